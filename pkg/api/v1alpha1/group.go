@@ -16,7 +16,11 @@ var GroupVersion = schema.GroupVersion{Group: "attune.io", Version: "v1alpha1"}
 
 // AddToScheme registers Attune's kinds.
 func AddToScheme(scheme *runtime.Scheme) error {
-	scheme.AddKnownTypes(GroupVersion)
+	scheme.AddKnownTypes(GroupVersion,
+		&AttunePolicy{}, &AttunePolicyList{},
+		&AttuneDefaults{}, &AttuneDefaultsList{},
+		&AttuneNamespaceDefaults{}, &AttuneNamespaceDefaultsList{},
+	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil
 }
