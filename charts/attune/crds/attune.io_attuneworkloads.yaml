@@ -1,0 +1,2009 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: attuneworkloads.attune.io
+spec:
+  group: attune.io
+  names:
+    categories:
+    - attune
+    kind: AttuneWorkload
+    listKind: AttuneWorkloadList
+    plural: attuneworkloads
+    shortNames:
+    - aw
+    singular: attuneworkload
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .spec.policy
+      name: Policy
+      type: string
+    - jsonPath: .status.mode
+      name: Type
+      type: string
+    - jsonPath: .status.measurement.state
+      name: Data
+      type: string
+    - jsonPath: .status.pods.total
+      name: Pods
+      type: integer
+    - jsonPath: .status.activity
+      name: Activity
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: |-
+          AttuneWorkload is the agent's record of one workload: the evidence, the
+          recommendation with its receipt, and every change. Only the agent writes it.
+          Read it with `kubectl attune explain`.
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: AttuneWorkloadSpec ties a workload to the policy that sizes
+              it.
+            properties:
+              kind:
+                description: Kind is the workload's kind.
+                enum:
+                - Deployment
+                - StatefulSet
+                - DaemonSet
+                - ReplicaSet
+                - Job
+                - CronJob
+                - Rollout
+                type: string
+              name:
+                description: Name is the workload's name.
+                type: string
+              policy:
+                description: Policy names the AttunePolicy that won this workload.
+                type: string
+            required:
+            - kind
+            - name
+            - policy
+            type: object
+          status:
+            description: |-
+              AttuneWorkloadStatus is rebuilt on every pass. Decisions read only
+              Measurement, Receipt and State; the rest is output.
+            properties:
+              activity:
+                description: Activity says in a word what the agent is doing.
+                type: string
+              containers:
+                description: Containers holds the sizes of each managed container.
+                items:
+                  description: ContainerSizes sets what a container has beside what
+                    it should have.
+                  properties:
+                    adjustments:
+                      description: Adjustments say why Next differs from the receipt's
+                        request.
+                      items:
+                        description: Adjustment is one way in which a wanted size
+                          was made legal.
+                        properties:
+                          message:
+                            type: string
+                          reason:
+                            description: Reason identifies a verdict, an adjustment
+                              or an event.
+                            type: string
+                          resource:
+                            description: ResourceName is the name identifying various
+                              resources in a ResourceList.
+                            type: string
+                        required:
+                        - message
+                        - reason
+                        - resource
+                        type: object
+                      type: array
+                    current:
+                      description: Current is the largest size that a pod really has.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    name:
+                      type: string
+                    next:
+                      description: Next is the size after one step. It is absent without
+                        a recommendation.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    pending:
+                      description: Pending is a size that was asked for, and that
+                        a kubelet has not applied.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    suggested:
+                      description: 'Suggested is the size to put in the template:
+                        Next without the step cap.'
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    target:
+                      description: Target is the size that usage calls for.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    template:
+                      description: Template is the size in the workload's pod template.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                  required:
+                  - name
+                  type: object
+                type: array
+              history:
+                description: History lists the last 200 changes, oldest first.
+                items:
+                  description: HistoryEntry is one change to a workload.
+                  properties:
+                    at:
+                      format: date-time
+                      type: string
+                    cause:
+                      description: ChangeCause is why a change was made.
+                      type: string
+                    endedAt:
+                      description: EndedAt is absent while the change is under way.
+                      format: date-time
+                      type: string
+                    from:
+                      additionalProperties:
+                        description: Size is one container's CPU and memory. Zero
+                          means not set.
+                        properties:
+                          cpuLimit:
+                            type: string
+                          cpuRequest:
+                            type: string
+                          memoryLimit:
+                            type: string
+                          memoryRequest:
+                            type: string
+                        type: object
+                      description: Sizes holds a Size for each container, by name.
+                      type: object
+                    id:
+                      format: int64
+                      type: integer
+                    method:
+                      description: Method is how a change reached a workload.
+                      type: string
+                    pods:
+                      description: Pods counts the pods that got the new size.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: 'Reason qualifies the result: oomkill, infeasible,
+                        superseded and so on.'
+                      type: string
+                    result:
+                      description: Result is how a change ended.
+                      type: string
+                    to:
+                      additionalProperties:
+                        description: Size is one container's CPU and memory. Zero
+                          means not set.
+                        properties:
+                          cpuLimit:
+                            type: string
+                          cpuRequest:
+                            type: string
+                          memoryLimit:
+                            type: string
+                          memoryRequest:
+                            type: string
+                        type: object
+                      description: Sizes holds a Size for each container, by name.
+                      type: object
+                  required:
+                  - at
+                  - cause
+                  - id
+                  - method
+                  - result
+                  type: object
+                type: array
+              measurement:
+                description: Measurement is how the last attempt to read usage ended.
+                properties:
+                  cause:
+                    description: Cause identifies the problem, if there is one.
+                    type: string
+                  message:
+                    description: Message names the problem and its fix.
+                    type: string
+                  state:
+                    description: State is empty until the first attempt ends.
+                    type: string
+                type: object
+              mode:
+                description: Mode is the policy's updateStrategy.type.
+                enum:
+                - Observe
+                - Recommend
+                - OneShot
+                - Canary
+                - Auto
+                type: string
+              observedGeneration:
+                description: ObservedGeneration is the record's generation behind
+                  this status.
+                format: int64
+                type: integer
+              pastReceipts:
+                description: PastReceipts holds the receipts behind the last ten changes.
+                items:
+                  description: PastReceipt is the receipt behind a change.
+                  properties:
+                    change:
+                      format: int64
+                      type: integer
+                    receipt:
+                      description: |-
+                        Receipt holds a recommendation with all of its inputs, so that anyone can
+                        compute it again. Amounts are millicores and bytes; ratios are parts per
+                        million.
+                      properties:
+                        algorithm:
+                          description: Algorithm numbers the rules that gave these
+                            results.
+                          format: int32
+                          type: integer
+                        containers:
+                          description: Containers lists the managed containers by
+                            name.
+                          items:
+                            description: |-
+                              ContainerReceipt holds one container's derivations. A resource with too
+                              little data has none.
+                            properties:
+                              cpu:
+                                description: Derivation is the way from one resource's
+                                  usage to its request.
+                                properties:
+                                  baseline:
+                                    description: Baseline is the request that the
+                                      step cap starts from.
+                                    format: int64
+                                    type: integer
+                                  confidence:
+                                    description: Confidence grows with the history,
+                                      from 0 to 1000000.
+                                    format: int64
+                                    type: integer
+                                  holds:
+                                    description: Holds are the reasons not to go below
+                                      the baseline.
+                                    items:
+                                      description: Hold is a reason not to lower a
+                                        request.
+                                      type: string
+                                    type: array
+                                  next:
+                                    description: Next is the request after one step
+                                      towards the target.
+                                    format: int64
+                                    type: integer
+                                  oomFloor:
+                                    description: OOMFloor is the least request that
+                                      an OOM bump allows.
+                                    format: int64
+                                    type: integer
+                                  parameters:
+                                    description: Parameters are the settings that
+                                      a derivation used.
+                                    properties:
+                                      percentile:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - percentile
+                                    type: object
+                                  steps:
+                                    items:
+                                      description: Step is one link of the chain.
+                                      properties:
+                                        after:
+                                          format: int64
+                                          type: integer
+                                        before:
+                                          format: int64
+                                          type: integer
+                                        name:
+                                          type: string
+                                        note:
+                                          type: string
+                                      required:
+                                      - after
+                                      - before
+                                      - name
+                                      type: object
+                                    type: array
+                                  target:
+                                    description: Target is the request that usage
+                                      calls for, within the bounds.
+                                    format: int64
+                                    type: integer
+                                  uncapped:
+                                    description: 'Uncapped is Next without the step
+                                      cap: what diffs and exports carry.'
+                                    format: int64
+                                    type: integer
+                                required:
+                                - confidence
+                                - next
+                                - parameters
+                                - steps
+                                - target
+                                - uncapped
+                                type: object
+                              memory:
+                                description: Derivation is the way from one resource's
+                                  usage to its request.
+                                properties:
+                                  baseline:
+                                    description: Baseline is the request that the
+                                      step cap starts from.
+                                    format: int64
+                                    type: integer
+                                  confidence:
+                                    description: Confidence grows with the history,
+                                      from 0 to 1000000.
+                                    format: int64
+                                    type: integer
+                                  holds:
+                                    description: Holds are the reasons not to go below
+                                      the baseline.
+                                    items:
+                                      description: Hold is a reason not to lower a
+                                        request.
+                                      type: string
+                                    type: array
+                                  next:
+                                    description: Next is the request after one step
+                                      towards the target.
+                                    format: int64
+                                    type: integer
+                                  oomFloor:
+                                    description: OOMFloor is the least request that
+                                      an OOM bump allows.
+                                    format: int64
+                                    type: integer
+                                  parameters:
+                                    description: Parameters are the settings that
+                                      a derivation used.
+                                    properties:
+                                      percentile:
+                                        format: int32
+                                        type: integer
+                                    required:
+                                    - percentile
+                                    type: object
+                                  steps:
+                                    items:
+                                      description: Step is one link of the chain.
+                                      properties:
+                                        after:
+                                          format: int64
+                                          type: integer
+                                        before:
+                                          format: int64
+                                          type: integer
+                                        name:
+                                          type: string
+                                        note:
+                                          type: string
+                                      required:
+                                      - after
+                                      - before
+                                      - name
+                                      type: object
+                                    type: array
+                                  target:
+                                    description: Target is the request that usage
+                                      calls for, within the bounds.
+                                    format: int64
+                                    type: integer
+                                  uncapped:
+                                    description: 'Uncapped is Next without the step
+                                      cap: what diffs and exports carry.'
+                                    format: int64
+                                    type: integer
+                                required:
+                                - confidence
+                                - next
+                                - parameters
+                                - steps
+                                - target
+                                - uncapped
+                                type: object
+                              name:
+                                type: string
+                            required:
+                            - name
+                            type: object
+                          type: array
+                        digest:
+                          description: Digest covers the inputs, so that an edit shows
+                            even if it changes no result.
+                          type: string
+                        evidence:
+                          description: |-
+                            Evidence is everything that a recommendation needs to know about usage.
+                            Amounts are millicores and bytes; ratios are parts per million.
+                          properties:
+                            capped:
+                              description: Capped is set when series were dropped
+                                at the series cap.
+                              type: boolean
+                            containers:
+                              description: Containers is sorted by name.
+                              items:
+                                description: ContainerEvidence is one container's
+                                  usage.
+                                properties:
+                                  cpu:
+                                    description: Usage summarizes one resource's samples.
+                                    properties:
+                                      busiestHour:
+                                        description: BusiestHour holds, for each percentile,
+                                          the highest of the 24 hours of the day (UTC).
+                                        properties:
+                                          p50:
+                                            format: int64
+                                            type: integer
+                                          p90:
+                                            format: int64
+                                            type: integer
+                                          p95:
+                                            format: int64
+                                            type: integer
+                                          p99:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - p50
+                                        - p90
+                                        - p95
+                                        - p99
+                                        type: object
+                                      digest:
+                                        description: Digest identifies the samples.
+                                        type: string
+                                      given:
+                                        description: Given is a size that the backend
+                                          itself recommends, as a VPA does.
+                                        format: int64
+                                        type: integer
+                                      newest:
+                                        description: Newest is the time of the last
+                                          sample.
+                                        format: date-time
+                                        type: string
+                                      oldest:
+                                        description: Oldest is the time of the first
+                                          sample.
+                                        format: date-time
+                                        type: string
+                                      peak:
+                                        description: Peak is the largest sample.
+                                        format: int64
+                                        type: integer
+                                      points:
+                                        description: Points counts the finite samples.
+                                        format: int64
+                                        type: integer
+                                      pointsSinceEdit:
+                                        description: PointsSinceEdit counts the samples
+                                          since someone raised the template's request.
+                                        format: int64
+                                        type: integer
+                                      surge:
+                                        description: Surge summarizes the short window,
+                                          where one is configured.
+                                        properties:
+                                          percentiles:
+                                            description: Percentiles holds every percentile
+                                              that a policy can choose.
+                                            properties:
+                                              p50:
+                                                format: int64
+                                                type: integer
+                                              p90:
+                                                format: int64
+                                                type: integer
+                                              p95:
+                                                format: int64
+                                                type: integer
+                                              p99:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - p50
+                                            - p90
+                                            - p95
+                                            - p99
+                                            type: object
+                                          points:
+                                            description: Points counts the samples
+                                              in the short window.
+                                            format: int64
+                                            type: integer
+                                          steps:
+                                            description: Steps counts the samples
+                                              that it could hold.
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - percentiles
+                                        - points
+                                        - steps
+                                        type: object
+                                      throttled:
+                                        description: Throttled is the recent share
+                                          of CPU periods that were throttled.
+                                        format: int64
+                                        type: integer
+                                      tooShort:
+                                        description: TooShort is set when runs end
+                                          too soon for their samples to show their
+                                          usage.
+                                        type: boolean
+                                      window:
+                                        description: Window holds the percentiles
+                                          of all samples.
+                                        properties:
+                                          p50:
+                                            format: int64
+                                            type: integer
+                                          p90:
+                                            format: int64
+                                            type: integer
+                                          p95:
+                                            format: int64
+                                            type: integer
+                                          p99:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - p50
+                                        - p90
+                                        - p95
+                                        - p99
+                                        type: object
+                                    required:
+                                    - busiestHour
+                                    - digest
+                                    - newest
+                                    - oldest
+                                    - peak
+                                    - points
+                                    - window
+                                    type: object
+                                  memory:
+                                    description: Usage summarizes one resource's samples.
+                                    properties:
+                                      busiestHour:
+                                        description: BusiestHour holds, for each percentile,
+                                          the highest of the 24 hours of the day (UTC).
+                                        properties:
+                                          p50:
+                                            format: int64
+                                            type: integer
+                                          p90:
+                                            format: int64
+                                            type: integer
+                                          p95:
+                                            format: int64
+                                            type: integer
+                                          p99:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - p50
+                                        - p90
+                                        - p95
+                                        - p99
+                                        type: object
+                                      digest:
+                                        description: Digest identifies the samples.
+                                        type: string
+                                      given:
+                                        description: Given is a size that the backend
+                                          itself recommends, as a VPA does.
+                                        format: int64
+                                        type: integer
+                                      newest:
+                                        description: Newest is the time of the last
+                                          sample.
+                                        format: date-time
+                                        type: string
+                                      oldest:
+                                        description: Oldest is the time of the first
+                                          sample.
+                                        format: date-time
+                                        type: string
+                                      peak:
+                                        description: Peak is the largest sample.
+                                        format: int64
+                                        type: integer
+                                      points:
+                                        description: Points counts the finite samples.
+                                        format: int64
+                                        type: integer
+                                      pointsSinceEdit:
+                                        description: PointsSinceEdit counts the samples
+                                          since someone raised the template's request.
+                                        format: int64
+                                        type: integer
+                                      surge:
+                                        description: Surge summarizes the short window,
+                                          where one is configured.
+                                        properties:
+                                          percentiles:
+                                            description: Percentiles holds every percentile
+                                              that a policy can choose.
+                                            properties:
+                                              p50:
+                                                format: int64
+                                                type: integer
+                                              p90:
+                                                format: int64
+                                                type: integer
+                                              p95:
+                                                format: int64
+                                                type: integer
+                                              p99:
+                                                format: int64
+                                                type: integer
+                                            required:
+                                            - p50
+                                            - p90
+                                            - p95
+                                            - p99
+                                            type: object
+                                          points:
+                                            description: Points counts the samples
+                                              in the short window.
+                                            format: int64
+                                            type: integer
+                                          steps:
+                                            description: Steps counts the samples
+                                              that it could hold.
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - percentiles
+                                        - points
+                                        - steps
+                                        type: object
+                                      throttled:
+                                        description: Throttled is the recent share
+                                          of CPU periods that were throttled.
+                                        format: int64
+                                        type: integer
+                                      tooShort:
+                                        description: TooShort is set when runs end
+                                          too soon for their samples to show their
+                                          usage.
+                                        type: boolean
+                                      window:
+                                        description: Window holds the percentiles
+                                          of all samples.
+                                        properties:
+                                          p50:
+                                            format: int64
+                                            type: integer
+                                          p90:
+                                            format: int64
+                                            type: integer
+                                          p95:
+                                            format: int64
+                                            type: integer
+                                          p99:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - p50
+                                        - p90
+                                        - p95
+                                        - p99
+                                        type: object
+                                    required:
+                                    - busiestHour
+                                    - digest
+                                    - newest
+                                    - oldest
+                                    - peak
+                                    - points
+                                    - window
+                                    type: object
+                                  name:
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                              type: array
+                            partial:
+                              description: Partial is set when the backend said that
+                                data may be missing.
+                              type: boolean
+                            query:
+                              description: Query says what was asked, and of whom.
+                              properties:
+                                address:
+                                  description: Address identifies the backend, without
+                                    credentials.
+                                  type: string
+                                backend:
+                                  description: Backend is prometheus, datadog, cloudwatch
+                                    or vpa.
+                                  type: string
+                                cpu:
+                                  description: CPU is a query that returns this workload's
+                                    CPU samples.
+                                  type: string
+                                end:
+                                  description: End is the last step of the range.
+                                  format: date-time
+                                  type: string
+                                memory:
+                                  description: Memory is a query that returns this
+                                    workload's memory samples.
+                                  type: string
+                                start:
+                                  description: Start is the first step of the range.
+                                  format: date-time
+                                  type: string
+                                stepSeconds:
+                                  description: StepSeconds is the distance between
+                                    samples.
+                                  format: int64
+                                  type: integer
+                              required:
+                              - backend
+                              - end
+                              - start
+                              - stepSeconds
+                              type: object
+                            warnings:
+                              description: Warnings are the backend's notices.
+                              items:
+                                type: string
+                              type: array
+                          required:
+                          - query
+                          type: object
+                      required:
+                      - algorithm
+                      - digest
+                      - evidence
+                      type: object
+                  required:
+                  - change
+                  - receipt
+                  type: object
+                type: array
+              pods:
+                description: Pods counts the workload's pods.
+                properties:
+                  applying:
+                    description: Applying pods wait for their kubelet.
+                    format: int32
+                    type: integer
+                  boosted:
+                    format: int32
+                    type: integer
+                  deferred:
+                    format: int32
+                    type: integer
+                  evaluating:
+                    description: Evaluating pods are past that period, and wait for
+                      a check or a revert.
+                    format: int32
+                    type: integer
+                  incomplete:
+                    description: Incomplete pods carry tracking that cannot be read.
+                    format: int32
+                    type: integer
+                  infeasible:
+                    format: int32
+                    type: integer
+                  observing:
+                    description: Observing pods are within their observation period.
+                    format: int32
+                    type: integer
+                  pending:
+                    description: Pending pods do not have the wanted size yet.
+                    format: int32
+                    type: integer
+                  total:
+                    format: int32
+                    type: integer
+                required:
+                - total
+                type: object
+              policyGeneration:
+                description: PolicyGeneration is the policy's generation behind this
+                  status.
+                format: int64
+                type: integer
+              progress:
+                description: Progress compares the samples held with those required.
+                properties:
+                  collected:
+                    description: Collected is the count of the managed container and
+                      resource that has fewest.
+                    format: int64
+                    type: integer
+                  required:
+                    format: int64
+                    type: integer
+                required:
+                - collected
+                - required
+                type: object
+              receipt:
+                description: Receipt holds the evidence and the derivation of each
+                  request.
+                properties:
+                  algorithm:
+                    description: Algorithm numbers the rules that gave these results.
+                    format: int32
+                    type: integer
+                  containers:
+                    description: Containers lists the managed containers by name.
+                    items:
+                      description: |-
+                        ContainerReceipt holds one container's derivations. A resource with too
+                        little data has none.
+                      properties:
+                        cpu:
+                          description: Derivation is the way from one resource's usage
+                            to its request.
+                          properties:
+                            baseline:
+                              description: Baseline is the request that the step cap
+                                starts from.
+                              format: int64
+                              type: integer
+                            confidence:
+                              description: Confidence grows with the history, from
+                                0 to 1000000.
+                              format: int64
+                              type: integer
+                            holds:
+                              description: Holds are the reasons not to go below the
+                                baseline.
+                              items:
+                                description: Hold is a reason not to lower a request.
+                                type: string
+                              type: array
+                            next:
+                              description: Next is the request after one step towards
+                                the target.
+                              format: int64
+                              type: integer
+                            oomFloor:
+                              description: OOMFloor is the least request that an OOM
+                                bump allows.
+                              format: int64
+                              type: integer
+                            parameters:
+                              description: Parameters are the settings that a derivation
+                                used.
+                              properties:
+                                percentile:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - percentile
+                              type: object
+                            steps:
+                              items:
+                                description: Step is one link of the chain.
+                                properties:
+                                  after:
+                                    format: int64
+                                    type: integer
+                                  before:
+                                    format: int64
+                                    type: integer
+                                  name:
+                                    type: string
+                                  note:
+                                    type: string
+                                required:
+                                - after
+                                - before
+                                - name
+                                type: object
+                              type: array
+                            target:
+                              description: Target is the request that usage calls
+                                for, within the bounds.
+                              format: int64
+                              type: integer
+                            uncapped:
+                              description: 'Uncapped is Next without the step cap:
+                                what diffs and exports carry.'
+                              format: int64
+                              type: integer
+                          required:
+                          - confidence
+                          - next
+                          - parameters
+                          - steps
+                          - target
+                          - uncapped
+                          type: object
+                        memory:
+                          description: Derivation is the way from one resource's usage
+                            to its request.
+                          properties:
+                            baseline:
+                              description: Baseline is the request that the step cap
+                                starts from.
+                              format: int64
+                              type: integer
+                            confidence:
+                              description: Confidence grows with the history, from
+                                0 to 1000000.
+                              format: int64
+                              type: integer
+                            holds:
+                              description: Holds are the reasons not to go below the
+                                baseline.
+                              items:
+                                description: Hold is a reason not to lower a request.
+                                type: string
+                              type: array
+                            next:
+                              description: Next is the request after one step towards
+                                the target.
+                              format: int64
+                              type: integer
+                            oomFloor:
+                              description: OOMFloor is the least request that an OOM
+                                bump allows.
+                              format: int64
+                              type: integer
+                            parameters:
+                              description: Parameters are the settings that a derivation
+                                used.
+                              properties:
+                                percentile:
+                                  format: int32
+                                  type: integer
+                              required:
+                              - percentile
+                              type: object
+                            steps:
+                              items:
+                                description: Step is one link of the chain.
+                                properties:
+                                  after:
+                                    format: int64
+                                    type: integer
+                                  before:
+                                    format: int64
+                                    type: integer
+                                  name:
+                                    type: string
+                                  note:
+                                    type: string
+                                required:
+                                - after
+                                - before
+                                - name
+                                type: object
+                              type: array
+                            target:
+                              description: Target is the request that usage calls
+                                for, within the bounds.
+                              format: int64
+                              type: integer
+                            uncapped:
+                              description: 'Uncapped is Next without the step cap:
+                                what diffs and exports carry.'
+                              format: int64
+                              type: integer
+                          required:
+                          - confidence
+                          - next
+                          - parameters
+                          - steps
+                          - target
+                          - uncapped
+                          type: object
+                        name:
+                          type: string
+                      required:
+                      - name
+                      type: object
+                    type: array
+                  digest:
+                    description: Digest covers the inputs, so that an edit shows even
+                      if it changes no result.
+                    type: string
+                  evidence:
+                    description: |-
+                      Evidence is everything that a recommendation needs to know about usage.
+                      Amounts are millicores and bytes; ratios are parts per million.
+                    properties:
+                      capped:
+                        description: Capped is set when series were dropped at the
+                          series cap.
+                        type: boolean
+                      containers:
+                        description: Containers is sorted by name.
+                        items:
+                          description: ContainerEvidence is one container's usage.
+                          properties:
+                            cpu:
+                              description: Usage summarizes one resource's samples.
+                              properties:
+                                busiestHour:
+                                  description: BusiestHour holds, for each percentile,
+                                    the highest of the 24 hours of the day (UTC).
+                                  properties:
+                                    p50:
+                                      format: int64
+                                      type: integer
+                                    p90:
+                                      format: int64
+                                      type: integer
+                                    p95:
+                                      format: int64
+                                      type: integer
+                                    p99:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - p50
+                                  - p90
+                                  - p95
+                                  - p99
+                                  type: object
+                                digest:
+                                  description: Digest identifies the samples.
+                                  type: string
+                                given:
+                                  description: Given is a size that the backend itself
+                                    recommends, as a VPA does.
+                                  format: int64
+                                  type: integer
+                                newest:
+                                  description: Newest is the time of the last sample.
+                                  format: date-time
+                                  type: string
+                                oldest:
+                                  description: Oldest is the time of the first sample.
+                                  format: date-time
+                                  type: string
+                                peak:
+                                  description: Peak is the largest sample.
+                                  format: int64
+                                  type: integer
+                                points:
+                                  description: Points counts the finite samples.
+                                  format: int64
+                                  type: integer
+                                pointsSinceEdit:
+                                  description: PointsSinceEdit counts the samples
+                                    since someone raised the template's request.
+                                  format: int64
+                                  type: integer
+                                surge:
+                                  description: Surge summarizes the short window,
+                                    where one is configured.
+                                  properties:
+                                    percentiles:
+                                      description: Percentiles holds every percentile
+                                        that a policy can choose.
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                    points:
+                                      description: Points counts the samples in the
+                                        short window.
+                                      format: int64
+                                      type: integer
+                                    steps:
+                                      description: Steps counts the samples that it
+                                        could hold.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - percentiles
+                                  - points
+                                  - steps
+                                  type: object
+                                throttled:
+                                  description: Throttled is the recent share of CPU
+                                    periods that were throttled.
+                                  format: int64
+                                  type: integer
+                                tooShort:
+                                  description: TooShort is set when runs end too soon
+                                    for their samples to show their usage.
+                                  type: boolean
+                                window:
+                                  description: Window holds the percentiles of all
+                                    samples.
+                                  properties:
+                                    p50:
+                                      format: int64
+                                      type: integer
+                                    p90:
+                                      format: int64
+                                      type: integer
+                                    p95:
+                                      format: int64
+                                      type: integer
+                                    p99:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - p50
+                                  - p90
+                                  - p95
+                                  - p99
+                                  type: object
+                              required:
+                              - busiestHour
+                              - digest
+                              - newest
+                              - oldest
+                              - peak
+                              - points
+                              - window
+                              type: object
+                            memory:
+                              description: Usage summarizes one resource's samples.
+                              properties:
+                                busiestHour:
+                                  description: BusiestHour holds, for each percentile,
+                                    the highest of the 24 hours of the day (UTC).
+                                  properties:
+                                    p50:
+                                      format: int64
+                                      type: integer
+                                    p90:
+                                      format: int64
+                                      type: integer
+                                    p95:
+                                      format: int64
+                                      type: integer
+                                    p99:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - p50
+                                  - p90
+                                  - p95
+                                  - p99
+                                  type: object
+                                digest:
+                                  description: Digest identifies the samples.
+                                  type: string
+                                given:
+                                  description: Given is a size that the backend itself
+                                    recommends, as a VPA does.
+                                  format: int64
+                                  type: integer
+                                newest:
+                                  description: Newest is the time of the last sample.
+                                  format: date-time
+                                  type: string
+                                oldest:
+                                  description: Oldest is the time of the first sample.
+                                  format: date-time
+                                  type: string
+                                peak:
+                                  description: Peak is the largest sample.
+                                  format: int64
+                                  type: integer
+                                points:
+                                  description: Points counts the finite samples.
+                                  format: int64
+                                  type: integer
+                                pointsSinceEdit:
+                                  description: PointsSinceEdit counts the samples
+                                    since someone raised the template's request.
+                                  format: int64
+                                  type: integer
+                                surge:
+                                  description: Surge summarizes the short window,
+                                    where one is configured.
+                                  properties:
+                                    percentiles:
+                                      description: Percentiles holds every percentile
+                                        that a policy can choose.
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                    points:
+                                      description: Points counts the samples in the
+                                        short window.
+                                      format: int64
+                                      type: integer
+                                    steps:
+                                      description: Steps counts the samples that it
+                                        could hold.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - percentiles
+                                  - points
+                                  - steps
+                                  type: object
+                                throttled:
+                                  description: Throttled is the recent share of CPU
+                                    periods that were throttled.
+                                  format: int64
+                                  type: integer
+                                tooShort:
+                                  description: TooShort is set when runs end too soon
+                                    for their samples to show their usage.
+                                  type: boolean
+                                window:
+                                  description: Window holds the percentiles of all
+                                    samples.
+                                  properties:
+                                    p50:
+                                      format: int64
+                                      type: integer
+                                    p90:
+                                      format: int64
+                                      type: integer
+                                    p95:
+                                      format: int64
+                                      type: integer
+                                    p99:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - p50
+                                  - p90
+                                  - p95
+                                  - p99
+                                  type: object
+                              required:
+                              - busiestHour
+                              - digest
+                              - newest
+                              - oldest
+                              - peak
+                              - points
+                              - window
+                              type: object
+                            name:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                      partial:
+                        description: Partial is set when the backend said that data
+                          may be missing.
+                        type: boolean
+                      query:
+                        description: Query says what was asked, and of whom.
+                        properties:
+                          address:
+                            description: Address identifies the backend, without credentials.
+                            type: string
+                          backend:
+                            description: Backend is prometheus, datadog, cloudwatch
+                              or vpa.
+                            type: string
+                          cpu:
+                            description: CPU is a query that returns this workload's
+                              CPU samples.
+                            type: string
+                          end:
+                            description: End is the last step of the range.
+                            format: date-time
+                            type: string
+                          memory:
+                            description: Memory is a query that returns this workload's
+                              memory samples.
+                            type: string
+                          start:
+                            description: Start is the first step of the range.
+                            format: date-time
+                            type: string
+                          stepSeconds:
+                            description: StepSeconds is the distance between samples.
+                            format: int64
+                            type: integer
+                        required:
+                        - backend
+                        - end
+                        - start
+                        - stepSeconds
+                        type: object
+                      warnings:
+                        description: Warnings are the backend's notices.
+                        items:
+                          type: string
+                        type: array
+                    required:
+                    - query
+                    type: object
+                required:
+                - algorithm
+                - digest
+                - evidence
+                type: object
+              savings:
+                description: Savings is what the suggested sizes would change, over
+                  all replicas.
+                properties:
+                  cpuIncrease:
+                    type: string
+                  cpuReduction:
+                    type: string
+                  cpuTotal:
+                    description: CPUTotal is what the pods request now.
+                    type: string
+                  memoryIncrease:
+                    type: string
+                  memoryReduction:
+                    type: string
+                  memoryTotal:
+                    description: MemoryTotal is what the pods request now.
+                    type: string
+                  monthlyIncreaseMicros:
+                    description: MonthlyIncreaseMicros prices the increases, in millionths
+                      of a dollar.
+                    format: int64
+                    type: integer
+                  monthlySavingsMicros:
+                    description: MonthlySavingsMicros prices the reductions, in millionths
+                      of a dollar.
+                    format: int64
+                    type: integer
+                  note:
+                    description: Note says what keeps a smaller request from being
+                      a saving.
+                    type: string
+                type: object
+              state:
+                description: State is what the agent must remember.
+                properties:
+                  accepted:
+                    description: Accepted is the last size that passed observation.
+                    properties:
+                      change:
+                        description: Change is the number of the change that proved
+                          it.
+                        format: int64
+                        type: integer
+                      previous:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Previous is the size before that change.
+                        type: object
+                      sizes:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Sizes holds the values that the agent controls.
+                        type: object
+                    required:
+                    - change
+                    type: object
+                  consecutiveReverts:
+                    description: ConsecutiveReverts doubles the cooldown, up to four
+                      times.
+                    format: int32
+                    type: integer
+                  contests:
+                    description: Contests lists what other writers have undone.
+                    items:
+                      description: Contest counts the times that another writer undid
+                        the agent's work.
+                      properties:
+                        at:
+                          description: At is when the latest round was noticed.
+                          format: date-time
+                          type: string
+                        manager:
+                          description: Manager is the other writer's field manager.
+                          type: string
+                        over:
+                          description: Contested is something that another writer
+                            can undo.
+                          type: string
+                        rounds:
+                          format: int32
+                          type: integer
+                        standing:
+                          description: Standing is set until the agent's value is
+                            back.
+                          type: boolean
+                      required:
+                      - at
+                      - over
+                      - rounds
+                      type: object
+                    type: array
+                  eviction:
+                    description: Eviction is the last pod evicted in place of a resize.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      done:
+                        description: Done is set once the pod was seen to go.
+                        type: boolean
+                      from:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: From is the size that the pod had.
+                        type: object
+                      fruitless:
+                        description: Fruitless is set when the replacement came back
+                          at the old size.
+                        type: boolean
+                      id:
+                        description: ID is the number of its row in the history.
+                        format: int64
+                        type: integer
+                      pod:
+                        type: string
+                      to:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: To is the size that its replacement should have.
+                        type: object
+                      uid:
+                        type: string
+                    required:
+                    - at
+                    - id
+                    - pod
+                    - uid
+                    type: object
+                  lastChangeAt:
+                    description: LastChangeAt is when the cooldown began.
+                    format: date-time
+                    type: string
+                  lastID:
+                    description: LastID is the number of the newest change.
+                    format: int64
+                    type: integer
+                  oomBumps:
+                    description: OOMBumps holds the memory floors that OOM kills have
+                      set.
+                    items:
+                      description: OOMFloor is the memory that a container keeps after
+                        an OOM kill.
+                      properties:
+                        capped:
+                          description: Capped is set when a kill came after the last
+                            allowed bump.
+                          type: boolean
+                        change:
+                          description: Change is the number of the latest bump.
+                          format: int64
+                          type: integer
+                        container:
+                          type: string
+                        count:
+                          description: Count is the number of bumps in this streak.
+                          format: int32
+                          type: integer
+                        holdUntil:
+                          format: date-time
+                          type: string
+                        killedAt:
+                          description: KilledAt is the time of the last kill that
+                            was counted.
+                          format: date-time
+                          type: string
+                        limit:
+                          description: Limit is the least limit, where the limit is
+                            controlled.
+                          type: string
+                        origin:
+                          description: Origin is the request before the first.
+                          type: string
+                        request:
+                          description: Request is the least request until HoldUntil.
+                          type: string
+                        restarts:
+                          description: Restarts is the container's restart count at
+                            that kill.
+                          format: int32
+                          type: integer
+                      required:
+                      - change
+                      - container
+                      - count
+                      - holdUntil
+                      - killedAt
+                      - origin
+                      - request
+                      type: object
+                    type: array
+                  open:
+                    description: Open is the change under way.
+                    properties:
+                      applied:
+                        description: Applied is the most pods that were seen with
+                          the new size.
+                        format: int32
+                        type: integer
+                      canary:
+                        description: Canary is set for a change that starts on a few
+                          pods.
+                        properties:
+                          pods:
+                            description: Pods is the cohort.
+                            items:
+                              type: string
+                            type: array
+                          policyGeneration:
+                            description: PolicyGeneration restarts the canary when
+                              it changes.
+                            format: int64
+                            type: integer
+                          promoted:
+                            description: Promoted opens the change to all pods.
+                            type: boolean
+                          startedAt:
+                            description: StartedAt is when the cohort's observation
+                              began.
+                            format: date-time
+                            type: string
+                        required:
+                        - policyGeneration
+                        - startedAt
+                        type: object
+                      cause:
+                        description: ChangeCause is why a change was made.
+                        type: string
+                      from:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Sizes holds a Size for each container, by name.
+                        type: object
+                      id:
+                        format: int64
+                        type: integer
+                      openedAt:
+                        format: date-time
+                        type: string
+                      passed:
+                        description: Passed is the most pods that were seen to have
+                          passed observation.
+                        format: int32
+                        type: integer
+                      to:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Sizes holds a Size for each container, by name.
+                        type: object
+                    required:
+                    - cause
+                    - id
+                    - openedAt
+                    type: object
+                  outcomes:
+                    description: Outcomes holds how the last five changes ended, oldest
+                      first.
+                    items:
+                      description: Outcome is how one change ended.
+                      properties:
+                        harm:
+                          description: 'Harm is a reason to revert: oomkill, restart,
+                            notready, throttle or slo:NAME.'
+                          type: string
+                        result:
+                          description: Result is how a change ended.
+                          type: string
+                      required:
+                      - result
+                      type: object
+                    type: array
+                  raises:
+                    description: Raises lists the template requests that someone raised
+                      lately.
+                    items:
+                      description: TemplateRaise is a person's increase of a request
+                        in the pod template.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        container:
+                          type: string
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                      required:
+                      - at
+                      - container
+                      - resource
+                      type: object
+                    type: array
+                  rejections:
+                    description: Rejections lists the requests that were reverted.
+                    items:
+                      description: Rejection counts the reverts of one request.
+                      properties:
+                        at:
+                          description: At is the time of the last revert.
+                          format: date-time
+                          type: string
+                        container:
+                          type: string
+                        count:
+                          format: int32
+                          type: integer
+                        harm:
+                          description: 'Harm is a reason to revert: oomkill, restart,
+                            notready, throttle or slo:NAME.'
+                          type: string
+                        request:
+                          description: Request is in millicores or bytes.
+                          format: int64
+                          type: integer
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                      required:
+                      - at
+                      - container
+                      - count
+                      - harm
+                      - request
+                      - resource
+                      type: object
+                    type: array
+                  revert:
+                    description: Revert is the revert under way.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      change:
+                        description: Change is the number of the change that did the
+                          harm.
+                        format: int64
+                        type: integer
+                      harm:
+                        description: 'Harm is a reason to revert: oomkill, restart,
+                          notready, throttle or slo:NAME.'
+                        type: string
+                      open:
+                        description: Open is the number of the change that was under
+                          way. All its pods go back.
+                        format: int64
+                        type: integer
+                      pod:
+                        description: Pod is the first pod that was harmed.
+                        type: string
+                    required:
+                    - at
+                    - change
+                    - harm
+                    - pod
+                    type: object
+                  template:
+                    additionalProperties:
+                      description: Size is one container's CPU and memory. Zero means
+                        not set.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    description: Template is the template's size when last seen, to
+                      notice edits.
+                    type: object
+                  templateWrite:
+                    description: TemplateWrite is the agent's last write to the pod
+                      template.
+                    properties:
+                      change:
+                        description: Change is the number of the change whose size
+                          it carries.
+                        format: int64
+                        type: integer
+                      done:
+                        description: Done is set once the template has shown it.
+                        type: boolean
+                      from:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Sizes holds a Size for each container, by name.
+                        type: object
+                      id:
+                        description: ID is the number of its row in the history.
+                        format: int64
+                        type: integer
+                      restore:
+                        description: Restore is set when it takes back an earlier
+                          write.
+                        type: boolean
+                      to:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: Sizes holds a Size for each container, by name.
+                        type: object
+                    required:
+                    - change
+                    - id
+                    type: object
+                  undo:
+                    description: Undo is the undo request in force.
+                    type: string
+                type: object
+              sync:
+                description: Sync is absent where the agent does not resize.
+                properties:
+                  reason:
+                    description: Reason identifies a verdict, an adjustment or an
+                      event.
+                    type: string
+                  synced:
+                    type: boolean
+                required:
+                - synced
+                type: object
+              verdicts:
+                description: Verdicts lists all that holds a change back, and all
+                  warnings.
+                items:
+                  description: VerdictSummary is a verdict with the pods that it holds.
+                  properties:
+                    effect:
+                      description: Effect is what a verdict does to a change.
+                      type: string
+                    fix:
+                      description: Fix says what would lift the objection.
+                      type: string
+                    message:
+                      type: string
+                    object:
+                      description: Object names what is at fault, as Kind/name.
+                      type: string
+                    pods:
+                      description: Pods counts them. It is zero for a verdict on the
+                        whole workload.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: Reason identifies a verdict, an adjustment or an
+                        event.
+                      type: string
+                    samplePods:
+                      description: SamplePods names up to three.
+                      items:
+                        type: string
+                      type: array
+                    until:
+                      description: Until is when a wait ends, if that is known.
+                      format: date-time
+                      type: string
+                  required:
+                  - effect
+                  - message
+                  - reason
+                  type: object
+                type: array
+            type: object
+        required:
+        - spec
+        type: object
+    selectableFields:
+    - jsonPath: .spec.policy
+    served: true
+    storage: true
+    subresources:
+      status: {}

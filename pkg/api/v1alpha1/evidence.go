@@ -1,0 +1,135 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// MeasurementState says whether a workload's usage can be acted on.
+type MeasurementState string
+
+// The states of a measurement.
+const (
+	// MeasurementFresh means the backend answered with recent samples.
+	MeasurementFresh MeasurementState = "Fresh"
+	// MeasurementEmpty means the backend answered with no samples.
+	MeasurementEmpty MeasurementState = "Empty"
+	// MeasurementStale means the newest sample is too old.
+	MeasurementStale MeasurementState = "Stale"
+	// MeasurementAmbiguous means the samples may belong to another workload or cluster.
+	MeasurementAmbiguous MeasurementState = "Ambiguous"
+	// MeasurementUnavailable means the backend could not be used.
+	MeasurementUnavailable MeasurementState = "Unavailable"
+)
+
+// Measurement is how the last attempt to read a workload's usage ended.
+type Measurement struct {
+	// State is empty until the first attempt ends.
+	// +optional
+	State MeasurementState `json:"state,omitempty"`
+	// Cause identifies the problem, if there is one.
+	// +optional
+	Cause MeasurementCause `json:"cause,omitempty"`
+	// Message names the problem and its fix.
+	// +optional
+	Message string `json:"message,omitempty"`
+}
+
+// MeasurementCause identifies a problem with a metrics backend or its data.
+type MeasurementCause string
+
+// Evidence is everything that a recommendation needs to know about usage.
+// Amounts are millicores and bytes; ratios are parts per million.
+type Evidence struct {
+	// Query says what was asked, and of whom.
+	Query Query `json:"query"`
+	// Partial is set when the backend said that data may be missing.
+	// +optional
+	Partial bool `json:"partial,omitempty"`
+	// Capped is set when series were dropped at the series cap.
+	// +optional
+	Capped bool `json:"capped,omitempty"`
+	// Warnings are the backend's notices.
+	// +optional
+	Warnings []string `json:"warnings,omitempty"`
+	// Containers is sorted by name.
+	// +optional
+	Containers []ContainerEvidence `json:"containers,omitempty"`
+}
+
+// Query describes the request behind some evidence.
+type Query struct {
+	// Backend is prometheus, datadog, cloudwatch or vpa.
+	Backend string `json:"backend"`
+	// Address identifies the backend, without credentials.
+	// +optional
+	Address string `json:"address,omitempty"`
+	// CPU is a query that returns this workload's CPU samples.
+	// +optional
+	CPU string `json:"cpu,omitempty"`
+	// Memory is a query that returns this workload's memory samples.
+	// +optional
+	Memory string `json:"memory,omitempty"`
+	// Start is the first step of the range.
+	Start metav1.Time `json:"start"`
+	// End is the last step of the range.
+	End metav1.Time `json:"end"`
+	// StepSeconds is the distance between samples.
+	StepSeconds int64 `json:"stepSeconds"`
+}
+
+// ContainerEvidence is one container's usage.
+type ContainerEvidence struct {
+	Name string `json:"name"`
+	// +optional
+	CPU *Usage `json:"cpu,omitempty"`
+	// +optional
+	Memory *Usage `json:"memory,omitempty"`
+}
+
+// Usage summarizes one resource's samples.
+type Usage struct {
+	// Points counts the finite samples.
+	Points int64 `json:"points"`
+	// Oldest is the time of the first sample.
+	Oldest metav1.Time `json:"oldest"`
+	// Newest is the time of the last sample.
+	Newest metav1.Time `json:"newest"`
+	// Window holds the percentiles of all samples.
+	Window Percentiles `json:"window"`
+	// BusiestHour holds, for each percentile, the highest of the 24 hours of the day (UTC).
+	BusiestHour Percentiles `json:"busiestHour"`
+	// Peak is the largest sample.
+	Peak int64 `json:"peak"`
+	// Digest identifies the samples.
+	Digest string `json:"digest"`
+	// Surge summarizes the short window, where one is configured.
+	// +optional
+	Surge *SurgeUsage `json:"surge,omitempty"`
+	// Given is a size that the backend itself recommends, as a VPA does.
+	// +optional
+	Given int64 `json:"given,omitempty"`
+	// Throttled is the recent share of CPU periods that were throttled.
+	// +optional
+	Throttled int64 `json:"throttled,omitempty"`
+	// TooShort is set when runs end too soon for their samples to show their usage.
+	// +optional
+	TooShort bool `json:"tooShort,omitempty"`
+	// PointsSinceEdit counts the samples since someone raised the template's request.
+	// +optional
+	PointsSinceEdit int64 `json:"pointsSinceEdit,omitempty"`
+}
+
+// SurgeUsage summarizes the most recent samples.
+type SurgeUsage struct {
+	// Points counts the samples in the short window.
+	Points int64 `json:"points"`
+	// Steps counts the samples that it could hold.
+	Steps       int64       `json:"steps"`
+	Percentiles Percentiles `json:"percentiles"`
+}
+
+// Percentiles holds every percentile that a policy can choose.
+type Percentiles struct {
+	P50 int64 `json:"p50"`
+	P90 int64 `json:"p90"`
+	P95 int64 `json:"p95"`
+	P99 int64 `json:"p99"`
+}

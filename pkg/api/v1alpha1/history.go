@@ -1,0 +1,42 @@
+package v1alpha1
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Method is how a change reached a workload.
+type Method string
+
+// The methods.
+const (
+	MethodInPlace             Method = "InPlace"
+	MethodEviction            Method = "Eviction"
+	MethodTemplatePersistence Method = "TemplatePersistence"
+	MethodAdmission           Method = "Admission"
+)
+
+// HistoryEntry is one change to a workload.
+type HistoryEntry struct {
+	ID     int64       `json:"id"`
+	At     metav1.Time `json:"at"`
+	Cause  ChangeCause `json:"cause"`
+	Method Method      `json:"method"`
+	// +optional
+	From Sizes `json:"from,omitempty"`
+	// +optional
+	To     Sizes  `json:"to,omitempty"`
+	Result Result `json:"result"`
+	// Reason qualifies the result: oomkill, infeasible, superseded and so on.
+	// +optional
+	Reason string `json:"reason,omitempty"`
+	// Pods counts the pods that got the new size.
+	// +optional
+	Pods int32 `json:"pods,omitempty"`
+	// EndedAt is absent while the change is under way.
+	// +optional
+	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+}
+
+// PastReceipt is the receipt behind a change.
+type PastReceipt struct {
+	Change  int64   `json:"change"`
+	Receipt Receipt `json:"receipt"`
+}

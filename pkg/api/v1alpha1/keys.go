@@ -1,0 +1,43 @@
+package v1alpha1
+
+// Keys that people set.
+const (
+	// AnnotationSkip, set to "true" on a workload, opts it out.
+	AnnotationSkip = "attune.io/skip"
+	// AnnotationFreeze, set to "true" on a namespace, stops new changes in it.
+	AnnotationFreeze = "attune.io/freeze"
+	// AnnotationSuppressWarnings lists, on a policy, the event reasons to mute.
+	AnnotationSuppressWarnings = "attune.io/suppress-warnings"
+)
+
+// Prefixes of the policy annotations through which the plugin asks the agent to
+// act on one workload. The record's name completes the key.
+const (
+	// AnnotationPrefixPromote holds the number of the canary change to promote.
+	AnnotationPrefixPromote = "promote.attune.io/"
+	// AnnotationPrefixUndo holds "previous" or "template", then "@" and a time.
+	// The size is held for as long as the annotation stays.
+	AnnotationPrefixUndo = "undo.attune.io/"
+	// AnnotationPrefixResume holds a time. Edit wars and reverts before it are forgotten.
+	AnnotationPrefixResume = "resume.attune.io/"
+)
+
+// Keys that the agent sets.
+const (
+	// LabelTracked is "true" on a pod from before its resize until it passes observation.
+	LabelTracked = "attune.io/tracked"
+	// AnnotationPolicy names a tracked pod's policy.
+	AnnotationPolicy = "attune.io/policy"
+	// AnnotationResizedAt is when a tracked pod's resize was sent.
+	AnnotationResizedAt = "attune.io/resized-at"
+	// AnnotationTrial holds a pod's latest change, as JSON.
+	AnnotationTrial = "attune.io/trial"
+	// AnnotationStartupBoostAt is when a pod's latest boost began.
+	AnnotationStartupBoostAt = "attune.io/startup-boost-at"
+	// AnnotationStartupBoost holds a pod's latest boost, as JSON.
+	AnnotationStartupBoost = "attune.io/startup-boost"
+	// AnnotationPrefixOOMBump, with a container's name, describes its memory floor.
+	AnnotationPrefixOOMBump = "attune.io/oom-bump."
+	// Finalizer keeps a policy or a record until its pods are cleaned.
+	Finalizer = "attune.io/cleanup"
+)

@@ -1,0 +1,33 @@
+package v1alpha1
+
+// Reasons of the events and verdicts that follow a change through its life.
+const (
+	ReasonRecommendationsReady Reason = "RecommendationsReady"
+	ReasonResized              Reason = "Resized"
+	ReasonResizeFailed         Reason = "ResizeFailed"
+	ReasonResizeDeferred       Reason = "ResizeDeferred"
+	ReasonResizeStuck          Reason = "ResizeStuck"
+	ReasonResizeUnconfirmed    Reason = "ResizeUnconfirmed"
+	ReasonInfeasibleBlocked    Reason = "InfeasibleBlocked"
+	ReasonObserving            Reason = "Observing"
+	ReasonCheckUnavailable     Reason = "CheckUnavailable"
+	ReasonHarmNotReverted      Reason = "HarmNotReverted"
+	ReasonReverted             Reason = "Reverted"
+	ReasonRevertFailed         Reason = "RevertFailed"
+	ReasonSizeRejected         Reason = "SizeRejected"
+	ReasonCanaryInProgress     Reason = "CanaryInProgress"
+	ReasonAwaitingPromotion    Reason = "AwaitingPromotion"
+	ReasonCanaryPromoted       Reason = "CanaryPromoted"
+	ReasonEvicted              Reason = "Evicted"
+	ReasonEvictionBlocked      Reason = "EvictionBlocked"
+	ReasonDrifted              Reason = "Drifted"
+	ReasonEditWar              Reason = "EditWar"
+	ReasonUndoHeld             Reason = "UndoHeld"
+	ReasonStartupBoosted       Reason = "StartupBoosted"
+	ReasonOOMBumped            Reason = "OOMBumped"
+	ReasonOOMBumpCapped        Reason = "OOMBumpCapped"
+	ReasonOOMBumpClamped       Reason = "OOMBumpClamped"
+	ReasonOOMBumpCannotHelp    Reason = "OOMBumpCannotHelp"
+	ReasonTemplatePatched      Reason = "TemplatePatched"
+	ReasonTemplatePatchFailed  Reason = "TemplatePatchFailed"
+)

@@ -1,0 +1,267 @@
+package v1alpha1
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// State is what the agent must remember about a workload. Facts about one pod
+// are in that pod's annotations.
+type State struct {
+	// LastID is the number of the newest change.
+	// +optional
+	LastID int64 `json:"lastID,omitempty"`
+	// Template is the template's size when last seen, to notice edits.
+	// +optional
+	Template Sizes `json:"template,omitempty"`
+	// Raises lists the template requests that someone raised lately.
+	// +optional
+	Raises []TemplateRaise `json:"raises,omitempty"`
+	// Accepted is the last size that passed observation.
+	// +optional
+	Accepted *Accepted `json:"accepted,omitempty"`
+	// Open is the change under way.
+	// +optional
+	Open *Change `json:"open,omitempty"`
+	// Revert is the revert under way.
+	// +optional
+	Revert *Revert `json:"revert,omitempty"`
+	// LastChangeAt is when the cooldown began.
+	// +optional
+	LastChangeAt *metav1.Time `json:"lastChangeAt,omitempty"`
+	// ConsecutiveReverts doubles the cooldown, up to four times.
+	// +optional
+	ConsecutiveReverts int32 `json:"consecutiveReverts,omitempty"`
+	// Outcomes holds how the last five changes ended, oldest first.
+	// +optional
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	// Rejections lists the requests that were reverted.
+	// +optional
+	Rejections []Rejection `json:"rejections,omitempty"`
+	// OOMBumps holds the memory floors that OOM kills have set.
+	// +optional
+	OOMBumps []OOMFloor `json:"oomBumps,omitempty"`
+	// TemplateWrite is the agent's last write to the pod template.
+	// +optional
+	TemplateWrite *TemplateWrite `json:"templateWrite,omitempty"`
+	// Eviction is the last pod evicted in place of a resize.
+	// +optional
+	Eviction *Eviction `json:"eviction,omitempty"`
+	// Contests lists what other writers have undone.
+	// +optional
+	Contests []Contest `json:"contests,omitempty"`
+	// Undo is the undo request in force.
+	// +optional
+	Undo string `json:"undo,omitempty"`
+}
+
+// TemplateRaise is a person's increase of a request in the pod template.
+type TemplateRaise struct {
+	Container string              `json:"container"`
+	Resource  corev1.ResourceName `json:"resource"`
+	At        metav1.Time         `json:"at"`
+}
+
+// Accepted is a proven size. Steps start from it, and new pods are given it.
+type Accepted struct {
+	// Change is the number of the change that proved it.
+	Change int64 `json:"change"`
+	// Sizes holds the values that the agent controls.
+	// +optional
+	Sizes Sizes `json:"sizes,omitempty"`
+	// Previous is the size before that change.
+	// +optional
+	Previous Sizes `json:"previous,omitempty"`
+}
+
+// ChangeCause is why a change was made.
+type ChangeCause string
+
+// The causes of a change.
+const (
+	CauseRecommendation ChangeCause = "Recommendation"
+	CauseCatchUp        ChangeCause = "CatchUp"
+	CauseDrift          ChangeCause = "Drift"
+	CauseOOMBump        ChangeCause = "OOMBump"
+	CauseStartupBoost   ChangeCause = "StartupBoost"
+	CauseInitialSizing  ChangeCause = "InitialSizing"
+	CauseUndo           ChangeCause = "Undo"
+)
+
+// Change is a move of a workload from one size to another.
+type Change struct {
+	ID    int64       `json:"id"`
+	Cause ChangeCause `json:"cause"`
+	// +optional
+	From Sizes `json:"from,omitempty"`
+	// +optional
+	To       Sizes       `json:"to,omitempty"`
+	OpenedAt metav1.Time `json:"openedAt"`
+	// Applied is the most pods that were seen with the new size.
+	// +optional
+	Applied int32 `json:"applied,omitempty"`
+	// Passed is the most pods that were seen to have passed observation.
+	// +optional
+	Passed int32 `json:"passed,omitempty"`
+	// Canary is set for a change that starts on a few pods.
+	// +optional
+	Canary *CanaryState `json:"canary,omitempty"`
+}
+
+// CanaryState is the progress of a change's first pods.
+type CanaryState struct {
+	// Pods is the cohort.
+	// +optional
+	Pods []string `json:"pods,omitempty"`
+	// StartedAt is when the cohort's observation began.
+	StartedAt metav1.Time `json:"startedAt"`
+	// PolicyGeneration restarts the canary when it changes.
+	PolicyGeneration int64 `json:"policyGeneration"`
+	// Promoted opens the change to all pods.
+	// +optional
+	Promoted bool `json:"promoted,omitempty"`
+}
+
+// Harm is a reason to revert: oomkill, restart, notready, throttle or slo:NAME.
+type Harm string
+
+// The harms, other than a breached SLO.
+const (
+	HarmOOMKill  Harm = "oomkill"
+	HarmRestart  Harm = "restart"
+	HarmNotReady Harm = "notready"
+	HarmThrottle Harm = "throttle"
+)
+
+// Revert takes back a harmful change.
+type Revert struct {
+	// Change is the number of the change that did the harm.
+	Change int64 `json:"change"`
+	// Open is the number of the change that was under way. All its pods go back.
+	// +optional
+	Open int64 `json:"open,omitempty"`
+	Harm Harm  `json:"harm"`
+	// Pod is the first pod that was harmed.
+	Pod string      `json:"pod"`
+	At  metav1.Time `json:"at"`
+}
+
+// Result is how a change ended.
+type Result string
+
+// The results. A change that is applied and still under observation is a
+// Success, until it is reverted.
+const (
+	ResultSuccess         Result = "Success"
+	ResultFailed          Result = "Failed"
+	ResultReverted        Result = "Reverted"
+	ResultEvicted         Result = "Evicted"
+	ResultTemplatePatched Result = "TemplatePatched"
+)
+
+// Outcome is how one change ended.
+type Outcome struct {
+	Result Result `json:"result"`
+	// +optional
+	Harm Harm `json:"harm,omitempty"`
+}
+
+// Rejection counts the reverts of one request.
+type Rejection struct {
+	Container string              `json:"container"`
+	Resource  corev1.ResourceName `json:"resource"`
+	// Request is in millicores or bytes.
+	Request int64 `json:"request"`
+	Count   int32 `json:"count"`
+	Harm    Harm  `json:"harm"`
+	// At is the time of the last revert.
+	At metav1.Time `json:"at"`
+}
+
+// OOMFloor is the memory that a container keeps after an OOM kill.
+type OOMFloor struct {
+	Container string `json:"container"`
+	// Change is the number of the latest bump.
+	Change int64 `json:"change"`
+	// Count is the number of bumps in this streak.
+	Count int32 `json:"count"`
+	// Origin is the request before the first.
+	Origin Bytes `json:"origin"`
+	// Request is the least request until HoldUntil.
+	Request Bytes `json:"request"`
+	// Limit is the least limit, where the limit is controlled.
+	// +optional
+	Limit Bytes `json:"limit,omitempty"`
+	// KilledAt is the time of the last kill that was counted.
+	KilledAt metav1.Time `json:"killedAt"`
+	// Restarts is the container's restart count at that kill.
+	// +optional
+	Restarts  int32       `json:"restarts,omitempty"`
+	HoldUntil metav1.Time `json:"holdUntil"`
+	// Capped is set when a kill came after the last allowed bump.
+	// +optional
+	Capped bool `json:"capped,omitempty"`
+}
+
+// TemplateWrite is a write to the pod template. It is stored before it is made.
+type TemplateWrite struct {
+	// ID is the number of its row in the history.
+	ID int64 `json:"id"`
+	// Change is the number of the change whose size it carries.
+	Change int64 `json:"change"`
+	// +optional
+	From Sizes `json:"from,omitempty"`
+	// +optional
+	To Sizes `json:"to,omitempty"`
+	// Restore is set when it takes back an earlier write.
+	// +optional
+	Restore bool `json:"restore,omitempty"`
+	// Done is set once the template has shown it.
+	// +optional
+	Done bool `json:"done,omitempty"`
+}
+
+// Eviction is a pod that was evicted so that its replacement gets a new size.
+type Eviction struct {
+	// ID is the number of its row in the history.
+	ID  int64       `json:"id"`
+	Pod string      `json:"pod"`
+	UID string      `json:"uid"`
+	At  metav1.Time `json:"at"`
+	// From is the size that the pod had.
+	// +optional
+	From Sizes `json:"from,omitempty"`
+	// To is the size that its replacement should have.
+	// +optional
+	To Sizes `json:"to,omitempty"`
+	// Done is set once the pod was seen to go.
+	// +optional
+	Done bool `json:"done,omitempty"`
+	// Fruitless is set when the replacement came back at the old size.
+	// +optional
+	Fruitless bool `json:"fruitless,omitempty"`
+}
+
+// Contested is something that another writer can undo.
+type Contested string
+
+// What can be contested.
+const (
+	ContestedPods     Contested = "Pods"
+	ContestedTemplate Contested = "Template"
+	ContestedHPA      Contested = "HPA"
+)
+
+// Contest counts the times that another writer undid the agent's work.
+type Contest struct {
+	Over Contested `json:"over"`
+	// Manager is the other writer's field manager.
+	// +optional
+	Manager string `json:"manager,omitempty"`
+	Rounds  int32  `json:"rounds"`
+	// At is when the latest round was noticed.
+	At metav1.Time `json:"at"`
+	// Standing is set until the agent's value is back.
+	// +optional
+	Standing bool `json:"standing,omitempty"`
+}
