@@ -1,0 +1,106 @@
+package workload
+
+import (
+	"maps"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+// Answer is where the kubelet stands on the size in a pod's spec.
+type Answer int
+
+// The kubelet's answers.
+const (
+	// Applied means that the containers have the size in the spec.
+	Applied Answer = iota
+	// InProgress means that the kubelet has not seen or not finished the resize.
+	InProgress
+	// Errored means that it accepted the resize, failed, and keeps trying.
+	Errored
+	// Deferred means that the node has no room yet.
+	Deferred
+	// Infeasible means that the kubelet has given up.
+	Infeasible
+)
+
+// Answer returns the kubelet's answer, with its message.
+func (p *Pod) Answer() (Answer, string) {
+	if c := p.currentCondition(corev1.PodResizePending); c != nil {
+		if c.Reason == corev1.PodReasonInfeasible {
+			return Infeasible, c.Message
+		}
+		return Deferred, c.Message
+	}
+	if c := p.currentCondition(corev1.PodResizeInProgress); c != nil {
+		if c.Reason == corev1.PodReasonError {
+			return Errored, c.Message
+		}
+		return InProgress, ""
+	}
+	if maps.Equal(p.Asked, p.Actual) {
+		if seen := p.Status.ObservedGeneration; seen != 0 && seen < p.Generation && p.condition(corev1.PodResizePending) != nil {
+			return InProgress, ""
+		}
+		return Applied, ""
+	}
+	// Kubernetes 1.32 has a field in place of the conditions.
+	switch p.Status.Resize { //nolint:staticcheck // see above
+	case corev1.PodResizeStatusDeferred:
+		return Deferred, ""
+	case corev1.PodResizeStatusInfeasible:
+		return Infeasible, ""
+	default:
+		return InProgress, ""
+	}
+}
+
+// currentCondition ignores a condition that answers an earlier spec.
+func (p *Pod) currentCondition(kind corev1.PodConditionType) *corev1.PodCondition {
+	c := p.condition(kind)
+	if c == nil || (c.ObservedGeneration != 0 && c.ObservedGeneration < p.Generation) {
+		return nil
+	}
+	return c
+}
+
+// LastExit returns how a container last stopped, or nil. An exit shows in the
+// state first, and moves to the last state at the restart.
+func (p *Pod) LastExit(container string) *corev1.ContainerStateTerminated {
+	status := p.ContainerStatus(container)
+	switch {
+	case status == nil:
+		return nil
+	case status.State.Terminated != nil:
+		return status.State.Terminated
+	default:
+		return status.LastTerminationState.Terminated
+	}
+}
+
+// LastOOMKill returns a container's latest OOM kill that the status still shows.
+func (p *Pod) LastOOMKill(container string) *corev1.ContainerStateTerminated {
+	status := p.ContainerStatus(container)
+	if status == nil {
+		return nil
+	}
+	for _, exit := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
+		if exit != nil && exit.Reason == "OOMKilled" {
+			return exit
+		}
+	}
+	return nil
+}
+
+// Running reports whether a container runs now.
+func (p *Pod) Running(container string) bool {
+	status := p.ContainerStatus(container)
+	return status != nil && status.State.Running != nil
+}
+
+// Restarts returns a container's restart count.
+func (p *Pod) Restarts(container string) int32 {
+	if status := p.ContainerStatus(container); status != nil {
+		return status.RestartCount
+	}
+	return 0
+}

@@ -1,0 +1,72 @@
+package workload
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Pod is a pod with what Attune has read from it. The embedded pod may belong
+// to a cache, and must not be changed.
+type Pod struct {
+	*corev1.Pod
+
+	// Outdated says why the pod is not of the revision that may be resized.
+	Outdated string
+	// Asked is the size in the spec, and Actual the size in the status.
+	Asked, Actual v1alpha1.Sizes
+	// Trial is the pod's latest change, if it had one.
+	Trial *Trial
+	// Boost is the pod's latest startup boost, if it had one.
+	Boost *Boost
+	// Garbled is set when the pod is tracked but its Trial cannot be read.
+	Garbled bool
+}
+
+// NewPod reads a pod.
+func NewPod(pod *corev1.Pod) *Pod {
+	p := &Pod{Pod: pod, Asked: SpecSizes(&pod.Spec), Actual: v1alpha1.Sizes{}}
+	for name, asked := range p.Asked {
+		p.Actual[name] = asked
+		if status := p.ContainerStatus(name); status != nil && status.Resources != nil {
+			p.Actual[name] = v1alpha1.SizeOf(*status.Resources)
+		}
+	}
+	p.Trial = readTrial(pod.Annotations)
+	p.Boost = readBoost(pod.Annotations)
+	p.Garbled = p.Trial == nil && pod.Labels[v1alpha1.LabelTracked] == "true"
+	return p
+}
+
+// ContainerStatus returns the status of a container or sidecar, or nil.
+func (p *Pod) ContainerStatus(name string) *corev1.ContainerStatus {
+	for _, list := range [][]corev1.ContainerStatus{p.Status.ContainerStatuses, p.Status.InitContainerStatuses} {
+		for i := range list {
+			if list[i].Name == name {
+				return &list[i]
+			}
+		}
+	}
+	return nil
+}
+
+// Finished reports whether the pod has run to its end.
+func (p *Pod) Finished() bool {
+	return p.Status.Phase == corev1.PodSucceeded || p.Status.Phase == corev1.PodFailed
+}
+
+// Live reports whether the pod is neither finished nor being deleted.
+func (p *Pod) Live() bool { return !p.Finished() && p.DeletionTimestamp == nil }
+
+// Ready reports the pod's Ready condition.
+func (p *Pod) Ready() bool { return p.condition(corev1.PodReady) != nil }
+
+// condition returns a condition if it is true.
+func (p *Pod) condition(kind corev1.PodConditionType) *corev1.PodCondition {
+	for i, c := range p.Status.Conditions {
+		if c.Type == kind && c.Status == corev1.ConditionTrue {
+			return &p.Status.Conditions[i]
+		}
+	}
+	return nil
+}
