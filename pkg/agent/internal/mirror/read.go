@@ -1,0 +1,112 @@
+package mirror
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/selection"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+)
+
+// Get implements client.Reader. With client.UnsafeDisableDeepCopy the result
+// shares memory with the mirror.
+func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
+	gvk, err := apiutil.GVKForObject(into, m.scheme)
+	if err != nil {
+		return err
+	}
+	s := m.storeOf(gvk, key.Namespace)
+	if s == nil || reflect.TypeOf(into) != reflect.TypeOf(s.kind.Object) {
+		return m.live.Get(ctx, key, into, opts...)
+	}
+	if err := s.err(); err != nil {
+		return err
+	}
+	if s.kind.ClusterScoped {
+		key.Namespace = ""
+	}
+	held := s.get(keyOf(key.Namespace, key.Name))
+	if held == nil {
+		return apierrors.NewNotFound(schema.GroupResource{Group: gvk.Group, Resource: s.kind.Resource}, key.Name)
+	}
+	options := (&client.GetOptions{}).ApplyOptions(opts)
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(handOut(held, options.UnsafeDisableDeepCopy)).Elem())
+	return nil
+}
+
+// List implements client.Reader, in the API server's order. A field selector
+// must be one equality on one of the kind's indexes, within a namespace.
+func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
+	gvk, err := apiutil.GVKForObject(into, m.scheme)
+	if err != nil {
+		return err
+	}
+	gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
+	options := (&client.ListOptions{}).ApplyOptions(opts)
+	var stores []*store
+	if s := m.storeOf(gvk, options.Namespace); s != nil {
+		stores = []*store{s}
+	} else if options.Namespace == "" {
+		stores = slices.Collect(maps.Values(m.stores[gvk]))
+	}
+	if len(stores) == 0 {
+		return m.live.List(ctx, into, opts...)
+	}
+	var found []client.Object
+	for _, s := range stores {
+		items, err := s.find(options)
+		if err != nil {
+			return err
+		}
+		for _, item := range items {
+			if obj := object(item); options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(obj.GetLabels())) {
+				found = append(found, obj)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b client.Object) int {
+		return cmp.Or(cmp.Compare(a.GetNamespace(), b.GetNamespace()), cmp.Compare(a.GetName(), b.GetName()))
+	})
+	items := make([]runtime.Object, len(found))
+	for i, obj := range found {
+		items[i] = handOut(obj, options.UnsafeDisableDeepCopy)
+	}
+	return meta.SetList(into, items)
+}
+
+func (s *store) find(options *client.ListOptions) ([]any, error) {
+	if err := s.err(); err != nil {
+		return nil, err
+	}
+	switch {
+	case options.FieldSelector != nil && !options.FieldSelector.Empty():
+		terms := options.FieldSelector.Requirements()
+		if len(terms) != 1 || terms[0].Operator == selection.NotEquals || (options.Namespace == "") != s.kind.ClusterScoped {
+			return nil, fmt.Errorf("list %s by %q: only one equality within a namespace is indexed", s.kind.Resource, options.FieldSelector)
+		}
+		return s.items.ByIndex(terms[0].Field, keyOf(options.Namespace, terms[0].Value))
+	case options.Namespace != "" && !s.kind.ClusterScoped:
+		return s.items.ByIndex(toolscache.NamespaceIndex, options.Namespace)
+	default:
+		return s.items.List(), nil
+	}
+}
+
+func handOut(obj client.Object, shared *bool) runtime.Object {
+	if shared != nil && *shared {
+		return obj
+	}
+	return obj.DeepCopyObject()
+}

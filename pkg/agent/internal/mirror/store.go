@@ -1,0 +1,183 @@
+package mirror
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/sets"
+	toolscache "k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// Listener hears of a change. Old is nil for a new object, and current for a
+// deleted one. It must be quick, and must not change either or call Remember.
+type Listener func(old, current client.Object)
+
+// store holds one kind in one namespace, or in all.
+type store struct {
+	feed
+
+	kind    Kind
+	items   toolscache.Indexer
+	problem atomic.Pointer[error]
+
+	// These belong to the goroutine of run.
+	logger           logr.Logger
+	listed, watching bool
+
+	// writing orders changes and their announcements. Reads do not take it.
+	writing   sync.Mutex
+	listeners []Listener
+	// ahead holds the keys whose object is newer than the watch.
+	ahead sets.Set[string]
+}
+
+func newStore(kind Kind, from feed) *store {
+	indexers := toolscache.Indexers{toolscache.NamespaceIndex: toolscache.MetaNamespaceIndexFunc}
+	for field, valuesOf := range kind.Indexes {
+		indexers[field] = func(item any) ([]string, error) {
+			obj := object(item)
+			var keys []string
+			for _, value := range valuesOf(obj) {
+				keys = append(keys, keyOf(obj.GetNamespace(), value))
+			}
+			return keys, nil
+		}
+	}
+	s := &store{feed: from, kind: kind, ahead: sets.New[string]()}
+	s.items = toolscache.NewIndexer(func(item any) (string, error) { return objectKey(object(item)), nil }, indexers)
+	s.problem.Store(new(ErrNotSynced))
+	return s
+}
+
+// Add is for the reflector.
+func (s *store) Add(item any) error { return s.Update(item) }
+
+// Update is for the reflector.
+func (s *store) Update(item any) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.observe(object(item))
+	return nil
+}
+
+// Delete is for the reflector.
+func (s *store) Delete(item any) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.remove(objectKey(object(item)))
+	return nil
+}
+
+// Replace is for the reflector.
+func (s *store) Replace(items []any, _ string) error {
+	s.replace(items)
+	s.listed = true
+	s.readableOnceWatched()
+	return nil
+}
+
+// Resync is for the reflector.
+func (*store) Resync() error { return nil }
+
+// Transformer lets the reflector strip a streamed list as it arrives.
+func (*store) Transformer() toolscache.TransformFunc {
+	return func(item any) (any, error) {
+		strip(object(item))
+		return item, nil
+	}
+}
+
+func (s *store) replace(items []any) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	gone := sets.New(s.items.ListKeys()...)
+	for _, item := range items {
+		gone.Delete(objectKey(object(item)))
+		s.observe(object(item))
+	}
+	for key := range gone {
+		s.remove(key)
+	}
+	// Versions go back when etcd is restored, and must not be waited for.
+	clear(s.ahead)
+}
+
+// observe stores what the API server sent, unless a write has overtaken it.
+func (s *store) observe(obj client.Object) {
+	key := objectKey(obj)
+	old := s.get(key)
+	if s.ahead.Has(key) && old.GetUID() == obj.GetUID() && older(obj, old) {
+		return
+	}
+	s.ahead.Delete(key)
+	if old == nil || old.GetResourceVersion() != obj.GetResourceVersion() {
+		s.put(old, obj)
+	}
+}
+
+// remember ignores an object that is not held, which may have been deleted.
+func (s *store) remember(obj client.Object) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	key := objectKey(obj)
+	if old := s.get(key); old != nil && old.GetUID() == obj.GetUID() && older(old, obj) {
+		s.ahead.Insert(key)
+		s.put(old, object(obj.DeepCopyObject()))
+	}
+}
+
+func (s *store) put(old, obj client.Object) {
+	strip(obj)
+	_ = s.items.Update(obj) // only the key function could fail, and it cannot
+	if old != nil && old.GetUID() != obj.GetUID() {
+		s.tell(old, nil)
+		old = nil
+	}
+	s.tell(old, obj)
+}
+
+func (s *store) remove(key string) {
+	if old := s.get(key); old != nil {
+		_ = s.items.Delete(old) // as in put
+		s.ahead.Delete(key)
+		s.tell(old, nil)
+	}
+}
+
+func (s *store) tell(old, current client.Object) {
+	for _, listen := range s.listeners {
+		listen(old, current)
+	}
+}
+
+// subscribe tells the listener of every object held, and of each later change.
+func (s *store) subscribe(listen Listener) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.listeners = append(s.listeners, listen)
+	for _, item := range s.items.List() {
+		listen(nil, object(item))
+	}
+}
+
+func (s *store) get(key string) client.Object {
+	item, _, _ := s.items.GetByKey(key)
+	return object(item)
+}
+
+func older(a, b client.Object) bool {
+	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
+	return err == nil && order < 0
+}
+
+func object(item any) client.Object {
+	obj, _ := item.(client.Object)
+	return obj
+}
+
+func objectKey(obj client.Object) string { return keyOf(obj.GetNamespace(), obj.GetName()) }
+
+func keyOf(namespace, name string) string { return namespace + "/" + name }

@@ -1,0 +1,99 @@
+package mirror
+
+import (
+	"bytes"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// strip drops, in place, the bulky fields that no decision reads.
+func strip(obj client.Object) {
+	switch o := obj.(type) {
+	case *corev1.Pod:
+		stripPod(o)
+	case *appsv1.Deployment:
+		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+	case *appsv1.StatefulSet:
+		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+		o.Spec.VolumeClaimTemplates = nil
+	case *appsv1.DaemonSet:
+		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+	case *batchv1.CronJob:
+		stripWorkload(&o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
+	case *appsv1.ReplicaSet:
+		o.ManagedFields = nil
+		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+	case *batchv1.Job:
+		o.ManagedFields = nil
+		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+	case *appsv1.ControllerRevision:
+		o.ManagedFields, o.Annotations, o.Data = nil, nil, runtime.RawExtension{}
+	case *corev1.Node:
+		o.ManagedFields, o.Annotations = nil, nil
+		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
+	default:
+		obj.SetManagedFields(nil)
+	}
+}
+
+func stripPod(pod *corev1.Pod) {
+	// These entries name whoever resized the pod.
+	keepManagers(&pod.ObjectMeta, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "resize" })
+	delete(pod.Annotations, corev1.LastAppliedConfigAnnotation)
+	stripSpec(&pod.Spec)
+	pod.Status.HostIPs, pod.Status.PodIPs = nil, nil
+	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
+		for i := range statuses {
+			statuses[i].ImageID, statuses[i].VolumeMounts, statuses[i].User = "", nil, nil
+		}
+	}
+}
+
+func stripWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
+	keepManagers(meta, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:resources":{"`))
+	})
+	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
+	stripSpec(&template.Spec)
+}
+
+func keepManagers(meta *metav1.ObjectMeta, keep func(metav1.ManagedFieldsEntry) bool) {
+	var kept []metav1.ManagedFieldsEntry
+	for _, entry := range meta.ManagedFields {
+		if keep(entry) {
+			kept = append(kept, entry)
+		}
+	}
+	meta.ManagedFields = kept
+}
+
+func stripSpec(spec *corev1.PodSpec) {
+	spec.Volumes, spec.Affinity, spec.Tolerations, spec.TopologySpreadConstraints = nil, crossNamespace(spec.Affinity), nil, nil
+	spec.SecurityContext, spec.ImagePullSecrets, spec.EphemeralContainers = nil, nil, nil
+	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
+		for i := range containers {
+			c := &containers[i]
+			c.VolumeMounts, c.Ports, c.EnvFrom, c.SecurityContext, c.Lifecycle = nil, nil, nil, nil, nil
+			c.LivenessProbe, c.ReadinessProbe, c.StartupProbe = nil, nil, nil
+			// Literal values and resource references can set a heap ceiling.
+			c.Env = slices.DeleteFunc(c.Env, func(v corev1.EnvVar) bool {
+				return v.ValueFrom != nil && v.ValueFrom.ResourceFieldRef == nil
+			})
+		}
+	}
+}
+
+// crossNamespace keeps the terms by which a ResourceQuota's scope picks pods.
+func crossNamespace(affinity *corev1.Affinity) *corev1.Affinity {
+	if affinity == nil || (affinity.PodAffinity == nil && affinity.PodAntiAffinity == nil) {
+		return nil
+	}
+	affinity.NodeAffinity = nil
+	return affinity
+}
