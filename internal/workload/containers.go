@@ -41,20 +41,25 @@ func Container(spec *corev1.PodSpec, name string) *corev1.Container {
 	return nil
 }
 
-// SpecSizes returns the size of each resizable container. A missing request
-// equals the limit, as the API server makes it for a pod.
+// SpecSizes returns the size of each resizable container.
 func SpecSizes(spec *corev1.PodSpec) v1alpha1.Sizes {
 	sizes := v1alpha1.Sizes{}
 	for c := range Containers(spec) {
-		s := v1alpha1.SizeOf(c.Resources)
-		for _, r := range size.Resources {
-			if _, set := c.Resources.Requests[r]; !set {
-				s = s.With(r, s.Limit(r), s.Limit(r))
-			}
-		}
-		sizes[c.Name] = s
+		sizes[c.Name] = ContainerSize(c)
 	}
 	return sizes
+}
+
+// ContainerSize returns one container's size. A missing request equals the
+// limit, as the API server makes it for a pod.
+func ContainerSize(c *corev1.Container) v1alpha1.Size {
+	s := v1alpha1.SizeOf(c.Resources)
+	for _, r := range size.Resources {
+		if _, set := c.Resources.Requests[r]; !set {
+			s = s.With(r, s.Limit(r), s.Limit(r))
+		}
+	}
+	return s
 }
 
 // RestartsOnResize reports whether changing a resource restarts the container.

@@ -1,0 +1,48 @@
+package workload
+
+import (
+	"cmp"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+var deploymentKind = Kind{
+	Name:         v1alpha1.KindDeployment,
+	GVK:          appsv1.SchemeGroupVersion.WithKind("Deployment"),
+	Resource:     "deployments",
+	Short:        "deploy",
+	TemplatePath: []string{"spec", "template"},
+	Via:          v1alpha1.KindReplicaSet,
+	New:          func() Object { return &appsv1.Deployment{} },
+	NewList:      func() ObjectList { return &appsv1.DeploymentList{} },
+	read:         typed(readDeployment),
+	podNames:     hashedNames,
+}
+
+func readDeployment(d *appsv1.Deployment) *Workload {
+	return &Workload{
+		ObjectMeta: d.ObjectMeta,
+		Template:   d.Spec.Template,
+		Selector:   d.Spec.Selector,
+		Replicas:   ptr.Deref(d.Spec.Replicas, 1),
+		Rollout: cmp.Or(
+			unobserved(d.Generation, d.Status.ObservedGeneration),
+			replacing(d.Status.Replicas, d.Status.UpdatedReplicas)),
+	}
+}
+
+// A template hash is a 32-bit number, so one in 43,000 is shorter than minHash.
+// Matching those would also match the pods of a DaemonSet named NAME-db.
+const minHash, maxHash = 6, 10
+
+// hashedNames gives NAME-HASH-RANDOM.
+func hashedNames(w *Workload) []form {
+	var forms []form
+	for n := minHash; n <= maxHash; n++ {
+		forms = append(forms, generated(literal(w.Name+"-").then(hashChars, n).then("-", 1)))
+	}
+	return forms
+}

@@ -1,0 +1,148 @@
+package workload
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// The alphabets of generated names.
+const (
+	digits      = "0123456789"
+	hashChars   = "456789bcdf"
+	randomChars = "2456789bcdfghjklmnpqrstvwxz"
+)
+
+// The API server cuts a generateName to maxGenerateName characters, and then
+// adds randomLength more.
+const maxGenerateName, randomLength = 58, 5
+
+// form is a set of names of one length: for each position, the characters that
+// it may hold. Forms can be cut and compared, which regular expressions cannot.
+type form []string
+
+func literal(text string) form { return strings.Split(text, "") }
+
+func (f form) then(chars string, count int) form {
+	return slices.Concat(f, slices.Repeat(form{chars}, count))
+}
+
+func (f form) cut(length int) form { return f[:min(len(f), length)] }
+
+// generated gives the names that the API server makes of a generateName.
+func generated(base form) form { return base.cut(maxGenerateName).then(randomChars, randomLength) }
+
+func (f form) matches(name string) bool {
+	if len(name) != len(f) {
+		return false
+	}
+	for i, chars := range f {
+		if strings.IndexByte(chars, name[i]) < 0 {
+			return false
+		}
+	}
+	return true
+}
+
+func (f form) overlaps(other form) bool {
+	return slices.EqualFunc(f, other, strings.ContainsAny)
+}
+
+// commonPrefix returns the literal text that all the forms start with.
+func commonPrefix(forms []form) string {
+	var prefix strings.Builder
+	for i, chars := range forms[0] {
+		if len(chars) != 1 || slices.ContainsFunc(forms, func(f form) bool { return i >= len(f) || f[i] != chars }) {
+			break
+		}
+		prefix.WriteString(chars)
+	}
+	return prefix.String()
+}
+
+// run is a stretch of positions with one alphabet.
+type run struct {
+	chars       string
+	least, most int
+}
+
+// expression spells the forms in RE2, without their first skip positions.
+func expression(forms []form, skip int) string {
+	var choices [][]run
+	for _, f := range forms {
+		runs := f[skip:].runs()
+		if !slices.ContainsFunc(choices, func(choice []run) bool { return absorb(choice, runs) }) {
+			choices = append(choices, runs)
+		}
+	}
+	texts := make([]string, len(choices))
+	for i, choice := range choices {
+		for _, r := range choice {
+			texts[i] += r.String()
+		}
+	}
+	if len(texts) == 1 {
+		return texts[0]
+	}
+	return "(?:" + strings.Join(texts, "|") + ")"
+}
+
+func (f form) runs() []run {
+	var runs []run
+	for _, chars := range f {
+		if len(runs) == 0 || runs[len(runs)-1].chars != chars {
+			runs = append(runs, run{chars: chars})
+		}
+		runs[len(runs)-1].least++
+		runs[len(runs)-1].most++
+	}
+	return runs
+}
+
+// absorb widens choice to cover runs, if that adds no other name.
+func absorb(choice, runs []run) bool {
+	if len(choice) != len(runs) {
+		return false
+	}
+	differing := -1
+	for i, r := range runs {
+		if r == choice[i] {
+			continue
+		}
+		if differing >= 0 || r.chars != choice[i].chars || r.least < choice[i].least || r.most > choice[i].most+1 {
+			return false
+		}
+		differing = i
+	}
+	if differing >= 0 {
+		choice[differing].most = max(choice[differing].most, runs[differing].most)
+	}
+	return true
+}
+
+func (r run) String() string {
+	var text string
+	switch {
+	case len(r.chars) == 1:
+		text = regexp.QuoteMeta(r.chars)
+	case r.chars == digits:
+		text = "[0-9]"
+	case r.chars == hashChars:
+		text = "[4-9bcdf]"
+	case r.chars == randomChars:
+		text = "[24-9bcdfghj-np-tvwxz]"
+	default:
+		text = "[" + r.chars + "]"
+	}
+	switch {
+	case r.most == 1:
+		return text
+	case r.least == r.most:
+		return text + "{" + strconv.Itoa(r.most) + "}"
+	default:
+		return text + "{" + strconv.Itoa(r.least) + "," + strconv.Itoa(r.most) + "}"
+	}
+}
+
+func digitsIn(n int32) int { return len(strconv.Itoa(int(max(n, 0)))) }

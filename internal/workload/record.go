@@ -1,0 +1,40 @@
+package workload
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// RecordName names a workload's AttuneWorkload, as in deployment-web. The name
+// also fits a label value and the end of an annotation key.
+func RecordName(kind v1alpha1.WorkloadKind, name string) string {
+	whole := strings.ToLower(string(kind)) + "-" + name
+	if len(whole) <= validation.LabelValueMaxLength && !hashed.MatchString(whole) && len(validation.IsDNS1123Subdomain(whole)) == 0 {
+		return whole
+	}
+	return HashedName(whole, whole)
+}
+
+const hashLength = 10
+
+var (
+	// A name that looks cut is hashed again, so that it cannot take the record of
+	// the workload whose name was cut to it.
+	hashed  = regexp.MustCompile(`--[0-9a-f]{10}$`)
+	illegal = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// HashedName makes a legal name of at most 63 characters from as much of text
+// as fits, and a hash of identity.
+func HashedName(text, identity string) string {
+	sum := sha256.Sum256([]byte(identity))
+	text = strings.TrimLeft(illegal.ReplaceAllString(strings.ToLower(text), "-"), "-")
+	text = strings.TrimRight(text[:min(len(text), validation.LabelValueMaxLength-hashLength-2)], "-")
+	return strings.TrimLeft(text+"--"+hex.EncodeToString(sum[:])[:hashLength], "-")
+}

@@ -1,0 +1,33 @@
+package workload
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/utils/ptr"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+var replicaSetKind = Kind{
+	Name:         v1alpha1.KindReplicaSet,
+	GVK:          appsv1.SchemeGroupVersion.WithKind("ReplicaSet"),
+	Resource:     "replicasets",
+	Short:        "rs",
+	TemplatePath: []string{"spec", "template"},
+	New:          func() Object { return &appsv1.ReplicaSet{} },
+	NewList:      func() ObjectList { return &appsv1.ReplicaSetList{} },
+	read:         typed(readReplicaSet),
+	podNames:     plainNames,
+}
+
+// A ReplicaSet never replaces a running pod, so it has no rollout.
+func readReplicaSet(r *appsv1.ReplicaSet) *Workload {
+	return &Workload{
+		ObjectMeta: r.ObjectMeta,
+		Template:   r.Spec.Template,
+		Selector:   r.Spec.Selector,
+		Replicas:   ptr.Deref(r.Spec.Replicas, 1),
+	}
+}
+
+// plainNames gives NAME-RANDOM.
+func plainNames(w *Workload) []form { return []form{generated(literal(w.Name + "-"))} }
