@@ -1,0 +1,124 @@
+package settings
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Export says where recommendations are published.
+type Export struct {
+	ConfigMap bool
+	// PullRequest is nil when off.
+	PullRequest *PullRequest
+}
+
+// PullRequest describes the repository that holds the workloads' files.
+type PullRequest struct {
+	Provider   v1alpha1.Provider
+	Repository string
+	// TokenSecretRef is nil only in a dry run.
+	TokenSecretRef *v1alpha1.KeyRef
+	TokenOrigin    Origin
+	// APIURL is empty for the provider's public service.
+	APIURL                string
+	APIURLOrigin          Origin
+	AllowPrivateEndpoints bool
+	BaseBranch            string
+	// Path is clean and inside the repository, or empty for all of it.
+	Path      string
+	Cooldown  time.Duration
+	MinChange size.Ratio
+	DryRun    bool
+	Labels    []string
+}
+
+var (
+	repositoryName = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)+$`)
+	illegalInRef   = regexp.MustCompile(`[[:cntrl:] ~^:?*\[\\]|\.\.|@\{|//|^[-/.]|[/.]$|\.lock$`)
+)
+
+func resolveExport(s stack[v1alpha1.Export]) Export {
+	type block = v1alpha1.Export
+	return Export{
+		ConfigMap:   optional(s, "configMap", func(b *block) *bool { return b.ConfigMap }).or("false").on(),
+		PullRequest: resolvePullRequest(descend(s, "pullRequest", func(b *block) *v1alpha1.PullRequest { return b.PullRequest })),
+	}
+}
+
+func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
+	type block = v1alpha1.PullRequest
+	if !s.present() {
+		return nil
+	}
+	enabled := optional(s, "enabled", func(b *block) *bool { return b.Enabled }).or("false")
+	provider := text(s, "provider", func(b *block) v1alpha1.Provider { return b.Provider }).or("github")
+	repository := text(s, "repository", func(b *block) string { return b.Repository })
+	address := text(s, "apiUrl", func(b *block) string { return b.APIURL }).or("")
+	on := enabled.on()
+	pr := &PullRequest{
+		Provider:     oneOf(provider, v1alpha1.ProviderGitHub, v1alpha1.ProviderGitLab, v1alpha1.ProviderGitea),
+		Repository:   repository.matching(isRepository, "must be owner/name, not a URL", "acme/manifests"),
+		APIURL:       address.url("https://git.example.com/api/v1", checkForgeURL),
+		APIURLOrigin: address.origin,
+		AllowPrivateEndpoints: optional(s, "allowPrivateEndpoints",
+			func(b *block) *bool { return b.AllowPrivateEndpoints }).or("false").on(),
+		BaseBranch: text(s, "baseBranch", func(b *block) string { return b.BaseBranch }).or("main").
+			matching(func(name string) bool { return !illegalInRef.MatchString(name) }, "must be a branch name", "main"),
+		Path: parsed(text(s, "path", func(b *block) string { return b.Path }), "apps/shop", readRepositoryPath),
+		Cooldown: text(s, "cooldown", func(b *block) v1alpha1.Duration { return b.Cooldown }).
+			or("24h").duration(time.Minute, longestWait, "24h"),
+		MinChange: optional(s, "minChangePercent", func(b *block) *int32 { return b.MinChangePercent }).or("10").percent(0, 100),
+		DryRun:    optional(s, "dryRun", func(b *block) *bool { return b.DryRun }).or("false").on(),
+	}
+	pr.Labels, _ = whole(s, "labels", func(b *block) []string { return b.Labels }, spellList)
+	// A token that was meant for one forge must not be sent to another.
+	var token setting
+	pr.TokenSecretRef, token = keyRef(s.through(min(address.origin.Layer, provider.origin.Layer)), "tokenSecretRef",
+		func(b *block) *v1alpha1.KeyRef { return b.TokenSecretRef })
+	pr.TokenOrigin = token.origin
+	if !on {
+		return nil
+	}
+	if !s.run.alone {
+		repository.require(enabled.origin, "acme/manifests")
+		if !pr.DryRun {
+			token.require(enabled.origin, "{name: forge, key: token}")
+		}
+		if pr.Provider == v1alpha1.ProviderGitea {
+			address.require(enabled.origin, "https://git.example.com/api/v1")
+		}
+	}
+	return pr
+}
+
+func isRepository(name string) bool {
+	parts := strings.Split(name, "/")
+	return repositoryName.MatchString(name) && !slices.Contains(parts, "..") && !slices.Contains(parts, ".")
+}
+
+// checkForgeURL leaves the scheme and the host to the exporter, which reports
+// them as GitOpsEndpointBlocked while recommendations go on.
+func checkForgeURL(address *url.URL) (broken string) {
+	if address.RawQuery != "" || address.Fragment != "" {
+		return "must be the API's root, without a query or a fragment"
+	}
+	return ""
+}
+
+func readRepositoryPath(text string) (clean, broken string) {
+	clean = path.Clean(strings.TrimLeft(text, "/"))
+	switch {
+	case clean == ".." || strings.HasPrefix(clean, "../") || strings.ContainsAny(clean, "\\\x00"):
+		return "", "must stay inside the repository, with / between its parts"
+	case clean == ".":
+		return "", ""
+	}
+	return clean, ""
+}

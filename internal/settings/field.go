@@ -1,0 +1,164 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// setting is the text of one field, from the nearest layer that sets it. Its
+// methods parse it, list it among the values, and report what is wrong with it.
+// After an error they return the built-in value, so that resolving goes on and
+// finds every other error.
+type setting struct {
+	run    *resolver
+	field  string
+	text   string
+	origin Origin
+	// fallback is the built-in text.
+	fallback string
+}
+
+// text picks a field that is unset when empty.
+func text[T any, S ~string](s stack[T], name string, get func(*T) S) setting {
+	for _, layer := range s.layers {
+		if value := strings.TrimSpace(string(get(layer.block))); value != "" {
+			return setting{run: s.run, field: s.path + name, text: value, origin: layer.origin}
+		}
+	}
+	return setting{run: s.run, field: s.path + name}
+}
+
+// optional picks a number or a switch.
+func optional[T any, V int32 | bool](s stack[T], name string, get func(*T) *V) setting {
+	return text(s, name, func(block *T) string {
+		if value := get(block); value != nil {
+			return fmt.Sprint(*value)
+		}
+		return ""
+	})
+}
+
+// whole picks a list, a map or a reference, which layers do not merge. The
+// value counts as set if spell has something to say about it.
+func whole[T, V any](s stack[T], name string, get func(*T) V, spell func(V) string) (V, setting) {
+	for _, layer := range s.layers {
+		value := get(layer.block)
+		if spelled := spell(value); spelled != "" {
+			f := setting{run: s.run, field: s.path + name, text: spelled, origin: layer.origin}
+			f.list()
+			return value, f
+		}
+	}
+	var none V
+	return none, setting{run: s.run, field: s.path + name}
+}
+
+// or gives the field its built-in value.
+func (f setting) or(fallback string) setting {
+	f.fallback = fallback
+	if f.text == "" {
+		f.text, f.origin = fallback, builtIn
+	}
+	return f
+}
+
+// set reports whether some layer wrote the field.
+func (f setting) set() bool { return f.text != "" && f.origin != builtIn }
+
+// unset forgets what the layers wrote.
+func (f setting) unset() setting {
+	f.text = ""
+	return f.or(f.fallback)
+}
+
+// path is the field's place in the object that set it.
+func (f setting) path() string {
+	if f.origin.Layer == LayerContainer {
+		return "containerPolicies[" + f.origin.Name + "]." + f.field
+	}
+	return f.field
+}
+
+// list adds the field to the values that explain shows.
+func (f setting) list() {
+	value := Value{Field: f.field, Text: f.text, Origin: f.origin}
+	if f.origin.Layer == LayerContainer {
+		value.Container = f.origin.Name
+	}
+	if f.text != "" && value.Container == f.run.container {
+		f.run.values = append(f.run.values, value)
+	}
+}
+
+// reject reports a rule that the field breaks: "must be at least 1m".
+func (f setting) reject(rule, example string) { f.report(f.path()+" "+rule, example) }
+
+func (f setting) report(problem, example string) {
+	err := Error{Field: f.path(), Value: f.text, Origin: f.origin, Problem: problem, Example: example}
+	// Every container meets the errors of the values that it inherits.
+	if !slices.Contains(f.run.errors, err) {
+		f.run.errors = append(f.run.errors, err)
+	}
+}
+
+// require reports a field that its block cannot do without.
+func (f setting) require(block Origin, example string) setting {
+	if f.text == "" {
+		missing := f
+		missing.origin = block
+		missing.reject("is required", example)
+	}
+	return f
+}
+
+// parsed converts a field with read, which returns the value or the rule that
+// the text breaks.
+func parsed[V any](f setting, example string, read func(string) (V, string)) V {
+	if f.text == "" {
+		var none V
+		return none
+	}
+	value, broken := read(f.text)
+	if broken == "" {
+		f.list()
+		return value
+	}
+	f.reject(broken, example)
+	if f.origin == builtIn {
+		return value
+	}
+	return parsed(f.unset(), example, read)
+}
+
+func (f setting) plain() string {
+	f.list()
+	return f.text
+}
+
+func (f setting) on() bool { return f.plain() == "true" }
+
+// matching accepts the text that valid accepts.
+func (f setting) matching(valid func(string) bool, rule, example string) string {
+	return parsed(f, example, func(text string) (string, string) {
+		if !valid(text) {
+			return "", rule
+		}
+		return text, ""
+	})
+}
+
+func oneOf[S ~string](f setting, choices ...S) S {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	valid := func(text string) bool { return slices.Contains(names, text) }
+	return S(f.matching(valid, "must be one of "+strings.Join(names, ", "), names[0]))
+}
+
+func (f setting) percentile() int32 {
+	number, _ := strconv.ParseInt(oneOf(f, "50", "90", "95", "99"), 10, 32) // each choice is a number
+	return int32(number)
+}

@@ -1,0 +1,112 @@
+package settings
+
+import (
+	"fmt"
+	"slices"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Layer is a place where a value can be set. A lower layer wins.
+type Layer int
+
+// The layers, nearest first. The zero Layer means that nothing set the value.
+const (
+	LayerContainer Layer = iota + 1
+	LayerPolicy
+	LayerProfile
+	LayerNamespaceDefaults
+	LayerClusterDefaults
+	LayerBuiltIn
+)
+
+// Origin is the object, entry or profile that set a value.
+type Origin struct {
+	Layer Layer
+	Name  string
+}
+
+var builtIn = Origin{Layer: LayerBuiltIn}
+
+func (o Origin) String() string {
+	switch o.Layer {
+	case LayerContainer:
+		return fmt.Sprintf("containerPolicies %q", o.Name)
+	case LayerPolicy:
+		return "policy"
+	case LayerProfile:
+		return "runtimeProfile " + o.Name
+	case LayerNamespaceDefaults:
+		return fmt.Sprintf("AttuneNamespaceDefaults %q", o.Name)
+	case LayerClusterDefaults:
+		return fmt.Sprintf("AttuneDefaults %q", o.Name)
+	default:
+		return "built-in"
+	}
+}
+
+// FromAdministrator reports whether the value came from the cluster's defaults,
+// which no tenant of a namespace can write.
+func (o Origin) FromAdministrator() bool { return o.Layer == LayerClusterDefaults }
+
+// FromTenant reports whether the value came from an object in the namespace.
+func (o Origin) FromTenant() bool { return o.inPolicy() || o.Layer == LayerNamespaceDefaults }
+
+func (o Origin) inPolicy() bool { return o.Layer == LayerContainer || o.Layer == LayerPolicy }
+
+// phrase completes a sentence about a value.
+func (o Origin) phrase() string {
+	switch o.Layer {
+	case LayerContainer:
+		return "on " + o.String()
+	case LayerPolicy:
+		return "on the policy"
+	case LayerBuiltIn:
+		return "by default"
+	default:
+		return "from " + o.String()
+	}
+}
+
+// Value is one setting in effect, spelled for people. It holds no credential.
+type Value struct {
+	// Container is the containerPolicies entry that set it, if one did.
+	Container string
+	// Field is its path under spec, or under that entry: cpu.overhead.
+	Field  string
+	Text   string
+	Origin Origin
+}
+
+// Values lists every setting in effect, in the order of the reference, and then
+// what each containerPolicies entry overrides. A field that is off or has no
+// value is left out.
+func (s *Settings) Values() []Value { return slices.Clone(s.values) }
+
+// ValuesFor is Values as one container sees them, with its overrides in place.
+func (s *Settings) ValuesFor(container string) []Value {
+	var values []Value
+	for _, scope := range []string{"", v1alpha1.AnyContainer, container} {
+		for _, value := range s.values {
+			if value.Container != scope {
+				continue
+			}
+			if i := slices.IndexFunc(values, func(v Value) bool { return v.Field == value.Field }); i >= 0 {
+				values[i] = value
+			} else {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+// Lookup finds a policy-wide value by its path, such as updateStrategy.cooldown.
+func (s *Settings) Lookup(field string) (Value, bool) {
+	for _, value := range s.values {
+		if value.Field == field && value.Container == "" {
+			return value, true
+		}
+	}
+	return Value{}, false
+}

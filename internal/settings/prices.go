@@ -1,0 +1,44 @@
+package settings
+
+import (
+	"fmt"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const hoursPerMonth = 730
+
+// Prices are dollars per hour. As ratios, they count millionths of a dollar.
+type Prices struct {
+	CPUPerCoreHour, MemoryPerGiBHour size.Ratio
+}
+
+// MonthlyMicros prices an amount for a month, in millionths of a dollar.
+func (p Prices) MonthlyMicros(r size.Resource, amount int64) int64 {
+	if r == size.CPU {
+		return size.MulDivDown(amount, int64(p.CPUPerCoreHour)*hoursPerMonth, size.Core)
+	}
+	return size.MulDivDown(amount, int64(p.MemoryPerGiBHour)*hoursPerMonth, size.Gi)
+}
+
+// Dollars spells millionths of a dollar to the nearest cent: $12.50.
+func Dollars(micros int64) string {
+	const perCent = 10_000
+	cents := (max(micros, -micros) + perCent/2) / perCent
+	if micros < 0 && cents > 0 {
+		return "-" + Dollars(-micros)
+	}
+	return fmt.Sprintf("$%d.%02d", cents/100, cents%100)
+}
+
+func resolvePrices(s stack[v1alpha1.CostPricing]) Prices {
+	type block = v1alpha1.CostPricing
+	const most = 1_000_000 * size.One
+	return Prices{
+		CPUPerCoreHour: text(s, "cpuPerCoreHour", func(b *block) v1alpha1.Decimal { return b.CPUPerCoreHour }).
+			or("0.031").ratio(0, most, "0.031"),
+		MemoryPerGiBHour: text(s, "memoryPerGiBHour", func(b *block) v1alpha1.Decimal { return b.MemoryPerGiBHour }).
+			or("0.004").ratio(0, most, "0.004"),
+	}
+}

@@ -1,0 +1,172 @@
+package settings
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Prometheus describes a server with the Prometheus query API. A nearer layer
+// may add to an inherited address, so each part that tenancy rules judge has its
+// own origin, which is zero if the part is unset.
+type Prometheus struct {
+	// Address is empty when it is left to discovery. Metrics.Origin says who set it.
+	Address string
+
+	Headers               map[string]string
+	HeadersOrigin         Origin
+	QueryParameters       map[string]string
+	QueryParametersOrigin Origin
+	BearerTokenSecret     *v1alpha1.KeyRef
+	BearerTokenOrigin     Origin
+	TLS                   v1alpha1.PrometheusTLS
+	TLSOrigin             Origin
+	SigV4                 *v1alpha1.SigV4
+	SigV4Origin           Origin
+
+	Matchers   map[string]string
+	LabelNames v1alpha1.LabelNames
+}
+
+type prometheusSource = v1alpha1.PrometheusSource
+
+var (
+	labelName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`)
+	// reservedParameters are those that the agent sets on each query.
+	reservedParameters = []string{"query", "time", "start", "end", "step", "timeout"}
+	urlCredentials     = regexp.MustCompile(`^([^:/@]*://)?.*@`)
+)
+
+func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) {
+	address := text(s, "address", func(b *prometheusSource) string { return b.Address }).or("")
+	p.Address = address.url("http://prometheus-server.monitoring:80", checkPrometheusURL)
+	// What was meant for one server must not be sent to another.
+	p.resolveConnection(s.through(address.origin.Layer))
+
+	var matchers setting
+	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, spellPairs)
+	for _, name := range slices.Sorted(maps.Keys(p.Matchers)) {
+		if matchers.text = name; !labelName.MatchString(name) || name == "__name__" {
+			matchers.reject("must have label names as keys", "{cluster: eu-1}")
+		}
+	}
+
+	type names = v1alpha1.LabelNames
+	renamed := descend(s, "labelNames", func(b *prometheusSource) *names { return &b.LabelNames })
+	label := func(usual string, get func(*names) string) string {
+		return text(renamed, usual, get).or(usual).matching(labelName.MatchString, "must be a label name", "exported_"+usual)
+	}
+	p.LabelNames = names{
+		Namespace: label("namespace", func(n *names) string { return n.Namespace }),
+		Pod:       label("pod", func(n *names) string { return n.Pod }),
+		Container: label("container", func(n *names) string { return n.Container }),
+	}
+	return p, address.origin
+}
+
+func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
+	var f setting
+	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, spellKeys)
+	p.HeadersOrigin = f.origin
+	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
+		if f.text = name; !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00") {
+			f.reject("must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
+		}
+	}
+
+	p.QueryParameters, f = whole(s, "queryParameters",
+		func(b *prometheusSource) map[string]string { return b.QueryParameters }, spellKeys)
+	p.QueryParametersOrigin = f.origin
+	for _, name := range slices.Sorted(maps.Keys(p.QueryParameters)) {
+		if f.text = name; isReservedParameter(name) {
+			f.reject("must not set "+spellList(reservedParameters), `{dedup: "true"}`)
+		}
+	}
+
+	p.BearerTokenSecret, f = keyRef(s, "bearerTokenSecret", func(b *prometheusSource) *v1alpha1.KeyRef { return b.BearerTokenSecret })
+	p.BearerTokenOrigin = f.origin
+
+	type tls = v1alpha1.PrometheusTLS
+	if block := descend(s, "tls", func(b *prometheusSource) *tls { return b.TLS }).nearest(); block.present() {
+		p.TLSOrigin = block.layers[0].origin
+		p.TLS.InsecureSkipVerify = optional(block, "insecureSkipVerify", func(t *tls) *bool { return &t.InsecureSkipVerify }).on()
+		p.TLS.CAConfigMap, _ = keyRef(block, "caConfigMap", func(t *tls) *v1alpha1.KeyRef { return t.CAConfigMap })
+	}
+
+	type sigv4 = v1alpha1.SigV4
+	if block := descend(s, "sigv4", func(b *prometheusSource) *sigv4 { return b.SigV4 }).nearest(); block.present() {
+		p.SigV4Origin = block.layers[0].origin
+		p.SigV4 = &sigv4{
+			Region:  text(block, "region", func(b *sigv4) string { return b.Region }).region(p.SigV4Origin),
+			RoleARN: text(block, "roleArn", func(b *sigv4) string { return b.RoleARN }).role(),
+		}
+		if p.BearerTokenSecret != nil {
+			if p.SigV4Origin.Layer < f.origin.Layer {
+				f = setting{run: s.run, field: s.path + "sigv4", origin: p.SigV4Origin}
+			}
+			f.report("metricsSource.prometheus takes bearerTokenSecret or sigv4, not both: each sets the Authorization header",
+				"only sigv4")
+		}
+	}
+}
+
+var headerName = regexp.MustCompile("^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$")
+
+func isReservedParameter(name string) bool {
+	return slices.Contains(reservedParameters, strings.ToLower(strings.TrimSpace(name)))
+}
+
+func checkPrometheusURL(address *url.URL) (broken string) {
+	if address.Scheme != "http" && address.Scheme != "https" {
+		return "must start with http:// or https://"
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), isReservedParameter) {
+		return "must not set the parameters " + spellList(reservedParameters)
+	}
+	return ""
+}
+
+// url reads an address, which is listed and reported without its password or
+// its query string.
+func (f setting) url(example string, check func(*url.URL) (broken string)) string {
+	written := f.text
+	f.text, _, _ = strings.Cut(urlCredentials.ReplaceAllString(written, "${1}xxxxx@"), "?")
+	return parsed(f, example, func(string) (string, string) {
+		address, err := url.Parse(written)
+		if err != nil || address.Hostname() == "" {
+			return "", "must be a URL with a scheme and a host"
+		}
+		return written, check(address)
+	})
+}
+
+// keyRef picks a reference to a key of a Secret or ConfigMap.
+func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1alpha1.KeyRef, setting) {
+	ref, f := whole(s, name, get, func(ref *v1alpha1.KeyRef) string {
+		if ref == nil {
+			return ""
+		}
+		return "key " + ref.Key + " of " + ref.Name
+	})
+	if ref != nil && (!isObjectName(ref.Name) || len(validation.IsConfigMapKey(ref.Key)) > 0) {
+		f.reject("needs the name of an object, without a namespace, and one of its keys", "{name: metrics-reader, key: token}")
+	}
+	return ref, f
+}
+
+// spellKeys is for maps whose values may be credentials.
+func spellKeys(pairs map[string]string) string { return spellList(slices.Sorted(maps.Keys(pairs))) }
+
+func spellPairs(pairs map[string]string) string {
+	spelled := slices.Sorted(maps.Keys(pairs))
+	for i, key := range spelled {
+		spelled[i] = key + "=" + pairs[key]
+	}
+	return spellList(spelled)
+}

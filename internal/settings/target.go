@@ -1,0 +1,106 @@
+package settings
+
+import (
+	"fmt"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const defaultWeight = 100
+
+var defaultWeightText = strconv.Itoa(defaultWeight)
+
+// Target is a parsed targetRef, for matching many workloads. The zero Target
+// matches nothing.
+type Target struct {
+	kind     v1alpha1.WorkloadKind
+	name     string
+	selector labels.Selector
+}
+
+// TargetOf parses a targetRef. An empty selector matches nothing.
+func TargetOf(ref v1alpha1.TargetRef) (Target, error) {
+	target := Target{kind: ref.Kind, name: ref.Name}
+	if ref.Name != "" || selectsNothing(ref.Selector) {
+		return target, nil
+	}
+	selector, err := metav1.LabelSelectorAsSelector(ref.Selector)
+	if err != nil {
+		return Target{}, fmt.Errorf("targetRef.selector is not a valid label selector: %w", err)
+	}
+	target.selector = selector
+	return target, nil
+}
+
+func selectsNothing(selector *metav1.LabelSelector) bool {
+	return selector == nil || len(selector.MatchLabels)+len(selector.MatchExpressions) == 0
+}
+
+// Matches reports whether the target selects a workload of its namespace.
+func (t Target) Matches(kind v1alpha1.WorkloadKind, name string, workloadLabels map[string]string) bool {
+	if kind != t.kind {
+		return false
+	}
+	if t.name != "" {
+		return name == t.name
+	}
+	return t.selector != nil && t.selector.Matches(labels.Set(workloadLabels))
+}
+
+// Matches reports whether a policy selects a workload of its namespace. An
+// invalid selector matches nothing.
+func Matches(policy *v1alpha1.AttunePolicy, kind v1alpha1.WorkloadKind, name string, workloadLabels map[string]string) bool {
+	target, err := TargetOf(policy.Spec.TargetRef)
+	return err == nil && target.Matches(kind, name, workloadLabels)
+}
+
+// Weight returns a policy's weight, or the default.
+func Weight(policy *v1alpha1.AttunePolicy) int32 {
+	if policy.Spec.Weight == nil {
+		return defaultWeight
+	}
+	return *policy.Spec.Weight
+}
+
+// Winner picks, of the policies that select one workload, the one that sizes
+// it: the highest weight, then the first by name. A policy that is being deleted
+// never wins. A paused or invalid one does, so that pausing or a typo does not
+// hand the workload to another policy. Winner is nil if there is none.
+func Winner(policies []*v1alpha1.AttunePolicy) *v1alpha1.AttunePolicy {
+	var best *v1alpha1.AttunePolicy
+	for _, policy := range policies {
+		if policy.DeletionTimestamp != nil {
+			continue
+		}
+		if best == nil || Weight(policy) > Weight(best) || Weight(policy) == Weight(best) && policy.Name < best.Name {
+			best = policy
+		}
+	}
+	return best
+}
+
+func checkTarget(s stack[v1alpha1.TargetRef]) {
+	type ref = v1alpha1.TargetRef
+	origin, written := s.layers[0].origin, s.layers[0].block
+	oneOf(text(s, "kind", func(r *ref) v1alpha1.WorkloadKind { return r.Kind }).require(origin, "Deployment"),
+		v1alpha1.KindDeployment, v1alpha1.KindStatefulSet, v1alpha1.KindDaemonSet, v1alpha1.KindReplicaSet,
+		v1alpha1.KindJob, v1alpha1.KindCronJob, v1alpha1.KindRollout)
+	text(s, "name", func(r *ref) string { return r.Name }).
+		matching(isObjectName, "must be the name of one workload, without its kind or a pattern", "checkout")
+
+	block := setting{run: s.run, field: "targetRef", origin: origin}
+	if (written.Name != "") == (written.Selector != nil) {
+		block.reject("needs exactly one of name and selector", "name: checkout")
+	}
+	block.field = "targetRef.selector"
+	if target, err := TargetOf(*written); err != nil {
+		block.report(err.Error(), "matchLabels: {tier: web}")
+	} else if target.selector != nil {
+		block.text = target.selector.String()
+		block.list()
+	}
+}

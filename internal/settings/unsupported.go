@@ -1,0 +1,61 @@
+package settings
+
+import (
+	"slices"
+	"strings"
+)
+
+// unsupported lists the fields that the schema has and the agent does not act
+// on. They are refused, never ignored. A row covers a field and all below it;
+// "field=value" covers one value.
+var unsupported = []string{
+	"metricsSource.datadog",
+
+	"metricsSource.cloudwatch",
+
+	"metricsSource.vpa",
+
+	"metricsSource.prometheus.sigv4",
+
+	"metricsSource.prometheus.headers",
+	"metricsSource.prometheus.queryParameters",
+	"metricsSource.prometheus.bearerTokenSecret",
+	"metricsSource.prometheus.tls",
+
+	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
+
+	"cpu.surge", "memory.surge",
+
+	"cpu.startupBoost",
+
+	"memory.oomBump",
+
+	"updateStrategy.initialSizing=true",
+
+	"updateStrategy.templatePersistence.enabled=true",
+
+	"updateStrategy.hpaTargetBounds",
+
+	"updateStrategy.export.configMap=true",
+
+	"updateStrategy.export.pullRequest.enabled=true",
+}
+
+func unsupportedIn(s *Settings) Errors {
+	var errs Errors
+	for _, row := range unsupported {
+		field, refused, _ := strings.Cut(row, "=")
+		i := slices.IndexFunc(s.values, func(v Value) bool {
+			covered := v.Field == field || strings.HasPrefix(v.Field, field+".")
+			return covered && v.Origin != builtIn && (refused == "" || v.Text == refused)
+		})
+		if i >= 0 {
+			f := setting{field: field, origin: s.values[i].Origin}
+			errs = append(errs, Error{
+				Field: f.path(), Value: refused, Origin: f.origin,
+				Problem: f.path() + " is not supported by this version of Attune; remove it",
+			})
+		}
+	}
+	return errs
+}
