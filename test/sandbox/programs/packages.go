@@ -12,7 +12,7 @@ import (
 )
 
 func (f finder) condaForge(name Program, spec string) source {
-	return source{name: "conda-forge", origin: spec, install: func(ctx context.Context, dir string) (string, error) {
+	return source{name: "conda-forge", origin: spec, pinned: true, install: func(ctx context.Context, dir string) (string, error) {
 		prefix := filepath.Join(dir, "env")
 		err := run(ctx, dir, "micromamba", "create", "--quiet", "--yes", "--no-deps",
 			"--root-prefix", filepath.Join(f.dir, "mamba"), "--prefix", prefix,

@@ -79,7 +79,9 @@ type finder struct {
 // returns the executable's path.
 type source struct {
 	name, origin string
-	install      func(ctx context.Context, dir string) (string, error)
+	// pinned sources need no version check, which conda-forge's unstamped builds would fail.
+	pinned  bool
+	install func(ctx context.Context, dir string) (string, error)
 }
 
 func (f finder) find(ctx context.Context, name Program, r recipe) (string, error) {
@@ -139,7 +141,7 @@ func (f finder) install(ctx context.Context, s source, r recipe, cached string) 
 	if err != nil {
 		return err
 	}
-	if err := r.check(ctx, executable); err != nil {
+	if err := r.check(ctx, executable); err != nil && (!s.pinned || !errors.Is(err, errVersion)) {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(cached), 0o755); err != nil {

@@ -102,7 +102,7 @@ func TestABadDownloadIsNotKeptAndTheErrorSaysWhatToInstall(t *testing.T) {
 	}{
 		"wrong checksum": {script("2.4.0"), digest(nil), "", "but the project lists"},
 		"no checksum":    {script("2.4.0"), "00ff  other", "", "has no checksum for tool"},
-		"wrong version":  {script("1.0.0"), digest(script("1.0.0")), "", "is version 1.0.0"},
+		"wrong version":  {script("1.0.0"), digest(script("1.0.0")), "", "is v1.0.0"},
 		"not in archive": {empty, digest(empty), "tool", "holds no tool"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,6 +2,7 @@ package programs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 )
+
+var errVersion = errors.New("unusable version")
 
 type version struct{ major, minor int }
 
@@ -43,13 +46,13 @@ func (r recipe) check(ctx context.Context, executable string) error {
 		return nil
 	}
 	if match == nil {
-		return fmt.Errorf("%s prints no version", executable)
+		return fmt.Errorf("%w: %s prints none", errVersion, executable)
 	}
 	var found version
 	found.major, _ = strconv.Atoi(string(match[1]))
 	found.minor, _ = strconv.Atoi(string(match[2]))
 	if found.less(r.oldest) || r.before != (version{}) && !found.less(r.before) {
-		return fmt.Errorf("%s is version %s", executable, match[0])
+		return fmt.Errorf("%w: %s is %s", errVersion, executable, match[0])
 	}
 	return nil
 }
