@@ -1,0 +1,151 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net"
+	"slices"
+	"sync"
+	"time"
+
+	apiversion "k8s.io/apimachinery/pkg/version"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/version"
+)
+
+// Cluster is all that a report may read. It is live, or saved in a file.
+type Cluster struct {
+	// Context is the kubeconfig context's name.
+	Context string
+	// Namespace is the one from -n, else the context's.
+	Namespace string
+	Reader    client.Reader
+	// Now is the clock, or the time at which the cluster was saved.
+	Now func() time.Time
+	// Version asks the API server, once.
+	Version func(context.Context) (*apiversion.Info, error)
+
+	// Client and Config are nil for a saved cluster.
+	Client client.Client
+	Config *rest.Config
+}
+
+// A dead cluster must cost seconds; a large list may take a while.
+const (
+	dialTimeout    = 4 * time.Second
+	requestTimeout = 30 * time.Second
+)
+
+// flagsLock guards the swap of the context flag, for reports on many clusters.
+var flagsLock sync.Mutex
+
+func (s *Session) connect(_ context.Context, name string) (*Cluster, error) {
+	cluster, err := s.load(name)
+	if err != nil {
+		return nil, err
+	}
+	config := cluster.Config
+	config.UserAgent = "kubectl-attune/" + version.String()
+	config.QPS = -1
+	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	config.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	config.WarningHandler = warnings{s}
+	httpClient, err := rest.HTTPClientFor(config)
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	direct, err := client.New(config, client.Options{HTTPClient: httpClient, Scheme: Scheme(), Mapper: guessingMapper{}})
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	server, err := discovery.NewDiscoveryClientForConfigAndClient(config, httpClient)
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	cluster.Client = kindAware{direct}
+	cluster.Reader, cluster.Now, cluster.Version = cluster.Client, s.Now, versionOnce(server.RESTClient())
+	return cluster, nil
+}
+
+// load reads the kubeconfig.
+func (s *Session) load(name string) (*Cluster, error) {
+	flagsLock.Lock()
+	defer flagsLock.Unlock()
+	defer func(flag string) { *s.Flags.Context = flag }(*s.Flags.Context)
+	*s.Flags.Context = cmp.Or(name, *s.Flags.Context)
+
+	loader := s.Flags.ToRawKubeConfigLoader()
+	raw, err := loader.RawConfig()
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	cluster := &Cluster{Context: cmp.Or(*s.Flags.Context, raw.CurrentContext)}
+	if cluster.Context != "" && raw.Contexts[cluster.Context] == nil {
+		problem := Problemf("the kubeconfig has no context %q", cluster.Context)
+		if nearest, ok := text.Nearest(cluster.Context, slices.Collect(maps.Keys(raw.Contexts))); ok {
+			return nil, problem.Fixf("Did you mean %q?", nearest)
+		}
+		return nil, problem.Fixf("Choose one with --context.").Run("kubectl config get-contexts")
+	}
+	cluster.Config, err = loader.ClientConfig()
+	// With nothing configured, client-go would try localhost:8080.
+	unconfigured := err == nil && cluster.Context == "" && *s.Flags.APIServer == "" &&
+		cluster.Config.Host == clientcmd.ClusterDefaults.Server
+	if unconfigured || clientcmd.IsEmptyConfig(err) {
+		return nil, Problemf("no cluster is configured").
+			Fixf("Set KUBECONFIG, pass --kubeconfig, or choose a context with `kubectl config use-context`.")
+	}
+	if err == nil {
+		cluster.Namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	return cluster, nil
+}
+
+// Contexts lists the kubeconfig's contexts.
+func (s *Session) Contexts() ([]string, error) {
+	raw, err := s.Flags.ToRawKubeConfigLoader().RawConfig()
+	if err != nil {
+		return nil, unusableKubeconfig(err)
+	}
+	return slices.Sorted(maps.Keys(raw.Contexts)), nil
+}
+
+func unusableKubeconfig(err error) error {
+	return Problemf("the kubeconfig cannot be used: %w", err).Fixf("Check --kubeconfig, KUBECONFIG and `kubectl config view`.")
+}
+
+func versionOnce(server rest.Interface) func(context.Context) (*apiversion.Info, error) {
+	var (
+		once sync.Once
+		info *apiversion.Info
+		err  error
+	)
+	return func(ctx context.Context) (*apiversion.Info, error) {
+		once.Do(func() {
+			var body []byte
+			if body, err = server.Get().AbsPath("/version").Do(ctx).Raw(); err != nil {
+				return
+			}
+			if json.Unmarshal(body, &info) != nil || info == nil {
+				info, err = nil, fmt.Errorf("%s is not a Kubernetes API server", server.Get().URL().Host)
+			}
+		})
+		return info, err
+	}
+}
+
+// warnings shows the API server's warnings, cleaned like all its text.
+type warnings struct{ *Session }
+
+func (w warnings) HandleWarningHeader(_ int, _, message string) { w.Warn(message) }

@@ -1,0 +1,50 @@
+package ui
+
+import "strings"
+
+// wrap breaks text at spaces. A word that is too long, like an unbroken span,
+// gets a line of its own and is never cut.
+func (p *Printer) wrap(spans Text, width int) []Text {
+	var lines []Text
+	var line Text
+	used := 0
+	for _, w := range p.words(spans) {
+		gap, length := p.Measure(w.gap...), p.Measure(w.text...)
+		if used > 0 && used+gap+length > width {
+			lines, line, used = append(lines, line), nil, 0
+		} else {
+			line, used = append(line, w.gap...), used+gap
+		}
+		line, used = append(line, w.text...), used+length
+	}
+	return append(lines, line)
+}
+
+// word is text that stays together, with the spaces before it.
+type word struct{ gap, text Text }
+
+func (p *Printer) words(spans Text) []word {
+	words := []word{{}}
+	for _, span := range spans {
+		parts := []string{span.Text}
+		if !span.Unbroken {
+			parts = strings.Split(p.clean(span.Text), " ")
+		}
+		for i, part := range parts {
+			if i > 0 && len(words[len(words)-1].text) > 0 {
+				words = append(words, word{})
+			}
+			last := &words[len(words)-1]
+			if i > 0 {
+				last.gap = append(last.gap, span.Style.Of(" "))
+			}
+			if part != "" {
+				last.text = append(last.text, span.Style.Of(part))
+			}
+		}
+	}
+	if last := len(words) - 1; len(words[last].text) == 0 {
+		return words[:last]
+	}
+	return words
+}
