@@ -115,13 +115,18 @@ func (p *Process) failure(what string) error {
 	return fmt.Errorf("%s %s; its log ends:\n%s", p.name(), what, p.LogTail())
 }
 
-// WaitReady polls url until it answers 200. If the process ends first, or is
-// never ready, it is killed and the error holds the end of its log.
+// WaitReady is WaitUntil for url to answer 200.
 func (p *Process) WaitReady(ctx context.Context, client *http.Client, url string) error {
+	return p.WaitUntil(ctx, func(ctx context.Context) error { return get(ctx, client, url) })
+}
+
+// WaitUntil polls ready until it returns nil. If the process ends first, or is
+// never ready, it is killed and the error holds the end of its log.
+func (p *Process) WaitUntil(ctx context.Context, ready func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(ctx, readyTimeout)
 	defer cancel()
 	for {
-		err := get(ctx, client, url)
+		err := ready(ctx)
 		if err == nil {
 			return nil
 		}

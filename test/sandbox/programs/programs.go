@@ -16,8 +16,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
+
+	"attune.io/attune/test/sandbox/process"
 )
 
 // found remembers each answer, so that a version is checked once per process.
@@ -98,7 +99,7 @@ func (f finder) find(ctx context.Context, name Program, r recipe) (string, error
 	if exists(cached) {
 		return cached, nil
 	}
-	unlock, err := lock(f.dir)
+	unlock, err := process.Lock(f.dir)
 	if err != nil {
 		return "", fmt.Errorf("cannot write the cache; set ATTUNE_CACHE_DIR to a writable directory: %w", err)
 	}
@@ -154,20 +155,4 @@ func (f finder) install(ctx context.Context, s source, r recipe, cached string) 
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// lock holds dir against other goroutines and processes. The kernel releases
-// it if this process dies.
-func lock(dir string) (unlock func(), err error) {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return nil, err
-	}
-	file, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_CREATE|os.O_RDWR, 0o600)
-	if err != nil {
-		return nil, err
-	}
-	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return func() { _ = file.Close() }, nil
 }

@@ -1,0 +1,171 @@
+// Package sandbox runs a small Kubernetes cluster on loopback for tests and the
+// demo. etcd, the API server, the controller manager, Prometheus and the agent
+// are the real programs; the scheduler and kubelet are simulated.
+//
+// A test package shares one sandbox, which starts when a test first asks for it:
+//
+//	func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Everything()) }
+//
+//	func TestSomething(t *testing.T) {
+//		t.Parallel()
+//		ns := sandbox.Shared(t).Namespace(t)
+//		ns.Deploy(sandbox.Deployment{Name: "web", Containers: ...})
+//		ns.Apply(policyYAML)
+//		ns.Eventually("the policy is Ready", func() error { ... })
+//	}
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox/kubelet"
+	"attune.io/attune/test/sandbox/process"
+	"attune.io/attune/test/sandbox/prom"
+)
+
+// DefaultNode is the node that a sandbox with Pods starts with.
+const DefaultNode = "node-1"
+
+// Options chooses a sandbox's parts. The zero value is the cheapest: etcd, the
+// API server and Attune's CRDs.
+type Options struct {
+	// Pods adds the controller manager, the simulated kubelet and DefaultNode.
+	// Garbage collection, quotas, disruption budgets and aggregated roles need it too.
+	Pods bool
+	// Prometheus adds an empty Prometheus.
+	Prometheus bool
+	// Agent builds and starts the agent.
+	Agent bool
+	// NoCRDs leaves Attune's CRDs out.
+	NoCRDs bool
+
+	APIServerFlags    []string
+	KubeletOptions    kubelet.Options
+	PrometheusOptions prom.Options
+	AgentOptions      AgentOptions
+}
+
+// Everything turns every part on.
+func Everything() Options { return Options{Pods: true, Prometheus: true, Agent: true} }
+
+// Sandbox is a running cluster. A part that was left off is nil.
+type Sandbox struct {
+	// Identity is the cluster's administrator.
+	Identity
+	// Client is an uncached administrator's client that knows Attune's kinds.
+	Client     client.WithWatch
+	Kubelet    *kubelet.Kubelet
+	Prometheus *prom.Server
+	Agent      *Agent
+	// Dir holds logs, keys and kubeconfigs until Close.
+	Dir string
+
+	options   Options
+	authority *authority
+	network   *network
+	server    string
+	apiServer apiServer
+
+	mu      sync.Mutex
+	closers []func()
+}
+
+// Start starts a sandbox and waits until every part is ready. Call Close.
+func Start(ctx context.Context, options Options) (*Sandbox, error) {
+	dir, err := process.TempDir()
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{Dir: dir, options: options}
+	s.onClose(func() { _ = os.RemoveAll(dir) })
+
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() error { return s.startCluster(groupCtx) })
+	if options.Prometheus {
+		group.Go(func() error { return s.startPrometheus(groupCtx) })
+	}
+	if options.Agent {
+		group.Go(func() error { _, err := Build(groupCtx, AgentCommand); return err })
+	}
+	if err = group.Wait(); err == nil && options.Agent {
+		s.Agent, err = s.StartAgent(ctx, options.AgentOptions)
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("start the sandbox: %w", err)
+	}
+	return s, nil
+}
+
+// Close ends every process and removes every file. It may be called twice.
+func (s *Sandbox) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+	s.closers = nil
+}
+
+func (s *Sandbox) onClose(closer func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closers = append(s.closers, closer)
+}
+
+func (s *Sandbox) path(name string) string { return filepath.Join(s.Dir, name) }
+
+func (s *Sandbox) startPrometheus(ctx context.Context) (err error) {
+	if s.Prometheus, err = prom.Start(ctx, s.options.PrometheusOptions); err == nil {
+		s.onClose(s.Prometheus.Close)
+	}
+	return err
+}
+
+func (s *Sandbox) startCluster(ctx context.Context) (err error) {
+	if err = s.startControlPlane(ctx); err != nil {
+		return err
+	}
+	if s.Client, err = NewClient(s.Config); err != nil {
+		return err
+	}
+	// Before the controller manager, which finds new kinds only every 30 seconds.
+	if !s.options.NoCRDs {
+		if err := s.InstallCRDs(ctx); err != nil {
+			return err
+		}
+	}
+	if !s.options.Pods {
+		return nil
+	}
+	if err := s.startControllerManager(ctx); err != nil {
+		return err
+	}
+	if s.Kubelet, err = kubelet.Start(ctx, s.Config, s.options.KubeletOptions); err != nil {
+		return err
+	}
+	s.onClose(s.Kubelet.Stop)
+	return s.Kubelet.AddNode(ctx, kubelet.Node{Name: DefaultNode, CPU: "512", Memory: "2Ti"})
+}
+
+// NewClient returns an uncached client that knows Kubernetes' and Attune's kinds.
+func NewClient(config *rest.Config) (client.WithWatch, error) {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return nil, err
+	}
+	return client.NewWithWatch(config, client.Options{Scheme: scheme})
+}

@@ -1,0 +1,67 @@
+package sandbox
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"testing"
+)
+
+var shared struct {
+	sync.Mutex
+	options *Options
+	sandbox *Sandbox
+	err     error
+}
+
+// Main is a package's whole TestMain. It runs the tests, and closes the shared
+// sandbox after them or on Ctrl-C.
+func Main(m *testing.M, options Options) {
+	shared.options = &options
+	interrupts := make(chan os.Signal, 1)
+	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-interrupts
+		exit(1)
+	}()
+	exit(m.Run())
+}
+
+func exit(code int) {
+	shared.Lock()
+	if shared.sandbox != nil {
+		shared.sandbox.Close()
+	}
+	os.Exit(code)
+}
+
+// Shared returns the package's sandbox. The first call starts it, so a run that
+// selects only pure tests pays nothing.
+func Shared(t testing.TB) *Sandbox {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.options == nil {
+		t.Fatal("add func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{...}) } to this package")
+	}
+	if shared.sandbox == nil && shared.err == nil {
+		shared.sandbox, shared.err = Start(context.WithoutCancel(t.Context()), *shared.options)
+	}
+	if shared.err != nil {
+		t.Fatal(shared.err)
+	}
+	return shared.sandbox
+}
+
+// New starts a sandbox for one test that stops or breaks a part of it.
+func New(t testing.TB, options Options) *Sandbox {
+	t.Helper()
+	s, err := Start(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(s.Close)
+	return s
+}
