@@ -12,12 +12,35 @@ export ATTUNE_CACHE_DIR ?= $(USER_CACHE)/attune
 TOOLS_SUM := $(firstword $(shell cksum < hack/tools/go.mod))
 CONTROLLER_GEN := $(ATTUNE_CACHE_DIR)/controller-gen-$(TOOLS_SUM)/controller-gen
 CHART := charts/attune
+PACKAGES ?= ./...
 
-.PHONY: generate
+# $(call program,NAME) runs an outside program, installing it on first use.
+program = path=$$(go run ./hack/which $(1)) && "$$path"
+
+.PHONY: help build test lint generate check-generated demo sandbox
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build the plugin and the agent into bin/
+	go build -o bin/ ./cmd/...
+
+# Sandbox tests mostly wait, so they run more at once than there are cores.
+test: ## Run every unit and sandbox test
+	go test -timeout 20m -parallel 8 $(TESTFLAGS) $(PACKAGES)
+
+lint: ## Check the Go source and the workflows
+	go vet $(PACKAGES)
+	$(call program,golangci-lint) run $(PACKAGES)
+	$(call program,actionlint) .github/workflows/*.yaml
+
 generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs and RBAC from the Go source
 	$(CONTROLLER_GEN) object crd paths=./pkg/api/... output:crd:dir=$(CHART)/crds
 	if grep -rqs '+kubebuilder:rbac' pkg/agent; then \
 		$(CONTROLLER_GEN) rbac:roleName=attune paths=./pkg/agent/... output:rbac:dir=$(CHART)/files; fi
+
+check-generated: ## Fail if make generate changes a file
+	hack/check-generated $(MAKE) generate
 
 # Built aside and renamed, because other checkouts may be running it.
 $(CONTROLLER_GEN):

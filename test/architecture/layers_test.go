@@ -1,0 +1,56 @@
+// Package architecture_test enforces the import rule and the purity of the core.
+package architecture_test
+
+// layer is a package and those under it. The longest matching prefix counts.
+type layer struct {
+	prefix string
+	// pure code has no client, logger, metrics, files or clock.
+	pure bool
+}
+
+// rows is the architecture: a package imports only from its own layer and from
+// rows above it. Tests may import anything.
+var rows = [][]layer{
+	{{"internal/size", true}, {"internal/version", false}},
+	{{"internal/text", true}},
+	{{"pkg/api", true}},
+	{{"internal/settings", true}},
+	{{"internal/workload", true}},
+	{{"internal/usage", true}},
+	{{"internal/recommend", true}},
+	{{"internal/shape", true}},
+	{{"internal/gate", true}},
+	{{"internal/decide", true}},
+	{{"internal/agentinfo", false}},
+	{{"internal/source", false}},
+	{{"internal/gather", false}},
+	{{"internal/bundle", false}},
+	{{"pkg/explain", false}},
+	{{"pkg/doctor", false}},
+	{{"pkg/agent/internal", false}},
+	{{"pkg/agent", false}, {"pkg/cli", false}},
+	{{"cmd", false}},
+	{{"test", false}},
+	{{"hack", false}},
+}
+
+// pureModules are the only imports from other modules that pure code may have.
+var pureModules = []string{
+	"k8s.io/api", "k8s.io/apimachinery", "k8s.io/component-helpers", "k8s.io/utils/ptr",
+	"sigs.k8s.io/yaml", "sigs.k8s.io/kustomize/kyaml", "golang.org/x/text",
+	"github.com/mattn/go-runewidth", "github.com/clipperhouse/displaywidth",
+}
+
+// impureImports, and the packages under them, reach outside the process.
+var impureImports = []string{
+	"os", "syscall", "log", "expvar", "crypto/rand", "net/http", "net/rpc",
+	"k8s.io/apimachinery/pkg/util/wait", "k8s.io/apimachinery/pkg/util/rand", "k8s.io/apimachinery/pkg/util/uuid",
+}
+
+// impureNames read the clock, the machine's zone, the terminal or the network.
+var impureNames = map[string][]string{
+	"time":                                 {"Now", "Since", "Until", "After", "AfterFunc", "Sleep", "Tick", "NewTicker", "NewTimer", "Local"},
+	"fmt":                                  {"Print", "Printf", "Println"},
+	"net":                                  {"Dial", "DialTimeout", "Dialer", "Listen", "LookupHost", "LookupIP", "Resolver", "DefaultResolver"},
+	"k8s.io/apimachinery/pkg/apis/meta/v1": {"Now", "NowMicro"},
+}
