@@ -1,0 +1,63 @@
+// Package heartbeat renews the agent's Lease for as long as its loops work.
+package heartbeat
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	authenticationv1 "k8s.io/api/authentication/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"attune.io/attune/internal/agentinfo"
+)
+
+// Heart writes the heartbeat. Only the leader runs it.
+type Heart struct {
+	Client   client.Client
+	Progress *Progress
+	Agent    agentinfo.Agent
+}
+
+// Start beats until the context ends. The agent works without its Lease, so a
+// failure is only logged, once for each run of them.
+func (h *Heart) Start(ctx context.Context) error {
+	failing := false
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
+		err := h.Beat(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
+			log.FromContext(ctx).Error(err, "Cannot write the heartbeat, so doctor will not find this agent; "+
+				"set POD_NAMESPACE to a namespace where it may create and patch leases", "namespace", h.Agent.Namespace)
+		}
+		failing = err != nil
+	}, agentinfo.Period)
+	return nil
+}
+
+// Beat writes the Lease. Its renewal time stands still while a loop is stuck.
+func (h *Heart) Beat(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, agentinfo.Period)
+	defer cancel()
+	if h.Agent.User == "" {
+		if review := (&authenticationv1.SelfSubjectReview{}); h.Client.Create(ctx, review) == nil {
+			h.Agent.User, h.Agent.Groups = review.Status.UserInfo.Username, review.Status.UserInfo.Groups
+		}
+	}
+	if h.Agent.Stalled = h.Progress.Stalled(); h.Agent.Stalled == "" {
+		h.Agent.Heartbeat = h.Progress.Now()
+	}
+	lease := h.Agent.AsLease()
+	patch, err := json.Marshal(lease)
+	if err != nil {
+		return fmt.Errorf("encode the lease: %w", err)
+	}
+	err = h.Client.Patch(ctx, lease, client.RawPatch(types.MergePatchType, patch))
+	if apierrors.IsNotFound(err) {
+		return h.Client.Create(ctx, h.Agent.AsLease())
+	}
+	return err
+}
