@@ -24,7 +24,7 @@ type Measurement struct {
 	// State is empty until the first attempt ends.
 	// +optional
 	State MeasurementState `json:"state,omitempty"`
-	// Cause identifies the problem, if there is one.
+	// Cause identifies the problem, if there is one. Fresh usage can have one too.
 	// +optional
 	Cause MeasurementCause `json:"cause,omitempty"`
 	// Message names the problem and its fix.
@@ -82,11 +82,15 @@ type ContainerEvidence struct {
 	CPU *Usage `json:"cpu,omitempty"`
 	// +optional
 	Memory *Usage `json:"memory,omitempty"`
+	// SparseCPU is set when memory has samples where CPU mostly has none, as
+	// when scrapes are too far apart for the rate window.
+	// +optional
+	SparseCPU bool `json:"sparseCpu,omitempty"`
 }
 
 // Usage summarizes one resource's samples.
 type Usage struct {
-	// Points counts the finite samples.
+	// Points counts the steps that have a sample, from however many pods.
 	Points int64 `json:"points"`
 	// Oldest is the time of the first sample.
 	Oldest metav1.Time `json:"oldest"`
@@ -106,7 +110,7 @@ type Usage struct {
 	// Given is a size that the backend itself recommends, as a VPA does.
 	// +optional
 	Given int64 `json:"given,omitempty"`
-	// Throttled is the recent share of CPU periods that were throttled.
+	// Throttled is the recent share of CPU periods that were throttled, in the worst pod.
 	// +optional
 	Throttled int64 `json:"throttled,omitempty"`
 	// TooShort is set when runs end too soon for their samples to show their usage.
@@ -115,6 +119,24 @@ type Usage struct {
 	// PointsSinceEdit counts the samples since someone raised the template's request.
 	// +optional
 	PointsSinceEdit int64 `json:"pointsSinceEdit,omitempty"`
+	// StartupExcluded counts the samples that were left out as a pod's startup.
+	// +optional
+	StartupExcluded int64 `json:"startupExcluded,omitempty"`
+	// Skew is set when, at the last step, one pod used far more than the others.
+	// +optional
+	Skew *PodSkew `json:"skew,omitempty"`
+}
+
+// PodSkew compares the busiest pod of a workload with a typical one.
+type PodSkew struct {
+	// Pods counts the pods that were compared.
+	Pods int64 `json:"pods"`
+	// Pod names the busiest.
+	Pod string `json:"pod"`
+	// Busiest is that pod's usage.
+	Busiest int64 `json:"busiest"`
+	// Typical is the median pod's usage.
+	Typical int64 `json:"typical"`
 }
 
 // SurgeUsage summarizes the most recent samples.

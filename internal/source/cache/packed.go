@@ -1,0 +1,64 @@
+package cache
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"attune.io/attune/internal/usage"
+)
+
+// packed is a series held without loss in about two bytes a value. Each is
+// stored as its distance from the last, in the largest power of two that
+// divides them all, which for memory is the page size.
+type packed struct {
+	id     usage.SeriesID
+	first  usage.Tick
+	length int32
+	shift  uint8
+	data   []byte
+}
+
+// gapCode stands for a gap. Distances are stored one above their zigzag code.
+const gapCode = 0
+
+func pack(s usage.Series) packed {
+	var setBits uint64
+	for _, v := range s.Values {
+		if v != usage.Gap {
+			setBits |= uint64(v)
+		}
+	}
+	p := packed{id: s.SeriesID, first: s.First, length: int32(len(s.Values)), shift: uint8(bits.TrailingZeros64(setBits) % 64)}
+	data := make([]byte, 0, 3*len(s.Values))
+	var previous int64
+	for _, v := range s.Values {
+		if v == usage.Gap {
+			data = append(data, gapCode)
+			continue
+		}
+		distance := v>>p.shift - previous
+		previous += distance
+		data = binary.AppendUvarint(data, uint64(distance<<1^distance>>63)+1)
+	}
+	p.data = slices.Clone(data)
+	return p
+}
+
+func (p packed) unpack() usage.Series {
+	values := make([]int64, p.length)
+	data, previous := p.data, int64(0)
+	for i := range values {
+		code, width := binary.Uvarint(data)
+		data = data[width:]
+		if code == gapCode {
+			values[i] = usage.Gap
+			continue
+		}
+		previous += int64((code-1)>>1) ^ -int64((code-1)&1)
+		values[i] = previous << p.shift
+	}
+	return usage.Series{SeriesID: p.id, First: p.first, Values: values}
+}
+
+func (p packed) last() usage.Tick { return p.first + usage.Tick(p.length) - 1 }

@@ -1,0 +1,147 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"attune.io/attune/internal/usage"
+)
+
+const (
+	// A read holds at most this many workloads, and about this many ticks over
+	// all of them: a week at 5m for 128, which is some 6 MB of JSON a signal.
+	maxWorkloadsPerRead = 256
+	maxTicksPerRead     = 128 * 2016
+	// Each timeout halves the next read, up to this many times.
+	maxHalvings = 4
+	// parallelReads keeps a backend busy while an answer is being summarized.
+	parallelReads = 3
+)
+
+// Delivery receives one window's outcome, by its index. The error is a
+// *usage.Error. Calls for different windows may be concurrent.
+type Delivery func(index int, samples usage.Samples, err error)
+
+// Refresh brings windows of one backend up to date, many to a query, and
+// delivers each as soon as it is read. A window whose read fails keeps what it
+// held. No window keeps more than maxSeries series of a signal.
+func Refresh(ctx context.Context, source usage.Source, now time.Time, windows []*Window, maxSeries int, deliver Delivery) {
+	r := refresh{source: source, now: now, windows: windows, maxSeries: maxSeries, deliver: deliver}
+	var running errgroup.Group
+	running.SetLimit(parallelReads)
+	for _, next := range r.plan() {
+		running.Go(func() error {
+			r.run(ctx, next)
+			return nil
+		})
+	}
+	_ = running.Wait()
+}
+
+type refresh struct {
+	source    usage.Source
+	now       time.Time
+	windows   []*Window
+	maxSeries int
+	deliver   Delivery
+	// outage is a failure that further reads would only wait for, or worsen.
+	outage atomic.Pointer[usage.Error]
+}
+
+// read is some windows that need the same ticks.
+type read struct {
+	readKind
+
+	indexes  []int
+	failedAt time.Time
+}
+
+type readKind struct {
+	sampling usage.Sampling
+	ticks    usage.Range
+	halvings int
+}
+
+// plan orders reads so that one which keeps failing starves no other, and so
+// that tails do not wait for whole windows.
+func (r *refresh) plan() []read {
+	byKind := map[readKind][]int{}
+	for i, w := range r.windows {
+		kind := readKind{w.spec.Sampling, w.missing(r.now), min(w.timeouts, maxHalvings)}
+		byKind[kind] = append(byKind[kind], i)
+	}
+	var reads []read
+	for kind, indexes := range byKind {
+		slices.SortFunc(indexes, func(i, j int) int {
+			a, b := r.windows[i].spec, r.windows[j].spec
+			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(i, j))
+		})
+		most := max(1, min(maxWorkloadsPerRead, maxTicksPerRead/kind.ticks.Len())>>kind.halvings)
+		for some := range slices.Chunk(indexes, most) {
+			latest := slices.MaxFunc(some, func(i, j int) int { return r.windows[i].failedAt.Compare(r.windows[j].failedAt) })
+			reads = append(reads, read{kind, some, r.windows[latest].failedAt})
+		}
+	}
+	slices.SortFunc(reads, func(a, b read) int {
+		return cmp.Or(a.failedAt.Compare(b.failedAt), cmp.Compare(a.ticks.Len(), b.ticks.Len()), cmp.Compare(a.indexes[0], b.indexes[0]))
+	})
+	return reads
+}
+
+func (r *refresh) run(ctx context.Context, one read) {
+	if outage := r.outage.Load(); outage != nil {
+		for _, i := range one.indexes {
+			r.deliver(i, usage.Samples{}, outage)
+		}
+		return
+	}
+	answers, recent, err := r.ask(ctx, one)
+	for at, i := range one.indexes {
+		if err != nil {
+			r.fail(i, usage.AsError(err))
+			continue
+		}
+		answer, w := answers[at], r.windows[i]
+		if failure := cmp.Or(answer.Err, recent[at].Err); failure != nil {
+			r.fail(i, failure)
+			continue
+		}
+		if len(answer.Warnings) == 0 {
+			answer.Warnings = recent[at].Warnings
+		}
+		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, recent[at].Series, r.maxSeries)), nil)
+	}
+}
+
+func (r *refresh) ask(ctx context.Context, one read) (answers, recent []usage.Answer, err error) {
+	q := usage.Query{Sampling: one.sampling, Range: one.ticks}
+	for _, i := range one.indexes {
+		q.Workloads = append(q.Workloads, r.windows[i].spec.Workload)
+	}
+	if answers, err = r.source.Read(ctx, q); err != nil {
+		return nil, nil, err
+	}
+	reader, ok := r.source.(usage.RecentReader)
+	if !ok || !slices.ContainsFunc(answers, func(a usage.Answer) bool { return len(a.Series) > 0 }) {
+		return answers, make([]usage.Answer, len(answers)), nil
+	}
+	recent, err = reader.ReadRecent(ctx, q)
+	return answers, recent, err
+}
+
+func (r *refresh) fail(index int, failure *usage.Error) {
+	w := r.windows[index]
+	w.failedAt = r.now
+	if failure.Cause == usage.CauseTimeout {
+		w.timeouts++
+	}
+	if slices.Contains([]usage.Cause{usage.CauseTimeout, usage.CauseUnreachable, usage.CauseRateLimited}, failure.Cause) {
+		r.outage.CompareAndSwap(nil, failure)
+	}
+	r.deliver(index, usage.Samples{}, failure)
+}

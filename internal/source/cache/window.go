@@ -1,0 +1,159 @@
+// Package cache holds each workload's window of samples, so that any backend is
+// asked for a sample once and afterwards only for the tail.
+package cache
+
+import (
+	"slices"
+	"time"
+
+	"attune.io/attune/internal/usage"
+)
+
+const (
+	// Values can change for this long, as scrapes and remote writes arrive.
+	settleSteps = 2
+	settleTime  = 2 * time.Minute
+	// catchUp is how far back a service whose samples stopped is read again.
+	// It is about what a remote writer keeps while its store is away.
+	catchUp = 2 * time.Hour
+
+	// An incomplete answer is asked for again, at intervals that double.
+	firstRecheck = 15 * time.Second
+	lastRecheck  = time.Hour
+)
+
+// Window holds one workload's samples from one backend. It is not safe for
+// concurrent use.
+type Window struct {
+	spec usage.Spec
+	// held is the range that was last read. Its step is 0 until then.
+	held   usage.Range
+	series []packed
+	recent []usage.Series
+	// nonFinite is from the last answer alone.
+	nonFinite []usage.SeriesID
+	doubt     *doubt
+
+	// timeouts counts those since the last success.
+	timeouts int
+	failedAt time.Time
+}
+
+// doubt covers the ticks that came from an incomplete answer.
+type doubt struct {
+	first, last usage.Tick
+	warnings    []string
+	capped      bool
+	wait        time.Duration
+	recheckAt   time.Time
+}
+
+// NewWindow returns an empty window.
+func NewWindow(spec usage.Spec) *Window { return &Window{spec: spec} }
+
+// Spec returns what the window is of.
+func (w *Window) Spec() usage.Spec { return w.spec }
+
+// RecheckAt is when an incomplete answer is worth asking for again, or zero.
+func (w *Window) RecheckAt() time.Time {
+	if w.doubt == nil {
+		return time.Time{}
+	}
+	return w.doubt.recheckAt
+}
+
+// Samples returns a copy of what the window holds, with no request.
+func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(source, w.unpack()) }
+
+func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
+	samples := usage.Samples{
+		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling),
+		Series: series, Recent: w.recent, NonFinite: w.nonFinite,
+	}
+	if w.doubt != nil {
+		samples.Warnings, samples.Capped = w.doubt.warnings, w.doubt.capped
+	}
+	return samples
+}
+
+func (w *Window) unpack() []usage.Series {
+	series := make([]usage.Series, len(w.series))
+	for i, p := range w.series {
+		series[i] = p.unpack()
+	}
+	return series
+}
+
+func (w *Window) whole(now time.Time) usage.Range {
+	return usage.Window(now, w.spec.History, w.spec.Step)
+}
+
+// missing returns the ticks that must be read to be up to date.
+func (w *Window) missing(now time.Time) usage.Range {
+	whole := w.whole(now)
+	// Asking again for nothing costs the backend nothing, and a clock that
+	// went back needs ticks that were already dropped.
+	if len(w.series) == 0 || whole.Last < w.held.Last {
+		return whole
+	}
+	first := w.held.Last - max(settleSteps, whole.Ticks(settleTime)) + 1
+	if silent := w.held.Last - w.newest(); !w.spec.Batch && silent > 0 && silent <= whole.Ticks(catchUp) {
+		first -= whole.Ticks(catchUp)
+	}
+	if w.doubt != nil && !now.Before(w.doubt.recheckAt) {
+		first = min(first, w.doubt.first)
+	}
+	return whole.From(first)
+}
+
+func (w *Window) newest() (tick usage.Tick) {
+	for _, p := range w.series {
+		tick = max(tick, p.last())
+	}
+	return tick
+}
+
+// update replaces the ticks that were read, and returns the whole window.
+func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, recent []usage.Series, maxSeries int) []usage.Series {
+	w.held = w.whole(now)
+	series := w.unpack()
+	for i, s := range series {
+		series[i] = s.Within(w.held.Through(read.First - 1))
+	}
+	series, capped := usage.Cap(usage.Join(append(series, answer.Series...), w.held), maxSeries)
+	w.series = make([]packed, len(series))
+	for i, s := range series {
+		w.series[i] = pack(s)
+	}
+	w.recent, w.nonFinite = slices.Clone(recent), answer.NonFinite
+	w.timeouts, w.failedAt = 0, time.Time{}
+	w.updateDoubt(now, read, answer.Warnings, capped || answer.Capped)
+	return series
+}
+
+// updateDoubt keeps a window flagged until its doubtful ticks have been read
+// again in full, or have left it.
+func (w *Window) updateDoubt(now time.Time, read usage.Range, warnings []string, capped bool) {
+	old, wait := w.doubt, firstRecheck
+	if old != nil && (read.First <= max(old.first, w.held.First) || old.last < w.held.First) {
+		old, wait = nil, min(2*old.wait, lastRecheck)
+	}
+	if len(warnings) == 0 && !capped {
+		w.doubt = old
+		return
+	}
+	next := doubt{first: read.First, last: read.Last, warnings: warnings, capped: capped}
+	if capped {
+		// A dropped series takes its whole past with it.
+		next.first, wait = w.held.First, lastRecheck
+	}
+	next.wait, next.recheckAt = wait, now.Add(wait)
+	if old != nil {
+		next.first, next.capped = min(next.first, old.first), capped || old.capped
+		next.wait, next.recheckAt = old.wait, old.recheckAt
+		if len(warnings) == 0 {
+			next.warnings = old.warnings
+		}
+	}
+	w.doubt = &next
+}

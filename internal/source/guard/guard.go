@@ -1,0 +1,188 @@
+// Package guard keeps an address that a policy names from reaching the agent's
+// own host or a cloud's metadata service.
+package guard
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Resolver looks up host names. *net.Resolver is one.
+type Resolver interface {
+	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
+}
+
+// Guard decides which addresses may be dialled. The zero value refuses
+// loopback and uses the system's resolver, dialer and proxy settings.
+type Guard struct {
+	AllowLoopback bool
+	// RefusePrivate also refuses private networks, for services that are
+	// expected to be public.
+	RefusePrivate bool
+
+	Resolver Resolver
+	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
+	Proxy    func(*http.Request) (*url.URL, error)
+}
+
+// Class is a kind of address that the guard refuses.
+type Class string
+
+// The classes.
+const (
+	Loopback  Class = "loopback"
+	LinkLocal Class = "link-local"
+	Metadata  Class = "cloud metadata"
+	Private   Class = "private"
+	Reserved  Class = "reserved"
+)
+
+// RefusedError says that no connection was opened, and why.
+type RefusedError struct{ Class Class }
+
+func (e *RefusedError) Error() string { return "SSRF blocked: a " + string(e.Class) + " address" }
+
+var (
+	metadataAddresses = []netip.Addr{
+		netip.MustParseAddr("169.254.169.254"), // most clouds
+		netip.MustParseAddr("100.100.100.200"), // Alibaba
+		netip.MustParseAddr("192.0.0.192"),     // Oracle
+		netip.MustParseAddr("168.63.129.16"),   // Azure's host agent
+		netip.MustParseAddr("fd00:ec2::254"),   // AWS
+		netip.MustParseAddr("fd00:ec2::23"),    // EKS Pod Identity
+		netip.MustParseAddr("fd20:ce::254"),    // Google
+	}
+	metadataNames = []string{"metadata.google.internal", "metadata.goog", "instance-data.ec2.internal"}
+
+	thisNetwork  = netip.MustParsePrefix("0.0.0.0/8")
+	carrierGrade = netip.MustParsePrefix("100.64.0.0/10")
+	nat64        = netip.MustParsePrefix("64:ff9b::/96")
+	compatible   = netip.MustParsePrefix("::/96")
+	sixToFour    = netip.MustParsePrefix("2002::/16")
+
+	// Some resolvers and proxies read 127.1, 0x7f000001 or 2130706433 as an address.
+	numericHost = regexp.MustCompile(`^((0x[0-9a-f]*|[0-9]+)\.){0,3}(0x[0-9a-f]*|[0-9]+)$`)
+)
+
+// Check returns a *RefusedError if the address may not be dialled.
+func (g Guard) Check(address netip.Addr) error {
+	address = innermost(address)
+	switch {
+	case slices.Contains(metadataAddresses, address):
+		return &RefusedError{Metadata}
+	case address.IsLoopback() || address.IsUnspecified():
+		return g.loopback()
+	case address.IsLinkLocalUnicast():
+		return &RefusedError{LinkLocal}
+	case !address.IsGlobalUnicast() || thisNetwork.Contains(address):
+		return &RefusedError{Reserved}
+	case g.RefusePrivate && (address.IsPrivate() || carrierGrade.Contains(address)):
+		return &RefusedError{Private}
+	}
+	return nil
+}
+
+func (g Guard) loopback() error {
+	if g.AllowLoopback {
+		return nil
+	}
+	return &RefusedError{Loopback}
+}
+
+// innermost unwraps the IPv6 forms that carry an IPv4 address.
+func innermost(address netip.Addr) netip.Addr {
+	address = address.WithZone("").Unmap()
+	raw := address.As16()
+	switch {
+	case address.IsLoopback() || address.IsUnspecified():
+		return address
+	case nat64.Contains(address) || compatible.Contains(address):
+		return netip.AddrFrom4([4]byte(raw[12:]))
+	case sixToFour.Contains(address):
+		return netip.AddrFrom4([4]byte(raw[2:6]))
+	}
+	return address
+}
+
+// CheckHost judges a host by its spelling alone, with no look-up. A host that
+// passes is still checked at each connection.
+func (g Guard) CheckHost(host string) error {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return g.Check(address)
+	}
+	name := strings.TrimSuffix(strings.ToLower(host), ".")
+	switch {
+	case name == "localhost" || strings.HasSuffix(name, ".localhost"):
+		return g.loopback()
+	case slices.Contains(metadataNames, name):
+		return &RefusedError{Metadata}
+	case numericHost.MatchString(name):
+		return &RefusedError{Reserved}
+	}
+	return nil
+}
+
+// resolve returns a host's addresses, unless any one of them is refused.
+func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	if err := g.CheckHost(host); err != nil {
+		return nil, err
+	}
+	if address, err := netip.ParseAddr(host); err == nil {
+		return []netip.Addr{address}, nil
+	}
+	resolver := g.Resolver
+	if resolver == nil {
+		resolver = net.DefaultResolver
+	}
+	addresses, err := resolver.LookupNetIP(ctx, "ip", host)
+	if err != nil {
+		return nil, err
+	}
+	if len(addresses) == 0 {
+		return nil, &net.DNSError{Err: "no addresses", Name: host, IsNotFound: true}
+	}
+	for _, address := range addresses {
+		if err := g.Check(address); err != nil {
+			return nil, err
+		}
+	}
+	return addresses, nil
+}
+
+// DialContext resolves the host once and dials the very addresses it checked,
+// so a name that changes its answer in between gains nothing.
+func (g Guard) DialContext(ctx context.Context, network, hostPort string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(hostPort)
+	if err != nil {
+		return nil, err
+	}
+	addresses, err := g.resolve(ctx, host)
+	if err != nil {
+		return nil, err
+	}
+	var failures []error
+	for _, address := range addresses {
+		conn, err := g.dial(ctx, network, net.JoinHostPort(address.Unmap().String(), port))
+		if err == nil {
+			return conn, nil
+		}
+		failures = append(failures, err)
+	}
+	return nil, errors.Join(failures...)
+}
+
+func (g Guard) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if g.Dial != nil {
+		return g.Dial(ctx, network, address)
+	}
+	dialer := net.Dialer{Timeout: 10 * time.Second, KeepAlive: 30 * time.Second}
+	return dialer.DialContext(ctx, network, address)
+}

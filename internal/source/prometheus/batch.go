@@ -1,0 +1,93 @@
+package prometheus
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"attune.io/attune/internal/usage"
+)
+
+// ownerLabel is put on each series of a result, to say whose it is.
+const ownerLabel = "attune_owner"
+
+// batch is one query for many workloads. The server groups by the prefix that
+// each pod's name matched, so neither the query nor its result grows with the
+// number of pods.
+type batch struct {
+	query string
+	// owners is keyed by the value of ownerLabel.
+	owners map[string]owner
+}
+
+type owner struct {
+	signal usage.Signal
+	// workloads holds indexes into the query's list. There are several only if
+	// they ask for the very same pods.
+	workloads []int
+}
+
+// arm is the workloads that can share one selector.
+type arm struct {
+	namespace, suffix, except string
+	prefixes                  []string
+	workloads                 map[string][]int
+}
+
+// accepts refuses a prefix that extends another in the arm, or is extended by
+// one: a pod could match both, and would be counted for only one.
+func (a *arm) accepts(w usage.Workload) bool {
+	if a.namespace != w.Namespace || a.suffix != w.Pods.Suffix || a.except != w.Pods.Except {
+		return false
+	}
+	return !slices.ContainsFunc(a.prefixes, func(other string) bool {
+		return other != w.Pods.Prefix && (strings.HasPrefix(other, w.Pods.Prefix) || strings.HasPrefix(w.Pods.Prefix, other))
+	})
+}
+
+func (a *arm) pattern() string {
+	quoted := make([]string, len(a.prefixes))
+	for i, prefix := range a.prefixes {
+		quoted[i] = regexp.QuoteMeta(prefix)
+	}
+	return "(" + strings.Join(quoted, "|") + ")" + grouped(a.suffix)
+}
+
+func armsOf(all []usage.Workload, chosen []int) []*arm {
+	var arms []*arm
+	for _, index := range chosen {
+		w := all[index]
+		at := slices.IndexFunc(arms, func(a *arm) bool { return a.accepts(w) })
+		if at < 0 {
+			at = len(arms)
+			arms = append(arms, &arm{namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, workloads: map[string][]int{}})
+		}
+		a := arms[at]
+		if a.workloads[w.Pods.Prefix] == nil {
+			a.prefixes = append(a.prefixes, w.Pods.Prefix)
+		}
+		a.workloads[w.Pods.Prefix] = append(a.workloads[w.Pods.Prefix], index)
+	}
+	return arms
+}
+
+func (s *Source) batchOf(q usage.Query, signals []usage.Signal, chosen []int) batch {
+	b := batch{owners: map[string]owner{}}
+	keep := append([]string{ownerLabel}, clusterLabels...)
+	var terms []string
+	for _, a := range armsOf(q.Workloads, chosen) {
+		pattern := a.pattern()
+		matchers := s.podMatchers(a.namespace, pattern, a.except)
+		for _, signal := range signals {
+			id := strconv.Itoa(len(terms)) + ":"
+			tagged := tag(s.raw(signal, matchers, q.Sampling), ownerLabel, id+"$1", s.config.PodLabel, pattern)
+			terms = append(terms, s.joined(tagged, signal, q.Sampling, keep))
+			for prefix, workloads := range a.workloads {
+				b.owners[id+prefix] = owner{signal, workloads}
+			}
+		}
+	}
+	b.query = strings.Join(terms, " or ")
+	return b
+}

@@ -1,0 +1,158 @@
+package prometheus
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strconv"
+
+	jsoniter "github.com/json-iterator/go"
+)
+
+// envelope is what a response holds besides its series.
+type envelope struct {
+	status, errorType, errorText string
+	warnings                     []string
+	// partial is VictoriaMetrics' isPartial.
+	partial   bool
+	hasData   bool
+	retention string
+}
+
+// point is a sample as sent: Unix seconds, and a value that may be NaN.
+type point struct{ at, value float64 }
+
+// visitor receives one series. Both arguments are reused after it returns.
+type visitor func(labels map[string]string, points []point) error
+
+var (
+	errCutShort      = errors.New("the JSON ends early")
+	errMalformed     = errors.New("the JSON is not a query result")
+	errTooManySeries = errors.New("the result is over the series cap")
+)
+
+// decoder streams a response through two reused buffers, where decoding into
+// model.Matrix would hold every point of a week twice.
+type decoder struct {
+	in     *jsoniter.Iterator
+	visit  visitor
+	labels map[string]string
+	points []point
+	err    error
+}
+
+// decode reads a matrix, vector or scalar result. If it fails, what was visited
+// so far must be thrown away.
+func decode(body []byte, visit visitor) (envelope, error) {
+	d := decoder{in: jsoniter.ParseBytes(jsoniter.ConfigDefault, body), visit: visit, labels: map[string]string{}}
+	var answer envelope
+	d.fields(func(name string) { d.envelopeField(name, &answer) })
+	switch {
+	case d.err != nil:
+		return answer, d.err
+	case d.in.Error == nil:
+		return answer, nil
+	case endsEarly(body):
+		return answer, errCutShort
+	}
+	// The parser's own message quotes the body.
+	return answer, errMalformed
+}
+
+func endsEarly(body []byte) bool {
+	err := json.NewDecoder(bytes.NewReader(body)).Decode(new(struct{}))
+	return errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func (d *decoder) ok() bool { return d.err == nil && d.in.Error == nil }
+
+func (d *decoder) fields(read func(name string)) {
+	d.in.ReadMapCB(func(_ *jsoniter.Iterator, name string) bool {
+		read(name)
+		return d.ok()
+	})
+}
+
+func (d *decoder) envelopeField(name string, into *envelope) {
+	switch name {
+	case "status":
+		into.status = d.in.ReadString()
+	case "errorType":
+		into.errorType = d.in.ReadString()
+	case "error":
+		into.errorText = d.in.ReadString()
+	case "isPartial":
+		into.partial = d.in.ReadBool()
+	case "warnings":
+		for d.ok() && d.in.ReadArray() {
+			into.warnings = append(into.warnings, d.in.ReadString())
+		}
+	case "data":
+		d.fields(func(name string) { d.dataField(name, into) })
+	default:
+		d.in.Skip()
+	}
+}
+
+func (d *decoder) dataField(name string, into *envelope) {
+	switch name {
+	case "result":
+		into.hasData = true
+		for d.ok() && d.in.ReadArray() {
+			clear(d.labels)
+			d.points = d.points[:0]
+			isScalar := d.in.WhatIsNext() == jsoniter.NumberValue
+			if isScalar {
+				d.restOfPoint()
+			} else {
+				d.fields(d.seriesField)
+			}
+			if d.ok() {
+				d.err = d.visit(d.labels, d.points)
+			}
+			if isScalar {
+				return
+			}
+		}
+	case "storageRetention":
+		into.retention = d.in.ReadString()
+	default:
+		d.in.Skip()
+	}
+}
+
+func (d *decoder) seriesField(name string) {
+	switch name {
+	case "metric":
+		d.fields(func(label string) { d.labels[label] = d.in.ReadString() })
+	case "value":
+		d.point()
+	case "values":
+		for d.ok() && d.in.ReadArray() {
+			d.point()
+		}
+	default:
+		d.in.Skip()
+	}
+}
+
+func (d *decoder) point() {
+	d.expect(d.in.ReadArray())
+	d.restOfPoint()
+}
+
+// restOfPoint reads `1700000000,"0.2"]`.
+func (d *decoder) restOfPoint() {
+	at := d.in.ReadFloat64()
+	d.expect(d.in.ReadArray())
+	value, err := strconv.ParseFloat(string(d.in.ReadStringAsSlice()), 64)
+	d.expect(err == nil && !d.in.ReadArray())
+	d.points = append(d.points, point{at, value})
+}
+
+func (d *decoder) expect(holds bool) {
+	if !holds && d.in.Error == nil {
+		d.in.Error = errMalformed
+	}
+}

@@ -1,0 +1,115 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/source/wire"
+	"attune.io/attune/internal/usage"
+)
+
+// instant evaluates a query at one time, or at the server's own if that is zero.
+// A warning fails it: a verdict on part of the data is no verdict.
+func (s *Source) instant(ctx context.Context, kind, query string, at time.Time, visit func(labels map[string]string, value float64)) error {
+	form := url.Values{"query": {query}}
+	if !at.IsZero() {
+		form.Set("time", seconds(at))
+	}
+	warnings, err := s.query(ctx, kind, "/api/v1/query", form, func(labels map[string]string, points []point) error {
+		if len(points) > 0 {
+			visit(labels, points[len(points)-1].value)
+		}
+		return nil
+	})
+	if err == nil && len(warnings) > 0 {
+		return &usage.Error{Cause: usage.CausePartial, Problem: "Prometheus says that its answer is incomplete", Fix: "check its stores and remote reads"}
+	}
+	return err
+}
+
+// Throttled implements usage.ThrottleProber.
+func (s *Source) Throttled(ctx context.Context, namespace, pod string, window time.Duration, at time.Time) (map[string]size.Ratio, error) {
+	matchers := s.containers(match(s.config.NamespaceLabel, "=", namespace), match(s.config.PodLabel, "=", pod))
+	// An idle container has no periods, and so a ratio of 0.
+	query := aggregate("max", []string{s.config.ContainerLabel},
+		throttleRatio(matchers, window)+" or 0*"+over("rate", selector(periodsMetric, matchers), window)+" and "+selector(throttledMetric, matchers))
+	ratios := map[string]size.Ratio{}
+	err := s.instant(ctx, "throttle", query, at, func(labels map[string]string, value float64) {
+		if !math.IsNaN(value) {
+			ratios[labels[s.config.ContainerLabel]] = size.Ratio(usage.Throttle.Amount(value))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ratios, nil
+}
+
+// Evaluate implements usage.SLOProber. The query is sent as it is written.
+func (s *Source) Evaluate(ctx context.Context, _, query string, at time.Time) ([]float64, error) {
+	var values []float64
+	if err := s.instant(ctx, "slo", query, at, func(_ map[string]string, value float64) { values = append(values, value) }); err != nil {
+		return nil, err
+	}
+	return values, nil
+}
+
+// Ping implements usage.Inspector. It is a query because /-/healthy is not
+// served under every prefix, and needs no credentials where it is.
+func (s *Source) Ping(ctx context.Context) error {
+	return s.instant(ctx, "health", "vector(1)", time.Time{}, func(map[string]string, float64) {})
+}
+
+// Census implements usage.Inspector.
+func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (usage.Census, error) {
+	inNamespace := match(s.config.NamespaceLabel, "=", namespace)
+	if namespace == "" {
+		inNamespace = match(s.config.NamespaceLabel, "!=", "")
+	}
+	matchers := s.containers(inNamespace, match(s.config.PodLabel, "!=", ""))
+	memory := cmp.Or(s.config.MemoryMetric, memoryMetric)
+	var census usage.Census
+	var err error
+	count := func(into *int, selector string) {
+		if err == nil {
+			err = s.instant(ctx, "census", "count("+over("last_over_time", selector, usage.RunLookback)+")", at,
+				func(_ map[string]string, value float64) { *into = int(usage.Scrapes.Amount(value)) })
+		}
+	}
+	count(&census.CPU, selector(cmp.Or(s.config.CPUMetric, cpuMetric), matchers))
+	count(&census.Memory, selector(memory, matchers))
+	count(&census.Throttle, selector(throttledMetric, matchers))
+	if census.Memory == 0 {
+		count(&census.Unfiltered, selector(memory, nil))
+	}
+	return census, err
+}
+
+// Retention implements usage.Inspector. Only Prometheus itself reports it.
+func (s *Source) Retention(ctx context.Context) (retention time.Duration, err error) {
+	err = s.pacer.Do(ctx, "retention", func(ctx context.Context) error {
+		status, body, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil)
+		switch {
+		case err != nil:
+			return err
+		case status == http.StatusUnauthorized || status >= http.StatusInternalServerError:
+			return wire.BadStatus(backend, status, nil)
+		}
+		answer, _ := decode(body, func(map[string]string, []point) error { return nil })
+		// It reads "15d", "15d or 50GiB" or "50GiB".
+		age, _, _ := strings.Cut(answer.retention, " ")
+		if parsed, err := model.ParseDuration(age); err == nil {
+			retention = time.Duration(parsed)
+		}
+		return nil
+	})
+	return retention, err
+}

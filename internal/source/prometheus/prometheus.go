@@ -1,0 +1,142 @@
+// Package prometheus reads usage from Prometheus and the servers that speak its
+// query API.
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/api"
+
+	"attune.io/attune/internal/source/wire"
+	"attune.io/attune/internal/usage"
+)
+
+const backend = "Prometheus"
+
+// Config says where a server is and how its series are named.
+type Config struct {
+	// Address may carry a path prefix and a query string.
+	Address string
+	// Headers and Parameters go on every request.
+	Headers, Parameters map[string]string
+	// Matchers go on every selector.
+	Matchers map[string]string
+	// The label names default to namespace, pod and container.
+	NamespaceLabel, PodLabel, ContainerLabel string
+	// CPUMetric and MemoryMetric name recorded metrics, in cores and bytes.
+	CPUMetric, MemoryMetric string
+
+	// Transport is required. It is where the dial guard and credentials go.
+	Transport http.RoundTripper
+	Limits    wire.Limits
+	Observe   wire.Observer
+}
+
+// Source is a usage.Source with all of the optional interfaces.
+type Source struct {
+	config Config
+	client api.Client
+	pacer  *wire.Pacer
+	// display is the address without credentials or parameters.
+	display string
+}
+
+var _ interface {
+	usage.Source
+	usage.RecentReader
+	usage.ThrottleProber
+	usage.SLOProber
+	usage.Inspector
+} = (*Source)(nil)
+
+// New checks the address. It makes no request.
+func New(config Config) (*Source, error) {
+	address, err := url.Parse(strings.TrimSpace(config.Address))
+	if err != nil || address.Hostname() == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return nil, &usage.Error{
+			Cause: usage.CauseConfig, Problem: "the Prometheus address is not an http or https URL",
+			Fix: "set one such as http://prometheus-server.monitoring:80",
+		}
+	}
+	parameters := address.Query()
+	for name, value := range config.Parameters {
+		parameters.Set(name, value)
+	}
+	address.RawQuery, address.Fragment = parameters.Encode(), ""
+	client, err := api.NewClient(api.Config{Address: address.String(), Client: wire.NewClient(config.Transport, config.Limits)})
+	if err != nil {
+		return nil, fmt.Errorf("create the Prometheus client: %w", err)
+	}
+	config.Limits = config.Limits.WithDefaults()
+	config.NamespaceLabel = cmp.Or(config.NamespaceLabel, "namespace")
+	config.PodLabel = cmp.Or(config.PodLabel, "pod")
+	config.ContainerLabel = cmp.Or(config.ContainerLabel, "container")
+	display := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}
+	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String()}, nil
+}
+
+// Close drops idle connections.
+func (s *Source) Close() {
+	if pool, ok := s.config.Transport.(api.CloseIdler); ok {
+		pool.CloseIdleConnections()
+	}
+}
+
+// query posts a query and hands each series of the result to visit. It returns
+// the server's reasons to think that data is missing.
+func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Values, visit visitor) (warnings []string, err error) {
+	err = s.pacer.Do(ctx, kind, func(ctx context.Context) error {
+		status, body, err := s.send(ctx, http.MethodPost, endpoint, form)
+		if err != nil {
+			return err
+		}
+		answer, err := decode(body, visit)
+		if failure := judge(status, body, answer, err); failure != nil {
+			failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, form.Get("query"))
+			return failure
+		}
+		warnings = s.doubts(answer)
+		return nil
+	})
+	return warnings, err
+}
+
+func (s *Source) send(ctx context.Context, method, endpoint string, form url.Values) (status int, body []byte, err error) {
+	request, err := http.NewRequestWithContext(ctx, method, s.client.URL(endpoint, nil).String(), strings.NewReader(form.Encode()))
+	if err != nil {
+		return 0, nil, wire.NoResponse(backend, err)
+	}
+	for name, value := range s.config.Headers {
+		request.Header.Set(name, value)
+	}
+	request.Host = request.Header.Get("Host")
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	request.Header.Set("Accept", "application/json")
+	// Marks the POST as safe to resend on a connection that has gone stale.
+	request.Header["Idempotency-Key"] = nil
+
+	response, body, err := s.client.Do(ctx, request) //nolint:bodyclose // Do reads and closes it.
+	switch {
+	case response == nil:
+		// The URL may hold a credential among its parameters.
+		if failed, ok := errors.AsType[*url.Error](err); ok {
+			err = failed.Err
+		}
+		return 0, nil, wire.NoResponse(backend, err)
+	case err != nil && response.StatusCode == http.StatusOK:
+		return 0, nil, wire.BrokenBody(backend, err)
+	}
+	return response.StatusCode, body, nil
+}
+
+func seconds(at time.Time) string {
+	return strconv.FormatFloat(float64(at.UnixMilli())/1000, 'f', -1, 64)
+}

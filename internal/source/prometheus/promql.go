@@ -1,0 +1,135 @@
+package prometheus
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// cAdvisor's metrics.
+const (
+	cpuMetric       = "container_cpu_usage_seconds_total"
+	memoryMetric    = "container_memory_working_set_bytes"
+	periodsMetric   = "container_cpu_cfs_periods_total"
+	throttledMetric = "container_cpu_cfs_throttled_periods_total"
+)
+
+// clusterLabels are the names by which shared stores tell clusters apart. The
+// first that a series has counts.
+var clusterLabels = []string{"cluster", "cluster_name", "k8s_cluster_name", "k8s_cluster", "kubernetes_cluster", "cluster_id"}
+
+// labelName quotes a name that is not a plain identifier, so it stays one name.
+func labelName(name string) string {
+	if model.LegacyValidation.IsValidLabelName(name) {
+		return name
+	}
+	return strconv.Quote(name)
+}
+
+func match(label, operator, value string) string {
+	return labelName(label) + operator + strconv.Quote(value)
+}
+
+func selector(metric string, matchers []string) string {
+	if !model.LegacyValidation.IsValidMetricName(metric) {
+		metric, matchers = "", append([]string{match(model.MetricNameLabel, "=", metric)}, matchers...)
+	}
+	return metric + "{" + strings.Join(matchers, ",") + "}"
+}
+
+func over(function, selector string, window time.Duration) string {
+	return fmt.Sprintf("%s(%s[%s])", function, selector, model.Duration(window))
+}
+
+func aggregate(operator string, labels []string, expression string) string {
+	names := make([]string, len(labels))
+	for i, label := range labels {
+		names[i] = labelName(label)
+	}
+	return fmt.Sprintf("%s by (%s) (%s)", operator, strings.Join(names, ","), expression)
+}
+
+// tag sets a label from the first group of a pattern on another label.
+func tag(expression, label, value, from, pattern string) string {
+	return fmt.Sprintf("label_replace(%s,%q,%q,%q,%q)", expression, label, value, from, pattern)
+}
+
+// containers matches real containers, not the pod's total or its sandbox.
+func (s *Source) containers(more ...string) []string {
+	matchers := slices.Concat(more, []string{match(s.config.ContainerLabel, "!=", ""), match(s.config.ContainerLabel, "!=", "POD")})
+	for _, label := range slices.Sorted(maps.Keys(s.config.Matchers)) {
+		matchers = append(matchers, match(label, "=", s.config.Matchers[label]))
+	}
+	return matchers
+}
+
+func (s *Source) podMatchers(namespace, pattern, except string) []string {
+	matchers := []string{match(s.config.NamespaceLabel, "=", namespace), match(s.config.PodLabel, "=~", pattern)}
+	if except != "" {
+		matchers = append(matchers, match(s.config.PodLabel, "!~", except))
+	}
+	return s.containers(matchers...)
+}
+
+// raw is a signal's value for each scraped series. A rate must come before any
+// aggregation, or a restart would look like a spike.
+func (s *Source) raw(signal usage.Signal, matchers []string, sampling usage.Sampling) string {
+	switch {
+	case signal == usage.CPU && s.config.CPUMetric != "":
+		return selector(s.config.CPUMetric, matchers)
+	case signal == usage.CPU:
+		return over("rate", selector(cpuMetric, matchers), sampling.RateWindow)
+	case signal == usage.Memory:
+		return over("max_over_time", selector(cmp.Or(s.config.MemoryMetric, memoryMetric), matchers), sampling.Step)
+	case signal == usage.Scrapes:
+		return over("count_over_time", selector(memoryMetric, matchers), max(usage.RunLookback, sampling.Step))
+	}
+	return throttleRatio(matchers, max(2*sampling.Step, sampling.RateWindow))
+}
+
+// throttleRatio leaves idle containers out, whose ratio would be 0/0.
+func throttleRatio(matchers []string, window time.Duration) string {
+	return over("rate", selector(throttledMetric, matchers), window) + "/(" + over("rate", selector(periodsMetric, matchers), window) + ">0)"
+}
+
+// joined merges duplicate series by max, then pods as the sampling says, and
+// keeps the given labels.
+func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling, keep []string) string {
+	keep = slices.Concat(keep, []string{s.config.ContainerLabel})
+	withPod := slices.Concat(keep, []string{s.config.PodLabel})
+	switch {
+	case sampling.ByPod(signal):
+		return aggregate("max", withPod, raw)
+	case sampling.Aggregation == v1alpha1.AggregationAvg && signal != usage.Scrapes:
+		// One pod's NaN would otherwise blank the average of all.
+		return aggregate("avg", keep, aggregate("max", withPod, raw)+"<Inf")
+	}
+	return aggregate("max", keep, raw)
+}
+
+// Describe returns the queries for one workload alone, which give the same
+// samples as its share of a batch.
+func (s *Source) Describe(w usage.Workload, sampling usage.Sampling) v1alpha1.Query {
+	matchers := s.podMatchers(w.Namespace, regexp.QuoteMeta(w.Pods.Prefix)+grouped(w.Pods.Suffix), w.Pods.Except)
+	text := func(signal usage.Signal) string {
+		return s.joined(s.raw(signal, matchers, sampling), signal, sampling, nil)
+	}
+	return v1alpha1.Query{Backend: "prometheus", Address: s.display, CPU: text(usage.CPU), Memory: text(usage.Memory)}
+}
+
+func grouped(pattern string) string {
+	if strings.Contains(pattern, "|") {
+		return "(?:" + pattern + ")"
+	}
+	return pattern
+}

@@ -1,0 +1,130 @@
+// Package wire holds what every HTTP metrics backend shares: a client with
+// limits, and the words for its failures.
+package wire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// Limits bound what one backend may be asked and may answer. Zero values take
+// the defaults.
+type Limits struct {
+	// Timeout is for one request, not counting its wait for the rate limit.
+	Timeout time.Duration
+	// QPS and Burst limit the rate of requests.
+	QPS   float64
+	Burst int
+	// MaxResponseBytes is counted after decompression.
+	MaxResponseBytes int64
+	// MaxSeries is the most series of one signal that a workload may have.
+	MaxSeries int
+}
+
+// The default limits.
+const (
+	DefaultTimeout          = 5 * time.Minute
+	DefaultQPS              = 10
+	DefaultBurst            = 20
+	DefaultMaxResponseBytes = 32 << 20
+	DefaultMaxSeries        = 5000
+)
+
+// WithDefaults fills in what is not set.
+func (l Limits) WithDefaults() Limits {
+	return Limits{
+		Timeout:          positiveOr(l.Timeout, DefaultTimeout),
+		QPS:              positiveOr(l.QPS, DefaultQPS),
+		Burst:            positiveOr(l.Burst, DefaultBurst),
+		MaxResponseBytes: positiveOr(l.MaxResponseBytes, DefaultMaxResponseBytes),
+		MaxSeries:        positiveOr(l.MaxSeries, DefaultMaxSeries),
+	}
+}
+
+func positiveOr[T ~int | ~int64 | ~float64](value, fallback T) T {
+	if value > 0 {
+		return value
+	}
+	return fallback
+}
+
+// Observer is told of each finished request: what it asked for, how long it
+// took, and its *usage.Error or nil.
+type Observer func(kind string, took time.Duration, err error)
+
+// Pacer runs one backend's requests within its rate limit and timeout.
+type Pacer struct {
+	limiter *rate.Limiter
+	timeout time.Duration
+	observe Observer
+}
+
+// NewPacer returns a Pacer. The observer may be nil.
+func NewPacer(limits Limits, observe Observer) *Pacer {
+	limits = limits.WithDefaults()
+	return &Pacer{rate.NewLimiter(rate.Limit(limits.QPS), limits.Burst), limits.Timeout, observe}
+}
+
+// Do waits for its turn, then runs one request.
+func (p *Pacer) Do(ctx context.Context, kind string, request func(context.Context) error) error {
+	if err := p.limiter.Wait(ctx); err != nil {
+		return timedOut("the backend", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
+	defer cancel()
+	start := time.Now()
+	err := request(ctx)
+	if p.observe != nil {
+		p.observe(kind, time.Since(start), err)
+	}
+	return err
+}
+
+var errResponseTooLarge = errors.New("the response is over the size limit")
+
+// NewClient returns a client that stops reading at the size limit. It follows
+// only redirects that keep the method and the origin, so credentials stay where
+// they were meant to go.
+func NewClient(transport http.RoundTripper, limits Limits) *http.Client {
+	return &http.Client{
+		Transport: sizeLimit{transport, limits.WithDefaults().MaxResponseBytes},
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			first := via[0]
+			if len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+}
+
+type sizeLimit struct {
+	next  http.RoundTripper
+	bytes int64
+}
+
+func (s sizeLimit) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := s.next.RoundTrip(request)
+	if err == nil {
+		response.Body = &limitedBody{response.Body, s.bytes}
+	}
+	return response, err
+}
+
+type limitedBody struct {
+	io.ReadCloser
+	left int64
+}
+
+func (b *limitedBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if b.left -= int64(n); b.left < 0 {
+		return 0, errResponseTooLarge
+	}
+	return n, err
+}

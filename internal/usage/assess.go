@@ -1,0 +1,128 @@
+package usage
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Assess summarizes a window and says whether it can be acted on. The evidence
+// is nil when there are no samples, or they may be someone else's.
+func Assess(samples Samples, request Request) (v1alpha1.Measurement, *v1alpha1.Evidence) {
+	if request.Ambiguous != "" {
+		return measurement(v1alpha1.MeasurementAmbiguous, CauseAmbiguousName, request.Ambiguous), nil
+	}
+	if label, values := manyClusters(samples); label != "" {
+		return measurement(v1alpha1.MeasurementAmbiguous, CauseManyClusters, fmt.Sprintf(
+			"pods of this name have samples from several clusters (%s: %s); pick one with metricsSource.prometheus.matchers, such as {%s: %s}",
+			label, list(values), label, quote(values[0]))), nil
+	}
+	evidence := EvidenceOf(samples, request)
+	switch {
+	case len(evidence.Containers) == 0:
+		return empty(samples), nil
+	case !request.Batch && evidence.Query.End.Sub(newest(evidence)) >= staleSteps*samples.Range.Step:
+		return measurement(v1alpha1.MeasurementStale, CauseStale, fmt.Sprintf(
+			"no sample in the last %d steps of %s; check that the pods are running and that their nodes are scraped",
+			staleSteps, v1alpha1.DurationOf(samples.Range.Step))), evidence
+	}
+	cause, message := caveat(evidence, request)
+	return measurement(v1alpha1.MeasurementFresh, cause, message), evidence
+}
+
+// Unavailable is the measurement of a workload whose backend failed.
+func Unavailable(err error) v1alpha1.Measurement {
+	failure := AsError(err)
+	return measurement(v1alpha1.MeasurementUnavailable, failure.Cause, failure.Error())
+}
+
+func measurement(state v1alpha1.MeasurementState, cause Cause, message string) v1alpha1.Measurement {
+	return v1alpha1.Measurement{State: state, Cause: cause, Message: message}
+}
+
+const partialMessage = "the backend says that its answer is incomplete, so nothing is lowered; check its stores and remote reads"
+
+func empty(samples Samples) v1alpha1.Measurement {
+	switch {
+	case len(samples.Warnings) > 0:
+		return measurement(v1alpha1.MeasurementEmpty, CausePartial, partialMessage)
+	case len(samples.NonFinite) > 0:
+		return measurement(v1alpha1.MeasurementEmpty, CauseNonFinite,
+			"every sample is NaN or infinite; check for recording rules that divide by zero")
+	}
+	return measurement(v1alpha1.MeasurementEmpty, CauseNoSamples,
+		"the backend has no samples for this workload's pods; if they have run for a few steps, run kubectl attune doctor")
+}
+
+// caveat returns the gravest flaw of usable evidence.
+func caveat(evidence *v1alpha1.Evidence, request Request) (Cause, string) {
+	switch {
+	case evidence.Capped:
+		return CauseSeriesCapped, "the workload has more series than the cap, so nothing is lowered; " +
+			"use podAggregation Max or a shorter historyWindow, or raise --max-prometheus-series"
+	case evidence.Partial:
+		return CausePartial, partialMessage
+	}
+	for _, c := range evidence.Containers {
+		switch {
+		case c.Memory != nil && c.Memory.TooShort:
+			return CauseRunsTooShort, fmt.Sprintf(
+				"runs of container %s are too short to measure: most give fewer than %d samples, so nothing is lowered; scrape more often, or size it by hand",
+				quote(c.Name), minScrapesPerRun)
+		case c.SparseCPU:
+			return CauseSparseCPU, fmt.Sprintf(
+				"missing CPU coverage: container %s has memory samples but few for CPU, which needs two scrapes in each rate window (%s); "+
+					"set metricsSource.rateWindow to four times the scrape interval",
+				quote(c.Name), v1alpha1.DurationOf(request.RateWindow))
+		}
+	}
+	return "", ""
+}
+
+func newest(evidence *v1alpha1.Evidence) (at time.Time) {
+	for _, c := range evidence.Containers {
+		for _, u := range []*v1alpha1.Usage{c.CPU, c.Memory} {
+			if u != nil && u.Newest.After(at) {
+				at = u.Newest.Time
+			}
+		}
+	}
+	return at
+}
+
+// manyClusters finds a cluster label that has several values. Series without
+// the label are no complaint: it may have been added during the window.
+func manyClusters(samples Samples) (label string, values []string) {
+	seen := map[string][]string{}
+	for _, s := range samples.Series {
+		if c := s.Cluster; c.Value != "" && !slices.Contains(seen[c.Label], c.Value) && len(s.Within(samples.Range).Values) > 0 {
+			seen[c.Label] = append(seen[c.Label], c.Value)
+		}
+	}
+	for _, label := range slices.Sorted(maps.Keys(seen)) {
+		if len(seen[label]) > 1 {
+			return label, slices.Sorted(slices.Values(seen[label]))
+		}
+	}
+	return "", nil
+}
+
+func list(values []string) string {
+	const most = 8
+	var shown []string
+	for _, v := range values[:min(len(values), most)] {
+		shown = append(shown, quote(v))
+	}
+	if len(values) > most {
+		shown = append(shown, fmt.Sprintf("and %d more", len(values)-most))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// quote makes a backend's label value safe and short enough for a message.
+func quote(value string) string { return strconv.Quote(fmt.Sprintf("%.80s", value)) }

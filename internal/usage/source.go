@@ -1,0 +1,124 @@
+package usage
+
+import (
+	"context"
+	"time"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Source is a metrics backend. It is safe for concurrent use. A source may also
+// be a RecentReader, a ThrottleProber, an SLOProber or an Inspector; what it
+// cannot supply is reported as unknown, never as fine.
+type Source interface {
+	// Read returns one answer for each workload of the query, in order: its CPU
+	// and Memory series and, if the backend can tell, a batch workload's
+	// Scrapes. A workload's answer does not depend on the others in the query.
+	// An error fails them all.
+	Read(ctx context.Context, q Query) ([]Answer, error)
+	// Describe names the backend, and the queries with which a person can
+	// fetch one workload's samples. The caller fills in the range.
+	Describe(w Workload, s Sampling) v1alpha1.Query
+	// Close drops idle connections.
+	Close()
+}
+
+// RecentReader is a Source that can tell pods apart at one tick.
+type RecentReader interface {
+	// ReadRecent is like Read, with a CPU, Memory and Throttle series for each
+	// pod, at the last tick of the range only.
+	ReadRecent(ctx context.Context, q Query) ([]Answer, error)
+}
+
+// ThrottleProber is a Source that knows how much a pod is throttled.
+type ThrottleProber interface {
+	// Throttled returns the share of CPU periods throttled during the window
+	// that ends at the given time, for each container that has samples.
+	Throttled(ctx context.Context, namespace, pod string, window time.Duration, at time.Time) (map[string]size.Ratio, error)
+}
+
+// SLOProber is a Source that evaluates a user's own query.
+type SLOProber interface {
+	// Evaluate returns the value of each series of the result, finite or not.
+	// The namespace is that of the policy that holds the query.
+	Evaluate(ctx context.Context, namespace, query string, at time.Time) ([]float64, error)
+}
+
+// Inspector is a Source that can say whether it is fit for use.
+type Inspector interface {
+	// Ping runs a trivial query.
+	Ping(ctx context.Context) error
+	// Census counts the container series of a namespace, or of all if it is empty.
+	Census(ctx context.Context, namespace string, at time.Time) (Census, error)
+	// Retention is how long samples are kept, or 0 if the backend does not say.
+	Retention(ctx context.Context) (time.Duration, error)
+}
+
+// Census counts the series that a backend holds.
+type Census struct {
+	// CPU, Memory and Throttle count the series that Attune's queries can read.
+	CPU, Memory, Throttle int
+	// Unfiltered counts the memory metric's series whatever their labels, if
+	// Memory is 0. It tells a missing scrape from wrong matchers or label names.
+	Unfiltered int
+}
+
+// Workload says whose samples to read.
+type Workload struct {
+	Namespace string
+	Kind      v1alpha1.WorkloadKind
+	Name      string
+	Pods      PodNames
+	// Batch is set if its pods run to completion.
+	Batch bool
+}
+
+// PodNames matches the names of a workload's pods, past and present.
+type PodNames struct {
+	// Prefix is literal text, and Suffix an RE2 expression for all the rest.
+	Prefix, Suffix string
+	// Except, if set, is an RE2 expression for whole names to leave out.
+	Except string
+}
+
+// Sampling says how raw samples become values on the grid.
+type Sampling struct {
+	Step, RateWindow time.Duration
+	Aggregation      v1alpha1.PodAggregation
+	// CPUByPod keeps CPU apart by pod whatever the aggregation, so that each
+	// pod's startup can be left out.
+	CPUByPod bool
+}
+
+// ByPod reports whether a source must return the signal's series for each pod.
+// Otherwise it may, but should join the pods itself if it can.
+func (s Sampling) ByPod(signal Signal) bool {
+	return signal != Scrapes && s.Aggregation == v1alpha1.AggregationNone || signal == CPU && s.CPUByPod
+}
+
+// RunLookback is the time over which Scrapes counts a pod's raw samples.
+const RunLookback = 15 * time.Minute
+
+// Query asks for several workloads' samples over one range.
+type Query struct {
+	Sampling
+
+	Range     Range
+	Workloads []Workload
+}
+
+// Answer is one workload's part of a query's result.
+type Answer struct {
+	// Series may be in any order, and may repeat an id.
+	Series []Series
+	// Warnings are the backend's reasons to think that data is missing. They
+	// are bounded and fit to print.
+	Warnings []string
+	// Capped is set if the backend's own limits left series out.
+	Capped bool
+	// NonFinite lists the series from which NaN or infinite points were dropped.
+	NonFinite []SeriesID
+	// Err fails this workload alone.
+	Err *Error
+}
