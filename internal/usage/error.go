@@ -62,3 +62,9 @@ func AsError(err error) *Error {
 	}
 	return &Error{Cause: CauseServer, Problem: "the metrics query failed", Fix: "see the agent's log for the cause", Detail: err}
 }
+
+// Outage reports whether further queries would only wait for the same failure,
+// or make it worse.
+func (e *Error) Outage() bool {
+	return e.Cause == CauseTimeout || e.Cause == CauseUnreachable || e.Cause == CauseRateLimited
+}

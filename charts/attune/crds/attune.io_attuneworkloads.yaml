@@ -282,7 +282,8 @@ spec:
                 description: Measurement is how the last attempt to read usage ended.
                 properties:
                   cause:
-                    description: Cause identifies the problem, if there is one.
+                    description: Cause identifies the problem, if there is one. Fresh
+                      usage can have one too.
                     type: string
                   message:
                     description: Message names the problem and its fix.
@@ -565,12 +566,45 @@ spec:
                                         format: int64
                                         type: integer
                                       points:
-                                        description: Points counts the finite samples.
+                                        description: Points counts the steps that
+                                          have a sample, from however many pods.
                                         format: int64
                                         type: integer
                                       pointsSinceEdit:
                                         description: PointsSinceEdit counts the samples
                                           since someone raised the template's request.
+                                        format: int64
+                                        type: integer
+                                      skew:
+                                        description: Skew is set when, at the last
+                                          step, one pod used far more than the others.
+                                        properties:
+                                          busiest:
+                                            description: Busiest is that pod's usage.
+                                            format: int64
+                                            type: integer
+                                          pod:
+                                            description: Pod names the busiest.
+                                            type: string
+                                          pods:
+                                            description: Pods counts the pods that
+                                              were compared.
+                                            format: int64
+                                            type: integer
+                                          typical:
+                                            description: Typical is the median pod's
+                                              usage.
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - busiest
+                                        - pod
+                                        - pods
+                                        - typical
+                                        type: object
+                                      startupExcluded:
+                                        description: StartupExcluded counts the samples
+                                          that were left out as a pod's startup.
                                         format: int64
                                         type: integer
                                       surge:
@@ -616,7 +650,8 @@ spec:
                                         type: object
                                       throttled:
                                         description: Throttled is the recent share
-                                          of CPU periods that were throttled.
+                                          of CPU periods that were throttled, in the
+                                          worst pod.
                                         format: int64
                                         type: integer
                                       tooShort:
@@ -703,12 +738,45 @@ spec:
                                         format: int64
                                         type: integer
                                       points:
-                                        description: Points counts the finite samples.
+                                        description: Points counts the steps that
+                                          have a sample, from however many pods.
                                         format: int64
                                         type: integer
                                       pointsSinceEdit:
                                         description: PointsSinceEdit counts the samples
                                           since someone raised the template's request.
+                                        format: int64
+                                        type: integer
+                                      skew:
+                                        description: Skew is set when, at the last
+                                          step, one pod used far more than the others.
+                                        properties:
+                                          busiest:
+                                            description: Busiest is that pod's usage.
+                                            format: int64
+                                            type: integer
+                                          pod:
+                                            description: Pod names the busiest.
+                                            type: string
+                                          pods:
+                                            description: Pods counts the pods that
+                                              were compared.
+                                            format: int64
+                                            type: integer
+                                          typical:
+                                            description: Typical is the median pod's
+                                              usage.
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - busiest
+                                        - pod
+                                        - pods
+                                        - typical
+                                        type: object
+                                      startupExcluded:
+                                        description: StartupExcluded counts the samples
+                                          that were left out as a pod's startup.
                                         format: int64
                                         type: integer
                                       surge:
@@ -754,7 +822,8 @@ spec:
                                         type: object
                                       throttled:
                                         description: Throttled is the recent share
-                                          of CPU periods that were throttled.
+                                          of CPU periods that were throttled, in the
+                                          worst pod.
                                         format: int64
                                         type: integer
                                       tooShort:
@@ -795,6 +864,11 @@ spec:
                                     type: object
                                   name:
                                     type: string
+                                  sparseCpu:
+                                    description: |-
+                                      SparseCPU is set when memory has samples where CPU mostly has none, as
+                                      when scrapes are too far apart for the rate window.
+                                    type: boolean
                                 required:
                                 - name
                                 type: object
@@ -1161,12 +1235,44 @@ spec:
                                   format: int64
                                   type: integer
                                 points:
-                                  description: Points counts the finite samples.
+                                  description: Points counts the steps that have a
+                                    sample, from however many pods.
                                   format: int64
                                   type: integer
                                 pointsSinceEdit:
                                   description: PointsSinceEdit counts the samples
                                     since someone raised the template's request.
+                                  format: int64
+                                  type: integer
+                                skew:
+                                  description: Skew is set when, at the last step,
+                                    one pod used far more than the others.
+                                  properties:
+                                    busiest:
+                                      description: Busiest is that pod's usage.
+                                      format: int64
+                                      type: integer
+                                    pod:
+                                      description: Pod names the busiest.
+                                      type: string
+                                    pods:
+                                      description: Pods counts the pods that were
+                                        compared.
+                                      format: int64
+                                      type: integer
+                                    typical:
+                                      description: Typical is the median pod's usage.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - busiest
+                                  - pod
+                                  - pods
+                                  - typical
+                                  type: object
+                                startupExcluded:
+                                  description: StartupExcluded counts the samples
+                                    that were left out as a pod's startup.
                                   format: int64
                                   type: integer
                                 surge:
@@ -1212,7 +1318,7 @@ spec:
                                   type: object
                                 throttled:
                                   description: Throttled is the recent share of CPU
-                                    periods that were throttled.
+                                    periods that were throttled, in the worst pod.
                                   format: int64
                                   type: integer
                                 tooShort:
@@ -1296,12 +1402,44 @@ spec:
                                   format: int64
                                   type: integer
                                 points:
-                                  description: Points counts the finite samples.
+                                  description: Points counts the steps that have a
+                                    sample, from however many pods.
                                   format: int64
                                   type: integer
                                 pointsSinceEdit:
                                   description: PointsSinceEdit counts the samples
                                     since someone raised the template's request.
+                                  format: int64
+                                  type: integer
+                                skew:
+                                  description: Skew is set when, at the last step,
+                                    one pod used far more than the others.
+                                  properties:
+                                    busiest:
+                                      description: Busiest is that pod's usage.
+                                      format: int64
+                                      type: integer
+                                    pod:
+                                      description: Pod names the busiest.
+                                      type: string
+                                    pods:
+                                      description: Pods counts the pods that were
+                                        compared.
+                                      format: int64
+                                      type: integer
+                                    typical:
+                                      description: Typical is the median pod's usage.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - busiest
+                                  - pod
+                                  - pods
+                                  - typical
+                                  type: object
+                                startupExcluded:
+                                  description: StartupExcluded counts the samples
+                                    that were left out as a pod's startup.
                                   format: int64
                                   type: integer
                                 surge:
@@ -1347,7 +1485,7 @@ spec:
                                   type: object
                                 throttled:
                                   description: Throttled is the recent share of CPU
-                                    periods that were throttled.
+                                    periods that were throttled, in the worst pod.
                                   format: int64
                                   type: integer
                                 tooShort:
@@ -1387,6 +1525,11 @@ spec:
                               type: object
                             name:
                               type: string
+                            sparseCpu:
+                              description: |-
+                                SparseCPU is set when memory has samples where CPU mostly has none, as
+                                when scrapes are too far apart for the rate window.
+                              type: boolean
                           required:
                           - name
                           type: object

@@ -140,7 +140,7 @@ func (r *refresh) fail(index int, failure *usage.Error) {
 	if failure.Cause == usage.CauseTimeout {
 		w.timeouts++
 	}
-	if slices.Contains([]usage.Cause{usage.CauseTimeout, usage.CauseUnreachable, usage.CauseRateLimited}, failure.Cause) {
+	if failure.Outage() {
 		r.outage.CompareAndSwap(nil, failure)
 	}
 	r.deliver(index, usage.Samples{}, failure)

@@ -1,0 +1,71 @@
+package usage
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Subject is a workload to measure, as the agent and the plugin both know it.
+type Subject struct {
+	Settings *settings.Settings
+	Workload *workload.Workload
+	// PodNames is Workload.PodNames, given the namespace's other workloads.
+	PodNames workload.PodNames
+	// Pods holds the live pods. They matter only where startups are left out.
+	Pods []*workload.Pod
+	// Raises is from the record's state, if there is a record.
+	Raises []v1alpha1.TemplateRaise
+}
+
+// Request returns what must be read, and how it is summarized.
+func (s Subject) Request() Request {
+	metrics, w := s.Settings.Metrics, s.Workload
+	request := Request{
+		Spec: Spec{
+			Workload: Workload{
+				Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Batch: w.Batch,
+				Pods: PodNames{Prefix: s.PodNames.Prefix, Suffix: s.PodNames.Suffix, Except: strings.Join(s.PodNames.Exclude, "|")},
+			},
+			Sampling: Sampling{Step: metrics.QueryStep, RateWindow: metrics.RateWindow, Aggregation: metrics.PodAggregation},
+			History:  metrics.HistoryWindow,
+		},
+		CPUSurge:    surgeWindow(s.Settings.CPU.Surge),
+		MemorySurge: surgeWindow(s.Settings.Memory.Surge),
+		Raises:      s.Raises,
+	}
+	if rivals := s.PodNames.Rivals; len(rivals) > 0 {
+		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
+			"rename one of them, so that the names differ sooner", list(rivals))
+	}
+	if boost := s.Settings.StartupBoost; boost != nil && boost.ExcludeFromHistory {
+		request.CPUByPod = true
+		request.Startups = make(map[string]Interval, len(s.Pods))
+		for _, pod := range s.Pods {
+			from := startOf(pod)
+			// A rate still holds the startup for one more window.
+			request.Startups[pod.Name] = Interval{from, from.Add(boost.Duration + metrics.RateWindow)}
+		}
+	}
+	return request
+}
+
+func surgeWindow(surge *settings.Surge) time.Duration {
+	if surge == nil {
+		return 0
+	}
+	return surge.Window
+}
+
+// startOf is when a pod's boost began or, failing that, when it was created.
+func startOf(pod *workload.Pod) time.Time {
+	stamp, err := time.Parse(time.RFC3339, pod.Annotations[v1alpha1.AnnotationStartupBoostAt])
+	if err != nil || stamp.Before(pod.CreationTimestamp.Time) {
+		return pod.CreationTimestamp.UTC()
+	}
+	return stamp.UTC()
+}
