@@ -1,0 +1,235 @@
+package measure
+
+import (
+	"context"
+	"reflect"
+	"sync"
+	"time"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/cache"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	defaultQuiet = 400 * time.Millisecond
+	// A stream of registrations is cut after this many quiet periods.
+	longestGather = 25
+
+	firstRetry = 2 * time.Second
+	lastRetry  = time.Minute
+	// scrapeLag lets a step's last samples arrive before it is read.
+	scrapeLag = 15 * time.Second
+)
+
+// backend is one source with its own worker, so that its delays are its own.
+type backend struct {
+	loop     *Loop
+	key      open.Key
+	settings *settings.Settings
+	stop     context.CancelFunc
+	kicked   chan struct{}
+
+	// These are guarded by Loop.mu.
+	users   int
+	entries map[Key]*entry
+
+	opening sync.Mutex
+	source  usage.Source
+}
+
+// task is an entry with the request that it had when it was taken.
+type task struct {
+	entry   *entry
+	request usage.Request
+}
+
+func (b *backend) kick() {
+	select {
+	case b.kicked <- struct{}{}:
+	default:
+	}
+}
+
+func (b *backend) open(ctx context.Context) (usage.Source, error) {
+	b.opening.Lock()
+	defer b.opening.Unlock()
+	var err error
+	if b.source == nil {
+		b.source, err = open.Source(ctx, b.settings, b.loop.options.Source)
+	}
+	return b.source, err
+}
+
+func (b *backend) close() {
+	b.opening.Lock()
+	defer b.opening.Unlock()
+	if b.source != nil {
+		b.source.Close()
+	}
+}
+
+func (b *backend) run(ctx context.Context) {
+	defer b.close()
+	for b.wait(ctx) {
+		now := b.loop.options.Clock.Now()
+		read, summarize := b.take(now)
+		source, err := b.open(ctx)
+		if err != nil {
+			for _, t := range append(read, summarize...) {
+				b.publish(t, open.ResultOf(t.request, usage.Samples{}, err), now)
+			}
+			continue
+		}
+		for _, t := range summarize {
+			b.publish(t, open.ResultOf(t.request, t.entry.window.Samples(source), nil), time.Time{})
+		}
+		b.read(ctx, source, now, read)
+	}
+}
+
+// wait returns when there may be work, or false when the backend is dropped.
+func (b *backend) wait(ctx context.Context) bool {
+	clock := b.loop.options.Clock
+	var due <-chan time.Time
+	if next := b.nextRead(); !next.IsZero() {
+		timer := clock.NewTimer(next.Sub(clock.Now()))
+		defer timer.Stop()
+		if due = timer.C(); !clock.Now().Before(next) {
+			return ctx.Err() == nil
+		}
+	}
+	select {
+	case <-ctx.Done():
+	case <-due:
+	case <-b.kicked:
+		b.gather(ctx)
+	}
+	return ctx.Err() == nil
+}
+
+// gather waits for the registrations that belong with the one that just came.
+func (b *backend) gather(ctx context.Context) {
+	quiet := b.loop.options.Quiet
+	enough := time.After(longestGather * quiet)
+	for {
+		select {
+		case <-b.kicked:
+			continue
+		case <-time.After(quiet):
+		case <-enough:
+		case <-ctx.Done():
+		}
+		return
+	}
+}
+
+func (b *backend) nextRead() (next time.Time) {
+	b.loop.mu.Lock()
+	defer b.loop.mu.Unlock()
+	for _, e := range b.entries {
+		if !e.readAt.IsZero() && (next.IsZero() || e.readAt.Before(next)) {
+			next = e.readAt
+		}
+	}
+	return next
+}
+
+// take returns the entries that are due a read, and those whose held samples
+// only need summarizing again.
+func (b *backend) take(now time.Time) (read, summarize []task) {
+	b.loop.mu.Lock()
+	defer b.loop.mu.Unlock()
+	for _, e := range b.entries {
+		switch {
+		case !now.Before(e.readAt) || e.changed && e.retries > 0:
+			read = append(read, task{e, e.request})
+		case e.changed:
+			summarize = append(summarize, task{e, e.request})
+		}
+		e.changed = false
+	}
+	return read, summarize
+}
+
+func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, tasks []task) {
+	options := b.loop.options
+	windows := make([]*cache.Window, len(tasks))
+	for i, t := range tasks {
+		windows[i] = t.entry.window
+	}
+	var logged sync.Once
+	cache.Refresh(ctx, source, now, windows, options.Source.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {
+		if ctx.Err() != nil {
+			return
+		}
+		t := tasks[i]
+		if b.publish(t, open.ResultOf(t.request, samples, err), now) && err != nil {
+			logged.Do(func() {
+				failure := usage.AsError(err)
+				options.Log.Error(failure.Detail, failure.Problem, "record", t.entry.key, "cause", failure.Cause, "fix", failure.Fix)
+			})
+		}
+		for _, id := range samples.NonFinite {
+			options.Log.V(1).Info("Dropped NaN/Inf samples", "record", t.entry.key, "container", id.Container, "resource", id.Signal.String())
+			if options.NonFinite != nil {
+				options.NonFinite(t.entry.key, id.Container, id.Signal.String())
+			}
+		}
+	})
+}
+
+// publish stores a result and reports whether it is news. The time is that of
+// the read, or zero if there was none.
+func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
+	l, e := b.loop, t.entry
+	measured := &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
+	l.mu.Lock()
+	if !readAt.IsZero() {
+		e.schedule(result.State, readAt, l.options.Clock.Now())
+	}
+	news := l.entries[e.key] == e && !outdates(e.request, t.request) && !reflect.DeepEqual(measured, e.latest)
+	if news {
+		e.latest = measured
+	}
+	l.mu.Unlock()
+	if news {
+		l.options.Wake(e.key)
+	}
+	return news
+}
+
+// schedule sets the next read: after the next step, or sooner if this one gave
+// nothing to act on.
+func (e *entry) schedule(state v1alpha1.MeasurementState, readAt, now time.Time) {
+	step := e.request.Step
+	grid := usage.Window(readAt, step, step)
+	e.readAt = grid.Time(grid.Last + 1).Add(min(scrapeLag, step/10))
+
+	if state == v1alpha1.MeasurementFresh || state == v1alpha1.MeasurementAmbiguous {
+		e.retries = 0
+	} else {
+		wait := firstRetry << min(e.retries, 16)
+		e.retries++
+		// Retries fall on multiples of the wait, so that they share queries.
+		if state == v1alpha1.MeasurementUnavailable {
+			wait = min(wait, lastRetry)
+			e.readAt = now.Truncate(wait).Add(wait)
+			return
+		}
+		e.readAt = earlier(e.readAt, now.Truncate(wait).Add(wait))
+	}
+	if recheck := e.window.RecheckAt(); !recheck.IsZero() {
+		e.readAt = earlier(e.readAt, recheck)
+	}
+}
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}

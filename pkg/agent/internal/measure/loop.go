@@ -1,0 +1,207 @@
+// Package measure is the agent's measure loop. It keeps each workload's evidence
+// up to date and runs probes, beside the apply loop, which never waits for it.
+// It writes nothing to the API server.
+package measure
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/cache"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Key names a record.
+type Key = types.NamespacedName
+
+// Options configures a Loop. The callbacks must not block.
+type Options struct {
+	// Source holds the dial guard, the limits, and the hook that is told of
+	// each query.
+	Source open.Options
+	// Wake is called when a record has a new measurement or a probe's answer.
+	Wake func(Key)
+	// NonFinite is called for each answer in which a container's "cpu" or
+	// "memory" had NaN or infinite points.
+	NonFinite func(key Key, container, resource string)
+	Log       logr.Logger
+	// Clock defaults to the real one.
+	Clock clock.Clock
+	// Quiet is how long, in real time, a backend waits for more registrations
+	// before it reads. The default suits an API server.
+	Quiet time.Duration
+}
+
+// Loop measures the workloads that it is told to want. It is a manager.Runnable,
+// and all its other methods return at once.
+type Loop struct {
+	options Options
+	// life is cancelled when Start returns. Work waits for started.
+	life    context.Context //nolint:containedctx // Workers begin in Want, which has no context of its own.
+	end     context.CancelFunc
+	started chan struct{}
+	running sync.WaitGroup
+
+	mu       sync.Mutex
+	entries  map[Key]*entry
+	backends map[open.Key]*backend
+	probes   map[Key]map[string]*probing
+}
+
+// entry is one record's measuring. Its window belongs to the backend's worker,
+// and the rest is guarded by Loop.mu.
+type entry struct {
+	key     Key
+	backend *backend
+	window  *cache.Window
+
+	request usage.Request
+	// changed is set while latest is not yet from this request.
+	changed bool
+	latest  *gate.Measured
+	// readAt is when the backend is next asked. It is zero at first.
+	readAt time.Time
+	// retries counts the attempts in a row that gave nothing to act on.
+	retries int
+}
+
+// New returns a Loop, which reads nothing until it is started.
+func New(options Options) *Loop {
+	if options.Clock == nil {
+		options.Clock = clock.RealClock{}
+	}
+	if options.Wake == nil {
+		options.Wake = func(Key) {}
+	}
+	options.Quiet = cmp.Or(options.Quiet, defaultQuiet)
+	l := &Loop{
+		options: options, started: make(chan struct{}),
+		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, probes: map[Key]map[string]*probing{},
+	}
+	l.life, l.end = context.WithCancel(context.Background())
+	return l
+}
+
+// Start runs until the context ends.
+func (l *Loop) Start(ctx context.Context) error {
+	close(l.started)
+	<-ctx.Done()
+	l.mu.Lock()
+	l.end()
+	l.mu.Unlock()
+	l.running.Wait()
+	return nil
+}
+
+// spawn runs work once the loop has started. The caller holds the lock.
+func (l *Loop) spawn(work func()) {
+	if l.life.Err() == nil {
+		l.running.Go(func() {
+			<-l.started
+			work()
+		})
+	}
+}
+
+// Want registers a record's workload, or updates it. Call it on every pass: it
+// does nothing if nothing that matters has changed.
+func (l *Loop) Want(key Key, subject usage.Subject) {
+	request, backendKey := subject.Request(), open.KeyOf(subject.Settings)
+	request.Raises = slices.Clone(request.Raises)
+
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	e := l.entries[key]
+	switch {
+	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec:
+		b := l.acquire(backendKey, subject.Settings)
+		l.drop(key)
+		e = &entry{key: key, backend: b, window: cache.NewWindow(request.Spec)}
+		l.entries[key], b.entries[key] = e, e
+	case outdates(request, e.request):
+		e.latest = nil
+	case len(request.Raises) == len(e.request.Raises) && maps.Equal(request.Startups, e.request.Startups):
+		return
+	}
+	e.request, e.changed = request, true
+	e.backend.kick()
+}
+
+// outdates reports whether evidence for the old request would mislead.
+func outdates(request, old usage.Request) bool {
+	isNew := func(raise v1alpha1.TemplateRaise) bool {
+		return !slices.ContainsFunc(old.Raises, func(known v1alpha1.TemplateRaise) bool {
+			return known.Container == raise.Container && known.Resource == raise.Resource && known.At.Unix() == raise.At.Unix()
+		})
+	}
+	return request.Ambiguous != old.Ambiguous || request.CPUSurge != old.CPUSurge || request.MemorySurge != old.MemorySurge ||
+		slices.ContainsFunc(request.Raises, isNew)
+}
+
+// Latest returns a record's measurement, which must not be changed. It is nil
+// until an attempt has ended under the settings last given to Want.
+func (l *Loop) Latest(key Key) *gate.Measured {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if e := l.entries[key]; e != nil {
+		return e.latest
+	}
+	return nil
+}
+
+// Unwant stops measuring a record and drops its samples, but keeps its probes.
+// It is for a policy that is paused or invalid.
+func (l *Loop) Unwant(key Key) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.drop(key)
+}
+
+// Forget drops all that is held for a record.
+func (l *Loop) Forget(key Key) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.drop(key)
+	delete(l.probes, key)
+}
+
+func (l *Loop) drop(key Key) {
+	if e := l.entries[key]; e != nil {
+		delete(l.entries, key)
+		delete(e.backend.entries, key)
+		l.release(e.backend)
+	}
+}
+
+// acquire returns the backend for some settings, and keeps it until release.
+// The caller holds the lock.
+func (l *Loop) acquire(key open.Key, s *settings.Settings) *backend {
+	b := l.backends[key]
+	if b == nil {
+		ctx, stop := context.WithCancel(l.life)
+		b = &backend{loop: l, key: key, settings: s, stop: stop, kicked: make(chan struct{}, 1), entries: map[Key]*entry{}}
+		l.backends[key] = b
+		l.spawn(func() { b.run(ctx) })
+	}
+	b.users++
+	return b
+}
+
+func (l *Loop) release(b *backend) {
+	if b.users--; b.users == 0 {
+		delete(l.backends, b.key)
+		b.stop()
+	}
+}

@@ -1,0 +1,199 @@
+package measure
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
+)
+
+const (
+	// probeTimeout is short because a pod's verdict waits for the answer.
+	probeTimeout = 30 * time.Second
+	// reaskAfter is how soon a probe that is still wanted is asked again.
+	reaskAfter = 15 * time.Second
+	// answerLife is how long an answer counts as the present.
+	answerLife = 2 * time.Minute
+)
+
+// probing is one pod's latest probe. It is guarded by Loop.mu.
+type probing struct {
+	asked      gate.Probe
+	inFlight   bool
+	answer     *gate.Probed
+	answeredAt time.Time
+}
+
+// Probe starts those of a plan's probes that are not under way or just answered.
+// Call it on every pass that has any. Wake follows each answer.
+func (l *Loop) Probe(key Key, s *settings.Settings, workloadName string, probes []gate.Probe) {
+	if len(probes) == 0 {
+		return
+	}
+	now := l.options.Clock.Now()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.probes[key] == nil {
+		l.probes[key] = map[string]*probing{}
+	}
+	var fresh []*probing
+	for _, probe := range probes {
+		last, next := l.probes[key][probe.Pod], &probing{asked: probe, inFlight: true}
+		if last != nil && last.asked.Since.Equal(probe.Since) {
+			same := last.asked.SLOs == probe.SLOs && slices.Equal(last.asked.Throttle, probe.Throttle)
+			if last.inFlight || same && now.Sub(last.answeredAt) < reaskAfter {
+				continue
+			}
+			next.answer, next.answeredAt = last.answer, last.answeredAt
+		}
+		l.probes[key][probe.Pod] = next
+		fresh = append(fresh, next)
+	}
+	if len(fresh) > 0 {
+		b := l.acquire(open.KeyOf(s), s)
+		l.spawn(func() { l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName}, fresh) })
+	}
+}
+
+// Probed returns the recent answers for a record, by pod, for Snapshot.Probes.
+func (l *Loop) Probed(key Key) map[string]gate.Probed {
+	now := l.options.Clock.Now()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var answers map[string]gate.Probed
+	for pod, p := range l.probes[key] {
+		switch {
+		case p.answer != nil && now.Sub(p.answeredAt) < answerLife:
+			if answers == nil {
+				answers = map[string]gate.Probed{}
+			}
+			answers[pod] = *p.answer
+		case !p.inFlight:
+			delete(l.probes[key], pod)
+		}
+	}
+	if len(l.probes[key]) == 0 {
+		delete(l.probes, key)
+	}
+	return answers
+}
+
+func (l *Loop) answer(key Key, b *backend, asker *prober, pending []*probing) {
+	asker.source, asker.outage = b.open(l.life)
+	asker.guardrails = map[string]gate.Fact[[]float64]{}
+	for _, p := range pending {
+		answer := asker.ask(l.life, p.asked, l.options.Clock.Now())
+		if l.life.Err() != nil {
+			break
+		}
+		now := l.options.Clock.Now()
+		l.mu.Lock()
+		// A pod's throttling and its guardrails may be asked for separately.
+		if p.answer != nil && now.Sub(p.answeredAt) < answerLife {
+			answer.Throttled, answer.Breached = overlay(p.answer.Throttled, answer.Throttled), overlay(p.answer.Breached, answer.Breached)
+		}
+		p.answer, p.answeredAt, p.inFlight = &answer, now, false
+		l.mu.Unlock()
+		l.options.Wake(key)
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.release(b)
+}
+
+func overlay[T any](below, above map[string]T) map[string]T {
+	both := make(map[string]T, len(below)+len(above))
+	maps.Copy(both, below)
+	maps.Copy(both, above)
+	return both
+}
+
+// prober asks about some of one workload's pods, in turn.
+type prober struct {
+	settings            *settings.Settings
+	namespace, workload string
+	source              usage.Source
+	// outage is a failure that every further query would only repeat.
+	outage error
+	// guardrails holds results by query, since most do not name the pod.
+	guardrails map[string]gate.Fact[[]float64]
+}
+
+func (p *prober) ask(ctx context.Context, probe gate.Probe, now time.Time) gate.Probed {
+	answer := gate.Probed{Since: probe.Since, Throttled: map[string]gate.Fact[size.Ratio]{}, Breached: map[string]gate.Fact[bool]{}}
+	if len(probe.Throttle) > 0 {
+		ratios := p.throttled(ctx, probe, now)
+		for _, container := range probe.Throttle {
+			ratio, found := ratios.Value[container]
+			fact := gate.Fact[size.Ratio]{Value: ratio, Unknown: ratios.Unknown}
+			if ratios.Known() && !found {
+				fact.Unknown = "the backend has no throttling samples since the resize; check that container_cpu_cfs_*periods_total is scraped"
+			}
+			answer.Throttled[container] = fact
+		}
+	}
+	if probe.SLOs {
+		for _, guardrail := range p.settings.Update.SLOGuardrails {
+			answer.Breached[guardrail.Name] = p.breached(ctx, guardrail, probe.Pod, now)
+		}
+	}
+	return answer
+}
+
+func (p *prober) throttled(ctx context.Context, probe gate.Probe, now time.Time) gate.Fact[map[string]size.Ratio] {
+	// The window never reaches back before the resize.
+	window := min(p.settings.Metrics.RateWindow, now.Sub(probe.Since)).Truncate(time.Second)
+	return query(ctx, p, "throttling", func(ctx context.Context, source usage.ThrottleProber) (map[string]size.Ratio, error) {
+		return source.Throttled(ctx, p.namespace, probe.Pod, max(window, time.Second), now)
+	})
+}
+
+func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod string, now time.Time) gate.Fact[bool] {
+	text := guardrail.QueryFor(p.namespace, p.workload, pod)
+	result, known := p.guardrails[text]
+	if !known {
+		result = query(ctx, p, "SLO", func(ctx context.Context, source usage.SLOProber) ([]float64, error) {
+			return source.Evaluate(ctx, p.namespace, text, now)
+		})
+		p.guardrails[text] = result
+	}
+	finite := func(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+	switch {
+	case !result.Known():
+		return gate.Fact[bool]{Unknown: result.Unknown}
+	case len(result.Value) == 0:
+		return gate.Fact[bool]{Unknown: "the query returned no series; check its metric name and labels"}
+	case !slices.ContainsFunc(result.Value, finite):
+		return gate.Fact[bool]{Unknown: "the query returned NaN or an infinite value; check it for a division by zero"}
+	}
+	return gate.Fact[bool]{Value: slices.ContainsFunc(result.Value, guardrail.BreachedBy)}
+}
+
+// query runs one probe, if the source is able to.
+func query[Able, T any](ctx context.Context, p *prober, data string, run func(context.Context, Able) (T, error)) gate.Fact[T] {
+	if p.outage != nil {
+		return gate.Fact[T]{Unknown: usage.AsError(p.outage).Error()}
+	}
+	source, able := p.source.(Able)
+	if !able {
+		return gate.Fact[T]{Unknown: string(p.settings.Metrics.Backend) + " cannot supply " + data + " data"}
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	value, err := run(ctx, source)
+	if err != nil {
+		failure := usage.AsError(err)
+		if failure.Outage() {
+			p.outage = failure
+		}
+		return gate.Fact[T]{Unknown: failure.Error()}
+	}
+	return gate.Fact[T]{Value: value}
+}
