@@ -342,6 +342,10 @@ spec:
                                       step cap starts from.
                                     format: int64
                                     type: integer
+                                  bound:
+                                    description: Bound is the bound that set Target,
+                                      if one did.
+                                    type: string
                                   confidence:
                                     description: Confidence grows with the history,
                                       from 0 to 1000000.
@@ -369,15 +373,71 @@ spec:
                                     description: Parameters are the settings that
                                       a derivation used.
                                     properties:
+                                      allowDecrease:
+                                        type: boolean
+                                      burstSensitivity:
+                                        format: int64
+                                        type: integer
+                                      fromCpuRatio:
+                                        description: FromCPURatio is memory in GiB
+                                          per core, where memory follows CPU.
+                                        format: int64
+                                        type: integer
+                                      maxAllowed:
+                                        description: MaxAllowed is absent for no ceiling.
+                                        format: int64
+                                        type: integer
+                                      maxDecrease:
+                                        description: MaxDecrease caps a step down,
+                                          as a share of the baseline.
+                                        format: int64
+                                        type: integer
+                                      maxIncrease:
+                                        description: MaxIncrease caps a step up, as
+                                          a share of the baseline.
+                                        format: int64
+                                        type: integer
+                                      minAllowed:
+                                        format: int64
+                                        type: integer
+                                      minimumDataPoints:
+                                        description: |-
+                                          MinimumDataPoints is how many samples are needed, at first and after a
+                                          raise of the template.
+                                        format: int64
+                                        type: integer
+                                      overhead:
+                                        description: 'Overhead is the share that is
+                                          added: 200000 is 20%.'
+                                        format: int64
+                                        type: integer
                                       percentile:
                                         format: int32
                                         type: integer
+                                      surgePercentile:
+                                        format: int32
+                                        type: integer
+                                      surgeTrigger:
+                                        description: SurgeTrigger is absent where
+                                          surge is off.
+                                        format: int64
+                                        type: integer
                                     required:
+                                    - allowDecrease
+                                    - maxDecrease
+                                    - maxIncrease
+                                    - minimumDataPoints
                                     - percentile
                                     type: object
+                                  restraint:
+                                    description: Restraint is the rule that keeps
+                                      Next from Target, if one does.
+                                    type: string
                                   steps:
                                     items:
-                                      description: Step is one link of the chain.
+                                      description: |-
+                                        Step is one link of the chain. Before and After are rounded up; the chain
+                                        carries the fraction on to the bounds.
                                       properties:
                                         after:
                                           format: int64
@@ -385,9 +445,17 @@ spec:
                                         before:
                                           format: int64
                                           type: integer
+                                        factor:
+                                          description: Factor is what the step multiplied
+                                            by, if it is that kind of step.
+                                          format: int64
+                                          type: integer
                                         name:
+                                          description: StepName identifies a step.
                                           type: string
                                         note:
+                                          description: Note says in a few words what
+                                            the step did.
                                           type: string
                                       required:
                                       - after
@@ -422,6 +490,10 @@ spec:
                                       step cap starts from.
                                     format: int64
                                     type: integer
+                                  bound:
+                                    description: Bound is the bound that set Target,
+                                      if one did.
+                                    type: string
                                   confidence:
                                     description: Confidence grows with the history,
                                       from 0 to 1000000.
@@ -449,15 +521,71 @@ spec:
                                     description: Parameters are the settings that
                                       a derivation used.
                                     properties:
+                                      allowDecrease:
+                                        type: boolean
+                                      burstSensitivity:
+                                        format: int64
+                                        type: integer
+                                      fromCpuRatio:
+                                        description: FromCPURatio is memory in GiB
+                                          per core, where memory follows CPU.
+                                        format: int64
+                                        type: integer
+                                      maxAllowed:
+                                        description: MaxAllowed is absent for no ceiling.
+                                        format: int64
+                                        type: integer
+                                      maxDecrease:
+                                        description: MaxDecrease caps a step down,
+                                          as a share of the baseline.
+                                        format: int64
+                                        type: integer
+                                      maxIncrease:
+                                        description: MaxIncrease caps a step up, as
+                                          a share of the baseline.
+                                        format: int64
+                                        type: integer
+                                      minAllowed:
+                                        format: int64
+                                        type: integer
+                                      minimumDataPoints:
+                                        description: |-
+                                          MinimumDataPoints is how many samples are needed, at first and after a
+                                          raise of the template.
+                                        format: int64
+                                        type: integer
+                                      overhead:
+                                        description: 'Overhead is the share that is
+                                          added: 200000 is 20%.'
+                                        format: int64
+                                        type: integer
                                       percentile:
                                         format: int32
                                         type: integer
+                                      surgePercentile:
+                                        format: int32
+                                        type: integer
+                                      surgeTrigger:
+                                        description: SurgeTrigger is absent where
+                                          surge is off.
+                                        format: int64
+                                        type: integer
                                     required:
+                                    - allowDecrease
+                                    - maxDecrease
+                                    - maxIncrease
+                                    - minimumDataPoints
                                     - percentile
                                     type: object
+                                  restraint:
+                                    description: Restraint is the rule that keeps
+                                      Next from Target, if one does.
+                                    type: string
                                   steps:
                                     items:
-                                      description: Step is one link of the chain.
+                                      description: |-
+                                        Step is one link of the chain. Before and After are rounded up; the chain
+                                        carries the fraction on to the bounds.
                                       properties:
                                         after:
                                           format: int64
@@ -465,9 +593,17 @@ spec:
                                         before:
                                           format: int64
                                           type: integer
+                                        factor:
+                                          description: Factor is what the step multiplied
+                                            by, if it is that kind of step.
+                                          format: int64
+                                          type: integer
                                         name:
+                                          description: StepName identifies a step.
                                           type: string
                                         note:
+                                          description: Note says in a few words what
+                                            the step did.
                                           type: string
                                       required:
                                       - after
@@ -1016,6 +1152,10 @@ spec:
                                 starts from.
                               format: int64
                               type: integer
+                            bound:
+                              description: Bound is the bound that set Target, if
+                                one did.
+                              type: string
                             confidence:
                               description: Confidence grows with the history, from
                                 0 to 1000000.
@@ -1042,15 +1182,71 @@ spec:
                               description: Parameters are the settings that a derivation
                                 used.
                               properties:
+                                allowDecrease:
+                                  type: boolean
+                                burstSensitivity:
+                                  format: int64
+                                  type: integer
+                                fromCpuRatio:
+                                  description: FromCPURatio is memory in GiB per core,
+                                    where memory follows CPU.
+                                  format: int64
+                                  type: integer
+                                maxAllowed:
+                                  description: MaxAllowed is absent for no ceiling.
+                                  format: int64
+                                  type: integer
+                                maxDecrease:
+                                  description: MaxDecrease caps a step down, as a
+                                    share of the baseline.
+                                  format: int64
+                                  type: integer
+                                maxIncrease:
+                                  description: MaxIncrease caps a step up, as a share
+                                    of the baseline.
+                                  format: int64
+                                  type: integer
+                                minAllowed:
+                                  format: int64
+                                  type: integer
+                                minimumDataPoints:
+                                  description: |-
+                                    MinimumDataPoints is how many samples are needed, at first and after a
+                                    raise of the template.
+                                  format: int64
+                                  type: integer
+                                overhead:
+                                  description: 'Overhead is the share that is added:
+                                    200000 is 20%.'
+                                  format: int64
+                                  type: integer
                                 percentile:
                                   format: int32
                                   type: integer
+                                surgePercentile:
+                                  format: int32
+                                  type: integer
+                                surgeTrigger:
+                                  description: SurgeTrigger is absent where surge
+                                    is off.
+                                  format: int64
+                                  type: integer
                               required:
+                              - allowDecrease
+                              - maxDecrease
+                              - maxIncrease
+                              - minimumDataPoints
                               - percentile
                               type: object
+                            restraint:
+                              description: Restraint is the rule that keeps Next from
+                                Target, if one does.
+                              type: string
                             steps:
                               items:
-                                description: Step is one link of the chain.
+                                description: |-
+                                  Step is one link of the chain. Before and After are rounded up; the chain
+                                  carries the fraction on to the bounds.
                                 properties:
                                   after:
                                     format: int64
@@ -1058,9 +1254,17 @@ spec:
                                   before:
                                     format: int64
                                     type: integer
+                                  factor:
+                                    description: Factor is what the step multiplied
+                                      by, if it is that kind of step.
+                                    format: int64
+                                    type: integer
                                   name:
+                                    description: StepName identifies a step.
                                     type: string
                                   note:
+                                    description: Note says in a few words what the
+                                      step did.
                                     type: string
                                 required:
                                 - after
@@ -1095,6 +1299,10 @@ spec:
                                 starts from.
                               format: int64
                               type: integer
+                            bound:
+                              description: Bound is the bound that set Target, if
+                                one did.
+                              type: string
                             confidence:
                               description: Confidence grows with the history, from
                                 0 to 1000000.
@@ -1121,15 +1329,71 @@ spec:
                               description: Parameters are the settings that a derivation
                                 used.
                               properties:
+                                allowDecrease:
+                                  type: boolean
+                                burstSensitivity:
+                                  format: int64
+                                  type: integer
+                                fromCpuRatio:
+                                  description: FromCPURatio is memory in GiB per core,
+                                    where memory follows CPU.
+                                  format: int64
+                                  type: integer
+                                maxAllowed:
+                                  description: MaxAllowed is absent for no ceiling.
+                                  format: int64
+                                  type: integer
+                                maxDecrease:
+                                  description: MaxDecrease caps a step down, as a
+                                    share of the baseline.
+                                  format: int64
+                                  type: integer
+                                maxIncrease:
+                                  description: MaxIncrease caps a step up, as a share
+                                    of the baseline.
+                                  format: int64
+                                  type: integer
+                                minAllowed:
+                                  format: int64
+                                  type: integer
+                                minimumDataPoints:
+                                  description: |-
+                                    MinimumDataPoints is how many samples are needed, at first and after a
+                                    raise of the template.
+                                  format: int64
+                                  type: integer
+                                overhead:
+                                  description: 'Overhead is the share that is added:
+                                    200000 is 20%.'
+                                  format: int64
+                                  type: integer
                                 percentile:
                                   format: int32
                                   type: integer
+                                surgePercentile:
+                                  format: int32
+                                  type: integer
+                                surgeTrigger:
+                                  description: SurgeTrigger is absent where surge
+                                    is off.
+                                  format: int64
+                                  type: integer
                               required:
+                              - allowDecrease
+                              - maxDecrease
+                              - maxIncrease
+                              - minimumDataPoints
                               - percentile
                               type: object
+                            restraint:
+                              description: Restraint is the rule that keeps Next from
+                                Target, if one does.
+                              type: string
                             steps:
                               items:
-                                description: Step is one link of the chain.
+                                description: |-
+                                  Step is one link of the chain. Before and After are rounded up; the chain
+                                  carries the fraction on to the bounds.
                                 properties:
                                   after:
                                     format: int64
@@ -1137,9 +1401,17 @@ spec:
                                   before:
                                     format: int64
                                     type: integer
+                                  factor:
+                                    description: Factor is what the step multiplied
+                                      by, if it is that kind of step.
+                                    format: int64
+                                    type: integer
                                   name:
+                                    description: StepName identifies a step.
                                     type: string
                                   note:
+                                    description: Note says in a few words what the
+                                      step did.
                                     type: string
                                 required:
                                 - after

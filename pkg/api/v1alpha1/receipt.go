@@ -1,5 +1,7 @@
 package v1alpha1
 
+import corev1 "k8s.io/api/core/v1"
+
 // Receipt holds a recommendation with all of its inputs, so that anyone can
 // compute it again. Amounts are millicores and bytes; ratios are parts per
 // million.
@@ -24,6 +26,28 @@ type ContainerReceipt struct {
 	Memory *Derivation `json:"memory,omitempty"`
 }
 
+// Of returns the derivation of cpu or memory, or nil.
+func (c ContainerReceipt) Of(r corev1.ResourceName) *Derivation {
+	if r == corev1.ResourceCPU {
+		return c.CPU
+	}
+	return c.Memory
+}
+
+// Derivation finds one container's derivation of cpu or memory. It returns nil
+// if there is none, or no receipt.
+func (r *Receipt) Derivation(container string, resource corev1.ResourceName) *Derivation {
+	if r == nil {
+		return nil
+	}
+	for _, c := range r.Containers {
+		if c.Name == container {
+			return c.Of(resource)
+		}
+	}
+	return nil
+}
+
 // Derivation is the way from one resource's usage to its request.
 type Derivation struct {
 	Parameters Parameters `json:"parameters"`
@@ -45,25 +69,119 @@ type Derivation struct {
 	Uncapped int64 `json:"uncapped"`
 	// Next is the request after one step towards the target.
 	Next int64 `json:"next"`
+	// Bound is the bound that set Target, if one did.
+	// +optional
+	Bound Bound `json:"bound,omitempty"`
+	// Restraint is the rule that keeps Next from Target, if one does.
+	// +optional
+	Restraint Restraint `json:"restraint,omitempty"`
 }
 
 // Parameters are the settings that a derivation used.
 type Parameters struct {
 	Percentile int32 `json:"percentile"`
+	// Overhead is the share that is added: 200000 is 20%.
+	// +optional
+	Overhead int64 `json:"overhead,omitempty"`
+	// +optional
+	BurstSensitivity int64 `json:"burstSensitivity,omitempty"`
+	// SurgeTrigger is absent where surge is off.
+	// +optional
+	SurgeTrigger int64 `json:"surgeTrigger,omitempty"`
+	// +optional
+	SurgePercentile int32 `json:"surgePercentile,omitempty"`
+	// FromCPURatio is memory in GiB per core, where memory follows CPU.
+	// +optional
+	FromCPURatio int64 `json:"fromCpuRatio,omitempty"`
+	// +optional
+	MinAllowed int64 `json:"minAllowed,omitempty"`
+	// MaxAllowed is absent for no ceiling.
+	// +optional
+	MaxAllowed int64 `json:"maxAllowed,omitempty"`
+	// MaxIncrease caps a step up, as a share of the baseline.
+	MaxIncrease int64 `json:"maxIncrease"`
+	// MaxDecrease caps a step down, as a share of the baseline.
+	MaxDecrease   int64 `json:"maxDecrease"`
+	AllowDecrease bool  `json:"allowDecrease"`
+	// MinimumDataPoints is how many samples are needed, at first and after a
+	// raise of the template.
+	MinimumDataPoints int64 `json:"minimumDataPoints"`
 }
 
 // Hold is a reason not to lower a request.
 type Hold string
 
-// HoldTemplateRaised means that someone raised the template's request, and too
-// few samples have followed.
-const HoldTemplateRaised Hold = "TemplateRaised"
+// The holds.
+const (
+	// HoldPartialAnswer means that the backend said data may be missing.
+	HoldPartialAnswer Hold = "PartialAnswer"
+	// HoldSeriesCapped means that series were dropped at the series cap.
+	HoldSeriesCapped Hold = "SeriesCapped"
+	// HoldRunsTooShort means that runs end too soon for samples to show their usage.
+	HoldRunsTooShort Hold = "RunsTooShort"
+	// HoldThrottled means that the CPU limit caps usage, which hides demand.
+	HoldThrottled Hold = "Throttled"
+	// HoldTemplateRaised means that someone raised the template's request, and
+	// too few samples have followed.
+	HoldTemplateRaised Hold = "TemplateRaised"
+)
 
-// Step is one link of the chain.
+// Bound is a floor or ceiling that set a target.
+type Bound string
+
+// The bounds.
+const (
+	BoundMin      Bound = "min"
+	BoundMax      Bound = "max"
+	BoundOOMFloor Bound = "oomFloor"
+)
+
+// Restraint is a rule that keeps the next request from the target.
+type Restraint string
+
+// The restraints.
+const (
+	// RestraintMinChange means that the change is too small to be worth making.
+	RestraintMinChange Restraint = "MinChange"
+	// RestraintMaxIncrease means that the step up is capped.
+	RestraintMaxIncrease Restraint = "MaxIncrease"
+	// RestraintMaxDecrease means that the step down is capped.
+	RestraintMaxDecrease Restraint = "MaxDecrease"
+	// RestraintNoDecrease means that allowDecrease is false.
+	RestraintNoDecrease Restraint = "NoDecrease"
+	// RestraintHold means that the derivation's holds forbid a decrease.
+	RestraintHold Restraint = "Hold"
+	// RestraintConfidenceMargin means that the margin for a short history is
+	// left out, because allowDecrease is false and it could not be taken back.
+	RestraintConfidenceMargin Restraint = "ConfidenceMargin"
+)
+
+// Step is one link of the chain. Before and After are rounded up; the chain
+// carries the fraction on to the bounds.
 type Step struct {
-	Name   string `json:"name"`
-	Before int64  `json:"before"`
-	After  int64  `json:"after"`
+	Name   StepName `json:"name"`
+	Before int64    `json:"before"`
+	After  int64    `json:"after"`
+	// Factor is what the step multiplied by, if it is that kind of step.
+	// +optional
+	Factor int64 `json:"factor,omitempty"`
+	// Note says in a few words what the step did.
 	// +optional
 	Note string `json:"note,omitempty"`
 }
+
+// StepName identifies a step.
+type StepName string
+
+// The steps. A chain starts with one of the first four.
+const (
+	StepPercentile   StepName = "percentile"
+	StepSurge        StepName = "surge"
+	StepVPATarget    StepName = "vpaTarget"
+	StepFromCPU      StepName = "memoryFromCpuRatio"
+	StepOverhead     StepName = "overhead"
+	StepBurst        StepName = "burst"
+	StepConfidence   StepName = "confidence"
+	StepBounds       StepName = "bounds"
+	StepChangeFilter StepName = "changeFilter"
+)

@@ -1,0 +1,136 @@
+// Package recommend turns evidence into requests. It uses integers only, so
+// that any machine replays a receipt to the byte.
+package recommend
+
+import (
+	"cmp"
+	"slices"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Algorithm numbers the rules of this package. Raise it whenever the same
+// inputs would give another receipt, even in a note.
+const Algorithm = 1
+
+// Input is all that a recommendation depends on.
+type Input struct {
+	// Evidence may be nil before the first measurement.
+	Evidence   *v1alpha1.Evidence
+	Settings   *settings.Settings
+	Containers []Container
+}
+
+// Container is a container to size.
+type Container struct {
+	Name string
+	// Baseline holds the requests that the step cap starts from.
+	Baseline v1alpha1.Size
+	// OOMFloor is the least memory request that an OOM bump allows.
+	OOMFloor int64
+	// Raised lists the requests that someone raised in the template. Each is
+	// held until minimumDataPoints samples have followed the edit.
+	Raised []size.Resource
+}
+
+// Compute recommends requests for every container that is not excluded. A
+// resource gets no derivation while it has too few samples, or under Observe.
+func Compute(in Input) v1alpha1.Receipt {
+	receipt := v1alpha1.Receipt{Algorithm: Algorithm}
+	if in.Evidence != nil {
+		in.Evidence.DeepCopyInto(&receipt.Evidence)
+	}
+	for _, container := range in.Containers {
+		if _, excluded := in.Settings.Excluded(container.Name); excluded {
+			continue
+		}
+		request := containerRequest{name: container.Name}
+		if in.Settings.Update.Type != v1alpha1.UpdateObserve {
+			request.cpu = requestFor(in.Settings, container, size.CPU)
+			request.memory = requestFor(in.Settings, container, size.Memory)
+		}
+		receipt.Containers = append(receipt.Containers, request.derive(&receipt.Evidence))
+	}
+	slices.SortFunc(receipt.Containers, func(a, b v1alpha1.ContainerReceipt) int { return cmp.Compare(a.Name, b.Name) })
+	receipt.Digest = digest(&receipt)
+	return receipt
+}
+
+func requestFor(s *settings.Settings, container Container, r size.Resource) *request {
+	tuning := s.For(container.Name).Of(r)
+	req := &request{
+		baseline: container.Baseline.Request(r),
+		raised:   slices.Contains(container.Raised, r),
+		Parameters: v1alpha1.Parameters{
+			Percentile:        tuning.Percentile,
+			Overhead:          int64(tuning.Overhead),
+			BurstSensitivity:  int64(tuning.BurstSensitivity),
+			FromCPURatio:      int64(tuning.FromCPURatio),
+			MinAllowed:        tuning.MinAllowed,
+			MaxAllowed:        tuning.MaxAllowed,
+			MaxIncrease:       int64(tuning.MaxIncrease),
+			MaxDecrease:       int64(tuning.MaxDecrease),
+			AllowDecrease:     tuning.AllowDecrease,
+			MinimumDataPoints: s.Metrics.MinimumDataPoints,
+		},
+	}
+	if tuning.Surge != nil {
+		req.SurgeTrigger, req.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
+	}
+	if r == size.Memory {
+		req.oomFloor = container.OOMFloor
+	}
+	return req
+}
+
+// Progress compares the samples of the container and resource that has fewest
+// with those required. Memory that follows CPU needs none of its own.
+func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []string) v1alpha1.Progress {
+	progress := v1alpha1.Progress{Required: s.Metrics.MinimumDataPoints}
+	var counts []int64
+	for _, name := range containers {
+		if _, excluded := s.Excluded(name); excluded {
+			continue
+		}
+		for _, r := range size.Resources {
+			if s.For(name).Of(r).FromCPURatio == 0 {
+				counts = append(counts, points(UsageOf(evidence, name, r), progress.Required))
+			}
+		}
+	}
+	if len(counts) > 0 {
+		progress.Collected = slices.Min(counts)
+	}
+	return progress
+}
+
+// points counts samples. A size that the backend itself gives is worth all
+// that are required.
+func points(usage *v1alpha1.Usage, required int64) int64 {
+	switch {
+	case usage == nil:
+		return 0
+	case usage.Given > 0:
+		return max(usage.Points, required)
+	}
+	return usage.Points
+}
+
+// UsageOf finds one container's usage of a resource, or returns nil.
+func UsageOf(evidence *v1alpha1.Evidence, container string, r size.Resource) *v1alpha1.Usage {
+	if evidence == nil {
+		return nil
+	}
+	for _, c := range evidence.Containers {
+		switch {
+		case c.Name != container:
+		case r == size.CPU:
+			return c.CPU
+		default:
+			return c.Memory
+		}
+	}
+	return nil
+}
