@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -24,6 +25,8 @@ type Gatherer struct {
 	Reader client.Reader
 	// Indexed says that Reader is a cache that has the Indexes.
 	Indexed bool
+	// NodeRequests, if set, replaces a list of each node's pods.
+	NodeRequests func(node string) gate.Amounts
 	// Cluster, if set, fills Snapshot.Cluster. See ReadCluster.
 	Cluster func() workload.Cluster
 }

@@ -1,0 +1,61 @@
+package gather
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+)
+
+// Held returns what a pod takes from its node, which is nothing once it ends.
+func Held(pod *corev1.Pod) gate.Amounts {
+	if pod.Spec.NodeName == "" || (&workload.Pod{Pod: pod}).Finished() {
+		return gate.Amounts{}
+	}
+	reserved := workload.Reserved(pod)
+	return gate.Amounts{CPU: reserved.Request(size.CPU), Memory: reserved.Request(size.Memory)}
+}
+
+// Nodes reads the nodes of the pods that have not finished.
+func (g *Gatherer) Nodes(ctx context.Context, pods []*workload.Pod) map[string]gate.Fact[gate.Node] {
+	unique := sets.New[string]()
+	for _, pod := range pods {
+		if pod.Spec.NodeName != "" && !pod.Finished() {
+			unique.Insert(pod.Spec.NodeName)
+		}
+	}
+	names := unique.UnsortedList()
+	nodes, errs := make([]gate.Node, len(names)), make([]error, len(names))
+	reads := make([]func(), 0, 2*len(names))
+	for i, name := range names {
+		nodes[i].Node = &corev1.Node{}
+		reads = append(reads,
+			func() { errs[i] = g.get(ctx, "Node", client.ObjectKey{Name: name}, nodes[i].Node) },
+			func() { nodes[i].Requested = fact(g.requested(ctx, name)) })
+	}
+	g.together(reads...)
+	facts := make(map[string]gate.Fact[gate.Node], len(names))
+	for i, name := range names {
+		facts[name] = fact(nodes[i], errs[i])
+	}
+	return facts
+}
+
+func (g *Gatherer) requested(ctx context.Context, node string) (gate.Amounts, error) {
+	if g.NodeRequests != nil {
+		return g.NodeRequests(node), nil
+	}
+	pods, err := g.listPods(ctx, client.MatchingFields{"spec.nodeName": node})
+	var sum gate.Amounts
+	for _, pod := range pods {
+		held := Held(pod)
+		sum.CPU += held.CPU
+		sum.Memory += held.Memory
+	}
+	return sum, err
+}

@@ -1,0 +1,91 @@
+package gather
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Snapshot reads all that the cluster knows about a record's workload. What
+// cannot be read is unknown. Measured and the agent's memory are left empty.
+func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
+	s := &gate.Snapshot{Now: now, Record: record}
+	g.fill(ctx, s, func() {
+		policy := &v1alpha1.AttunePolicy{}
+		if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy); err != nil {
+			s.Settings = fact[*settings.Settings](nil, err)
+			return
+		}
+		s.Policy, s.Settings = policy, fact(g.Settings(ctx, policy))
+	})
+	return s
+}
+
+// SnapshotUnder is Snapshot for a policy that need not be stored, as in a preview.
+func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePolicy, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
+	s := &gate.Snapshot{Now: now, Record: record, Policy: policy}
+	g.fill(ctx, s, func() { s.Settings = fact(g.Settings(ctx, policy)) })
+	return s
+}
+
+func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func()) {
+	namespace, spec := s.Record.Namespace, s.Record.Spec
+	if g.Cluster != nil {
+		s.Cluster = g.Cluster()
+	}
+	g.together(
+		readSettings,
+		func() {
+			g.fillWorkload(ctx, s)
+			g.together(
+				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
+				func() { s.PDBs = fact(g.PDBs(ctx, namespace, s.Pods.Value)) },
+			)
+		},
+		func() {
+			object := &corev1.Namespace{}
+			s.Namespace = fact(object, g.get(ctx, "Namespace", client.ObjectKey{Name: namespace}, object))
+		},
+		func() { s.Quotas = fact(g.Quotas(ctx, namespace)) },
+		func() { s.LimitRanges = fact(g.LimitRanges(ctx, namespace)) },
+		func() { s.HPAs = fact(g.HPAs(ctx, namespace, spec.Kind, spec.Name)) },
+		func() { s.VPAs = fact(g.VPAs(ctx, namespace, spec.Kind, spec.Name)) },
+	)
+}
+
+func (g *Gatherer) fillWorkload(ctx context.Context, s *gate.Snapshot) {
+	w, err := g.Workload(ctx, s.Record.Namespace, s.Record.Spec.Kind, s.Record.Spec.Name)
+	if Gone(err) {
+		return
+	}
+	s.Workload = fact(w, err)
+	switch {
+	case w != nil:
+		s.Pods = fact(g.Pods(ctx, w))
+	case g.Indexed:
+		s.Pods = fact(g.podsOfUnread(ctx, s.Record))
+	default:
+		s.Pods = fact[[]*workload.Pod](nil, err)
+	}
+}
+
+// Quotas returns a namespace's ResourceQuotas.
+func (g *Gatherer) Quotas(ctx context.Context, namespace string) ([]corev1.ResourceQuota, error) {
+	var list corev1.ResourceQuotaList
+	err := g.list(ctx, "ResourceQuotas", &list, client.InNamespace(namespace))
+	return list.Items, err
+}
+
+// LimitRanges returns a namespace's LimitRanges.
+func (g *Gatherer) LimitRanges(ctx context.Context, namespace string) ([]corev1.LimitRange, error) {
+	var list corev1.LimitRangeList
+	err := g.list(ctx, "LimitRanges", &list, client.InNamespace(namespace))
+	return list.Items, err
+}
