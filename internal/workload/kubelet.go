@@ -2,6 +2,7 @@ package workload
 
 import (
 	"maps"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 )
@@ -63,32 +64,44 @@ func (p *Pod) currentCondition(kind corev1.PodConditionType) *corev1.PodConditio
 	return c
 }
 
-// LastExit returns how a container last stopped, or nil. An exit shows in the
-// state first, and moves to the last state at the restart.
-func (p *Pod) LastExit(container string) *corev1.ContainerStateTerminated {
-	status := p.ContainerStatus(container)
-	switch {
-	case status == nil:
-		return nil
-	case status.State.Terminated != nil:
-		return status.State.Terminated
-	default:
-		return status.LastTerminationState.Terminated
-	}
+// OOMKill is the end of one run of a container.
+type OOMKill struct {
+	// Run is the restart count during that run. Unlike a time, it can be
+	// compared with what the agent noted, whatever the node's clock says.
+	Run int32
+	At  time.Time
 }
 
 // LastOOMKill returns a container's latest OOM kill that the status still shows.
-func (p *Pod) LastOOMKill(container string) *corev1.ContainerStateTerminated {
+// A kill shows in the state first, and moves to the last state afterwards.
+func (p *Pod) LastOOMKill(container string) (OOMKill, bool) {
 	status := p.ContainerStatus(container)
 	if status == nil {
-		return nil
+		return OOMKill{}, false
 	}
-	for _, exit := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
-		if exit != nil && exit.Reason == "OOMKilled" {
-			return exit
+	exit, run := status.State.Terminated, status.RestartCount
+	if !isOOMKill(exit) {
+		exit = status.LastTerminationState.Terminated
+		if status.State.Waiting == nil {
+			run--
 		}
 	}
-	return nil
+	if !isOOMKill(exit) {
+		return OOMKill{}, false
+	}
+	return OOMKill{Run: run, At: exit.FinishedAt.Time}, true
+}
+
+func isOOMKill(exit *corev1.ContainerStateTerminated) bool {
+	return exit != nil && exit.Reason == "OOMKilled"
+}
+
+// StartedAt returns when a running container started, or the zero time.
+func (p *Pod) StartedAt(container string) time.Time {
+	if !p.Running(container) {
+		return time.Time{}
+	}
+	return p.ContainerStatus(container).State.Running.StartedAt.Time
 }
 
 // Running reports whether a container runs now.

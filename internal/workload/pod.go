@@ -1,6 +1,8 @@
 package workload
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -69,4 +71,17 @@ func (p *Pod) condition(kind corev1.PodConditionType) *corev1.PodCondition {
 		}
 	}
 	return nil
+}
+
+// FieldManager is the name under which the agent writes.
+const FieldManager = "attune"
+
+// ResizedBy names another writer that holds a value from a resize, if any.
+func (p *Pod) ResizedBy() string {
+	for _, entry := range slices.Backward(p.ManagedFields) {
+		if entry.Subresource == "resize" && entry.Manager != FieldManager {
+			return entry.Manager
+		}
+	}
+	return ""
 }

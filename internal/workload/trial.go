@@ -24,6 +24,8 @@ const (
 	PhaseInfeasible Phase = "Infeasible"
 	// PhaseOverridden means that another writer resized the pod meanwhile.
 	PhaseOverridden Phase = "Overridden"
+	// PhaseAbandoned means that the change was dropped with nothing learned.
+	PhaseAbandoned Phase = "Abandoned"
 )
 
 // Trial is one pod's change. It is written to the pod before each resize, so
@@ -51,6 +53,8 @@ type Trial struct {
 	Unconfirmed []string `json:"unconfirmed,omitempty"`
 	// Nudges counts the slightly different sizes sent to make it take.
 	Nudges int32 `json:"nudges,omitempty"`
+	// Unchecked says which checks could not be made during observation.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Refusal is set from PhaseWithdrawing on.
 	Refusal *Refusal `json:"refusal,omitempty"`
 }
@@ -63,6 +67,8 @@ type Refusal struct {
 	// Capacity is set when the node is too small, so that another might do.
 	Capacity bool   `json:"capacity,omitempty"`
 	Message  string `json:"message,omitempty"`
+	// Until is set when the refusal may pass by itself.
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Active reports whether the agent still has work to do on the pod.

@@ -2236,6 +2236,11 @@ spec:
                           description: 'Harm is a reason to revert: oomkill, restart,
                             notready, throttle or slo:NAME.'
                           type: string
+                        policyGeneration:
+                          description: PolicyGeneration lifts the rejection when it
+                            changes.
+                          format: int64
+                          type: integer
                         request:
                           description: Request is in millicores or bytes.
                           format: int64
@@ -2249,6 +2254,7 @@ spec:
                       - container
                       - count
                       - harm
+                      - policyGeneration
                       - request
                       - resource
                       type: object
@@ -2331,6 +2337,10 @@ spec:
                         description: ID is the number of its row in the history.
                         format: int64
                         type: integer
+                      proven:
+                        description: Proven is set once pods made from it have passed
+                          observation.
+                        type: boolean
                       restore:
                         description: Restore is set when it takes back an earlier
                           write.

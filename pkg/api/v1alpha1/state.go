@@ -174,6 +174,8 @@ type Rejection struct {
 	Request int64 `json:"request"`
 	Count   int32 `json:"count"`
 	Harm    Harm  `json:"harm"`
+	// PolicyGeneration lifts the rejection when it changes.
+	PolicyGeneration int64 `json:"policyGeneration"`
 	// At is the time of the last revert.
 	At metav1.Time `json:"at"`
 }
@@ -219,6 +221,9 @@ type TemplateWrite struct {
 	// Done is set once the template has shown it.
 	// +optional
 	Done bool `json:"done,omitempty"`
+	// Proven is set once pods made from it have passed observation.
+	// +optional
+	Proven bool `json:"proven,omitempty"`
 }
 
 // Eviction is a pod that was evicted so that its replacement gets a new size.
