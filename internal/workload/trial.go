@@ -77,6 +77,9 @@ func (t *Trial) Active() bool {
 		t.Phase == PhaseReverting || t.Phase == PhaseWithdrawing)
 }
 
+// String gives the annotation's text.
+func (t *Trial) String() string { return *encode(t) }
+
 // Before returns the size that the spec had when To was chosen.
 func (t *Trial) Before() v1alpha1.Sizes {
 	if t.Via != nil {

@@ -2259,6 +2259,10 @@ spec:
                       - resource
                       type: object
                     type: array
+                  resumed:
+                    description: Resumed is the last resume request that was carried
+                      out.
+                    type: string
                   revert:
                     description: Revert is the revert under way.
                     properties:
@@ -2361,6 +2365,10 @@ spec:
                           type: object
                         description: Sizes holds a Size for each container, by name.
                         type: object
+                      undone:
+                        description: Undone is set when another writer has put the
+                          old values back.
+                        type: boolean
                     required:
                     - change
                     - id

@@ -53,6 +53,9 @@ type State struct {
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`
+	// Resumed is the last resume request that was carried out.
+	// +optional
+	Resumed string `json:"resumed,omitempty"`
 }
 
 // TemplateRaise is a person's increase of a request in the pod template.
@@ -85,6 +88,7 @@ const (
 	CauseOOMBump        ChangeCause = "OOMBump"
 	CauseStartupBoost   ChangeCause = "StartupBoost"
 	CauseInitialSizing  ChangeCause = "InitialSizing"
+	CauseTemplate       ChangeCause = "Template"
 	CauseUndo           ChangeCause = "Undo"
 )
 
@@ -224,6 +228,9 @@ type TemplateWrite struct {
 	// Proven is set once pods made from it have passed observation.
 	// +optional
 	Proven bool `json:"proven,omitempty"`
+	// Undone is set when another writer has put the old values back.
+	// +optional
+	Undone bool `json:"undone,omitempty"`
 }
 
 // Eviction is a pod that was evicted so that its replacement gets a new size.

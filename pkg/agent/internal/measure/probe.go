@@ -58,7 +58,9 @@ func (l *Loop) Probe(key Key, s *settings.Settings, workloadName string, probes 
 	}
 	if len(fresh) > 0 {
 		b := l.acquire(open.KeyOf(s), s)
-		l.spawn(func() { l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName}, fresh) })
+		l.spawn(func() {
+			l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName}, fresh)
+		})
 	}
 }
 

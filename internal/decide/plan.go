@@ -1,0 +1,57 @@
+// Package decide turns a Snapshot into a Plan. The agent carries the plan out,
+// and the plugin shows it.
+package decide
+
+import (
+	"time"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Plan is what to do about a workload now. The order matters: store Status,
+// then act on the pods, then write the template. Every step is safe to repeat.
+type Plan struct {
+	// Status is the record's next status. It equals the stored one when nothing
+	// has changed.
+	Status v1alpha1.AttuneWorkloadStatus
+	Pods   []PodAction
+	// Template is the size to write to the pod template, if any.
+	Template v1alpha1.Sizes
+	// Events are to be published once Status is stored.
+	Events []Event
+	// Probes are to be answered in a later Snapshot.
+	Probes []gate.Probe
+	// Wake is when to decide again if nothing changes. Zero means never.
+	Wake time.Time
+	// Released is set when a deleted record's pods need nothing more.
+	Released bool
+}
+
+// PodAction is the work on one pod: Marks first, and the rest only if they were
+// stored.
+type PodAction struct {
+	Pod    *workload.Pod
+	Action gate.Action
+	Marks  workload.Marks
+	// Resize, if set, covers every resizable container.
+	Resize v1alpha1.Sizes
+	Evict  bool
+	// Increase is to be taken from the policy's budget first.
+	Increase gate.Amounts
+	// Adjustments say how Resize was made legal.
+	Adjustments []v1alpha1.Adjustment
+}
+
+// Urgent reports whether the action goes ahead even if Status cannot be stored.
+func (a *PodAction) Urgent() bool { return a.Action == gate.Revert }
+
+// Event is something that happened in this pass, and in no other.
+type Event struct {
+	Warning bool
+	Reason  v1alpha1.Reason
+	// Detail is a short word for a metric's label, such as the harm behind a revert.
+	Detail  string
+	Message string
+}
