@@ -1,6 +1,8 @@
 package settings
 
 import (
+	"errors"
+	"fmt"
 	"net/url"
 	"path"
 	"regexp"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/yamltext"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -17,6 +20,7 @@ type Export struct {
 	ConfigMap bool
 	// PullRequest is nil when off.
 	PullRequest *PullRequest
+	HelmValues  []v1alpha1.HelmValues
 }
 
 // PullRequest describes the repository that holds the workloads' files.
@@ -49,7 +53,47 @@ func resolveExport(s stack[v1alpha1.Export]) Export {
 	return Export{
 		ConfigMap:   optional(s, "configMap", func(b *block) *bool { return b.ConfigMap }).or("false").on(),
 		PullRequest: resolvePullRequest(descend(s, "pullRequest", func(b *block) *v1alpha1.PullRequest { return b.PullRequest })),
+		HelmValues:  resolveHelmValues(s),
 	}
+}
+
+func resolveHelmValues(s stack[v1alpha1.Export]) []v1alpha1.HelmValues {
+	mappings, field := whole(s, "helmValues", func(b *v1alpha1.Export) []v1alpha1.HelmValues { return b.HelmValues },
+		func(mappings []v1alpha1.HelmValues) string {
+			var containers []string
+			for _, m := range mappings {
+				containers = append(containers, m.Workload+"/"+m.Container)
+			}
+			return spellList(containers)
+		})
+	for i, m := range mappings {
+		if err := CheckHelmValues(m); err != nil {
+			field.report(fmt.Sprintf("%s[%d]: %s", field.path(), i, err), "[{workload: web, container: app, file: web/values.yaml, path: resources}]")
+		}
+	}
+	return mappings
+}
+
+// CheckHelmValues says what is wrong with a mapping, if anything.
+func CheckHelmValues(m v1alpha1.HelmValues) error {
+	if m.Workload == "" || m.Container == "" {
+		return errors.New("name both the workload and the container")
+	}
+	if (m.File == "") == (m.Release == "") {
+		return errors.New("name either a values file or a release")
+	}
+	if _, broken := readRepositoryPath(m.File); broken != "" {
+		return errors.New("the file " + broken)
+	}
+	_, err := yamltext.ParsePath(m.Path)
+	return err
+}
+
+// RepositoryPath cleans a path within a repository, whose root is ".". It
+// reports false for one that would leave it.
+func RepositoryPath(text string) (clean string, ok bool) {
+	clean, broken := readRepositoryPath(text)
+	return path.Clean(clean), broken == ""
 }
 
 func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {

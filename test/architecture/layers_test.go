@@ -12,7 +12,7 @@ type layer struct {
 // rows above it. Tests may import anything.
 var rows = [][]layer{
 	{{"internal/size", true}, {"internal/version", false}},
-	{{"internal/text", true}},
+	{{"internal/text", true}, {"internal/yamltext", true}},
 	{{"pkg/api", true}},
 	{{"internal/settings", true}},
 	{{"internal/workload", true}},
@@ -21,8 +21,11 @@ var rows = [][]layer{
 	{{"internal/shape", true}},
 	{{"internal/gate", true}},
 	{{"internal/decide", true}},
+	{{"internal/edit", true}},
+	{{"internal/proposal", true}, {"internal/checkout", false}},
 	{{"internal/agentinfo", false}},
 	{{"internal/source", false}},
+	{{"internal/forge", false}},
 	{{"internal/gather", false}},
 	{{"internal/bundle", false}},
 	{{"pkg/explain", false}},

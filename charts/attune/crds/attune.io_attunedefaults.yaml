@@ -701,6 +701,45 @@ spec:
                           Writes a ConfigMap named <policy>-<workload>-recommendations for each
                           workload. Default: false.
                         type: boolean
+                      helmValues:
+                        description: |-
+                          Where containers that a Helm chart renders get their resources. Pull
+                          requests and `kubectl attune diff --write` both use it.
+                        items:
+                          description: |-
+                            HelmValues maps a container to its resources block in a chart's values. Set
+                            either file or release.
+                          properties:
+                            container:
+                              description: The container's name.
+                              maxLength: 63
+                              type: string
+                            file:
+                              description: A values file, from the root of the repository.
+                              maxLength: 1024
+                              type: string
+                            path:
+                              description: The block that holds requests and limits,
+                                such as worker.resources.
+                              maxLength: 512
+                              type: string
+                            release:
+                              description: A Flux HelmRelease or Argo CD Application,
+                                as name or kind/name.
+                              maxLength: 300
+                              type: string
+                            workload:
+                              description: The workload, as name or kind/name.
+                              maxLength: 300
+                              type: string
+                          required:
+                          - container
+                          - path
+                          - workload
+                          type: object
+                        maxItems: 200
+                        type: array
+                        x-kubernetes-list-type: atomic
                       pullRequest:
                         description: Opens a pull request that changes the workloads'
                           files.

@@ -1050,6 +1050,45 @@ spec:
                           Writes a ConfigMap named <policy>-<workload>-recommendations for each
                           workload. Default: false.
                         type: boolean
+                      helmValues:
+                        description: |-
+                          Where containers that a Helm chart renders get their resources. Pull
+                          requests and `kubectl attune diff --write` both use it.
+                        items:
+                          description: |-
+                            HelmValues maps a container to its resources block in a chart's values. Set
+                            either file or release.
+                          properties:
+                            container:
+                              description: The container's name.
+                              maxLength: 63
+                              type: string
+                            file:
+                              description: A values file, from the root of the repository.
+                              maxLength: 1024
+                              type: string
+                            path:
+                              description: The block that holds requests and limits,
+                                such as worker.resources.
+                              maxLength: 512
+                              type: string
+                            release:
+                              description: A Flux HelmRelease or Argo CD Application,
+                                as name or kind/name.
+                              maxLength: 300
+                              type: string
+                            workload:
+                              description: The workload, as name or kind/name.
+                              maxLength: 300
+                              type: string
+                          required:
+                          - container
+                          - path
+                          - workload
+                          type: object
+                        maxItems: 200
+                        type: array
+                        x-kubernetes-list-type: atomic
                       pullRequest:
                         description: Opens a pull request that changes the workloads'
                           files.
@@ -1529,9 +1568,48 @@ spec:
                     description: A digest of the changes that the pull request proposes.
                     type: string
                   lastAttempt:
-                    description: When the forge was last asked for a change.
+                    description: When a pull request was last opened or updated. The
+                      cooldown starts here.
                     format: date-time
                     type: string
+                  retryAfter:
+                    description: The forge's rate limit forbids any call before this
+                      time.
+                    format: date-time
+                    type: string
+                  skipped:
+                    description: Up to 20 containers whose files could not be edited.
+                    items:
+                      description: SkippedContainer is a container that a pull request
+                        leaves out.
+                      properties:
+                        container:
+                          type: string
+                        kind:
+                          description: WorkloadKind is a kind of workload that Attune
+                            can size.
+                          enum:
+                          - Deployment
+                          - StatefulSet
+                          - DaemonSet
+                          - ReplicaSet
+                          - Job
+                          - CronJob
+                          - Rollout
+                          type: string
+                        message:
+                          description: The files concerned, the cause and the fix.
+                          type: string
+                        workload:
+                          type: string
+                      required:
+                      - container
+                      - kind
+                      - message
+                      - workload
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   url:
                     description: The pull request's web address.
                     type: string

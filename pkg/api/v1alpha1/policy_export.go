@@ -9,6 +9,34 @@ type Export struct {
 	// Opens a pull request that changes the workloads' files.
 	// +optional
 	PullRequest *PullRequest `json:"pullRequest,omitempty"`
+	// Where containers that a Helm chart renders get their resources. Pull
+	// requests and `kubectl attune diff --write` both use it.
+	// +kubebuilder:validation:MaxItems=200
+	// +listType=atomic
+	// +optional
+	HelmValues []HelmValues `json:"helmValues,omitempty"`
+}
+
+// HelmValues maps a container to its resources block in a chart's values. Set
+// either file or release.
+type HelmValues struct {
+	// The workload, as name or kind/name.
+	// +kubebuilder:validation:MaxLength=300
+	Workload string `json:"workload"`
+	// The container's name.
+	// +kubebuilder:validation:MaxLength=63
+	Container string `json:"container"`
+	// A values file, from the root of the repository.
+	// +kubebuilder:validation:MaxLength=1024
+	// +optional
+	File string `json:"file,omitempty"`
+	// A Flux HelmRelease or Argo CD Application, as name or kind/name.
+	// +kubebuilder:validation:MaxLength=300
+	// +optional
+	Release string `json:"release,omitempty"`
+	// The block that holds requests and limits, such as worker.resources.
+	// +kubebuilder:validation:MaxLength=512
+	Path string `json:"path"`
 }
 
 // PullRequest describes the repository that holds the workloads' files. The

@@ -265,16 +265,3 @@ type WorkloadError struct {
 	// What went wrong.
 	Error string `json:"error"`
 }
-
-// GitOpsPRStatus remembers a policy's latest pull request.
-type GitOpsPRStatus struct {
-	// A digest of the changes that the pull request proposes.
-	// +optional
-	DriftFingerprint string `json:"driftFingerprint,omitempty"`
-	// The pull request's web address.
-	// +optional
-	URL string `json:"url,omitempty"`
-	// When the forge was last asked for a change.
-	// +optional
-	LastAttempt *metav1.Time `json:"lastAttempt,omitempty"`
-}

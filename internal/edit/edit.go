@@ -1,0 +1,146 @@
+// Package edit puts container sizes into a repository's files: manifests,
+// Kustomize overlays and Helm values. It reads an fs.FS and returns the new
+// contents, so a checkout and a forge's API look alike to it.
+package edit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Workload identifies a workload in a cluster.
+type Workload struct {
+	Kind      v1alpha1.WorkloadKind `json:"kind"`
+	Namespace string                `json:"namespace"`
+	Name      string                `json:"name"`
+}
+
+func (w Workload) String() string { return fmt.Sprintf("%s %s/%s", w.Kind, w.Namespace, w.Name) }
+
+// Target is what one workload's files should say.
+type Target struct {
+	Workload
+	// Sizes holds the values to write. A zero is left as it is.
+	Sizes v1alpha1.Sizes
+	// Helm says where containers that a chart renders get their resources. The
+	// first entry that matches a container counts.
+	Helm []v1alpha1.HelmValues
+	// MinChange leaves a resource alone if the files are already this
+	// close to its request and its limit.
+	MinChange size.Ratio
+}
+
+// Result is the outcome of an edit. Nothing has been written.
+type Result struct {
+	Files    []File
+	Changes  []Change
+	Refusals []Refusal
+}
+
+// File is a file that must change.
+type File struct {
+	Path string
+	// Before is nil for a new file.
+	Before, After []byte
+}
+
+// Field is a request or a limit.
+type Field string
+
+// The fields, as manifests spell them.
+const (
+	Request Field = "requests"
+	Limit   Field = "limits"
+)
+
+// Of returns this field of a size.
+func (f Field) Of(s v1alpha1.Size, r size.Resource) int64 {
+	if f == Limit {
+		return s.Limit(r)
+	}
+	return s.Request(r)
+}
+
+// Fields lists them in the order in which they are written.
+var Fields = [...]Field{Request, Limit}
+
+// Change is one value that was replaced or added.
+type Change struct {
+	Workload
+	Container string        `json:"container"`
+	Resource  size.Resource `json:"resource"`
+	Field     Field         `json:"field"`
+	// From is the value as the files spelled it, or empty if they had none.
+	From string `json:"from,omitempty"`
+	To   string `json:"to"`
+	File string `json:"file"`
+}
+
+// Refusal says why a container was left alone.
+type Refusal struct {
+	Workload
+	Container string `json:"container"`
+	Problem
+}
+
+// Cause is a kind of Problem.
+type Cause string
+
+// The causes.
+const (
+	NotFound   Cause = "NotFound"
+	Ambiguous  Cause = "Ambiguous"
+	Templated  Cause = "Templated"
+	Shared     Cause = "Shared"
+	Unreadable Cause = "Unreadable"
+	Unsafe     Cause = "Unsafe"
+)
+
+// Problem is a reason to change nothing.
+type Problem struct {
+	Cause   Cause    `json:"cause"`
+	Files   []string `json:"files,omitempty"`
+	Message string   `json:"message"`
+	Fix     string   `json:"fix"`
+}
+
+func (p *Problem) Error() string {
+	if len(p.Files) == 0 {
+		return p.Message + "; " + p.Fix
+	}
+	return fmt.Sprintf("%s (%s); %s", p.Message, strings.Join(p.Files, ", "), p.Fix)
+}
+
+// Apply works out the edits. It changes only files within scope, a file or a
+// directory of the repository, but reads the bases that those build on. A
+// container is edited wholly or not at all. An error means that the repository
+// could not be read.
+func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
+	t, err := load(repository, scope)
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	for _, j := range t.jobs(targets) {
+		changes, err := t.run(j)
+		if problem, ok := errors.AsType[*Problem](err); ok {
+			result.Refusals = append(result.Refusals, Refusal{Workload: j.target.Workload, Container: j.container, Problem: *problem})
+		} else if err != nil {
+			return Result{}, err
+		}
+		result.Changes = append(result.Changes, changes...)
+	}
+	if t.failure != nil {
+		return Result{}, t.failure
+	}
+	result.Files = t.changed()
+	slices.SortFunc(result.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return result, nil
+}
