@@ -30,7 +30,16 @@ const (
 	Persist
 	// Admit sizes a pod at its creation.
 	Admit
+
+	actionCount
 )
+
+func (a Action) String() string {
+	return [actionCount]string{"Open", "Resize", "CatchUp", "Revert", "Undo", "Bump", "Boost", "Evict", "Persist", "Admit"}[a]
+}
+
+// inPlace reports whether the action goes through a pod's resize subresource.
+func (a Action) inPlace() bool { return a != Open && a != Evict && a != Persist && a != Admit }
 
 // Proposal is one write that a plan would like to make.
 type Proposal struct {

@@ -55,6 +55,9 @@ type Snapshot struct {
 	VPAs Fact[[]VPA]
 	// Nodes holds the pods' nodes. A missing entry is unknown.
 	Nodes map[string]Fact[Node]
+	// NodeSizes holds each distinct allocatable of the cluster's nodes. Only new
+	// pods and templates are held to it.
+	NodeSizes Fact[[]Amounts]
 
 	// The rest lives in the agent's memory, and is empty in the plugin.
 

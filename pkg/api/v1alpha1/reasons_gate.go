@@ -52,6 +52,7 @@ const (
 	ReasonOneAtATime            Reason = "OneAtATime"
 	ReasonDisruptionBudget      Reason = "DisruptionBudget"
 	ReasonPDBListUnavailable    Reason = "PDBListUnavailable"
+	ReasonRestartRequired       Reason = "RestartRequired"
 	ReasonLastReplica           Reason = "LastReplica"
 	ReasonDoNotDisrupt          Reason = "DoNotDisrupt"
 )
