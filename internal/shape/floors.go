@@ -1,0 +1,135 @@
+package shape
+
+import (
+	"fmt"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// LeastMemoryLimit leaves room for the container runtime, which runs inside the
+// container's cgroup while it starts the container.
+const LeastMemoryLimit = 32 * size.Mi
+
+const (
+	// nearLimit is the share of a limit from which usage counts as reaching it.
+	nearLimit = 90 * size.Percent
+	// cpuPeakMargin is what a CPU limit keeps above the peak.
+	cpuPeakMargin = 10 * size.Percent
+	// heavyThrottling is the share of throttled periods that hides real demand.
+	heavyThrottling = 25 * size.Percent
+	// throttleRelief is what a limit that throttles is multiplied by.
+	throttleRelief = 150 * size.Percent
+)
+
+// floor stops a limit from being lowered below least. It never raises one.
+func (f *fitting) floor(least int64, reason v1alpha1.Reason, why string) {
+	if least = min(size.RoundUp(f.r, least), f.oldLimit); f.limit < least {
+		f.setLimit(least, reason, why)
+	}
+}
+
+// tuning reports whether the limit of r follows usage. A revert's does not.
+func (f *fitting) tuning(r size.Resource) bool { return f.r == r && f.dest.Settings != nil }
+
+// usage is zero without evidence.
+func (f *fitting) usage() v1alpha1.Usage {
+	if f.dest.Evidence == nil {
+		return v1alpha1.Usage{}
+	}
+	for _, c := range f.dest.Evidence.Containers {
+		usage := c.CPU
+		if f.r == size.Memory {
+			usage = c.Memory
+		}
+		if c.Name == f.container.Name && usage != nil {
+			return *usage
+		}
+	}
+	return v1alpha1.Usage{}
+}
+
+func (f *fitting) reachesLimit() bool {
+	return f.oldLimit > 0 && f.usage().Peak >= nearLimit.Of(f.oldLimit)
+}
+
+func (f *fitting) floorAtCPUPeak() {
+	if peak := f.usage().Peak; f.tuning(size.CPU) && !f.guaranteed && f.limit < f.oldLimit {
+		f.floor((size.One + cpuPeakMargin).Of(peak), v1alpha1.ReasonCPULimitPeakFloor, "it stays above the peak of "+f.spell(peak))
+	}
+}
+
+func (f *fitting) floorAtMemoryPeak() {
+	if peak := f.usage().Peak; f.tuning(size.Memory) && f.limit < f.oldLimit {
+		f.floor((size.One + f.rule.DecreaseUsageMargin).Of(peak), v1alpha1.ReasonMemoryLimitUsageFloor,
+			fmt.Sprintf("it stays above the peak of %s, with memory.decreaseUsageMarginPercent to spare", f.spell(size.RoundUp(f.r, peak))))
+	}
+}
+
+func (f *fitting) floorAtHeap() {
+	if !f.tuning(size.Memory) || f.limit >= f.oldLimit {
+		return
+	}
+	heap := heapOf(f.container)
+	if heap.fixed > 0 {
+		f.floor((size.One + f.rule.DecreaseUsageMargin).Of(heap.fixed), v1alpha1.ReasonHeapCeiling,
+			fmt.Sprintf("%s lets the heap grow to %s", heap.fixedBy, f.spell(heap.fixed)))
+	}
+	// The limit that the process started with is not recorded anywhere.
+	if heap.followsLimit != "" && f.dest.Live && !workload.RestartsOnResize(f.container, f.r) {
+		f.floor(f.oldLimit, v1alpha1.ReasonHeapCeiling,
+			heap.followsLimit+" sized the heap from the limit at start; lower the limit in the pod template")
+	}
+}
+
+func (f *fitting) floorAtRuntime() {
+	if f.tuning(size.Memory) {
+		f.floor(LeastMemoryLimit, v1alpha1.ReasonMemoryLimitMinimum, "the container runtime needs room to start the container")
+	}
+}
+
+func (f *fitting) floorAtPlatform() {
+	if f.r == size.Memory && f.dest.Live && !f.dest.Cluster.LowersMemoryLimits() && !workload.RestartsOnResize(f.container, f.r) {
+		f.floor(f.oldLimit, v1alpha1.ReasonMemoryLimitPlatform,
+			"before Kubernetes 1.34 a memory limit falls only with resizePolicy RestartContainer")
+	}
+}
+
+// holdFilledLimit ends the climb of a limit that page cache fills at any size.
+// One raise is allowed, since until then it looks like real need.
+func (f *fitting) holdFilledLimit() {
+	if f.r != size.Memory || !f.derived || f.limit <= f.oldLimit || !f.reachesLimit() {
+		return
+	}
+	for _, earlier := range []v1alpha1.Sizes{f.dest.Template, f.dest.Previous} {
+		if limit := earlier[f.container.Name].Limit(f.r); limit > 0 && limit < f.oldLimit {
+			f.setLimit(f.oldLimit, v1alpha1.ReasonMemoryLimitFilled, "the working set filled the limit again after a raise, "+
+				"as page cache does; if the need is real, set memory.minLimit or memory.oomBump")
+			return
+		}
+	}
+}
+
+func (f *fitting) throttled() bool {
+	return f.tuning(size.CPU) && size.Ratio(f.usage().Throttled) >= heavyThrottling && f.reachesLimit()
+}
+
+func (f *fitting) throttling() string {
+	return fmt.Sprintf("the limit of %s throttles %d%% of CPU periods", f.spell(f.oldLimit), f.usage().Throttled/int64(size.Percent))
+}
+
+// liftThrottledLimit leaves a Guaranteed pod's limit to rise with its request,
+// and a multiplied one to the policy.
+func (f *fitting) liftThrottledLimit() {
+	if f.derived && !f.guaranteed && f.rule.LimitMultiplier == 0 && f.limit <= f.oldLimit && f.throttled() {
+		f.setLimit(throttleRelief.Of(f.oldLimit), v1alpha1.ReasonCPULimitThrottled, f.throttling())
+	}
+}
+
+func (f *fitting) blameThrottlingLimit() {
+	if f.throttled() {
+		f.note(v1alpha1.ReasonCPULimitThrottled,
+			"%s, which no request can change; raise it, or set cpu.controlledValues: RequestsAndLimits", f.throttling())
+	}
+}

@@ -1,0 +1,107 @@
+package shape
+
+import (
+	"cmp"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Violation is a rule of a LimitRange that a pod would break.
+type Violation struct {
+	// Range names the LimitRange.
+	Range   string
+	Message string
+}
+
+// Violations lists what LimitRanges hold against a pod at these sizes. The API
+// server checks every container, so one that does not change can refuse a resize.
+func Violations(spec *corev1.PodSpec, sizes v1alpha1.Sizes, ranges []corev1.LimitRange, live bool) []Violation {
+	var found []Violation
+	for _, r := range size.Resources {
+		found = append(found, violationsOf(r, spec, sizes, ranges, live)...)
+	}
+	return found
+}
+
+// WithDefaults returns the size of every container, init containers too, once
+// LimitRanges have filled in what it lacks.
+func WithDefaults(spec *corev1.PodSpec, sizes v1alpha1.Sizes, ranges []corev1.LimitRange) v1alpha1.Sizes {
+	all, filled := workload.AllSizes(spec, sizes), v1alpha1.Sizes{}
+	for _, r := range size.Resources {
+		b := containerBounds(ranges, r)
+		for i, s := range all {
+			all[i] = s.With(r, cmp.Or(s.Request(r), b.defaultRequest.amount), cmp.Or(s.Limit(r), b.defaultLimit.amount))
+		}
+	}
+	for i, s := range all {
+		filled[containerAt(spec, i).Name] = s
+	}
+	return filled
+}
+
+// containerAt follows the order of workload.AllSizes.
+func containerAt(spec *corev1.PodSpec, i int) *corev1.Container {
+	if i < len(spec.Containers) {
+		return &spec.Containers[i]
+	}
+	return &spec.InitContainers[i-len(spec.Containers)]
+}
+
+func violationsOf(r size.Resource, spec *corev1.PodSpec, sizes v1alpha1.Sizes, ranges []corev1.LimitRange, live bool) []Violation {
+	if len(ranges) == 0 {
+		return nil
+	}
+	var found []Violation
+	b, filled := containerBounds(ranges, r), WithDefaults(spec, sizes, ranges)
+	for i, s := range workload.AllSizes(spec, sizes) {
+		c := containerAt(spec, i)
+		who := "container " + c.Name
+		_, written := c.Resources.Requests[r]
+		switch {
+		case live && s.Limit(r) == 0 && b.defaultLimit.amount > 0:
+			found = append(found, Violation{b.defaultLimit.source,
+				fmt.Sprintf("a resize would give %s the default %s limit, which could not be taken back", who, r)})
+		case live && s.Request(r) == 0 && b.defaultRequest.amount > 0 && !written:
+			found = append(found, Violation{b.defaultRequest.source,
+				fmt.Sprintf("a resize would give %s the default %s request, which could not be taken back", who, r)})
+		case live:
+			found = append(found, b.check(who, r, s)...)
+		default:
+			found = append(found, b.check(who, r, filled[c.Name])...)
+		}
+	}
+	if pod := combine(ranges, corev1.LimitTypePod, r); pod != (bounds{}) {
+		bare := *spec
+		bare.Overhead = nil
+		found = append(found, pod.check("the pod", r, workload.Footprint(&bare, filled))...)
+	}
+	return found
+}
+
+func (b *bounds) check(who string, r size.Resource, s v1alpha1.Size) []Violation {
+	var found []Violation
+	request, limit := s.Request(r), s.Limit(r)
+	object := func(rule bound, format string, args ...any) {
+		found = append(found, Violation{rule.source, who + " would have " + fmt.Sprintf(format, args...)})
+	}
+	spell := func(amount int64) string { return size.Format(r, amount) }
+	if lowest := min(request, cmp.Or(limit, request)); lowest < b.least.amount {
+		object(b.least, "%s %s, below the minimum of %s", spell(lowest), r, spell(b.least.amount))
+	}
+	switch highest := max(request, limit); {
+	case b.most.amount == 0:
+	case limit == 0:
+		object(b.most, "no %s limit, which the maximum of %s requires", r, spell(b.most.amount))
+	case highest > b.most.amount:
+		object(b.most, "%s %s, above the maximum of %s", spell(highest), r, spell(b.most.amount))
+	}
+	if b.breaksRatio(request, limit) {
+		object(b.ratio, "a %s request of %s and a limit of %s, outside the %s", r, spell(request), spell(limit), b.spellRatio())
+	}
+	return found
+}
