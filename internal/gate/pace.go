@@ -26,9 +26,9 @@ func (j *Judge) count(pod *workload.Pod) {
 	j.running++
 	answer, _ := pod.Answer()
 	trial := pod.Trial
-	// The intent is written first, so the resize may be on its way.
-	unsent := trial != nil && trial.Phase == workload.PhaseApplying && answer == workload.Applied && !maps.Equal(pod.Asked, trial.To)
-	awaiting := unsent || answer == workload.InProgress || answer == workload.Errored
+	// An intent that was never sent holds no place, nor does another writer's resize.
+	sent := trial != nil && trial.Phase == workload.PhaseApplying && !maps.Equal(pod.Asked, trial.Before())
+	awaiting := sent && (answer == workload.InProgress || answer == workload.Errored)
 	if awaiting {
 		j.awaiting.Insert(pod.Name)
 	}

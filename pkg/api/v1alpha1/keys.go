@@ -6,6 +6,10 @@ const (
 	AnnotationSkip = "attune.io/skip"
 	// AnnotationFreeze, set to "true" on a namespace, stops new changes in it.
 	AnnotationFreeze = "attune.io/freeze"
+	// AnnotationAutoTune, set to "true" on an HPA, lets the agent retune its targets.
+	AnnotationAutoTune = "attune.io/auto-tune"
+	// LabelInitialSizing, set to "enabled" on a namespace, lets new pods in it be sized.
+	LabelInitialSizing = "attune.io/initial-sizing"
 	// AnnotationSuppressWarnings lists, on a policy, the event reasons to mute.
 	AnnotationSuppressWarnings = "attune.io/suppress-warnings"
 )
