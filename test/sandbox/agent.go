@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"os/exec"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/rand"
 
@@ -16,7 +17,7 @@ const AgentNamespace = "attune-system"
 
 // AgentOptions configures one agent process.
 type AgentOptions struct {
-	// Flags come after the sandbox's own, and so override them.
+	// Flags come after the chart's and the sandbox's, and so override them.
 	Flags []string
 	// Env holds NAME=value pairs. The agent inherits nothing else.
 	Env []string
@@ -55,13 +56,13 @@ func (s *Sandbox) StartAgent(ctx context.Context, options AgentOptions) (*Agent,
 		sandbox:    s,
 		logPath:    s.path("agent-" + rand.String(5) + ".log"),
 		env:        append([]string{"POD_NAMESPACE=" + AgentNamespace}, options.Env...),
-		flags: append([]string{
+		flags: slices.Concat(s.installation.args, []string{
 			"--kubeconfig=" + identity.Kubeconfig,
 			"--metrics-bind-address=" + metrics.String(),
 			"--health-probe-bind-address=" + health.String(),
 			"--allow-loopback-endpoints",
 			"--enable-webhooks=false",
-		}, options.Flags...),
+		}, options.Flags),
 	}
 	return a, a.Resume(ctx)
 }

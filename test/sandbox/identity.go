@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
@@ -53,6 +54,13 @@ func (s *Sandbox) ServiceAccount(ctx context.Context, namespace, name string) (I
 		return Identity{}, err
 	}
 	return s.identity(fmt.Sprintf("system:serviceaccount:%s:%s", namespace, name), &clientcmdapi.AuthInfo{Token: request.Status.Token})
+}
+
+// Can asks the API server whether a user may do something.
+func (s *Sandbox) Can(ctx context.Context, userName string, action authorizationv1.ResourceAttributes) (bool, error) {
+	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: userName, ResourceAttributes: &action}}
+	err := s.Client.Create(ctx, review)
+	return review.Status.Allowed, err
 }
 
 func (s *Sandbox) identity(name string, credentials *clientcmdapi.AuthInfo) (Identity, error) {

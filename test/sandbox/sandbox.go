@@ -52,6 +52,9 @@ type Options struct {
 	// NoCRDs leaves Attune's CRDs out.
 	NoCRDs bool
 
+	// ChartValues are Helm --set values, which decide the agent's RBAC and flags.
+	ChartValues []string
+
 	APIServerFlags    []string
 	KubeletOptions    kubelet.Options
 	PrometheusOptions prom.Options
@@ -73,11 +76,12 @@ type Sandbox struct {
 	// Dir holds logs, keys and kubeconfigs until Close.
 	Dir string
 
-	options   Options
-	authority *authority
-	network   *network
-	server    string
-	apiServer apiServer
+	options      Options
+	authority    *authority
+	network      *network
+	server       string
+	apiServer    apiServer
+	installation installation
 
 	mu      sync.Mutex
 	closers []func()

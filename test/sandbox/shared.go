@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"sync"
@@ -17,7 +18,8 @@ var shared struct {
 }
 
 // Main is a package's whole TestMain. It runs the tests, and closes the shared
-// sandbox after them or on Ctrl-C.
+// sandbox after them or on Ctrl-C. It fails the package if the chart's RBAC
+// refused the agent anything.
 func Main(m *testing.M, options Options) {
 	shared.options = &options
 	interrupts := make(chan os.Signal, 1)
@@ -32,6 +34,10 @@ func Main(m *testing.M, options Options) {
 func exit(code int) {
 	shared.Lock()
 	if shared.sandbox != nil {
+		if err := shared.sandbox.CheckAgentPermissions(); err != nil {
+			fmt.Fprintln(os.Stderr, "FAIL:", err)
+			code = 1
+		}
 		shared.sandbox.Close()
 	}
 	os.Exit(code)

@@ -1,0 +1,23 @@
+{{/* The agent's flags, as a YAML list. A flag whose value is unset is left out. */}}
+{{- define "attune.args" -}}
+{{- $size := include "attune.size" . | fromYaml -}}
+{{- $flags := dict
+  "metrics-bind-address" (printf ":%d" (int .Values.metrics.port))
+  "leader-elect" .Values.leaderElection.enabled
+  "log-level" .Values.logging.level
+  "log-format" .Values.logging.format
+  "watch-namespaces" (include "attune.watchNamespaces" .)
+  "max-concurrent-reconciles" $size.maxConcurrentReconciles
+  "prometheus-qps" $size.prometheusQPS
+  "prometheus-burst" $size.prometheusBurst
+  "prometheus-timeout" .Values.prometheusTimeout
+  "max-prometheus-series" .Values.maxPrometheusSeries
+-}}
+{{- $args := list -}}
+{{- range $flag, $value := $flags -}}
+{{- if not (or (kindIs "invalid" $value) (eq (toString $value) "")) -}}
+{{- $args = append $args (printf "--%s=%s" $flag (include "attune.scalar" $value)) -}}
+{{- end -}}
+{{- end -}}
+{{- toYaml (concat $args (.Values.extraArgs | default list)) -}}
+{{- end -}}

@@ -1,0 +1,27 @@
+{{- if .Values.rbac.aggregate }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "attune.fullname" . }}-view
+  labels:
+    {{- include "attune.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults]
+    verbs: [get, list, watch]
+---
+# No role writes attuneworkloads: the agent acts on what they hold.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "attune.fullname" . }}-edit
+  labels:
+    {{- include "attune.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attunenamespacedefaults]
+    verbs: [create, update, patch, delete, deletecollection]
+{{- end }}

@@ -1,0 +1,105 @@
+image:
+  # No image is published yet: build one and name it here.
+  repository: localhost/attune
+  # Defaults to the chart's appVersion.
+  tag: ""
+  # sha256:..., used in place of the tag.
+  digest: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+prometheus:
+  # The address for policies that name no metrics source. The chart keeps it in
+  # an AttuneDefaults object named after the release.
+  address: ""
+
+# Namespaces to serve, which must exist. Empty means all. With a list, the agent
+# gets Roles in those namespaces, and cluster-wide access to cluster-scoped kinds only.
+watchNamespaces: []
+
+# Gives the agent no write access to pods, workloads or autoscalers.
+recommendOnly: false
+
+# small, medium, large or xlarge: a preset for resources and for the three values
+# after this one. See files/sizes.yaml.
+clusterSize: small
+maxConcurrentReconciles: null
+prometheusQPS: null
+prometheusBurst: null
+# Replaces the preset's resources as a whole.
+resources: {}
+
+# A duration such as 10m. Unset, this and the next value are the agent's defaults.
+prometheusTimeout: null
+# The most series that one workload may have.
+maxPrometheusSeries: null
+
+logging:
+  # error, info, debug, or a verbosity such as 2.
+  level: info
+  # json or text.
+  format: json
+
+# Replicas beyond the first stand by, and need leader election.
+replicaCount: 1
+leaderElection:
+  enabled: true
+
+serviceAccount:
+  create: true
+  # Defaults to the release's full name.
+  name: ""
+  annotations: {}
+
+rbac:
+  # The agent's own roles and bindings.
+  create: true
+  # Adds Attune's kinds to the built-in view, edit and admin roles.
+  aggregate: true
+
+metrics:
+  port: 8080
+  service:
+    enabled: true
+    annotations: {}
+
+podDisruptionBudget:
+  enabled: true
+  maxUnavailable: 1
+
+networkPolicy:
+  enabled: false
+  # NetworkPolicy peers that may read /metrics. Empty means any.
+  metricsFrom: []
+  # NetworkPolicy egress rules. Empty leaves egress open; a list must allow DNS,
+  # the API server and the metrics backend.
+  egress: []
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities:
+    drop: [ALL]
+
+nodeSelector:
+  kubernetes.io/os: linux
+tolerations: []
+affinity: {}
+topologySpreadConstraints: []
+priorityClassName: ""
+
+nameOverride: ""
+fullnameOverride: ""
+# Added to every object.
+commonLabels: {}
+podLabels: {}
+podAnnotations: {}
+
+extraArgs: []
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []

@@ -1,0 +1,233 @@
+# Written by make generate from the chart.
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: "attune"
+      app.kubernetes.io/instance: "attune"
+      app.kubernetes.io/component: agent
+
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune
+rules:
+  - apiGroups:
+    - events.k8s.io
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: attune-view
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults]
+    verbs: [get, list, watch]
+---
+# No role writes attuneworkloads: the agent acts on what they hold.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: attune-edit
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attunenamespacedefaults]
+    verbs: [create, update, patch, delete, deletecollection]
+
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "attune"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune-self
+  namespace: attune-system
+rules:
+  []
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune-self
+  namespace: attune-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "attune-self"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: "attune-metrics"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: "attune"
+    app.kubernetes.io/instance: "attune"
+    app.kubernetes.io/component: agent
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+spec:
+  replicas: 1
+  # Spelled out so that an upgrade to Recreate can remove it.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: "attune"
+      app.kubernetes.io/instance: "attune"
+      app.kubernetes.io/component: agent
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: agent
+        app.kubernetes.io/instance: attune
+        app.kubernetes.io/name: attune
+        app.kubernetes.io/version: v0.1.0
+    spec:
+      serviceAccountName: "attune"
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      containers:
+        - name: agent
+          image: "localhost/attune:v0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - --leader-elect=true
+            - --log-format=json
+            - --log-level=info
+            - --max-concurrent-reconciles=2
+            - --metrics-bind-address=:8080
+            - --prometheus-burst=20
+            - --prometheus-qps=10
+          env:
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: GOMEMLIMIT
+              valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: health, containerPort: 8081}
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 100m
+              memory: 256Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
