@@ -1,0 +1,145 @@
+package command
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/report"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+func newDiff(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "diff" + targetUsage,
+		Short: "Compare pod templates with the suggested sizes",
+		Long: `Compare each workload's pod template with the suggested size. That is the next
+			size without the cap on one step, so one edit is enough.
+
+			With -o yaml it prints the least manifests that make the change. Kustomize takes them as
+			patches, and so does server-side apply. With -o json it prints the comparison.`,
+		Example: `
+			# What would change in this namespace
+			kubectl attune diff
+
+			# Apply it
+			kubectl attune diff deploy/checkout -o yaml |
+			kubectl apply --server-side --field-manager=attune-diff --force-conflicts -f -
+
+			# Fail a pipeline when a template has drifted from its size
+			kubectl attune diff -A --exit-code`,
+	}
+	scope, output := addScope(cmd, s), addOutputFlag(cmd)
+	exitCode := cmd.Flags().Bool("exit-code", false, "Exit with 1 if any template differs")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		part, err := scope.one(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		diff, err := report.NewDiff(cmd.Context(), part.Cluster, part.Selection)
+		if err != nil {
+			return err
+		}
+		if output.format == formatYAML {
+			err = printManifests(s, diff, part.Cluster)
+		} else {
+			err = output.print(s, diff.Diff, func(p *ui.Printer) { printDiff(p, diff.Workloads) })
+		}
+		for _, warning := range diff.Warnings {
+			s.Warn(warning)
+		}
+		switch {
+		case err != nil:
+			return err
+		case diff.Compared == 0:
+			scope.sayNone("recommendations", []report.Part{part}, "`kubectl attune status` says why.")
+		case len(diff.Workloads) == 0:
+			scope.sayNone("differences", []report.Part{part}, "Compared "+text.Plural(diff.Compared, "template")+".")
+		case *exitCode:
+			return session.ErrFinding
+		}
+		return nil
+	}
+	return cmd
+}
+
+func printManifests(s *session.Session, diff *report.Diff, cluster *session.Cluster) error {
+	for i, template := range diff.Templates {
+		manifest, err := template.Manifest(diff.Workloads[i])
+		if template.Whole() && cluster.Client == nil {
+			err = errors.New("it needs whole containers, and a saved cluster lacks their environment")
+		}
+		if err != nil {
+			s.Warn(fmt.Sprintf("no manifest for %s: %v", template, err))
+			continue
+		}
+		encoded, err := encode(formatYAML, manifest)
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprintf(s.Out, "---\n%s", encoded); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func printDiff(p *ui.Printer, workloads []explain.WorkloadDiff) {
+	for _, w := range workloads {
+		p.Gap()
+		p.Line(ui.Bold.F("--- %s/%s (template)", w.Namespace, w.Object))
+		p.Line(ui.Bold.F("+++ %s/%s (suggested by policy %s)", w.Namespace, w.Object, w.Policy))
+		for _, c := range w.Containers {
+			kind := "container"
+			if c.Sidecar {
+				kind = "sidecar"
+			}
+			printHunk(p, kind+" "+c.Name, c.SizeDiff)
+		}
+		if w.Pod != nil {
+			printHunk(p, "pod", *w.Pod)
+		}
+	}
+}
+
+func printHunk(p *ui.Printer, title string, diff explain.SizeDiff) {
+	if diff.From == diff.To {
+		return
+	}
+	p.Line(ui.Accent.F("@@ %s @@", title))
+	p.Line(ui.Plain.Of(" resources:"))
+	printAmounts(p, "requests", diff, v1alpha1.Size.Request)
+	printAmounts(p, "limits", diff, v1alpha1.Size.Limit)
+}
+
+func printAmounts(p *ui.Printer, field string, diff explain.SizeDiff, of func(v1alpha1.Size, size.Resource) int64) {
+	line := func(style ui.Style, sign string, depth int, content string) {
+		p.Line(style.Of(sign + strings.Repeat("  ", depth) + content))
+	}
+	switch {
+	case of(diff.From, size.CPU)+of(diff.From, size.Memory) > 0:
+		line(ui.Plain, " ", 1, field+":")
+	case of(diff.To, size.CPU)+of(diff.To, size.Memory) > 0:
+		line(ui.Good, "+", 1, field+":")
+	}
+	for _, r := range size.Resources {
+		from, to := of(diff.From, r), of(diff.To, r)
+		value := func(amount int64) string { return fmt.Sprintf("%s: %s", r, size.Format(r, amount)) }
+		if from == to && from != 0 {
+			line(ui.Plain, " ", 2, value(from))
+		}
+		if from != to && from != 0 {
+			line(ui.Bad, "-", 2, value(from))
+		}
+		if from != to {
+			line(ui.Good, "+", 2, value(to))
+		}
+	}
+}

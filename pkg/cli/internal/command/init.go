@@ -1,0 +1,215 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/report"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/ui"
+)
+
+type initOptions struct {
+	name, selector, prometheus, file string
+	mode, profile                    *choiceFlag
+	apply                            bool
+	dryRun                           *dryRunFlag
+}
+
+func newInit(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "init [KIND/NAME | KIND -l SELECTOR]",
+		Short: "Write a first policy, by questions or by flags",
+		Long: `Write an AttunePolicy to standard output, to a file, or to the cluster. With no
+			workload named, it asks a few questions; with one, it asks none and needs no cluster.`,
+		Example: `
+			# Answer the questions, and create the policy
+			kubectl attune init --apply
+
+			# In a script
+			kubectl attune init deploy/checkout --type Auto --file checkout.yaml
+
+			# Every Deployment with a label
+			kubectl attune init deploy -l tier=web --name web | kubectl apply -f -`,
+		Args: atMost(2), ValidArgsFunction: completeFromCluster(s, workloadSpellings),
+	}
+	o := &initOptions{
+		mode:    addChoiceFlag(cmd, "type", "Recommend", "What the policy does", "Observe", "Recommend", "OneShot", "Canary", "Auto"),
+		profile: addChoiceFlag(cmd, "profile", "generic", "The containers' runtime", "generic", "golang", "java", "python", "nodejs"),
+		dryRun:  addDryRunFlag(cmd),
+	}
+	cmd.Flags().StringVar(&o.name, "name", "", "The policy's `name`, if not the workload's")
+	cmd.Flags().StringVarP(&o.selector, "selector", "l", "", "Size the workloads whose labels match this `selector`")
+	cmd.Flags().StringVar(&o.prometheus, "prometheus", "", "Prometheus's `URL` inside the cluster, if the defaults or discovery do not give it")
+	cmd.Flags().StringVar(&o.file, "file", "", "Write the policy to this new `file`")
+	cmd.Flags().BoolVar(&o.apply, "apply", false, "Create the policy in the cluster")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd, s, args) }
+	return cmd
+}
+
+func (o *initOptions) run(cmd *cobra.Command, s *session.Session, args []string) error {
+	asking := len(args) == 0 && o.selector == ""
+	cluster, err := s.Open(cmd.Context())
+	if err != nil && (asking || o.apply) {
+		return err
+	}
+	namespace := *s.Flags.Namespace
+	if cluster != nil {
+		namespace = cluster.Namespace
+	}
+	if asking {
+		if args, err = o.ask(cmd, s, cluster); err != nil {
+			return err
+		}
+	}
+	policy, err := o.policy(cmd, namespace, args)
+	if err != nil {
+		return err
+	}
+	if errs := settings.ValidatePolicy(policy); len(errs) > 0 {
+		return session.Problemf("the policy would be invalid: %w", errs)
+	}
+	return o.write(cmd.Context(), s, cluster, policy)
+}
+
+func (o *initOptions) policy(cmd *cobra.Command, namespace string, args []string) (*v1alpha1.AttunePolicy, error) {
+	policy := &v1alpha1.AttunePolicy{
+		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "AttunePolicy"},
+		ObjectMeta: metav1.ObjectMeta{Namespace: namespace},
+	}
+	var err error
+	if policy.Spec.TargetRef, err = o.target(cmd, args); err != nil {
+		return nil, err
+	}
+	if policy.Name = cmp.Or(o.name, policy.Spec.TargetRef.Name); policy.Name == "" {
+		return nil, misuse(cmd, "a policy with a selector needs --name")
+	}
+	policy.Spec.UpdateStrategy.Type = v1alpha1.UpdateType(o.mode.value)
+	if policy.Spec.UpdateStrategy.Type == v1alpha1.UpdateCanary {
+		policy.Spec.UpdateStrategy.Canary = &v1alpha1.Canary{Percentage: new(int32(10)), ObservationPeriod: "10m"}
+	}
+	if profile := v1alpha1.RuntimeProfile(o.profile.value); profile != v1alpha1.ProfileGeneric {
+		policy.Spec.RuntimeProfile = profile
+	}
+	if o.prometheus != "" {
+		policy.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: o.prometheus}
+	}
+	return policy, nil
+}
+
+func (o *initOptions) target(cmd *cobra.Command, args []string) (v1alpha1.TargetRef, error) {
+	if o.selector == "" {
+		target, err := report.ParseTarget(args)
+		if err != nil || target.Kind == nil {
+			return v1alpha1.TargetRef{}, cmp.Or(err, misuse(cmd, "name the workload with its kind, as in deploy/%s", target.Name))
+		}
+		return v1alpha1.TargetRef{Kind: target.Kind.Name, Name: target.Name}, nil
+	}
+	kind := workload.ParseKind(cmp.Or(strings.Join(args, "/"), "deployment"))
+	if kind == nil {
+		return v1alpha1.TargetRef{}, misuse(cmd, "with -l, name a kind such as deploy or sts, and no workload")
+	}
+	selector, err := metav1.ParseToLabelSelector(o.selector)
+	if err != nil {
+		return v1alpha1.TargetRef{}, session.Problemf("%q is not a selector that a policy can hold: %w", o.selector, err).
+			Fixf("Write it as in `-l tier=web` or `-l 'env notin (dev)'`.")
+	}
+	return v1alpha1.TargetRef{Kind: kind.Name, Selector: selector}, nil
+}
+
+func (o *initOptions) write(ctx context.Context, s *session.Session, cluster *session.Cluster, policy *v1alpha1.AttunePolicy) error {
+	manifest, err := encode(formatYAML, policy)
+	if err != nil {
+		return err
+	}
+	if o.file == "" && !o.apply || *o.dryRun != dryRunNone {
+		if _, err := s.Out.Write(manifest); err != nil {
+			return err
+		}
+	}
+	p := s.Stderr()
+	if o.file != "" {
+		if *o.dryRun == dryRunNone {
+			if err := writeNewFile(o.file, manifest); err != nil {
+				return err
+			}
+		}
+		o.dryRun.done(p, ui.Plain.Of("Wrote "+o.file+". Preview it with "), ui.Command("kubectl attune explain -f "+text.ShellQuote(o.file)))
+	}
+	if o.apply {
+		if err := o.create(ctx, cluster, policy); err != nil {
+			return err
+		}
+		o.dryRun.done(p, ui.Plain.Of("Created policy "), ui.Bold.Of(policy.Name), ui.Plain.Of(". Next: "),
+			ui.Command("kubectl attune explain -n "+policy.Namespace+" "+policy.Name))
+	}
+	return nil
+}
+
+func (o *initOptions) create(ctx context.Context, cluster *session.Cluster, policy *v1alpha1.AttunePolicy) error {
+	options := []client.CreateOption{fieldManager}
+	switch *o.dryRun {
+	case dryRunClient:
+		return nil
+	case dryRunServer:
+		options = append(options, client.DryRunAll)
+	case dryRunNone:
+	}
+	err := cluster.Client.Create(ctx, policy, options...)
+	if apierrors.IsAlreadyExists(err) {
+		return session.Problemf("namespace %q already has a policy %q", policy.Namespace, policy.Name).
+			Fixf("Choose another name with --name, or edit it:").Run("kubectl edit ap -n " + policy.Namespace + " " + policy.Name)
+	}
+	return cluster.Explain(err)
+}
+
+func writeNewFile(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // The user's own manifest, for Git.
+	if errors.Is(err, fs.ErrExist) {
+		return session.Problemf("%s exists, and is left as it is", path).Fixf("Choose another --file, or remove it.")
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}
+
+// sizable lists the namespace's workloads that a policy could name. A kind that
+// may not be read is left out; the error is the first one.
+func sizable(ctx context.Context, cluster *session.Cluster) (found []*workload.Workload, err error) {
+	for i := range workload.Kinds {
+		objects, failure := report.Workloads(ctx, cluster.Reader, &workload.Kinds[i], cluster.Namespace)
+		if err = cmp.Or(err, failure); failure != nil && !apierrors.IsForbidden(failure) {
+			break
+		}
+		for _, object := range objects {
+			if w, err := workload.From(object); err == nil {
+				if _, owned := w.Parent(); !owned {
+					found = append(found, w)
+				}
+			}
+		}
+	}
+	return found, cluster.Explain(err)
+}
+
+func workloadSpellings(ctx context.Context, cluster *session.Cluster, args []string, typed string) (names []string) {
+	found, _ := sizable(ctx, cluster)
+	for _, w := range found {
+		names = append(names, spellings(workload.KindOf(w.Kind), w.Name, args, typed)...)
+	}
+	return names
+}
