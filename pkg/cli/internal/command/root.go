@@ -22,10 +22,23 @@ type group struct {
 
 func groups(s *session.Session) []group {
 	return []group{
-		{"Getting started", []*cobra.Command{}},
-		{"Reports", []*cobra.Command{}},
+		{"Getting started", []*cobra.Command{
+			newInit(s),
+		}},
+		{"Reports", []*cobra.Command{
+			newStatus(s),
+			newRecommendations(s),
+			newSavings(s),
+			newHistory(s),
+			newDiff(s),
+		}},
 		{"Troubleshooting", []*cobra.Command{}},
-		{"Steering the agent", []*cobra.Command{}},
+		{"Steering the agent", []*cobra.Command{
+			newPause(s),
+			newResume(s),
+			newPromote(s),
+			newUndo(s),
+		}},
 		{"Other commands", []*cobra.Command{
 			newVersion(s),
 		}},
@@ -50,6 +63,8 @@ func newRoot(s *session.Session) *cobra.Command {
 	root.SetErr(s.ErrOut)
 	root.SetFlagErrorFunc(flagProblem)
 	s.AddFlags(root.PersistentFlags())
+	completeFlag(root, "namespace", completeFromCluster(s, namespaceNames))
+	completeFlag(root, "context", completeContexts(s))
 	for _, g := range groups(s) {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
 		for _, cmd := range g.commands {
