@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"fmt"
-
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -20,16 +18,6 @@ func (p Prices) MonthlyMicros(r size.Resource, amount int64) int64 {
 		return size.MulDivDown(amount, int64(p.CPUPerCoreHour)*hoursPerMonth, size.Core)
 	}
 	return size.MulDivDown(amount, int64(p.MemoryPerGiBHour)*hoursPerMonth, size.Gi)
-}
-
-// Dollars spells millionths of a dollar to the nearest cent: $12.50.
-func Dollars(micros int64) string {
-	const perCent = 10_000
-	cents := (max(micros, -micros) + perCent/2) / perCent
-	if micros < 0 && cents > 0 {
-		return "-" + Dollars(-micros)
-	}
-	return fmt.Sprintf("$%d.%02d", cents/100, cents%100)
 }
 
 func resolvePrices(s stack[v1alpha1.CostPricing]) Prices {

@@ -923,7 +923,8 @@ spec:
                   kind:
                     description: |-
                       The kind of workload. Rollout is Argo's. A ReplicaSet that a Deployment
-                      owns, or a Job that a CronJob owns, is sized through its owner.
+                      owns is sized through the Deployment, and a Job through its CronJob if a
+                      policy selects that.
                     enum:
                     - Deployment
                     - StatefulSet
@@ -1955,7 +1956,7 @@ spec:
                 description: Counts over all of the policy's workloads.
                 properties:
                   dataPointsCollected:
-                    description: The samples of the container that has the most.
+                    description: The samples of the workload that is furthest along.
                     format: int32
                     type: integer
                   dataPointsRequired:

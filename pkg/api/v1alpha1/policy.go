@@ -103,7 +103,8 @@ type Inheritable struct {
 // +kubebuilder:validation:XValidation:rule="has(self.name) != has(self.selector)",message="set exactly one of name and selector, for example name: checkout"
 type TargetRef struct {
 	// The kind of workload. Rollout is Argo's. A ReplicaSet that a Deployment
-	// owns, or a Job that a CronJob owns, is sized through its owner.
+	// owns is sized through the Deployment, and a Job through its CronJob if a
+	// policy selects that.
 	Kind WorkloadKind `json:"kind"`
 	// The name of one workload. Set this or selector.
 	// +kubebuilder:validation:MinLength=1

@@ -73,7 +73,7 @@ type WorkloadCounts struct {
 	// Pods whose node can never fit their new size.
 	// +optional
 	Infeasible int32 `json:"infeasible"`
-	// The samples of the container that has the most.
+	// The samples of the workload that is furthest along.
 	// +optional
 	DataPointsCollected int32 `json:"dataPointsCollected"`
 	// The samples that a container needs: minimumDataPoints.

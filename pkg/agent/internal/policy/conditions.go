@@ -1,0 +1,259 @@
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	longestMessage = 2000
+	// degradedReverts of a workload's last five changes make a policy Degraded.
+	degradedReverts = 3
+	namesInMessage  = 3
+)
+
+func condition(kind string, holds bool, reason, format string, args ...any) *metav1.Condition {
+	status := metav1.ConditionFalse
+	if holds {
+		status = metav1.ConditionTrue
+	}
+	return &metav1.Condition{Type: kind, Status: status, Reason: reason, Message: bounded(fmt.Sprintf(format, args...))}
+}
+
+func bounded(message string) string {
+	if message = text.Clean(message); len(message) > longestMessage {
+		return strings.ToValidUTF8(message[:longestMessage], "") + "..."
+	}
+	return message
+}
+
+// stamp sets a condition, keeping its transition time while its status holds.
+func stamp(conditions *[]metav1.Condition, policy *v1alpha1.AttunePolicy, now time.Time, c *metav1.Condition) {
+	c.ObservedGeneration, c.LastTransitionTime = policy.Generation, metav1.NewTime(now).Rfc3339Copy()
+	meta.SetStatusCondition(conditions, *c)
+}
+
+// conditions rebuilds those of this loop, and leaves another writer's in place.
+func (f facts) conditions(counts v1alpha1.WorkloadCounts) []metav1.Condition {
+	conditions := slices.Clone(f.policy.Status.Conditions)
+	for _, own := range []struct {
+		kind  string
+		built *metav1.Condition
+	}{
+		{v1alpha1.ConditionReady, f.ready(counts)},
+		{v1alpha1.ConditionResizing, f.resizing()},
+		{v1alpha1.ConditionDegraded, f.degraded()},
+		{v1alpha1.ConditionScheduleBlocked, f.scheduleBlocked()},
+		{v1alpha1.ConditionResizeBlocked, f.resizeBlocked(counts)},
+		{v1alpha1.ConditionSafetyObservation, f.safetyObservation()},
+		{v1alpha1.ConditionTemplatePersistence, f.templatePersistence()},
+		{v1alpha1.ConditionSynced, f.synced()},
+	} {
+		if own.built == nil {
+			meta.RemoveStatusCondition(&conditions, own.kind)
+		} else {
+			stamp(&conditions, f.policy, f.now, own.built)
+		}
+	}
+	return conditions
+}
+
+func names(records []*record) string {
+	all := make([]string, len(records))
+	for i, r := range records {
+		all[i] = r.Spec.Name
+	}
+	return text.List(all, namesInMessage)
+}
+
+func (f facts) cooldownEnd(r *record) time.Time {
+	state := r.Status.State
+	if state.LastChangeAt == nil {
+		return time.Time{}
+	}
+	return state.LastChangeAt.Add(f.settings.Update.CooldownAfter(state.ConsecutiveReverts))
+}
+
+// wake is when a cooldown ends or the schedule turns, whichever is first.
+func (f facts) wake() (first time.Time) {
+	consider := func(at time.Time) {
+		if at.After(f.now) && (first.IsZero() || at.Before(first)) {
+			first = at
+		}
+	}
+	for _, r := range f.records {
+		consider(f.cooldownEnd(r))
+	}
+	schedule := f.settings.Update.Schedule
+	closing, _ := schedule.NextClosing(f.now)
+	consider(closing)
+	consider(schedule.NextOpening(f.now))
+	return first
+}
+
+func (f facts) resizing() *metav1.Condition {
+	const kind = v1alpha1.ConditionResizing
+	if changing := f.matching(isChanging); len(changing) > 0 {
+		return condition(kind, true, v1alpha1.ResizingInProgress, "A change is under way for %s", names(changing))
+	}
+	if !f.settings.Update.Type.Resizes() {
+		return nil
+	}
+	if cooling := f.matching(func(r *record) bool { return f.cooldownEnd(r).After(f.now) }); len(cooling) > 0 {
+		return condition(kind, false, v1alpha1.ResizingCooldownActive, "The cooldown is running for %s", names(cooling))
+	}
+	return condition(kind, false, v1alpha1.ResizingIdle, "No change is under way")
+}
+
+func (f facts) degraded() *metav1.Condition {
+	harms := func(r *record) (found []string) {
+		for _, outcome := range r.Status.State.Outcomes {
+			if outcome.Result == v1alpha1.ResultReverted {
+				found = append(found, cmp.Or(string(outcome.Harm), "unknown"))
+			}
+		}
+		return found
+	}
+	reverting := f.matching(func(r *record) bool { return len(harms(r)) >= degradedReverts })
+	if len(reverting) == 0 {
+		return nil
+	}
+	first := reverting[0]
+	return condition(v1alpha1.ConditionDegraded, true, v1alpha1.DegradedHighRevertRate,
+		"%d of the last %d changes to %s were reverted: %s%s; see kubectl attune history",
+		len(harms(first)), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms(first), ", "), andMore(len(reverting)))
+}
+
+func (f facts) scheduleBlocked() *metav1.Condition {
+	const kind = v1alpha1.ConditionScheduleBlocked
+	update := f.settings.Update
+	switch {
+	case update.Schedule == nil || f.invalid != nil || !update.Type.Resizes() && update.TemplatePersistence == "":
+		return nil
+	case update.Schedule.Open(f.now):
+		return condition(kind, false, v1alpha1.ScheduleInsideWindow, "Changes may start: the schedule is %s", update.Schedule)
+	}
+	return condition(kind, true, v1alpha1.ScheduleOutsideWindow, "No change starts before %s: the schedule is %s",
+		update.Schedule.NextOpening(f.now).Format("Monday 2006-01-02 15:04 MST"), update.Schedule)
+}
+
+// fromVerdict builds a condition from the first wanted verdict, or returns nil.
+func (f facts) fromVerdict(kind string, holds bool, wanted func(v1alpha1.Verdict) bool) *metav1.Condition {
+	for _, r := range f.records {
+		for _, v := range r.Status.Verdicts {
+			if !wanted(v.Verdict) {
+				continue
+			}
+			alike := f.matching(func(other *record) bool {
+				return slices.ContainsFunc(other.Status.Verdicts, func(o v1alpha1.VerdictSummary) bool {
+					return o.Reason == v.Reason && wanted(o.Verdict)
+				})
+			})
+			message := fmt.Sprintf("%s: %s%s", r.Spec.Name, v.Message, andMore(len(alike)))
+			if v.Fix != "" {
+				message = strings.TrimSuffix(message, ".") + "; " + v.Fix
+			}
+			return condition(kind, holds, string(v.Reason), "%s", message)
+		}
+	}
+	return nil
+}
+
+// firstReason is fromVerdict for reasons in order of precedence.
+func (f facts) firstReason(kind string, holds bool, reasons ...v1alpha1.Reason) *metav1.Condition {
+	for _, reason := range reasons {
+		if c := f.fromVerdict(kind, holds, func(v v1alpha1.Verdict) bool { return v.Reason == reason }); c != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// templateReasons belong to the TemplatePersistence condition, most pressing first.
+var templateReasons = []v1alpha1.Reason{
+	v1alpha1.ReasonWorkloadRefUnread, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonTemplateWorkloadRef,
+	v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable,
+}
+
+// toldElsewhere are the blocks that another condition, or the spec, already shows.
+var toldElsewhere = slices.Concat(templateReasons, []v1alpha1.Reason{
+	v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
+	v1alpha1.ReasonWorkloadSkipped, v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable,
+	v1alpha1.ReasonAmbiguousMetrics, v1alpha1.ReasonOutsideWindow, v1alpha1.ReasonCooldownActive,
+})
+
+func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
+	const kind = v1alpha1.ConditionResizeBlocked
+	if c := f.firstReason(kind, true,
+		v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonHPAListUnavailable, v1alpha1.ReasonVPAListUnavailable); c != nil {
+		return c
+	}
+	if counts.Infeasible > 0 {
+		return condition(kind, true, string(v1alpha1.ReasonInfeasibleBlocked),
+			"Infeasible for %s of %s: the node cannot fit the new size; lower maxAllowed, or set resizeMethod InPlaceOrRecreate",
+			text.Plural(counts.Infeasible, "pod"), names(f.matching(func(r *record) bool { return r.Status.Pods.Infeasible > 0 })))
+	}
+	if counts.Deferred > 0 {
+		return condition(kind, true, string(v1alpha1.ReasonResizeDeferred),
+			"Deferred for %s of %s: the resize goes ahead when the node has room",
+			text.Plural(counts.Deferred, "pod"), names(f.matching(func(r *record) bool { return r.Status.Pods.Deferred > 0 })))
+	}
+	if !f.settings.Update.Type.Resizes() {
+		return nil
+	}
+	return f.fromVerdict(kind, true, func(v v1alpha1.Verdict) bool {
+		return v.Effect == v1alpha1.EffectBlock && !slices.Contains(toldElsewhere, v.Reason)
+	})
+}
+
+func (f facts) safetyObservation() *metav1.Condition {
+	for _, phase := range []struct {
+		reason, message string
+		holds           func(*record) bool
+	}{
+		{v1alpha1.ObservationIncomplete, "The tracking annotations cannot be read on pods of %s",
+			func(r *record) bool { return r.Status.Pods.Incomplete > 0 }},
+		{v1alpha1.ObservationRestorePending, "After a revert, the template is still to be restored for %s",
+			func(r *record) bool {
+				write := r.Status.State.TemplateWrite
+				return write != nil && write.Restore && !write.Done
+			}},
+		{v1alpha1.ObservationEvaluating, "A check or a revert is still open for pods of %s",
+			func(r *record) bool { return r.Status.Pods.Evaluating > 0 || r.Status.State.Revert != nil }},
+		{v1alpha1.ObservationObserving, "Watching the resized pods of %s",
+			func(r *record) bool { return r.Status.Pods.Observing+r.Status.Pods.Applying > 0 }},
+	} {
+		if found := f.matching(phase.holds); len(found) > 0 {
+			return condition(v1alpha1.ConditionSafetyObservation, true, phase.reason, phase.message, names(found))
+		}
+	}
+	return nil
+}
+
+func (f facts) templatePersistence() *metav1.Condition {
+	if f.settings.Update.TemplatePersistence == "" {
+		return f.firstReason(v1alpha1.ConditionTemplatePersistence, false, v1alpha1.ReasonWorkloadRefUnread)
+	}
+	return f.firstReason(v1alpha1.ConditionTemplatePersistence, false, templateReasons...)
+}
+
+func (f facts) synced() *metav1.Condition {
+	const kind = v1alpha1.ConditionSynced
+	if failing := f.matching(func(r *record) bool { return r.Status.Sync != nil && !r.Status.Sync.Synced }); len(failing) > 0 {
+		reason := cmp.Or(failing[0].Status.Sync.Reason, v1alpha1.ReasonDrifted)
+		return condition(kind, false, string(reason), "Pods of %s lack the size that the agent wants; see kubectl attune explain", names(failing))
+	}
+	if len(f.matching(func(r *record) bool { return r.Status.Sync != nil })) == 0 {
+		return nil
+	}
+	return condition(kind, true, kind, "Every pod has the size that the agent wants, or a gate holds it")
+}

@@ -1,0 +1,144 @@
+package policy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// selection is what a policy's targetRef comes to. The lists are sorted by name.
+type selection struct {
+	// err says why the target could not be resolved.
+	err     error
+	kind    v1alpha1.WorkloadKind
+	won     []string
+	lost    []loss
+	skipped []string
+	// hint says what may have been meant, where nothing matched.
+	hint string
+}
+
+// loss is a selected workload that another policy sizes.
+type loss struct {
+	workload, winner string
+	// because completes "which ...".
+	because string
+}
+
+func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s selection) {
+	targets, err := l.Gatherer.Targets(ctx, policy)
+	if err != nil {
+		if !meta.IsNoMatchError(err) {
+			l.Failed(keyOf(policy), StepDiscover)
+		}
+		return selection{err: err}
+	}
+	s.kind = policy.Spec.TargetRef.Kind
+	for _, w := range targets {
+		if err := w.CheckTarget(); err != nil {
+			return selection{err: err}
+		}
+		if w.Skipped() {
+			s.skipped = append(s.skipped, w.Name)
+		} else if lost := l.contest(ctx, policy, w); lost != nil {
+			s.lost = append(s.lost, *lost)
+		} else {
+			s.won = append(s.won, w.Name)
+		}
+	}
+	if len(targets) == 0 {
+		s.hint = l.hint(ctx, policy)
+	}
+	return s
+}
+
+// contest returns nil if the policy is the one to size a workload that it selects.
+func (l *loop) contest(ctx context.Context, policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
+	if parent := l.parentRecord(ctx, w); parent != nil {
+		return &loss{w.Name, parent.Spec.Policy, fmt.Sprintf("sizes its %s %s", parent.Spec.Kind, parent.Spec.Name)}
+	}
+	switch winner := settings.Winner(append(l.rivals(policy.Name, w), policy)); {
+	case winner == policy:
+		return nil
+	case settings.Weight(winner) == settings.Weight(policy):
+		return &loss{w.Name, winner.Name, "has the same weight and comes first by name"}
+	default:
+		return &loss{w.Name, winner.Name, fmt.Sprintf("has the higher weight, %d to %d", settings.Weight(winner), settings.Weight(policy))}
+	}
+}
+
+// rivals returns the other policies that select a workload.
+func (l *loop) rivals(policy string, w *workload.Workload) []*v1alpha1.AttunePolicy {
+	return slices.DeleteFunc(l.roster.selecting(slot{w.Namespace, w.Kind, w.Name}, w.Labels),
+		func(p *v1alpha1.AttunePolicy) bool { return p.Name == policy })
+}
+
+// parentRecord finds the record of a Job's CronJob. Two records must never
+// claim the same pods.
+func (l *loop) parentRecord(ctx context.Context, w *workload.Workload) *v1alpha1.AttuneWorkload {
+	parent, owned := w.Parent()
+	if !owned {
+		return nil
+	}
+	return l.record(ctx, w.Namespace, v1alpha1.WorkloadKind(parent.Kind), parent.Name)
+}
+
+// record returns nil if the mirror holds none for a workload.
+func (l *loop) record(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) *v1alpha1.AttuneWorkload {
+	var record v1alpha1.AttuneWorkload
+	key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind, name)}
+	if l.Mirror.Get(ctx, key, &record, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	return &record
+}
+
+// hint looks for the two usual slips in a name: the wrong kind, and a typo.
+func (l *loop) hint(ctx context.Context, policy *v1alpha1.AttunePolicy) string {
+	ref := policy.Spec.TargetRef
+	if ref.Name == "" {
+		return ""
+	}
+	for _, kind := range workload.Kinds {
+		if w, _ := l.Gatherer.Workload(ctx, policy.Namespace, kind.Name, ref.Name); w != nil && kind.Name != ref.Kind {
+			return fmt.Sprintf("there is a %s of that name, so check targetRef.kind", kind.Name)
+		}
+	}
+	others, _ := l.Gatherer.Workloads(ctx, policy.Namespace, ref.Kind, labels.Everything()) // no list, no hint
+	names := make([]string, len(others))
+	for i, w := range others {
+		names[i] = w.Name
+	}
+	if nearest, found := text.Nearest(ref.Name, names); found {
+		return fmt.Sprintf("did you mean %s?", nearest)
+	}
+	return ""
+}
+
+func (l loss) String() string {
+	return fmt.Sprintf("%s is sized by policy %s, which %s", l.workload, l.winner, l.because)
+}
+
+func (s selection) describeLosses() string {
+	if len(s.lost) == 0 {
+		return ""
+	}
+	return s.lost[0].String() + andMore(len(s.lost))
+}
+
+// andMore follows a message about the first of several workloads.
+func andMore(count int) string {
+	if count <= 1 {
+		return ""
+	}
+	return fmt.Sprintf(" (and %s)", text.Plural(count-1, "more workload"))
+}

@@ -1,0 +1,167 @@
+package policy
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Reconcile is one pass over one policy.
+func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	defer l.Begin()()
+	key := request.NamespacedName
+	var policy v1alpha1.AttunePolicy
+	var wait time.Duration
+	err := l.Mirror.Get(ctx, key, &policy)
+	switch {
+	case apierrors.IsNotFound(err):
+		l.Gone(key)
+		_, err = l.releaseAll(ctx, key)
+	case meta.IsNoMatchError(err):
+		l.Gone(key)
+		err = nil
+	case err != nil:
+		err = l.reportUnlisted(ctx, key, err)
+	case policy.DeletionTimestamp != nil:
+		err = l.finalize(ctx, &policy)
+	default:
+		wait, err = l.maintain(ctx, &policy)
+	}
+	if overtaken(err) {
+		return reconcile.Result{RequeueAfter: foldBase}, nil
+	}
+	if err != nil {
+		return reconcile.Result{}, err
+	}
+	return reconcile.Result{RequeueAfter: wait}, nil
+}
+
+// overtaken reports whether a write lost to a newer edit or a deletion.
+func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
+
+// failed counts a failed step, and passes the error on.
+func (l *loop) failed(key types.NamespacedName, step Step, err error) error {
+	if err != nil && !overtaken(err) {
+		l.Failed(key, step)
+	}
+	return err
+}
+
+// maintain brings a live policy's records and status up to date, and returns
+// when to do so again if nothing changes.
+func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (time.Duration, error) {
+	key, now := keyOf(policy), l.Clock.Now()
+	// No record may exist before the finalizer that cleans it up.
+	if err := l.editFinalizers(ctx, policy, controllerutil.AddFinalizer); err != nil {
+		return 0, err
+	}
+	f := facts{now: now, policy: policy}
+	f.settings, f.invalid = l.loadSettings(ctx, policy)
+	f.selection = l.discover(ctx, policy)
+
+	owned, err := l.recordsOf(ctx, key)
+	var unfinished bool
+	if err == nil {
+		unfinished, err = write(ctx, l.plan(ctx, policy, f.selection, owned))
+		f.records = current(f.selection, owned)
+	}
+	f.recordsErr = l.failed(key, StepWriteRecords, err)
+
+	status, wake := summarize(f)
+	before := policy.Status
+	if err := l.writeStatus(ctx, policy, status); err != nil {
+		return 0, err
+	}
+	l.announce(f, before)
+	l.Summarized(policy)
+	switch {
+	case f.recordsErr != nil:
+		return 0, f.recordsErr
+	case unfinished:
+		return foldBase, nil
+	case wake.IsZero():
+		return 0, nil
+	}
+	return max(wake.Sub(now), foldBase), nil
+}
+
+// loadSettings returns settings fit for a summary even where they are invalid.
+func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) (*settings.Settings, error) {
+	in, err := l.Gatherer.Inputs(ctx, policy)
+	if l.failed(keyOf(policy), StepFetchDefaults, err) != nil {
+		return settings.Salvage(in), fmt.Errorf("failed to fetch defaults: %w; let the agent list and watch them", err)
+	}
+	s, err := settings.Load(in)
+	if err != nil {
+		return settings.Salvage(in), err
+	}
+	return s, nil
+}
+
+// finalize lets a deleted policy go once the apply loop has cleaned the pods of
+// its records, which it does under each record's own finalizer.
+func (l *loop) finalize(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
+	if left, err := l.releaseAll(ctx, keyOf(policy)); err != nil || left > 0 {
+		return err
+	}
+	return l.editFinalizers(ctx, policy, controllerutil.RemoveFinalizer)
+}
+
+// editFinalizers patches, because an update would rewrite a bare number in the
+// user's spec as a string.
+func (l *loop) editFinalizers(ctx context.Context, policy *v1alpha1.AttunePolicy, edit func(client.Object, string) bool) error {
+	before := *policy
+	before.ObjectMeta = *policy.ObjectMeta.DeepCopy()
+	if !edit(policy, v1alpha1.Finalizer) {
+		return nil
+	}
+	if err := l.client.Patch(ctx, policy, client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return l.failed(keyOf(policy), StepFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
+	}
+	l.Mirror.Remember(policy)
+	return nil
+}
+
+// reportUnlisted keeps a policy's last status, with a Ready that says why it is
+// not being rebuilt. Without the other policies, no workload's owner is known.
+func (l *loop) reportUnlisted(ctx context.Context, key types.NamespacedName, cause error) error {
+	l.Failed(key, StepListPolicies)
+	unlisted := &gather.ReadError{Action: "list AttunePolicies to check for overlapping targets", Err: cause}
+	var policy v1alpha1.AttunePolicy
+	if err := l.live.Get(ctx, key, &policy); err != nil {
+		return client.IgnoreNotFound(fmt.Errorf("%s; get the policy: %w", unlisted.Error(), err))
+	}
+	status := *policy.Status.DeepCopy()
+	stamp(&status.Conditions, &policy, l.Clock.Now(), notReady(v1alpha1.ReadyConflictCheckFailed,
+		"%v; let the agent list and watch attunepolicies.attune.io", unlisted))
+	return l.writeStatus(ctx, &policy, status)
+}
+
+// writeStatus stores a status if it differs in more than its time.
+func (l *loop) writeStatus(ctx context.Context, policy *v1alpha1.AttunePolicy, status v1alpha1.AttunePolicyStatus) error {
+	status.LastReconcileTime = policy.Status.LastReconcileTime
+	if equality.Semantic.DeepEqual(status, policy.Status) {
+		return nil
+	}
+	status.LastReconcileTime = new(metav1.NewTime(l.Clock.Now()))
+	// The answer is decoded into what is sent, which must share nothing with records.
+	policy.Status = *status.DeepCopy()
+	if err := l.client.Status().Update(ctx, policy); err != nil {
+		return l.failed(keyOf(policy), StepWriteStatus, fmt.Errorf("update the policy's status: %w", err))
+	}
+	l.Mirror.Remember(policy)
+	return nil
+}

@@ -1,0 +1,195 @@
+package policy
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	// writesPerPass keeps one large policy from holding a worker for long.
+	writesPerPass  = 500
+	parallelWrites = 8
+)
+
+// recordWrite is one call to the API server.
+type recordWrite func(context.Context) error
+
+// recordsOf lists the records that name a policy. They share memory with the mirror.
+func (l *loop) recordsOf(ctx context.Context, policy types.NamespacedName) ([]v1alpha1.AttuneWorkload, error) {
+	var list v1alpha1.AttuneWorkloadList
+	err := l.Mirror.List(ctx, &list,
+		client.InNamespace(policy.Namespace), client.MatchingFields{byPolicy: policy.Name}, client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return nil, &gather.ReadError{Action: "list AttuneWorkloads", Err: err}
+	}
+	return list.Items, nil
+}
+
+func (s selection) wins(name string) bool {
+	_, found := slices.BinarySearch(s.won, name)
+	return found
+}
+
+// current picks the records to summarize, by workload name. While the target
+// cannot be resolved, that is all of them.
+func current(s selection, owned []v1alpha1.AttuneWorkload) []*v1alpha1.AttuneWorkload {
+	var records []*v1alpha1.AttuneWorkload
+	for i := range owned {
+		record := &owned[i]
+		if record.DeletionTimestamp == nil && (s.err != nil || record.Spec.Kind == s.kind && s.wins(record.Spec.Name)) {
+			records = append(records, record)
+		}
+	}
+	slices.SortFunc(records, func(a, b *v1alpha1.AttuneWorkload) int { return strings.Compare(a.Spec.Name, b.Spec.Name) })
+	return records
+}
+
+// plan lists the writes after which a policy has a record for each workload that
+// it won, and no other.
+func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s selection, owned []v1alpha1.AttuneWorkload) []recordWrite {
+	var writes []recordWrite
+	held := make(map[string]bool, len(owned))
+	for i := range owned {
+		record := &owned[i]
+		if record.Spec.Kind == s.kind && s.wins(record.Spec.Name) {
+			held[record.Spec.Name] = true
+		} else if write := l.release(ctx, record, s.err != nil); write != nil {
+			writes = append(writes, write)
+		}
+	}
+	for _, name := range s.won {
+		if held[name] {
+			continue
+		}
+		// A record that is being deleted is replaced once it is gone.
+		if record := l.record(ctx, policy.Namespace, s.kind, name); record == nil {
+			writes = append(writes, l.create(policy, name))
+		} else if record.DeletionTimestamp == nil && record.Spec.Policy != policy.Name {
+			writes = append(writes, l.assign(record, policy.Name))
+		}
+	}
+	return writes
+}
+
+// releaseAll gives up every record of a policy, and returns how many it had.
+func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) (int, error) {
+	owned, err := l.recordsOf(ctx, policy)
+	if meta.IsNoMatchError(err) {
+		return 0, nil
+	}
+	var writes []recordWrite
+	for i := range owned {
+		if write := l.release(ctx, &owned[i], false); write != nil {
+			writes = append(writes, write)
+		}
+	}
+	if err == nil {
+		// Each write wakes the policy again, for those that did not fit this pass.
+		_, err = write(ctx, writes)
+	}
+	return len(owned), l.failed(policy, StepWriteRecords, err)
+}
+
+// release hands a record to the policy that is next in line, with its state, or
+// else deletes it. A policy that is unsure of what it selects lets go only of
+// workloads that are gone, so that a typo or an outage costs no state.
+func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, unsure bool) recordWrite {
+	if record.DeletionTimestamp != nil {
+		return nil
+	}
+	w, err := l.Gatherer.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name)
+	if unsure && !gather.Gone(err) {
+		return nil
+	}
+	if w != nil && !w.Skipped() && w.CheckTarget() == nil && l.parentRecord(ctx, w) == nil {
+		if heir := settings.Winner(l.rivals(record.Spec.Policy, w)); heir != nil {
+			return l.assign(record, heir.Name)
+		}
+	}
+	return l.remove(record)
+}
+
+func (l *loop) create(policy *v1alpha1.AttunePolicy, name string) recordWrite {
+	kind := policy.Spec.TargetRef.Kind
+	return func(ctx context.Context) error {
+		err := l.client.Create(ctx, &v1alpha1.AttuneWorkload{
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: policy.Namespace, Name: workload.RecordName(kind, name), Finalizers: []string{v1alpha1.Finalizer},
+			},
+			Spec: v1alpha1.AttuneWorkloadSpec{Policy: policy.Name, Kind: kind, Name: name},
+		})
+		return writeError("create", client.IgnoreAlreadyExists(err))
+	}
+}
+
+// assign and remove act only on the version that was read: another policy may
+// have taken the record since.
+func (l *loop) assign(record *v1alpha1.AttuneWorkload, policy string) recordWrite {
+	return func(ctx context.Context) error {
+		before := &v1alpha1.AttuneWorkload{ObjectMeta: *record.ObjectMeta.DeepCopy(), Spec: record.Spec}
+		after := before.DeepCopy()
+		after.Spec.Policy = policy
+		err := l.client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+		if err == nil {
+			l.Mirror.Remember(after)
+		}
+		return writeError("patch", err)
+	}
+}
+
+func (l *loop) remove(record *v1alpha1.AttuneWorkload) recordWrite {
+	return func(ctx context.Context) error {
+		named := &v1alpha1.AttuneWorkload{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: record.Name}}
+		read := client.Preconditions{UID: &record.UID, ResourceVersion: &record.ResourceVersion}
+		return writeError("delete", l.client.Delete(ctx, named, read))
+	}
+}
+
+// writeError drops a lost race: the edit that won it wakes the policy again.
+func writeError(verb string, err error) error {
+	if err == nil || apierrors.IsConflict(err) || apierrors.IsNotFound(err) && verb != "create" {
+		return nil
+	}
+	return &recordError{verb: verb, err: err}
+}
+
+// recordError gives the log its cause in full, and a condition words that are
+// the same on every attempt.
+type recordError struct {
+	verb string
+	err  error
+}
+
+func (e *recordError) Error() string { return fmt.Sprintf("%s an AttuneWorkload: %v", e.verb, e.err) }
+
+func (e *recordError) stable() string {
+	reason := cmp.Or(string(apierrors.ReasonForError(e.err)), "no answer")
+	return fmt.Sprintf("cannot %s AttuneWorkloads (%s)", e.verb, reason)
+}
+
+// write makes a pass's share of the writes, and reports whether any are left.
+func write(ctx context.Context, writes []recordWrite) (unfinished bool, err error) {
+	errs := make([]error, min(len(writes), writesPerPass))
+	var group errgroup.Group
+	group.SetLimit(parallelWrites)
+	for i := range errs {
+		group.Go(func() error { errs[i] = writes[i](ctx); return nil })
+	}
+	_ = group.Wait() // the first error by position is the same on every pass
+	return len(writes) > len(errs), cmp.Or(errs...)
+}

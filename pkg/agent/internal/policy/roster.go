@@ -1,0 +1,134 @@
+package policy
+
+import (
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// roster indexes the policies by what they select, so that neither an event nor
+// a pass has to go through all the policies of a namespace.
+type roster struct {
+	mu      sync.RWMutex
+	entries map[types.NamespacedName]*entry
+	slots   map[slot]map[string]*entry
+}
+
+// slot is what a targetRef can match. A selector's has no name.
+type slot struct {
+	namespace string
+	kind      v1alpha1.WorkloadKind
+	name      string
+}
+
+type entry struct {
+	policy *v1alpha1.AttunePolicy
+	target settings.Target
+	memory
+}
+
+// memory is what a policy's last pass leaves for the next. It is safe to lose.
+type memory struct {
+	records int
+	// conflict is the last PolicyConflict event's message.
+	conflict string
+}
+
+func newRoster() *roster {
+	return &roster{entries: map[types.NamespacedName]*entry{}, slots: map[slot]map[string]*entry{}}
+}
+
+func slotOf(policy *v1alpha1.AttunePolicy) slot {
+	return slot{policy.Namespace, policy.Spec.TargetRef.Kind, policy.Spec.TargetRef.Name}
+}
+
+// set stores a policy, or with nil removes it.
+func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var kept memory
+	if old := r.entries[key]; old != nil {
+		kept = old.memory
+		at := slotOf(old.policy)
+		if delete(r.slots[at], key.Name); len(r.slots[at]) == 0 {
+			delete(r.slots, at)
+		}
+		delete(r.entries, key)
+	}
+	if policy == nil {
+		return
+	}
+	target, _ := settings.TargetOf(policy.Spec.TargetRef) // an invalid one matches nothing, and its own pass reports it
+	at, e := slotOf(policy), &entry{policy: policy, target: target, memory: kept}
+	if r.slots[at] == nil {
+		r.slots[at] = map[string]*entry{}
+	}
+	r.entries[key], r.slots[at][key.Name] = e, e
+}
+
+func (r *roster) recall(key types.NamespacedName) memory {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	if e := r.entries[key]; e != nil {
+		return e.memory
+	}
+	return memory{}
+}
+
+func (r *roster) remember(key types.NamespacedName, m memory) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.entries[key]; e != nil {
+		e.memory = m
+	}
+}
+
+// selecting returns the policies that select a workload.
+func (r *roster) selecting(workload slot, labels map[string]string) []*v1alpha1.AttunePolicy {
+	return r.near(workload, func(e *entry) bool { return e.target.Matches(workload.kind, workload.name, labels) })
+}
+
+// overlapping returns the policies that could select something in a slot,
+// whatever its labels.
+func (r *roster) overlapping(at slot) []*v1alpha1.AttunePolicy {
+	if at.name != "" {
+		return r.near(at, func(*entry) bool { return true })
+	}
+	return r.where(func(p *v1alpha1.AttunePolicy) bool {
+		return p.Namespace == at.namespace && p.Spec.TargetRef.Kind == at.kind
+	})
+}
+
+func (r *roster) near(named slot, wanted func(*entry) bool) []*v1alpha1.AttunePolicy {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	var found []*v1alpha1.AttunePolicy
+	for _, at := range []slot{named, {namespace: named.namespace, kind: named.kind}} {
+		for _, e := range r.slots[at] {
+			if wanted(e) {
+				found = append(found, e.policy)
+			}
+		}
+	}
+	return found
+}
+
+func (r *roster) where(wanted func(*v1alpha1.AttunePolicy) bool) []*v1alpha1.AttunePolicy {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	var found []*v1alpha1.AttunePolicy
+	for _, e := range r.entries {
+		if wanted(e.policy) {
+			found = append(found, e.policy)
+		}
+	}
+	return found
+}
+
+func keyOf(policy *v1alpha1.AttunePolicy) types.NamespacedName {
+	return client.ObjectKeyFromObject(policy)
+}

@@ -1,0 +1,271 @@
+package policy
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Caps that keep a status far below the size limit of an object.
+const (
+	mostErrors     = 10
+	mostCanaries   = 50
+	mostCanaryPods = 50
+	mostContainers = 1500
+	mostExplained  = 500
+)
+
+// facts is all that a status is built from.
+type facts struct {
+	now    time.Time
+	policy *v1alpha1.AttunePolicy
+	// settings are salvaged where invalid is set.
+	settings  *settings.Settings
+	invalid   error
+	selection selection
+	// records are sorted by workload name. A workload that was just won has none yet.
+	records    []*record
+	recordsErr error
+}
+
+type record = v1alpha1.AttuneWorkload
+
+// summarize builds a policy's status from nothing, and says when time alone will
+// change it. From the stored status it keeps the conditions' transition times
+// and what the pull request exporter wrote.
+func summarize(f facts) (status v1alpha1.AttunePolicyStatus, wake time.Time) {
+	status = v1alpha1.AttunePolicyStatus{
+		ObservedGeneration: f.policy.Generation,
+		Type:               f.settings.Update.Type,
+		Workloads:          f.counts(),
+		Recommendations:    f.recommendations(),
+		Savings:            f.savings(),
+		ResizeHistory:      f.history(),
+		Cooldown:           f.cooldown(),
+		Canary:             f.canary(),
+		WorkloadErrors:     f.workloadErrors(),
+		GitOpsPR:           f.policy.Status.GitOpsPR,
+	}
+	status.Conditions = f.conditions(status.Workloads)
+	return status, f.wake()
+}
+
+func isFresh(r *record) bool { return r.Status.Measurement.State == v1alpha1.MeasurementFresh }
+
+func hasSizes(r *record) bool {
+	return slices.ContainsFunc(r.Status.Containers, func(c v1alpha1.ContainerSizes) bool { return c.Next != nil })
+}
+
+func isRecommended(r *record) bool { return isFresh(r) && hasSizes(r) }
+
+func isChanging(r *record) bool {
+	pods := r.Status.Pods
+	return pods.Applying+pods.Observing+pods.Evaluating > 0 || r.Status.State.Revert != nil ||
+		r.Status.Activity == v1alpha1.ActivityResizing
+}
+
+func isPending(r *record) bool {
+	differs := func(c v1alpha1.ContainerSizes) bool { return c.Next != nil && *c.Next != c.Current }
+	return isFresh(r) && !isChanging(r) && (r.Status.Pods.Pending > 0 || slices.ContainsFunc(r.Status.Containers, differs))
+}
+
+// matching returns the records for which something holds.
+func (f facts) matching(holds func(*record) bool) []*record {
+	var found []*record
+	for _, r := range f.records {
+		if holds(r) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+func (f facts) counts() v1alpha1.WorkloadCounts {
+	counts := v1alpha1.WorkloadCounts{
+		Discovered:          narrow(max(len(f.selection.won), len(f.records))),
+		WithRecommendations: narrow(len(f.matching(isRecommended))),
+		Resized:             narrow(len(f.matching(isChanging))),
+		Pending:             narrow(len(f.matching(isPending))),
+		DataPointsRequired:  narrow(f.settings.Metrics.MinimumDataPoints),
+	}
+	for _, r := range f.records {
+		counts.Deferred += r.Status.Pods.Deferred
+		counts.Infeasible += r.Status.Pods.Infeasible
+		counts.DataPointsCollected = max(counts.DataPointsCollected, narrow(r.Status.Progress.Collected))
+	}
+	return counts
+}
+
+func narrow[N int | int64](count N) int32 { return int32(min(max(count, 0), math.MaxInt32)) } //nolint:gosec // clamped
+
+func (f facts) recommendations() []v1alpha1.WorkloadRecommendation {
+	var listed []v1alpha1.WorkloadRecommendation
+	containers := 0
+	for _, r := range f.records {
+		if !hasSizes(r) {
+			continue
+		}
+		containers += len(r.Status.Containers)
+		if len(listed) == f.settings.Update.MaxStatusRecommendations || containers > mostContainers {
+			break
+		}
+		explained := f.settings.Update.IncludeExplanationsInStatus && containers <= mostExplained
+		listed = append(listed, recommendationOf(r, explained))
+	}
+	return listed
+}
+
+func recommendationOf(r *record, explained bool) v1alpha1.WorkloadRecommendation {
+	out := v1alpha1.WorkloadRecommendation{Workload: r.Spec.Name, Kind: r.Spec.Kind, Stale: !isFresh(r)}
+	receipt := cmp.Or(r.Status.Receipt, &v1alpha1.Receipt{})
+	for _, c := range r.Status.Containers {
+		if c.Next == nil {
+			continue
+		}
+		container := v1alpha1.ContainerRecommendation{
+			Name: c.Name, Current: c.Current, Recommended: *c.Next, Target: *cmp.Or(c.Target, c.Next),
+			LastUpdated: later(nil, receipt.Evidence.Query.End),
+		}
+		var confidences, points []int64
+		for _, resource := range size.Resources {
+			derivation, usage := receipt.Derivation(c.Name, resource), recommend.UsageOf(&receipt.Evidence, c.Name, resource)
+			if derivation != nil {
+				confidences = append(confidences, derivation.Confidence)
+			}
+			if derivation != nil && usage != nil {
+				points = append(points, usage.Points)
+				out.LastDataTime = later(out.LastDataTime, usage.Newest)
+			}
+		}
+		if len(confidences) > 0 {
+			container.Confidence = recommend.ConfidenceOf(slices.Min(confidences))
+		}
+		if len(points) > 0 {
+			container.DataPoints = narrow(slices.Min(points))
+		}
+		if explained {
+			container.Explanation = recommend.Explanation(v1alpha1.ContainerReceipt{
+				CPU: receipt.Derivation(c.Name, size.CPU), Memory: receipt.Derivation(c.Name, size.Memory),
+			})
+		}
+		out.Containers = append(out.Containers, container)
+	}
+	return out
+}
+
+func later(known *metav1.Time, t metav1.Time) *metav1.Time {
+	if t.IsZero() || known != nil && !known.Before(&t) {
+		return known
+	}
+	return &t
+}
+
+func (f facts) savings() *v1alpha1.PolicySavings {
+	recommended := f.matching(isRecommended)
+	if len(recommended) == 0 {
+		return nil
+	}
+	var total v1alpha1.PolicySavings
+	var saved, added int64
+	for _, r := range recommended {
+		s := r.Status.Savings
+		total.CPURequestTotal += s.CPUTotal
+		total.CPURequestReduction += s.CPUReduction
+		total.CPURequestIncrease += s.CPUIncrease
+		total.MemoryRequestTotal += s.MemoryTotal
+		total.MemoryRequestReduction += s.MemoryReduction
+		total.MemoryRequestIncrease += s.MemoryIncrease
+		saved += s.MonthlySavingsMicros
+		added += s.MonthlyIncreaseMicros
+	}
+	total.EstimatedMonthlySavings, total.EstimatedMonthlyCostIncrease = parsableDollars(saved), parsableDollars(added)
+	return &total
+}
+
+// parsableDollars leaves out the thousands separator, which scripts trip on.
+func parsableDollars(micros int64) string { return strings.ReplaceAll(text.Dollars(micros), ",", "") }
+
+func (f facts) cooldown() *v1alpha1.CooldownStatus {
+	if !f.settings.Update.Type.Resizes() {
+		return nil
+	}
+	var reverts int32
+	for _, r := range f.records {
+		reverts = max(reverts, r.Status.State.ConsecutiveReverts)
+	}
+	return &v1alpha1.CooldownStatus{
+		EffectiveCooldown:  v1alpha1.Duration(f.settings.Update.CooldownAfter(reverts).String()),
+		BackoffMultiplier:  settings.Backoff(reverts),
+		ConsecutiveReverts: reverts,
+	}
+}
+
+func (f facts) canary() *v1alpha1.CanaryStatus {
+	status := &v1alpha1.CanaryStatus{Phase: v1alpha1.CanaryFullRollout}
+	for _, r := range f.records {
+		open := r.Status.State.Open
+		if open == nil || open.Canary == nil {
+			continue
+		}
+		phase, pods := v1alpha1.CanaryFullRollout, open.Canary.Pods
+		if !open.Canary.Promoted {
+			phase, status.Phase = v1alpha1.CanaryInProgress, v1alpha1.CanaryInProgress
+		}
+		if len(status.Workloads) < mostCanaries {
+			status.Workloads = append(status.Workloads,
+				v1alpha1.CanaryWorkload{Workload: r.Spec.Name, Phase: phase, Pods: pods[:min(len(pods), mostCanaryPods)]})
+		}
+	}
+	if len(status.Workloads) == 0 {
+		return nil
+	}
+	return status
+}
+
+// errorReasons are the verdicts that mean a fault, not a rule at work.
+var errorReasons = []v1alpha1.Reason{
+	v1alpha1.ReasonWorkloadRefUnread, v1alpha1.ReasonWorkloadUnavailable, v1alpha1.ReasonPodListUnavailable,
+	v1alpha1.ReasonDaemonSetRevisionUnavailable, v1alpha1.ReasonRevertFailed, v1alpha1.ReasonResizeFailed,
+	v1alpha1.ReasonTemplatePatchFailed,
+}
+
+// workloadErrors lists lost conflicts last, since weights are there to be used.
+func (f facts) workloadErrors() []v1alpha1.WorkloadError {
+	var errs []v1alpha1.WorkloadError
+	add := func(name string, reason v1alpha1.Reason, message string) {
+		if len(errs) < mostErrors {
+			errs = append(errs, v1alpha1.WorkloadError{Workload: name, Reason: string(reason), Error: bounded(message)})
+		}
+	}
+	for _, r := range f.records {
+		for _, verdict := range r.Status.Verdicts {
+			if slices.Contains(errorReasons, verdict.Reason) {
+				add(r.Spec.Name, verdict.Reason, verdict.Message)
+			}
+		}
+	}
+	for _, r := range f.matching(inState(v1alpha1.MeasurementAmbiguous)) {
+		add(r.Spec.Name, v1alpha1.ReasonAmbiguousMetrics, r.Status.Measurement.Message)
+	}
+	for _, r := range f.matching(inState(v1alpha1.MeasurementUnavailable)) {
+		add(r.Spec.Name, v1alpha1.ReasonMetricsUnavailable, r.Status.Measurement.Message)
+	}
+	for _, lost := range f.selection.lost[:min(len(f.selection.lost), mostErrors)] {
+		add(lost.workload, v1alpha1.ReadyPolicyConflict, lost.String())
+	}
+	return errs
+}
+
+func inState(state v1alpha1.MeasurementState) func(*record) bool {
+	return func(r *record) bool { return r.Status.Measurement.State == state }
+}
