@@ -25,6 +25,14 @@ help: ## List the targets
 build: ## Build the plugin and the agent into bin/
 	go build -o bin/ ./cmd/...
 
+demo: ## Show Attune at work on a sandbox cluster
+	@go build -o bin/sandbox/demo ./hack/demo
+	@exec bin/sandbox/demo
+
+sandbox: ## Keep a sandbox cluster running until Ctrl-C
+	@go build -o bin/sandbox/demo ./hack/demo
+	@exec bin/sandbox/demo -stay
+
 # Sandbox tests mostly wait, so they run more at once than there are cores.
 test: ## Run every unit and sandbox test
 	go test -timeout 20m -parallel 8 $(TESTFLAGS) $(PACKAGES)
