@@ -1,0 +1,152 @@
+package decide
+
+import (
+	"maps"
+	"slices"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func (p *pass) recreates() bool {
+	return p.resizes() && p.settings.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate
+}
+
+// tooBig reports whether a pod's size was infeasible where another node might do.
+func tooBig(pod *pod) bool {
+	return pod.in(workload.PhaseInfeasible) && pod.trial.Refusal != nil && pod.trial.Refusal.Capacity
+}
+
+// evict replaces, one at a time, the pods that cannot get their size in place.
+func (p *pass) evict() {
+	if !p.followEviction() || !p.recreates() {
+		return
+	}
+	for pod := range p.livePods() {
+		want := p.needsReplacing(pod)
+		if want == nil || pod.taken {
+			continue
+		}
+		shared := p.judge.Workload(gate.Evict)
+		proposal, verdicts := p.judgePod(pod, gate.Evict, want)
+		pointless := p.pointless(pod, want)
+		p.note(nil, shared...)
+		p.note(pod, pointless...)
+		if all := slices.Concat(shared, verdicts, pointless); !gate.Allows(all) {
+			p.evictionRefusal = evictionRefusal(all)
+			continue
+		}
+		p.judge.Commit(proposal)
+		old := p.state.Eviction
+		if old == nil || old.UID != string(pod.UID) {
+			from, to := changed(pod.trial.From, want)
+			if pod.beyondRepair() {
+				from, to = changed(pod.trial.Before(), want)
+			}
+			p.state.Eviction = &v1alpha1.Eviction{ID: p.nextID(), Pod: pod.Name, UID: string(pod.UID), At: p.now(), From: from, To: to}
+		}
+		pod.taken, pod.action.Action = true, gate.Evict
+		failure, failed := p.Failures[pod.Name]
+		pod.action.Evict = !failed || failure.Kind != gate.EvictionRefused || p.reached(failure.RetryAt)
+		return
+	}
+	if old := p.state.Eviction; old != nil && !old.Done {
+		p.state.Eviction = nil
+	}
+}
+
+// needsReplacing returns the size that only a new pod can have, or nil.
+func (p *pass) needsReplacing(pod *pod) v1alpha1.Sizes {
+	if pod.beyondRepair() {
+		return pod.trial.To
+	}
+	if !tooBig(pod) {
+		return nil
+	}
+	g := p.acceptedGoal()
+	if p.state.Open != nil {
+		g = p.openGoal()
+	}
+	want := p.fitGoal(pod, g).Sizes
+	if maps.Equal(want, pod.base) || len(p.refused(pod, want)) == 0 {
+		return nil
+	}
+	return want
+}
+
+// pointless objects when the replacement would be no better off.
+func (p *pass) pointless(pod *pod, want v1alpha1.Sizes) []v1alpha1.Verdict {
+	had := pod.base
+	if pod.beyondRepair() {
+		had = pod.trial.Before()
+	}
+	_, needed := changed(had, want)
+	if last := p.state.Eviction; last != nil && last.Fruitless && near(last.To, needed) {
+		return []v1alpha1.Verdict{block(v1alpha1.ReasonEvictionBlocked,
+			"Pod "+last.Pod+" was evicted, and its replacement came back at the old size.",
+			"Put the size in the pod template, then: "+p.command("resume"))}
+	}
+	enough := true
+	for name, r := range values(needed) {
+		template := p.state.Template[name]
+		enough = enough && !far(template.Request(r), max(template.Request(r), needed[name].Request(r))) &&
+			(template.Limit(r) == 0 || !far(template.Limit(r), max(template.Limit(r), needed[name].Limit(r)))) &&
+			template != had[name]
+	}
+	if enough || p.settings.Update.InitialSizing && gate.Allows(p.judge.Workload(gate.Admit)) {
+		return nil
+	}
+	return []v1alpha1.Verdict{block(v1alpha1.ReasonEvictionBlocked,
+		"A replacement would start at the template's size, so an eviction would not help.",
+		"Put the size in the pod template, or turn on updateStrategy.initialSizing or templatePersistence.")}
+}
+
+func evictionRefusal(verdicts []v1alpha1.Verdict) string {
+	for _, v := range verdicts {
+		if v.Reason == v1alpha1.ReasonLastReplica {
+			return "eviction_last_replica"
+		}
+		if v.Reason == v1alpha1.ReasonDisruptionBudget {
+			return "eviction_denied"
+		}
+	}
+	return ""
+}
+
+// followEviction watches what came of the last eviction, and reports whether
+// another may be considered.
+func (p *pass) followEviction() bool {
+	last := p.state.Eviction
+	if last == nil || last.Fruitless {
+		return true
+	}
+	if p.anyLive(func(pod *pod) bool { return string(pod.UID) == last.UID }) {
+		return true
+	}
+	if !last.Done {
+		last.Done = true
+		p.log(v1alpha1.HistoryEntry{
+			ID: last.ID, At: last.At, Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodEviction,
+			From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, EndedAt: new(p.now()),
+		})
+		p.announce(v1alpha1.ReasonEvicted, "evicted pod %s, which could not be resized in place", last.Pod)
+	}
+	live := slices.Collect(p.livePods())
+	if len(live) == 0 || len(live) < int(p.workload.Replicas) {
+		if p.reached(last.At.Add(stuckAfter)) {
+			p.state.Eviction = nil
+		}
+		return false
+	}
+	newest := slices.MaxFunc(live, func(a, b *pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	switch {
+	case shows(newest.held(), last.From) || !newest.Ready() && p.reached(last.At.Add(stuckAfter)):
+		last.Fruitless = true
+	case newest.Ready():
+		p.state.Eviction = nil
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,223 @@
+package decide
+
+import (
+	"maps"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	// stuckAfter is how long a kubelet may fail to apply a size that it accepted.
+	stuckAfter = 10 * time.Minute
+	// stuckRetry is how long such a size then rests.
+	stuckRetry = 6 * time.Hour
+)
+
+// followTrials moves each trial on by what the pod's spec and status show.
+// Recovery after a crash is this same path.
+func (p *pass) followTrials() {
+	for pod := range p.livePods() {
+		switch {
+		case pod.Garbled:
+			p.forgetGarbled(pod)
+		case !pod.trial.Active():
+		case pod.sent():
+			p.followSent(pod)
+		case pod.unsent() && pod.Status.Phase != corev1.PodPending && !pod.in(workload.PhaseObserving):
+			p.followUnsent(pod)
+		default:
+			pod.edit().Phase = workload.PhaseOverridden
+		}
+	}
+}
+
+// forgetGarbled reports tracking that cannot be read, then removes it. Nothing
+// can be reverted without it, and the pod should not be stuck for good.
+func (p *pass) forgetGarbled(pod *pod) {
+	pod.taken = true
+	at, err := time.Parse(time.RFC3339, pod.Annotations[v1alpha1.AnnotationResizedAt])
+	if err == nil && p.reached(at.Add(p.observationPeriod())) {
+		pod.action.Marks.SetTrial(nil, "")
+		return
+	}
+	p.note(pod, block(v1alpha1.ReasonTrackingUnreadable,
+		"The pod is labelled as tracked, but its "+v1alpha1.AnnotationTrial+" annotation cannot be read.",
+		"kubectl label pod -n "+pod.Namespace+" "+pod.Name+" "+v1alpha1.LabelTracked+"-"))
+}
+
+func (p *pass) followUnsent(pod *pod) {
+	failure, failed := p.Failures[pod.Name]
+	switch {
+	case !pod.in(workload.PhaseApplying):
+		p.send(pod, gate.Revert, pod.trial.To)
+	case failed && (failure.Kind == gate.NodeTooSmall || failure.Kind == gate.NodeUnsupported):
+		p.withdraw(pod, p.refusal(pod, failure.Message, failure.Kind == gate.NodeTooSmall))
+	case pod.trial.Nudges > 0:
+		p.send(pod, gate.Bump, pod.trial.To)
+	}
+	// Any other size is sent again by the step that chose it, if the gates still agree.
+}
+
+func (p *pass) followSent(pod *pod) {
+	if pod.in(workload.PhaseObserving) {
+		// A pod that was sized at its creation is observed from its start.
+		if pod.trial.Since.IsZero() && pod.Status.Phase != corev1.PodPending {
+			pod.edit().Since = p.Now
+		}
+		return
+	}
+	answer, message := pod.Answer()
+	switch {
+	case answer == workload.Applied:
+		p.followApplied(pod)
+	case pod.in(workload.PhaseApplying):
+		p.followWaiting(pod, answer, message)
+	case answer != workload.InProgress:
+		p.note(pod, block(v1alpha1.ReasonRevertFailed, "The kubelet has not applied the earlier size: "+sentence(message),
+			"Make room on node "+pod.Spec.NodeName+", or delete the pod."))
+	}
+}
+
+func (p *pass) followApplied(pod *pod) {
+	if !p.confirmed(pod) {
+		return
+	}
+	t := pod.edit()
+	switch {
+	case t.Phase == workload.PhaseApplying:
+		t.Phase, t.Since = workload.PhaseObserving, p.Now
+	case t.Phase == workload.PhaseReverting:
+		t.Phase = workload.PhaseReverted
+	default:
+		t.Phase = withdrawn(t)
+	}
+}
+
+func withdrawn(t *workload.Trial) workload.Phase {
+	if t.Refusal != nil {
+		return workload.PhaseInfeasible
+	}
+	return workload.PhaseAbandoned
+}
+
+func (p *pass) followWaiting(pod *pod, answer workload.Answer, message string) {
+	switch {
+	case answer == workload.Infeasible:
+		// Only the text tells a node that is too small from one that will not resize.
+		p.withdraw(pod, p.refusal(pod, message, message == "" || strings.Contains(message, "enough capacity")))
+		return
+	case answer == workload.Deferred:
+		verdict := wait(v1alpha1.ReasonResizeDeferred, "Node "+pod.Spec.NodeName+" has no room yet; its kubelet keeps trying.", time.Time{})
+		verdict.Fix = "Make room on the node, or lower maxAllowed."
+		p.note(pod, verdict)
+	case p.reached(pod.trial.At.Add(stuckAfter)) && (answer == workload.Errored || !pod.progressing(p.Now)):
+		refusal := p.refusal(pod, message, false)
+		refusal.Until = p.Now.Add(stuckRetry)
+		p.withdraw(pod, refusal)
+		return
+	case answer == workload.Errored:
+		p.note(pod, wait(v1alpha1.ReasonResizeStuck,
+			"The kubelet cannot apply the size yet, as when a memory limit is below the usage with page cache. It is withdrawn if that lasts.",
+			pod.trial.At.Add(stuckAfter)))
+	default:
+		p.wakeAt(p.Now.Add(stuckAfter))
+		return
+	}
+	// The old size still holds, so what happens to the containers now is not the change's doing.
+	if restarts, _ := expectations(pod.Pod, pod.trial.Before(), pod.trial.To); !maps.Equal(restarts, pod.trial.Restarts) {
+		pod.edit().Restarts = restarts
+	}
+}
+
+// progressing reports whether the kubelet began to apply the size lately, as it
+// does when a long-deferred resize gets its room.
+func (pod *pod) progressing(now time.Time) bool {
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodResizeInProgress && now.Sub(c.LastTransitionTime.Time) < stuckAfter {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pass) refusal(pod *pod, message string, capacity bool) *workload.Refusal {
+	return &workload.Refusal{Sizes: pod.trial.To, Allocatable: p.allocatable(pod), Capacity: capacity, Message: bounded(message)}
+}
+
+func (p *pass) allocatable(pod *pod) v1alpha1.Size {
+	node := p.Nodes[pod.Spec.NodeName].Value.Node
+	if node == nil {
+		return v1alpha1.Size{}
+	}
+	return v1alpha1.SizeOf(corev1.ResourceRequirements{Requests: node.Status.Allocatable})
+}
+
+// withdraw takes a size that was never applied out of the spec. The kubelet
+// would leave an infeasible one there for good.
+func (p *pass) withdraw(pod *pod, refusal *workload.Refusal) {
+	t := pod.edit()
+	t.Phase, t.Refusal = workload.PhaseWithdrawing, refusal
+	p.send(pod, gate.Revert, pod.heldBefore())
+	t.Unconfirmed = nil
+	if pod.sent() {
+		t.Phase = withdrawn(t)
+	}
+}
+
+// heldBefore returns the size that the containers had when the trial's was sent.
+func (pod *pod) heldBefore() v1alpha1.Sizes {
+	if pod.boosted() {
+		return pod.trial.Before()
+	}
+	return pod.Actual
+}
+
+// refused returns the objection to sending a size that the pod's node has
+// turned down. It lifts when the size or the node changes.
+func (p *pass) refused(pod *pod, to v1alpha1.Sizes) []v1alpha1.Verdict {
+	if !pod.in(workload.PhaseWithdrawing, workload.PhaseInfeasible) || pod.trial.Refusal == nil {
+		return nil
+	}
+	refusal := pod.trial.Refusal
+	allocatable := p.allocatable(pod)
+	nodeChanged := allocatable != (v1alpha1.Size{}) && allocatable != refusal.Allocatable
+	if nodeChanged || !near(refusal.Sizes, to) {
+		return nil
+	}
+	if !refusal.Until.IsZero() {
+		if p.reached(refusal.Until) {
+			return nil
+		}
+		return []v1alpha1.Verdict{wait(v1alpha1.ReasonResizeStuck,
+			"The kubelet did not apply this size, so it was withdrawn. "+sentence(refusal.Message), refusal.Until)}
+	}
+	fix := "Put the size in the pod template, so that new pods start with it."
+	if refusal.Capacity {
+		fix = "Lower maxAllowed, move the pod to a larger node, or set updateStrategy.resizeMethod to InPlaceOrRecreate."
+	}
+	verdict := block(v1alpha1.ReasonInfeasibleBlocked, "The node cannot give this size, so it was withdrawn. "+sentence(refusal.Message), fix)
+	verdict.Object = "Node/" + pod.Spec.NodeName
+	return []v1alpha1.Verdict{verdict}
+}
+
+// bounded cuts another component's message to what an annotation should hold.
+func bounded(message string) string {
+	const most = 300
+	if len(message) > most {
+		return strings.ToValidUTF8(message[:most], "") + "..."
+	}
+	return message
+}
+
+func sentence(message string) string {
+	if message == "" {
+		return "No reason was given."
+	}
+	return strings.TrimSuffix(bounded(message), ".") + "."
+}
