@@ -12,7 +12,7 @@ import (
 
 var shared struct {
 	sync.Mutex
-	options *Options
+	start   func() (*Sandbox, error)
 	sandbox *Sandbox
 	err     error
 }
@@ -21,13 +21,12 @@ var shared struct {
 // sandbox after them or on Ctrl-C. It fails the package if the chart's RBAC
 // refused the agent anything.
 func Main(m *testing.M, options Options) {
-	shared.options = &options
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-interrupts
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	shared.start = func() (*Sandbox, error) { return Start(ctx, options) }
+	context.AfterFunc(ctx, func() {
+		stop() // A second Ctrl-C ends the process at once.
 		exit(1)
-	}()
+	})
 	exit(m.Run())
 }
 
@@ -49,11 +48,11 @@ func Shared(t testing.TB) *Sandbox {
 	t.Helper()
 	shared.Lock()
 	defer shared.Unlock()
-	if shared.options == nil {
+	if shared.start == nil {
 		t.Fatal("add func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{...}) } to this package")
 	}
 	if shared.sandbox == nil && shared.err == nil {
-		shared.sandbox, shared.err = Start(context.WithoutCancel(t.Context()), *shared.options)
+		shared.sandbox, shared.err = shared.start()
 	}
 	if shared.err != nil {
 		t.Fatal(shared.err)
