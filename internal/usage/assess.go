@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -112,16 +112,15 @@ func manyClusters(samples Samples) (label string, values []string) {
 	return "", nil
 }
 
+// mostListed bounds the names in one message.
+const mostListed = 8
+
 func list(values []string) string {
-	const most = 8
-	var shown []string
-	for _, v := range values[:min(len(values), most)] {
-		shown = append(shown, quote(v))
+	quoted := make([]string, len(values))
+	for i, v := range values {
+		quoted[i] = quote(v)
 	}
-	if len(values) > most {
-		shown = append(shown, fmt.Sprintf("and %d more", len(values)-most))
-	}
-	return strings.Join(shown, ", ")
+	return text.List(quoted, mostListed)
 }
 
 // quote makes a backend's label value safe and short enough for a message.

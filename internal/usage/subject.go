@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -40,7 +41,7 @@ func (s Subject) Request() Request {
 	}
 	if rivals := s.PodNames.Rivals; len(rivals) > 0 {
 		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
-			"rename one of them, so that the names differ sooner", list(rivals))
+			"rename one of them, so that the names differ sooner", text.List(rivals, mostListed))
 	}
 	if boost := s.Settings.StartupBoost; boost != nil && boost.ExcludeFromHistory {
 		request.CPUByPod = true

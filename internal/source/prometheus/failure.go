@@ -8,9 +8,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"attune.io/attune/internal/source/wire"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 )
 
@@ -79,8 +79,8 @@ func (s *Source) doubts(answer envelope) []string {
 				}
 			}
 		}
-		words := strings.FieldsFunc(hostAndPort.ReplaceAllString(warning, "(address)"), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-		doubts = append(doubts, fmt.Sprintf("%.*s", maxWarningLength, strings.Join(words, " ")))
+		warning = text.Clean(hostAndPort.ReplaceAllString(warning, "(address)"))
+		doubts = append(doubts, fmt.Sprintf("%.*s", maxWarningLength, warning))
 	}
 	if answer.partial {
 		doubts = append(doubts, "the server marked its answer as partial")

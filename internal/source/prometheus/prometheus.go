@@ -115,7 +115,7 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 		return 0, nil, wire.NoResponse(backend, err)
 	}
 	for name, value := range s.config.Headers {
-		request.Header.Set(name, value)
+		request.Header.Set(name, strings.TrimSpace(value))
 	}
 	request.Host = request.Header.Get("Host")
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")

@@ -1,0 +1,104 @@
+package open_test
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox/prom"
+)
+
+// cost is what following some workloads asks of a Prometheus.
+type cost struct {
+	coldQueries, hourQueries int64
+	coldSamples, hourSamples float64
+	coldTime                 time.Duration
+}
+
+var samplesStatistic = regexp.MustCompile(`"totalQueryableSamples":(\d+)`)
+
+// meter adds up the samples that Prometheus says each query read.
+type meter struct{ samples atomic.Int64 }
+
+func (m *meter) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if found := samplesStatistic.FindSubmatch(body[max(0, len(body)-500):]); found != nil {
+		count, _ := strconv.ParseInt(string(found[1]), 10, 64)
+		m.samples.Add(count)
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, err
+}
+
+// costOf follows workloads of two pods, with CPU limits, for a cold start on a
+// week of usage and then an hour.
+func costOf(tb testing.TB, namespaces, workloadsEach int, interval time.Duration) (c cost) {
+	tb.Helper()
+	s := sceneAt(tb, prom.New(tb, prom.Options{}))
+	read := &meter{}
+	s.settings.Metrics.Prometheus.QueryParameters = map[string]string{"stats": "all"}
+	s.options.Route = func(context.Context, string) (open.Route, error) { return open.Route{Transport: read}, nil }
+	f := &follower{source: s.source()}
+	for range namespaces {
+		one := sceneAt(tb, s.server)
+		for i := range workloadsEach {
+			name := fmt.Sprint("checkout-service-", i)
+			one.declare(v1alpha1.KindDeployment, name)
+			for n := range 2 {
+				u := between(noisy(podOf(name, n)), -7*day-2*time.Hour, 0)
+				limit := between(prom.Usage{Pod: u.Pod, Throttled: prom.Flat(0.1), Interval: interval}, -2*time.Hour, 0)
+				u.Interval = interval
+				one.add(u, limit)
+			}
+		}
+		f.join(one.subjects()...)
+	}
+	follow := func(from, to time.Duration) (queries int64, samples float64) {
+		for at := from; at <= to; at += step {
+			for _, r := range f.refresh(s, now.Add(at)) {
+				if cpu := s.app(r).CPU; cpu.Points != 2016 || cpu.Throttled == 0 {
+					tb.Fatalf("got %+v", cpu)
+				}
+			}
+		}
+		return s.queries.Swap(0), float64(read.samples.Swap(0))
+	}
+	start := time.Now()
+	c.coldQueries, c.coldSamples = follow(-time.Hour, -time.Hour)
+	c.coldTime = time.Since(start)
+	c.hourQueries, c.hourSamples = follow(-time.Hour+step, 0)
+	return c
+}
+
+func TestASteadyHourReadsATwentiethOfAColdStart(t *testing.T) {
+	t.Parallel()
+	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 3 || c.hourQueries != 36 || c.hourSamples == 0 || 20*c.hourSamples > c.coldSamples {
+		t.Errorf("got %+v", c)
+	}
+}
+
+// BenchmarkAThousandWorkloads takes minutes, mostly to write the samples.
+func BenchmarkAThousandWorkloads(b *testing.B) {
+	for b.Loop() {
+		c := costOf(b, 10, 100, step)
+		b.ReportMetric(float64(c.coldQueries), "cold-queries")
+		b.ReportMetric(c.coldSamples, "cold-samples")
+		b.ReportMetric(c.coldTime.Seconds(), "cold-seconds")
+		b.ReportMetric(float64(c.hourQueries), "hour-queries")
+		b.ReportMetric(c.hourSamples, "hour-samples")
+	}
+}
