@@ -24,7 +24,7 @@ func TestProbesGiveFactsOrSayWhyNot(t *testing.T) {
 	since := start.Add(-3 * time.Minute)
 	r.add("api", prom.Usage{Memory: steady.Memory, Throttled: func(at time.Time) float64 {
 		if at.Before(since) {
-			return 0
+			return 0.1
 		}
 		return 0.8
 	}})
