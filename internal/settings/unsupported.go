@@ -17,14 +17,10 @@ var unsupported = []string{
 
 	"metricsSource.prometheus.sigv4",
 
-	"metricsSource.prometheus.headers",
-	"metricsSource.prometheus.queryParameters",
 	"metricsSource.prometheus.bearerTokenSecret",
 	"metricsSource.prometheus.tls",
 
 	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
-
-	"cpu.surge", "memory.surge",
 
 	"cpu.startupBoost",
 
