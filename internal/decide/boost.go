@@ -48,13 +48,19 @@ func (p *pass) endBoosts() {
 		}
 		boost := *pod.Boost
 		wanted := p.settings == nil || p.settings.StartupBoost != nil
-		if until := p.boostDeadline(pod, boost.To); until.After(boost.Until) && pod.boosted() {
+		switch until := p.boostDeadline(pod, boost.To); {
+		case !pod.boosted():
+		case pod.stalled() && boost.Until.After(p.Now):
+			// The node has no room, and the start will not wait for it.
+			boost.Until = p.Now
+			pod.action.Marks.SetBoost(&boost)
+		case !pod.stalled() && until.After(boost.Until):
 			// A container has started, or started again, since the boost began.
 			boost.Until = until
 			pod.action.Marks.SetBoost(&boost)
 		}
 		starting := pod.Status.Phase == corev1.PodPending
-		running := wanted && !pod.stalled() && !p.reached(boost.Until)
+		running := wanted && !p.reached(boost.Until)
 		switch {
 		case pod.boosted() && (running || starting):
 		case pod.boosted():
@@ -99,7 +105,8 @@ func (p *pass) startBoosts() {
 		}
 		starting := p.startingContainers(pod)
 		until := p.boostDeadline(pod, starting)
-		if len(starting) == 0 || pod.Boost != nil && pod.Boost.Ended && !until.After(pod.Boost.Until) {
+		started := until.Add(-p.settings.StartupBoost.Duration)
+		if old := pod.Boost; len(starting) == 0 || old != nil && old.Ended && !(until.After(old.Until) && started.After(old.At)) {
 			continue
 		}
 		p.startBoost(pod, starting, until)

@@ -26,6 +26,9 @@ func (p *pass) followTrials() {
 		switch {
 		case pod.Garbled:
 			p.forgetGarbled(pod)
+		case pod.in(workload.PhaseInfeasible) && pod.trial.Harm != "" && pod.trial.Refusal != nil:
+			p.note(pod, block(v1alpha1.ReasonRevertFailed, "The node cannot give the earlier size back: "+sentence(pod.trial.Refusal.Message),
+				"kubectl delete pod -n "+pod.Namespace+" "+pod.Name))
 		case !pod.trial.Active():
 		case pod.sent():
 			p.followSent(pod)
@@ -78,6 +81,8 @@ func (p *pass) followSent(pod *pod) {
 		p.followApplied(pod)
 	case pod.in(workload.PhaseApplying):
 		p.followWaiting(pod, answer, message)
+	case answer == workload.Infeasible && pod.in(workload.PhaseReverting):
+		p.withdraw(pod, p.refusal(pod, message, true))
 	case answer != workload.InProgress:
 		p.note(pod, block(v1alpha1.ReasonRevertFailed, "The kubelet has not applied the earlier size: "+sentence(message),
 			"Make room on node "+pod.Spec.NodeName+", or delete the pod."))
@@ -181,21 +186,20 @@ func (pod *pod) heldBefore() v1alpha1.Sizes {
 // refused returns the objection to sending a size that the pod's node has
 // turned down. It lifts when the size or the node changes.
 func (p *pass) refused(pod *pod, to v1alpha1.Sizes) []v1alpha1.Verdict {
-	if !pod.in(workload.PhaseWithdrawing, workload.PhaseInfeasible) || pod.trial.Refusal == nil {
-		return nil
-	}
-	refusal := pod.trial.Refusal
 	allocatable := p.allocatable(pod)
-	nodeChanged := allocatable != (v1alpha1.Size{}) && allocatable != refusal.Allocatable
-	if nodeChanged || !near(refusal.Sizes, to) {
-		return nil
-	}
-	if !refusal.Until.IsZero() {
-		if p.reached(refusal.Until) {
-			return nil
+	for _, refusal := range pod.trial.Refusals() {
+		nodeChanged := allocatable != (v1alpha1.Size{}) && allocatable != refusal.Allocatable
+		if !nodeChanged && near(refusal.Sizes, to) && (refusal.Until.IsZero() || !p.reached(refusal.Until)) {
+			return []v1alpha1.Verdict{refusalVerdict(pod, refusal)}
 		}
-		return []v1alpha1.Verdict{wait(v1alpha1.ReasonResizeStuck,
-			"The kubelet did not apply this size, so it was withdrawn. "+sentence(refusal.Message), refusal.Until)}
+	}
+	return nil
+}
+
+func refusalVerdict(pod *pod, refusal workload.Refusal) v1alpha1.Verdict {
+	if !refusal.Until.IsZero() {
+		return wait(v1alpha1.ReasonResizeStuck,
+			"The kubelet did not apply this size, so it was withdrawn. "+sentence(refusal.Message), refusal.Until)
 	}
 	fix := "Put the size in the pod template, so that new pods start with it."
 	if refusal.Capacity {
@@ -203,7 +207,7 @@ func (p *pass) refused(pod *pod, to v1alpha1.Sizes) []v1alpha1.Verdict {
 	}
 	verdict := block(v1alpha1.ReasonInfeasibleBlocked, "The node cannot give this size, so it was withdrawn. "+sentence(refusal.Message), fix)
 	verdict.Object = "Node/" + pod.Spec.NodeName
-	return []v1alpha1.Verdict{verdict}
+	return verdict
 }
 
 // bounded cuts another component's message to what an annotation should hold.

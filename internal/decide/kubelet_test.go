@@ -79,6 +79,9 @@ func (pod *modelPod) resizeByHand(to string) {
 // kubelet answers every resize, and reports whether there was any.
 func (w *world) kubelet() (answered bool) {
 	for _, pod := range w.pods {
+		if pod.Status.ObservedGeneration == pod.Generation && len(pod.Status.Conditions) == 1 && pod.Status.Conditions[0].Type == corev1.PodReady {
+			continue
+		}
 		seen := workload.NewPod(pod.Pod)
 		answer, _ := seen.Answer()
 		waiting := answer == workload.Deferred || answer == workload.Errored

@@ -153,7 +153,7 @@ func (p *pass) proposalFor(m move, action gate.Action) gate.Proposal {
 func (p *pass) objections(m move, action gate.Action) []v1alpha1.Verdict {
 	pod := m.pod
 	verdicts := append(p.judge.Pod(p.proposalFor(m, action)), p.refused(pod, m.fitted.Sizes)...)
-	replaceable := pod.in(workload.PhaseApplying) && (pod.unsent() || pod.stalled()) && pod.trial.Nudges == 0 ||
+	replaceable := pod.in(workload.PhaseApplying) && (pod.unsent() || pod.stalled()) && pod.trial.Nudges == 0 && pod.trial.Cause != v1alpha1.CauseOOMBump ||
 		action == gate.Undo && pod.in(workload.PhaseApplying, workload.PhaseObserving)
 	switch {
 	case pod.boosting():

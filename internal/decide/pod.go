@@ -129,7 +129,7 @@ func (p *pass) templateDestination() shape.Destination {
 func (p *pass) begin(pod *pod, change int64, cause v1alpha1.ChangeCause, action gate.Action, to v1alpha1.Sizes) {
 	repeat := pod.of(change) && pod.in(workload.PhaseApplying) && maps.Equal(pod.trial.To, to)
 	if !repeat {
-		pod.trial = &workload.Trial{Change: change, Cause: cause, Phase: workload.PhaseApplying, From: pod.held()}
+		pod.trial = &workload.Trial{Change: change, Cause: cause, Phase: workload.PhaseApplying, From: pod.held(), Earlier: pod.trial.Refusals()}
 	}
 	p.send(pod, action, to)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +37,7 @@ type world struct {
 	t        testing.TB
 	now      time.Time
 	policy   *v1alpha1.AttunePolicy
+	settings gate.Fact[*settings.Settings]
 	record   *v1alpha1.AttuneWorkload
 	template corev1.PodSpec
 	batch    bool
@@ -56,6 +58,8 @@ type world struct {
 	refuse func(pod string) *gate.Failure
 	// crashAfter counts down the writes until the agent dies. Negative is never.
 	crashAfter int
+	// hurried skips the round trip through JSON, which costs more than deciding.
+	hurried bool
 	// check sees each resize before it is made.
 	check func(action decide.PodAction)
 
@@ -108,6 +112,10 @@ func (w *world) setPolicy(spec string) {
 		w.t.Fatal(err)
 	}
 	w.policy.Generation++
+	resolved, err := settings.Resolve(settings.Inputs{Policy: w.policy})
+	if w.settings = (gate.Fact[*settings.Settings]{Value: resolved}); err != nil {
+		w.settings = gate.Fact[*settings.Settings]{Unknown: err.Error()}
+	}
 }
 
 func (w *world) ask(prefix, value string) {
@@ -150,9 +158,7 @@ func (w *world) snapshot() *gate.Snapshot {
 	}
 	s.Workload.Value = owner
 	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Labels: map[string]string{"attune.io/initial-sizing": "enabled"}}}
-	if s.Settings.Value, err = settings.Resolve(settings.Inputs{Policy: w.policy}); err != nil {
-		s.Settings = gate.Fact[*settings.Settings]{Unknown: err.Error()}
-	}
+	s.Settings = w.settings
 	if w.measurement != v1alpha1.MeasurementUnavailable {
 		s.Measured.Evidence = w.evidence()
 	}
@@ -169,7 +175,7 @@ func (w *world) snapshot() *gate.Snapshot {
 func (w *world) pass() bool {
 	before := w.writes
 	w.plan = decide.Decide(w.snapshot())
-	if !equality.Semantic.DeepEqual(w.plan.Status, w.record.Status) {
+	if w.differs(w.plan.Status) {
 		if !w.write() {
 			return true
 		}
@@ -211,7 +217,18 @@ func (w *world) write() bool {
 	return true
 }
 
+func (w *world) differs(status v1alpha1.AttuneWorkloadStatus) bool {
+	if w.hurried && reflect.DeepEqual(&status, &w.record.Status) {
+		return false
+	}
+	return !equality.Semantic.DeepEqual(&status, &w.record.Status)
+}
+
 func (w *world) store(status v1alpha1.AttuneWorkloadStatus) {
+	if w.hurried {
+		w.record = &v1alpha1.AttuneWorkload{ObjectMeta: w.record.ObjectMeta, Spec: w.record.Spec, Status: status}
+		return
+	}
 	data, err := json.Marshal(status)
 	if err != nil {
 		w.t.Fatal(err)

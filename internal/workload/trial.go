@@ -57,6 +57,9 @@ type Trial struct {
 	Unchecked []string `json:"unchecked,omitempty"`
 	// Refusal is set from PhaseWithdrawing on.
 	Refusal *Refusal `json:"refusal,omitempty"`
+	// Earlier holds the refusals of earlier trials, so that two impossible sizes
+	// are not tried in turn for ever.
+	Earlier []Refusal `json:"earlier,omitempty"`
 }
 
 // Refusal is a size that a node cannot give.
@@ -75,6 +78,19 @@ type Refusal struct {
 func (t *Trial) Active() bool {
 	return t != nil && (t.Phase == PhaseApplying || t.Phase == PhaseObserving ||
 		t.Phase == PhaseReverting || t.Phase == PhaseWithdrawing)
+}
+
+// Refusals returns the last few sizes that the pod's node turned down, newest first.
+func (t *Trial) Refusals() []Refusal {
+	const kept = 3
+	switch {
+	case t == nil:
+		return nil
+	case t.Refusal == nil:
+		return t.Earlier
+	default:
+		return append([]Refusal{*t.Refusal}, t.Earlier[:min(len(t.Earlier), kept-1)]...)
+	}
 }
 
 // String gives the annotation's text.
