@@ -31,6 +31,14 @@ func (pod *pod) boostUntil() time.Time {
 	return pod.Boost.Until
 }
 
+// overrideBoost hands the boosted values over to a trial that changes the CPU.
+func (pod *pod) overrideBoost() {
+	boost := *pod.Boost
+	boost.Ended = true
+	pod.action.Marks.SetBoost(&boost)
+	pod.base = pod.Asked
+}
+
 // keepBoost leaves a boost in place under a resize that does not concern it.
 func keepBoost(pod *pod, to v1alpha1.Sizes) v1alpha1.Sizes {
 	if pod.boosted() && shows(to, pod.Boost.From) {

@@ -138,6 +138,9 @@ func (p *pass) begin(pod *pod, change int64, cause v1alpha1.ChangeCause, action 
 // the trial again only if that differs.
 func (p *pass) send(pod *pod, action gate.Action, to v1alpha1.Sizes) {
 	pod.taken = true
+	if pod.boosted() && !shows(to, pod.Boost.From) {
+		pod.overrideBoost()
+	}
 	restarts, stopped := expectations(pod.Pod, pod.base, to)
 	old := pod.trial
 	if !maps.Equal(old.To, to) || !maps.Equal(old.Before(), pod.base) ||
