@@ -1,0 +1,100 @@
+package bundle
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+)
+
+// Every value with "hush" in it is a secret, and each with "keep" is needed.
+var leakyObjects = []string{`
+apiVersion: attune.io/v1alpha1
+kind: AttunePolicy
+metadata:
+  namespace: keep-namespace
+  name: web
+  annotations:
+    kubectl.kubernetes.io/last-applied-configuration: '{"headers":{"A":"hush-applied"}}'
+    undo.attune.io/web: keep-undo
+spec:
+  metricsSource:
+    prometheus:
+      address: https://me:hush/pass@word@keep-host/keep-path?token=hush-query&hush-bare#hush-fragment
+      headers: {Authorization: Bearer hush-header, X-Scope-OrgID: keep-namespace}
+      queryParameters: {keep-parameter: hush-parameter}
+      matchers: {env: keep-matcher}
+  updateStrategy: {export: {pullRequest: {apiUrl: "me:hush-schemeless@forge"}}}
+status:
+  conditions:
+  - {message: 'keep-message: "hush-header" was refused by http://a:hush-prose@b/?k=hush-prose-query.'}
+`, `
+apiVersion: batch/v1
+kind: CronJob
+metadata:
+  name: nightly
+  labels: {env: keep-label}
+  managedFields: [{manager: keep-manager, fieldsV1: {"f:env": {'k:{"name":"hush-name"}': {}}}}]
+spec:
+  jobTemplate:
+    spec:
+      template:
+        metadata: {annotations: {vault/token: hush-annotation, karpenter.sh/do-not-disrupt: keep-annotation}}
+        spec:
+          volumes: [{flexVolume: {options: {password: hush-volume}}}]
+          initContainers: [{name: init, command: [login, hush-command]}]
+          containers:
+          - name: keep-container
+            args: [--token=hush-argument]
+            env: [{name: TOKEN, value: hush-env}]
+            envFrom: [{prefix: hush-prefix}]
+            livenessProbe: {httpGet: {httpHeaders: [{name: A, value: hush-probe}]}}
+            resources: {requests: {cpu: keep-request}}
+`, `
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec: {ephemeralContainers: [{name: debug, env: [{name: A, value: hush-debug}]}]}
+status: {containerStatuses: [{lastState: {terminated: {reason: keep-reason, message: hush-log}}}]}
+`,
+	`{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {token: hush-secret}}`,
+	`{apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: a}, data: {patch: hush-revision}}`,
+	`{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: a}, spec: {strategy: {canary: {args: [hush-rollout]}}}}`,
+}
+
+func TestSecretsAreRemovedAndTheRestIsKept(t *testing.T) {
+	files, err := unpack(bytes.NewReader(record(t, leakyObjects...)), MaxBytes)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var all []byte
+	for name, data := range files {
+		if at := bytes.Index(data, []byte("hush")); at >= 0 {
+			t.Errorf("%s holds %.30s", name, data[at:])
+		}
+		all = append(all, data...)
+	}
+	for _, want := range strings.Fields("namespace undo host path parameter matcher message label manager annotation container request reason") {
+		if !bytes.Contains(all, []byte("keep-"+want)) {
+			t.Errorf("keep-%s was lost", want)
+		}
+	}
+	if !bytes.Contains(files[answersFile], []byte("9007199254740993")) {
+		t.Errorf("a large integer was rounded: %s", files[answersFile])
+	}
+}
+
+func TestAddressesInTextLoseTheirCredentials(t *testing.T) {
+	for text, want := range map[string]string{
+		"see http://prom:9090/a, or ask":   "see http://prom:9090/a, or ask",
+		"at https://me:pw@prom/a.":         "at https://REDACTED@prom/a.",
+		`"http://prom?a=1&b=2" refused`:    `"http://prom?a=REDACTED&b=REDACTED" refused`,
+		"http://prom/?user=me@example.org": "http://REDACTED",
+		"http://me:p?w@prom":               "http://REDACTED@prom",
+		"image@sha256:abc":                 "image@sha256:abc",
+	} {
+		got := WithoutCredentials(text)
+		if got != want || WithoutCredentials(got) != got {
+			t.Errorf("%q gives %q, then %q; want %q", text, got, WithoutCredentials(got), want)
+		}
+	}
+}
