@@ -4,11 +4,13 @@ package bundle
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/version"
 
 	"attune.io/attune/internal/workload"
 )
@@ -38,10 +40,19 @@ type Manifest struct {
 	// Namespace is empty if it covers all namespaces.
 	Namespace string `json:"namespace,omitempty"`
 	// Policy is set if doctor was asked about one.
-	Policy  string           `json:"policy,omitempty"`
-	Cluster workload.Cluster `json:"cluster"`
+	Policy     string           `json:"policy,omitempty"`
+	Kubernetes version.Info     `json:"kubernetes"`
+	Cluster    workload.Cluster `json:"cluster"`
 	// Reads tells an object that did not exist from one that was not asked for.
 	Reads []Request `json:"reads"`
+}
+
+// Covers returns an error if the bundle is of another namespace.
+func (m *Manifest) Covers(namespace string) error {
+	if m.Namespace == "" || namespace == "" || namespace == m.Namespace {
+		return nil
+	}
+	return fmt.Errorf("the bundle holds only namespace %s; leave out -n, or make one with -A", m.Namespace)
 }
 
 // Request is one list or get, with its failure if it had one.

@@ -14,22 +14,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
-
-func testScheme(t testing.TB) *runtime.Scheme {
-	t.Helper()
-	scheme := runtime.NewScheme()
-	if err := errors.Join(corev1.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
-		t.Fatal(err)
-	}
-	return scheme
-}
 
 // record returns the file made by listing the kinds of some YAML documents.
 func record(t testing.TB, documents ...string) []byte {
@@ -44,7 +34,7 @@ func record(t testing.TB, documents ...string) []byte {
 			t.Fatal(err)
 		}
 	}
-	recorder := NewRecorder(cluster.Reader(testScheme(t)), testScheme(t))
+	recorder := NewRecorder(cluster.Reader())
 	for kind := range cluster.objects {
 		cluster.Reads = append(cluster.Reads, Request{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind})
 		var all unstructured.UnstructuredList
@@ -76,7 +66,7 @@ func open(t testing.TB, file []byte) client.Reader {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return b.Reader(testScheme(t))
+	return b.Reader()
 }
 
 var somePods = []string{
@@ -112,14 +102,13 @@ func TestListsSelectAsTheAPIServerDoes(t *testing.T) {
 }
 
 func TestAbsentRefusedAndUnreadAreToldApart(t *testing.T) {
-	scheme := testScheme(t)
 	forbidden := apierrors.NewForbidden(schema.GroupResource{Resource: "nodes"}, "", errors.New("no"))
 	cluster := &Bundle{Manifest: Manifest{Reads: []Request{
 		{APIVersion: "v1", Kind: "Pod"},
 		{APIVersion: "v1", Kind: "Node", Failure: new(forbidden.Status())},
 		{APIVersion: "attune.io/v1alpha1", Kind: "AttunePolicy", NotServed: true},
 	}}}
-	recorder := NewRecorder(cluster.Reader(scheme), scheme)
+	recorder := NewRecorder(cluster.Reader())
 	for _, list := range []client.ObjectList{&corev1.NodeList{}, &v1alpha1.AttunePolicyList{}} {
 		if recorder.List(t.Context(), list) == nil {
 			t.Fatalf("the recorder hid the failure to list %T", list)
@@ -155,7 +144,7 @@ func TestRecordingLeavesTheCallersObjectWhole(t *testing.T) {
 	}
 	pod := &unstructured.Unstructured{}
 	pod.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("Pod"))
-	if err := NewRecorder(cluster.Reader(testScheme(t)), testScheme(t)).Get(t.Context(), client.ObjectKey{Name: "web"}, pod); err != nil {
+	if err := NewRecorder(cluster.Reader()).Get(t.Context(), client.ObjectKey{Name: "web"}, pod); err != nil {
 		t.Fatal(err)
 	}
 	if got := pod.GetAnnotations()["note"]; got != "kept" {

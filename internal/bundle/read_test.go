@@ -115,7 +115,6 @@ func FuzzRead(f *testing.F) {
 	good := record(f, somePods...)
 	f.Add(good)
 	f.Add(repack(f, good, root, func(map[string][]byte) {}))
-	scheme := testScheme(f)
 	f.Fuzz(func(t *testing.T, file []byte) {
 		b, err := read(bytes.NewReader(file), 1<<20)
 		if err != nil {
@@ -128,7 +127,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("format %d was accepted", b.Format)
 		}
 		// Whatever was accepted must be usable, if only to give an error.
-		_ = b.Reader(scheme).List(t.Context(), &corev1.PodList{})
+		_ = b.Reader().List(t.Context(), &corev1.PodList{})
 		_ = b.Write(io.Discard)
 	})
 }

@@ -23,15 +23,12 @@ import (
 var ErrNotHeld = errors.New("not in the bundle")
 
 // Reader answers as the cluster did, refusals included.
-func (b *Bundle) Reader(scheme *runtime.Scheme) client.Reader { return reader{b, scheme} }
+func (b *Bundle) Reader() client.Reader { return reader{b} }
 
-type reader struct {
-	bundle *Bundle
-	scheme *runtime.Scheme
-}
+type reader struct{ bundle *Bundle }
 
 func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object, _ ...client.GetOption) error {
-	request, err := getRequest(r.scheme, key, into)
+	request, err := getRequest(key, into)
 	if err != nil {
 		return err
 	}
@@ -47,7 +44,7 @@ func (r reader) Get(_ context.Context, key client.ObjectKey, into client.Object,
 
 func (r reader) List(_ context.Context, into client.ObjectList, opts ...client.ListOption) error {
 	options := (&client.ListOptions{}).ApplyOptions(opts)
-	request, err := listRequest(r.scheme, into, options)
+	request, err := listRequest(into, options)
 	if err != nil {
 		return err
 	}

@@ -8,19 +8,30 @@ import (
 	"strings"
 	"sync"
 
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+
+	"attune.io/attune/pkg/api/v1alpha1"
 )
+
+// scheme names the kind of a typed object.
+var scheme = sync.OnceValue(func() *runtime.Scheme {
+	all := runtime.NewScheme()
+	utilruntime.Must(errors.Join(clientgoscheme.AddToScheme(all), apiextensionsv1.AddToScheme(all), v1alpha1.AddToScheme(all)))
+	return all
+})
 
 // Recorder is a reader that keeps a redacted copy of all that passes through it.
 type Recorder struct {
-	live   client.Reader
-	scheme *runtime.Scheme
+	live client.Reader
 
 	mu      sync.Mutex
 	bundle  Bundle
@@ -28,13 +39,13 @@ type Recorder struct {
 }
 
 // NewRecorder records the reads made of a cluster.
-func NewRecorder(live client.Reader, scheme *runtime.Scheme) *Recorder {
-	return &Recorder{live: live, scheme: scheme, secrets: secrets{}}
+func NewRecorder(live client.Reader) *Recorder {
+	return &Recorder{live: live, secrets: secrets{}}
 }
 
 // Get implements client.Reader.
 func (r *Recorder) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
-	request, err := getRequest(r.scheme, key, into)
+	request, err := getRequest(key, into)
 	if err != nil {
 		return err
 	}
@@ -46,7 +57,7 @@ func (r *Recorder) Get(ctx context.Context, key client.ObjectKey, into client.Ob
 
 // List implements client.Reader.
 func (r *Recorder) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
-	request, err := listRequest(r.scheme, into, (&client.ListOptions{}).ApplyOptions(opts))
+	request, err := listRequest(into, (&client.ListOptions{}).ApplyOptions(opts))
 	if err != nil {
 		return err
 	}
@@ -98,13 +109,13 @@ func (r *Recorder) keep(request Request, items []runtime.Object) error {
 	return nil
 }
 
-func getRequest(scheme *runtime.Scheme, key client.ObjectKey, into client.Object) (Request, error) {
-	kind, err := apiutil.GVKForObject(into, scheme)
+func getRequest(key client.ObjectKey, into client.Object) (Request, error) {
+	kind, err := apiutil.GVKForObject(into, scheme())
 	return Request{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: key.Namespace, Name: key.Name}, err
 }
 
-func listRequest(scheme *runtime.Scheme, into client.ObjectList, options *client.ListOptions) (Request, error) {
-	kind, err := apiutil.GVKForObject(into, scheme)
+func listRequest(into client.ObjectList, options *client.ListOptions) (Request, error) {
+	kind, err := apiutil.GVKForObject(into, scheme())
 	request := Request{APIVersion: kind.GroupVersion().String(), Kind: strings.TrimSuffix(kind.Kind, "List"), Namespace: options.Namespace}
 	if options.LabelSelector != nil {
 		request.Labels = options.LabelSelector.String()
@@ -115,7 +126,9 @@ func listRequest(scheme *runtime.Scheme, into client.ObjectList, options *client
 	return request, err
 }
 
-func (r Request) kind() schema.GroupVersionKind { return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind) }
+func (r Request) kind() schema.GroupVersionKind {
+	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
+}
 
 // Finish returns the bundle of all that was read. The recorder is spent.
 func (r *Recorder) Finish(manifest Manifest, answers map[string]json.RawMessage, findings json.RawMessage) (*Bundle, error) {

@@ -1,0 +1,128 @@
+// Package doctor finds why Attune is not doing its job in a cluster, and says
+// how to fix it. It only reads.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/bundle"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/version"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/checks"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+// DefaultTimeout is the time that each check is given.
+const DefaultTimeout = 30 * time.Second
+
+// Options narrows a run. The zero value checks every namespace.
+type Options struct {
+	Namespace string
+	// Policy names one policy of the Namespace.
+	Policy string
+	// PrometheusURL is queried in place of the policies' own addresses.
+	PrometheusURL string
+	// Timeout is for each check.
+	Timeout time.Duration
+	// Bundle, if set, receives a support bundle.
+	Bundle io.Writer
+}
+
+// Run checks a live cluster. The reader must know Kubernetes' kinds and Attune's.
+// An error means that the checks could not be run, never that one failed.
+func Run(ctx context.Context, config *rest.Config, reader client.Reader, options Options) (*Report, error) {
+	api, err := kubernetes.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	v := &view.View{
+		Namespace: options.Namespace, Policy: options.Policy, Plugin: version.String(), Reader: reader,
+		Live: &view.Live{Config: config, API: api, Reader: reader, PrometheusURL: options.PrometheusURL},
+	}
+	if v.Now, err = serverTime(ctx, config, api); err != nil {
+		return nil, err
+	}
+	if options.Bundle == nil {
+		return examine(ctx, v, options)
+	}
+	recorder := bundle.NewRecorder(reader)
+	v.Reader = recorder
+	report, err := examine(ctx, v, options)
+	if err != nil {
+		return nil, err
+	}
+	return report, writeBundle(ctx, v, recorder, report, options.Bundle)
+}
+
+// RunBundle checks the cluster that a support bundle holds, as it was then. It
+// covers what the bundle does, unless the options narrow that.
+func RunBundle(ctx context.Context, file io.Reader, options Options) (*Report, error) {
+	b, err := bundle.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	v := &view.View{
+		Namespace: cmp.Or(options.Namespace, b.Namespace), Policy: cmp.Or(options.Policy, b.Policy),
+		Plugin: b.Plugin, Now: b.CreatedAt, Reader: b.Reader(), Answers: b.Answers,
+	}
+	if err := b.Covers(v.Namespace); err != nil {
+		return nil, err
+	}
+	return examine(ctx, v, options)
+}
+
+func examine(ctx context.Context, v *view.View, options Options) (*Report, error) {
+	if err := checkScope(ctx, v); err != nil {
+		return nil, err
+	}
+	all, err := check.Run(ctx, checks.All, v, cmp.Or(options.Timeout, DefaultTimeout))
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{Namespace: v.Namespace, Policy: v.Policy}
+	for i := range all {
+		report.Checks = append(report.Checks, summarize(&all[i]))
+	}
+	return report, nil
+}
+
+// checkScope keeps a mistyped or forbidden scope from getting a clean report.
+func checkScope(ctx context.Context, v *view.View) error {
+	list, err := view.List(ctx, v, &v1alpha1.AttunePolicyList{})
+	if err != nil && !meta.IsNoMatchError(err) {
+		return err
+	}
+	if v.Namespace != "" && len(list.Items) == 0 {
+		if _, err := v.Namespaces(ctx); apierrors.IsNotFound(err) {
+			return fmt.Errorf("there is no namespace %q; name another with -n, or check all with -A", v.Namespace)
+		}
+	}
+	var names []string
+	for i := range list.Items {
+		names = append(names, list.Items[i].Name)
+	}
+	if v.Policy == "" || err != nil || slices.Contains(names, v.Policy) {
+		return nil
+	}
+	where := "any namespace"
+	if v.Namespace != "" {
+		where = "namespace " + v.Namespace
+	}
+	if nearest, found := text.Nearest(v.Policy, names); found {
+		return fmt.Errorf("there is no policy %q in %s; did you mean %q?", v.Policy, where, nearest)
+	}
+	return fmt.Errorf("there is no policy %q in %s; `kubectl get attunepolicies -A` lists them", v.Policy, where)
+}

@@ -1,0 +1,190 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
+	agents, err := v.Agents(ctx)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	alive := len(agents) > 0 && agents[0].Alive(v.Now)
+	var outcome check.Outcome
+	pods, _ := v.AgentPods(ctx) //nolint:errcheck // the pods only add the reason
+	for i := range pods {
+		if finding, troubled := agentPodTrouble(workload.NewPod(&pods[i])); troubled {
+			if !alive {
+				finding.Severity = check.Fail
+			}
+			outcome.Add(finding)
+		}
+	}
+	for _, agent := range agents {
+		if agent.Stalled != "" {
+			outcome.Add(check.Finding{
+				Severity: check.Fail, Object: agentObject(agent),
+				Cause: fmt.Sprintf("the agent's %s loop has stalled", agent.Stalled),
+				Fix:   "keep its log for a bug report, then restart it", Commands: []string{agentLogs(agent), on("delete", agentObject(agent))},
+			})
+		}
+	}
+	switch {
+	case alive:
+		outcome.Fine = fmt.Sprintf("the agent is running in %s", agents[0].Namespace)
+	case len(outcome.Findings) == 0:
+		outcome.Add(absentAgent(agents, pods, v.Now))
+	}
+	return outcome, nil
+}
+
+func agentObject(agent agentinfo.Agent) check.Object {
+	return check.Object{Kind: "Pod", Namespace: agent.Namespace, Name: agent.Pod}
+}
+
+func agentLogs(agent agentinfo.Agent) string {
+	return kubectl("logs", agent.Pod, "-n", agent.Namespace)
+}
+
+func absentAgent(agents []agentinfo.Agent, pods []corev1.Pod, now time.Time) check.Finding {
+	finding := check.Finding{Severity: check.Fail}
+	switch {
+	case len(pods) > 0:
+		finding.Object = check.Object{Kind: "Pod", Namespace: pods[0].Namespace, Name: pods[0].Name}
+		finding.Cause, finding.Fix = "the agent has a pod, but sends no heartbeat", "read its log"
+		finding.Commands = []string{kubectl("logs", pods[0].Name, "-n", pods[0].Namespace)}
+	case len(agents) > 0:
+		finding.Cause = "the agent has stopped: its last heartbeat was " + text.Relative(agents[0].Heartbeat, now)
+		finding.Fix = "start it again; see whether its Deployment is scaled to zero or cannot create pods"
+		finding.Commands = []string{kubectl("describe", "deployments", "-n", agents[0].Namespace, "-l", "app.kubernetes.io/name=attune")}
+	default:
+		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout of the release"
+		finding.Commands = []string{"helm install attune charts/attune -n " + view.UsualNamespace + " --create-namespace"}
+	}
+	return finding
+}
+
+func agentPodTrouble(pod *workload.Pod) (check.Finding, bool) {
+	object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
+	found := func(cause, fix, command string) (check.Finding, bool) {
+		return check.Finding{Object: object, Cause: cause, Fix: fix, Commands: []string{command}}, pod.Live()
+	}
+	for _, status := range pod.Status.ContainerStatuses {
+		waiting := cmp.Or(status.State.Waiting, &corev1.ContainerStateWaiting{}).Reason
+		switch {
+		case waiting == "CrashLoopBackOff" && pod.LastOOMKill(status.Name) != nil:
+			return found("the agent is crash-looping: it runs out of memory",
+				"raise its memory limit in the chart's values, or narrow watchNamespaces", on("describe", object))
+		case waiting == "CrashLoopBackOff":
+			return found("the agent is crash-looping", "the end of its last log says why",
+				kubectl("logs", pod.Name, "-n", pod.Namespace, "--previous", "--tail=20"))
+		case strings.Contains(waiting, "Image"):
+			return found(fmt.Sprintf("the agent's image %s cannot be pulled (%s)", status.Image, waiting),
+				"correct image.repository, image.tag or imagePullSecrets in the chart's values", on("describe", object))
+		case strings.HasSuffix(waiting, "Error"):
+			return found(fmt.Sprintf("the agent's container cannot start (%s)", waiting), "its events say why", on("describe", object))
+		}
+	}
+	for _, c := range pod.Status.Conditions {
+		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
+			return found("the agent's pod fits on no node", "make room, or lower its requests in the chart's values", on("describe", object))
+		}
+	}
+	return check.Finding{}, false
+}
+
+func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
+	agents, err := v.Agents(ctx)
+	outcome := check.Fine("plugin and agent are both %s", v.Plugin)
+	for _, agent := range agents {
+		if strings.TrimPrefix(agent.Version, "v") == strings.TrimPrefix(v.Plugin, "v") {
+			continue
+		}
+		finding := check.Finding{
+			Object: agentObject(agent),
+			Cause:  fmt.Sprintf("the agent is %s and this plugin is %s, so explain may not reproduce its numbers", agent.Version, v.Plugin),
+			Fix:    "use the plugin of the agent's release, or upgrade the chart and its CRDs",
+		}
+		if older(v.Plugin, agent.Version) {
+			finding.Fix, finding.Commands = "upgrade the plugin", []string{kubectl("krew", "upgrade", "attune")}
+		}
+		outcome.Add(finding)
+	}
+	return outcome, err
+}
+
+func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error) {
+	agents, err := v.Agents(ctx)
+	if err != nil || len(agents) == 0 {
+		return check.Skip("there is no agent"), err
+	}
+	policies, err := v.Policies(ctx)
+	var outside []*view.Policy
+	wanted := slices.Clone(agents[0].WatchNamespaces)
+	for _, p := range policies {
+		if !slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Watches(p.Namespace) }) {
+			outside, wanted = append(outside, p), append(wanted, p.Namespace)
+		}
+	}
+	slices.Sort(wanted)
+	value := "watchNamespaces={" + strings.Join(slices.Compact(wanted), ",") + "}"
+	outcome := check.Fine("the agent watches every policy's namespace")
+	for _, p := range outside {
+		outcome.Add(check.Finding{
+			Severity: check.Fail, Object: policyObject(p),
+			Cause: "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
+			Fix:   "add it to the chart's watchNamespaces",
+			Commands: []string{fmt.Sprintf("helm upgrade attune charts/attune -n %s --reuse-values --set %s",
+				text.ShellQuote(agents[0].Namespace), text.ShellQuote(value))},
+		})
+	}
+	return outcome, err
+}
+
+// patience is how long the agent may take over an edit before it counts as late.
+const patience = 2 * time.Minute
+
+func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
+	agents, err := v.Agents(ctx)
+	if err != nil || len(agents) == 0 {
+		return check.Skip("there is no agent"), err
+	}
+	policies, err := v.Policies(ctx)
+	outcome := check.Fine("the agent is not behind on any policy")
+	for _, p := range policies {
+		edited := lastEdit(&p.ObjectMeta)
+		if p.Status.ObservedGeneration >= p.Generation || p.DeletionTimestamp != nil ||
+			v.Now.Sub(edited) < patience || v.Now.Sub(agents[0].StartedAt) < patience {
+			continue
+		}
+		outcome.Add(check.Finding{
+			Severity: check.Fail, Object: policyObject(p), Detail: "edited " + text.Relative(edited, v.Now),
+			Cause: "the agent is running, but has not taken up the policy's latest edit",
+			Fix:   "look for errors in its log; if there are none, raise --max-concurrent-reconciles", Commands: []string{agentLogs(agents[0])},
+		})
+	}
+	return outcome, err
+}
+
+func lastEdit(meta *metav1.ObjectMeta) (at time.Time) {
+	for _, entry := range meta.ManagedFields {
+		if entry.Subresource == "" && entry.Time != nil && entry.Time.After(at) {
+			at = entry.Time.Time
+		}
+	}
+	return cmp.Or(at, meta.CreationTimestamp.Time)
+}

@@ -1,0 +1,70 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	utilversion "k8s.io/apimachinery/pkg/util/version"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+func kubernetesVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
+	info, err := v.Version(ctx)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	version, err := utilversion.ParseGeneric(info.GitVersion)
+	if err != nil {
+		return check.Skip("the API server gives its version as %q", info.GitVersion), nil //nolint:nilerr // the skip says it
+	}
+	if version.LessThan(utilversion.MajorMinor(1, workload.OldestMinor)) {
+		return check.Found(check.Finding{
+			Severity: check.Fail,
+			Cause:    fmt.Sprintf("Kubernetes %s cannot resize pods in place", info.GitVersion),
+			Fix:      fmt.Sprintf("upgrade to 1.%d or later; `kubectl attune scan` works meanwhile", workload.OldestMinor+1),
+		}), nil
+	}
+	return check.Fine("Kubernetes %s", info.GitVersion), nil
+}
+
+func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
+	served, err := v.Served(ctx, corev1.SchemeGroupVersion)
+	if err != nil || slices.Contains(served, "pods/resize") {
+		return check.Fine("pods/resize is served"), err
+	}
+	return check.Found(check.Finding{
+		Severity: check.Fail,
+		Cause:    "the API server does not serve pods/resize, so no pod can be resized in place",
+		Fix:      "turn on the InPlacePodVerticalScaling feature gate on the control plane and every kubelet; it is on by default from 1.33",
+	}), nil
+}
+
+// cgroupV2 goes by a kubelet metric, because no field of a Node gives the version.
+func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
+	unknown := check.Found(check.Finding{
+		Cause: "could not determine whether the nodes use cgroup v2",
+		Fix:   "most do; on a node, `stat -fc %T /sys/fs/cgroup` prints cgroup2fs",
+	})
+	all, err := backends(ctx, v)
+	if err != nil {
+		return unknown, nil //nolint:nilerr // metrics-backend reports it
+	}
+	for _, b := range all {
+		switch {
+		case b.CgroupV1 > 0:
+			return check.Found(check.Finding{
+				Cause: "cgroup v1 is in use on " + text.Plural(b.CgroupV1, "node") + ", where a resize is less reliable",
+				Fix:   "move to a node image with cgroup v2; the query `kubelet_cgroup_version == 1` lists the nodes",
+			}), nil
+		case b.CgroupV2 > 0:
+			return check.Fine("cgroup v2 on %s", text.Plural(b.CgroupV2, "node")), nil
+		}
+	}
+	return unknown, nil
+}

@@ -1,0 +1,75 @@
+// Package checks holds doctor's checks. To add one, write its function, list it
+// here, and give it an entry in docs/troubleshooting.md and a row in test/doctor.
+package checks
+
+import "attune.io/attune/pkg/doctor/internal/check"
+
+type ids = []check.ID
+
+// The report's headings.
+const (
+	groupCluster  = "Cluster"
+	groupAgent    = "Agent"
+	groupPolicies = "Policies"
+	groupMetrics  = "Metrics"
+	groupResizes  = "Resizes"
+)
+
+var (
+	installed = ids{"crds"}
+	// sourceFaults are the deeper causes of a backend that the agent cannot use.
+	sourceFaults = ids{"settings", "secrets", "prometheus-service"}
+)
+
+// All lists the checks in the order of the report. A check may name only those
+// above it.
+var All = []check.Check{
+	{Group: groupCluster, ID: "kubernetes-version", Run: kubernetesVersion},
+	{Group: groupCluster, ID: "pods-resize", Run: podsResize, Needs: ids{"kubernetes-version"}},
+	{Group: groupCluster, ID: "cgroup-v2", Run: cgroupV2, Optional: true},
+	{Group: groupCluster, ID: "crds", Run: crdsInstalled},
+	{Group: groupCluster, ID: "crds-current", Run: crdsCurrent, Needs: installed},
+
+	{Group: groupAgent, ID: "agent-running", Run: agentRunning},
+	{Group: groupAgent, ID: "agent-version", Run: agentVersion, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
+	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
+
+	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
+	{Group: groupPolicies, ID: "schedule", Run: scheduleOpens, Needs: installed},
+	{Group: groupPolicies, ID: "defaults", Run: defaultsCount, Needs: installed},
+	{Group: groupPolicies, ID: "workload-crd", Run: workloadCRD, Needs: installed},
+	{Group: groupPolicies, ID: "target-name", Run: targetName, Needs: installed},
+	{Group: groupPolicies, ID: "target-selector", Run: targetSelector, Needs: installed},
+	{Group: groupPolicies, ID: "idle-settings", Run: idleSettings, Needs: installed},
+	{Group: groupPolicies, ID: "containers", Run: containerNames, Needs: installed},
+	{Group: groupPolicies, ID: "shadowed", Run: shadowed, Needs: installed},
+	{Group: groupPolicies, ID: "paused", Run: paused, Needs: installed},
+	{Group: groupPolicies, ID: "deletion", Run: stuckDeletion, Needs: installed},
+
+	{Group: groupMetrics, ID: "secrets", Run: secretsPresent, Needs: installed},
+	{Group: groupMetrics, ID: "prometheus-service", Run: prometheusService, Needs: installed},
+	{Group: groupMetrics, ID: "metrics-backend", Run: metricsBackend, YieldsTo: sourceFaults},
+	{Group: groupMetrics, ID: "cadvisor-series", Run: cadvisorSeries, YieldsTo: ids{"workload-crd", "target-name", "target-selector"}},
+	{Group: groupMetrics, ID: "retention", Run: retention, Optional: true},
+	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
+	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
+	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers"}},
+
+	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
+	{Group: groupResizes, ID: "pods-deferred", Run: podsDeferred.run, Needs: installed},
+	{Group: groupResizes, ID: "pods-infeasible", Run: podsInfeasible.run, Needs: installed},
+	{Group: groupResizes, ID: "observation", Run: observation, Needs: installed},
+	{Group: groupResizes, ID: "revert-rate", Run: revertRate, Needs: installed},
+	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
+	{Group: groupResizes, ID: "edit-war", Run: editWar.run, Needs: installed},
+	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "consolidation", Run: consolidation, Needs: installed, Optional: true},
+
+	// These two show whatever the agent says that no check above has put better.
+	{Group: groupResizes, ID: "verdicts", Run: otherVerdicts, Needs: installed},
+	{Group: groupResizes, ID: "conditions", Run: conditions, Needs: installed, YieldsTo: ids{
+		"watched-namespaces", "settings", "schedule", "workload-crd", "target-name", "target-selector", "containers",
+		"shadowed", "metrics-backend", "cadvisor-series", "data-fresh", "data-quality", "data-points",
+	}},
+}

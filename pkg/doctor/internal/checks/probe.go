@@ -1,0 +1,246 @@
+package checks
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/guard"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/wire"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+const (
+	// probeTime keeps an address that the laptop cannot reach from holding up the report.
+	probeTime   = 8 * time.Second
+	pingTime    = 3 * time.Second
+	maxBackends = 20
+	// maxCensuses bounds the namespaces looked into on one backend.
+	maxCensuses = 10
+)
+
+// backend is what doctor saw of one Prometheus, from where it runs.
+type backend struct {
+	Address string `json:"address"`
+	// Policies lists those that use it. It is empty for the defaults' own.
+	Policies []types.NamespacedName `json:"policies,omitempty"`
+	// Withheld is set when the agent sends credentials that doctor did not.
+	Withheld bool `json:"withheld,omitempty"`
+	// Cause, Problem and Fix say why it could not be used from here.
+	Cause   usage.Cause `json:"cause,omitempty"`
+	Problem string      `json:"problem,omitempty"`
+	Fix     string      `json:"fix,omitempty"`
+
+	Retention time.Duration `json:"retention,omitempty"`
+	CgroupV1  int           `json:"cgroupV1,omitempty"`
+	CgroupV2  int           `json:"cgroupV2,omitempty"`
+	// Censuses covers the namespaces where the agent has shown no fresh samples.
+	Censuses []census `json:"censuses,omitempty"`
+
+	settings *settings.Settings
+}
+
+// census is the count of one namespace's series or, for "", of all.
+type census struct {
+	Namespace string       `json:"namespace"`
+	Counts    usage.Census `json:"counts"`
+	// Unmatched is set when the series show without the matchers.
+	Unmatched bool `json:"unmatched,omitempty"`
+	// LabelNames is set when they show under these names.
+	LabelNames *v1alpha1.LabelNames `json:"labelNames,omitempty"`
+}
+
+// backends probes each distinct Prometheus once, however many policies use it.
+func backends(ctx context.Context, v *view.View) ([]*backend, error) {
+	return view.Ask(v, "metrics backends", func(live *view.Live) ([]*backend, error) {
+		all, err := distinctBackends(ctx, v, live)
+		ctx, cancel := context.WithTimeout(ctx, probeTime)
+		defer cancel()
+		var probes sync.WaitGroup
+		for _, b := range all {
+			probes.Go(func() { b.probe(ctx, live, v.Now) })
+		}
+		probes.Wait()
+		return all, err
+	})
+}
+
+func distinctBackends(ctx context.Context, v *view.View, live *view.Live) ([]*backend, error) {
+	// Before Attune is installed there are no policies, but there may be a Prometheus.
+	policies, _ := v.Policies(ctx) //nolint:errcheck // see above
+	fresh := freshPolicies(ctx, v)
+	var all []*backend
+	known := map[open.Key]*backend{}
+	for _, p := range policies {
+		m := p.Settings.Metrics
+		if m.Backend != settings.BackendPrometheus || !p.Active() || slices.ContainsFunc(p.Errors, aboutMetrics) ||
+			(p.Unseen != nil && m.Prometheus.Address == "" && live.PrometheusURL == "") {
+			continue
+		}
+		b := newBackend(p.Settings)
+		if key := open.KeyOf(b.settings); known[key] != nil {
+			known[key].Withheld, b = known[key].Withheld || b.Withheld, known[key]
+		} else if len(all) < maxBackends {
+			known[key], all = b, append(all, b)
+		}
+		b.Policies = append(b.Policies, p.Key())
+		if !fresh[p.Key()] && len(b.Censuses) < maxCensuses && b.census(p.Namespace) == nil {
+			b.Censuses = append(b.Censuses, census{Namespace: p.Namespace})
+		}
+	}
+	if len(policies) > 0 {
+		return all, nil
+	}
+	defaults, _ := v.Defaults(ctx) //nolint:errcheck // as for the policies
+	if s := settings.Salvage(settings.Inputs{ClusterDefaults: defaults.ClusterDefaults}); s.Metrics.Backend == settings.BackendPrometheus {
+		all = []*backend{newBackend(s)}
+		all[0].Censuses = []census{{}}
+	}
+	return all, nil
+}
+
+func aboutMetrics(e settings.Error) bool { return strings.HasPrefix(e.Field, "metricsSource") }
+
+// freshPolicies holds those for which the agent has fresh samples.
+func freshPolicies(ctx context.Context, v *view.View) map[types.NamespacedName]bool {
+	records, _ := v.Sized(ctx) //nolint:errcheck // without records, doctor looks for itself
+	fresh := map[types.NamespacedName]bool{}
+	for _, r := range records {
+		if r.Status.Measurement.State == v1alpha1.MeasurementFresh {
+			fresh[r.Policy.Key()] = true
+		}
+	}
+	return fresh
+}
+
+// newBackend drops everything that may be a credential: doctor sends none.
+func newBackend(s *settings.Settings) *backend {
+	bare := *s
+	p := &bare.Metrics.Prometheus
+	address, _, queried := strings.Cut(p.Address, "?")
+	withheld := queried || len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil
+	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames}
+	return &backend{Address: address, Withheld: withheld, settings: &bare}
+}
+
+func (b *backend) census(namespace string) *census {
+	if i := slices.IndexFunc(b.Censuses, func(c census) bool { return c.Namespace == namespace }); i >= 0 {
+		return &b.Censuses[i]
+	}
+	return nil
+}
+
+// inspector is a source that can answer doctor's questions.
+type inspector interface {
+	usage.Source
+	usage.Inspector
+	usage.SLOProber
+}
+
+func inspect(ctx context.Context, live *view.Live, s *settings.Settings) (inspector, error) {
+	source, err := open.Source(ctx, s, open.Options{
+		Guard:  guard.Guard{AllowLoopback: true},
+		Limits: wire.Limits{QPS: 100, Burst: 100},
+		Route: func(context.Context, string) (open.Route, error) {
+			return open.Route{Address: live.PrometheusURL}, nil
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if i, ok := source.(inspector); ok {
+		return i, nil
+	}
+	source.Close()
+	return nil, &usage.Error{Cause: usage.CauseConfig, Problem: "this backend cannot be inspected", Fix: "see the policy's conditions"}
+}
+
+func (b *backend) probe(ctx context.Context, live *view.Live, now time.Time) {
+	if live.PrometheusURL != "" {
+		b.Address = live.PrometheusURL
+	}
+	source, err := inspect(ctx, live, b.settings)
+	if err == nil {
+		defer source.Close()
+		pingCtx, cancel := context.WithTimeout(ctx, pingTime)
+		defer cancel()
+		err = source.Ping(pingCtx)
+	}
+	if err != nil {
+		failure := usage.AsError(err)
+		b.Cause, b.Problem, b.Fix, b.Censuses = failure.Cause, failure.Problem, failure.Fix, nil
+		return
+	}
+	b.Retention, _ = source.Retention(ctx) //nolint:errcheck // zero is unknown
+	b.countCgroups(ctx, source, now)
+	wanted := b.Censuses
+	b.Censuses = nil
+	for _, c := range wanted {
+		if c.Counts, err = source.Census(ctx, c.Namespace, now); err == nil {
+			c.lookElsewhere(ctx, live, b.settings, now)
+			b.Censuses = append(b.Censuses, c)
+		}
+	}
+}
+
+func (b *backend) countCgroups(ctx context.Context, source inspector, now time.Time) {
+	if len(b.settings.Metrics.Prometheus.Matchers) > 0 {
+		return // The store holds other clusters' nodes too.
+	}
+	versions, _ := source.Evaluate(ctx, "", "kubelet_cgroup_version", now) //nolint:errcheck // none is unknown
+	for _, version := range versions {
+		if version == 1 {
+			b.CgroupV1++
+		} else {
+			b.CgroupV2++
+		}
+	}
+}
+
+// usualRelabellings are the names under which scrapers are known to store
+// cAdvisor's labels, the likelier to be right first.
+var usualRelabellings = []v1alpha1.LabelNames{
+	{Namespace: "exported_namespace", Pod: "exported_pod", Container: "exported_container"},
+	{Namespace: "exported_namespace", Pod: "exported_pod", Container: "container"},
+	{Namespace: "exported_namespace", Pod: "pod", Container: "container"},
+	{Namespace: "namespace", Pod: "pod_name", Container: "container_name"},
+	{Namespace: "kubernetes_namespace", Pod: "kubernetes_pod_name", Container: "container"},
+	{Namespace: "k8s_namespace_name", Pod: "k8s_pod_name", Container: "k8s_container_name"},
+	{Namespace: "namespace", Pod: "pod", Container: "container"},
+}
+
+// lookElsewhere finds the settings under which missing series do show.
+func (c *census) lookElsewhere(ctx context.Context, live *view.Live, s *settings.Settings, now time.Time) {
+	if c.Counts.Memory > 0 || c.Counts.Unfiltered == 0 {
+		return
+	}
+	shows := func(matchers map[string]string, names v1alpha1.LabelNames) bool {
+		trial := *s
+		trial.Metrics.Prometheus.Matchers, trial.Metrics.Prometheus.LabelNames = matchers, names
+		source, err := inspect(ctx, live, &trial)
+		if err != nil {
+			return false
+		}
+		defer source.Close()
+		counts, err := source.Census(ctx, c.Namespace, now)
+		return err == nil && counts.Memory > 0
+	}
+	p := s.Metrics.Prometheus
+	if c.Unmatched = len(p.Matchers) > 0 && shows(nil, p.LabelNames); c.Unmatched {
+		return
+	}
+	for _, names := range usualRelabellings {
+		if names != p.LabelNames && shows(p.Matchers, names) {
+			c.LabelNames = &names
+			return
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
+	policies, err := v.Policies(ctx)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	outcome := check.Fine("no policy's namespace is frozen")
+	namespaces, unread := v.Namespaces(ctx)
+	blamed := map[string]bool{}
+	for i := range namespaces {
+		name := namespaces[i].Name
+		if !workload.IsTrue(namespaces[i].Annotations[v1alpha1.AnnotationFreeze]) ||
+			!slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Namespace == name }) {
+			continue
+		}
+		object := check.Object{Kind: "Namespace", Name: name}
+		blamed[name] = true
+		outcome.Add(check.Finding{
+			Object: object, Cause: "the namespace is frozen, so no new change starts in it; reverts still run",
+			Fix: "when the time has come, lift the freeze", Commands: []string{on("annotate", object, v1alpha1.AnnotationFreeze+"-")},
+		})
+	}
+	// The agent may see a freeze that doctor may not, or be unable to look.
+	held, err := verdictFindings(ctx, v, func(verdict v1alpha1.Verdict) bool { return verdict.Reason == v1alpha1.ReasonNamespaceFrozen })
+	outcome.Findings = append(outcome.Findings, slices.DeleteFunc(held, func(f check.Finding) bool { return blamed[f.Object.Namespace] })...)
+	if len(outcome.Findings) > 0 {
+		return outcome, nil
+	}
+	return outcome, cmp.Or(err, unread)
+}
+
+// observationSlack covers the kubelet's delay and the checks that need a whole
+// window after the observation period.
+const observationSlack = 15 * time.Minute
+
+// observation reads the pods themselves, since a stuck agent writes no verdict.
+func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
+	policies, err := v.Policies(ctx)
+	if err != nil {
+		return check.Outcome{}, err
+	}
+	byKey := map[types.NamespacedName]*view.Policy{}
+	for _, p := range policies {
+		byKey[p.Key()] = p
+	}
+	tracked, err := view.List(ctx, v, &corev1.PodList{}, client.MatchingLabels{v1alpha1.LabelTracked: "true"})
+	outcome := check.Fine("no pod is stuck under observation")
+	for i := range tracked.Items {
+		pod := workload.NewPod(&tracked.Items[i])
+		p := byKey[types.NamespacedName{Namespace: pod.Namespace, Name: pod.Annotations[v1alpha1.AnnotationPolicy]}]
+		if !pod.Live() || (p == nil && v.Policy != "") {
+			continue
+		}
+		object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
+		finding := check.Finding{Object: object, Fix: "stop tracking it; it keeps its size", Commands: []string{on("label", object, v1alpha1.LabelTracked+"-")}}
+		switch {
+		case pod.Garbled:
+			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
+		case p == nil && v.Now.Sub(pod.Trial.At) > patience:
+			finding.Cause = "the pod is still tracked, but its policy is gone"
+		case p != nil && overdue(pod, p, v.Now):
+			finding.Cause, finding.Detail = "the pod's observation should have ended long ago", "resized "+text.Relative(pod.Trial.At, v.Now)
+			finding.Fix, finding.Commands = "check that the agent runs and may patch pods, and see what it waits for", []string{attune("explain", policyObject(p))}
+		default:
+			continue
+		}
+		outcome.Add(finding)
+	}
+	return outcome, err
+}
+
+func overdue(pod *workload.Pod, p *view.Policy, now time.Time) bool {
+	if answer, _ := pod.Answer(); !pod.Trial.Active() || answer == workload.Deferred || p.Unseen != nil {
+		return false
+	}
+	update := p.Settings.Update
+	longest := max(update.SafetyObservationPeriod, update.Canary.ObservationPeriod, p.Settings.Metrics.RateWindow)
+	for _, guardrail := range update.SLOGuardrails {
+		longest = max(longest, guardrail.EvaluationWindow)
+	}
+	return now.Sub(cmp.Or(pod.Trial.Since, pod.Trial.At)) > longest+observationSlack
+}
+
+func requestsPinned(ctx context.Context, v *view.View) (check.Outcome, error) {
+	records, err := v.Sized(ctx)
+	outcome := check.Fine("no request is held down by a limit")
+	for _, r := range records {
+		for _, c := range r.Status.Containers {
+			for _, a := range c.Adjustments {
+				if a.Reason == v1alpha1.ReasonRequestClamped {
+					outcome.Add(pinned(r, c, a))
+				}
+			}
+		}
+	}
+	return outcome, err
+}
+
+func pinned(r view.Sized, c v1alpha1.ContainerSizes, a v1alpha1.Adjustment) check.Finding {
+	finding := check.Finding{
+		Object: workloadObject(r.AttuneWorkload),
+		Cause:  fmt.Sprintf("the %s request cannot rise as far as usage calls for, because of its limit", a.Resource),
+		Detail: fmt.Sprintf("container %s, limit %s", c.Name, text.Size(a.Resource, c.Current.Limit(a.Resource))),
+		Fix:    "raise the limit in the pod template, or let Attune move it",
+	}
+	field := string(a.Resource) + ".controlledValues"
+	ownEntry := slices.ContainsFunc(r.Policy.Settings.ValuesFor(c.Name), func(v settings.Value) bool { return v.Field == field && v.Container != "" })
+	if ownEntry || r.Policy.Settings.For(c.Name).Of(a.Resource).ControlsLimit {
+		finding.Fix, finding.Commands = "see what holds the limit", []string{attune("explain", finding.Object)}
+	} else {
+		finding.Commands = []string{set(policyObject(r.Policy), field, v1alpha1.RequestsAndLimits)}
+	}
+	return finding
+}

@@ -1,0 +1,88 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+// revertRate leaves it to the agent to say when the rate is high, and names the
+// workloads that make it so.
+func revertRate(ctx context.Context, v *view.View) (check.Outcome, error) {
+	records, err := v.Sized(ctx)
+	outcome := check.Fine("no workload's changes keep being reverted")
+	most := map[*view.Policy]int{}
+	for _, r := range records {
+		most[r.Policy] = max(most[r.Policy], len(harms(r)))
+	}
+	for _, r := range records {
+		reverted := harms(r)
+		if len(reverted) == 0 || len(reverted) < most[r.Policy] || !meta.IsStatusConditionTrue(r.Policy.Status.Conditions, v1alpha1.ConditionDegraded) {
+			continue
+		}
+		if last := r.Status.State.LastChangeAt; last != nil && lastEdit(&r.Policy.ObjectMeta).After(last.Time) {
+			outcome.Fine = fmt.Sprintf("policy %s is Degraded by reverts, but has been edited since the last", r.Policy.Name)
+			continue
+		}
+		outcome.Add(revertFinding(r, reverted))
+	}
+	return outcome, err
+}
+
+func harms(r view.Sized) (all []v1alpha1.Harm) {
+	for _, outcome := range r.Status.State.Outcomes {
+		if outcome.Result == v1alpha1.ResultReverted {
+			all = append(all, outcome.Harm)
+		}
+	}
+	return all
+}
+
+// commonest breaks a tie in favour of the latest.
+func commonest(all []v1alpha1.Harm) (harm v1alpha1.Harm) {
+	counts := map[v1alpha1.Harm]int{}
+	for _, h := range all {
+		counts[h]++
+	}
+	for _, h := range slices.Backward(all) {
+		if counts[h] > counts[harm] {
+			harm = h
+		}
+	}
+	return harm
+}
+
+func revertFinding(r view.Sized, reverted []v1alpha1.Harm) check.Finding {
+	harm := commonest(reverted)
+	finding := check.Finding{
+		Severity: check.Fail, Object: workloadObject(r.AttuneWorkload),
+		Cause:  fmt.Sprintf("changes keep being reverted, most often for %s", harm),
+		Detail: fmt.Sprintf("%d of the last %d", len(reverted), len(r.Status.State.Outcomes)),
+	}
+	raise := func(resource size.Resource) []string {
+		const step = 20
+		overhead := r.Policy.Settings.For("").Of(resource).Overhead / size.Percent
+		return []string{set(policyObject(r.Policy), string(resource)+".overhead", strconv.FormatInt(int64(overhead)+step, 10))}
+	}
+	switch {
+	case harm == v1alpha1.HarmOOMKill:
+		finding.Fix, finding.Commands = "leave more memory above the usage", raise(size.Memory)
+	case harm == v1alpha1.HarmThrottle:
+		finding.Fix, finding.Commands = "leave more CPU above the usage", raise(size.CPU)
+	case strings.HasPrefix(string(harm), "slo:"):
+		finding.Fix, finding.Commands = "check the guardrail's query and threshold, or raise the overhead", []string{on("edit", holderOf(r.Policy, "updateStrategy.sloGuardrails"))}
+	default:
+		finding.Fix = "check the application's logs and probes at the sizes that were tried, then set minAllowed above them"
+		finding.Commands = []string{attune("history", finding.Object)}
+	}
+	return finding
+}

@@ -1,0 +1,156 @@
+package checks
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+const (
+	kindSecret    = "Secret"
+	kindConfigMap = "ConfigMap"
+	// maxSecretReads bounds the gets. A list would fetch every Secret's value.
+	maxSecretReads = 25
+)
+
+// reference is one key that a policy needs.
+type reference struct {
+	policy *view.Policy
+	// field holds the name and the key.
+	field  string
+	origin settings.Origin
+	object check.Object
+	key    string
+}
+
+func referencesOf(p *view.Policy) (references []reference) {
+	add := func(kind, field string, origin settings.Origin, ref *v1alpha1.KeyRef) {
+		if ref != nil {
+			references = append(references, reference{p, field, origin, check.Object{Kind: kind, Namespace: p.Namespace, Name: ref.Name}, ref.Key})
+		}
+	}
+	m := p.Settings.Metrics
+	add(kindSecret, "metricsSource.prometheus.bearerTokenSecret", m.Prometheus.BearerTokenOrigin, m.Prometheus.BearerTokenSecret)
+	add(kindConfigMap, "metricsSource.prometheus.tls.caConfigMap", m.Prometheus.TLSOrigin, m.Prometheus.TLS.CAConfigMap)
+	if m.Backend == settings.BackendDatadog {
+		add(kindSecret, "metricsSource.datadog.apiKeySecretRef", m.Origin, &m.Datadog.APIKeySecretRef)
+	}
+	return references
+}
+
+// keys is all that doctor keeps of a Secret or a ConfigMap.
+type keys struct {
+	Absent bool     `json:"absent,omitempty"`
+	Filled []string `json:"filled,omitempty"`
+	Blank  []string `json:"blank,omitempty"`
+}
+
+func keysOf(ctx context.Context, v *view.View, o check.Object) (keys, error) {
+	return view.Ask(v, fmt.Sprintf("keys of %s %s/%s", o.Kind, o.Namespace, o.Name), func(live *view.Live) (found keys, err error) {
+		values := map[string][]byte{}
+		if name := (client.ObjectKey{Namespace: o.Namespace, Name: o.Name}); o.Kind == kindSecret {
+			var secret corev1.Secret
+			err = live.Reader.Get(ctx, name, &secret)
+			values = secret.Data
+		} else {
+			var configMap corev1.ConfigMap
+			err = live.Reader.Get(ctx, name, &configMap)
+			for key, value := range configMap.Data {
+				values[key] = []byte(value)
+			}
+		}
+		if apierrors.IsNotFound(err) {
+			return keys{Absent: true}, nil
+		}
+		for key, value := range values {
+			if len(bytes.TrimSpace(value)) == 0 {
+				found.Blank = append(found.Blank, key)
+			} else {
+				found.Filled = append(found.Filled, key)
+			}
+		}
+		slices.Sort(found.Blank)
+		slices.Sort(found.Filled)
+		return found, view.Limit(err, "read "+o.Kind+"s")
+	})
+}
+
+// secretsPresent reads only what is in doubt: fresh samples prove a credential.
+func secretsPresent(ctx context.Context, v *view.View) (check.Outcome, error) {
+	policies, err := v.Policies(ctx)
+	fresh := freshPolicies(ctx, v)
+	var references []reference
+	objects := map[check.Object]bool{}
+	for _, p := range policies {
+		for _, ref := range referencesOf(p) {
+			if p.Active() && !fresh[p.Key()] && (objects[ref.object] || len(objects) < maxSecretReads) {
+				objects[ref.object], references = true, append(references, ref)
+			}
+		}
+	}
+	var reads sync.WaitGroup
+	for o := range objects {
+		reads.Go(func() { _, _ = keysOf(ctx, v, o) })
+	}
+	reads.Wait()
+	outcome := check.Fine("no policy lacks a Secret or a key")
+	for _, ref := range references {
+		found, unread := keysOf(ctx, v, ref.object)
+		if unread != nil {
+			err = unread
+		} else if !slices.Contains(found.Filled, ref.key) {
+			outcome.Add(ref.finding(found))
+		}
+	}
+	if len(outcome.Findings) > 0 {
+		return outcome, nil
+	}
+	return outcome, err
+}
+
+func (r reference) finding(found keys) check.Finding {
+	o := r.object
+	finding := check.Finding{Severity: check.Fail, Object: policyObject(r.policy)}
+	create := []string{"create", "secret", "generic"}
+	if o.Kind == kindConfigMap {
+		create = []string{"create", "configmap"}
+	}
+	create = append(create, o.Name, "-n", o.Namespace, "--from-file="+r.key+"=FILE")
+	switch {
+	case found.Absent:
+		finding.Cause = fmt.Sprintf("%s %q, which %s names, is not in the policy's namespace", o.Kind, o.Name, r.field[strings.LastIndex(r.field, ".")+1:])
+		finding.Fix, finding.Commands = "create it from the FILE that holds the value", []string{kubectl(create...)}
+		return finding
+	case slices.Contains(found.Blank, r.key):
+		finding.Cause = fmt.Sprintf("key %q of %s %q is empty", r.key, o.Kind, o.Name)
+	default:
+		finding.Cause = fmt.Sprintf("%s %q has no key %q", o.Kind, o.Name, r.key)
+		if len(found.Filled) > 0 {
+			finding.Cause += "; it has " + text.List(found.Filled, 5)
+		}
+		meant, near := text.Nearest(r.key, found.Filled)
+		if len(found.Filled) == 1 {
+			meant, near = found.Filled[0], true
+		}
+		if near {
+			finding.Fix, finding.Commands = "name the key that it has", []string{set(holder(r.policy, r.origin), r.field+".key", meant)}
+			return finding
+		}
+	}
+	finding.Fix = "fill the key from the FILE that holds the value"
+	finding.Commands = []string{kubectl(append(create, "--dry-run=client", "-o", "yaml")...) + " | " + kubectl("apply", "--server-side", "--force-conflicts", "-f", "-")}
+	return finding
+}

@@ -1,0 +1,263 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+var vpaAPI = gather.VPAKind.GroupVersion()
+
+// selection is a policy with the workloads that its targetRef matches.
+type selection struct {
+	*view.Policy
+
+	kind *workload.Kind
+	// notServed is set when the kind's CRD is missing.
+	notServed bool
+	// candidates holds all of that kind in the namespace.
+	candidates, matched []*workload.Workload
+}
+
+// selections leaves out policies that are being deleted, and those whose
+// targetRef does not parse.
+func selections(ctx context.Context, v *view.View) ([]selection, error) {
+	return view.Once(v, "selections", func() (all []selection, err error) {
+		policies, err := v.Policies(ctx)
+		for _, p := range policies {
+			s := selection{Policy: p, kind: workload.KindOf(p.Spec.TargetRef.Kind)}
+			target, invalid := settings.TargetOf(p.Spec.TargetRef)
+			if s.kind == nil || invalid != nil || p.DeletionTimestamp != nil {
+				continue
+			}
+			byNamespace, err := v.Workloads(ctx, s.kind)
+			if s.notServed = meta.IsNoMatchError(err); err != nil && !s.notServed {
+				return nil, err
+			}
+			s.candidates = byNamespace[p.Namespace]
+			s.matched = matching(target, s.candidates)
+			all = append(all, s)
+		}
+		return all, err
+	})
+}
+
+func matching(target settings.Target, candidates []*workload.Workload) (matched []*workload.Workload) {
+	for _, w := range candidates {
+		if target.Matches(w.Kind, w.Name, w.Labels) {
+			matched = append(matched, w)
+		}
+	}
+	return matched
+}
+
+// sizable drops the workloads that the agent leaves alone.
+func sizable(all []*workload.Workload) []*workload.Workload {
+	return slices.DeleteFunc(slices.Clone(all), func(w *workload.Workload) bool { return w.Skipped() || w.CheckTarget() != nil })
+}
+
+// otherKind finds a kind for which the policy's name or selector does match.
+func (s selection) otherKind(ctx context.Context, v *view.View) (v1alpha1.WorkloadKind, bool) {
+	for i := range workload.Kinds {
+		ref := s.Spec.TargetRef
+		ref.Kind = workload.Kinds[i].Name
+		target, invalid := settings.TargetOf(ref)
+		byNamespace, err := v.Workloads(ctx, &workload.Kinds[i])
+		if invalid == nil && err == nil && len(sizable(matching(target, byNamespace[s.Namespace]))) > 0 {
+			return ref.Kind, true
+		}
+	}
+	return "", false
+}
+
+func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
+	all, err := selections(ctx, v)
+	outcome := check.Fine("every kind that a policy needs is installed")
+	for _, s := range all {
+		if !s.notServed {
+			continue
+		}
+		finding := check.Finding{
+			Severity: check.Fail, Object: policyObject(s.Policy),
+			Cause: fmt.Sprintf("the %s %s CRD is not installed", s.kind.GVK.GroupVersion(), s.kind.Name),
+			Fix:   "install the controller that provides it, or target another kind; the agent notices by itself",
+		}
+		if kind, found := s.otherKind(ctx, v); found {
+			finding.Fix = fmt.Sprintf("install the controller that provides it, or target the %s that matches", kind)
+			finding.Commands = []string{set(finding.Object, "targetRef.kind", kind)}
+		}
+		outcome.Add(finding)
+	}
+	if err == nil {
+		err = missingVPAKind(ctx, v, &outcome)
+	}
+	return outcome, err
+}
+
+func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) error {
+	policies, err := v.Policies(ctx)
+	for _, p := range policies {
+		if p.Settings.Metrics.Backend != settings.BackendVPA {
+			continue
+		}
+		served, err := v.Served(ctx, vpaAPI)
+		if err != nil || slices.Contains(served, "verticalpodautoscalers") {
+			return err
+		}
+		outcome.Add(check.Finding{
+			Severity: check.Fail, Object: policyObject(p),
+			Cause:    fmt.Sprintf("metricsSource.vpa needs the %s VerticalPodAutoscaler CRD, which is not installed", vpaAPI),
+			Fix:      "install the Vertical Pod Autoscaler, or stop using it as the source",
+			Commands: []string{set[*string](holder(p, p.Settings.Metrics.Origin), "metricsSource.vpa", nil)},
+		})
+	}
+	return err
+}
+
+func targetName(ctx context.Context, v *view.View) (check.Outcome, error) {
+	all, err := selections(ctx, v)
+	outcome := check.Fine("every workload that a policy names exists")
+	for _, s := range all {
+		if s.Spec.TargetRef.Name == "" || s.notServed {
+			continue
+		}
+		if len(s.matched) == 0 {
+			outcome.Add(s.mistyped(ctx, v))
+		} else if len(sizable(s.matched)) == 0 {
+			outcome.Add(s.leftAlone(s.matched[0]))
+		}
+	}
+	return outcome, err
+}
+
+func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
+	ref := s.Spec.TargetRef
+	finding := check.Finding{
+		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef names a workload that does not exist",
+		Cause: fmt.Sprintf("there is no %s %q", ref.Kind, ref.Name),
+		Fix:   "create it, or correct targetRef; a policy sizes only its own namespace", Commands: []string{kubectl("get", s.kind.Resource, "-n", s.Namespace)},
+	}
+	var names []string
+	for _, w := range sizable(s.candidates) {
+		names = append(names, w.Name)
+	}
+	if kind, found := s.otherKind(ctx, v); found {
+		finding.Cause += fmt.Sprintf(", but there is a %s of that name", kind)
+		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.kind", kind)}
+	} else if nearest, found := text.Nearest(ref.Name, names); found {
+		finding.Cause += fmt.Sprintf("; did you mean %q?", nearest)
+		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.name", nearest)}
+	}
+	return finding
+}
+
+// leftAlone explains a match that the agent does not size.
+func (s selection) leftAlone(w *workload.Workload) check.Finding {
+	object := policyObject(s.Policy)
+	if parent, owned := w.Parent(); owned && w.CheckTarget() != nil {
+		return check.Finding{
+			Severity: check.Fail, Object: object, Topic: "targetRef matches one revision of a workload",
+			Cause: fmt.Sprintf("%s is only one revision of %s", w, parent), Fix: "target its owner",
+			Commands: []string{set(object, "targetRef", map[string]*string{"kind": &parent.Kind, "name": &parent.Name, "selector": nil})},
+		}
+	}
+	return check.Finding{
+		Object: object, Topic: "the policy's workloads have opted out",
+		Cause: fmt.Sprintf("the policy sizes nothing: %s has opted out with %s", w, v1alpha1.AnnotationSkip), Fix: "delete the policy, or opt in again",
+		Commands: []string{on("annotate", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, v1alpha1.AnnotationSkip+"-")},
+	}
+}
+
+func targetSelector(ctx context.Context, v *view.View) (check.Outcome, error) {
+	all, err := selections(ctx, v)
+	outcome := check.Fine("every selector matches a workload")
+	for _, s := range all {
+		if s.Spec.TargetRef.Selector == nil || s.notServed {
+			continue
+		}
+		if len(s.matched) == 0 {
+			outcome.Add(s.unmatched(ctx, v))
+		} else if len(sizable(s.matched)) == 0 {
+			outcome.Add(s.leftAlone(s.matched[0]))
+		}
+	}
+	return outcome, err
+}
+
+func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
+	selector := s.Spec.TargetRef.Selector
+	finding := check.Finding{
+		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef.selector matches no workload",
+		Cause: fmt.Sprintf("no %s has the labels %s", s.kind.Name, metav1.FormatLabelSelector(selector)),
+		Fix:   "select labels that the workloads have", Commands: []string{kubectl("get", s.kind.Resource, "-n", s.Namespace, "--show-labels")},
+	}
+	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
+		finding.Cause = "targetRef.selector is empty, and an empty selector matches nothing"
+	} else if kind, found := s.otherKind(ctx, v); found {
+		finding.Cause += fmt.Sprintf(", but a %s has", kind)
+		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.kind", kind)}
+	} else if w := s.matchByPodLabels(); w != nil {
+		finding.Cause += fmt.Sprintf("; the pods of %s have, but a selector reads the workload's own", w)
+		finding.Fix = "label the workload"
+		finding.Commands = []string{on("label", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, append(selectedLabels(selector, w), "--overwrite")...)}
+	} else if key, value, found := s.nearestValue(); found {
+		finding.Cause += fmt.Sprintf("; did you mean %s=%s?", key, value)
+		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.selector.matchLabels", map[string]string{key: value})}
+	}
+	return finding
+}
+
+func (s selection) selects(selector *metav1.LabelSelector, labels map[string]string) bool {
+	target, err := settings.TargetOf(v1alpha1.TargetRef{Kind: s.kind.Name, Selector: selector})
+	return err == nil && target.Matches(s.kind.Name, "", labels)
+}
+
+func (s selection) matchByPodLabels() *workload.Workload {
+	for _, w := range sizable(s.candidates) {
+		if selector := s.Spec.TargetRef.Selector; s.selects(selector, w.Template.Labels) && len(selectedLabels(selector, w)) > 0 {
+			return w
+		}
+	}
+	return nil
+}
+
+// selectedLabels spells those of a pod template's labels that a selector reads.
+func selectedLabels(selector *metav1.LabelSelector, w *workload.Workload) (pairs []string) {
+	for _, key := range slices.Sorted(maps.Keys(w.Template.Labels)) {
+		_, read := selector.MatchLabels[key]
+		if read || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key }) {
+			pairs = append(pairs, key+"="+w.Template.Labels[key])
+		}
+	}
+	return pairs
+}
+
+// nearestValue finds the one mistyped value that keeps a selector from matching.
+func (s selection) nearestValue() (key, value string, found bool) {
+	selector := s.Spec.TargetRef.Selector
+	for _, key := range slices.Sorted(maps.Keys(selector.MatchLabels)) {
+		var values []string
+		corrected := selector.DeepCopy()
+		for _, w := range sizable(s.candidates) {
+			if corrected.MatchLabels[key] = w.Labels[key]; s.selects(corrected, w.Labels) {
+				values = append(values, w.Labels[key])
+			}
+		}
+		if value, found := text.Nearest(selector.MatchLabels[key], values); found {
+			return key, value, true
+		}
+	}
+	return "", "", false
+}

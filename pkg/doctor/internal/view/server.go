@@ -1,0 +1,50 @@
+package view
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/version"
+)
+
+// Version returns the API server's version.
+func (v *View) Version(ctx context.Context) (version.Info, error) {
+	return Ask(v, "kubernetes version", func(live *Live) (info version.Info, err error) {
+		return info, live.GetJSON(ctx, "/version", &info)
+	})
+}
+
+// Served lists the resources and subresources of an API group's version. It is
+// empty if that is not served.
+func (v *View) Served(ctx context.Context, api schema.GroupVersion) ([]string, error) {
+	return Ask(v, "resources of "+api.String(), func(live *Live) (names []string, err error) {
+		path := "/apis/" + api.String()
+		if api.Group == "" {
+			path = "/api/" + api.Version
+		}
+		var list metav1.APIResourceList
+		if err := live.GetJSON(ctx, path, &list); err != nil && !apierrors.IsNotFound(err) {
+			return nil, err
+		}
+		for _, resource := range list.APIResources {
+			names = append(names, resource.Name)
+		}
+		return names, nil
+	})
+}
+
+// GetJSON reads one of the API server's own documents.
+func (l *Live) GetJSON(ctx context.Context, path string, into any) error {
+	body, err := l.API.CoreV1().RESTClient().Get().AbsPath(path).SetHeader("Accept", "application/json").Do(ctx).Raw()
+	if err != nil {
+		return Limit(err, "read "+path)
+	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("the answer for %s is not that of a Kubernetes API server", path)
+	}
+	return nil
+}
