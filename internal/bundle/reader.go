@@ -97,6 +97,9 @@ func decode(request Request, data []byte, into runtime.Object) error {
 func (b *Bundle) outcome(request Request) error {
 	kind := request.kind()
 	err := fmt.Errorf("%s: %w", request.describe(), ErrNotHeld)
+	if b.Namespace != "" && request.Namespace != b.Namespace {
+		err = fmt.Errorf("%w, which holds only namespace %s", err, b.Namespace)
+	}
 	for _, made := range b.Reads {
 		switch {
 		case !made.covers(request):

@@ -17,8 +17,7 @@ func summarize(ran *check.Ran) Check {
 	switch {
 	case len(c.Findings) > 0:
 		first := c.Findings[0]
-		c.Status, c.Message = first.Status, first.Message
-		c.Fix = strings.TrimSpace(first.Fix + "\n" + strings.Join(first.Commands, "\n"))
+		c.Status, c.Message, c.Fix = first.Status, first.Message, first.WholeFix()
 	case ran.Skipped != "":
 		c.Status, c.Message = StatusSkip, bundle.WithoutCredentials(ran.Skipped)
 	default:

@@ -1,6 +1,9 @@
 package doctor
 
-import "slices"
+import (
+"slices"
+"strings"
+)
 
 // Report is the result of every check, in a fixed order.
 type Report struct {
@@ -37,7 +40,7 @@ type Check struct {
 	Status   Status `json:"status"`
 	// Message is the gravest finding's, or says what passed or why it was skipped.
 	Message string `json:"message"`
-	// Fix is the gravest finding's, with its commands on lines of their own.
+	// Fix is the gravest finding's WholeFix.
 	Fix string `json:"fix"`
 	// Findings has the gravest first.
 	Findings []Finding `json:"findings,omitempty"`
@@ -51,6 +54,11 @@ type Finding struct {
 	// Commands are lines for a POSIX shell.
 	Commands []string `json:"commands,omitempty"`
 	Objects  []Object `json:"objects,omitempty"`
+}
+
+// WholeFix is the Fix, with the Commands on lines of their own.
+func (f *Finding) WholeFix() string {
+	return strings.TrimSpace(f.Fix + "\n" + strings.Join(f.Commands, "\n"))
 }
 
 // Object is something that a finding affects.

@@ -85,8 +85,9 @@ func agentPodTrouble(pod *workload.Pod) (check.Finding, bool) {
 	}
 	for _, status := range pod.Status.ContainerStatuses {
 		waiting := cmp.Or(status.State.Waiting, &corev1.ContainerStateWaiting{}).Reason
+		_, outOfMemory := pod.LastOOMKill(status.Name)
 		switch {
-		case waiting == "CrashLoopBackOff" && pod.LastOOMKill(status.Name) != nil:
+		case waiting == "CrashLoopBackOff" && outOfMemory:
 			return found("the agent is crash-looping: it runs out of memory",
 				"raise its memory limit in the chart's values, or narrow watchNamespaces", on("describe", object))
 		case waiting == "CrashLoopBackOff":
