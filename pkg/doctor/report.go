@@ -1,8 +1,8 @@
 package doctor
 
 import (
-"slices"
-"strings"
+	"slices"
+	"strings"
 )
 
 // Report is the result of every check, in a fixed order.

@@ -19,10 +19,12 @@ import (
 
 // ranks give the value that --sort-by puts first when it is largest.
 var ranks = map[string]func(*explain.Recommendation) int64{
-	"name":       func(*explain.Recommendation) int64 { return 0 },
-	"savings":    func(r *explain.Recommendation) int64 { return report.Net(r.Savings) },
-	"cpu":        func(r *explain.Recommendation) int64 { return int64(r.Savings.CPUReduction - r.Savings.CPUIncrease) },
-	"memory":     func(r *explain.Recommendation) int64 { return int64(r.Savings.MemoryReduction - r.Savings.MemoryIncrease) },
+	"name":    func(*explain.Recommendation) int64 { return 0 },
+	"savings": func(r *explain.Recommendation) int64 { return report.Net(r.Savings) },
+	"cpu":     func(r *explain.Recommendation) int64 { return int64(r.Savings.CPUReduction - r.Savings.CPUIncrease) },
+	"memory": func(r *explain.Recommendation) int64 {
+		return int64(r.Savings.MemoryReduction - r.Savings.MemoryIncrease)
+	},
 	"confidence": leastConfidence,
 }
 

@@ -32,7 +32,9 @@ func groups(s *session.Session) []group {
 			newHistory(s),
 			newDiff(s),
 		}},
-		{"Troubleshooting", []*cobra.Command{}},
+		{"Troubleshooting", []*cobra.Command{
+			newDoctor(s),
+		}},
 		{"Steering the agent", []*cobra.Command{
 			newPause(s),
 			newResume(s),
@@ -72,6 +74,7 @@ func newRoot(s *session.Session) *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
+	addFromFlags(root, s)
 	addHelp(root, s)
 	return root
 }
