@@ -11,6 +11,7 @@ type layer struct {
 // rows is the architecture: a package imports only from its own layer and from
 // rows above it. Tests may import anything.
 var rows = [][]layer{
+	{{"charts", false}},
 	{{"internal/size", true}, {"internal/version", false}},
 	{{"internal/text", true}, {"internal/yamltext", true}},
 	{{"pkg/api", true}},
@@ -18,7 +19,7 @@ var rows = [][]layer{
 	{{"internal/workload", true}},
 	{{"internal/usage", true}},
 	{{"internal/recommend", true}},
-	{{"internal/shape", true}},
+	{{"internal/shape", true}, {"internal/savings", true}},
 	{{"internal/gate", true}},
 	{{"internal/decide", true}},
 	{{"internal/edit", true}},
