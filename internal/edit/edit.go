@@ -73,7 +73,7 @@ var Fields = [...]Field{Request, Limit}
 
 // Change is one value that was replaced or added.
 type Change struct {
-	Workload
+	Workload  Workload      `json:"workload"`
 	Container string        `json:"container"`
 	Resource  size.Resource `json:"resource"`
 	Field     Field         `json:"field"`
@@ -85,8 +85,8 @@ type Change struct {
 
 // Refusal says why a container was left alone.
 type Refusal struct {
-	Workload
-	Container string `json:"container"`
+	Workload  Workload `json:"workload"`
+	Container string   `json:"container"`
 	Problem
 }
 

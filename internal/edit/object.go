@@ -121,7 +121,12 @@ func (o *object) valueOf(layers []*layer) *yamltext.Node {
 		case manifestLayer:
 			value = l.node()
 		case mergeLayer:
-			value = merge(value, l.node(), o.mergesByName)
+			// The name in a patch only says what it is for.
+			patch := l.node()
+			if metadata := patch.Get("metadata"); metadata != nil {
+				patch = patch.Set("metadata", metadata.Without("name").Without("namespace"))
+			}
+			value = merge(value, patch, o.mergesByName)
 		case jsonPatchLayer:
 			value = applyJSONPatch(value, l.node())
 		}

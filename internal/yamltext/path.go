@@ -83,7 +83,10 @@ var stepSyntax = regexp.MustCompile(`^(?:\.((?:\\\.|[^.\[\]\s])+)|\[(\d{1,6})\]|
 // ParsePath reads a path as helm --set spells it, such as a.b[0].c or a\.b, and
 // also list[name=x]. A leading "." or ".Values." is ignored.
 func ParsePath(text string) (Path, error) {
-	rest := "." + strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(text), ".Values."), ".")
+	rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(text), ".Values."), ".")
+	if !strings.HasPrefix(rest, "[") {
+		rest = "." + rest
+	}
 	var path Path
 	for rest != "" {
 		match := stepSyntax.FindStringSubmatch(rest)
