@@ -26,19 +26,23 @@ const (
 // Indexes returns the indexes that an Indexed reader must have on a kind. They
 // keep the cost of a snapshot independent of the namespace's size.
 func Indexes(kind client.Object) map[string]client.IndexerFunc {
+	indexes := map[string]client.IndexerFunc{}
 	switch kind.(type) {
 	case *corev1.Pod, *appsv1.ReplicaSet, *batchv1.Job, *appsv1.ControllerRevision:
-		return map[string]client.IndexerFunc{byController: controllerKey}
+		indexes[byController] = controllerKey
 	case *policyv1.PodDisruptionBudget:
-		return map[string]client.IndexerFunc{byLabel: labelKey}
+		indexes[byLabel] = labelKey
 	}
 	if _, scales := Target(kind); scales {
-		return map[string]client.IndexerFunc{byTarget: func(obj client.Object) []string {
+		indexes[byTarget] = func(obj client.Object) []string {
 			target, _ := Target(obj)
 			return []string{target.String()}
-		}}
+		}
 	}
-	return map[string]client.IndexerFunc{}
+	if w, _ := workload.From(kind); w != nil {
+		indexes[byStem] = stemIndex
+	}
+	return indexes
 }
 
 // Target returns what an HPA or a VPA scales. It is false for any other object.

@@ -8,6 +8,7 @@ package mirror
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -49,6 +50,8 @@ type Options struct {
 type Mirror struct {
 	scheme *runtime.Scheme
 	live   client.Reader
+	// namespaces is empty for all.
+	namespaces []string
 	// stores holds each kind's stores by namespace, or one under "" for all.
 	stores map[schema.GroupVersionKind]map[string]*store
 
@@ -63,7 +66,7 @@ func New(config *rest.Config, options Options) (*Mirror, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create the watch client: %w", err)
 	}
-	m := &Mirror{scheme: options.Scheme, live: options.Live, stores: map[schema.GroupVersionKind]map[string]*store{}}
+	m := &Mirror{scheme: options.Scheme, live: options.Live, namespaces: options.Namespaces, stores: map[schema.GroupVersionKind]map[string]*store{}}
 	for _, kind := range options.Kinds {
 		gvk, err := apiutil.GVKForObject(kind.Object, options.Scheme)
 		if err != nil {
@@ -130,6 +133,11 @@ func (m *Mirror) Dependencies() map[schema.GroupKind]bool {
 		}
 	}
 	return available
+}
+
+// Watches reports whether a namespace's objects are mirrored.
+func (m *Mirror) Watches(namespace string) bool {
+	return len(m.namespaces) == 0 || slices.Contains(m.namespaces, namespace)
 }
 
 // Remember takes in the API server's answer to a write, so that no later read
