@@ -1,0 +1,129 @@
+package apply
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+)
+
+// budgets holds each policy's token buckets. They are empty when the agent
+// starts to lead, since nobody knows what the last leader spent.
+type budgets struct {
+	mu    sync.Mutex
+	start time.Time
+	// emptyAt is when each bucket would have been empty, had it only filled since.
+	emptyAt map[types.NamespacedName]map[bucketID]time.Time
+}
+
+type bucketID struct {
+	resource  size.Resource
+	perMinute bool
+}
+
+// bucket fills evenly to its capacity over one period.
+type bucket struct {
+	bucketID
+
+	capacity int64
+	period   time.Duration
+}
+
+func bucketsOf(s *settings.Settings) []bucket {
+	var buckets []bucket
+	for _, r := range size.Resources {
+		if capacity := s.Update.PerMinute.Of(r); capacity > 0 {
+			buckets = append(buckets, bucket{bucketID{r, true}, capacity, time.Minute})
+		}
+		if capacity := s.Update.PerCooldown.Of(r); capacity > 0 {
+			buckets = append(buckets, bucket{bucketID{r, false}, capacity, s.Update.Cooldown})
+		}
+	}
+	return buckets
+}
+
+func (b bucket) holds(filling time.Duration) int64 {
+	share := float64(min(max(filling, 0), b.period)) / float64(b.period)
+	// Rounded, or the error of timeFor would cost a caller the last unit.
+	return int64(math.Round(share * float64(b.capacity)))
+}
+
+func (b bucket) timeFor(amount int64) time.Duration {
+	return time.Duration(float64(amount) / float64(b.capacity) * float64(b.period))
+}
+
+func policyOf(s *settings.Settings) types.NamespacedName {
+	return types.NamespacedName{Namespace: s.Namespace, Name: s.Policy}
+}
+
+func (b *budgets) begin(now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.start, b.emptyAt = now, map[types.NamespacedName]map[bucketID]time.Time{}
+}
+
+func (b *budgets) forget(policy types.NamespacedName) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.emptyAt, policy)
+}
+
+// filling is how long a bucket has filled, up to its period.
+func (b *budgets) filling(s *settings.Settings, of bucket, now time.Time) time.Duration {
+	emptyAt, used := b.emptyAt[policyOf(s)][of.bucketID]
+	if !used {
+		emptyAt = b.start
+	}
+	return min(now.Sub(emptyAt), of.period)
+}
+
+// available is nil when every bucket is full.
+func (b *budgets) available(s *settings.Settings, now time.Time) *gate.Budget {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	least, full := map[size.Resource]int64{size.CPU: math.MaxInt64, size.Memory: math.MaxInt64}, true
+	for _, bucket := range bucketsOf(s) {
+		holds := bucket.holds(b.filling(s, bucket, now))
+		least[bucket.resource] = min(least[bucket.resource], holds)
+		full = full && holds == bucket.capacity
+	}
+	if full {
+		return nil
+	}
+	return &gate.Budget{Available: gate.Amounts{CPU: least[size.CPU], Memory: least[size.Memory]}}
+}
+
+// take spends from every bucket, or from none.
+func (b *budgets) take(s *settings.Settings, increase gate.Amounts, now time.Time) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, bucket := range bucketsOf(s) {
+		if increase.Of(bucket.resource) > bucket.holds(b.filling(s, bucket, now)) {
+			return false
+		}
+	}
+	b.spend(s, increase, now)
+	return true
+}
+
+// refund returns what was taken for a write that did not happen.
+func (b *budgets) refund(s *settings.Settings, increase gate.Amounts, now time.Time) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.spend(s, gate.Amounts{CPU: -increase.CPU, Memory: -increase.Memory}, now)
+}
+
+func (b *budgets) spend(s *settings.Settings, amounts gate.Amounts, now time.Time) {
+	for _, bucket := range bucketsOf(s) {
+		left := b.filling(s, bucket, now) - bucket.timeFor(amounts.Of(bucket.resource))
+		if b.emptyAt[policyOf(s)] == nil {
+			b.emptyAt[policyOf(s)] = map[bucketID]time.Time{}
+		}
+		b.emptyAt[policyOf(s)][bucket.bucketID] = now.Add(-left)
+	}
+}

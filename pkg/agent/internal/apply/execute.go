@@ -1,0 +1,169 @@
+package apply
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads,verbs=patch
+// +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads/status,verbs=update
+
+const (
+	// maxOrdinaryActions keeps a pass short, so that harm is not queued behind it.
+	maxOrdinaryActions = 32
+	parallelActions    = 8
+	// urgentPatience is how long a revert waits for the status to be stored.
+	urgentPatience = time.Second
+)
+
+// execute carries out the plan, in its documented order.
+func (p *pass) execute(ctx context.Context) error {
+	if p.awaitsFirstMeasurement && len(p.plan.Pods) == 0 {
+		return nil
+	}
+	var urgent, rest []*decide.PodAction
+	for i := range p.plan.Pods {
+		if action := &p.plan.Pods[i]; action.Urgent() {
+			urgent = append(urgent, action)
+		} else {
+			rest = append(rest, action)
+		}
+	}
+	record, err := p.storeStatus(ctx, len(urgent) > 0)
+	if err != nil {
+		return errors.Join(err, p.actOnPods(ctx, urgent))
+	}
+	p.report(ctx)
+	if resolved := p.snapshot.Settings.Value; resolved != nil {
+		p.Measure.Probe(p.key, resolved, record.Spec.Name, p.plan.Probes)
+	}
+	rest, left := p.admit(rest)
+	if err := p.actOnPods(ctx, slices.Concat(urgent, rest)); err != nil {
+		return err
+	}
+	if p.plan.Released && !left && !p.again {
+		return p.release(ctx, record)
+	}
+	return nil
+}
+
+// storeStatus returns the record as it now stands. The write fails if the record
+// has changed since it was read.
+func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWorkload, error) {
+	old := p.snapshot.Record
+	if sameStatus(&old.Status, &p.plan.Status) {
+		return old, nil
+	}
+	if urgent {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, urgentPatience)
+		defer cancel()
+	}
+	record := &v1alpha1.AttuneWorkload{ObjectMeta: *old.ObjectMeta.DeepCopy(), Spec: old.Spec, Status: *p.plan.Status.DeepCopy()}
+	if err := p.Client.Status().Update(ctx, record); err != nil {
+		p.failed(telemetry.ErrorStatusUpdate, err)
+		return nil, fmt.Errorf("store the status: %w", err)
+	}
+	p.Mirror.Remember(record)
+	return record, nil
+}
+
+// sameStatus compares as stored, where times are whole seconds.
+func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
+	if equality.Semantic.DeepEqual(a, b) {
+		return true
+	}
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+}
+
+// admit picks the actions for this pass, and takes their increases from the
+// budget. It reports whether any are left over.
+func (p *pass) admit(actions []*decide.PodAction) (admitted []*decide.PodAction, left bool) {
+	resolved := p.snapshot.Settings.Value
+	for _, action := range actions {
+		switch {
+		case len(admitted) == maxOrdinaryActions:
+			return admitted, true
+		case resolved != nil && !p.budgets.take(resolved, action.Increase, p.snapshot.Now):
+			p.overBudget = true
+		default:
+			admitted = append(admitted, action)
+		}
+	}
+	return admitted, p.overBudget
+}
+
+// actOnPods goes on past a failure. Each write that succeeds wakes the record,
+// which is how the actions left over get their turn.
+func (p *pass) actOnPods(ctx context.Context, actions []*decide.PodAction) error {
+	errs := make([]error, len(actions))
+	var group errgroup.Group
+	group.SetLimit(parallelActions)
+	for i, action := range actions {
+		group.Go(func() error { errs[i] = p.act(ctx, action); return nil })
+	}
+	_ = group.Wait() // see errs
+	return errors.Join(errs...)
+}
+
+func (p *pass) release(ctx context.Context, record *v1alpha1.AttuneWorkload) error {
+	freed := record.DeepCopy()
+	if !controllerutil.RemoveFinalizer(freed, v1alpha1.Finalizer) {
+		return nil
+	}
+	err := p.Client.Patch(ctx, freed, client.MergeFromWithOptions(record, client.MergeFromWithOptimisticLock{}))
+	if err != nil {
+		p.failed(telemetry.ErrorFinalizer, err)
+		return fmt.Errorf("remove the finalizer: %w", err)
+	}
+	p.Mirror.Remember(freed)
+	return nil
+}
+
+func released(record *v1alpha1.AttuneWorkload) bool {
+	return record.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer)
+}
+
+func (p *pass) failed(step telemetry.ErrorType, err error) {
+	if !overtaken(err) {
+		p.Metrics.Failed(step)
+	}
+}
+
+// overtaken is true of a write that another writer's came before.
+func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
+
+// outcome retries any failure with backoff, but logs only real ones.
+func outcome(err error) (reconcile.Result, error) {
+	if err == nil {
+		return reconcile.Result{}, nil
+	}
+	var joined interface{ Unwrap() []error }
+	causes := []error{err}
+	if errors.As(err, &joined) {
+		causes = joined.Unwrap()
+	}
+	if utilerrors.FilterOut(utilerrors.NewAggregate(causes), overtaken) == nil {
+		return reconcile.Result{Requeue: true}, nil //nolint:staticcheck // the rate limiter's backoff is what is wanted
+	}
+	return reconcile.Result{}, err
+}

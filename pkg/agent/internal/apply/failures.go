@@ -1,0 +1,106 @@
+package apply
+
+import (
+	"errors"
+	"maps"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+)
+
+const (
+	firstRetry = time.Second
+	// maxRetry bounds how long a failure outlasts its cause.
+	maxRetry   = time.Minute
+	maxMessage = 400
+)
+
+// failures holds the last write to each of a workload's pods, if it failed.
+type failures map[types.UID]failure
+
+type failure struct {
+	gate.Failure
+
+	backoff time.Duration
+	// refused is set when the API server said no, as opposed to not answering.
+	refused bool
+}
+
+// note adds a failure to the pod's run. The run keeps its first message, so that
+// a text that differs on every attempt causes no new write or event.
+func (f failures) note(action *decide.PodAction, err error, now time.Time) {
+	next := failure{backoff: firstRetry, refused: refusal(err)}
+	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, stableMessage(err)
+	if last, running := f[action.Pod.UID]; running && last.Kind == next.Kind {
+		next.backoff = min(2*last.backoff, maxRetry)
+		if last.refused || !next.refused {
+			next.Message, next.refused = last.Message, last.refused
+		}
+	}
+	next.RetryAt = now.Add(next.backoff).Truncate(time.Second)
+	f[action.Pod.UID] = next
+}
+
+// of returns the failures by pod name, and drops those that no longer matter:
+// the pod is gone, or the write that seemed to fail has taken effect.
+func (f failures) of(pods []*workload.Pod) map[string]gate.Failure {
+	if len(f) == 0 {
+		return nil
+	}
+	standing := failures{}
+	byName := map[string]gate.Failure{}
+	for _, pod := range pods {
+		if last, failed := f[pod.UID]; failed && pod.Live() && (last.Sizes == nil || !maps.Equal(last.Sizes, pod.Asked)) {
+			standing[pod.UID], byName[pod.Name] = last, last.Failure
+		}
+	}
+	clear(f)
+	maps.Copy(f, standing)
+	return byName
+}
+
+func classify(action *decide.PodAction, err error) gate.FailureKind {
+	switch {
+	case action.Evict:
+		return gate.EvictionRefused
+	case apierrors.HasStatusCause(err, "NodeCapacity"):
+		return gate.NodeTooSmall
+	case apierrors.HasStatusCause(err, "UnsupportedPlatform"):
+		return gate.NodeUnsupported
+	default:
+		return gate.ResizeRefused
+	}
+}
+
+// refusal reports whether the API server certainly did not make the write.
+func refusal(err error) bool {
+	var status apierrors.APIStatus
+	return errors.As(err, &status) && status.Status().Code >= http.StatusBadRequest && status.Status().Code < http.StatusInternalServerError
+}
+
+// varying matches what a refusal may hold that is secret, or new each time.
+var varying = regexp.MustCompile(`(?i)0x[0-9a-f]{6,}` +
+	`|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b` +
+	`|\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](:\d+)?` +
+	`|https?://[^\s"']+|\bbearer\s+\S+|\b(token|password|secret|key)=\S+`)
+
+func stableMessage(err error) string {
+	var status apierrors.APIStatus
+	if !errors.As(err, &status) {
+		return "the API server did not answer"
+	}
+	message := varying.ReplaceAllString(text.Clean(status.Status().Message), "...")
+	if len(message) > maxMessage {
+		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
+	}
+	return message
+}

@@ -1,0 +1,227 @@
+// Package apply is the agent's apply loop. For each record it gathers a
+// snapshot, decides, and carries out the plan. It alone writes records' status.
+package apply
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/workqueue"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/measure"
+	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	name = "apply"
+	// passTimeout ends a pass whose requests hang.
+	passTimeout = time.Minute
+	// budgetPoll is how often a change that waits for the budget looks again.
+	budgetPoll = 5 * time.Second
+)
+
+// Key names a record.
+type Key = types.NamespacedName
+
+// Options holds what the loop works with.
+type Options struct {
+	// Client is for writes, and Live for the one read that cannot be late.
+	Client   client.Client
+	Live     client.Reader
+	Mirror   *mirror.Mirror
+	Gatherer *gather.Gatherer
+	Measure  *measure.Loop
+	Decide   func(*gate.Snapshot) decide.Plan
+	Clock    clock.WithDelayedExecution
+	Events   events.Publisher
+	Metrics  *telemetry.Metrics
+	Progress *heartbeat.Progress
+	// Workers is how many workloads it works on at once.
+	Workers int
+}
+
+// Loop is the apply loop.
+type Loop struct {
+	Options
+
+	budgets budgets
+
+	mu sync.Mutex
+	// queue is nil until this agent leads.
+	queue  priorityqueue.PriorityQueue[reconcile.Request]
+	memory map[Key]*memory
+	// onNode holds the records that have a pod on each node.
+	onNode map[string]sets.Set[Key]
+}
+
+// memory is what the loop keeps about a record between passes. All of it is safe
+// to lose. Only the record's own pass touches it.
+type memory struct {
+	failures  failures
+	alarm     clock.Timer
+	nodes     []string
+	sampledAt time.Time
+}
+
+// Setup adds the loop to a manager.
+func Setup(mgr manager.Manager, options Options) (*Loop, error) {
+	l := &Loop{Options: options, memory: map[Key]*memory{}, onNode: map[string]sets.Set[Key]{}}
+	return l, builder.ControllerManagedBy(mgr).Named(name).
+		WatchesRawSource(l.Mirror.OnceSettled(l.start)).
+		WatchesRawSource(l.Mirror.OnAvailability(l.allOnAvailability)).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: l.Workers,
+			UsePriorityQueue:        new(true),
+			ReconciliationTimeout:   passTimeout,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](25*time.Millisecond, maxRetry),
+		}).Complete(l)
+}
+
+// Reconcile makes one pass over a record.
+func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	defer l.Progress.Begin(name, 3*passTimeout)()
+	defer func(began time.Time) { l.Metrics.Reconciled(name, time.Since(began)) }(time.Now())
+
+	key, record := request.NamespacedName, &v1alpha1.AttuneWorkload{}
+	// Unreadable records are all woken when they can be read again.
+	if err := l.Mirror.Get(ctx, key, record, client.UnsafeDisableDeepCopy); err != nil || released(record) {
+		l.forget(key)
+		return reconcile.Result{}, nil //nolint:nilerr // see above
+	}
+	p := &pass{Loop: l, key: key, memory: l.recall(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
+	p.addMemory(ctx)
+	p.plan = l.Decide(p.snapshot)
+	err := p.execute(ctx)
+	p.scheduleNext()
+	return outcome(err)
+}
+
+// pass is one decision about a record, and its execution.
+type pass struct {
+	*Loop
+
+	key      Key
+	memory   *memory
+	snapshot *gate.Snapshot
+	plan     decide.Plan
+	// awaitsFirstMeasurement is set while a new record has nothing to say.
+	awaitsFirstMeasurement bool
+
+	// outcome guards what the pods' parallel writes report.
+	outcome sync.Mutex
+	// again asks for another pass at once, and overBudget for one soon.
+	again, overBudget bool
+}
+
+// addMemory completes the snapshot, and tells the measure loop what to read.
+func (p *pass) addMemory(ctx context.Context) {
+	s := p.snapshot
+	resolved, w := s.Settings.Value, s.Workload.Value
+	switch {
+	case resolved == nil || resolved.Paused || s.Record.DeletionTimestamp != nil:
+		p.Measure.Unwant(p.key)
+	case w != nil:
+		p.Measure.Want(p.key, usage.Subject{
+			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
+			PodNames: w.PodNames(p.Gatherer.Neighbours(ctx, w.Namespace, w.Name)),
+		})
+		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
+	}
+	s.Measured, s.Probes = p.Measure.Latest(p.key), p.Measure.Probed(p.key)
+	p.awaitsFirstMeasurement = p.awaitsFirstMeasurement && s.Measured == nil
+	if resolved != nil {
+		s.Budget = p.budgets.available(resolved, s.Now)
+	}
+	s.Failures = p.memory.failures.of(s.Pods.Value)
+	p.watchNodes(p.key, p.memory, s.Nodes)
+}
+
+// scheduleNext sets the record's one alarm to the earliest time asked for.
+func (p *pass) scheduleNext() {
+	now, next := p.snapshot.Now, time.Time{}
+	consider := func(at time.Time) {
+		if at.After(now) && (next.IsZero() || at.Before(next)) {
+			next = at
+		}
+	}
+	if wake := p.plan.Wake; !wake.IsZero() && !wake.After(now) {
+		consider(now.Add(time.Second))
+	}
+	consider(p.plan.Wake)
+	for _, failed := range p.memory.failures {
+		consider(failed.RetryAt)
+	}
+	if p.overBudget || hasVerdict(&p.plan.Status, v1alpha1.ReasonBudgetExhausted) {
+		consider(now.Add(budgetPoll))
+	}
+	consider(p.sampleDeferred())
+
+	if p.memory.alarm != nil {
+		p.memory.alarm.Stop()
+	}
+	loop, key := p.Loop, p.key // so that the alarm does not keep the snapshot alive
+	switch wait := next.Sub(p.Clock.Now()); {
+	case p.again || (!next.IsZero() && wait <= 0):
+		loop.wake(key, ordinary)
+	case !next.IsZero():
+		p.memory.alarm = p.Clock.AfterFunc(wait, func() { loop.wake(key, ordinary) })
+	}
+}
+
+func (l *Loop) recall(key Key) *memory {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.memory[key] == nil {
+		l.memory[key] = &memory{failures: failures{}}
+	}
+	return l.memory[key]
+}
+
+func (l *Loop) forget(key Key) {
+	l.Measure.Forget(key)
+	m := l.recall(key)
+	if m.alarm != nil {
+		m.alarm.Stop()
+	}
+	l.watchNodes(key, m, nil)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.memory, key)
+}
+
+// watchNodes notes the nodes whose changes concern a record.
+func (l *Loop) watchNodes(key Key, m *memory, nodes map[string]gate.Fact[gate.Node]) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, node := range m.nodes {
+		if l.onNode[node].Delete(key).Len() == 0 {
+			delete(l.onNode, node)
+		}
+	}
+	m.nodes = m.nodes[:0]
+	for node := range nodes {
+		if l.onNode[node] == nil {
+			l.onNode[node] = sets.New[Key]()
+		}
+		l.onNode[node].Insert(key)
+		m.nodes = append(m.nodes, node)
+	}
+}

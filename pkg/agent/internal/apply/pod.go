@@ -1,0 +1,147 @@
+package apply
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+)
+
+// +kubebuilder:rbac:groups="",resources=pods,verbs=get;patch
+// +kubebuilder:rbac:groups="",resources=pods/resize,verbs=patch
+// +kubebuilder:rbac:groups="",resources=pods/eviction,verbs=create
+
+// act does the work on one pod. A failed resize or eviction is not an error: it
+// goes into the next snapshot, and Decide reports and retries it.
+func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
+	logger := log.FromContext(ctx).WithValues("pod", action.Pod.Name)
+	sends := action.Evict || action.Resize != nil
+	pod, err := p.mark(ctx, action)
+	marked := err == nil
+	switch {
+	case marked && action.Evict:
+		err = p.evict(ctx, pod)
+	case marked && sends:
+		err = p.resize(ctx, pod, action)
+	}
+	// A write that got no answer may have happened, and stays paid for.
+	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!marked || refusal(err)) {
+		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
+	}
+	if overtaken(err) || (err != nil && !sends) {
+		p.failed(telemetry.ErrorSafetyObservation, err)
+		return fmt.Errorf("write to pod %s: %w", action.Pod.Name, err)
+	}
+	switch {
+	case action.Evict:
+		p.Metrics.Evicted(p.snapshot.Record, err)
+	case sends:
+		p.Metrics.Resized(p.snapshot.Record, action, err)
+	}
+
+	p.outcome.Lock()
+	defer p.outcome.Unlock()
+	switch {
+	case err != nil:
+		logger.Error(err, "Failed to change the pod; will retry", "evict", action.Evict, "revert", action.Urgent())
+		p.memory.failures.note(action, err, p.Clock.Now())
+		p.again = true
+	case sends:
+		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.Asked, "to", action.Resize)
+		delete(p.memory.failures, pod.UID)
+	case !workload.NewPod(pod).Trial.Active():
+		delete(p.memory.failures, pod.UID)
+	}
+	return nil
+}
+
+// mark stores the pod's marks, provided that the pod is as it was when they were
+// decided. It returns the pod as it now stands.
+func (p *pass) mark(ctx context.Context, action *decide.PodAction) (*corev1.Pod, error) {
+	if action.Marks.Empty() {
+		return action.Pod.Pod, nil
+	}
+	var patch struct {
+		Metadata struct {
+			workload.Marks
+
+			ResourceVersion string `json:"resourceVersion"`
+		} `json:"metadata"`
+	}
+	patch.Metadata.Marks, patch.Metadata.ResourceVersion = action.Marks, action.Pod.ResourceVersion
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return nil, fmt.Errorf("encode the marks: %w", err)
+	}
+	pod := named(action.Pod.Pod)
+	if err := p.Client.Patch(ctx, pod, client.RawPatch(types.MergePatchType, body)); err != nil {
+		return nil, err
+	}
+	p.Mirror.Remember(pod)
+	before, after := action.Pod.Trial, workload.NewPod(pod).Trial
+	if before != nil && after != nil && before.Phase == workload.PhaseApplying && after.Phase == workload.PhaseObserving {
+		p.Metrics.ResizeShown(p.snapshot.Now.Sub(before.At))
+	}
+	return pod, nil
+}
+
+// resize is bound to the pod's version, as its marks were: neither a pod that has
+// taken over the name nor one that someone has just resized gets the size.
+func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *decide.PodAction) error {
+	changes := shape.ResizePatch(pod, action.Resize, p.snapshot.Cluster)
+	if changes == nil {
+		return nil
+	}
+	var patch struct {
+		Metadata struct {
+			ResourceVersion string `json:"resourceVersion"`
+		} `json:"metadata"`
+		Spec json.RawMessage `json:"spec"`
+	}
+	if err := json.Unmarshal(changes, &patch); err != nil {
+		return fmt.Errorf("decode the resize: %w", err)
+	}
+	patch.Metadata.ResourceVersion = pod.ResourceVersion
+	body, err := json.Marshal(patch)
+	if err != nil {
+		return fmt.Errorf("encode the resize: %w", err)
+	}
+	resized := named(pod)
+	if err := p.Client.SubResource("resize").Patch(ctx, resized, client.RawPatch(types.StrategicMergePatchType, body)); err != nil {
+		return err
+	}
+	p.Mirror.Remember(resized)
+	return nil
+}
+
+func (p *pass) evict(ctx context.Context, pod *corev1.Pod) error {
+	eviction := &policyv1.Eviction{
+		ObjectMeta:    named(pod).ObjectMeta,
+		DeleteOptions: &metav1.DeleteOptions{Preconditions: metav1.NewUIDPreconditions(string(pod.UID))},
+	}
+	if err := p.Client.SubResource("eviction").Create(ctx, named(pod), eviction); err != nil {
+		return err
+	}
+	// The answer holds no pod, and the next pass must see that this one is going.
+	if going := named(pod); p.Live.Get(ctx, client.ObjectKeyFromObject(pod), going) == nil {
+		p.Mirror.Remember(going)
+	}
+	return nil
+}
+
+// named returns an empty pod to take a response, which would overwrite the
+// mirror's.
+func named(pod *corev1.Pod) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
+}

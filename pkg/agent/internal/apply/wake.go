@@ -1,0 +1,154 @@
+package apply
+
+import (
+	"context"
+	"errors"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// priority orders the queue, highest first.
+type priority int
+
+const (
+	// bulk is for what wakes many records at once, such as a cold start.
+	bulk priority = iota - 1
+	ordinary
+	harmed
+)
+
+const (
+	byPolicy = "spec.policy"
+	byTrait  = "trait"
+	// traitWaiting marks the records that more room or budget could help.
+	traitWaiting = "waiting"
+)
+
+// RecordIndexes returns the indexes that the loop needs on records.
+func RecordIndexes() map[string]client.IndexerFunc {
+	return map[string]client.IndexerFunc{
+		byPolicy: ofRecord(func(record *v1alpha1.AttuneWorkload) []string { return []string{record.Spec.Policy} }),
+		byTrait: ofRecord(func(record *v1alpha1.AttuneWorkload) []string {
+			if waiting(record) {
+				return []string{string(record.Spec.Kind), traitWaiting}
+			}
+			return []string{string(record.Spec.Kind)}
+		}),
+	}
+}
+
+func ofRecord(values func(*v1alpha1.AttuneWorkload) []string) client.IndexerFunc {
+	return func(obj client.Object) []string {
+		if record, ok := obj.(*v1alpha1.AttuneWorkload); ok {
+			return values(record)
+		}
+		return nil
+	}
+}
+
+func waiting(record *v1alpha1.AttuneWorkload) bool {
+	status := &record.Status
+	return status.Sync != nil && (len(status.Verdicts) > 0 || status.Pods.Pending > 0)
+}
+
+// Measured queues a record that has a new measurement or a probe's answer.
+func (l *Loop) Measured(key Key) {
+	if record := l.record(key); record != nil && record.Status.State.Open != nil {
+		l.wake(key, ordinary)
+	} else {
+		l.wake(key, bulk)
+	}
+}
+
+// WakeAll queues every record.
+func (l *Loop) WakeAll() { l.wakeListed() }
+
+// start runs when this agent begins to lead.
+func (l *Loop) start(_ context.Context, queue mirror.Queue) error {
+	ordered, ok := queue.(priorityqueue.PriorityQueue[reconcile.Request])
+	if !ok {
+		return errors.New("the apply loop needs a priority queue")
+	}
+	l.budgets.begin(l.Clock.Now())
+	// What is there now wakes nothing, since every record is queued next.
+	if err := l.subscribe(); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	l.queue = ordered
+	l.mu.Unlock()
+	l.WakeAll()
+	return nil
+}
+
+func (l *Loop) leading() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.queue != nil
+}
+
+func (l *Loop) wake(key Key, rank priority) {
+	l.mu.Lock()
+	queue := l.queue
+	l.mu.Unlock()
+	if queue != nil {
+		queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(rank))}, reconcile.Request{NamespacedName: key})
+	}
+}
+
+// wakeListed puts first the records whose pods may have come to harm.
+func (l *Loop) wakeListed(opts ...client.ListOption) {
+	var records v1alpha1.AttuneWorkloadList
+	_ = l.Mirror.List(context.Background(), &records, append(opts, client.UnsafeDisableDeepCopy)...) // as in Reconcile
+	for i := range records.Items {
+		record, rank := &records.Items[i], bulk
+		if status := &record.Status; status.State.Open != nil || status.State.Revert != nil || status.Pods.Observing > 0 {
+			rank = ordinary
+		}
+		l.wake(client.ObjectKeyFromObject(record), rank)
+	}
+}
+
+func (l *Loop) allOnAvailability(context.Context, schema.GroupKind) []reconcile.Request {
+	l.WakeAll()
+	return nil
+}
+
+func (l *Loop) wakeWorkload(namespace, kind, name string, rank priority) {
+	key := Key{Namespace: namespace, Name: workload.RecordName(v1alpha1.WorkloadKind(kind), name)}
+	if l.record(key) != nil {
+		l.wake(key, rank)
+	}
+}
+
+func (l *Loop) wakeOwners(obj client.Object, rank priority) {
+	for _, owner := range l.Gatherer.Owners(context.Background(), obj) {
+		l.wakeWorkload(obj.GetNamespace(), owner.Kind, owner.Name, rank)
+	}
+}
+
+func (l *Loop) wakeWaitingOn(node string) {
+	l.mu.Lock()
+	keys := l.onNode[node].UnsortedList()
+	l.mu.Unlock()
+	for _, key := range keys {
+		if record := l.record(key); record != nil && waiting(record) {
+			l.wake(key, bulk)
+		}
+	}
+}
+
+func (l *Loop) record(key Key) *v1alpha1.AttuneWorkload {
+	record := &v1alpha1.AttuneWorkload{}
+	if l.Mirror.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	return record
+}

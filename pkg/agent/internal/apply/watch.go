@@ -1,0 +1,202 @@
+package apply
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// subscribe lists what wakes the loop. In each listener, old is nil for a new
+// object and current for a deleted one.
+func (l *Loop) subscribe() error {
+	errs := []error{
+		watch(l, &v1alpha1.AttuneWorkload{}, l.recordChanged),
+		watch(l, &v1alpha1.AttunePolicy{}, l.policyChanged),
+		watch(l, &v1alpha1.AttuneDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneDefaults](l)),
+		watch(l, &v1alpha1.AttuneNamespaceDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneNamespaceDefaults](l)),
+		watch(l, &corev1.Pod{}, l.podChanged),
+		watch(l, &corev1.Node{}, l.nodeChanged),
+		watch(l, &corev1.Namespace{}, l.namespaceChanged),
+		watch(l, &corev1.LimitRange{}, func(old, current *corev1.LimitRange) {
+			l.wakeListed(client.InNamespace(cmp.Or(current, old).Namespace))
+		}),
+		watch(l, &corev1.ResourceQuota{}, func(old, current *corev1.ResourceQuota) {
+			l.wakeListed(client.InNamespace(cmp.Or(current, old).Namespace), client.MatchingFields{byTrait: traitWaiting})
+		}),
+		watch(l, &policyv1.PodDisruptionBudget{}, l.disruptionBudgetChanged),
+		watch(l, &autoscalingv2.HorizontalPodAutoscaler{}, l.hpaChanged),
+		watch(l, gather.NewVPA(), func(old, current *unstructured.Unstructured) {
+			if edited(old, current) {
+				wakeTargets(l, old, current)
+			}
+		}),
+		watch(l, &appsv1.ControllerRevision{}, func(old, current *appsv1.ControllerRevision) {
+			l.wakeOwners(cmp.Or(current, old), ordinary)
+		}),
+	}
+	for i := range workload.Kinds {
+		kind := &workload.Kinds[i]
+		errs = append(errs, watch(l, client.Object(kind.New()), func(old, current client.Object) {
+			l.workloadChanged(kind.Name, old, current)
+		}))
+	}
+	return errors.Join(errs...)
+}
+
+// object is a pointer to one, or the interface itself.
+type object interface {
+	comparable
+	client.Object
+}
+
+func watch[T object](l *Loop, kind T, changed func(old, current T)) error {
+	return l.Mirror.Subscribe(kind, func(old, current client.Object) {
+		if l.leading() {
+			before, _ := old.(T)
+			after, _ := current.(T)
+			changed(before, after)
+		}
+	})
+}
+
+// edited is true of anything but a change of status or metadata.
+func edited[T object](old, current T) bool {
+	var none T
+	return old == none || current == none || old.GetGeneration() != current.GetGeneration()
+}
+
+func wakeNamespaceOnEdit[T object](l *Loop) func(old, current T) {
+	return func(old, current T) {
+		if edited(old, current) {
+			l.wakeListed(client.InNamespace(cmp.Or(current, old).GetNamespace()))
+		}
+	}
+}
+
+func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
+	if old != nil && (current == nil || current.Spec != old.Spec) {
+		l.Metrics.ForgetWorkload(old)
+	}
+	rank := bulk
+	if current != nil && (current.Status.State.Open != nil || current.Status.State.Revert != nil) {
+		rank = ordinary
+	}
+	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), rank)
+}
+
+func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
+	if current == nil {
+		l.Metrics.ForgetPolicy(old.Namespace, old.Name)
+		l.budgets.forget(client.ObjectKeyFromObject(old))
+	}
+	if policy := cmp.Or(current, old); edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
+		l.wakeListed(client.InNamespace(policy.Namespace), client.MatchingFields{byPolicy: policy.Name})
+	}
+}
+
+func (l *Loop) podChanged(old, current *corev1.Pod) {
+	rank := ordinary
+	if showsHarm(old, current) {
+		rank = harmed
+	}
+	pod := cmp.Or(current, old)
+	l.wakeOwners(pod, rank)
+	if old != nil && current != nil && !equality.Semantic.DeepEqual(old.OwnerReferences, current.OwnerReferences) {
+		l.wakeOwners(old, ordinary)
+	}
+	if old == nil || current == nil || gather.Held(old) != gather.Held(current) {
+		l.wakeWaitingOn(pod.Spec.NodeName)
+	}
+}
+
+// showsHarm is true when a container has just stopped, and the pod is under
+// observation or was OOM-killed. Decide judges; this only orders the queue.
+func showsHarm(old, current *corev1.Pod) bool {
+	if current == nil {
+		return false
+	}
+	before, after := &workload.Pod{Pod: cmp.Or(old, &corev1.Pod{})}, &workload.Pod{Pod: current}
+	for c := range workload.Containers(&current.Spec) {
+		exit := after.LastExit(c.Name)
+		stopped := exit != nil && (after.Restarts(c.Name) != before.Restarts(c.Name) || !equality.Semantic.DeepEqual(exit, before.LastExit(c.Name)))
+		if stopped && (current.Labels[v1alpha1.LabelTracked] != "" || after.LastOOMKill(c.Name) != nil) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.Object) {
+	obj := cmp.Or(current, old)
+	l.wakeWorkload(obj.GetNamespace(), string(kind), obj.GetName(), ordinary)
+	l.wakeOwners(obj, ordinary)
+	if edited(old, current) && (kind == v1alpha1.KindDeployment || kind == v1alpha1.KindReplicaSet) {
+		// A Rollout may take its template from it.
+		l.wakeListed(client.InNamespace(obj.GetNamespace()), client.MatchingFields{byTrait: string(v1alpha1.KindRollout)})
+	}
+	if old == nil || current == nil {
+		for _, w := range l.Gatherer.Neighbours(context.Background(), obj.GetNamespace(), obj.GetName()) {
+			l.wakeWorkload(w.Namespace, string(w.Kind), w.Name, bulk)
+		}
+	}
+}
+
+func (l *Loop) nodeChanged(old, current *corev1.Node) {
+	sameState := func(a, b corev1.NodeCondition) bool { return a.Type == b.Type && a.Status == b.Status }
+	if old == nil || current == nil || !maps.Equal(old.Labels, current.Labels) ||
+		!equality.Semantic.DeepEqual(old.Status.Allocatable, current.Status.Allocatable) ||
+		!slices.EqualFunc(old.Status.Conditions, current.Status.Conditions, sameState) {
+		l.wakeWaitingOn(cmp.Or(current, old).Name)
+	}
+}
+
+func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
+	if current != nil && (old == nil || old.Annotations[v1alpha1.AnnotationFreeze] != current.Annotations[v1alpha1.AnnotationFreeze]) {
+		// Outside the watched namespaces, a list would go to the API server.
+		if l.Mirror.Watches(current.Name) {
+			l.wakeListed(client.InNamespace(current.Name))
+		}
+	}
+}
+
+func (l *Loop) disruptionBudgetChanged(old, current *policyv1.PodDisruptionBudget) {
+	if edited(old, current) || old.Status.DisruptionsAllowed != current.Status.DisruptionsAllowed ||
+		old.Status.ObservedGeneration != current.Status.ObservedGeneration {
+		l.wakeListed(client.InNamespace(cmp.Or(current, old).Namespace), client.MatchingFields{byTrait: traitWaiting})
+	}
+}
+
+// hpaChanged passes over the readings that an HPA stores every few seconds.
+func (l *Loop) hpaChanged(old, current *autoscalingv2.HorizontalPodAutoscaler) {
+	sameState := func(a, b autoscalingv2.HorizontalPodAutoscalerCondition) bool {
+		return a.Type == b.Type && a.Status == b.Status
+	}
+	if old == nil || current == nil || !equality.Semantic.DeepEqual(old.Spec, current.Spec) ||
+		!maps.Equal(old.Annotations, current.Annotations) || !slices.EqualFunc(old.Status.Conditions, current.Status.Conditions, sameState) {
+		wakeTargets(l, old, current)
+	}
+}
+
+func wakeTargets[T object](l *Loop, scalers ...T) {
+	var none T
+	for _, scaler := range scalers {
+		if scaler != none {
+			target, _ := gather.Target(scaler)
+			l.wakeWorkload(scaler.GetNamespace(), target.Kind, target.Name, ordinary)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+// Package telemetry holds the agent's Prometheus metrics. Gauges are read from
+// the records at each scrape, so that they go when their objects do.
+package telemetry
+
+import (
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// ErrorType says which step of a loop failed.
+type ErrorType string
+
+// The types of error.
+const (
+	ErrorListPolicies      ErrorType = "list_policies"
+	ErrorListHPAs          ErrorType = "list_hpas"
+	ErrorListVPAs          ErrorType = "list_vpas"
+	ErrorStatusUpdate      ErrorType = "status_update"
+	ErrorSafetyObservation ErrorType = "safety_observation"
+	ErrorFinalizer         ErrorType = "finalizer"
+)
+
+var (
+	policyLabels   = []string{"namespace", "policy"}
+	workloadLabels = with(policyLabels, "kind", "workload")
+)
+
+// Metrics is one agent's counters and histograms.
+type Metrics struct {
+	// Registry holds them. Register a feature's own collectors here.
+	Registry *prometheus.Registry
+
+	resizes, reverts, revertFailures, evictions, boosts, oomBumps *prometheus.CounterVec
+	scheduleSkips, capacitySkips, infeasibleSkips, budgetSkips    *prometheus.CounterVec
+	stale, nonFinite, clamped, limitDecreases, errors             *prometheus.CounterVec
+	reconcileTime, queryTime, resizeTime, deferredAge             *prometheus.HistogramVec
+
+	// ofPolicies and ofWorkloads hold the vectors that have those labels.
+	ofPolicies, ofWorkloads []*prometheus.MetricVec
+}
+
+// New returns metrics in a registry of their own.
+func New() *Metrics {
+	m := &Metrics{Registry: prometheus.NewRegistry()}
+	m.resizes = m.WorkloadCounter("attune_resize_total", "Pod resizes sent, reverts aside.", "resource", "result")
+	m.reverts = m.WorkloadCounter("attune_reverts_total", "Changes taken back, by the harm that was seen.", "reason")
+	m.revertFailures = m.WorkloadCounter("attune_revert_failures_total", "Attempts to revert a pod that failed.")
+	m.boosts = m.PolicyCounter("attune_startup_boost_total", "Startup boosts sent.", "result")
+	m.evictions = m.PolicyCounter("attune_eviction_total", "Evictions in place of a resize.", "result")
+	m.oomBumps = m.PolicyCounter("attune_oom_bump_total", "Answers to OOM kills.", "result")
+	m.scheduleSkips = m.PolicyCounter("attune_schedule_skipped_total", "Changes that began to wait for a schedule window.")
+	m.capacitySkips = m.PolicyCounter("attune_capacity_skip_total", "Increases that began to wait for a node.", "reason")
+	m.infeasibleSkips = m.PolicyCounter("attune_infeasible_skipped_total", "Changes held because a node cannot give the size.")
+	m.budgetSkips = m.PolicyCounter("attune_budget_exhausted_total", "Increases that began to wait for the policy's budget.")
+	m.stale = m.PolicyCounter("attune_stale_recommendations_total", "Times that a workload's data became stale.")
+	m.nonFinite = m.WorkloadCounter("attune_nan_inf_samples_total", "Samples dropped for not being finite.", "container", "metric_type")
+	m.clamped = m.PolicyCounter("attune_request_clamped_total", "Requests sent at their limit, below what usage calls for.", "resource")
+	m.limitDecreases = m.PolicyCounter("attune_memory_limit_decrease_total", "Memory limit decreases, and those held back.", "result")
+
+	auto := promauto.With(m.Registry)
+	m.errors = auto.NewCounterVec(prometheus.CounterOpts{
+		Name: "attune_reconcile_errors_total", Help: "Failed steps of the agent's loops.",
+	}, []string{"error_type"})
+	histogram := func(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
+		return auto.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	}
+	m.reconcileTime = histogram("attune_reconcile_duration_seconds", "Time of one pass of a loop.",
+		prometheus.ExponentialBuckets(0.001, 4, 9), "controller")
+	m.queryTime = histogram("attune_prometheus_query_duration_seconds", "Time of one request to a metrics backend.",
+		prometheus.ExponentialBuckets(0.005, 3, 11), "backend", "result")
+	m.resizeTime = histogram("attune_resize_duration_seconds", "Time from a resize until the pod's status shows it.",
+		prometheus.ExponentialBuckets(0.25, 3, 9))
+	m.deferredAge = histogram("attune_deferred_age_seconds", "Age of each Deferred resize, sampled once a minute.",
+		[]float64{60, 300, 900, 1800, 3600, 4 * 3600, 24 * 3600}, policyLabels...)
+	m.ofPolicies = append(m.ofPolicies, m.deferredAge.MetricVec)
+	return m
+}
+
+// PolicyCounter registers a counter whose series go with their policy. Its
+// labels are namespace, policy and those given.
+func (m *Metrics) PolicyCounter(name, help string, labels ...string) *prometheus.CounterVec {
+	counter := promauto.With(m.Registry).NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, with(policyLabels, labels...))
+	m.ofPolicies = append(m.ofPolicies, counter.MetricVec)
+	return counter
+}
+
+// WorkloadCounter registers a counter whose series go with their record. Its
+// labels are namespace, policy, kind, workload and those given.
+func (m *Metrics) WorkloadCounter(name, help string, labels ...string) *prometheus.CounterVec {
+	counter := m.PolicyCounter(name, help, with(workloadLabels[len(policyLabels):], labels...)...)
+	m.ofWorkloads = append(m.ofWorkloads, counter.MetricVec)
+	return counter
+}
+
+// ForgetPolicy removes a policy's series.
+func (m *Metrics) ForgetPolicy(namespace, name string) {
+	for _, vector := range m.ofPolicies {
+		vector.DeletePartialMatch(prometheus.Labels{"namespace": namespace, "policy": name})
+	}
+}
+
+// ForgetWorkload removes a record's series.
+func (m *Metrics) ForgetWorkload(record *v1alpha1.AttuneWorkload) {
+	for _, vector := range m.ofWorkloads {
+		vector.DeletePartialMatch(prometheus.Labels{
+			"namespace": record.Namespace, "kind": string(record.Spec.Kind), "workload": record.Spec.Name,
+		})
+	}
+}
+
+// Failed counts a failed step.
+func (m *Metrics) Failed(step ErrorType) { m.errors.WithLabelValues(string(step)).Inc() }
+
+// Reconciled times one pass of a loop.
+func (m *Metrics) Reconciled(loop string, took time.Duration) {
+	m.reconcileTime.WithLabelValues(loop).Observe(took.Seconds())
+}
+
+// Queried times one request to a metrics backend.
+func (m *Metrics) Queried(backend string, took time.Duration, err error) {
+	m.queryTime.WithLabelValues(backend, result(err)).Observe(took.Seconds())
+}
+
+func result(err error) string {
+	if err != nil {
+		return "failed"
+	}
+	return "success"
+}
+
+func with(base []string, more ...string) []string {
+	return append(base[:len(base):len(base)], more...)
+}
+
+func ofPolicy(record *v1alpha1.AttuneWorkload, more ...string) []string {
+	return append([]string{record.Namespace, record.Spec.Policy}, more...)
+}
+
+func ofWorkload(record *v1alpha1.AttuneWorkload, more ...string) []string {
+	return append(ofPolicy(record, string(record.Spec.Kind), record.Spec.Name), more...)
+}
