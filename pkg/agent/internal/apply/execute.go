@@ -40,9 +40,11 @@ func (p *pass) execute(ctx context.Context) error {
 	}
 	var urgent, rest []*decide.PodAction
 	for i := range p.plan.Pods {
-		if action := &p.plan.Pods[i]; action.Urgent() {
+		switch action := &p.plan.Pods[i]; {
+		case p.memory.failures.rests(action, p.snapshot.Now):
+		case action.Urgent():
 			urgent = append(urgent, action)
-		} else {
+		default:
 			rest = append(rest, action)
 		}
 	}

@@ -33,12 +33,14 @@ type failure struct {
 	backoff time.Duration
 	// refused is set when the API server said no, as opposed to not answering.
 	refused bool
+	// unmarked is set when the marks failed, so that nothing was sent.
+	unmarked bool
 }
 
 // note adds a failure to the pod's run. The run keeps its first message, so that
 // a text that differs on every attempt causes no new write or event.
-func (f failures) note(action *decide.PodAction, err error, now time.Time) {
-	next := failure{backoff: firstRetry, refused: refusal(err)}
+func (f failures) note(action *decide.PodAction, marked bool, err error, now time.Time) {
+	next := failure{backoff: firstRetry, refused: refusal(err), unmarked: !marked}
 	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, stableMessage(err)
 	if last, running := f[action.Pod.UID]; running && last.Kind == next.Kind {
 		next.backoff = min(2*last.backoff, maxRetry)
@@ -66,6 +68,13 @@ func (f failures) of(pods []*workload.Pod) map[string]gate.Failure {
 	clear(f)
 	maps.Copy(f, standing)
 	return byName
+}
+
+// rests reports whether an action only repeats marks that failed too recently.
+// Decide holds back the resize, but asks for its marks on every pass.
+func (f failures) rests(action *decide.PodAction, now time.Time) bool {
+	last := f[action.Pod.UID]
+	return last.unmarked && action.Resize == nil && !action.Evict && now.Before(last.RetryAt)
 }
 
 func classify(action *decide.PodAction, err error) gate.FailureKind {

@@ -4,6 +4,7 @@ package apply
 
 import (
 	"context"
+	"math/rand/v2"
 	"sync"
 	"time"
 
@@ -56,6 +57,8 @@ type Options struct {
 	Progress *heartbeat.Progress
 	// Workers is how many workloads it works on at once.
 	Workers int
+	// Jitter is the most that is added to a wait while no change is under way.
+	Jitter time.Duration
 }
 
 // Loop is the apply loop.
@@ -165,7 +168,7 @@ func (p *pass) scheduleNext() {
 	if wake := p.plan.Wake; !wake.IsZero() && !wake.After(now) {
 		consider(now.Add(time.Second))
 	}
-	consider(p.plan.Wake)
+	consider(p.jittered(p.plan.Wake))
 	for _, failed := range p.memory.failures {
 		consider(failed.RetryAt)
 	}
@@ -184,6 +187,13 @@ func (p *pass) scheduleNext() {
 	case !next.IsZero():
 		p.memory.alarm = p.Clock.AfterFunc(wait, func() { loop.wake(key, ordinary) })
 	}
+}
+
+func (p *pass) jittered(wake time.Time) time.Time {
+	if wake.IsZero() || p.Jitter <= 0 || underWay(&p.plan.Status) {
+		return wake
+	}
+	return wake.Add(rand.N(p.Jitter)) //nolint:gosec // it only spreads load
 }
 
 func (l *Loop) recall(key Key) *memory {

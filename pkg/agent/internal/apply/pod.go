@@ -55,7 +55,7 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 	switch {
 	case err != nil:
 		logger.Error(err, "Failed to change the pod; will retry", "evict", action.Evict, "revert", action.Urgent())
-		p.memory.failures.note(action, err, p.Clock.Now())
+		p.memory.failures.note(action, marked, err, p.Clock.Now())
 		p.again = true
 	case sends:
 		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.Asked, "to", action.Resize)

@@ -25,12 +25,16 @@ var (
 		v1alpha1.ReasonLimitRangeViolated, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonQuotaListUnavailable,
 		v1alpha1.ReasonNodeUnavailable, v1alpha1.ReasonNodeAllocatable, v1alpha1.ReasonNodeNeighbors, v1alpha1.ReasonNodePressure,
 	)
-	// routine verdicts are the policy's own choice, or a step of every change.
-	routine = sets.New(
+	// chosen verdicts are what the policy's owner asked for, or its first hours.
+	chosen = sets.New(
 		v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff, v1alpha1.ReasonPaused, v1alpha1.ReasonWorkloadSkipped,
-		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonLowConfidence, v1alpha1.ReasonCooldownActive, v1alpha1.ReasonOutsideWindow,
-		v1alpha1.ReasonScaledToZero, v1alpha1.ReasonConcurrencyLimit, v1alpha1.ReasonOneAtATime,
-		v1alpha1.ReasonObserving, v1alpha1.ReasonCanaryInProgress,
+		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonLowConfidence, v1alpha1.ReasonScaledToZero,
+	)
+	// notableWaits are told too, though they end by themselves.
+	notableWaits = podSkips.Union(policyWide).Insert(
+		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonRolloutInProgress, v1alpha1.ReasonDaemonSetRevisionUnavailable,
+		v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonResizeDeferred, v1alpha1.ReasonResizeStuck,
+		v1alpha1.ReasonAwaitingPromotion, v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonLastReplica,
 	)
 	// policyWide verdicts hold all of a policy's workloads, and make one series.
 	policyWide = sets.New(
@@ -56,7 +60,7 @@ func (p *pass) report(ctx context.Context) {
 			continue
 		}
 		p.Metrics.Happened(record, v.Reason, "")
-		if !routine.Has(v.Reason) {
+		if notableWaits.Has(v.Reason) || (v.Effect != v1alpha1.EffectWait && !chosen.Has(v.Reason)) {
 			p.publish(ctx, verdictEvent(record, v))
 		}
 	}
@@ -66,11 +70,7 @@ func (p *pass) report(ctx context.Context) {
 }
 
 func (p *pass) publish(ctx context.Context, e events.Event) {
-	spec := p.snapshot.Record.Spec
-	if subject := string(spec.Kind) + "/" + spec.Name; e.Record != "" && !strings.Contains(e.Message, subject) {
-		e.Message = subject + ": " + e.Message
-	}
-	log.FromContext(ctx).Info(e.Message, "policy", spec.Policy, "reason", e.Reason)
+	log.FromContext(ctx).Info(e.Message, "policy", p.snapshot.Record.Spec.Policy, "reason", e.Reason)
 	if p.snapshot.Policy != nil {
 		p.Events.Publish(p.snapshot.Policy, e)
 	}
@@ -108,16 +108,19 @@ func newVerdicts(old, current []v1alpha1.VerdictSummary) []*v1alpha1.Verdict {
 func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.Event {
 	e := events.Event{
 		Warning: v.Reason != v1alpha1.ReasonRolloutInProgress && v.Reason != v1alpha1.ReasonAwaitingPromotion,
-		Reason:  v.Reason, Cause: v.Reason, Record: record.Name, Instance: identify(v).object, Message: v.Message,
+		Reason:  v.Reason, Cause: v.Reason, Record: record.Name, Instance: identify(v).object,
+		Message: strings.TrimSpace(v.Message + " " + v.Fix),
 	}
-	if v.Fix != "" {
-		e.Message += ". Fix: " + v.Fix
-	}
-	if podSkips.Has(v.Reason) {
+	switch {
+	case podSkips.Has(v.Reason):
 		e.Reason = reasonResizeSkipped
+	case v.Reason == v1alpha1.ReasonLastReplica:
+		e.Reason = v1alpha1.ReasonEvictionBlocked
 	}
 	if policyWide.Has(v.Reason) {
 		e.Record, e.Instance = "", ""
+	} else {
+		e.Message = strings.ToLower(string(record.Spec.Kind)) + "/" + record.Spec.Name + ": " + e.Message
 	}
 	return e
 }

@@ -55,16 +55,26 @@ func ofRecord(values func(*v1alpha1.AttuneWorkload) []string) client.IndexerFunc
 
 func waiting(record *v1alpha1.AttuneWorkload) bool {
 	status := &record.Status
-	return status.Sync != nil && (len(status.Verdicts) > 0 || status.Pods.Pending > 0)
+	return len(status.Verdicts) > 0 || status.Pods.Pending > 0
+}
+
+// underWay reports whether some pod's size is not proven yet.
+func underWay(status *v1alpha1.AttuneWorkloadStatus) bool {
+	pods := status.Pods
+	return status.State.Open != nil || status.State.Revert != nil || pods.Applying+pods.Observing+pods.Evaluating+pods.Boosted > 0
+}
+
+// rankOf puts first the records whose pods may have come to harm unseen.
+func rankOf(record *v1alpha1.AttuneWorkload) priority {
+	if record != nil && underWay(&record.Status) {
+		return ordinary
+	}
+	return bulk
 }
 
 // Measured queues a record that has a new measurement or a probe's answer.
 func (l *Loop) Measured(key Key) {
-	if record := l.record(key); record != nil && record.Status.State.Open != nil {
-		l.wake(key, ordinary)
-	} else {
-		l.wake(key, bulk)
-	}
+	l.wake(key, rankOf(l.record(key)))
 }
 
 // WakeAll queues every record.
@@ -103,16 +113,11 @@ func (l *Loop) wake(key Key, rank priority) {
 	}
 }
 
-// wakeListed puts first the records whose pods may have come to harm.
 func (l *Loop) wakeListed(opts ...client.ListOption) {
 	var records v1alpha1.AttuneWorkloadList
 	_ = l.Mirror.List(context.Background(), &records, append(opts, client.UnsafeDisableDeepCopy)...) // as in Reconcile
 	for i := range records.Items {
-		record, rank := &records.Items[i], bulk
-		if status := &record.Status; status.State.Open != nil || status.State.Revert != nil || status.Pods.Observing > 0 {
-			rank = ordinary
-		}
-		l.wake(client.ObjectKeyFromObject(record), rank)
+		l.wake(client.ObjectKeyFromObject(&records.Items[i]), rankOf(&records.Items[i]))
 	}
 }
 

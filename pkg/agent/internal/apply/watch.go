@@ -91,11 +91,7 @@ func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
 	if old != nil && (current == nil || current.Spec != old.Spec) {
 		l.Metrics.ForgetWorkload(old)
 	}
-	rank := bulk
-	if current != nil && (current.Status.State.Open != nil || current.Status.State.Revert != nil) {
-		rank = ordinary
-	}
-	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), rank)
+	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), rankOf(current))
 }
 
 func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {

@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -37,6 +39,8 @@ func strip(obj client.Object) {
 	case *corev1.Node:
 		o.ManagedFields, o.Annotations = nil, nil
 		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
+	case *autoscalingv2.HorizontalPodAutoscaler, *unstructured.Unstructured:
+		keepManagers(obj, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" })
 	default:
 		obj.SetManagedFields(nil)
 	}
@@ -44,7 +48,7 @@ func strip(obj client.Object) {
 
 func stripPod(pod *corev1.Pod) {
 	// These entries name whoever resized the pod.
-	keepManagers(&pod.ObjectMeta, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "resize" })
+	keepManagers(pod, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "resize" })
 	delete(pod.Annotations, corev1.LastAppliedConfigAnnotation)
 	stripSpec(&pod.Spec)
 	pod.Status.HostIPs, pod.Status.PodIPs = nil, nil
@@ -57,20 +61,22 @@ func stripPod(pod *corev1.Pod) {
 
 func stripWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
 	keepManagers(meta, func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:resources":{"`))
+		return entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:resources":{"`))
 	})
 	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
 	stripSpec(&template.Spec)
 }
 
-func keepManagers(meta *metav1.ObjectMeta, keep func(metav1.ManagedFieldsEntry) bool) {
+// keepManagers keeps the names and times of some writers, but not their fields.
+func keepManagers(meta metav1.Object, keep func(metav1.ManagedFieldsEntry) bool) {
 	var kept []metav1.ManagedFieldsEntry
-	for _, entry := range meta.ManagedFields {
+	for _, entry := range meta.GetManagedFields() {
 		if keep(entry) {
+			entry.FieldsV1 = nil
 			kept = append(kept, entry)
 		}
 	}
-	meta.ManagedFields = kept
+	meta.SetManagedFields(kept)
 }
 
 func stripSpec(spec *corev1.PodSpec) {

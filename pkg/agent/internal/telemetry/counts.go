@@ -122,9 +122,9 @@ func (m *Metrics) BecameStale(record *v1alpha1.AttuneWorkload) {
 	m.stale.WithLabelValues(ofPolicy(record)...).Inc()
 }
 
-// DroppedSamples counts samples that were not finite.
-func (m *Metrics) DroppedSamples(record *v1alpha1.AttuneWorkload, container string, r size.Resource, count int) {
-	m.nonFinite.WithLabelValues(ofWorkload(record, container, string(r))...).Add(float64(count))
+// DroppedSamples counts an answer that held samples that were not finite.
+func (m *Metrics) DroppedSamples(record *v1alpha1.AttuneWorkload, container, resource string) {
+	m.nonFinite.WithLabelValues(ofWorkload(record, container, resource)...).Inc()
 }
 
 // ResizeShown times a resize that a pod's status now shows.

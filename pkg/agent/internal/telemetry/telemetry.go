@@ -57,7 +57,7 @@ func New() *Metrics {
 	m.infeasibleSkips = m.PolicyCounter("attune_infeasible_skipped_total", "Changes held because a node cannot give the size.")
 	m.budgetSkips = m.PolicyCounter("attune_budget_exhausted_total", "Increases that began to wait for the policy's budget.")
 	m.stale = m.PolicyCounter("attune_stale_recommendations_total", "Times that a workload's data became stale.")
-	m.nonFinite = m.WorkloadCounter("attune_nan_inf_samples_total", "Samples dropped for not being finite.", "container", "metric_type")
+	m.nonFinite = m.WorkloadCounter("attune_nan_inf_samples_total", "Answers from which samples were dropped for not being finite.", "container", "metric_type")
 	m.clamped = m.PolicyCounter("attune_request_clamped_total", "Requests sent at their limit, below what usage calls for.", "resource")
 	m.limitDecreases = m.PolicyCounter("attune_memory_limit_decrease_total", "Memory limit decreases, and those held back.", "result")
 
@@ -71,7 +71,7 @@ func New() *Metrics {
 	m.reconcileTime = histogram("attune_reconcile_duration_seconds", "Time of one pass of a loop.",
 		prometheus.ExponentialBuckets(0.001, 4, 9), "controller")
 	m.queryTime = histogram("attune_prometheus_query_duration_seconds", "Time of one request to a metrics backend.",
-		prometheus.ExponentialBuckets(0.005, 3, 11), "backend", "result")
+		prometheus.ExponentialBuckets(0.005, 3, 11), "query_type", "result")
 	m.resizeTime = histogram("attune_resize_duration_seconds", "Time from a resize until the pod's status shows it.",
 		prometheus.ExponentialBuckets(0.25, 3, 9))
 	m.deferredAge = histogram("attune_deferred_age_seconds", "Age of each Deferred resize, sampled once a minute.",
@@ -121,8 +121,8 @@ func (m *Metrics) Reconciled(loop string, took time.Duration) {
 }
 
 // Queried times one request to a metrics backend.
-func (m *Metrics) Queried(backend string, took time.Duration, err error) {
-	m.queryTime.WithLabelValues(backend, result(err)).Observe(took.Seconds())
+func (m *Metrics) Queried(kind string, took time.Duration, err error) {
+	m.queryTime.WithLabelValues(kind, result(err)).Observe(took.Seconds())
 }
 
 func result(err error) string {

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-logr/logr"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	ctrlconfig "sigs.k8s.io/controller-runtime/pkg/config"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update;patch,namespace=attune-system
+// +kubebuilder:rbac:groups="",resources=events,verbs=create;patch,namespace=attune-system
+
+const (
+	leaderLease = "attune-leader"
+	// dependencyRetry lets a new CRD or permission be noticed within 20 seconds.
+	dependencyRetry = 10 * time.Second
+)
+
+// parts holds what the agent's loops share.
+type parts struct {
+	*Agent
+
+	manager  manager.Manager
+	mirror   *mirror.Mirror
+	cluster  *clusterWatch
+	gatherer *gather.Gatherer
+	events   events.Publisher
+	metrics  *telemetry.Metrics
+	progress *heartbeat.Progress
+}
+
+// steps each add one thing to the manager.
+var steps = []func(*parts) error{
+	(*parts).addPolicyLoop,
+	(*parts).addWorkloadLoops,
+	(*parts).addHeartbeat,
+	(*parts).addProbes,
+	(*parts).addMetricsServer,
+}
+
+func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, error) {
+	p := &parts{Agent: a, metrics: telemetry.New(), progress: &heartbeat.Progress{Now: time.Now}}
+	var err error
+	if p.cluster, err = newClusterWatch(ctx, config); err != nil {
+		return nil, err
+	}
+	if err := p.newManager(config); err != nil {
+		return nil, err
+	}
+	requests := &apply.NodeRequests{}
+	p.gatherer = &gather.Gatherer{Reader: p.mirror, Indexed: true, NodeRequests: requests.Of, Cluster: p.cluster.current}
+	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
+	if err := errors.Join(p.mirror.Subscribe(&corev1.Pod{}, requests.Observe), p.manager.Add(p.mirror), p.manager.Add(p.cluster)); err != nil {
+		return nil, err
+	}
+	for _, add := range steps {
+		if err := add(p); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// newManager makes a manager whose client reads from the mirror.
+func (p *parts) newManager(config *rest.Config) error {
+	scheme := runtime.NewScheme()
+	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
+		return fmt.Errorf("register the kinds: %w", err)
+	}
+	live, err := client.New(config, client.Options{Scheme: scheme})
+	if err != nil {
+		return fmt.Errorf("create the client: %w", err)
+	}
+	p.mirror, err = mirror.New(config, mirror.Options{
+		Scheme: scheme, Kinds: mirrored(), Namespaces: p.flags.watchNamespaces, Live: live, Retry: dependencyRetry,
+	})
+	if err != nil {
+		return err
+	}
+	p.manager, err = manager.New(config, manager.Options{
+		Scheme:      scheme,
+		Logger:      p.Logger,
+		BaseContext: func() context.Context { return logr.NewContext(context.Background(), p.Logger) },
+		Client:      client.Options{FieldOwner: workload.FieldManager, Cache: &client.CacheOptions{Reader: p.mirror, Unstructured: true}},
+		// Its server would serve only the global registry.
+		Metrics:                metricsserver.Options{BindAddress: off},
+		HealthProbeBindAddress: p.flags.probeAddress,
+		// One process may run several agents.
+		Controller:                    ctrlconfig.Controller{SkipNameValidation: new(true), Logger: p.Logger},
+		LeaderElection:                p.flags.leaderElect,
+		LeaderElectionID:              leaderLease,
+		LeaderElectionNamespace:       p.Namespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+	if err != nil {
+		return fmt.Errorf("create the manager: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,87 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"attune.io/attune/internal/source/wire"
+)
+
+// off, as an address, turns a server off.
+const off = "0"
+
+type flags struct {
+	metricsAddress, probeAddress string
+	leaderElect, enableWebhooks  bool
+	watchNamespaces              namespaces
+	workers                      int
+	jitter                       time.Duration
+	allowLoopback                bool
+	limits                       wire.Limits
+}
+
+func defaultFlags() flags {
+	return flags{
+		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
+		limits: wire.Limits{}.WithDefaults(),
+	}
+}
+
+// AddFlags defines the agent's flags. Parse them before Run.
+func (a *Agent) AddFlags(set *pflag.FlagSet) {
+	f := &a.flags
+	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
+	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
+	set.BoolVar(&f.leaderElect, "leader-elect", f.leaderElect, "let only one of several replicas work")
+	set.BoolVar(&f.enableWebhooks, "enable-webhooks", f.enableWebhooks, "serve the admission webhooks")
+	set.Var(&f.watchNamespaces, "watch-namespaces", "comma-separated namespaces to work in (default all)")
+	set.IntVar(&f.workers, "max-concurrent-reconciles", f.workers, "workloads, and policies, to work on at once")
+	set.DurationVar(&f.jitter, "requeue-jitter", f.jitter, "longest random delay after a cooldown ends or a window opens")
+	set.BoolVar(&f.allowLoopback, "allow-loopback-endpoints", f.allowLoopback, "allow a metrics backend on loopback, such as a proxy sidecar")
+	set.DurationVar(&f.limits.Timeout, "prometheus-timeout", f.limits.Timeout, "time limit of one request to a metrics backend")
+	set.Float64Var(&f.limits.QPS, "prometheus-qps", f.limits.QPS, "requests per second to each metrics backend")
+	set.IntVar(&f.limits.Burst, "prometheus-burst", f.limits.Burst, "requests that may go out at once above that rate")
+	set.IntVar(&f.limits.MaxSeries, "max-prometheus-series", f.limits.MaxSeries, "most series to read for one workload")
+}
+
+func (f *flags) check() error {
+	var errs []error
+	require := func(holds bool, name, rule, example string) {
+		if !holds {
+			errs = append(errs, fmt.Errorf("--%s must be %s, as in --%[1]s=%[3]s", name, rule, example))
+		}
+	}
+	require(f.workers > 0, "max-concurrent-reconciles", "at least 1", "4")
+	require(f.jitter >= 0, "requeue-jitter", "zero or more", "30s")
+	require(f.limits.Timeout > 0, "prometheus-timeout", "above zero", "5m")
+	require(f.limits.QPS > 0, "prometheus-qps", "above zero", "10")
+	require(f.limits.Burst > 0, "prometheus-burst", "at least 1", "20")
+	require(f.limits.MaxSeries > 0, "max-prometheus-series", "at least 1", "5000")
+	return errors.Join(errs...)
+}
+
+// namespaces is a flag that takes commas, spaces and repeats.
+type namespaces []string
+
+func (n *namespaces) Set(list string) error {
+	for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+		if len(validation.IsDNS1123Label(name)) > 0 {
+			return fmt.Errorf("%q is not a namespace's name; give names such as shop,billing, or none for all", name)
+		}
+		*n = append(*n, name)
+	}
+	slices.Sort(*n)
+	*n = slices.Compact(*n)
+	return nil
+}
+
+func (n *namespaces) String() string { return strings.Join(*n, ",") }
+
+func (*namespaces) Type() string { return "names" }

@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/version"
+	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+)
+
+func (p *parts) addHeartbeat() error {
+	info := agentinfo.Info{
+		Version: version.String(), Algorithm: recommend.Algorithm, Pod: podName(),
+		StartedAt: time.Now().UTC().Truncate(time.Second), WatchNamespaces: p.flags.watchNamespaces,
+		Flags: agentinfo.Flags{
+			AllowLoopbackEndpoints: p.flags.allowLoopback, EnableWebhooks: p.flags.enableWebhooks, LeaderElect: p.flags.leaderElect,
+			MaxPrometheusSeries: p.flags.limits.MaxSeries, PrometheusTimeout: metav1.Duration{Duration: p.flags.limits.Timeout},
+		},
+	}
+	return p.manager.Add(&heartbeat.Heart{
+		Client: p.manager.GetClient(), Progress: p.progress,
+		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: agentinfo.LeaseName},
+	})
+}
+
+// addProbes makes a standby ready too, since it must not hold up a rollout.
+func (p *parts) addProbes() error {
+	return errors.Join(
+		p.manager.AddHealthzCheck("loops", p.progress.Check),
+		p.manager.AddReadyzCheck("watches", func(*http.Request) error {
+			if !p.mirror.Settled() {
+				return errors.New("still reading the cluster")
+			}
+			return nil
+		}),
+	)
+}
+
+func (p *parts) addMetricsServer() error {
+	if p.flags.metricsAddress == off {
+		return nil
+	}
+	if err := p.metrics.Registry.Register(&telemetry.Gauges{
+		Records: p.mirror, Dependencies: p.mirror.Dependencies, Elected: p.manager.Elected(),
+		Stalled: func() bool { return p.progress.Stalled() != "" },
+	}); err != nil {
+		return fmt.Errorf("register the gauges: %w", err)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/metrics", promhttp.HandlerFor(prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
+		promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	return p.manager.Add(&manager.Server{
+		Name:            "metrics",
+		Server:          &http.Server{Addr: p.flags.metricsAddress, Handler: mux, ReadHeaderTimeout: 30 * time.Second},
+		ShutdownTimeout: new(5 * time.Second),
+	})
+}

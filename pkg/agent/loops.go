@@ -1,0 +1,43 @@
+package agent
+
+import (
+	"context"
+	"errors"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/source/guard"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/measure"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func (p *parts) addPolicyLoop() error {
+	return nil
+}
+
+// addWorkloadLoops adds the measure and apply loops, each of which calls the other.
+func (p *parts) addWorkloadLoops() error {
+	var applying *apply.Loop
+	measuring := measure.New(measure.Options{
+		Source: open.Options{Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Limits: p.flags.limits, Observe: p.metrics.Queried},
+		Wake:   func(key measure.Key) { applying.Measured(key) },
+		NonFinite: func(key measure.Key, container, resource string) {
+			if record := (&v1alpha1.AttuneWorkload{}); p.mirror.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) == nil {
+				p.metrics.DroppedSamples(record, container, resource)
+			}
+		},
+		Log:   p.Logger.WithName("measure"),
+		Clock: p.Clock,
+	})
+	applying, err := apply.Setup(p.manager, apply.Options{
+		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Mirror: p.mirror, Gatherer: p.gatherer,
+		Measure: measuring, Decide: decide.Decide, Clock: p.Clock,
+		Events: p.events, Metrics: p.metrics, Progress: p.progress,
+		Workers: p.flags.workers, Jitter: p.flags.jitter,
+	})
+	p.cluster.changed = applying.WakeAll
+	return errors.Join(err, p.manager.Add(measuring))
+}
