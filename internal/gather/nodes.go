@@ -46,6 +46,13 @@ func (g *Gatherer) Nodes(ctx context.Context, pods []*workload.Pod) map[string]g
 	return facts
 }
 
+// NodeSizes returns the distinct allocatables of the cluster's nodes.
+func (g *Gatherer) NodeSizes(ctx context.Context) ([]gate.Amounts, error) {
+	var list corev1.NodeList
+	err := g.list(ctx, "Nodes", &list)
+	return gate.NodeSizes(list.Items), err
+}
+
 func (g *Gatherer) requested(ctx context.Context, node string) (gate.Amounts, error) {
 	if g.NodeRequests != nil {
 		return g.NodeRequests(node), nil

@@ -41,7 +41,11 @@ func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func
 		s.Cluster = g.Cluster()
 	}
 	g.together(
-		readSettings,
+		func() {
+			if readSettings(); makesPods(s.Settings.Value) {
+				s.NodeSizes = fact(g.NodeSizes(ctx))
+			}
+		},
 		func() {
 			g.fillWorkload(ctx, s)
 			g.together(
@@ -58,6 +62,11 @@ func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func
 		func() { s.HPAs = fact(g.HPAs(ctx, namespace, spec.Kind, spec.Name)) },
 		func() { s.VPAs = fact(g.VPAs(ctx, namespace, spec.Kind, spec.Name)) },
 	)
+}
+
+// makesPods reports whether a policy's sizes can reach a pod that has no node yet.
+func makesPods(s *settings.Settings) bool {
+	return s != nil && (s.Update.InitialSizing || s.Update.TemplatePersistence != "" || s.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate)
 }
 
 func (g *Gatherer) fillWorkload(ctx context.Context, s *gate.Snapshot) {

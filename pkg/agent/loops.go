@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -11,11 +12,24 @@ import (
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/measure"
+	"attune.io/attune/pkg/agent/internal/policy"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+// policyPassLimit leaves time to create the records of thousands of workloads.
+const policyPassLimit = 10 * time.Minute
+
 func (p *parts) addPolicyLoop() error {
-	return nil
+	const name = "policy"
+	return policy.Setup(p.manager, policy.Options{
+		Mirror: p.mirror, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
+		Begin: func() func() {
+			began, end := time.Now(), p.progress.Begin(name, policyPassLimit)
+			return func() { end(); p.metrics.Reconciled(name, time.Since(began)) }
+		},
+		Failed: func(_ client.ObjectKey, step policy.Step) { p.metrics.Failed(telemetry.ErrorType(step)) },
+	})
 }
 
 // addWorkloadLoops adds the measure and apply loops, each of which calls the other.

@@ -4,7 +4,9 @@ package apply
 
 import (
 	"context"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
@@ -37,6 +39,8 @@ const (
 	passTimeout = time.Minute
 	// budgetPoll is how often a change that waits for the budget looks again.
 	budgetPoll = 5 * time.Second
+	// anyNode, in place of a name, stands for the sizes of all nodes.
+	anyNode = "*"
 )
 
 // Key names a record.
@@ -154,7 +158,11 @@ func (p *pass) addMemory(ctx context.Context) {
 		s.Budget = p.budgets.available(resolved, s.Now)
 	}
 	s.Failures = p.memory.failures.of(s.Pods.Value)
-	p.watchNodes(p.key, p.memory, s.Nodes)
+	nodes := slices.Collect(maps.Keys(s.Nodes))
+	if len(s.NodeSizes.Value) > 0 {
+		nodes = append(nodes, anyNode)
+	}
+	p.watchNodes(p.key, p.memory, nodes)
 }
 
 // scheduleNext sets the record's one alarm to the earliest time asked for.
@@ -218,7 +226,7 @@ func (l *Loop) forget(key Key) {
 }
 
 // watchNodes notes the nodes whose changes concern a record.
-func (l *Loop) watchNodes(key Key, m *memory, nodes map[string]gate.Fact[gate.Node]) {
+func (l *Loop) watchNodes(key Key, m *memory, nodes []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, node := range m.nodes {
@@ -226,12 +234,11 @@ func (l *Loop) watchNodes(key Key, m *memory, nodes map[string]gate.Fact[gate.No
 			delete(l.onNode, node)
 		}
 	}
-	m.nodes = m.nodes[:0]
-	for node := range nodes {
+	m.nodes = nodes
+	for _, node := range nodes {
 		if l.onNode[node] == nil {
 			l.onNode[node] = sets.New[Key]()
 		}
 		l.onNode[node].Insert(key)
-		m.nodes = append(m.nodes, node)
 	}
 }

@@ -127,9 +127,8 @@ func showsHarm(old, current *corev1.Pod) bool {
 	}
 	before, after := &workload.Pod{Pod: cmp.Or(old, &corev1.Pod{})}, &workload.Pod{Pod: current}
 	for c := range workload.Containers(&current.Spec) {
-		exit := after.LastExit(c.Name)
-		stopped := exit != nil && (after.Restarts(c.Name) != before.Restarts(c.Name) || !equality.Semantic.DeepEqual(exit, before.LastExit(c.Name)))
-		if stopped && (current.Labels[v1alpha1.LabelTracked] != "" || after.LastOOMKill(c.Name) != nil) {
+		stopped := after.Restarts(c.Name) != before.Restarts(c.Name) || (before.Running(c.Name) && !after.Running(c.Name))
+		if _, killed := after.LastOOMKill(c.Name); stopped && (killed || current.Labels[v1alpha1.LabelTracked] != "") {
 			return true
 		}
 	}
@@ -153,8 +152,11 @@ func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 
 func (l *Loop) nodeChanged(old, current *corev1.Node) {
 	sameState := func(a, b corev1.NodeCondition) bool { return a.Type == b.Type && a.Status == b.Status }
-	if old == nil || current == nil || !maps.Equal(old.Labels, current.Labels) ||
-		!equality.Semantic.DeepEqual(old.Status.Allocatable, current.Status.Allocatable) ||
+	grew := old == nil || (current != nil && !equality.Semantic.DeepEqual(old.Status.Allocatable, current.Status.Allocatable))
+	if grew {
+		l.wakeWaitingOn(anyNode)
+	}
+	if grew || current == nil || !maps.Equal(old.Labels, current.Labels) ||
 		!slices.EqualFunc(old.Status.Conditions, current.Status.Conditions, sameState) {
 		l.wakeWaitingOn(cmp.Or(current, old).Name)
 	}

@@ -14,9 +14,8 @@ import (
 // ErrorType says which step of a loop failed.
 type ErrorType string
 
-// The types of error.
+// The apply loop's types of error. The policy loop names its own.
 const (
-	ErrorListPolicies      ErrorType = "list_policies"
 	ErrorListHPAs          ErrorType = "list_hpas"
 	ErrorListVPAs          ErrorType = "list_vpas"
 	ErrorStatusUpdate      ErrorType = "status_update"
