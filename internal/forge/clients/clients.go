@@ -1,0 +1,73 @@
+// Package clients implements forge.Forge on each forge's own Go library.
+package clients
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"attune.io/attune/internal/forge"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Options names a repository and the way to it.
+type Options struct {
+	Provider   v1alpha1.Provider
+	Endpoint   *forge.Endpoint
+	HTTP       *http.Client
+	Repository string
+	Token      string
+}
+
+const (
+	userAgent = "attune"
+	// maxEntries bounds a listing, as GitHub itself does.
+	maxEntries = 100_000
+	pageSize   = 100
+)
+
+// New makes a client, and no call.
+func New(o Options) (forge.Forge, error) {
+	o.Repository = strings.TrimSuffix(o.Repository, ".git")
+	if o.Provider == v1alpha1.ProviderGitLab {
+		return newGitLab(o)
+	}
+	owner, name, _ := strings.Cut(o.Repository, "/")
+	if strings.Contains(name, "/") {
+		return nil, forge.Failed(fmt.Sprintf("a %s repository has no subgroups", o.Provider), "give it as owner/name, or set provider: gitlab", nil)
+	}
+	if o.Provider == v1alpha1.ProviderGitea {
+		return newGitea(o, owner, name)
+	}
+	return newGitHub(o, owner, name)
+}
+
+func tooManyFiles() error {
+	return forge.Failed("the repository has too many files to list", "use kubectl attune diff --write on a checkout", nil)
+}
+
+// stillAt runs just before a forced update, as the REST APIs cannot make one conditional.
+func stillAt(ctx context.Context, f forge.Forge, push forge.Push) error {
+	if push.Replaces == "" {
+		return nil
+	}
+	head, err := f.Head(ctx, push.Branch)
+	if err == nil && head.ID != push.Replaces {
+		return forge.Moved()
+	}
+	return err
+}
+
+func stateOf(open, merged bool) forge.State {
+	switch {
+	case merged:
+		return forge.Merged
+	case open:
+		return forge.Open
+	}
+	return forge.Closed
+}
+
+var errNoContent = errors.New("the answer lacks a field that the API always has")
