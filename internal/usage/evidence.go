@@ -59,7 +59,7 @@ func containerEvidence(own, recent []Track, r Range, request Request) v1alpha1.C
 		if u == nil {
 			return nil
 		}
-		u.TooShort, u.StartupExcluded = tooShort, track.Excluded
+		u.TooShort, u.StartupExcluded, u.PodPeak = tooShort, track.Excluded, track.PodPeak
 		u.Skew = skewOf(find(recent, name, track.Signal))
 		for _, raise := range request.Raises {
 			if raise.Container == name && raise.Resource == resource {
@@ -77,10 +77,8 @@ func containerEvidence(own, recent []Track, r Range, request Request) v1alpha1.C
 }
 
 func find(tracks []Track, container string, signal Signal) Track {
-	for _, t := range tracks {
-		if t.Container == container && t.Signal == signal {
-			return t
-		}
+	if i := indexOf(tracks, container, signal); i >= 0 {
+		return tracks[i]
 	}
 	return Track{Container: container, Signal: signal}
 }

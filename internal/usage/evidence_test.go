@@ -28,7 +28,7 @@ func TestTheOrderOfSeriesAndTheirPiecesDoesNotMatter(t *testing.T) {
 		return Series{
 			SeriesID: SeriesID{
 				Container: rapid.SampledFrom([]string{"app", "proxy"}).Draw(t, "container"),
-				Signal:    rapid.SampledFrom([]Signal{CPU, Memory, Scrapes}).Draw(t, "signal"),
+				Signal:    rapid.SampledFrom([]Signal{CPU, Memory, Scrapes, BusiestMemory}).Draw(t, "signal"),
 				Pod:       rapid.SampledFrom([]string{"a", "b", "c"}).Draw(t, "pod"),
 				Cluster:   rapid.SampledFrom([]Cluster{{}, {"cluster", "eu"}}).Draw(t, "cluster"),
 			},

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"slices"
 	"time"
 
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -56,6 +57,8 @@ type Track struct {
 	Series []Series
 	// Excluded counts the startup samples that were left out.
 	Excluded int64
+	// PodPeak is the largest sample of any one pod, if pods were averaged.
+	PodPeak int64
 }
 
 // Highest returns the largest value at each tick, for a chart.
@@ -86,14 +89,23 @@ func Tracks(samples Samples, request Request) []Track {
 		switch {
 		case len(track.Series) == 0:
 			// All of it was startup.
-		case track.Signal != Scrapes && request.Aggregation == v1alpha1.AggregationAvg:
+		case request.Averages(track.Signal):
+			track.PodPeak = slices.Max(highest(track.Series).Values)
 			track.Series = append(track.Series[:0], mean(track.Series))
 		case track.Signal == Scrapes || request.Aggregation != v1alpha1.AggregationNone:
 			track.Series = append(track.Series[:0], highest(track.Series))
 		}
-		tracks = append(tracks, track)
+		if base := track.Signal.Base(); base == track.Signal {
+			tracks = append(tracks, track)
+		} else if i := indexOf(tracks, track.Container, base); i >= 0 {
+			tracks[i].PodPeak = max(tracks[i].PodPeak, slices.Max(track.Highest().Values))
+		}
 	}
 	return tracks
+}
+
+func indexOf(tracks []Track, container string, signal Signal) int {
+	return slices.IndexFunc(tracks, func(t Track) bool { return t.Container == container && t.Signal == signal })
 }
 
 // without returns a series with gaps during an interval, and counts the loss.

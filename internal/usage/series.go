@@ -22,7 +22,23 @@ const (
 	Scrapes
 	// Throttle is the share of CPU periods that were throttled, as a size.Ratio.
 	Throttle
+	// BusiestCPU and BusiestMemory are the busiest pod's values, from a source
+	// that averages the pods itself.
+	BusiestCPU
+	BusiestMemory
 )
+
+// Base is the signal that a Busiest signal is the maximum of, or else s itself.
+func (s Signal) Base() Signal {
+	switch s {
+	case BusiestCPU:
+		return CPU
+	case BusiestMemory:
+		return Memory
+	default:
+		return s
+	}
+}
 
 // SignalOf returns the signal that measures a resource.
 func SignalOf(r size.Resource) Signal {
@@ -32,12 +48,12 @@ func SignalOf(r size.Resource) Signal {
 	return Memory
 }
 
-func (s Signal) String() string { return [...]string{"cpu", "memory", "scrapes", "throttle"}[s] }
+func (s Signal) String() string { return [...]string{"cpu", "memory", "scrapes", "throttle"}[s.Base()] }
 
 // Amount converts a finite value in the backend's unit: cores, bytes, a count
 // or a fraction.
 func (s Signal) Amount(value float64) int64 {
-	switch s {
+	switch s.Base() {
 	case CPU:
 		return size.FromUsage(size.CPU, value)
 	case Throttle:

@@ -13,9 +13,9 @@ import (
 // cannot supply is reported as unknown, never as fine.
 type Source interface {
 	// Read returns one answer for each workload of the query, in order: its CPU
-	// and Memory series and, if the backend can tell, a batch workload's
-	// Scrapes. A workload's answer does not depend on the others in the query.
-	// An error fails them all.
+	// and Memory series and, if the backend can tell, the other signals that
+	// Sampling.Wants. A workload's answer does not depend on the others in the
+	// query. An error fails them all.
 	Read(ctx context.Context, q Query) ([]Answer, error)
 	// Describe names the backend, and the queries with which a person can
 	// fetch one workload's samples. The caller fills in the range.
@@ -95,6 +95,23 @@ type Sampling struct {
 // Otherwise it may, but should join the pods itself if it can.
 func (s Sampling) ByPod(signal Signal) bool {
 	return signal != Scrapes && s.Aggregation == v1alpha1.AggregationNone || signal == CPU && s.CPUByPod
+}
+
+// Averages reports whether the pods' values of a signal are joined by their mean.
+func (s Sampling) Averages(signal Signal) bool {
+	return s.Aggregation == v1alpha1.AggregationAvg && (signal == CPU || signal == Memory)
+}
+
+// Wants reports whether a signal is read over a workload's whole window.
+func (s Sampling) Wants(signal Signal, w Workload) bool {
+	switch signal {
+	case Scrapes:
+		return w.Batch
+	case BusiestCPU, BusiestMemory:
+		return s.Averages(signal.Base()) && !s.ByPod(signal.Base())
+	default:
+		return signal != Throttle
+	}
 }
 
 // RunLookback is the time over which Scrapes counts a pod's raw samples.

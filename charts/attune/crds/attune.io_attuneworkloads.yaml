@@ -701,6 +701,11 @@ spec:
                                         description: Peak is the largest sample.
                                         format: int64
                                         type: integer
+                                      podPeak:
+                                        description: PodPeak is the largest sample
+                                          of any one pod, where pods are averaged.
+                                        format: int64
+                                        type: integer
                                       points:
                                         description: Points counts the steps that
                                           have a sample, from however many pods.
@@ -871,6 +876,11 @@ spec:
                                         type: string
                                       peak:
                                         description: Peak is the largest sample.
+                                        format: int64
+                                        type: integer
+                                      podPeak:
+                                        description: PodPeak is the largest sample
+                                          of any one pod, where pods are averaged.
                                         format: int64
                                         type: integer
                                       points:
@@ -1506,6 +1516,11 @@ spec:
                                   description: Peak is the largest sample.
                                   format: int64
                                   type: integer
+                                podPeak:
+                                  description: PodPeak is the largest sample of any
+                                    one pod, where pods are averaged.
+                                  format: int64
+                                  type: integer
                                 points:
                                   description: Points counts the steps that have a
                                     sample, from however many pods.
@@ -1671,6 +1686,11 @@ spec:
                                   type: string
                                 peak:
                                   description: Peak is the largest sample.
+                                  format: int64
+                                  type: integer
+                                podPeak:
+                                  description: PodPeak is the largest sample of any
+                                    one pod, where pods are averaged.
                                   format: int64
                                   type: integer
                                 points:

@@ -8,8 +8,14 @@ import (
 	"testing"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -165,6 +171,35 @@ func TestAggregations(t *testing.T) {
 		if got := [2]int64{c.CPU.Window.P50, c.CPU.Peak}; got != want || c.Memory.Window.P50 != want[0]*size.Mi || c.Memory.Points != 73 {
 			t.Errorf("%s: median and peak %v, want %v; memory %+v", aggregation, got, want, c.Memory)
 		}
+		if c.CPU.AnyPodPeak() != 900 || c.Memory.AnyPodPeak() != 900*size.Mi {
+			t.Errorf("%s hides the busiest pod: %+v, %+v", aggregation, c.CPU, c.Memory)
+		}
+	}
+}
+
+func TestAPodsStartupIsLeftOutWhateverTheAggregation(t *testing.T) {
+	s := newScene(t)
+	created := now.Add(-time.Hour)
+	young := between(steady(podOf("api", 1), 0, 100), -time.Hour, 0)
+	young.CPU = func(at time.Time) float64 {
+		if at.Sub(created) < 2*time.Minute {
+			return 4
+		}
+		return 0.2
+	}
+	s.add(steady(podOf("api", 0), 0.2, 100), young)
+	if peak := s.app(s.measure()).CPU.Peak; peak < size.Core {
+		t.Fatalf("with its startup, the peak is %dm", peak)
+	}
+	s.settings.StartupBoost = &settings.StartupBoost{Duration: 2 * time.Minute, ExcludeFromHistory: true}
+	subjects := s.subjects()
+	subjects[0].Pods = []*workload.Pod{workload.NewPod(&corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: young.Pod, CreationTimestamp: metav1.NewTime(created)},
+	})}
+	for _, s.settings.Metrics.PodAggregation = range aggregations {
+		if c := s.expect(open.Measure(t.Context(), now, subjects, s.options)[0], 200, 100); c.CPU.StartupExcluded != 1 || c.CPU.AnyPodPeak() != 200 {
+			t.Errorf("%s: got %+v", s.settings.Metrics.PodAggregation, c.CPU)
+		}
 	}
 }
 
@@ -199,9 +234,7 @@ func TestNonFiniteSamplesAreDropped(t *testing.T) {
 	for _, s.settings.Metrics.PodAggregation = range aggregations {
 		results := s.measureAll()
 		s.expect(results[0], 200, 300)
-		// An average drops them on the server, where they cannot be seen.
-		seen := s.settings.Metrics.PodAggregation != v1alpha1.AggregationAvg
-		if r := results[1]; r.State != v1alpha1.MeasurementEmpty || (r.Cause == usage.CauseNonFinite) != seen {
+		if r := results[1]; r.State != v1alpha1.MeasurementEmpty || r.Cause != usage.CauseNonFinite {
 			t.Errorf("%s: got %+v", s.settings.Metrics.PodAggregation, r.Measurement)
 		}
 	}

@@ -120,6 +120,10 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 	request.Host = request.Header.Get("Host")
 	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	request.Header.Set("Accept", "application/json")
+	if request.URL.Scheme == "http" {
+		// Plain HTTP is for a nearby server, whose time matters more than bytes.
+		request.Header.Set("Accept-Encoding", "identity")
+	}
 	// Marks the POST as safe to resend on a connection that has gone stale.
 	request.Header["Idempotency-Key"] = nil
 

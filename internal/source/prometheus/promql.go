@@ -84,7 +84,7 @@ func (s *Source) podMatchers(namespace, pattern, except string) []string {
 // raw is a signal's value for each scraped series. A rate must come before any
 // aggregation, or a restart would look like a spike.
 func (s *Source) raw(signal usage.Signal, matchers []string, sampling usage.Sampling) string {
-	switch {
+	switch signal = signal.Base(); {
 	case signal == usage.CPU && s.config.CPUMetric != "":
 		return selector(s.config.CPUMetric, matchers)
 	case signal == usage.CPU:
@@ -110,7 +110,7 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 	switch {
 	case sampling.ByPod(signal):
 		return aggregate("max", withPod, raw)
-	case sampling.Aggregation == v1alpha1.AggregationAvg && signal != usage.Scrapes:
+	case sampling.Averages(signal):
 		// One pod's NaN would otherwise blank the average of all.
 		return aggregate("avg", keep, aggregate("max", withPod, raw)+"<Inf")
 	}

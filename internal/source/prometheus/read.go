@@ -23,10 +23,10 @@ const (
 // Read implements usage.Source.
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	answers := make([]usage.Answer, len(q.Workloads))
-	for _, signal := range []usage.Signal{usage.CPU, usage.Memory, usage.Scrapes} {
+	for _, signal := range []usage.Signal{usage.CPU, usage.Memory, usage.Scrapes, usage.BusiestCPU, usage.BusiestMemory} {
 		var chosen []int
 		for i, w := range q.Workloads {
-			if answers[i].Err == nil && (signal != usage.Scrapes || w.Batch) {
+			if answers[i].Err == nil && q.Wants(signal, w) {
 				chosen = append(chosen, i)
 			}
 		}

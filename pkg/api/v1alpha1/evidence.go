@@ -102,6 +102,9 @@ type Usage struct {
 	BusiestHour Percentiles `json:"busiestHour"`
 	// Peak is the largest sample.
 	Peak int64 `json:"peak"`
+	// PodPeak is the largest sample of any one pod, where pods are averaged.
+	// +optional
+	PodPeak int64 `json:"podPeak,omitempty"`
 	// Digest identifies the samples.
 	Digest string `json:"digest"`
 	// Surge summarizes the short window, where one is configured.
@@ -126,6 +129,9 @@ type Usage struct {
 	// +optional
 	Skew *PodSkew `json:"skew,omitempty"`
 }
+
+// AnyPodPeak is the most that one pod used, which a limit must leave room for.
+func (u Usage) AnyPodPeak() int64 { return max(u.Peak, u.PodPeak) }
 
 // PodSkew compares the busiest pod of a workload with a typical one.
 type PodSkew struct {

@@ -1,0 +1,119 @@
+package cache
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+var noon = time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)
+
+// scripted is a source with no optional interfaces, whose failures a test picks.
+type scripted struct {
+	fails func(usage.Query) usage.Cause
+	pods  int
+
+	mu    sync.Mutex
+	asked []usage.Query
+}
+
+func (s *scripted) Read(_ context.Context, q usage.Query) ([]usage.Answer, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asked = append(s.asked, q)
+	if s.fails != nil && s.fails(q) != "" {
+		return nil, &usage.Error{Cause: s.fails(q)}
+	}
+	var answer usage.Answer
+	for pod := range max(1, s.pods) {
+		answer.Series = append(answer.Series, usage.Series{
+			SeriesID: usage.SeriesID{Pod: fmt.Sprint(pod)}, First: q.Range.First, Values: make([]int64, q.Range.Len()),
+		})
+	}
+	return slices.Repeat([]usage.Answer{answer}, len(q.Workloads)), nil
+}
+
+func (*scripted) Describe(usage.Workload, usage.Sampling) v1alpha1.Query { return v1alpha1.Query{} }
+func (*scripted) Close()                                                 {}
+
+func weekWindows(n int) []*Window {
+	windows := make([]*Window, n)
+	for i := range windows {
+		windows[i] = NewWindow(usage.Spec{
+			Workload: usage.Workload{Name: fmt.Sprintf("w%04d", i)}, Sampling: usage.Sampling{Step: 5 * time.Minute}, History: 7 * 24 * time.Hour,
+		})
+	}
+	return windows
+}
+
+func (s *scripted) refresh(t *testing.T, at time.Time, windows []*Window) (failed int) {
+	t.Helper()
+	var delivered, failures atomic.Int64
+	s.asked = nil
+	Refresh(t.Context(), s, at, windows, 2, func(_ int, _ usage.Samples, err error) {
+		if delivered.Add(1); err != nil {
+			failures.Add(1)
+		}
+	})
+	if int(delivered.Load()) != len(windows) {
+		t.Fatalf("%d of %d windows were delivered", delivered.Load(), len(windows))
+	}
+	return int(failures.Load())
+}
+
+func TestAnOutageIsNotWaitedForOncePerBatch(t *testing.T) {
+	s := &scripted{fails: func(usage.Query) usage.Cause { return usage.CauseTimeout }}
+	if failed := s.refresh(t, noon, weekWindows(1000)); failed != 1000 || len(s.asked) > parallelReads {
+		t.Errorf("%d failed after %d reads", failed, len(s.asked))
+	}
+}
+
+func TestARejectedBatchFailsAlone(t *testing.T) {
+	s := &scripted{fails: func(q usage.Query) usage.Cause {
+		if q.Workloads[0].Name == "w0000" {
+			return usage.CauseRejected
+		}
+		return ""
+	}}
+	if failed := s.refresh(t, noon, weekWindows(1000)); failed != 64 || len(s.asked) != 16 {
+		t.Errorf("%d failed in %d reads, want one batch of 16", failed, len(s.asked))
+	}
+}
+
+func TestASlowBackendIsAskedForLessUntilAllAreRead(t *testing.T) {
+	s := &scripted{fails: func(q usage.Query) usage.Cause {
+		if len(q.Workloads)*q.Range.Len() > 10*2016 {
+			return usage.CauseTimeout
+		}
+		return ""
+	}}
+	windows := weekWindows(128)
+	for attempt := 0; s.refresh(t, noon.Add(time.Duration(attempt)*time.Second), windows) > 0; attempt++ {
+		if attempt == 30 {
+			t.Fatal("it never recovers")
+		}
+	}
+}
+
+func TestACappedWindowStaysFlaggedUntilItIsReadInFull(t *testing.T) {
+	s, windows := &scripted{pods: 3}, weekWindows(1)
+	s.refresh(t, noon, windows)
+	s.pods = 2
+	for _, test := range []struct {
+		after  time.Duration
+		ticks  int
+		capped bool
+	}{{5 * time.Minute, 3, true}, {time.Hour, 2016, false}, {65 * time.Minute, 3, false}} {
+		s.refresh(t, noon.Add(test.after), windows)
+		if ticks, capped := s.asked[0].Range.Len(), windows[0].Samples(s).Capped; ticks != test.ticks || capped != test.capped {
+			t.Errorf("after %v: read %d ticks, capped %v; want %+v", test.after, ticks, capped, test)
+		}
+	}
+}
