@@ -1,0 +1,250 @@
+package recommend
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const mi = size.Mi
+
+var end = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
+
+func flat(level int64) v1alpha1.Percentiles {
+	return v1alpha1.Percentiles{P50: level, P90: level, P95: level, P99: level}
+}
+
+// steady is usage at one level, sampled every five minutes.
+func steady(level int64, span time.Duration) *v1alpha1.Usage {
+	return &v1alpha1.Usage{
+		Points: int64(span/(5*time.Minute)) + 1, Oldest: metav1.NewTime(end.Add(-span)), Newest: metav1.NewTime(end),
+		Window: flat(level), BusiestHour: flat(level), Peak: level,
+	}
+}
+
+// scene is one container with a week at 200m, 400m in one hour of each day, and 500Mi.
+type scene struct {
+	Container
+	evidence    v1alpha1.Evidence
+	cpu, memory *v1alpha1.Usage
+}
+
+func newScene() *scene {
+	const week = 7*24*time.Hour - 5*time.Minute
+	s := &scene{
+		Container: Container{Name: "app", Baseline: v1alpha1.Size{CPURequest: 2000, MemoryRequest: 1 << 30}},
+		cpu:       steady(200, week), memory: steady(500*mi, week),
+	}
+	s.cpu.BusiestHour, s.cpu.Peak = flat(400), 400
+	return s
+}
+
+func resolve(t testing.TB, spec string) *settings.Settings {
+	t.Helper()
+	var policy v1alpha1.AttunePolicy
+	if err := yaml.UnmarshalStrict([]byte("{targetRef: {kind: Deployment, name: web}, "+spec+"}"), &policy.Spec); err != nil {
+		t.Fatal(err)
+	}
+	s, err := settings.Resolve(settings.Inputs{Policy: &policy})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func (s *scene) compute(config *settings.Settings) v1alpha1.Receipt {
+	s.evidence.Containers = []v1alpha1.ContainerEvidence{{Name: s.Name, CPU: s.cpu, Memory: s.memory}}
+	return Compute(Input{Evidence: &s.evidence, Settings: config, Containers: []Container{s.Container}})
+}
+
+func fromCPUOf(request int64) func(*scene) {
+	return func(s *scene) { s.Baseline.CPURequest = v1alpha1.Millicores(request) }
+}
+
+func fromMemoryOf(request int64) func(*scene) {
+	return func(s *scene) { s.Baseline.MemoryRequest = v1alpha1.Bytes(request) }
+}
+
+func surging(points, steps, level int64) func(*scene) {
+	return func(s *scene) {
+		s.cpu.Surge = &v1alpha1.SurgeUsage{Points: points, Steps: steps, Percentiles: flat(level)}
+	}
+}
+
+// young gives 3.5 days of history: a confidence of 0.5, and a margin of 25%.
+func young(memoryRequest int64) func(*scene) {
+	return func(s *scene) {
+		s.cpu, s.memory = steady(400, 84*time.Hour), steady(800*mi, 84*time.Hour)
+		fromMemoryOf(memoryRequest)(s)
+	}
+}
+
+// cases are worked out from the documented rules. They are also the inputs of
+// the golden corpus. want is target, uncapped and next, then bound and restraint.
+var cases = []struct {
+	name, spec string
+	edit       func(*scene)
+	resource   size.Resource
+	want       string
+}{
+	{"the busiest hour, half a step down", "", nil, size.CPU, "480m 480m 1 MaxDecrease"},
+	{"memory does not fall by default", "", nil, size.Memory, "650Mi 1Gi 1Gi NoDecrease"},
+	{"memory falls when allowed", "memory: {allowDecrease: true}", nil, size.Memory, "650Mi 650Mi 717Mi MaxDecrease"},
+	{"no baseline", "", fromCPUOf(0), size.CPU, "480m 480m 480m"},
+	{"just under ten percent", "", fromCPUOf(533), size.CPU, "480m 533m 533m MinChange"},
+	{"just over ten percent", "", fromCPUOf(534), size.CPU, "480m 480m 480m"},
+	{"a small change that a bound demands", "cpu: {minAllowed: 500m}", fromCPUOf(490), size.CPU, "500m 500m 500m min"},
+	{"a cap rounds towards the baseline", "", fromMemoryOf(256 * mi), size.Memory, "650Mi 650Mi 332Mi MaxIncrease"},
+	{"a tiny request still rises", "", fromCPUOf(1), size.CPU, "480m 480m 2m MaxIncrease"},
+	{"one direction's cap", "cpu: {maxChangePercent: 10, maxDecreasePercent: 70}", nil, size.CPU, "480m 480m 600m MaxDecrease"},
+	{"a bound is applied after rounding", "memory: {maxAllowed: 600M}", fromMemoryOf(500 * mi), size.Memory, "600M 600M 600M max"},
+	{"a container's own settings", "containerPolicies: [{containerName: app, cpu: {overhead: 0}}]", fromCPUOf(500), size.CPU, "400m 400m 400m"},
+	{"a peak of three times p95", "", func(s *scene) { s.cpu.Peak = 600 }, size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a peak of eight times p95", "", func(s *scene) { s.cpu.Peak = 1600 }, size.CPU, "624m 624m 1 MaxDecrease"},
+	{"idle with one spike", "", func(s *scene) { s.cpu.Window, s.cpu.BusiestHour, s.Baseline.CPURequest = flat(0), flat(0), 2 },
+		size.CPU, "1m 1m 1m min"},
+	{"fractions are carried", "", func(s *scene) { s.cpu = steady(1, 84*time.Hour); s.Baseline.CPURequest = 0 }, size.CPU, "2m 2m 2m"},
+	{"a short history", "", young(0), size.CPU, "600m 600m 1 MaxDecrease"},
+	{"few samples over a long span", "", func(s *scene) { s.cpu.Points = 294 }, size.CPU, "600m 600m 1 MaxDecrease"},
+	{"a margin that could not be taken back", "", young(900 * mi), size.Memory, "1300Mi 1040Mi 1040Mi ConfidenceMargin"},
+	{"only the margin is missing", "", young(1100 * mi), size.Memory, "1300Mi 1100Mi 1100Mi ConfidenceMargin"},
+	{"a margin that can be taken back", "memory: {allowDecrease: true}", young(1100 * mi), size.Memory, "1300Mi 1300Mi 1300Mi"},
+	{"too few samples", "", func(s *scene) { s.cpu.Points = 47 }, size.CPU, "none"},
+	{"observing", "updateStrategy: {type: Observe}", nil, size.CPU, "none"},
+	{"excluded", "excludedContainers: [app]", nil, size.CPU, "none"},
+	{"an OOM floor ignores the cap", "", func(s *scene) { s.OOMFloor = 2048 * mi }, size.Memory, "2Gi 2Gi 2Gi oomFloor"},
+	{"an OOM floor ignores the filter", "", func(s *scene) { s.OOMFloor = 1050 * mi }, size.Memory, "1050Mi 1050Mi 1050Mi oomFloor"},
+	{"an OOM floor obeys the ceiling", "memory: {maxAllowed: 1500Mi}", func(s *scene) { s.OOMFloor = 2048 * mi },
+		size.Memory, "1500Mi 1500Mi 1500Mi max"},
+	{"no decrease even to the ceiling", "memory: {maxAllowed: 600Mi}", nil, size.Memory, "600Mi 1Gi 1Gi max NoDecrease"},
+	{"a partial answer", "", func(s *scene) { s.evidence.Partial = true }, size.CPU, "480m 2 2 Hold"},
+	{"capped series", "", func(s *scene) { s.evidence.Capped = true }, size.CPU, "480m 2 2 Hold"},
+	{"runs too short", "", func(s *scene) { s.cpu.TooShort = true }, size.CPU, "480m 2 2 Hold"},
+	{"usage capped by throttling", "", func(s *scene) { s.cpu.Throttled = 800_000 }, size.CPU, "480m 2 2 Hold"},
+	{"a hold allows a rise", "", func(s *scene) { s.cpu.Throttled, s.Baseline.CPURequest = 800_000, 400 }, size.CPU, "480m 480m 480m"},
+	{"a raised template", "", func(s *scene) { s.Raised, s.cpu.PointsSinceEdit = []size.Resource{size.CPU}, 47 }, size.CPU, "480m 2 2 Hold"},
+	{"enough samples after a raise", "", func(s *scene) { s.Raised, s.cpu.PointsSinceEdit = []size.Resource{size.CPU}, 48 },
+		size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a surge", "cpu: {surge: {}}", surging(3, 6, 600), size.CPU, "720m 720m 1 MaxDecrease"},
+	{"a rise below the trigger", "cpu: {surge: {}}", surging(6, 6, 599), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a surge of two samples", "cpu: {surge: {}}", surging(2, 3, 900), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a surge with gaps", "cpu: {surge: {}}", surging(3, 7, 900), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"surge off", "", surging(6, 6, 900), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a VPA's target", "", func(s *scene) { s.cpu = &v1alpha1.Usage{Given: 1000} }, size.CPU, "1200m 1200m 1200m"},
+	{"memory follows CPU's target", `memory: {memoryFromCpuRatio: "2.5"}`, func(s *scene) { s.memory = nil }, size.Memory, "1229Mi 1229Mi 1229Mi"},
+	{"memory waits for CPU", "memory: {memoryFromCpuRatio: 2}", func(s *scene) { s.cpu = nil }, size.Memory, "none"},
+	{"memory does not keep CPU's margin", `memory: {memoryFromCpuRatio: "2.5"}`, young(1024 * mi), size.Memory, "1536Mi 1229Mi 1229Mi ConfidenceMargin"},
+}
+
+func computeCase(t *testing.T, spec string, edit func(*scene)) v1alpha1.Receipt {
+	t.Helper()
+	s := newScene()
+	if edit != nil {
+		edit(s)
+	}
+	return s.compute(resolve(t, spec))
+}
+
+func TestChain(t *testing.T) {
+	for _, c := range cases {
+		t.Run(c.name, func(t *testing.T) {
+			receipt := computeCase(t, c.spec, c.edit)
+			got := "none"
+			if d := receipt.Derivation("app", c.resource); d != nil {
+				got = strings.Join(slices.DeleteFunc([]string{
+					size.Format(c.resource, d.Target), size.Format(c.resource, d.Uncapped), size.Format(c.resource, d.Next),
+					string(d.Bound), string(d.Restraint),
+				}, func(word string) bool { return word == "" }), " ")
+				if gap := Gap(c.resource, d); (gap == "") != (d.Next == d.Target) {
+					t.Errorf("the gap is described as %q", gap)
+				}
+			}
+			if got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+		})
+	}
+}
+
+func TestProgressCountsTheScarcestResourceThatIsNeeded(t *testing.T) {
+	evidence := &v1alpha1.Evidence{Containers: []v1alpha1.ContainerEvidence{
+		{Name: "app", CPU: &v1alpha1.Usage{Points: 30}, Memory: &v1alpha1.Usage{Points: 20}},
+		{Name: "given", CPU: &v1alpha1.Usage{Given: 5}, Memory: &v1alpha1.Usage{Given: 5}},
+	}}
+	for _, c := range []struct {
+		spec, containers string
+		want             int64
+	}{
+		{"", "app istio-proxy", 20},
+		{"memory: {memoryFromCpuRatio: 2}", "app", 30},
+		{"", "app renamed", 0},
+		{"", "given", 48},
+	} {
+		if got := Progress(evidence, resolve(t, c.spec), strings.Fields(c.containers)); got != (v1alpha1.Progress{Collected: c.want, Required: 48}) {
+			t.Errorf("%+v: got %+v", c, got)
+		}
+	}
+}
+
+func TestExplanationShowsEachStep(t *testing.T) {
+	receipt := computeCase(t, "cpu: {surge: {}, maxAllowed: 900m}", func(s *scene) { surging(6, 6, 600)(s); s.cpu.Peak = 1600 })
+	got := Explanation(receipt.Containers[0])
+	want := &v1alpha1.ResourceExplanation{
+		RawPercentile: "600m", AfterOverhead: "720m", BurstFactor: "1.3", AfterBurst: "936m", ConfidenceFactor: "1", AfterConfidence: "936m",
+		BoundsApplied: "max", AfterBounds: "900m", ChangeFilterApplied: "MaxDecrease", AfterChangeFilter: "1", Final: "1",
+		FinalAdjustment: "surge: recent p99; the long p95 is 400m",
+	}
+	if diff := cmp.Diff(want, got.CPU); diff != "" {
+		t.Errorf("CPU (-want +got):\n%s", diff)
+	}
+	if got.Memory.FinalAdjustment != "allowDecrease=false keeps 1Gi" {
+		t.Errorf("memory's adjustment is %q", got.Memory.FinalAdjustment)
+	}
+}
+
+func TestAnUncoveredPeakComesWithSettingsThatCoverIt(t *testing.T) {
+	rare := func(s *scene) { s.cpu = steady(100, 30*24*time.Hour); s.cpu.Peak, s.cpu.BusiestHour.P99 = 2000, 2000 }
+	remedy := func(field, value string) Remedy { return Remedy{"cpu." + field, value} }
+	for _, c := range []struct {
+		name, spec string
+		edit       func(*scene)
+		want       *UncoveredPeak
+	}{
+		{"covered", "", nil, nil},
+		{"six hours in a month", "", rare, &UncoveredPeak{Peak: 2000, Target: 172,
+			Remedies: []Remedy{remedy("percentile", "99"), remedy("minAllowed", "2")}}},
+		{"a little above", "", func(s *scene) { s.cpu.Peak = 600 }, &UncoveredPeak{Peak: 600, Target: 480,
+			Remedies: []Remedy{remedy("overhead", `"50"`), remedy("minAllowed", "600m")}}},
+		{"only the ceiling", "cpu: {maxAllowed: 300m}", nil, &UncoveredPeak{Peak: 400, Target: 300, Ceiling: new(remedy("maxAllowed", "400m"))}},
+	} {
+		receipt := computeCase(t, c.spec, c.edit)
+		if diff := cmp.Diff(c.want, PeakNotCovered(&receipt, "app", size.CPU)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", c.name, diff)
+		}
+	}
+}
+
+func TestIntegerMathAgreesWithFloats(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 10_000 {
+		a := 1 + random.Int64N(size.Max>>random.IntN(53))
+		b := 1 + random.Int64N(a)>>random.IntN(53)
+		if got, want := log2(a, b), math.Log2(float64(a)/float64(b))*1e6; math.Abs(float64(got)+0.5-want) > 0.51 {
+			t.Fatalf("log2(%d/%d) = %d, want %f", a, b, got, want)
+		}
+		if got, want := sqrt(a%2000, 24), math.Sqrt(float64(a%2000)/24)*1e6; math.Abs(float64(got)+0.5-want) > 0.51 {
+			t.Fatalf("sqrt(%d/24) = %d, want %f", a%2000, got, want)
+		}
+	}
+}
