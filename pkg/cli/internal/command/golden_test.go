@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 )
@@ -102,6 +103,7 @@ func (c goldenCase) run(t *testing.T) result {
 		}
 		return &session.Cluster{
 			Context: name, Namespace: "shop", Reader: cluster, Client: cluster, Now: s.Now,
+			Resizing: func(context.Context) (workload.Cluster, error) { return workload.Cluster{Minor: 34, Resize: true}, nil },
 			Version: func(context.Context) (*apiversion.Info, error) {
 				return &apiversion.Info{Major: "1", Minor: "34", GitVersion: "v1.34.3"}, nil
 			},

@@ -17,8 +17,10 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/version"
+	"attune.io/attune/internal/workload"
 )
 
 // Cluster is all that a report may read. It is live, or saved in a file.
@@ -32,6 +34,8 @@ type Cluster struct {
 	Now func() time.Time
 	// Version asks the API server, once.
 	Version func(context.Context) (*apiversion.Info, error)
+	// Resizing asks the API server what it can resize.
+	Resizing func(context.Context) (workload.Cluster, error)
 
 	// Client and Config are nil for a saved cluster.
 	Client client.Client
@@ -72,6 +76,9 @@ func (s *Session) connect(_ context.Context, name string) (*Cluster, error) {
 	}
 	cluster.Client = kindAware{direct}
 	cluster.Reader, cluster.Now, cluster.Version = cluster.Client, s.Now, versionOnce(server.RESTClient())
+	cluster.Resizing = func(ctx context.Context) (workload.Cluster, error) {
+		return gather.ReadCluster(ctx, server.RESTClient())
+	}
 	return cluster, nil
 }
 
