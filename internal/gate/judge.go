@@ -159,11 +159,21 @@ func (j *Judge) describe(p Proposal) *write {
 // charged is what a quota and a node count for a pod: the larger of what it has
 // and what it asks for, unless the kubelet has given up on that.
 func charged(pod *workload.Pod) v1alpha1.Size {
-	actual := workload.Footprint(&pod.Spec, pod.Actual)
 	if answer, _ := pod.Answer(); answer == workload.Applied || answer == workload.Infeasible {
-		return actual
+		return workload.Footprint(&pod.Spec, pod.Actual)
 	}
-	return combine(actual, workload.Footprint(&pod.Spec, pod.Asked), func(a, b int64) int64 { return max(a, b) })
+	return inTransit(pod, pod.Asked)
+}
+
+// inTransit is what a pod is charged until its kubelet has applied a size. Each
+// container counts at the larger of its two sizes, so one that shrinks does not
+// pay for one that grows.
+func inTransit(pod *workload.Pod, to v1alpha1.Sizes) v1alpha1.Size {
+	larger := make(v1alpha1.Sizes, len(pod.Actual))
+	for name, actual := range pod.Actual {
+		larger[name] = combine(actual, to[name], func(a, b int64) int64 { return max(a, b) })
+	}
+	return workload.Footprint(&pod.Spec, larger)
 }
 
 // growth is what the write adds to the whole pod.

@@ -58,7 +58,7 @@ var quotaKeys = []quotaKey{
 func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
 	quotas := j.s.Quotas
 	if !quotas.Known() {
-		if w.growth() == (v1alpha1.Size{}) {
+		if !raisesAny(w.From, w.To) {
 			return nil
 		}
 		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "ResourceQuotas, so increases are skipped", quotas.Unknown, "resourcequotas")
@@ -80,7 +80,7 @@ func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
 func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 	growth := w.growth()
 	ifGrowing := func(need, growth int64) int64 { return need * min(growth, 1) }
-	switch w.Action { //nolint:exhaustive // the rest act on a pod that is counted already
+	switch w.Action { //nolint:exhaustive // the rest resize a pod in place
 	case Admit:
 		return combine(w.after, growth, ifGrowing)
 	case Persist:
@@ -91,8 +91,10 @@ func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 			}
 		}
 		return combine(need, growth, ifGrowing)
-	default:
+	case Evict:
 		return growth
+	default:
+		return combine(inTransit(w.Pod, w.To), w.held, excess)
 	}
 }
 

@@ -3,6 +3,7 @@ package shape
 import (
 	"fmt"
 
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -17,8 +18,6 @@ const (
 	nearLimit = 90 * size.Percent
 	// cpuPeakMargin is what a CPU limit keeps above the peak.
 	cpuPeakMargin = 10 * size.Percent
-	// heavyThrottling is the share of throttled periods that hides real demand.
-	heavyThrottling = 25 * size.Percent
 	// throttleRelief is what a limit that throttles is multiplied by.
 	throttleRelief = 150 * size.Percent
 )
@@ -112,7 +111,7 @@ func (f *fitting) holdFilledLimit() {
 }
 
 func (f *fitting) throttled() bool {
-	return f.tuning(size.CPU) && size.Ratio(f.usage().Throttled) >= heavyThrottling && f.reachesLimit()
+	return f.tuning(size.CPU) && recommend.Throttled(new(f.usage())) && f.reachesLimit()
 }
 
 func (f *fitting) throttling() string {

@@ -1,0 +1,249 @@
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
+)
+
+func first(edit func(*workload.Pod)) func(*Snapshot) {
+	return func(s *Snapshot) { edit(s.Pods.Value[0]) }
+}
+func node(edit func(*corev1.Node)) func(*Snapshot) {
+	return func(s *Snapshot) { edit(s.Nodes["n1"].Value.Node) }
+}
+func minor(n int) func(*Snapshot) { return func(s *Snapshot) { s.Cluster.Minor = n } }
+
+func quota(key corev1.ResourceName, used, hard string, scopes ...corev1.ScopedResourceSelectorRequirement) func(*Snapshot) {
+	return func(s *Snapshot) {
+		q := corev1.ResourceQuota{ObjectMeta: named("team")}
+		q.Spec.Hard, q.Status.Used = corev1.ResourceList{key: resource.MustParse(hard)}, corev1.ResourceList{key: resource.MustParse(used)}
+		q.Spec.ScopeSelector = &corev1.ScopeSelector{MatchExpressions: scopes}
+		s.Quotas.Value = append(s.Quotas.Value, q)
+	}
+}
+
+func limitRange(item corev1.LimitRangeItem) func(*Snapshot) {
+	return func(s *Snapshot) { s.LimitRanges.Value = append(s.LimitRanges.Value, podspec.Range("bounds", item)) }
+}
+
+func pdb(expected, needed, healthy int32) func(*Snapshot) {
+	return func(s *Snapshot) {
+		b := policyv1.PodDisruptionBudget{ObjectMeta: named(fmt.Sprint("pdb-", len(s.PDBs.Value)))}
+		b.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}}
+		b.Status = policyv1.PodDisruptionBudgetStatus{ExpectedPods: expected, DesiredHealthy: needed, CurrentHealthy: healthy, DisruptionsAllowed: healthy - needed}
+		s.PDBs.Value = append(s.PDBs.Value, b)
+	}
+}
+
+func restartOn(r size.Resource) func(*Snapshot) {
+	return func(s *Snapshot) {
+		for _, pod := range s.Pods.Value {
+			podspec.RestartOn(&pod.Spec.Containers[0], r)
+		}
+	}
+}
+
+// resizing sends the last pod a larger size, which its kubelet answers with a reason.
+func resizing(pending string) func(*Snapshot) {
+	return func(s *Snapshot) {
+		pod := s.Pods.Value[2]
+		pod.Asked = podspec.Sizes("1/4 2Gi/2Gi")
+		pod.Trial = &workload.Trial{Phase: workload.PhaseApplying, From: pod.Actual, To: pod.Asked}
+		if pending != "" {
+			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: pending})
+		}
+	}
+}
+
+func annotated(key, value string) func(*Snapshot) {
+	return first(func(p *workload.Pod) { p.Annotations = map[string]string{key: value} })
+}
+
+func budget(perMinute, perCooldown int64) func(*Snapshot) {
+	return func(s *Snapshot) {
+		s.Settings.Value.Update.PerMinute, s.Settings.Value.Update.PerCooldown = settings.Budget{CPU: perMinute}, settings.Budget{CPU: perCooldown}
+	}
+}
+
+var (
+	oneAtOnce = func(s *Snapshot) { s.Settings.Value.Update.MaxConcurrentResizes = 1 }
+	notReady  = first(func(p *workload.Pod) { p.Status.Conditions = nil })
+	nodeSizes = func(s *Snapshot) { s.NodeSizes.Value = []Amounts{{2000, 7 * size.Gi}, {8000, 4 * size.Gi}} }
+	pressure  = node(func(n *corev1.Node) {
+		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue}, {Type: corev1.NodeMemoryPressure}}
+	})
+	blind = func(s *Snapshot) {
+		s.Nodes, s.Quotas.Unknown, s.LimitRanges.Unknown = nil, "forbidden", "forbidden"
+	}
+	critical = corev1.ScopedResourceSelectorRequirement{
+		ScopeName: corev1.ResourceQuotaScopePriorityClass, Operator: corev1.ScopeSelectorOpIn, Values: []string{"critical"},
+	}
+)
+
+const usual, up, down = "1/4 1Gi/2Gi", "2/4 1Gi/2Gi", "500m/4 1Gi/2Gi"
+
+var podCases = []struct {
+	name string
+	// spec defaults to usual.
+	spec, to     string
+	action       Action
+	edit         func(*Snapshot)
+	want, phrase string
+}{
+	{"healthy", "", up, Resize, both(), "", ""},
+	{"terminating", "", up, Resize, first(func(p *workload.Pod) { p.DeletionTimestamp = &metav1.Time{} }), "Wait:PodTerminating", ""},
+	{"unscheduled", "", up, Boost, first(func(p *workload.Pod) { p.Spec.NodeName = "" }), "Wait:PodNotRunning", ""},
+	{"a new pod has no node", "", up, Admit, first(func(p *workload.Pod) { p.Spec.NodeName, p.Status = "", corev1.PodStatus{} }), "", ""},
+	{"not ready", "", up, CatchUp, notReady, "Wait:PodNotReady", ""},
+	{"a bump needs no readiness", "", up, Bump, notReady, "", ""},
+	{"outdated", "", up, Resize, first(func(p *workload.Pod) { p.Outdated = "old revision" }), "Wait:RolloutInProgress", "old revision"},
+	{"Windows pod", "", up, Resize, first(func(p *workload.Pod) { p.Spec.OS = &corev1.PodOS{Name: corev1.Windows} }), "Block:PlatformUnsupported", "Windows"},
+	{"Windows node", "", up, Resize, node(func(n *corev1.Node) { n.Labels = map[string]string{corev1.LabelOSStable: "windows"} }), "Block:PlatformUnsupported", ""},
+	{"an old kubelet", "", up, Resize, first(func(p *workload.Pod) {
+		p.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
+	}), "Block:PlatformUnsupported", "Node/n1"},
+
+	{"leaving Guaranteed", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Resize, both(), "Block:QoSClassChange", "would change QoS class from Guaranteed"},
+	{"no eviction to leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Evict, both(), "Block:QoSClassChange", "RequestsAndLimits"},
+	{"a new pod may leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Admit, both(), "Warn:QoSClassChange", ""},
+	{"becoming Guaranteed", "500m/1 1Gi/1Gi", "1/1 1Gi/1Gi", Resize, both(), "Block:QoSClassChange", "from Burstable to Guaranteed"},
+	{"an init container keeps it Burstable", "1/1 1Gi/1Gi, init:", "500m/1 1Gi/1Gi", Resize, both(), "", ""},
+
+	{"an envelope before 1.36", "pod: 2/2, app: 1", "500m", Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
+	{"within an envelope", "pod: 2/2, app: 1", "2", Resize, minor(36), "", ""},
+	{"an envelope's limit is a cap", "pod: 2/2, app: 1", "3", Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
+	{"unless limits are controlled", "pod: 2/2, app: 1", "3", Persist, func(s *Snapshot) { s.Settings.Value.CPU.ControlsLimit = true }, "", ""},
+	{"a node must declare envelope resizes", "pod: 1/4, app: 1", "2", Resize, minor(36), "Block:EnvelopeConstraint", "does not declare"},
+	{"and may", "pod: 1/4, app: 1", "2", Resize, both(minor(36), node(func(n *corev1.Node) { n.Status.DeclaredFeatures = []string{envelopeFeature} })), "", ""},
+
+	{"another container breaks a LimitRange", "1, init: 10m", "500m", Resize, limitRange(corev1.LimitRangeItem{Min: podspec.List("50m")}),
+		"Block:LimitRangeViolated", "container init would have 10m cpu, below the minimum of 50m"},
+	{"a default limit would stick", "1", "500m", Resize, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "Block:LimitRangeViolated", "taken back"},
+	{"a template just gets the default", "1", "500m", Persist, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "", ""},
+
+	{"quota fits exactly", "", up, Resize, quota("requests.cpu", "3", "4"), "", ""},
+	{"quota alias", "", up, Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "ResourceQuota team: cpu needs 1 more, and 500m of 4 is left"},
+	{"quota on limits", "- 100Mi/1Gi", "- 500Mi/5Gi", Resize, quota("limits.memory", "3Gi", "4Gi"), "Block:ResourceQuotaExceeded", `{"limits.memory":"7Gi"}`},
+	{"a decrease in an exceeded quota", "", down, Resize, quota("cpu", "9", "4"), "", ""},
+	{"one container does not pay for another", "1, log: 1", "2, log: 10m", Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "needs 1 more"},
+	{"a quota of another scope", "", up, Resize, quota("cpu", "4", "4", critical), "", ""},
+	{"a quota of its scope", "", up, Resize, both(quota("cpu", "4", "4", critical), first(func(p *workload.Pod) { p.Spec.PriorityClassName = "critical" })), "Block:ResourceQuotaExceeded", ""},
+	{"a quota needs a value that the pod lacks", "1", "500m", Resize, quota("limits.cpu", "0", "4"), "Block:ResourceQuotaExceeded", "container app does not set it"},
+	{"a new pod needs room for all of itself", "", up, Admit, quota("cpu", "3", "4"), "Block:ResourceQuotaExceeded", "needs 2 more"},
+	{"a template needs room for each replica", "", up, Persist, quota("cpu", "3", "5"), "Block:ResourceQuotaExceeded", "needs 3 more"},
+
+	{"unreadable facts block an increase", "", up, Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},
+	{"and no decrease", "", down, Resize, blind, "", ""},
+	{"and no revert", "", up, Revert, blind, "", ""},
+	{"pressure", "", up, Resize, pressure, "Wait:NodePressure", "node has DiskPressure"},
+	{"a decrease under pressure", "", down, Resize, pressure, "", ""},
+	{"more than the node", "1", "9", Resize, both(), "Block:NodeAllocatableExceeded", "needs 9 cpu, and n1 has 8"},
+	{"more than neighbours leave", "1", "7", Resize, both(), "Wait:NodeRequestsExceeded", "needs 6 more cpu, and n1 has 5 free"},
+	{"more than the largest node", "- 1Gi", "- 9Gi", Persist, nodeSizes, "Block:NodeAllocatableExceeded", "the largest node has 7Gi"},
+	{"more than any one node", "1 1Gi", "4 6Gi", Admit, nodeSizes, "Block:NodeAllocatableExceeded", "no node has both"},
+	{"no nodes yet", "- 1Gi", "- 9Gi", Admit, both(), "", ""},
+
+	{"larger than the budget", "", up, Bump, budget(4000, 500), "Block:IncreaseExceedsBudget", `{"maxTotalCpuIncrease":"1"}`},
+	{"budget used up", "", up, Resize, both(budget(4000, 0), func(s *Snapshot) { s.Budget = &Budget{Available: Amounts{CPU: 999}} }), "Wait:BudgetExhausted", ""},
+	{"memory has no budget", "", "1/4 2Gi/2Gi", Resize, both(budget(4000, 0), func(s *Snapshot) { s.Budget = &Budget{} }), "", ""},
+	{"another pod awaits its kubelet", "", up, Resize, both(oneAtOnce, resizing("")), "Wait:ConcurrencyLimit", ""},
+	{"a Deferred pod holds no place", "", up, Resize, both(oneAtOnce, resizing(corev1.PodReasonDeferred)), "", ""},
+	{"nor an Infeasible one", "", up, Resize, both(oneAtOnce, resizing(corev1.PodReasonInfeasible)), "", ""},
+
+	{"a restart waits for the last", "", "1/4 2Gi/2Gi", Resize, both(restartOn(size.Memory), resizing("")), "Wait:OneAtATime", ""},
+	{"a restart waits for the PDB", "", up, Resize, both(restartOn(size.CPU), pdb(3, 2, 2)), "Wait:DisruptionBudget", "2 pods are healthy"},
+	{"a PDB with no slack", "", up, Resize, both(restartOn(size.CPU), pdb(3, 3, 3)), "Block:DisruptionBudget", "edit pdb pdb-0"},
+	{"a PDB does not hold a resize with no restart", "", up, Resize, both(restartOn(size.Memory), pdb(3, 3, 3)), "", ""},
+	{"nor a pod that is down anyway", "", up, Bump, both(restartOn(size.CPU), pdb(3, 3, 3), notReady), "", ""},
+	{"a boost that would restart", "", up, Boost, restartOn(size.CPU), "Block:RestartRequired", "container app"},
+	{"eviction", "", up, Evict, pdb(3, 2, 3), "", ""},
+	{"two PDBs", "", up, Evict, both(pdb(3, 1, 3), pdb(3, 1, 3)), "Block:DisruptionBudget", "pdb-0, pdb-1"},
+	{"PDBs unreadable", "", up, Evict, func(s *Snapshot) { s.PDBs.Unknown = "forbidden" }, "Block:PDBListUnavailable", ""},
+	{"the last running replica", "", up, Evict, func(s *Snapshot) {
+		s.Pods.Value[1].Status.Phase, s.Pods.Value[2].DeletionTimestamp = corev1.PodPending, &metav1.Time{}
+	}, "Block:LastReplica", ""},
+	{"do not disrupt", "", up, Evict, annotated(doNotDisrupt, "true"), "Block:DoNotDisrupt", doNotDisrupt},
+	{"not safe to evict", "", up, Evict, annotated(safeToEvict, "false"), "Block:DoNotDisrupt", safeToEvict},
+	{"safe to evict", "", up, Evict, annotated(safeToEvict, "true"), "", ""},
+}
+
+func TestPodGates(t *testing.T) {
+	t.Parallel()
+	for _, c := range podCases {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := healthy(cmp.Or(c.spec, usual))
+			c.edit(s)
+			expect(t, New(s).Pod(propose(s, c.action, 0, c.to)), c.want, c.phrase)
+			expect(t, New(s).Pod(propose(s, Revert, 0, c.to)), "", "")
+		})
+	}
+}
+
+func TestCommittedWritesAddUpWithinAPass(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		name, to string
+		action   Action
+		edit     func(*Snapshot)
+		allowed  int
+		want     string
+		queued   bool
+	}{
+		{"quota", up, Resize, quota("cpu", "3", "5"), 2, "Block:ResourceQuotaExceeded", false},
+		{"node", "3/4 1Gi/2Gi", Resize, both(), 2, "Wait:NodeRequestsExceeded", false},
+		{"budget", up, Resize, budget(2500, 0), 2, "Wait:BudgetExhausted", true},
+		{"concurrency", down, Resize, oneAtOnce, 1, "Wait:ConcurrencyLimit", true},
+		{"OneShot", down, CatchUp, mode(v1alpha1.UpdateOneShot), 1, "Wait:OneAtATime", true},
+		{"restarts", down, Resize, both(restartOn(size.CPU), pdb(3, 1, 3)), 1, "Wait:OneAtATime", true},
+		{"evictions", up, Evict, both(), 1, "Wait:OneAtATime", true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			s := healthy(usual)
+			c.edit(s)
+			j := New(s)
+			for i := range c.allowed {
+				p := propose(s, c.action, i, c.to)
+				expect(t, j.Pod(p), "", "")
+				j.Commit(p)
+			}
+			got := j.Pod(propose(s, c.action, c.allowed, c.to))
+			expect(t, got, c.want, "")
+			if Allows(got) || Queued(got[0]) != c.queued {
+				t.Errorf("Allows = %t, and Queued should be %t", Allows(got), c.queued)
+			}
+		})
+	}
+}
+
+func BenchmarkJudgeAndCommit2000Pods(b *testing.B) {
+	s := healthy(usual)
+	both(quota("cpu", "3", "9000"), limitRange(corev1.LimitRangeItem{Min: podspec.List("1m")}))(s)
+	for len(s.Pods.Value) < 2000 {
+		pod := s.Pods.Value[0].DeepCopy()
+		pod.Name = fmt.Sprint("web-", len(s.Pods.Value))
+		s.Pods.Value = append(s.Pods.Value, workload.NewPod(pod))
+	}
+	to := podspec.Sizes(down)
+	for b.Loop() {
+		j := New(s)
+		for _, pod := range s.Pods.Value {
+			p := Proposal{Action: Resize, Pod: pod, From: pod.Asked, To: to}
+			j.Pod(p)
+			j.Commit(p)
+		}
+	}
+}

@@ -1,0 +1,51 @@
+package savings_test
+
+import (
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/savings"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
+)
+
+func TestSavings(t *testing.T) {
+	t.Parallel()
+	type result = v1alpha1.WorkloadSavings
+	const gi = 1 << 30
+	for _, c := range []struct {
+		name  string
+		pods  []string
+		batch bool
+		to    string
+		want  result
+	}{
+		// A core costs $22.63 a month, and a GiB $2.92.
+		{"replicas add up", []string{"2 1Gi", "1 1Gi"}, false, "500m 2Gi",
+			result{CPUTotal: 3000, CPUReduction: 2000, MemoryTotal: 2 * gi, MemoryIncrease: 2 * gi, MonthlySavingsMicros: 45_260_000, MonthlyIncreaseMicros: 5_840_000}},
+		{"what is not wanted stays", []string{"2 1Gi, side: 1"}, false, "1",
+			result{CPUTotal: 3000, CPUReduction: 1000, MemoryTotal: gi, MonthlySavingsMicros: 22_630_000}},
+		{"an init container outweighs the app", []string{"1, init-db: 2"}, false, "100m",
+			result{CPUTotal: 2000, Note: "init container init-db requests 2 cpu, which stays reserved for the pod's whole life"}},
+		{"a pod-level request stays", []string{"pod: 2, app: 1"}, false, "100m",
+			result{CPUTotal: 2000, Note: "the pod-level cpu request of 2 stays reserved"}},
+		{"the template stands in for missing pods", nil, false, "1",
+			result{CPUTotal: 12000, CPUReduction: 9000, MonthlySavingsMicros: 203_670_000}},
+		{"runs are not priced by the month", []string{"2"}, true, "1",
+			result{CPUTotal: 2000, CPUReduction: 1000, Note: "requests are held only during a run, so no monthly figure is given"}},
+	} {
+		w := &workload.Workload{Replicas: 3, Batch: c.batch, Template: corev1.PodTemplateSpec{Spec: *podspec.Spec("4")}}
+		pods := []*workload.Pod{workload.NewPod(&corev1.Pod{Spec: *podspec.Spec("64"), Status: corev1.PodStatus{Phase: corev1.PodSucceeded}})}
+		for _, spec := range c.pods {
+			pods = append(pods, workload.NewPod(&corev1.Pod{Spec: *podspec.Spec(spec)}))
+		}
+		got := savings.Of(w, pods, func(p *workload.Pod) v1alpha1.Sizes { return p.Actual }, podspec.Sizes(c.to), settings.BuiltIn().Prices)
+		if diff := cmp.Diff(c.want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", c.name, diff)
+		}
+	}
+}

@@ -1,0 +1,11 @@
+// Package apiserver_test holds the pure packages' beliefs about Kubernetes
+// against the real API server and controllers.
+package apiserver_test
+
+import (
+	"testing"
+
+	"attune.io/attune/test/sandbox"
+)
+
+func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{Pods: true}) }
