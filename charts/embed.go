@@ -4,7 +4,12 @@ package charts
 
 import "embed"
 
-// Generated holds the chart's CRDs.
+// CRDs holds the chart's CRDs.
 //
 //go:embed attune/crds/*.yaml
-var Generated embed.FS
+var CRDs embed.FS
+
+// Roles holds the agent's rules: a ClusterRole, and a Role for its own namespace.
+//
+//go:embed attune/files/role.yaml
+var Roles string

@@ -44,6 +44,11 @@ type Options struct {
 // Run checks a live cluster. The reader must know Kubernetes' kinds and Attune's.
 // An error means that the checks could not be run, never that one failed.
 func Run(ctx context.Context, config *rest.Config, reader client.Reader, options Options) (*Report, error) {
+	if config.QPS == 0 {
+		// At client-go's default rate the access reviews alone would take 15 s.
+		config = rest.CopyConfig(config)
+		config.QPS = -1
+	}
 	api, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return nil, err

@@ -72,8 +72,8 @@ func absentAgent(agents []agentinfo.Agent, pods []corev1.Pod, now time.Time) che
 		finding.Fix = "start it again; see whether its Deployment is scaled to zero or cannot create pods"
 		finding.Commands = []string{kubectl("describe", "deployments", "-n", agents[0].Namespace, "-l", "app.kubernetes.io/name=attune")}
 	default:
-		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout of the release"
-		finding.Commands = []string{"helm install attune charts/attune -n " + view.UsualNamespace + " --create-namespace"}
+		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout, with an IMAGE that your nodes can pull"
+		finding.Commands = []string{"helm install attune charts/attune -n " + view.UsualNamespace + " --create-namespace --set image.repository=IMAGE"}
 	}
 	return finding
 }
@@ -149,7 +149,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 			Severity: check.Fail, Object: policyObject(p),
 			Cause: "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
 			Fix:   "add it to the chart's watchNamespaces",
-			Commands: []string{fmt.Sprintf("helm upgrade attune charts/attune -n %s --reuse-values --set %s",
+			Commands: []string{fmt.Sprintf("helm upgrade attune charts/attune -n %s --reset-then-reuse-values --set %s",
 				text.ShellQuote(agents[0].Namespace), text.ShellQuote(value))},
 		})
 	}

@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
@@ -35,7 +34,7 @@ func kubernetesVersion(ctx context.Context, v *view.View) (check.Outcome, error)
 
 func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
 	served, err := v.Served(ctx, corev1.SchemeGroupVersion)
-	if err != nil || slices.Contains(served, "pods/resize") {
+	if err != nil || served["pods/resize"].Served {
 		return check.Fine("pods/resize is served"), err
 	}
 	return check.Found(check.Finding{

@@ -30,12 +30,12 @@ func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	files, err := fs.Glob(charts.Generated, crdFiles)
+	files, err := fs.Glob(charts.CRDs, crdFiles)
 	var missing []string
 	for _, file := range files {
 		// The generator names each file GROUP_RESOURCE.yaml.
 		_, resource, _ := strings.Cut(strings.TrimSuffix(path.Base(file), ".yaml"), "_")
-		if !slices.Contains(served, resource) {
+		if !served[resource].Served {
 			missing = append(missing, resource)
 		}
 	}
@@ -95,7 +95,7 @@ func lackingFields(ctx context.Context, live *view.Live) (fields []string, err e
 	} else if err != nil {
 		return nil, err
 	}
-	files, err := fs.Glob(charts.Generated, crdFiles)
+	files, err := fs.Glob(charts.CRDs, crdFiles)
 	for _, file := range files {
 		kind, schema, err := readCRD(file)
 		if err != nil {
@@ -118,7 +118,7 @@ func readCRD(file string) (kind string, schema *schemaNode, err error) {
 			}
 		}
 	}
-	data, err := charts.Generated.ReadFile(file)
+	data, err := charts.CRDs.ReadFile(file)
 	if err == nil {
 		err = yaml.Unmarshal(data, &crd)
 	}

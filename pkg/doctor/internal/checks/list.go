@@ -32,6 +32,7 @@ var All = []check.Check{
 
 	{Group: groupAgent, ID: "agent-running", Run: agentRunning},
 	{Group: groupAgent, ID: "agent-version", Run: agentVersion, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "agent-permissions", Run: agentPermissions},
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
 

@@ -113,7 +113,7 @@ func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) e
 			continue
 		}
 		served, err := v.Served(ctx, vpaAPI)
-		if err != nil || slices.Contains(served, "verticalpodautoscalers") {
+		if err != nil || served["verticalpodautoscalers"].Served {
 			return err
 		}
 		outcome.Add(check.Finding{

@@ -18,10 +18,16 @@ func (v *View) Version(ctx context.Context) (version.Info, error) {
 	})
 }
 
-// Served lists the resources and subresources of an API group's version. It is
-// empty if that is not served.
-func (v *View) Served(ctx context.Context, api schema.GroupVersion) ([]string, error) {
-	return Ask(v, "resources of "+api.String(), func(live *Live) (names []string, err error) {
+// Resource is what discovery says of a resource or a subresource.
+type Resource struct {
+	Served     bool `json:"served"`
+	Namespaced bool `json:"namespaced,omitempty"`
+}
+
+// Served returns the resources of an API group's version, by name. It is empty if
+// that is not served.
+func (v *View) Served(ctx context.Context, api schema.GroupVersion) (map[string]Resource, error) {
+	return Ask(v, "resources of "+api.String(), func(live *Live) (map[string]Resource, error) {
 		path := "/apis/" + api.String()
 		if api.Group == "" {
 			path = "/api/" + api.Version
@@ -30,10 +36,11 @@ func (v *View) Served(ctx context.Context, api schema.GroupVersion) ([]string, e
 		if err := live.GetJSON(ctx, path, &list); err != nil && !apierrors.IsNotFound(err) {
 			return nil, err
 		}
+		served := map[string]Resource{}
 		for _, resource := range list.APIResources {
-			names = append(names, resource.Name)
+			served[resource.Name] = Resource{Served: true, Namespaced: resource.Namespaced}
 		}
-		return names, nil
+		return served, nil
 	})
 }
 

@@ -1,0 +1,231 @@
+package checks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
+
+	"attune.io/attune/charts"
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+const (
+	parallelReviews = 16
+	// maxReviewedNamespaces bounds the reviews for an agent that has a Role in each.
+	maxReviewedNamespaces = 10
+)
+
+// grant is some verbs on one resource, in a namespace or in all.
+type grant struct {
+	Group     string   `json:"group,omitempty"`
+	Resource  string   `json:"resource"`
+	Names     []string `json:"names,omitempty"`
+	Namespace string   `json:"namespace,omitempty"`
+	Verbs     []string `json:"verbs"`
+}
+
+// neededGrants reads the file that the chart's roles are made from.
+func neededGrants(ownNamespace string) (grants []grant, err error) {
+	for document := range strings.SplitSeq(charts.Roles, "\n---\n") {
+		var role rbacv1.Role
+		if err := yaml.Unmarshal([]byte(document), &role); err != nil {
+			return nil, err
+		}
+		namespace := ""
+		if role.Kind == "Role" {
+			namespace = ownNamespace
+		}
+		for _, rule := range role.Rules {
+			for _, group := range rule.APIGroups {
+				for _, resource := range rule.Resources {
+					grants = append(grants, grant{group, resource, rule.ResourceNames, namespace, rule.Verbs})
+				}
+			}
+		}
+	}
+	return grants, nil
+}
+
+// subject returns who the agent is. One that cannot write its Lease still has a pod.
+func subject(ctx context.Context, v *view.View) (agentinfo.Agent, error) {
+	agents, err := v.Agents(ctx)
+	if err != nil {
+		return agentinfo.Agent{}, err
+	}
+	if len(agents) > 0 && agents[0].User != "" {
+		return agents[0], nil
+	}
+	pods, err := v.AgentPods(ctx)
+	if err != nil || len(pods) == 0 {
+		return agentinfo.Agent{}, err
+	}
+	agent := agentinfo.Agent{Namespace: pods[0].Namespace}
+	agent.User = fmt.Sprintf("system:serviceaccount:%s:%s", agent.Namespace, cmp.Or(pods[0].Spec.ServiceAccountName, "default"))
+	for _, container := range pods[0].Spec.Containers {
+		for _, arg := range container.Args {
+			if names, found := strings.CutPrefix(arg, "--watch-namespaces="); found && names != "" {
+				agent.WatchNamespaces = strings.Split(names, ",")
+			}
+		}
+	}
+	agent.Groups = []string{"system:serviceaccounts", "system:serviceaccounts:" + agent.Namespace, "system:authenticated"}
+	return agent, nil
+}
+
+func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) {
+	agent, err := subject(ctx, v)
+	if err != nil || agent.User == "" {
+		return check.Skip("the agent's identity is not known"), err
+	}
+	lacking, err := view.Ask(v, "permissions that the agent lacks", func(live *view.Live) ([]grant, error) {
+		needed, err := scopedGrants(ctx, v, live, agent)
+		if err != nil {
+			return nil, err
+		}
+		return denied(ctx, live, agent, needed)
+	})
+	outcome := check.Fine("it has every permission that it needs")
+	writes := anyPolicyWrites(ctx, v)
+	for _, g := range lacking {
+		if !writes && g.changesWorkloads() {
+			// The chart's recommendOnly leaves these out on purpose.
+			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
+		}
+		if len(g.Verbs) > 0 {
+			outcome.Add(g.finding(agent))
+		}
+	}
+	return outcome, err
+}
+
+func (g grant) changesWorkloads() bool {
+	return g.Group != v1alpha1.GroupVersion.Group && g.Group != "coordination.k8s.io" && g.Resource != "events" && g.Resource != "configmaps"
+}
+
+func anyPolicyWrites(ctx context.Context, v *view.View) bool {
+	policies, _ := v.Policies(ctx) //nolint:errcheck // then none does
+	return slices.ContainsFunc(policies, func(p *view.Policy) bool {
+		return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
+	})
+}
+
+// scopedGrants drops the kinds that are not installed and, for an agent that
+// watches only some namespaces, asks for the rest in those.
+func scopedGrants(ctx context.Context, v *view.View, live *view.Live, agent agentinfo.Agent) (scoped []grant, err error) {
+	needed, err := neededGrants(agent.Namespace)
+	if err != nil {
+		return nil, err
+	}
+	var groups metav1.APIGroupList
+	if err := live.GetJSON(ctx, "/apis", &groups); err != nil {
+		return nil, err
+	}
+	versions := map[string]string{"": "v1"}
+	for _, group := range groups.Groups {
+		versions[group.Name] = group.PreferredVersion.Version
+	}
+	watched := agent.WatchNamespaces[:min(len(agent.WatchNamespaces), maxReviewedNamespaces)]
+	if v.Namespace != "" && slices.Contains(agent.WatchNamespaces, v.Namespace) {
+		watched = []string{v.Namespace}
+	}
+	for _, g := range needed {
+		if versions[g.Group] == "" {
+			continue
+		}
+		if g.Namespace != "" || len(watched) == 0 {
+			scoped = append(scoped, g)
+			continue
+		}
+		served, err := v.Served(ctx, schema.GroupVersion{Group: g.Group, Version: versions[g.Group]})
+		if err != nil {
+			return nil, err
+		}
+		if !served[g.Resource].Namespaced {
+			scoped = append(scoped, g)
+			continue
+		}
+		for _, g.Namespace = range watched {
+			scoped = append(scoped, g)
+		}
+	}
+	return scoped, nil
+}
+
+// denied asks the API server, so that every authorizer has its say.
+func denied(ctx context.Context, live *view.Live, agent agentinfo.Agent, needed []grant) ([]grant, error) {
+	reviews, ctx := errgroup.WithContext(ctx)
+	reviews.SetLimit(parallelReviews)
+	for i := range needed {
+		g := &needed[i]
+		reviews.Go(func() error {
+			var refused []string
+			for _, verb := range g.Verbs {
+				review, err := live.API.AuthorizationV1().SubjectAccessReviews().Create(ctx, g.review(agent, verb), metav1.CreateOptions{})
+				if err != nil {
+					return view.Limit(err, "ask what the agent may do")
+				}
+				if !review.Status.Allowed {
+					refused = append(refused, verb)
+				}
+			}
+			g.Verbs = refused
+			return nil
+		})
+	}
+	if err := reviews.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(needed, func(g grant) bool { return len(g.Verbs) == 0 }), nil
+}
+
+func (g grant) review(agent agentinfo.Agent, verb string) *authorizationv1.SubjectAccessReview {
+	resource, subresource, _ := strings.Cut(g.Resource, "/")
+	attributes := &authorizationv1.ResourceAttributes{Namespace: g.Namespace, Verb: verb, Group: g.Group, Resource: resource, Subresource: subresource}
+	if len(g.Names) > 0 {
+		attributes.Name = g.Names[0]
+	}
+	return &authorizationv1.SubjectAccessReview{
+		Spec: authorizationv1.SubjectAccessReviewSpec{User: agent.User, Groups: agent.Groups, ResourceAttributes: attributes},
+	}
+}
+
+func (g grant) finding(agent agentinfo.Agent) check.Finding {
+	resource, subresource, _ := strings.Cut(g.Resource, "/")
+	resource = strings.TrimSuffix(strings.TrimSuffix(resource+"."+g.Group, ".")+"/"+subresource, "/")
+	name := "attune-" + strings.Join(g.Verbs, "-") + "-" + strings.NewReplacer("/", "-", ".", "-").Replace(resource)
+	kind, where := "clusterrole", ""
+	if g.Namespace != "" {
+		kind, where = "role", " in namespace "+g.Namespace
+	}
+	rule := []string{"create", kind, name, "--verb=" + strings.Join(g.Verbs, ","), "--resource=" + resource}
+	for _, only := range g.Names {
+		rule = append(rule, "--resource-name="+only)
+	}
+	object := check.Object{Kind: "User", Name: agent.User}
+	if account, found := strings.CutPrefix(agent.User, "system:serviceaccount:"); found {
+		object.Kind = "ServiceAccount"
+		object.Namespace, object.Name, _ = strings.Cut(account, ":")
+	}
+	return check.Finding{
+		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions",
+		Cause: fmt.Sprintf("the agent may not %s %s%s", strings.ReplaceAll(text.List(g.Verbs, len(g.Verbs)), " and ", " or "), resource, where),
+		Fix:   "upgrade the chart, without recommendOnly if policies are to resize, or grant it by hand",
+		Commands: []string{
+			kubectl(append(rule, inNamespace(g.Namespace)...)...),
+			kubectl(append([]string{"create", kind + "binding", name, "--" + kind + "=" + name, "--user=" + agent.User}, inNamespace(g.Namespace)...)...),
+		},
+	}
+}
