@@ -3,6 +3,7 @@
 package prom
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -23,6 +24,8 @@ type Options struct {
 	Flags []string
 	// PathPrefix serves the API under a path, such as "/prometheus".
 	PathPrefix string
+	// Retention is what Prometheus reports that it keeps, such as "2d". Nothing expires.
+	Retention string
 	// Config is added to prometheus.yml, for scrape_configs or rule_files.
 	Config string
 	// VictoriaMetrics runs that server in Prometheus's place.
@@ -106,7 +109,7 @@ func (s *Server) prometheusFlags() []string {
 		// path, and a block this long is never compacted.
 		"--storage.tsdb.min-block-duration=2y",
 		"--storage.tsdb.max-block-duration=2y",
-		"--storage.tsdb.retention.time=10y",
+		"--storage.tsdb.retention.time=" + cmp.Or(s.options.Retention, "10y"),
 	}
 }
 
