@@ -57,6 +57,13 @@ linters:
     # Unchecked Close, Remove and Fprint calls.
     presets: [std-error-handling]
     rules:
+      # A negated conjunction often says the rule best.
+      - linters: [staticcheck]
+        text: QF1001
+      # Tests key their cases by messy input on purpose.
+      - path: _test\.go
+        linters: [gocritic]
+        text: mapKey
       # A table of cases is long without being complex.
       - path: _test\.go
         linters: [funlen, gocognit, unparam]
