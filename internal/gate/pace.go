@@ -32,8 +32,7 @@ func (j *Judge) count(pod *workload.Pod) {
 	if awaiting {
 		j.awaiting.Insert(pod.Name)
 	}
-	// A Deferred resize restarts its container whenever room appears.
-	if trial.Active() && (awaiting || answer == workload.Deferred || !pod.Ready()) && restarted(&pod.Spec, trial.Before(), trial.To) != "" {
+	if trial.Active() && (awaiting || !pod.Ready()) && restarted(&pod.Spec, trial.Before(), trial.To) != "" {
 		j.disrupted.Insert(pod.Name)
 	}
 }

@@ -163,6 +163,7 @@ var podCases = []struct {
 	{"nor an Infeasible one", "", up, Resize, both(oneAtOnce, resizing(corev1.PodReasonInfeasible)), "", ""},
 
 	{"a restart waits for the last", "", "1/4 2Gi/2Gi", Resize, both(restartOn(size.Memory), resizing("")), "Wait:OneAtATime", ""},
+	{"but not for a Deferred one", "", "1/4 2Gi/2Gi", Resize, both(restartOn(size.Memory), resizing(corev1.PodReasonDeferred)), "", ""},
 	{"a restart waits for the PDB", "", up, Resize, both(restartOn(size.CPU), pdb(3, 2, 2)), "Wait:DisruptionBudget", "2 pods are healthy"},
 	{"a PDB with no slack", "", up, Resize, both(restartOn(size.CPU), pdb(3, 3, 3)), "Block:DisruptionBudget", "edit pdb pdb-0"},
 	{"a PDB does not hold a resize with no restart", "", up, Resize, both(restartOn(size.Memory), pdb(3, 3, 3)), "", ""},

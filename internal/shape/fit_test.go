@@ -114,6 +114,9 @@ var fitCases = []struct {
 	{"and not when it fills again", "- 650Mi/1300Mi", "- 845Mi", "- 845Mi/1300Mi", "MemoryLimitFilled", []option{limits, from("- 500Mi/1000Mi"), peaks("- 1235Mi")}},
 	{"also where the template followed", "- 650Mi/1300Mi", "- 845Mi", "- 845Mi/1300Mi", "MemoryLimitFilled", []option{limits, peaks("- 1235Mi"),
 		func(d *shape.Destination) { d.Previous = podspec.Sizes("- 500Mi/1000Mi") }}},
+	{"a peak from before the raise holds nothing", "- 550Mi/1100Mi", "- 650Mi", "- 650Mi/1300Mi", "", []option{limits, from("- 500Mi/1000Mi"), peaks("- 995Mi")}},
+	{"the floor is the busiest pod's peak", "- 1Gi/2Gi", "- 300Mi", "- 300Mi/1100Mi", "MemoryLimitUsageFloor", []option{limits, peaks("- 200Mi"),
+		func(d *shape.Destination) { d.Evidence.Containers[0].Memory.PodPeak = 1000 * size.Mi }}},
 	{"a bump passes a full limit", "- 650Mi/1300Mi", "- 845Mi/2Gi", "- 845Mi/2Gi", "", []option{limits, from("- 500Mi/1000Mi"), peaks("- 1235Mi")}},
 
 	{"Guaranteed moves both values", "1/1 1Gi/1Gi", "500m 2Gi", "500m/500m 2Gi/2Gi", "", []option{limits, peaks("900m")}},

@@ -49,18 +49,21 @@ func (f *fitting) usage() v1alpha1.Usage {
 	return v1alpha1.Usage{}
 }
 
+// peak is the busiest pod's, however the pods' usage is aggregated.
+func (f *fitting) peak() int64 { return new(f.usage()).AnyPodPeak() }
+
 func (f *fitting) reachesLimit() bool {
-	return f.oldLimit > 0 && f.usage().Peak >= nearLimit.Of(f.oldLimit)
+	return f.oldLimit > 0 && f.peak() >= nearLimit.Of(f.oldLimit)
 }
 
 func (f *fitting) floorAtCPUPeak() {
-	if peak := f.usage().Peak; f.tuning(size.CPU) && !f.guaranteed && f.limit < f.oldLimit {
+	if peak := f.peak(); f.tuning(size.CPU) && !f.guaranteed && f.limit < f.oldLimit {
 		f.floor((size.One + cpuPeakMargin).Of(peak), v1alpha1.ReasonCPULimitPeakFloor, "it stays above the peak of "+f.spell(peak))
 	}
 }
 
 func (f *fitting) floorAtMemoryPeak() {
-	if peak := f.usage().Peak; f.tuning(size.Memory) && f.limit < f.oldLimit {
+	if peak := f.peak(); f.tuning(size.Memory) && f.limit < f.oldLimit {
 		f.floor((size.One + f.rule.DecreaseUsageMargin).Of(peak), v1alpha1.ReasonMemoryLimitUsageFloor,
 			fmt.Sprintf("it stays above the peak of %s, with memory.decreaseUsageMarginPercent to spare", f.spell(size.RoundUp(f.r, peak))))
 	}
@@ -102,7 +105,7 @@ func (f *fitting) holdFilledLimit() {
 		return
 	}
 	for _, earlier := range []v1alpha1.Sizes{f.dest.Template, f.dest.Previous} {
-		if limit := earlier[f.container.Name].Limit(f.r); limit > 0 && limit < f.oldLimit {
+		if limit := earlier[f.container.Name].Limit(f.r); limit > 0 && limit < min(f.oldLimit, f.peak()) {
 			f.setLimit(f.oldLimit, v1alpha1.ReasonMemoryLimitFilled, "the working set filled the limit again after a raise, "+
 				"as page cache does; if the need is real, set memory.minLimit or memory.oomBump")
 			return

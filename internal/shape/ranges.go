@@ -84,7 +84,7 @@ func (f *fitting) boundLimitByRange() {
 	if f.derived && !f.paired && b.breaksRatio(f.request, f.limit) {
 		limit := size.RoundDown(f.r, size.MulDivDown(f.request, b.ratio.amount, 1000))
 		// A CPU limit that is held above the peak stays; the request rises instead.
-		if limit = max(limit, f.request); f.r == size.Memory || limit > f.usage().Peak {
+		if limit = max(limit, f.request); f.r == size.Memory || limit > f.peak() {
 			f.setLimit(limit, v1alpha1.ReasonLimitRangeApplied, fmt.Sprintf("LimitRange %s has a %s", b.ratio.source, b.spellRatio()))
 		}
 	}

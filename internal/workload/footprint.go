@@ -32,6 +32,17 @@ func Footprint(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
 
 // ContainerTotal is Footprint without overhead and spec.resources.
 func ContainerTotal(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
+	// The usual pod is a plain sum, and gates ask for it several times a pod.
+	if len(spec.InitContainers) == 0 {
+		var total v1alpha1.Size
+		for i := range spec.Containers {
+			s := sizeIn(sizes, &spec.Containers[i])
+			for _, r := range size.Resources {
+				total = total.With(r, min(total.Request(r)+s.Request(r), size.Max), min(total.Limit(r)+s.Limit(r), size.Max))
+			}
+		}
+		return total
+	}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
 		Containers:     sized(spec.Containers, sizes),
 		InitContainers: sized(spec.InitContainers, sizes),
