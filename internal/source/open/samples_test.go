@@ -149,10 +149,10 @@ func TestRunsThatGiveOneSampleAreTooShortToMeasure(t *testing.T) {
 		u.Interval = 30 * time.Second
 		runs = append(runs, u)
 	}
-	for i := range time.Duration(12) {
-		run("blink", (i+1)*time.Hour, 20*time.Second)
-		run("often", (i+1)*2*time.Minute, 20*time.Second)
-		run("report", (i+1)*time.Hour, 4*time.Minute)
+	for ago := time.Hour; ago <= 12*time.Hour; ago += time.Hour {
+		run("blink", ago, 20*time.Second)
+		run("often", ago/30, 20*time.Second)
+		run("report", ago, 4*time.Minute)
 	}
 	s.add(runs...)
 	for i, r := range s.measureAll() {

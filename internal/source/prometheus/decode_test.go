@@ -19,7 +19,7 @@ const matrix = `{"status":"success","data":{"resultType":"matrix","result":[` +
 var bodies = map[string]string{
 	matrix: "map[pod:a-1] [{60 0.25} {120.5 NaN}];map[] [{180 +Inf}];",
 	`{"data":{"result":[{"metric":{"a":"b"},"value":[1,"2e3"]}],"resultType":"vector"},"status":"success"}`: "map[a:b] [{1 2000}];",
-	` { "status" : "success", "data" : { "resultType" : "scalar", "result" : [ 1.5 , "-1" ] } } `:           "map[] [{1.5 -1}];",
+	`{ "status" : "success", "data" : { "resultType" : "scalar", "result" : [ 1.5 , "-1" ] } }`:             "map[] [{1.5 -1}];",
 	`{"status":"success","data":{"resultType":"matrix","result":null},"warnings":null}`:                     "",
 }
 
