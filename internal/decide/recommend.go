@@ -176,7 +176,7 @@ func (p *pass) limitPeakRose(was, is *v1alpha1.Evidence) bool {
 	for _, c := range is.Containers {
 		for _, r := range size.Resources {
 			now, before := recommend.UsageOf(is, c.Name, r), recommend.UsageOf(was, c.Name, r)
-			if now != nil && before != nil && now.Peak > before.Peak && p.controlsLimit(c.Name, r) {
+			if now != nil && before != nil && now.AnyPodPeak() > before.AnyPodPeak() && p.controlsLimit(c.Name, r) {
 				return true
 			}
 		}
