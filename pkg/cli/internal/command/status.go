@@ -147,7 +147,7 @@ func (v *statusView) printWorkloads(p *ui.Printer) {
 		w := &workloads[i]
 		table.AddText(ui.Text{ui.Plain.Of(w.Context)}, ui.Text{ui.Plain.Of(w.Namespace)}, ui.Text{ui.Bold.Of(shortName(w.Subject))},
 			ui.Text{ui.Plain.Of(w.Policy)}, ui.Text{activityCell(w.Activity)}, ui.Text{ui.Plain.Of(text.Count(w.Pods.Total))},
-			statusDetail(w, v.now))
+			joined(statusDetails(w, v.now)))
 	}
 	if len(workloads) > 0 {
 		p.Table(&table)
@@ -157,8 +157,8 @@ func (v *statusView) printWorkloads(p *ui.Printer) {
 	}
 }
 
-// statusDetail gives ends of waits as times of day, which hold still under --watch.
-func statusDetail(w *explain.WorkloadStatus, now time.Time) ui.Text {
+// statusDetails gives ends of waits as times of day, which hold still under --watch.
+func statusDetails(w *explain.WorkloadStatus, now time.Time) []ui.Text {
 	var details []ui.Text
 	for _, count := range []struct {
 		pods int32
@@ -185,7 +185,7 @@ func statusDetail(w *explain.WorkloadStatus, now time.Time) ui.Text {
 		}
 		details = append(details, detail)
 	}
-	return joined(details)
+	return details
 }
 
 func effectStyle(effect v1alpha1.Effect) ui.Style {

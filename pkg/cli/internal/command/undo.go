@@ -1,10 +1,14 @@
 package command
 
 import (
+	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/report"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -40,7 +44,10 @@ func newUndo(s *session.Session) *cobra.Command {
 			return session.Problemf("policy %q sizes %d workloads", first.policy.Name, len(first.records)).
 				Fixf("Name one, as in %s, or pass --all.", nameOf(first.records[0]).Text)
 		}
-		sent, err := st.send(cmd.Context(), targets, func(target steered, r *request) error { return askUndo(target, r, to.value) })
+		sent, err := st.send(cmd.Context(), targets, func(target steered, r *request) error {
+			askUndo(cmd.Context(), target, r, to.value)
+			return nil
+		})
 		if err == nil && sent == 0 {
 			return session.Problemf("the agent has no change to undo").
 				Fixf("`kubectl attune history` lists the changes. To hold the template's size, pass `--to template`.")
@@ -50,15 +57,28 @@ func newUndo(s *session.Session) *cobra.Command {
 	return cmd
 }
 
-func askUndo(target steered, r *request, to string) error {
+func askUndo(ctx context.Context, target steered, r *request, to string) {
 	value := to + "@" + target.cluster.Now().UTC().Format(time.RFC3339)
+	explainer := report.NewExplainer(ctx, target.cluster, "")
 	for _, record := range target.records {
+		key, resume := v1alpha1.AnnotationPrefixUndo+record.Name, ui.Command(commandOn("resume", report.SubjectOf(record)))
 		if state := record.Status.State; to == undoPrevious && state.Open == nil && state.Accepted == nil {
 			continue
 		}
-		r.annotate(v1alpha1.AnnotationPrefixUndo+record.Name, &value)
-		r.say(nameOf(record), ui.Plain.F(" goes back to its %s size, and stays there until ", to),
-			ui.Command(commandOn("resume", report.SubjectOf(record))))
+		// A second undo would take back the first, and restore the unwanted size.
+		if held := target.policy.Annotations[key]; held != "" && (to == undoPrevious || strings.HasPrefix(held, to)) {
+			r.say(nameOf(record), ui.Plain.Of(" is already held at an undone size. To let it go: "), resume)
+			continue
+		}
+		r.annotate(key, &value)
+		from, sizes, blockers := explainer.UndoPreview(ctx, target.policy, record, value)
+		line := ui.Text{nameOf(record), ui.Plain.F(" goes back to its %s size", to)}
+		if change := moves(from, sizes); len(change) > 0 {
+			line = slices.Concat(line, ui.Text{ui.Plain.Of(": ")}, joined(change))
+		}
+		for _, blocker := range blockers {
+			line = append(line, ui.Warn.F(". %s blocks it on %s: %s", blocker.Reason, text.Plural(blocker.Pods, "pod"), strings.TrimSuffix(blocker.Message, ".")))
+		}
+		r.say(append(line, ui.Plain.Of(". It is held there until: "), resume)...)
 	}
-	return nil
 }

@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -36,6 +38,13 @@ func NewDiff(ctx context.Context, cluster *session.Cluster, selection Selection)
 		return nil, cluster.Explain(err)
 	}
 	diff := &Diff{Diff: explain.Diff{Workloads: []explain.WorkloadDiff{}}}
+	nodeSizes := sync.OnceValue(func() []gate.Amounts {
+		var nodes corev1.NodeList
+		if cluster.Reader.List(ctx, &nodes) != nil {
+			diff.Warnings = append(diff.Warnings, "skipped the check that these sizes fit a node: the nodes cannot be read")
+		}
+		return gate.NodeSizes(nodes.Items)
+	})
 	for i := range selection.Records {
 		record := &selection.Records[i]
 		object := objects[keyOf(record)]
@@ -51,7 +60,7 @@ func NewDiff(ctx context.Context, cluster *session.Cluster, selection Selection)
 		diff.Compared++
 		if changes, differs := compare(record, template); differs {
 			diff.Workloads, diff.Templates = append(diff.Workloads, changes), append(diff.Templates, template)
-			diff.caveats(record, template)
+			diff.caveats(record, template, nodeSizes())
 		}
 	}
 	return diff, nil
@@ -85,7 +94,7 @@ func compare(record *v1alpha1.AttuneWorkload, template Template) (diff explain.W
 		change.To = suggestedOver(change.From, record.Status.Containers[i])
 		if change.To != change.From {
 			differs = true
-			sizes[container.Name] = workload.ContainerSize(&corev1.Container{Resources: workload.Requirements(change.To)})
+			sizes[container.Name] = effective(change.To)
 		}
 		diff.Containers = append(diff.Containers, explain.ContainerDiff{
 			Name: container.Name, Sidecar: workload.IsSidecar(container), SizeDiff: change,
@@ -122,20 +131,25 @@ func suggestedOver(written v1alpha1.Size, sizes v1alpha1.ContainerSizes) v1alpha
 	return written
 }
 
-func (d *Diff) caveats(record *v1alpha1.AttuneWorkload, template Template) {
+func (d *Diff) caveats(record *v1alpha1.AttuneWorkload, template Template, nodes []gate.Amounts) {
 	if measurement := record.Status.Measurement; measurement.State != v1alpha1.MeasurementFresh {
 		d.warn(record, "these sizes rest on old data: %s", measurement.Message)
 	}
 	if reason, message := template.TemplateLock(); reason != "" {
 		d.warn(record, "%s", message)
 	}
-	for _, verdict := range record.Status.Verdicts {
-		switch verdict.Reason {
-		case v1alpha1.ReasonNodeAllocatable, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonLimitRangeViolated:
-			d.warn(record, "%s", verdict.Message)
-		default:
-		}
+	to := template.TemplateSizes()
+	for _, container := range d.Workloads[len(d.Workloads)-1].Containers {
+		to[container.Name] = effective(container.To)
 	}
+	for _, verdict := range gate.TooLargeForNodes(&template.Template.Spec, to, nodes) {
+		d.warn(record, "%s", verdict.Message)
+	}
+}
+
+// effective is the size that a pod gets from a written one.
+func effective(written v1alpha1.Size) v1alpha1.Size {
+	return workload.ContainerSize(&corev1.Container{Resources: workload.Requirements(written)})
 }
 
 func (d *Diff) warn(record *v1alpha1.AttuneWorkload, format string, args ...any) {

@@ -39,14 +39,17 @@ func Recommendations(parts []Part) explain.Recommendations {
 		for i := range part.Records {
 			status := &part.Records[i].Status
 			add(&report.Total, status)
-			report.Workloads = append(report.Workloads, explain.Recommendation{
-				Subject: part.subject(&part.Records[i]), Mode: status.Mode, Activity: status.Activity,
-				Measurement: status.Measurement, Progress: status.Progress, Pods: status.Pods.Total,
-				Containers: containersOf(status), Savings: status.Savings,
-			})
+			report.Workloads = append(report.Workloads, recommendationOf(part.subject(&part.Records[i]), status))
 		}
 	}
 	return report
+}
+
+func recommendationOf(subject explain.Subject, status *v1alpha1.AttuneWorkloadStatus) explain.Recommendation {
+	return explain.Recommendation{
+		Subject: subject, Mode: status.Mode, Activity: status.Activity, Measurement: status.Measurement,
+		Progress: status.Progress, Pods: status.Pods.Total, Containers: containersOf(status), Savings: status.Savings,
+	}
 }
 
 func containersOf(status *v1alpha1.AttuneWorkloadStatus) []explain.ContainerRecommendation {
@@ -54,26 +57,12 @@ func containersOf(status *v1alpha1.AttuneWorkloadStatus) []explain.ContainerReco
 	for i, sizes := range status.Containers {
 		containers[i] = explain.ContainerRecommendation{ContainerSizes: sizes, Confidence: map[corev1.ResourceName]int64{}}
 		for _, r := range size.Resources {
-			if derivation := derivationOf(status.Receipt, sizes.Name, r); derivation != nil {
+			if derivation := status.Receipt.Derivation(sizes.Name, r); derivation != nil {
 				containers[i].Confidence[r] = derivation.Confidence
 			}
 		}
 	}
 	return containers
-}
-
-func derivationOf(receipt *v1alpha1.Receipt, container string, r size.Resource) *v1alpha1.Derivation {
-	if receipt == nil {
-		return nil
-	}
-	for _, c := range receipt.Containers {
-		if c.Name == container && r == size.CPU {
-			return c.CPU
-		} else if c.Name == container {
-			return c.Memory
-		}
-	}
-	return nil
 }
 
 func add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {

@@ -7,10 +7,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -182,7 +182,7 @@ func (f finder) byPod(ctx context.Context, name string) (Selection, error) {
 		return Selection{}, err
 	}
 	target := Target{}
-	for _, owner := range workload.Owners(&pod, f.readOwner(ctx)) {
+	for _, owner := range (&gather.Gatherer{Reader: f.reader}).Owners(ctx, &pod) {
 		if kind := owner.WorkloadKind(); kind != nil {
 			target = Target{Name: owner.Name, Kind: kind, form: formWorkload}
 			if f.reader.Get(ctx, f.key(workload.RecordName(kind.Name, owner.Name)), &v1alpha1.AttuneWorkload{}) == nil {
@@ -196,18 +196,6 @@ func (f finder) byPod(ctx context.Context, name string) (Selection, error) {
 	return f.find(ctx, target)
 }
 
-// readOwner reads the owners that are workloads; the chain ends at any other.
-func (f finder) readOwner(ctx context.Context) func(workload.Ref) metav1.Object {
-	return func(ref workload.Ref) metav1.Object {
-		if kind := ref.WorkloadKind(); kind != nil {
-			if object := kind.New(); f.reader.Get(ctx, f.key(ref.Name), object) == nil {
-				return object
-			}
-		}
-		return nil
-	}
-}
-
 func (f finder) labelled(ctx context.Context, records []v1alpha1.AttuneWorkload, selector labels.Selector) ([]v1alpha1.AttuneWorkload, error) {
 	matching, err := workloadsOf(ctx, f.reader, f.namespace, records, client.MatchingLabelsSelector{Selector: selector})
 	return slices.DeleteFunc(records, func(r v1alpha1.AttuneWorkload) bool { return matching[keyOf(&r)] == nil }), err
@@ -219,4 +207,12 @@ func shortNames(records []v1alpha1.AttuneWorkload) []string {
 		names[i] = ShortName(records[i].Spec.Kind, records[i].Spec.Name)
 	}
 	return names
+}
+
+// Workload returns the one workload that was named, or the zero Target.
+func (s Selection) Workload() Target {
+	if s.Policy != nil || len(s.Records) != 1 {
+		return Target{}
+	}
+	return Target{Name: s.Records[0].Spec.Name, Kind: workload.KindOf(s.Records[0].Spec.Kind), form: formWorkload}
 }

@@ -1,0 +1,224 @@
+// Package chart draws usage with the characters of a terminal.
+package chart
+
+import (
+	"slices"
+	"strings"
+
+	"attune.io/attune/pkg/cli/internal/ui"
+)
+
+// Gap is a value that is missing. Any negative value is one.
+const Gap int64 = -1
+
+// Chart is bars that rise from zero, with levels across them.
+type Chart struct {
+	// Values are spread over the width. Where several share a column, it shows the
+	// largest, so that no peak is lost.
+	Values []int64
+	// Levels that are far above the bars are named above the chart, and not drawn.
+	Levels []Level
+	// Traces are levels that vary, with a value for each of Values.
+	Traces []Trace
+	// Marks are indexes of Values to point at on the axis.
+	Marks []int
+	// Labels go under the axis. One that would touch the one before is dropped.
+	Labels []Label
+	// Format spells a value.
+	Format func(int64) string
+	// Height is in lines, without the axis and its labels.
+	Height int
+}
+
+// Level is a horizontal line, named at its right end.
+type Level struct {
+	Name  string
+	Value int64
+	Style ui.Style
+}
+
+// Trace is a line through the chart, named at its last value.
+type Trace struct {
+	Name   string
+	Values []int64
+	Style  ui.Style
+}
+
+// Label names the position of one of the Values.
+type Label struct {
+	Index int
+	Text  string
+}
+
+type glyphs struct {
+	// bars holds a cell filled by eighths, from none to all.
+	bars                                   []rune
+	level, trace, side, corner, axis, mark rune
+}
+
+var (
+	blocks = glyphs{[]rune(" ▁▂▃▄▅▆▇█"), '╌', '─', '│', '└', '─', '▲'}
+	ascii  = glyphs{[]rune(" __..::##"), '-', '=', '|', '+', '-', '^'}
+)
+
+// Mark returns the character with which Marks are drawn, for a legend.
+func Mark(p *ui.Printer) string { return string(glyphsOf(p).mark) }
+
+func glyphsOf(p *ui.Printer) glyphs {
+	if p.ASCII {
+		return ascii
+	}
+	return blocks
+}
+
+const (
+	eighths = 8
+	// farAbove is the multiple of the highest bar beyond which a level would flatten the bars.
+	farAbove = 6
+	// The room for the scale on the left and the names on the right.
+	scaleWidth, nameWidth = 8, 16
+)
+
+// drawing is a chart fitted to a printer.
+type drawing struct {
+	*Chart
+	glyphs
+
+	width int
+	top   int64
+}
+
+// Draw writes the chart, no wider than the printer's room.
+func (c *Chart) Draw(p *ui.Printer) {
+	if len(c.Values) == 0 || c.Height < 1 {
+		return
+	}
+	d := &drawing{Chart: c, glyphs: glyphsOf(p), width: max(p.Room()-scaleWidth-nameWidth-2, 12)}
+	if len(c.Values) < d.width {
+		d.width -= d.width % len(c.Values)
+	}
+	if beyond := d.scale(); len(beyond) > 0 {
+		p.Indented(scaleWidth).Wrap(append(ui.Text{ui.Dim.Of("off the scale:")}, beyond...)...)
+	}
+	bars, traces := d.columns(c.Values), make([][]int64, len(c.Traces))
+	for i, trace := range c.Traces {
+		traces[i] = d.columns(trace.Values)
+	}
+	for row := c.Height - 1; row >= 0; row-- {
+		line := ui.Text{ui.Dim.F("%*s%c", scaleWidth, d.scaleLabel(row), d.side)}
+		for x := range bars {
+			line = append(line, d.cell(row, x, bars[x], traces))
+		}
+		p.Line(append(line, d.names(row)...)...)
+	}
+	d.drawAxis(p)
+}
+
+// lines returns the levels, and each trace as a level at its last value.
+func (d *drawing) lines() []Level {
+	lines := slices.Clone(d.Levels)
+	for _, trace := range d.Traces {
+		if len(trace.Values) > 0 {
+			lines = append(lines, Level{trace.Name, trace.Values[len(trace.Values)-1], trace.Style})
+		}
+	}
+	return slices.DeleteFunc(lines, func(line Level) bool { return line.Value <= 0 })
+}
+
+// scale sets the top, and names the lines that lie beyond it.
+func (d *drawing) scale() (beyond ui.Text) {
+	highest := max(slices.Max(d.Values), 1)
+	d.top = highest
+	reach := func(value int64) {
+		if value/farAbove <= highest {
+			d.top = max(d.top, value)
+		}
+	}
+	for _, trace := range d.Traces {
+		for _, value := range trace.Values {
+			reach(value)
+		}
+	}
+	for _, line := range d.lines() {
+		if reach(line.Value); line.Value > d.top {
+			beyond = append(beyond, line.Style.F("  %s %s", line.Name, d.Format(line.Value)))
+		}
+	}
+	return beyond
+}
+
+func (d *drawing) columns(values []int64) []int64 {
+	columns := slices.Repeat([]int64{Gap}, d.width)
+	for x := 0; x < d.width && len(values) > 0; x++ {
+		from := x * len(values) / d.width
+		columns[x] = slices.Max(values[from:max(from+1, (x+1)*len(values)/d.width)])
+	}
+	return columns
+}
+
+// height is in eighths of a line. Any sample shows, so that idle differs from missing.
+func (d *drawing) height(value int64) int {
+	if value < 0 {
+		return 0
+	}
+	return max(1, int(float64(value)/float64(d.top)*float64(d.Height*eighths)+0.5))
+}
+
+func (d *drawing) crosses(row int, value int64) bool {
+	return value > 0 && value <= d.top && (d.height(value)-1)/eighths == row
+}
+
+// cell lets a bar hide a line, except where the bar barely enters the cell.
+func (d *drawing) cell(row, x int, bar int64, traces [][]int64) ui.Span {
+	filled := min(max(d.height(bar)-row*eighths, 0), eighths)
+	if filled == 0 || filled < eighths/4 && row > 0 {
+		for i, trace := range traces {
+			if d.crosses(row, trace[x]) {
+				return d.Traces[i].Style.Of(string(d.trace))
+			}
+		}
+		for _, level := range d.Levels {
+			if d.crosses(row, level.Value) {
+				return level.Style.Of(string(d.level))
+			}
+		}
+	}
+	return ui.Accent.Of(string(d.bars[filled]))
+}
+
+func (d *drawing) scaleLabel(row int) string {
+	if row == d.Height-1 {
+		return d.Format(d.top)
+	}
+	return ""
+}
+
+// names gives each line's name a row of its own, as near to the line as is free.
+func (d *drawing) names(row int) ui.Text {
+	lines := slices.DeleteFunc(d.lines(), func(line Level) bool { return line.Value > d.top })
+	slices.SortStableFunc(lines, func(a, b Level) int { return int(min(max(b.Value-a.Value, -1), 1)) })
+	free := d.Height - 1
+	for i, line := range lines {
+		at := max(min((d.height(line.Value)-1)/eighths, free), len(lines)-1-i)
+		if free = at - 1; at == row {
+			return ui.Text{line.Style.F(" %s %s", line.Name, d.Format(line.Value))}
+		}
+	}
+	return nil
+}
+
+func (d *drawing) drawAxis(p *ui.Printer) {
+	column := func(index int) int { return min(max(index, 0)*d.width/len(d.Values), d.width-1) }
+	axis := slices.Repeat(ui.Text{ui.Dim.Of(string(d.axis))}, d.width)
+	for _, index := range d.Marks {
+		axis[column(index)] = ui.Warn.Of(string(d.mark))
+	}
+	p.Line(append(ui.Text{ui.Dim.F("%*s%c", scaleWidth, "0", d.corner)}, axis...)...)
+	labels := ""
+	for _, label := range d.Labels {
+		if gap := column(label.Index) - len(labels); gap > 1 || labels == "" {
+			labels += strings.Repeat(" ", gap) + label.Text
+		}
+	}
+	p.Indented(scaleWidth + 1).Line(ui.Dim.Of(labels))
+}

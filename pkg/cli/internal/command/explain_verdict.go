@@ -1,0 +1,166 @@
+package command
+
+import (
+	"fmt"
+	"strings"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+func (v *explainView) printOutlook(p *ui.Printer, w *explain.Workload) {
+	v.printAgent(p)
+	if w.Outlook != nil {
+		word, sentence := v.headline(w)
+		style := activityStyle(w.Activity)
+		if v.WhatIf != nil {
+			word = "Then: " + word
+		}
+		p.Item(style.Of("●"), append(ui.Text{style.Of(word + "."), ui.Plain.Of(" ")}, prose(sentence)...)...)
+		if change := moves(w.Outlook.From, w.Outlook.To); len(change) > 0 && w.Activity != v1alpha1.ActivityReverting {
+			p.Indented(2).Item(ui.Dim.Of(changeLabel(w)), joined(change)...)
+		}
+		p.Gap()
+		for _, verdict := range w.Outlook.Verdicts {
+			if verdict.Reason != v1alpha1.ReasonModeDoesNotResize || v.wide {
+				v.printVerdict(p.Indented(2), verdict)
+			}
+		}
+	}
+	body := p.Indented(2)
+	printNotes(body, w.Notes, "", "")
+	if w.EditAt != "" {
+		body.Item(ui.MarkSkip, ui.Plain.F("%s owns this %s, and is the place to edit its size.", w.EditAt, w.Kind))
+	}
+	if v.Policy != nil && v.Policy.Outdated && v.WhatIf == nil {
+		body.Item(ui.MarkWarn, ui.Plain.Of("The agent has not seen the policy's latest edit, so the sizes below are from before it."))
+	}
+	p.Gap()
+}
+
+func (v *explainView) printAgent(p *ui.Printer) {
+	if v.Agent != nil && !v.Agent.Alive {
+		p.Item(ui.MarkBad, silentAgent(*v.Agent, v.now)...)
+		p.Gap()
+	}
+}
+
+func changeLabel(w *explain.Workload) string {
+	if open := w.State.Open; open != nil {
+		return fmt.Sprintf("Change %d:", open.ID)
+	}
+	return "Next step:"
+}
+
+// headline says in a sentence what happens next.
+func (v *explainView) headline(w *explain.Workload) (word, sentence string) {
+	outlook := w.Outlook
+	word = activityCell(w.Activity).Text
+	switch w.Activity {
+	case v1alpha1.ActivityReverting:
+		return word, reverting(w)
+	case v1alpha1.ActivityResizing:
+		if outlook.Due > 0 {
+			return word, fmt.Sprintf("%s of %d can be resized now.", text.Plural(outlook.Due, "pod"), outlook.Pods.Total)
+		}
+		return word, fmt.Sprintf("The kubelet has yet to answer for %s of %d.", text.Plural(outlook.Pods.Applying, "pod"), outlook.Pods.Total)
+	case v1alpha1.ActivityObserving:
+		return word, fmt.Sprintf("The new size is on trial on %s of %d%s.",
+			text.Plural(outlook.Pods.Observing+outlook.Pods.Evaluating, "pod"), outlook.Pods.Total, v.until(outlook, v1alpha1.ReasonObserving))
+	case v1alpha1.ActivityCollecting:
+		return word, v.collecting(w)
+	case v1alpha1.ActivityRecommending:
+		if outlook.To == nil {
+			return word, "The pods have the recommended size."
+		}
+		return word, "The type is " + string(w.Mode) + ", so nothing is resized. `kubectl attune diff` gives the edit, and Auto would make it in steps."
+	case v1alpha1.ActivityBlocked:
+		return word, "Nothing changes until what is marked ✗ is fixed."
+	case v1alpha1.ActivityWaiting:
+		if outlook.Until != nil {
+			return word, fmt.Sprintf("The next step is due %s, at %s.", text.Relative(outlook.Until.Time, v.now), text.Clock(outlook.Until.Time, v.now))
+		}
+		return word, "The next step comes when the waits below have ended."
+	case v1alpha1.ActivitySettled:
+		if hasEffect(outlook.Verdicts, v1alpha1.EffectWait) {
+			return word, "The pods have the size that the last usable data called for."
+		}
+		return word, "The pods have the size that the policy calls for."
+	}
+	return word, "The agent has not looked at this workload yet."
+}
+
+func reverting(w *explain.Workload) string {
+	if revert := w.State.Revert; revert != nil {
+		return fmt.Sprintf("Change %d harmed pod %s (%s), and is being taken back.", revert.Change, revert.Pod, revert.Harm)
+	}
+	return "The last change did harm, and is being taken back."
+}
+
+func (v *explainView) until(outlook *explain.Outlook, reason v1alpha1.Reason) string {
+	for _, verdict := range outlook.Verdicts {
+		if verdict.Reason == reason && verdict.Until != nil {
+			return ", until " + text.Clock(verdict.Until.Time, v.now)
+		}
+	}
+	return ""
+}
+
+func (v *explainView) collecting(w *explain.Workload) string {
+	missing := w.Progress.Required - w.Progress.Collected
+	switch {
+	case w.Measurement.State != v1alpha1.MeasurementFresh || w.Receipt == nil:
+		return "There is no usage to recommend from."
+	case missing <= 0:
+		return "There is enough data, and the type " + string(w.Mode) + " recommends nothing. Set `updateStrategy.type: Recommend`."
+	}
+	query := w.Receipt.Evidence.Query
+	ready := query.End.Add(stepOf(query.StepSeconds * missing))
+	if !ready.After(v.now) {
+		return fmt.Sprintf("%s are in.", progress(w.Progress))
+	}
+	return fmt.Sprintf("%s are in. If the pods keep running, a recommendation comes %s.", progress(w.Progress), text.Relative(ready, v.now))
+}
+
+func (v *explainView) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary) {
+	mark := map[v1alpha1.Effect]ui.Span{v1alpha1.EffectBlock: ui.MarkBad, v1alpha1.EffectWait: ui.Warn.Of("…")}[verdict.Effect]
+	if mark.Text == "" {
+		mark = ui.MarkWarn
+	} else if p.ASCII && verdict.Effect == v1alpha1.EffectWait {
+		mark.Text = "~"
+	}
+	title := ui.Text{ui.Bold.Of(string(verdict.Reason))}
+	if verdict.Object != "" && !strings.HasPrefix(verdict.Object, "Pod/") {
+		title = append(title, ui.Dim.Of(" · "+verdict.Object))
+	}
+	if verdict.Until != nil {
+		title = append(title, ui.Dim.Of(" · "), ui.Span{Text: "until " + text.Clock(verdict.Until.Time, v.now), Style: ui.Dim, Unbroken: true})
+	}
+	p.Item(mark, title...)
+	body := p.Indented(2)
+	body.Wrap(prose(capital(text.Sentence(verdict.Message)))...)
+	if verdict.Pods > 0 {
+		pods := strings.Join(verdict.SamplePods, ", ")
+		if more := int(verdict.Pods) - len(verdict.SamplePods); more > 0 {
+			pods += fmt.Sprintf(" and %d more", more)
+		}
+		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
+	}
+	printFix(body, verdict.Fix)
+	p.Gap()
+}
+
+// printFix keeps the command that ends a fix on one line, ready to paste.
+func printFix(p *ui.Printer, fix string) {
+	if fix == "" {
+		return
+	}
+	words, command, found := strings.Cut(fix, "kubectl ")
+	if lead := strings.TrimSpace(words); !found || lead != "" && !strings.HasSuffix(lead, ":") {
+		p.Item(ui.Dim.Of("Fix: "), prose(capital(text.Sentence(fix)))...)
+		return
+	}
+	p.Item(ui.Dim.Of("Fix: "), ui.Plain.Of(capital(words)), ui.Command("kubectl "+command))
+}
