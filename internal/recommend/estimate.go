@@ -16,7 +16,8 @@ const (
 	fewestSurgePoints = 3
 )
 
-func pick(all v1alpha1.Percentiles, p int32) int64 {
+// PercentileOf picks one of the percentiles that a policy can choose.
+func PercentileOf(all v1alpha1.Percentiles, p int32) int64 {
 	switch p {
 	case 50:
 		return all.P50
@@ -29,7 +30,7 @@ func pick(all v1alpha1.Percentiles, p int32) int64 {
 }
 
 func percentile(c *chain) v1alpha1.Step {
-	window, hour := pick(c.usage.Window, c.Percentile), pick(c.usage.BusiestHour, c.Percentile)
+	window, hour := PercentileOf(c.usage.Window, c.Percentile), PercentileOf(c.usage.BusiestHour, c.Percentile)
 	long := max(window, hour)
 	if short, surging := c.surge(long); surging {
 		return c.start(v1alpha1.StepSurge, short,
@@ -46,7 +47,7 @@ func (c *chain) surge(long int64) (short int64, surging bool) {
 	if c.SurgeTrigger == 0 || recent == nil || recent.Points < fewestSurgePoints || 2*recent.Points < recent.Steps {
 		return 0, false
 	}
-	short = pick(recent.Percentiles, c.SurgePercentile)
+	short = PercentileOf(recent.Percentiles, c.SurgePercentile)
 	return short, short > long && short >= size.Ratio(c.SurgeTrigger).Of(long)
 }
 

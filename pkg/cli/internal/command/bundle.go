@@ -18,6 +18,7 @@ import (
 	apiversion "k8s.io/apimachinery/pkg/version"
 
 	"attune.io/attune/internal/bundle"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
@@ -64,6 +65,7 @@ func bundleSource(s *session.Session, path string) func(context.Context, string)
 			Reader:    b.Reader(),
 			Now:       func() time.Time { return b.CreatedAt },
 			Version:   func(context.Context) (*apiversion.Info, error) { return &b.Kubernetes, nil },
+			Resizing:  func(context.Context) (workload.Cluster, error) { return b.Cluster, nil },
 		}, b.Covers(*s.Flags.Namespace)
 	}
 }

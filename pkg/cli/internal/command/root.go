@@ -33,6 +33,7 @@ func groups(s *session.Session) []group {
 			newDiff(s),
 		}},
 		{"Troubleshooting", []*cobra.Command{
+			newExplain(s),
 			newDoctor(s),
 		}},
 		{"Steering the agent", []*cobra.Command{
