@@ -1,6 +1,8 @@
 package recommend
 
 import (
+	"cmp"
+
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -14,15 +16,11 @@ func Throttled(cpu *v1alpha1.Usage) bool { return cpu != nil && cpu.Throttled > 
 
 // holds lists the reasons to think that the samples understate the need.
 func (c *chain) holds(evidence *v1alpha1.Evidence) []v1alpha1.Hold {
-	source, sinceEdit := c.usage, int64(0)
+	source := c.usage
 	if c.cpu != nil {
 		source = c.cpu.usage
 	}
-	if c.usage != nil {
-		sinceEdit = c.usage.PointsSinceEdit
-	} else {
-		sinceEdit = source.PointsSinceEdit
-	}
+	sinceEdit := cmp.Or(c.usage, source).PointsSinceEdit
 	var holds []v1alpha1.Hold
 	add := func(hold v1alpha1.Hold, applies bool) {
 		if applies {

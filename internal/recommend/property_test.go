@@ -196,7 +196,7 @@ func TestSteppingConverges(t *testing.T) {
 				}
 				s.Baseline = s.Baseline.With(r, d.Next, 0)
 				free := d.Parameters.AllowDecrease && len(d.Holds) == 0
-				settled = settled && !(free && Significant(d.Next, d.Target))
+				settled = settled && (!free || !Significant(d.Next, d.Target))
 			}
 			if s.Baseline == before {
 				if !settled {

@@ -263,7 +263,8 @@ func TestEveryFieldIsResolved(t *testing.T) {
 				maxCpuIncreasePerMinute: 1, maxMemoryIncreasePerMinute: 1Gi, maxTotalCpuIncrease: 1, maxTotalMemoryIncrease: 1Gi,
 				schedule: {windows: [{start: "1:00", end: "24:00"}], daysOfWeek: [friday]},
 				hpaTargetBounds: {cpu: {min: 1, max: 2}, memory: {min: 1, max: 2}},
-				export: {pullRequest: {repository: a/b, tokenSecretRef: {name: a, key: b}, apiUrl: "https://g", path: a, labels: [a]}}}`,
+				export: {helmValues: [{workload: a, container: b, file: c, path: d}],
+					pullRequest: {repository: a/b, tokenSecretRef: {name: a, key: b}, apiUrl: "https://g", path: a, labels: [a]}}}`,
 		}.resolve(t)
 		for _, v := range s.Values() {
 			seen[v.Field] = true

@@ -21,7 +21,7 @@ const day = 24 * time.Hour
 var (
 	durationText = regexp.MustCompile(`^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$`)
 	durationPart = regexp.MustCompile(`([0-9.]+)([a-z]+)`)
-	hoursPerUnit = map[string]time.Duration{"d": 24, "w": 7 * 24}
+	hoursPerUnit = map[string]int64{"d": 24, "w": 7 * 24}
 )
 
 // UnmarshalJSON accepts any value.
@@ -35,15 +35,15 @@ func (d Duration) Parse() (time.Duration, error) {
 	}
 	var total time.Duration
 	for _, part := range durationPart.FindAllStringSubmatch(text, -1) {
-		number, unit, scale := part[1], part[2], time.Duration(1)
+		number, unit, scale := part[1], part[2], int64(1)
 		if hours, ok := hoursPerUnit[unit]; ok {
 			unit, scale = "h", hours
 		}
 		length, err := time.ParseDuration(number + unit)
-		if err != nil || length > (math.MaxInt64-total)/scale {
+		if err != nil || length > (math.MaxInt64-total)/time.Duration(scale) {
 			return 0, errors.New("too long a duration")
 		}
-		total += length * scale
+		total += length * time.Duration(scale)
 	}
 	return total, nil
 }

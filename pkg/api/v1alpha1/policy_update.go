@@ -52,12 +52,12 @@ type UpdateStrategy struct {
 	// 8Gi. Default: no limit.
 	// +optional
 	MaxMemoryIncreasePerMinute Quantity `json:"maxMemoryIncreasePerMinute,omitempty"`
-	// The most CPU that the policy adds to requests per cooldown. This field is
-	// deprecated in favour of maxCpuIncreasePerMinute.
+	// The most CPU that the policy adds to requests per cooldown. It is
+	// an older, deprecated form of maxCpuIncreasePerMinute.
 	// +optional
 	MaxTotalCPUIncrease Quantity `json:"maxTotalCpuIncrease,omitempty"`
-	// The most memory that the policy adds to requests per cooldown. This field
-	// is deprecated in favour of maxMemoryIncreasePerMinute.
+	// The most memory that the policy adds to requests per cooldown. It is
+	// an older, deprecated form of maxMemoryIncreasePerMinute.
 	// +optional
 	MaxTotalMemoryIncrease Quantity `json:"maxTotalMemoryIncrease,omitempty"`
 	// When changes may start. Reverts run at any time. Default: always.

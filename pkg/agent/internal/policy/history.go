@@ -25,7 +25,7 @@ func newestFirst(a, b change) int {
 func (f facts) history() []v1alpha1.ResizeHistoryEntry {
 	var newest []change
 	for _, r := range f.records {
-		for i := len(r.Status.History) - 1; i >= 0; i-- {
+		for i := range slices.Backward(r.Status.History) {
 			c := change{r.Spec.Name, &r.Status.History[i]}
 			at, _ := slices.BinarySearchFunc(newest, c, newestFirst)
 			if at == mostHistoryRows {
