@@ -94,13 +94,9 @@ func decimal(amount, unit int64, places int) string {
 	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 }
 
-// Percent spells a ratio as a whole percentage. Only all is 100%.
+// Percent spells a ratio as the nearest whole percentage.
 func Percent(ratio size.Ratio) string {
-	whole := (ratio + size.Percent/2) / size.Percent
-	if whole == 100 && ratio < size.One {
-		whole = 99
-	}
-	return fmt.Sprintf("%d%%", whole)
+	return fmt.Sprintf("%d%%", (ratio+size.Percent/2)/size.Percent)
 }
 
 // Dollars spells millionths of a dollar: $1,204.50, -$0.31.

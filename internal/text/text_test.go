@@ -43,7 +43,7 @@ func TestWording(t *testing.T) {
 		{Rough(size.CPU, 10_000), "10"},
 		{Rough(size.CPU, -12_500), "-12.5"},
 		{Rough(size.Memory, 3277*size.Mi), "3.2Gi"},
-		{Percent(999_000), "99%"},
+		{Percent(285_218), "29%"},
 		{Percent(size.One), "100%"},
 		{Dollars(1_204_499_999), "$1,204.50"},
 		{Dollars(-310_000), "-$0.31"},

@@ -44,7 +44,11 @@ func (v *explainView) printSummary(p *ui.Printer) {
 	p.Gap()
 	v.printReplays(p)
 	v.printSkipped(p)
-	p.Item(ui.MarkSkip, ui.Plain.Of("For each step of one workload: "), ui.Command(commandOn("explain", v.Workloads[0].Subject)))
+	if v.WhatIf != nil {
+		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", shortName(v.Workloads[0].Subject)))
+	} else {
+		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), ui.Command(commandOn("explain", v.Workloads[0].Subject)))
+	}
 }
 
 func (v *explainView) printPolicyState(p *ui.Printer) {
@@ -148,6 +152,9 @@ func previewedTargets(w *explain.Workload) ui.Text {
 	for i := range w.Containers {
 		c := &w.Containers[i]
 		for _, r := range size.Resources {
+			if _, recommended := c.Confidence[r]; !recommended {
+				continue
+			}
 			label := string(r) + " "
 			if len(w.Containers) > 1 {
 				label = c.Name + " " + label

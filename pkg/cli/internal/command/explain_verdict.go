@@ -75,7 +75,7 @@ func (v *explainView) headline(w *explain.Workload) (word, sentence string) {
 		if outlook.To == nil {
 			return word, "The pods have the recommended size."
 		}
-		return word, "The type is " + string(w.Mode) + ", so nothing is resized. `kubectl attune diff` gives the edit, and Auto would make it in steps."
+		return word, "Nothing is resized. `kubectl attune diff` gives the edit, and the type Auto would make it in steps."
 	case v1alpha1.ActivityBlocked:
 		return word, "Nothing changes until what is marked ✗ is fixed."
 	case v1alpha1.ActivityWaiting:
@@ -142,9 +142,9 @@ func (v *explainView) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummar
 	body := p.Indented(2)
 	body.Wrap(prose(capital(text.Sentence(verdict.Message)))...)
 	if verdict.Pods > 0 {
-		pods := strings.Join(verdict.SamplePods, ", ")
-		if more := int(verdict.Pods) - len(verdict.SamplePods); more > 0 {
-			pods += fmt.Sprintf(" and %d more", more)
+		pods := text.List(verdict.SamplePods, 2)
+		if verdict.Pods > 2 && len(verdict.SamplePods) > 0 {
+			pods = fmt.Sprintf("%s and %d more", verdict.SamplePods[0], verdict.Pods-1)
 		}
 		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
 	}

@@ -18,8 +18,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/serializer"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	apiversion "k8s.io/apimachinery/pkg/version"
+	clienttesting "k8s.io/client-go/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -122,7 +124,9 @@ func (c goldenCase) cluster(t *testing.T) client.Client {
 			scheme.AddKnownTypeWithName(kind, object)
 		}
 	}
-	builder := fake.NewClientBuilder().WithScheme(scheme).WithInterceptorFuncs(c.intercept).
+	// The plain tracker spares each case the loading of every schema.
+	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
+	builder := fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithInterceptorFuncs(c.intercept).
 		WithIndex(&v1alpha1.AttuneWorkload{}, "spec.policy", func(o client.Object) []string {
 			return []string{o.(*v1alpha1.AttuneWorkload).Spec.Policy}
 		}).

@@ -73,25 +73,32 @@ func (o *outputFlag) print(s *session.Session, report any, render func(*ui.Print
 }
 
 func encode(f format, report any) ([]byte, error) {
-	var raw, safe bytes.Buffer
+	var raw bytes.Buffer
 	encoder := json.NewEncoder(&raw)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(report); err != nil {
 		return nil, err
 	}
-	// The encoder lets the controls from DEL upwards through.
-	for _, r := range raw.String() {
+	if f != formatYAML {
+		return escapeUnsafe(raw.Bytes()), nil
+	}
+	asYAML, err := yaml.JSONToYAML(escapeUnsafe(raw.Bytes()))
+	return escapeUnsafe(asYAML), err
+}
+
+// escapeUnsafe catches what the encoders let through, such as a change of the
+// writing direction.
+func escapeUnsafe(encoded []byte) []byte {
+	var safe bytes.Buffer
+	for _, r := range string(encoded) {
 		if r != '\n' && text.Unsafe(r) {
 			fmt.Fprintf(&safe, `\u%04x`, r)
 		} else {
 			safe.WriteRune(r)
 		}
 	}
-	if f == formatYAML {
-		return yaml.JSONToYAML(safe.Bytes())
-	}
-	return safe.Bytes(), nil
+	return safe.Bytes()
 }
 
 // addAllNamespacesFlag adds -A.

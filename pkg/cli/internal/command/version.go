@@ -5,15 +5,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/version"
+	"attune.io/attune/pkg/cli/internal/report"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
 )
 
 type versionReport struct {
-	Plugin     string `json:"plugin"`
-	Platform   string `json:"platform"`
-	Kubernetes string `json:"kubernetes,omitempty"`
+	Plugin     string          `json:"plugin"`
+	Platform   string          `json:"platform"`
+	Algorithm  int32           `json:"algorithm"`
+	Kubernetes string          `json:"kubernetes,omitempty"`
+	Agents     []explain.Agent `json:"agents,omitempty"`
+
+	// noAgent says why Agents is empty.
+	noAgent string
 }
 
 func newVersion(s *session.Session) *cobra.Command {
@@ -31,12 +39,12 @@ func newVersion(s *session.Session) *cobra.Command {
 	output := addOutputFlag(cmd)
 	clientOnly := cmd.Flags().Bool("client", false, "Do not ask the cluster")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		report := versionReport{Plugin: version.String(), Platform: runtime.GOOS + "/" + runtime.GOARCH}
+		versions := versionReport{Plugin: version.String(), Platform: runtime.GOOS + "/" + runtime.GOARCH, Algorithm: recommend.Algorithm}
 		var unreachable error
 		if !*clientOnly {
-			unreachable = report.askCluster(cmd, s)
+			unreachable = versions.askCluster(cmd, s)
 		}
-		if err := output.print(s, report, report.render); err != nil {
+		if err := output.print(s, versions, versions.render); err != nil {
 			return err
 		}
 		return unreachable
@@ -54,12 +62,27 @@ func (r *versionReport) askCluster(cmd *cobra.Command, s *session.Session) error
 		return cluster.Explain(err)
 	}
 	r.Kubernetes = info.GitVersion
+	if r.Agents, err = report.Agents(cmd.Context(), cluster); err != nil {
+		r.noAgent = "unknown: you may not read its Lease"
+	} else if len(r.Agents) == 0 {
+		r.noAgent = "none found"
+	}
 	return nil
 }
 
 func (r *versionReport) render(p *ui.Printer) {
 	const width = len("Kubernetes:")
-	p.Field("Plugin:", width, ui.Plain.Of(r.Plugin))
+	p.Field("Plugin:", width, ui.Plain.Of(r.Plugin), ui.Dim.F(" (algorithm %d)", r.Algorithm))
+	for _, agent := range r.Agents {
+		state := ui.Dim.F(" (in %s)", agent.Namespace)
+		if !agent.Alive {
+			state = ui.Warn.F(" (in %s, silent)", agent.Namespace)
+		}
+		p.Field("Agent:", width, ui.Plain.Of(agent.Version), state)
+	}
+	if r.noAgent != "" {
+		p.Field("Agent:", width, ui.Dim.Of(r.noAgent))
+	}
 	if r.Kubernetes != "" {
 		p.Field("Kubernetes:", width, ui.Plain.Of(r.Kubernetes))
 	}

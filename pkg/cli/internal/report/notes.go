@@ -18,6 +18,7 @@ import (
 // The reasons of notes, besides those of Fit's adjustments.
 const (
 	NoteShortOfTarget  v1alpha1.Reason = "ShortOfTarget"
+	NoteTargetFitted   v1alpha1.Reason = "TargetFitted"
 	NotePeakNotCovered v1alpha1.Reason = "PeakNotCovered"
 	NoteSkew           v1alpha1.Reason = "Skew"
 	NoteThrottled      v1alpha1.Reason = "Throttled"
@@ -41,6 +42,9 @@ func notesOf(status *v1alpha1.AttuneWorkloadStatus, d *decision, now time.Time) 
 			})
 		}
 		for _, r := range size.Resources {
+			if message := fittedTarget(&c, r, status.Receipt.Derivation(c.Name, r)); message != "" {
+				notes = append(notes, explain.Note{Container: c.Name, Resource: r, Reason: NoteTargetFitted, Warning: true, Message: message})
+			}
 			if c.Pending != nil && c.Pending.Request(r) != c.Current.Request(r) {
 				notes = append(notes, explain.Note{Container: c.Name, Resource: r, Reason: NotePending, Warning: true, Message: fmt.Sprintf(
 					"A resize to %s is pending: the kubelet has not applied it.", text.Size(r, c.Pending.Request(r)))})
@@ -51,6 +55,20 @@ func notesOf(status *v1alpha1.AttuneWorkloadStatus, d *decision, now time.Time) 
 		notes = slices.Concat(notes, boostNotes(d, now), exclusionNotes(d))
 	}
 	return notes
+}
+
+// fittedTarget speaks for a target that Fit moved, where no adjustment of the next size does.
+func fittedTarget(c *v1alpha1.ContainerSizes, r size.Resource, d *v1alpha1.Derivation) string {
+	told := slices.ContainsFunc(c.Adjustments, func(a v1alpha1.Adjustment) bool { return a.Resource == r })
+	switch {
+	case told || d == nil || c.Target == nil || c.Target.Request(r) == d.Target:
+		return ""
+	case c.Target.Request(r) < d.Target && c.Target.Request(r) == c.Target.Limit(r):
+		return fmt.Sprintf("Usage calls for %s, but the request stops at the limit of %s. Raise the limit, or let Attune do it with `%s.controlledValues: RequestsAndLimits`.",
+			text.Size(r, d.Target), text.Size(r, c.Target.Limit(r)), r)
+	}
+	return fmt.Sprintf("Usage calls for %s. The nearest request that the pod and its namespace allow is %s.",
+		text.Size(r, d.Target), text.Size(r, c.Target.Request(r)))
 }
 
 func receiptNotes(receipt *v1alpha1.Receipt) []explain.Note {

@@ -1,0 +1,122 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+func TestListReports(t *testing.T) {
+	t.Parallel()
+	s := busyShop(t)
+	s.policy("typo", `{}`).Status.Conditions = []metav1.Condition{{
+		Type: v1alpha1.ConditionReady, Status: metav1.ConditionFalse, Reason: v1alpha1.ReadyNoWorkloadsFound, Message: "no Deployment has the labels policy=typo",
+	}}
+	cases := []goldenCase{
+		{name: "recommendations/terminal", args: "recommendations", env: narrow},
+		{name: "recommendations/piped", args: "recs -A --sort-by savings -o wide"},
+		{name: "recommendations/json", args: "recommendations -l app=search -o json"},
+		{name: "recommendations/contexts", args: "recommendations checkout --contexts eu,dead,us", env: narrow},
+		{name: "recommendations/all-dead", args: "recommendations --contexts dead"},
+		{name: "recommendations/none", args: "recommendations -n empty"},
+		{name: "recommendations/none-json", args: "recommendations -n empty -o json"},
+		{name: "recommendations/forbidden", args: "recommendations -A", intercept: tenant},
+		{name: "savings/terminal", args: "savings", env: narrow},
+		{name: "savings/json", args: "savings -A --by namespaces -o json"},
+		{name: "history/terminal", args: "history", env: narrow},
+		{name: "history/wide", args: "history deploy/checkout -o wide"},
+		{name: "history/json", args: "history checkout --since 1d -o json"},
+		{name: "history/none", args: "history --since 5m"},
+		{name: "history/bad-since", args: "history --since yesterday"},
+		{name: "status/terminal", args: "status", env: narrow},
+		{name: "status/yaml", args: "status deploy/checkout -o yaml"},
+		{name: "status/typo", args: "explain typo"},
+		{name: "diff/text", args: "diff --exit-code"},
+		{name: "diff/yaml", args: "diff web -o yaml"},
+		{name: "diff/json", args: "diff checkout -o json"},
+		{name: "diff/none", args: "diff deploy/new --exit-code"},
+		{name: "version/text", args: "version"},
+	}
+	for i := range cases {
+		cases[i].objects = s.objects
+	}
+	runGolden(t, cases)
+}
+
+func TestDiffFollowsTheLiveTemplate(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.policy("api", `{}`)
+	s.add(app{name: "edited", policy: "api"}, v1alpha1.State{})
+	s.add(app{name: "bare", policy: "api", sizes: v1alpha1.Sizes{"app": {}}}, v1alpha1.State{})
+	s.add(app{name: "done", policy: "api"}, v1alpha1.State{})
+	requests := func(name string) corev1.ResourceList {
+		template := &find[*appsv1.Deployment](s, name).Spec.Template
+		template.Spec = *template.Spec.DeepCopy()
+		return template.Spec.Containers[0].Resources.Requests
+	}
+	requests("edited")[corev1.ResourceMemory] = resource.MustParse("1.5G")
+	requests("done")[corev1.ResourceCPU] = resource.MustParse(s.record("done").Containers[0].Suggested.CPURequest.String())
+	find[*corev1.Node](s, "node-1").Status.Allocatable[corev1.ResourceMemory] = resource.MustParse("1Gi")
+	runGolden(t, []goldenCase{
+		{name: "diff/live-template", args: "diff", objects: s.objects},
+		{name: "diff/settled", args: "diff deploy/done --exit-code", objects: s.objects},
+	})
+}
+
+func TestWatchPrintsChangesOnlyAndOutlivesAFailure(t *testing.T) {
+	t.Parallel()
+	var out bytes.Buffer
+	s := session.New(nil, &out, &out)
+	s.Now, s.Getenv = func() time.Time { return testNow }, func(string) string { return "" }
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	script := []string{"Monitoring", "Monitoring", "", "Paused"}
+	err := watchStatus(ctx, s, &outputFlag{}, shortestInterval, func(context.Context) (*statusView, error) {
+		if len(script) == 0 {
+			stop()
+			return nil, ctx.Err()
+		}
+		reason := script[0]
+		if script = script[1:]; reason == "" {
+			return nil, errors.New("connection refused")
+		}
+		return &statusView{scope: &scopeFlags{}, Status: explain.Status{Policies: []explain.PolicyStatus{{Name: "web", Ready: true, Reason: reason}}}}, nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	matchGolden(t, "testdata/status/watch.golden", out.String())
+}
+
+func TestCompletion(t *testing.T) {
+	t.Parallel()
+	objects := busyShop(t).objects
+	for args, want := range map[string]string{
+		"explain c":                "checkout",
+		"explain deploy/s":         "deploy/search",
+		"history deployment/f":     "deployment/frontend",
+		"undo deploy n":            "new",
+		"init dep":                 "deploy/checkout deploy/frontend deploy/new deploy/search",
+		"status -n s":              "shop",
+		"recommendations -o w":     "json yaml wide",
+		"explain --context dead x": "",
+	} {
+		r := goldenCase{args: "__complete " + args, objects: objects}.run(t)
+		if got, _, _ := strings.Cut(r.stdout, ":4"); strings.Join(strings.Fields(got), " ") != want {
+			t.Errorf("%s: got %q, want %q", args, got, want)
+		}
+	}
+}
