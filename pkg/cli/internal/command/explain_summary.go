@@ -56,9 +56,9 @@ func (v *explainView) printPolicyState(p *ui.Printer) {
 	if state := policyState(&policy.PolicyStatus); v.WhatIf == nil && (!policy.Ready || len(v.Workloads) == 0) {
 		message := cmp.Or(policy.Message, "The agent has not seen this policy. If that lasts, run `kubectl attune doctor`.")
 		if len(policy.Problems) > 0 {
-			message = "These settings cannot be used:"
+			message = "These settings cannot be used."
 		}
-		p.Item(state.Style.Of("●"), append(ui.Text{state, ui.Plain.Of(". ")}, prose(capital(message))...)...)
+		p.Item(state.Style.Of("●"), append(ui.Text{state, ui.Plain.Of(". ")}, prose(capital(text.Sentence(message)))...)...)
 	} else {
 		p.Item(ui.Accent.Of("●"), v.activityCounts()...)
 	}

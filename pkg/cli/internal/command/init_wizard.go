@@ -65,7 +65,10 @@ func checkAddress(address string) error {
 	}
 	var defaults v1alpha1.AttuneNamespaceDefaults
 	defaults.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: address}
-	return settings.ValidateNamespaceDefaults(&defaults).Err()
+	if errs := settings.ValidateNamespaceDefaults(&defaults); len(errs) > 0 {
+		return fmt.Errorf("%s, as in %s", errs[0].Problem, errs[0].Example)
+	}
+	return nil
 }
 
 // choose takes a number, a name with or without its kind, or nothing for the default.

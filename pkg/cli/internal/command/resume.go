@@ -13,7 +13,7 @@ import (
 func newResume(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume" + targetUsage,
-		Short: "Lift a pause, an undo, or a back-off after reverts",
+		Short: "Lift a pause, an undo, or a stop after reverts",
 		Long: `Let the agent size a workload again. This ends the hold of ` + "`undo`" + `, and makes the
 			agent forget past reverts and fights with other writers.
 
@@ -61,9 +61,9 @@ func askResume(s *session.Session, target steered, r *request) {
 			r.say(nameOf(record), ui.Plain.Of(" is no longer held at its undone size."))
 		}
 		// Lifting a pause is no reason to retry a size that did harm.
-		if state := record.Status.State; r.Spec.Paused == nil && len(state.Contests)+len(state.Rejections)+int(state.ConsecutiveReverts) > 0 {
+		if state := record.Status.State; r.Spec.Paused == nil && (len(state.Contests)+len(state.Rejections) > 0 || state.Eviction != nil) {
 			r.annotate(v1alpha1.AnnotationPrefixResume+record.Name, &now)
-			r.say(nameOf(record), ui.Plain.Of(" starts afresh: its reverts and edit wars are forgotten."))
+			r.say(nameOf(record), ui.Plain.Of(" starts afresh: reverted sizes and edit wars are forgotten."))
 		}
 	}
 }

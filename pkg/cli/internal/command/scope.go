@@ -153,6 +153,9 @@ func (f *scopeFlags) where(parts []report.Part) string {
 	if policy := parts[0].Policy; policy != nil {
 		place = "for policy " + policy.Name + " " + place
 	}
+	if one := parts[0].Workload(); one.Kind != nil && parts[0].Narrowed && f.selector == "" {
+		place = "for " + report.ShortName(one.Kind.Name, one.Name) + " " + place
+	}
 	if f.selector != "" {
 		place += " with labels " + f.selector
 	}

@@ -43,9 +43,9 @@ func (f finder) suggest(ctx context.Context, problem *session.Problem, target Ta
 		byName[names[i]] = short
 	}
 	if nearest, ok := text.Nearest(target.Name, names); ok {
-		problem.Fixf("Did you mean %s?", byName[nearest])
+		problem.Fix = "Did you mean " + byName[nearest] + "?"
 	} else if elsewhere, _ := f.namespacesWith(ctx, target); len(elsewhere) > 0 {
-		problem.Fixf("There is one in %s: add `-n %s`.", text.List(elsewhere, 5), elsewhere[0])
+		problem.Fix = "There is one in " + text.List(elsewhere, 5) + ": add `-n " + elsewhere[0] + "`."
 	}
 	return problem.Fix != ""
 }
