@@ -22,14 +22,14 @@ func nodeCannotGive(j *Judge, w *write) []v1alpha1.Verdict {
 	fact, object := j.s.Nodes[name], "Node/"+name
 	if !fact.Known() || fact.Value.Node == nil {
 		return block(v1alpha1.ReasonNodeUnavailable, object,
-			"node status unavailable, so increases are skipped: "+cmp.Or(fact.Unknown, "node "+name+" was not found"),
+			"increases are skipped with node status unavailable: "+cmp.Or(fact.Unknown, "node "+name+" was not found"),
 			"check that the agent may list and watch nodes: kubectl attune doctor")
 	}
 	var verdicts []v1alpha1.Verdict
 	for _, c := range fact.Value.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && slices.Contains(pressures, c.Type) {
 			verdicts = append(verdicts, wait(v1alpha1.ReasonNodePressure, object,
-				fmt.Sprintf("node has %s, so increases on %s are skipped", c.Type, name), "kubectl describe node "+name)...)
+				fmt.Sprintf("the node has %s, so increases on %s are skipped", c.Type, name), "kubectl describe node "+name)...)
 		}
 	}
 	if requested := fact.Value.Requested; !requested.Known() {
@@ -47,7 +47,7 @@ func (j *Judge) checkRoom(node Node, r size.Resource, total, growth int64) []v1a
 	object, allocatable := "Node/"+node.Name, size.In(node.Status.Allocatable, r)
 	if total > allocatable {
 		return block(v1alpha1.ReasonNodeAllocatable, object,
-			fmt.Sprintf("would exceed node allocatable: the pod needs %s %s, and %s has %s", size.Format(r, total), r, node.Name, spellRoom(r, allocatable)),
+			fmt.Sprintf("the size would exceed node allocatable: the pod needs %s %s, and %s has %s", size.Format(r, total), r, node.Name, spellRoom(r, allocatable)),
 			fmt.Sprintf("move the workload to larger nodes, or lower %s.maxAllowed", r))
 	}
 	free := excess(allocatable, node.Requested.Value.Of(r)+j.onNode[node.Name].Of(r))
@@ -101,11 +101,11 @@ func tooLarge(need Amounts, nodes []Amounts) []v1alpha1.Verdict {
 		largest := slices.MaxFunc(nodes, func(a, b Amounts) int { return cmp.Compare(a.Of(r), b.Of(r)) }).Of(r)
 		if need.Of(r) > largest {
 			return block(v1alpha1.ReasonNodeAllocatable, "",
-				fmt.Sprintf("would exceed node allocatable: a pod needs %s %s, and the largest node has %s", size.Format(r, need.Of(r)), r, spellRoom(r, largest)),
+				fmt.Sprintf("the size would exceed node allocatable: a pod needs %s %s, and the largest node has %s", size.Format(r, need.Of(r)), r, spellRoom(r, largest)),
 				fmt.Sprintf("add larger nodes, or lower %s.maxAllowed", r))
 		}
 	}
 	return block(v1alpha1.ReasonNodeAllocatable, "",
-		fmt.Sprintf("would exceed node allocatable: no node has both %s cpu and %s memory", size.Format(size.CPU, need.CPU), size.Format(size.Memory, need.Memory)),
+		fmt.Sprintf("the size would exceed node allocatable: no node has both %s cpu and %s memory", size.Format(size.CPU, need.CPU), size.Format(size.Memory, need.Memory)),
 		"add larger nodes, or lower maxAllowed")
 }

@@ -63,7 +63,7 @@ func qosChanges(j *Judge, w *write) []v1alpha1.Verdict {
 	if from == to {
 		return nil
 	}
-	message := fmt.Sprintf("would change QoS class from %s to %s", from, to)
+	message := fmt.Sprintf("the size would change QoS class from %s to %s", from, to)
 	fix := useTemplate
 	switch {
 	case from == corev1.PodQOSGuaranteed:
@@ -110,14 +110,14 @@ func envelopeBinds(j *Judge, w *write) []v1alpha1.Verdict {
 		// A Burstable pod's limit is its owner's cap, unless the policy controls limits.
 		if to.Limit(r) > from.Limit(r) && workload.QoS(w.spec, w.From) != corev1.PodQOSGuaranteed && !j.controlsGrowth(w, r) {
 			return block(v1alpha1.ReasonEnvelopeConstraint, "",
-				fmt.Sprintf("pod-level resource envelope would be exceeded: the containers need %s %s, and its limit is %s",
+				fmt.Sprintf("the pod-level resource envelope would be exceeded: the containers need %s %s, and its limit is %s",
 					size.Format(r, to.Limit(r)), r, size.Format(r, from.Limit(r))),
 				fmt.Sprintf("%s, or set %s.controlledValues: RequestsAndLimits", raise, r))
 		}
 	}
 	if node := j.s.Nodes[w.spec.NodeName].Value.Node; w.Action.inPlace() && from != to && node != nil && !slices.Contains(node.Status.DeclaredFeatures, envelopeFeature) {
 		return block(v1alpha1.ReasonEnvelopeConstraint, "Node/"+node.Name,
-			fmt.Sprintf("pod-level resource envelope would be exceeded, and node %s does not declare %s", node.Name, envelopeFeature), raise)
+			fmt.Sprintf("the pod-level resource envelope would be exceeded, and node %s does not declare %s", node.Name, envelopeFeature), raise)
 	}
 	return nil
 }

@@ -131,6 +131,8 @@ var podCases = []struct {
 	{"another container breaks a LimitRange", "1, init: 10m", "500m", Resize, limitRange(corev1.LimitRangeItem{Min: podspec.List("50m")}),
 		"Block:LimitRangeViolated", "container init would have 10m cpu, below the minimum of 50m"},
 	{"a default limit would stick", "1", "500m", Resize, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "Block:LimitRangeViolated", "taken back"},
+	{"so would default storage", "1", "500m", Resize, limitRange(corev1.LimitRangeItem{Default: corev1.ResourceList{corev1.ResourceEphemeralStorage: resource.MustParse("1Gi")}}),
+		"Block:LimitRangeViolated", "ephemeral-storage"},
 	{"a template just gets the default", "1", "500m", Persist, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "", ""},
 
 	{"quota fits exactly", "", up, Resize, quota("requests.cpu", "3", "4"), "", ""},

@@ -80,7 +80,7 @@ func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
 func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 	growth := w.growth()
 	ifGrowing := func(need, growth int64) int64 { return need * min(growth, 1) }
-	switch w.Action { //nolint:exhaustive // the rest resize a pod in place
+	switch w.Action {
 	case Admit:
 		return combine(w.after, growth, ifGrowing)
 	case Persist:
@@ -126,7 +126,7 @@ func (j *Judge) checkQuota(quota *corev1.ResourceQuota, key quotaKey, w *write, 
 		return nil
 	}
 	return block(v1alpha1.ReasonQuotaExceeded, object,
-		fmt.Sprintf("would exceed ResourceQuota %s: %s needs %s more, and %s of %s is left",
+		fmt.Sprintf("the size would exceed ResourceQuota %s: %s needs %s more, and %s of %s is left",
 			quota.Name, key.name, size.Format(key.r, need), size.Format(key.r, excess(hard, used)), size.Format(key.r, hard)),
 		j.kubectl(`patch resourcequota %s --type merge -p '{"spec":{"hard":{%q:%q}}}'`,
 			quota.Name, key.name, size.Format(key.r, size.RoundUp(key.r, used+need))))
@@ -163,7 +163,7 @@ func inScope(quota *corev1.ResourceQuota, w *write) bool {
 }
 
 func matchesScope(scope corev1.ScopedResourceSelectorRequirement, w *write) bool {
-	switch scope.ScopeName { //nolint:exhaustive // the rest do not select pods
+	switch scope.ScopeName {
 	case corev1.ResourceQuotaScopeTerminating:
 		return w.spec.ActiveDeadlineSeconds != nil
 	case corev1.ResourceQuotaScopeNotTerminating:

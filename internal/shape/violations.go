@@ -25,7 +25,33 @@ func Violations(spec *corev1.PodSpec, sizes v1alpha1.Sizes, ranges []corev1.Limi
 	for _, r := range size.Resources {
 		found = append(found, violationsOf(r, spec, sizes, ranges, live)...)
 	}
+	if live {
+		found = append(found, storageDefaults(spec, ranges)...)
+	}
 	return found
+}
+
+// storageDefaults finds a default that came after the pod. Admission adds it to
+// a resize, and validation then refuses that resize for changing storage.
+func storageDefaults(spec *corev1.PodSpec, ranges []corev1.LimitRange) []Violation {
+	const storage = corev1.ResourceEphemeralStorage
+	b := containerBounds(ranges, storage)
+	for i := range len(spec.Containers) + len(spec.InitContainers) {
+		c := containerAt(spec, i)
+		_, limited := c.Resources.Limits[storage]
+		_, requested := c.Resources.Requests[storage]
+		if limited {
+			continue
+		}
+		source := b.defaultLimit.source
+		if !requested {
+			source = cmp.Or(source, b.defaultRequest.source)
+		}
+		if source != "" {
+			return []Violation{{source, fmt.Sprintf("container %s lacks its default %s, which a resize cannot add", c.Name, storage)}}
+		}
+	}
+	return nil
 }
 
 // WithDefaults returns the size of every container, init containers too, once

@@ -135,6 +135,9 @@ func (g Random) Ranges() []corev1.LimitRange {
 				set(&item.MaxLimitRequestRatio, r, pick(g, "2.2", "4", "10"))
 			}
 		}
+		if kind == corev1.LimitTypeContainer && g.OneIn(6) {
+			set(&item.Default, corev1.ResourceEphemeralStorage, "2Gi")
+		}
 		ranges = append(ranges, Range(map[corev1.LimitType]string{corev1.LimitTypeContainer: "containers", corev1.LimitTypePod: "pods"}[kind], item))
 	}
 	return ranges

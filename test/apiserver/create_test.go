@@ -1,0 +1,100 @@
+package apiserver_test
+
+import (
+	"fmt"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/test/podspec"
+	"attune.io/attune/test/sandbox"
+)
+
+func TestSizingANewPodOrItsTemplateNeverGetsItRefused(t *testing.T) {
+	t.Parallel()
+	sized := map[gate.Action]int{}
+	for seed := range uint64(8) {
+		g := podspec.Seeded(seed)
+		ns := sandbox.Shared(t).Namespace(t)
+		s := &gate.Snapshot{}
+		// A template's quota check is for all replicas, so it is left to the tables.
+		action := []gate.Action{gate.Admit, gate.Persist}[seed%2]
+		if action == gate.Admit {
+			s.Quotas.Value = []corev1.ResourceQuota{addQuota(ns, g, nil)}
+		}
+		s.LimitRanges.Value = g.Ranges()
+		for i := range s.LimitRanges.Value {
+			ns.Create(&s.LimitRanges.Value[i])
+		}
+		for range 60 {
+			if tryCreate(t, ns, g, s, action) {
+				sized[action]++
+			}
+		}
+	}
+	t.Log(sized)
+	if sized[gate.Admit] < 10 || sized[gate.Persist] < 10 {
+		t.Errorf("too few pods were sized to prove anything: %v", sized)
+	}
+}
+
+func tryCreate(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Snapshot, action gate.Action) bool {
+	t.Helper()
+	create := func(spec *corev1.PodSpec) (*corev1.Pod, error) {
+		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "new"}, Spec: *spec.DeepCopy()}
+		return pod, ns.Sandbox.Client.Create(t.Context(), pod, client.DryRunAll)
+	}
+	spec := g.Spec()
+	s.Settings.Value = g.Settings()
+	want, evidence := g.Want(spec), g.Evidence(spec)
+	admitted, err := create(spec)
+	if err != nil {
+		return false
+	}
+	if action == gate.Admit {
+		// A webhook sees the pod with its defaults filled in.
+		spec = &admitted.Spec
+	}
+	from := workload.SpecSizes(spec)
+	s.Workload.Value = &workload.Workload{Template: corev1.PodTemplateSpec{Spec: *spec}}
+	to := shape.Fit(want, shape.Destination{Spec: spec, Present: from, Settings: s.Settings.Value, Evidence: evidence, LimitRanges: s.LimitRanges.Value}).Sizes
+	if !gate.Allows(gate.New(s).Pod(gate.Proposal{Action: action, Pod: workload.NewPod(admitted), From: from, To: to})) {
+		return false
+	}
+	shape.Apply(spec, to)
+	if _, err := create(spec); err != nil {
+		t.Errorf("%s of %v to %v: %v", action, from, to, err)
+	}
+	return true
+}
+
+func TestTheGatesAndTheAPIServerAgreeOnPodsThatCannotShrink(t *testing.T) {
+	t.Parallel()
+	storage := corev1.LimitRangeItem{Default: corev1.ResourceList{corev1.ResourceEphemeralStorage: resource.MustParse("1Gi")}}
+	for spec, ranges := range map[string][]corev1.LimitRange{"pod: 200m/1, app: 100m": nil, "100m": {podspec.Range("later", storage)}} {
+		ns := sandbox.Shared(t).Namespace(t)
+		ns.Create(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web", Labels: map[string]string{"app": "web"}}, Spec: *podspec.Spec(spec)})
+		pod := workload.NewPod(ns.WaitForPods("web", 1)[0])
+		s, to := &gate.Snapshot{Cluster: clusterOf(t, ns)}, podspec.Sizes("50m")
+		s.LimitRanges.Value = ranges
+		for i := range ranges {
+			ns.Create(&ranges[i])
+		}
+		verdicts := gate.New(s).Pod(gate.Proposal{Action: gate.Resize, Pod: pod, From: pod.Asked, To: to})
+		patch := client.RawPatch(types.StrategicMergePatchType, shape.ResizePatch(pod.Pod, to, s.Cluster))
+		ns.Eventually("the API server agrees with the gates", func() error {
+			if err := ns.Sandbox.Client.SubResource("resize").Patch(t.Context(), pod.DeepCopy(), patch, client.DryRunAll); apierrors.IsInvalid(err) == gate.Allows(verdicts) {
+				return fmt.Errorf("%s: the gates said %v, and the API server %w", spec, verdicts, err)
+			}
+			return nil
+		})
+	}
+}
