@@ -184,7 +184,7 @@ func TestAJobIsLeftToItsCronJobsPolicy(t *testing.T) {
 	h.waitReady("jobs", v1alpha1.ReadyPolicyConflict, "sizes its CronJob nightly")
 }
 
-func TestTheRolloutCRDMayComeLater(t *testing.T) {
+func TestTheRolloutCRDMayComeAndGo(t *testing.T) {
 	h := newHarness(t).start()
 	h.policy("web", "targetRef: {kind: Rollout, name: web}")
 	h.waitReady("web", v1alpha1.ReadyWorkloadCRDMissing, "argoproj.io/v1alpha1 Rollout CRD is not installed")
@@ -202,6 +202,12 @@ spec:
 	h.waitReady("web", v1alpha1.ReadyNoWorkloadsFound, "No Rollout is named web")
 	h.Apply("{apiVersion: argoproj.io/v1alpha1, kind: Rollout, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}}}}")
 	h.waitRecords(map[string]string{"rollout-web": "web"})
+
+	if result := h.Sandbox.Kubectl(t, "delete", "crd", "rollouts.argoproj.io"); result.ExitCode != 0 {
+		t.Fatal(result.Stderr)
+	}
+	h.waitReady("web", v1alpha1.ReadyWorkloadCRDMissing, "")
+	h.waitRecords(map[string]string{"rollout-web": "deleting"})
 }
 
 func TestLostPermissionsAreReportedAndMended(t *testing.T) {
