@@ -112,7 +112,8 @@ func (t *tree) setResource(j job, r size.Resource) ([]Change, error) {
 			return nil, notAQuantity(t.fileOf(node), f, r, node)
 		}
 		differing, after[f] = append(differing, f), want
-		moved = moved || Differs(have, want, j.target.MinChange)
+		// A pod must hold its containers, however little it lacks.
+		moved = moved || j.container == PodLevel || Differs(have, want, j.target.MinChange)
 	}
 	if !moved {
 		return nil, nil
@@ -131,7 +132,9 @@ func (t *tree) setResource(j job, r size.Resource) ([]Change, error) {
 		if err != nil {
 			return nil, err
 		}
-		changes = append(changes, Change{Workload: j.target.Workload, Container: j.container, Resource: r, Field: f, From: written[f], To: to, File: file})
+		changes = append(changes, Change{
+			Workload: j.target.Workload, Container: j.container, Resource: r, Field: f, From: written[f], To: to, File: file, Amount: after[f],
+		})
 	}
 	return changes, nil
 }

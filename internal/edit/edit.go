@@ -24,6 +24,9 @@ type Workload struct {
 
 func (w Workload) String() string { return fmt.Sprintf("%s %s/%s", w.Kind, w.Namespace, w.Name) }
 
+// PodLevel stands in Target.Sizes for the pod's own resources. No container can have the name.
+const PodLevel = "(pod)"
+
 // Target is what one workload's files should say.
 type Target struct {
 	Workload
@@ -81,6 +84,13 @@ type Change struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to"`
 	File string `json:"file"`
+	// Amount is To in millicores or bytes.
+	Amount int64 `json:"-"`
+}
+
+// Value names what changed, as in "cpu request".
+func (c Change) Value() string {
+	return string(c.Resource) + " " + strings.TrimSuffix(string(c.Field), "s")
 }
 
 // Refusal says why a container was left alone.

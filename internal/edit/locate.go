@@ -25,6 +25,9 @@ func (t *tree) locate(target Target, container string) (place, *Problem) {
 			return place{}, problem
 		}
 	}
+	if container == PodLevel {
+		return place{object: o, path: yamltext.Keys(kinds[o.kind].podSpec...).Then(yamltext.Key("resources"))}, nil
+	}
 	value := o.value()
 	for _, list := range containerLists {
 		at := yamltext.Keys(kinds[o.kind].podSpec...).Then(yamltext.Key(list), yamltext.Named(container))

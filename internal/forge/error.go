@@ -34,6 +34,12 @@ func IsNotFound(err error) bool {
 	return ok && e.Status == http.StatusNotFound
 }
 
+// IsTooLarge reports whether an answer was cut off at the client's limit.
+func IsTooLarge(err error) bool {
+	_, ok := errors.AsType[*http.MaxBytesError](err)
+	return ok
+}
+
 // Failed makes an Error whose problem begins as every failed call's does.
 func Failed(problem, fix string, detail error) *Error {
 	return &Error{Problem: "PR API request failed: " + problem, Fix: fix, Detail: detail}

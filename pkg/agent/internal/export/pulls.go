@@ -1,0 +1,250 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-logr/logr"
+	"github.com/prometheus/client_golang/prometheus"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/forge"
+	"attune.io/attune/internal/forge/clients"
+	"attune.io/attune/internal/proposal"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	// spacing is the least time between two visits to a forge for one policy.
+	spacing = 5 * time.Second
+	// firstRetry doubles with each failure in a row, up to recheck.
+	firstRetry = 15 * time.Second
+	visitLimit = 10 * time.Minute
+)
+
+// result is a label of attune_gitops_pr_total.
+type result string
+
+const (
+	resultCreated result = "created"
+	resultUpdated result = "updated"
+	resultClosed  result = "closed"
+	resultDryRun  result = "dry_run"
+	resultFailed  result = "failed"
+)
+
+// outcome is how a visit ended.
+type outcome struct {
+	reason, message string
+	// result is empty if nothing was done.
+	result result
+	status v1alpha1.GitOpsPRStatus
+	// settled means that only a change in the cluster calls for another visit.
+	settled bool
+}
+
+// pulls decides when to visit a policy's forge, and reports how it went.
+type pulls struct {
+	*loop
+	memory[visits]
+	total *prometheus.CounterVec
+	blobs blobCache
+}
+
+// visits is what is remembered of a policy's last visit.
+type visits struct {
+	// about is what the visit saw of the cluster.
+	about    string
+	at, next time.Time
+	failures int
+	outcome  outcome
+	listing  commitListing
+}
+
+func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	key := request.NamespacedName
+	in, active, err := p.read(ctx, key, func(e settings.Export) bool { return e.PullRequest != nil })
+	if !active || in.settings.Update.Export.PullRequest == nil {
+		p.forget(key)
+		if active {
+			err = p.writeStatus(ctx, in.policy, nil)
+		}
+		return reconcile.Result{}, err
+	}
+	// An alert on the rate of failures needs a zero before the first.
+	p.total.WithLabelValues(key.Namespace, key.Name, string(resultFailed)).Add(0)
+
+	last, now := p.of(key), p.Clock.Now()
+	if last.at.IsZero() || !strings.HasPrefix(last.about, string(in.policy.UID)) {
+		*last = visits{outcome: outcome{status: *cmp.Or(in.policy.Status.GitOpsPR, &v1alpha1.GitOpsPRStatus{}).DeepCopy()}}
+	}
+	drift := proposal.DriftOf(in.policy, in.settings.Update.Export, in.subjects)
+	about := describe(in, drift)
+	if about != last.about {
+		last.next, last.outcome.settled = last.at.Add(spacing), false
+	}
+	if limit := last.outcome.status.RetryAfter; limit != nil && limit.After(last.next) {
+		last.next = limit.Time
+	}
+	if !last.outcome.settled && !now.Before(last.next) {
+		last.about = about
+		p.visit(ctx, in, drift, last)
+	}
+	if last.outcome.reason != "" {
+		err = p.writeStatus(ctx, in.policy, &last.outcome)
+	}
+	if err != nil || last.outcome.settled {
+		return reconcile.Result{}, err
+	}
+	// The cap keeps a long wait from outliving a change of the clock.
+	return reconcile.Result{RequeueAfter: min(max(last.next.Sub(p.Clock.Now()), time.Second), recheck)}, nil
+}
+
+// describe changes with the settings and with which values have drifted. It
+// leaves out the amounts, whose every tremor would be a visit.
+func describe(in input, drift proposal.Drift) string {
+	parts := []string{fmt.Sprint(in.policy.Generation, in.settings.Values(), in.settings.Update.Export.HelmValues, drift.Unknown, drift.Compared, measuring(in))}
+	for _, target := range drift.Targets {
+		for _, name := range slices.Sorted(maps.Keys(target.Sizes)) {
+			for _, r := range size.Resources {
+				parts = append(parts, fmt.Sprint(target.Workload, name, target.Sizes[name].Request(r) > 0))
+			}
+		}
+	}
+	return string(in.policy.UID) + proposal.Digest(32, parts...)
+}
+
+// measuring reports whether a record awaits its first measurement. A request
+// made meanwhile would be partial.
+func measuring(in input) bool {
+	return slices.ContainsFunc(in.subjects, func(s proposal.Subject) bool {
+		status := &s.Record.Status
+		return s.Workload != nil && status.Measurement.State == "" && len(status.Verdicts) == 0
+	})
+}
+
+func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last *visits) {
+	ctx, cancel := context.WithTimeout(ctx, visitLimit)
+	defer cancel()
+	v := &visit{input: in, drift: drift, pr: in.settings.Update.Export.PullRequest, now: p.Clock.Now(), blobs: &p.blobs, listing: &last.listing}
+	v.status = last.outcome.status
+	v.status.RetryAfter = nil
+	err := p.attempt(ctx, v)
+	last.at = p.Clock.Now()
+	if err == nil {
+		last.failures, last.next = 0, last.at.Add(recheck)
+		if end := v.cooldownEnd(); v.reason == v1alpha1.GitOpsPullRequestCooldown && end.Before(last.next) {
+			last.next = end
+		}
+	} else {
+		last.next = last.at.Add(min(firstRetry<<min(last.failures, 8), recheck))
+		last.failures++
+		v.fail(err)
+		logr.FromContextOrDiscard(ctx).Info("pull request failed", "error", err.Error(), "detail", fmt.Sprint(errors.Unwrap(err)))
+	}
+	if v.result != "" {
+		p.total.WithLabelValues(in.policy.Namespace, in.policy.Name, string(v.result)).Inc()
+	}
+	if changed := v.message != last.outcome.message; changed && (v.result != "" || needsPerson(v.reason)) {
+		p.Publish(in.policy, events.Event{Warning: needsPerson(v.reason), Reason: v1alpha1.Reason(v.reason), Message: v.message})
+	}
+	last.outcome = v.outcome
+}
+
+func (v *visit) fail(err error) {
+	v.reason, v.message, v.result, v.settled = v1alpha1.GitOpsPullRequestFailed, err.Error(), resultFailed, false
+	if failure, ok := errors.AsType[*forge.Error](err); ok {
+		if v.message = failure.Error(); failure.Blocked {
+			v.reason = v1alpha1.GitOpsEndpointBlocked
+		}
+		if !failure.RetryAt.IsZero() {
+			// A status holds whole seconds, and early is wrong.
+			v.status.RetryAfter = new(metav1.NewTime(failure.RetryAt.Add(time.Second).Truncate(time.Second)))
+		}
+	}
+}
+
+func (p *pulls) attempt(ctx context.Context, v *visit) error {
+	endpoint, err := forge.NewEndpoint(v.pr, p.Guard)
+	switch {
+	case err != nil:
+		return err
+	case v.pr.DryRun:
+		v.dryRun()
+		return nil
+	case measuring(v.input):
+		v.end(v1alpha1.GitOpsWaitingForData, "usage is being read")
+		return nil
+	}
+	token, err := p.token(ctx, v.policy.Namespace, v.pr.TokenSecretRef)
+	if err != nil {
+		return err
+	}
+	connection := endpoint.Client(p.tls, p.Clock.Now)
+	defer connection.CloseIdleConnections()
+	v.forge, err = clients.New(clients.Options{Provider: v.pr.Provider, Endpoint: endpoint, HTTP: connection, Repository: v.pr.Repository, Token: token})
+	if err != nil {
+		return err
+	}
+	return v.run(ctx)
+}
+
+func (v *visit) dryRun() {
+	if len(v.drift.Targets) == 0 {
+		v.noDrift()
+		return
+	}
+	var values []string
+	for _, target := range v.drift.Targets {
+		for _, name := range slices.Sorted(maps.Keys(target.Sizes)) {
+			for _, r := range size.Resources {
+				for _, f := range edit.Fields {
+					if amount := f.Of(target.Sizes[name], r); amount > 0 {
+						values = append(values, fmt.Sprintf("%s/%s %s=%s", target.Kind, target.Name, proposal.SizeKey(name, r, f), size.Format(r, amount)))
+					}
+				}
+			}
+		}
+	}
+	v.end(v1alpha1.GitOpsPullRequestDryRun, "a pull request would set %s; kubectl attune diff --write DIR --dry-run shows its patch", text.List(values, 6))
+	v.result = resultDryRun
+}
+
+// token reads the Secret anew for each visit, so a new token needs no restart.
+func (p *pulls) token(ctx context.Context, namespace string, ref *v1alpha1.KeyRef) (string, error) {
+	var secret corev1.Secret
+	err := p.live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, &secret)
+	token := strings.TrimSpace(strings.TrimPrefix(string(secret.Data[ref.Key]), "\ufeff"))
+	failure := &forge.Error{Problem: fmt.Sprintf("cannot read the token from Secret %s/%s", namespace, ref.Name), Detail: err}
+	switch {
+	case apierrors.IsNotFound(err):
+		failure.Fix = "it does not exist, so create it"
+	case apierrors.IsForbidden(err):
+		failure.Fix = "let the agent get that Secret"
+	case err != nil:
+		failure.Fix = "the API server did not answer"
+	case token == "":
+		failure.Fix = fmt.Sprintf("its key %q is missing or empty", ref.Key)
+	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }):
+		failure.Fix = fmt.Sprintf("its key %q must hold the token alone, on one line", ref.Key)
+	default:
+		return token, nil
+	}
+	return "", failure
+}
