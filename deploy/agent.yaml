@@ -69,6 +69,15 @@ rules:
   - apiGroups:
     - ""
     resources:
+    - configmaps
+    verbs:
+    - create
+    - delete
+    - list
+    - update
+  - apiGroups:
+    - ""
+    resources:
     - limitranges
     verbs:
     - get
@@ -107,6 +116,12 @@ rules:
     - ""
     resources:
     - podtemplates
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
     verbs:
     - get
   - apiGroups:

@@ -153,6 +153,11 @@ func amountIn(n *yamltext.Node, r size.Resource) (amount int64, readable bool) {
 	if n.Kind() == yamltext.Null || n.Kind() == yamltext.Scalar && text == "" {
 		return 0, true
 	}
+	return ParseAmount(r, text)
+}
+
+// ParseAmount reads a quantity that a person may have typed.
+func ParseAmount(r size.Resource, text string) (amount int64, ok bool) {
 	if e := strings.IndexAny(text, "eE"); len(text) > maxQuantityLength || e >= 0 && len(text)-e > len("e+00") {
 		return 0, false
 	}

@@ -86,3 +86,21 @@ func (s Subject) ConfigMapData(old map[string]string, nodes []gate.Amounts, now 
 	}
 	return data
 }
+
+// SizesIn reads the sizes back from a ConfigMap's data.
+func SizesIn(data map[string]string) v1alpha1.Sizes {
+	sizes := v1alpha1.Sizes{}
+	for key := range data {
+		container, _, _ := strings.Cut(key, ".")
+		var s v1alpha1.Size
+		for _, r := range size.Resources {
+			request, _ := edit.ParseAmount(r, data[SizeKey(container, r, edit.Request)])
+			limit, _ := edit.ParseAmount(r, data[SizeKey(container, r, edit.Limit)])
+			s = s.With(r, request, limit)
+		}
+		if s != (v1alpha1.Size{}) {
+			sizes[container] = s
+		}
+	}
+	return sizes
+}

@@ -31,10 +31,6 @@ var unsupported = []string{
 	"updateStrategy.templatePersistence.enabled=true",
 
 	"updateStrategy.hpaTargetBounds",
-
-	"updateStrategy.export.configMap=true",
-
-	"updateStrategy.export.pullRequest.enabled=true",
 }
 
 func unsupportedIn(s *Settings) Errors {

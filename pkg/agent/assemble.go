@@ -52,6 +52,7 @@ type parts struct {
 var steps = []func(*parts) error{
 	(*parts).addPolicyLoop,
 	(*parts).addWorkloadLoops,
+	(*parts).addExportLoops,
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,

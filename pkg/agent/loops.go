@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/export"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/policy"
 	"attune.io/attune/pkg/agent/internal/telemetry"
@@ -54,4 +55,11 @@ func (p *parts) addWorkloadLoops() error {
 	})
 	p.cluster.changed = applying.WakeAll
 	return errors.Join(err, p.manager.Add(measuring))
+}
+
+func (p *parts) addExportLoops() error {
+	return export.Setup(p.manager, export.Options{
+		Mirror: p.mirror, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
+		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback},
+	})
 }

@@ -7,6 +7,15 @@ rules:
 - apiGroups:
   - ""
   resources:
+  - configmaps
+  verbs:
+  - create
+  - delete
+  - list
+  - update
+- apiGroups:
+  - ""
+  resources:
   - limitranges
   - namespaces
   - nodes
@@ -40,6 +49,7 @@ rules:
   - ""
   resources:
   - podtemplates
+  - secrets
   verbs:
   - get
 - apiGroups:

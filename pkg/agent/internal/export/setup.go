@@ -62,13 +62,15 @@ type loop struct {
 	client client.Client
 	// live reads from the API server.
 	live client.Reader
+	// written is told of each policy that the API server has stored.
+	written func(client.Object)
 	// tls is nil to trust the system's CAs.
 	tls *tls.Config
 }
 
 // Setup adds two loops to a manager, so that a slow forge holds up no ConfigMap.
 func Setup(mgr manager.Manager, options Options) error {
-	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader()}
+	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), written: options.Mirror.Remember}
 	return errors.Join(l.add(mgr, "export-configmaps", &configMaps{loop: l}), l.add(mgr, "export-pull-requests", newPulls(l)))
 }
 

@@ -39,7 +39,12 @@ func (l *loop) writeStatus(ctx context.Context, seen *v1alpha1.AttunePolicy, o *
 			return nil
 		}
 		policy.Status.Conditions, policy.Status.GitOpsPR = conditions, pr
-		return l.client.Status().Update(ctx, policy.DeepCopy())
+		stored := policy.DeepCopy()
+		if err := l.client.Status().Update(ctx, stored); err != nil {
+			return err
+		}
+		l.written(stored)
+		return nil
 	})
 	if client.IgnoreNotFound(err) != nil {
 		return fmt.Errorf("update the policy's status: %w", err)

@@ -70,8 +70,8 @@ func (v *visit) run(ctx context.Context) (err error) {
 			v.remember(mark)
 		}
 		v.status.DriftFingerprint = mark.Fingerprint()
-		// Unknown is not "no drift". Neither is a policy whose records are yet to come.
-		if slices.ContainsFunc(v.drift.Unknown, mark.Names) || len(v.subjects) == 0 {
+		// Unknown is not "no drift".
+		if slices.ContainsFunc(v.drift.Unknown, mark.Names) {
 			v.end(v1alpha1.GitOpsWaitingForData, "%s stays as it is until its workloads have fresh data", v.open.URL)
 			return nil
 		}

@@ -24,7 +24,10 @@ func newDiff(s *session.Session) *cobra.Command {
 			size without the cap on one step, so one edit is enough.
 
 			With -o yaml it prints the least manifests that make the change. Kustomize takes them as
-			patches, and so does server-side apply. With -o json it prints the comparison.`,
+			patches, and so does server-side apply. With -o json it prints the comparison.
+
+			With --write it changes those values in a checkout's manifests, Kustomize overlays or Helm
+			values, and no other byte. It exits with 1 if it had to leave a container out.`,
 		Example: `
 			# What would change in this namespace
 			kubectl attune diff
@@ -33,12 +36,20 @@ func newDiff(s *session.Session) *cobra.Command {
 			kubectl attune diff deploy/checkout -o yaml |
 			kubectl apply --server-side --field-manager=attune-diff --force-conflicts -f -
 
+			# Put the sizes in a checkout, or see the patch first
+			kubectl attune diff --write overlays/prod
+			kubectl attune diff --write overlays/prod --dry-run
+
 			# Fail a pipeline when a template has drifted from its size
 			kubectl attune diff -A --exit-code`,
 	}
 	scope, output := addScope(cmd, s), addOutputFlag(cmd)
 	exitCode := cmd.Flags().Bool("exit-code", false, "Exit with 1 if any template differs")
+	files := addFileFlags(cmd, s)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := files.check(output); err != nil {
+			return err
+		}
 		part, err := scope.one(cmd.Context(), args)
 		if err != nil {
 			return err
@@ -47,9 +58,12 @@ func newDiff(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if output.format == formatYAML {
+		switch {
+		case files.wanted():
+			err = files.write(output, diff.Workloads, diff.HelmValues(cmd.Context(), part.Cluster))
+		case output.format == formatYAML:
 			err = printManifests(s, diff, part.Cluster)
-		} else {
+		default:
 			err = output.print(s, diff.Diff, func(p *ui.Printer) { printDiff(p, diff.Workloads) })
 		}
 		for _, warning := range diff.Warnings {

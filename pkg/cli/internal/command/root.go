@@ -31,6 +31,7 @@ func groups(s *session.Session) []group {
 			newSavings(s),
 			newHistory(s),
 			newDiff(s),
+			newExport(s),
 		}},
 		{"Troubleshooting", []*cobra.Command{
 			newExplain(s),
