@@ -1,0 +1,42 @@
+package doctor
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"attune.io/attune/pkg/doctor/internal/check"
+)
+
+func TestOneCauseOnManyPoliciesIsOneFinding(t *testing.T) {
+	var findings []check.Finding
+	for i := range 200 {
+		findings = append(findings, check.Finding{
+			Cause: "no such port", Fix: "correct it", Commands: []string{"kubectl edit defaults"},
+			Object: check.Object{Kind: check.PolicyKind, Name: fmt.Sprint(i)},
+		})
+	}
+	got := group(findings)
+	if len(got) != 1 || len(got[0].Objects) != 200 || got[0].WholeFix() != "Correct it.\nkubectl edit defaults" {
+		t.Errorf("%d findings, the first with %d objects and the fix %q", len(got), len(got[0].Objects), got[0].WholeFix())
+	}
+}
+
+func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
+	on := func(name string) check.Object { return check.Object{Kind: "Deployment", Name: name} }
+	got := group([]check.Finding{
+		{Cause: "cannot reach http://me:pw@prom", Fix: "wait"},
+		{Severity: check.Fail, Topic: "quota", Cause: "1m left", Fix: "Raise it.", Object: on("a"), Detail: "pod a-1"},
+		{Severity: check.Fail, Topic: "quota", Cause: "2m left", Fix: "Raise it.", Object: on("b")},
+	})
+	want := []Finding{
+		{Status: StatusFail, Message: "quota", Fix: "Raise it.", Objects: []Object{
+			{Kind: "Deployment", Name: "a", Detail: "1m left, pod a-1"}, {Kind: "Deployment", Name: "b", Detail: "2m left"},
+		}},
+		{Status: StatusWarn, Message: "cannot reach http://REDACTED@prom", Fix: "Wait."},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}

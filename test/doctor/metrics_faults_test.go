@@ -1,0 +1,192 @@
+package doctor_test
+
+import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"time"
+
+	"attune.io/attune/test/sandbox/process"
+	"attune.io/attune/test/sandbox/prom"
+)
+
+func from(address string, more ...string) string {
+	fields := "address: '" + address + "'"
+	for _, field := range more {
+		fields += ", " + field
+	}
+	return "metricsSource: {prometheus: {" + fields + "}}"
+}
+
+func useShared(s *scene) { s.policy("web", onWeb, fromShared) }
+
+// withToken seeds a policy that needs key "token" of Secret "prom", after the
+// Secret's data if there is any.
+func withToken(data string) func(*scene) {
+	return func(s *scene) {
+		s.file = filepath.Join(s.t.TempDir(), "token")
+		s.must(os.WriteFile(s.file, []byte("a token\n"), 0o600))
+		if data != "" {
+			s.Apply("{apiVersion: v1, kind: Secret, metadata: {name: prom}, stringData: " + data + "}")
+		}
+		withPolicy(onWeb, from("$PROMETHEUS", "bearerTokenSecret: {name: prom, key: token}"))(s)
+	}
+}
+
+func editedDay(edit func(*prom.Usage)) prom.Usage {
+	usage := day(0.1)
+	edit(&usage)
+	return usage
+}
+
+func addUsage(usage prom.Usage) func(*scene) {
+	return func(s *scene) {
+		usage.Namespace, usage.Pod, usage.Container = s.Name, s.Pods("web")[0].Name, "app"
+		s.Sandbox.Prometheus.AddUsage(s.t, usage)
+	}
+}
+
+// thenAskAgain changes the query, so that the row need not wait for the next step.
+func thenAskAgain(mend func(*scene)) func(*scene) {
+	return func(s *scene) {
+		mend(s)
+		s.policy("web", onWeb, "metricsSource: {historyWindow: 6d, prometheus: {address: '$PROMETHEUS'}}")
+	}
+}
+
+var metricsFaults = []fault{
+	{
+		name: "no Secret", check: "secrets", status: fail, quiet: []string{"metrics-backend"},
+		says: []string{`Secret "prom"`, "not in the policy's namespace"},
+		seed: withToken(""),
+	},
+	{
+		name: "another key", check: "secrets", status: fail,
+		says: []string{`no key "token"; it has bearer`},
+		seed: withToken("{bearer: x}"),
+	},
+	{
+		name: "blank key", check: "secrets", status: fail,
+		says: []string{`key "token" of Secret "prom" is empty`},
+		seed: withToken(`{token: " \n", other: kept}`),
+	},
+	{
+		name: "Prometheus down", check: "metrics-backend", status: fail, quiet: []string{"conditions", "verdicts", "data-points"},
+		says: []string{"refused"},
+		seed: func(s *scene) {
+			address, err := process.ReserveAddress()
+			s.must(err)
+			withPolicy(onWeb, from("http://"+address.String()))(s)
+		},
+		mend: useShared,
+	},
+	{
+		name: "a login page in place of Prometheus", check: "metrics-backend", status: fail,
+		says: []string{"HTML"},
+		seed: func(s *scene) {
+			server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+				_, _ = io.WriteString(w, "<!DOCTYPE html><html>Sign in</html>")
+			}))
+			s.t.Cleanup(server.Close)
+			withPolicy(onWeb, from(server.URL))(s)
+		},
+		mend: useShared,
+	},
+	{
+		name: "no cAdvisor scrape", check: "cadvisor-series", status: fail, quiet: []string{"data-fresh", "conditions"},
+		says: []string{"no container_memory_working_set_bytes series", "/metrics/cadvisor"},
+		seed: func(s *scene) { withPolicy(onWeb, from(prom.New(s.t, prom.Options{}).URL))(s) },
+		mend: useShared,
+	},
+	{
+		name: "relabelled series", check: "cadvisor-series", status: fail, quiet: []string{"data-fresh", "conditions"},
+		says: []string{"relabelled", "exported_namespace, pod and container"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"namespace": "monitoring", "exported_namespace": s.Name} })))
+			useShared(s)
+		},
+	},
+	{
+		name: "matchers that match nothing", check: "cadvisor-series", status: fail,
+		says: []string{"matchers match none"},
+		seed: withPolicy(onWeb, from("$PROMETHEUS", "matchers: {cluster: elsewhere}")),
+	},
+	{
+		name: "no recording rule", check: "cadvisor-series", status: fail,
+		says: []string{"no pod:memory:bytes series", "recording rule"},
+		seed: withPolicy(onWeb, "metricsSource: {cpuRecordingMetric: 'pod:cpu:cores', memoryRecordingMetric: 'pod:memory:bytes', prometheus: {address: '$PROMETHEUS'}}"),
+		mend: useShared,
+	},
+	{
+		name: "short retention", check: "retention", status: warn,
+		says: []string{"only 2d of the 7d history window"},
+		seed: func(s *scene) { withPolicy(onWeb, from(prom.New(s.t, prom.Options{Retention: "2d"}).URL))(s) },
+	},
+	{
+		name: "cgroup v1", check: "cgroup-v2", status: warn,
+		says: []string{"cgroup v1 is in use on 1 node"},
+		seed: withCgroup(1), mend: withCgroup(2),
+	},
+	{
+		name: "too little data", check: "data-points", status: warn, quiet: []string{"conditions"},
+		says: []string{"of 48 points, enough in 3h"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.From = time.Now().Add(-45 * time.Minute) })))
+			useShared(s)
+		},
+	},
+	{
+		name: "stale data", check: "data-fresh", status: warn,
+		says: []string{"stale", "scraped"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.To = time.Now().Add(-time.Hour) })))
+			useShared(s)
+		},
+		mend: thenAskAgain(addUsage(editedDay(func(u *prom.Usage) { u.From, u.Run = time.Now().Add(-30*time.Minute), 1 }))),
+	},
+	{
+		name: "pods that are not scraped", check: "data-fresh", status: warn, quiet: []string{"conditions", "data-points"},
+		says: []string{"no samples for the workload's pods"},
+		seed: func(s *scene) {
+			s.web(using(prom.Usage{}))
+			// The store has other workloads' series.
+			other := day(0.1)
+			other.Namespace, other.Pod, other.Container = s.Name, "other", "app"
+			s.Sandbox.Prometheus.AddUsage(s.t, other)
+			useShared(s)
+		},
+		mend: thenAskAgain(addUsage(day(0.1))),
+	},
+	{
+		name: "two clusters in one store", check: "data-quality", status: fail, quiet: []string{"conditions", "verdicts"},
+		says: []string{"several clusters", `"eu", "us"`, "matchers"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"cluster": "eu"} })))
+			addUsage(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"cluster": "us"} }))(s)
+			useShared(s)
+		},
+		mend: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {cluster: eu}")) },
+	},
+	{
+		name: "sparse scrapes", check: "data-quality", status: warn, quiet: []string{"data-points"},
+		says: []string{"missing CPU coverage", "rateWindow"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.Interval = 7 * time.Minute })))
+			useShared(s)
+		},
+		mend: func(s *scene) {
+			s.policy("web", onWeb, "metricsSource: {rateWindow: 28m, prometheus: {address: '$PROMETHEUS'}}")
+		},
+	},
+}
+
+// withCgroup points a policy at a Prometheus whose one kubelet reports a version.
+func withCgroup(version float64) func(*scene) {
+	return func(s *scene) {
+		server, now := prom.New(s.t, prom.Options{}), time.Now()
+		server.Add(s.t, prom.Series{Name: "kubelet_cgroup_version", Samples: prom.Sampled(now.Add(-time.Hour), now.Add(time.Hour), time.Minute, prom.Flat(version))})
+		s.policy("web", onWeb, from(server.URL))
+	}
+}

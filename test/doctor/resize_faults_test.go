@@ -1,0 +1,189 @@
+package doctor_test
+
+import (
+	"errors"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+// hungry makes web ask for 100m of CPU and use 500m.
+func hungry(d *sandbox.Deployment) { d.Containers[0].CPU, d.Containers[0].Usage = "100m", day(0.5) }
+
+// idle makes web ask for 1 core and use 100m.
+func idle(d *sandbox.Deployment) { d.Containers[0].CPU = "1" }
+
+func pinnedTo(node string) func(*sandbox.Deployment) {
+	return func(d *sandbox.Deployment) { d.Node = node }
+}
+
+func measured(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Receipt != nil }
+
+func (s *scene) resizeWeb(manager, cpu string) error {
+	patch := `{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"` + cpu + `"}}}]}}`
+	return s.Sandbox.Client.SubResource("resize").Patch(s.t.Context(), s.Pods("web")[0],
+		client.RawPatch(types.StrategicMergePatchType, []byte(patch)), client.FieldOwner(manager))
+}
+
+const denyResizes = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: $NAMESPACE}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $NAMESPACE}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/resize]}]
+  validations: [{expression: "false", message: no resizes here}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: $NAMESPACE}
+spec: {policyName: $NAMESPACE, validationActions: [Deny]}`
+
+var resizeFaults = []fault{
+	{
+		name: "denied resize", check: "synced", status: fail, quiet: []string{"verdicts"},
+		says: []string{"no resizes here", "ResizeFailed", "admission policies"},
+		seed: func(s *scene) {
+			s.Apply(denyResizes)
+			s.web(idle)
+			s.Eventually("the denial is in force", func() error {
+				if err := s.resizeWeb("test", "1"); err == nil || !strings.Contains(err.Error(), "no resizes here") {
+					return errors.Join(errors.New("not denied"), err)
+				}
+				return nil
+			})
+			s.policy("web", onWeb, fromShared, auto)
+		},
+		mend: func(s *scene) { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) },
+	},
+	{
+		name: "edit war", check: "edit-war", status: fail, quiet: []string{"synced", "verdicts"},
+		says: []string{"other-sizer", "3 times", "kubectl attune resume"},
+		seed: func(s *scene) {
+			s.web(idle)
+			s.policy("web", onWeb, fromShared, auto)
+			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Observing > 0 },
+				func(status *v1alpha1.AttuneWorkloadStatus) {
+					status.State.Contests = []v1alpha1.Contest{{Over: v1alpha1.ContestedPods, Rounds: 2, At: metav1.Now()}}
+				})
+			s.must(s.resizeWeb("other-sizer", "900m"))
+		},
+	},
+	{
+		name: "many reverts", check: "revert-rate", status: fail,
+		says: []string{"most often for oomkill", "3 of the last 4", `"overhead":"50"`},
+		seed: func(s *scene) {
+			withPolicy(onWeb, fromShared, auto)(s)
+			// Edits are dated to the second, and this one must precede the last revert.
+			s.editRecord(measured, func(status *v1alpha1.AttuneWorkloadStatus) {
+				reverted := func(harm v1alpha1.Harm) v1alpha1.Outcome {
+					return v1alpha1.Outcome{Result: v1alpha1.ResultReverted, Harm: harm}
+				}
+				status.State.LastChangeAt = new(metav1.NewTime(time.Now()))
+				status.State.Outcomes = []v1alpha1.Outcome{
+					reverted(v1alpha1.HarmOOMKill), {Result: v1alpha1.ResultSuccess}, reverted(v1alpha1.HarmOOMKill), reverted(v1alpha1.HarmNotReady),
+				}
+			})
+			second := time.Now().Truncate(time.Second)
+			s.Eventually("a later edit would be dated later", func() error {
+				if time.Since(second) < time.Second {
+					return errors.New("the same second")
+				}
+				return nil
+			})
+		},
+	},
+	{
+		name: "deferred resize", check: "pods-deferred", status: warn, quiet: []string{"verdicts"},
+		says: []string{"has no room yet", "Make room"},
+		seed: func(s *scene) {
+			node := s.AddNode("1", "4Gi")
+			s.web(hungry, pinnedTo(node))
+			// A neighbour takes the room between the agent's look and the kubelet's.
+			pod := s.Control(s.Pods("web")[0])
+			pod.SetPaused(true)
+			s.policy("web", onWeb, fromShared, auto)
+			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Applying > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})
+			s.fillNode(node, "890m")
+			pod.SetPaused(false)
+		},
+		mend: func(s *scene) { s.kubectl("delete", "pod", "filler", "--wait=false") },
+	},
+	{
+		name: "infeasible resize", check: "pods-infeasible", status: fail, quiet: []string{"verdicts"},
+		says: []string{"cannot give this size", "static CPU manager"},
+		seed: func(s *scene) {
+			s.web(hungry)
+			s.Control(s.Pods("web")[0]).RefuseResizes("Resize is infeasible under the static CPU manager")
+			s.policy("web", onWeb, fromShared, auto)
+		},
+		mend: func(s *scene) { s.kubectl("delete", "pod", s.Pods("web")[0].Name, "--wait=false") },
+	},
+	{
+		name: "shrunk pods on consolidating nodes", check: "consolidation", status: warn,
+		says: []string{"Karpenter", "template's larger size"},
+		seed: func(s *scene) {
+			node := s.AddNode("4", "4Gi")
+			s.kubectl("label", "node", node, "karpenter.sh/nodepool=default")
+			s.web(idle, pinnedTo(node))
+			s.policy("web", onWeb, fromShared, auto)
+		},
+	},
+	{
+		name: "frozen namespace", check: "frozen", status: warn, quiet: []string{"verdicts"},
+		says: []string{"frozen"},
+		seed: func(s *scene) {
+			s.kubectl("annotate", "namespace", s.Name, v1alpha1.AnnotationFreeze+"=true")
+			s.web(idle)
+			s.policy("web", onWeb, fromShared, auto)
+		},
+	},
+	{
+		name: "unreadable tracking", check: "observation", status: warn, quiet: []string{"verdicts"},
+		says: []string{"cannot be read"},
+		seed: func(s *scene) {
+			withPolicy(onWeb, fromShared, auto)(s)
+			s.patch(&corev1.Pod{}, s.Pods("web")[0].Name, `{"metadata":{"labels":{"attune.io/tracked":"true"},"annotations":{"attune.io/trial":"{"}}}`)
+		},
+	},
+	{
+		name: "request pinned by its limit", check: "requests-pinned", status: warn,
+		says: []string{"cpu request", "container app, limit 120m"},
+		seed: func(s *scene) {
+			s.web(hungry, func(d *sandbox.Deployment) { d.Containers[0].CPULimit = "120m" })
+			useShared(s)
+		},
+	},
+	{
+		name: "full quota", check: "verdicts", status: fail,
+		says: []string{"ResourceQuotaExceeded", "compute"},
+		seed: func(s *scene) {
+			s.web(hungry)
+			s.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: compute}, spec: {hard: {requests.cpu: 110m}}}")
+			s.Eventually("the quota is counted", func() error {
+				var quota corev1.ResourceQuota
+				if s.Get("compute", &quota); len(quota.Status.Used) == 0 {
+					return errors.New("no usage yet")
+				}
+				return nil
+			})
+			s.policy("web", onWeb, fromShared, auto)
+		},
+		mend: func(s *scene) { s.patch(&corev1.ResourceQuota{}, "compute", `{"spec":{"hard":{"requests.cpu":"2"}}}`) },
+	},
+}
+
+func (s *scene) fillNode(node, cpu string) {
+	s.t.Helper()
+	s.Apply(`{apiVersion: v1, kind: Pod, metadata: {name: filler, labels: {app: filler}},
+spec: {nodeName: ` + node + `, containers: [{name: app, image: filler, resources: {requests: {cpu: ` + cpu + `}}}]}}`)
+	s.WaitForPods("filler", 1)
+}
