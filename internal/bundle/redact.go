@@ -4,6 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"attune.io/attune/internal/shape"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -14,8 +18,8 @@ const Redacted = "REDACTED"
 // and fields that this plugin has no types for.
 type tree = map[string]any
 
-// A container keeps only what sizing reads: besides its environment, its
-// command, probes and hooks can all carry credentials.
+// A container keeps only what sizing reads, its heap settings among them: besides
+// its environment, its command, probes and hooks can all carry credentials.
 var containerFields = []string{"name", "image", "resources", "resizePolicy", "restartPolicy"}
 
 // Annotations keep their values only under these domains and keys. Others hold
@@ -89,6 +93,7 @@ func (s secrets) redactField(parent tree, key string) {
 		delete(children, "message")
 	case "containers", "initContainers", "ephemeralContainers":
 		redactContainers(parent[key])
+		return
 	}
 	s.redact(parent[key])
 }
@@ -106,11 +111,20 @@ func redactAnnotations(annotations tree) {
 func redactContainers(node any) {
 	containers, _ := node.([]any)
 	for _, item := range containers {
-		container, _ := item.(tree)
+		container, ok := item.(tree)
+		if !ok {
+			continue
+		}
+		// One that does not convert has no heap settings to keep.
+		var whole corev1.Container
+		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(container, &whole)
 		for field := range container {
 			if !slices.Contains(containerFields, field) {
 				delete(container, field)
 			}
+		}
+		if args, env := shape.HeapSettings(&whole); len(args)+len(env) > 0 {
+			container["args"], container["env"] = args, env
 		}
 	}
 }

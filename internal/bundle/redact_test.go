@@ -45,7 +45,7 @@ spec:
           containers:
           - name: keep-container
             args: [--token=hush-argument]
-            env: [{name: TOKEN, value: hush-env}]
+            env: [{name: TOKEN, value: hush-env}, {name: JAVA_OPTS, value: -Dpassword=hush-java -Xmx3g}]
             envFrom: [{prefix: hush-prefix}]
             livenessProbe: {httpGet: {httpHeaders: [{name: A, value: hush-probe}]}}
             resources: {requests: {cpu: keep-request}}
@@ -77,6 +77,9 @@ func TestSecretsAreRemovedAndTheRestIsKept(t *testing.T) {
 		if !bytes.Contains(all, []byte("keep-"+want)) {
 			t.Errorf("keep-%s was lost", want)
 		}
+	}
+	if !bytes.Contains(all, []byte(`"args":["-Xmx3g"]`)) {
+		t.Error("the heap's ceiling was lost")
 	}
 	if !bytes.Contains(files[answersFile], []byte("9007199254740993")) {
 		t.Errorf("a large integer was rounded: %s", files[answersFile])

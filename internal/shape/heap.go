@@ -58,3 +58,21 @@ func (h *heap) consider(setting, number, unit string) {
 		h.fixed, h.fixedBy = bytes, setting
 	}
 }
+
+// HeapSettings returns the least arguments and environment that say of the heap
+// what a container's own do. They hold no other value, so they are safe to share.
+func HeapSettings(c *corev1.Container) (args []string, env []corev1.EnvVar) {
+	h := heapOf(c)
+	if h.fixedBy != "" {
+		args = append(args, h.fixedBy)
+	}
+	switch {
+	case h.followsLimit == "":
+	case relativeHeap.FindString(h.followsLimit) == h.followsLimit:
+		args = append(args, h.followsLimit)
+	default:
+		limit := &corev1.ResourceFieldSelector{Resource: "limits.memory"}
+		env = []corev1.EnvVar{{Name: h.followsLimit, ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: limit}}}
+	}
+	return args, env
+}

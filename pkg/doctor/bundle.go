@@ -50,6 +50,11 @@ func writeBundle(ctx context.Context, v *view.View, recorder *bundle.Recorder, r
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if pods, _ := view.List(ctx, v, &corev1.PodList{}); v.Namespace != "" {
+		if err := recorder.Neighbours(ctx, pods.Items); err != nil {
+			return err
+		}
+	}
 	findings, err := json.Marshal(report)
 	if err != nil {
 		return err

@@ -32,12 +32,9 @@ func TestClusterFaults(t *testing.T) {
 	if _, err := bare.InstallAgent(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for i, f := range clusterFaults {
+	for _, f := range clusterFaults {
 		t.Run(f.name, func(t *testing.T) {
 			s := newScene(t, bare)
-			if i > 0 {
-				s.must(bare.InstallCRDs(t.Context()))
-			}
 			s.heartbeat(func(*agentinfo.Agent) {})
 			// No Prometheus runs here, and no other host is to be looked up.
 			address, err := process.ReserveAddress()
@@ -145,7 +142,7 @@ func (s *scene) setVerdicts(verdicts ...v1alpha1.VerdictSummary) {
 	s.editRecord(func(*v1alpha1.AttuneWorkloadStatus) bool { return true }, func(status *v1alpha1.AttuneWorkloadStatus) { status.Verdicts = verdicts })
 }
 
-// The first row needs a cluster without the CRDs.
+// The first row finds a cluster without the CRDs, and its fix installs them for the rest.
 var clusterFaults = []fault{
 	{
 		name: "no CRDs", check: "crds", status: fail, quiet: []string{"settings", "crds-current"},
@@ -158,6 +155,19 @@ var clusterFaults = []fault{
 		seed: func(s *scene) {
 			s.kubectl("patch", "crd", "attunepolicies.attune.io", "--type=json",
 				`-p=[{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/gitopsPR"}]`)
+		},
+	},
+	{
+		name: "window that never opens", check: "schedule", status: fail, quiet: []string{"settings"},
+		says: []string{"never opens"},
+		seed: func(s *scene) {
+			// Only a schema without its rule lets such a window in.
+			const windows = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/updateStrategy/properties/schedule/properties/windows"
+			s.kubectl("patch", "crd", "attunepolicies.attune.io", "--type=json", `-p=[{"op":"remove","path":"`+windows+`/items/x-kubernetes-validations"}]`)
+			s.Eventually("the policy is stored", func() error {
+				return s.TryApply("{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: web}, spec: {" + onWeb +
+					", updateStrategy: {schedule: {windows: [{start: '02:00', end: '02:00'}]}}}}")
+			})
 		},
 	},
 	{
@@ -219,7 +229,7 @@ var clusterFaults = []fault{
 	},
 	{
 		name: "unwatched namespace", check: "watched-namespaces", status: fail,
-		says: []string{"watches only default", "watchNamespaces={default,"},
+		says: []string{"watches only default", ",default}"},
 		seed: func(s *scene) {
 			s.policy("web", onWeb)
 			s.heartbeat(func(a *agentinfo.Agent) { a.WatchNamespaces = []string{"default"} })
@@ -235,6 +245,8 @@ var clusterFaults = []fault{
 			s.policy("web", onWeb)
 			var policy v1alpha1.AttunePolicy
 			s.Get("web", &policy)
+			// The API server ignores a change of the time alone.
+			policy.ManagedFields[0].Manager = "someone"
 			policy.ManagedFields[0].Time = new(metav1.NewTime(time.Now().Add(-10 * time.Minute)))
 			s.must(s.Sandbox.Client.Update(s.t.Context(), &policy))
 		},

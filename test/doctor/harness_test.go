@@ -62,6 +62,15 @@ func newScene(t *testing.T, s *sandbox.Sandbox) *scene {
 
 func (f fault) play(s *scene) {
 	s.t.Helper()
+	s.t.Cleanup(func() {
+		var records v1alpha1.AttuneWorkloadList
+		if s.t.Failed() && s.Sandbox.Client.List(context.Background(), &records, client.InNamespace(s.Name)) == nil {
+			for _, record := range records.Items {
+				record.Status.Receipt, record.Status.PastReceipts = nil, nil
+				s.t.Log(describe(record.Status))
+			}
+		}
+	})
 	f.seed(s)
 	var found doctor.Finding
 	s.await("doctor names the cause", func(report *doctor.Report) (err error) {

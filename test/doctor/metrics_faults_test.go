@@ -161,7 +161,7 @@ var metricsFaults = []fault{
 	},
 	{
 		name: "two clusters in one store", check: "data-quality", status: fail, quiet: []string{"conditions", "verdicts"},
-		says: []string{"several clusters", `"eu", "us"`, "matchers"},
+		says: []string{"several clusters", `"eu" and "us"`, "matchers"},
 		seed: func(s *scene) {
 			s.web(using(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"cluster": "eu"} })))
 			addUsage(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"cluster": "us"} }))(s)

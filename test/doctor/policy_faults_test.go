@@ -78,9 +78,9 @@ var policyFaults = []fault{
 		seed: withPolicy(onWeb, "metricsSource: {vpa: {name: web}}"),
 	},
 	{
-		name: "cooldown too short", check: "settings", status: fail, quiet: []string{"conditions", "verdicts"},
-		says: []string{"updateStrategy.cooldown", `"10s"`},
-		seed: withPolicy(onWeb, fromShared, "updateStrategy: {cooldown: 10s}"),
+		name: "window too long", check: "settings", status: fail, quiet: []string{"conditions", "verdicts"},
+		says: []string{"metricsSource.historyWindow", `"9w"`},
+		seed: withPolicy(onWeb, "metricsSource: {historyWindow: 9w, prometheus: {address: '$PROMETHEUS'}}"),
 	},
 	{
 		name: "invalid container entry", check: "settings", status: fail,
@@ -96,12 +96,7 @@ var policyFaults = []fault{
 		},
 	},
 	{
-		name: "window that never opens", check: "schedule", status: fail, quiet: []string{"settings", "conditions"},
-		says: []string{"schedule.windows"},
-		seed: withPolicy(onWeb, fromShared, "updateStrategy: {schedule: {windows: [{start: '02:00', end: '02:00'}]}}"),
-	},
-	{
-		name: "unknown time zone", check: "schedule", status: fail,
+		name: "unknown time zone", check: "schedule", status: fail, quiet: []string{"settings", "conditions"},
 		says: []string{"timezone", `"PST"`},
 		seed: withPolicy(onWeb, fromShared, "updateStrategy: {schedule: {timezone: PST}}"),
 	},

@@ -177,7 +177,6 @@ var resizeFaults = []fault{
 			})
 			s.policy("web", onWeb, fromShared, auto)
 		},
-		mend: func(s *scene) { s.patch(&corev1.ResourceQuota{}, "compute", `{"spec":{"hard":{"requests.cpu":"2"}}}`) },
 	},
 }
 

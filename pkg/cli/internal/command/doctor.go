@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/report"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -91,12 +92,10 @@ func (o *doctorOptions) complete(args []string) error {
 		return session.Problemf("--timeout must be positive").Fixf("Write it as in `--timeout 1m`.")
 	}
 	o.Policy = target.Name
-	if o.PrometheusURL = strings.TrimSpace(o.PrometheusURL); o.PrometheusURL == "" {
+	if o.PrometheusURL == "" {
 		return nil
 	}
-	if !strings.Contains(o.PrometheusURL, "://") {
-		o.PrometheusURL = "http://" + o.PrometheusURL
-	}
+	o.PrometheusURL = reach.WithScheme(o.PrometheusURL)
 	if u, err := url.Parse(o.PrometheusURL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return session.Problemf("--prometheus-url is not an http or https address").Fixf("Write it as in `http://localhost:9090`.")
 	}

@@ -139,8 +139,10 @@ func printPassed(p *ui.Printer, checks []doctor.Check) {
 			continue
 		}
 		mark := ui.MarkGood
-		if slices.ContainsFunc(group, func(c doctor.Check) bool { return c.Status == doctor.StatusFail }) {
-			mark = ui.MarkBad
+		for _, status := range []doctor.Status{doctor.StatusWarn, doctor.StatusFail} {
+			if slices.ContainsFunc(group, func(c doctor.Check) bool { return c.Status == status && !c.Optional }) {
+				mark = checkMarks[status]
+			}
 		}
 		label := fmt.Sprintf("%s %-8s %5s ", mark.Text, group[0].Group, fmt.Sprintf("%d/%d", passed, len(group)))
 		p.Item(mark.Style.Of(label), prose(strings.Join(headlines, "; "))...)

@@ -1,104 +1,11 @@
 package session
 
 import (
-	"context"
-	"net"
-	"net/http"
-	"net/url"
-	"path"
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/reach"
 )
 
-// Metrics says how this machine reaches a policy's Prometheus: at override if
-// that is set, through the API server if the address is a Service's, and
-// otherwise directly.
+// Metrics says how this machine reaches a policy's Prometheus.
 func (c *Cluster) Metrics(override string) open.Options {
-	return open.Options{
-		Guard: guard.Guard{AllowLoopback: true},
-		Route: func(ctx context.Context, address string) (open.Route, error) {
-			if override != "" {
-				return open.Route{Address: withScheme(override)}, nil
-			}
-			return c.ServiceRoute(ctx, address)
-		},
-	}
-}
-
-// withScheme accepts localhost:9090, as a port-forward is usually typed.
-func withScheme(address string) string {
-	if address = strings.TrimSpace(address); strings.Contains(address, "://") {
-		return address
-	}
-	return "http://" + address
-}
-
-// ServiceRoute goes to a Service's address through the API server's proxy, over
-// the kubeconfig's own transport. Any other address gets the empty Route.
-func (c *Cluster) ServiceRoute(ctx context.Context, address string) (open.Route, error) {
-	inside, err := url.Parse(address)
-	if err != nil || c.Config == nil {
-		return open.Route{}, nil //nolint:nilerr // The source says what is wrong with an address.
-	}
-	service, ok := c.serviceAt(ctx, inside.Hostname())
-	if !ok {
-		return open.Route{}, nil
-	}
-	server, _, err := rest.DefaultServerUrlFor(c.Config)
-	if err != nil {
-		return open.Route{}, err
-	}
-	transport, err := rest.TransportFor(c.Config)
-	if err != nil {
-		return open.Route{}, err
-	}
-	port := inside.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[inside.Scheme]
-	}
-	// Cleaned alone, the policy's path cannot climb out of the proxy with this user's credentials.
-	proxy := server.JoinPath("api/v1/namespaces", service.Namespace, "services", inside.Scheme+":"+service.Name+":"+port, "proxy")
-	proxy.Path, proxy.RawPath, proxy.RawQuery = path.Join("/", proxy.Path, path.Clean("/"+inside.Path)), "", inside.RawQuery
-	return open.Route{Address: proxy.String(), Transport: asUser{transport, server.Host}}, nil
-}
-
-// serviceAt reads NAME.NAMESPACE.svc with any domain, and NAME.NAMESPACE if there
-// is such a Service.
-func (c *Cluster) serviceAt(ctx context.Context, host string) (client.ObjectKey, bool) {
-	labels := strings.Split(strings.ToLower(host), ".")
-	if len(labels) < 2 || net.ParseIP(host) != nil || len(validation.IsDNS1123Label(labels[0])) > 0 || len(validation.IsDNS1123Label(labels[1])) > 0 {
-		return client.ObjectKey{}, false
-	}
-	service := client.ObjectKey{Name: labels[0], Namespace: labels[1]}
-	if len(labels) == 2 {
-		return service, c.Reader.Get(ctx, service, &corev1.Service{}) == nil
-	}
-	return service, labels[2] == "svc"
-}
-
-// asUser keeps a policy's headers from choosing who the API server talks to, and
-// the user's credentials from going anywhere else.
-type asUser struct {
-	transport http.RoundTripper
-	host      string
-}
-
-func (u asUser) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Host != u.host {
-		return nil, &url.Error{Op: "redirect", URL: request.URL.Host, Err: http.ErrUseLastResponse}
-	}
-	request = request.Clone(request.Context())
-	for name := range request.Header {
-		if name == "Authorization" || strings.HasPrefix(name, "Impersonate-") {
-			request.Header.Del(name)
-		}
-	}
-	return u.transport.RoundTrip(request)
+	return reach.Cluster{Config: c.Config, Reader: c.Reader}.Options(override)
 }

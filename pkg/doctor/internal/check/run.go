@@ -77,6 +77,7 @@ func runOne(ctx context.Context, c Check, v *view.View, timeout time.Duration, r
 		}
 	}
 	ran := Ran{Check: c, Outcome: attempt(ctx, c, v, timeout), blamed: map[policyKey][]Object{}}
+	ran.Findings = slices.Clone(ran.Findings)
 	for i, f := range ran.Findings {
 		if c.Optional {
 			ran.Findings[i].Severity = Warn

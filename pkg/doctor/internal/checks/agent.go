@@ -25,7 +25,7 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 	}
 	alive := len(agents) > 0 && agents[0].Alive(v.Now)
 	var outcome check.Outcome
-	pods, _ := v.AgentPods(ctx) //nolint:errcheck // the pods only add the reason
+	pods, _ := v.AgentPods(ctx) // The pods only add the reason.
 	for i := range pods {
 		if finding, troubled := agentPodTrouble(workload.NewPod(&pods[i])); troubled {
 			if !alive {

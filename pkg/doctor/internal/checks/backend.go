@@ -71,7 +71,7 @@ func unprobed(all []*backend) string {
 
 // users returns the policies in view that use a backend.
 func (b *backend) users(ctx context.Context, v *view.View) []*view.Policy {
-	policies, _ := v.Policies(ctx) //nolint:errcheck // then the backend has none
+	policies, _ := v.Policies(ctx) // Then the backend has none.
 	uses := map[types.NamespacedName]bool{}
 	for _, key := range b.Policies {
 		uses[key] = true

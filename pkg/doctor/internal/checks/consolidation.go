@@ -73,7 +73,7 @@ func comesBackLarger(r view.Sized) bool {
 
 func podSelector(ctx context.Context, v *view.View, r view.Sized) labels.Selector {
 	if kind := workload.KindOf(r.Spec.Kind); kind != nil {
-		byNamespace, _ := v.Workloads(ctx, kind) //nolint:errcheck // target-name reports it
+		byNamespace, _ := v.Workloads(ctx, kind) // Target-name reports it.
 		for _, w := range byNamespace[r.Namespace] {
 			if w.Name == r.Spec.Name && w.Selector != nil {
 				return w.PodSelector()

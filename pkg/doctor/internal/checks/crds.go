@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilversion "k8s.io/apimachinery/pkg/util/version"
@@ -56,16 +57,17 @@ func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 type schemaNode struct {
 	Properties           map[string]*schemaNode `json:"properties"`
 	Items                *schemaNode            `json:"items"`
-	AdditionalProperties *schemaNode            `json:"additionalProperties"`
+	AdditionalProperties mapValues              `json:"additionalProperties"`
 }
 
-// UnmarshalJSON allows for additionalProperties, which may be a boolean.
-func (n *schemaNode) UnmarshalJSON(data []byte) error {
+// mapValues is the schema of a map's values, which may be written as a boolean.
+type mapValues struct{ schema *schemaNode }
+
+func (m *mapValues) UnmarshalJSON(data []byte) error {
 	if len(data) == 0 || data[0] != '{' {
 		return nil
 	}
-	type plain schemaNode
-	return json.Unmarshal(data, (*plain)(n))
+	return json.Unmarshal(data, &m.schema)
 }
 
 // lacking lists the fields of n that served does not have.
@@ -79,7 +81,7 @@ func (n *schemaNode) lacking(served *schemaNode, at string) (fields []string) {
 	for _, name := range slices.Sorted(maps.Keys(n.Properties)) {
 		fields = append(fields, n.Properties[name].lacking(served.Properties[name], at+"."+name)...)
 	}
-	return slices.Concat(fields, n.Items.lacking(served.Items, at), n.AdditionalProperties.lacking(served.AdditionalProperties, at))
+	return slices.Concat(fields, n.Items.lacking(served.Items, at), n.AdditionalProperties.schema.lacking(served.AdditionalProperties.schema, at))
 }
 
 // lackingFields reads the published schemas, which every user may, unlike the CRDs.
@@ -95,18 +97,28 @@ func lackingFields(ctx context.Context, live *view.Live) (fields []string, err e
 	} else if err != nil {
 		return nil, err
 	}
+	schemas, err := ownSchemas()
+	for _, kind := range slices.Sorted(maps.Keys(schemas)) {
+		if served := published.Components.Schemas["io.attune.v1alpha1."+kind]; served != nil {
+			fields = append(fields, schemas[kind].lacking(served, kind)...)
+		}
+	}
+	return fields, err
+}
+
+// ownSchemas holds this version's schema of each kind.
+var ownSchemas = sync.OnceValues(func() (map[string]*schemaNode, error) {
 	files, err := fs.Glob(charts.CRDs, crdFiles)
+	schemas := map[string]*schemaNode{}
 	for _, file := range files {
 		kind, schema, err := readCRD(file)
 		if err != nil {
 			return nil, err
 		}
-		if served := published.Components.Schemas["io.attune.v1alpha1."+kind]; served != nil {
-			fields = append(fields, schema.lacking(served, kind)...)
-		}
+		schemas[kind] = schema
 	}
-	return fields, err
-}
+	return schemas, err
+})
 
 func readCRD(file string) (kind string, schema *schemaNode, err error) {
 	var crd struct {
@@ -140,7 +152,7 @@ func crdsCurrent(ctx context.Context, v *view.View) (check.Outcome, error) {
 		Cause:    fmt.Sprintf("the CRDs are older than the agent, so the API server drops %s", text.List(fields, 3)),
 		Fix:      "Helm does not upgrade CRDs; apply them from a checkout of the agent's release", Commands: applyCRDs,
 	}
-	agents, _ := v.Agents(ctx) //nolint:errcheck // without an agent, the plugin's version is the measure
+	agents, _ := v.Agents(ctx) // Without an agent, the plugin's version is the measure.
 	switch {
 	case len(agents) == 0:
 		finding.Severity = check.Warn

@@ -55,7 +55,7 @@ var All = []check.Check{
 	{Group: groupMetrics, ID: "retention", Run: retention, Optional: true},
 	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
-	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers"}},
+	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers", "data-quality"}},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "pods-deferred", Run: podsDeferred.run, Needs: installed},

@@ -116,7 +116,7 @@ func (g grant) changesWorkloads() bool {
 }
 
 func anyPolicyWrites(ctx context.Context, v *view.View) bool {
-	policies, _ := v.Policies(ctx) //nolint:errcheck // then none does
+	policies, _ := v.Policies(ctx) // Then none does.
 	return slices.ContainsFunc(policies, func(p *view.Policy) bool {
 		return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
 	})

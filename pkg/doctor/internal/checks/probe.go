@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -75,7 +75,7 @@ func backends(ctx context.Context, v *view.View) ([]*backend, error) {
 
 func distinctBackends(ctx context.Context, v *view.View, live *view.Live) ([]*backend, error) {
 	// Before Attune is installed there are no policies, but there may be a Prometheus.
-	policies, _ := v.Policies(ctx) //nolint:errcheck // see above
+	policies, _ := v.Policies(ctx) // See above.
 	fresh := freshPolicies(ctx, v)
 	var all []*backend
 	known := map[open.Key]*backend{}
@@ -99,7 +99,7 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) ([]*ba
 	if len(policies) > 0 {
 		return all, nil
 	}
-	defaults, _ := v.Defaults(ctx) //nolint:errcheck // as for the policies
+	defaults, _ := v.Defaults(ctx) // As for the policies.
 	if s := settings.Salvage(settings.Inputs{ClusterDefaults: defaults.ClusterDefaults}); s.Metrics.Backend == settings.BackendPrometheus {
 		all = []*backend{newBackend(s)}
 		all[0].Censuses = []census{{}}
@@ -111,7 +111,7 @@ func aboutMetrics(e settings.Error) bool { return strings.HasPrefix(e.Field, "me
 
 // freshPolicies holds those for which the agent has fresh samples.
 func freshPolicies(ctx context.Context, v *view.View) map[types.NamespacedName]bool {
-	records, _ := v.Sized(ctx) //nolint:errcheck // without records, doctor looks for itself
+	records, _ := v.Sized(ctx) // Without records, doctor looks for itself.
 	fresh := map[types.NamespacedName]bool{}
 	for _, r := range records {
 		if r.Status.Measurement.State == v1alpha1.MeasurementFresh {
@@ -146,13 +146,9 @@ type inspector interface {
 }
 
 func inspect(ctx context.Context, live *view.Live, s *settings.Settings) (inspector, error) {
-	source, err := open.Source(ctx, s, open.Options{
-		Guard:  guard.Guard{AllowLoopback: true},
-		Limits: wire.Limits{QPS: 100, Burst: 100},
-		Route: func(context.Context, string) (open.Route, error) {
-			return open.Route{Address: live.PrometheusURL}, nil
-		},
-	})
+	options := reach.Cluster{Config: live.Config, Reader: live.Reader}.Options(live.PrometheusURL)
+	options.Limits = wire.Limits{QPS: 100, Burst: 100}
+	source, err := open.Source(ctx, s, options)
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +175,7 @@ func (b *backend) probe(ctx context.Context, live *view.Live, now time.Time) {
 		b.Cause, b.Problem, b.Fix, b.Censuses = failure.Cause, failure.Problem, failure.Fix, nil
 		return
 	}
-	b.Retention, _ = source.Retention(ctx) //nolint:errcheck // zero is unknown
+	b.Retention, _ = source.Retention(ctx) // Zero is unknown.
 	b.countCgroups(ctx, source, now)
 	wanted := b.Censuses
 	b.Censuses = nil
@@ -195,7 +191,7 @@ func (b *backend) countCgroups(ctx context.Context, source inspector, now time.T
 	if len(b.settings.Metrics.Prometheus.Matchers) > 0 {
 		return // The store holds other clusters' nodes too.
 	}
-	versions, _ := source.Evaluate(ctx, "", "kubelet_cgroup_version", now) //nolint:errcheck // none is unknown
+	versions, _ := source.Evaluate(ctx, "", "kubelet_cgroup_version", now) // None is unknown.
 	for _, version := range versions {
 		if version == 1 {
 			b.CgroupV1++

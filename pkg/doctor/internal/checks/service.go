@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -32,18 +33,15 @@ func parseServiceAddress(address string) (serviceAddress, bool) {
 	if err != nil {
 		return serviceAddress{}, false
 	}
-	labels := strings.Split(parsed.Hostname(), ".")
-	if len(labels) < 2 || (len(labels) > 2 && labels[2] != "svc") {
-		return serviceAddress{}, false
-	}
+	service, certain, ok := reach.ServiceOf(parsed.Hostname())
 	port, err := strconv.Atoi(cmp.Or(parsed.Port(), map[string]string{"http": "80", "https": "443"}[parsed.Scheme]))
-	return serviceAddress{parsed, labels[0], labels[1], port, len(labels) > 2}, err == nil
+	return serviceAddress{parsed, service.Name, service.Namespace, port, certain}, ok && err == nil
 }
 
 // at spells the address with another Service and port.
 func (a serviceAddress) at(service *corev1.Service, port int32) string {
 	moved := *a.URL
-	rest := strings.TrimPrefix(a.Hostname(), a.name+"."+a.namespace)
+	rest := strings.TrimPrefix(strings.ToLower(a.Hostname()), a.name+"."+a.namespace)
 	moved.Host = net.JoinHostPort(service.Name+"."+service.Namespace+rest, strconv.Itoa(int(port)))
 	return moved.String()
 }

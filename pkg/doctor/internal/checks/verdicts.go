@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -36,7 +37,7 @@ var (
 var reportedElsewhere = slices.Concat(podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, reasons{
 	v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonNamespaceFrozen,
 	v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonAmbiguousMetrics,
-	v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
+	v1alpha1.ReasonTrackingUnreadable, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
 })
 
 // deliberate lists the blocks that someone chose. They warn, and do not fail.
@@ -72,9 +73,9 @@ func verdictFindings(ctx context.Context, v *view.View, wanted func(v1alpha1.Ver
 	return findings, err
 }
 
-// trailingCommand takes only plain words, so that no record can hand a shell
-// anything but kubectl and its arguments.
-var trailingCommand = regexp.MustCompile(`(^|: )(kubectl( [\w./=-]+)+)$`)
+// trailingCommand takes only plain and quoted words, so that no record can hand a
+// shell anything but kubectl and its arguments.
+var trailingCommand = regexp.MustCompile(`(?:^|: | )(kubectl(?: [\w./=-]+| '[ -&(-~]*')+)$`)
 
 func verdictFinding(r view.Sized, verdict v1alpha1.VerdictSummary) check.Finding {
 	finding := check.Finding{
@@ -97,7 +98,14 @@ func verdictFinding(r view.Sized, verdict v1alpha1.VerdictSummary) check.Finding
 	}
 	finding.Detail = strings.Join(details, ", ")
 	if match := trailingCommand.FindStringSubmatch(verdict.Fix); match != nil {
-		finding.Fix, finding.Commands = strings.TrimSuffix(verdict.Fix, match[0]), []string{match[2]}
+		finding.Fix, finding.Commands = strings.TrimSuffix(verdict.Fix, match[0]), []string{match[1]}
+		if strings.HasSuffix(finding.Fix, " or") || strings.HasSuffix(finding.Fix, " then") {
+			finding.Fix += " run this"
+		}
+		if strings.HasPrefix(match[1], "kubectl attune doctor") {
+			// The reader is there already.
+			finding.Fix, finding.Commands = cmp.Or(finding.Fix, "see the other findings"), nil
+		}
 	}
 	if verdict.Fix == "" {
 		finding.Fix, finding.Commands = "see all that holds it", []string{attune("explain", finding.Object)}

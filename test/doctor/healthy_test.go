@@ -1,0 +1,156 @@
+package doctor_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor"
+	"attune.io/attune/test/sandbox"
+)
+
+// healthy gives a namespace one policy that recommends, and one that has resized.
+func healthy(t *testing.T) *scene {
+	t.Helper()
+	s := newScene(t, sandbox.Shared(t))
+	s.web(idle)
+	s.web(func(d *sandbox.Deployment) { d.Name = "api" })
+	s.policy("web", onWeb, fromShared, auto)
+	s.policy("api", "targetRef: {kind: Deployment, selector: {matchLabels: {app: api}}}", fromShared)
+	s.awaitReady("web", "api")
+	return s
+}
+
+func (s *scene) awaitReady(policies ...string) {
+	s.t.Helper()
+	s.Eventually("the policies have recommendations", func() error {
+		for _, name := range policies {
+			var policy v1alpha1.AttunePolicy
+			if s.Get(name, &policy); policy.Status.Workloads.WithRecommendations == 0 {
+				return fmt.Errorf("%s has the status %s", name, describe(policy.Status))
+			}
+		}
+		return nil
+	})
+}
+
+func TestAHealthyClusterGivesOnlyTheCgroupWarning(t *testing.T) {
+	t.Parallel()
+	s := healthy(t)
+	// The real binary carries the same version as the agent.
+	result := s.Sandbox.Plugin(t, "doctor", "-n", s.Name, "-o", "json")
+	var report doctor.Report
+	s.must(json.Unmarshal([]byte(result.Stdout), &report))
+	for _, c := range report.Checks {
+		if want := map[bool]doctor.Status{true: warn, false: doctor.StatusPass}[c.ID == "cgroup-v2"]; c.Status != want || c.Message == "" {
+			t.Errorf("want %s: %s", want, describe(c))
+		}
+	}
+	if result.ExitCode != 0 || len(report.Checks) == 0 {
+		t.Errorf("exit %d with %d checks: %s", result.ExitCode, len(report.Checks), result.Stderr)
+	}
+	t.Log(s.Sandbox.Plugin(t, "doctor", "-n", s.Name).Stdout)
+}
+
+func TestScopeAndExitCodes(t *testing.T) {
+	t.Parallel()
+	s := healthy(t)
+	s.policy("checkout", "targetRef: {kind: Deployment, name: gone}", fromShared)
+	nobody, err := s.Sandbox.User("nobody")
+	s.must(err)
+	admin := s.Sandbox.Kubeconfig
+	for _, tc := range []struct {
+		kubeconfig, args string
+		code             int
+		says             string
+	}{
+		{admin, "-n " + s.Name, 1, `no Deployment "gone"`},
+		{admin, "-A checkout", 1, "policy/checkout in " + s.Name},
+		{admin, "web -n " + s.Name, 0, "for policy web"},
+		{admin, "chekout -n " + s.Name, 2, `did you mean "checkout"?`},
+		{admin, "-n no-such-place", 2, `no namespace "no-such-place"`},
+		{nobody.Kubeconfig, "-A", 2, "Name a namespace where you have access"},
+	} {
+		result := plugin(t.Context(), tc.kubeconfig, strings.Fields("doctor "+tc.args)...)
+		if said := strings.Join(strings.Fields(result.Stdout+result.Stderr), " "); result.ExitCode != tc.code || !strings.Contains(said, tc.says) {
+			t.Errorf("doctor %s: want exit %d and %q; got %d:\n%s%s", tc.args, tc.code, tc.says, result.ExitCode, result.Stdout, result.Stderr)
+		}
+	}
+}
+
+// reader returns a user who may read Attune's kinds, pods and Deployments in the
+// scene's namespace, and nothing else.
+func (s *scene) reader() sandbox.Identity {
+	s.t.Helper()
+	user, err := s.Sandbox.User(s.Name)
+	s.must(err)
+	s.kubectl("create", "role", "read", "--verb=get,list", "--resource=attunepolicies,attuneworkloads,pods,deployments,replicasets")
+	s.kubectl("create", "rolebinding", "read", "--role=read", "--user="+user.UserName)
+	s.Eventually("the role is in force", func() error {
+		if result := plugin(s.t.Context(), user.Kubeconfig, "history", "-n", s.Name); result.ExitCode != 0 {
+			return fmt.Errorf("%s", result.Stderr)
+		}
+		return nil
+	})
+	return user
+}
+
+func TestAReaderOfOneNamespaceGetsFindingsAndOneLineOnWhatWasSkipped(t *testing.T) {
+	t.Parallel()
+	s := healthy(t)
+	s.policy("typo", "targetRef: {kind: Deployment, name: wbe}", fromShared)
+	result := plugin(t.Context(), s.reader().Kubeconfig, "doctor", "-n", s.Name)
+	t.Log(result.Stdout)
+	if result.ExitCode != 1 || !strings.Contains(result.Stdout, `did you mean "web"`) || !strings.Contains(result.Stdout, "1 failure and 1 warning") {
+		t.Errorf("exit %d: %s", result.ExitCode, result.Stderr)
+	}
+	if n := strings.Count(result.Stdout, "Skipped"); n != 1 || !strings.Contains(result.Stdout, "you may not") {
+		t.Errorf("%d lines say what was skipped", n)
+	}
+}
+
+func TestDoctorSendsNoCredentialAndBlamesNoOneForItsOwnRefusal(t *testing.T) {
+	t.Parallel()
+	var asked, leaked atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1); r.ParseForm() != nil || strings.Contains(fmt.Sprint(r.Header, r.Form), "hush") {
+			leaked.Add(1)
+		}
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	s := newScene(t, sandbox.Shared(t))
+	s.web()
+	s.policy("web", onWeb, from("$PROMETHEUS?key=hush", "headers: {X-Key: hush}", "queryParameters: {other: hush}"))
+	s.awaitReady("web")
+	s.options.PrometheusURL = server.URL
+	report, err := doctor.Run(t.Context(), s.config, s.Sandbox.Client, s.options)
+	s.must(err)
+	found := troubles(report)
+	delete(found, "agent-version") // A test's binary has no version.
+	if asked.Load() == 0 || leaked.Load() > 0 || strings.Contains(describe(report), "hush") || !slices.Equal(slices.Collect(maps.Keys(found)), []string{"cgroup-v2"}) {
+		t.Errorf("%d requests, %d with a credential; findings: %v", asked.Load(), leaked.Load(), found)
+	}
+}
+
+func TestPrometheusIsReachedThroughTheServiceProxy(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, sandbox.Shared(t))
+	s.Apply("{apiVersion: v1, kind: Service, metadata: {name: prometheus}, spec: {ports: [{name: grpc, port: 10901}, {name: http, port: 80}]}}")
+	s.must(s.Sandbox.Expose(t.Context(), s.Key("prometheus"), 80, strings.TrimPrefix(s.Sandbox.Prometheus.URL, "http://")))
+	// With no workload the agent asks nothing, so the answer is doctor's own.
+	s.policy("web", onWeb, from("http://prometheus.$NAMESPACE.svc"))
+	s.await("Prometheus answers", func(report *doctor.Report) error {
+		if c := checkOf(report, "metrics-backend"); !strings.HasPrefix(c.Message, "Prometheus answers at http://prometheus.") {
+			return fmt.Errorf("%s", describe(c))
+		}
+		return nil
+	})
+}
