@@ -73,7 +73,7 @@ func TestSecretsAreRemovedAndTheRestIsKept(t *testing.T) {
 		}
 		all = append(all, data...)
 	}
-	for _, want := range strings.Fields("namespace undo host path parameter matcher message label manager annotation container request reason") {
+	for want := range strings.FieldsSeq("namespace undo host path parameter matcher message label manager annotation container request reason") {
 		if !bytes.Contains(all, []byte("keep-"+want)) {
 			t.Errorf("keep-%s was lost", want)
 		}

@@ -66,7 +66,6 @@ func bundleSource(s *session.Session, path string) func(context.Context, string)
 			Now:       func() time.Time { return b.CreatedAt },
 			Resizing:  func(context.Context) (workload.Cluster, error) { return b.Cluster, nil },
 			Version:   func(context.Context) (*apiversion.Info, error) { return &b.Kubernetes, nil },
-			Resizing:  func(context.Context) (workload.Cluster, error) { return b.Cluster, nil },
 		}, b.Covers(*s.Flags.Namespace)
 	}
 }

@@ -14,11 +14,11 @@ import (
 
 // kubectl spells a command. Every word is quoted, since names come from the cluster.
 func kubectl(words ...string) string {
-	line := "kubectl"
+	line := []string{"kubectl"}
 	for _, word := range words {
-		line += " " + text.ShellQuote(word)
+		line = append(line, text.ShellQuote(word))
 	}
-	return line
+	return strings.Join(line, " ")
 }
 
 // on spells a command on one object.

@@ -61,7 +61,7 @@ type census struct {
 // backends probes each distinct Prometheus once, however many policies use it.
 func backends(ctx context.Context, v *view.View) ([]*backend, error) {
 	return view.Ask(v, "metrics backends", func(live *view.Live) ([]*backend, error) {
-		all, err := distinctBackends(ctx, v, live)
+		all := distinctBackends(ctx, v, live)
 		ctx, cancel := context.WithTimeout(ctx, probeTime)
 		defer cancel()
 		var probes sync.WaitGroup
@@ -69,13 +69,13 @@ func backends(ctx context.Context, v *view.View) ([]*backend, error) {
 			probes.Go(func() { b.probe(ctx, live, v.Now) })
 		}
 		probes.Wait()
-		return all, err
+		return all, nil
 	})
 }
 
-func distinctBackends(ctx context.Context, v *view.View, live *view.Live) ([]*backend, error) {
+func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*backend {
 	// Before Attune is installed there are no policies, but there may be a Prometheus.
-	policies, _ := v.Policies(ctx) // See above.
+	policies, _ := v.Policies(ctx)
 	fresh := freshPolicies(ctx, v)
 	var all []*backend
 	known := map[open.Key]*backend{}
@@ -97,14 +97,14 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) ([]*ba
 		}
 	}
 	if len(policies) > 0 {
-		return all, nil
+		return all
 	}
-	defaults, _ := v.Defaults(ctx) // As for the policies.
+	defaults, _ := v.Defaults(ctx)
 	if s := settings.Salvage(settings.Inputs{ClusterDefaults: defaults.ClusterDefaults}); s.Metrics.Backend == settings.BackendPrometheus {
 		all = []*backend{newBackend(s)}
 		all[0].Censuses = []census{{}}
 	}
-	return all, nil
+	return all
 }
 
 func aboutMetrics(e settings.Error) bool { return strings.HasPrefix(e.Field, "metricsSource") }
