@@ -61,8 +61,7 @@ func (r *Repository) Intercept(intercept Interceptor) {
 	r.intercept = intercept
 }
 
-// New makes a repository for one test. A package that uses Gitea calls
-// StopGitea from its TestMain.
+// New makes a repository for one test.
 func New(t testing.TB, provider v1alpha1.Provider, files Files) *Repository {
 	t.Helper()
 	r := &Repository{Settings: settings.PullRequest{Provider: provider, BaseBranch: "main"}, Token: fakeToken}

@@ -56,26 +56,43 @@ ENABLED = false
 LEVEL = Warn
 `
 
-// giteaServer is the real Gitea that a test package shares.
+// giteaServer is the real Gitea that running tests share.
 type giteaServer struct {
 	process      *process.Process
 	dir, token   string
 	url          *url.URL
 	proxy        http.Handler
 	repositories atomic.Int32
+	err          error
 }
 
-var (
-	runningGitea giteaServer
-	startGitea   = sync.OnceValue(runningGitea.start)
-)
+var shared struct {
+	sync.Mutex
+	server *giteaServer
+	users  int
+}
 
-// StopGitea ends the shared Gitea, if it was started.
-func StopGitea() {
-	runningGitea.process.Kill()
-	if runningGitea.dir != "" {
-		_ = os.RemoveAll(runningGitea.dir)
+// useGitea returns the server, which runs for as long as some test uses it.
+func useGitea(t testing.TB) *giteaServer {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	t.Cleanup(func() {
+		shared.Lock()
+		defer shared.Unlock()
+		if shared.users--; shared.users == 0 {
+			shared.server.process.Kill()
+			_ = os.RemoveAll(shared.server.dir)
+		}
+	})
+	if shared.users++; shared.users == 1 {
+		shared.server = &giteaServer{}
+		shared.server.err = shared.server.start()
 	}
+	if shared.server.err != nil {
+		t.Fatal(shared.server.err)
+	}
+	return shared.server
 }
 
 func (s *giteaServer) start() error {
@@ -132,11 +149,9 @@ type giteaRepository struct {
 
 func newGiteaRepository(t testing.TB, files Files) *giteaRepository {
 	t.Helper()
-	if err := startGitea(); err != nil {
-		t.Fatal(err)
-	}
-	name := fmt.Sprintf("manifests-%d", runningGitea.repositories.Add(1))
-	g := &giteaRepository{t: t, server: &runningGitea, name: giteaUser + "/" + name, clone: t.TempDir()}
+	server := useGitea(t)
+	name := fmt.Sprintf("manifests-%d", server.repositories.Add(1))
+	g := &giteaRepository{t: t, server: server, name: giteaUser + "/" + name, clone: t.TempDir()}
 	g.call(http.MethodPost, "/user/repos", object{"name": name, "private": true, "default_branch": "main"})
 	g.git("init", "--initial-branch=main")
 	g.git("remote", "add", "origin", fmt.Sprintf("http://%s:%s@%s/%s.git", giteaUser, g.server.token, g.server.url.Host, g.name))

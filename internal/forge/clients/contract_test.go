@@ -16,11 +16,6 @@ import (
 	"attune.io/attune/test/forgetest"
 )
 
-func TestMain(m *testing.M) {
-	defer forgetest.StopGitea()
-	m.Run()
-}
-
 const branch = "attune/shop/web.v2-0123"
 
 var start = forgetest.Files{"README.md": "hello\n", "apps/a b/web.yaml": "\ufeffcpu: 1\r\n", "apps/empty.yaml": "", "apps/z.yaml": "é"}
