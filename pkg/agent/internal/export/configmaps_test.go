@@ -76,7 +76,7 @@ func TestAConfigMapIsOwnedKeptAndPruned(t *testing.T) {
 	if b.advance(recheck); len(b.export(c, "shop")) != 1 {
 		t.Error("a deleted ConfigMap did not come back")
 	}
-	if b.policy("shop", "{}"); len(b.export(&configMaps{loop: b.loop}, "shop")) > 0 {
+	if b.policy("shop", "{configMap: false}"); len(b.export(&configMaps{loop: b.loop}, "shop")) > 0 {
 		t.Error("ConfigMaps outlive the setting")
 	}
 }

@@ -234,7 +234,7 @@ func TestEachFaultIsNamedAndMends(t *testing.T) {
 	if _, status := b.expect(open, true); len(status.Skipped) > 0 {
 		t.Errorf("still skipped: %+v", status.Skipped)
 	}
-	b.policy("shop", "{}")
+	b.policy("shop", "{configMap: false}")
 	if _, status := b.expect("", false); status.URL != "" {
 		t.Errorf("turned off, the status has %+v", status)
 	}
