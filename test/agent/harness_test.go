@@ -17,6 +17,8 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -85,7 +87,8 @@ func newWorld(t testing.TB) *world {
 	t.Cleanup(func() {
 		w.stop()
 		if t.Failed() {
-			t.Logf("the agent's log ends:\n%s", w.logTail())
+			writes := w.api.attempts()
+			t.Logf("the agent's last writes: %v\nits log ends:\n%s", writes[max(0, len(writes)-30):], w.logTail())
 		}
 		w.must(w.logFile.Close())
 	})
@@ -160,5 +163,7 @@ func (w *world) must(err error) {
 
 func (w *world) logTail() string {
 	text, _ := os.ReadFile(w.logFile.Name())
-	return string(text[max(0, len(text)-6000):])
+	// These come from controller-runtime at each start and stop.
+	lines := slices.DeleteFunc(strings.SplitAfter(string(text), "\n"), regexp.MustCompile(`(?i)msg="(start|stop|shut|all workers|wait )`).MatchString)
+	return strings.Join(lines[max(0, len(lines)-25):], "")
 }

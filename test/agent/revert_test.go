@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 	"testing"
@@ -50,7 +49,7 @@ func TestARevertNeedsNeitherAStatusWriteNorValidSettings(t *testing.T) {
 	w.Control(pods[1]).Kill("app", kubelet.OOMKilled)
 	w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
 		if attempt.resource == "attuneworkloads/status" {
-			return nil, errors.New("injected")
+			return nil, errInjected
 		}
 		return send()
 	})

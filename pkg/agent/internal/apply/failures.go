@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	firstRetry = time.Second
+	// firstRetry is at least a second, since decisions see whole seconds.
+	firstRetry = 2 * time.Second
 	// maxRetry bounds how long a failure outlasts its cause.
 	maxRetry   = time.Minute
 	maxMessage = 400
@@ -48,7 +49,7 @@ func (f failures) note(action *decide.PodAction, marked bool, err error, now tim
 			next.Message, next.refused = last.Message, last.refused
 		}
 	}
-	next.RetryAt = now.Add(next.backoff).Truncate(time.Second)
+	next.RetryAt = now.Truncate(time.Second).Add(next.backoff)
 	f[action.Pod.UID] = next
 }
 
