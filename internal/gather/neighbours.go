@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -41,7 +42,10 @@ func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*wo
 		}
 	}
 	g.together(reads...)
-	return slices.Concat(found...)
+	// Two queries can find one workload.
+	all := slices.Concat(found...)
+	slices.SortFunc(all, func(a, b *workload.Workload) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	return slices.CompactFunc(all, func(a, b *workload.Workload) bool { return a.UID == b.UID })
 }
 
 func stem(name string) string { return name[:min(len(name), stemLength)] }

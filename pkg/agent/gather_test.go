@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{Pods: true}) }
+
+const surroundings = `
+{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: p}, spec: {targetRef: {kind: Deployment, name: api}}}
+---
+{apiVersion: attune.io/v1alpha1, kind: AttuneNamespaceDefaults, metadata: {name: d}, spec: {updateStrategy: {cooldown: 7m}}}
+---
+{apiVersion: v1, kind: LimitRange, metadata: {name: range}, spec: {limits: [{type: Container, min: {cpu: 1m}}]}}
+---
+{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: by-label}, spec: {selector: {matchLabels: {app: api}}}}
+---
+{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: all}, spec: {selector: {}}}
+---
+{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: narrower}, spec: {selector: {matchLabels: {app: api, a: b}}}}
+---
+{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: own},
+ spec: {minReplicas: 2, maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: api}}}
+---
+{apiVersion: autoscaling/v2, kind: HorizontalPodAutoscaler, metadata: {name: other},
+ spec: {maxReplicas: 2, scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, name: api}}}
+`
+
+// facts is a snapshot in short.
+type facts struct {
+	Pods, HPAs, VPAs, PDBs, LimitRanges int
+	Cooldown                            time.Duration
+	Requested                           gate.Amounts
+	Unknown                             []string
+}
+
+func factsOf(s *gate.Snapshot) facts {
+	f := facts{Pods: len(s.Pods.Value), HPAs: len(s.HPAs.Value), VPAs: len(s.VPAs.Value), PDBs: len(s.PDBs.Value), LimitRanges: len(s.LimitRanges.Value)}
+	if s.Settings.Known() {
+		f.Cooldown = s.Settings.Value.Update.Cooldown
+	}
+	f.Unknown = []string{s.Settings.Unknown, s.Workload.Unknown, s.Pods.Unknown, s.Namespace.Unknown, s.Quotas.Unknown, s.HPAs.Unknown, s.VPAs.Unknown}
+	for _, node := range s.Nodes {
+		f.Requested, f.Unknown = node.Value.Requested.Value, append(f.Unknown, node.Unknown)
+	}
+	f.Unknown = slices.DeleteFunc(f.Unknown, func(why string) bool { return why == "" })
+	return f
+}
+
+// gatherers returns the agent's gatherer and the plugin's, for one identity.
+func gatherers(t *testing.T, identity sandbox.Identity) map[string]*gather.Gatherer {
+	t.Helper()
+	a := New()
+	a.flags.probeAddress = off
+	p, err := a.assemble(t.Context(), identity.Config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	go p.mirror.Start(t.Context()) //nolint:errcheck // it is always nil
+	return map[string]*gather.Gatherer{"mirror": p.gatherer, "direct": {Reader: p.manager.GetAPIReader()}}
+}
+
+func expectFacts(t *testing.T, ns *sandbox.Namespace, name string, g *gather.Gatherer, want facts) {
+	t.Helper()
+	record := &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Policy: "p", Kind: v1alpha1.KindDeployment, Name: "api"}}
+	record.Namespace = ns.Name
+	ns.Eventually("the "+name+" snapshot is right", func() error {
+		if diff := cmp.Diff(want, factsOf(g.Snapshot(t.Context(), record, time.Time{}))); diff != "" {
+			return fmt.Errorf("(-want +got):\n%s", diff)
+		}
+		return nil
+	})
+}
+
+func deployAPI(t *testing.T) *sandbox.Namespace {
+	t.Helper()
+	ns := sandbox.Shared(t).Namespace(t)
+	node, containers := ns.AddNode("4", "4Gi"), []sandbox.Container{{CPU: "100m", Memory: "1Mi"}}
+	ns.Deploy(sandbox.Deployment{Name: "api", Replicas: 2, Node: node, Containers: containers})
+	ns.Deploy(sandbox.Deployment{Name: "api-worker", Node: node, Containers: containers})
+	ns.Apply(surroundings)
+	return ns
+}
+
+func TestTheAgentAndThePluginGatherTheSameFacts(t *testing.T) {
+	t.Parallel()
+	ns := deployAPI(t)
+	for name, g := range gatherers(t, ns.Sandbox.Identity) {
+		expectFacts(t, ns, name, g, facts{
+			Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: gate.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{},
+		})
+	}
+}
+
+func TestWhatCannotBeReadIsUnknownAndTheAgentStillFindsThePods(t *testing.T) {
+	t.Parallel()
+	ns := deployAPI(t)
+	user, err := ns.Sandbox.User(ns.Name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ns.Apply(`
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: $NAMESPACE},
+ rules: [{apiGroups: ["", apps, attune.io], resources: [pods, replicasets, attunepolicies, attunedefaults], verbs: [get, list, watch]},
+   {apiGroups: [""], resources: [resourcequotas], verbs: [list]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: $NAMESPACE},
+ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: $NAMESPACE},
+ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NAMESPACE}]}`)
+	expectFacts(t, ns, "mirror", gatherers(t, user)["mirror"], facts{Pods: 2, Unknown: []string{
+		"cannot list AttuneNamespaceDefaults: forbidden",
+		"cannot read Deployment api: forbidden",
+		"cannot read Namespace " + ns.Name + ": forbidden",
+		"cannot list ResourceQuotas: forbidden",
+		"cannot list HorizontalPodAutoscalers: forbidden",
+		"cannot list VerticalPodAutoscalers: forbidden",
+		"cannot read Node " + ns.Pods("api")[0].Spec.NodeName + ": forbidden",
+	}})
+}
+
+func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
+	t.Parallel()
+	ns, long := sandbox.Shared(t).Namespace(t), strings.Repeat("n", 58)
+	names := []string{"api", "api-db", "api-456789bcdf", "apis", "web", long + "-a", long + "-b", long[:44], long[:44] + "-456789bcdf"}
+	for _, name := range names {
+		for kind, more := range map[string]string{"Deployment": "replicas: 0,", "DaemonSet": ""} {
+			ns.Apply(fmt.Sprintf(`{apiVersion: apps/v1, kind: %s, metadata: {name: %s}, spec: {%s selector: {matchLabels: {a: b}},
+  template: {metadata: {labels: {a: b}}, spec: {nodeSelector: {none: x}, containers: [{name: c, image: i}]}}}}`, kind, name, more))
+		}
+	}
+	both := gatherers(t, ns.Sandbox.Identity)
+	all, collisions := both["direct"].Neighbours(t.Context(), ns.Name, ""), 0
+	deployments, err := both["direct"].Workloads(t.Context(), ns.Name, v1alpha1.KindDeployment, labels.Everything())
+	if err != nil {
+		t.Fatal(err)
+	}
+	describe := func(n workload.PodNames) string { return fmt.Sprint(n.Exclude, n.Rivals) }
+	for _, w := range deployments {
+		want := w.PodNames(all)
+		collisions += len(want.Exclude) + len(want.Rivals)
+		ns.Eventually("the neighbours of "+w.Name+" are found", func() error {
+			if got := w.PodNames(both["mirror"].Neighbours(t.Context(), ns.Name, w.Name)); describe(got) != describe(want) {
+				return fmt.Errorf("got %s, want %s", describe(got), describe(want))
+			}
+			return nil
+		})
+	}
+	if few := both["mirror"].Neighbours(t.Context(), ns.Name, "web"); collisions < 3 || len(few) != 2 {
+		t.Errorf("got %d collisions and %d neighbours of web, want at least 3, and 2", collisions, len(few))
+	}
+}
