@@ -88,7 +88,8 @@ func (p *pass) podCounts() v1alpha1.PodCounts {
 	for pod := range p.livePods() {
 		counts.Total++
 		answer, _ := pod.Answer()
-		if pod.lacking && pod.action.Resize == nil {
+		// A retry may fail too, and must not cost two status writes.
+		if pod.lacking && (pod.action.Resize == nil || p.failing(pod)) {
 			counts.Pending++
 		}
 		if pod.boosted() {
