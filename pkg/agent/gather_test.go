@@ -7,8 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
@@ -17,7 +19,10 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{Pods: true}) }
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	sandbox.Main(m, sandbox.Options{Pods: true})
+}
 
 const surroundings = `
 {apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: p}, spec: {targetRef: {kind: Deployment, name: api}}}
@@ -69,7 +74,7 @@ func gatherers(t *testing.T, identity sandbox.Identity) map[string]*gather.Gathe
 	if err != nil {
 		t.Fatal(err)
 	}
-	go p.mirror.Start(t.Context()) //nolint:errcheck // it is always nil
+	go func() { _ = p.mirror.Start(t.Context()) }()
 	return map[string]*gather.Gatherer{"mirror": p.gatherer, "direct": {Reader: p.manager.GetAPIReader()}}
 }
 

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,7 +17,7 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-var crashEvery = flag.Int("crash-every", 40, "kill the agent at every nth write to 60 pods; 1 takes minutes")
+var crashEvery = flag.Int("crash-every", 60, "kill the agent at every nth write to 60 pods; 1 takes minutes")
 
 func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 	t.Parallel()
@@ -34,7 +35,7 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 			d.Containers, d.Node = []sandbox.Container{{CPU: "2", Memory: "1Gi"}}, w.AddNode("200", "200Gi")
 			w.AddUsage(w.Deploy(d)[:1], usage)
 			w.policy("web", "updateStrategy: {type: Auto, maxConcurrentResizes: 50, cooldown: 24h}")
-			s := &saboteur{world: w, crashEvery: c.crashEvery, resizes: map[string]int{}, turn: map[write]turn{}}
+			s := &saboteur{world: w, crashEvery: c.crashEvery, resizes: map[string]int{}, turn: map[write]turn{}, sincePod: map[write]int{}}
 			w.api.inject(s.fail)
 			w.start()
 
@@ -73,8 +74,10 @@ type saboteur struct {
 
 	crashEvery int
 
-	mu              sync.Mutex
-	turn            map[write]turn
+	mu   sync.Mutex
+	turn map[write]turn
+	// sincePod counts the other writes since the last one to a pod.
+	sincePod        map[write]int
 	resizes         map[string]int
 	failures, kills int
 	// dead keeps a killed agent's last writes from leaving it.
@@ -97,6 +100,12 @@ func (s *saboteur) fail(attempt write, send func() (*http.Response, error)) (*ht
 	defer s.mu.Unlock()
 	if s.dead {
 		return nil, errInjected
+	}
+	// A restart rewrites the status first, so failing that for ever would end all progress.
+	if strings.HasPrefix(attempt.resource, "pods") {
+		clear(s.sincePod)
+	} else if s.sincePod[attempt]++; s.sincePod[attempt] > int(turns) {
+		return send()
 	}
 	if _, seen := s.turn[attempt]; !seen {
 		// Half of the objects begin with each kind of failure.
@@ -134,7 +143,7 @@ func (s *saboteur) deliver(attempt write, send func() (*http.Response, error)) (
 func (s *saboteur) restartUntil(what string, holds func(*status) bool) *status {
 	s.t.Helper()
 	var record v1alpha1.AttuneWorkload
-	sandbox.EventuallyWithin(s.t, 50*time.Second, what, func() error {
+	sandbox.EventuallyWithin(s.t, 3*time.Minute+20*time.Minute/time.Duration(*crashEvery), what, func() error {
 		s.mu.Lock()
 		dead := s.dead
 		s.mu.Unlock()

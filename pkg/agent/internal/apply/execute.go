@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -154,18 +153,20 @@ func (p *pass) failed(step telemetry.ErrorType, err error) {
 // overtaken is true of a write that another writer's came before.
 func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
+func onlyOvertaken(err error) bool {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // it walks the tree itself
+		return !slices.ContainsFunc(joined.Unwrap(), func(cause error) bool { return !onlyOvertaken(cause) })
+	}
+	return overtaken(err)
+}
+
 // outcome retries any failure with backoff, but logs only real ones.
 func outcome(err error) (reconcile.Result, error) {
 	if err == nil {
 		return reconcile.Result{}, nil
 	}
-	var joined interface{ Unwrap() []error }
-	causes := []error{err}
-	if errors.As(err, &joined) {
-		causes = joined.Unwrap()
-	}
-	if utilerrors.FilterOut(utilerrors.NewAggregate(causes), overtaken) == nil {
-		return reconcile.Result{Requeue: true}, nil //nolint:staticcheck // the rate limiter's backoff is what is wanted
+	if onlyOvertaken(err) || errors.Is(err, context.Canceled) {
+		return reconcile.Result{Requeue: true}, nil
 	}
 	return reconcile.Result{}, err
 }
