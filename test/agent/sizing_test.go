@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/workload"
@@ -24,9 +25,21 @@ const (
 // observe waits until the pods are under observation, and lets the period pass.
 func (w *world) observe(record string, pods int32) {
 	w.t.Helper()
-	w.awaitRecord(record, "the pods are observed", func(s *status) bool { return s.Pods.Observing == pods })
+	w.awaitRecord(record, "the pods are observed", func(s *status) bool { return s.Pods.Observing == pods && w.observing() >= pods })
 	w.advance(5 * time.Minute)
 	w.awaitRecord(record, "the change has passed", func(s *status) bool { return s.State.Open == nil && s.Pods.Observing+s.Pods.Evaluating == 0 })
+}
+
+// observing counts the pods that say they are observed. The record says so first.
+func (w *world) observing() (count int32) {
+	var pods corev1.PodList
+	w.must(w.Sandbox.Client.List(w.t.Context(), &pods, client.InNamespace(w.Name)))
+	for i := range pods.Items {
+		if trial := workload.NewPod(&pods.Items[i]).Trial; trial != nil && trial.Phase == workload.PhaseObserving {
+			count++
+		}
+	}
+	return count
 }
 
 func TestAutoStepsToTheTargetOneCooldownApart(t *testing.T) {
