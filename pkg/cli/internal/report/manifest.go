@@ -26,17 +26,22 @@ func (t Template) Manifest(diff explain.WorkloadDiff) (*unstructured.Unstructure
 	specPath := append(slices.Clone(kind.TemplatePath), "spec")
 	spec := map[string]any{}
 	for _, container := range diff.Containers {
-		list := "containers"
+		list, all := "containers", t.Template.Spec.Containers
 		if container.Sidecar {
-			list = "initContainers"
+			list, all = "initContainers", t.Template.Spec.InitContainers
 		}
 		if spec[list] == nil {
 			spec[list] = t.unmergeable(append(slices.Clone(specPath), list))
 		}
-		written := workload.Container(&t.Template.Spec, container.Name).Resources
 		entries, _ := spec[list].([]any)
-		entries, err := withSizes(entries, container.Name, written, container.SizeDiff)
-		if err != nil {
+		// Kustomize moves the containers that a patch names to the front, so those
+		// before this one are named too. Init containers start in their order.
+		i := slices.IndexFunc(all, func(c corev1.Container) bool { return c.Name == container.Name })
+		for len(entries) <= i {
+			entries = append(entries, map[string]any{"name": all[len(entries)].Name})
+		}
+		entry, _ := entries[i].(map[string]any)
+		if err := setSizes(entry, all[i].Resources, container.SizeDiff); err != nil {
 			return nil, err
 		}
 		spec[list] = entries
@@ -63,16 +68,6 @@ func (t Template) unmergeable(path []string) []any {
 		return entries
 	}
 	return nil
-}
-
-func withSizes(entries []any, name string, written corev1.ResourceRequirements, diff explain.SizeDiff) ([]any, error) {
-	for _, entry := range entries {
-		if container, ok := entry.(map[string]any); ok && container["name"] == name {
-			return entries, setSizes(container, written, diff)
-		}
-	}
-	container := map[string]any{"name": name}
-	return append(entries, container), setSizes(container, written, diff)
 }
 
 // setSizes keeps the spelling of each value that does not change.

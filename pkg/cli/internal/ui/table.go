@@ -75,7 +75,8 @@ func (p *Printer) Table(t *Table) {
 	laidOut, err := layOut(cells, alignment)
 	p.out.err = cmp.Or(p.out.err, err)
 	for line := range strings.Lines(laidOut) {
-		p.write(strings.TrimSuffix(line, "\n"))
+		// The library resets the colour after a cell's padding, which would keep the trailing spaces.
+		p.write(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "  \x1b[0m"))
 	}
 }
 

@@ -1,0 +1,52 @@
+package plugin_test
+
+import (
+	"testing"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sandbox.Deployment{Replicas: 2}, "type: Auto")
+	s.awaitCPU("1", 2)
+	s.run(0, "explain deploy/web --change 1", "Reproduced", "cpu 2 → 1")
+
+	s.run(0, "undo deploy/web --dry-run=server", "cpu 1 → 2")
+	var policy v1alpha1.AttunePolicy
+	if s.Get("web", &policy); len(policy.Annotations) > 0 {
+		t.Errorf("a dry run wrote %v", policy.Annotations)
+	}
+
+	s.run(0, "undo deploy/web")
+	s.awaitCPU("2", 2)
+	s.await("the undo is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.History) > 1 })
+	s.run(0, "history", "cpu 2 → 1", "cpu 1 → 2 undo")
+	s.run(0, "explain web", "UndoHeld", "kubectl attune resume")
+
+	s.run(0, "resume deploy/web", "no longer held")
+	s.await("the hold is over", func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.State.Undo == "" })
+	s.run(0, "pause web")
+	s.run(0, "explain web", "policy is paused")
+}
+
+func TestPromoteOpensACanaryToEveryPod(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sandbox.Deployment{Replicas: 3}, "type: Canary, canary: {percentage: 10, observationPeriod: 1h}")
+	s.awaitCPU("1", 1)
+	s.run(0, "explain web", "The canary of change 1")
+	s.run(0, "promote web", "is promoted")
+	s.awaitCPU("1", 3)
+	s.run(2, "promote web", "no canary is waiting")
+}
+
+func TestInitWritesPoliciesThatTheAPIServerTakes(t *testing.T) {
+	t.Parallel()
+	s := shop{sandbox.Shared(t).Namespace(t), t}
+	for _, mode := range []string{"observe", "recommend", "oneshot", "canary", "auto"} {
+		s.run(0, "init sts -l tier=db --name "+mode+" --type "+mode+" --profile java --apply --dry-run=server")
+	}
+	s.run(0, "init deploy/web --apply", "Created policy web")
+	s.run(2, "init deploy/web --apply", "already has")
+}
