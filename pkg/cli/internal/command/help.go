@@ -1,7 +1,9 @@
 package command
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -70,6 +72,9 @@ func commandsOf(root *cobra.Command, g *cobra.Group) []*cobra.Command {
 			commands = append(commands, cmd)
 		}
 	}
+	slices.SortStableFunc(commands, func(a, b *cobra.Command) int {
+		return cmp.Compare(cmp.Or(a.Annotations[annotationPlace], "last"), cmp.Or(b.Annotations[annotationPlace], "last"))
+	})
 	return commands
 }
 

@@ -5,6 +5,7 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -19,6 +20,9 @@ type group struct {
 	title    string
 	commands []*cobra.Command
 }
+
+// annotationPlace keeps a command's place in its group, which cobra would sort by name.
+const annotationPlace = "place"
 
 func groups(s *session.Session) []group {
 	return []group{
@@ -71,8 +75,8 @@ func newRoot(s *session.Session) *cobra.Command {
 	completeFlag(root, "context", completeContexts(s))
 	for _, g := range groups(s) {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
-		for _, cmd := range g.commands {
-			cmd.GroupID = g.title
+		for i, cmd := range g.commands {
+			cmd.GroupID, cmd.Annotations = g.title, map[string]string{annotationPlace: fmt.Sprintf("%02d", i)}
 			root.AddCommand(cmd)
 		}
 	}
