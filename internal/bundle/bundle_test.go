@@ -152,12 +152,17 @@ func TestRecordingLeavesTheCallersObjectWhole(t *testing.T) {
 	}
 }
 
-func TestRecordsSurviveWhateverTheirContainersAreCalled(t *testing.T) {
-	reader := open(t, record(t, `
+func TestSizesKeepTheirUnitsWhateverTheirContainersAreCalled(t *testing.T) {
+	recorder := NewRecorder(open(t, record(t, `
 apiVersion: attune.io/v1alpha1
 kind: AttuneWorkload
 metadata: {namespace: shop, name: web}
-status: {state: {template: {env: {cpuRequest: 1m}, headers: {cpuRequest: 2m}}}}`))
+status: {state: {template: {env: {cpuRequest: 1m}, headers: {cpuRequest: 2m}}}}`)))
+	// This time it is recorded as a typed object.
+	if err := recorder.List(t.Context(), &v1alpha1.AttuneWorkloadList{}); err != nil {
+		t.Fatal(err)
+	}
+	reader := open(t, finish(t, recorder))
 	var got v1alpha1.AttuneWorkload
 	if err := reader.Get(t.Context(), client.ObjectKey{Namespace: "shop", Name: "web"}, &got); err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -91,7 +92,7 @@ func (r *Recorder) keep(request Request, items []runtime.Object) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, item := range items {
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(item.DeepCopyObject())
+		content, err := treeOf(item)
 		if err != nil {
 			return fmt.Errorf("cannot store a %s: %w", request.Kind, err)
 		}
@@ -107,6 +108,16 @@ func (r *Recorder) keep(request Request, items []runtime.Object) error {
 	}
 	r.bundle.Reads = append(r.bundle.Reads, request)
 	return nil
+}
+
+// treeOf goes through JSON, because apimachinery's converter would skip the
+// marshalers of integer types and so turn millicores into cores.
+func treeOf(item runtime.Object) (content tree, err error) {
+	data, err := json.Marshal(item)
+	if err == nil {
+		err = utiljson.Unmarshal(data, &content)
+	}
+	return content, err
 }
 
 func getRequest(key client.ObjectKey, into client.Object) (Request, error) {

@@ -13,9 +13,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -26,7 +28,10 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Everything()) }
+func TestMain(m *testing.M) {
+	log.SetLogger(logr.Discard())
+	sandbox.Main(m, sandbox.Everything())
+}
 
 // fault is one row of a table: a way to break Attune, and what doctor must say.
 type fault struct {
