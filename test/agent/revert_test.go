@@ -1,14 +1,19 @@
 package agent_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/kubelet"
 )
 
@@ -65,28 +70,60 @@ func TestARevertNeedsNeitherAStatusWriteNorValidSettings(t *testing.T) {
 }
 
 // BenchmarkOOMKillToRevert times from just before the kubelet reports the kill
-// until the API server has accepted the pod's earlier size. Use -benchtime=20x.
+// until the API server has accepted the pod's earlier size. Use -benchtime=5x.
 func BenchmarkOOMKillToRevert(b *testing.B) {
-	var took []time.Duration
-	for b.Loop() {
-		w := newWorld(b)
-		pod := lowerMemory(w)[0]
-		reverted := make(chan time.Time, 8)
-		w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
-			response, err := send()
-			if attempt.resource == "pods/resize" && attempt.name == pod.Name && err == nil && response.StatusCode == http.StatusOK {
-				reverted <- time.Now()
+	for name, prepare := range map[string]func(*world){"prometheus down": func(*world) {}, "cold start": beginColdStart} {
+		b.Run(name, func(b *testing.B) {
+			var took []time.Duration
+			for b.Loop() {
+				w := newWorld(b)
+				pod := lowerMemory(w)[0]
+				prepare(w)
+				took = append(took, timeRevert(w, pod))
+				w.stop()
 			}
-			return response, err
+			slices.Sort(took)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(float64(took[len(took)/2].Milliseconds()), "median-ms")
+			b.ReportMetric(float64(took[len(took)-1].Milliseconds()), "max-ms")
 		})
-		began := time.Now()
-		w.Control(pod).Kill("app", kubelet.OOMKilled)
-		w.awaitSize("web", "240m", "1Gi")
-		took = append(took, (<-reverted).Sub(began))
-		w.stop()
 	}
-	slices.Sort(took)
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(float64(took[len(took)/2].Milliseconds()), "median-ms")
-	b.ReportMetric(float64(took[len(took)-1].Milliseconds()), "max-ms")
+}
+
+// beginColdStart returns once the agent has begun to write 200 new records.
+func beginColdStart(w *world) {
+	const workloads = 200
+	for i := range workloads {
+		template := sandbox.Deployment{Name: fmt.Sprint("idle", i), Containers: web(0).Containers}.Template()
+		w.Create(&appsv1.StatefulSet{
+			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("idle", i), Labels: map[string]string{"idle": "true"}},
+			Spec:       appsv1.StatefulSetSpec{Replicas: new(int32(0)), Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
+		})
+	}
+	before, begun := w.statusWrites(), make(chan struct{})
+	signal := sync.OnceFunc(func() { close(begun) })
+	w.api.inject(func(_ write, send func() (*http.Response, error)) (*http.Response, error) {
+		if w.statusWrites() > before+10 {
+			signal()
+		}
+		return send()
+	})
+	w.prometheus.mend()
+	w.policyFor("idle", `{kind: StatefulSet, selector: {matchLabels: {idle: "true"}}}`)
+	<-begun
+}
+
+func timeRevert(w *world, pod *corev1.Pod) time.Duration {
+	reverted := make(chan time.Time, 8)
+	w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
+		response, err := send()
+		if attempt.resource == "pods/resize" && attempt.name == pod.Name && err == nil && response.StatusCode == http.StatusOK {
+			reverted <- time.Now()
+		}
+		return response, err
+	})
+	began := time.Now()
+	w.Control(pod).Kill("app", kubelet.OOMKilled)
+	w.awaitSize("web", "240m", "1Gi")
+	return (<-reverted).Sub(began)
 }
