@@ -62,7 +62,7 @@ func Clock(t, now time.Time) string {
 // 2, 650Mi, 1G); a measured number of bytes gets one decimal (499.7Mi).
 func Size(r size.Resource, amount int64) string {
 	if amount < 0 {
-		return "-" + Size(r, -amount)
+		return "-" + Size(r, -max(amount, -size.Max))
 	}
 	if r == size.CPU || amount%size.Mi == 0 || amount%1_000_000 == 0 || amount < 1024 {
 		return size.Format(r, amount)
@@ -74,7 +74,7 @@ func Size(r size.Resource, amount int64) string {
 func Rough(r size.Resource, amount int64) string {
 	switch {
 	case amount < 0:
-		return "-" + Rough(r, -amount)
+		return "-" + Rough(r, -max(amount, -size.Max))
 	case r == size.CPU && amount >= size.Core:
 		return decimal(amount, size.Core, 2)
 	case r == size.CPU || amount < 1024:

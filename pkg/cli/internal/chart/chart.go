@@ -2,6 +2,7 @@
 package chart
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -52,13 +53,13 @@ type Label struct {
 
 type glyphs struct {
 	// bars holds a cell filled by eighths, from none to all.
-	bars                                   []rune
-	level, trace, side, corner, axis, mark rune
+	bars                                       []rune
+	level, trace, side, corner, axis, mark, up rune
 }
 
 var (
-	blocks = glyphs{[]rune(" ▁▂▃▄▅▆▇█"), '╌', '─', '│', '└', '─', '▲'}
-	ascii  = glyphs{[]rune(" __..::##"), '-', '=', '|', '+', '-', '^'}
+	blocks = glyphs{[]rune(" ▁▂▃▄▅▆▇█"), '╌', '─', '│', '└', '─', '▲', '↖'}
+	ascii  = glyphs{[]rune(" __..::##"), '-', '=', '|', '+', '-', '^', '^'}
 )
 
 // Mark returns the character with which Marks are drawn, for a legend.
@@ -100,9 +101,9 @@ func (c *Chart) Draw(p *ui.Printer) {
 	if beyond := d.scale(); len(beyond) > 0 {
 		p.Indented(scaleWidth).Wrap(append(ui.Text{ui.Dim.Of("off the scale:")}, beyond...)...)
 	}
-	bars, traces := d.columns(c.Values), make([][]int64, len(c.Traces))
+	bars, traces := d.columns(c.Values, slices.Max[[]int64]), make([][]int64, len(c.Traces))
 	for i, trace := range c.Traces {
-		traces[i] = d.columns(trace.Values)
+		traces[i] = d.columns(trace.Values, func(values []int64) int64 { return values[len(values)-1] })
 	}
 	for row := c.Height - 1; row >= 0; row-- {
 		line := ui.Text{ui.Dim.F("%*s%c", scaleWidth, d.scaleLabel(row), d.side)}
@@ -147,11 +148,11 @@ func (d *drawing) scale() (beyond ui.Text) {
 	return beyond
 }
 
-func (d *drawing) columns(values []int64) []int64 {
+func (d *drawing) columns(values []int64, choose func([]int64) int64) []int64 {
 	columns := slices.Repeat([]int64{Gap}, d.width)
 	for x := 0; x < d.width && len(values) > 0; x++ {
 		from := x * len(values) / d.width
-		columns[x] = slices.Max(values[from:max(from+1, (x+1)*len(values)/d.width)])
+		columns[x] = choose(values[from:max(from+1, (x+1)*len(values)/d.width)])
 	}
 	return columns
 }
@@ -172,15 +173,20 @@ func (d *drawing) crosses(row int, value int64) bool {
 func (d *drawing) cell(row, x int, bar int64, traces [][]int64) ui.Span {
 	filled := min(max(d.height(bar)-row*eighths, 0), eighths)
 	if filled == 0 || filled < eighths/4 && row > 0 {
+		var lines ui.Text
 		for i, trace := range traces {
 			if d.crosses(row, trace[x]) {
-				return d.Traces[i].Style.Of(string(d.trace))
+				lines = append(lines, d.Traces[i].Style.Of(string(d.trace)))
 			}
 		}
 		for _, level := range d.Levels {
 			if d.crosses(row, level.Value) {
-				return level.Style.Of(string(d.level))
+				lines = append(lines, level.Style.Of(string(d.level)))
 			}
+		}
+		// Lines in one row take turns, so that none hides another.
+		if len(lines) > 0 {
+			return lines[x%len(lines)]
 		}
 	}
 	return ui.Accent.Of(string(d.bars[filled]))
@@ -194,15 +200,22 @@ func (d *drawing) scaleLabel(row int) string {
 }
 
 // names gives each line's name a row of its own, as near to the line as is free.
+// A name that had to move down points back up.
 func (d *drawing) names(row int) ui.Text {
 	lines := slices.DeleteFunc(d.lines(), func(line Level) bool { return line.Value > d.top })
-	slices.SortStableFunc(lines, func(a, b Level) int { return int(min(max(b.Value-a.Value, -1), 1)) })
+	slices.SortStableFunc(lines, func(a, b Level) int { return cmp.Compare(b.Value, a.Value) })
 	free := d.Height - 1
 	for i, line := range lines {
-		at := max(min((d.height(line.Value)-1)/eighths, free), len(lines)-1-i)
-		if free = at - 1; at == row {
-			return ui.Text{line.Style.F(" %s %s", line.Name, d.Format(line.Value))}
+		own := (d.height(line.Value) - 1) / eighths
+		at := max(min(own, free), len(lines)-1-i)
+		if free = at - 1; at != row {
+			continue
 		}
+		pointer := ' '
+		if at < own {
+			pointer = d.up
+		}
+		return ui.Text{line.Style.F("%c%s %s", pointer, line.Name, d.Format(line.Value))}
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ func TestAChartShowsBarsLinesGapsAndMarks(t *testing.T) {
 	const want = `
         off the scale:  limit 9000
      400│────────
-        │╌╌╌╌╌╌╌╌────── request 260
-        │    ▄▄  ██     target 240
+        │╌╌╌╌╌╌╌╌─╌─╌─╌ request 260
+        │    ▄▄  ██    ↖target 240
         │▁▁████  ██████
        0└────────▲─────
          Mon     Fri

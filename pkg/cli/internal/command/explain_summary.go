@@ -66,9 +66,7 @@ func (v *explainView) printPolicyState(p *ui.Printer) {
 	for _, problem := range policy.Problems {
 		body.Item(ui.MarkBad, ui.Plain.Of(problem))
 	}
-	for _, failure := range policy.WorkloadErrors {
-		body.Item(ui.MarkWarn, ui.Plain.F("%s: %s", failure.Workload, text.Sentence(failure.Error)))
-	}
+	v.printPolicyNotes(body)
 }
 
 func (v *explainView) activityCounts() ui.Text {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -24,7 +26,9 @@ func (v *explainView) printOutlook(p *ui.Printer, w *explain.Workload) {
 		}
 		p.Gap()
 		for _, verdict := range w.Outlook.Verdicts {
-			if verdict.Reason != v1alpha1.ReasonModeDoesNotResize || v.wide {
+			inHeadline := verdict.Reason == v1alpha1.ReasonModeDoesNotResize ||
+				verdict.Reason == v1alpha1.ReasonObserving && w.Activity == v1alpha1.ActivityObserving
+			if !inHeadline || v.wide {
 				v.printVerdict(p.Indented(2), verdict)
 			}
 		}
@@ -34,10 +38,32 @@ func (v *explainView) printOutlook(p *ui.Printer, w *explain.Workload) {
 	if w.EditAt != "" {
 		body.Item(ui.MarkSkip, ui.Plain.F("%s owns this %s, and is the place to edit its size.", w.EditAt, w.Kind))
 	}
-	if v.Policy != nil && v.Policy.Outdated && v.WhatIf == nil {
-		body.Item(ui.MarkWarn, ui.Plain.Of("The agent has not seen the policy's latest edit, so the sizes below are from before it."))
-	}
+	v.printPolicyNotes(body)
 	p.Gap()
+}
+
+// printPolicyNotes shows what the agent says of the policy, and no verdict does.
+func (v *explainView) printPolicyNotes(p *ui.Printer) {
+	if v.Policy == nil || v.WhatIf != nil {
+		return
+	}
+	for _, failure := range v.Policy.WorkloadErrors {
+		p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", failure.Workload, text.Sentence(failure.Error)))
+	}
+	for _, condition := range v.Policy.Conditions {
+		holds := condition.Status == metav1.ConditionTrue
+		switch condition.Type {
+		case v1alpha1.ConditionDegraded:
+			if holds {
+				p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", condition.Reason, text.Sentence(condition.Message)))
+			}
+		case v1alpha1.ConditionGitOpsPullRequest, v1alpha1.ConditionTemplatePersistence:
+			p.Item(ui.MarkSkip, ui.Plain.F("%s (%s): %s", condition.Type, condition.Reason, text.Sentence(condition.Message)))
+		}
+	}
+	if v.Policy.Outdated && v.Policy.Reason != "" {
+		p.Item(ui.MarkWarn, ui.Plain.Of("The agent has not seen the policy's latest edit, so the sizes are from before it."))
+	}
 }
 
 func (v *explainView) printAgent(p *ui.Printer) {
@@ -63,12 +89,12 @@ func (v *explainView) headline(w *explain.Workload) (word, sentence string) {
 		return word, reverting(w)
 	case v1alpha1.ActivityResizing:
 		if outlook.Due > 0 {
-			return word, fmt.Sprintf("%s of %d can be resized now.", text.Plural(outlook.Due, "pod"), outlook.Pods.Total)
+			return word, ofPods(outlook.Due, outlook) + " can be resized now."
 		}
-		return word, fmt.Sprintf("The kubelet has yet to answer for %s of %d.", text.Plural(outlook.Pods.Applying, "pod"), outlook.Pods.Total)
+		return word, "The kubelet has yet to answer for " + ofPods(outlook.Pods.Applying, outlook) + "."
 	case v1alpha1.ActivityObserving:
-		return word, fmt.Sprintf("The new size is on trial on %s of %d%s.",
-			text.Plural(outlook.Pods.Observing+outlook.Pods.Evaluating, "pod"), outlook.Pods.Total, v.until(outlook, v1alpha1.ReasonObserving))
+		return word, fmt.Sprintf("The new size is on trial on %s%s.",
+			ofPods(outlook.Pods.Observing+outlook.Pods.Evaluating, outlook), v.until(outlook, v1alpha1.ReasonObserving))
 	case v1alpha1.ActivityCollecting:
 		return word, v.collecting(w)
 	case v1alpha1.ActivityRecommending:
@@ -90,6 +116,10 @@ func (v *explainView) headline(w *explain.Workload) (word, sentence string) {
 		return word, "The pods have the size that the policy calls for."
 	}
 	return word, "The agent has not looked at this workload yet."
+}
+
+func ofPods[N text.Integer](n N, outlook *explain.Outlook) string {
+	return text.Count(n) + " of " + text.Plural(outlook.Pods.Total, "pod")
 }
 
 func reverting(w *explain.Workload) string {

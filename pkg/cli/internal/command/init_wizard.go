@@ -104,6 +104,7 @@ func (w *wizard) prompt(ctx context.Context, label string, accept func(string) e
 		go func() { answered <- w.answers.Scan() }()
 		select {
 		case <-ctx.Done():
+			w.p.Line()
 			return ctx.Err()
 		case ok := <-answered:
 			if !ok || !w.p.Interactive {

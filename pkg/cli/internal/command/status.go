@@ -164,7 +164,7 @@ func statusDetails(w *explain.WorkloadStatus, now time.Time) []ui.Text {
 		pods int32
 		are  string
 	}{
-		{w.Pods.Applying, "resizing"}, {w.Pods.Observing + w.Pods.Evaluating, "observed"},
+		{w.Pods.Applying, "resizing"}, {w.Pods.Observing + w.Pods.Evaluating, "on trial"},
 		{w.Pods.Deferred, "deferred"}, {w.Pods.Infeasible, "infeasible"}, {w.Pods.Boosted, "boosted"},
 	} {
 		if count.pods > 0 {
@@ -178,9 +178,12 @@ func statusDetails(w *explain.WorkloadStatus, now time.Time) []ui.Text {
 		}
 		seen[verdict.Reason] = true
 		detail := ui.Text{effectStyle(verdict.Effect).Of(string(verdict.Reason))}
-		if verdict.Reason == v1alpha1.ReasonInsufficientData {
+		switch {
+		case verdict.Reason == v1alpha1.ReasonInsufficientData && w.Progress.Required > 0:
 			detail = ui.Text{ui.Plain.Of(progress(w.Progress))}
-		} else if verdict.Until != nil {
+		case verdict.Reason == v1alpha1.ReasonObserving && verdict.Until != nil:
+			detail = ui.Text{ui.Plain.Of("judged at " + text.Clock(verdict.Until.Time, now))}
+		case verdict.Until != nil:
 			detail = append(detail, ui.Plain.Of(" until "+text.Clock(verdict.Until.Time, now)))
 		}
 		details = append(details, detail)

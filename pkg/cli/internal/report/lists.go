@@ -79,8 +79,12 @@ func add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {
 	total.MonthlyIncreaseMicros += s.MonthlyIncreaseMicros
 }
 
-// Net is the monthly saving less the monthly increase.
-func Net(s v1alpha1.WorkloadSavings) int64 { return s.MonthlySavingsMicros - s.MonthlyIncreaseMicros }
+// Net is the monthly saving less the monthly increase. Each is rounded to a cent
+// first, so that the three agree where they are printed together.
+func Net(s v1alpha1.WorkloadSavings) int64 {
+	const cent = 10_000
+	return ((s.MonthlySavingsMicros+cent/2)/cent - (s.MonthlyIncreaseMicros+cent/2)/cent) * cent
+}
 
 // Savings totals the records by namespace and by the name that groupOf gives
 // each, with the largest saving first.
