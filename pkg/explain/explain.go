@@ -36,6 +36,8 @@ type Policy struct {
 	WorkloadErrors []v1alpha1.WorkloadError `json:"workloadErrors,omitempty"`
 	// Conditions holds the agent's conditions on the policy.
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// GitOpsPR is the policy's latest pull request.
+	GitOpsPR *v1alpha1.GitOpsPRStatus `json:"gitopsPR,omitempty"`
 }
 
 // Setting is one value in effect.

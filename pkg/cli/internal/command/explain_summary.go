@@ -43,6 +43,7 @@ func (v *explainView) printSummary(p *ui.Printer) {
 	}
 	p.Gap()
 	v.printReplays(p)
+	v.printPullRequest(p)
 	v.printSkipped(p)
 	if v.WhatIf != nil {
 		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", shortName(v.Workloads[0].Subject)))

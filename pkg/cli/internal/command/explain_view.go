@@ -39,6 +39,7 @@ func (v *explainView) render(p *ui.Printer) {
 	p.Gap()
 	v.printReplay(p, w)
 	v.printLive(p, w)
+	v.printPullRequest(p)
 	v.printSkipped(p)
 	v.printData(p, w)
 	v.printContainers(p, w)

@@ -144,7 +144,7 @@ func (e *Explainer) describe(ctx context.Context, policy *v1alpha1.AttunePolicy)
 	r := e.resolve(ctx, policy)
 	described := &explain.Policy{
 		PolicyStatus: policyStatus(policy), Settings: r.list(), Excluded: r.ExcludedNames(),
-		WorkloadErrors: policy.Status.WorkloadErrors, Conditions: policy.Status.Conditions,
+		WorkloadErrors: policy.Status.WorkloadErrors, Conditions: policy.Status.Conditions, GitOpsPR: policy.Status.GitOpsPR,
 	}
 	if !r.partial {
 		described.Mode = r.Update.Type

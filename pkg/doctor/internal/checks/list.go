@@ -12,6 +12,7 @@ const (
 	groupAgent    = "Agent"
 	groupPolicies = "Policies"
 	groupMetrics  = "Metrics"
+	groupGitOps   = "GitOps"
 	groupResizes  = "Resizes"
 )
 
@@ -56,6 +57,11 @@ var All = []check.Check{
 	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
 	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers", "data-quality"}},
+
+	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed},
+	{Group: groupGitOps, ID: "forge-endpoint", Run: forgeEndpoint, Needs: installed},
+	{Group: groupGitOps, ID: "pull-requests", Run: pullRequests, Needs: installed, YieldsTo: ids{"forge-token", "forge-endpoint"}},
+	{Group: groupGitOps, ID: "template-owner", Run: templateOwner, Needs: installed, Optional: true},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "pods-deferred", Run: podsDeferred.run, Needs: installed},
