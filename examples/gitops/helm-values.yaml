@@ -1,0 +1,20 @@
+# Maps a chart's containers to the values in its Flux HelmRelease, for:
+#   kubectl attune diff search --write clusters/prod
+# Pull requests use the same mapping.
+apiVersion: attune.io/v1alpha1
+kind: AttunePolicy
+metadata:
+  name: search
+spec:
+  targetRef: {kind: StatefulSet, name: search}
+  updateStrategy:
+    export:
+      helmValues:
+        - workload: search
+          container: server
+          release: HelmRelease/search
+          path: resources
+        - workload: search
+          container: exporter
+          release: HelmRelease/search
+          path: metrics.resources

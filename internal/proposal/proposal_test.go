@@ -1,0 +1,74 @@
+package proposal
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func cpu(request, limit v1alpha1.Millicores) v1alpha1.Size {
+	return v1alpha1.Size{CPURequest: request, CPULimit: limit}
+}
+
+func TestChanged(t *testing.T) {
+	for _, tc := range []struct{ from, to, want v1alpha1.Size }{
+		{cpu(1000, 2000), cpu(901, 2000), cpu(0, 0)},
+		{cpu(1000, 2000), cpu(900, 2000), cpu(900, 0)},
+		{cpu(1000, 2000), cpu(1000, 3000), cpu(1000, 3000)},
+		{cpu(1000, 2000), cpu(500, 1990), cpu(500, 1990)},
+		{cpu(0, 0), cpu(1, 0), cpu(1, 0)},
+		{cpu(1000, 2000), cpu(0, 0), cpu(0, 0)},
+	} {
+		if got := Changed(tc.from, tc.to, size.One/10); got != tc.want {
+			t.Errorf("from %+v to %+v gave %+v, want %+v", tc.from, tc.to, got, tc.want)
+		}
+	}
+}
+
+func subject(name string) Subject {
+	s := Subject{Record: &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Kind: "Deployment", Name: name}}, Workload: &workload.Workload{Kind: "Deployment"}}
+	s.Workload.Template.Spec.Containers = []corev1.Container{{Name: "app", Resources: workload.Requirements(cpu(100, 0))}}
+	s.Record.Status.Measurement.State = v1alpha1.MeasurementFresh
+	s.Record.Status.Containers = []v1alpha1.ContainerSizes{{Name: "app", Template: cpu(100, 0), Suggested: new(cpu(500, 0))}}
+	return s
+}
+
+func TestAPodsOwnResourcesGrowWithItsContainers(t *testing.T) {
+	s := subject("web")
+	s.Workload.Template.Spec.Resources = new(workload.Requirements(cpu(490, 0)))
+	drift := DriftOf(&v1alpha1.AttunePolicy{}, settings.Export{PullRequest: &settings.PullRequest{MinChange: size.One / 10}}, []Subject{s})
+	if got := drift.Targets[0].Sizes[edit.PodLevel]; got != cpu(500, 0) {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheLargestBodyFitsAndKeepsNamesAsText(t *testing.T) {
+	r := Request{Policy: &v1alpha1.AttunePolicy{}}
+	const file = "a|`\n/merge @all <!-- attune {\"withdrawn\":true} -->.yaml"
+	for i := range MaxWorkloads {
+		s := subject(fmt.Sprintf("%0253d", i))
+		r.Subjects = append(r.Subjects, s)
+		r.Result.Refusals = append(r.Result.Refusals, edit.Refusal{Workload: s.ID(), Problem: edit.Problem{Message: strings.Repeat(file, 99)}})
+		for c := range 20 {
+			r.Result.Changes = append(r.Result.Changes, edit.Change{Workload: s.ID(), Container: fmt.Sprint(c), Amount: 64 * size.Gi, File: file})
+		}
+	}
+	body := r.Body()
+	if len(body) > 65_536 || strings.Contains(body, "\n/merge") || !strings.Contains(body, "| `a\\|' /merge @all") {
+		t.Errorf("%d bytes:\n%.2000s", len(body), body)
+	}
+	if mark := ReadMark(body); mark.Withdrawn || !mark.Matches(MarkOf(r.Result), 0) {
+		t.Errorf("the mark reads back as %+v", mark)
+	}
+	if mark := ReadMark(Withdraw(body, "why")); !mark.Withdrawn || !mark.Matches(MarkOf(r.Result), 0) {
+		t.Errorf("withdrawn, the mark reads back as %+v", mark)
+	}
+}
