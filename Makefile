@@ -57,3 +57,5 @@ check-generated: ## Fail if make generate changes a file
 $(CONTROLLER_GEN):
 	mkdir -p $(@D)
 	go -C hack/tools build -o $@.$$$$ sigs.k8s.io/controller-tools/cmd/controller-gen && mv $@.$$$$ $@
+
+include hack/release.mk
