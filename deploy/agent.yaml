@@ -73,6 +73,7 @@ rules:
     verbs:
     - create
     - delete
+    - get
     - list
     - update
   - apiGroups:
@@ -124,6 +125,12 @@ rules:
     - secrets
     verbs:
     - get
+  - apiGroups:
+    - ""
+    resources:
+    - services
+    verbs:
+    - list
   - apiGroups:
     - apps
     resources:
@@ -252,6 +259,12 @@ rules:
     - create
     - patch
   - apiGroups:
+    - monitoring.coreos.com
+    resources:
+    - prometheuses
+    verbs:
+    - list
+  - apiGroups:
     - policy
     resources:
     - poddisruptionbudgets
@@ -322,6 +335,12 @@ metadata:
   name: attune-self
   namespace: attune-system
 rules:
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    verbs:
+    - get
   - apiGroups:
     - ""
     resources:

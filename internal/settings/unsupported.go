@@ -17,9 +17,6 @@ var unsupported = []string{
 
 	"metricsSource.prometheus.sigv4",
 
-	"metricsSource.prometheus.bearerTokenSecret",
-	"metricsSource.prometheus.tls",
-
 	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
 
 	"cpu.startupBoost",

@@ -25,6 +25,8 @@ const (
 // The failures of a backend.
 const (
 	CauseConfig       Cause = "Config"
+	CauseCredentials  Cause = "Credentials"
+	CauseNotAllowed   Cause = "NotAllowed"
 	CauseBlocked      Cause = "Blocked"
 	CauseUnreachable  Cause = "Unreachable"
 	CauseTLS          Cause = "TLS"

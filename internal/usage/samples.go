@@ -38,6 +38,8 @@ type Samples struct {
 	Range Range
 	// Query is the source's description.
 	Query v1alpha1.Query
+	// Discovery is empty unless the source was discovered.
+	Discovery v1alpha1.Discovery
 	// Series may be in any order, repeat an id, and reach outside the range.
 	Series []Series
 	// Recent holds each pod's values at the last tick, if the source has them.

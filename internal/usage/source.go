@@ -45,6 +45,22 @@ type SLOProber interface {
 	Evaluate(ctx context.Context, namespace, query string, at time.Time) ([]float64, error)
 }
 
+// Discovered is a Source that nobody named.
+type Discovered interface {
+	// Discovery says which server was chosen, and why.
+	Discovery() v1alpha1.Discovery
+	// Outdated reports whether the choice should be made again.
+	Outdated() bool
+}
+
+// DiscoveryOf is empty for a source that was named.
+func DiscoveryOf(source Source) v1alpha1.Discovery {
+	if found, ok := source.(Discovered); ok {
+		return found.Discovery()
+	}
+	return v1alpha1.Discovery{}
+}
+
 // Inspector is a Source that can say whether it is fit for use.
 type Inspector interface {
 	// Ping runs a trivial query.

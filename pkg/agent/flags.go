@@ -25,6 +25,7 @@ type flags struct {
 	jitter                       time.Duration
 	allowLoopback                bool
 	limits                       wire.Limits
+	sources                      sourceFlags
 }
 
 func defaultFlags() flags {
@@ -37,6 +38,7 @@ func defaultFlags() flags {
 // AddFlags defines the agent's flags. Parse them before Run.
 func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	f := &a.flags
+	f.sources.add(set)
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
 	set.BoolVar(&f.leaderElect, "leader-elect", f.leaderElect, "let only one of several replicas work")
@@ -64,7 +66,7 @@ func (f *flags) check() error {
 	require(f.limits.QPS > 0, "prometheus-qps", "above zero", "10")
 	require(f.limits.Burst > 0, "prometheus-burst", "at least 1", "20")
 	require(f.limits.MaxSeries > 0, "max-prometheus-series", "at least 1", "5000")
-	return errors.Join(errs...)
+	return errors.Join(append(errs, f.sources.rules.Check())...)
 }
 
 // namespaces is a flag that takes commas, spaces and repeats.

@@ -9,7 +9,6 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/source/guard"
-	"attune.io/attune/internal/source/open"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/export"
 	"attune.io/attune/pkg/agent/internal/measure"
@@ -37,7 +36,7 @@ func (p *parts) addPolicyLoop() error {
 func (p *parts) addWorkloadLoops() error {
 	var applying *apply.Loop
 	measuring := measure.New(measure.Options{
-		Source: open.Options{Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Limits: p.flags.limits, Observe: p.metrics.Queried},
+		Source: p.sourceOptions(),
 		Wake:   func(key measure.Key) { applying.Measured(key) },
 		NonFinite: func(key measure.Key, container, resource string) {
 			if record := (&v1alpha1.AttuneWorkload{}); p.mirror.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) == nil {

@@ -285,6 +285,21 @@ spec:
                     description: Cause identifies the problem, if there is one. Fresh
                       usage can have one too.
                     type: string
+                  discovery:
+                    description: Discovery is set when the server was found rather
+                      than named.
+                    properties:
+                      address:
+                        description: Address is the server's URL inside the cluster.
+                        type: string
+                      reason:
+                        description: Reason says what led to it, and which candidates
+                          were passed over.
+                        type: string
+                    required:
+                    - address
+                    - reason
+                    type: object
                   message:
                     description: Message names the problem and its fix.
                     type: string

@@ -11,6 +11,7 @@ rules:
   verbs:
   - create
   - delete
+  - get
   - list
   - update
 - apiGroups:
@@ -52,6 +53,12 @@ rules:
   - secrets
   verbs:
   - get
+- apiGroups:
+  - ""
+  resources:
+  - services
+  verbs:
+  - list
 - apiGroups:
   - apps
   resources:
@@ -141,6 +148,12 @@ rules:
   - create
   - patch
 - apiGroups:
+  - monitoring.coreos.com
+  resources:
+  - prometheuses
+  verbs:
+  - list
+- apiGroups:
   - policy
   resources:
   - poddisruptionbudgets
@@ -155,6 +168,12 @@ metadata:
   name: attune
   namespace: attune-system
 rules:
+- apiGroups:
+  - ""
+  resources:
+  - configmaps
+  verbs:
+  - get
 - apiGroups:
   - ""
   resources:

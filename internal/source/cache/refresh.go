@@ -72,6 +72,7 @@ type readKind struct {
 func (r *refresh) plan() []read {
 	byKind := map[readKind][]int{}
 	for i, w := range r.windows {
+		w.Follow(r.source)
 		kind := readKind{w.spec.Sampling, w.missing(r.now), min(w.timeouts, maxHalvings)}
 		byKind[kind] = append(byKind[kind], i)
 	}

@@ -26,6 +26,8 @@ const (
 // concurrent use.
 type Window struct {
 	spec usage.Spec
+	// server is the discovered address that the samples came from, if any.
+	server string
 	// held is the range that was last read. Its step is 0 until then.
 	held   usage.Range
 	series []packed
@@ -62,12 +64,22 @@ func (w *Window) RecheckAt() time.Time {
 	return w.doubt.recheckAt
 }
 
+// Follow drops what was read from a discovered server, if the source is another.
+// It reports whether it did.
+func (w *Window) Follow(source usage.Source) (dropped bool) {
+	server := usage.DiscoveryOf(source).Address
+	if dropped = w.server != server; dropped {
+		*w = Window{spec: w.spec, server: server}
+	}
+	return dropped
+}
+
 // Samples returns a copy of what the window holds, with no request.
 func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(source, w.unpack()) }
 
 func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
 	samples := usage.Samples{
-		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling),
+		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling), Discovery: usage.DiscoveryOf(source),
 		Series: series, Recent: w.recent, NonFinite: w.nonFinite,
 	}
 	if w.doubt != nil {

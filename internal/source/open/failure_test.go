@@ -135,9 +135,9 @@ func TestOnlyWarningsOfMissingDataMakeEvidencePartial(t *testing.T) {
 	s.settings.Metrics.Prometheus.Headers = map[string]string{"X-Token": "Bearer " + secret}
 	proxy := s.behindProxy()
 	for fields, want := range map[string][]string{
-		`"warnings":["store 10.2.3.4:10901 is down\n\u001b[2J"]`: {`store (address) is down \x1b[2J`},
-		`"warnings":["bad token ` + secret + `"]`:                {"bad token (hidden)"},
-		`"warnings":["` + strings.Repeat("x", 5000) + `"]`:       {strings.Repeat("x", 200)},
+		`"warnings":["store 10.2.3.4:10901 is down\n\u001b[2J"]`: {"a store behind the server did not answer"},
+		`"warnings":["bad token ` + secret + `"]`:                {"the server sent a warning; run the query there to read it"},
+		`"warnings":["` + strings.Repeat("x", 5000) + `"]`:       {"the server sent a warning; run the query there to read it"},
 		`"isPartial":true`: {"the server marked its answer as partial"},
 		`"infos":["might not be a counter"],"isPartial":false`:      nil,
 		`"warnings":["PromQL info: metric might not be a counter"]`: nil,

@@ -91,5 +91,6 @@ func ResultOf(request usage.Request, samples usage.Samples, err error) Result {
 	}
 	r := Result{samples: samples, request: request}
 	r.Measurement, r.Evidence = usage.Assess(samples, request)
+	r.Discovery = samples.Discovery
 	return r
 }

@@ -5,13 +5,17 @@ package open
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
 	"fmt"
 	"net/http"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/credential"
+	"attune.io/attune/internal/source/discover"
 	"attune.io/attune/internal/source/guard"
-	"attune.io/attune/internal/source/prometheus"
+	"attune.io/attune/internal/source/tenancy"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
 )
@@ -22,10 +26,31 @@ type Options struct {
 	// plugin sets AllowLoopback.
 	Guard guard.Guard
 	// Route, if set, may send a Prometheus's requests another way. It is given
-	// the configured address, which may be empty.
+	// the configured address, which may be empty, and each discovered one.
 	Route   func(ctx context.Context, address string) (Route, error)
 	Limits  wire.Limits
+	Rates   *wire.Rates
 	Observe wire.Observer
+	// Now is the clock by which credentials and discoveries age. It may be nil.
+	Now func() time.Time
+
+	// Cluster reads Secrets, ConfigMaps, Services and VPAs. It must not be a
+	// cache. If it is nil, a source that needs one of them fails.
+	Cluster client.Reader
+	// Discovery says where to look for a Prometheus that has no address.
+	Discovery discover.Scope
+	Rules     tenancy.Rules
+	// Agent is empty in the plugin.
+	Agent Identity
+}
+
+// Identity is the agent's own credentials. Rules says where they may go.
+type Identity struct {
+	Namespace string
+	// Token is set along with Rules.ServiceAccountToken.
+	Token *credential.Cached[string]
+	// CAFile holds authorities to trust beside the system's.
+	CAFile string
 }
 
 // Route is another way to a Prometheus, such as the API server's service proxy
@@ -33,62 +58,43 @@ type Options struct {
 type Route struct {
 	Address   string
 	Transport http.RoundTripper
+	// Anonymous is set if the way does not pass an Authorization header on.
+	Anonymous bool
+}
+
+func (o Options) now() time.Time {
+	if o.Now == nil {
+		return time.Now()
+	}
+	return o.Now()
 }
 
 // Key is equal for settings that can share a Source and its samples.
 type Key [sha256.Size]byte
 
-// KeyOf covers all that Source reads, credentials included.
+// KeyOf covers all that Source reads: the address, the credentials, and whose
+// they are.
 func KeyOf(s *settings.Settings) Key {
 	m, p := s.Metrics, s.Metrics.Prometheus
-	// Maps print in key order.
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
-		p.TLS.InsecureSkipVerify, p.Matchers, p.LabelNames, m.CPURecordingMetric, m.MemoryRecordingMetric))
+	// Maps print in key order, and pointers to structs as what they point to.
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %#v %#v %#v %q %q %q %q %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
+		p.TLS.InsecureSkipVerify, p.TLS.CAConfigMap, p.BearerTokenSecret, p.SigV4, p.Matchers, p.LabelNames,
+		m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s)))
 }
 
-// Source returns the backend that the settings name. Close it after use. An
-// error that a user can fix is a *usage.Error.
+// Source returns the backend that the settings name, or a discovered Prometheus
+// if they name none. Close it after use. An error that a user can fix is a
+// *usage.Error.
 func Source(ctx context.Context, s *settings.Settings, options Options) (usage.Source, error) {
+	grant, err := options.Rules.Judge(s)
+	if err != nil {
+		return nil, err
+	}
 	if s.Metrics.Backend != settings.BackendPrometheus {
 		return nil, &usage.Error{
 			Cause: usage.CauseConfig, Problem: fmt.Sprintf("this version of Attune cannot read from %s", s.Metrics.Backend),
 			Fix: "use metricsSource.prometheus",
 		}
 	}
-	return openPrometheus(ctx, s.Metrics, options)
-}
-
-func openPrometheus(ctx context.Context, m settings.Metrics, options Options) (usage.Source, error) {
-	p := m.Prometheus
-	var route Route
-	if options.Route != nil {
-		var err error
-		if route, err = options.Route(ctx, p.Address); err != nil {
-			return nil, err
-		}
-	}
-	if route.Address == "" {
-		route.Address = p.Address
-	}
-	if route.Address == "" {
-		return nil, &usage.Error{
-			Cause: usage.CauseConfig, Problem: "Cannot resolve Prometheus config: no address is set",
-			Fix: "set metricsSource.prometheus.address in the policy or in an AttuneDefaults",
-		}
-	}
-	if route.Transport == nil {
-		route.Transport = options.Guard.Transport(&tls.Config{
-			MinVersion: tls.VersionTLS12, InsecureSkipVerify: p.TLS.InsecureSkipVerify, //nolint:gosec // The policy asks for it by name.
-		})
-	}
-	source, err := prometheus.New(prometheus.Config{
-		Address: route.Address, Headers: p.Headers, Parameters: p.QueryParameters, Matchers: p.Matchers,
-		NamespaceLabel: p.LabelNames.Namespace, PodLabel: p.LabelNames.Pod, ContainerLabel: p.LabelNames.Container,
-		CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
-		Transport: route.Transport, Limits: options.Limits, Observe: options.Observe,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return source, nil
+	return prometheusOpener{options, s, grant}.open(ctx)
 }

@@ -70,7 +70,7 @@ func FuzzDecode(f *testing.F) {
 		if judge(http.StatusOK, body, answer, err) == nil && err != nil {
 			t.Errorf("accepted despite %v", err)
 		}
-		if doubts := new(Source).doubts(answer); len(doubts) > maxWarnings {
+		if doubts := doubts(answer); len(doubts) > maxWarnings {
 			t.Errorf("%d warnings", len(doubts))
 		}
 	})

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/source/wire"
-	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 )
 
@@ -53,34 +52,35 @@ func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Err
 	return nil
 }
 
-const (
-	maxWarnings      = 3
-	maxWarningLength = 200
-	// Shorter header values, such as tenant names, are ordinary words.
-	minSecretLength = 8
-)
+const maxWarnings = 3
 
-// hostAndPort matches the addresses in a warning, which change with each restart
-// of a store and would make the same warning look new.
-var hostAndPort = regexp.MustCompile(`(\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:]+\])(:\d+)?`)
+// warningKinds puts a server's warnings into our own words. Its text may echo a
+// credential, or be whatever a policy's author made the agent fetch.
+var warningKinds = []struct {
+	pattern *regexp.Regexp
+	meaning string
+}{
+	{regexp.MustCompile(`(?i)truncated|limit`), "the server cut its answer at a limit"},
+	{regexp.MustCompile(`(?i)remote.?read`), "a remote read of the server failed"},
+	{regexp.MustCompile(`(?i)store|partial|receive series|fetch series`), "a store behind the server did not answer"},
+	{regexp.MustCompile(`^PromQL warning:`), "the server left out samples that it could not evaluate"},
+	{regexp.MustCompile(``), "the server sent a warning; run the query there to read it"},
+}
 
 // doubts returns the warnings that can mean missing data, fit to store and print.
-func (s *Source) doubts(answer envelope) []string {
+func doubts(answer envelope) []string {
 	var doubts []string
 	for _, warning := range answer.warnings {
 		// Before they had a field of their own, notices came as warnings.
 		if strings.HasPrefix(warning, "PromQL info:") {
 			continue
 		}
-		for _, value := range s.config.Headers {
-			for word := range strings.FieldsSeq(value) {
-				if len(word) >= minSecretLength {
-					warning = strings.ReplaceAll(warning, word, "(hidden)")
-				}
+		for _, kind := range warningKinds {
+			if kind.pattern.MatchString(warning) {
+				doubts = append(doubts, kind.meaning)
+				break
 			}
 		}
-		warning = text.Clean(hostAndPort.ReplaceAllString(warning, "(address)"))
-		doubts = append(doubts, fmt.Sprintf("%.*s", maxWarningLength, warning))
 	}
 	if answer.partial {
 		doubts = append(doubts, "the server marked its answer as partial")

@@ -68,6 +68,14 @@ func (s *Source) Ping(ctx context.Context) error {
 	return s.instant(ctx, "health", "vector(1)", time.Time{}, func(map[string]string, float64) {})
 }
 
+// HasUsage reports whether the server holds recent container series, under any
+// labels: wrong matchers must not make discovery pass it over.
+func (s *Source) HasUsage(ctx context.Context, at time.Time) (has bool, err error) {
+	series := over("last_over_time", selector(cmp.Or(s.config.MemoryMetric, memoryMetric), nil), usage.RunLookback)
+	err = s.instant(ctx, "discovery", "count("+series+")", at, func(_ map[string]string, count float64) { has = count > 0 })
+	return has && err == nil, err
+}
+
 // Census implements usage.Inspector.
 func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (usage.Census, error) {
 	inNamespace := match(s.config.NamespaceLabel, "=", namespace)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,8 @@ import (
 )
 
 const backend = "Prometheus"
+
+var queryEndpoint = regexp.MustCompile(`/api/v1(/query(_range)?)?/?$`)
 
 // Config says where a server is and how its series are named.
 type Config struct {
@@ -70,6 +73,15 @@ func New(config Config) (*Source, error) {
 	for name, value := range config.Parameters {
 		parameters.Set(name, value)
 	}
+	// Thanos and VictoriaMetrics answer from part of their stores unless told
+	// not to. Other servers ignore these.
+	for name, value := range map[string]string{"partial_response": "false", "deny_partial_response": "1"} {
+		if !parameters.Has(name) {
+			parameters.Set(name, value)
+		}
+	}
+	// The query endpoint is often pasted in place of the server's root.
+	address.Path = queryEndpoint.ReplaceAllString(address.Path, "")
 	address.RawQuery, address.Fragment = parameters.Encode(), ""
 	client, err := api.NewClient(api.Config{Address: address.String(), Client: wire.NewClient(config.Transport, config.Limits)})
 	if err != nil {
@@ -84,11 +96,7 @@ func New(config Config) (*Source, error) {
 }
 
 // Close drops idle connections.
-func (s *Source) Close() {
-	if pool, ok := s.config.Transport.(api.CloseIdler); ok {
-		pool.CloseIdleConnections()
-	}
-}
+func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 
 // query posts a query and hands each series of the result to visit. It returns
 // the server's reasons to think that data is missing.
@@ -103,7 +111,7 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 			failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, form.Get("query"))
 			return failure
 		}
-		warnings = s.doubts(answer)
+		warnings = doubts(answer)
 		return nil
 	})
 	return warnings, err

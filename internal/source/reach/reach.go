@@ -2,6 +2,7 @@
 package reach
 
 import (
+	"cmp"
 	"context"
 	"net"
 	"net/http"
@@ -14,14 +15,18 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/source/discover"
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/tenancy"
 )
 
 // Cluster is the cluster whose Services may be proxied. Config is nil for a saved one.
 type Cluster struct {
 	Config *rest.Config
 	Reader client.Reader
+	// Namespace is the user's, which discovery searches if it may not search all.
+	Namespace string
 }
 
 // Options says how this machine reaches a policy's Prometheus: at override if
@@ -29,7 +34,8 @@ type Cluster struct {
 // otherwise directly.
 func (c Cluster) Options(override string) open.Options {
 	return open.Options{
-		Guard: guard.Guard{AllowLoopback: true},
+		Guard: guard.Guard{AllowLoopback: true}, Cluster: c.Reader, Rules: tenancy.ForUser(),
+		Discovery: discover.Scope{Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}},
 		Route: func(ctx context.Context, address string) (open.Route, error) {
 			if override != "" {
 				return open.Route{Address: WithScheme(override)}, nil
@@ -73,7 +79,7 @@ func (c Cluster) ServiceRoute(ctx context.Context, address string) (open.Route, 
 	// Cleaned alone, the policy's path cannot climb out of the proxy with this user's credentials.
 	proxy := server.JoinPath("api/v1/namespaces", service.Namespace, "services", inside.Scheme+":"+service.Name+":"+port, "proxy")
 	proxy.Path, proxy.RawPath, proxy.RawQuery = path.Join("/", proxy.Path, path.Clean("/"+inside.Path)), "", inside.RawQuery
-	return open.Route{Address: proxy.String(), Transport: asUser{transport, server.Host}}, nil
+	return open.Route{Address: proxy.String(), Transport: asUser{transport, server.Host}, Anonymous: true}, nil
 }
 
 // serviceAt reads NAME.NAMESPACE.svc with any domain, and NAME.NAMESPACE if there

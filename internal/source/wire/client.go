@@ -24,6 +24,9 @@ type Limits struct {
 	MaxResponseBytes int64
 	// MaxSeries is the most series of one signal that a workload may have.
 	MaxSeries int
+
+	// shared is set by Rates.
+	shared *rate.Limiter
 }
 
 // The default limits.
@@ -43,6 +46,7 @@ func (l Limits) WithDefaults() Limits {
 		Burst:            positiveOr(l.Burst, DefaultBurst),
 		MaxResponseBytes: positiveOr(l.MaxResponseBytes, DefaultMaxResponseBytes),
 		MaxSeries:        positiveOr(l.MaxSeries, DefaultMaxSeries),
+		shared:           l.shared,
 	}
 }
 
@@ -67,7 +71,7 @@ type Pacer struct {
 // NewPacer returns a Pacer. The observer may be nil.
 func NewPacer(limits Limits, observe Observer) *Pacer {
 	limits = limits.WithDefaults()
-	return &Pacer{rate.NewLimiter(rate.Limit(limits.QPS), limits.Burst), limits.Timeout, observe}
+	return &Pacer{limits.limiter(), limits.Timeout, observe}
 }
 
 // Do waits for its turn, then runs one request.

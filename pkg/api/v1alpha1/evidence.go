@@ -30,6 +30,17 @@ type Measurement struct {
 	// Message names the problem and its fix.
 	// +optional
 	Message string `json:"message,omitempty"`
+	// Discovery is set when the server was found rather than named.
+	// +optional
+	Discovery Discovery `json:"discovery,omitzero"`
+}
+
+// Discovery is the choice of a Prometheus for a policy that names none.
+type Discovery struct {
+	// Address is the server's URL inside the cluster.
+	Address string `json:"address"`
+	// Reason says what led to it, and which candidates were passed over.
+	Reason string `json:"reason"`
 }
 
 // MeasurementCause identifies a problem with a metrics backend or its data.

@@ -20,7 +20,8 @@ const (
 	longestGather = 25
 
 	firstRetry = 2 * time.Second
-	lastRetry  = time.Minute
+	// lastRetry lets a mended Secret or server be noticed within a minute.
+	lastRetry = 30 * time.Second
 	// scrapeLag lets a step's last samples arrive before it is read.
 	scrapeLag = 15 * time.Second
 )
@@ -57,6 +58,10 @@ func (b *backend) kick() {
 func (b *backend) open(ctx context.Context) (usage.Source, error) {
 	b.opening.Lock()
 	defer b.opening.Unlock()
+	if found, ok := b.source.(usage.Discovered); ok && found.Outdated() {
+		b.source.Close()
+		b.source = nil
+	}
 	var err error
 	if b.source == nil {
 		b.source, err = open.Source(ctx, b.settings, b.loop.options.Source)
@@ -85,6 +90,10 @@ func (b *backend) run(ctx context.Context) {
 			continue
 		}
 		for _, t := range summarize {
+			if t.entry.window.Follow(source) {
+				read = append(read, t)
+				continue
+			}
 			b.publish(t, open.ResultOf(t.request, t.entry.window.Samples(source), nil), time.Time{})
 		}
 		b.read(ctx, source, now, read)

@@ -7,5 +7,5 @@ import (
 
 // Metrics says how this machine reaches a policy's Prometheus.
 func (c *Cluster) Metrics(override string) open.Options {
-	return reach.Cluster{Config: c.Config, Reader: c.Reader}.Options(override)
+	return reach.Cluster{Config: c.Config, Reader: c.Reader, Namespace: c.Namespace}.Options(override)
 }

@@ -1,0 +1,176 @@
+package open
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"attune.io/attune/internal/source/discover"
+	"attune.io/attune/internal/source/prometheus"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+const (
+	maxCandidates = 12
+	// trialTime keeps a dead candidate from holding up a live one for long.
+	trialTime = 10 * time.Second
+	// A choice is made again after this long if it holds no usage, or if a
+	// likelier candidate did not answer.
+	retryEmpty, retrySecondBest = 30 * time.Second, 5 * time.Minute
+
+	unresolved = "Cannot resolve Prometheus config: no address is set, and "
+	setAddress = "set metricsSource.prometheus.address in the policy or in an AttuneDefaults"
+)
+
+// trial is a candidate and how it answered.
+type trial struct {
+	discover.Candidate
+
+	source   *prometheus.Source
+	hasUsage bool
+	err      error
+}
+
+// discover takes the likeliest candidate that holds cAdvisor data or, failing
+// that, the likeliest that answers at all.
+func (o prometheusOpener) discover(ctx context.Context) (usage.Source, error) {
+	candidates, err := o.candidates(ctx)
+	if err != nil {
+		return nil, err
+	}
+	trials := o.try(ctx, candidates)
+	best := slices.IndexFunc(trials, func(t trial) bool { return t.hasUsage })
+	if best < 0 {
+		best = slices.IndexFunc(trials, func(t trial) bool { return t.err == nil })
+	}
+	for i, t := range trials {
+		if i != best && t.source != nil {
+			t.source.Close()
+		}
+	}
+	if best < 0 {
+		first := usage.AsError(trials[0].err)
+		return nil, &usage.Error{
+			Cause: first.Cause, Detail: first.Detail, Fix: first.Fix + "; or " + setAddress,
+			Problem: fmt.Sprintf("%sno discovered server can be used; at %s, %s", unresolved, trials[0].Address, first.Problem),
+		}
+	}
+	found := &discovered{Source: trials[best].source, now: o.now, choice: choiceOf(trials, best)}
+	switch {
+	case !trials[best].hasUsage:
+		found.until = o.now().Add(retryEmpty)
+	case slices.ContainsFunc(trials[:best], func(t trial) bool { return t.err != nil }):
+		found.until = o.now().Add(retrySecondBest)
+	}
+	return found, nil
+}
+
+func (o prometheusOpener) candidates(ctx context.Context) ([]discover.Candidate, error) {
+	failure := &usage.Error{Cause: usage.CauseConfig, Problem: unresolved + "no Prometheus was found in the cluster", Fix: setAddress}
+	if o.Cluster == nil {
+		return nil, failure
+	}
+	found, err := discover.Find(ctx, o.Cluster, o.Discovery)
+	if err != nil {
+		failure.Problem, failure.Detail = unresolved+"Services cannot be listed to find one", err
+		return nil, failure
+	}
+	if p := o.settings.Metrics.Prometheus; len(p.Headers)+len(p.QueryParameters) > 0 {
+		// They may be credentials, and anyone can name a Service prometheus.
+		failure.Problem = unresolved + "headers and query parameters go only to a server in a monitoring namespace, where none was found"
+		found = slices.DeleteFunc(found, func(c discover.Candidate) bool { return !c.Trusted })
+	}
+	if len(found) == 0 {
+		return nil, failure
+	}
+	return found[:min(len(found), maxCandidates)], nil
+}
+
+// try asks all candidates at once, and stops when no answer could change the choice.
+func (o prometheusOpener) try(ctx context.Context, candidates []discover.Candidate) []trial {
+	ctx, cancel := context.WithTimeout(ctx, trialTime)
+	defer cancel()
+	trials, finished := make([]trial, len(candidates)), make([]chan struct{}, len(candidates))
+	var running sync.WaitGroup
+	for i, candidate := range candidates {
+		finished[i] = make(chan struct{})
+		running.Go(func() {
+			defer close(finished[i])
+			trials[i] = o.tryOne(ctx, candidate)
+		})
+	}
+	for i := range trials {
+		if <-finished[i]; trials[i].hasUsage {
+			break
+		}
+	}
+	cancel()
+	running.Wait()
+	return trials
+}
+
+func (o prometheusOpener) tryOne(ctx context.Context, candidate discover.Candidate) trial {
+	t := trial{Candidate: candidate}
+	var route Route
+	if route, t.err = o.routeTo(ctx, candidate.Address); t.err != nil {
+		return t
+	}
+	if t.source, t.err = o.at(route); t.err == nil {
+		t.hasUsage, t.err = t.source.HasUsage(ctx, o.now())
+	}
+	return t
+}
+
+// choiceOf speaks only of candidates that were waited for, so that the same
+// cluster always gives the same words.
+func choiceOf(trials []trial, best int) v1alpha1.Discovery {
+	reason := trials[best].Source + " holds cAdvisor data"
+	if !trials[best].hasUsage {
+		reason = trials[best].Source + " answers, but no candidate holds cAdvisor data"
+	}
+	var passedOver []string
+	for _, t := range trials[:best] {
+		if t.err == nil {
+			passedOver = append(passedOver, t.Source+" (no cAdvisor data)")
+		} else {
+			passedOver = append(passedOver, fmt.Sprintf("%s (%s)", t.Source, usage.AsError(t.err).Cause))
+		}
+	}
+	switch {
+	case len(passedOver) > 0:
+		reason += "; passed over " + text.List(passedOver, 4)
+	case len(trials) > 1:
+		reason += fmt.Sprintf("; it is the likeliest of %d candidates", len(trials))
+	}
+	return v1alpha1.Discovery{Address: trials[best].Address, Reason: reason}
+}
+
+// discovered is a Prometheus that nobody named. It is a usage.Discovered.
+type discovered struct {
+	*prometheus.Source
+
+	choice v1alpha1.Discovery
+	now    func() time.Time
+	// until is zero for a choice that stands as long as it works.
+	until  time.Time
+	failed atomic.Bool
+}
+
+func (d *discovered) Discovery() v1alpha1.Discovery { return d.choice }
+
+func (d *discovered) Outdated() bool {
+	return d.failed.Load() || !d.until.IsZero() && !d.now().Before(d.until)
+}
+
+func (d *discovered) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
+	answers, err := d.Source.Read(ctx, q)
+	if err != nil {
+		d.failed.Store(true)
+	}
+	return answers, err
+}

@@ -1,0 +1,152 @@
+package tenancy
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/usage"
+)
+
+// Grant is what a source may use on a policy's behalf.
+type Grant struct {
+	// ServiceAccountToken is set if the agent's token goes with each query.
+	ServiceAccountToken bool
+	// DatadogSecret is set if the keys come from the agent's own namespace.
+	DatadogSecret bool
+	// Shared is set if queries carry credentials that are not the tenant's own.
+	Shared bool
+}
+
+// Judge returns what the settings' source may use, or a *usage.Error that says
+// why it may not be opened.
+func (r Rules) Judge(s *settings.Settings) (Grant, error) {
+	m := s.Metrics
+	switch m.Backend {
+	case settings.BackendDatadog:
+		operators := m.Origin.FromAdministrator() && r.DatadogSecret != ""
+		return Grant{DatadogSecret: operators, Shared: m.Origin.FromAdministrator()}, nil
+	case settings.BackendCloudWatch:
+		return Grant{Shared: true}, r.judgeCloudWatch(s)
+	case settings.BackendVPA:
+		if m.Origin.FromTenant() && m.VPA.Namespace != s.Namespace && !r.allowsVPAsIn(m.VPA.Namespace) {
+			return Grant{}, refuse(fmt.Sprintf("metricsSource.vpa names another namespace, %s", m.VPA.Namespace),
+				"use a VPA in the policy's namespace, or have an administrator add that one to --allowed-vpa-namespaces")
+		}
+		return Grant{}, nil
+	default:
+		return r.judgePrometheus(s)
+	}
+}
+
+// Scope returns all that Judge reads besides the source's own fields. Settings
+// may share a source only if their scopes are equal.
+func Scope(s *settings.Settings) string {
+	m, p := s.Metrics, s.Metrics.Prometheus
+	namespace := ""
+	if p.BearerTokenSecret != nil || p.TLS.CAConfigMap != nil || m.Backend == settings.BackendDatadog || m.Backend == settings.BackendVPA ||
+		p.SigV4Origin.FromTenant() || m.Backend == settings.BackendCloudWatch && m.Origin.FromTenant() {
+		namespace = s.Namespace
+	}
+	return fmt.Sprint(namespace, " ", m.Origin.FromAdministrator(), p.HeadersOrigin.Layer, p.QueryParametersOrigin.Layer,
+		p.BearerTokenOrigin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, renamesNamespace(s))
+}
+
+// Confines reports whether the settings' SLO queries must be kept to their
+// namespace: a tenant wrote them, and they run with another's credentials.
+func (r Rules) Confines(s *settings.Settings) bool {
+	grant, err := r.Judge(s)
+	guardrails, _ := s.Lookup("updateStrategy.sloGuardrails")
+	return (err != nil || grant.Shared) && !guardrails.Origin.FromAdministrator()
+}
+
+func refuse(problem, fix string) *usage.Error {
+	return &usage.Error{Cause: usage.CauseNotAllowed, Problem: problem, Fix: fix}
+}
+
+func (r Rules) judgeCloudWatch(s *settings.Settings) error {
+	c := s.Metrics.CloudWatch
+	host := "monitoring." + c.Region + ".amazonaws.com"
+	switch {
+	case s.Metrics.Origin.FromAdministrator():
+		return nil
+	case c.RoleARN != "":
+		return r.judgeRole(c.RoleARN, s.Namespace)
+	case r.allowsAddress("https://" + host):
+		return nil
+	}
+	return refuse("metricsSource.cloudwatch would use the agent's own AWS identity, which only an administrator may lend",
+		"set it in an AttuneDefaults, name a roleArn from --allowed-role-arns, or have "+host+" added to --allowed-credential-hosts")
+}
+
+func (r Rules) judgeRole(role, namespace string) error {
+	if role == "" || r.allowsRole(role, namespace) {
+		return nil
+	}
+	return refuse("the agent may not assume "+role+" for this namespace",
+		"have an administrator add it to --allowed-role-arns, or set the source in an AttuneDefaults")
+}
+
+func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
+	m, p := s.Metrics, s.Metrics.Prometheus
+	authenticates := p.BearerTokenSecret != nil || p.SigV4 != nil
+	if p.Address == "" && authenticates {
+		return Grant{}, refuse("credentials are never sent to a Prometheus that was only discovered",
+			"set metricsSource.prometheus.address beside bearerTokenSecret or sigv4")
+	}
+	chosen := m.Origin.FromAdministrator() || r.allowsAddress(p.Address)
+	if p.SigV4 != nil && !chosen {
+		return Grant{}, refuse("sigv4 signs with an AWS identity that is not this namespace's, and no administrator chose this address",
+			"set the address in an AttuneDefaults, or have it added to --allowed-credential-hosts")
+	}
+	if p.SigV4Origin.FromTenant() {
+		if err := r.judgeRole(p.SigV4.RoleARN, s.Namespace); err != nil {
+			return Grant{}, err
+		}
+	}
+	grant := Grant{ServiceAccountToken: r.ServiceAccountToken && chosen && !authenticates &&
+		!hasHeader(p, "Authorization") && !strings.Contains(p.Address, "@")}
+	grant.Shared = grant.ServiceAccountToken || p.SigV4 != nil || p.BearerTokenOrigin.FromAdministrator() ||
+		p.HeadersOrigin.FromAdministrator() || p.QueryParametersOrigin.FromAdministrator() ||
+		m.Origin.FromAdministrator() && strings.ContainsAny(p.Address, "@?")
+	if field := steering(s, grant); field != "" {
+		return Grant{}, refuse("metricsSource.prometheus."+field+" would steer a request that carries someone else's credentials",
+			"move it to the object that supplies them, or set an address and credentials of your own")
+	}
+	return grant, nil
+}
+
+// steering names a field with which a nearer layer could send a farther one's
+// credentials to another server, or spend them on another tenant's data.
+func steering(s *settings.Settings, grant Grant) string {
+	p := s.Metrics.Prometheus
+	overrides := func(origin settings.Origin) bool {
+		return origin.FromTenant() && (grant.Shared || origin.Layer < p.BearerTokenOrigin.Layer)
+	}
+	switch {
+	case overrides(p.HeadersOrigin) && (grant.Shared || hasHeader(p, "Host")):
+		return "headers"
+	case overrides(p.TLSOrigin):
+		return "tls"
+	case grant.Shared && p.QueryParametersOrigin.FromTenant():
+		return "queryParameters"
+	case grant.Shared && renamesNamespace(s):
+		return "labelNames.namespace"
+	}
+	return ""
+}
+
+func hasHeader(p settings.Prometheus, name string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(p.Headers)), func(key string) bool { return strings.EqualFold(key, name) })
+}
+
+// renamesNamespace reports whether a tenant chose the label that confines it.
+func renamesNamespace(s *settings.Settings) bool {
+	if label := s.Metrics.Prometheus.LabelNames.Namespace; label == "" || label == "namespace" {
+		return false
+	}
+	value, _ := s.Lookup("metricsSource.prometheus.labelNames.namespace")
+	return value.Origin.FromTenant()
+}
