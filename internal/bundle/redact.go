@@ -88,8 +88,8 @@ func (s secrets) redactField(parent tree, key string) {
 		}
 	case "env", "envFrom", "f:env", "f:envFrom", "volumes":
 		delete(parent, key)
-	case "terminated":
-		// A termination message is the tail of a log.
+	case "terminated", "waiting":
+		// These messages quote a container's log or its command.
 		delete(children, "message")
 	case "containers", "initContainers", "ephemeralContainers":
 		redactContainers(parent[key])

@@ -45,7 +45,7 @@ func writeBundle(ctx context.Context, v *view.View, recorder *bundle.Recorder, r
 	reads.Go(func() { _, _ = v.Namespaces(ctx) })
 	reads.Go(func() { _, _ = v.Defaults(ctx) })
 	reads.Go(func() { manifest.Kubernetes, _ = v.Version(ctx) })
-	reads.Go(func() { manifest.Cluster, _ = gather.ReadCluster(ctx, v.Live.API.CoreV1().RESTClient()) })
+	reads.Go(func() { manifest.Cluster, _ = v.Resizing(ctx) })
 	reads.Wait()
 	if err := ctx.Err(); err != nil {
 		return err

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -96,7 +96,8 @@ type rewriting struct {
 	http.RoundTripper
 
 	path string
-	edit *strings.Replacer
+	from *regexp.Regexp
+	to   string
 }
 
 func (r rewriting) RoundTrip(request *http.Request) (*http.Response, error) {
@@ -107,7 +108,7 @@ func (r rewriting) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	edited := *response
-	edited.Body = io.NopCloser(bytes.NewBufferString(r.edit.Replace(string(body))))
+	edited.Body = io.NopCloser(bytes.NewReader(r.from.ReplaceAll(body, []byte(r.to))))
 	return &edited, err
 }
 
@@ -115,7 +116,7 @@ func withAnswer(path, from, to string) func(*scene) {
 	return func(s *scene) {
 		s.config = rest.CopyConfig(s.config)
 		s.config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-			return rewriting{next, path, strings.NewReplacer(from, to)}
+			return rewriting{next, path, regexp.MustCompile(from), to}
 		})
 	}
 }
@@ -137,7 +138,8 @@ func (s *scene) setPolicyStatus(conditions ...metav1.Condition) {
 }
 
 func (s *scene) setVerdicts(verdicts ...v1alpha1.VerdictSummary) {
-	s.policy("web", onWeb)
+	// Paused, since even then nothing may be hidden.
+	s.policy("web", onWeb, "paused: true")
 	s.object("AttuneWorkload", workload.RecordName(v1alpha1.KindDeployment, "web"), "policy: web, kind: Deployment, name: web")
 	s.editRecord(func(*v1alpha1.AttuneWorkloadStatus) bool { return true }, func(status *v1alpha1.AttuneWorkloadStatus) { status.Verdicts = verdicts })
 }
@@ -172,8 +174,8 @@ var clusterFaults = []fault{
 	},
 	{
 		name: "old Kubernetes", check: "kubernetes-version", status: fail, quiet: []string{"pods-resize"},
-		says: []string{"v1.31.", "1.33"},
-		seed: withAnswer("/version", `"gitVersion": "v1.`, `"gitVersion": "v1.31.0+`), mend: upgrade,
+		says: []string{"Kubernetes 1.31 cannot", "1.33"},
+		seed: withAnswer("/version", `(?s).+`, `{"major":"1","minor":"31","gitVersion":"v1.31.4"}`), mend: upgrade,
 	},
 	{
 		name: "feature gate off", check: "pods-resize", status: fail,

@@ -16,7 +16,9 @@ const (
 	rowsAtOnce = 8
 )
 
-func namespaceFaults() []fault { return slices.Concat(resizeFaults, metricsFaults, policyFaults, gitOpsFaults) }
+func namespaceFaults() []fault {
+	return slices.Concat(resizeFaults, metricsFaults, policyFaults, gitOpsFaults)
+}
 
 func TestFaults(t *testing.T) {
 	t.Parallel()

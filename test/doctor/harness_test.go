@@ -142,7 +142,7 @@ func (s *scene) await(what string, accept func(*doctor.Report) error) {
 	s.t.Helper()
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
-	sandbox.EventuallyWithin(s.t, 30*time.Second, what, func() error {
+	s.Eventually(what, func() error {
 		report, err := doctor.Run(s.t.Context(), s.config, s.Sandbox.Client, s.options)
 		if err == nil {
 			err = accept(report)

@@ -88,7 +88,7 @@ var policyFaults = []fault{
 		seed: withPolicy(onWeb, fromShared, "containerPolicies: [{containerName: '*'}, {containerName: app, cpu: {burstSensitivity: '7'}}]"),
 	},
 	{
-		name: "invalid defaults", check: "settings", status: fail,
+		name: "invalid defaults", check: "settings", status: fail, quiet: []string{"defaults"},
 		says: []string{"cpu.limitMultiplier", `AttuneNamespaceDefaults "team"`},
 		seed: func(s *scene) {
 			s.object("AttuneNamespaceDefaults", "team", "cpu: {limitMultiplier: '2'}")
@@ -112,6 +112,12 @@ var policyFaults = []fault{
 			s.object("AttuneNamespaceDefaults", "team", "cpu: {percentile: 99}")
 			s.object("AttuneNamespaceDefaults", "base")
 		},
+	},
+	{
+		name: "invalid defaults that nothing inherits", check: "defaults", status: warn,
+		says: []string{"cpu.burstSensitivity", "before a policy inherits it"},
+		seed: func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '7'}") },
+		mend: func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '0.5'}") },
 	},
 	{
 		name: "mistyped container", check: "containers", status: warn,

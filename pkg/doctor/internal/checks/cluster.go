@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	corev1 "k8s.io/api/core/v1"
-	utilversion "k8s.io/apimachinery/pkg/util/version"
-
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/doctor/internal/check"
@@ -18,23 +15,20 @@ func kubernetesVersion(ctx context.Context, v *view.View) (check.Outcome, error)
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	version, err := utilversion.ParseGeneric(info.GitVersion)
-	if err != nil {
-		return check.Skip("the API server gives its version as %q", info.GitVersion), nil //nolint:nilerr // the skip says it
-	}
-	if version.LessThan(utilversion.MajorMinor(1, workload.OldestMinor)) {
+	cluster, err := v.Resizing(ctx)
+	if err == nil && cluster.Minor < workload.OldestMinor {
 		return check.Found(check.Finding{
 			Severity: check.Fail,
-			Cause:    fmt.Sprintf("Kubernetes %s cannot resize pods in place", info.GitVersion),
+			Cause:    fmt.Sprintf("Kubernetes 1.%d cannot resize pods in place", cluster.Minor),
 			Fix:      fmt.Sprintf("upgrade to 1.%d or later; `kubectl attune scan` works meanwhile", workload.OldestMinor+1),
 		}), nil
 	}
-	return check.Fine("Kubernetes %s", info.GitVersion), nil
+	return check.Fine("Kubernetes %s", info.GitVersion), err
 }
 
 func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
-	served, err := v.Served(ctx, corev1.SchemeGroupVersion)
-	if err != nil || served["pods/resize"].Served {
+	cluster, err := v.Resizing(ctx)
+	if err != nil || cluster.Resize {
 		return check.Fine("pods/resize is served"), err
 	}
 	return check.Found(check.Finding{
@@ -48,7 +42,7 @@ func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
 func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
 	unknown := check.Found(check.Finding{
 		Cause: "could not determine whether the nodes use cgroup v2",
-		Fix:   "most do; on a node, `stat -fc %T /sys/fs/cgroup` prints cgroup2fs",
+		Fix:   "to be sure, run `stat -fc %T /sys/fs/cgroup` on one; v2 gives cgroup2fs",
 	})
 	all, err := backends(ctx, v)
 	if err != nil {

@@ -99,7 +99,7 @@ func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 	return outcome, err
 }
 
-// defaultsCount finds defaults objects that an earlier name hides.
+// defaultsCount finds defaults objects that an earlier name hides, or that are invalid.
 func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 	defaults, unseen := v.Defaults(ctx)
 	var all []check.Object
@@ -111,7 +111,7 @@ func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 		all = append(all, check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name})
 	}
 	slices.SortStableFunc(all, func(a, b check.Object) int { return strings.Compare(a.Name, b.Name) })
-	outcome := check.Fine("no defaults object hides another")
+	outcome := check.Fine("no defaults object is hidden or invalid")
 	first := map[string]string{}
 	for _, o := range all {
 		if first[o.Namespace] == "" {
@@ -124,8 +124,43 @@ func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Fix:   "move what you need into the first, then delete the other", Commands: []string{on("delete", o)},
 		})
 	}
+	outcome.Findings = append(outcome.Findings, latentErrors(ctx, v, defaults)...)
 	if len(outcome.Findings) > 0 {
 		return outcome, nil
 	}
 	return outcome, unseen
+}
+
+// latentErrors finds invalid defaults that no policy in view inherits yet.
+func latentErrors(ctx context.Context, v *view.View, defaults settings.Inputs) (findings []check.Finding) {
+	policies, _ := v.Policies(ctx) // The settings check reports the error.
+	type fault struct {
+		holder check.Object
+		field  string
+	}
+	inherited := map[fault]bool{}
+	for _, p := range policies {
+		for _, e := range p.Errors {
+			inherited[fault{holder(p, e.Origin), e.Field}] = true
+		}
+	}
+	add := func(o check.Object, errs settings.Errors) {
+		for _, e := range errs {
+			if !inherited[fault{o, e.Field}] {
+				findings = append(findings, check.Finding{
+					Object: o, Cause: e.Error(), Topic: e.Problem,
+					Fix: "correct it before a policy inherits it", Commands: []string{on("edit", o)},
+				})
+			}
+		}
+	}
+	for i := range defaults.ClusterDefaults {
+		d := &defaults.ClusterDefaults[i]
+		add(check.Object{Kind: "AttuneDefaults", Name: d.Name}, settings.ValidateDefaults(d))
+	}
+	for i := range defaults.NamespaceDefaults {
+		d := &defaults.NamespaceDefaults[i]
+		add(check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name}, settings.ValidateNamespaceDefaults(d))
+	}
+	return findings
 }

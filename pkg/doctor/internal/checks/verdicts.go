@@ -62,7 +62,7 @@ func otherVerdicts(ctx context.Context, v *view.View) (check.Outcome, error) {
 }
 
 func verdictFindings(ctx context.Context, v *view.View, wanted func(v1alpha1.Verdict) bool) (findings []check.Finding, err error) {
-	records, err := v.Sized(ctx)
+	records, err := v.Recorded(ctx)
 	for _, r := range records {
 		for _, verdict := range r.Status.Verdicts {
 			if wanted(verdict.Verdict) {

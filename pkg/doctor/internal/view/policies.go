@@ -3,6 +3,7 @@ package view
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -86,9 +87,17 @@ type Sized struct {
 	Policy *Policy
 }
 
-// Sized returns the records of active policies. Others are not kept up to date.
+// Sized returns the records of active policies. Others are no longer measured.
 func (v *View) Sized(ctx context.Context) ([]Sized, error) {
-	return Once(v, "sized", func() (all []Sized, err error) {
+	return Once(v, "sized", func() ([]Sized, error) {
+		all, err := v.Recorded(ctx)
+		return slices.DeleteFunc(slices.Clone(all), func(r Sized) bool { return !r.Policy.Active() }), err
+	})
+}
+
+// Recorded is Sized with paused policies too, whose reverts still run.
+func (v *View) Recorded(ctx context.Context) ([]Sized, error) {
+	return Once(v, "recorded", func() (all []Sized, err error) {
 		records, err := v.Records(ctx)
 		if err != nil {
 			return nil, err
@@ -100,7 +109,7 @@ func (v *View) Sized(ctx context.Context) ([]Sized, error) {
 		}
 		for _, record := range records {
 			p := byKey[types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}]
-			if p != nil && p.Active() && record.DeletionTimestamp == nil {
+			if p != nil && record.DeletionTimestamp == nil {
 				all = append(all, Sized{record, p})
 			}
 		}

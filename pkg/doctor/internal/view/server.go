@@ -9,12 +9,23 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/version"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
 )
 
 // Version returns the API server's version.
 func (v *View) Version(ctx context.Context) (version.Info, error) {
 	return Ask(v, "kubernetes version", func(live *Live) (info version.Info, err error) {
 		return info, live.GetJSON(ctx, "/version", &info)
+	})
+}
+
+// Resizing returns what the API server can resize, as the agent reads it.
+func (v *View) Resizing(ctx context.Context) (workload.Cluster, error) {
+	return Ask(v, "resizing", func(live *Live) (workload.Cluster, error) {
+		cluster, err := gather.ReadCluster(ctx, live.API.CoreV1().RESTClient())
+		return cluster, Limit(err, "read the API server's version")
 	})
 }
 
