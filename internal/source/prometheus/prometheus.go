@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -50,6 +51,8 @@ type Source struct {
 	pacer  *wire.Pacer
 	// display is the address without credentials or parameters.
 	display string
+	// whole goes into the form of every query.
+	whole url.Values
 }
 
 var _ interface {
@@ -73,13 +76,7 @@ func New(config Config) (*Source, error) {
 	for name, value := range config.Parameters {
 		parameters.Set(name, value)
 	}
-	// Thanos and VictoriaMetrics answer from part of their stores unless told
-	// not to. Other servers ignore these.
-	for name, value := range map[string]string{"partial_response": "false", "deny_partial_response": "1"} {
-		if !parameters.Has(name) {
-			parameters.Set(name, value)
-		}
-	}
+	whole := askForWholeAnswers(parameters)
 	// The query endpoint is often pasted in place of the server's root.
 	address.Path = queryEndpoint.ReplaceAllString(address.Path, "")
 	address.RawQuery, address.Fragment = parameters.Encode(), ""
@@ -92,7 +89,23 @@ func New(config Config) (*Source, error) {
 	config.PodLabel = cmp.Or(config.PodLabel, "pod")
 	config.ContainerLabel = cmp.Or(config.ContainerLabel, "container")
 	display := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}
-	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String()}, nil
+	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String(), whole: whole}, nil
+}
+
+// askForWholeAnswers returns the parameters without which Thanos and
+// VictoriaMetrics answer from part of their stores. The user's own value wins,
+// and an empty one leaves the parameter out.
+func askForWholeAnswers(own url.Values) url.Values {
+	whole := url.Values{"partial_response": {"false"}, "deny_partial_response": {"1"}}
+	for name := range whole {
+		if own.Has(name) {
+			whole.Del(name)
+		}
+		if own.Get(name) == "" {
+			own.Del(name)
+		}
+	}
+	return whole
 }
 
 // Close drops idle connections.
@@ -101,6 +114,7 @@ func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 // query posts a query and hands each series of the result to visit. It returns
 // the server's reasons to think that data is missing.
 func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Values, visit visitor) (warnings []string, err error) {
+	maps.Copy(form, s.whole)
 	err = s.pacer.Do(ctx, kind, func(ctx context.Context) error {
 		status, body, err := s.send(ctx, http.MethodPost, endpoint, form)
 		if err != nil {

@@ -20,8 +20,9 @@ const (
 	longestGather = 25
 
 	firstRetry = 2 * time.Second
-	// lastRetry lets a mended Secret or server be noticed within a minute.
-	lastRetry = 30 * time.Second
+	lastRetry  = time.Minute
+	// lastCredentialRetry lets a new or mended Secret be noticed within a minute.
+	lastCredentialRetry = 30 * time.Second
 	// scrapeLag lets a step's last samples arrive before it is read.
 	scrapeLag = 15 * time.Second
 )
@@ -198,7 +199,7 @@ func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 	measured := &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
 	l.mu.Lock()
 	if !readAt.IsZero() {
-		e.schedule(result.State, readAt, l.options.Clock.Now())
+		e.schedule(result.Measurement, readAt, l.options.Clock.Now())
 	}
 	news := l.entries[e.key] == e && !outdates(e.request, t.request) && !reflect.DeepEqual(measured, e.latest)
 	if news {
@@ -213,8 +214,8 @@ func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 
 // schedule sets the next read: after the next step, or sooner if this one gave
 // nothing to act on.
-func (e *entry) schedule(state v1alpha1.MeasurementState, readAt, now time.Time) {
-	step := e.request.Step
+func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
+	state, step := outcome.State, e.request.Step
 	grid := usage.Window(readAt, step, step)
 	e.readAt = grid.Time(grid.Last + 1).Add(min(scrapeLag, step/10))
 
@@ -225,7 +226,7 @@ func (e *entry) schedule(state v1alpha1.MeasurementState, readAt, now time.Time)
 		e.retries++
 		// Retries fall on multiples of the wait, so that they share queries.
 		if state == v1alpha1.MeasurementUnavailable {
-			wait = min(wait, lastRetry)
+			wait = min(wait, longestRetry(outcome.Cause))
 			e.readAt = now.Truncate(wait).Add(wait)
 			return
 		}
@@ -234,6 +235,13 @@ func (e *entry) schedule(state v1alpha1.MeasurementState, readAt, now time.Time)
 	if recheck := e.window.RecheckAt(); !recheck.IsZero() {
 		e.readAt = earlier(e.readAt, recheck)
 	}
+}
+
+func longestRetry(cause usage.Cause) time.Duration {
+	if cause == usage.CauseCredentials || cause == usage.CauseUnauthorized || cause == usage.CauseForbidden {
+		return lastCredentialRetry
+	}
+	return lastRetry
 }
 
 func earlier(a, b time.Time) time.Time {
