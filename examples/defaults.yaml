@@ -1,0 +1,19 @@
+# Set the backend and the prices once, so that a policy needs only a targetRef.
+apiVersion: attune.io/v1alpha1
+kind: AttuneDefaults
+metadata:
+  name: default
+spec:
+  metricsSource:
+    prometheus:
+      address: http://prometheus-server.monitoring
+  costPricing: {cpuPerCoreHour: "0.035", memoryPerGiBHour: "0.0045"}
+---
+# One namespace can be more careful than the rest.
+apiVersion: attune.io/v1alpha1
+kind: AttuneNamespaceDefaults
+metadata:
+  name: default
+spec:
+  cpu: {overhead: "40"}
+  updateStrategy: {cooldown: 6h}
