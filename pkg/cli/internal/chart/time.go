@@ -14,12 +14,12 @@ func TimeLabels(start time.Time, step time.Duration, count int) []Label {
 			every = round
 		}
 	}
-	layout := "15:04"
-	if every >= day {
-		layout = "2 Jan"
-	}
 	var labels []Label
 	for at := start.Truncate(min(every, day)).Add(min(every, day)); step > 0 && at.Sub(start) < span; at = at.Add(every) {
+		layout := "15:04"
+		if at.Equal(at.Truncate(day)) {
+			layout = "2 Jan"
+		}
 		labels = append(labels, Label{Index: int(at.Sub(start) / step), Text: at.UTC().Format(layout)})
 	}
 	return labels

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -119,4 +120,22 @@ func TestCompletion(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", args, got, want)
 		}
 	}
+}
+
+func TestDiffFindsTheTemplateOfEachKind(t *testing.T) {
+	t.Parallel()
+	var records []client.Object
+	for name, kind := range map[string]v1alpha1.WorkloadKind{
+		"nightly": v1alpha1.KindCronJob, "once": v1alpha1.KindJob, "inline": v1alpha1.KindRollout, "referring": v1alpha1.KindRollout,
+	} {
+		records = append(records, &v1alpha1.AttuneWorkload{
+			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name},
+			Spec:       v1alpha1.AttuneWorkloadSpec{Policy: "all", Kind: kind, Name: name},
+			Status: v1alpha1.AttuneWorkloadStatus{
+				Measurement: v1alpha1.Measurement{State: v1alpha1.MeasurementFresh},
+				Containers:  []v1alpha1.ContainerSizes{{Name: "app", Suggested: new(sized(480, 0))}},
+			},
+		})
+	}
+	runGolden(t, []goldenCase{{name: "diff/kinds", args: "diff -o yaml", objects: records, file: "diff/kinds.yaml"}})
 }

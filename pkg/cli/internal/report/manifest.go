@@ -21,7 +21,7 @@ import (
 func (t Template) Manifest(diff explain.WorkloadDiff) (*unstructured.Unstructured, error) {
 	kind := workload.KindOf(t.Kind)
 	if kind.Immutable != "" {
-		return nil, errors.New(kind.Immutable)
+		return nil, errors.New("change it where it is made")
 	}
 	specPath := append(slices.Clone(kind.TemplatePath), "spec")
 	spec := map[string]any{}

@@ -94,7 +94,7 @@ func receiptNotes(receipt *v1alpha1.Receipt) []explain.Note {
 				}
 			}
 			if skew := usage.Skew; skew != nil {
-				note(NoteSkew, true, "Usage is uneven: %s uses %s, and the median of %s %s. All pods get one size.",
+				note(NoteSkew, true, "Usage is uneven: %s uses %s, and the median of %s is %s. All pods get one size.",
 					skew.Pod, text.Size(r, skew.Busiest), text.Plural(skew.Pods, "pod"), text.Size(r, skew.Typical))
 			}
 			if recommend.Throttled(usage) {
