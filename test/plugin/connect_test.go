@@ -19,6 +19,8 @@ func TestAClusterWithoutCRDsOrWithoutAnAnswer(t *testing.T) {
 		want(t, bare.Plugin(t, strings.Fields(args)...), 2, "Attune is not installed", "Install the chart")
 	}
 
+	previewWithoutCRDs(t, bare)
+
 	// One kubeconfig for both clusters.
 	live, err := clientcmd.LoadFromFile(sandbox.Shared(t).Kubeconfig)
 	must(t, err)
@@ -42,6 +44,25 @@ func TestAClusterWithoutCRDsOrWithoutAnAnswer(t *testing.T) {
 		t.Errorf("a dead cluster costs more than a line:\n%s", result.Stderr)
 	}
 	s.run(2, "status --context daed --kubeconfig "+both, `Did you mean "dead"?`)
+}
+
+func previewWithoutCRDs(t *testing.T, bare *sandbox.Sandbox) {
+	t.Helper()
+	must(t, bare.Apply(t.Context(), "default", `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {containers: [{name: app, image: app, resources: {requests: {cpu: 2}}}]}`))
+	usage, prometheus := app.Usage, sandbox.Shared(t).Prometheus
+	usage.Namespace, usage.Pod, usage.Container = "default", "web-7d9f8c6b5-x4k2p", "app"
+	prometheus.AddUsage(t, usage)
+	file := filepath.Join(t.TempDir(), "policy.yaml")
+	must(t, os.WriteFile(file, []byte(policy("http://prometheus.monitoring.svc", "")), 0o600))
+	want(t, bare.Plugin(t, "explain", "-f", file, "--prometheus-url", prometheus.URL), 0, "new policy", "480m target")
 }
 
 func TestAMissingOrBrokenKubeconfig(t *testing.T) {

@@ -123,7 +123,7 @@ func (v *explainView) printData(p *ui.Printer, w *explain.Workload) {
 		return verdict.Message == w.Measurement.Message
 	})
 	if state := w.Measurement.State; state != "" && state != v1alpha1.MeasurementFresh {
-		body.Item(ui.MarkWarn, ui.Plain.F("This is the last usable data. The latest read was %s.", strings.ToLower(string(state))))
+		body.Item(ui.MarkWarn, ui.Plain.Of("This is the last usable data, and it is no longer current."))
 	}
 	if w.Measurement.Message != "" && !told {
 		body.Item(ui.MarkWarn, ui.Plain.Of(capital(text.Sentence(w.Measurement.Message))))

@@ -19,11 +19,12 @@ func TestExplainInEachState(t *testing.T) {
 	s := steeredShop(t)
 	s.policy("rough", `{updateStrategy: {type: Auto}}`)
 	s.add(app{name: "rough", policy: "rough", sizes: v1alpha1.Sizes{"app": sized(480, 1229)}}, v1alpha1.State{
-		LastChangeAt: ago(time.Hour), ConsecutiveReverts: 1, OOMBumps: []v1alpha1.OOMFloor{{
-			Container: "app", Count: 1, Origin: v1alpha1.Bytes(size.Gi), Request: v1alpha1.Bytes(1229 * size.Mi),
-			KilledAt: *ago(time.Hour), HoldUntil: *ago(-23 * time.Hour),
-		}},
+		LastChangeAt: ago(time.Hour), ConsecutiveReverts: 1,
 	})
+	s.record("rough").State.OOMBumps = []v1alpha1.OOMFloor{{
+		Container: "app", Count: 1, Origin: v1alpha1.Bytes(size.Gi), Request: v1alpha1.Bytes(1229 * size.Mi),
+		KilledAt: *ago(time.Hour), HoldUntil: *ago(-23 * time.Hour),
+	}}
 	s.record("checkout").Measurement = v1alpha1.Measurement{
 		State: v1alpha1.MeasurementUnavailable, Message: "Prometheus refused the connection; check that it runs",
 	}

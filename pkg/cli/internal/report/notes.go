@@ -135,7 +135,7 @@ func stateNotes(state *v1alpha1.State, now time.Time) []explain.Note {
 	}
 	if reverts := state.ConsecutiveReverts; reverts > 0 {
 		notes = append(notes, explain.Note{Reason: NoteBackoff, Warning: true, Message: fmt.Sprintf(
-			"After %s in a row, the cooldown is %d times as long.", text.Plural(reverts, "revert"), settings.Backoff(reverts))})
+			"The cooldown is %d times as long after %s, until a change passes.", settings.Backoff(reverts), text.Plural(reverts, "revert"))})
 	}
 	for _, floor := range state.OOMBumps {
 		if floor.HoldUntil.After(now) {
