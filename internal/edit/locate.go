@@ -60,9 +60,22 @@ func (t *tree) findWorkload(kind, namespace, name string) (*object, *Problem) {
 		exact = open
 	}
 	if len(exact) == 0 {
-		return nil, t.notFound(kind)
+		return nil, cmp.Or(t.nearMiss(kind, name), t.notFound(kind))
 	}
 	return t.only(exact, kind)
+}
+
+// nearMiss finds a manifest that has the workload's name, and another namespace.
+func (t *tree) nearMiss(kind, name string) *Problem {
+	for _, o := range t.objects {
+		if id := o.identity(); o.kind == kind && id.name == name {
+			return &Problem{
+				Cause: NotFound, Files: []string{o.file()},
+				Message: fmt.Sprintf("the manifest of this name is for namespace %q", id.namespace), Fix: "name the directory that this namespace uses",
+			}
+		}
+	}
+	return nil
 }
 
 // only returns the one object, unless there are several, or a kustomization that

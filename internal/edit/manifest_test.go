@@ -91,7 +91,7 @@ func TestRefusals(t *testing.T) {
 		cause      edit.Cause
 		files      string
 	}{
-		{"nothing there", files{"a.yaml": inNamespace("test")}, ".", edit.NotFound, ""},
+		{"another namespace", files{"a.yaml": inNamespace("test")}, ".", edit.NotFound, "a.yaml"},
 		{"another group's kind", files{"a.yaml": swap(deployment, "apps/v1", "example.com/v1")}, ".", edit.NotFound, ""},
 		{"no such container", files{"a.yaml": swap(deployment, "name: app", "name: other")}, ".", edit.NotFound, "a.yaml"},
 		{"two manifests", files{"a.yaml": deployment, "b.yaml": deployment}, ".", edit.Ambiguous, "a.yaml b.yaml"},

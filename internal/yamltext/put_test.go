@@ -55,6 +55,8 @@ func TestPutKeepsEverythingElse(t *testing.T) {
 		{"flow on lines with comments", "r: {\n  a: 1 # one\n}\n", "r.c", "r: {\n  c: 5m,\n  a: 1 # one\n}\n"},
 		{"empty flow in flow", "{r: {}}", "r.c", "{r: {c: 5m}}"},
 		{"JSON number", `{"a":1}`, "a", `{"a":"5m"}`},
+		{"JSON escapes", `{"x": "\ud83d\uDE00\u00e9", "a": 1}`, "a", `{"x": "\ud83d\uDE00\u00e9", "a": "5m"}`},
+		{"JSON slash", `{"x": "a\/b", "a": 1}`, "a", `{"x": "a\/b", "a": "5m"}`},
 		{"JSON with tabs", "{\n\t\"a\": {}\n}\n", "r.c", "{\n\t\"a\": {},\n\t\"r\": {\n\t\t\"c\": \"5m\"\n\t}\n}\n"},
 		{"JSON empty map", "{\n \"r\": {}\n}", "r.c", "{\n \"r\": {\n  \"c\": \"5m\"\n }\n}"},
 		{"empty file", "", "r.c", "r:\n  c: 5m\n"},
