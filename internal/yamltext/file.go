@@ -6,11 +6,9 @@ package yamltext
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -148,16 +146,9 @@ func (d *Document) Root() (*Node, error) {
 	return d.root, d.err
 }
 
-var surrogateEscape = regexp.MustCompile(`\\u[dD][89a-fA-F]`)
-
 func parse(text string, owner *Document) (*Node, error) {
-	// JSON may spell an emoji as two escapes, which YAML forbids. The parser gets
-	// others of the same length, and the file keeps its own.
-	if strings.Contains(text, `\u`) && json.Valid([]byte(text)) {
-		text = surrogateEscape.ReplaceAllLiteralString(text, `\ue0`)
-	}
 	var document, next yaml.Node
-	decoder := yaml.NewDecoder(strings.NewReader(text))
+	decoder := yaml.NewDecoder(strings.NewReader(asYAML(text)))
 	switch err := decoder.Decode(&document); {
 	case errors.Is(err, io.EOF):
 		return &Node{document: owner}, nil

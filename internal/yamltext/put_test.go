@@ -57,6 +57,7 @@ func TestPutKeepsEverythingElse(t *testing.T) {
 		{"JSON number", `{"a":1}`, "a", `{"a":"5m"}`},
 		{"JSON escapes", `{"x": "\ud83d\uDE00\u00e9", "a": 1}`, "a", `{"x": "\ud83d\uDE00\u00e9", "a": "5m"}`},
 		{"JSON slash", `{"x": "a\/b", "a": 1}`, "a", `{"x": "a\/b", "a": "5m"}`},
+		{"JSON slash in the last value", `{"r": {"x": "a\/b\\/"}}`, "r.c", `{"r": {"x": "a\/b\\/", "c": "5m"}}`},
 		{"JSON with tabs", "{\n\t\"a\": {}\n}\n", "r.c", "{\n\t\"a\": {},\n\t\"r\": {\n\t\t\"c\": \"5m\"\n\t}\n}\n"},
 		{"JSON empty map", "{\n \"r\": {}\n}", "r.c", "{\n \"r\": {\n  \"c\": \"5m\"\n }\n}"},
 		{"empty file", "", "r.c", "r:\n  c: 5m\n"},
