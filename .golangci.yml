@@ -2,6 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
+  build-tags: [e2e]
 
 issues:
   max-issues-per-linter: 0

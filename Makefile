@@ -17,10 +17,10 @@ PACKAGES ?= ./...
 # $(call program,NAME) runs an outside program, installing it on first use.
 program = path=$$(go run ./hack/which $(1)) && "$$path"
 
-.PHONY: help build test lint generate check-generated demo sandbox
+.PHONY: help build test e2e lint generate check-generated demo sandbox
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build the plugin and the agent into bin/
 	go build -o bin/ ./cmd/...
@@ -37,8 +37,11 @@ sandbox: ## Keep a sandbox cluster running until Ctrl-C
 test: ## Run every unit and sandbox test
 	go test -timeout 20m -parallel 8 $(TESTFLAGS) $(PACKAGES)
 
+e2e: ## Test on the real cluster that E2E_KUBECONFIG names
+	go test -tags e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e
+
 lint: ## Check the Go source and the workflows
-	go vet $(PACKAGES)
+	go vet -tags e2e $(PACKAGES)
 	$(call program,golangci-lint) run $(PACKAGES)
 	$(call program,actionlint) .github/workflows/*.yaml
 
