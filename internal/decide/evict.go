@@ -25,19 +25,10 @@ func (p *pass) evict() {
 	}
 	for pod := range p.livePods() {
 		want := p.needsReplacing(pod)
-		if want == nil || pod.taken {
+		if want == nil || pod.taken || !p.mayEvict(pod, want) {
 			continue
 		}
-		shared := p.judge.Workload(gate.Evict)
-		proposal, verdicts := p.judgePod(pod, gate.Evict, want)
-		pointless := p.pointless(pod, want)
-		p.note(nil, shared...)
-		p.note(pod, pointless...)
-		if all := slices.Concat(shared, verdicts, pointless); !gate.Allows(all) {
-			p.evictionRefusal = evictionRefusal(all)
-			continue
-		}
-		p.judge.Commit(proposal)
+		p.judge.Commit(gate.Proposal{Action: gate.Evict, Pod: pod.Pod, From: pod.held(), To: want})
 		old := p.state.Eviction
 		if old == nil || old.UID != string(pod.UID) {
 			from, to := changed(pod.trial.From, want)
@@ -54,6 +45,20 @@ func (p *pass) evict() {
 	if old := p.state.Eviction; old != nil && !old.Done {
 		p.state.Eviction = nil
 	}
+}
+
+// mayEvict runs the gates on an eviction, and records what they say.
+func (p *pass) mayEvict(pod *pod, want v1alpha1.Sizes) bool {
+	shared := p.judge.Workload(gate.Evict)
+	_, verdicts := p.judgePod(pod, gate.Evict, want)
+	pointless := p.pointless(pod, want)
+	p.note(nil, shared...)
+	p.note(pod, pointless...)
+	all := slices.Concat(shared, verdicts, pointless)
+	if !gate.Allows(all) {
+		p.evictionRefusal = evictionRefusal(all)
+	}
+	return gate.Allows(all)
 }
 
 // needsReplacing returns the size that only a new pod can have, or nil.

@@ -27,8 +27,8 @@ func (p *pass) followTrials() {
 		case pod.Garbled:
 			p.forgetGarbled(pod)
 		case pod.in(workload.PhaseInfeasible) && pod.trial.Harm != "" && pod.trial.Refusal != nil:
-			p.note(pod, block(v1alpha1.ReasonRevertFailed, "The node cannot give the earlier size back: "+sentence(pod.trial.Refusal.Message),
-				"kubectl delete pod -n "+pod.Namespace+" "+pod.Name))
+			p.strand(pod, "The node cannot give the earlier size back: "+sentence(pod.trial.Refusal.Message),
+				"kubectl delete pod -n "+pod.Namespace+" "+pod.Name)
 		case !pod.trial.Active():
 		case pod.sent():
 			p.followSent(pod)
@@ -83,9 +83,11 @@ func (p *pass) followSent(pod *pod) {
 		p.followWaiting(pod, answer, message)
 	case answer == workload.Infeasible && pod.in(workload.PhaseReverting):
 		p.withdraw(pod, p.refusal(pod, message, true))
-	case answer != workload.InProgress:
-		p.note(pod, block(v1alpha1.ReasonRevertFailed, "The kubelet has not applied the earlier size: "+sentence(message),
-			"Make room on node "+pod.Spec.NodeName+", or delete the pod."))
+	case answer != workload.InProgress || p.reached(pod.trial.At.Add(stuckAfter)):
+		// The text of an error quotes the usage, which is new each time.
+		message, _, _ = strings.Cut(message, ": ")
+		p.strand(pod, "The kubelet has not applied the earlier size: "+sentence(message),
+			"Check node "+pod.Spec.NodeName+" and make room there, or delete the pod.")
 	}
 }
 
@@ -149,65 +151,6 @@ func (pod *pod) progressing(now time.Time) bool {
 		}
 	}
 	return false
-}
-
-func (p *pass) refusal(pod *pod, message string, capacity bool) *workload.Refusal {
-	return &workload.Refusal{Sizes: pod.trial.To, Allocatable: p.allocatable(pod), Capacity: capacity, Message: bounded(message)}
-}
-
-func (p *pass) allocatable(pod *pod) v1alpha1.Size {
-	node := p.Nodes[pod.Spec.NodeName].Value.Node
-	if node == nil {
-		return v1alpha1.Size{}
-	}
-	return v1alpha1.SizeOf(corev1.ResourceRequirements{Requests: node.Status.Allocatable})
-}
-
-// withdraw takes a size that was never applied out of the spec. The kubelet
-// would leave an infeasible one there for good.
-func (p *pass) withdraw(pod *pod, refusal *workload.Refusal) {
-	t := pod.edit()
-	t.Phase, t.Refusal = workload.PhaseWithdrawing, refusal
-	p.send(pod, gate.Revert, pod.heldBefore())
-	t.Unconfirmed = nil
-	if pod.sent() {
-		t.Phase = withdrawn(t)
-	}
-}
-
-// heldBefore returns the size that the containers had when the trial's was sent.
-func (pod *pod) heldBefore() v1alpha1.Sizes {
-	if pod.boosted() {
-		return pod.trial.Before()
-	}
-	return pod.Actual
-}
-
-// refused returns the objection to sending a size that the pod's node has
-// turned down. It lifts when the size or the node changes.
-func (p *pass) refused(pod *pod, to v1alpha1.Sizes) []v1alpha1.Verdict {
-	allocatable := p.allocatable(pod)
-	for _, refusal := range pod.trial.Refusals() {
-		nodeChanged := allocatable != (v1alpha1.Size{}) && allocatable != refusal.Allocatable
-		if !nodeChanged && near(refusal.Sizes, to) && (refusal.Until.IsZero() || !p.reached(refusal.Until)) {
-			return []v1alpha1.Verdict{refusalVerdict(pod, refusal)}
-		}
-	}
-	return nil
-}
-
-func refusalVerdict(pod *pod, refusal workload.Refusal) v1alpha1.Verdict {
-	if !refusal.Until.IsZero() {
-		return wait(v1alpha1.ReasonResizeStuck,
-			"The kubelet did not apply this size, so it was withdrawn. "+sentence(refusal.Message), refusal.Until)
-	}
-	fix := "Put the size in the pod template, so that new pods start with it."
-	if refusal.Capacity {
-		fix = "Lower maxAllowed, move the pod to a larger node, or set updateStrategy.resizeMethod to InPlaceOrRecreate."
-	}
-	verdict := block(v1alpha1.ReasonInfeasibleBlocked, "The node cannot give this size, so it was withdrawn. "+sentence(refusal.Message), fix)
-	verdict.Object = "Node/" + pod.Spec.NodeName
-	return verdict
 }
 
 // bounded cuts another component's message to what an annotation should hold.

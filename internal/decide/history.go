@@ -88,15 +88,45 @@ func (p *pass) logOpenChange() {
 	p.log(entry)
 }
 
-// markReverted puts the revert's result on the rows of what it takes back.
-func (p *pass) markReverted(result v1alpha1.Result) {
-	revert := p.state.Revert
-	for i, entry := range p.status.History {
-		theirs := entry.ID == revert.Change || entry.ID == revert.Open
-		if theirs && (entry.Result != result || entry.Reason != string(revert.Harm)) {
+// logReverts puts each revert's result on the row of what it takes back. A
+// failed catch-up leaves alone the change that other pods passed and still have.
+func (p *pass) logReverts() {
+	stranded := map[int64]bool{}
+	for _, pod := range p.pods {
+		if pod.stranded {
+			stranded[pod.trial.Change] = true
+		}
+	}
+	for _, pod := range p.pods {
+		t := pod.trial
+		if t == nil || t.Harm == "" {
+			continue
+		}
+		result := v1alpha1.ResultReverted
+		if stranded[t.Change] {
+			result = v1alpha1.ResultFailed
+		}
+		for i, entry := range p.status.History {
+			theirs := entry.ID == t.Change && (entry.Cause == t.Cause || !ownRow(entry.Cause) && !ownRow(t.Cause))
+			if !theirs || entry.Result == result {
+				continue
+			}
 			p.ownHistory()
 			row := &p.status.History[i]
-			row.Result, row.Reason, row.EndedAt = result, string(revert.Harm), new(revert.At)
+			if row.Result = result; entry.Result == v1alpha1.ResultSuccess {
+				row.Reason, row.EndedAt = string(t.Harm), new(p.now())
+			}
+		}
+	}
+}
+
+// logRevertEnd clears the failure of a revert whose pods have since been replaced.
+func (p *pass) logRevertEnd() {
+	revert := p.state.Revert
+	for i, entry := range p.status.History {
+		if (entry.ID == revert.Change || entry.ID == revert.Open) && entry.Result == v1alpha1.ResultFailed && entry.Reason == string(revert.Harm) {
+			p.ownHistory()
+			p.status.History[i].Result = v1alpha1.ResultReverted
 		}
 	}
 }
@@ -143,7 +173,8 @@ func (p *pass) logPodRow(entry v1alpha1.HistoryEntry) {
 		old := p.status.History[i]
 		entry.Pods = max(entry.Pods, old.Pods)
 		entry.Reason = cmp.Or(entry.Reason, old.Reason)
-		if !entry.At.After(old.At.Time) {
+		// A reverted pod's trial no longer holds the size that was tried.
+		if !entry.At.After(old.At.Time) || entry.Reason != "" {
 			entry.At, entry.From, entry.To = old.At, old.From, old.To
 		}
 		if entry.EndedAt != nil && old.EndedAt != nil {
@@ -169,7 +200,7 @@ func podEntries(pod *pod) []v1alpha1.HistoryEntry {
 			Result: v1alpha1.ResultSuccess, Reason: string(t.Harm), Pods: 1,
 		}
 		entry.From, entry.To = changed(t.From, t.To)
-		if t.Harm != "" {
+		if t.Harm != "" && t.Via != nil {
 			entry.From, entry.To = changed(t.From, t.Before())
 		}
 		if t.Cause == v1alpha1.CauseInitialSizing {

@@ -158,6 +158,8 @@ func (p *pass) objections(m move, action gate.Action) []v1alpha1.Verdict {
 	switch {
 	case pod.boosting():
 		verdicts = append(verdicts, wait(v1alpha1.ReasonStartupBoosted, "The pod's startup boost ends first.", pod.boostUntil()))
+	case pod.drifted && p.state.Open != nil && pod.of(p.state.Open.ID):
+		verdicts = append(verdicts, wait(v1alpha1.ReasonDrifted, "Another writer resized the pod during this change, so it is left out.", time.Time{}))
 	case pod.taken || pod.trial.Active() && !replaceable:
 		verdicts = append(verdicts, wait(v1alpha1.ReasonEarlierChange, "The pod's earlier change ends first.", time.Time{}))
 	}

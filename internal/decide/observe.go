@@ -32,6 +32,9 @@ func (p *pass) observe() {
 		switch {
 		case pod.Finished() && pod.trial.Active():
 			p.observeFinished(pod)
+		case pod.in(workload.PhasePassed):
+			p.observeRestOfRun(pod)
+		case pod.trial != nil && pod.trial.Harm != "":
 		case pod.in(workload.PhaseObserving), pod.in(workload.PhaseApplying) && pod.sent() && !pod.stalled():
 			p.observeRunning(pod)
 		}
@@ -58,6 +61,19 @@ func (p *pass) observeFinished(pod *pod) {
 		t.Phase = workload.PhasePassed
 	default:
 		t.Phase = workload.PhaseAbandoned
+	}
+}
+
+// observeRestOfRun watches a Job's pod beyond the period. A run that needs its
+// memory late would otherwise be killed every time, at an accepted size.
+func (p *pass) observeRestOfRun(pod *pod) {
+	if p.workload == nil || !p.workload.Batch || !pod.sent() || !revertible(pod.trial) || !p.autoRevert() || suddenHarm(pod) != v1alpha1.HarmOOMKill {
+		return
+	}
+	t := pod.edit()
+	t.Harm, t.Phase = v1alpha1.HarmOOMKill, workload.PhaseObserving
+	if pod.Finished() {
+		t.Phase = workload.PhaseReverted
 	}
 }
 

@@ -12,16 +12,21 @@ func (p *pass) release() {
 	if !p.Pods.Known() {
 		return
 	}
+	p.revertPods()
 	busy := false
 	for _, pod := range p.pods {
 		switch live := pod.Live(); {
+		case pod.taken:
 		case live && pod.in(workload.PhaseReverting, workload.PhaseWithdrawing) && pod.unsent():
 			p.resize(pod, gate.Revert, pod.trial.To)
 		case live && pod.boosted() && pod.Spec.NodeName != "":
 			p.resize(pod, gate.Revert, p.fitUnboosted(pod))
-		case live && pod.in(workload.PhaseApplying) && pod.sent() && pod.stalled():
+		case live && pod.in(workload.PhaseApplying) && pod.sent() && (pod.stalled() || pod.errored()):
 			// Nobody would observe it if it were applied later.
-			p.resize(pod, gate.Revert, pod.Actual)
+			p.resize(pod, gate.Revert, pod.heldBefore())
+		case live && p.comingBack(pod):
+			// Its trial tells the next pod to wait.
+			pod.taken = true
 		default:
 			pod.action.Marks = workload.Unmark(&pod.ObjectMeta)
 		}

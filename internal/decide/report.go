@@ -12,13 +12,7 @@ func (p *pass) report() {
 	failure := p.noteFailures()
 	p.logOpenChange()
 	p.logPodChanges()
-	if p.state.Revert != nil {
-		result := v1alpha1.ResultReverted
-		if failure == v1alpha1.ReasonRevertFailed {
-			result = v1alpha1.ResultFailed
-		}
-		p.markReverted(result)
-	}
+	p.logReverts()
 
 	status := p.status
 	status.ObservedGeneration, status.PolicyGeneration = p.Record.Generation, p.policyGeneration()
@@ -69,14 +63,14 @@ func (p *pass) noteFailures() v1alpha1.Reason {
 				"Check the pod's PodDisruptionBudgets. The agent keeps trying."))
 		case !p.failing(pod):
 		case pod.in(workload.PhaseReverting):
-			gravest = v1alpha1.ReasonRevertFailed
-			p.note(pod, block(gravest, "The revert was refused: "+sentence(failure.Message), refusedFix))
+			p.strand(pod, "The revert was refused: "+sentence(failure.Message), refusedFix)
 		default:
-			if gravest == "" {
-				gravest = v1alpha1.ReasonResizeFailed
-			}
+			gravest = v1alpha1.ReasonResizeFailed
 			p.note(pod, block(v1alpha1.ReasonResizeFailed, "The resize was refused: "+sentence(failure.Message), refusedFix))
 		}
+	}
+	if p.anyLive(func(pod *pod) bool { return pod.stranded }) {
+		return v1alpha1.ReasonRevertFailed
 	}
 	return gravest
 }

@@ -1,11 +1,11 @@
 package decide
 
 import (
-	"slices"
+	"cmp"
+	"time"
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/shape"
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -22,32 +22,87 @@ func (p *pass) revert() {
 			p.noticeHarm(pod)
 		}
 	}
+	p.revertPods()
+}
+
+// restartPatience bounds the wait for one pod's restart before the next is reverted.
+const restartPatience = 2 * time.Minute
+
+// revertPods sends every revert at once, except those that would restart a pod
+// that is serving. These take turns, or the revert would be an outage.
+func (p *pass) revertPods() {
+	harms := map[int64]v1alpha1.Harm{}
+	for _, pod := range p.pods {
+		if t := pod.trial; t != nil && t.Harm != "" {
+			harms[t.Change] = cmp.Or(harms[t.Change], t.Harm)
+		}
+	}
+	var serving []*pod
 	for pod := range p.livePods() {
-		if p.needsRevert(pod) {
+		// Its fellows tell of a change that the record no longer holds.
+		if pod.in(workload.PhaseApplying, workload.PhaseObserving) && pod.trial.Harm == "" && harms[pod.trial.Change] != "" {
+			pod.edit().Harm = harms[pod.trial.Change]
+		}
+		switch {
+		case !p.needsRevert(pod):
+		case pod.Ready() && suddenHarm(pod) == "" && workload.RestartedBy(&pod.Spec, pod.Actual, pod.trial.From) != "":
+			serving = append(serving, pod)
+		default:
 			p.revertPod(pod)
 		}
 	}
+	for _, pod := range serving {
+		if pod.taken = true; p.anyLive(p.comingBack) {
+			p.note(pod, wait(v1alpha1.ReasonOneAtATime, "The revert restarts the pod, and another pod is not back yet.", time.Time{}))
+		} else {
+			p.revertPod(pod)
+		}
+	}
+}
+
+// comingBack reports whether a revert has lately restarted a pod, or is about to.
+func (p *pass) comingBack(pod *pod) bool {
+	if !pod.in(workload.PhaseReverting, workload.PhaseReverted) {
+		return false
+	}
+	t := pod.trial
+	about := pod.unsent() && workload.RestartedBy(&pod.Spec, t.Before(), t.To) != ""
+	return (about || pod.Restarting(t)) && !p.reached(t.At.Add(restartPatience))
+}
+
+// strand reports a pod that its revert has not reached.
+func (p *pass) strand(pod *pod, message, fix string) {
+	pod.stranded = true
+	p.note(pod, block(v1alpha1.ReasonRevertFailed, message, fix))
 }
 
 // noticeHarm stops the change that a pod was harmed by, if it still stands. An
 // open change goes with an accepted one, since it was built on it.
 func (p *pass) noticeHarm(pod *pod) {
 	t, open, accepted := pod.trial, p.state.Open, p.state.Accepted
-	withdraws := accepted != nil && accepted.Change == t.Change
-	if !withdraws && (open == nil || open.ID != t.Change) {
+	ofOpen := open != nil && open.ID == t.Change
+	// A change that only brings pods into line gives them the accepted size.
+	aligning := ofOpen && shows(open.From, open.To)
+	withdraws := accepted != nil && (accepted.Change == t.Change || aligning)
+	if !withdraws && !ofOpen {
 		return
 	}
 	p.state.Revert = &v1alpha1.Revert{Change: t.Change, Harm: t.Harm, Pod: pod.Name, At: p.now()}
-	if withdraws {
+	switch {
+	case withdraws:
 		p.reject(pod, pick(t.From, accepted.Sizes), accepted.Sizes)
 		p.state.Accepted = nil
-	} else {
+	case aligning:
+		p.reject(pod, pick(t.From, open.To), open.To)
+	default:
 		p.reject(pod, open.From, open.To)
 	}
 	if open != nil {
 		p.state.Revert.Open = open.ID
 		p.countProgress()
-		open.Applied = max(open.Applied, 1)
+		if ofOpen {
+			open.Applied = max(open.Applied, 1)
+		}
 		p.endChange(v1alpha1.ResultReverted, string(t.Harm))
 	}
 	p.state.ConsecutiveReverts++
@@ -72,7 +127,11 @@ func (p *pass) needsRevert(pod *pod) bool {
 
 // awaitsRevert leaves out the pods that only their kubelet or a person can help.
 func (p *pass) awaitsRevert(pod *pod) bool {
-	return p.needsRevert(pod) || pod.in(workload.PhaseReverting) && !pod.stalled() && !pod.beyondRepair()
+	if p.needsRevert(pod) {
+		return true
+	}
+	return pod.in(workload.PhaseReverting) && !pod.stalled() && !pod.beyondRepair() &&
+		(pod.unsent() || !p.reached(pod.trial.At.Add(stuckAfter)))
 }
 
 func (p *pass) revertPod(pod *pod) {
@@ -96,7 +155,7 @@ func (p *pass) fitExactly(pod *pod, want v1alpha1.Sizes) shape.Fitted {
 }
 
 func (p *pass) finishRevert() {
-	p.markReverted(v1alpha1.ResultReverted)
+	p.logRevertEnd()
 	p.state.Revert = nil
 }
 
@@ -105,45 +164,4 @@ const keptOutcomes = 5
 func (p *pass) addOutcome(outcome v1alpha1.Outcome) {
 	p.state.Outcomes = append(p.state.Outcomes, outcome)
 	p.state.Outcomes = p.state.Outcomes[max(0, len(p.state.Outcomes)-keptOutcomes):]
-}
-
-// reject counts a revert against each request that could have caused it.
-func (p *pass) reject(pod *pod, from, to v1alpha1.Sizes) {
-	harm := pod.trial.Harm
-	_, moved := changed(from, to)
-	for name, r := range values(moved) {
-		innocent := harm == v1alpha1.HarmOOMKill && (r != size.Memory || !lowers(from[name], to[name], r)) ||
-			harm == v1alpha1.HarmThrottle && r != size.CPU
-		if innocent {
-			continue
-		}
-		rejection := v1alpha1.Rejection{
-			Container: name, Resource: r, Request: to[name].Request(r),
-			Count: 1, Harm: harm, At: p.now(), PolicyGeneration: p.policyGeneration(),
-		}
-		p.state.Rejections = slices.DeleteFunc(p.state.Rejections, func(old v1alpha1.Rejection) bool {
-			same := old.Container == name && old.Resource == r
-			if same && !far(old.Request, rejection.Request) {
-				rejection.Count += old.Count
-			}
-			return same
-		})
-		p.state.Rejections = append(p.state.Rejections, rejection)
-	}
-}
-
-// rejected returns the rejection that rules a request out, if any. One revert
-// may be chance, so a size gets another try; an OOM kill leaves less doubt.
-func (p *pass) rejected(name string, r size.Resource, baseline, request int64) *v1alpha1.Rejection {
-	for i, old := range p.state.Rejections {
-		tries := int32(3)
-		if old.Harm == v1alpha1.HarmOOMKill {
-			tries = 2
-		}
-		lower := old.Request < baseline && request < old.Request
-		if old.Container == name && old.Resource == r && old.Count >= tries && (lower || !far(old.Request, request)) {
-			return &p.state.Rejections[i]
-		}
-	}
-	return nil
 }

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -20,26 +18,13 @@ const (
 	safeToEvict  = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 )
 
-// restarted names a container that the change would restart.
-func restarted(spec *corev1.PodSpec, from, to v1alpha1.Sizes) string {
-	for c := range workload.Containers(spec) {
-		a, b := from[c.Name], to[c.Name]
-		for _, r := range size.Resources {
-			if b.Request(r) > 0 && (a.Request(r) != b.Request(r) || a.Limit(r) != b.Limit(r)) && workload.RestartsOnResize(c, r) {
-				return c.Name
-			}
-		}
-	}
-	return ""
-}
-
 // disruptive reports whether the write takes a pod out of service.
 func (w *write) disruptive() bool {
-	return w.Action == Evict || (w.Action.inPlace() && w.Pod.Ready() && restarted(w.spec, w.From, w.To) != "")
+	return w.Action == Evict || (w.Action.inPlace() && w.Pod.Ready() && workload.RestartedBy(w.spec, w.From, w.To) != "")
 }
 
 func boostRestarts(_ *Judge, w *write) []v1alpha1.Verdict {
-	name := restarted(w.spec, w.From, w.To)
+	name := workload.RestartedBy(w.spec, w.From, w.To)
 	if name == "" {
 		return nil
 	}

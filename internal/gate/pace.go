@@ -32,7 +32,7 @@ func (j *Judge) count(pod *workload.Pod) {
 	if awaiting {
 		j.awaiting.Insert(pod.Name)
 	}
-	if trial.Active() && (awaiting || !pod.Ready()) && restarted(&pod.Spec, trial.Before(), trial.To) != "" {
+	if trial.Active() && pod.Restarting(trial) {
 		j.disrupted.Insert(pod.Name)
 	}
 }
