@@ -311,13 +311,13 @@ func (w *world) dump() string {
 	status.Receipt, status.PastReceipts = nil, nil
 	status.History = status.History[max(0, len(status.History)-4):]
 	text, _ := json.Marshal(status)
-	out := fmt.Sprintf("now %s\n%s\n", w.now.Format(time.TimeOnly), text)
+	out := fmt.Appendf(nil, "now %s\n%s\n", w.now.Format(time.TimeOnly), text)
 	for _, pod := range w.pods[:min(6, len(w.pods))] {
 		seen := workload.NewPod(pod.Pod)
-		out += fmt.Sprintf("%s asked %v actual %v restarts %d running %v\n    %s\n", pod.Name, seen.Asked[app], seen.Actual[app],
+		out = fmt.Appendf(out, "%s asked %v actual %v restarts %d running %v\n    %s\n", pod.Name, seen.Asked[app], seen.Actual[app],
 			seen.Restarts(app), seen.Running(app), slices.Sorted(maps.Values(pod.Annotations)))
 	}
-	return out
+	return string(out)
 }
 
 // wantSizes takes one size for all pods, or one for each.

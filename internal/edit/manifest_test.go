@@ -45,7 +45,8 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestEachKindOfWorkload(t *testing.T) {
-	spec := deployment[strings.Index(deployment, "spec:"):]
+	_, spec, _ := strings.Cut(deployment, "spec:")
+	spec = "spec:" + spec
 	header := func(apiVersion, kind string) string {
 		return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: {name: web}\n", apiVersion, kind)
 	}

@@ -44,7 +44,9 @@ func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*wo
 	g.together(reads...)
 	// Two queries can find one workload.
 	all := slices.Concat(found...)
-	slices.SortFunc(all, func(a, b *workload.Workload) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(all, func(a, b *workload.Workload) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Name, b.Name))
+	})
 	return slices.CompactFunc(all, func(a, b *workload.Workload) bool { return a.UID == b.UID })
 }
 

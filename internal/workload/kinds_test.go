@@ -115,14 +115,14 @@ func TestPodsOfAnOlderRevisionAreOutdatedUnlessNothingReplacesThem(t *testing.T)
 		if c.revisions != nil {
 			w.SetRevisions(c.revisions)
 		}
-		var outdated string
+		var hashes strings.Builder
 		for _, hash := range []string{"new", "old", ""} {
 			pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: map[string]string{appsv1.ControllerRevisionHashLabelKey: hash}}}
 			if w.Pod(pod).Outdated != "" {
-				outdated += hash + ","
+				hashes.WriteString(hash + ",")
 			}
 		}
-		if outdated != c.outdated || (w.RevisionUnknown != "") != c.unknown {
+		if outdated := hashes.String(); outdated != c.outdated || (w.RevisionUnknown != "") != c.unknown {
 			t.Errorf("%s, %s: outdated %q, unknown %q", c.kind, c.name, outdated, w.RevisionUnknown)
 		}
 	}

@@ -45,7 +45,7 @@ func (p *Pod) Answer() (Answer, string) {
 		return Applied, ""
 	}
 	// Kubernetes 1.32 has a field in place of the conditions.
-	switch p.Status.Resize { //nolint:staticcheck // see above
+	switch p.Status.Resize {
 	case corev1.PodResizeStatusDeferred:
 		return Deferred, ""
 	case corev1.PodResizeStatusInfeasible:

@@ -26,7 +26,7 @@ func TestPodNames(t *testing.T) {
 		{"cj/nightly", "", "nightly-29453760-chzdv", "nightly-29453760 nightly-1767225600-chzdv nightly-45678945-chzdv"},
 	} {
 		names := read(t, c.id, c.manifest).PodNames(nil)
-		for _, pod := range strings.Fields(c.own + " " + c.others) {
+		for pod := range strings.FieldsSeq(c.own + " " + c.others) {
 			if got := names.Match(pod); got != slices.Contains(strings.Fields(c.own), pod) {
 				t.Errorf("%s matches %s: %t", c.id, pod, got)
 			}

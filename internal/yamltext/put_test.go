@@ -114,11 +114,11 @@ func TestPutKeepsUTF16(t *testing.T) {
 
 // aliasBomb has ten levels of nine aliases each: 9^10 values.
 func aliasBomb() string {
-	text := "a0: &a0 [x]\n"
+	text := []byte("a0: &a0 [x]\n")
 	for i := 1; i <= 10; i++ {
-		text += fmt.Sprintf("a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
+		text = fmt.Appendf(text, "a%d: &a%d [%s]\n", i, i, strings.Repeat(fmt.Sprintf("*a%d,", i-1), 9))
 	}
-	return text
+	return string(text)
 }
 
 func TestPutRefuses(t *testing.T) {

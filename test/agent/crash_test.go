@@ -39,7 +39,7 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 			w.api.inject(s.fail)
 			w.start()
 
-			s.restartUntil("the pods are observed", func(s *status) bool { return w.observing() == c.pods })
+			s.restartUntil("the pods are observed", func(*status) bool { return w.observing() == c.pods })
 			w.advance(5 * time.Minute)
 			record := s.restartUntil("the change has passed", func(s *status) bool { return s.State.Open == nil && w.tracked() == 0 })
 			w.stop()
@@ -120,6 +120,7 @@ func (s *saboteur) fail(attempt write, send func() (*http.Response, error)) (*ht
 		if response, err := s.deliver(attempt, send); err == nil {
 			response.Body.Close()
 		}
+	default: // The request is lost.
 	}
 	s.failures++
 	s.dead = s.failures%s.crashEvery == 0

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"attune.io/attune/test/sandbox/process"
@@ -13,10 +14,7 @@ import (
 )
 
 func from(address string, more ...string) string {
-	fields := "address: '" + address + "'"
-	for _, field := range more {
-		fields += ", " + field
-	}
+	fields := strings.Join(append([]string{"address: '" + address + "'"}, more...), ", ")
 	return "metricsSource: {prometheus: {" + fields + "}}"
 }
 

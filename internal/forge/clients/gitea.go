@@ -105,7 +105,7 @@ func (g *giteaRepository) Requests(ctx context.Context, branch, base string) ([]
 	}
 	closed, err := g.search(ctx, branch, base, gitea.StateClosed, giteaClosedPages)
 	// One that closed between the two searches is in both, and the later word counts.
-	requests := append(closed, open...)
+	requests := slices.Concat(closed, open)
 	slices.SortStableFunc(requests, func(a, b forge.Request) int { return cmp.Compare(b.Number, a.Number) })
 	return slices.CompactFunc(requests, func(a, b forge.Request) bool { return a.Number == b.Number }), err
 }

@@ -154,7 +154,7 @@ func (p *pass) failed(step telemetry.ErrorType, err error) {
 func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
 func onlyOvertaken(err error) bool {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // it walks the tree itself
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		return !slices.ContainsFunc(joined.Unwrap(), func(cause error) bool { return !onlyOvertaken(cause) })
 	}
 	return overtaken(err)

@@ -8,7 +8,7 @@ const day = 24 * time.Hour
 func TimeLabels(start time.Time, step time.Duration, count int) []Label {
 	const most = 7
 	span := step * time.Duration(count)
-	every := 7 * day * max(1, span/(most*7*day))
+	every := max(7*day, (span / most).Truncate(7*day))
 	for _, round := range []time.Duration{3 * day, 2 * day, day, 12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour, 30 * time.Minute, 10 * time.Minute, time.Minute} {
 		if span <= most*round {
 			every = round

@@ -70,11 +70,11 @@ func TestAFoldedCommandMeansTheSameToAShell(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		command := `printf '%s\0'`
+		command := []string{`printf '%s\0'`}
 		for _, w := range slices.Concat(words, []string{"-p", string(encoded)}) {
-			command += " " + text.ShellQuote(w)
+			command = append(command, text.ShellQuote(w))
 		}
-		folded := strings.Join(foldShell(command+" | cat", rapid.IntRange(20, 80).Draw(t, "width")), "\n       ")
+		folded := strings.Join(foldShell(strings.Join(command, " ")+" | cat", rapid.IntRange(20, 80).Draw(t, "width")), "\n       ")
 		out, err := exec.Command("sh", "-c", folded).Output()
 		got := strings.Split(string(out), "\x00")
 		var gotPatch map[string]string

@@ -9,9 +9,9 @@ import (
 	"pgregory.net/rapid"
 )
 
-func printed(terminal Terminal, print func(*Printer)) string {
+func printed(terminal Terminal, write func(*Printer)) string {
 	var out strings.Builder
-	print(NewPrinter(&out, terminal))
+	write(NewPrinter(&out, terminal))
 	return out.String()
 }
 
