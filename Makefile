@@ -17,7 +17,7 @@ PACKAGES ?= ./...
 # $(call program,NAME) runs an outside program, installing it on first use.
 program = path=$$(go run ./hack/which $(1)) && "$$path"
 
-.PHONY: help build test e2e lint generate check-generated demo sandbox
+.PHONY: help build test bench e2e lint generate check-generated demo sandbox
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +36,10 @@ sandbox: ## Keep a sandbox cluster running until Ctrl-C
 # Sandbox tests mostly wait, so they run more at once than there are cores.
 test: ## Run every unit and sandbox test
 	go test -timeout 20m -parallel 8 $(TESTFLAGS) $(PACKAGES)
+
+bench: ## Measure the agent and plugin at scale; BENCHFLAGS=-h lists the choices
+	@go build -o bin/sandbox/bench ./test/bench
+	@exec bin/sandbox/bench $(BENCHFLAGS)
 
 e2e: ## Test on the real cluster that E2E_KUBECONFIG names
 	go test -tags e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e

@@ -62,6 +62,7 @@ func (s *Sandbox) startControlPlane(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.EtcdURL = etcdURL
 	address, err := process.ReserveAddress()
 	if err != nil {
 		return err

@@ -75,6 +75,8 @@ type Sandbox struct {
 	Agent      *Agent
 	// Dir holds logs, keys and kubeconfigs until Close.
 	Dir string
+	// EtcdURL is the API server's store.
+	EtcdURL string
 
 	options      Options
 	authority    *authority

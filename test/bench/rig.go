@@ -1,0 +1,152 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/process"
+)
+
+const (
+	// patience bounds any one wait. It is for 10,000 workloads on a busy machine.
+	patience = 45 * time.Minute
+	// An agent is idle once it has used less than idleCPU over idleTime, which
+	// outlasts the pauses in which it gathers changes.
+	idleTime, idleCPU = 600 * time.Millisecond, 40 * time.Millisecond
+)
+
+// rig is a control plane with no controllers, a backend, and at times an agent.
+type rig struct {
+	*sandbox.Sandbox
+
+	backend *backend
+	account sandbox.Identity
+	// profile is the start of the profiles' paths, or empty for none.
+	profile string
+
+	agent                  *process.Process
+	controlURL, metricsURL string
+}
+
+// newRig starts a cluster that runs the apps and has no policy. Call Close.
+func newRig(ctx context.Context, apps []app, b *backend) (*rig, error) {
+	s, err := sandbox.Start(ctx, sandbox.Options{})
+	if err != nil {
+		return nil, err
+	}
+	r := &rig{Sandbox: s, backend: b}
+	if r.account, err = s.InstallAgent(ctx); err == nil {
+		err = seed(ctx, s, objectsOf(apps))
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *rig) Close() {
+	r.agent.Kill()
+	r.Sandbox.Close()
+}
+
+// startAgent starts one with the default of every flag, under the chart's roles.
+func (r *rig) startAgent() error {
+	self, selfErr := os.Executable()
+	control, controlErr := process.ReserveAddress()
+	metrics, metricsErr := process.ReserveAddress()
+	err := errors.Join(selfErr, controlErr, metricsErr)
+	if err != nil {
+		return err
+	}
+	r.controlURL, r.metricsURL = "http://"+control.String(), "http://"+metrics.String()+"/metrics"
+	cmd := exec.Command(self, "--kubeconfig="+r.account.Kubeconfig, "--control="+control.String(), "--profile="+r.profile,
+		"--metrics-bind-address="+metrics.String(), "--health-probe-bind-address=0", "--allow-loopback-endpoints", "--enable-webhooks=false")
+	cmd.Env = []string{childVariable + "=1"}
+	r.agent, err = process.Start(cmd, filepath.Join(r.Dir, "agent.log"))
+	return err
+}
+
+func (r *rig) vitals(ctx context.Context) (v vitals, err error) {
+	var answer bytes.Buffer
+	if err := call(ctx, r.controlURL+"/vitals", "", http.NoBody, &answer); err != nil {
+		return v, fmt.Errorf("%w; the agent's log ends:\n%s", err, r.agent.LogTail())
+	}
+	return v, json.Unmarshal(answer.Bytes(), &v)
+}
+
+// awaitIdle waits until the agent has nothing to do. Then it scrapes the agent's
+// metrics, which costs memory in a real cluster too.
+func (r *rig) awaitIdle(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var since time.Time
+	var before vitals
+	for time.Since(since) < idleTime || since.IsZero() {
+		v, err := r.vitals(ctx)
+		if err != nil {
+			return err
+		}
+		if _, asking := r.backend.activity(); since.IsZero() || asking || v.Working || v.CPU-before.CPU > idleCPU {
+			since, before = time.Now(), v
+		}
+		time.Sleep(idleTime / 5)
+	}
+	return call(ctx, r.metricsURL, "", http.NoBody, io.Discard)
+}
+
+// passHour moves the agent's clock an hour on, and lets it work off each step.
+func (r *rig) passHour(ctx context.Context) error {
+	for range time.Hour / step {
+		before, _ := r.backend.activity()
+		if err := call(ctx, r.controlURL+"/step", "", http.NoBody, io.Discard); err != nil {
+			return err
+		}
+		err := sandbox.Poll(ctx, func() error {
+			if queries, _ := r.backend.activity(); queries == before {
+				return errors.New("the agent has not asked for the new step's samples")
+			}
+			return nil
+		})
+		if err := errors.Join(err, r.awaitIdle(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apiUse counts a user's requests since a moment, leases aside.
+type apiUse struct{ requests, writes, lists int }
+
+func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
+	requests, err := r.Requests(user)
+	for _, request := range requests {
+		if request.Time.Before(since) || request.Resource == "leases" {
+			continue
+		}
+		use.requests++
+		switch request.Verb {
+		case "list":
+			use.lists++
+		case "create", "update", "patch", "delete":
+			use.writes++
+		}
+	}
+	return use, err
+}
+
+func await(ctx context.Context, check func() error) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return sandbox.Poll(ctx, check)
+}

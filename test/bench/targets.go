@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"attune.io/attune/internal/text"
+)
+
+// table holds a case's figures. Its targets count at the size they were set for.
+func (r *result) table() table {
+	t := table{title: fmt.Sprintf("%s workloads, %s, %s", text.Count(r.size), r.layout, r.backend), unjudged: r.size != targetSize}
+	t.judge("Cold start: queries", r.cold.traffic.String(), "at most 100", r.cold.queries <= 100)
+	t.add("Cold start: API requests", fmt.Sprintf("%s, of which %s write", text.Count(r.cold.requests), text.Count(r.cold.writes)))
+	r.addTimes(&t)
+	if steady := r.steady; steady != nil {
+		if t.add("Steady hour: queries", steady.traffic.String()); r.backend.real() {
+			t.judge("Steady hour: samples read", fmt.Sprintf("1/%.1f of a cold start", ratio(r.cold.samples, steady.samples)),
+				"at most 1/20", steady.samples > 0 && 20*steady.samples <= r.cold.samples)
+		}
+		t.judge("Steady hour: API requests", fmt.Sprintf("%.2f per workload, %d LIST", ratio(steady.requests, r.size), steady.lists),
+			"at most 3, no LIST", steady.requests <= 3*r.size && steady.lists == 0)
+		t.add("Steady hour: agent's CPU", seconds(steady.cpu))
+	}
+	if len(r.reverts) > 0 {
+		p99 := r.reverts[(99*len(r.reverts)+99)/100-1]
+		t.judge("OOM kill to revert, in a cold start",
+			fmt.Sprintf("median %s, p99 %s, of %d", seconds(r.reverts[len(r.reverts)/2]), seconds(p99), len(r.reverts)), "p99 under 2 s", p99 < 2*time.Second)
+	}
+	if c := r.plugin; c != nil {
+		t.add("`kubectl get aw -A -o json`", c.kubectl.String())
+		against := func(name string, own commandCost, limit float64) {
+			times := ratio(own.wall, c.kubectl.wall)
+			t.judge(name, fmt.Sprintf("%.2fx: %s", times, own), fmt.Sprintf("at most %gx", limit), times <= limit)
+		}
+		against("`recommendations -A`", c.recommendations, 1.5)
+		against("`doctor -A`", c.doctor, 3)
+		t.add("`explain`", c.explain.String())
+	}
+	limit := map[int]int64{targetSize: 140 << 20, largeSize: 512 << 20}[r.size]
+	t.unjudged = limit == 0
+	t.judge("Peak resident memory", mebibytes(r.peakRSS), "at most "+mebibytes(limit), r.peakRSS <= limit)
+	return t
+}
+
+func (r *result) addTimes(t *table) {
+	if r.writesAlone == 0 {
+		t.add("Cold start: time", r.cold.timing())
+	} else {
+		limit := r.bare.wall*3/2 + r.writesAlone
+		t.judge("Cold start: time", r.cold.timing(), "at most 1.5x the bare fetch plus the writes: "+seconds(limit), r.cold.wall <= limit)
+		t.add("Baseline: the API writes alone", seconds(r.writesAlone))
+	}
+	if r.bare.queries > 0 {
+		t.add("Baseline: bare fetch", fmt.Sprintf("%s; %s", seconds(r.bare.wall), r.bare.traffic))
+		t.add("Baseline: usual design, each pass", fmt.Sprintf("%s; %s", seconds(r.usual.wall), r.usual.traffic))
+	}
+}
+
+func (t *table) addAgentGrowth(small, large *result) {
+	grew := func(what string, from, to time.Duration) {
+		t.judge(fmt.Sprintf("Cold start's %s, %s", what, span(small, large)),
+			fmt.Sprintf("%.1fx: %s to %s", ratio(to, from), seconds(from), seconds(to)), "at most 12x", to <= 12*from)
+	}
+	grew("time", small.cold.wall, large.cold.wall)
+	grew("CPU", small.cold.cpu, large.cold.cpu)
+}
+
+func (t *table) addPluginGrowth(small, large *result) {
+	// A list of a few kinds takes one more request for each 500 objects.
+	const workloadsPerPage = 50
+	requests := func(name string, from, to commandCost) {
+		t.judge(fmt.Sprintf("%s: requests, %s", name, span(small, large)), fmt.Sprintf("%d to %d", from.requests, to.requests),
+			"none per workload", to.requests-from.requests <= (large.size-small.size)/workloadsPerPage)
+	}
+	requests("`recommendations -A`", small.plugin.recommendations, large.plugin.recommendations)
+	requests("`doctor -A`", small.plugin.doctor, large.plugin.doctor)
+	from, to := small.plugin.explain, large.plugin.explain
+	t.judge("`explain`, "+span(small, large), fmt.Sprintf("%s to %s", from, to), "no more requests, at most 1.5x the CPU",
+		to.requests <= from.requests && to.cpu <= from.cpu*3/2)
+}
+
+func span(small, large *result) string {
+	return fmt.Sprintf("%s to %s workloads", text.Count(small.size), text.Count(large.size))
+}
+
+func (c cost) timing() string {
+	return fmt.Sprintf("%s (agent's CPU %s)", seconds(c.wall), seconds(c.cpu))
+}
+
+func (c commandCost) String() string {
+	return fmt.Sprintf("%s (CPU %s, %s)", seconds(c.wall), seconds(c.cpu), text.Plural(c.requests, "request"))
+}
+
+func (t traffic) asked() string {
+	return fmt.Sprintf("%d, the longest of %s bytes", t.queries, text.Count(t.longestQuery))
+}
+
+func (t traffic) String() string {
+	if t.samples == 0 {
+		return text.Count(t.queries) + " queries"
+	}
+	return fmt.Sprintf("%s queries, %.2f million samples", text.Count(t.queries), float64(t.samples)/1e6)
+}
