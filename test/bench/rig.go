@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"attune.io/attune/test/sandbox"
@@ -135,10 +136,11 @@ func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 			continue
 		}
 		use.requests++
-		switch request.Verb {
-		case "list":
+		switch {
+		// An informer keeps asking for a kind whose CRD is not installed.
+		case request.Verb == "list" && request.Code != http.StatusNotFound:
 			use.lists++
-		case "create", "update", "patch", "delete":
+		case slices.Contains([]string{"create", "update", "patch", "delete"}, request.Verb):
 			use.writes++
 		}
 	}
