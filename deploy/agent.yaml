@@ -43,6 +43,30 @@ metadata:
   name: attune
 rules:
   - apiGroups:
+    - admissionregistration.k8s.io
+    resourceNames:
+    - attune
+    resources:
+    - validatingwebhookconfigurations
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - admissionregistration.k8s.io
+    resourceNames:
+    - attune
+    resources:
+    - mutatingwebhookconfigurations
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
+  - apiGroups:
     - ""
     resources:
     - namespaces
@@ -337,6 +361,21 @@ metadata:
 rules:
   - apiGroups:
     - ""
+    resourceNames:
+    - attune-webhook
+    resources:
+    - secrets
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - create
+  - apiGroups:
+    - ""
     resources:
     - configmaps
     verbs:
@@ -397,6 +436,24 @@ spec:
     - {name: metrics, port: 8080, targetPort: metrics}
 
 ---
+apiVersion: v1
+kind: Service
+metadata:
+  name: "attune-webhook"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: "attune"
+    app.kubernetes.io/instance: "attune"
+    app.kubernetes.io/component: agent
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -438,6 +495,7 @@ spec:
           image: "localhost/attune:v0.1.0"
           imagePullPolicy: IfNotPresent
           args:
+            - --enable-webhooks=true
             - --leader-elect=true
             - --log-format=json
             - --log-level=info
@@ -445,6 +503,9 @@ spec:
             - --metrics-bind-address=:8080
             - --prometheus-burst=20
             - --prometheus-qps=10
+            - --webhook-bind-address=:9443
+            - --webhook-issue-certificate=true
+            - --webhook-name=attune
           env:
             - name: POD_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
@@ -455,6 +516,10 @@ spec:
           ports:
             - {name: metrics, containerPort: 8080}
             - {name: health, containerPort: 8081}
+            - {name: webhook, containerPort: 9443}
+          # Calls keep coming until the Service has dropped the pod.
+          lifecycle:
+            preStop: {sleep: {seconds: 5}}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 20
@@ -475,3 +540,68 @@ spec:
               drop:
               - ALL
             readOnlyRootFilesystem: true
+
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: "attune"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+webhooks:
+  - name: initial-sizing.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # A pod is created at its template's size when the agent does not answer.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # Another webhook may add a container after this one has run.
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /size
+    namespaceSelector:
+      matchLabels:
+        attune.io/initial-sizing: enabled
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+
+---
+# The agent writes caBundle. It is left out here, so that an upgrade keeps it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: "attune"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+webhooks:
+  - name: validation.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /validate
+    rules:
+      - apiGroups: [attune.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [attunepolicies, attunedefaults, attunenamespacedefaults]
+    matchConditions:
+      # Labels, annotations and finalizers can be edited with the agent down.
+      - name: spec-changes
+        expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation

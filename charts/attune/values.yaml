@@ -20,6 +20,23 @@ watchNamespaces: []
 # Gives the agent no write access to pods, workloads or autoscalers.
 recommendOnly: false
 
+webhooks:
+  # Validates policies and defaults when they are applied. Initial sizing needs it too.
+  enabled: true
+  # Fail refuses them while the agent is down. Ignore stores them unchecked.
+  failurePolicy: Fail
+  port: 9443
+  certManager:
+    # Has cert-manager issue the certificate, in place of the agent.
+    enabled: false
+    # Such as {kind: ClusterIssuer, name: internal}. Empty adds a self-signed Issuer.
+    issuerRef: {}
+
+initialSizing:
+  # Installs the webhook that sizes new pods. It is called only in namespaces
+  # labelled attune.io/initial-sizing=enabled, and is left out under recommendOnly.
+  enabled: true
+
 # small, medium, large or xlarge: a preset for resources and for the three values
 # after this one. See files/sizes.yaml.
 clusterSize: small

@@ -14,6 +14,9 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+var noRoomForBoost = warn(v1alpha1.ReasonBoostSkipped, "The CPU request is already at its limit or at cpu.maxAllowed, so there is no room for a boost.",
+	"Set cpu.controlledValues to RequestsAndLimits, or raise the limit or cpu.maxAllowed.")
+
 // boosted reports whether the spec holds a boost.
 func (pod *pod) boosted() bool {
 	return pod.Boost != nil && !pod.Boost.Ended && len(pod.Boost.To) > 0 && shows(pod.Asked, pod.Boost.To)
@@ -137,8 +140,7 @@ func (p *pass) startBoost(pod *pod, starting v1alpha1.Sizes, until time.Time) {
 	fitted := p.fitBoost(starting, p.destination(pod))
 	from, to := changed(pod.base, fitted.Sizes)
 	if len(to) == 0 {
-		p.note(pod, warn(v1alpha1.ReasonBoostSkipped, "The CPU request is already at its limit or at cpu.maxAllowed, so there is no room for a boost.",
-			"Set cpu.controlledValues to RequestsAndLimits, or raise the limit or cpu.maxAllowed."))
+		p.note(pod, noRoomForBoost)
 		return
 	}
 	shared := p.judge.Workload(gate.Boost)

@@ -19,6 +19,7 @@ var safetySteps = []func(*pass){
 	(*pass).followTrials,
 	(*pass).noticeOOMKills,
 	(*pass).observe,
+	(*pass).noticeHarmAtBirth,
 	(*pass).revert,
 	(*pass).endBoosts,
 }

@@ -99,7 +99,7 @@ func (p *pass) pointless(pod *pod, want v1alpha1.Sizes) []v1alpha1.Verdict {
 			(template.Limit(r) == 0 || !far(template.Limit(r), max(template.Limit(r), needed[name].Limit(r)))) &&
 			template != had[name]
 	}
-	if enough || p.settings.Update.InitialSizing && gate.Allows(p.judge.Workload(gate.Admit)) {
+	if enough || p.sizesReplacement(needed) {
 		return nil
 	}
 	return []v1alpha1.Verdict{block(v1alpha1.ReasonEvictionBlocked,

@@ -154,14 +154,20 @@ func (p *pass) withFloors(sizes v1alpha1.Sizes, pod *pod) v1alpha1.Sizes {
 	return sizes
 }
 
-// bumpPods raises every pod that is under a floor, with no wait for a cooldown.
-func (p *pass) bumpPods() {
+// latestFloor returns the newest floor that holds, or a zero one.
+func (p *pass) latestFloor() v1alpha1.OOMFloor {
 	var latest v1alpha1.OOMFloor
 	for _, stored := range p.state.OOMBumps {
 		if floor := p.floor(stored.Container); floor.Change > latest.Change {
 			latest = floor
 		}
 	}
+	return latest
+}
+
+// bumpPods raises every pod that is under a floor, with no wait for a cooldown.
+func (p *pass) bumpPods() {
+	latest := p.latestFloor()
 	if latest.Change == 0 {
 		return
 	}

@@ -66,6 +66,7 @@ func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
 	var verdicts []v1alpha1.Verdict
 	for i := range quotas.Value {
 		if quota := &quotas.Value[i]; inScope(quota, w) {
+			verdicts = append(verdicts, entersScope(quota, w)...)
 			need := j.quotaNeed(w)
 			for _, key := range quotaKeys {
 				verdicts = append(verdicts, j.checkQuota(quota, key, w, key.amount(need, key.r))...)
@@ -75,20 +76,33 @@ func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
 	return verdicts
 }
 
+// entersScope objects when a new BestEffort pod would come under a quota that
+// may count pods, or require values that the size lacks.
+func entersScope(quota *corev1.ResourceQuota, w *write) []v1alpha1.Verdict {
+	unsized := *w
+	if unsized.To = w.From; w.Action != Admit || inScope(quota, &unsized) {
+		return nil
+	}
+	return block(v1alpha1.ReasonQuotaExceeded, "ResourceQuota/"+quota.Name,
+		fmt.Sprintf("with requests, the pod would come under ResourceQuota %s, which exempts it now", quota.Name), useTemplate)
+}
+
 // quotaNeed is what a write takes from a quota. A value that does not grow
 // needs nothing, as the write is then not what breaks the quota.
 func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 	growth := w.growth()
 	ifGrowing := func(need, growth int64) int64 { return need * min(growth, 1) }
 	switch w.Action {
-	case Admit:
-		return combine(w.after, growth, ifGrowing)
-	case Persist:
+	case Persist, Admit:
 		need := combine(w.after, w.after, func(each, _ int64) int64 { return size.MulDivUp(each, int64(j.workload.Replicas), 1) })
 		for _, pod := range j.s.Pods.Value {
 			if pod.Live() {
 				need = combine(need, charged(pod), excess)
 			}
+		}
+		if w.Action == Admit {
+			// The missing replicas come at once, before the quota has counted any.
+			need = combine(need, w.after, func(all, one int64) int64 { return max(all, one) })
 		}
 		return combine(need, growth, ifGrowing)
 	case Evict:

@@ -17,15 +17,17 @@ import (
 // cannot be read is unknown. Measured and the agent's memory are left empty.
 func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
 	s := &gate.Snapshot{Now: now, Record: record}
-	g.fill(ctx, s, func() {
-		policy := &v1alpha1.AttunePolicy{}
-		if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy); err != nil {
-			s.Settings = fact[*settings.Settings](nil, err)
-			return
-		}
-		s.Policy, s.Settings = policy, fact(g.Settings(ctx, policy))
-	})
+	g.fill(ctx, s, func() { g.fillPolicy(ctx, s) })
 	return s
+}
+
+func (g *Gatherer) fillPolicy(ctx context.Context, s *gate.Snapshot) {
+	policy := &v1alpha1.AttunePolicy{}
+	if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: s.Record.Namespace, Name: s.Record.Spec.Policy}, policy); err != nil {
+		s.Settings = fact[*settings.Settings](nil, err)
+		return
+	}
+	s.Policy, s.Settings = policy, fact(g.Settings(ctx, policy))
 }
 
 // SnapshotUnder is Snapshot for a policy that need not be stored, as in a preview.
@@ -36,10 +38,6 @@ func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePol
 }
 
 func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func()) {
-	namespace, spec := s.Record.Namespace, s.Record.Spec
-	if g.Cluster != nil {
-		s.Cluster = g.Cluster()
-	}
 	g.together(
 		func() {
 			if readSettings(); makesPods(s.Settings.Value) {
@@ -50,9 +48,20 @@ func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func
 			g.fillWorkload(ctx, s)
 			g.together(
 				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
-				func() { s.PDBs = fact(g.PDBs(ctx, namespace, s.Pods.Value)) },
+				func() { s.PDBs = fact(g.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
 			)
 		},
+		func() { g.fillSurroundings(ctx, s) },
+	)
+}
+
+// fillSurroundings reads the facts that do not depend on the workload's pods.
+func (g *Gatherer) fillSurroundings(ctx context.Context, s *gate.Snapshot) {
+	namespace, spec := s.Record.Namespace, s.Record.Spec
+	if g.Cluster != nil {
+		s.Cluster = g.Cluster()
+	}
+	g.together(
 		func() {
 			object := &corev1.Namespace{}
 			s.Namespace = fact(object, g.get(ctx, "Namespace", client.ObjectKey{Name: namespace}, object))

@@ -157,6 +157,9 @@ func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1a
 	if ref != nil && (!isObjectName(ref.Name) || len(validation.IsConfigMapKey(ref.Key)) > 0) {
 		f.reject("needs the name of an object, without a namespace, and one of its keys", "{name: metrics-reader, key: token}")
 	}
+	if ref != nil {
+		s.run.keyRefs[f.field] = *ref
+	}
 	return ref, f
 }
 

@@ -58,14 +58,16 @@ type resolver struct {
 	// container is the containerPolicies entry being resolved, if any.
 	container string
 
-	values []Value
-	errors Errors
+	values  []Value
+	keyRefs map[string]v1alpha1.KeyRef
+	errors  Errors
 }
 
 type spec = v1alpha1.DefaultsSpec
 
 func (run *resolver) resolve(in Inputs) *Settings {
-	s := &Settings{}
+	run.keyRefs = map[string]v1alpha1.KeyRef{}
+	s := &Settings{keyRefs: run.keyRefs}
 	layers := layersOf(run, in)
 	if in.Policy != nil {
 		s.Namespace, s.Policy, s.Generation = in.Policy.Namespace, in.Policy.Name, in.Policy.Generation

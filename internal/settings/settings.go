@@ -36,6 +36,8 @@ type Settings struct {
 
 	containers map[string]Container
 	values     []Value
+	// keyRefs holds each reference to a Secret or ConfigMap, by field.
+	keyRefs map[string]v1alpha1.KeyRef
 }
 
 // Container holds one container's settings.

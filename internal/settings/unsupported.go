@@ -19,12 +19,6 @@ var unsupported = []string{
 
 	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
 
-	"cpu.startupBoost",
-
-	"memory.oomBump",
-
-	"updateStrategy.initialSizing=true",
-
 	"updateStrategy.templatePersistence.enabled=true",
 
 	"updateStrategy.hpaTargetBounds",

@@ -64,7 +64,8 @@ func Unmark(pod *metav1.ObjectMeta) Marks {
 	for key := range pod.Annotations {
 		switch key {
 		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt,
-			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt:
+			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt,
+			v1alpha1.AnnotationInitialSizing, v1alpha1.AnnotationInitialSize, v1alpha1.AnnotationInitialSizingSkipped:
 			m.annotate(key, nil)
 		default:
 			if strings.HasPrefix(key, v1alpha1.AnnotationPrefixOOMBump) {
@@ -101,7 +102,7 @@ func (m *Marks) annotate(key string, value *string) {
 	m.Annotations[key] = value
 }
 
-func encode[T Trial | Boost](value *T) *string {
+func encode[T Trial | Boost | InitialSize](value *T) *string {
 	data, _ := json.Marshal(value) //nolint:errchkjson // plain data, with times from the clock
 	return new(string(data))
 }

@@ -129,7 +129,7 @@ func readBoost(annotations map[string]string) *Boost {
 	return readJSON[Boost](annotations[v1alpha1.AnnotationStartupBoost])
 }
 
-func readJSON[T Trial | Boost](text string) *T {
+func readJSON[T Trial | Boost | InitialSize](text string) *T {
 	if text == "" {
 		return nil
 	}

@@ -53,6 +53,7 @@ var steps = []func(*parts) error{
 	(*parts).addPolicyLoop,
 	(*parts).addWorkloadLoops,
 	(*parts).addExportLoops,
+	(*parts).addWebhooks,
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,

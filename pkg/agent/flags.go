@@ -26,12 +26,13 @@ type flags struct {
 	allowLoopback                bool
 	limits                       wire.Limits
 	sources                      sourceFlags
+	webhooks                     webhookFlags
 }
 
 func defaultFlags() flags {
 	return flags{
 		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
-		limits: wire.Limits{}.WithDefaults(),
+		limits: wire.Limits{}.WithDefaults(), webhooks: defaultWebhookFlags(),
 	}
 }
 
@@ -39,6 +40,7 @@ func defaultFlags() flags {
 func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	f := &a.flags
 	f.sources.add(set)
+	f.webhooks.add(set)
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
 	set.BoolVar(&f.leaderElect, "leader-elect", f.leaderElect, "let only one of several replicas work")

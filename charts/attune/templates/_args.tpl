@@ -4,6 +4,10 @@
 {{- $flags := dict
   "metrics-bind-address" (printf ":%d" (int .Values.metrics.port))
   "leader-elect" .Values.leaderElection.enabled
+  "enable-webhooks" .Values.webhooks.enabled
+  "webhook-name" (include "attune.fullname" .)
+  "webhook-bind-address" (printf ":%d" (int .Values.webhooks.port))
+  "webhook-issue-certificate" (not .Values.webhooks.certManager.enabled)
   "log-level" .Values.logging.level
   "log-format" .Values.logging.format
   "watch-namespaces" (include "attune.watchNamespaces" .)

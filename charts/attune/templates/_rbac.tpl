@@ -5,13 +5,12 @@ for the namespaces that the agent serves, and "own" for its own namespace.
 */}}
 {{- define "attune.rules" -}}
 {{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "customresourcedefinitions"
-  "mutatingwebhookconfigurations" "validatingwebhookconfigurations"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- /* Under recommendOnly every other kind is read-only, so a new write marker is denied by default. */ -}}
 {{- $stillWritable := list "attunepolicies" "attuneworkloads" "attunedefaults" "attunenamespacedefaults"
-  "events" "configmaps" "leases" "validatingwebhookconfigurations"
+  "events" "configmaps" "leases"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
-{{- $sorted := dict "cluster" list "namespaced" list "own" list -}}
+{{- $sorted := merge (include "attune.webhookRules" . | fromYaml) (dict "cluster" list "namespaced" list "own" list) -}}
 {{- range $document := .Files.Get "files/role.yaml" | splitList "\n---\n" -}}
   {{- $role := fromYaml $document -}}
   {{- range $rule := $role.rules -}}

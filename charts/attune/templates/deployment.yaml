@@ -63,6 +63,14 @@ spec:
           ports:
             - {name: metrics, containerPort: {{ .Values.metrics.port }}}
             - {name: health, containerPort: 8081}
+            {{- if .Values.webhooks.enabled }}
+            - {name: webhook, containerPort: {{ .Values.webhooks.port }}}
+            {{- end }}
+          {{- if .Values.webhooks.enabled }}
+          # Calls keep coming until the Service has dropped the pod.
+          lifecycle:
+            preStop: {sleep: {seconds: 5}}
+          {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: health}
             periodSeconds: 20

@@ -10,6 +10,10 @@ spec:
   policyTypes: [Ingress{{ if .Values.networkPolicy.egress }}, Egress{{ end }}]
   ingress:
     - ports: [{port: health}]
+    {{- if .Values.webhooks.enabled }}
+    # No selector can name the API server.
+    - ports: [{port: webhook}]
+    {{- end }}
     - ports: [{port: metrics}]
       {{- with .Values.networkPolicy.metricsFrom }}
       from:

@@ -92,10 +92,8 @@ func (m *Metrics) adjusted(record *v1alpha1.AttuneWorkload, action *decide.PodAc
 	if lowered {
 		outcome = "applied"
 	}
+	m.countClamps(record, action.Adjustments)
 	for _, adjustment := range action.Adjustments {
-		if adjustment.Reason == v1alpha1.ReasonRequestClamped {
-			m.clamped.WithLabelValues(ofPolicy(record, string(adjustment.Resource))...).Inc()
-		}
 		if label, found := limitDecreaseResults[adjustment.Reason]; found {
 			outcome = label
 		}

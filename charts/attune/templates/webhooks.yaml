@@ -1,0 +1,77 @@
+{{- if .Values.webhooks.enabled }}
+{{- $name := include "attune.fullname" . }}
+{{- $service := dict "name" (print $name "-webhook") "namespace" .Release.Namespace }}
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "attune.metadata" (list . "-webhook") | nindent 2 }}
+spec:
+  selector:
+    {{- include "attune.selectorLabels" . | nindent 4 }}
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+---
+# The agent writes caBundle. It is left out here, so that an upgrade keeps it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ $name | quote }}
+  labels:
+    {{- include "attune.labels" . | nindent 4 }}
+webhooks:
+  - name: validation.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: {{ .Values.webhooks.failurePolicy }}
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        {{- toYaml (merge (dict "path" "/validate") $service) | nindent 8 }}
+    rules:
+      - apiGroups: [attune.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [attunepolicies, attunedefaults, attunenamespacedefaults]
+    matchConditions:
+      # Labels, annotations and finalizers can be edited with the agent down.
+      - name: spec-changes
+        expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation
+      {{- if .Values.prometheus.address }}
+      # The chart's own defaults are created before the agent can answer.
+      - name: not-the-charts-defaults
+        expression: {{ printf "request.kind.kind != 'AttuneDefaults' || object.metadata.name != '%s'" $name | quote }}
+      {{- end }}
+{{- if include "attune.sizesNewPods" . }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ $name | quote }}
+  labels:
+    {{- include "attune.labels" . | nindent 4 }}
+webhooks:
+  - name: initial-sizing.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # A pod is created at its template's size when the agent does not answer.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # Another webhook may add a container after this one has run.
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service:
+        {{- toYaml (merge (dict "path" "/size") $service) | nindent 8 }}
+    namespaceSelector:
+      matchLabels:
+        attune.io/initial-sizing: enabled
+      {{- with include "attune.watchNamespaces" . | splitList "," | compact }}
+      matchExpressions:
+        - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+      {{- end }}
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+{{- end }}
+{{- end }}

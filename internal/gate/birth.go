@@ -1,0 +1,14 @@
+package gate
+
+import (
+	"slices"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Irreversible objects to a boost at a pod's creation that no resize could end.
+func (j *Judge) Irreversible(pod *workload.Pod, from, to v1alpha1.Sizes) []v1alpha1.Verdict {
+	w := j.describe(Proposal{Action: Boost, Pod: pod, From: from, To: to})
+	return slices.Concat(platformUnsupported(j, w), qosChanges(j, w), envelopeBinds(j, w), boostRestarts(j, w))
+}

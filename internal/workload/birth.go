@@ -1,0 +1,43 @@
+package workload
+
+import (
+	"strings"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// InitialSize is what admission did to a pod. It holds the whole size of each
+// container that changed, with any boost.
+type InitialSize struct {
+	From v1alpha1.Sizes `json:"from"`
+	To   v1alpha1.Sizes `json:"to"`
+}
+
+// InitialSize returns nil unless the pod was sized at its creation.
+func (p *Pod) InitialSize() *InitialSize {
+	return readJSON[InitialSize](p.Annotations[v1alpha1.AnnotationInitialSize])
+}
+
+// NotSized returns what kept admission from sizing the pod. The reason is empty
+// if the pod was sized, or was never put to the agent.
+func (p *Pod) NotSized() (v1alpha1.Reason, string) {
+	reason, message, _ := strings.Cut(p.Annotations[v1alpha1.AnnotationInitialSizingSkipped], ": ")
+	return v1alpha1.Reason(reason), message
+}
+
+// SetSized says that admission took a pod from one size to another.
+func (m *Marks) SetSized(from, to v1alpha1.Sizes) {
+	change := InitialSize{From: v1alpha1.Sizes{}, To: v1alpha1.Sizes{}}
+	for name := range to {
+		if from[name] != to[name] {
+			change.From[name], change.To[name] = from[name], to[name]
+		}
+	}
+	m.annotate(v1alpha1.AnnotationInitialSizing, new("applied"))
+	m.annotate(v1alpha1.AnnotationInitialSize, encode(&change))
+}
+
+// SetNotSized keeps the objection that held at a pod's creation, for people.
+func (m *Marks) SetNotSized(reason v1alpha1.Reason, message string) {
+	m.annotate(v1alpha1.AnnotationInitialSizingSkipped, new(string(reason)+": "+message))
+}

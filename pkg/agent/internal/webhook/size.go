@@ -1,0 +1,116 @@
+package webhook
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+)
+
+// patience is less than the API server's, so that an answer still counts.
+const patience = time.Second
+
+// Sizer gives a new pod its workload's size. It never refuses one.
+type Sizer struct {
+	// Memory reads the mirror. Live is for an owner that was created so lately
+	// that the mirror lacks it, as with the first pod of a rollout or a run.
+	Memory, Live *gather.Gatherer
+	Nodes        *NodeSizes
+	Watches      func(namespace string) bool
+	Clock        clock.PassiveClock
+	Metrics      *telemetry.Admissions
+}
+
+// Handle implements admission.Handler.
+func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response admission.Response) {
+	// The framework would turn a panic into a refusal, which no failurePolicy forgives.
+	defer func() {
+		if cause := recover(); cause != nil {
+			response = unsized(ctx, fmt.Errorf("panic: %v", cause))
+		}
+	}()
+	pod := &corev1.Pod{}
+	if err := json.Unmarshal(request.Object.Raw, pod); err != nil {
+		return unsized(ctx, err)
+	}
+	snapshot := s.snapshot(ctx, request.Namespace, pod)
+	if snapshot == nil {
+		return admission.Allowed("")
+	}
+	sized := pod.DeepCopy()
+	repeated := decide.Unadmit(sized)
+	birth := decide.Admit(snapshot, sized)
+	birth.ApplyTo(sized)
+	if dryRun := request.DryRun != nil && *request.DryRun; !dryRun && !repeated {
+		s.Metrics.Born(snapshot.Record, &birth)
+		if birth.Sizes != nil {
+			log.FromContext(ctx).Info("initial sizing applied",
+				"namespace", request.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName), "record", snapshot.Record.Name, "to", birth.Sizes)
+		}
+	}
+	return patch(ctx, pod, sized)
+}
+
+// snapshot returns nil unless a policy with initialSizing has the pod's workload.
+func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod) *gate.Snapshot {
+	if !s.Watches(namespace) {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	placed := &corev1.Pod{ObjectMeta: pod.ObjectMeta}
+	placed.Namespace = namespace
+	owners, behind := s.Memory, s.Memory.Lacks(ctx, placed)
+	if behind {
+		owners = s.Live
+	}
+	record := s.Memory.RecordOf(ctx, namespace, owners.Owners(ctx, placed))
+	if record == nil {
+		return nil
+	}
+	snapshot, wanted := s.Memory.SnapshotForBirth(ctx, record, s.Clock.Now())
+	if !wanted {
+		return nil
+	}
+	snapshot.NodeSizes = s.Nodes.read(ctx, s.Memory)
+	if behind {
+		// The edit that made the new owner may be missing too.
+		if w, err := s.Live.Workload(ctx, namespace, record.Spec.Kind, record.Spec.Name); err == nil {
+			snapshot.Workload = gate.Fact[*workload.Workload]{Value: w}
+		}
+	}
+	return snapshot
+}
+
+// patch compares two encodings of our own, so that fields which this build does
+// not know stay as they are.
+func patch(ctx context.Context, pod, sized *corev1.Pod) admission.Response {
+	before, beforeErr := json.Marshal(pod)
+	after, afterErr := json.Marshal(sized)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
+		return unsized(ctx, err)
+	}
+	response := admission.PatchResponseFromRaw(before, after)
+	if !response.Allowed {
+		return unsized(ctx, errors.New(response.Result.Message))
+	}
+	return response
+}
+
+func unsized(ctx context.Context, err error) admission.Response {
+	log.FromContext(ctx).Error(err, "Failed to size a new pod; it starts at its template's size")
+	return admission.Allowed("")
+}

@@ -1,0 +1,184 @@
+package agent_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/kubelet"
+	"attune.io/attune/test/sandbox/prom"
+)
+
+const sizingNewPods = "updateStrategy: {type: Auto, initialSizing: true}"
+
+// newNursery has the webhooks, a namespace that has opted in, and a Deployment.
+func newNursery(t *testing.T, d sandbox.Deployment) *hooked {
+	t.Helper()
+	w := newWorld(t)
+	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
+	w.Deploy(d)
+	return withWebhooks(w)
+}
+
+// born returns the pod that an act has made, as the API server first stored it.
+func (w *world) born(act func()) *workload.Pod {
+	w.t.Helper()
+	var before corev1.PodList
+	w.must(w.Sandbox.Client.List(w.t.Context(), &before, client.InNamespace(w.Name)))
+	from := &client.ListOptions{Namespace: w.Name, Raw: &metav1.ListOptions{ResourceVersion: before.ResourceVersion, TimeoutSeconds: new(int64(120))}}
+	watcher, err := w.Sandbox.Client.Watch(w.t.Context(), &corev1.PodList{}, from)
+	w.must(err)
+	defer watcher.Stop()
+	act()
+	for event := range watcher.ResultChan() {
+		if pod, is := event.Object.(*corev1.Pod); is && event.Type == watch.Added {
+			return workload.NewPod(pod)
+		}
+	}
+	w.t.Fatal("no pod was created")
+	return nil
+}
+
+// replacement deletes a pod of web, and returns the one that takes its place.
+func (w *world) replacement() *workload.Pod {
+	w.t.Helper()
+	return w.born(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("web")[0], client.GracePeriodSeconds(0))) })
+}
+
+func (w *world) editDeployment(patch string) {
+	w.t.Helper()
+	var deployment appsv1.Deployment
+	w.Get("web", &deployment)
+	w.must(w.Sandbox.Client.Patch(w.t.Context(), &deployment, client.RawPatch(types.StrategicMergePatchType, []byte(patch))))
+}
+
+func (w *world) wantCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) {
+	w.t.Helper()
+	reason, _ := pod.NotSized()
+	if got := pod.Asked["app"].CPURequest.String(); got != cpu || reason != skipped {
+		w.t.Fatalf("the new pod has %s and the annotations %v, want %s and the reason %q", got, pod.Annotations, cpu, skipped)
+	}
+}
+
+func (w *world) awaitRow(cause v1alpha1.ChangeCause) v1alpha1.HistoryEntry {
+	w.t.Helper()
+	is := func(e v1alpha1.HistoryEntry) bool { return e.Cause == cause }
+	history := w.awaitRecord(webRecord, "history has "+string(cause), func(s *status) bool { return slices.ContainsFunc(s.History, is) }).History
+	return history[slices.IndexFunc(history, is)]
+}
+
+func TestANewPodStartsAtTheProvenSizeAndAtTheTemplatesWithTheAgentDown(t *testing.T) {
+	t.Parallel()
+	h := newNursery(t, web(1))
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+
+	pod := h.born(func() { h.editDeployment(`{"spec":{"template":{"metadata":{"annotations":{"release":"2"}}}}}`) })
+	h.wantCPU(pod, "1", "")
+	if pod.Annotations[v1alpha1.AnnotationInitialSizing] != "applied" || pod.Trial == nil {
+		t.Errorf("the first pod of a rollout has the annotations %v", pod.Annotations)
+	}
+	if row := h.awaitRow(v1alpha1.CauseInitialSizing); row.Method != v1alpha1.MethodAdmission || row.To["app"].CPURequest != 1000 {
+		t.Errorf("got the row %+v", row)
+	}
+	h.awaitMetric(1, "attune_initial_sizing_total", "result=applied")
+
+	h.awaitRollout()
+	h.wantCPU(h.born(func() {
+		h.editDeployment(`{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"3"}}}]}}}}`)
+	}), "3", v1alpha1.ReasonAlreadySized)
+
+	h.awaitRollout()
+	h.stop()
+	h.wantCPU(h.replacement(), "3", "")
+}
+
+func (w *world) awaitRollout() {
+	w.t.Helper()
+	w.Eventually("one pod is left", func() error {
+		if pods := w.Pods("web"); len(pods) != 1 {
+			return fmt.Errorf("there are %d", len(pods))
+		}
+		return nil
+	})
+}
+
+func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
+	t.Parallel()
+	d := web(1)
+	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "1", prom.Flat(2)
+	h := newNursery(t, d)
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+	h.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu}, spec: {hard: {requests.cpu: 4500m}}}")
+	h.Eventually("the quota has counted", func() error {
+		var quota corev1.ResourceQuota
+		h.Get("cpu", &quota)
+		if used := quota.Status.Used[corev1.ResourceRequestsCPU]; used.MilliValue() != 1500 {
+			return fmt.Errorf("it counts %s", &used)
+		}
+		return nil
+	})
+
+	// 1500m and three of 1 core fit. One more at 1500m would leave a replica out.
+	h.wantCPU(h.born(func() { h.editDeployment(`{"spec":{"replicas":4}}`) }), "1", v1alpha1.ReasonQuotaExceeded)
+	h.WaitForPods("web", 4)
+}
+
+func TestABoostAtCreationEndsOnTimeAcrossARestart(t *testing.T) {
+	t.Parallel()
+	d := web(1)
+	d.Containers[0].CPU = "240m"
+	h := newNursery(t, d)
+	h.advance(20 * time.Minute)
+	h.policy("web", sizingNewPods, "cpu: {maxAllowed: 600m, startupBoost: {multiplier: '3', duration: 10m}}")
+	h.awaitActivity(webRecord, v1alpha1.ActivitySettled)
+
+	pod := h.replacement()
+	h.wantCPU(pod, "600m", "")
+	if pod.Annotations[v1alpha1.AnnotationStartupBoostAt] == "" {
+		t.Errorf("got the annotations %v", pod.Annotations)
+	}
+	h.awaitRow(v1alpha1.CauseStartupBoost)
+	h.awaitMetric(1, "attune_startup_boost_total", "result=success")
+	h.awaitSize("web", "600m", "1Gi")
+
+	h.stop()
+	h.advance(11 * time.Minute)
+	h.serve()
+	h.awaitSize("web", "240m", "1Gi")
+}
+
+func TestAnOOMKillRaisesTheLimitAtOnceAndNewPodsKeepIt(t *testing.T) {
+	t.Parallel()
+	// No usage: the container is killed before its first sample.
+	h := newNursery(t, sandbox.Deployment{Name: "web", Containers: []sandbox.Container{{CPU: "100m", Memory: "256Mi", MemoryLimit: "512Mi"}}})
+	h.policy("web", sizingNewPods, "memory: {controlledValues: RequestsAndLimits, oomBump: {}}")
+	h.awaitActivity(webRecord, v1alpha1.ActivityCollecting)
+	h.Control(h.Pods("web")[0]).Kill("app", kubelet.OOMKilled)
+
+	bumped := h.awaitSize("web", "100m", "356Mi")[0]
+	limit := h.Control(bumped).EnforcedMemoryLimit("app")
+	if note := bumped.Annotations["attune.io/oom-bump.app"]; limit <= 512*prom.Mi || !strings.HasPrefix(note, "count=1,origin=256Mi,floor=356Mi,") {
+		t.Errorf("got the limit %dMi and the annotation %q", limit/prom.Mi, note)
+	}
+	h.awaitEvents(v1alpha1.ReasonOOMBumped)
+	h.awaitMetric(1, "attune_oom_bump_total", "result=applied")
+	h.awaitRow(v1alpha1.CauseOOMBump)
+
+	if got := h.replacement().Asked["app"]; got.MemoryRequest != 356*prom.Mi || int64(got.MemoryLimit) != limit {
+		t.Errorf("the next pod starts at %+v, want 356Mi and a limit of %dMi", got, limit/prom.Mi)
+	}
+}
