@@ -150,21 +150,11 @@ func (o *explainOptions) preview(ctx context.Context, explainer *report.Explaine
 }
 
 func (o *explainOptions) readPolicy(cluster *session.Cluster, target report.Target) (*v1alpha1.AttunePolicy, error) {
-	manifest, file := o.session.In, "standard input"
-	if o.file != "-" {
-		opened, err := os.Open(o.file)
-		if err != nil {
-			return nil, session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
-		}
-		defer opened.Close()
-		manifest, file = opened, o.file
-	}
 	name := target.Name
 	if target.Kind != nil {
 		name = ""
 	}
-	const largest = 64 << 20
-	policy, err := report.ReadPolicy(io.LimitReader(manifest, largest), file, name)
+	policy, file, err := readPolicyFile(o.session, o.file, name)
 	if err != nil {
 		return nil, err
 	}
@@ -174,4 +164,20 @@ func (o *explainOptions) readPolicy(cluster *session.Cluster, target report.Targ
 		return nil, session.Problemf("the policy in %s is for namespace %q, and -n says %q", file, policy.Namespace, flag).Fixf("Drop -n.")
 	}
 	return policy, nil
+}
+
+// readPolicyFile reads what -f names. file is how a message calls it.
+func readPolicyFile(s *session.Session, path, name string) (policy *v1alpha1.AttunePolicy, file string, err error) {
+	manifest, file := s.In, "standard input"
+	if path != "-" {
+		opened, err := os.Open(path)
+		if err != nil {
+			return nil, "", session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
+		}
+		defer opened.Close()
+		manifest, file = opened, path
+	}
+	const largest = 64 << 20
+	policy, err = report.ReadPolicy(io.LimitReader(manifest, largest), file, name)
+	return policy, file, err
 }

@@ -27,6 +27,7 @@ const annotationPlace = "place"
 func groups(s *session.Session) []group {
 	return []group{
 		{"Getting started", []*cobra.Command{
+			newScan(s),
 			newInit(s),
 		}},
 		{"Reports", []*cobra.Command{

@@ -186,8 +186,5 @@ func commandOn(verb string, subject explain.Subject) string {
 // repeated returns a cell that a terminal shows on a group's first row only. A
 // pipe gets it on every row, for grep and awk.
 func repeated(p *ui.Printer, first bool, cell ui.Span) ui.Span {
-	if first || p.Width == 0 {
-		return cell
-	}
-	return ui.Span{}
+	return once(p.Width > 0, first, cell)
 }

@@ -52,8 +52,9 @@ type Figure struct {
 type Table struct {
 	ui.Table
 
-	// Links holds, for each row, the ID of the Card that its first cell leads to, or "".
-	Links []string
+	// Links holds, for each row, the ID of the Card that its LinkColumn leads to, or "".
+	Links      []string
+	LinkColumn int
 }
 
 // Card frames blocks that belong together. Its charts stand two abreast.
@@ -145,7 +146,7 @@ func (t Table) cells() (header []ui.Column, rows [][]cell) {
 			if c < len(row) {
 				next.Text = row[c]
 			}
-			if len(header) == 0 && r < len(t.Links) {
+			if c == t.LinkColumn && r < len(t.Links) {
 				next.Link = t.Links[r]
 			}
 			rows[r] = append(rows[r], next)

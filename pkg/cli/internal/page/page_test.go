@@ -21,7 +21,7 @@ func filledWith(s string) *Page {
 	table.AddText(spans, spans, spans)
 	table.AddText(spans)
 	return &Page{Title: s, Subtitle: s, Blocks: []Block{
-		Heading(s), Paragraph(spans), List{spans}, Figures{{s, ui.Good.Of(s), s}}, Table{table, []string{s}},
+		Heading(s), Paragraph(spans), List{spans}, Figures{{s, ui.Good.Of(s), s}}, Table{Table: table, Links: []string{s}},
 		Card{ID: s, Title: s, Blocks: []Block{
 			BarChart{s, []Bar{{s, 3, ui.Good.Of(s)}, {s, -1, ui.Bad.Of(s)}}},
 			TimeChart{
