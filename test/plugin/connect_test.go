@@ -20,6 +20,7 @@ func TestAClusterWithoutCRDsOrWithoutAnAnswer(t *testing.T) {
 	}
 
 	previewWithoutCRDs(t, bare)
+	scanWithoutCRDs(t, bare)
 
 	// One kubeconfig for both clusters.
 	live, err := clientcmd.LoadFromFile(sandbox.Shared(t).Kubeconfig)

@@ -101,26 +101,7 @@ func TestAPreviewReachesAServiceThroughTheAPIServer(t *testing.T) {
 func TestAReaderOfOneNamespaceGetsEveryReport(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sandbox.Deployment{}, "")
-	reader, err := s.Sandbox.User(s.Name)
-	must(t, err)
-	s.Apply(`
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata: {name: reader}
-rules: [{apiGroups: ["", apps, attune.io], resources: ["*"], verbs: [get, list]}]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata: {name: reader}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
-subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: ` + reader.UserName + `}]`)
-	as := " --kubeconfig " + reader.Kubeconfig
-	s.Eventually("the role counts", func() error {
-		c, err := sandbox.NewClient(reader.Config)
-		must(t, err)
-		return c.Get(t.Context(), s.Key("web"), &v1alpha1.AttunePolicy{})
-	})
-
+	as := " --kubeconfig " + s.reader().Kubeconfig
 	result := s.run(0, "explain web"+as, "Reproduced", "480m", "(forbidden)")
 	if strings.Count(result.Stdout, "Skipped") != 1 || strings.Contains(result.Stdout, "Unavailable") {
 		t.Errorf("want one line on what was skipped, and no verdict about it:\n%s", result.Stdout)
@@ -134,4 +115,28 @@ subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: ` + reader.Us
 	s.run(2, "recommendations -A"+as, "forbidden", "-n")
 	s.run(2, "pause web"+as, "cannot patch")
 	s.run(2, "explain wbe"+as, `Did you mean "web"?`)
+}
+
+// reader is a user who may read some groups of the namespace, and nothing else.
+func (s shop) reader() sandbox.Identity {
+	s.t.Helper()
+	reader, err := s.Sandbox.User(s.Name)
+	must(s.t, err)
+	s.Apply(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: reader}
+rules: [{apiGroups: ["", apps, attune.io], resources: ["*"], verbs: [get, list]}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: reader}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: reader}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: ` + reader.UserName + `}]`)
+	s.Eventually("the role counts", func() error {
+		c, err := sandbox.NewClient(reader.Config)
+		must(s.t, err)
+		return c.List(s.t.Context(), &v1alpha1.AttunePolicyList{}, client.InNamespace(s.Name))
+	})
+	return reader
 }
