@@ -23,7 +23,7 @@ type Chart struct {
 	Traces []Trace
 	// Marks are indexes of Values to point at on the axis.
 	Marks []int
-	// Labels go under the axis. One that would touch the one before is dropped.
+	// Labels go under the axis. Where they would touch, only every second or third is shown.
 	Labels []Label
 	// Format spells a value.
 	Format func(int64) string
@@ -227,11 +227,22 @@ func (d *drawing) drawAxis(p *ui.Printer) {
 		axis[column(index)] = ui.Warn.Of(string(d.mark))
 	}
 	p.Line(append(ui.Text{ui.Dim.F("%*s%c", scaleWidth, "0", d.corner)}, axis...)...)
-	labels := ""
-	for _, label := range d.Labels {
-		if gap := column(label.Index) - len(labels); gap > 1 || labels == "" {
-			labels += strings.Repeat(" ", gap) + label.Text
+	for stride := 1; ; stride++ {
+		if labels, fits := d.labels(column, stride); fits {
+			p.Indented(scaleWidth + 1).Line(ui.Dim.Of(labels))
+			return
 		}
 	}
-	p.Indented(scaleWidth + 1).Line(ui.Dim.Of(labels))
+}
+
+// labels lays out every stride-th label, unless two would touch.
+func (d *drawing) labels(column func(int) int, stride int) (line string, fits bool) {
+	for i := 0; i < len(d.Labels); i += stride {
+		gap := column(d.Labels[i].Index) - len(line)
+		if i > 0 && gap < 1 {
+			return "", false
+		}
+		line += strings.Repeat(" ", gap) + d.Labels[i].Text
+	}
+	return line, true
 }

@@ -123,7 +123,7 @@ func (v *explainView) printWorkloadTable(p *ui.Printer) {
 	if !v.wide {
 		workloads = workloads[:min(len(workloads), mostInSummary)]
 	}
-	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD"}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
+	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD", Name: true}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
 	if v.WhatIf != nil {
 		table.Columns[2].Title = "TARGETS"
 	}

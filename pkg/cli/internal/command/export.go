@@ -54,7 +54,7 @@ func newExport(s *session.Session) *cobra.Command {
 
 func printExports(p *ui.Printer, exports []explain.Export, scope *scopeFlags, wide bool, now time.Time) {
 	table := ui.Table{Columns: scope.place(
-		ui.Column{Title: "CONFIGMAP"}, ui.Column{Title: "WORKLOAD"}, ui.Column{Title: "POLICY", Omit: !wide}, ui.Column{Title: "CONTAINER"},
+		ui.Column{Title: "CONFIGMAP", Name: true}, ui.Column{Title: "WORKLOAD", Name: true}, ui.Column{Title: "POLICY", Omit: !wide}, ui.Column{Title: "CONTAINER"},
 		ui.Column{Title: "CPU", Right: true}, ui.Column{Title: "MEMORY", Right: true},
 		ui.Column{Title: "CPU-LIMIT", Right: true, Omit: !wide}, ui.Column{Title: "MEMORY-LIMIT", Right: true, Omit: !wide},
 		ui.Column{Title: "CONFIDENCE", Right: true, Optional: !wide}, ui.Column{Title: "UPDATED"},

@@ -171,7 +171,8 @@ func printFileChanges(p *ui.Printer, changes []explain.FileChange) {
 		return
 	}
 	table := ui.Table{Columns: []ui.Column{
-		{Title: "FILE"}, {Title: "WORKLOAD"}, {Title: "CONTAINER"}, {Title: "VALUE"}, {Title: "FROM", Right: true}, {Title: "TO", Right: true},
+		{Title: "FILE", Name: true}, {Title: "WORKLOAD", Name: true}, {Title: "CONTAINER"},
+		{Title: "VALUE"}, {Title: "FROM", Right: true}, {Title: "TO", Right: true},
 	}}
 	for _, c := range changes {
 		table.Add(ui.Plain.Of(c.File), ui.Bold.Of(shortName(c.Subject)), ui.Plain.Of(c.Container), ui.Plain.Of(c.Value),

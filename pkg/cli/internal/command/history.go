@@ -75,7 +75,7 @@ func parseSince(typed string) (func(now time.Time) time.Time, error) {
 
 func printHistory(p *ui.Printer, changes []explain.Change, scope *scopeFlags, wide bool, now time.Time) {
 	table := ui.Table{Columns: scope.place(
-		ui.Column{Title: "AGE", Omit: wide}, ui.Column{Title: "TIME", Omit: !wide}, ui.Column{Title: "WORKLOAD"},
+		ui.Column{Title: "AGE", Omit: wide}, ui.Column{Title: "TIME", Omit: !wide}, ui.Column{Title: "WORKLOAD", Name: true},
 		ui.Column{Title: "ID", Right: true}, ui.Column{Title: "CHANGE"}, ui.Column{Title: "WHY"},
 		ui.Column{Title: "PODS", Right: true, Optional: !wide}, ui.Column{Title: "METHOD", Omit: !wide},
 		ui.Column{Title: "POLICY", Omit: !wide}, ui.Column{Title: "RESULT"},

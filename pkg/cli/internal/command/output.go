@@ -46,7 +46,10 @@ func (o *outputFlag) String() string { return string(o.format) }
 func (o *outputFlag) Type() string   { return "format" }
 
 func (o *outputFlag) Set(value string) error {
-	value = strings.ToLower(value)
+	value = strings.ToLower(strings.TrimSpace(value))
+	if whole, short := map[string]format{"md": formatMarkdown, "yml": formatYAML}[value]; short {
+		value = string(whole)
+	}
 	if value != "" && !slices.Contains(o.allowed, value) {
 		return fmt.Errorf("the formats are %s", text.List(o.allowed, len(o.allowed)))
 	}

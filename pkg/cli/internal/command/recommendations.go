@@ -83,7 +83,7 @@ func newRecommendations(s *session.Session) *cobra.Command {
 
 func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *scopeFlags, wide bool) {
 	table := ui.Table{Columns: scope.place(
-		ui.Column{Title: "WORKLOAD"}, ui.Column{Title: "CONTAINER"}, ui.Column{Title: "FOR"},
+		ui.Column{Title: "WORKLOAD", Name: true}, ui.Column{Title: "CONTAINER"}, ui.Column{Title: "FOR"},
 		ui.Column{Title: "CURRENT", Right: true}, ui.Column{Title: "NEXT", Right: true}, ui.Column{Title: "TARGET", Right: true},
 		ui.Column{Title: "LIMIT", Right: true, Omit: !wide},
 		ui.Column{Title: "CONF", Right: true, Optional: !wide}, ui.Column{Title: "SAVES/MO", Right: true},
@@ -113,7 +113,11 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 		p.Table(&table)
 	}
 	p.Gap()
-	printCaveats(p, list.Workloads, wide)
+	var caveats caveatList
+	for i := range list.Workloads {
+		caveats.add(placedName(list.Workloads[i].Subject, scope.allNamespaces), caveatsOf(&list.Workloads[i]))
+	}
+	printCaveats(p, caveats.lines(), wide)
 	p.Gap()
 	printTotal(p, list.Total)
 }
@@ -129,28 +133,6 @@ func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
 		}
 	}
 	return []ui.Span{ui.Dim.Of(string(r)), ui.Plain.Of(amount(r, current)), next, target, limit, confidence}
-}
-
-// printCaveats gives each caveat once, with the workloads that it is about.
-func printCaveats(p *ui.Printer, workloads []explain.Recommendation, wide bool) {
-	var caveats []string
-	names := map[string][]string{}
-	for i := range workloads {
-		for _, caveat := range caveatsOf(&workloads[i]) {
-			if names[caveat] == nil {
-				caveats = append(caveats, caveat)
-			}
-			names[caveat] = append(names[caveat], shortName(workloads[i].Subject))
-		}
-	}
-	const most = 10
-	for i, caveat := range caveats {
-		if i == most && !wide {
-			p.Wrap(ui.Dim.F("  and %d more; -o wide lists them", len(caveats)-most))
-			break
-		}
-		p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", text.List(names[caveat], 3), text.Sentence(caveat)))
-	}
 }
 
 func caveatsOf(w *explain.Recommendation) []string {

@@ -59,7 +59,7 @@ func newSavings(s *session.Session) *cobra.Command {
 
 func printSavings(p *ui.Printer, savings *explain.Savings, scope *scopeFlags, by string) {
 	table := ui.Table{Columns: scope.place(
-		ui.Column{Title: strings.ToUpper(by)}, ui.Column{Title: "PODS", Right: true, Optional: true},
+		ui.Column{Title: strings.ToUpper(by), Name: true}, ui.Column{Title: "PODS", Right: true, Optional: true},
 		ui.Column{Title: "CPU"}, ui.Column{Title: "MEMORY"},
 		ui.Column{Title: "FREED", Right: true, Optional: true}, ui.Column{Title: "ADDED", Right: true, Optional: true},
 		ui.Column{Title: "SAVES/MO", Right: true},

@@ -23,7 +23,7 @@ type scanOptions struct {
 	sortBy              *choiceFlag
 	prometheusURL, file string
 	sets                []string
-	top                 uint
+	top                 int
 	emit                bool
 }
 
@@ -57,7 +57,7 @@ func newScan(s *session.Session) *cobra.Command {
 			kubectl attune scan -A -o csv > sizes.csv
 
 			# Other settings, and another way to the usage
-			kubectl attune scan --set metricsSource.historyWindow=14d --set cpu.overhead=40
+			kubectl attune scan --set metricsSource.historyWindow=14d
 			kubectl attune scan --prometheus-url localhost:9090
 			kubectl attune scan -f datadog-policy.yaml
 
@@ -72,7 +72,7 @@ func newScan(s *session.Session) *cobra.Command {
 	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and look for no other Prometheus")
 	flags.StringArrayVar(&o.sets, "set", nil, "Scan with a policy's `FIELD=VALUE`, or with costPricing's; may be repeated")
 	flags.StringVarP(&o.file, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
-	flags.UintVar(&o.top, "top", 0, "Keep only the first `N` workloads, or all for 0")
+	flags.IntVar(&o.top, "top", 0, "Keep only the first `N` workloads, or all for 0")
 	flags.BoolVar(&o.emit, "emit-policies", false, "Print a policy for each workload that has none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := o.check(cmd); err != nil {
@@ -85,6 +85,8 @@ func newScan(s *session.Session) *cobra.Command {
 
 func (o *scanOptions) check(cmd *cobra.Command) error {
 	switch f := o.output.format; {
+	case o.top < 0:
+		return misuse(cmd, "--top takes a number of workloads, or 0 for all")
 	case o.emit && o.files.wanted():
 		return misuse(cmd, "--emit-policies prints policies and --write edits manifests; choose one")
 	case o.emit && f != formatText && f != formatYAML:
@@ -132,7 +134,7 @@ func (o *scanOptions) run(ctx context.Context, args []string, topGiven bool) err
 		return err
 	}
 	slices.SortStableFunc(result.Workloads, scanOrders[o.sortBy.value])
-	view := &scanView{Scan: result, all: result.Workloads, where: scanner.Where(), top: int(o.top), namespaces: scope.AllNamespaces}
+	view := &scanView{Scan: result, all: result.Workloads, where: scanner.Where(), top: o.top, namespaces: scope.AllNamespaces}
 	if !topGiven && o.output.format == formatText && !o.emit && !o.files.wanted() && o.session.Stdout().Width > 0 {
 		view.top = terminalTop
 	}

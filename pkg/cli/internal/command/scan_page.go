@@ -81,7 +81,7 @@ func anchorOf(s explain.Subject) string {
 func (v *scanView) figures() page.Figures {
 	requests := func(label string, r size.Resource, total, change int64) page.Figure {
 		move := totalMove(r, total, change)
-		return page.Figure{Label: label, Value: move[len(move)-1], Note: text.Rough(r, total) + " today"}
+		return page.Figure{Label: label, Value: move[len(move)-1], Note: text.Rough(r, total) + " requested today"}
 	}
 	w, risk := v.Waste, ui.Good.Of("0")
 	if v.AtRisk > 0 {
@@ -135,8 +135,8 @@ func (v *scanView) method() page.List {
 		method = append(method, prose(describeSource(source)+" Times are in UTC."))
 	}
 	method = append(method,
-		prose("CPU and MEMORY are each pod's requests today. TARGET is the request that usage calls for, with its margins. "+
-			"CONF grows with the length of the history; while it is low, the margins are larger."),
+		prose("CPU and MEMORY are each pod's requests today. P95 is of the busiest hour of the day. "+
+			"TARGET is the request that usage calls for, with its margins. CONF grows with the length of the history; while it is low, the margins are larger."),
 		prose("Waste is the monthly cost of the requests above their targets, over all pods. A negative one needs more than it has. "+
 			"The money is saved only once the freed room lets nodes go."))
 	if len(v.Skipped) > 0 {

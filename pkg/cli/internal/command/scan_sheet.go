@@ -35,8 +35,10 @@ func (v *scanView) sheet() [][]string {
 					number(target, target > 0), number(limit, limit > 0), confidence)
 			}
 			var waste, notes string
-			if n == 0 {
+			if n == 0 && report.Recommended(w) {
 				waste = strings.NewReplacer("$", "", ",", "").Replace(text.Dollars(report.Net(w.Waste)))
+			}
+			if n == 0 {
 				notes = strings.Join(scanCaveats(w, true), " | ")
 			}
 			var risks []string

@@ -34,10 +34,7 @@ func (v *scanView) atRisk() []explain.ScannedWorkload {
 }
 
 func (v *scanView) name(w *explain.ScannedWorkload) string {
-	if v.namespaces {
-		return w.Namespace + "/" + shortName(w.Subject)
-	}
-	return shortName(w.Subject)
+	return placedName(w.Subject, v.namespaces)
 }
 
 func (v *scanView) render(p *ui.Printer, wide bool) {
@@ -53,14 +50,7 @@ func (v *scanView) render(p *ui.Printer, wide bool) {
 		v.printCut(p, v.AtRisk)
 	}
 	p.Gap()
-	const most = 10
-	for i, caveat := range v.caveats(v.all, true) {
-		if i == most && !wide {
-			p.Wrap(ui.Dim.Of("  and more; -o wide lists them"))
-			break
-		}
-		p.Item(ui.MarkWarn, caveat...)
-	}
+	printCaveats(p, v.caveats(v.all, true), wide)
 	p.Gap()
 	printTotal(p, explain.Total{WorkloadSavings: v.Waste, Workloads: v.Total.Workloads, Pods: v.Total.Pods})
 	if kept := v.keptMemory(); kept != nil {
@@ -105,25 +95,12 @@ func (v *scanView) keptMemory() ui.Text {
 		text.Rough(size.Memory, kept)))
 }
 
-// caveats gives each once, with the workloads that it is about.
 func (v *scanView) caveats(workloads []explain.ScannedWorkload, notes bool) []ui.Text {
-	var order []string
-	names := map[string][]string{}
+	var all caveatList
 	for i := range workloads {
-		w := &workloads[i]
-		for _, caveat := range scanCaveats(w, notes) {
-			if names[caveat] == nil {
-				order = append(order, caveat)
-			}
-			names[caveat] = append(names[caveat], v.name(w))
-		}
+		all.add(v.name(&workloads[i]), scanCaveats(&workloads[i], notes))
 	}
-	slices.SortStableFunc(order, func(a, b string) int { return cmp.Compare(len(names[b]), len(names[a])) })
-	caveats := make([]ui.Text, len(order))
-	for i, caveat := range order {
-		caveats[i] = prose(text.List(names[caveat], 3) + ": " + text.Sentence(caveat))
-	}
-	return caveats
+	return all.lines()
 }
 
 func scanCaveats(w *explain.ScannedWorkload, notes bool) []string {
@@ -150,7 +127,8 @@ func once(forEyes, first bool, cell ui.Span) ui.Span {
 // sizeTable has a row for each container. rows holds each row's workload.
 func (v *scanView) sizeTable(forEyes, wide bool) (table ui.Table, rows []explain.Subject) {
 	table.Columns = []ui.Column{
-		{Title: "NAMESPACE", Omit: !v.namespaces}, {Title: "WORKLOAD"}, {Title: "CONTAINER"}, {Title: "PODS", Right: true, Optional: !wide},
+		{Title: "NAMESPACE", Name: true, Omit: !v.namespaces}, {Title: "WORKLOAD", Name: true},
+		{Title: "CONTAINER"}, {Title: "PODS", Right: true, Optional: !wide},
 		{Title: "CPU", Right: true}, {Title: "P95", Right: true, Omit: !wide}, {Title: "TARGET", Right: true}, {Title: "LIMIT", Right: true, Omit: !wide},
 		{Title: "MEMORY", Right: true}, {Title: "PEAK", Right: true, Omit: !wide}, {Title: "TARGET", Right: true}, {Title: "LIMIT", Right: true, Omit: !wide},
 		{Title: "CONF", Right: true, Optional: !wide}, {Title: "WASTE/MO", Right: true},
@@ -162,7 +140,7 @@ func (v *scanView) sizeTable(forEyes, wide bool) (table ui.Table, rows []explain
 			if sure := leastConfidence(&explain.Recommendation{Containers: []explain.ContainerRecommendation{container}}); sure >= 0 {
 				confidence = ui.Plain.Of(text.Percent(size.Ratio(sure)))
 			}
-			if leastConfidence(&w.Recommendation) >= 0 {
+			if report.Recommended(w) {
 				waste = money(w.Waste)
 			}
 			table.Add(slices.Concat([]ui.Span{
@@ -183,7 +161,7 @@ func containerRows(w *explain.ScannedWorkload) []explain.ContainerRecommendation
 	return w.Containers
 }
 
-// typicalUsage is CPU's p95 or memory's peak.
+// typicalUsage is CPU's p95 in its busiest hour, or memory's peak.
 func typicalUsage(w *explain.ScannedWorkload, container string, r size.Resource) (used int64, measured bool) {
 	if w.Receipt == nil {
 		return 0, false
@@ -192,7 +170,7 @@ func typicalUsage(w *explain.ScannedWorkload, container string, r size.Resource)
 	case usage == nil:
 		return 0, false
 	case r == size.CPU:
-		return usage.Window.P95, true
+		return max(usage.Window.P95, usage.BusiestHour.P95), true
 	default:
 		return usage.AnyPodPeak(), true
 	}
@@ -218,7 +196,9 @@ func scanCells(w *explain.ScannedWorkload, c *explain.ContainerRecommendation, r
 }
 
 func (v *scanView) riskTable(forEyes bool) (table ui.Table, rows []explain.Subject) {
-	table.Columns = []ui.Column{{Title: "NAMESPACE", Omit: !v.namespaces}, {Title: "AT RISK"}, {Title: "CONTAINER"}, {Title: "WHY", Wrap: true}}
+	table.Columns = []ui.Column{
+		{Title: "NAMESPACE", Name: true, Omit: !v.namespaces}, {Title: "WORKLOAD", Name: true}, {Title: "CONTAINER"}, {Title: "RISK", Wrap: true},
+	}
 	for _, w := range v.atRisk() {
 		for i, risk := range w.Risks {
 			table.Add(once(forEyes, i == 0, ui.Plain.Of(w.Namespace)), once(forEyes, i == 0, ui.Bold.Of(shortName(w.Subject))),

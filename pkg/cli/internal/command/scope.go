@@ -141,7 +141,9 @@ func printFailures(p *ui.Printer, failures []explain.ClusterError) {
 
 // place gives the leading columns of a table that spans clusters or namespaces.
 func (f *scopeFlags) place(columns ...ui.Column) []ui.Column {
-	return append([]ui.Column{{Title: "CONTEXT", Omit: !f.manyClusters()}, {Title: "NAMESPACE", Omit: !f.allNamespaces}}, columns...)
+	return append([]ui.Column{
+		{Title: "CONTEXT", Name: true, Omit: !f.manyClusters()}, {Title: "NAMESPACE", Name: true, Omit: !f.allNamespaces},
+	}, columns...)
 }
 
 // where names the scope at the end of a sentence.

@@ -95,7 +95,7 @@ func (v *statusView) render(p *ui.Printer) {
 		return
 	}
 	table := ui.Table{Columns: v.scope.place(
-		ui.Column{Title: "POLICY"}, ui.Column{Title: "TYPE"}, ui.Column{Title: "STATE"}, ui.Column{Title: "WORKLOADS", Right: true},
+		ui.Column{Title: "POLICY", Name: true}, ui.Column{Title: "TYPE"}, ui.Column{Title: "STATE"}, ui.Column{Title: "WORKLOADS", Right: true},
 		ui.Column{Title: "PODS", Right: true, Optional: true}, ui.Column{Title: "SAVES/MO", Right: true, Optional: true},
 	)}
 	for _, policy := range v.Policies {
@@ -140,7 +140,7 @@ func (v *statusView) printWorkloads(p *ui.Printer) {
 		workloads = workloads[:min(len(workloads), most)]
 	}
 	table := ui.Table{Columns: v.scope.place(
-		ui.Column{Title: "WORKLOAD"}, ui.Column{Title: "POLICY", Omit: !v.wide}, ui.Column{Title: "ACTIVITY"},
+		ui.Column{Title: "WORKLOAD", Name: true}, ui.Column{Title: "POLICY", Omit: !v.wide}, ui.Column{Title: "ACTIVITY"},
 		ui.Column{Title: "PODS", Right: true, Optional: true}, ui.Column{Title: "DETAIL", Wrap: true},
 	)}
 	for i := range workloads {

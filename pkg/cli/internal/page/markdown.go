@@ -45,8 +45,8 @@ func inline(spans ui.Text) string {
 	var line strings.Builder
 	for _, span := range spans {
 		// These two would end a code span, or the table cell around it.
-		if span.Unbroken && !strings.ContainsAny(span.Text, "`|") {
-			line.WriteString("`" + text.Clean(strings.TrimSpace(span.Text)) + "`")
+		if span.Unbroken && !strings.ContainsAny(code(span.Text), "`|") {
+			line.WriteString("`" + code(span.Text) + "`")
 		} else {
 			line.WriteString(escape(span.Text))
 		}

@@ -69,10 +69,13 @@ var (
 	//go:embed page.css
 	stylesheet string
 
-	templates = template.Must(template.New("page").Funcs(template.FuncMap{"clean": text.Clean, "class": classOf}).Parse(layout))
+	templates = template.Must(template.New("page").Funcs(template.FuncMap{"clean": text.Clean, "class": classOf, "code": code}).Parse(layout))
 
 	classes = map[ui.Style]string{ui.Bold: "bold", ui.Dim: "dim", ui.Good: "good", ui.Warn: "warn", ui.Bad: "bad", ui.Accent: "accent"}
 )
+
+// code drops the backquotes that set a command apart on a terminal.
+func code(command string) string { return text.Clean(strings.Trim(command, "` ")) }
 
 func classOf(style ui.Style) string { return classes[style] }
 

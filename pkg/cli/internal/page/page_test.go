@@ -81,7 +81,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	table := ui.Table{Columns: []ui.Column{{Title: "NAME"}, {Title: "omitted", Omit: true}, {Title: "COST", Right: true}}}
 	table.Add(ui.Plain.Of("a|b\n<i>"), ui.Plain.Of("x"), ui.Good.Of("$1"))
 	table.Add(ui.Command("x`[y](z)"))
-	p := Page{Title: "Report", Blocks: []Block{Paragraph{ui.Plain.Of("@all: run "), ui.Command("ls *")}, TimeChart{}, Table{Table: table}}}
+	p := Page{Title: "Report", Blocks: []Block{Paragraph{ui.Plain.Of("@all: run "), ui.Command("`ls *`")}, TimeChart{}, Table{Table: table}}}
 	var got strings.Builder
 	if err := p.WriteMarkdown(&got); err != nil {
 		t.Fatal(err)

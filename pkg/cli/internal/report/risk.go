@@ -40,12 +40,16 @@ var riskRules = []riskRule{
 	{explain.RiskOOMKilled, size.Memory, true, exposure.oomKilled},
 	{explain.RiskMemoryNearLimit, size.Memory, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("peak", e.AnyPodPeak()) }},
 	{explain.RiskThrottled, size.CPU, true, exposure.throttled},
-	{explain.RiskCPUNearLimit, size.CPU, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("p95", e.Window.P95) }},
-	{explain.RiskMemoryAboveRequest, size.Memory, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p99", e.Window.P99) }},
-	{explain.RiskCPUAboveRequest, size.CPU, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p95", e.Window.P95) }},
+	{explain.RiskCPUNearLimit, size.CPU, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("p95", e.p95()) }},
+	{explain.RiskMemoryAboveRequest, size.Memory, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p99", e.p99()) }},
+	{explain.RiskCPUAboveRequest, size.CPU, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p95", e.p95()) }},
 	{explain.RiskNoMemoryRequest, size.Memory, false, exposure.unrequested},
 	{explain.RiskNoCPURequest, size.CPU, false, exposure.unrequested},
 }
+
+// The percentiles are those that the chain starts from, so that a daily peak counts.
+func (e exposure) p95() int64 { return max(e.Window.P95, e.BusiestHour.P95) }
+func (e exposure) p99() int64 { return max(e.Window.P99, e.BusiestHour.P99) }
 
 func (e exposure) oomKilled() (size.Ratio, string) {
 	if e.killed == nil {
@@ -154,7 +158,19 @@ func ByRisk(a, b explain.ScannedWorkload) int {
 	return cmp.Or(compareRisks(a.Risks[0], b.Risks[0]), ByWaste(b, a))
 }
 
-// ByWaste orders workloads by the money that their targets would save.
+// Recommended reports whether any of a workload's containers has a target.
+func Recommended(w *explain.ScannedWorkload) bool {
+	return slices.ContainsFunc(w.Containers, func(c explain.ContainerRecommendation) bool { return len(c.Confidence) > 0 })
+}
+
+// ByWaste orders workloads by the money that their targets would save, and puts
+// those without targets last.
 func ByWaste(a, b explain.ScannedWorkload) int {
+	switch hasA, hasB := Recommended(&a), Recommended(&b); {
+	case hasA && !hasB:
+		return -1
+	case hasB && !hasA:
+		return 1
+	}
 	return cmp.Or(cmp.Compare(Net(b.Waste), Net(a.Waste)), cmp.Compare(b.Waste.CPUReduction, a.Waste.CPUReduction))
 }

@@ -12,7 +12,7 @@ import (
 
 func TestAResourceGetsItsGravestRisk(t *testing.T) {
 	used := func(r size.Resource, typical, peak, request, limit int64) exposure {
-		usage := v1alpha1.Usage{Window: v1alpha1.Percentiles{P95: typical, P99: typical}, Peak: peak}
+		usage := v1alpha1.Usage{BusiestHour: v1alpha1.Percentiles{P95: typical, P99: typical}, Peak: peak}
 		return exposure{Usage: usage, resource: r, request: request, limit: limit}
 	}
 	const mi = size.Mi

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -35,9 +34,9 @@ func (t *ScanTemplate) Set(assignment string) error {
 	if !isPrice {
 		return Set(&t.Policy, assignment)
 	}
-	if problem := setPath(reflect.ValueOf(&t.pricing).Elem(), price, strings.TrimPrefix(strings.TrimSpace(value), "$")); problem != nil {
-		problem.Cause = fmt.Errorf("--set %s: there is no such price", assignment)
-		return problem
+	if setPath(reflect.ValueOf(&t.pricing).Elem(), price, strings.TrimPrefix(strings.TrimSpace(value), "$")) != nil {
+		return session.Problemf("--set %s: there is no such price", assignment).
+			Fixf("The prices are costPricing.cpuPerCoreHour and costPricing.memoryPerGiBHour.")
 	}
 	return nil
 }

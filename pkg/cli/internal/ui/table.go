@@ -19,6 +19,9 @@ type Column struct {
 	Omit bool
 	// Optional columns go, the last first, when the terminal is too narrow.
 	Optional bool
+	// Name marks a column that says what a row is about. If the terminal is still
+	// too narrow, those move to a line above their rows.
+	Name bool
 	// Wrap marks the one column of prose, which takes the width that is left.
 	Wrap bool
 }
@@ -60,24 +63,57 @@ func (p *Printer) Table(t *Table) {
 		}
 		rows = append([][]Text{header}, rows...)
 	}
-	shown, proseWidth := p.fit(t, rows)
+	body, f := p, p.fit(t, rows, false)
+	if f.tooWide {
+		if stacked := p.Indented(gutter).fit(t, rows, true); !stacked.tooWide && len(stacked.above) > 0 {
+			body, f = p.Indented(gutter), stacked
+		}
+	}
+	lines, err := p.lines(t, rows, f)
+	p.out.err = cmp.Or(p.out.err, err)
+	previous := ""
+	for r, row := range rows {
+		if names := p.render(namesOf(row, f.above)); r >= len(rows)-len(t.Rows) && names != "" && names != previous {
+			p.write(names)
+			previous = names
+		}
+		for _, line := range lines[r] {
+			// The library resets the colour after a cell's padding, which would keep the trailing spaces.
+			body.write(strings.TrimSuffix(line, "  \x1b[0m"))
+		}
+	}
+}
+
+func namesOf(row []Text, columns []int) (names Text) {
+	for _, c := range columns {
+		if cell := at(row, c); slices.ContainsFunc(cell, func(span Span) bool { return span.Text != "" }) {
+			names = slices.Concat(names, Text{Plain.Of(" ")}, cell)
+		}
+	}
+	return names[min(1, len(names)):]
+}
+
+// lines returns each row's lines.
+func (p *Printer) lines(t *Table, rows [][]Text, f fitted) ([][]string, error) {
 	var alignment []tw.Align
-	cells := make([][]string, len(rows))
-	for _, c := range shown {
+	cells, heights := make([][]string, len(rows)), make([]int, len(rows))
+	for _, c := range f.shown {
 		alignment = append(alignment, tw.AlignLeft)
 		if t.Columns[c].Right {
 			alignment[len(alignment)-1] = tw.AlignRight
 		}
 		for r, row := range rows {
-			cells[r] = append(cells[r], p.cell(at(row, c), t.Columns[c], proseWidth))
+			cell := p.cell(at(row, c), t.Columns[c], f.proseWidth)
+			cells[r], heights[r] = append(cells[r], cell), max(heights[r], 1+strings.Count(cell, "\n"))
 		}
 	}
 	laidOut, err := layOut(cells, alignment)
-	p.out.err = cmp.Or(p.out.err, err)
-	for line := range strings.Lines(laidOut) {
-		// The library resets the colour after a cell's padding, which would keep the trailing spaces.
-		p.write(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "  \x1b[0m"))
+	rest, lines := strings.Split(strings.TrimSuffix(laidOut, "\n"), "\n"), make([][]string, len(rows))
+	for r, height := range heights {
+		height = min(height, len(rest))
+		lines[r], rest = rest[:height], rest[height:]
 	}
+	return lines, err
 }
 
 func at(row []Text, column int) Text {
@@ -98,12 +134,24 @@ func (p *Printer) cell(content Text, column Column, proseWidth int) string {
 	return strings.Join(lines, "\n")
 }
 
-// fit chooses the columns to show, and the width of prose (zero for any).
-func (p *Printer) fit(t *Table, rows [][]Text) (shown []int, proseWidth int) {
+// fitted is a table's layout. Its lists hold indexes of columns.
+type fitted struct {
+	shown, above []int
+	// proseWidth is zero for any.
+	proseWidth int
+	tooWide    bool
+}
+
+// fit chooses the columns to show. If stacked, the names stand above their rows.
+func (p *Printer) fit(t *Table, rows [][]Text, stacked bool) (f fitted) {
 	widths := make([]int, len(t.Columns))
 	used, reserved := -gutter, 0
 	for c, column := range t.Columns {
-		if column.Omit {
+		switch {
+		case column.Omit:
+			continue
+		case column.Name && stacked:
+			f.above = append(f.above, c)
 			continue
 		}
 		for _, row := range rows {
@@ -113,20 +161,21 @@ func (p *Printer) fit(t *Table, rows [][]Text) (shown []int, proseWidth int) {
 			widths[c] = min(widths[c], leastProse)
 			reserved = widths[c]
 		}
-		shown, used = append(shown, c), used+widths[c]+gutter
+		f.shown, used = append(f.shown, c), used+widths[c]+gutter
 	}
 	room := p.Width - len(p.indent)
 	if t.InProse {
 		room = p.Room()
 	} else if p.Width == 0 {
-		return shown, 0
+		return f
 	}
-	for i := len(shown) - 1; i >= 0 && used > room; i-- {
-		if c := shown[i]; t.Columns[c].Optional {
-			shown, used = slices.Delete(shown, i, i+1), used-widths[c]-gutter
+	for i := len(f.shown) - 1; i >= 0 && used > room; i-- {
+		if c := f.shown[i]; t.Columns[c].Optional {
+			f.shown, used = slices.Delete(f.shown, i, i+1), used-widths[c]-gutter
 		}
 	}
-	return shown, reserved + max(0, room-used)
+	f.proseWidth, f.tooWide = reserved+max(0, room-used), used > room
+	return f
 }
 
 func layOut(cells [][]string, alignment []tw.Align) (string, error) {
