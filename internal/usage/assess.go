@@ -14,6 +14,10 @@ import (
 // Assess summarizes a window and says whether it can be acted on. The evidence
 // is nil when there are no samples, or they may be someone else's.
 func Assess(samples Samples, request Request) (v1alpha1.Measurement, *v1alpha1.Evidence) {
+	return assess(samples, request, summarizeAfresh)
+}
+
+func assess(samples Samples, request Request, summarize summarizer) (v1alpha1.Measurement, *v1alpha1.Evidence) {
 	if request.Ambiguous != "" {
 		return measurement(v1alpha1.MeasurementAmbiguous, CauseAmbiguousName, request.Ambiguous), nil
 	}
@@ -22,7 +26,7 @@ func Assess(samples Samples, request Request) (v1alpha1.Measurement, *v1alpha1.E
 			"pods of this name have samples from several clusters (%s: %s); pick one with metricsSource.prometheus.matchers, such as {%s: %s}",
 			label, list(values), label, quote(values[0]))), nil
 	}
-	evidence := EvidenceOf(samples, request)
+	evidence := evidenceOf(samples, request, summarize)
 	switch {
 	case len(evidence.Containers) == 0:
 		return empty(samples), nil

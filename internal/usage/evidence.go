@@ -3,6 +3,7 @@ package usage
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -27,6 +28,17 @@ var skewFloor = map[Signal]int64{CPU: 50, Memory: 64 * size.Mi}
 
 // EvidenceOf summarizes a window. It returns a new value each time.
 func EvidenceOf(samples Samples, request Request) *v1alpha1.Evidence {
+	return evidenceOf(samples, request, summarizeAfresh)
+}
+
+// summarizer gives what Summarize gives for a track's series.
+type summarizer func(track Track, r Range, surge time.Duration) *v1alpha1.Usage
+
+func summarizeAfresh(track Track, r Range, surge time.Duration) *v1alpha1.Usage {
+	return Summarize(track.Series, r, surge)
+}
+
+func evidenceOf(samples Samples, request Request, summarize summarizer) *v1alpha1.Evidence {
 	r := samples.Range
 	evidence := &v1alpha1.Evidence{
 		Query:    samples.Query,
@@ -40,22 +52,22 @@ func EvidenceOf(samples Samples, request Request) *v1alpha1.Evidence {
 	recent := Tracks(Samples{Range: r.From(r.Last), Series: samples.Recent},
 		Request{Spec: Spec{Sampling: Sampling{Aggregation: v1alpha1.AggregationNone}}})
 	for own := range groups(Tracks(samples, request), func(a, b Track) bool { return a.Container == b.Container }) {
-		if c := containerEvidence(own, recent, r, request); c.CPU != nil || c.Memory != nil {
+		if c := containerEvidence(own, recent, r, request, summarize); c.CPU != nil || c.Memory != nil {
 			evidence.Containers = append(evidence.Containers, c)
 		}
 	}
 	return evidence
 }
 
-func containerEvidence(own, recent []Track, r Range, request Request) v1alpha1.ContainerEvidence {
+func containerEvidence(own, recent []Track, r Range, request Request, summarize summarizer) v1alpha1.ContainerEvidence {
 	name := own[0].Container
 	tooShort := runsTooShort(find(own, name, Scrapes).Series)
-	summarize := func(resource size.Resource) *v1alpha1.Usage {
+	usageOf := func(resource size.Resource) *v1alpha1.Usage {
 		track, surge := find(own, name, SignalOf(resource)), request.MemorySurge
 		if resource == size.CPU {
 			surge = request.CPUSurge
 		}
-		u := Summarize(track.Series, r, surge)
+		u := summarize(track, r, surge)
 		if u == nil {
 			return nil
 		}
@@ -68,7 +80,7 @@ func containerEvidence(own, recent []Track, r Range, request Request) v1alpha1.C
 		}
 		return u
 	}
-	c := v1alpha1.ContainerEvidence{Name: name, CPU: summarize(size.CPU), Memory: summarize(size.Memory)}
+	c := v1alpha1.ContainerEvidence{Name: name, CPU: usageOf(size.CPU), Memory: usageOf(size.Memory)}
 	if throttle := find(recent, name, Throttle); c.CPU != nil && len(throttle.Series) > 0 {
 		c.CPU.Throttled = throttle.Highest().Values[0]
 	}

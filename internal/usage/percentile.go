@@ -1,10 +1,6 @@
 package usage
 
-import (
-	"slices"
-
-	"attune.io/attune/internal/size"
-)
+import "slices"
 
 // offered lists the percentiles that a policy may choose, in rising order.
 var offered = [...]int{50, 90, 95, 99}
@@ -18,20 +14,37 @@ func levelsOf(values []int64) levels {
 	var out levels
 	settled := 0
 	for i, p := range offered {
-		scaled := p * (len(values) - 1)
-		rank, fraction := scaled/100, int64(scaled%100)
+		rank, fraction := rankOf(p, len(values))
 		// Each selection leaves only larger values to its right, so the next
 		// one searches just those.
 		selectNth(values[settled:], rank-settled)
 		settled = rank
 		out[i] = values[rank]
 		if fraction > 0 {
-			rise := slices.Min(values[rank+1:]) - values[rank]
-			out[i] += (size.MulDivDown(rise, fraction, 50) + 1) / 2
+			out[i] = between(values[rank], slices.Min(values[rank+1:]), fraction)
 		}
 	}
 	return out
 }
+
+// levelsOfSorted is levelsOf for values that are in rising order.
+func levelsOfSorted(values []int64) levels {
+	var out levels
+	for i, p := range offered {
+		rank, fraction := rankOf(p, len(values))
+		out[i] = between(values[rank], values[min(rank+1, len(values)-1)], fraction)
+	}
+	return out
+}
+
+// rankOf places a percentile among n values, with a fraction in hundredths.
+func rankOf(percentile, n int) (rank int, fraction int64) {
+	scaled := percentile * (n - 1)
+	return scaled / 100, int64(scaled % 100)
+}
+
+// between interpolates to the nearest unit. Hundredths of size.Max do not overflow.
+func between(low, high, fraction int64) int64 { return low + ((high-low)*fraction+50)/100 }
 
 // selectNth moves the nth smallest value to index n, with nothing larger before
 // it and nothing smaller after it.

@@ -12,7 +12,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// scratch is reused between summaries, of which a backtest makes millions.
+// scratch is reused between summaries, of which the agent makes thousands a step.
 type scratch struct {
 	all     []int64
 	hours   [24][]int64
@@ -22,8 +22,7 @@ type scratch struct {
 var scratches = sync.Pool{New: func() any { return new(scratch) }}
 
 // Summarize pools the series' samples within a range, and returns nil if there
-// are none. A surge of 0 leaves the short window out. It changes no series and
-// allocates little, so it can be slid over a long trace.
+// are none. A surge of 0 leaves the short window out. It changes no series.
 func Summarize(series []Series, r Range, surge time.Duration) *v1alpha1.Usage {
 	work, _ := scratches.Get().(*scratch)
 	defer scratches.Put(work)
@@ -38,24 +37,35 @@ func Summarize(series []Series, r Range, surge time.Duration) *v1alpha1.Usage {
 		Oldest:      metav1.NewTime(r.Time(oldest)),
 		Newest:      metav1.NewTime(r.Time(newest)),
 		Window:      levelsOf(work.all).percentiles(),
-		BusiestHour: work.busiestHour().percentiles(),
+		BusiestHour: busiestHour(&work.hours, levelsOf),
 		Peak:        peak,
 		Digest:      hex.EncodeToString(sum[:8]),
 	}
-	if surge > 0 {
-		short := r.From(r.Last - r.Ticks(surge) + 1)
-		u.Surge = &v1alpha1.SurgeUsage{Points: pointsIn(series, short), Steps: int64(short.Len())}
-		if work.load(series, short); len(work.all) > 0 {
-			u.Surge.Percentiles = levelsOf(work.all).percentiles()
-		}
-	}
+	u.Surge = work.surge(series, r, surge)
 	return u
 }
+
+// surge summarizes the short window, unless its length is 0.
+func (w *scratch) surge(series []Series, r Range, length time.Duration) *v1alpha1.SurgeUsage {
+	if length <= 0 {
+		return nil
+	}
+	short := r.From(r.Last - r.Ticks(length) + 1)
+	recent := &v1alpha1.SurgeUsage{Points: pointsIn(series, short), Steps: int64(short.Len())}
+	if w.load(series, short); len(w.all) > 0 {
+		recent.Percentiles = levelsOf(w.all).percentiles()
+	}
+	return recent
+}
+
+const hourMillis = int64(time.Hour / time.Millisecond)
+
+// hourOfDay places a time, in Unix milliseconds, in its hour of the day (UTC).
+func hourOfDay(at uint64) uint64 { return at / uint64(hourMillis) % 24 }
 
 // load copies the samples in a range, whole and by hour, and encodes them for
 // the digest.
 func (w *scratch) load(series []Series, r Range) (oldest, newest Tick, peak int64) {
-	const hourMillis = uint64(time.Hour / time.Millisecond)
 	for hour := range w.hours {
 		w.hours[hour] = w.hours[hour][:0]
 	}
@@ -73,7 +83,7 @@ func (w *scratch) load(series []Series, r Range) (oldest, newest Tick, peak int6
 		for _, v := range s.Values {
 			encoded = binary.AppendUvarint(encoded, uint64(v-Gap))
 			if v != Gap {
-				hour := &w.hours[at/hourMillis%24]
+				hour := &w.hours[hourOfDay(at)]
 				*hour = append(*hour, v)
 				all = append(all, v)
 				peak = max(peak, v)
@@ -85,16 +95,16 @@ func (w *scratch) load(series []Series, r Range) (oldest, newest Tick, peak int6
 	return oldest, newest, peak
 }
 
-func (w *scratch) busiestHour() levels {
+func busiestHour(hours *[24][]int64, levelsIn func([]int64) levels) v1alpha1.Percentiles {
 	var busiest levels
-	for _, values := range w.hours {
+	for _, values := range hours {
 		if len(values) > 0 {
-			for i, level := range levelsOf(values) {
+			for i, level := range levelsIn(values) {
 				busiest[i] = max(busiest[i], level)
 			}
 		}
 	}
-	return busiest
+	return busiest.percentiles()
 }
 
 func (l levels) percentiles() v1alpha1.Percentiles {
