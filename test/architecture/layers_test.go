@@ -22,6 +22,7 @@ var rows = [][]layer{
 	{{"internal/shape", true}, {"internal/savings", true}},
 	{{"internal/gate", true}},
 	{{"internal/decide", true}},
+	{{"internal/backtest", true}, {"internal/usagefile", true}},
 	{{"internal/edit", true}},
 	{{"internal/proposal", true}, {"internal/checkout", false}},
 	{{"internal/agentinfo", false}},

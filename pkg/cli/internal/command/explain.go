@@ -103,7 +103,7 @@ func (o *explainOptions) explain(ctx context.Context, cluster *session.Cluster, 
 		}
 		return o.preview(ctx, explainer, policy, target)
 	}
-	selection, err := o.selection(ctx, cluster, target)
+	selection, err := o.selection(ctx, cluster, "explain", target)
 	switch {
 	case err != nil:
 		return nil, err
@@ -120,13 +120,13 @@ func (o *explainOptions) explain(ctx context.Context, cluster *session.Cluster, 
 }
 
 // selection takes a namespace's only policy when nothing is named.
-func (o *explainOptions) selection(ctx context.Context, cluster *session.Cluster, target report.Target) (report.Selection, error) {
+func (o *explainOptions) selection(ctx context.Context, cluster *session.Cluster, verb string, target report.Target) (report.Selection, error) {
 	if target.Name == "" {
 		policies, err := report.Policies(ctx, cluster.Reader, cluster.Namespace)
 		if err != nil {
 			return report.Selection{}, cluster.Explain(err)
 		}
-		problem := session.Problemf("explain needs a policy, or a workload such as deploy/NAME")
+		problem := session.Problemf("%s needs a policy, or a workload such as deploy/NAME", verb)
 		switch {
 		case len(policies) == 0 || o.allNamespaces:
 			return report.Selection{}, problem.Fixf("To list the policies:").Run("kubectl attune status -A")

@@ -28,6 +28,7 @@ func groups(s *session.Session) []group {
 	return []group{
 		{"Getting started", []*cobra.Command{
 			newScan(s),
+			newBacktest(s),
 			newInit(s),
 		}},
 		{"Reports", []*cobra.Command{

@@ -20,9 +20,26 @@ var containerEntry = regexp.MustCompile(`^containerPolicies\[([^\]]+)\]\.(.+)$`)
 // Set applies FIELD=VALUE to a policy. The field is a path under spec, where
 // containerPolicies[NAME] is one container's entry. An empty value or null unsets it.
 func Set(policy *v1alpha1.AttunePolicy, assignment string) error {
+	return assign(policy, "--set", assignment)
+}
+
+// nextField matches a comma that starts another assignment, and not another item of a list.
+var nextField = regexp.MustCompile(`,\s*[\w.\[\]*/-]+\s*=`)
+
+// splitAssignments cuts FIELD=VALUE,FIELD=VALUE apart.
+func splitAssignments(list string) []string {
+	var assignments []string
+	from := 0
+	for _, match := range nextField.FindAllStringIndex(list, -1) {
+		assignments, from = append(assignments, strings.TrimSpace(list[from:match[0]])), match[0]+1
+	}
+	return append(assignments, strings.Trim(list[from:], ", "))
+}
+
+func assign(policy *v1alpha1.AttunePolicy, flag, assignment string) error {
 	path, value, ok := strings.Cut(assignment, "=")
 	if !ok {
-		return session.Problemf("--set %q has no value", assignment).Fixf("Write FIELD=VALUE, as in `--set cpu.overhead=50`.")
+		return session.Problemf("%s %q has no value", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
 	}
 	path = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(path), "."), "spec.")
 	holder := reflect.ValueOf(&policy.Spec).Elem()
@@ -35,7 +52,7 @@ func Set(policy *v1alpha1.AttunePolicy, assignment string) error {
 		holder, path = reflect.ValueOf(&(*entries)[i]).Elem(), match[2]
 	}
 	if problem := setPath(holder, path, strings.TrimSpace(value)); problem != nil {
-		problem.Cause = fmt.Errorf("--set %s: %w", assignment, problem.Cause)
+		problem.Cause = fmt.Errorf("%s %s: %w", flag, assignment, problem.Cause)
 		return problem
 	}
 	return nil

@@ -1,0 +1,186 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/backtest"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+// Backtest replays the recent history of a policy's workloads under each variant.
+// only, if it names a workload, leaves out the others.
+func (e *Explainer) Backtest(ctx context.Context, variants []Variant, only Target, since time.Duration) (*explain.Backtest, error) {
+	policy := variants[0].Policy
+	configs, err := e.settingsOf(ctx, variants)
+	if err != nil {
+		return nil, err
+	}
+	records, err := e.recordsUnder(ctx, policy, only)
+	if err != nil {
+		return nil, err
+	}
+	reader := &historyReader{Explainer: e, since: since, read: map[string][]open.Result{}}
+	for _, record := range records {
+		if d := e.decide(ctx, policy, record); d.Workload.Value != nil {
+			reader.workloads = append(reader.workloads, d)
+		}
+	}
+	runs := make([][]*replayed, len(variants))
+	for i, config := range configs {
+		if runs[i], err = reader.under(ctx, config); err != nil {
+			return nil, err
+		}
+	}
+	if runs = reader.dropUnmeasured(runs); len(runs[0]) == 0 {
+		return nil, session.Problemf("there is no usage to replay. %s", text.List(append(reader.notes, e.report.Skipped...), 1)).
+			Run("kubectl attune doctor -n " + policy.Namespace)
+	}
+	source := "policy " + policy.Name
+	if only.Kind != nil {
+		source = ShortName(only.Kind.Name, only.Name)
+	}
+	report, err := backtestOf(ctx, source, variants, runs)
+	if err != nil {
+		return nil, err
+	}
+	report.Notes = slices.Concat(reader.notes, e.report.Skipped)
+	report.BlindSpots = append(slices.Clone(report.BlindSpots),
+		"One pod with the busiest pod's usage stands for all, at today's size and number of replicas.")
+	return report, nil
+}
+
+func (e *Explainer) settingsOf(ctx context.Context, variants []Variant) ([]*settings.Settings, error) {
+	configs := make([]*settings.Settings, len(variants))
+	for i, variant := range variants {
+		r := e.resolve(ctx, variant.Policy)
+		if r.invalid != nil {
+			return nil, variant.invalid(r.invalid)
+		}
+		if r.Metrics.Backend == settings.BackendVPA {
+			return nil, session.Problemf("a VPA keeps no history, so there is nothing to replay").
+				Fixf("Use a Prometheus, as in `--set metricsSource.vpa=null --prometheus-url localhost:9090`.")
+		}
+		configs[i] = r.Settings
+	}
+	return configs, nil
+}
+
+// historyReader reads the workloads' histories, once for all settings that measure alike.
+type historyReader struct {
+	*Explainer
+
+	since     time.Duration
+	workloads []*decision
+	read      map[string][]open.Result
+	notes     []string
+}
+
+func (h *historyReader) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(h.notes, note) {
+		h.notes = append(h.notes, note)
+	}
+}
+
+// under returns each workload's input, or nil for one that has no usable samples.
+func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([]*replayed, error) {
+	neighbours := h.neighbours(ctx, config.Namespace)
+	subjects, question := make([]usage.Subject, len(h.workloads)), fmt.Sprint(open.KeyOf(config))
+	for i, d := range h.workloads {
+		subjects[i] = usage.Subject{Settings: config, Workload: d.Workload.Value, PodNames: d.Workload.Value.PodNames(neighbours), Pods: d.Pods.Value}
+		question += fmt.Sprint(subjects[i].Request().Spec)
+	}
+	if _, known := h.read[question]; !known {
+		h.read[question] = open.History(ctx, h.now, h.since, subjects, h.metrics)
+	}
+	run := make([]*replayed, len(subjects))
+	for i, result := range h.read[question] {
+		d := h.workloads[i]
+		name := ShortName(d.Workload.Value.Kind, d.Workload.Value.Name)
+		if result.Err != nil {
+			return nil, unreachable(result.Err)
+		}
+		if result.Evidence == nil {
+			h.note("%s is left out: %s", name, text.Sentence(result.Message))
+			continue
+		}
+		if result.Message != "" {
+			h.note("%s: %s", name, text.Sentence(result.Message))
+		}
+		run[i] = &replayed{Input: h.input(d, subjects[i], result.Samples()), workload: name, replicas: max(d.Workload.Value.Replicas, 1)}
+		h.noteLimits(run[i], result.Evidence)
+	}
+	return run, nil
+}
+
+func (h *historyReader) input(d *decision, subject usage.Subject, history usage.Samples) backtest.Input {
+	cluster := d.Cluster
+	if !cluster.Resize {
+		h.note("This cluster is not known to resize pods in place. The replay assumes one that does.")
+		cluster = anyCluster
+	}
+	return backtest.Input{
+		Settings: subject.Settings, Pod: podToday(d), History: history, Request: subject.Request(),
+		From: history.Range.Last - history.Range.Ticks(h.since), Cluster: cluster, LimitRanges: d.LimitRanges.Value,
+	}
+}
+
+// podToday has the containers of the newest pod, injected ones included, at the
+// size that reports call current.
+func podToday(d *decision) corev1.PodSpec {
+	spec, created := &d.Workload.Value.Template.Spec, time.Time{}
+	for _, pod := range d.Pods.Value {
+		if pod.Live() && pod.CreationTimestamp.After(created) {
+			spec, created = &pod.Spec, pod.CreationTimestamp.Time
+		}
+	}
+	current := v1alpha1.Sizes{}
+	for _, c := range d.plan.Status.Containers {
+		current[c.Name] = c.Current
+	}
+	spec = spec.DeepCopy()
+	shape.Apply(spec, current)
+	return *spec
+}
+
+func (h *historyReader) noteLimits(r *replayed, evidence *v1alpha1.Evidence) {
+	if r.Request.Batch {
+		h.note("%s is replayed as if its runs were one pod, and reserves only while it has samples.", r.workload)
+	}
+	oldest := h.now
+	for _, c := range evidence.Containers {
+		if c.Memory != nil && c.Memory.Oldest.Time.Before(oldest) {
+			oldest = c.Memory.Oldest.Time
+		}
+	}
+	if held := h.now.Sub(oldest); held < h.since && !r.Request.Batch {
+		h.note("The backend has %s of %s, and not %s. The replay starts with no history, as for a new workload.",
+			text.Duration(held), r.workload, text.Duration(h.since))
+		r.From = r.History.Range.TickAt(oldest) - 1
+	}
+}
+
+// dropUnmeasured leaves a workload out of every run if one has no samples of it.
+func (h *historyReader) dropUnmeasured(runs [][]*replayed) [][]*replayed {
+	kept := make([][]*replayed, len(runs))
+	for w := range h.workloads {
+		if slices.ContainsFunc(runs, func(run []*replayed) bool { return run[w] == nil }) {
+			continue
+		}
+		for i, run := range runs {
+			kept[i] = append(kept[i], run[w])
+		}
+	}
+	return kept
+}
