@@ -170,6 +170,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - apps
@@ -178,6 +179,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - apps
@@ -186,6 +188,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - apps
@@ -194,6 +197,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - argoproj.io
@@ -202,6 +206,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - attune.io
@@ -250,6 +255,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - autoscaling.k8s.io
@@ -266,6 +272,7 @@ rules:
     verbs:
     - get
     - list
+    - patch
     - watch
   - apiGroups:
     - batch

@@ -15,6 +15,7 @@ import (
 // they run with the backend down and with settings that do not resolve.
 var safetySteps = []func(*pass){
 	(*pass).noticeTemplate,
+	(*pass).tuneHPAs,
 	(*pass).adoptBornPods,
 	(*pass).followTrials,
 	(*pass).noticeOOMKills,
@@ -66,6 +67,7 @@ func Decide(snapshot *gate.Snapshot) Plan {
 		p.note(nil, p.judge.Workload(gate.Open)...)
 	}
 	p.persistTemplate()
+	p.settleHPAs()
 	p.report()
 	return p.plan
 }
@@ -83,6 +85,8 @@ type pass struct {
 	state    *v1alpha1.State
 	judge    *gate.Judge
 	pods     []*pod
+	tunings  []*tuning
+	hpaHolds []hpaHold
 	verdicts tally
 	plan     Plan
 

@@ -131,17 +131,6 @@ func (p *pass) logRevertEnd() {
 	}
 }
 
-func (p *pass) logTemplateWrite(write *v1alpha1.TemplateWrite) {
-	entry := v1alpha1.HistoryEntry{
-		ID: write.ID, At: p.now(), Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodTemplatePersistence,
-		From: write.From, To: write.To, Result: v1alpha1.ResultTemplatePatched, EndedAt: new(p.now()),
-	}
-	if write.Restore {
-		entry.Reason = "restored"
-	}
-	p.log(entry)
-}
-
 // logPodChanges gives one row to all the pods that got a size outside a change:
 // by catching up, a bump, an undo, a boost or at their creation.
 func (p *pass) logPodChanges() {

@@ -94,7 +94,7 @@ func (p *pass) holds() []v1alpha1.Verdict {
 	if write := p.state.TemplateWrite; write != nil && !write.Proven && !write.Restore && p.anyLive(func(pod *pod) bool { return pod.of(write.Change) && pod.trial.Active() }) {
 		verdicts = append(verdicts, v1alpha1.Verdict{Effect: v1alpha1.EffectWait, Reason: v1alpha1.ReasonObserving, Message: "Pods from the new template are under observation."})
 	}
-	return append(verdicts, p.editWar(v1alpha1.ContestedPods)...)
+	return slices.Concat(verdicts, p.awaitTargets(), p.editWar(v1alpha1.ContestedPods))
 }
 
 func (p *pass) open(stepping bool) {

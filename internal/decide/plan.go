@@ -11,21 +11,25 @@ import (
 )
 
 // Plan is what to do about a workload now. The order matters: store Status,
-// then act on the pods, then write the template. Every step is safe to repeat.
+// then act on the pods, then on the HPAs and the template. Every step is safe to
+// repeat.
 type Plan struct {
 	// Status is the record's next status. It equals the stored one when nothing
 	// has changed.
 	Status v1alpha1.AttuneWorkloadStatus
 	Pods   []PodAction
-	// Template is the size to write to the pod template, if any.
-	Template v1alpha1.Sizes
+	HPAs   []HPAWrite
+	// Template is the size to write to the pod template, if any, and
+	// TemplateAdjustments say how it was made legal.
+	Template            v1alpha1.Sizes
+	TemplateAdjustments []v1alpha1.Adjustment
 	// Events are to be published once Status is stored.
 	Events []Event
 	// Probes are to be answered in a later Snapshot.
 	Probes []gate.Probe
 	// Wake is when to decide again if nothing changes. Zero means never.
 	Wake time.Time
-	// Released is set when a deleted record's pods need nothing more.
+	// Released is set when a deleted record's pods, HPAs and template need nothing more.
 	Released bool
 }
 

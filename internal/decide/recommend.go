@@ -19,6 +19,8 @@ func (p *pass) recommend() {
 	before := p.status.Receipt
 	typical := p.typicalDestination()
 	typical.Present = p.baselineSizes(typical.Present)
+	// A size that only goes to the template is not bound by what a resize can do.
+	typical.Live = typical.Live && (p.resizes() || !p.persistsEarly())
 	names := p.managed(typical.Present)
 
 	p.status.Receipt = p.chooseReceipt(names, typical.Present)
@@ -29,7 +31,7 @@ func (p *pass) recommend() {
 		p.announce(v1alpha1.ReasonRecommendationsReady, "there is enough usage for a recommendation")
 	}
 
-	next := p.fitNext(typical)
+	next := p.keepHeldRequests(p.fitNext(typical), typical.Present)
 	p.proposal = p.controlled(next.Sizes, p.results(nextOf))
 	p.baseline = pick(typical.Present, p.proposal)
 	p.describeContainers(names, typical, next)

@@ -6,14 +6,16 @@ import (
 )
 
 // release lets go of a workload whose record is being deleted. The pods keep
-// the sizes that they have, less any boost, and lose the agent's marks.
+// the sizes that they have, less any boost, and lose the agent's marks. HPAs get
+// their original targets back.
 func (p *pass) release() {
 	p.plan.Status = *p.status
+	released, restoring := p.releaseHPAs(), p.sendRestore()
 	if !p.Pods.Known() {
 		return
 	}
 	p.revertPods()
-	busy := false
+	busy := !released || restoring
 	for _, pod := range p.pods {
 		switch live := pod.Live(); {
 		case pod.taken:

@@ -1,6 +1,8 @@
 package decide
 
 import (
+	"cmp"
+
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/workload"
@@ -9,7 +11,7 @@ import (
 
 // report turns the pass into a plan, and rebuilds the status.
 func (p *pass) report() {
-	failure := p.noteFailures()
+	failure := cmp.Or(p.noteFailures(), p.noteRefusedWrites())
 	p.logOpenChange()
 	p.logPodChanges()
 	p.logReverts()

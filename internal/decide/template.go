@@ -9,13 +9,32 @@ import (
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/shape"
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+// persists reports whether the policy asks for the template, and the agent may
+// write it.
 func (p *pass) persists() bool {
-	return p.settings != nil && p.settings.Update.TemplatePersistence != ""
+	if p.settings == nil || p.workload == nil || p.settings.Update.TemplatePersistence == "" {
+		return false
+	}
+	lock, _ := p.workload.TemplateLock()
+	return lock == ""
+}
+
+// noteTemplateLock only warns, since resizes go on without the template.
+func (p *pass) noteTemplateLock() {
+	lock, _ := p.workload.TemplateLock()
+	if lock == "" || p.settings == nil || p.settings.Update.TemplatePersistence == "" || p.settings.Update.Type == v1alpha1.UpdateObserve {
+		return
+	}
+	for _, verdict := range p.judge.Workload(gate.Persist) {
+		if verdict.Reason == lock {
+			verdict.Effect = v1alpha1.EffectWarn
+			p.note(nil, verdict)
+		}
+	}
 }
 
 // persistsEarly reports whether the template gets a size before any pod has
@@ -56,52 +75,6 @@ func (p *pass) awaitBirths() {
 	}
 }
 
-// followTemplateWrite notices that the template shows our write, or no longer does.
-func (p *pass) followTemplateWrite(was, is v1alpha1.Sizes) {
-	write := p.state.TemplateWrite
-	if write == nil {
-		return
-	}
-	switch shown := shows(is, write.To); {
-	case shown && !write.Done:
-		write.Done = true
-		p.startCooldown()
-		p.logTemplateWrite(write)
-		p.announce(v1alpha1.ReasonTemplatePatched, "template: %s", describe(write.From, write.To))
-		p.contest(v1alpha1.ContestedTemplate, false, "")
-	case write.Done && !shown && shows(was, write.To) && shows(is, write.From) && !write.Restore:
-		// Putting back exactly what was there is a sync's doing, not a person's new size.
-		p.contest(v1alpha1.ContestedTemplate, true, p.templateManager())
-		p.startCooldown()
-		write.Undone = true
-	}
-}
-
-func (p *pass) templateManager() string {
-	var manager string
-	var latest time.Time
-	for _, entry := range p.workload.ManagedFields {
-		if entry.Subresource == "" && entry.Manager != workload.FieldManager && entry.Time != nil && !entry.Time.Time.Before(latest) {
-			manager, latest = entry.Manager, entry.Time.Time
-		}
-	}
-	return manager
-}
-
-// explainedByWrite reports whether a template value is ours, or ours undone.
-func (p *pass) explainedByWrite(name string, r size.Resource, now v1alpha1.Size) bool {
-	write := p.state.TemplateWrite
-	if write == nil || write.To[name].Request(r) == 0 {
-		return false
-	}
-	ours := write.To
-	if write.Undone {
-		ours = write.From
-	}
-	limit := ours[name].Limit(r)
-	return ours[name].Request(r) == now.Request(r) && (limit == 0 || limit == now.Limit(r))
-}
-
 // adoptBornPods observes the pods that start at a size that we put in the
 // template. A start can need more than a running pod did.
 func (p *pass) adoptBornPods() {
@@ -132,13 +105,13 @@ func (p *pass) persistTemplate() {
 	if p.workload == nil {
 		return
 	}
+	p.noteTemplateLock()
 	write := p.state.TemplateWrite
 	if revert := p.state.Revert; write != nil && revert != nil && !write.Restore && (write.Change == revert.Change || write.Change == revert.Open) {
 		p.restoreTemplate(write)
 		write = p.state.TemplateWrite
 	}
-	if write != nil && write.Restore && !write.Done {
-		p.plan.Template = overlay(p.state.Template, write.To)
+	if p.sendRestore() {
 		return
 	}
 	change, want := p.wantedInTemplate()
@@ -152,30 +125,19 @@ func (p *pass) persistTemplate() {
 		return
 	}
 	from, sparse := changed(p.state.Template, to)
-	if write == nil || write.Done || !maps.Equal(write.To, sparse) {
+	if write == nil || write.Done || write.Restore || !maps.Equal(write.To, sparse) {
 		p.state.TemplateWrite = &v1alpha1.TemplateWrite{ID: p.nextID(), Change: change, From: from, To: sparse}
 	}
 	p.plan.Template = to
+	adjustments := shape.Fit(want, p.templateDestination()).Adjustments
+	for _, name := range slices.Sorted(maps.Keys(sparse)) {
+		p.plan.TemplateAdjustments = append(p.plan.TemplateAdjustments, adjustments[name]...)
+	}
 }
 
 func (p *pass) dropTemplateIntent() {
 	if write := p.state.TemplateWrite; write != nil && !write.Done {
 		p.state.TemplateWrite = nil
-	}
-}
-
-func (p *pass) restoreTemplate(write *v1alpha1.TemplateWrite) {
-	p.state.TemplateWrite = nil
-	if !shows(p.state.Template, write.To) {
-		return
-	}
-	dest := p.templateDestination()
-	to := overlay(dest.Present, write.From)
-	if p.settings != nil {
-		to = p.floored(to, dest)
-	}
-	if from, sparse := changed(dest.Present, to); len(sparse) > 0 {
-		p.state.TemplateWrite = &v1alpha1.TemplateWrite{ID: p.nextID(), Change: write.Change, From: from, To: sparse, Restore: true}
 	}
 }
 
@@ -217,9 +179,12 @@ func (p *pass) mayPersist(to v1alpha1.Sizes) bool {
 		p.judge.Workload(gate.Persist),
 		p.judge.Pod(gate.Proposal{Action: gate.Persist, From: p.state.Template, To: to}),
 		p.editWar(v1alpha1.ContestedTemplate))
-	if write := p.state.TemplateWrite; write != nil && write.Undone && p.state.LastChangeAt != nil {
+	if write := p.state.TemplateWrite; write != nil && write.Undone && p.state.LastChangeAt != nil && !p.resumed(v1alpha1.ContestedTemplate) {
 		if until := p.state.LastChangeAt.Add(p.settings.Update.Cooldown); !p.reached(until) {
-			verdicts = append(verdicts, wait(v1alpha1.ReasonDrifted, "Another writer put the template back. It is written again after a cooldown.", until))
+			verdict := wait(v1alpha1.ReasonTemplateUndone, writer(lastWriter(p.workload.ManagedFields))+" put the template's size back.", until)
+			verdict.Object = p.workload.String()
+			verdict.Fix = "Turn templatePersistence off, and put the size where the template comes from: " + p.command("diff")
+			verdicts = append(verdicts, verdict)
 		}
 	}
 	p.note(nil, verdicts...)

@@ -34,6 +34,8 @@ var epoch = time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC)
 // world is a model of one workload in a cluster, with an executor for plans.
 // The same behaviour is tested on a real API server in test/agent.
 type world struct {
+	objects
+
 	t        testing.TB
 	now      time.Time
 	policy   *v1alpha1.AttunePolicy
@@ -157,6 +159,7 @@ func (w *world) snapshot() *gate.Snapshot {
 		Probes:   w.probes, Failures: w.failures,
 	}
 	s.Workload.Value = owner
+	w.showIn(s)
 	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Labels: map[string]string{"attune.io/initial-sizing": "enabled"}}}
 	s.Settings = w.settings
 	if w.measurement != v1alpha1.MeasurementUnavailable {
@@ -189,9 +192,8 @@ func (w *world) pass() bool {
 			return true
 		}
 	}
-	if w.plan.Template != nil && w.write() {
-		w.template = *w.template.DeepCopy()
-		shape.Apply(&w.template, w.plan.Template)
+	if !w.writeObjects() {
+		return true
 	}
 	for _, probe := range w.plan.Probes {
 		probed := gate.Probed{Since: probe.Since, Throttled: map[string]gate.Fact[size.Ratio]{}}
@@ -377,7 +379,9 @@ func (w *world) addPod() *modelPod {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(w.now), Generation: 1},
 		Spec:       *w.template.DeepCopy(),
 	}}
-	pod.Spec.NodeName = "node"
+	if pod.Spec.NodeName = "node"; w.admit != nil {
+		w.admit(&pod.Spec)
+	}
 	pod.Status = corev1.PodStatus{Phase: corev1.PodRunning, ObservedGeneration: 1}
 	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: app, Resources: pod.Spec.Containers[0].Resources.DeepCopy()}}
 	pod.cgroup = workload.SpecSizes(&pod.Spec)[app].MemoryLimit

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 
-	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -38,11 +38,11 @@ func hpasUnknown(j *Judge, _ Action) []v1alpha1.Verdict {
 
 func scaledToZero(j *Judge, _ Action) []v1alpha1.Verdict {
 	for i := range j.s.HPAs.Value {
-		hpa := &j.s.HPAs.Value[i]
-		for _, c := range hpa.Status.Conditions {
+		h := &j.s.HPAs.Value[i]
+		for _, c := range h.Status.Conditions {
 			if c.Type == "ScaledToZero" && c.Status == corev1.ConditionTrue {
-				return wait(v1alpha1.ReasonScaledToZero, "HorizontalPodAutoscaler/"+hpa.Name,
-					fmt.Sprintf("HorizontalPodAutoscaler %s has scaled the workload to zero", hpa.Name), "")
+				return wait(v1alpha1.ReasonScaledToZero, hpa.Object(h.Name),
+					fmt.Sprintf("HorizontalPodAutoscaler %s has scaled the workload to zero", h.Name), "")
 			}
 		}
 	}
@@ -52,33 +52,25 @@ func scaledToZero(j *Judge, _ Action) []v1alpha1.Verdict {
 	return nil
 }
 
-// sharedWithHPA warns of targets that are a share of the request. An absolute
-// target means the same at any size.
+// sharedWithHPA warns of targets that are a share of the request, and that will
+// not follow it. Where pods are resized, an owned HPA holds the request instead.
 func sharedWithHPA(j *Judge, _ Action) []v1alpha1.Verdict {
 	var verdicts []v1alpha1.Verdict
 	for i := range j.s.HPAs.Value {
-		hpa := &j.s.HPAs.Value[i]
-		if workload.IsTrue(hpa.Annotations[v1alpha1.AnnotationAutoTune]) {
+		h := &j.s.HPAs.Value[i]
+		owner, owned := workload.Controller(h)
+		if !owned && hpa.OptedIn(h) || owned && j.settings != nil && j.settings.Update.Type.Resizes() {
 			continue
 		}
-		for _, metric := range hpa.Spec.Metrics {
-			if r, target := utilization(metric); target != nil {
-				verdicts = append(verdicts, warn(v1alpha1.ReasonHPAConflict, "HorizontalPodAutoscaler/"+hpa.Name,
-					fmt.Sprintf("HorizontalPodAutoscaler %s scales at %d%% of the %s request, so a resize moves the usage at which it scales", hpa.Name, *target, r),
-					j.kubectl("annotate --overwrite hpa %s %s=true", hpa.Name, v1alpha1.AnnotationAutoTune))...)
+		for _, target := range hpa.Targets(h) {
+			fix := j.kubectl("annotate --overwrite hpa %s %s=true", h.Name, v1alpha1.AnnotationAutoTune)
+			if owned {
+				fix = hpa.OwnerFix(owner, target)
 			}
+			verdicts = append(verdicts, warn(v1alpha1.ReasonHPAConflict, hpa.Object(h.Name),
+				fmt.Sprintf("HorizontalPodAutoscaler %s scales at %d%% of the %s request, so a resize moves the usage at which it scales",
+					h.Name, target.Percent, target.Label()), fix)...)
 		}
 	}
 	return verdicts
-}
-
-func utilization(metric autoscalingv2.MetricSpec) (corev1.ResourceName, *int32) {
-	switch {
-	case metric.Resource != nil:
-		return metric.Resource.Name, metric.Resource.Target.AverageUtilization
-	case metric.ContainerResource != nil:
-		return metric.ContainerResource.Name, metric.ContainerResource.Target.AverageUtilization
-	default:
-		return "", nil
-	}
 }

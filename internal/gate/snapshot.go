@@ -42,6 +42,8 @@ type Snapshot struct {
 
 	// Workload is nil if it is gone or cannot be read.
 	Workload Fact[*workload.Workload]
+	// RefUnread is set when Workload is unknown for want of a Rollout's workloadRef.
+	RefUnread bool
 	// Pods holds the pods whose owner chain reaches the workload, by name.
 	Pods Fact[[]*workload.Pod]
 
@@ -67,6 +69,9 @@ type Snapshot struct {
 	Probes map[string]Probed
 	// Failures holds each pod's last write, if it failed.
 	Failures map[string]Failure
+	// RefusedWrites says, by Kind/name, why the last write to the workload or to an
+	// HPA failed.
+	RefusedWrites map[string]string
 }
 
 // Measured is the result of reading a workload's usage.

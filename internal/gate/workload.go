@@ -15,6 +15,9 @@ func (j *Judge) target() string {
 
 func workloadUnusable(j *Judge, _ Action) []v1alpha1.Verdict {
 	switch w := j.workload; {
+	case j.s.RefUnread:
+		return block(v1alpha1.ReasonWorkloadRefUnread, "", j.s.Workload.Unknown,
+			"correct spec.workloadRef, or let the agent read what it names: kubectl attune doctor -n "+j.namespace())
 	case !j.s.Workload.Known():
 		return block(v1alpha1.ReasonWorkloadUnavailable, "", j.s.Workload.Unknown, "kubectl attune doctor -n "+j.namespace())
 	case w == nil:

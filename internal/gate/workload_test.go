@@ -53,7 +53,7 @@ func nightly(s *Snapshot) {
 	s.Settings.Value.Update.Schedule = settings.Salvage(settings.Inputs{Policy: policy}).Update.Schedule
 }
 
-func hpa(edit func(*autoscalingv2.HorizontalPodAutoscaler)) func(*Snapshot) {
+func scaledBy(edit func(*autoscalingv2.HorizontalPodAutoscaler)) func(*Snapshot) {
 	return func(s *Snapshot) {
 		h := autoscalingv2.HorizontalPodAutoscaler{ObjectMeta: named("web")}
 		h.Spec.Metrics = []autoscalingv2.MetricSpec{{Resource: &autoscalingv2.ResourceMetricSource{
@@ -131,9 +131,9 @@ var workloadCases = []struct {
 	{"VPA with no mode", func(s *Snapshot) { s.VPAs.Value = []VPA{{Name: "v"}, {Name: "quiet", UpdateMode: "Off"}} }, "Block:VPAConflict", "updateMode Recreate", allBut()},
 	{"VPAs unreadable", func(s *Snapshot) { s.VPAs.Unknown = "forbidden" }, "Block:VPAListUnavailable", "", allBut()},
 	{"HPAs unreadable", func(s *Snapshot) { s.HPAs.Unknown = "forbidden" }, "Block:HPAListUnavailable", "", allBut()},
-	{"HPA on CPU", hpa(func(*autoscaler) {}), "Warn:HPAConflict", "60% of the cpu request", []Action{Open, Resize, CatchUp}},
-	{"tuned HPA", hpa(func(h *autoscaler) { h.Annotations = map[string]string{v1alpha1.AnnotationAutoTune: "true"} }), "", "", nil},
-	{"HPA at zero", hpa(func(h *autoscaler) {
+	{"HPA on CPU", scaledBy(func(*autoscaler) {}), "Warn:HPAConflict", "60% of the cpu request", []Action{Open, Resize, CatchUp}},
+	{"tuned HPA", scaledBy(func(h *autoscaler) { h.Annotations = map[string]string{v1alpha1.AnnotationAutoTune: "true"} }), "", "", nil},
+	{"HPA at zero", scaledBy(func(h *autoscaler) {
 		h.Spec.Metrics, h.Status.Conditions = nil, []autoscalingv2.HorizontalPodAutoscalerCondition{{Type: "ScaledToZero", Status: corev1.ConditionTrue}}
 	}), "Wait:ScaledToZero", "HorizontalPodAutoscaler/web", allBut(Admit)},
 	{"scaled to zero", func(s *Snapshot) { s.Workload.Value.Replicas = 0 }, "Wait:ScaledToZero", "", allBut(Admit)},

@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -84,6 +85,7 @@ func (g *Gatherer) fillWorkload(ctx context.Context, s *gate.Snapshot) {
 		return
 	}
 	s.Workload = fact(w, err)
+	_, s.RefUnread = errors.AsType[*refError](err)
 	switch {
 	case w != nil:
 		s.Pods = fact(g.Pods(ctx, w))

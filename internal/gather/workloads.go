@@ -88,13 +88,25 @@ func (g *Gatherer) Complete(ctx context.Context, w *workload.Workload) error {
 	if w.TemplateRef == nil {
 		return nil
 	}
+	if err := g.adoptTemplate(ctx, w); err != nil {
+		return &refError{err.Error()}
+	}
+	return nil
+}
+
+// refError is an unusable spec.workloadRef. It wraps nothing, or a missing
+// template would pass for a missing Rollout.
+type refError struct{ message string }
+
+func (e *refError) Error() string { return e.message }
+
+func (g *Gatherer) adoptTemplate(ctx context.Context, w *workload.Workload) error {
 	source, err := w.NewTemplateSource()
 	if err != nil {
 		return err
 	}
 	if err := g.get(ctx, w.TemplateRef.Kind, client.ObjectKey{Namespace: w.Namespace, Name: w.TemplateRef.Name}, source); err != nil {
-		// Not wrapped, or a missing template would pass for a missing Rollout.
-		return fmt.Errorf("spec.workloadRef of %s: %s", w, err.Error())
+		return fmt.Errorf("spec.workloadRef of %s: %w", w, err)
 	}
 	return w.AdoptTemplate(source)
 }

@@ -1865,7 +1865,8 @@ spec:
                       pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     method:
-                      description: InPlace, Eviction or TemplatePersistence.
+                      description: InPlace, Eviction, Admission, TemplatePersistence
+                        or HPATarget.
                       type: string
                     reason:
                       description: Why the change was made, failed or was reverted.

@@ -237,6 +237,32 @@ spec:
                         type: object
                       description: Sizes holds a Size for each container, by name.
                       type: object
+                    hpa:
+                      description: HPA is set, in place of From and To, where a utilization
+                        target moved.
+                      properties:
+                        container:
+                          description: Container is set for a ContainerResource metric.
+                          type: string
+                        from:
+                          format: int32
+                          type: integer
+                        hpa:
+                          description: HPA is the autoscaler's name.
+                          type: string
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                        to:
+                          format: int32
+                          type: integer
+                      required:
+                      - from
+                      - hpa
+                      - resource
+                      - to
+                      type: object
                     id:
                       format: int64
                       type: integer
@@ -2067,6 +2093,85 @@ spec:
                     - pod
                     - uid
                     type: object
+                  hpaTargets:
+                    description: HPATargets holds the utilization targets that follow
+                      the requests.
+                    items:
+                      description: |-
+                        HPATarget is a utilization target that the agent keeps in step with the
+                        request. Requests are in millicores or bytes.
+                      properties:
+                        adding:
+                          description: Adding lists the new containers whose requests
+                            are being added to the base.
+                          items:
+                            type: string
+                          type: array
+                        container:
+                          description: Container is set for a ContainerResource metric.
+                          type: string
+                        disputedAt:
+                          description: |-
+                            DisputedAt is when Undone last changed. It is dropped a cooldown after the
+                            agent's target has returned.
+                          format: date-time
+                          type: string
+                        hpa:
+                          description: HPA is the autoscaler's name.
+                          type: string
+                        originalPercent:
+                          description: |-
+                            OriginalPercent and OriginalRequest copy the base in the HPA's annotations.
+                            They stand in for it until it is stored, and if the HPA is replaced.
+                          format: int32
+                          type: integer
+                        originalRequest:
+                          format: int64
+                          type: integer
+                        percent:
+                          description: Percent is the HPA's target, and Wanted the
+                            one that Request calls for.
+                          format: int32
+                          type: integer
+                        previous:
+                          format: int32
+                          type: integer
+                        request:
+                          description: Request is what the HPA divides usage by, as
+                            a mean over the pods.
+                          format: int64
+                          type: integer
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                        settled:
+                          description: |-
+                            Settled is the target when the pods were last at rest, and Previous the one
+                            before that.
+                          format: int32
+                          type: integer
+                        stored:
+                          description: Stored is set while the HPA holds the base.
+                          type: boolean
+                        undone:
+                          description: Undone is set while the HPA has an earlier
+                            target that another writer put back.
+                          type: boolean
+                        wanted:
+                          format: int32
+                          type: integer
+                      required:
+                      - hpa
+                      - originalPercent
+                      - originalRequest
+                      - percent
+                      - request
+                      - resource
+                      - settled
+                      - wanted
+                      type: object
+                    type: array
                   lastChangeAt:
                     description: LastChangeAt is when the cooldown began.
                     format: date-time

@@ -11,6 +11,7 @@ const (
 	MethodEviction            Method = "Eviction"
 	MethodTemplatePersistence Method = "TemplatePersistence"
 	MethodAdmission           Method = "Admission"
+	MethodHPATarget           Method = "HPATarget"
 )
 
 // HistoryEntry is one change to a workload.
@@ -22,8 +23,11 @@ type HistoryEntry struct {
 	// +optional
 	From Sizes `json:"from,omitempty"`
 	// +optional
-	To     Sizes  `json:"to,omitempty"`
-	Result Result `json:"result"`
+	To Sizes `json:"to,omitempty"`
+	// HPA is set, in place of From and To, where a utilization target moved.
+	// +optional
+	HPA    *HPAMove `json:"hpa,omitempty"`
+	Result Result   `json:"result"`
 	// Reason qualifies the result: oomkill, infeasible, superseded and so on.
 	// +optional
 	Reason string `json:"reason,omitempty"`

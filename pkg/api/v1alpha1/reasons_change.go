@@ -34,4 +34,5 @@ const (
 	ReasonOOMBumpCannotHelp    Reason = "OOMBumpCannotHelp"
 	ReasonTemplatePatched      Reason = "TemplatePatched"
 	ReasonTemplatePatchFailed  Reason = "TemplatePatchFailed"
+	ReasonTemplateUndone       Reason = "TemplateUndone"
 )

@@ -44,6 +44,9 @@ type State struct {
 	// TemplateWrite is the agent's last write to the pod template.
 	// +optional
 	TemplateWrite *TemplateWrite `json:"templateWrite,omitempty"`
+	// HPATargets holds the utilization targets that follow the requests.
+	// +optional
+	HPATargets []HPATarget `json:"hpaTargets,omitempty"`
 	// Eviction is the last pod evicted in place of a resize.
 	// +optional
 	Eviction *Eviction `json:"eviction,omitempty"`
@@ -89,6 +92,7 @@ const (
 	CauseStartupBoost   ChangeCause = "StartupBoost"
 	CauseInitialSizing  ChangeCause = "InitialSizing"
 	CauseTemplate       ChangeCause = "Template"
+	CauseRequestMoved   ChangeCause = "RequestMoved"
 	CauseUndo           ChangeCause = "Undo"
 )
 

@@ -56,7 +56,7 @@ func (p *pass) execute(ctx context.Context) error {
 		p.Measure.Probe(p.key, resolved, record.Spec.Name, p.plan.Probes)
 	}
 	rest, left := p.admit(rest)
-	if err := p.actOnPods(ctx, slices.Concat(urgent, rest)); err != nil {
+	if err := errors.Join(p.actOnPods(ctx, slices.Concat(urgent, rest)), p.writeObjects(ctx)); err != nil {
 		return err
 	}
 	if p.plan.Released && !left && !p.again {

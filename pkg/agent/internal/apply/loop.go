@@ -83,6 +83,7 @@ type Loop struct {
 // to lose. Only the record's own pass touches it.
 type memory struct {
 	failures  failures
+	refused   refusedWrites
 	alarm     clock.Timer
 	nodes     []string
 	sampledAt time.Time
@@ -157,7 +158,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	if resolved != nil {
 		s.Budget = p.budgets.available(resolved, s.Now)
 	}
-	s.Failures = p.memory.failures.of(s.Pods.Value)
+	s.Failures, s.RefusedWrites = p.memory.failures.of(s.Pods.Value), p.memory.refused.messages()
 	nodes := slices.Collect(maps.Keys(s.Nodes))
 	if len(s.NodeSizes.Value) > 0 {
 		nodes = append(nodes, anyNode)
@@ -179,6 +180,9 @@ func (p *pass) scheduleNext() {
 	consider(p.jittered(p.plan.Wake))
 	for _, failed := range p.memory.failures {
 		consider(failed.RetryAt)
+	}
+	for _, refused := range p.memory.refused {
+		consider(refused.retryAt)
 	}
 	if p.overBudget || hasVerdict(&p.plan.Status, v1alpha1.ReasonBudgetExhausted) {
 		consider(now.Add(budgetPoll))
@@ -208,7 +212,7 @@ func (l *Loop) recall(key Key) *memory {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.memory[key] == nil {
-		l.memory[key] = &memory{failures: failures{}}
+		l.memory[key] = &memory{failures: failures{}, refused: refusedWrites{}}
 	}
 	return l.memory[key]
 }

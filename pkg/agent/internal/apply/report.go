@@ -34,7 +34,7 @@ var (
 	notableWaits = podSkips.Union(policyWide).Insert(
 		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonRolloutInProgress, v1alpha1.ReasonDaemonSetRevisionUnavailable,
 		v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonResizeDeferred, v1alpha1.ReasonResizeStuck,
-		v1alpha1.ReasonAwaitingPromotion, v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonLastReplica,
+		v1alpha1.ReasonAwaitingPromotion, v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonLastReplica, v1alpha1.ReasonTemplateUndone,
 	)
 	// policyWide verdicts hold all of a policy's workloads, and make one series.
 	policyWide = sets.New(

@@ -39,7 +39,10 @@ func strip(obj client.Object) {
 	case *corev1.Node:
 		o.ManagedFields, o.Annotations = nil, nil
 		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
-	case *autoscalingv2.HorizontalPodAutoscaler, *unstructured.Unstructured:
+	case *autoscalingv2.HorizontalPodAutoscaler:
+		// Version 1 of the API has the second field.
+		keepManagers(obj, owning(`"f:metrics"`, `"f:targetCPUUtilizationPercentage"`))
+	case *unstructured.Unstructured:
 		keepManagers(obj, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" })
 	default:
 		obj.SetManagedFields(nil)
@@ -60,11 +63,18 @@ func stripPod(pod *corev1.Pod) {
 }
 
 func stripWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
-	keepManagers(meta, func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:resources":{"`))
-	})
+	keepManagers(meta, owning(`"f:resources":{"`))
 	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
 	stripSpec(&template.Spec)
+}
+
+// owning picks the writers of any of some fields, and those picked before.
+func owning(fields ...string) func(metav1.ManagedFieldsEntry) bool {
+	return func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.FieldsV1 == nil || slices.ContainsFunc(fields, func(field string) bool {
+			return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(field))
+		})
+	}
 }
 
 // keepManagers keeps the names and times of some writers, but not their fields.

@@ -181,7 +181,7 @@ func (f facts) firstReason(kind string, holds bool, reasons ...v1alpha1.Reason) 
 // templateReasons belong to the TemplatePersistence condition, most pressing first.
 var templateReasons = []v1alpha1.Reason{
 	v1alpha1.ReasonWorkloadRefUnread, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonTemplateWorkloadRef,
-	v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable,
+	v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable, v1alpha1.ReasonTemplateUndone,
 }
 
 // toldElsewhere are the blocks that another condition, or the spec, already shows.

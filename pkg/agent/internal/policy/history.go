@@ -2,6 +2,7 @@ package policy
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -46,6 +47,10 @@ func (c change) rows() []v1alpha1.ResizeHistoryEntry {
 	row := v1alpha1.ResizeHistoryEntry{
 		Timestamp: c.At, Workload: c.workload, Method: string(c.Method), Result: string(c.Result),
 		Reason: cmp.Or(c.Reason, string(c.Cause)),
+	}
+	if move := c.HPA; move != nil {
+		row.Container, row.Resource = move.Container, move.Resource
+		row.Reason = fmt.Sprintf("HPA %s: %d%% to %d%%", move.HPA, move.From, move.To)
 	}
 	var rows []v1alpha1.ResizeHistoryEntry
 	for _, container := range slices.Sorted(maps.Keys(c.To)) {

@@ -36,6 +36,7 @@ type Metrics struct {
 	resizes, reverts, revertFailures, evictions, boosts, oomBumps *prometheus.CounterVec
 	scheduleSkips, capacitySkips, infeasibleSkips, budgetSkips    *prometheus.CounterVec
 	stale, nonFinite, clamped, limitDecreases, errors             *prometheus.CounterVec
+	templatePatches, hpaPatches                                   *prometheus.CounterVec
 	reconcileTime, queryTime, resizeTime, deferredAge             *prometheus.HistogramVec
 
 	// ofPolicies and ofWorkloads hold the vectors that have those labels.
@@ -48,6 +49,8 @@ func New() *Metrics {
 	m.resizes = m.WorkloadCounter("attune_resize_total", "Pod resizes sent, reverts aside.", "resource", "result")
 	m.reverts = m.WorkloadCounter("attune_reverts_total", "Changes taken back, by the harm that was seen.", "reason")
 	m.revertFailures = m.WorkloadCounter("attune_revert_failures_total", "Attempts to revert a pod that failed.")
+	m.templatePatches = m.WorkloadCounter("attune_template_patch_total", "Attempts to write a pod template.", "result")
+	m.hpaPatches = m.WorkloadCounter("attune_hpa_patch_total", "Attempts to write an HPA's targets or their bases.", "result")
 	m.boosts = m.PolicyCounter("attune_startup_boost_total", "Startup boosts sent.", "result")
 	m.evictions = m.PolicyCounter("attune_eviction_total", "Evictions in place of a resize.", "result")
 	m.oomBumps = m.PolicyCounter("attune_oom_bump_total", "Answers to OOM kills.", "result")

@@ -35,6 +35,7 @@ func (v *explainView) render(p *ui.Printer) {
 		v.printWhatIf(p)
 		v.printOutlook(p, w)
 		v.printSizes(p, w)
+		v.printFollowers(p, w)
 	}
 	p.Gap()
 	v.printReplay(p, w)

@@ -82,6 +82,9 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *scopeFlags, wi
 	)}
 	for _, change := range changes {
 		lines := moves(change.From, change.To)
+		if change.HPA != nil {
+			lines = []ui.Text{hpaMove(change.HPA)}
+		}
 		if len(lines) == 0 {
 			lines = []ui.Text{{absent}}
 		}
@@ -111,6 +114,7 @@ var causeWords = map[v1alpha1.ChangeCause]string{
 	v1alpha1.CauseOOMBump:        "OOM kill",
 	v1alpha1.CauseStartupBoost:   "boost",
 	v1alpha1.CauseInitialSizing:  "creation",
+	v1alpha1.CauseRequestMoved:   "request",
 	v1alpha1.CauseUndo:           "undo",
 }
 

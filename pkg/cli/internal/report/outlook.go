@@ -76,7 +76,7 @@ func unreadIn(s *gate.Snapshot) []string {
 func fromMemory(verdict v1alpha1.VerdictSummary) bool {
 	return slices.Contains([]v1alpha1.Reason{
 		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonResizeFailed, v1alpha1.ReasonRevertFailed,
-		v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonCheckUnavailable,
+		v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonHPATuneFailed, v1alpha1.ReasonCheckUnavailable,
 	}, verdict.Reason)
 }
 

@@ -1,0 +1,48 @@
+package decide_test
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/workload/hpa"
+)
+
+// objects is the part of the world that is not pods.
+type objects struct {
+	hpa *hpa.Autoscaler
+	// hpaRefusal and templateRefusal are the API server's answers to every write.
+	hpaRefusal, templateRefusal string
+	// admit changes each new pod.
+	admit func(*corev1.PodSpec)
+}
+
+func (o *objects) showIn(s *gate.Snapshot) {
+	s.RefusedWrites = map[string]string{}
+	if o.hpa != nil {
+		s.HPAs.Value = []hpa.Autoscaler{*o.hpa}
+	}
+	if o.hpaRefusal != "" {
+		s.RefusedWrites[hpa.Object(o.hpa.Name)] = o.hpaRefusal
+	}
+	if o.templateRefusal != "" {
+		s.RefusedWrites[s.Workload.Value.String()] = o.templateRefusal
+	}
+}
+
+func (w *world) writeObjects() (alive bool) {
+	if len(w.plan.HPAs) > 0 && w.hpaRefusal == "" {
+		if !w.write() {
+			return false
+		}
+		w.hpa = w.plan.HPAs[0].To
+	}
+	if w.plan.Template != nil && w.templateRefusal == "" {
+		if !w.write() {
+			return false
+		}
+		w.template = *w.template.DeepCopy()
+		shape.Apply(&w.template, w.plan.Template)
+	}
+	return true
+}

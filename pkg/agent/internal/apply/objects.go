@@ -1,0 +1,155 @@
+package apply
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+)
+
+// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets,verbs=patch
+// +kubebuilder:rbac:groups=batch,resources=cronjobs,verbs=patch
+// +kubebuilder:rbac:groups=argoproj.io,resources=rollouts,verbs=patch
+// +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=patch
+
+// errRewritten is a write that was accepted and had no effect.
+var errRewritten = errors.New("an admission webhook or policy changed the values back")
+
+// refusedWrites holds the last write to the workload and to each HPA, by
+// Kind/name, if it failed.
+type refusedWrites map[string]refusedWrite
+
+type refusedWrite struct {
+	// message is that of the first failure in a row.
+	message string
+	backoff time.Duration
+	retryAt time.Time
+}
+
+func (r refusedWrites) messages() map[string]string {
+	messages := make(map[string]string, len(r))
+	for object, refused := range r {
+		messages[object] = refused.message
+	}
+	return messages
+}
+
+// objectWrite is a write to an object other than a pod.
+type objectWrite struct {
+	object string
+	send   func(context.Context) error
+	count  func(error)
+	// failure is the line for the log.
+	failure string
+}
+
+// writeObjects tunes the HPAs and writes the template. As with a resize, a
+// refusal is not an error: it goes into the next snapshot, and is retried.
+func (p *pass) writeObjects(ctx context.Context) error {
+	var writes []objectWrite
+	for _, write := range p.plan.HPAs {
+		writes = append(writes, p.hpaWrite(write))
+	}
+	if p.plan.Template != nil {
+		writes = append(writes, p.templateWrite())
+	}
+	maps.DeleteFunc(p.memory.refused, func(object string, _ refusedWrite) bool {
+		return !slices.ContainsFunc(writes, func(w objectWrite) bool { return w.object == object })
+	})
+	var errs []error
+	for _, write := range writes {
+		errs = append(errs, p.writeObject(ctx, write))
+	}
+	return errors.Join(errs...)
+}
+
+func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
+	last, failing := p.memory.refused[write.object]
+	if failing && p.snapshot.Now.Before(last.retryAt) {
+		return nil
+	}
+	err := write.send(ctx)
+	if overtaken(err) || errors.Is(err, context.Canceled) {
+		return fmt.Errorf("write to %s: %w", write.object, err)
+	}
+	write.count(err)
+	if err == nil {
+		delete(p.memory.refused, write.object)
+		return nil
+	}
+	log.FromContext(ctx).Error(err, write.failure, "object", write.object)
+	if last.backoff = min(max(2*last.backoff, firstRetry), maxRetry); !failing {
+		if last.message = stableMessage(err); errors.Is(err, errRewritten) {
+			last.message = err.Error()
+		}
+	}
+	last.retryAt = p.Clock.Now().Add(last.backoff)
+	p.memory.refused[write.object], p.again = last, true
+	return nil
+}
+
+func (p *pass) hpaWrite(write decide.HPAWrite) objectWrite {
+	return objectWrite{
+		object: hpa.Object(write.From.Name), failure: "Failed to update HPA target",
+		count: func(err error) { p.Metrics.HPAWritten(p.snapshot.Record, err) },
+		send: func(ctx context.Context) error {
+			written := write.To.DeepCopy()
+			if err := p.Client.Patch(ctx, written, client.MergeFromWithOptions(write.From, client.MergeFromWithOptimisticLock{})); err != nil {
+				return err
+			}
+			p.Mirror.Remember(written)
+			if written.ResourceVersion == write.From.ResourceVersion || !slices.Equal(hpa.Targets(written), hpa.Targets(write.To)) {
+				return errRewritten
+			}
+			return nil
+		},
+	}
+}
+
+func (p *pass) templateWrite() objectWrite {
+	w, intent := p.snapshot.Workload.Value, p.plan.Status.State.TemplateWrite
+	restore, failure := intent != nil && intent.Restore, "Failed to patch the template"
+	if restore {
+		failure = "Failed to restore template after safety revert"
+	}
+	return objectWrite{
+		object: w.String(), failure: failure,
+		count: func(err error) {
+			p.Metrics.TemplateWritten(p.snapshot.Record, p.plan.TemplateAdjustments, err)
+			if restore && err != nil {
+				p.Metrics.Failed(telemetry.ErrorSafetyObservation)
+			}
+		},
+		send: func(ctx context.Context) error { return p.patchTemplate(ctx, w) },
+	}
+}
+
+func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload) error {
+	patch := shape.TemplatePatch(w, p.plan.Template)
+	if patch == nil {
+		return nil
+	}
+	object := workload.KindOf(w.Kind).New()
+	object.SetNamespace(w.Namespace)
+	object.SetName(w.Name)
+	if err := p.Client.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
+		return err
+	}
+	p.Mirror.Remember(object)
+	if written, err := workload.From(object); err == nil && maps.Equal(written.TemplateSizes(), w.TemplateSizes()) {
+		return errRewritten
+	}
+	return nil
+}
