@@ -21,7 +21,9 @@ const podColumns = "custom-columns=NAME:.metadata.name," +
 	"RESTARTS:.status.containerStatuses[0].restartCount"
 
 func tour(ctx context.Context, t *terminal) error {
-	t.say("Two Deployments run in the namespace " + namespace + ", under this policy:")
+	t.say("Two Deployments run in the namespace " + namespace + ". A scan of them needs no agent:")
+	t.kubectl(ctx, "attune", "scan")
+	t.say("Here the agent is installed too, with this policy:")
 	fmt.Print("\n", policy)
 	t.say("Is everything in place?")
 	t.kubectl(ctx, "attune", "doctor")

@@ -2,13 +2,19 @@ package report
 
 import (
 	"bufio"
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
 	strictjson "sigs.k8s.io/json"
 	"sigs.k8s.io/yaml"
@@ -18,55 +24,131 @@ import (
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
+const policyKind = "AttunePolicy"
+
+// policyFile is what a manifest holds.
+type policyFile struct {
+	policies   []*v1alpha1.AttunePolicy
+	names      []string
+	otherKinds []string
+}
+
 // ReadPolicy finds a policy among a manifest's documents: the one of that name,
 // or the only one. It takes UTF-16 too, which PowerShell's redirection writes.
 func ReadPolicy(manifest io.Reader, file, name string) (*v1alpha1.AttunePolicy, error) {
-	decoded := transform.NewReader(manifest, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	var policies []*v1alpha1.AttunePolicy
-	var names []string
-	for documents := utilyaml.NewYAMLReader(bufio.NewReader(decoded)); ; {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		var policy *v1alpha1.AttunePolicy
-		if err == nil {
-			policy, err = parsePolicy(document)
-		}
-		if err != nil {
-			return nil, session.Problemf("cannot read %s: %w", file, err).Fixf("`kubectl explain attunepolicy.spec` describes the fields.")
-		}
-		if policy != nil {
-			policies, names = append(policies, policy), append(names, policy.Name)
-		}
+	content, err := io.ReadAll(transform.NewReader(manifest, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if err != nil {
+		return nil, session.Problemf("cannot read %s: %w", file, err).Fixf("Give -f a file that holds an AttunePolicy.")
 	}
-	switch i := slices.Index(names, name); {
-	case len(policies) == 0:
+	var f policyFile
+	if err := f.read(content); err != nil {
+		return nil, session.Problemf("cannot read %s: %w", file, err).Fixf("%s", fixFor(content))
+	}
+	switch i := slices.Index(f.names, name); {
+	case len(f.policies) == 0 && len(f.otherKinds) > 0:
+		return nil, session.Problemf("%s holds no AttunePolicy, only the kind %s", file, text.List(f.otherKinds, 4)).
+			Fixf("A policy has `kind: AttunePolicy`. `kubectl attune init` writes one.")
+	case len(f.policies) == 0:
 		return nil, session.Problemf("%s holds no AttunePolicy", file).Fixf("`kubectl attune init` writes one.")
-	case name == "" && len(policies) == 1:
-		return policies[0], nil
+	case name == "" && len(f.policies) == 1:
+		return f.policies[0], nil
 	case name == "" || i < 0:
-		return nil, session.Problemf("%s holds %s", file, text.List(names, 8)).Fixf("Name the policy to preview, as in `explain %s -f FILE`.", names[0])
+		return nil, session.Problemf("%s holds %s", file, text.List(f.names, 8)).
+			Fixf("Keep one in the file, or name the policy to preview, as in `explain %s -f FILE`.", f.names[0])
 	default:
-		return policies[i], nil
+		return f.policies[i], nil
 	}
 }
 
-// parsePolicy returns nil for another kind. Like the API server, it minds the
-// case of field names.
+// pasted lists what a copy from a web page or a chat leaves in a file.
+var pasted = []struct {
+	trace *regexp.Regexp
+	fix   string
+}{
+	{regexp.MustCompile("(?m)^```"), "Line %d is a Markdown fence: remove it."},
+	{regexp.MustCompile(`(?m)(^|:) *\x{a0}`), "Line %d has no-break spaces: use plain ones."},
+}
+
+func fixFor(content []byte) string {
+	for _, p := range pasted {
+		if at := p.trace.FindIndex(content); at != nil {
+			return fmt.Sprintf(p.fix, 1+bytes.Count(content[:at[0]], []byte("\n")))
+		}
+	}
+	return "`kubectl explain attunepolicy.spec` describes the fields."
+}
+
+func (f *policyFile) read(content []byte) error {
+	for documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(content))); ; {
+		document, err := documents.Read()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			document, err = asJSON(document)
+		}
+		if err == nil {
+			err = f.add(document)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func asJSON(document []byte) ([]byte, error) {
+	converted, err := yaml.YAMLToJSONStrict(document)
+	// The YAML parser refuses some of JSON's escapes.
+	if err != nil && json.Valid(document) {
+		return document, nil
+	}
+	return converted, err
+}
+
+// add takes a document as JSON, and the items of a list such as kubectl prints.
+func (f *policyFile) add(document []byte) error {
+	var head struct {
+		metav1.TypeMeta `json:",inline"`
+
+		Items []json.RawMessage `json:"items"`
+	}
+	// A document that is no object is none of our business.
+	_ = strictjson.UnmarshalCaseSensitivePreserveInts(document, &head)
+	switch kind := fmt.Sprintf("%q", head.Kind); {
+	case head.Kind == policyKind:
+		policy, err := parsePolicy(document)
+		f.policies, f.names = append(f.policies, policy), append(f.names, policy.Name)
+		return err
+	case strings.HasSuffix(head.Kind, "List"):
+		for _, item := range head.Items {
+			if err := f.add(item); err != nil {
+				return err
+			}
+		}
+	case head.Kind != "" && !slices.Contains(f.otherKinds, kind):
+		f.otherKinds = append(f.otherKinds, kind)
+	}
+	return nil
+}
+
+// goFieldName matches the names of embedded structs in a decoder's path.
+var goFieldName = regexp.MustCompile(`\b[A-Z]\w*\.`)
+
+// parsePolicy refuses what the API server would, such as a field name in another case.
 func parsePolicy(document []byte) (*v1alpha1.AttunePolicy, error) {
-	asJSON, err := yaml.YAMLToJSONStrict(document)
-	if err != nil {
-		return nil, err
-	}
-	var head metav1.TypeMeta
-	if err := strictjson.UnmarshalCaseSensitivePreserveInts(asJSON, &head); err != nil || head.Kind != "AttunePolicy" {
-		return nil, nil //nolint:nilerr,nilnil // Other documents are none of our business.
-	}
 	policy := &v1alpha1.AttunePolicy{}
-	unknown, err := strictjson.UnmarshalStrict(asJSON, policy)
-	if err == nil && policy.Name == "" {
+	unknown, err := strictjson.UnmarshalStrict(document, policy)
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		err = fmt.Errorf("%s must be %s, and not a %s", goFieldName.ReplaceAllString(mismatch.Field, ""), describeType(mismatch.Type), mismatch.Value)
+	}
+	switch version := v1alpha1.GroupVersion.String(); {
+	case err != nil:
+	case policy.APIVersion != "" && policy.APIVersion != version:
+		err = fmt.Errorf("the policy's apiVersion is %q, and must be %s", policy.APIVersion, version)
+	case policy.Name == "":
 		err = errors.New("the policy has no metadata.name")
+	case len(validation.IsDNS1123Subdomain(policy.Name)) > 0:
+		err = fmt.Errorf("metadata.name %q may hold only lower-case letters, digits, - and dots", policy.Name)
 	}
 	policy.Status = v1alpha1.AttunePolicyStatus{}
 	return policy, errors.Join(append(unknown, err)...)

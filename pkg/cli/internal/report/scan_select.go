@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
@@ -31,10 +32,7 @@ func (s *Scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 		})
 	}
 	listing.Wait()
-	all := slices.DeleteFunc(slices.Concat(found...), func(w *workload.Workload) bool {
-		_, child := w.Parent()
-		return child || w.Kind == v1alpha1.KindJob && w.Replicas == 0
-	})
+	all := standalone(slices.Concat(found...))
 	for _, err := range errs {
 		switch {
 		case err == nil || gather.Gone(err):
@@ -49,6 +47,20 @@ func (s *Scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 	})
 	all, err := s.named(all)
 	return s.willing(all), err
+}
+
+// standalone drops finished Jobs, and what is only a part of another workload.
+func standalone(all []*workload.Workload) []*workload.Workload {
+	templates := sets.New[[2]string]()
+	for _, w := range all {
+		if w.TemplateRef != nil {
+			templates.Insert([2]string{w.Namespace, w.TemplateRef.String()})
+		}
+	}
+	return slices.DeleteFunc(all, func(w *workload.Workload) bool {
+		_, child := w.Parent()
+		return child || w.Replicas == 0 && (w.Kind == v1alpha1.KindJob || templates.Has([2]string{w.Namespace, w.String()}))
+	})
 }
 
 func (s *Scanner) named(all []*workload.Workload) ([]*workload.Workload, error) {

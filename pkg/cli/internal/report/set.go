@@ -142,6 +142,8 @@ func describeType(t reflect.Type) string {
 		return "true or false"
 	case reflect.Int32, reflect.Int64:
 		return "a whole number"
+	case reflect.String:
+		return "text"
 	case reflect.Slice:
 		return "a list, as in [a, b]"
 	default:
