@@ -1,11 +1,7 @@
 package apply
 
 import (
-	"errors"
 	"maps"
-	"net/http"
-	"regexp"
-	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -13,16 +9,15 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gate"
-	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/refusal"
 )
 
 const (
 	// firstRetry is at least a second, since decisions see whole seconds.
 	firstRetry = 2 * time.Second
 	// maxRetry bounds how long a failure outlasts its cause.
-	maxRetry   = time.Minute
-	maxMessage = 400
+	maxRetry = time.Minute
 )
 
 // failures holds the last write to each of a workload's pods, if it failed.
@@ -41,8 +36,8 @@ type failure struct {
 // note adds a failure to the pod's run. The run keeps its first message, so that
 // a text that differs on every attempt causes no new write or event.
 func (f failures) note(action *decide.PodAction, marked bool, err error, now time.Time) {
-	next := failure{backoff: firstRetry, refused: refusal(err), unmarked: !marked}
-	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, stableMessage(err)
+	next := failure{backoff: firstRetry, refused: refusal.Certain(err), unmarked: !marked}
+	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, refusal.Message(err)
 	if last, running := f[action.Pod.UID]; running && last.Kind == next.Kind {
 		next.backoff = min(2*last.backoff, maxRetry)
 		if last.refused || !next.refused {
@@ -89,28 +84,4 @@ func classify(action *decide.PodAction, err error) gate.FailureKind {
 	default:
 		return gate.ResizeRefused
 	}
-}
-
-// refusal reports whether the API server certainly did not make the write.
-func refusal(err error) bool {
-	var status apierrors.APIStatus
-	return errors.As(err, &status) && status.Status().Code >= http.StatusBadRequest && status.Status().Code < http.StatusInternalServerError
-}
-
-// varying matches what a refusal may hold that is secret, or new each time.
-var varying = regexp.MustCompile(`(?i)0x[0-9a-f]{6,}` +
-	`|\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b` +
-	`|\b\d{1,3}(\.\d{1,3}){3}(:\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](:\d+)?` +
-	`|https?://[^\s"']+|\bbearer\s+\S+|\b(token|password|secret|key)=\S+`)
-
-func stableMessage(err error) string {
-	var status apierrors.APIStatus
-	if !errors.As(err, &status) {
-		return "the API server did not answer"
-	}
-	message := varying.ReplaceAllString(text.Clean(status.Status().Message), "...")
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
-	}
-	return message
 }

@@ -3,7 +3,6 @@ package apply
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"testing"
 	"time"
 
@@ -64,20 +63,6 @@ func TestAFailureEndsWithItsPodOrOnceTheWriteShows(t *testing.T) {
 		f.note(action, true, refused("no"), epoch)
 		if got := f.of([]*workload.Pod{pod}); len(got)+len(f) > 0 {
 			t.Errorf("%s has the failure %+v", name, got)
-		}
-	}
-}
-
-func TestAMessageLosesAddressesAndCredentials(t *testing.T) {
-	for message, want := range map[string]string{
-		`failed calling webhook: Post "https://u:p@hook.svc:443/v?t=1": dial tcp 10.1.2.3:443: refused`: `failed calling webhook: Post "...": dial tcp ...: refused`,
-		"bad value (*v1.Pod)(0xc000123456) in 0b0e7c5e-1f3a-4c1b-9d7e-0123456789ab":                     "bad value (*v1.Pod)(...) in ...",
-		"read [fd00::1]:443, sent Bearer abc.def and token=s3cret":                                      "read ..., sent ... and ...",
-		"exceeded quota: cpu, requested: requests.cpu=1500m,\nlimited: 1.5":                             "exceeded quota: cpu, requested: requests.cpu=1500m, limited: 1.5",
-		strings.Repeat("x", 5000): strings.Repeat("x", maxMessage) + "...",
-	} {
-		if got := stableMessage(refused(message)); got != want {
-			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
+	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
@@ -91,7 +92,7 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 	}
 	log.FromContext(ctx).Error(err, write.failure, "object", write.object)
 	if last.backoff = min(max(2*last.backoff, firstRetry), maxRetry); !failing {
-		if last.message = stableMessage(err); errors.Is(err, errRewritten) {
+		if last.message = refusal.Message(err); errors.Is(err, errRewritten) {
 			last.message = err.Error()
 		}
 	}

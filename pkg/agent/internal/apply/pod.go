@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
@@ -36,7 +37,7 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 		err = p.resize(ctx, pod, action)
 	}
 	// A write that got no answer may have happened, and stays paid for.
-	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!marked || refusal(err)) {
+	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!marked || refusal.Certain(err)) {
 		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
 	}
 	if overtaken(err) || (err != nil && !sends) {
