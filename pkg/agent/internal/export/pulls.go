@@ -33,7 +33,7 @@ import (
 const (
 	// spacing is the least time between two visits to a forge for one policy.
 	spacing = 5 * time.Second
-	// firstRetry doubles with each failure in a row, up to recheck.
+	// firstRetry doubles with each failure in a row, up to lastRetry.
 	firstRetry = 15 * time.Second
 	visitLimit = 10 * time.Minute
 )
@@ -153,7 +153,7 @@ func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last 
 			last.next = end
 		}
 	} else {
-		last.next = last.at.Add(min(firstRetry<<min(last.failures, 8), recheck))
+		last.next = last.at.Add(min(firstRetry<<min(last.failures, 8), lastRetry))
 		last.failures++
 		v.fail(err)
 		logr.FromContextOrDiscard(ctx).Info("pull request failed", "error", err.Error(), "detail", fmt.Sprint(errors.Unwrap(err)))

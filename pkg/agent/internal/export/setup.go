@@ -42,7 +42,9 @@ const (
 	fold = 2 * time.Second
 	// recheck is how often what is not watched, a forge or a ConfigMap, is read again.
 	recheck = 5 * time.Minute
-	workers = 2
+	// lastRetry bounds how long a failure outlasts its cause.
+	lastRetry = time.Minute
+	workers   = 2
 )
 
 // Options configure the loops.
@@ -82,7 +84,7 @@ func newPulls(l *loop) *pulls {
 func (l *loop) add(mgr manager.Manager, name string, reconciler reconcile.Reconciler) error {
 	c, err := controller.New(name, mgr, controller.Options{
 		Reconciler: reconciler, MaxConcurrentReconciles: workers,
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, recheck),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, lastRetry),
 	})
 	if err != nil {
 		return fmt.Errorf("create the %s loop: %w", name, err)
