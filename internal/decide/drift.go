@@ -23,6 +23,7 @@ const (
 // an ordinary change, a whole cooldown later: it may have been an emergency.
 func (p *pass) noticeDrift() {
 	p.forgetOldRaises()
+	p.acceptFormerSize()
 	g := p.acceptedGoal()
 	if p.state.Open != nil {
 		g = p.openGoal()
@@ -44,6 +45,28 @@ func (p *pass) noticeDrift() {
 	}
 	if p.contest(v1alpha1.ContestedPods, drifted, manager) {
 		p.startCooldown()
+	}
+}
+
+// acceptFormerSize gives a workload that the agent has never had to change a size
+// to drift from: the one that it had before another writer's resize. Otherwise
+// that resize would become the baseline, and be stepped down at once.
+func (p *pass) acceptFormerSize() {
+	last := &p.Record.Status
+	if p.state.Accepted != nil || p.state.Open != nil || !p.resizes() || last.Sync == nil || !derived(last.Receipt) {
+		return
+	}
+	had, sized := v1alpha1.Sizes{}, p.results(nextOf)
+	for _, c := range last.Containers {
+		had[c.Name] = c.Current
+	}
+	former := p.controlled(had, sized)
+	moved := func(sizes v1alpha1.Sizes) bool { return !maps.Equal(p.controlled(sizes, sized), former) }
+	byAnother := func(pod *pod) bool {
+		return pod.trial == nil && pod.ResizedBy() != "" && !pod.boosting() && moved(pod.held())
+	}
+	if p.anyLive(byAnother) && moved(largest(had, p.currentPods(), (*pod).held)) {
+		p.state.Accepted = &v1alpha1.Accepted{Change: p.nextID(), Sizes: former}
 	}
 }
 
