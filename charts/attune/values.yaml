@@ -79,6 +79,51 @@ metrics:
   service:
     enabled: true
     annotations: {}
+  # The agent creates these two objects once the Prometheus Operator's CRDs exist.
+  serviceMonitor:
+    enabled: false
+    # What your Prometheus selects it by.
+    labels: {}
+    # Such as 30s. Unset, it is your Prometheus's.
+    interval: null
+    relabelings: []
+    metricRelabelings: []
+  prometheusRule:
+    enabled: false
+    labels: {}
+    # Added to every alert.
+    alertLabels: {}
+    # Where docs/runbooks is published, for each alert's runbook_url.
+    runbookBaseURL: ""
+    # Each also takes "for" and "severity". files/alerts.yaml has their defaults.
+    rules:
+      agentDown: {enabled: true}
+      agentStalled: {enabled: true}
+      dependencyMissing: {enabled: true}
+      policyNotReady: {enabled: true}
+      dataStale: {enabled: true}
+      syncFailed: {enabled: true}
+      thrashingDetected: {enabled: true}
+      resizeDeferred: {enabled: true}
+      revertFailures: {enabled: true}
+      highRevertRate: {enabled: true}
+      oomBumpCapped: {enabled: true}
+      memoryLimitUnsafe: {enabled: true}
+      gitOpsPRFailures: {enabled: true}
+  # Grafana dashboards, as ConfigMaps for its sidecar.
+  dashboards:
+    enabled: false
+    # Defaults to the release's.
+    namespace: ""
+    labels: {grafana_dashboard: "1"}
+    annotations: {}
+
+# A summary of all policies, in the ConfigMap RELEASE-fleet-report.
+fleetReport:
+  enabled: false
+  # This cluster's name in the report.
+  cluster: ""
+  interval: 5m
 
 podDisruptionBudget:
   enabled: true

@@ -47,6 +47,8 @@ type Info struct {
 	Flags           Flags    `json:"flags"`
 	// Stalled names the loop that makes no progress, and so stops the heartbeat.
 	Stalled string `json:"stalled,omitempty"`
+	// Upkeep lists the objects that it keeps in its own namespace.
+	Upkeep []Upkeep `json:"upkeep,omitempty"`
 }
 
 // Flags holds the agent's flags that bear on a diagnosis.

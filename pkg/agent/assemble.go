@@ -46,6 +46,7 @@ type parts struct {
 	events   events.Publisher
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
+	keepers  keepers
 }
 
 // steps each add one thing to the manager.
@@ -54,6 +55,8 @@ var steps = []func(*parts) error{
 	(*parts).addWorkloadLoops,
 	(*parts).addExportLoops,
 	(*parts).addWebhooks,
+	(*parts).addMonitoring,
+	(*parts).addFleetReport,
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,

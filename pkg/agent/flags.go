@@ -26,11 +26,13 @@ type flags struct {
 	allowLoopback                bool
 	limits                       wire.Limits
 	sources                      sourceFlags
+	upkeep                       upkeepFlags
 	webhooks                     webhookFlags
 }
 
 func defaultFlags() flags {
 	return flags{
+		upkeep:         defaultUpkeepFlags(),
 		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
 		limits: wire.Limits{}.WithDefaults(), webhooks: defaultWebhookFlags(),
 	}
@@ -40,6 +42,7 @@ func defaultFlags() flags {
 func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	f := &a.flags
 	f.sources.add(set)
+	f.upkeep.add(set)
 	f.webhooks.add(set)
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
@@ -68,7 +71,7 @@ func (f *flags) check() error {
 	require(f.limits.QPS > 0, "prometheus-qps", "above zero", "10")
 	require(f.limits.Burst > 0, "prometheus-burst", "at least 1", "20")
 	require(f.limits.MaxSeries > 0, "max-prometheus-series", "at least 1", "5000")
-	return errors.Join(append(errs, f.sources.rules.Check())...)
+	return errors.Join(append(errs, f.sources.rules.Check(), f.upkeep.check())...)
 }
 
 // namespaces is a flag that takes commas, spaces and repeats.

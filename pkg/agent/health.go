@@ -29,7 +29,7 @@ func (p *parts) addHeartbeat() error {
 		},
 	}
 	return p.manager.Add(&heartbeat.Heart{
-		Client: p.manager.GetClient(), Progress: p.progress,
+		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep,
 		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: agentinfo.LeaseName},
 	})
 }
@@ -52,7 +52,7 @@ func (p *parts) addMetricsServer() error {
 		return nil
 	}
 	if err := p.metrics.Registry.Register(&telemetry.Gauges{
-		Records: p.mirror, Dependencies: p.mirror.Dependencies, Elected: p.manager.Elected(),
+		Records: p.mirror, Dependencies: p.dependencies, Elected: p.manager.Elected(),
 		Stalled: func() bool { return p.progress.Stalled() != "" },
 	}); err != nil {
 		return fmt.Errorf("register the gauges: %w", err)

@@ -17,6 +17,15 @@
   "prometheus-timeout" .Values.prometheusTimeout
   "max-prometheus-series" .Values.maxPrometheusSeries
 -}}
+{{- $_ := set $flags "monitoring-configmaps" (include "attune.monitoringConfigMaps" .) -}}
+{{- if .Values.fleetReport.enabled -}}
+{{- $_ := merge $flags (dict
+  "fleet-report-enabled" true
+  "fleet-report-configmap" (print (include "attune.fullname" .) "-fleet-report")
+  "fleet-report-cluster" .Values.fleetReport.cluster
+  "fleet-report-interval" .Values.fleetReport.interval
+) -}}
+{{- end -}}
 {{- $args := list -}}
 {{- range $flag, $value := $flags -}}
 {{- if not (or (kindIs "invalid" $value) (eq (toString $value) "")) -}}

@@ -5,7 +5,13 @@ prometheus: {address: "http://prometheus.monitoring:9090"}
 watchNamespaces: [default]
 replicaCount: 2
 serviceAccount: {annotations: {example.com/account: 123456789012}}
-metrics: {port: 9100, service: {annotations: {prometheus.io/scrape: true, prometheus.io/port: 9100}}}
+metrics:
+  port: 9100
+  service: {annotations: {prometheus.io/scrape: true, prometheus.io/port: 9100}}
+  serviceMonitor: {enabled: true, labels: {release: prometheus}, interval: 30s, relabelings: [{action: labeldrop, regex: pod}]}
+  prometheusRule: {enabled: true, alertLabels: {page: true}, rules: {syncFailed: {for: 2h}}}
+  dashboards: {enabled: true, namespace: default, labels: {grafana_dashboard: 1}, annotations: {grafana_folder: Attune}}
+fleetReport: {enabled: true, cluster: eu west}
 podDisruptionBudget: {maxUnavailable: 50%}
 networkPolicy:
   enabled: true

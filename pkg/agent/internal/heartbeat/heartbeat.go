@@ -21,6 +21,8 @@ type Heart struct {
 	Client   client.Client
 	Progress *Progress
 	Agent    agentinfo.Agent
+	// Upkeep, if set, is asked at each beat.
+	Upkeep func() []agentinfo.Upkeep
 }
 
 // Start beats until the context ends. The agent works without its Lease, so a
@@ -49,6 +51,9 @@ func (h *Heart) Beat(ctx context.Context) error {
 	}
 	if h.Agent.Stalled = h.Progress.Stalled(); h.Agent.Stalled == "" {
 		h.Agent.Heartbeat = h.Progress.Now()
+	}
+	if h.Upkeep != nil {
+		h.Agent.Upkeep = h.Upkeep()
 	}
 	lease := h.Agent.AsLease()
 	patch, err := json.Marshal(lease)

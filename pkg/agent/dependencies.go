@@ -1,0 +1,45 @@
+package agent
+
+import (
+	"context"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/telemetry"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// dependencies says which of the kinds that may be missing are there, and which
+// are needed. Few clusters have them all, so only a needed one is a fault.
+func (p *parts) dependencies() telemetry.Dependencies {
+	all, named := p.keepers.monitoring.Dependencies(), p.kindsThatPoliciesName()
+	for kind, available := range p.mirror.Dependencies() {
+		all[kind] = telemetry.Dependency{Available: available, Required: kind.Group == v1alpha1.GroupVersion.Group || named.Has(kind)}
+	}
+	// A refusal leaves unknown what there is of the kind, and that holds changes back.
+	for _, kind := range p.mirror.Refused() {
+		all[kind] = telemetry.Dependency{Required: true}
+	}
+	return all
+}
+
+func (p *parts) kindsThatPoliciesName() sets.Set[schema.GroupKind] {
+	var policies v1alpha1.AttunePolicyList
+	// Unreadable policies are a missing dependency themselves.
+	_ = p.mirror.List(context.Background(), &policies, client.UnsafeDisableDeepCopy)
+	kinds := sets.New[schema.GroupKind]()
+	for i := range policies.Items {
+		spec := &policies.Items[i].Spec
+		if target := workload.KindOf(spec.TargetRef.Kind); target != nil && !spec.Paused {
+			kinds.Insert(target.GVK.GroupKind())
+		}
+		if spec.MetricsSource.VPA != nil && !spec.Paused {
+			kinds.Insert(gather.NewVPA().GroupVersionKind().GroupKind())
+		}
+	}
+	return kinds
+}
