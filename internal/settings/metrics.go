@@ -111,7 +111,11 @@ func chooseBackend(s stack[metricsSource]) (Backend, Origin) {
 
 func resolveDatadog(s stack[v1alpha1.DatadogSource]) v1alpha1.DatadogSource {
 	type block = v1alpha1.DatadogSource
-	key, _ := keyRef(s, "apiKeySecretRef", func(b *block) *v1alpha1.KeyRef { return &b.APIKeySecretRef })
+	// The schema requires it, but the plugin may have its user's keys instead.
+	key := &v1alpha1.KeyRef{}
+	if s.layers[0].block.APIKeySecretRef != *key {
+		key, _ = keyRef(s, "apiKeySecretRef", func(b *block) *v1alpha1.KeyRef { return &b.APIKeySecretRef })
+	}
 	return v1alpha1.DatadogSource{
 		Site: text(s, "site", func(b *block) string { return strings.ToLower(b.Site) }).or("datadoghq.com").
 			matching(datadogSite.MatchString, "must be a Datadog site, without https://, app. or api.", "us5.datadoghq.com"),

@@ -9,14 +9,6 @@ import (
 // on. They are refused, never ignored. A row covers a field and all below it;
 // "field=value" covers one value.
 var unsupported = []string{
-	"metricsSource.datadog",
-
-	"metricsSource.cloudwatch",
-
-	"metricsSource.vpa",
-
-	"metricsSource.prometheus.sigv4",
-
 	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
 
 	"updateStrategy.templatePersistence.enabled=true",

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -23,10 +24,11 @@ func assess(samples Samples, request Request, summarize summarizer) (v1alpha1.Me
 	}
 	if label, values := manyClusters(samples); label != "" {
 		return measurement(v1alpha1.MeasurementAmbiguous, CauseManyClusters, fmt.Sprintf(
-			"pods of this name have samples from several clusters (%s: %s); pick one with metricsSource.prometheus.matchers, such as {%s: %s}",
-			label, list(values), label, quote(values[0]))), nil
+			"pods of this name have samples from several clusters (%s: %s); pick one with %s",
+			label, list(values), clusterChoice(samples.Query, label, values[0]))), nil
 	}
 	evidence := evidenceOf(samples, request, summarize)
+	addGiven(evidence, samples, request.Raises)
 	switch {
 	case len(evidence.Containers) == 0:
 		return empty(samples), nil
@@ -55,6 +57,9 @@ func empty(samples Samples) v1alpha1.Measurement {
 	switch {
 	case len(samples.Warnings) > 0:
 		return measurement(v1alpha1.MeasurementEmpty, CausePartial, partialMessage)
+	case samples.Query.Backend == string(settings.BackendVPA):
+		return measurement(v1alpha1.MeasurementEmpty, CauseNoSamples,
+			"the VPA has no recommendation; if it is more than a few minutes old, check its conditions and its recommender")
 	case len(samples.NonFinite) > 0:
 		return measurement(v1alpha1.MeasurementEmpty, CauseNonFinite,
 			"every sample is NaN or infinite; check for recording rules that divide by zero")
@@ -114,6 +119,14 @@ func manyClusters(samples Samples) (label string, values []string) {
 		}
 	}
 	return "", nil
+}
+
+// clusterChoice spells the setting that would pick one cluster.
+func clusterChoice(query v1alpha1.Query, label, value string) string {
+	if query.Backend == string(settings.BackendDatadog) {
+		return "metricsSource.datadog.clusterName, such as " + quote(value)
+	}
+	return fmt.Sprintf("metricsSource.prometheus.matchers, such as {%s: %s}", label, quote(value))
 }
 
 // mostListed bounds the names in one message.

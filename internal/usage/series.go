@@ -26,6 +26,10 @@ const (
 	// that averages the pods itself.
 	BusiestCPU
 	BusiestMemory
+	// GivenCPU and GivenMemory are sizes that the backend itself recommends, in
+	// place of samples.
+	GivenCPU
+	GivenMemory
 )
 
 // Base is the signal that a Busiest signal is the maximum of, or else s itself.
@@ -48,13 +52,15 @@ func SignalOf(r size.Resource) Signal {
 	return Memory
 }
 
-func (s Signal) String() string { return [...]string{"cpu", "memory", "scrapes", "throttle"}[s.Base()] }
+func (s Signal) String() string {
+	return [...]string{"cpu", "memory", "scrapes", "throttle", GivenCPU: "cpu", GivenMemory: "memory"}[s.Base()]
+}
 
 // Amount converts a finite value in the backend's unit: cores, bytes, a count
 // or a fraction.
 func (s Signal) Amount(value float64) int64 {
 	switch s.Base() {
-	case CPU:
+	case CPU, GivenCPU:
 		return size.FromUsage(size.CPU, value)
 	case Throttle:
 		return size.FromUsage(size.Memory, min(value, 1)*float64(size.One))

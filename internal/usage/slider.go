@@ -79,7 +79,9 @@ func (w *rankedWindow) moveTo(next Series, r Range) {
 	w.series = next
 }
 
-func (r Range) withTicks(first, last Tick) Range { return Range{First: first, Last: last, Step: r.Step} }
+func (r Range) withTicks(first, last Tick) Range {
+	return Range{First: first, Last: last, Step: r.Step}
+}
 
 func (w *rankedWindow) edit(part Series, r Range, change func([]int64, int64) []int64) {
 	for i, v := range part.Values {

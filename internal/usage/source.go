@@ -31,6 +31,12 @@ type RecentReader interface {
 	ReadRecent(ctx context.Context, q Query) ([]Answer, error)
 }
 
+// Lagging is a Source whose samples may appear later than a scrape's would.
+type Lagging interface {
+	// Lag is how far back each read of the tail must reach.
+	Lag() time.Duration
+}
+
 // ThrottleProber is a Source that knows how much a pod is throttled.
 type ThrottleProber interface {
 	// Throttled returns the share of CPU periods throttled during the window

@@ -28,6 +28,8 @@ type Window struct {
 	spec usage.Spec
 	// server is the discovered address that the samples came from, if any.
 	server string
+	// lag is the source's, if it is Lagging.
+	lag time.Duration
 	// held is the range that was last read. Its step is 0 until then.
 	held   usage.Range
 	series []packed
@@ -71,6 +73,9 @@ func (w *Window) Follow(source usage.Source) (dropped bool) {
 	if dropped = w.server != server; dropped {
 		*w = Window{spec: w.spec, server: server}
 	}
+	if late, ok := source.(usage.Lagging); ok {
+		w.lag = late.Lag()
+	}
 	return dropped
 }
 
@@ -108,7 +113,7 @@ func (w *Window) missing(now time.Time) usage.Range {
 	if len(w.series) == 0 || whole.Last < w.held.Last {
 		return whole
 	}
-	first := w.held.Last - max(settleSteps, whole.Ticks(settleTime)) + 1
+	first := w.held.Last - max(settleSteps, whole.Ticks(max(settleTime, w.lag))) + 1
 	if silent := w.held.Last - w.newest(); !w.spec.Batch && silent > 0 && silent <= whole.Ticks(catchUp) {
 		first -= whole.Ticks(catchUp)
 	}

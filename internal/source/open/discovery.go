@@ -38,7 +38,7 @@ type trial struct {
 
 // discover takes the likeliest candidate that holds cAdvisor data or, failing
 // that, the likeliest that answers at all.
-func (o prometheusOpener) discover(ctx context.Context) (usage.Source, error) {
+func (o opener) discover(ctx context.Context) (usage.Source, error) {
 	candidates, err := o.candidates(ctx)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (o prometheusOpener) discover(ctx context.Context) (usage.Source, error) {
 	return found, nil
 }
 
-func (o prometheusOpener) candidates(ctx context.Context) ([]discover.Candidate, error) {
+func (o opener) candidates(ctx context.Context) ([]discover.Candidate, error) {
 	failure := &usage.Error{Cause: usage.CauseConfig, Problem: unresolved + "no Prometheus was found in the cluster", Fix: setAddress}
 	if o.Cluster == nil {
 		return nil, failure
@@ -92,7 +92,7 @@ func (o prometheusOpener) candidates(ctx context.Context) ([]discover.Candidate,
 }
 
 // try asks all candidates at once, and stops when no answer could change the choice.
-func (o prometheusOpener) try(ctx context.Context, candidates []discover.Candidate) []trial {
+func (o opener) try(ctx context.Context, candidates []discover.Candidate) []trial {
 	ctx, cancel := context.WithTimeout(ctx, trialTime)
 	defer cancel()
 	trials, finished := make([]trial, len(candidates)), make([]chan struct{}, len(candidates))
@@ -114,13 +114,13 @@ func (o prometheusOpener) try(ctx context.Context, candidates []discover.Candida
 	return trials
 }
 
-func (o prometheusOpener) tryOne(ctx context.Context, candidate discover.Candidate) trial {
+func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) trial {
 	t := trial{Candidate: candidate}
 	var route Route
 	if route, t.err = o.routeTo(ctx, candidate.Address); t.err != nil {
 		return t
 	}
-	if t.source, t.err = o.at(route); t.err == nil {
+	if t.source, t.err = o.at(ctx, route); t.err == nil {
 		t.hasUsage, t.err = t.source.HasUsage(ctx, o.now())
 	}
 	return t

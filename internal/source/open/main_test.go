@@ -10,6 +10,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -27,6 +28,7 @@ import (
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/backends"
 	"attune.io/attune/test/sandbox/prom"
 )
 
@@ -49,7 +51,15 @@ func TestMain(m *testing.M) {
 	if shared, err = prom.Start(context.Background(), prom.Options{}); err != nil {
 		log.Fatal(err)
 	}
+	sts := backends.NewSTS()
+	for _, variable := range backends.Environment(sts) {
+		name, value, _ := strings.Cut(variable, "=")
+		if err := os.Setenv(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
 	code := m.Run()
+	sts.Close()
 	shared.Close()
 	os.Exit(code)
 }
@@ -58,7 +68,10 @@ func TestMain(m *testing.M) {
 type scene struct {
 	testing.TB
 
-	server    *prom.Server
+	server *prom.Server
+	// standIn, if set, gets the usage in the server's place.
+	standIn   *backends.Server
+	secrets   secrets
 	namespace string
 	settings  *settings.Settings
 	options   open.Options
@@ -99,6 +112,10 @@ func (s *scene) add(usages ...prom.Usage) {
 		if u.To.IsZero() {
 			u.To = now
 		}
+	}
+	if s.standIn != nil {
+		s.standIn.Add(usages...)
+		return
 	}
 	s.server.AddUsage(s, usages...)
 }

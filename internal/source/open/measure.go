@@ -44,7 +44,7 @@ func Measure(ctx context.Context, at time.Time, subjects []usage.Subject, option
 func MeasureEach(ctx context.Context, at time.Time, subjects []usage.Subject, options Options, visit func(index int, r Result)) {
 	byBackend := map[Key][]int{}
 	for i, subject := range subjects {
-		key := KeyOf(subject.Settings)
+		key := options.Key(subject.Settings)
 		byBackend[key] = append(byBackend[key], i)
 	}
 	var turn sync.Mutex

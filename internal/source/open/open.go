@@ -5,6 +5,7 @@ package open
 import (
 	"context"
 	"crypto/sha256"
+	"crypto/tls"
 	"fmt"
 	"net/http"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"attune.io/attune/internal/source/discover"
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/tenancy"
+	"attune.io/attune/internal/source/vpa"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
 )
@@ -41,7 +43,8 @@ type Options struct {
 	Discovery discover.Scope
 	Rules     tenancy.Rules
 	// Agent is empty in the plugin.
-	Agent Identity
+	Agent   Identity
+	Datadog DatadogAccess
 }
 
 // Identity is the agent's own credentials. Rules says where they may go.
@@ -60,6 +63,8 @@ type Route struct {
 	Transport http.RoundTripper
 	// Anonymous is set if the way does not pass an Authorization header on.
 	Anonymous bool
+	// Token is the user's own, and replaces the policy's credentials.
+	Token string
 }
 
 func (o Options) now() time.Time {
@@ -82,6 +87,19 @@ func KeyOf(s *settings.Settings) Key {
 		m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s)))
 }
 
+// Key is KeyOf, but lets namespaces share requests where the Datadog keys come
+// from none of them. Its rate limit is low, and the whole organisation's.
+func (o Options) Key(s *settings.Settings) Key {
+	if s.Metrics.Backend == settings.BackendDatadog {
+		if grant, _ := o.Rules.Judge(s); grant.DatadogSecret || o.Datadog.hasKeys() {
+			anywhere := *s
+			anywhere.Namespace = ""
+			return KeyOf(&anywhere)
+		}
+	}
+	return KeyOf(s)
+}
+
 // Source returns the backend that the settings name, or a discovered Prometheus
 // if they name none. Close it after use. An error that a user can fix is a
 // *usage.Error.
@@ -90,11 +108,31 @@ func Source(ctx context.Context, s *settings.Settings, options Options) (usage.S
 	if err != nil {
 		return nil, err
 	}
-	if s.Metrics.Backend != settings.BackendPrometheus {
-		return nil, &usage.Error{
-			Cause: usage.CauseConfig, Problem: fmt.Sprintf("this version of Attune cannot read from %s", s.Metrics.Backend),
-			Fix: "use metricsSource.prometheus",
-		}
+	switch o, m := (opener{options, s, grant}), s.Metrics; m.Backend {
+	case settings.BackendDatadog:
+		return o.datadog(), nil
+	case settings.BackendCloudWatch:
+		return o.cloudWatch(ctx)
+	case settings.BackendVPA:
+		return vpa.Source{Cluster: o.Cluster, Name: client.ObjectKey{Namespace: m.VPA.Namespace, Name: m.VPA.Name}}, nil
+	default:
+		return o.prometheus(ctx)
 	}
-	return prometheusOpener{options, s, grant}.open(ctx)
+}
+
+// opener opens one policy's backend.
+type opener struct {
+	Options
+
+	settings *settings.Settings
+	grant    tenancy.Grant
+}
+
+// agentTransport trusts what the process does, and nothing that a policy adds.
+func (o opener) agentTransport() http.RoundTripper {
+	if o.Agent.CAFile == "" {
+		return o.Guard.Transport(&tls.Config{MinVersion: tls.VersionTLS12})
+	}
+	read := func(context.Context) (string, error) { return credential.ReadFile(o.Agent.CAFile) }
+	return credential.Trusting(o.Guard, credential.Cache(credential.Refresh, o.Now, read), true)
 }

@@ -10,22 +10,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/awsauth"
 	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/source/prometheus"
-	"attune.io/attune/internal/source/tenancy"
 	"attune.io/attune/internal/usage"
 )
 
-// prometheusOpener opens one policy's Prometheus.
-type prometheusOpener struct {
-	Options
-
-	settings *settings.Settings
-	grant    tenancy.Grant
-}
-
-func (o prometheusOpener) open(ctx context.Context) (usage.Source, error) {
+func (o opener) prometheus(ctx context.Context) (usage.Source, error) {
 	route, err := o.routeTo(ctx, o.settings.Metrics.Prometheus.Address)
 	if err != nil {
 		return nil, err
@@ -33,14 +24,14 @@ func (o prometheusOpener) open(ctx context.Context) (usage.Source, error) {
 	if route.Address == "" {
 		return o.discover(ctx)
 	}
-	source, err := o.at(route)
+	source, err := o.at(ctx, route)
 	if err != nil {
 		return nil, err
 	}
 	return source, nil
 }
 
-func (o prometheusOpener) routeTo(ctx context.Context, address string) (route Route, err error) {
+func (o opener) routeTo(ctx context.Context, address string) (route Route, err error) {
 	if o.Route != nil {
 		route, err = o.Route(ctx, address)
 	}
@@ -48,7 +39,7 @@ func (o prometheusOpener) routeTo(ctx context.Context, address string) (route Ro
 	return route, err
 }
 
-func (o prometheusOpener) at(route Route) (*prometheus.Source, error) {
+func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error) {
 	m, p := o.settings.Metrics, o.settings.Metrics.Prometheus
 	if route.Anonymous && (p.BearerTokenSecret != nil || p.SigV4 != nil) {
 		return nil, &usage.Error{
@@ -59,31 +50,33 @@ func (o prometheusOpener) at(route Route) (*prometheus.Source, error) {
 	if route.Transport == nil {
 		route.Transport = o.transport()
 	}
+	transport, err := o.authenticated(ctx, route)
+	if err != nil {
+		return nil, err
+	}
 	server, _, _ := strings.Cut(route.Address, "?")
 	return prometheus.New(prometheus.Config{
 		Address: route.Address, Headers: p.Headers, Parameters: p.QueryParameters, Matchers: p.Matchers,
 		NamespaceLabel: p.LabelNames.Namespace, PodLabel: p.LabelNames.Pod, ContainerLabel: p.LabelNames.Container,
 		CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
-		Transport: o.authenticated(route.Transport), Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
+		Transport: transport, Authenticated: o.authenticates(route), Signed: p.SigV4 != nil,
+		Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
 	})
 }
 
-func (o prometheusOpener) transport() http.RoundTripper {
+func (o opener) transport() http.RoundTripper {
 	switch asked := o.settings.Metrics.Prometheus.TLS; {
 	case asked.InsecureSkipVerify:
 		return o.Guard.Transport(&tls.Config{MinVersion: tls.VersionTLS12, InsecureSkipVerify: true}) //nolint:gosec // The policy asks for it by name.
 	case asked.CAConfigMap != nil:
 		return credential.Trusting(o.Guard, credential.Cache(credential.Refresh, o.Now, o.readCA), false)
-	case o.Agent.CAFile != "":
-		read := func(context.Context) (string, error) { return credential.ReadFile(o.Agent.CAFile) }
-		return credential.Trusting(o.Guard, credential.Cache(credential.Refresh, o.Now, read), true)
 	}
-	return o.Guard.Transport(&tls.Config{MinVersion: tls.VersionTLS12})
+	return o.agentTransport()
 }
 
 // readCA prefers the agent's namespace for a ConfigMap that an administrator
 // named, since a tenant can write the one in its own.
-func (o prometheusOpener) readCA(ctx context.Context) (string, error) {
+func (o opener) readCA(ctx context.Context) (string, error) {
 	p := o.settings.Metrics.Prometheus
 	read := func(namespace string) (string, error) {
 		return credential.ReadConfigMap(ctx, o.Cluster, client.ObjectKey{Namespace: namespace, Name: p.TLS.CAConfigMap.Name}, p.TLS.CAConfigMap.Key)
@@ -96,17 +89,31 @@ func (o prometheusOpener) readCA(ctx context.Context) (string, error) {
 	return read(o.settings.Namespace)
 }
 
-func (o prometheusOpener) authenticated(next http.RoundTripper) http.RoundTripper {
-	switch p := o.settings.Metrics.Prometheus; {
-	case p.BearerTokenSecret != nil:
-		return credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken))
-	case o.grant.ServiceAccountToken && o.Agent.Token != nil:
-		return credential.Bearer(next, o.Agent.Token)
-	}
-	return next
+func (o opener) authenticates(route Route) bool {
+	p := o.settings.Metrics.Prometheus
+	return route.Token != "" || p.BearerTokenSecret != nil || p.SigV4 != nil || o.grant.ServiceAccountToken
 }
 
-func (o prometheusOpener) readToken(ctx context.Context) (string, error) {
+func (o opener) authenticated(ctx context.Context, route Route) (http.RoundTripper, error) {
+	switch p, next := o.settings.Metrics.Prometheus, route.Transport; {
+	case route.Token != "":
+		return credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, func(context.Context) (string, error) { return route.Token, nil })), nil
+	case p.BearerTokenSecret != nil:
+		return credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken)), nil
+	case p.SigV4 != nil:
+		identity, err := awsauth.Load(ctx, p.SigV4.Region, p.SigV4.RoleARN)
+		if err != nil {
+			return nil, err
+		}
+		return awsauth.Signing(next, identity), nil
+	case o.grant.ServiceAccountToken && o.Agent.Token != nil:
+		return credential.Bearer(next, o.Agent.Token), nil
+	default:
+		return next, nil
+	}
+}
+
+func (o opener) readToken(ctx context.Context) (string, error) {
 	ref := o.settings.Metrics.Prometheus.BearerTokenSecret
 	secret, err := credential.ReadSecret(ctx, o.Cluster, client.ObjectKey{Namespace: o.settings.Namespace, Name: ref.Name})
 	if err != nil {

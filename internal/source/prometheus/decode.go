@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	jsoniter "github.com/json-iterator/go"
+
+	"attune.io/attune/internal/usage"
 )
 
 // envelope is what a response holds besides its series.
@@ -21,7 +23,7 @@ type envelope struct {
 }
 
 // point is a sample as sent: Unix seconds, and a value that may be NaN.
-type point struct{ at, value float64 }
+type point = usage.Point
 
 // visitor receives one series. Both arguments are reused after it returns.
 type visitor func(labels map[string]string, points []point) error
@@ -148,7 +150,7 @@ func (d *decoder) restOfPoint() {
 	d.expect(d.in.ReadArray())
 	value, err := strconv.ParseFloat(string(d.in.ReadStringAsSlice()), 64)
 	d.expect(err == nil && !d.in.ReadArray())
-	d.points = append(d.points, point{at, value})
+	d.points = append(d.points, point{At: at, Value: value})
 }
 
 func (d *decoder) expect(holds bool) {

@@ -46,8 +46,11 @@ func TestABodyCutAnywhereIsCutShort(t *testing.T) {
 
 func TestPointsLandOnTheGridInAnyOrder(t *testing.T) {
 	ticks := usage.Range{First: 2, Last: 9, Step: time.Minute}
-	got, nonFinite := onGrid(usage.SeriesID{Signal: usage.CPU},
-		[]point{{360, 0.4000000001}, {60, 9}, {180.2, 0.1}, {180, 0.05}, {240, math.Inf(1)}, {300, -1}, {600, 9}}, ticks)
+	got, nonFinite := usage.OnGrid(usage.SeriesID{Signal: usage.CPU},
+		[]point{
+			{At: 360, Value: 0.4000000001}, {At: 60, Value: 9}, {At: 180.2, Value: 0.1}, {At: 180, Value: 0.05},
+			{At: 240, Value: math.Inf(1)}, {At: 300, Value: -1}, {At: 600, Value: 9},
+		}, ticks)
 	if want := []int64{100, usage.Gap, 0, 400}; got.First != 3 || !slices.Equal(got.Values, want) || !nonFinite {
 		t.Errorf("got %+v (non-finite: %v), want %v from tick 3", got, nonFinite, want)
 	}
@@ -61,7 +64,7 @@ func FuzzDecode(f *testing.F) {
 	ticks := usage.Range{First: 1, Last: 20, Step: time.Minute}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		answer, err := decode(body, func(_ map[string]string, points []point) error {
-			s, _ := onGrid(usage.SeriesID{}, points, ticks)
+			s, _ := usage.OnGrid(usage.SeriesID{}, points, ticks)
 			if len(s.Values) > 0 && (s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap) {
 				t.Errorf("off the grid: %+v", s)
 			}

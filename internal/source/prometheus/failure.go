@@ -20,11 +20,7 @@ var overLimit = regexp.MustCompile(`(?i)too many (samples|points)|maximum resolu
 
 // judge returns nil if a response is a whole, successful answer.
 func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Error {
-	detail := fmt.Errorf("HTTP %d, error type %.40q", status, answer.errorType)
-	if answer.errorType == "bad_data" || answer.errorType == "execution" {
-		// These describe the query. Other errors may echo credentials.
-		detail = fmt.Errorf("%w: %.300q", detail, answer.errorText)
-	}
+	detail := fmt.Errorf("HTTP %d", status)
 	body = bytes.TrimSpace(body)
 	switch {
 	case errors.Is(decodeErr, errTooManySeries):
@@ -50,6 +46,21 @@ func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Err
 		return wire.WrongAPI(backend, "JSON of another shape", errors.Join(detail, decodeErr))
 	}
 	return nil
+}
+
+// explained adds what only the source knows to a failure.
+func (s *Source) explained(failure *usage.Error, answer envelope, query string) *usage.Error {
+	c := &s.config
+	if c.Signed && (failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden) {
+		failure.Fix = "check that sigv4.region is the workspace's, and that the IAM role in use allows aps:QueryMetrics"
+	}
+	// A server that was sent credentials may repeat them, so its words are not logged.
+	anonymous := !c.Authenticated && len(c.Headers)+len(c.Parameters) == 0 && !strings.ContainsAny(c.Address, "@?")
+	if anonymous {
+		failure.Detail = fmt.Errorf("%w, error type %.40q: %.300q", failure.Detail, answer.errorType, answer.errorText)
+	}
+	failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, query)
+	return failure
 }
 
 const maxWarnings = 3

@@ -25,7 +25,7 @@ func (s *Source) instant(ctx context.Context, kind, query string, at time.Time, 
 	}
 	warnings, err := s.query(ctx, kind, "/api/v1/query", form, func(labels map[string]string, points []point) error {
 		if len(points) > 0 {
-			visit(labels, points[len(points)-1].value)
+			visit(labels, points[len(points)-1].Value)
 		}
 		return nil
 	})

@@ -40,8 +40,10 @@ type Config struct {
 
 	// Transport is required. It is where the dial guard and credentials go.
 	Transport http.RoundTripper
-	Limits    wire.Limits
-	Observe   wire.Observer
+	// Authenticated is set if it adds credentials, and Signed if those are SigV4.
+	Authenticated, Signed bool
+	Limits                wire.Limits
+	Observe               wire.Observer
 }
 
 // Source is a usage.Source with all of the optional interfaces.
@@ -122,8 +124,7 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 		}
 		answer, err := decode(body, visit)
 		if failure := judge(status, body, answer, err); failure != nil {
-			failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, form.Get("query"))
-			return failure
+			return s.explained(failure, answer, form.Get("query"))
 		}
 		warnings = doubts(answer)
 		return nil

@@ -2,11 +2,11 @@ package prometheus
 
 import (
 	"context"
-	"math"
 	"net/url"
 	"slices"
 	"strconv"
 
+	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -31,10 +31,8 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 			}
 		}
 		r := reading{s, q, signal.String(), []usage.Signal{signal}, answers}
-		for first := q.Range.First; first <= q.Range.Last; first += maxPoints {
-			if err := r.fetch(ctx, chosen, q.Range.From(first).Through(first+maxPoints-1)); err != nil {
-				return nil, err
-			}
+		if err := r.fetch(ctx, chosen); err != nil {
+			return nil, err
 		}
 	}
 	return answers, nil
@@ -42,13 +40,13 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 
 // ReadRecent implements usage.RecentReader.
 func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
-	q.Aggregation = v1alpha1.AggregationNone
+	q.Aggregation, q.Range = v1alpha1.AggregationNone, q.Range.From(q.Range.Last)
 	r := reading{s, q, "recent", []usage.Signal{usage.CPU, usage.Memory, usage.Throttle}, make([]usage.Answer, len(q.Workloads))}
 	all := make([]int, len(q.Workloads))
 	for i := range all {
 		all[i] = i
 	}
-	if err := r.fetch(ctx, all, q.Range.From(q.Range.Last)); err != nil {
+	if err := r.fetch(ctx, all); err != nil {
 		return nil, err
 	}
 	return r.answers, nil
@@ -63,32 +61,15 @@ type reading struct {
 	answers []usage.Answer
 }
 
-// fetch reads some workloads over a range. What is too large is halved, first
-// by workload and then by time, so that one huge workload slows only itself.
-func (r reading) fetch(ctx context.Context, chosen []int, ticks usage.Range) error {
-	if len(chosen) == 0 || len(chosen) == 1 && r.answers[chosen[0]].Err != nil {
-		return nil
-	}
-	b := r.source.batchOf(r.query, r.signals, chosen)
-	if len(b.query) <= maxQueryBytes || len(chosen) == 1 {
-		err := r.ask(ctx, b, chosen, ticks)
-		if err == nil || usage.AsError(err).Cause != usage.CauseTooLarge {
-			return err
+// fetch reads some workloads over the query's range, in pieces that the server takes.
+func (r reading) fetch(ctx context.Context, chosen []int) error {
+	return wire.Ask(func(chosen []int, ticks usage.Range) error {
+		b := r.source.batchOf(r.query, r.signals, chosen)
+		if len(b.query) > maxQueryBytes && len(chosen) > 1 {
+			return wire.TooLarge(backend, nil)
 		}
-		if len(chosen) == 1 && ticks.Len() == 1 {
-			r.answers[chosen[0]].Err = usage.AsError(err)
-			return nil
-		}
-	}
-	left, right, early, late := chosen[:len(chosen)/2], chosen[len(chosen)/2:], ticks, ticks
-	if len(chosen) == 1 {
-		middle := ticks.First + usage.Tick(ticks.Len()/2)
-		left, early, late = chosen, ticks.Through(middle-1), ticks.From(middle)
-	}
-	if err := r.fetch(ctx, left, early); err != nil {
-		return err
-	}
-	return r.fetch(ctx, right, late)
+		return r.ask(ctx, b, chosen, ticks)
+	}).InPieces(chosen, r.query.Range, maxPoints, r.answers)
 }
 
 // ask runs one query, and adds to the answers only if all of it was read.
@@ -105,7 +86,7 @@ func (r reading) ask(ctx context.Context, b batch, chosen []int, ticks usage.Ran
 		if !ok {
 			return nil
 		}
-		series, nonFinite := onGrid(r.source.seriesID(labels, owner.signal), points, ticks)
+		series, nonFinite := usage.OnGrid(r.source.seriesID(labels, owner.signal), points, ticks)
 		result = append(result, found{series, owner, nonFinite})
 		values += len(series.Values)
 		if values > maxValues || len(chosen) > 1 && len(result) > r.source.config.Limits.MaxSeries*len(r.signals) {
@@ -145,28 +126,4 @@ func (s *Source) seriesID(labels map[string]string, signal usage.Signal) usage.S
 		id.Cluster = usage.Cluster{Label: clusterLabels[at], Value: labels[clusterLabels[at]]}
 	}
 	return id
-}
-
-// onGrid puts each point at its nearest tick, and drops those outside the range.
-func onGrid(id usage.SeriesID, points []point, ticks usage.Range) (series usage.Series, nonFinite bool) {
-	perSecond := 1000 / float64(ticks.Step.Milliseconds())
-	first, last := ticks.Last+1, ticks.First-1
-	kept := points[:0]
-	for _, p := range points {
-		tick := math.Round(p.at * perSecond)
-		switch {
-		case tick < float64(ticks.First) || tick > float64(ticks.Last):
-		case math.IsNaN(p.value) || math.IsInf(p.value, 0):
-			nonFinite = true
-		default:
-			first, last = min(first, usage.Tick(tick)), max(last, usage.Tick(tick))
-			kept = append(kept, point{tick, p.value})
-		}
-	}
-	series = usage.Series{SeriesID: id, First: first, Values: slices.Repeat([]int64{usage.Gap}, int(max(0, last-first+1)))}
-	for _, p := range kept {
-		value := &series.Values[usage.Tick(p.at)-first]
-		*value = max(*value, id.Signal.Amount(p.value))
-	}
-	return series, nonFinite
 }

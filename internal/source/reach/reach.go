@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os"
 	"path"
 	"strings"
 
@@ -21,6 +22,9 @@ import (
 	"attune.io/attune/internal/source/tenancy"
 )
 
+// TokenVariable holds the user's own bearer token. It goes only to an address that the user typed.
+const TokenVariable = "ATTUNE_PROMETHEUS_TOKEN"
+
 // Cluster is the cluster whose Services may be proxied. Config is nil for a saved one.
 type Cluster struct {
 	Config *rest.Config
@@ -34,11 +38,11 @@ type Cluster struct {
 // otherwise directly.
 func (c Cluster) Options(override string) open.Options {
 	return open.Options{
-		Guard: guard.Guard{AllowLoopback: true}, Cluster: c.Reader, Rules: tenancy.ForUser(),
+		Guard: guard.Guard{AllowLoopback: true}, Cluster: c.Reader, Rules: tenancy.ForUser(), Datadog: open.UsersDatadog(),
 		Discovery: discover.Scope{Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}},
 		Route: func(ctx context.Context, address string) (open.Route, error) {
 			if override != "" {
-				return open.Route{Address: WithScheme(override)}, nil
+				return open.Route{Address: WithScheme(override), Token: strings.TrimSpace(os.Getenv(TokenVariable))}, nil
 			}
 			return c.ServiceRoute(ctx, address)
 		},

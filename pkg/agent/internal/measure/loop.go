@@ -118,7 +118,7 @@ func (l *Loop) spawn(work func()) {
 // Want registers a record's workload, or updates it. Call it on every pass: it
 // does nothing if nothing that matters has changed.
 func (l *Loop) Want(key Key, subject usage.Subject) {
-	request, backendKey := subject.Request(), open.KeyOf(subject.Settings)
+	request, backendKey := subject.Request(), l.options.Source.Key(subject.Settings)
 	request.Raises = slices.Clone(request.Raises)
 
 	l.mu.Lock()

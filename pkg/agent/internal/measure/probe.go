@@ -10,7 +10,7 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
-	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/confine"
 	"attune.io/attune/internal/usage"
 )
 
@@ -57,9 +57,9 @@ func (l *Loop) Probe(key Key, s *settings.Settings, workloadName string, probes 
 		fresh = append(fresh, next)
 	}
 	if len(fresh) > 0 {
-		b := l.acquire(open.KeyOf(s), s)
+		b := l.acquire(l.options.Source.Key(s), s)
 		l.spawn(func() {
-			l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName}, fresh)
+			l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName, confined: l.options.Source.Rules.Confines(s)}, fresh)
 		})
 	}
 }
@@ -122,6 +122,8 @@ type prober struct {
 	settings            *settings.Settings
 	namespace, workload string
 	source              usage.Source
+	// confined is set if a tenant's queries run with credentials that are not its own.
+	confined bool
 	// outage is a failure that every further query would only repeat.
 	outage error
 	// guardrails holds results by query, since most do not name the pod.
@@ -162,7 +164,7 @@ func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod
 	result, known := p.guardrails[text]
 	if !known {
 		result = query(ctx, p, "SLO", func(ctx context.Context, source usage.SLOProber) ([]float64, error) {
-			return source.Evaluate(ctx, p.namespace, text, now)
+			return p.evaluate(ctx, source, text, now)
 		})
 		p.guardrails[text] = result
 	}
@@ -176,6 +178,15 @@ func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod
 		return gate.Fact[bool]{Unknown: "the query returned NaN or an infinite value; check it for a division by zero"}
 	}
 	return gate.Fact[bool]{Value: slices.ContainsFunc(result.Value, guardrail.BreachedBy)}
+}
+
+func (p *prober) evaluate(ctx context.Context, source usage.SLOProber, text string, now time.Time) (_ []float64, err error) {
+	if p.confined {
+		if text, err = confine.Query(text, p.settings.Metrics.Prometheus.LabelNames.Namespace, p.namespace); err != nil {
+			return nil, err
+		}
+	}
+	return source.Evaluate(ctx, p.namespace, text, now)
 }
 
 // query runs one probe, if the source is able to.

@@ -1,0 +1,61 @@
+package datadog
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+const (
+	// shortWait is sat out. A longer one fails the read, which frees the worker.
+	shortWait = 10 * time.Second
+	// longestWait bounds the harm of a wrong header.
+	longestWait = time.Hour
+)
+
+// quota keeps requests back until Datadog's rate limit resets, since the whole
+// organisation may share it.
+type quota struct {
+	now func() time.Time
+
+	mu       sync.Mutex
+	resetsAt time.Time
+}
+
+func (q *quota) note(response *http.Response) {
+	if response.StatusCode != http.StatusTooManyRequests && response.Header.Get("X-RateLimit-Remaining") != "0" {
+		return
+	}
+	// Unlike most services' header of this name, it holds seconds to wait.
+	if seconds, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 32); err == nil {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.resetsAt = q.now().Add(min(time.Duration(seconds)*time.Second, longestWait))
+	}
+}
+
+func (q *quota) wait() time.Duration {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return max(0, q.resetsAt.Sub(q.now()))
+}
+
+func (q *quota) spent() bool { return q.wait() > 0 }
+
+func (q *quota) await(ctx context.Context) error {
+	wait := q.wait()
+	if wait <= shortWait {
+		select {
+		case <-time.After(wait):
+			return nil
+		case <-ctx.Done():
+			if wait == 0 {
+				return nil // The request will report the context's end.
+			}
+		}
+	}
+	return refusal(http.StatusTooManyRequests, errors.New("the rate limit resets in "+wait.Round(time.Second).String()))
+}

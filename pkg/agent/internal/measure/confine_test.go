@@ -1,0 +1,52 @@
+package measure
+
+import (
+	"strings"
+	"testing"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox/prom"
+)
+
+func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
+	t.Parallel()
+	for name, test := range map[string]struct{ sharedCredentials, byAdministrator, confined bool }{
+		"a tenant's query, shared credentials": {sharedCredentials: true, confined: true},
+		"an administrator's query":             {sharedCredentials: true, byAdministrator: true},
+		"no credentials":                       {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			for namespace, errors := range map[string]float64{r.namespace: 0, r.namespace + "-bank": 9} {
+				server.Add(t, prom.Series{Name: "errors", Labels: prom.Labels{"namespace": namespace}, Samples: []prom.Sample{{Time: start, Value: errors}}})
+			}
+			guardrails := []v1alpha1.SLOGuardrail{
+				{Name: "all", Query: "sum(errors)", Threshold: "1"},
+				{Name: "the bank's", Query: `errors{namespace="{{ .Namespace }}-bank"}`, Threshold: "1"},
+			}
+			policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: "api"}}
+			defaults := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "global"}}
+			defaults.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: server.URL}
+			if test.sharedCredentials {
+				defaults.Spec.MetricsSource.Prometheus.Headers = map[string]string{"X-Scope-OrgID": "all"}
+			}
+			if test.byAdministrator {
+				defaults.Spec.UpdateStrategy.SLOGuardrails = guardrails
+			} else {
+				policy.Spec.UpdateStrategy.SLOGuardrails = guardrails
+			}
+			r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
+			r.run()
+			got := r.probe(gate.Probe{Pod: podOf("api"), Since: start, SLOs: true}).Breached
+			theirs := got["the bank's"]
+			if got["all"] != (gate.Fact[bool]{Value: !test.confined}) || theirs.Value == test.confined ||
+				strings.Contains(theirs.Unknown, "may read only series with namespace=") != test.confined {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
