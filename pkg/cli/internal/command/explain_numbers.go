@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -113,7 +114,10 @@ func (v *explainView) printData(p *ui.Printer, w *explain.Workload) {
 	evidence, body := &w.Receipt.Evidence, p.Heading("Data")
 	query := evidence.Query
 	body.Field("Source", labelWidth, ui.Plain.Of(strings.TrimSpace(query.Backend+" "+query.Address)))
-	if query.StepSeconds > 0 {
+	if found := w.Measurement.Discovery; found.Address != "" {
+		body.Field("Found", labelWidth, ui.Plain.Of(found.Reason))
+	}
+	if query.StepSeconds > 0 && query.Backend != string(settings.BackendVPA) {
 		step := stepOf(query.StepSeconds)
 		body.Field("Window", labelWidth, ui.Plain.F("%s of %s, every %s, up to %s (%s)",
 			text.Duration(spanOf(evidence)+step), text.Duration(query.End.Sub(query.Start.Time)+step), text.Duration(step),

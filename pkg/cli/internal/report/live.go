@@ -56,16 +56,10 @@ func (e *Explainer) measure(ctx context.Context, probes []*probe) []*probe {
 	}
 	for i, result := range open.Measure(ctx, e.now, subjects, e.metrics) {
 		if probes[i].result = result; result.Err != nil {
-			e.failure = unreachable(result.Err)
+			e.failure = unreachable(subjects[i].Settings, result.Err)
 		}
 	}
 	return probes
-}
-
-func unreachable(err error) error {
-	return session.Problemf("cannot query usage from this machine: %s", usage.AsError(err).Problem).
-		Fixf("The agent may still reach it. Going through the API server needs get and create on services/proxy; " +
-			"or forward a port and pass `--prometheus-url localhost:9090`.")
 }
 
 // neighbours are the workloads whose pod names could be mistaken for another's.
@@ -104,7 +98,7 @@ func (e *Explainer) addLive(ctx context.Context, probes []*probe) {
 	for end, group := range byEnd {
 		for i, result := range e.measureAt(ctx, time.Unix(end, 0), group) {
 			if w := &e.report.Workloads[group[i].index]; result.Err != nil {
-				e.failure = unreachable(result.Err)
+				e.failure = unreachable(group[i].subject.Settings, result.Err)
 			} else {
 				w.Live.Compared, w.Live.Differences = true, compareEvidence(&w.Receipt.Evidence, result.Evidence)
 			}

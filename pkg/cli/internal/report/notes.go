@@ -52,7 +52,7 @@ func notesOf(status *v1alpha1.AttuneWorkloadStatus, d *decision, now time.Time) 
 		}
 	}
 	if d != nil && d.Settings.Value != nil && d.Workload.Value != nil {
-		notes = slices.Concat(notes, boostNotes(d, now), exclusionNotes(d))
+		notes = slices.Concat(notes, boostNotes(d, now), exclusionNotes(d), sourceNotes(d.Settings.Value))
 	}
 	return notes
 }

@@ -36,7 +36,10 @@ func metricsBackend(ctx context.Context, v *view.View) (check.Outcome, error) {
 			finding.Commands = []string{on("edit", holder(r.Policy, r.Policy.Settings.Metrics.Origin))}
 			outcome.Add(finding)
 		default:
-			outcome.Fine = "the agent reads usage from its metrics backend"
+			outcome.Fine = cmp.Or(outcome.Fine, "the agent reads usage from its metrics backend")
+			if found := m.Discovery; found.Address != "" {
+				outcome.Fine = fmt.Sprintf("the agent discovered %s: %s", found.Address, found.Reason)
+			}
 		}
 		heard[r.Policy.Key()] = true
 	}

@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/datadog"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
@@ -22,6 +23,8 @@ import (
 const (
 	kindSecret    = "Secret"
 	kindConfigMap = "ConfigMap"
+
+	datadogSecretField = "metricsSource.datadog.apiKeySecretRef"
 	// maxSecretReads bounds the gets. A list would fetch every Secret's value.
 	maxSecretReads = 25
 )
@@ -44,9 +47,13 @@ func referencesOf(p *view.Policy) (references []reference) {
 	}
 	m := p.Settings.Metrics
 	add(kindSecret, "metricsSource.prometheus.bearerTokenSecret", m.Prometheus.BearerTokenOrigin, m.Prometheus.BearerTokenSecret)
-	add(kindConfigMap, "metricsSource.prometheus.tls.caConfigMap", m.Prometheus.TLSOrigin, m.Prometheus.TLS.CAConfigMap)
-	if m.Backend == settings.BackendDatadog {
-		add(kindSecret, "metricsSource.datadog.apiKeySecretRef", m.Origin, &m.Datadog.APIKeySecretRef)
+	// What an administrator names here may be in the agent's namespace. The agent says where it looked.
+	if m.Prometheus.TLSOrigin.FromTenant() {
+		add(kindConfigMap, "metricsSource.prometheus.tls.caConfigMap", m.Prometheus.TLSOrigin, m.Prometheus.TLS.CAConfigMap)
+	}
+	if m.Backend == settings.BackendDatadog && m.Origin.FromTenant() {
+		add(kindSecret, datadogSecretField, m.Origin, &m.Datadog.APIKeySecretRef)
+		add(kindSecret, datadogSecretField, m.Origin, &v1alpha1.KeyRef{Name: m.Datadog.APIKeySecretRef.Name, Key: datadog.AppKey})
 	}
 	return references
 }
@@ -111,7 +118,7 @@ func secretsPresent(ctx context.Context, v *view.View) (check.Outcome, error) {
 		found, unread := keysOf(ctx, v, ref.object)
 		if unread != nil {
 			err = unread
-		} else if !slices.Contains(found.Filled, ref.key) {
+		} else if !slices.Contains(found.Filled, ref.key) && !(found.Absent && ref.isAppKey()) {
 			outcome.Add(ref.finding(found))
 		}
 	}
@@ -120,6 +127,9 @@ func secretsPresent(ctx context.Context, v *view.View) (check.Outcome, error) {
 	}
 	return outcome, err
 }
+
+// isAppKey marks the one key whose name no field sets.
+func (r reference) isAppKey() bool { return r.field == datadogSecretField && r.key == datadog.AppKey }
 
 func (r reference) finding(found keys) check.Finding {
 	o := r.object
@@ -131,6 +141,9 @@ func (r reference) finding(found keys) check.Finding {
 	create = append(create, o.Name, "-n", o.Namespace, "--from-file="+r.key+"=FILE")
 	switch {
 	case found.Absent:
+		if r.field == datadogSecretField {
+			create = append(create, "--from-file="+datadog.AppKey+"=APP_KEY_FILE")
+		}
 		finding.Cause = fmt.Sprintf("%s %q, which %s names, is not in the policy's namespace", o.Kind, o.Name, r.field[strings.LastIndex(r.field, ".")+1:])
 		finding.Fix, finding.Commands = "create it from the FILE that holds the value", []string{kubectl(create...)}
 		return finding
@@ -145,7 +158,7 @@ func (r reference) finding(found keys) check.Finding {
 		if len(found.Filled) == 1 {
 			meant, near = found.Filled[0], true
 		}
-		if near {
+		if near && !r.isAppKey() && meant != datadog.AppKey {
 			finding.Fix, finding.Commands = "name the key that it has", []string{set(holder(r.policy, r.origin), r.field+".key", meant)}
 			return finding
 		}
