@@ -10,6 +10,9 @@ import (
 	"github.com/go-logr/logr"
 )
 
+// highestVerbosity stops short of 8, at which client-go logs the Secrets and tokens that it reads.
+const highestVerbosity = 7
+
 func newLogger(out io.Writer, level, format string) (logr.Logger, error) {
 	// logr's verbosity n is slog's level -n.
 	levels := map[string]slog.Level{"error": slog.LevelError, "warn": slog.LevelWarn, "info": slog.LevelInfo, "debug": -1}
@@ -19,7 +22,7 @@ func newLogger(out io.Writer, level, format string) (logr.Logger, error) {
 		if err != nil {
 			return logr.Logger{}, fmt.Errorf("--log-level=%s is not a level; use error, info, debug, or a number from 0 to 15", level)
 		}
-		least = -slog.Level(verbosity)
+		least = -slog.Level(min(verbosity, highestVerbosity))
 	}
 	options := &slog.HandlerOptions{Level: least, ReplaceAttr: func(_ []string, attr slog.Attr) slog.Attr {
 		if level, ok := attr.Value.Any().(slog.Level); ok && attr.Key == slog.LevelKey && level < slog.LevelInfo {
