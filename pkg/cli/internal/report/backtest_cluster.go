@@ -109,7 +109,11 @@ func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([
 		d := h.workloads[i]
 		name := ShortName(d.Workload.Value.Kind, d.Workload.Value.Name)
 		if result.Err != nil {
-			return nil, unreachable(result.Err)
+			return nil, unreachable(config, result.Err)
+		}
+		if config.Metrics.Backend == settings.BackendVPA {
+			h.note("%s is left out: a VPA keeps no usage to replay.", name)
+			continue
 		}
 		if result.Evidence == nil {
 			h.note("%s is left out: %s", name, text.Sentence(result.Message))
