@@ -14,7 +14,8 @@ type Scan struct {
 	Sources []ScanSource `json:"sources"`
 	// Workloads is in the order of --sort-by, and cut at --top.
 	Workloads []ScannedWorkload `json:"workloads"`
-	// Total sums the savings of every scanned workload, and Waste their waste.
+	// Total sums the savings of every scanned workload, and Waste the waste of all
+	// but the Jobs and CronJobs that have no pod.
 	Total Total                    `json:"total"`
 	Waste v1alpha1.WorkloadSavings `json:"waste"`
 	// AtRisk counts the scanned workloads that have a risk.

@@ -31,12 +31,12 @@ func (v *scanView) charted() []explain.ScannedWorkload {
 
 // page takes the charted workloads with their series.
 func (v *scanView) page(context string, charted []explain.ScannedWorkload, series [][]explain.Series) *page.Page {
-	where := v.where
+	title := "Attune scan"
 	if context != "" {
-		where += " of " + context
+		title += " of " + context
 	}
-	p := &page.Page{Title: "Attune scan", Subtitle: fmt.Sprintf("%s and %s %s, %s", text.Plural(v.Total.Workloads, "workload"),
-		text.Plural(v.Total.Pods, "pod"), where, v.At.UTC().Format("2 Jan 2006 15:04 UTC"))}
+	p := &page.Page{Title: title, Subtitle: fmt.Sprintf("%s and %s %s, %s", text.Plural(v.Total.Workloads, "workload"),
+		text.Plural(v.Total.Pods, "pod"), v.where, v.At.UTC().Format("2 Jan 2006 15:04 UTC"))}
 	p.Add(v.figures())
 	if kept := v.keptMemory(); kept != nil {
 		p.Add(page.Paragraph(kept))

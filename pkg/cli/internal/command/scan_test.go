@@ -1,6 +1,7 @@
 package command
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -15,6 +16,7 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/explain"
 )
 
 // noSamples is the flag for a backend that holds nothing. Scans of real usage are in test/plugin.
@@ -71,6 +73,12 @@ func TestScanCoversEachKindOnce(t *testing.T) {
 	}
 	r := goldenCase{args: "scan" + noSamples(t), objects: objects}.run(t)
 	matchGolden(t, "testdata/scan/kinds.golden", r.stdout+r.stderr)
+
+	var scan explain.Scan
+	r = goldenCase{args: "scan -o json" + noSamples(t), objects: objects}.run(t)
+	if err := json.Unmarshal([]byte(r.stdout), &scan); err != nil || scan.Waste.CPUTotal != 2200 {
+		t.Errorf("the total is %s (%v), want the Rollouts' 2200m and nothing for the idle runs", scan.Waste.CPUTotal, err)
+	}
 }
 
 func TestNamesStayTextInEveryFormOfAScan(t *testing.T) {

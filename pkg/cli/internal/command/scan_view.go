@@ -52,7 +52,11 @@ func (v *scanView) render(p *ui.Printer, wide bool) {
 	p.Gap()
 	printCaveats(p, v.caveats(v.all, true), wide)
 	p.Gap()
-	printTotal(p, explain.Total{WorkloadSavings: v.Waste, Workloads: v.Total.Workloads, Pods: v.Total.Pods})
+	if slices.ContainsFunc(v.all, func(w explain.ScannedWorkload) bool { return report.Recommended(&w) }) {
+		printTotal(p, explain.Total{WorkloadSavings: v.Waste, Workloads: v.Total.Workloads, Pods: v.Total.Pods})
+	} else {
+		p.Wrap(ui.Plain.Of("No workload has enough usage for a recommendation."))
+	}
 	if kept := v.keptMemory(); kept != nil {
 		p.Wrap(kept...)
 	}

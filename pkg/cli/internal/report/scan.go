@@ -157,9 +157,12 @@ func (s *Scanner) add(one *scanned) {
 	w.Mode, w.Activity = "", ""
 	s.report.Workloads = append(s.report.Workloads, w)
 	add(&s.report.Total, status)
-	waste := explain.Total{WorkloadSavings: s.report.Waste}
-	add(&waste, &v1alpha1.AttuneWorkloadStatus{Savings: w.Waste})
-	s.report.Waste = waste.WorkloadSavings
+	// Between runs, a batch workload reserves nothing.
+	if w.Pods > 0 || !one.Workload.Value.Batch {
+		waste := explain.Total{WorkloadSavings: s.report.Waste}
+		add(&waste, &v1alpha1.AttuneWorkloadStatus{Savings: w.Waste})
+		s.report.Waste = waste.WorkloadSavings
+	}
 	if len(w.Risks) > 0 {
 		s.report.AtRisk++
 	}
