@@ -69,19 +69,24 @@ func newDiff(s *session.Session) *cobra.Command {
 		for _, warning := range diff.Warnings {
 			s.Warn(warning)
 		}
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case diff.Compared == 0:
-			scope.sayNone("recommendations", []report.Part{part}, "`kubectl attune status` says why.")
-		case len(diff.Workloads) == 0:
-			scope.sayNone("differences", []report.Part{part}, "Compared "+text.Plural(diff.Compared, "template")+".")
-		case *exitCode:
-			return session.ErrFinding
 		}
-		return nil
+		return concludeDiff(scope, part, diff, *exitCode)
 	}
 	return cmd
+}
+
+func concludeDiff(scope *scopeFlags, part report.Part, diff *report.Diff, exitCode bool) error {
+	switch {
+	case diff.Compared == 0:
+		scope.sayNone("recommendations", []report.Part{part}, "`kubectl attune status` says why.")
+	case len(diff.Workloads) == 0:
+		scope.sayNone("differences", []report.Part{part}, "Compared "+text.Plural(diff.Compared, "template")+".")
+	case exitCode:
+		return session.ErrFinding
+	}
+	return nil
 }
 
 func printManifests(s *session.Session, diff *report.Diff, cluster *session.Cluster) error {

@@ -111,6 +111,10 @@ func (o *scanOptions) template() (*report.ScanTemplate, error) {
 			return nil, err
 		}
 	}
+	if datadog := template.Policy.Spec.MetricsSource.Datadog; o.emit && datadog != nil && datadog.APIKeySecretRef.Name == "" {
+		return nil, session.Problemf("the policies would have no Datadog keys: the agent does not have yours").
+			Fixf("Name their Secret with --set metricsSource.datadog.apiKeySecretRef.name and .key.")
+	}
 	return template, template.Check()
 }
 

@@ -36,6 +36,7 @@ func TestScanMistakes(t *testing.T) {
 	for _, args := range []string{
 		"--set cpu.percentile=3", "--set costPricing.cpu=1", "--set costPricing.cpuPerCoreHour=cheap", "--set targetRef.name=web",
 		"--top -1", "--emit-policies -o csv", "--emit-policies --write .", "--write . -o md", "--dry-run",
+		"--emit-policies --set metricsSource.datadog.site=datadoghq.eu",
 		"ap/web", "sts/checkout", "-n empty", "-n empty -o json",
 	} {
 		r := goldenCase{args: "scan " + args, objects: objects}.run(t)
