@@ -24,7 +24,7 @@ func (p *pass) canary() *v1alpha1.CanaryState {
 // the change when they have.
 func (p *pass) advanceCanary() {
 	canary := p.canary()
-	if canary == nil {
+	if canary == nil || !p.acts() {
 		return
 	}
 	open := p.state.Open
@@ -36,7 +36,7 @@ func (p *pass) advanceCanary() {
 	for _, pod := range p.pods {
 		if pod.of(open.ID) && (pod.Live() && p.trying(pod) || pod.in(workload.PhasePassed)) {
 			canary.Pods = append(canary.Pods, pod.Name)
-			if since := pod.trial.Since; since.After(canary.StartedAt.Time) {
+			if since := pod.trial.Since; since.After(canary.StartedAt.Time) && !p.bornLate(pod) {
 				canary.StartedAt.Time = since
 			}
 		}
@@ -50,7 +50,13 @@ func (p *pass) advanceCanary() {
 }
 
 func (p *pass) canaryPassed() bool {
-	return p.state.Open.Passed > 0 && !p.anyLive(p.trying) && !p.awaitsPods(p.state.Open) && p.reached(p.canaryEnd())
+	open := p.state.Open
+	return open.Passed > 0 && !p.anyLive(p.proving) && !p.awaitsPods(open) && p.reached(p.canaryEnd()) && !p.anyLive(p.ailing)
+}
+
+// ailing reports whether a pod passed the open change, and is not ready now.
+func (p *pass) ailing(pod *pod) bool {
+	return pod.of(p.state.Open.ID) && pod.in(workload.PhasePassed) && !pod.Ready()
 }
 
 func (p *pass) canaryEnd() time.Time {
@@ -90,7 +96,11 @@ func (p *pass) noteCanary() {
 	case p.canaryPassed():
 		p.note(nil, block(v1alpha1.ReasonAwaitingPromotion,
 			fmt.Sprintf("The canary of change %d has passed, and autoPromote is off.", id), p.command("promote")))
-	case p.state.Open.Passed > 0 && !p.anyLive(p.trying):
+	case p.anyLive(p.ailing):
+		verdict := wait(v1alpha1.ReasonCanaryInProgress, "A pod of the canary is not ready, so the other pods wait.", time.Time{})
+		verdict.Fix = "If the size is the cause: " + p.command("undo")
+		p.note(nil, verdict)
+	case p.state.Open.Passed > 0 && !p.anyLive(p.proving):
 		p.note(nil, wait(v1alpha1.ReasonCanaryInProgress, "The other pods wait for the canary.", p.canaryEnd()))
 	default:
 		p.note(nil, wait(v1alpha1.ReasonCanaryInProgress, "The other pods wait for the canary.", time.Time{}))

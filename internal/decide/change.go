@@ -52,9 +52,7 @@ func (p *pass) closeChange() {
 		return
 	}
 	p.countProgress()
-	// Under steady churn there is always a new pod to observe.
-	newcomer := func(pod *pod) bool { return open.Passed > 0 && p.bornLate(pod) }
-	if p.anyLive(func(pod *pod) bool { return p.trying(pod) && !newcomer(pod) }) || p.awaitsPods(open) {
+	if p.anyLive(p.proving) || p.awaitsPods(open) {
 		return
 	}
 	switch {
@@ -70,9 +68,14 @@ func (p *pass) closeChange() {
 	}
 }
 
+// proving reports whether the open change waits for a pod's result.
+func (p *pass) proving(pod *pod) bool { return p.trying(pod) && !p.bornLate(pod) }
+
 // bornLate reports whether a pod was created after the change had proved itself.
+// Nothing waits for it: under steady churn there is always a new pod to observe.
 func (p *pass) bornLate(pod *pod) bool {
-	return pod.CreationTimestamp.Sub(p.state.Open.OpenedAt.Time) > p.observationPeriod()
+	open := p.state.Open
+	return open.Passed > 0 && pod.CreationTimestamp.Sub(open.OpenedAt.Time) > p.observationPeriod()
 }
 
 // awaitsPods reports whether some pod will get the change as soon as its turn comes.
@@ -95,10 +98,7 @@ func (p *pass) awaitsPods(open *v1alpha1.Change) bool {
 		return false
 	}
 	return slices.ContainsFunc(p.lackingPods(p.openGoal()), func(m move) bool {
-		if open.Passed > 0 && p.bornLate(m.pod) {
-			return false
-		}
-		return p.inCohort(m.pod) && queuedOnly(p.objections(m, gate.Resize))
+		return !p.bornLate(m.pod) && p.inCohort(m.pod) && queuedOnly(p.objections(m, gate.Resize))
 	})
 }
 

@@ -18,6 +18,42 @@ func tooBig(pod *pod) bool {
 	return pod.in(workload.PhaseInfeasible) && pod.trial.Refusal != nil && pod.trial.Refusal.Capacity
 }
 
+// outgrown reports whether a size is more than a pod's node has at all. The gate
+// then sends no resize, so the kubelet never gets to call it infeasible.
+func (p *pass) outgrown(pod *pod, want v1alpha1.Sizes) bool {
+	if !p.recreates() || pod.trial.Active() || pod.drifted || pod.boosting() {
+		return false
+	}
+	verdicts := p.judge.Pod(gate.Proposal{Action: gate.Resize, Pod: pod.Pod, From: pod.held(), To: want})
+	return slices.ContainsFunc(verdicts, func(v v1alpha1.Verdict) bool { return v.Reason == v1alpha1.ReasonNodeAllocatable })
+}
+
+// onlyNewPodsCanProve reports whether the open change is waiting for a larger node.
+func (p *pass) onlyNewPodsCanProve() bool {
+	open := p.state.Open
+	if open == nil || open.Passed > 0 || !p.recreates() {
+		return false
+	}
+	fits := func(pod *pod) bool { return !p.outgrown(pod, p.fitGoal(pod, p.openGoal()).Sizes) }
+	return p.anyLive(func(pod *pod) bool { return pod.of(open.ID) && tooBig(pod) }) ||
+		p.anyLive(func(*pod) bool { return true }) && !p.anyLive(fits)
+}
+
+// replaceable reports whether a new change could reach a pod by replacing it.
+func (p *pass) replaceable(m move) bool {
+	want := m.fitted.Sizes
+	switch {
+	case p.recreates() && tooBig(m.pod) && len(p.refused(m.pod, want)) > 0:
+		return p.mayEvict(m.pod, want)
+	case !p.outgrown(m.pod, want) || p.settings.Update.Type == v1alpha1.UpdateCanary:
+		return false
+	case p.persists() && p.settings.Update.Type == v1alpha1.UpdateAuto && p.mayPersist(p.fitTemplate(p.proposal)):
+		return true
+	default:
+		return p.mayEvict(m.pod, want)
+	}
+}
+
 // evict replaces, one at a time, the pods that cannot get their size in place.
 func (p *pass) evict() {
 	if !p.followEviction() || !p.recreates() {
@@ -31,11 +67,14 @@ func (p *pass) evict() {
 		p.judge.Commit(gate.Proposal{Action: gate.Evict, Pod: pod.Pod, From: pod.held(), To: want})
 		old := p.state.Eviction
 		if old == nil || old.UID != string(pod.UID) {
-			from, to := changed(pod.trial.From, want)
+			from, to := changed(pod.held(), want)
 			if pod.beyondRepair() {
 				from, to = changed(pod.trial.Before(), want)
 			}
 			p.state.Eviction = &v1alpha1.Eviction{ID: p.nextID(), Pod: pod.Name, UID: string(pod.UID), At: p.now(), From: from, To: to}
+			if p.settings.Update.Type == v1alpha1.UpdateOneShot {
+				p.startCooldown()
+			}
 		}
 		pod.taken, pod.action.Action = true, gate.Evict
 		failure, failed := p.Failures[pod.Name]
@@ -66,18 +105,29 @@ func (p *pass) needsReplacing(pod *pod) v1alpha1.Sizes {
 	if pod.beyondRepair() {
 		return pod.trial.To
 	}
-	if !tooBig(pod) {
-		return nil
-	}
 	g := p.acceptedGoal()
 	if p.state.Open != nil {
 		g = p.openGoal()
 	}
-	want := p.fitGoal(pod, g).Sizes
-	if maps.Equal(want, pod.base) || len(p.refused(pod, want)) == 0 {
+	if g.sizes == nil {
 		return nil
 	}
-	return want
+	want := p.fitGoal(pod, g).Sizes
+	if maps.Equal(want, pod.base) {
+		return nil
+	}
+	if tooBig(pod) && len(p.refused(pod, want)) > 0 || p.outgrown(pod, want) && p.hasTurn(pod, g) {
+		return want
+	}
+	return nil
+}
+
+// hasTurn reports whether the mode would let a pod have a goal now, were it resized.
+func (p *pass) hasTurn(pod *pod, g goal) bool {
+	if last := p.state.Eviction; last != nil && last.UID == string(pod.UID) {
+		return true
+	}
+	return p.canary() == nil && gate.Allows(p.judge.Workload(g.action))
 }
 
 // pointless objects when the replacement would be no better off.

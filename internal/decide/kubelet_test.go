@@ -20,6 +20,15 @@ type modelPod struct {
 	cgroup v1alpha1.Bytes
 	// obstacle is the kubelet's answer to any resize: Deferred, Infeasible or Error.
 	obstacle string
+	read     *workload.Pod
+}
+
+// seen reads each version of the pod once.
+func (pod *modelPod) seen() *workload.Pod {
+	if pod.read == nil || pod.read.Pod != pod.Pod {
+		pod.read = workload.NewPod(pod.Pod)
+	}
+	return pod.read
 }
 
 // edit copies the pod, since earlier snapshots share it.
@@ -82,7 +91,7 @@ func (w *world) kubelet() (answered bool) {
 		if pod.Status.ObservedGeneration == pod.Generation && len(pod.Status.Conditions) == 1 && pod.Status.Conditions[0].Type == corev1.PodReady {
 			continue
 		}
-		seen := workload.NewPod(pod.Pod)
+		seen := pod.seen()
 		answer, _ := seen.Answer()
 		waiting := answer == workload.Deferred || answer == workload.Errored
 		if pod.Status.ObservedGeneration != pod.Generation || waiting && pod.obstacle == "" {

@@ -33,7 +33,7 @@ func (p *pass) observe() {
 		case pod.Finished() && pod.trial.Active():
 			p.observeFinished(pod)
 		case pod.in(workload.PhasePassed):
-			p.observeRestOfRun(pod)
+			p.observePassed(pod)
 		case pod.trial != nil && pod.trial.Harm != "":
 		case pod.in(workload.PhaseObserving), pod.in(workload.PhaseApplying) && pod.sent() && !pod.stalled():
 			p.observeRunning(pod)
@@ -64,14 +64,22 @@ func (p *pass) observeFinished(pod *pod) {
 	}
 }
 
-// observeRestOfRun watches a Job's pod beyond the period. A run that needs its
-// memory late would otherwise be killed every time, at an accepted size.
-func (p *pass) observeRestOfRun(pod *pod) {
-	if p.workload == nil || !p.workload.Batch || !pod.sent() || !revertible(pod.trial) || !p.autoRevert() || suddenHarm(pod) != v1alpha1.HarmOOMKill {
+// observePassed watches a pod beyond the period, for as long as its size has yet
+// to spread: while the change is open, and to the end of a Job's run. A run that
+// needs its memory late would otherwise be killed every time.
+func (p *pass) observePassed(pod *pod) {
+	spreading := p.state.Open != nil && pod.of(p.state.Open.ID)
+	batch := p.workload != nil && p.workload.Batch
+	if !spreading && !batch || !pod.sent() || !revertible(pod.trial) || !p.autoRevert() {
+		return
+	}
+	// Restarts add up over time for other reasons, so only a canary answers for them.
+	harm := suddenHarm(pod)
+	if harm == "" || harm != v1alpha1.HarmOOMKill && (!spreading || p.canary() == nil) {
 		return
 	}
 	t := pod.edit()
-	t.Harm, t.Phase = v1alpha1.HarmOOMKill, workload.PhaseObserving
+	t.Harm, t.Phase = harm, workload.PhaseObserving
 	if pod.Finished() {
 		t.Phase = workload.PhaseReverted
 	}

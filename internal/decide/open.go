@@ -73,8 +73,7 @@ func (p *pass) mayOpen(lacking []move) bool {
 		// Whose turn it is matters only once the change is open.
 		objections := slices.DeleteFunc(p.objections(m, gate.Resize), gate.Queued)
 		p.note(m.pod, objections...)
-		replaceable := p.recreates() && tooBig(m.pod) && len(p.refused(m.pod, m.fitted.Sizes)) > 0 && p.mayEvict(m.pod, m.fitted.Sizes)
-		someone = someone || gate.Allows(objections) || replaceable
+		someone = p.replaceable(m) || someone || gate.Allows(objections)
 	}
 	if !byBirth && gate.Allows(verdicts) && !p.anyLive(func(*pod) bool { return true }) {
 		p.note(nil, wait(v1alpha1.ReasonAwaitingNewPod, "No pod is running. The next one is resized once it is ready.", time.Time{}))

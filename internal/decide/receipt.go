@@ -19,11 +19,12 @@ func (p *pass) chooseReceipt(names []string, baseline v1alpha1.Sizes) *v1alpha1.
 	}
 	compute := func(evidence *v1alpha1.Evidence) *v1alpha1.Receipt {
 		input.Evidence = evidence
-		return new(recommend.Compute(input))
+		return new(recommend.Draft(input))
 	}
 	var kept *v1alpha1.Receipt
 	if stored := p.status.Receipt; stored != nil {
 		kept = compute(&stored.Evidence)
+		recommend.Seal(kept, stored)
 	}
 	if p.Measured == nil {
 		return kept
@@ -38,6 +39,7 @@ func (p *pass) chooseReceipt(names []string, baseline v1alpha1.Sizes) *v1alpha1.
 		return nil
 	}
 	if fresh := compute(p.Measured.Evidence); kept == nil || p.worthStoring(kept, fresh, names) {
+		recommend.Seal(fresh, nil)
 		return fresh
 	}
 	return kept

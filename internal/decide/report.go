@@ -65,7 +65,7 @@ func (p *pass) noteFailures() v1alpha1.Reason {
 				"Check the pod's PodDisruptionBudgets. The agent keeps trying."))
 		case !p.failing(pod):
 		case pod.in(workload.PhaseReverting):
-			p.strand(pod, "The revert was refused: "+sentence(failure.Message), refusedFix)
+			p.strand(pod, "The revert was refused: "+sentence(failure.Message), p.revertFix(pod))
 		default:
 			gravest = v1alpha1.ReasonResizeFailed
 			p.note(pod, block(v1alpha1.ReasonResizeFailed, "The resize was refused: "+sentence(failure.Message), refusedFix))
@@ -78,6 +78,17 @@ func (p *pass) noteFailures() v1alpha1.Reason {
 }
 
 const refusedFix = "Let the agent patch pods and pods/resize, in RBAC and in admission policies. It keeps trying."
+
+// revertFix asks the gates, which no revert waits for, why one was refused: others
+// may have taken the room that the change gave up.
+func (p *pass) revertFix(pod *pod) string {
+	for _, v := range p.judge.Pod(gate.Proposal{Action: gate.Undo, Pod: pod.Pod, From: pod.held(), To: pod.trial.To}) {
+		if v.Effect == v1alpha1.EffectBlock && apiWouldRefuse(v) {
+			return v.Fix
+		}
+	}
+	return refusedFix
+}
 
 func (p *pass) podCounts() v1alpha1.PodCounts {
 	var counts v1alpha1.PodCounts

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"strconv"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -54,6 +56,9 @@ func randomPolicy(random *rand.Rand) string {
 }
 
 func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
+	// The live heap is tiny, so by default the collector would run all the time.
+	usual := debug.SetGCPercent(1000)
+	t.Cleanup(func() { debug.SetGCPercent(usual) })
 	for seed := range *histories {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
@@ -97,6 +102,9 @@ func (h *history) disturb() {
 		func() { pod.stop("OOMKilled"); h.run(time.Minute); pod.restart() },
 		func() { pod.setReady(h.random.IntN(2) == 0) },
 		func() { pod.obstacle = oneOf(h.random, "", "Deferred", "Infeasible", "Error") },
+		func() {
+			h.node.Status.Allocatable = workload.Requirements(sized(oneOf(h.random, "900m 1Gi", "1000 4000Gi"))).Requests
+		},
 		func() { h.throttled = oneOf(h.random, 0, size.One) },
 		func() {
 			h.measurement = oneOf(h.random, v1alpha1.MeasurementFresh, v1alpha1.MeasurementStale, v1alpha1.MeasurementUnavailable)
@@ -119,6 +127,10 @@ func (h *history) oomKill(pod *modelPod) {
 	h.settle()
 	trial := before.Trial
 	if trial == nil || trial.Phase != workload.PhaseObserving {
+		return
+	}
+	if pod.obstacle == "Infeasible" && h.has(v1alpha1.ReasonRevertFailed) {
+		// The node takes no resize at all, so the most that can be done is to say so.
 		return
 	}
 	from, tried := trial.From[app], trial.To[app]
@@ -162,6 +174,9 @@ func (h *history) checkDeterminism() {
 	first, second := decide.Decide(snapshot), decide.Decide(snapshot)
 	if !equality.Semantic.DeepEqual(first.Status, second.Status) || !equality.Semantic.DeepEqual(record, snapshot.Record) {
 		h.t.Fatalf("Decide changed its snapshot, or gave two answers\n%s", h.dump())
+	}
+	if receipt := first.Status.Receipt; receipt != nil && !recommend.Replay(receipt).Reproduced {
+		h.t.Fatalf("the receipt does not replay: %s", recommend.Replay(receipt).Message)
 	}
 }
 

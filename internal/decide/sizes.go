@@ -20,7 +20,13 @@ import (
 // fixed order.
 func values(sizes v1alpha1.Sizes) iter.Seq2[string, size.Resource] {
 	return func(yield func(string, size.Resource) bool) {
-		for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		// This runs many times for each pod, and the names of most fit on the stack.
+		names := make([]string, 0, 4)
+		for name := range sizes {
+			names = append(names, name)
+		}
+		slices.Sort(names)
+		for _, name := range names {
 			for _, r := range size.Resources {
 				if s := sizes[name]; s.Request(r)+s.Limit(r) > 0 && !yield(name, r) {
 					return

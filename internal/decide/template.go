@@ -43,9 +43,7 @@ func (p *pass) persistsEarly() bool {
 	if !p.persists() {
 		return false
 	}
-	open := p.state.Open
-	return p.settings.Update.TemplatePersistence == v1alpha1.PersistOnRecommendation ||
-		open != nil && open.Passed == 0 && p.recreates() && p.anyLive(func(pod *pod) bool { return pod.of(open.ID) && tooBig(pod) })
+	return p.settings.Update.TemplatePersistence == v1alpha1.PersistOnRecommendation || p.onlyNewPodsCanProve()
 }
 
 // sizesNewPods reports whether a size can reach pods at their creation, with no resize.

@@ -166,7 +166,7 @@ func (w *world) snapshot() *gate.Snapshot {
 		s.Measured.Evidence = w.evidence()
 	}
 	for _, pod := range w.pods {
-		s.Pods.Value = append(s.Pods.Value, workload.NewPod(pod.Pod))
+		s.Pods.Value = append(s.Pods.Value, new(*pod.seen()))
 	}
 	if w.tweak != nil {
 		w.tweak(s)

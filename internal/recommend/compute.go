@@ -38,6 +38,13 @@ type Container struct {
 // Compute recommends requests for every container that is not excluded. A
 // resource gets no derivation while it has too few samples, or under Observe.
 func Compute(in Input) v1alpha1.Receipt {
+	receipt := Draft(in)
+	Seal(&receipt, nil)
+	return receipt
+}
+
+// Draft is Compute without the digest, which costs more than all the steps.
+func Draft(in Input) v1alpha1.Receipt {
 	receipt := v1alpha1.Receipt{Algorithm: Algorithm}
 	if in.Evidence != nil {
 		in.Evidence.DeepCopyInto(&receipt.Evidence)
@@ -54,7 +61,6 @@ func Compute(in Input) v1alpha1.Receipt {
 		receipt.Containers = append(receipt.Containers, request.derive(&receipt.Evidence))
 	}
 	slices.SortFunc(receipt.Containers, func(a, b v1alpha1.ContainerReceipt) int { return cmp.Compare(a.Name, b.Name) })
-	receipt.Digest = digest(&receipt)
 	return receipt
 }
 

@@ -5,9 +5,25 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"reflect"
+	"slices"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
+
+// Seal gives a draft its digest. Source, if not nil, is the receipt whose evidence
+// the draft was made from: where their other inputs agree too, its digest holds.
+func Seal(draft, source *v1alpha1.Receipt) {
+	if source != nil && source.Algorithm == draft.Algorithm && slices.EqualFunc(source.Containers, draft.Containers, sameInputs) {
+		draft.Digest = source.Digest
+		return
+	}
+	draft.Digest = digest(draft)
+}
+
+func sameInputs(a, b v1alpha1.ContainerReceipt) bool {
+	return a.Name == b.Name && reflect.DeepEqual(inputsOf(a.CPU), inputsOf(b.CPU)) && reflect.DeepEqual(inputsOf(a.Memory), inputsOf(b.Memory))
+}
 
 // digest identifies a receipt's inputs. It shows an edit, and is no signature:
 // whoever may write records could compute it too.
