@@ -135,9 +135,18 @@ func (p *pass) fitGoal(pod *pod, g goal) shape.Fitted {
 	want := v1alpha1.Sizes{}
 	for name, r := range values(g.sizes) {
 		s, present := dest.Present[name]
-		// An increase that someone made by hand stays, where decreases are not allowed.
-		if present && p.manages(name) && (g.sizes[name].Request(r) >= s.Request(r) || p.settings.For(name).Of(r).AllowDecrease) {
-			set(want, name, r, g.sizes[name].Request(r), g.sizes[name].Limit(r))
+		if !present || !p.manages(name) {
+			continue
+		}
+		request, tuning := g.sizes[name].Request(r), p.settings.For(name).Of(r)
+		switch lowers := request < s.Request(r); {
+		case lowers && !tuning.AllowDecrease:
+			// An increase that someone made by hand stays.
+		case lowers && request > 0 && request < tuning.MinAllowed:
+			// The bound was raised after the size was chosen, perhaps in an incident.
+			set(want, name, r, min(tuning.MinAllowed, s.Request(r)), 0)
+		default:
+			set(want, name, r, request, g.sizes[name].Limit(r))
 		}
 	}
 	fitted := shape.Fit(want, dest)

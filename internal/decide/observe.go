@@ -130,6 +130,8 @@ func suddenHarm(pod *pod) v1alpha1.Harm {
 		switch killed := pod.killedInTrial(name); {
 		case killed && lowers(pod.trial.From[name], to, size.Memory):
 			return v1alpha1.HarmOOMKill
+		case pod.EvictedForMemory() && to.MemoryRequest < pod.trial.From[name].MemoryRequest:
+			return v1alpha1.HarmNotReady
 		case !killed && pod.Restarts(name) >= pod.trial.Restarts[name]+harmfulRestarts:
 			harm = v1alpha1.HarmRestart
 		}

@@ -132,3 +132,31 @@ func TestARevertThatAQuotaRefusesNamesTheQuota(t *testing.T) {
 		t.Error(w.dump())
 	}
 }
+
+func TestANodesEvictionIsHarmOnlyWhereTheChangeLoweredWhatRanShort(t *testing.T) {
+	for name, c := range map[string]struct{ spec, short, row string }{
+		"memory was lowered": {shrinking + auto, "memory", "Recommendation Reverted notready"},
+		"memory was not":     {auto, "memory", passed},
+		"the disk ran short": {shrinking + auto, "ephemeral-storage", passed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 2, roomy, c.spec)
+			w.run(time.Minute)
+			status := &w.pods[0].edit().Status
+			status.Phase, status.Reason, status.Message = corev1.PodFailed, "Evicted", "The node was low on resource: "+c.short+"."
+			w.run(20 * time.Minute)
+			w.wantHistory(c.row)
+		})
+	}
+}
+
+func TestNoPodIsLoweredBelowABoundThatWasRaisedSince(t *testing.T) {
+	w := newWorld(t, 2, "800m 1Gi", auto)
+	w.run(10 * time.Minute)
+	w.setPolicy("cpu: {minAllowed: 700m}, " + auto)
+	w.replace(1)
+	w.run(10 * time.Minute)
+	w.wantSizes("480m 1Gi", "700m 1Gi")
+	w.run(2 * time.Hour)
+	w.wantSizes("700m 1Gi")
+}

@@ -11,6 +11,10 @@ import (
 func dataUnusable(j *Judge, _ Action) []v1alpha1.Verdict {
 	m := j.s.Measured
 	if m == nil || m.State == "" {
+		if j.settings == nil || j.settings.Paused {
+			// Nothing is measured then, and another gate gives the cause.
+			return nil
+		}
 		return wait(v1alpha1.ReasonInsufficientData, "", "usage has not been read yet", "")
 	}
 	doctor := "kubectl attune doctor -n " + j.namespace()

@@ -168,6 +168,20 @@ var metricsFaults = []fault{
 		mend: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {cluster: eu}")) },
 	},
 	{
+		name: "one busy pod", check: "uneven-usage", status: warn,
+		says: []string{"far more memory", "uses 2Gi, and the median is 200Mi"},
+		seed: func(s *scene) {
+			s.web(using(prom.Usage{}), func(d *sandbox.Deployment) { d.Replicas = 3 })
+			pods := s.Pods("web")
+			s.AddUsage(pods[:1], sandbox.Container{Usage: editedDay(func(u *prom.Usage) {
+				u.Memory, u.Labels = prom.Flat(2*prom.Gi), prom.Labels{"load": "high"}
+			})})
+			s.AddUsage(pods[1:], sandbox.Container{Usage: editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"load": "low"} })})
+			useShared(s)
+		},
+		mend: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {load: low}")) },
+	},
+	{
 		name: "sparse scrapes", check: "data-quality", status: warn, quiet: []string{"data-points"},
 		says: []string{"missing CPU coverage", "rateWindow"},
 		seed: func(s *scene) {

@@ -56,6 +56,7 @@ var All = []check.Check{
 	{Group: groupMetrics, ID: "retention", Run: retention, Optional: true},
 	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
+	{Group: groupMetrics, ID: "uneven-usage", Run: unevenUsage, Needs: installed, Optional: true},
 	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers", "data-quality"}},
 
 	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed},

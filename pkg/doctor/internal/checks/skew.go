@@ -1,0 +1,42 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+
+	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+// unevenUsage finds workloads that no single size suits: it either starves the
+// busy pod, or is wasted on the others.
+func unevenUsage(ctx context.Context, v *view.View) (check.Outcome, error) {
+	records, err := v.Sized(ctx)
+	outcome := check.Fine("no pod uses far more than its fellows")
+	for _, record := range records {
+		receipt := record.Status.Receipt
+		if receipt == nil {
+			continue
+		}
+		for _, c := range receipt.Containers {
+			for _, r := range size.Resources {
+				usage := recommend.UsageOf(&receipt.Evidence, c.Name, r)
+				if usage == nil || usage.Skew == nil {
+					continue
+				}
+				skew, object := usage.Skew, workloadObject(record.AttuneWorkload)
+				outcome.Add(check.Finding{
+					Object: object, Cause: fmt.Sprintf("one pod uses far more %s than the others, and all get one size", r),
+					Detail: fmt.Sprintf("container %s of %s uses %s, and the median is %s",
+						c.Name, skew.Pod, text.Size(r, skew.Busiest), text.Size(r, skew.Typical)),
+					Fix:      "spread the load, or give the busy pod a workload of its own",
+					Commands: []string{attune("explain", object)},
+				})
+			}
+		}
+	}
+	return outcome, err
+}
