@@ -242,3 +242,14 @@ func adjustmentsOf(fitted shape.Fitted) []v1alpha1.Adjustment {
 	}
 	return all
 }
+
+// AdmitNext is Admit for the pod that the workload's template would make.
+func AdmitNext(snapshot *gate.Snapshot) Birth {
+	pod := &corev1.Pod{}
+	if w := snapshot.Workload.Value; w != nil {
+		pod.Spec = *w.Template.Spec.DeepCopy()
+		// The API server fills these in before it asks.
+		shape.Apply(&pod.Spec, shape.WithDefaults(&pod.Spec, w.TemplateSizes(), snapshot.LimitRanges.Value))
+	}
+	return Admit(snapshot, pod)
+}

@@ -34,11 +34,23 @@ func (p *pass) noticeOOMKills() {
 		}
 	}
 	for _, floor := range p.state.OOMBumps {
-		if !p.reached(floor.HoldUntil.Time) && floor.Capped {
-			p.note(nil, warn(v1alpha1.ReasonOOMBumpCapped,
-				fmt.Sprintf("Container %s was OOM-killed again after %d bumps, which is maxBumps.", floor.Container, floor.Count),
-				"Look for a leak, or raise memory.oomBump.maxBumps."))
+		if !p.reached(floor.HoldUntil.Time) {
+			p.noteBounds(floor)
 		}
+	}
+}
+
+// noteBounds says what would keep another kill from raising a floor.
+func (p *pass) noteBounds(floor v1alpha1.OOMFloor) {
+	if floor.Capped && floor.Count >= p.settings.OOMBump.MaxBumps {
+		p.note(nil, warn(v1alpha1.ReasonOOMBumpCapped,
+			fmt.Sprintf("Container %s was OOM-killed again after %d bumps, which is maxBumps.", floor.Container, floor.Count),
+			"Look for a leak, or raise memory.oomBump.maxBumps."))
+	}
+	if most := v1alpha1.Bytes(p.settings.For(floor.Container).Memory.MaxAllowed); most > 0 && floor.Request >= most {
+		p.note(nil, warn(v1alpha1.ReasonOOMBumpClamped,
+			fmt.Sprintf("Container %s was OOM-killed, and its bump stops at memory.maxAllowed, %s.", floor.Container, most),
+			"Raise memory.maxAllowed."))
 	}
 }
 
@@ -57,7 +69,7 @@ func (p *pass) isNewKill(pod *pod, name string, kill workload.OOMKill) bool {
 	}
 	floor, had := p.state.OOMBumps[i], pod.Actual[name]
 	held := p.Now.Before(floor.HoldUntil.Time)
-	return kill.At.After(floor.KilledAt.Time) && (!held || had.MemoryRequest >= floor.Request)
+	return kill.At.After(floor.KilledAt.Time) && (!held || had.MemoryRequest >= p.floor(name).Request)
 }
 
 func (p *pass) raiseFloor(pod *pod, name string, kill workload.OOMKill, bump *settings.OOMBump) {
@@ -71,28 +83,39 @@ func (p *pass) raiseFloor(pod *pod, name string, kill workload.OOMKill, bump *se
 		*floor = v1alpha1.OOMFloor{Container: name, Origin: had.MemoryRequest}
 	}
 	floor.KilledAt, floor.Restarts = metav1.NewTime(kill.At), kill.Run
-	if floor.Count >= bump.MaxBumps {
-		if !floor.Capped {
-			p.alarm(v1alpha1.ReasonOOMBumpCapped, "capped", "container %s was OOM-killed after its last allowed bump", name)
-		}
-		floor.Capped = true
+	capped := floor.Count >= bump.MaxBumps
+	if capped && !floor.Capped {
+		p.alarm(v1alpha1.ReasonOOMBumpCapped, "capped", "container %s was OOM-killed after its last allowed bump", name)
+	}
+	if floor.Capped = capped; capped {
 		return
 	}
-	floor.Count++
-	floor.Change, floor.HoldUntil = p.nextID(), metav1.NewTime(p.Now.Add(bump.Hold))
-	request := bumped(int64(floor.Origin), floor.Count, bump)
+	request := bumped(int64(floor.Origin), floor.Count+1, bump)
 	if request <= int64(had.MemoryRequest) {
 		request = bumped(int64(had.MemoryRequest), 1, bump)
 	}
-	if most := p.settings.For(name).Memory.MaxAllowed; most > 0 && request > most {
+	most := p.settings.For(name).Memory.MaxAllowed
+	clamped := most > 0 && request > most
+	if clamped {
 		request = most
 		p.alarm(v1alpha1.ReasonOOMBumpClamped, "clamped", "the bump of container %s stops at memory.maxAllowed, %s", name, v1alpha1.Bytes(most))
 	}
-	floor.Request, floor.Limit = v1alpha1.Bytes(request), 0
-	if had.MemoryLimit > 0 && p.controlsLimit(name, size.Memory) && floor.Request > had.MemoryRequest {
+	rises := request > int64(had.MemoryRequest)
+	if !rises && floor.Change != 0 {
+		// The kill is noted, and the bump that holds stays as it is.
+		return
+	}
+	floor.Change, floor.HoldUntil, floor.Request = p.nextID(), metav1.NewTime(p.Now.Add(bump.Hold)), v1alpha1.Bytes(request)
+	if !rises {
+		return
+	}
+	floor.Count++
+	if floor.Limit = 0; had.MemoryLimit > 0 && p.controlsLimit(name, size.Memory) {
 		floor.Limit = v1alpha1.Bytes(bumped(int64(had.MemoryLimit), 1, bump))
 	}
-	p.alarm(v1alpha1.ReasonOOMBumped, "bumped", "container %s of pod %s was OOM-killed; its memory request stays at %s or more for now", name, pod.Name, floor.Request)
+	if pinned := floor.Limit == 0 && had.MemoryLimit > 0 && had.MemoryLimit == had.MemoryRequest; !clamped && !pinned {
+		p.alarm(v1alpha1.ReasonOOMBumped, "bumped", "container %s of pod %s was OOM-killed; its memory request stays at %s or more for now", name, pod.Name, floor.Request)
+	}
 }
 
 // bumped is the larger of origin x ratio^n and origin + minBump x n.

@@ -12,3 +12,17 @@ func (j *Judge) Irreversible(pod *workload.Pod, from, to v1alpha1.Sizes) []v1alp
 	w := j.describe(Proposal{Action: Boost, Pod: pod, From: from, To: to})
 	return slices.Concat(platformUnsupported(j, w), qosChanges(j, w), envelopeBinds(j, w), boostRestarts(j, w))
 }
+
+// missingReplicas counts the pod that is being created, too.
+func (j *Judge) missingReplicas() int64 {
+	if j.workload == nil {
+		return 1
+	}
+	missing := int64(j.workload.Replicas)
+	for _, pod := range j.s.Pods.Value {
+		if pod.Live() {
+			missing--
+		}
+	}
+	return max(missing, 1)
+}

@@ -143,7 +143,9 @@ var podCases = []struct {
 	{"a quota of another scope", "", up, Resize, quota("cpu", "4", "4", critical), "", ""},
 	{"a quota of its scope", "", up, Resize, both(quota("cpu", "4", "4", critical), first(func(p *workload.Pod) { p.Spec.PriorityClassName = "critical" })), "Block:ResourceQuotaExceeded", ""},
 	{"a quota needs a value that the pod lacks", "1", "500m", Resize, quota("limits.cpu", "0", "4"), "Block:ResourceQuotaExceeded", "container app does not set it"},
-	{"a new pod needs room for every missing replica", "", up, Admit, quota("cpu", "3", "4"), "Block:ResourceQuotaExceeded", "needs 3 more"},
+	{"a new pod needs room for all of itself", "", up, Admit, quota("cpu", "3", "4"), "Block:ResourceQuotaExceeded", "needs 2 more"},
+	{"and for every missing replica", "", up, Admit, both(quota("cpu", "3", "8"), func(s *Snapshot) { s.Workload.Value.Replicas = 6 }),
+		"Block:ResourceQuotaExceeded", "needs 6 more"},
 	{"a template needs room for each replica", "", up, Persist, quota("cpu", "3", "5"), "Block:ResourceQuotaExceeded", "needs 3 more"},
 
 	{"unreadable facts block an increase", "", up, Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},

@@ -93,16 +93,16 @@ func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 	growth := w.growth()
 	ifGrowing := func(need, growth int64) int64 { return need * min(growth, 1) }
 	switch w.Action {
-	case Persist, Admit:
+	case Admit:
+		// The missing replicas come at once, before the quota has counted any.
+		missing := j.missingReplicas()
+		return combine(w.after, growth, func(each, growth int64) int64 { return ifGrowing(size.MulDivUp(each, missing, 1), growth) })
+	case Persist:
 		need := combine(w.after, w.after, func(each, _ int64) int64 { return size.MulDivUp(each, int64(j.workload.Replicas), 1) })
 		for _, pod := range j.s.Pods.Value {
 			if pod.Live() {
 				need = combine(need, charged(pod), excess)
 			}
-		}
-		if w.Action == Admit {
-			// The missing replicas come at once, before the quota has counted any.
-			need = combine(need, w.after, func(all, one int64) int64 { return max(all, one) })
 		}
 		return combine(need, growth, ifGrowing)
 	case Evict:

@@ -14,6 +14,8 @@ type Report struct {
 	// Policy is absent if it is gone, or may not be read.
 	Policy    *Policy    `json:"policy,omitempty"`
 	Workloads []Workload `json:"workloads"`
+	// Pod is set if a pod was named.
+	Pod *Pod `json:"pod,omitempty"`
 	// Agent is the one with the latest heartbeat, if that may be read.
 	Agent *Agent `json:"agent,omitempty"`
 	// Skipped lists what could not be read.

@@ -24,7 +24,7 @@ import (
 const sizingNewPods = "updateStrategy: {type: Auto, initialSizing: true}"
 
 // newNursery has the webhooks, a namespace that has opted in, and a Deployment.
-func newNursery(t *testing.T, d sandbox.Deployment) *hooked {
+func newNursery(t testing.TB, d sandbox.Deployment) *hooked {
 	t.Helper()
 	w := newWorld(t)
 	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
@@ -94,6 +94,9 @@ func TestANewPodStartsAtTheProvenSizeAndAtTheTemplatesWithTheAgentDown(t *testin
 		t.Errorf("got the row %+v", row)
 	}
 	h.awaitMetric(1, "attune_initial_sizing_total", "result=applied")
+	if birth := h.explained("pod/" + pod.Name).Pod; !birth.Sized || birth.From["app"].CPURequest != 2000 || birth.Next.To["app"].CPURequest != 1000 {
+		t.Errorf("explain says %+v", birth)
+	}
 
 	h.awaitRollout()
 	h.wantCPU(h.born(func() {
@@ -113,6 +116,41 @@ func (w *world) awaitRollout() {
 		}
 		return nil
 	})
+}
+
+func TestAnEnvelopeIsRaisedForANewPodAndStopsAResizeOnThisVersion(t *testing.T) {
+	t.Parallel()
+	d := web(1)
+	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "1", prom.Flat(2)
+	d.Edit = func(d *appsv1.Deployment) {
+		d.Spec.Template.Spec.Resources = new(sandbox.Container{CPU: "1", Memory: "1Gi", CPULimit: "4", MemoryLimit: "2Gi"}.Resources())
+	}
+	h := newNursery(t, d)
+	h.policy("web", sizingNewPods)
+	h.awaitVerdict(webRecord, v1alpha1.ReasonEnvelopeConstraint)
+	h.must(h.checkSize("web", "1", "1Gi"))
+
+	pod := h.replacement()
+	h.wantCPU(pod, "1500m", "")
+	if envelope := v1alpha1.SizeOf(*pod.Spec.Resources); envelope.CPURequest != 1500 || envelope.CPULimit != 4000 {
+		t.Errorf("the envelope is %+v", envelope)
+	}
+}
+
+func TestALimitRangeThatAdmitsTheTemplateAdmitsTheSizedPod(t *testing.T) {
+	t.Parallel()
+	h := newNursery(t, web(1))
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+	h.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: cpu}, spec: {limits: [{type: Container, default: {cpu: 3}, maxLimitRequestRatio: {cpu: 2}}]}}")
+	var pod *workload.Pod
+	h.Eventually("the API server applies the range", func() error {
+		if pod = h.replacement(); pod.Asked["app"].CPULimit == 0 {
+			return fmt.Errorf("the pod has %+v", pod.Asked)
+		}
+		return nil
+	})
+	h.wantCPU(pod, "1500m", "")
 }
 
 func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {

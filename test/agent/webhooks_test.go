@@ -3,6 +3,7 @@ package agent_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -11,8 +12,10 @@ import (
 
 	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/client-go/rest"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -158,6 +161,25 @@ func TestValidationRefusesWhatTheAgentCouldNotUse(t *testing.T) {
 	admin.isAdmitted(policyKind, unwatched, "web", ofWeb+"cpu: {maxAllowed: '1'}, memory: {surge: {window: 6h}}")
 }
 
+func TestOnlyAPolicyThatDependsOnUnreadableDefaultsIsRefused(t *testing.T) {
+	t.Parallel()
+	h := withWebhooks(newWorld(t))
+	var role rbacv1.ClusterRole
+	h.must(h.Sandbox.Client.Get(t.Context(), client.ObjectKey{Name: h.Name}, &role))
+	role.Rules = slices.DeleteFunc(role.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, "attunedefaults") })
+	h.must(h.Sandbox.Client.Update(t.Context(), &role))
+	admin := newAuthor(t, h.Sandbox.Config)
+	h.Eventually("the agent cannot list defaults", func() error {
+		if answer, refused := admin.apply(policyKind, h.Name, rand.String(8), ofWeb); refused || !strings.Contains(answer, "checked without its defaults") {
+			return fmt.Errorf("the answer is %q", answer)
+		}
+		return nil
+	})
+	admin.isRefused(policyKind, h.Name, "web", ofWeb+"cpu: {maxAllowed: '1'}", "cannot list AttuneDefaults", "set minAllowed")
+	admin.isRefused(policyKind, h.Name, "web", ofWeb+"cpu: {surge: {window: 1h}}", "cannot list AttuneDefaults")
+	admin.isAdmitted(policyKind, h.Name, "web", ofWeb+"cpu: {minAllowed: 1m, maxAllowed: '1', surge: {window: 1h}}, metricsSource: {historyWindow: 1d}")
+}
+
 func TestAStoredInvalidValueBlocksNoOtherEditAndNoDeletion(t *testing.T) {
 	t.Parallel()
 	const stored = ofWeb + "updateStrategy: {schedule: {timezone: PST}}"
@@ -228,12 +250,26 @@ func TestOnlyAReaderOfASecretMayNameItOrRedirectIt(t *testing.T) {
 	tenant.isRefused(namespaceDefaultsKind, h.Name, "second", "metricsSource: {prometheus: {"+there+"}}", refusal)
 }
 
-func (h *hooked) authorities() int {
+func TestTheAgentsOwnSecretGoesWithItsWebhooks(t *testing.T) {
+	t.Parallel()
+	h := withWebhooks(newWorld(t))
+	h.stop()
+	key := client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: h.Name + "-webhook"}
+	h.must(h.Sandbox.Client.Get(t.Context(), key, &corev1.Secret{}))
+	h.must(h.Sandbox.Client.Delete(t.Context(), &registration.ValidatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: h.Name}}))
+	h.Eventually("the Secret is gone", func() error {
+		if err := h.Sandbox.Client.Get(t.Context(), key, &corev1.Secret{}); err != nil {
+			return client.IgnoreNotFound(err)
+		}
+		return fmt.Errorf("%s is still there", key)
+	})
+}
+
+func (h *hooked) caBundle() []byte {
 	h.t.Helper()
 	var configuration registration.ValidatingWebhookConfiguration
 	h.must(h.Sandbox.Client.Get(h.t.Context(), client.ObjectKey{Name: h.Name}, &configuration))
-	bundle, _ := certutil.ParseCertsPEM(configuration.Webhooks[0].ClientConfig.CABundle)
-	return len(bundle)
+	return configuration.Webhooks[0].ClientConfig.CABundle
 }
 
 // The Secret is written as cert-manager writes it; cert-manager itself does not run.
@@ -278,8 +314,8 @@ func TestACertificateAndItsCAAreReplacedWithNoFailedAdmission(t *testing.T) {
 	finish := sync.OnceFunc(func() { close(done); probing.Wait() })
 	defer finish()
 	h.awaitMetric(issue(48*time.Hour), expiry)
-	if got := h.authorities(); got != 2 {
-		t.Errorf("the bundle holds %d CAs, want the old and the new", got)
+	if got, err := certutil.ParseCertsPEM(h.caBundle()); len(got) != 2 {
+		t.Errorf("the bundle holds %d CAs, want the old and the new: %v", len(got), err)
 	}
 	finish()
 	t.Logf("%d admissions during the replacement", admitted.Load())

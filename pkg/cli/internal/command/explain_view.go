@@ -33,6 +33,7 @@ func (v *explainView) render(p *ui.Printer) {
 		v.printChange(p, w)
 	} else {
 		v.printWhatIf(p)
+		v.printPod(p)
 		v.printOutlook(p, w)
 		v.printSizes(p, w)
 		v.printFollowers(p, w)

@@ -31,6 +31,8 @@ type Selection struct {
 	Namespace string
 	// Policy is set if a policy was named.
 	Policy *v1alpha1.AttunePolicy
+	// Pod is set if a pod was named.
+	Pod *corev1.Pod
 	// Narrowed is set if a workload's name or labels chose the records.
 	Narrowed bool
 	// Records is ordered by namespace, name and kind.
@@ -193,7 +195,9 @@ func (f finder) byPod(ctx context.Context, name string) (Selection, error) {
 	if target.Kind == nil {
 		return Selection{}, session.Problemf("pod %q belongs to no workload that Attune can size", name)
 	}
-	return f.find(ctx, target)
+	selection, err := f.find(ctx, target)
+	selection.Pod = &pod
+	return selection, err
 }
 
 func (f finder) labelled(ctx context.Context, records []v1alpha1.AttuneWorkload, selector labels.Selector) ([]v1alpha1.AttuneWorkload, error) {

@@ -36,6 +36,7 @@ var All = []check.Check{
 	{Group: groupAgent, ID: "agent-permissions", Run: agentPermissions},
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
+	{Group: groupAgent, ID: "webhooks", Run: webhooksAnswer},
 
 	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
 	{Group: groupPolicies, ID: "schedule", Run: scheduleOpens, Needs: installed},
@@ -65,6 +66,9 @@ var All = []check.Check{
 	{Group: groupGitOps, ID: "template-owner", Run: templateOwner, Needs: installed, Optional: true},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
+	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
+	{Group: groupResizes, ID: "startup-boost", Run: startupBoost.run, Needs: installed},
+	{Group: groupResizes, ID: "oom-bump", Run: oomBump.run, Needs: installed},
 	{Group: groupResizes, ID: "pods-deferred", Run: podsDeferred.run, Needs: installed},
 	{Group: groupResizes, ID: "pods-infeasible", Run: podsInfeasible.run, Needs: installed},
 	{Group: groupResizes, ID: "observation", Run: observation, Needs: installed},

@@ -34,11 +34,12 @@ var (
 
 // reportedElsewhere lists the reasons that another check covers, or that only
 // say what the policy asks for.
-var reportedElsewhere = slices.Concat(podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, reasons{
-	v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonNamespaceFrozen,
-	v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonAmbiguousMetrics,
-	v1alpha1.ReasonTrackingUnreadable, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
-})
+var reportedElsewhere = slices.Concat(startupBoost.reasons, oomBump.reasons,
+	podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, reasons{
+		v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonNamespaceFrozen,
+		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonAmbiguousMetrics,
+		v1alpha1.ReasonTrackingUnreadable, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
+	})
 
 // deliberate lists the blocks that someone chose. They warn, and do not fail.
 var deliberate = reasons{

@@ -1,0 +1,45 @@
+package command
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.policy("web", `{updateStrategy: {type: Auto, initialSizing: true}}`)
+	template := v1alpha1.Sizes{"app": sized(2000, 1024)}
+	s.add(app{name: "web", policy: "web", sizes: template}, v1alpha1.State{})
+	var pod *corev1.Pod
+	for _, object := range s.objects {
+		if found, is := object.(*corev1.Pod); is {
+			pod = found
+		}
+	}
+	var all strings.Builder
+	explain := func() {
+		out, _, _ := strings.Cut(goldenCase{args: "explain pod/" + pod.Name, objects: s.objects}.run(t).stdout, "●")
+		all.WriteString(out + strings.Repeat("=", 80) + "\n")
+	}
+
+	explain()
+	find[*corev1.Namespace](s, "shop").Labels = map[string]string{v1alpha1.LabelInitialSizing: "enabled"}
+	explain()
+	find[*v1alpha1.AttuneWorkload](s, "deployment-web").CreationTimestamp = *ago(time.Minute)
+	explain()
+	var marks workload.Marks
+	marks.SetNotSized(v1alpha1.ReasonNamespaceFrozen, "namespace has attune.io/freeze=true; only reverts run")
+	marks.ApplyTo(&pod.ObjectMeta)
+	explain()
+	marks.SetSized(template, v1alpha1.Sizes{"app": sized(1000, 1024)})
+	marks.ApplyTo(&pod.ObjectMeta)
+	explain()
+	matchGolden(t, "testdata/explain/pod.golden", all.String())
+}

@@ -1,0 +1,172 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	certutil "k8s.io/client-go/util/cert"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+const (
+	validatingKind = "ValidatingWebhookConfiguration"
+	mutatingKind   = "MutatingWebhookConfiguration"
+	// webhookPatience is how long the API server itself waits for the slower webhook.
+	webhookPatience = 10 * time.Second
+)
+
+var (
+	startupBoost = verdictCheck{"no startup boost is left out", reasons{v1alpha1.ReasonBoostSkipped, v1alpha1.ReasonRestartRequired}}
+	oomBump      = verdictCheck{"no OOM bump has reached a bound", reasons{
+		v1alpha1.ReasonOOMBumpCapped, v1alpha1.ReasonOOMBumpClamped, v1alpha1.ReasonOOMBumpCannotHelp,
+	}}
+)
+
+// webhook is one of Attune's, as the API server knows it.
+type webhook struct {
+	Kind string `json:"kind"`
+	Name string `json:"name"`
+	// Service is nil for a webhook that has a URL.
+	Service *registration.ServiceReference `json:"service,omitempty"`
+	// TrustedUntil is the end of the last CA in its bundle. It is zero with none.
+	TrustedUntil time.Time `json:"trustedUntil,omitzero"`
+}
+
+// installedWebhooks goes through Ask, so that a bundle holds no one else's.
+func installedWebhooks(ctx context.Context, v *view.View) ([]webhook, error) {
+	return view.Ask(v, "webhooks", func(live *view.Live) (found []webhook, err error) {
+		var validating registration.ValidatingWebhookConfigurationList
+		var mutating registration.MutatingWebhookConfigurationList
+		const api = "/apis/admissionregistration.k8s.io/v1/"
+		if err = live.GetJSON(ctx, api+"validatingwebhookconfigurations", &validating); err == nil {
+			err = live.GetJSON(ctx, api+"mutatingwebhookconfigurations", &mutating)
+		}
+		for _, c := range validating.Items {
+			for _, w := range c.Webhooks {
+				if w.Name == "validation.attune.io" {
+					found = append(found, describeWebhook(validatingKind, c.Name, w.ClientConfig))
+				}
+			}
+		}
+		for _, c := range mutating.Items {
+			for _, w := range c.Webhooks {
+				if w.Name == "initial-sizing.attune.io" {
+					found = append(found, describeWebhook(mutatingKind, c.Name, w.ClientConfig))
+				}
+			}
+		}
+		return found, view.Limit(err, "list webhook configurations")
+	})
+}
+
+func describeWebhook(kind, name string, target registration.WebhookClientConfig) webhook {
+	w := webhook{Kind: kind, Name: name, Service: target.Service}
+	authorities, _ := certutil.ParseCertsPEM(target.CABundle) // an unreadable bundle holds none
+	for _, authority := range authorities {
+		if authority.NotAfter.After(w.TrustedUntil) {
+			w.TrustedUntil = authority.NotAfter
+		}
+	}
+	return w
+}
+
+func webhooksAnswer(ctx context.Context, v *view.View) (check.Outcome, error) {
+	webhooks, err := installedWebhooks(ctx, v)
+	if err != nil || len(webhooks) == 0 {
+		return check.Fine("no webhook is installed, so policies are checked only once they are stored"), err
+	}
+	agents, _ := v.Agents(ctx) // agent-running reports an error
+	off := len(agents) > 0 && !slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Flags.EnableWebhooks })
+	outcome := check.Fine("the API server trusts the webhooks, and reaches them")
+	for _, w := range webhooks {
+		finding := check.Finding{Severity: check.Fail, Object: check.Object{Kind: w.Kind, Name: w.Name}}
+		if w.Service != nil {
+			finding.Commands = []string{kubectl("logs", "-n", w.Service.Namespace, "deployment/"+w.Name)}
+		}
+		switch {
+		case off:
+			finding.Cause, finding.Fix = "the agent has webhooks off, and the API server still calls them", "turn them on, or delete the configuration"
+			finding.Commands = []string{on("delete", finding.Object)}
+		case !w.TrustedUntil.After(v.Now):
+			finding.Cause = "the webhook has no CA that is valid now, so every call fails"
+			finding.Fix = "start the agent, which writes one, or read why it could not"
+		default:
+			silent, err := webhookSilent(ctx, v, w.Service)
+			if view.IsUnavailable(err) {
+				outcome.Fine = "the API server trusts the webhooks; they were not called"
+			}
+			if !silent {
+				continue
+			}
+			finding.Cause = fmt.Sprintf("the API server gets no answer from Service %s/%s", w.Service.Namespace, w.Service.Name)
+			finding.Fix = "see that the agent is ready, and that no firewall keeps the API server from its webhook port"
+		}
+		outcome.Add(finding)
+	}
+	return outcome, nil
+}
+
+// webhookSilent goes the API server's way, through its proxy. A GET admits
+// nothing: the agent's answer to it is that the method is not allowed.
+func webhookSilent(ctx context.Context, v *view.View, service *registration.ServiceReference) (bool, error) {
+	if service == nil || service.Port == nil {
+		return false, &view.Unavailable{Reason: "the webhook has no Service"}
+	}
+	path := fmt.Sprintf("/api/v1/namespaces/%s/services/https:%s:%d/proxy/validate", service.Namespace, service.Name, *service.Port)
+	return view.Ask(v, "whether "+path+" is silent", func(live *view.Live) (bool, error) {
+		ctx, cancel := context.WithTimeout(ctx, webhookPatience)
+		defer cancel()
+		var code int
+		err := live.API.CoreV1().RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).StatusCode(&code).Error()
+		if apierrors.IsForbidden(err) {
+			return false, view.Limit(err, "call the webhook's Service")
+		}
+		return code != http.StatusMethodNotAllowed, nil
+	})
+}
+
+// initialSizing asks the gates that no record shows, since they guard only admission.
+func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
+	outcome := check.Fine("no policy's initialSizing is held back")
+	records, err := v.Sized(ctx)
+	records = slices.DeleteFunc(slices.Clone(records), func(r view.Sized) bool { return !r.Policy.Settings.Update.InitialSizing })
+	if err != nil || len(records) == 0 {
+		return outcome, err
+	}
+	namespaces, err := v.Namespaces(ctx)
+	webhooks, unread := installedWebhooks(ctx, v)
+	missing := unread == nil && !slices.ContainsFunc(webhooks, func(w webhook) bool { return w.Kind == mutatingKind })
+	for _, r := range records {
+		snapshot := &gate.Snapshot{Now: v.Now, Record: r.AttuneWorkload, Settings: gate.Fact[*settings.Settings]{Value: r.Policy.Settings}}
+		snapshot.Policy = r.Policy.AttunePolicy
+		for i := range namespaces {
+			if namespaces[i].Name == r.Namespace {
+				snapshot.Namespace.Value = &namespaces[i]
+			}
+		}
+		for _, verdict := range gate.New(snapshot).Workload(gate.Admit) {
+			if verdict.Reason == v1alpha1.ReasonFeatureOff || verdict.Reason == v1alpha1.ReasonLowConfidence {
+				verdict.Message = "new pods start at the template's size: " + verdict.Message
+				outcome.Add(verdictFinding(r, v1alpha1.VerdictSummary{Verdict: verdict}))
+			}
+		}
+		if missing {
+			outcome.Add(check.Finding{
+				Severity: check.Fail, Object: workloadObject(r.AttuneWorkload), Cause: "initialSizing is on, and the webhook that sizes new pods is not installed",
+				Fix: "upgrade the chart with webhooks.enabled and initialSizing.enabled, and without recommendOnly",
+			})
+		}
+	}
+	return outcome, err
+}

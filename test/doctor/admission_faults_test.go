@@ -1,0 +1,112 @@
+package doctor_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"time"
+
+	registration "k8s.io/api/admissionregistration/v1"
+	certutil "k8s.io/client-go/util/cert"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/kubelet"
+)
+
+const sizingNewPods = "updateStrategy: {type: Auto, initialSizing: true}"
+
+func withoutInitialSizing(s *scene) { s.policy("web", onWeb, fromShared, auto) }
+
+func killedUnder(memory string) func(*scene) {
+	return func(s *scene) {
+		s.web(func(d *sandbox.Deployment) { d.Containers[0].MemoryLimit = "1Gi" })
+		s.policy("web", onWeb, fromShared, "memory: "+memory)
+		s.Control(s.Pods("web")[0]).Kill("app", kubelet.OOMKilled)
+	}
+}
+
+func controllingTheLimit(s *scene) {
+	s.policy("web", onWeb, fromShared, "memory: {oomBump: {}, controlledValues: RequestsAndLimits}")
+}
+
+var admissionFaults = []fault{
+	{
+		name: "namespace not opted in", check: "initial-sizing", status: fail, says: []string{"has not opted in", "attune.io/initial-sizing=enabled"},
+		seed: withPolicy(onWeb, fromShared, sizingNewPods), mend: withoutInitialSizing,
+	},
+	{
+		name: "no sizing webhook", check: "initial-sizing", status: fail, says: []string{"is not installed", "initialSizing.enabled"},
+		seed: withPolicy(onWeb, fromShared, sizingNewPods), mend: withoutInitialSizing,
+	},
+	{
+		name: "no room for a boost", check: "startup-boost", status: warn, says: []string{"no room for a boost"}, quiet: []string{"verdicts"},
+		seed: withPolicy(onWeb, fromShared, auto, "cpu: {minAllowed: 200m, maxAllowed: 200m, startupBoost: {multiplier: '2', duration: 1h}}"),
+		mend: func(s *scene) {
+			s.policy("web", onWeb, fromShared, auto, "cpu: {minAllowed: 200m, startupBoost: {multiplier: '2', duration: 1h}}")
+		},
+	},
+	{
+		name: "a bump under a fixed limit", check: "oom-bump", status: warn, says: []string{"request alone cannot", "RequestsAndLimits"},
+		quiet: []string{"verdicts"}, seed: killedUnder("{oomBump: {}}"), mend: controllingTheLimit,
+	},
+	{
+		name: "a bump at maxAllowed", check: "oom-bump", status: warn, says: []string{"stops at memory.maxAllowed, 550Mi"},
+		seed: killedUnder("{oomBump: {}, controlledValues: RequestsAndLimits, maxAllowed: 550Mi}"), mend: controllingTheLimit,
+	},
+}
+
+// installWebhook installs the chart's validating webhook, with no agent behind it.
+func (s *scene) installWebhook(served bool) {
+	s.t.Helper()
+	_, err := s.Sandbox.InstallWebhooks(s.t.Context(), s.Name, "initialSizing.enabled=false")
+	s.must(err)
+	s.t.Cleanup(func() {
+		configuration := &registration.ValidatingWebhookConfiguration{}
+		configuration.Name = s.Name
+		s.must(client.IgnoreNotFound(s.Sandbox.Client.Delete(context.Background(), configuration)))
+	})
+	s.heartbeat(func(a *agentinfo.Agent) { a.Flags.EnableWebhooks = served })
+}
+
+// trustFor gives the webhook a CA that was made an hour ago.
+func (s *scene) trustFor(lifetime time.Duration) {
+	s.t.Helper()
+	chain, _, err := certutil.GenerateSelfSignedCertKeyWithOptions(certutil.SelfSignedCertKeyOptions{Host: "webhook", MaxAge: lifetime})
+	s.must(err)
+	var configuration registration.ValidatingWebhookConfiguration
+	s.must(s.Sandbox.Client.Get(s.t.Context(), client.ObjectKey{Name: s.Name}, &configuration))
+	configuration.Webhooks[0].ClientConfig.CABundle = chain
+	s.must(s.Sandbox.Client.Update(s.t.Context(), &configuration))
+}
+
+// answerWebhook stands in for the agent, which takes only POST.
+func answerWebhook(s *scene) {
+	mux := http.NewServeMux()
+	mux.Handle("POST /validate", http.NotFoundHandler())
+	server := httptest.NewTLSServer(mux)
+	s.t.Cleanup(server.Close)
+	s.trustFor(24 * time.Hour)
+	s.must(s.Sandbox.Expose(s.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: s.Name + "-webhook"}, 443, server.Listener.Addr().String()))
+}
+
+// These are the whole cluster's, like clusterFaults.
+var webhookFaults = []fault{
+	{
+		name: "no CA bundle", check: "webhooks", status: fail, says: []string{"no CA that is valid", "kubectl logs"},
+		seed: func(s *scene) { s.installWebhook(true) }, mend: answerWebhook,
+	},
+	{
+		name: "expired CA", check: "webhooks", status: fail, says: []string{"no CA that is valid"},
+		seed: func(s *scene) { s.installWebhook(true); s.trustFor(time.Minute) }, mend: answerWebhook,
+	},
+	{
+		name: "silent webhook", check: "webhooks", status: fail, says: []string{"gets no answer from Service", "firewall"},
+		seed: func(s *scene) { s.installWebhook(true); s.trustFor(24 * time.Hour) }, mend: answerWebhook,
+	},
+	{
+		name: "leftover webhook", check: "webhooks", status: fail, says: []string{"has webhooks off"},
+		seed: func(s *scene) { s.installWebhook(false) },
+	},
+}
