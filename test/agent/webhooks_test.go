@@ -265,6 +265,15 @@ func TestTheAgentsOwnSecretGoesWithItsWebhooks(t *testing.T) {
 	})
 }
 
+func TestAGetThroughTheProxyIsTurnedDownAsDoctorExpects(t *testing.T) {
+	t.Parallel()
+	h := withWebhooks(newWorld(t))
+	result := h.Sandbox.Kubectl(t, "get", "--raw", "/api/v1/namespaces/"+sandbox.AgentNamespace+"/services/https:"+h.Name+"-webhook:443/proxy/validate")
+	if !strings.Contains(result.Stderr, "MethodNotAllowed") {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func (h *hooked) caBundle() []byte {
 	h.t.Helper()
 	var configuration registration.ValidatingWebhookConfiguration

@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -127,12 +126,11 @@ func webhookSilent(ctx context.Context, v *view.View, service *registration.Serv
 	return view.Ask(v, "whether "+path+" is silent", func(live *view.Live) (bool, error) {
 		ctx, cancel := context.WithTimeout(ctx, webhookPatience)
 		defer cancel()
-		var code int
-		err := live.API.CoreV1().RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).StatusCode(&code).Error()
+		err := live.API.CoreV1().RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
 		if apierrors.IsForbidden(err) {
 			return false, view.Limit(err, "call the webhook's Service")
 		}
-		return code != http.StatusMethodNotAllowed, nil
+		return !apierrors.IsMethodNotSupported(err), nil
 	})
 }
 
