@@ -26,13 +26,16 @@ const (
 	stepsPerDay = int(day / step)
 
 	percentile = "memory: {allowDecrease: true}"
+	low        = "cpu: {estimator: Adaptive}, memory: {estimator: Adaptive, allowDecrease: true}"
+	moderate   = "cpu: {estimator: Adaptive, risk: Moderate}, memory: {estimator: Adaptive, risk: Moderate, allowDecrease: true}"
 )
 
 var monday = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 
 // policies covers each kind of setting that changes when or how far a size moves.
 var policies = []string{
-	percentile,
+	percentile, low, moderate,
+	"cpu: {estimator: Adaptive, maxChangePercent: 20, controlledValues: RequestsAndLimits}, memory: {memoryFromCpuRatio: '2'}",
 	"cpu: {surge: {}, controlledValues: RequestsAndLimits}, memory: {controlledValues: RequestsAndLimits, allowDecrease: true}",
 	"updateStrategy: {cooldown: 7m, safetyObservationPeriod: 12m}, metricsSource: {historyWindow: 6h}",
 	"updateStrategy: {schedule: {windows: [{start: '09:02', end: '11:00'}]}}",
@@ -186,7 +189,7 @@ func TestASizeIsScoredOnlyOnLaterSamples(t *testing.T) {
 
 // The time per day is the same at each length if the whole grows linearly.
 func BenchmarkRun(b *testing.B) {
-	for name, spec := range map[string]string{"Percentile": percentile} {
+	for name, spec := range map[string]string{"Percentile": percentile, "Low": low, "Moderate": moderate} {
 		for _, days := range []int{30, 60, 120} {
 			in := inputOf(b, spec, burstable, restless(1, days*stepsPerDay))
 			b.Run(fmt.Sprintf("%s/%dd", name, days), func(b *testing.B) {

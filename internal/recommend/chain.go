@@ -18,6 +18,8 @@ func stepsFor(c *chain) []step {
 		return []step{fromCPU, bounds, changeFilter}
 	case c.usage.Given > 0:
 		return []step{vpaTarget, overhead, bounds, changeFilter}
+	case c.Risk != "":
+		return []step{adaptive, confidence, bounds, changeFilter}
 	}
 	return []step{percentile, overhead, burst, confidence, bounds, changeFilter}
 }
@@ -76,6 +78,8 @@ type chain struct {
 	usage *v1alpha1.Usage
 	// cpu is the finished chain that memory follows, if it does.
 	cpu *chain
+	// scales is set once Adaptive has weighed the sizes.
+	scales *scales
 
 	// value counts thousandths of a millicore, or bytes, so that rounding up at
 	// each step does not inflate a small size.
@@ -87,7 +91,8 @@ type chain struct {
 }
 
 func (c *chain) hasData() bool {
-	return c.request != nil && points(c.usage, c.MinimumDataPoints) >= max(c.MinimumDataPoints, 1)
+	return c.request != nil && points(c.usage, c.MinimumDataPoints) >= max(c.MinimumDataPoints, 1) &&
+		(c.Risk == "" || c.forecast() != nil)
 }
 
 func (c *chain) run(evidence *v1alpha1.Evidence) *v1alpha1.Derivation {

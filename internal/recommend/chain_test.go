@@ -145,6 +145,22 @@ var cases = []struct {
 	{"memory follows CPU's target", `memory: {memoryFromCpuRatio: "2.5"}`, func(s *scene) { s.memory = nil }, size.Memory, "1229Mi 1229Mi 1229Mi"},
 	{"memory waits for CPU", "memory: {memoryFromCpuRatio: 2}", func(s *scene) { s.cpu = nil }, size.Memory, "none"},
 	{"memory does not keep CPU's margin", `memory: {memoryFromCpuRatio: "2.5"}`, young(1024 * mi), size.Memory, "1536Mi 1229Mi 1229Mi ConfidenceMargin"},
+
+	// Each target is the least of the documented cost, which a test of its own checks.
+	{"Adaptive falls in one move", adaptiveCPU, foreseeing(0), size.CPU, "442m 442m 442m"},
+	{"Adaptive rises in one move", adaptiveCPU, foreseeing(0, fromCPUOf(50)), size.CPU, "442m 442m 442m"},
+	{"Low covers a level of one in twenty", adaptiveCPU, foreseeing(50_000), size.CPU, "871m 871m 871m"},
+	{"Moderate does not", "cpu: {estimator: Adaptive, risk: Moderate}", foreseeing(50_000), size.CPU, "429m 429m 429m"},
+	{"a gain too small for a resize", adaptiveCPU, foreseeing(0, fromCPUOf(470)), size.CPU, "442m 470m 470m SmallGain"},
+	{"Adaptive under a cap that was set", "cpu: {estimator: Adaptive, maxDecreasePercent: 20}", foreseeing(0), size.CPU, "442m 442m 1600m MaxDecrease"},
+	{"Adaptive under a ceiling", "cpu: {estimator: Adaptive, maxAllowed: 100m}", foreseeing(0, fromCPUOf(50)), size.CPU, "100m 100m 100m max"},
+	{"Adaptive under a hold", adaptiveCPU, foreseeing(0, func(s *scene) { s.evidence.Partial = true }), size.CPU, "442m 2 2 Hold"},
+	{"Adaptive with a short history", adaptiveCPU, foreseeing(0, young(0)), size.CPU, "553m 553m 553m"},
+	{"Adaptive waits for a forecast", adaptiveCPU, nil, size.CPU, "none"},
+	{"Adaptive memory", adaptiveMemory, foreseeing(0), size.Memory, "559Mi 559Mi 559Mi"},
+	{"Adaptive memory does not fall by default", "memory: {estimator: Adaptive, risk: Moderate}", foreseeing(0), size.Memory, "559Mi 1Gi 1Gi NoDecrease"},
+	{"Adaptive keeps an OOM floor", adaptiveMemory, foreseeing(0, func(s *scene) { s.OOMFloor = 1050 * mi }),
+		size.Memory, "1050Mi 1050Mi 1050Mi oomFloor"},
 }
 
 func computeCase(t *testing.T, spec string, edit func(*scene)) v1alpha1.Receipt {

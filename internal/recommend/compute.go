@@ -85,6 +85,9 @@ func requestFor(s *settings.Settings, container Container, r size.Resource) *req
 	if tuning.Surge != nil {
 		req.SurgeTrigger, req.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
 	}
+	if req.Risk = s.AdaptiveRisk(tuning); req.Risk != "" {
+		req.Parameters = adaptiveParameters(req.Parameters, tuning)
+	}
 	if r == size.Memory {
 		req.oomFloor = container.OOMFloor
 	}

@@ -83,15 +83,22 @@ func burst(c *chain) v1alpha1.Step {
 		fmt.Sprintf("+%s: peak %s is %s x p95", spellPercent(tenths(share)), c.spell(peak), truncate(size.RatioOf(peak, usual), 1)))
 }
 
-func confidence(c *chain) v1alpha1.Step {
+// trust grows with the history, and the margin for a short one shrinks with it.
+func (c *chain) trust() (trust, margin size.Ratio) {
 	const secondsPerDay, hoursPerDay = 86400, 24
 	// Whole seconds are all that a stored receipt keeps.
 	spanned := size.RatioOf(c.usage.Newest.Unix()-c.usage.Oldest.Unix(), secondsPerDay)
-	sampled := sqrt(min(c.usage.Points, trustedDays*trustedDays*hoursPerDay), hoursPerDay)
-	trust := min(spanned, sampled) / trustedDays
+	sampled := trustedDays * size.One
+	if c.usage.Points < trustedDays*trustedDays*hoursPerDay {
+		sampled = sqrt(c.usage.Points, hoursPerDay)
+	}
+	trust = min(spanned, sampled) / trustedDays
 	doubt := size.One - trust
-	share := size.Ratio(doubt.OfDown(int64(doubt)))
+	return trust, size.Ratio(doubt.OfDown(int64(doubt)))
+}
 
+func confidence(c *chain) v1alpha1.Step {
+	trust, share := c.trust()
 	c.out.Confidence, c.lasting = int64(trust), max(c.rounded(), 1)
 	if share == 0 {
 		return c.add(v1alpha1.StepConfidence, 0, "full confidence")

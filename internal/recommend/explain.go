@@ -15,6 +15,8 @@ func Gap(r size.Resource, d *v1alpha1.Derivation) string {
 	case v1alpha1.RestraintMinChange:
 		return fmt.Sprintf("the target is within %s of the present request, which is not worth a resize",
 			spellPercent(int64(minChange)))
+	case v1alpha1.RestraintSmallGain:
+		return "the present request costs too little more, in price plus risk, to be worth a resize"
 	case v1alpha1.RestraintMaxIncrease:
 		return fmt.Sprintf("one step adds at most %s (%s.maxIncreasePercent or maxChangePercent)",
 			spellPercent(d.Parameters.MaxIncrease), r)
@@ -62,7 +64,7 @@ func explainResource(r size.Resource, d *v1alpha1.Derivation) *v1alpha1.Resource
 		switch s.Name {
 		case v1alpha1.StepPercentile:
 			e.RawPercentile = after
-		case v1alpha1.StepSurge, v1alpha1.StepVPATarget, v1alpha1.StepFromCPU:
+		case v1alpha1.StepSurge, v1alpha1.StepAdaptive, v1alpha1.StepVPATarget, v1alpha1.StepFromCPU:
 			e.RawPercentile = after
 			adjustments = append(adjustments, string(s.Name)+": "+s.Note)
 		case v1alpha1.StepOverhead:

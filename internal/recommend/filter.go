@@ -1,6 +1,8 @@
 package recommend
 
 import (
+	"cmp"
+
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -72,13 +74,21 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 	case want > c.baseline && !c.AllowDecrease && c.lasting < want:
 		want, restraint = max(c.lasting, c.baseline), v1alpha1.RestraintConfidenceMargin
 	}
-	if _, outside := c.clamp(c.baseline); outside != "" || Significant(c.baseline, want) {
+	if _, outside := c.clamp(c.baseline); outside != "" || c.tooLittle(want) == "" {
 		return want, restraint
 	}
-	if !Significant(c.baseline, c.out.Target) {
-		restraint = v1alpha1.RestraintMinChange
+	return c.baseline, cmp.Or(c.tooLittle(c.out.Target), restraint)
+}
+
+// tooLittle names the rule by which a move is not worth a resize, if it is not.
+func (c *chain) tooLittle(want int64) v1alpha1.Restraint {
+	switch {
+	case c.scales == nil && !Significant(c.baseline, want):
+		return v1alpha1.RestraintMinChange
+	case c.scales != nil && c.gain() <= c.leastGain(want):
+		return v1alpha1.RestraintSmallGain
 	}
-	return c.baseline, restraint
+	return ""
 }
 
 // capped limits a step. The cap is rounded towards the baseline, but allows at
@@ -86,7 +96,7 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 func (c *chain) capped(want int64) int64 {
 	r, from := c.resource, c.baseline
 	switch {
-	case from <= 0:
+	case from <= 0, want > from && c.MaxIncrease == 0, want < from && c.MaxDecrease == 0:
 		return want
 	case want > from:
 		highest := size.RoundDown(r, from+size.Ratio(c.MaxIncrease).OfDown(from))
@@ -102,6 +112,8 @@ func filterNote(r size.Resource, d *v1alpha1.Derivation) string {
 	switch d.Restraint {
 	case v1alpha1.RestraintMinChange:
 		return "within " + spellPercent(int64(minChange)) + " of " + from
+	case v1alpha1.RestraintSmallGain:
+		return "too little to gain over " + from
 	case v1alpha1.RestraintMaxIncrease:
 		if d.Next == d.OOMFloor {
 			return "up to the OOM floor from " + from

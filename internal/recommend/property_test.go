@@ -70,6 +70,12 @@ func (g generator) tuning(r size.Resource) settings.Resource {
 	return tuning
 }
 
+func (g generator) adapt(tuning *settings.Resource, u *v1alpha1.Usage, r size.Resource) {
+	tuning.Estimator, tuning.IncreaseCapSet, tuning.DecreaseCapSet = v1alpha1.EstimatorAdaptive, g.oneIn(2), g.oneIn(2)
+	tuning.Risk = []v1alpha1.Risk{v1alpha1.RiskLow, v1alpha1.RiskModerate}[g.IntN(2)]
+	u.Forecasts = []v1alpha1.Forecast{g.forecast(r, tuning.Risk)}
+}
+
 func forRandomScenes(t *testing.T, count int, check func(*scene, *settings.Settings)) {
 	t.Helper()
 	for seed := range count {
@@ -80,6 +86,10 @@ func forRandomScenes(t *testing.T, count int, check func(*scene, *settings.Setti
 			Container: Container{Name: "app", OOMFloor: g.sometimes(g.amount(size.Memory))},
 			cpu:       g.usage(size.CPU), memory: g.usage(size.Memory),
 			evidence: v1alpha1.Evidence{Partial: g.oneIn(10), Capped: g.oneIn(10), Warnings: []string{"<cut mid-rune \xc3"}},
+		}
+		if seed%3 == 1 {
+			g.adapt(&config.CPU, s.cpu, size.CPU)
+			g.adapt(&config.Memory, s.memory, size.Memory)
 		}
 		for _, r := range size.Resources {
 			s.Baseline = s.Baseline.With(r, g.amount(r)*int64(min(g.IntN(10), 1)), 0)
@@ -167,8 +177,8 @@ func TestBoundsAndCapsHold(t *testing.T) {
 				"next lies on the way":          between(d.Next, from, d.Uncapped) && between(d.Uncapped, from, d.Target),
 				"no baseline gives the target":  from > 0 || d.Next == d.Target,
 				"next reaches the OOM floor":    d.Next >= floor,
-				"a rise is capped":              from == 0 || d.Next <= max(from+size.Ratio(p.MaxIncrease).OfDown(from), from+size.Unit(r), floor),
-				"a fall is capped":              d.Next >= min(from-size.Ratio(p.MaxDecrease).OfDown(from), from-size.Unit(r)),
+				"a rise is capped":              from == 0 || p.MaxIncrease == 0 || d.Next <= max(from+size.Ratio(p.MaxIncrease).OfDown(from), from+size.Unit(r), floor),
+				"a fall is capped":              p.MaxDecrease == 0 || d.Next >= min(from-size.Ratio(p.MaxDecrease).OfDown(from), from-size.Unit(r)),
 				"a fall is allowed":             d.Uncapped >= from || p.AllowDecrease && len(d.Holds) == 0,
 				"a gap has a reason":            (d.Restraint == "") == (d.Next == d.Target),
 				"the last step gives next size": d.Steps[len(d.Steps)-1].After == d.Next,
@@ -196,7 +206,7 @@ func TestSteppingConverges(t *testing.T) {
 				}
 				s.Baseline = s.Baseline.With(r, d.Next, 0)
 				free := d.Parameters.AllowDecrease && len(d.Holds) == 0
-				settled = settled && (!free || !Significant(d.Next, d.Target))
+				settled = settled && (!free || !Significant(d.Next, d.Target) || d.Restraint == v1alpha1.RestraintSmallGain)
 			}
 			if s.Baseline == before {
 				if !settled {

@@ -8,13 +8,7 @@ import (
 // unsupported lists the fields that the schema has and the agent does not act
 // on. They are refused, never ignored. A row covers a field and all below it;
 // "field=value" covers one value.
-var unsupported = []string{
-	"cpu.estimator=Adaptive", "memory.estimator=Adaptive", "cpu.risk", "memory.risk",
-
-	"updateStrategy.templatePersistence.enabled=true",
-
-	"updateStrategy.hpaTargetBounds",
-}
+var unsupported = []string{}
 
 func unsupportedIn(s *Settings) Errors {
 	var errs Errors

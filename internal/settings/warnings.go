@@ -25,6 +25,7 @@ func (s *Settings) Warnings() []Warning {
 	w.metrics()
 	for _, r := range size.Resources {
 		w.resource(r)
+		w.adaptive(r)
 	}
 	w.containerEntries()
 	w.mode()

@@ -63,15 +63,16 @@ func containerEvidence(own, recent []Track, r Range, request Request, summarize 
 	name := own[0].Container
 	tooShort := runsTooShort(find(own, name, Scrapes).Series)
 	usageOf := func(resource size.Resource) *v1alpha1.Usage {
-		track, surge := find(own, name, SignalOf(resource)), request.MemorySurge
+		track, surge, risks := find(own, name, SignalOf(resource)), request.MemorySurge, request.MemoryRisks
 		if resource == size.CPU {
-			surge = request.CPUSurge
+			surge, risks = request.CPUSurge, request.CPURisks
 		}
 		u := summarize(track, r, surge)
 		if u == nil {
 			return nil
 		}
 		u.TooShort, u.StartupExcluded, u.PodPeak = tooShort, track.Excluded, track.PodPeak
+		u.Forecasts = forecastsOf(track, resource, r, risks)
 		u.Skew = skewOf(find(recent, name, track.Signal))
 		for _, raise := range request.Raises {
 			if raise.Container == name && raise.Resource == resource {

@@ -22,6 +22,8 @@ type Request struct {
 
 	// CPUSurge and MemorySurge are the lengths of the short windows, or 0.
 	CPUSurge, MemorySurge time.Duration
+	// CPURisks and MemoryRisks list the risks for which to make a forecast.
+	CPURisks, MemoryRisks []v1alpha1.Risk
 	// Raises lists the template edits after which samples are counted.
 	Raises []v1alpha1.TemplateRaise
 	// Startups holds, by pod, the time whose CPU samples are left out.

@@ -38,7 +38,7 @@ func TestSlidingAWindowEqualsAssessingEachAfresh(t *testing.T) {
 	for seed := range uint64(9) {
 		grid := usage.Window(time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC), 24*time.Hour, 5*time.Minute)
 		history := comingAndGoing(rand.New(rand.NewPCG(seed, 7)), grid)
-		request := usage.Request{CPUSurge: 30 * time.Minute}
+		request := usage.Request{CPUSurge: 30 * time.Minute, CPURisks: []v1alpha1.Risk{v1alpha1.RiskLow}}
 		request.History, request.Step, request.Aggregation = 3*time.Hour, grid.Step, aggregations[seed%3]
 		slider := usage.NewSlider(history, request)
 		for tick := grid.First; tick <= grid.Last; tick++ {

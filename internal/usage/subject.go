@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -37,6 +38,8 @@ func (s Subject) Request() Request {
 		},
 		CPUSurge:    surgeWindow(s.Settings.CPU.Surge),
 		MemorySurge: surgeWindow(s.Settings.Memory.Surge),
+		CPURisks:    s.Settings.AdaptiveRisks(size.CPU),
+		MemoryRisks: s.Settings.AdaptiveRisks(size.Memory),
 		Raises:      s.Raises,
 	}
 	if rivals := s.PodNames.Rivals; len(rivals) > 0 {

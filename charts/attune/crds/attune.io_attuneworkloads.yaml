@@ -430,12 +430,14 @@ spec:
                                         type: integer
                                       maxDecrease:
                                         description: MaxDecrease caps a step down,
-                                          as a share of the baseline.
+                                          as a share of the baseline. It is 0 for
+                                          no cap.
                                         format: int64
                                         type: integer
                                       maxIncrease:
                                         description: MaxIncrease caps a step up, as
-                                          a share of the baseline.
+                                          a share of the baseline. It is 0 for no
+                                          cap.
                                         format: int64
                                         type: integer
                                       minAllowed:
@@ -455,6 +457,13 @@ spec:
                                       percentile:
                                         format: int32
                                         type: integer
+                                      risk:
+                                        description: Risk is set where the estimator
+                                          is Adaptive, which has no percentile.
+                                        enum:
+                                        - Low
+                                        - Moderate
+                                        type: string
                                       surgePercentile:
                                         format: int32
                                         type: integer
@@ -578,12 +587,14 @@ spec:
                                         type: integer
                                       maxDecrease:
                                         description: MaxDecrease caps a step down,
-                                          as a share of the baseline.
+                                          as a share of the baseline. It is 0 for
+                                          no cap.
                                         format: int64
                                         type: integer
                                       maxIncrease:
                                         description: MaxIncrease caps a step up, as
-                                          a share of the baseline.
+                                          a share of the baseline. It is 0 for no
+                                          cap.
                                         format: int64
                                         type: integer
                                       minAllowed:
@@ -603,6 +614,13 @@ spec:
                                       percentile:
                                         format: int32
                                         type: integer
+                                      risk:
+                                        description: Risk is set where the estimator
+                                          is Adaptive, which has no percentile.
+                                        enum:
+                                        - Low
+                                        - Moderate
+                                        type: string
                                       surgePercentile:
                                         format: int32
                                         type: integer
@@ -723,6 +741,53 @@ spec:
                                       digest:
                                         description: Digest identifies the samples.
                                         type: string
+                                      forecasts:
+                                        description: Forecasts holds one forecast
+                                          for each risk at which Adaptive is used.
+                                        items:
+                                          description: |-
+                                            Forecast says how likely each level of usage is in the coming hours, for the
+                                            Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                          properties:
+                                            lowest:
+                                              description: Lowest is the rung of the
+                                                first weight.
+                                              format: int32
+                                              type: integer
+                                            risk:
+                                              description: Risk is the setting that
+                                                the past hours were weighed for.
+                                              enum:
+                                              - Low
+                                              - Moderate
+                                              type: string
+                                            tail:
+                                              description: Tail is the share of a
+                                                level's weight that still threatens
+                                                one rung higher.
+                                              format: int64
+                                              type: integer
+                                            usual:
+                                              description: Usual is the mean of the
+                                                hours' peaks.
+                                              format: int64
+                                              type: integer
+                                            weights:
+                                              description: Weights holds the share
+                                                of each rung from Lowest up, in parts
+                                                per million.
+                                              items:
+                                                format: int32
+                                                type: integer
+                                              type: array
+                                          required:
+                                          - lowest
+                                          - risk
+                                          - tail
+                                          - usual
+                                          - weights
+                                          type: object
+                                        type: array
                                       given:
                                         description: Given is a size that the backend
                                           itself recommends, as a VPA does.
@@ -900,6 +965,53 @@ spec:
                                       digest:
                                         description: Digest identifies the samples.
                                         type: string
+                                      forecasts:
+                                        description: Forecasts holds one forecast
+                                          for each risk at which Adaptive is used.
+                                        items:
+                                          description: |-
+                                            Forecast says how likely each level of usage is in the coming hours, for the
+                                            Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                          properties:
+                                            lowest:
+                                              description: Lowest is the rung of the
+                                                first weight.
+                                              format: int32
+                                              type: integer
+                                            risk:
+                                              description: Risk is the setting that
+                                                the past hours were weighed for.
+                                              enum:
+                                              - Low
+                                              - Moderate
+                                              type: string
+                                            tail:
+                                              description: Tail is the share of a
+                                                level's weight that still threatens
+                                                one rung higher.
+                                              format: int64
+                                              type: integer
+                                            usual:
+                                              description: Usual is the mean of the
+                                                hours' peaks.
+                                              format: int64
+                                              type: integer
+                                            weights:
+                                              description: Weights holds the share
+                                                of each rung from Lowest up, in parts
+                                                per million.
+                                              items:
+                                                format: int32
+                                                type: integer
+                                              type: array
+                                          required:
+                                          - lowest
+                                          - risk
+                                          - tail
+                                          - usual
+                                          - weights
+                                          type: object
+                                        type: array
                                       given:
                                         description: Given is a size that the backend
                                           itself recommends, as a VPA does.
@@ -1249,12 +1361,12 @@ spec:
                                   type: integer
                                 maxDecrease:
                                   description: MaxDecrease caps a step down, as a
-                                    share of the baseline.
+                                    share of the baseline. It is 0 for no cap.
                                   format: int64
                                   type: integer
                                 maxIncrease:
                                   description: MaxIncrease caps a step up, as a share
-                                    of the baseline.
+                                    of the baseline. It is 0 for no cap.
                                   format: int64
                                   type: integer
                                 minAllowed:
@@ -1274,6 +1386,13 @@ spec:
                                 percentile:
                                   format: int32
                                   type: integer
+                                risk:
+                                  description: Risk is set where the estimator is
+                                    Adaptive, which has no percentile.
+                                  enum:
+                                  - Low
+                                  - Moderate
+                                  type: string
                                 surgePercentile:
                                   format: int32
                                   type: integer
@@ -1396,12 +1515,12 @@ spec:
                                   type: integer
                                 maxDecrease:
                                   description: MaxDecrease caps a step down, as a
-                                    share of the baseline.
+                                    share of the baseline. It is 0 for no cap.
                                   format: int64
                                   type: integer
                                 maxIncrease:
                                   description: MaxIncrease caps a step up, as a share
-                                    of the baseline.
+                                    of the baseline. It is 0 for no cap.
                                   format: int64
                                   type: integer
                                 minAllowed:
@@ -1421,6 +1540,13 @@ spec:
                                 percentile:
                                   format: int32
                                   type: integer
+                                risk:
+                                  description: Risk is set where the estimator is
+                                    Adaptive, which has no percentile.
+                                  enum:
+                                  - Low
+                                  - Moderate
+                                  type: string
                                 surgePercentile:
                                   format: int32
                                   type: integer
@@ -1540,6 +1666,51 @@ spec:
                                 digest:
                                   description: Digest identifies the samples.
                                   type: string
+                                forecasts:
+                                  description: Forecasts holds one forecast for each
+                                    risk at which Adaptive is used.
+                                  items:
+                                    description: |-
+                                      Forecast says how likely each level of usage is in the coming hours, for the
+                                      Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                    properties:
+                                      lowest:
+                                        description: Lowest is the rung of the first
+                                          weight.
+                                        format: int32
+                                        type: integer
+                                      risk:
+                                        description: Risk is the setting that the
+                                          past hours were weighed for.
+                                        enum:
+                                        - Low
+                                        - Moderate
+                                        type: string
+                                      tail:
+                                        description: Tail is the share of a level's
+                                          weight that still threatens one rung higher.
+                                        format: int64
+                                        type: integer
+                                      usual:
+                                        description: Usual is the mean of the hours'
+                                          peaks.
+                                        format: int64
+                                        type: integer
+                                      weights:
+                                        description: Weights holds the share of each
+                                          rung from Lowest up, in parts per million.
+                                        items:
+                                          format: int32
+                                          type: integer
+                                        type: array
+                                    required:
+                                    - lowest
+                                    - risk
+                                    - tail
+                                    - usual
+                                    - weights
+                                    type: object
+                                  type: array
                                 given:
                                   description: Given is a size that the backend itself
                                     recommends, as a VPA does.
@@ -1712,6 +1883,51 @@ spec:
                                 digest:
                                   description: Digest identifies the samples.
                                   type: string
+                                forecasts:
+                                  description: Forecasts holds one forecast for each
+                                    risk at which Adaptive is used.
+                                  items:
+                                    description: |-
+                                      Forecast says how likely each level of usage is in the coming hours, for the
+                                      Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                    properties:
+                                      lowest:
+                                        description: Lowest is the rung of the first
+                                          weight.
+                                        format: int32
+                                        type: integer
+                                      risk:
+                                        description: Risk is the setting that the
+                                          past hours were weighed for.
+                                        enum:
+                                        - Low
+                                        - Moderate
+                                        type: string
+                                      tail:
+                                        description: Tail is the share of a level's
+                                          weight that still threatens one rung higher.
+                                        format: int64
+                                        type: integer
+                                      usual:
+                                        description: Usual is the mean of the hours'
+                                          peaks.
+                                        format: int64
+                                        type: integer
+                                      weights:
+                                        description: Weights holds the share of each
+                                          rung from Lowest up, in parts per million.
+                                        items:
+                                          format: int32
+                                          type: integer
+                                        type: array
+                                    required:
+                                    - lowest
+                                    - risk
+                                    - tail
+                                    - usual
+                                    - weights
+                                    type: object
+                                  type: array
                                 given:
                                   description: Given is a size that the backend itself
                                     recommends, as a VPA does.

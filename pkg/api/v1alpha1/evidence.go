@@ -121,6 +121,9 @@ type Usage struct {
 	// Surge summarizes the short window, where one is configured.
 	// +optional
 	Surge *SurgeUsage `json:"surge,omitempty"`
+	// Forecasts holds one forecast for each risk at which Adaptive is used.
+	// +optional
+	Forecasts []Forecast `json:"forecasts,omitempty"`
 	// Given is a size that the backend itself recommends, as a VPA does.
 	// +optional
 	Given int64 `json:"given,omitempty"`

@@ -79,6 +79,9 @@ type Derivation struct {
 
 // Parameters are the settings that a derivation used.
 type Parameters struct {
+	// Risk is set where the estimator is Adaptive, which has no percentile.
+	// +optional
+	Risk       Risk  `json:"risk,omitempty"`
 	Percentile int32 `json:"percentile"`
 	// Overhead is the share that is added: 200000 is 20%.
 	// +optional
@@ -98,9 +101,9 @@ type Parameters struct {
 	// MaxAllowed is absent for no ceiling.
 	// +optional
 	MaxAllowed int64 `json:"maxAllowed,omitempty"`
-	// MaxIncrease caps a step up, as a share of the baseline.
+	// MaxIncrease caps a step up, as a share of the baseline. It is 0 for no cap.
 	MaxIncrease int64 `json:"maxIncrease"`
-	// MaxDecrease caps a step down, as a share of the baseline.
+	// MaxDecrease caps a step down, as a share of the baseline. It is 0 for no cap.
 	MaxDecrease   int64 `json:"maxDecrease"`
 	AllowDecrease bool  `json:"allowDecrease"`
 	// MinimumDataPoints is how many samples are needed, at first and after a
@@ -143,6 +146,8 @@ type Restraint string
 const (
 	// RestraintMinChange means that the change is too small to be worth making.
 	RestraintMinChange Restraint = "MinChange"
+	// RestraintSmallGain means that Adaptive expects too little of a resize.
+	RestraintSmallGain Restraint = "SmallGain"
 	// RestraintMaxIncrease means that the step up is capped.
 	RestraintMaxIncrease Restraint = "MaxIncrease"
 	// RestraintMaxDecrease means that the step down is capped.
@@ -173,10 +178,11 @@ type Step struct {
 // StepName identifies a step.
 type StepName string
 
-// The steps. A chain starts with one of the first four.
+// The steps. A chain starts with one of the first five.
 const (
 	StepPercentile   StepName = "percentile"
 	StepSurge        StepName = "surge"
+	StepAdaptive     StepName = "adaptive"
 	StepVPATarget    StepName = "vpaTarget"
 	StepFromCPU      StepName = "memoryFromCpuRatio"
 	StepOverhead     StepName = "overhead"

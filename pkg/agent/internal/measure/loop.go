@@ -147,6 +147,7 @@ func outdates(request, old usage.Request) bool {
 		})
 	}
 	return request.Ambiguous != old.Ambiguous || request.CPUSurge != old.CPUSurge || request.MemorySurge != old.MemorySurge ||
+		!slices.Equal(request.CPURisks, old.CPURisks) || !slices.Equal(request.MemoryRisks, old.MemoryRisks) ||
 		slices.ContainsFunc(request.Raises, isNew)
 }
 

@@ -184,6 +184,7 @@ func (v *explainView) printResource(p *ui.Printer, w *explain.Workload, containe
 			today = w.Today.Receipt.Derivation(container, r)
 		}
 		printSteps(body, r, derivation, today)
+		printChoice(body, r, recommend.ChoiceIn(w.Receipt, container, r))
 	}
 	printNotes(body, w.Notes, container, string(r))
 }

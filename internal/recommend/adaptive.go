@@ -1,0 +1,70 @@
+package recommend
+
+import (
+	"slices"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// adaptiveParameters drops what only Percentile uses, and the built-in caps:
+// Adaptive is safe because it can rise in one move.
+func adaptiveParameters(p v1alpha1.Parameters, tuning settings.Resource) v1alpha1.Parameters {
+	p.Percentile, p.Overhead, p.BurstSensitivity, p.SurgeTrigger, p.SurgePercentile = 0, 0, 0, 0, 0
+	if !tuning.IncreaseCapSet {
+		p.MaxIncrease = 0
+	}
+	if !tuning.DecreaseCapSet {
+		p.MaxDecrease = 0
+	}
+	return p
+}
+
+// forecast returns the one that the chain's risk calls for. It is nil until the
+// usage has been summarized under the present settings.
+func (c *chain) forecast() *v1alpha1.Forecast {
+	if _, known := tariffs[tariffKey{c.resource, c.Risk}]; !known || c.usage == nil {
+		return nil
+	}
+	i := slices.IndexFunc(c.usage.Forecasts, func(f v1alpha1.Forecast) bool { return f.Risk == c.Risk && len(f.Weights) > 0 })
+	if i < 0 {
+		return nil
+	}
+	return &c.usage.Forecasts[i]
+}
+
+func (c *chain) weigh(wanted ...size.Rung) *scales {
+	return weigh(c.forecast(), c.resource, tariffs[tariffKey{c.resource, c.Risk}], wanted...)
+}
+
+// adaptive starts from the size at which price plus risk is least.
+func adaptive(c *chain) v1alpha1.Step {
+	c.scales = c.weigh(c.baselineRung())
+	return c.start(v1alpha1.StepAdaptive, c.scales.best.Height().Amount(c.resource),
+		"least price plus risk for the coming hours, at risk "+string(c.Risk))
+}
+
+// baselineRung takes the margin for a short history off the baseline, wherever the
+// target gets one, so that the two are weighed alike.
+func (c *chain) baselineRung() size.Rung {
+	baseline := c.baseline
+	if c.AllowDecrease {
+		_, margin := c.trust()
+		baseline = size.MulDivUp(baseline, int64(size.One), int64(size.One+margin))
+	}
+	return size.FineOf(c.resource, baseline).RungBelow()
+}
+
+// gain is how much less the best size costs than the baseline.
+func (c *chain) gain() size.Ratio {
+	return c.scales.at(c.baselineRung()).total() - c.scales.at(c.scales.best).total()
+}
+
+// leastGain is what a resize in some direction must gain.
+func (c *chain) leastGain(want int64) size.Ratio {
+	if want > c.baseline {
+		return c.scales.gainToRise
+	}
+	return c.scales.gainToFall
+}

@@ -1,0 +1,48 @@
+package recommend
+
+import (
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// tariff is what Adaptive charges for reserving and for running short. The price
+// of a size is the logarithm of the size plus an allowance.
+type tariff struct {
+	// margin lifts every level of the forecast.
+	margin size.Rung
+	// The allowance makes headroom cheap where there is little to save: in a small
+	// container, and far below the workload's own usual and highest peaks.
+	allowance             int64
+	usualShare, peakShare size.Ratio
+	// farShare of each level threatens sizes well above it, fading by farTail a rung.
+	farShare, farTail size.Ratio
+	// perChance prices the chance of running short, and perUnmet how far short.
+	perChance, perUnmet size.Ratio
+	// A resize must gain more than these.
+	gainToRise, gainToFall size.Ratio
+}
+
+type tariffKey struct {
+	resource size.Resource
+	risk     v1alpha1.Risk
+}
+
+// tariffs are part of the Algorithm.
+var tariffs = map[tariffKey]tariff{
+	{size.CPU, v1alpha1.RiskLow}: {
+		allowance: 16, usualShare: 40_000, peakShare: 240_000, farShare: 7500, farTail: 940_000,
+		perChance: 48 * size.One, perUnmet: 23 * size.One, gainToRise: 800_000, gainToFall: 12_000,
+	},
+	{size.CPU, v1alpha1.RiskModerate}: {
+		allowance: 24, usualShare: 310_000, peakShare: 170_000, farShare: 2450, farTail: 917_000,
+		perChance: 2_200_000, perUnmet: 2_300_000, gainToRise: 500_000, gainToFall: 12_000,
+	},
+	{size.Memory, v1alpha1.RiskLow}: {
+		margin: 1, allowance: 370 * size.Mi, usualShare: size.One, farShare: 900, farTail: 961_000,
+		perChance: 56 * size.One, perUnmet: 85_000, gainToRise: 800_000, gainToFall: 75_000,
+	},
+	{size.Memory, v1alpha1.RiskModerate}: {
+		margin: 1, allowance: 1000 * size.Mi, usualShare: 630_000, farShare: 2800, farTail: 974_000,
+		perChance: 14 * size.One, perUnmet: 30_000, gainToRise: 26_000, gainToFall: 110_000,
+	},
+}

@@ -1,0 +1,98 @@
+package usage
+
+import (
+	"math"
+	"sync"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// hourWeights says how much each past hour counts towards a forecast. A plain hour
+// that has just ended weighs 1. Half-lives are in hours, or in rungs.
+type hourWeights struct {
+	halfLife float64
+	// The coming hours of earlier days weigh daily times more, and those of earlier
+	// weeks get weekly on top. Both halve with each lookAhead hours to go.
+	daily, weekly, lookAhead float64
+	// The last hours get recent on top.
+	recent, recentHalfLife float64
+	// An hour weighs up to alike times more if the usage before it was like the
+	// present. Likeness halves with the distance above or below, and some lingers
+	// from hour to hour.
+	alike, halfAbove, halfBelow, lingering float64
+	// peakShare of an hour's weight goes to its peak, and the rest to its mean.
+	peakShare float64
+	// breakout is the weight of a newest sample above the last hour's peak, as a
+	// share of all the rest.
+	breakout float64
+	// A level's threat halves with each tailRungs of headroom, and tailPerSpread
+	// more for each rung from the usual peak to the highest.
+	tailRungs, tailPerSpread float64
+}
+
+type weighingKey struct {
+	resource size.Resource
+	risk     v1alpha1.Risk
+}
+
+// weighings were fitted to traces together with the tariffs of package recommend.
+// docs/adaptive.md has the method and the results.
+var weighings = map[weighingKey]func() *weighing{
+	{size.CPU, v1alpha1.RiskLow}: tabulated(hourWeights{
+		halfLife: 72, daily: 13, weekly: 0.4, lookAhead: 2, recent: 40, recentHalfLife: 1.5,
+		alike: 8, halfAbove: 20, halfBelow: 11, peakShare: 0.4, breakout: 0.2, tailRungs: 0.13,
+	}),
+	{size.CPU, v1alpha1.RiskModerate}: tabulated(hourWeights{
+		halfLife: 120, daily: 5, weekly: 2, lookAhead: 2.6, recent: 1100, recentHalfLife: 0.5,
+		alike: 21, halfAbove: 24, halfBelow: 13, lingering: 0.3, peakShare: 0.24, breakout: 0.09, tailRungs: 0.05,
+	}),
+	{size.Memory, v1alpha1.RiskLow}: tabulated(hourWeights{
+		halfLife: 2500, daily: 25, weekly: 15, lookAhead: 2, recent: 370, recentHalfLife: 0.5,
+		alike: 50, halfAbove: 16, halfBelow: 8.5, lingering: 0.45, peakShare: 1, tailRungs: 0.25, tailPerSpread: 0.038,
+	}),
+	{size.Memory, v1alpha1.RiskModerate}: tabulated(hourWeights{
+		halfLife: 168, daily: 6, weekly: 7, lookAhead: 1, recent: 9, recentHalfLife: 2,
+		alike: 22, halfAbove: 9, halfBelow: 26, lingering: 0.2, peakShare: 1, tailRungs: 0.03, tailPerSpread: 0.0185,
+	}),
+}
+
+const (
+	hoursPerDay, hoursPerWeek = 24, 168
+	// oldestAge is that of the longest historyWindow's first hour.
+	oldestAge = 720
+	// lateShare is the daily weight of the hour just gone, since a daily job may run late.
+	lateShare = 0.3
+)
+
+// weighing is hourWeights with its powers worked out.
+type weighing struct {
+	hourWeights
+
+	byCalendar, byRecency [oldestAge + 1]float64
+	// byDistance has the likeness of equal rungs in its middle.
+	byDistance [2*size.TopRung + 1]float64
+}
+
+func halved(distance, halfLife float64) float64 { return math.Exp2(-distance / halfLife) }
+
+func tabulated(h hourWeights) func() *weighing {
+	return sync.OnceValue(func() *weighing {
+		w := &weighing{hourWeights: h}
+		for age := range w.byCalendar {
+			// Yesterday, the hour that is now beginning has age 23.
+			coming := func(period int) float64 { return halved(float64(period-1-age%period), h.lookAhead) }
+			daily := coming(hoursPerDay)
+			if age > 0 && age%hoursPerDay == 0 {
+				daily = max(daily, lateShare)
+			}
+			w.byCalendar[age] = halved(float64(age), h.halfLife)*(1+h.daily*daily) + h.weekly*coming(hoursPerWeek)
+			w.byRecency[age] = h.recent * halved(float64(age), h.recentHalfLife)
+		}
+		for distance := range size.TopRung + 1 {
+			w.byDistance[size.TopRung+distance] = halved(float64(distance), h.halfAbove)
+			w.byDistance[size.TopRung-distance] = halved(float64(distance), h.halfBelow)
+		}
+		return w
+	})
+}
