@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"attune.io/attune/test/sandbox/process"
+	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/prom"
 )
 
