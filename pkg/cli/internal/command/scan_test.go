@@ -101,3 +101,17 @@ func TestNamesStayTextInEveryFormOfAScan(t *testing.T) {
 		}
 	}
 }
+
+func TestAScanKeepsWhatOneBackendsFailureLeaves(t *testing.T) {
+	s := newShop(t)
+	s.policy("web", `{}`)
+	s.deploy(app{name: "web", policy: "web", sizes: v1alpha1.Sizes{"app": sized(100, 100)}})
+	other := find[*appsv1.Deployment](s, "web").DeepCopy()
+	other.Namespace = "other"
+	defaults := &v1alpha1.AttuneNamespaceDefaults{ObjectMeta: metav1.ObjectMeta{Namespace: "other", Name: "vpa"}}
+	defaults.Spec.MetricsSource.VPA = &v1alpha1.VPASource{Name: "absent"}
+	r := goldenCase{args: "scan -A" + noSamples(t), objects: append(s.objects, other, defaults)}.run(t)
+	if r.code != exitCouldNotRun || strings.Count(r.stdout, "deploy/web  app") != 2 || !strings.Contains(r.stderr, "cannot read the usage of 1 workload") {
+		t.Errorf("exit %d:\n%s%s", r.code, r.stdout, r.stderr)
+	}
+}

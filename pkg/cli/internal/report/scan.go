@@ -95,20 +95,19 @@ func (s *Scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	for i, one := range all {
 		subjects[i] = one.subject
 	}
-	done, failed := 0, 0
+	done, errs := 0, make([]error, len(all))
 	progress(done, len(all))
 	open.MeasureEach(ctx, s.report.At.Time, subjects, s.metrics, func(i int, result open.Result) {
-		if result.Err != nil {
-			failed, s.failure = failed+1, cmp.Or(s.failure, result.Err)
-		}
+		errs[i] = result.Err
 		all[i].Measured = &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
 		all[i].Record.Status = decide.Decide(all[i].Snapshot).Status
 		done++
 		progress(done, len(all))
 	})
-	if s.failure != nil {
-		s.failure = unscannable(usage.AsError(s.failure), failed)
-		if failed == len(all) {
+	if first := slices.IndexFunc(errs, func(err error) bool { return err != nil }); first >= 0 {
+		failures := slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+		s.failure = all[first].unscannable(usage.AsError(failures[0]), len(failures))
+		if len(failures) == len(all) {
 			return nil, s.failure
 		}
 	}
@@ -142,10 +141,12 @@ func (s *Scanner) prepareAll(ctx context.Context) ([]*scanned, error) {
 }
 
 // unscannable words a backend's failure for someone who has no policy to edit.
-func unscannable(failure *usage.Error, workloads int) error {
-	problem := session.Problemf("cannot read the usage of %s: %s", text.Plural(workloads, "workload"), failure.Problem)
-	return problem.Fixf("To fix it, %s. In a scan, `--set FIELD=VALUE` sets a policy's field, and `--prometheus-url localhost:9090` "+
-		"uses a forwarded port. Going through the API server needs get and create on services/proxy.", failure.Fix)
+func (one *scanned) unscannable(failure *usage.Error, workloads int) error {
+	fix := "To fix it, " + failure.Fix + ". In a scan, `--set FIELD=VALUE` sets a policy's field."
+	if one.Settings.Value.Metrics.Backend == settings.BackendPrometheus {
+		fix += " `--prometheus-url localhost:9090` uses a forwarded port; going through the API server needs get and create on services/proxy."
+	}
+	return session.Problemf("cannot read the usage of %s: %s", text.Plural(workloads, "workload"), failure.Problem).Fixf("%s", fix)
 }
 
 func (s *Scanner) add(one *scanned) {
