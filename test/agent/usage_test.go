@@ -7,6 +7,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -79,4 +80,36 @@ func TestNoSavingIsClaimedForShortRunsOrBeneathAnInitContainer(t *testing.T) {
 		t.Errorf("got %+v for the next size %+v", s.Savings, c.Next)
 	}
 	w.explains("cronjob/blink", "too short to measure")
+}
+
+func TestAnOperatorsWorkloadIsResizedAndItsOwnerIsNamedAsThePlaceToEdit(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Apply(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: databases.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Database, plural: databases}
+  versions:
+  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
+`)
+	w.Apply("{apiVersion: example.com/v1, kind: Database, metadata: {name: orders}}")
+	owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "example.com/v1", Kind: "Database"}}
+	w.Get("orders", owner)
+	set := partsOf("db", "").statefulSet(1)
+	set.OwnerReferences = []metav1.OwnerReference{{APIVersion: "example.com/v1", Kind: "Database", Name: "orders", UID: owner.UID, Controller: new(true)}}
+	w.Create(set)
+	w.use("db", 1)
+	w.policyFor("db", "{kind: StatefulSet, name: db}", "updateStrategy: {type: Auto, templatePersistence: {enabled: true}}")
+	w.start()
+
+	w.observe("statefulset-db", 1)
+	w.awaitVerdict("statefulset-db", v1alpha1.ReasonTemplateOwned)
+	w.explains("sts/db", "Database/orders")
+	var after appsv1.StatefulSet
+	w.Get("db", &after)
+	w.must(want(after.Generation, 1))
 }
