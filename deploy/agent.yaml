@@ -388,19 +388,14 @@ rules:
     verbs:
     - get
   - apiGroups:
-    - ""
-    resources:
-    - events
-    verbs:
-    - create
-    - patch
-  - apiGroups:
     - coordination.k8s.io
     resources:
     - leases
     verbs:
     - create
+    - delete
     - get
+    - list
     - patch
     - update
 ---

@@ -57,6 +57,10 @@ logging:
   # json or text.
   format: json
 
+# How many agents share the namespaces, each in a Deployment of its own with
+# replicaCount pods. See docs/sharding.md.
+shards: 1
+
 # Replicas beyond the first stand by, and need leader election.
 replicaCount: 1
 leaderElection:

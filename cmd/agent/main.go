@@ -19,6 +19,7 @@ import (
 )
 
 func main() {
+	agent.FavorMemory()
 	if err := run(signals.SetupSignalHandler(), os.Args[1:]); err != nil && !errors.Is(err, pflag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "agent:", err)
 		os.Exit(1)

@@ -19,6 +19,7 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/election"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
 	"attune.io/attune/pkg/agent/internal/mirror"
@@ -26,14 +27,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// +kubebuilder:rbac:groups=coordination.k8s.io,resources=leases,verbs=get;create;update;patch,namespace=attune-system
-// +kubebuilder:rbac:groups="",resources=events,verbs=create;patch,namespace=attune-system
-
-const (
-	leaderLease = "attune-leader"
-	// dependencyRetry lets a new CRD or permission be noticed within 20 seconds.
-	dependencyRetry = 10 * time.Second
-)
+// dependencyRetry lets a new CRD or permission be noticed within 20 seconds.
+const dependencyRetry = 10 * time.Second
 
 // parts holds what the agent's loops share.
 type parts struct {
@@ -43,6 +38,7 @@ type parts struct {
 	mirror   *mirror.Mirror
 	cluster  *clusterWatch
 	gatherer *gather.Gatherer
+	requests apply.NodeRequests
 	events   events.Publisher
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
@@ -60,6 +56,7 @@ var steps = []func(*parts) error{
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,
+	(*parts).addShardGauges,
 }
 
 func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, error) {
@@ -71,10 +68,9 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 	if err := p.newManager(config); err != nil {
 		return nil, err
 	}
-	requests := &apply.NodeRequests{}
-	p.gatherer = &gather.Gatherer{Reader: p.mirror, Indexed: true, NodeRequests: requests.Of, Cluster: p.cluster.current}
+	p.gatherer = &gather.Gatherer{Reader: p.mirror, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current}
 	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
-	if err := errors.Join(p.mirror.Subscribe(&corev1.Pod{}, requests.Observe), p.manager.Add(p.mirror), p.manager.Add(p.cluster)); err != nil {
+	if err := errors.Join(p.mirror.Subscribe(&corev1.Pod{}, p.requests.Observe), p.manager.Add(p.mirror), p.manager.Add(p.cluster)); err != nil {
 		return nil, err
 	}
 	for _, add := range steps {
@@ -96,8 +92,13 @@ func (p *parts) newManager(config *rest.Config) error {
 		return fmt.Errorf("create the client: %w", err)
 	}
 	p.mirror, err = mirror.New(config, mirror.Options{
-		Scheme: scheme, Kinds: mirrored(), Namespaces: p.flags.watchNamespaces, Live: live, Retry: dependencyRetry,
+		Scheme: scheme, Kinds: mirrored(p.requests.ObservePassing), Live: live, Retry: dependencyRetry,
+		Namespaces: p.flags.watchNamespaces, Holds: p.flags.shard.Drives,
 	})
+	if err != nil {
+		return err
+	}
+	lock, err := election.NewLock(config, p.Namespace, podName(), p.flags.shard.Shard, p.Logger)
 	if err != nil {
 		return err
 	}
@@ -110,11 +111,11 @@ func (p *parts) newManager(config *rest.Config) error {
 		Metrics:                metricsserver.Options{BindAddress: off},
 		HealthProbeBindAddress: p.flags.probeAddress,
 		// One process may run several agents.
-		Controller:                    ctrlconfig.Controller{SkipNameValidation: new(true), Logger: p.Logger},
-		LeaderElection:                p.flags.leaderElect,
-		LeaderElectionID:              leaderLease,
-		LeaderElectionNamespace:       p.Namespace,
-		LeaderElectionReleaseOnCancel: true,
+		Controller:                          ctrlconfig.Controller{SkipNameValidation: new(true), Logger: p.Logger},
+		LeaderElection:                      p.flags.leaderElect,
+		LeaderElectionID:                    lock.LeaseMeta.Name,
+		LeaderElectionResourceLockInterface: lock,
+		LeaderElectionReleaseOnCancel:       true,
 	})
 	if err != nil {
 		return fmt.Errorf("create the manager: %w", err)

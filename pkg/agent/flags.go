@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/source/wire"
 )
 
@@ -28,6 +29,7 @@ type flags struct {
 	sources                      sourceFlags
 	upkeep                       upkeepFlags
 	webhooks                     webhookFlags
+	shard                        shardFlags
 }
 
 func defaultFlags() flags {
@@ -35,6 +37,7 @@ func defaultFlags() flags {
 		upkeep:         defaultUpkeepFlags(),
 		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
 		limits: wire.Limits{}.WithDefaults(), webhooks: defaultWebhookFlags(),
+		shard: shardFlags{agentinfo.Shard{Count: 1}},
 	}
 }
 
@@ -44,6 +47,7 @@ func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	f.sources.add(set)
 	f.upkeep.add(set)
 	f.webhooks.add(set)
+	f.shard.add(set)
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
 	set.BoolVar(&f.leaderElect, "leader-elect", f.leaderElect, "let only one of several replicas work")
@@ -71,7 +75,7 @@ func (f *flags) check() error {
 	require(f.limits.QPS > 0, "prometheus-qps", "above zero", "10")
 	require(f.limits.Burst > 0, "prometheus-burst", "at least 1", "20")
 	require(f.limits.MaxSeries > 0, "max-prometheus-series", "at least 1", "5000")
-	return errors.Join(append(errs, f.sources.rules.Check(), f.upkeep.check())...)
+	return errors.Join(append(errs, f.sources.rules.Check(), f.upkeep.check(), f.shard.check(f.leaderElect))...)
 }
 
 // namespaces is a flag that takes commas, spaces and repeats.

@@ -9,9 +9,11 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
@@ -68,8 +70,13 @@ func factsOf(s *gate.Snapshot) facts {
 // gatherers returns the agent's gatherer and the plugin's, for one identity.
 func gatherers(t *testing.T, identity sandbox.Identity) map[string]*gather.Gatherer {
 	t.Helper()
+	return gatherersOf(t, identity, agentinfo.Shard{Count: 1})
+}
+
+func gatherersOf(t *testing.T, identity sandbox.Identity, shard agentinfo.Shard) map[string]*gather.Gatherer {
+	t.Helper()
 	a := New()
-	a.flags.probeAddress = off
+	a.flags.probeAddress, a.flags.shard.Shard = off, shard
 	p, err := a.assemble(t.Context(), identity.Config)
 	if err != nil {
 		t.Fatal(err)
@@ -107,6 +114,47 @@ func TestTheAgentAndThePluginGatherTheSameFacts(t *testing.T) {
 		expectFacts(t, ns, name, g, facts{
 			Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: gate.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{},
 		})
+	}
+}
+
+func TestAShardHoldsOnlyItsNamespacesYetGathersTheSameFactsOfAnother(t *testing.T) {
+	t.Parallel()
+	ns := deployAPI(t)
+	shard := agentinfo.Shard{Index: 1 - agentinfo.ShardOf(ns.Name, 2).Index, Count: 2}
+	g := gatherersOf(t, ns.Sandbox.Identity, shard)["mirror"]
+	want := facts{Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: gate.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{}}
+	expectFacts(t, ns, "other shard's", g, want)
+
+	ns.Sandbox.Kubectl(t, "delete", "deployment", "api-worker", "-n", ns.Name)
+	want.Requested = gate.Amounts{CPU: 200, Memory: 2 << 20}
+	expectFacts(t, ns, "other shard's", g, want)
+
+	var held corev1.PodList
+	if err := g.Reader.List(t.Context(), &held); err != nil {
+		t.Fatal(err)
+	}
+	for _, pod := range held.Items {
+		if !shard.Drives(pod.Namespace) {
+			t.Errorf("%s holds pod %s/%s", shard, pod.Namespace, pod.Name)
+		}
+	}
+}
+
+func TestShardFlagsAreChecked(t *testing.T) {
+	for _, c := range []struct {
+		index, count int
+		elect        bool
+		want         string
+	}{
+		{0, 1, false, ""}, {2, 3, true, ""},
+		{0, 0, true, "--shards must be from 1 to 64"}, {0, 65, true, "--shards must be from 1 to 64"},
+		{3, 3, true, "--shard must be from 0 to 2"}, {-1, 3, true, "--shard must be from 0 to 2"},
+		{0, 3, false, "needs --leader-elect"},
+	} {
+		err := (&shardFlags{agentinfo.Shard{Index: c.index, Count: c.count}}).check(c.elect)
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%+v: got %v", c, err)
+		}
 	}
 }
 

@@ -29,7 +29,7 @@ import (
 
 // mirrored lists the kinds that the agent watches. An Optional one may come and
 // go, and shows in attune_dependency_available.
-func mirrored() []mirror.Kind {
+func mirrored(passingPods mirror.PassListener) []mirror.Kind {
 	kinds := []mirror.Kind{
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true},
 		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes()},
@@ -37,7 +37,7 @@ func mirrored() []mirror.Kind {
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},
 		{Object: &corev1.Node{}, Resource: "nodes", ClusterScoped: true},
 		{Object: &corev1.Namespace{}, Resource: "namespaces", ClusterScoped: true},
-		{Object: &corev1.Pod{}, Resource: "pods"},
+		{Object: &corev1.Pod{}, Resource: "pods", Passing: passingPods},
 		{Object: &corev1.ResourceQuota{}, Resource: "resourcequotas"},
 		{Object: &corev1.LimitRange{}, Resource: "limitranges"},
 		{Object: &appsv1.ControllerRevision{}, Resource: "controllerrevisions"},

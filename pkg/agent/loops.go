@@ -52,7 +52,7 @@ func (p *parts) addWorkloadLoops() error {
 		Events: p.events, Metrics: p.metrics, Progress: p.progress,
 		Workers: p.flags.workers, Jitter: p.flags.jitter,
 	})
-	p.cluster.changed = applying.WakeAll
+	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.NodeChanged
 	return errors.Join(err, p.manager.Add(measuring))
 }
 

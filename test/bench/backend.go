@@ -35,13 +35,14 @@ const (
 type backend struct {
 	url   string
 	close func()
-	// queryLog is Prometheus's own, and is empty for a generated server.
-	queryLog string
+	// queryLog and serverURL are Prometheus's own, and empty for a generated server.
+	queryLog, serverURL string
 
 	mu       sync.Mutex
 	inFlight int
 	seen     traffic
 	logRead  int
+	cpuRead  time.Duration
 }
 
 // traffic is what a backend was asked over some time.
@@ -49,6 +50,8 @@ type traffic struct {
 	queries, longestQuery int
 	// samples is how many Prometheus says it read.
 	samples int64
+	// serverCPU is Prometheus's.
+	serverCPU time.Duration
 }
 
 func (b *backend) real() bool { return b.queryLog != "" }
@@ -91,7 +94,7 @@ func (b *backend) activity() (queries int, busy bool) {
 }
 
 // take returns the traffic since the last call.
-func (b *backend) take() (seen traffic, err error) {
+func (b *backend) take(ctx context.Context) (seen traffic, err error) {
 	b.note(func() { seen, b.seen = b.seen, traffic{} })
 	if !b.real() {
 		return seen, nil
@@ -112,8 +115,9 @@ func (b *backend) take() (seen traffic, err error) {
 		}
 		seen.samples += entry.Stats.Samples.TotalQueryableSamples
 	}
-	b.logRead = len(log)
-	return seen, nil
+	used, err := serverCPU(ctx, http.DefaultClient, b.serverURL)
+	seen.serverCPU, b.cpuRead, b.logRead = used-b.cpuRead, used, len(log)
+	return seen, err
 }
 
 // startPrometheus returns a real Prometheus with the apps' usage in a block.
@@ -129,6 +133,7 @@ func startPrometheus(ctx context.Context, apps []app) (*backend, error) {
 	}
 	target, _ := url.Parse(server.URL) // an address that was just made
 	b := tap(httputil.NewSingleHostReverseProxy(target), queryLog, func() { server.Close(); _ = os.RemoveAll(dir) })
+	b.serverURL = server.URL
 	if err := fill(ctx, server, apps); err != nil {
 		b.close()
 		return nil, err

@@ -73,7 +73,7 @@ func usualQueries(apps []app) []string {
 }
 
 func fetch(ctx context.Context, b *backend, queries []string) (baseline, error) {
-	if _, err := b.take(); err != nil {
+	if _, err := b.take(ctx); err != nil {
 		return baseline{}, err
 	}
 	began := time.Now()
@@ -86,7 +86,7 @@ func fetch(ctx context.Context, b *backend, queries []string) (baseline, error) 
 		return call(ctx, b.url+"/api/v1/query_range", "application/x-www-form-urlencoded", strings.NewReader(form.Encode()), io.Discard)
 	})
 	wall := time.Since(began)
-	asked, takeErr := b.take()
+	asked, takeErr := b.take(ctx)
 	return baseline{asked, wall}, errors.Join(err, takeErr)
 }
 
@@ -99,14 +99,17 @@ func each[T any](items []T, atOnce int, do func(T) error) error {
 	return group.Wait()
 }
 
+// writes is the cost of a client that only writes.
+type writes struct{ wall, apiServerCPU time.Duration }
+
 // writesAlone times the fewest writes that leave what a cold start left: for each
 // workload a record, its status and an event; for each policy a finalizer and a
 // status. It writes copies, so stop the agent first.
-func (r *rig) writesAlone(ctx context.Context) (time.Duration, error) {
+func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	var records v1alpha1.AttuneWorkloadList
 	var policies v1alpha1.AttunePolicyList
 	if err := errors.Join(r.Client.List(ctx, &records), r.Client.List(ctx, &policies)); err != nil {
-		return 0, err
+		return writes{}, err
 	}
 	copies, statuses := make([]*v1alpha1.AttunePolicy, len(policies.Items)), map[*v1alpha1.AttunePolicy]v1alpha1.AttunePolicyStatus{}
 	for i, policy := range policies.Items {
@@ -114,8 +117,9 @@ func (r *rig) writesAlone(ctx context.Context) (time.Duration, error) {
 		statuses[copies[i]] = policy.Status
 	}
 	if err := seed(ctx, r.Sandbox, copies); err != nil {
-		return 0, err
+		return writes{}, err
 	}
+	before, beforeErr := r.apiServerCPU(ctx)
 	began := time.Now()
 	policyErr := each(copies, parallelWrites, func(policy *v1alpha1.AttunePolicy) error {
 		patch := client.MergeFrom(policy.DeepCopy())
@@ -127,7 +131,9 @@ func (r *rig) writesAlone(ctx context.Context) (time.Duration, error) {
 		return r.Client.Status().Update(ctx, policy)
 	})
 	recordErr := each(records.Items, parallelWrites, func(record v1alpha1.AttuneWorkload) error { return r.writeCopy(ctx, &record) })
-	return time.Since(began), errors.Join(policyErr, recordErr)
+	wall := time.Since(began)
+	after, afterErr := r.apiServerCPU(ctx)
+	return writes{wall, after - before}, errors.Join(policyErr, recordErr, beforeErr, afterErr)
 }
 
 func (r *rig) writeCopy(ctx context.Context, record *v1alpha1.AttuneWorkload) error {

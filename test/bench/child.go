@@ -44,6 +44,7 @@ func beAgentIfAsked() {
 }
 
 func beAgent() error {
+	agent.FavorMemory()
 	a, clock := agent.New(), clocktesting.NewFakeClock(time.Now())
 	a.Namespace, a.Clock, a.Logger = sandbox.AgentNamespace, clock, logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 	log.SetLogger(a.Logger)
@@ -90,6 +91,7 @@ func beAgent() error {
 }
 
 func beginProfiles(prefix string) (finish func(), err error) {
+	runtime.MemProfileRate = 64 << 10
 	cpu, cpuErr := os.Create(prefix + ".cpu")
 	heap, heapErr := os.Create(prefix + ".heap")
 	if err := errors.Join(cpuErr, heapErr); err != nil {
@@ -113,9 +115,8 @@ type vitals struct {
 }
 
 func ownVitals() vitals {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on a bad argument
-	v := vitals{CPU: time.Duration(usage.Utime.Nano() + usage.Stime.Nano()), PeakRSS: usage.Maxrss}
+	usage, cpu := ownUsage()
+	v := vitals{CPU: cpu, PeakRSS: usage.Maxrss}
 	// On Linux, Maxrss is in KiB and starts from the parent's.
 	if self, err := procfs.Self(); err == nil {
 		status, _ := self.NewStatus()

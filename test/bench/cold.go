@@ -27,16 +27,18 @@ type coldCost struct {
 
 	// largestObject is the most JSON that a record or a policy had.
 	largestObject int
+	apiServerCPU  time.Duration
 }
 
 // coldStart starts an agent, and returns once so many workloads have a
 // recommendation in their record and are counted in their policy's status.
 func (r *rig) coldStart(ctx context.Context, workloads int) (c coldCost, err error) {
-	if _, err := r.backend.take(); err != nil {
+	if _, err := r.backend.take(ctx); err != nil {
 		return c, err
 	}
+	before, err := r.apiServerCPU(ctx)
 	began := time.Now()
-	if err := r.startAgent(); err != nil {
+	if err := errors.Join(err, r.startAgent()); err != nil {
 		return c, err
 	}
 	if c.largestObject, err = r.awaitRecommended(ctx, workloads); err != nil {
@@ -44,8 +46,9 @@ func (r *rig) coldStart(ctx context.Context, workloads int) (c coldCost, err err
 	}
 	wall := time.Since(began)
 	c.cost, err = r.costSince(ctx, began, vitals{})
-	c.wall = wall
-	return c, err
+	after, afterErr := r.apiServerCPU(ctx)
+	c.wall, c.apiServerCPU = wall, after-before
+	return c, errors.Join(err, afterErr)
 }
 
 // steadyHour measures an hour of the agent's clock after a cold start.
@@ -55,7 +58,7 @@ func (r *rig) steadyHour(ctx context.Context) (cost, error) {
 	}
 	began := time.Now()
 	before, vitalsErr := r.vitals(ctx)
-	_, takeErr := r.backend.take()
+	_, takeErr := r.backend.take(ctx)
 	if err := errors.Join(vitalsErr, takeErr, r.passHour(ctx)); err != nil {
 		return cost{}, err
 	}
@@ -64,7 +67,7 @@ func (r *rig) steadyHour(ctx context.Context) (cost, error) {
 
 func (r *rig) costSince(ctx context.Context, began time.Time, before vitals) (cost, error) {
 	after, vitalsErr := r.vitals(ctx)
-	asked, takeErr := r.backend.take()
+	asked, takeErr := r.backend.take(ctx)
 	use, useErr := r.apiUse(r.account.UserName, began)
 	return cost{traffic: asked, apiUse: use, cpu: after.CPU - before.CPU}, errors.Join(vitalsErr, takeErr, useErr)
 }

@@ -67,9 +67,11 @@ func ownedBy(owner client.Object, kind schema.GroupVersionKind, name string, lab
 // template has the bulk of an ordinary service's: probes, ports and settings.
 func (a app) template(labels map[string]string) corev1.PodTemplateSpec {
 	probe := &corev1.Probe{ProbeHandler: corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/healthz", Port: intstr.FromString("http")}}}
+	// Sizes differ from app to app, so that the agent cannot hold them once for all.
+	cpu, memory := fmt.Sprint(1000+a.load()%1000, "m"), fmt.Sprint(1000+a.load()/1000%1000, "Mi")
 	container := corev1.Container{
 		Name: containerName, Image: "example.com/shop/" + a.name + ":1.4.2",
-		Resources: sandbox.Container{CPU: "1", Memory: "1Gi", MemoryLimit: "1Gi"}.Resources(),
+		Resources: sandbox.Container{CPU: cpu, Memory: memory, MemoryLimit: memory}.Resources(),
 		Ports:     []corev1.ContainerPort{{Name: "http", ContainerPort: 8080}}, LivenessProbe: probe, ReadinessProbe: probe,
 		Env: []corev1.EnvVar{
 			{Name: "LOG_LEVEL", Value: "info"}, {Name: "SERVICE_NAME", Value: a.name},
@@ -185,7 +187,7 @@ func runningStatus(pod *corev1.Pod) corev1.PodStatus {
 
 func newNode(name string) *corev1.Node {
 	room := corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("64"), corev1.ResourceMemory: resource.MustParse("256Gi"), corev1.ResourcePods: resource.MustParse("110"),
+		corev1.ResourceCPU: resource.MustParse("96"), corev1.ResourceMemory: resource.MustParse("256Gi"), corev1.ResourcePods: resource.MustParse("110"),
 	}
 	return &corev1.Node{
 		ObjectMeta: newMeta("", name, map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux"}),

@@ -25,7 +25,7 @@ type result struct {
 	reverts []time.Duration
 
 	bare, usual baseline
-	writesAlone time.Duration
+	writesAlone writes
 }
 
 func (p *plan) measureSize(ctx context.Context, size int, out *report) (results []*result, err error) {

@@ -11,7 +11,8 @@ import (
 func (r *result) table() table {
 	t := table{title: fmt.Sprintf("%s workloads, %s, %s", text.Count(r.size), r.layout, r.backend), unjudged: r.size != targetSize}
 	t.judge("Cold start: queries", r.cold.traffic.String(), "at most 100", r.cold.queries <= 100)
-	t.add("Cold start: API requests", fmt.Sprintf("%s, of which %s write", text.Count(r.cold.requests), text.Count(r.cold.writes)))
+	t.add("Cold start: API requests", fmt.Sprintf("%s, of which %s write (API server's CPU %s)",
+		text.Count(r.cold.requests), text.Count(r.cold.writes), seconds(r.cold.apiServerCPU)))
 	r.addTimes(&t)
 	if steady := r.steady; steady != nil {
 		if t.add("Steady hour: queries", steady.traffic.String()); r.backend.real() {
@@ -44,12 +45,12 @@ func (r *result) table() table {
 }
 
 func (r *result) addTimes(t *table) {
-	if r.writesAlone == 0 {
+	if r.writesAlone.wall == 0 {
 		t.add("Cold start: time", r.cold.timing())
 	} else {
-		limit := r.bare.wall*3/2 + r.writesAlone
+		limit := r.bare.wall*3/2 + r.writesAlone.wall
 		t.judge("Cold start: time", r.cold.timing(), "at most 1.5x the bare fetch plus the writes: "+seconds(limit), r.cold.wall <= limit)
-		t.add("Baseline: the API writes alone", seconds(r.writesAlone))
+		t.add("Baseline: the API writes alone", fmt.Sprintf("%s (API server's CPU %s)", seconds(r.writesAlone.wall), seconds(r.writesAlone.apiServerCPU)))
 	}
 	if r.bare.queries > 0 {
 		t.add("Baseline: bare fetch", fmt.Sprintf("%s; %s", seconds(r.bare.wall), r.bare.traffic))
@@ -100,5 +101,5 @@ func (t traffic) String() string {
 	if t.samples == 0 {
 		return text.Count(t.queries) + " queries"
 	}
-	return fmt.Sprintf("%s queries, %.2f million samples", text.Count(t.queries), float64(t.samples)/1e6)
+	return fmt.Sprintf("%s queries, %.2f million samples (Prometheus's CPU %s)", text.Count(t.queries), float64(t.samples)/1e6, seconds(t.serverCPU))
 }

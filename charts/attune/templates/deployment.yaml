@@ -1,11 +1,18 @@
 {{- if and (gt (int .Values.replicaCount) 1) (not .Values.leaderElection.enabled) }}
 {{- fail "replicaCount above 1 needs leaderElection.enabled=true, or every replica would resize the same pods" }}
 {{- end }}
+{{- $sharded := gt (int .Values.shards) 1 }}
+{{- if and $sharded (not .Values.leaderElection.enabled) }}
+{{- fail "shards above 1 needs leaderElection.enabled=true, or two agents could drive one workload when the count changes" }}
+{{- end }}
 {{- $resources := (include "attune.size" . | fromYaml).resources }}
+{{- range $shard := until (int .Values.shards) }}
+{{- with $ }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "attune.metadata" (list . "") | nindent 2 }}
+  {{- include "attune.metadata" (list . ($sharded | ternary (printf "-shard-%d" $shard) "")) | nindent 2 }}
 spec:
   replicas: {{ .Values.replicaCount }}
   {{- if not .Values.leaderElection.enabled }}
@@ -21,10 +28,16 @@ spec:
   selector:
     matchLabels:
       {{- include "attune.selectorLabels" . | nindent 6 }}
+      {{- if $sharded }}
+      attune.io/shard: {{ quote $shard }}
+      {{- end }}
   template:
     metadata:
       labels:
         {{- include "attune.textMap" (merge (include "attune.labels" . | fromYaml) (.Values.podLabels | default dict)) | nindent 8 }}
+        {{- if $sharded }}
+        attune.io/shard: {{ quote $shard }}
+        {{- end }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- include "attune.textMap" . | nindent 8 }}
@@ -48,6 +61,10 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             {{- include "attune.args" . | nindent 12 }}
+            {{- if $sharded }}
+            - --shards={{ .Values.shards }}
+            - --shard={{ $shard }}
+            {{- end }}
           env:
             - name: POD_NAMESPACE
               valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
@@ -91,3 +108,5 @@ spec:
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
+{{- end }}
+{{- end }}

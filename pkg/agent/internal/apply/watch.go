@@ -164,8 +164,8 @@ func (l *Loop) nodeChanged(old, current *corev1.Node) {
 
 func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
 	if current != nil && (old == nil || old.Annotations[v1alpha1.AnnotationFreeze] != current.Annotations[v1alpha1.AnnotationFreeze]) {
-		// Outside the watched namespaces, a list would go to the API server.
-		if l.Mirror.Watches(current.Name) {
+		// In any other namespace, a list would go to the API server.
+		if l.Mirror.Holds(current.Name) {
 			l.wakeListed(client.InNamespace(current.Name))
 		}
 	}

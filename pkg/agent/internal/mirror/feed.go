@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/internalversion"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -28,6 +29,7 @@ type feed struct {
 	gvk       schema.GroupVersionKind
 	namespace string
 	retry     time.Duration
+	holds     func(namespace string) bool
 	// changed is called when the kind becomes readable or unreadable.
 	changed func()
 }
@@ -66,13 +68,25 @@ func (s *store) run(ctx context.Context) {
 	}
 }
 
+// list returns a page, stripped, so that a large cluster is never in memory whole.
 func (s *store) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
 	list, err := s.emptyList()
 	if err != nil {
 		return nil, err
 	}
-	return list, s.api.List(ctx, list, &client.ListOptions{
+	// The API server ignores the limit of a list that may be stale.
+	if options.ResourceVersion == "0" {
+		options.ResourceVersion = ""
+	}
+	if err := s.api.List(ctx, list, &client.ListOptions{
 		Namespace: s.namespace, Limit: options.Limit, Continue: options.Continue, Raw: &options,
+	}); err != nil {
+		return nil, err
+	}
+	page := &internalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: list.GetResourceVersion(), Continue: list.GetContinue()}}
+	return page, meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+		page.Items = append(page.Items, s.admit(object(item)))
+		return nil
 	})
 }
 

@@ -6,6 +6,7 @@
 package mirror
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -31,6 +32,8 @@ type Kind struct {
 	Optional bool
 	// Indexes give the values by which client.MatchingFields finds an object.
 	Indexes map[string]client.IndexerFunc
+	// Passing, if set, hears of the objects that Options.Holds leaves out.
+	Passing PassListener
 }
 
 // Options configure a Mirror.
@@ -39,6 +42,8 @@ type Options struct {
 	Kinds  []Kind
 	// Namespaces limits the namespaced kinds. Empty means all.
 	Namespaces []string
+	// Holds, if set, picks the namespaces whose objects are kept.
+	Holds func(namespace string) bool
 	// Live reads what is not mirrored.
 	Live client.Reader
 	// Retry is the pause between attempts to read an unreadable kind.
@@ -52,6 +57,8 @@ type Mirror struct {
 	live   client.Reader
 	// namespaces is empty for all.
 	namespaces []string
+	// holds is nil for all.
+	holds func(namespace string) bool
 	// stores holds each kind's stores by namespace, or one under "" for all.
 	stores map[schema.GroupVersionKind]map[string]*store
 
@@ -66,7 +73,10 @@ func New(config *rest.Config, options Options) (*Mirror, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create the watch client: %w", err)
 	}
-	m := &Mirror{scheme: options.Scheme, live: options.Live, namespaces: options.Namespaces, stores: map[schema.GroupVersionKind]map[string]*store{}}
+	m := &Mirror{
+		scheme: options.Scheme, live: options.Live, namespaces: options.Namespaces, holds: options.Holds,
+		stores: map[schema.GroupVersionKind]map[string]*store{},
+	}
 	for _, kind := range options.Kinds {
 		gvk, err := apiutil.GVKForObject(kind.Object, options.Scheme)
 		if err != nil {
@@ -84,7 +94,7 @@ func New(config *rest.Config, options Options) (*Mirror, error) {
 		m.stores[gvk] = map[string]*store{}
 		for _, namespace := range namespaces {
 			m.stores[gvk][namespace] = newStore(kind, feed{
-				api: api, gvk: gvk, namespace: namespace, retry: options.Retry,
+				api: api, gvk: gvk, namespace: namespace, retry: options.Retry, holds: options.Holds,
 				changed: func() { m.announce(gvk.GroupKind()) },
 			})
 		}
@@ -135,9 +145,14 @@ func (m *Mirror) Dependencies() map[schema.GroupKind]bool {
 	return available
 }
 
-// Watches reports whether a namespace's objects are mirrored.
+// Watches reports whether a namespace is served, by this shard or another.
 func (m *Mirror) Watches(namespace string) bool {
 	return len(m.namespaces) == 0 || slices.Contains(m.namespaces, namespace)
+}
+
+// Holds reports whether a namespace's objects are in memory.
+func (m *Mirror) Holds(namespace string) bool {
+	return m.Watches(namespace) && (m.holds == nil || m.holds(namespace))
 }
 
 // Remember takes in the API server's answer to a write, so that no later read
@@ -152,11 +167,13 @@ func (m *Mirror) Remember(obj client.Object) {
 	}
 }
 
+// storeOf returns nil if the namespace's objects of that kind are not held.
 func (m *Mirror) storeOf(gvk schema.GroupVersionKind, namespace string) *store {
-	if all := m.stores[gvk][""]; all != nil {
-		return all
+	s := cmp.Or(m.stores[gvk][""], m.stores[gvk][namespace])
+	if s == nil || namespace != "" && !s.keeps(namespace) {
+		return nil
 	}
-	return m.stores[gvk][namespace]
+	return s
 }
 
 func (m *Mirror) announce(kind schema.GroupKind) {

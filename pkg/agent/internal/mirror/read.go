@@ -47,7 +47,8 @@ func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Obje
 }
 
 // List implements client.Reader, in the API server's order. A field selector
-// must be one equality on one of the kind's indexes, within a namespace.
+// must be one equality on one of the kind's indexes, within a namespace. A list
+// of all namespaces has only those that are held.
 func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
 	gvk, err := apiutil.GVKForObject(into, m.scheme)
 	if err != nil {
@@ -62,7 +63,7 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 		stores = slices.Collect(maps.Values(m.stores[gvk]))
 	}
 	if len(stores) == 0 {
-		return m.live.List(ctx, into, opts...)
+		return m.listLive(ctx, into, gvk, options)
 	}
 	var found []client.Object
 	for _, s := range stores {

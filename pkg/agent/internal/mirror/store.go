@@ -26,6 +26,8 @@ type store struct {
 	// These belong to the goroutine of run.
 	logger           logr.Logger
 	listed, watching bool
+	// passing holds the keys that Kind.Passing has heard of.
+	passing sets.Set[string]
 
 	// writing orders changes and their announcements. Reads do not take it.
 	writing   sync.Mutex
@@ -46,7 +48,7 @@ func newStore(kind Kind, from feed) *store {
 			return keys, nil
 		}
 	}
-	s := &store{feed: from, kind: kind, ahead: sets.New[string]()}
+	s := &store{feed: from, kind: kind, ahead: sets.New[string](), passing: sets.New[string]()}
 	s.items = toolscache.NewIndexer(func(item any) (string, error) { return objectKey(object(item)), nil }, indexers)
 	s.problem.Store(new(ErrNotSynced))
 	return s
@@ -59,7 +61,7 @@ func (s *store) Add(item any) error { return s.Update(item) }
 func (s *store) Update(item any) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.observe(object(item))
+	s.observe(s.admit(object(item)))
 	return nil
 }
 
@@ -67,11 +69,13 @@ func (s *store) Update(item any) error {
 func (s *store) Delete(item any) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.remove(objectKey(object(item)))
+	key := objectKey(object(item))
+	s.remove(key)
+	s.forgetPassed(key)
 	return nil
 }
 
-// Replace is for the reflector.
+// Replace is for the reflector. The items were admitted as they arrived.
 func (s *store) Replace(items []any, _ string) error {
 	s.replace(items)
 	s.listed = true
@@ -83,23 +87,21 @@ func (s *store) Replace(items []any, _ string) error {
 func (*store) Resync() error { return nil }
 
 // Transformer lets the reflector strip a streamed list as it arrives.
-func (*store) Transformer() toolscache.TransformFunc {
-	return func(item any) (any, error) {
-		strip(object(item))
-		return item, nil
-	}
+func (s *store) Transformer() toolscache.TransformFunc {
+	return func(item any) (any, error) { return s.admit(object(item)), nil }
 }
 
 func (s *store) replace(items []any) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	gone := sets.New(s.items.ListKeys()...)
+	gone := s.passing.Clone().Insert(s.items.ListKeys()...)
 	for _, item := range items {
 		gone.Delete(objectKey(object(item)))
 		s.observe(object(item))
 	}
 	for key := range gone {
 		s.remove(key)
+		s.forgetPassed(key)
 	}
 	// Versions go back when etcd is restored, and must not be waited for.
 	clear(s.ahead)
@@ -107,6 +109,9 @@ func (s *store) replace(items []any) {
 
 // observe stores what the API server sent, unless a write has overtaken it.
 func (s *store) observe(obj client.Object) {
+	if !s.keeps(obj.GetNamespace()) {
+		return
+	}
 	key := objectKey(obj)
 	old := s.get(key)
 	if s.ahead.Has(key) && old.GetUID() == obj.GetUID() && older(obj, old) {
@@ -125,12 +130,11 @@ func (s *store) remember(obj client.Object) {
 	key := objectKey(obj)
 	if old := s.get(key); old != nil && old.GetUID() == obj.GetUID() && older(old, obj) {
 		s.ahead.Insert(key)
-		s.put(old, object(obj.DeepCopyObject()))
+		s.put(old, s.admit(object(obj.DeepCopyObject())))
 	}
 }
 
 func (s *store) put(old, obj client.Object) {
-	strip(obj)
 	_ = s.items.Update(obj) // only the key function could fail, and it cannot
 	if old != nil && old.GetUID() != obj.GetUID() {
 		s.tell(old, nil)

@@ -1,0 +1,76 @@
+package mirror
+
+import (
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// A watch cannot select a share of the namespaces, so the objects of other shards
+// arrive too. They are dropped here, and read from the API server when asked for.
+
+// PassListener hears of an object that is not held, by a key. Current is nil
+// once it is deleted. It must be quick, and must not keep the object.
+type PassListener func(key string, current client.Object)
+
+// passed stands, in a list that is being read, for an object that is not held.
+type passed = metav1.PartialObjectMetadata
+
+func (s *store) keeps(namespace string) bool {
+	return s.holds == nil || s.kind.ClusterScoped || s.holds(namespace)
+}
+
+// admit returns a stripped object, or a *passed for one of another shard. Each
+// object goes through it once.
+func (s *store) admit(obj client.Object) client.Object {
+	if s.keeps(obj.GetNamespace()) {
+		strip(obj)
+		share(obj)
+		return obj
+	}
+	if s.kind.Passing != nil {
+		key := objectKey(obj)
+		s.passing.Insert(key)
+		s.kind.Passing(key, obj)
+	}
+	return &passed{ObjectMeta: metav1.ObjectMeta{Namespace: obj.GetNamespace(), Name: obj.GetName()}}
+}
+
+func (s *store) forgetPassed(key string) {
+	if s.passing.Has(key) {
+		s.passing.Delete(key)
+		s.kind.Passing(key, nil)
+	}
+}
+
+// listLive asks the API server. That knows none of the kind's indexes, so a
+// selector on one is applied to the whole namespace's objects.
+func (m *Mirror) listLive(ctx context.Context, into client.ObjectList, gvk schema.GroupVersionKind, options *client.ListOptions) error {
+	var indexes map[string]client.IndexerFunc
+	for _, s := range m.stores[gvk] {
+		if options.FieldSelector != nil {
+			indexes = s.kind.Indexes
+		}
+	}
+	for field, valuesOf := range indexes {
+		wanted, indexed := options.FieldSelector.RequiresExactMatch(field)
+		if !indexed {
+			continue
+		}
+		options.FieldSelector = nil
+		if err := m.live.List(ctx, into, options); err != nil {
+			return err
+		}
+		items, err := meta.ExtractList(into)
+		if err != nil {
+			return err
+		}
+		return meta.SetList(into, slices.DeleteFunc(items, func(item runtime.Object) bool { return !slices.Contains(valuesOf(object(item)), wanted) }))
+	}
+	return m.live.List(ctx, into, options)
+}

@@ -1,0 +1,211 @@
+package agent_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+// crew is a cluster with agents that each have an identity of their own, so that
+// the audit log shows who wrote what. They are the real binary.
+type crew struct {
+	*sandbox.Sandbox
+
+	t          *testing.T
+	namespaces []string
+	agents     map[string]*sandbox.Agent
+	edits      int
+}
+
+func newCrew(t *testing.T) *crew {
+	t.Helper()
+	c := &crew{Sandbox: sandbox.New(t, sandbox.Options{}), t: t, agents: map[string]*sandbox.Agent{}}
+	_, err := c.InstallAgent(t.Context())
+	c.must(err)
+	for _, role := range []string{"ClusterRole attune", "Role attune-self"} {
+		kind, name, _ := strings.Cut(role, " ")
+		c.must(c.Apply(t.Context(), sandbox.AgentNamespace, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]sBinding,
+  metadata: {name: crew}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[1]s, name: %[2]s}, subjects: [{kind: Group, name: crew}]}`, kind, name)))
+	}
+	// One namespace for each way to go from three shards to two.
+	moves := map[[2]int]bool{}
+	for n := 0; len(moves) < 6; n++ {
+		name := fmt.Sprint("team-", n)
+		if move := [2]int{agentinfo.ShardOf(name, 3).Index, agentinfo.ShardOf(name, 2).Index}; !moves[move] {
+			moves[move], c.namespaces = true, append(c.namespaces, name)
+			c.must(c.CreateNamespace(t.Context(), name))
+			c.must(c.Apply(t.Context(), name, `
+{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+ template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: app}]}}}}
+---
+{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: web}, spec: {targetRef: {kind: Deployment, name: web}}}`))
+		}
+	}
+	return c
+}
+
+func (c *crew) must(err error) {
+	c.t.Helper()
+	if err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+func (c *crew) start(name string, index, count int) {
+	c.t.Helper()
+	identity, err := c.User(name, "crew")
+	c.must(err)
+	c.agents[name], err = c.StartAgent(c.t.Context(), sandbox.AgentOptions{
+		Identity: &identity, Env: []string{"POD_NAME=" + name},
+		Flags: []string{"--leader-elect", fmt.Sprint("--shard=", index), fmt.Sprint("--shards=", count)},
+	})
+	c.must(err)
+}
+
+// edit gives every policy and record something to write.
+func (c *crew) edit(ctx context.Context) {
+	c.edits++
+	patch := client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"updateStrategy":{"cooldown":"%dm"}}}`, 60+c.edits))
+	for _, namespace := range c.namespaces {
+		policy := &v1alpha1.AttunePolicy{}
+		policy.Namespace, policy.Name = namespace, "web"
+		if err := c.Client.Patch(ctx, policy, patch); err != nil && ctx.Err() == nil {
+			c.t.Error(err)
+		}
+	}
+}
+
+// awaitAllDriven waits until each record has taken up its policy's present edit.
+func (c *crew) awaitAllDriven() {
+	c.t.Helper()
+	for _, namespace := range c.namespaces {
+		var policy v1alpha1.AttunePolicy
+		c.must(c.Client.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: "web"}, &policy))
+		sandbox.Eventually(c.t, "an agent drives "+namespace, func() error {
+			var record v1alpha1.AttuneWorkload
+			err := c.Client.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: webRecord}, &record)
+			if err == nil && record.Status.PolicyGeneration <= policy.Generation {
+				return fmt.Errorf("its record is at generation %d of %d", record.Status.PolicyGeneration, policy.Generation)
+			}
+			return err
+		})
+	}
+}
+
+// awaitCandidacies waits until an agent has stood for election twice more.
+func (c *crew) awaitCandidacies(name string) {
+	c.t.Helper()
+	since := time.Now()
+	sandbox.Eventually(c.t, name+" has tried to lead", func() error {
+		requests, err := c.Requests(name)
+		c.must(err)
+		if len(slices.DeleteFunc(requests, func(r sandbox.Request) bool { return r.Resource != "leases" || r.Time.Before(since) })) < 4 {
+			return fmt.Errorf("its log ends:\n%s", c.agents[name].LogTail())
+		}
+		return nil
+	})
+}
+
+// drivers lists who wrote in a namespace, in order, with a name again each time
+// that it takes over.
+func (c *crew) drivers(namespace string) (names []string) {
+	type write struct {
+		at time.Time
+		by string
+	}
+	var writes []write
+	for name := range c.agents {
+		requests, err := c.Requests(name)
+		c.must(err)
+		for _, r := range requests {
+			if r.Namespace == namespace && !slices.Contains([]string{"get", "list", "watch"}, r.Verb) {
+				writes = append(writes, write{r.Time, name})
+			}
+		}
+	}
+	slices.SortFunc(writes, func(a, b write) int { return a.at.Compare(b.at) })
+	for _, w := range writes {
+		names = append(names, w.by)
+	}
+	return slices.Compact(names)
+}
+
+func (c *crew) awaitLeases(want ...string) {
+	c.t.Helper()
+	sandbox.Eventually(c.t, "only the present shards have Leases", func() error {
+		var leases coordinationv1.LeaseList
+		c.must(c.Client.List(c.t.Context(), &leases, client.InNamespace(sandbox.AgentNamespace)))
+		var got []string
+		for _, lease := range leases.Items {
+			got = append(got, lease.Name)
+		}
+		if !slices.Equal(got, want) {
+			return fmt.Errorf("there are %v", got)
+		}
+		return nil
+	})
+}
+
+func TestEachWorkloadHasOneDriverThroughAKilledLeaderAndAChangedCount(t *testing.T) {
+	t.Parallel()
+	c := newCrew(t)
+	ctx, stopEditing := context.WithCancel(t.Context())
+	var editing wait.Group
+	editing.Start(func() { wait.UntilWithContext(ctx, c.edit, 2*time.Second) })
+	defer func() { stopEditing(); editing.Wait() }()
+
+	for index := range 3 {
+		c.start(fmt.Sprint("old-", index), index, 3)
+	}
+	c.awaitAllDriven()
+	c.start("standby", 1, 3)
+	c.agents["old-1"].Kill()
+	c.awaitAllDriven()
+
+	// As in an upgrade, the new agents are ready before the old ones stop.
+	c.start("new-0", 0, 2)
+	c.start("new-1", 1, 2)
+	c.awaitCandidacies("new-1")
+	c.awaitAllDriven()
+	c.must(c.agents["old-0"].Stop())
+	c.must(c.agents["standby"].Stop())
+	c.awaitCandidacies("new-1")
+	killed := time.Now()
+	c.agents["old-2"].Kill()
+	c.awaitAllDriven()
+
+	for _, namespace := range c.namespaces {
+		want := []string{fmt.Sprint("old-", agentinfo.ShardOf(namespace, 3).Index)}
+		if want[0] == "old-1" {
+			want = append(want, "standby")
+		}
+		want = append(want, fmt.Sprint("new-", agentinfo.ShardOf(namespace, 2).Index))
+		if diff := cmp.Diff(want, c.drivers(namespace)); diff != "" {
+			t.Errorf("the drivers of %s (-want +got):\n%s", namespace, diff)
+		}
+	}
+	for _, name := range []string{"new-0", "new-1"} {
+		requests, err := c.Requests(name)
+		c.must(err)
+		if at := slices.IndexFunc(requests, func(r sandbox.Request) bool { return r.Verb == "update" && r.Time.Before(killed) }); at >= 0 {
+			t.Errorf("%s wrote while an old leader lived: %+v", name, requests[at])
+		}
+	}
+	//LATER c.awaitLeases("attune-agent-0-of-2", "attune-agent-1-of-2", "attune-leader-0-of-2", "attune-leader-1-of-2")
+	metrics := &world{Namespace: c.Namespace(t), t: t, metricsURL: c.agents["new-1"].MetricsURL}
+	metrics.awaitMetric(1, "attune_shard_held", "shard=1")
+	metrics.awaitMetric(0, "attune_shard_held", "shard=0")
+}
