@@ -44,6 +44,7 @@ type Info struct {
 	StartedAt time.Time `json:"startedAt"`
 	// WatchNamespaces is empty when it watches all.
 	WatchNamespaces []string `json:"watchNamespaces,omitempty"`
+	Shard           Shard    `json:"shard,omitzero"`
 	Flags           Flags    `json:"flags"`
 	// Stalled names the loop that makes no progress, and so stops the heartbeat.
 	Stalled string `json:"stalled,omitempty"`
@@ -63,6 +64,11 @@ type Flags struct {
 // Watches reports whether the agent serves a namespace.
 func (i *Info) Watches(namespace string) bool {
 	return len(i.WatchNamespaces) == 0 || slices.Contains(i.WatchNamespaces, namespace)
+}
+
+// Drives reports whether a namespace is served, and falls to this agent's shard.
+func (i *Info) Drives(namespace string) bool {
+	return i.Watches(namespace) && i.Shard.Drives(namespace)
 }
 
 // Agent is an agent as its Lease shows it.
@@ -110,10 +116,12 @@ func Read(lease *coordinationv1.Lease) (Agent, bool) {
 // AsLease is the reverse of Read.
 func (a *Agent) AsLease() *coordinationv1.Lease {
 	info, _ := json.Marshal(a.Info) //nolint:errchkjson // plain data, with a time from the clock
+	labels := Labels()
+	labels[LabelShards] = a.Shard.Label()
 	return &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: a.Namespace, Name: a.Lease,
-			Labels: Labels(), Annotations: map[string]string{Annotation: string(info)},
+			Labels: labels, Annotations: map[string]string{Annotation: string(info)},
 		},
 		Spec: coordinationv1.LeaseSpec{
 			HolderIdentity:       new(a.Pod),

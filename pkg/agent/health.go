@@ -23,6 +23,7 @@ func (p *parts) addHeartbeat() error {
 	info := agentinfo.Info{
 		Version: version.String(), Algorithm: recommend.Algorithm, Pod: podName(),
 		StartedAt: time.Now().UTC().Truncate(time.Second), WatchNamespaces: p.flags.watchNamespaces,
+		Shard: p.flags.shard.Shard,
 		Flags: agentinfo.Flags{
 			AllowLoopbackEndpoints: p.flags.allowLoopback, EnableWebhooks: p.flags.enableWebhooks, LeaderElect: p.flags.leaderElect,
 			MaxPrometheusSeries: p.flags.limits.MaxSeries, PrometheusTimeout: metav1.Duration{Duration: p.flags.limits.Timeout},
@@ -30,7 +31,7 @@ func (p *parts) addHeartbeat() error {
 	}
 	return p.manager.Add(&heartbeat.Heart{
 		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep,
-		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: agentinfo.LeaseName},
+		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: info.Shard.Named(agentinfo.LeaseName)},
 	})
 }
 

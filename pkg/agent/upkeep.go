@@ -80,7 +80,8 @@ func (p *parts) addMonitoring() error {
 
 func (p *parts) addFleetReport() error {
 	f := &p.flags.upkeep
-	if !f.fleetReport {
+	// It covers all namespaces, so one shard writes it.
+	if !f.fleetReport || p.flags.shard.Index > 0 {
 		return nil
 	}
 	p.keepers.fleet = fleet.New(fleet.Options{

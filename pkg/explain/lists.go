@@ -107,9 +107,11 @@ type Status struct {
 
 // Agent is a running or a silent agent.
 type Agent struct {
-	Context   string      `json:"context,omitempty"`
-	Namespace string      `json:"namespace"`
-	Version   string      `json:"version"`
+	Context   string `json:"context,omitempty"`
+	Namespace string `json:"namespace"`
+	Version   string `json:"version"`
+	// Shard is such as "shard 1 of 3", or empty for an agent that has all namespaces.
+	Shard     string      `json:"shard,omitempty"`
 	Heartbeat metav1.Time `json:"heartbeat"`
 	Alive     bool        `json:"alive"`
 }

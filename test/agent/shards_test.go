@@ -2,6 +2,8 @@ package agent_test
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +12,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor"
 	"attune.io/attune/test/sandbox"
 )
 
@@ -32,13 +37,14 @@ type crew struct {
 
 func newCrew(t *testing.T) *crew {
 	t.Helper()
-	c := &crew{Sandbox: sandbox.New(t, sandbox.Options{}), t: t, agents: map[string]*sandbox.Agent{}}
+	c := &crew{Sandbox: sandbox.New(t, sandbox.Options{ChartValues: []string{"fleetReport.enabled=true"}}), t: t, agents: map[string]*sandbox.Agent{}}
 	_, err := c.InstallAgent(t.Context())
 	c.must(err)
-	for _, role := range []string{"ClusterRole attune", "Role attune-self"} {
-		kind, name, _ := strings.Cut(role, " ")
-		c.must(c.Apply(t.Context(), sandbox.AgentNamespace, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]sBinding,
-  metadata: {name: crew}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[1]s, name: %[2]s}, subjects: [{kind: Group, name: crew}]}`, kind, name)))
+	var own rbacv1.RoleList
+	c.must(c.Client.List(t.Context(), &own, client.InNamespace(sandbox.AgentNamespace)))
+	c.bind("ClusterRole", "attune")
+	for _, role := range own.Items {
+		c.bind("Role", role.Name)
 	}
 	// One namespace for each way to go from three shards to two.
 	moves := map[[2]int]bool{}
@@ -61,6 +67,45 @@ func (c *crew) must(err error) {
 	c.t.Helper()
 	if err != nil {
 		c.t.Fatal(err)
+	}
+}
+
+func (c *crew) bind(kind, role string) {
+	c.t.Helper()
+	c.must(c.Apply(c.t.Context(), sandbox.AgentNamespace, fmt.Sprintf(`{apiVersion: rbac.authorization.k8s.io/v1, kind: %[1]sBinding,
+  metadata: {name: crew-%[2]s}, roleRef: {apiGroup: rbac.authorization.k8s.io, kind: %[1]s, name: %[2]s}, subjects: [{kind: Group, name: crew}]}`, kind, role)))
+}
+
+func (c *crew) awaitDoctor(status doctor.Status, says string) {
+	c.t.Helper()
+	sandbox.Eventually(c.t, "doctor says: "+says, func() error {
+		report, err := doctor.Run(c.t.Context(), c.Config, c.Client, doctor.Options{})
+		c.must(err)
+		for _, result := range report.Checks {
+			if shown := fmt.Sprintf("%+v", result); result.ID == "agent-running" && (result.Status != status || !strings.Contains(shown, says)) {
+				return errors.New(shown)
+			}
+		}
+		return nil
+	})
+}
+
+// expectOneFleetReport wants it to cover all shards, and to come from the first.
+func (c *crew) expectOneFleetReport(writers ...string) {
+	c.t.Helper()
+	var report corev1.ConfigMap
+	c.must(c.Client.Get(c.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: "attune-fleet-report"}, &report))
+	var content struct{ PolicyCount int }
+	c.must(json.Unmarshal([]byte(report.Data["report.json"]), &content))
+	if content.PolicyCount != len(c.namespaces) {
+		c.t.Errorf("the fleet report is %s", report.Data)
+	}
+	for name := range c.agents {
+		requests, err := c.Requests(name)
+		c.must(err)
+		if slices.ContainsFunc(requests, func(r sandbox.Request) bool { return r.Name == report.Name }) != slices.Contains(writers, name) {
+			c.t.Errorf("only %v are to keep the fleet report, and %s does otherwise", writers, name)
+		}
 	}
 }
 
@@ -167,9 +212,10 @@ func TestEachWorkloadHasOneDriverThroughAKilledLeaderAndAChangedCount(t *testing
 	editing.Start(func() { wait.UntilWithContext(ctx, c.edit, 2*time.Second) })
 	defer func() { stopEditing(); editing.Wait() }()
 
-	for index := range 3 {
-		c.start(fmt.Sprint("old-", index), index, 3)
-	}
+	c.start("old-0", 0, 3)
+	c.start("old-1", 1, 3)
+	c.awaitDoctor(doctor.StatusFail, "shard 2 of 3 has no working agent, so nothing is sized in team-")
+	c.start("old-2", 2, 3)
 	c.awaitAllDriven()
 	c.start("standby", 1, 3)
 	c.agents["old-1"].Kill()
@@ -204,7 +250,9 @@ func TestEachWorkloadHasOneDriverThroughAKilledLeaderAndAChangedCount(t *testing
 			t.Errorf("%s wrote while an old leader lived: %+v", name, requests[at])
 		}
 	}
-	//LATER c.awaitLeases("attune-agent-0-of-2", "attune-agent-1-of-2", "attune-leader-0-of-2", "attune-leader-1-of-2")
+	c.awaitLeases("attune-agent-0-of-2", "attune-agent-1-of-2", "attune-leader-0-of-2", "attune-leader-1-of-2")
+	c.awaitDoctor(doctor.StatusPass, "each of its 2 shards")
+	c.expectOneFleetReport("old-0", "new-0")
 	metrics := &world{Namespace: c.Namespace(t), t: t, metricsURL: c.agents["new-1"].MetricsURL}
 	metrics.awaitMetric(1, "attune_shard_held", "shard=1")
 	metrics.awaitMetric(0, "attune_shard_held", "shard=0")

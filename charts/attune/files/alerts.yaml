@@ -6,11 +6,11 @@ groups:
   - name: attune
     rules:
       - alert: AttuneAgentDown
-        expr: absent(attune_leader == 1)
+        expr: absent(attune_leader == 1) or (max by (shard) (attune_shard_held) == 0 and on () max(attune_leader) == 1)
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: No Attune agent is leading, or Prometheus cannot scrape it.
+          summary: No Attune agent is leading{{ with $labels.shard }} shard {{ . }}{{ end }}, or Prometheus cannot scrape it.
           description: Nothing is resized or reverted, and Attune's other alerts are blind. Run kubectl attune doctor.
 
       - alert: AttuneAgentStalled

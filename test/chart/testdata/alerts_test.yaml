@@ -21,6 +21,21 @@ tests:
               description: Nothing is resized or reverted, and Attune's other alerts are blind. Run kubectl attune doctor.
       - {eval_time: 20m, alertname: AttuneAgentDown, exp_alerts: []}
 
+  - name: one shard has no leader
+    interval: 1m
+    input_series:
+      - {series: 'attune_leader{pod="a"}', values: '1x10'}
+      - {series: 'attune_shard_held{pod="a", shard="0"}', values: '1x10'}
+      - {series: 'attune_shard_held{pod="a", shard="1"}', values: '0x10'}
+    alert_rule_test:
+      - eval_time: 6m
+        alertname: AttuneAgentDown
+        exp_alerts:
+          - exp_labels: {severity: critical, shard: "1"}
+            exp_annotations:
+              summary: No Attune agent is leading shard 1, or Prometheus cannot scrape it.
+              description: Nothing is resized or reverted, and Attune's other alerts are blind. Run kubectl attune doctor.
+
   - name: a stall outlasts the restart that ends it
     interval: 1m
     input_series:

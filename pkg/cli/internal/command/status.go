@@ -225,7 +225,7 @@ func (v *statusView) printTroubles(p *ui.Printer) {
 		p.Item(ui.MarkWarn, prose(text.List(names[cause], 3)+": "+text.Sentence(cause))...)
 	}
 	for _, agent := range v.Agents {
-		alive := func(a explain.Agent) bool { return a.Alive && a.Context == agent.Context }
+		alive := func(a explain.Agent) bool { return a.Alive && a.Context == agent.Context && a.Shard == agent.Shard }
 		if !slices.ContainsFunc(v.Agents, alive) {
 			p.Item(ui.MarkBad, silentAgent(agent, v.now)...)
 		}
@@ -233,6 +233,10 @@ func (v *statusView) printTroubles(p *ui.Printer) {
 }
 
 func silentAgent(agent explain.Agent, now time.Time) ui.Text {
-	return prose("The agent in " + cmp.Or(agent.Context, agent.Namespace) + " has been silent since " +
-		text.Clock(agent.Heartbeat.Time, now) + ", so nothing is being changed. Run `kubectl attune doctor`.")
+	who, where := "The agent", ""
+	if agent.Shard != "" {
+		who, where = "The agent of "+agent.Shard, " in its namespaces"
+	}
+	return prose(who + " in " + cmp.Or(agent.Context, agent.Namespace) + " has been silent since " +
+		text.Clock(agent.Heartbeat.Time, now) + ", so nothing is being changed" + where + ". Run `kubectl attune doctor`.")
 }

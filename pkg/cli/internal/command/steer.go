@@ -101,13 +101,13 @@ func (st *steering) send(ctx context.Context, targets []steered, ask func(steere
 		}
 	}
 	if sent > 0 {
-		st.warnIfSilent(ctx, targets[0].cluster)
+		st.warnIfSilent(ctx, targets[0].cluster, targets[0].policy.Namespace)
 	}
 	return sent, p.Err()
 }
 
-func (st *steering) warnIfSilent(ctx context.Context, cluster *session.Cluster) {
-	if agents, _ := report.Agents(ctx, cluster); len(agents) > 0 && !agents[0].Alive {
+func (st *steering) warnIfSilent(ctx context.Context, cluster *session.Cluster, namespace string) {
+	if agents, _ := report.Agents(ctx, cluster, namespace); len(agents) > 0 && !agents[0].Alive {
 		st.scope.session.Stderr().Item(ui.Warn.Of("warning:"), silentAgent(agents[0], cluster.Now())...)
 	}
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"runtime"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -62,7 +63,7 @@ func (r *versionReport) askCluster(cmd *cobra.Command, s *session.Session) error
 		return cluster.Explain(err)
 	}
 	r.Kubernetes = info.GitVersion
-	if r.Agents, err = report.Agents(cmd.Context(), cluster); err != nil {
+	if r.Agents, err = report.Agents(cmd.Context(), cluster, ""); err != nil {
 		r.noAgent = "unknown: you may not read its Lease"
 	} else if len(r.Agents) == 0 {
 		r.noAgent = "none found"
@@ -74,9 +75,10 @@ func (r *versionReport) render(p *ui.Printer) {
 	const width = len("Kubernetes:")
 	p.Field("Plugin:", width, ui.Plain.Of(r.Plugin), ui.Dim.F(" (algorithm %d)", r.Algorithm))
 	for _, agent := range r.Agents {
-		state := ui.Dim.F(" (in %s)", agent.Namespace)
+		place := strings.TrimSpace(agent.Shard + " in " + agent.Namespace)
+		state := ui.Dim.F(" (%s)", place)
 		if !agent.Alive {
-			state = ui.Warn.F(" (in %s, silent)", agent.Namespace)
+			state = ui.Warn.F(" (%s, silent)", place)
 		}
 		p.Field("Agent:", width, ui.Plain.Of(agent.Version), state)
 	}

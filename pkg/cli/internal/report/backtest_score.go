@@ -105,7 +105,9 @@ func curveOf(used usage.Series, r size.Resource, inForce []v1alpha1.Size, grid u
 }
 
 func backtestSize(at time.Time, s v1alpha1.Size) explain.BacktestSize {
-	spell := func(r size.Resource, amount int64) v1alpha1.Quantity { return v1alpha1.Quantity(size.Format(r, amount)) }
+	spell := func(r size.Resource, amount int64) v1alpha1.Quantity {
+		return v1alpha1.Quantity(size.Format(r, amount))
+	}
 	spelled := explain.BacktestSize{
 		Time: metav1.NewTime(at), CPURequest: spell(size.CPU, s.Request(size.CPU)), MemoryRequest: spell(size.Memory, s.Request(size.Memory)),
 	}

@@ -232,8 +232,12 @@ func (e *Explainer) finish(ctx context.Context) *explain.Report {
 			add(&e.report.Policy.Total, &v1alpha1.AttuneWorkloadStatus{Pods: v1alpha1.PodCounts{Total: w.Pods}, Savings: w.Savings})
 		}
 	}
+	var namespace string
+	if e.report.Policy != nil {
+		namespace = e.report.Policy.Namespace
+	}
 	// A namespace's tenant may not read the heartbeat, and does not need it.
-	if agents, _ := Agents(ctx, e.cluster); len(agents) > 0 {
+	if agents, _ := Agents(ctx, e.cluster, namespace); len(agents) > 0 {
 		e.report.Agent = &agents[0]
 	}
 	return &e.report

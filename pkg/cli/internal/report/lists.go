@@ -164,7 +164,7 @@ func Status(ctx context.Context, part Part) (explain.Status, error) {
 			report.Policies = append(report.Policies, status)
 		}
 	}
-	report.Agents, _ = Agents(ctx, part.Cluster) // A namespace's tenant may not read them.
+	report.Agents, _ = Agents(ctx, part.Cluster, part.Namespace) // A namespace's tenant may not read them.
 	for i := range report.Agents {
 		report.Agents[i].Context = part.Context
 	}
@@ -190,13 +190,15 @@ func policyStatus(policy *v1alpha1.AttunePolicy) explain.PolicyStatus {
 	return status
 }
 
-// Agents reads the agents' heartbeats, the latest first.
-func Agents(ctx context.Context, cluster *session.Cluster) ([]explain.Agent, error) {
+// Agents reads the agents' heartbeats, the latest first. Given a namespace, it
+// leaves out the shards of other namespaces.
+func Agents(ctx context.Context, cluster *session.Cluster, namespace string) ([]explain.Agent, error) {
 	found, err := agentinfo.Find(ctx, cluster.Reader, "")
+	found = slices.DeleteFunc(found, func(a agentinfo.Agent) bool { return namespace != "" && !a.Shard.Drives(namespace) })
 	agents := make([]explain.Agent, len(found))
 	for i, agent := range found {
 		agents[i] = explain.Agent{
-			Namespace: agent.Namespace, Version: agent.Version,
+			Namespace: agent.Namespace, Version: agent.Version, Shard: agent.Shard.String(),
 			Heartbeat: metav1.NewTime(agent.Heartbeat), Alive: agent.Alive(cluster.Now()),
 		}
 	}

@@ -46,6 +46,10 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 	switch {
 	case alive:
 		outcome.Fine = fmt.Sprintf("the agent is running in %s", agents[0].Namespace)
+		if count := agents[0].Shard.Count; count > 1 {
+			outcome.Fine += fmt.Sprintf(", with a leader for each of its %d shards", count)
+			outcome.Findings = append(outcome.Findings, unledShards(ctx, v, agents)...)
+		}
 	case len(outcome.Findings) == 0:
 		outcome.Add(absentAgent(agents, pods, v.Now))
 	}
@@ -167,15 +171,19 @@ func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := v.Policies(ctx)
 	outcome := check.Fine("the agent is not behind on any policy")
 	for _, p := range policies {
-		edited := lastEdit(&p.ObjectMeta)
+		driver := slices.IndexFunc(agents, func(a agentinfo.Agent) bool { return a.Shard.Drives(p.Namespace) })
+		if driver < 0 {
+			continue
+		}
+		agent, edited := agents[driver], lastEdit(&p.ObjectMeta)
 		if p.Status.ObservedGeneration >= p.Generation || p.DeletionTimestamp != nil ||
-			v.Now.Sub(edited) < patience || v.Now.Sub(agents[0].StartedAt) < patience {
+			v.Now.Sub(edited) < patience || v.Now.Sub(agent.StartedAt) < patience {
 			continue
 		}
 		outcome.Add(check.Finding{
 			Severity: check.Fail, Object: policyObject(p), Detail: "edited " + text.Relative(edited, v.Now),
 			Cause: "the agent is running, but has not taken up the policy's latest edit",
-			Fix:   "look for errors in its log; if there are none, raise --max-concurrent-reconciles", Commands: []string{agentLogs(agents[0])},
+			Fix:   "look for errors in its log; if there are none, raise --max-concurrent-reconciles", Commands: []string{agentLogs(agent)},
 		})
 	}
 	return outcome, err

@@ -170,7 +170,7 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 func attended(ctx context.Context, v *view.View, namespace string) bool {
 	agents, err := v.Agents(ctx)
 	for _, agent := range agents {
-		if agent.Alive(v.Now) && agent.Watches(namespace) {
+		if agent.Alive(v.Now) && agent.Drives(namespace) {
 			return true
 		}
 	}
