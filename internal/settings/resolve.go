@@ -63,9 +63,13 @@ type resolver struct {
 	errors  Errors
 }
 
+// usualValues is enough for most policies. The agent resolves one on every pass.
+const usualValues = 64
+
 type spec = v1alpha1.DefaultsSpec
 
 func (run *resolver) resolve(in Inputs) *Settings {
+	run.values = make([]Value, 0, usualValues)
 	run.keyRefs = map[string]v1alpha1.KeyRef{}
 	s := &Settings{keyRefs: run.keyRefs}
 	layers := layersOf(run, in)

@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
 )
 
 const (
@@ -104,7 +105,7 @@ type writes struct{ wall, apiServerCPU time.Duration }
 
 // writesAlone times the fewest writes that leave what a cold start left: for each
 // workload a record, its status and an event; for each policy a finalizer and a
-// status. It writes copies, so stop the agent first.
+// status. It writes copies as the agent's user, so stop the agent first.
 func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	var records v1alpha1.AttuneWorkloadList
 	var policies v1alpha1.AttunePolicyList
@@ -119,32 +120,36 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	if err := seed(ctx, r.Sandbox, copies); err != nil {
 		return writes{}, err
 	}
+	api, err := sandbox.NewClient(r.account.Config)
+	if err != nil {
+		return writes{}, err
+	}
 	before, beforeErr := r.apiServerCPU(ctx)
 	began := time.Now()
 	policyErr := each(copies, parallelWrites, func(policy *v1alpha1.AttunePolicy) error {
 		patch := client.MergeFrom(policy.DeepCopy())
 		policy.Finalizers = []string{v1alpha1.Finalizer}
-		if err := r.Client.Patch(ctx, policy, patch); err != nil {
+		if err := api.Patch(ctx, policy, patch); err != nil {
 			return err
 		}
 		policy.Status = statuses[policy]
-		return r.Client.Status().Update(ctx, policy)
+		return api.Status().Update(ctx, policy)
 	})
-	recordErr := each(records.Items, parallelWrites, func(record v1alpha1.AttuneWorkload) error { return r.writeCopy(ctx, &record) })
+	recordErr := each(records.Items, parallelWrites, func(record v1alpha1.AttuneWorkload) error { return writeCopy(ctx, api, &record) })
 	wall := time.Since(began)
 	after, afterErr := r.apiServerCPU(ctx)
 	return writes{wall, after - before}, errors.Join(policyErr, recordErr, beforeErr, afterErr)
 }
 
-func (r *rig) writeCopy(ctx context.Context, record *v1alpha1.AttuneWorkload) error {
+func writeCopy(ctx context.Context, api client.Client, record *v1alpha1.AttuneWorkload) error {
 	named := metav1.ObjectMeta{Namespace: record.Namespace, Name: "copy-" + record.Name}
 	copied := &v1alpha1.AttuneWorkload{ObjectMeta: named, Spec: record.Spec}
 	copied.Finalizers = record.Finalizers
-	if err := r.Client.Create(ctx, copied); err != nil {
+	if err := api.Create(ctx, copied); err != nil {
 		return err
 	}
 	copied.Status = record.Status
-	return errors.Join(r.Client.Status().Update(ctx, copied), r.Client.Create(ctx, &eventsv1.Event{
+	return errors.Join(api.Status().Update(ctx, copied), api.Create(ctx, &eventsv1.Event{
 		ObjectMeta: named, EventTime: metav1.NowMicro(), ReportingController: "bench", ReportingInstance: "bench",
 		Type: corev1.EventTypeNormal, Action: "Copied", Reason: "Copied", Note: "A recommendation is ready.",
 		Regarding: corev1.ObjectReference{Kind: "AttunePolicy", Namespace: record.Namespace, Name: record.Spec.Policy},

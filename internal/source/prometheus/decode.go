@@ -1,8 +1,6 @@
 package prometheus
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"io"
 	"strconv"
@@ -34,20 +32,25 @@ var (
 	errTooManySeries = errors.New("the result is over the series cap")
 )
 
-// decoder streams a response through two reused buffers, where decoding into
-// model.Matrix would hold every point of a week twice.
+const bufferSize = 32 << 10
+
+// decoder streams a response through reused buffers, where decoding into
+// model.Matrix would hold its text, and every point of a week twice.
 type decoder struct {
-	in     *jsoniter.Iterator
-	visit  visitor
-	labels map[string]string
-	points []point
-	err    error
+	body    io.Reader
+	starved bool
+	in      *jsoniter.Iterator
+	visit   visitor
+	labels  map[string]string
+	points  []point
+	err     error
 }
 
 // decode reads a matrix, vector or scalar result. If it fails, what was visited
 // so far must be thrown away.
-func decode(body []byte, visit visitor) (envelope, error) {
-	d := decoder{in: jsoniter.ParseBytes(jsoniter.ConfigDefault, body), visit: visit, labels: map[string]string{}}
+func decode(body io.Reader, visit visitor) (envelope, error) {
+	d := &decoder{body: body, visit: visit, labels: map[string]string{}}
+	d.in = jsoniter.Parse(jsoniter.ConfigDefault, d, bufferSize)
 	var answer envelope
 	d.fields(func(name string) { d.envelopeField(name, &answer) })
 	switch {
@@ -55,16 +58,18 @@ func decode(body []byte, visit visitor) (envelope, error) {
 		return answer, d.err
 	case d.in.Error == nil:
 		return answer, nil
-	case endsEarly(body):
+	case d.starved:
 		return answer, errCutShort
 	}
 	// The parser's own message quotes the body.
 	return answer, errMalformed
 }
 
-func endsEarly(body []byte) bool {
-	err := json.NewDecoder(bytes.NewReader(body)).Decode(new(struct{}))
-	return errors.Is(err, io.ErrUnexpectedEOF)
+// Read feeds the parser, and notes if it wanted more than there was.
+func (d *decoder) Read(into []byte) (int, error) {
+	n, err := d.body.Read(into)
+	d.starved = d.starved || n == 0 && err != nil && d.in.Error == nil
+	return n, err
 }
 
 func (d *decoder) ok() bool { return d.err == nil && d.in.Error == nil }

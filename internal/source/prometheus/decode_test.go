@@ -1,12 +1,15 @@
 package prometheus
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"attune.io/attune/internal/usage"
@@ -26,7 +29,7 @@ var bodies = map[string]string{
 func TestEachResultTypeIsRead(t *testing.T) {
 	for body, want := range bodies {
 		got := ""
-		answer, err := decode([]byte(body), func(labels map[string]string, points []point) error {
+		answer, err := decode(iotest.OneByteReader(strings.NewReader(body)), func(labels map[string]string, points []point) error {
 			got += fmt.Sprint(labels, points, ";")
 			return nil
 		})
@@ -38,7 +41,7 @@ func TestEachResultTypeIsRead(t *testing.T) {
 
 func TestABodyCutAnywhereIsCutShort(t *testing.T) {
 	for end := 1; end < len(matrix); end++ {
-		if _, err := decode([]byte(matrix[:end]), func(map[string]string, []point) error { return nil }); !errors.Is(err, errCutShort) {
+		if _, err := decode(strings.NewReader(matrix[:end]), func(map[string]string, []point) error { return nil }); !errors.Is(err, errCutShort) {
 			t.Errorf("%s: got %v", matrix[:end], err)
 		}
 	}
@@ -63,7 +66,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"status":"error","errorType":"execution","error":"too many samples","isPartial":true}`))
 	ticks := usage.Range{First: 1, Last: 20, Step: time.Minute}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		answer, err := decode(body, func(_ map[string]string, points []point) error {
+		answer, err := decode(bytes.NewReader(body), func(_ map[string]string, points []point) error {
 			s, _ := usage.OnGrid(usage.SeriesID{}, points, ticks)
 			if len(s.Values) > 0 && (s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap) {
 				t.Errorf("off the grid: %+v", s)

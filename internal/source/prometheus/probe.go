@@ -104,16 +104,15 @@ func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (us
 // Retention implements usage.Inspector. Only Prometheus itself reports it.
 func (s *Source) Retention(ctx context.Context) (retention time.Duration, err error) {
 	err = s.pacer.Do(ctx, "retention", func(ctx context.Context) error {
-		status, body, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil)
+		r, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil, func(map[string]string, []point) error { return nil })
 		switch {
 		case err != nil:
 			return err
-		case status == http.StatusUnauthorized || status >= http.StatusInternalServerError:
-			return wire.BadStatus(backend, status, nil)
+		case r.status == http.StatusUnauthorized || r.status >= http.StatusInternalServerError:
+			return wire.BadStatus(backend, r.status, nil)
 		}
-		answer, _ := decode(body, func(map[string]string, []point) error { return nil })
 		// It reads "15d", "15d or 50GiB" or "50GiB".
-		age, _, _ := strings.Cut(answer.retention, " ")
+		age, _, _ := strings.Cut(r.answer.retention, " ")
 		if parsed, err := model.ParseDuration(age); err == nil {
 			retention = time.Duration(parsed)
 		}

@@ -3,10 +3,12 @@
 package prometheus
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -49,7 +51,9 @@ type Config struct {
 // Source is a usage.Source with all of the optional interfaces.
 type Source struct {
 	config Config
+	// client only builds URLs, since it would read each body whole.
 	client api.Client
+	http   *http.Client
 	pacer  *wire.Pacer
 	// display is the address without credentials or parameters.
 	display string
@@ -82,7 +86,8 @@ func New(config Config) (*Source, error) {
 	// The query endpoint is often pasted in place of the server's root.
 	address.Path = queryEndpoint.ReplaceAllString(address.Path, "")
 	address.RawQuery, address.Fragment = parameters.Encode(), ""
-	client, err := api.NewClient(api.Config{Address: address.String(), Client: wire.NewClient(config.Transport, config.Limits)})
+	httpClient := wire.NewClient(config.Transport, config.Limits)
+	client, err := api.NewClient(api.Config{Address: address.String(), Client: httpClient})
 	if err != nil {
 		return nil, fmt.Errorf("create the Prometheus client: %w", err)
 	}
@@ -91,7 +96,9 @@ func New(config Config) (*Source, error) {
 	config.PodLabel = cmp.Or(config.PodLabel, "pod")
 	config.ContainerLabel = cmp.Or(config.ContainerLabel, "container")
 	display := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}
-	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String(), whole: whole}, nil
+	return &Source{
+		config: config, client: client, http: httpClient, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String(), whole: whole,
+	}, nil
 }
 
 // askForWholeAnswers returns the parameters without which Thanos and
@@ -118,24 +125,23 @@ func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Values, visit visitor) (warnings []string, err error) {
 	maps.Copy(form, s.whole)
 	err = s.pacer.Do(ctx, kind, func(ctx context.Context) error {
-		status, body, err := s.send(ctx, http.MethodPost, endpoint, form)
+		r, err := s.send(ctx, http.MethodPost, endpoint, form, visit)
 		if err != nil {
 			return err
 		}
-		answer, err := decode(body, visit)
-		if failure := judge(status, body, answer, err); failure != nil {
-			return s.explained(failure, answer, form.Get("query"))
+		if failure := judge(r.status, r.opening, r.answer, r.decodeErr); failure != nil {
+			return s.explained(failure, r.answer, form.Get("query"))
 		}
-		warnings = doubts(answer)
+		warnings = doubts(r.answer)
 		return nil
 	})
 	return warnings, err
 }
 
-func (s *Source) send(ctx context.Context, method, endpoint string, form url.Values) (status int, body []byte, err error) {
+func (s *Source) send(ctx context.Context, method, endpoint string, form url.Values, visit visitor) (reply, error) {
 	request, err := http.NewRequestWithContext(ctx, method, s.client.URL(endpoint, nil).String(), strings.NewReader(form.Encode()))
 	if err != nil {
-		return 0, nil, wire.NoResponse(backend, err)
+		return reply{}, wire.NoResponse(backend, err)
 	}
 	for name, value := range s.config.Headers {
 		request.Header.Set(name, strings.TrimSpace(value))
@@ -150,18 +156,52 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 	// Marks the POST as safe to resend on a connection that has gone stale.
 	request.Header["Idempotency-Key"] = nil
 
-	response, body, err := s.client.Do(ctx, request) //nolint:bodyclose // Do reads and closes it.
-	switch {
-	case response == nil:
+	response, err := s.http.Do(request)
+	if err != nil {
 		// The URL may hold a credential among its parameters.
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
 		}
-		return 0, nil, wire.NoResponse(backend, err)
-	case err != nil && response.StatusCode == http.StatusOK:
-		return 0, nil, wire.BrokenBody(backend, err)
+		return reply{}, wire.NoResponse(backend, err)
 	}
-	return response.StatusCode, body, nil
+	defer response.Body.Close()
+	r, body := reply{status: response.StatusCode}, &watchedBody{Reader: response.Body}
+	if r.answer, r.decodeErr = decode(body, visit); r.decodeErr == nil {
+		// Reading to the end frees the connection, and shows if it broke.
+		_, _ = io.Copy(io.Discard, body)
+	}
+	if r.opening = body.opening; body.err != nil && r.status == http.StatusOK {
+		return reply{}, wire.BrokenBody(backend, body.err)
+	}
+	return r, nil
+}
+
+// reply is what is left of a response once its series have been visited.
+type reply struct {
+	status int
+	// opening is the body's first character, white space aside.
+	opening   []byte
+	answer    envelope
+	decodeErr error
+}
+
+// watchedBody keeps a body's opening, and the error that broke it off.
+type watchedBody struct {
+	io.Reader
+
+	opening []byte
+	err     error
+}
+
+func (b *watchedBody) Read(into []byte) (int, error) {
+	n, err := b.Reader.Read(into)
+	if text := bytes.TrimSpace(into[:n]); b.opening == nil && len(text) > 0 {
+		b.opening = []byte{text[0]}
+	}
+	if b.err == nil && !errors.Is(err, io.EOF) {
+		b.err = err
+	}
+	return n, err
 }
 
 func seconds(at time.Time) string {

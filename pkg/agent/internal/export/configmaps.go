@@ -35,6 +35,9 @@ const (
 type configMaps struct {
 	*loop
 	memory[listing]
+	// used holds the namespaces that may have exported ConfigMaps, and surveyed
+	// those that were looked through. Most have none, which spares a list per policy.
+	used, surveyed flagged[string]
 }
 
 // listing is a policy's ConfigMaps as they were last read or written.
@@ -51,6 +54,11 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	on := in.settings.Update.Export.ConfigMap
+	if on {
+		c.used.set(key.Namespace, true)
+	} else if !c.mayHaveExports(ctx, key.Namespace) {
+		return reconcile.Result{}, nil
+	}
 	err = c.publish(ctx, in, c.of(key), on)
 	switch {
 	case !on && (err == nil || apierrors.IsForbidden(err)):
@@ -64,6 +72,17 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 		c.Publish(in.policy, events.Event{Warning: true, Reason: reasonExportFailed, Message: err.Error()})
 	}
 	return reconcile.Result{}, err
+}
+
+func (c *configMaps) mayHaveExports(ctx context.Context, namespace string) bool {
+	if !c.surveyed.has(namespace) {
+		var list corev1.ConfigMapList
+		if err := c.live.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{labelPolicy}, client.Limit(1)); err != nil || len(list.Items) > 0 {
+			c.used.set(namespace, true)
+		}
+		c.surveyed.set(namespace, true)
+	}
+	return c.used.has(namespace)
 }
 
 func (c *configMaps) publish(ctx context.Context, in input, known *listing, on bool) error {

@@ -68,12 +68,17 @@ type loop struct {
 	written func(client.Object)
 	// tls is nil to trust the system's CAs.
 	tls *tls.Config
+	// off holds the policies that do not use this loop, whose records wake nothing.
+	off flagged[types.NamespacedName]
 }
 
 // Setup adds two loops to a manager, so that a slow forge holds up no ConfigMap.
 func Setup(mgr manager.Manager, options Options) error {
-	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), written: options.Mirror.Remember}
-	return errors.Join(l.add(mgr, "export-configmaps", &configMaps{loop: l}), l.add(mgr, "export-pull-requests", newPulls(l)))
+	newLoop := func() *loop {
+		return &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), written: options.Mirror.Remember}
+	}
+	c, p := &configMaps{loop: newLoop()}, newPulls(newLoop())
+	return errors.Join(c.add(mgr, "export-configmaps", c), p.add(mgr, "export-pull-requests", p))
 }
 
 func newPulls(l *loop) *pulls {
@@ -128,7 +133,7 @@ func (l *loop) watch(ctx context.Context, queue mirror.Queue) error {
 	return errors.Join(
 		l.Mirror.Subscribe(&v1alpha1.AttunePolicy{}, each(false, func(o client.Object) { soon(o.GetNamespace(), o.GetName()) })),
 		l.Mirror.Subscribe(&v1alpha1.AttuneWorkload{}, each(true, func(o client.Object) {
-			if record, ok := o.(*v1alpha1.AttuneWorkload); ok {
+			if record, ok := o.(*v1alpha1.AttuneWorkload); ok && !l.off.has(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}) {
 				soon(record.Namespace, record.Spec.Policy)
 			}
 		})),
@@ -148,6 +153,7 @@ type input struct {
 // read returns no input for a policy that is gone, paused or invalid: what it
 // published then stays as it is. Records are read only if wanted says so.
 func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(settings.Export) bool) (in input, active bool, err error) {
+	l.off.set(key, false)
 	in.policy = &v1alpha1.AttunePolicy{}
 	if err := l.Gatherer.Reader.Get(ctx, key, in.policy, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
 		return in, false, nil
@@ -158,6 +164,7 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 	if _, invalid := errors.AsType[settings.Errors](err); invalid {
 		return in, false, nil
 	} else if err != nil || !wanted(in.settings.Update.Export) {
+		l.off.set(key, err == nil)
 		return in, err == nil, err
 	}
 	var records v1alpha1.AttuneWorkloadList

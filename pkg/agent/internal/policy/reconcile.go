@@ -80,6 +80,9 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 	}
 	f.recordsErr = l.failed(key, StepWriteRecords, err)
 
+	if wait := l.firstStatusWait(f); wait > 0 && !unfinished {
+		return wait, nil
+	}
 	status, wake := summarize(f)
 	before := policy.Status
 	if err := l.writeStatus(ctx, policy, status); err != nil {

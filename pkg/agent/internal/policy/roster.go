@@ -70,6 +70,12 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	r.entries[key], r.slots[at][key.Name] = e, e
 }
 
+func (r *roster) size() int {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return len(r.entries)
+}
+
 func (r *roster) recall(key types.NamespacedName) memory {
 	r.mu.RLock()
 	defer r.mu.RUnlock()

@@ -77,7 +77,10 @@ func Setup(mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("create the policy loop: %w", err)
 	}
-	if err := c.Watch(l.Mirror.OnceSettled(func(_ context.Context, queue mirror.Queue) error { return l.watch(queue) })); err != nil {
+	if err := c.Watch(l.Mirror.OnceSettled(func(_ context.Context, queue mirror.Queue) error {
+		l.began = time.Now()
+		return l.watch(queue)
+	})); err != nil {
 		return err
 	}
 	return c.Watch(l.Mirror.OnAvailability(l.everyPolicy))
@@ -88,6 +91,8 @@ type loop struct {
 	client client.Client
 	live   client.Reader
 	roster *roster
+	// began is when this agent began to lead.
+	began time.Time
 }
 
 func (o Options) withDefaults() Options {

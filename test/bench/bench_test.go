@@ -1,0 +1,61 @@
+package main
+
+import (
+	"io"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+)
+
+func TestMain(m *testing.M) {
+	beAgentIfAsked()
+	log.SetLogger(logr.Discard())
+	os.Exit(m.Run())
+}
+
+// This checks counts only. Times need a quiet machine, and make bench.
+func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
+	const size = 100
+	p := &plan{layouts: []layout{perWorkload}, parts: []part{partSteady}, generatedFrom: largeSize, progress: io.Discard}
+	results, err := p.measureSize(t.Context(), size, &report{out: io.Discard})
+	if err != nil {
+		t.Fatal(err)
+	}
+	cold, steady := results[0].cold, results[0].steady
+	// Two pods, two signals, and three samples in the range of each point.
+	const samples = size * 2 * 2 * 3 * int64(window/step)
+	if cold.queries > size/4 || cold.samples < samples || cold.samples > samples*11/10 {
+		t.Errorf("a cold start took %s, want each of %d samples read once, in few queries", cold.traffic, samples)
+	}
+	if cold.writes < 4*size || cold.writes > 6*size || cold.requests-cold.writes >= size {
+		t.Errorf("a cold start took %+v, want some five writes per workload and no read", cold.apiUse)
+	}
+	if steady.samples == 0 || 20*steady.samples > cold.samples {
+		t.Errorf("a steady hour took %s, and a cold start %s", steady.traffic, cold.traffic)
+	}
+	if steady.requests > 3*size || steady.lists > 0 {
+		t.Errorf("a steady hour took %+v", steady.apiUse)
+	}
+}
+
+func TestAMissedTargetIsMarkedAndFailsTheRun(t *testing.T) {
+	var out strings.Builder
+	r := &report{out: &out}
+	for _, size := range []int{100, targetSize} {
+		r.print((&result{size: size, backend: &backend{}, peakRSS: 141 << 20}).table())
+	}
+	if err := r.conclude(); err == nil || strings.Count(out.String(), "| 141 MiB | at most 140 MiB | **missed** |") != 1 || r.missed != 1 {
+		t.Errorf("got %v after:\n%s", err, &out)
+	}
+}
+
+func TestBadFlagsSayWhatIsAllowed(t *testing.T) {
+	for arg, want := range map[string]string{"-sizes=1,000": "no thousands separator", "-layouts=flat": "per-namespace", "1000": "-sizes=100,1000"} {
+		if _, err := parse([]string{arg}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a mention of %s", arg, err, want)
+		}
+	}
+}
