@@ -27,6 +27,25 @@ func (p *pass) commit(pod *pod, proposal gate.Proposal, fitted shape.Fitted) {
 	for _, name := range slices.Sorted(maps.Keys(fitted.Adjustments)) {
 		pod.action.Adjustments = append(pod.action.Adjustments, fitted.Adjustments[name]...)
 	}
+	if proposal.Action == gate.Resize {
+		pod.action.Adjustments = append(pod.action.Adjustments, p.inheritedAdjustments(fitted)...)
+	}
+}
+
+// inheritedAdjustments returns those that shaped the recommendation. A change's
+// size is legal already, so fitting it to a pod does not repeat them.
+func (p *pass) inheritedAdjustments(fitted shape.Fitted) (inherited []v1alpha1.Adjustment) {
+	for _, c := range p.status.Containers {
+		for _, a := range c.Adjustments {
+			repeated := slices.ContainsFunc(fitted.Adjustments[c.Name], func(own v1alpha1.Adjustment) bool {
+				return own.Reason == a.Reason && own.Resource == a.Resource
+			})
+			if !repeated {
+				inherited = append(inherited, a)
+			}
+		}
+	}
+	return inherited
 }
 
 // begin gives a pod a new trial, and sends its size.
