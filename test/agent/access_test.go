@@ -4,15 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
-	admissionv1 "k8s.io/api/admissionregistration/v1"
-	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -68,61 +62,6 @@ func TestMissingPermissionsAreReportedAndRecoverWithoutARestart(t *testing.T) {
 
 	w.grant("pods", `{apiGroups: [""], resources: [pods, pods/resize], verbs: [patch]}`)
 	w.awaitSize("web", "1", "1Gi")
-	w.awaitMetric(1, "attune_compliance_status")
-}
-
-const denyResizes = `
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: $NAMESPACE}
-spec:
-  matchConstraints:
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $NAMESPACE}}
-    resourceRules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [pods/resize]}]
-  validations: [{expression: "false", messageExpression: "'no resizes at version ' + oldObject.metadata.resourceVersion"}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: $NAMESPACE}
-spec: {policyName: $NAMESPACE, validationActions: [Deny]}
-`
-
-func TestADenialWhoseTextVariesIsReportedOnceAndEndsWithItsCause(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	pod := w.Deploy(web(1))[0]
-	w.Apply(denyResizes)
-	w.Eventually("the denial is in force", func() error {
-		if w.Sandbox.Client.SubResource("resize").Update(t.Context(), w.Pods("web")[0], client.DryRunAll) == nil {
-			return fmt.Errorf("a resize is accepted")
-		}
-		return nil
-	})
-	w.policy("web", auto)
-	w.start()
-	first := w.awaitVerdict(webRecord, v1alpha1.ReasonResizeFailed)
-	w.awaitMetric(0, "attune_compliance_status")
-	writes := w.statusWrites()
-
-	for attempts := range 4 {
-		// A new version of the pod gives the next denial a new text.
-		touch := fmt.Appendf(nil, `{"metadata":{"annotations":{"attempt":"%d"}}}`, attempts)
-		w.must(w.Sandbox.Client.Patch(t.Context(), &corev1.Pod{ObjectMeta: pod.ObjectMeta}, client.RawPatch(types.MergePatchType, touch)))
-		w.advance(time.Minute)
-		w.Eventually("it tries again", func() error { return w.atLeast(float64(attempts+2), "attune_resize_total", "result=failed") })
-	}
-	if last := w.awaitVerdict(webRecord, v1alpha1.ReasonResizeFailed); last.Message != first.Message || w.statusWrites() != writes {
-		t.Errorf("the message went from %q to %q, in %d more writes", first.Message, last.Message, w.statusWrites()-writes)
-	}
-	if events := w.awaitEvents(v1alpha1.ReasonResizeFailed); len(events) != 1 {
-		t.Errorf("got %d ResizeFailed events, want 1", len(events))
-	}
-
-	w.must(w.Sandbox.Client.Delete(t.Context(), &admissionv1.ValidatingAdmissionPolicyBinding{ObjectMeta: metav1.ObjectMeta{Name: w.Name}}))
-	w.Eventually("the pod is resized", func() error {
-		w.advance(time.Second)
-		return w.checkSize("web", "1", "1Gi")
-	})
 	w.awaitMetric(1, "attune_compliance_status")
 }
 

@@ -12,7 +12,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/agentinfo"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
 
@@ -54,16 +53,4 @@ func TestTheBinaryLeadsResizesAndHandsOver(t *testing.T) {
 			t.Errorf("a line of the log is not structured: %s", line)
 		}
 	}
-}
-
-func TestTheBinaryStartsWithoutItsCRDsAndWorksOnceTheyCome(t *testing.T) {
-	t.Parallel()
-	s := sandbox.New(t, sandbox.Options{NoCRDs: true, Agent: true})
-	w := &world{Namespace: s.Namespace(t), t: t, metricsURL: s.Agent.MetricsURL}
-	w.awaitMetric(0, "attune_dependency_available", "group=attune.io")
-
-	w.must(s.InstallCRDs(t.Context()))
-	w.Apply("{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: web}, spec: {targetRef: {kind: Deployment, name: web}}}")
-	w.awaitMetric(4, "attune_dependency_available", "group=attune.io")
-	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyNoWorkloadsFound)
 }

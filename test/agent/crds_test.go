@@ -1,0 +1,191 @@
+package agent_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+const (
+	availableKinds = "attune_dependency_available"
+	requiredKinds  = "attune_dependency_required"
+	noticeLimit    = 20 * time.Second
+)
+
+var (
+	serviceMonitor = schema.GroupVersionKind{Group: "monitoring.coreos.com", Version: "v1", Kind: "ServiceMonitor"}
+	prometheusRule = serviceMonitor.GroupVersion().WithKind("PrometheusRule")
+	foreignKinds   = []schema.GroupVersionKind{
+		serviceMonitor, prometheusRule,
+		{Group: "argoproj.io", Version: "v1alpha1", Kind: "Rollout"},
+		{Group: "autoscaling.k8s.io", Version: "v1", Kind: "VerticalPodAutoscaler"},
+	}
+)
+
+// installKinds applies our CRDs, and for each foreign kind one that takes any field.
+func (w *world) installKinds() {
+	w.t.Helper()
+	for _, kind := range foreignKinds {
+		w.Apply(fmt.Sprintf(`
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: %[1]ss.%[2]s, annotations: {api-approved.kubernetes.io: unapproved}}
+spec:
+  group: %[2]s
+  scope: Namespaced
+  names: {kind: %[3]s, plural: %[1]ss}
+  versions:
+  - {name: %[4]s, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
+`, strings.ToLower(kind.Kind), kind.Group, kind.Kind, kind.Version))
+	}
+	w.must(w.Sandbox.InstallCRDs(w.t.Context()))
+}
+
+// awaitKinds holds the agent to noticing in time that all kinds came (1) or went (0).
+func (w *world) awaitKinds(state float64) {
+	w.t.Helper()
+	began := time.Now()
+	w.awaitMetric(4*state, availableKinds, "group=attune.io")
+	for _, kind := range foreignKinds {
+		w.awaitMetric(state, availableKinds, "group="+kind.Group, "kind="+kind.Kind)
+	}
+	took := time.Since(began).Round(100 * time.Millisecond)
+	if w.t.Logf("all kinds read %v after %s", state, took); took > noticeLimit {
+		w.t.Errorf("that is more than %s", noticeLimit)
+	}
+}
+
+func inAgentNamespace(kind schema.GroupVersionKind) *unstructured.Unstructured {
+	object := &unstructured.Unstructured{}
+	object.SetGroupVersionKind(kind)
+	object.SetNamespace(sandbox.AgentNamespace)
+	object.SetName("attune")
+	return object
+}
+
+func (w *world) awaitMonitoringObjects() {
+	w.t.Helper()
+	for _, kind := range []schema.GroupVersionKind{serviceMonitor, prometheusRule} {
+		object := inAgentNamespace(kind)
+		w.Eventually("there is a "+kind.Kind, func() error {
+			return w.Sandbox.Client.Get(w.t.Context(), client.ObjectKeyFromObject(object), object)
+		})
+	}
+}
+
+// startFromChart runs the binary with the ConfigMaps, flags and roles that these
+// values give, on a cluster with no CRD at all.
+func startFromChart(t *testing.T, values ...string) (*world, *sandbox.Agent) {
+	t.Helper()
+	s := sandbox.New(t, sandbox.Options{NoCRDs: true, Pods: true, ChartValues: values})
+	w := &world{Namespace: s.Namespace(t), t: t}
+	_, err := s.InstallAgent(t.Context())
+	w.must(err)
+	objects, err := sandbox.RenderChart(t.Context(), "--set="+strings.Join(values, ","))
+	w.must(err)
+	for _, object := range objects {
+		if object.GetKind() == "ConfigMap" {
+			w.must(s.Client.Create(t.Context(), object))
+		}
+	}
+	agent, err := s.StartAgent(t.Context(), sandbox.AgentOptions{})
+	w.must(err)
+	w.metricsURL = agent.MetricsURL
+	return w, agent
+}
+
+func TestKindsComeAndGoUnderOneProcessAndTheMonitoringObjectsWithThem(t *testing.T) {
+	t.Parallel()
+	began := time.Now()
+	w, agent := startFromChart(t,
+		"metrics.serviceMonitor.enabled=true", "metrics.prometheusRule.enabled=true", "fleetReport.enabled=true", "fleetReport.interval=5s")
+	s := w.Sandbox
+	w.awaitKinds(0)
+	w.awaitMetric(2, requiredKinds, "group="+serviceMonitor.Group)
+	w.awaitMetric(0, requiredKinds, "kind=Rollout")
+	w.Eventually("the heartbeat says what waits", func() error {
+		agents, err := agentinfo.Find(t.Context(), s.Client, "")
+		waiting := agentinfo.Upkeep{Duty: agentinfo.DutyMonitoring, Kind: prometheusRule.Kind, Name: "attune", State: agentinfo.UpkeepAwaitsCRD}
+		if err == nil && (len(agents) == 0 || !slices.Contains(agents[0].Upkeep, waiting)) {
+			return fmt.Errorf("found %+v", agents)
+		}
+		return err
+	})
+
+	const rolloutPolicy = "{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: web}, spec: {targetRef: {kind: Rollout, name: web}}}"
+	w.installKinds()
+	w.awaitKinds(1)
+	w.awaitMonitoringObjects()
+	w.Apply(rolloutPolicy)
+	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyNoWorkloadsFound)
+	w.awaitMetric(1, requiredKinds, "kind=Rollout")
+	w.Eventually("the chart's role lets the report be written", func() error { return w.atLeast(1, fleetExports, "result=success") })
+
+	w.kubectl("delete", "crd", "rollouts.argoproj.io")
+	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyWorkloadCRDMissing)
+	w.kubectl("delete", "crd", "--all")
+	w.awaitKinds(0)
+	w.awaitMetric(absent, "attune_policy_ready")
+
+	w.installKinds()
+	w.awaitKinds(1)
+	w.awaitMonitoringObjects()
+	w.Apply(rolloutPolicy)
+	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyNoWorkloadsFound)
+
+	// An upgrade edits one manifest and removes the other.
+	var monitor corev1.ConfigMap
+	w.must(s.Client.Get(t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: "attune-servicemonitor"}, &monitor))
+	monitor.Data["manifest.yaml"] = strings.Replace(monitor.Data["manifest.yaml"], "port: metrics", "port: edited", 1)
+	w.must(s.Client.Update(t.Context(), &monitor))
+	w.must(s.Client.Delete(t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: sandbox.AgentNamespace, Name: "attune-prometheusrule"}}))
+	w.Eventually("the objects follow their ConfigMaps", func() error {
+		left := s.Kubectl(t, "get", "servicemonitors,prometheusrules", "-n", sandbox.AgentNamespace, "-o=jsonpath={.items[*].kind} {..port}")
+		if left.Stdout != "ServiceMonitor edited" {
+			return fmt.Errorf("got %+v", left)
+		}
+		return nil
+	})
+
+	w.must(s.CheckAgentPermissions())
+	w.checkNoBusyLoop(agent, time.Since(began))
+}
+
+func (w *world) kubectl(args ...string) {
+	w.t.Helper()
+	if result := w.Sandbox.Kubectl(w.t, args...); result.ExitCode != 0 {
+		w.t.Fatalf("kubectl %v: %s", args, result.Stderr)
+	}
+}
+
+// checkNoBusyLoop allows each kind a request a second, and each monitoring object
+// one write per change.
+func (w *world) checkNoBusyLoop(agent *sandbox.Agent, elapsed time.Duration) {
+	w.t.Helper()
+	requests, err := w.Sandbox.Requests(agent.UserName)
+	w.must(err)
+	counts := map[string]int{}
+	for _, r := range requests {
+		counts[r.Verb+" "+r.Resource]++
+	}
+	for request, count := range counts {
+		if count > int(elapsed.Seconds()) {
+			w.t.Errorf("%s: %d times in %s", request, count, elapsed)
+		}
+	}
+	if monitors, rules := counts["patch servicemonitors"], counts["patch prometheusrules"]; monitors != 3 || rules != 2 {
+		w.t.Errorf("the ServiceMonitor was written %d times and the PrometheusRule %d, want 3 and 2", monitors, rules)
+	}
+}
