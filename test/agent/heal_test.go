@@ -102,12 +102,16 @@ func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T
 func (w *world) checkRetriesAreSilent(attempts func() int) {
 	w.t.Helper()
 	retry := func() {
-		before := attempts()
+		before, advanced := attempts(), time.Time{}
 		w.Eventually("the agent tries again", func() error {
 			if attempts() > before {
 				return nil
 			}
-			w.advance(longestBackoff / 2)
+			// A jump at every poll would outrun the usage on a slow machine.
+			if time.Since(advanced) > 3*time.Second {
+				w.advance(longestBackoff)
+				advanced = time.Now()
+			}
 			return errors.New("it has not")
 		})
 	}
