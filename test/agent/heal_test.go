@@ -75,6 +75,9 @@ func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T
 			}
 			if broken.attempts != nil {
 				w.checkRetriesAreSilent(broken.attempts)
+				// An outage that outlasts the cooldown must heal as fast.
+				w.advance(70 * time.Minute)
+				w.awaitRetry(broken.attempts)
 			}
 			w.must(w.checkSize("web", "2", "1Gi"))
 
@@ -101,20 +104,6 @@ func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T
 // write that the retries cause.
 func (w *world) checkRetriesAreSilent(attempts func() int) {
 	w.t.Helper()
-	retry := func() {
-		before, advanced := attempts(), time.Time{}
-		w.Eventually("the agent tries again", func() error {
-			if attempts() > before {
-				return nil
-			}
-			// A jump at every poll would outrun the usage on a slow machine.
-			if time.Since(advanced) > 3*time.Second {
-				w.advance(longestBackoff)
-				advanced = time.Now()
-			}
-			return errors.New("it has not")
-		})
-	}
 	stored := func() (count int) {
 		for _, attempt := range w.api.attempts() {
 			if strings.HasSuffix(attempt.resource, "/status") {
@@ -123,15 +112,31 @@ func (w *world) checkRetriesAreSilent(attempts func() int) {
 		}
 		return count
 	}
-	retry()
-	retry()
+	w.awaitRetry(attempts)
+	w.awaitRetry(attempts)
 	before := stored()
 	for range 6 {
-		retry()
+		w.awaitRetry(attempts)
 	}
 	if more := stored() - before; more > 0 {
 		w.t.Errorf("six more failures caused %d status writes", more)
 	}
+}
+
+func (w *world) awaitRetry(attempts func() int) {
+	w.t.Helper()
+	before, advanced := attempts(), time.Time{}
+	w.Eventually("the agent tries again", func() error {
+		if attempts() > before {
+			return nil
+		}
+		// A jump at every poll would outrun the usage on a slow machine.
+		if time.Since(advanced) > 3*time.Second {
+			w.advance(longestBackoff)
+			advanced = time.Now()
+		}
+		return errors.New("it has not")
+	})
 }
 
 func (w *world) awaitHealthy(name string) {
