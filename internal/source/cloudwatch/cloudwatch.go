@@ -33,9 +33,10 @@ type Config struct {
 
 // Source is a usage.Source and Lagging. Container Insights has no throttling.
 type Source struct {
-	config Config
-	client *sdk.Client
-	pacer  *wire.Pacer
+	config  Config
+	client  *sdk.Client
+	pacer   *wire.Pacer
+	missing missingMetrics
 }
 
 var _ interface {

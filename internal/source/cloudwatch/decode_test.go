@@ -74,20 +74,34 @@ func TestABodyCutAnywhereIsNeverAnAnswer(t *testing.T) {
 	}
 }
 
+func checkRead(t *testing.T, body []byte) {
+	answers, err := readFrom(t, body)
+	if err != nil && !strings.Contains(usage.AsError(err).Problem, backend) {
+		t.Errorf("a failure without words of its own: %v", usage.AsError(err).Detail)
+	}
+	for _, answer := range answers {
+		for _, s := range answer.Series {
+			if s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap {
+				t.Errorf("off the grid: %+v", s)
+			}
+		}
+	}
+}
+
+func TestAnyOneWrongByteIsSurvived(t *testing.T) {
+	whole := seed(t)
+	for at := range whole {
+		// A number, an empty string, list and map, a tag and null.
+		for _, wrong := range []byte{0x00, 0x60, 0x80, 0xa0, 0xc1, 0xf6} {
+			body := slices.Clone(whole)
+			body[at] = wrong
+			checkRead(t, body)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(seed(f))
 	f.Add([]byte("\xa1\x69NextToken\x61a"))
-	f.Fuzz(func(t *testing.T, body []byte) {
-		answers, err := readFrom(t, body)
-		if err != nil && !strings.Contains(usage.AsError(err).Problem, backend) {
-			t.Errorf("a failure without words of its own: %v", usage.AsError(err).Detail)
-		}
-		for _, answer := range answers {
-			for _, s := range answer.Series {
-				if s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap {
-					t.Errorf("off the grid: %+v", s)
-				}
-			}
-		}
-	})
+	f.Fuzz(checkRead)
 }

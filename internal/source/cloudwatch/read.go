@@ -25,9 +25,11 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 		return nil, err
 	}
 	r := reading{Source: s, query: q, sorter: sorter, lacking: map[int]string{}, derived: map[int]bool{}}
-	byNamespace := map[string][]int{}
+	now, byNamespace := s.config.Now(), map[string][]int{}
 	for i, w := range q.Workloads {
-		byNamespace[w.Namespace] = append(byNamespace[w.Namespace], i)
+		if sorter.Answers[i].Err = s.missing.failure(w, now); sorter.Answers[i].Err == nil {
+			byNamespace[w.Namespace] = append(byNamespace[w.Namespace], i)
+		}
 	}
 	var pods []ownedPod
 	for _, namespace := range slices.Sorted(maps.Keys(byNamespace)) {
@@ -42,10 +44,8 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 	}
 	for i, metric := range r.lacking {
 		if !r.derived[i] {
-			sorter.Answers[i].Err = &usage.Error{
-				Cause: usage.CauseConfig, Problem: "Container Insights publishes some metrics of these pods, but not the " + metric + " that usage is derived from",
-				Fix: "update the CloudWatch agent, and keep that metric in its declarations",
-			}
+			s.missing.note(q.Workloads[i], metric, now)
+			sorter.Answers[i].Err = s.missing.failure(q.Workloads[i], now)
 		}
 	}
 	return sorter.Finish(), nil

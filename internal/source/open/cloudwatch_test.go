@@ -97,3 +97,20 @@ func TestAPodThatCloudWatchListsLateLosesNoSamples(t *testing.T) {
 		t.Errorf("the peak is %d", peak)
 	}
 }
+
+func TestAMetricThatCloudWatchLacksIsNotPaidForAtEveryRetry(t *testing.T) {
+	s := newScene(t)
+	clock := now
+	s.options.Now = func() time.Time { return clock }
+	server := s.onCloudWatch()
+	server.Now, server.Undeclared = func() time.Time { return now }, []string{"pod_cpu_usage_total"}
+	s.add(steady(podOf("api", 0), 0.1, 200))
+	source, window := s.source(), cache.NewWindow(s.subjects()[0].Request().Spec)
+	for wait, billed := range []int64{6, 6, 12} {
+		clock = now.Add(time.Duration(wait) * 10 * time.Minute)
+		s.fails(s.refreshed(source, window, now), usage.CauseConfig, "pod_cpu_usage_total")
+		if server.Billed.Load() != billed {
+			t.Errorf("%d metrics were billed by %s", server.Billed.Load(), clock)
+		}
+	}
+}

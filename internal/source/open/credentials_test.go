@@ -32,13 +32,20 @@ func TestARotatedSecretIsNoticedAtTheFirstRefusal(t *testing.T) {
 	}
 }
 
-func TestASignatureForAnotherRegionNamesItsFix(t *testing.T) {
+func TestARefusalByAManagedServiceNamesItsFix(t *testing.T) {
 	s := newScene(t)
 	s.behindSigV4()
 	s.settings.Metrics.Prometheus.SigV4.RoleARN = ""
 	s.fails(s.measure(), usage.CauseForbidden, "aps:QueryMetrics")
 	s.settings.Metrics.Prometheus.SigV4.Region = "us-east-1"
-	s.fails(s.measure(), usage.CauseForbidden, "sigv4.region")
+	s.fails(s.measure(), usage.CauseForbidden, "sigv4.region is the workspace's")
+	s.settings.Metrics.Prometheus.SigV4 = nil
+	s.fails(s.measure(), usage.CauseForbidden, "set metricsSource.prometheus.sigv4.region")
+
+	const querier = "thanos-querier.openshift-monitoring.svc"
+	s.reach(querier, backends.Front(t, shared.URL, backends.Bearer(token)))
+	s.configure("prometheus: {address: 'https://"+querier+":9091', tls: {insecureSkipVerify: true}}", "")
+	s.fails(s.measure(), usage.CauseUnauthorized, "openshift.bindClusterMonitoringView")
 }
 
 func TestTheAgentsCredentialsGoOnlyWhereAnAdministratorChose(t *testing.T) {

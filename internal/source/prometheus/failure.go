@@ -2,6 +2,7 @@ package prometheus
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -51,8 +52,8 @@ func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Err
 // explained adds what only the source knows to a failure.
 func (s *Source) explained(failure *usage.Error, answer envelope, query string) *usage.Error {
 	c := &s.config
-	if c.Signed && (failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden) {
-		failure.Fix = "check that sigv4.region is the workspace's, and that the IAM role in use allows aps:QueryMetrics"
+	if failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden {
+		failure.Fix = cmp.Or(s.accessFix(), failure.Fix)
 	}
 	// A server that was sent credentials may repeat them, so its words are not logged.
 	anonymous := !c.Authenticated && len(c.Headers)+len(c.Parameters) == 0 && !strings.ContainsAny(c.Address, "@?")
@@ -61,6 +62,20 @@ func (s *Source) explained(failure *usage.Error, answer envelope, query string) 
 	}
 	failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, query)
 	return failure
+}
+
+// accessFix knows how to be let in at the managed services.
+func (s *Source) accessFix() string {
+	switch {
+	case s.config.Signed:
+		return "check that sigv4.region is the workspace's, and that the IAM role in use allows aps:QueryMetrics"
+	case strings.Contains(s.display, "://aps-workspaces."):
+		return "set metricsSource.prometheus.sigv4.region to the workspace's region"
+	case strings.Contains(s.display, "://thanos-querier.openshift-monitoring"):
+		return "keep this address in an AttuneDefaults, without bearerTokenSecret, and set the chart's " +
+			"prometheusAuth.queryServiceAccount.create and openshift.bindClusterMonitoringView"
+	}
+	return ""
 }
 
 const maxWarnings = 3
