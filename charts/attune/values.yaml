@@ -12,6 +12,36 @@ prometheus:
   # The address for policies that name no metrics source. The chart keeps it in
   # an AttuneDefaults object named after the release.
   address: ""
+  # The only namespaces in which to look for a Prometheus when there is no address. Empty means all.
+  discoveryNamespaces: []
+
+# The agent's own credentials go only to an address from an AttuneDefaults or from tenancy.allowedCredentialHosts.
+prometheusAuth:
+  # Sends the agent's ServiceAccount token. A queryServiceAccount is safer.
+  useServiceAccountToken: false
+  # Sends ten-minute tokens of a ServiceAccount that can do nothing else.
+  queryServiceAccount:
+    create: false
+    # An existing one, or another name than FULLNAME-prometheus-query.
+    name: ""
+  # A mounted file of more authorities to trust. Defaults to OpenShift's service CA, where there is one.
+  caFile: ""
+openshift:
+  # Lets the query ServiceAccount, or else the agent's, use the Thanos Querier, and sends its token.
+  bindClusterMonitoringView: false
+datadogAuth:
+  # A Secret in the release's namespace, for the Datadog of an AttuneDefaults. Its key app-key holds the application key.
+  existingSecret:
+    name: ""
+    key: api-key
+
+# What a policy or an AttuneNamespaceDefaults may ask for. See docs/security.md.
+tenancy:
+  # HOST[:PORT][/PATH], over https.
+  allowedCredentialHosts: []
+  # * and {namespace} are expanded.
+  allowedRoleArns: []
+  allowedVpaNamespaces: []
 
 # Namespaces to serve, which must exist. Empty means all. With a list, the agent
 # gets Roles in those namespaces, and cluster-wide access to cluster-scoped kinds only.

@@ -26,6 +26,7 @@
   "fleet-report-interval" .Values.fleetReport.interval
 ) -}}
 {{- end -}}
+{{- $flags = merge $flags (include "attune.sourceFlags" . | fromYaml) -}}
 {{- $args := list -}}
 {{- range $flag, $value := $flags -}}
 {{- if not (or (kindIs "invalid" $value) (eq (toString $value) "")) -}}

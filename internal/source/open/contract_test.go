@@ -2,6 +2,7 @@ package open_test
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"net/http"
 	"strings"
@@ -74,9 +75,7 @@ func TestEveryBackendGivesTheSameTargets(t *testing.T) {
 		"VictoriaMetrics with token": func(s *scene) *backends.Server { return s.onVictoriaMetrics().behindToken() },
 		"VictoriaMetrics with SigV4": func(s *scene) *backends.Server { return s.onVictoriaMetrics().behindSigV4() },
 	}
-	for name, way := range authenticated {
-		ways[name] = way
-	}
+	maps.Copy(ways, authenticated)
 	for name, way := range ways {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
@@ -103,7 +102,7 @@ func TestEveryBackendNamesEachFailureAndRecovers(t *testing.T) {
 		usage.CauseServer:       backends.Echo(http.StatusBadGateway),
 		usage.CauseTimeout:      backends.Hang,
 		usage.CauseTruncated:    backends.Truncate,
-		usage.CauseWrongAPI: func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		usage.CauseWrongAPI: func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
 			if r.URL.Path == "/elsewhere" {
 				t.Errorf("a redirect was followed with %v", r.Header)
 			}

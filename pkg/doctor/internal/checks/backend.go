@@ -32,7 +32,9 @@ func metricsBackend(ctx context.Context, v *view.View) (check.Outcome, error) {
 			continue
 		case v1alpha1.MeasurementUnavailable:
 			finding := measurementFinding(r, check.Fail)
-			finding.Object, finding.Detail = policyObject(r.Policy), r.Policy.Settings.Metrics.Prometheus.Address
+			// As listed, the address has no password or query string.
+			address, _ := r.Policy.Settings.Lookup("metricsSource.prometheus.address")
+			finding.Object, finding.Detail = policyObject(r.Policy), address.Text
 			finding.Commands = []string{on("edit", holder(r.Policy, r.Policy.Settings.Metrics.Origin))}
 			outcome.Add(finding)
 		default:

@@ -1,0 +1,23 @@
+{{/* The ServiceAccount whose short-lived tokens go to Prometheus, if there is one. */}}
+{{- define "attune.queryAccount" -}}
+{{- with .Values.prometheusAuth.queryServiceAccount -}}
+{{- if .name }}{{ .name }}{{ else if .create }}{{ include "attune.fullname" $ }}-prometheus-query{{ end -}}
+{{- end -}}
+{{- end -}}
+
+{{/* The flags that say what the agent lends to metrics sources, as a YAML map. */}}
+{{- define "attune.sourceFlags" -}}
+{{- $auth := .Values.prometheusAuth -}}
+{{- $datadog := .Values.datadogAuth.existingSecret -}}
+{{- toYaml (dict
+  "prometheus-use-service-account-token" (or $auth.useServiceAccountToken .Values.openshift.bindClusterMonitoringView "")
+  "prometheus-query-service-account" (include "attune.queryAccount" .)
+  "prometheus-ca-file" $auth.caFile
+  "prometheus-discovery-namespaces" (join "," .Values.prometheus.discoveryNamespaces)
+  "datadog-api-key-secret" $datadog.name
+  "datadog-api-key-secret-key" (and $datadog.name $datadog.key)
+  "allowed-credential-hosts" (join "," .Values.tenancy.allowedCredentialHosts)
+  "allowed-role-arns" (join "," .Values.tenancy.allowedRoleArns)
+  "allowed-vpa-namespaces" (join "," .Values.tenancy.allowedVpaNamespaces)
+) -}}
+{{- end -}}
