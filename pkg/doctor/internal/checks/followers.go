@@ -1,0 +1,105 @@
+package checks
+
+import (
+	"context"
+	"fmt"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor/internal/check"
+	"attune.io/attune/pkg/doctor/internal/view"
+)
+
+// These checks are about what follows the pods' size: the template and HPAs.
+var (
+	templateWrites = verdictCheck{"no template that should be written is held back", reasons{
+		v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonTemplateUndone, v1alpha1.ReasonWorkloadRefUnread,
+		v1alpha1.ReasonTemplateWorkloadRef, v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable,
+	}}
+	hpaTargets = verdictCheck{"no resize moves the usage at which an HPA scales", reasons{
+		v1alpha1.ReasonHPAConflict, v1alpha1.ReasonHPAOwned, v1alpha1.ReasonHPATuneFailed,
+		v1alpha1.ReasonHPATargetUndone, v1alpha1.ReasonHPATargetClamped, v1alpha1.ReasonHPABaseUnreadable,
+	}}
+)
+
+// scaler is an HPA with the record of the workload that it scales, if any.
+type scaler struct {
+	*hpa.Autoscaler
+
+	record *v1alpha1.AttuneWorkload
+}
+
+func (s scaler) object() check.Object {
+	object := check.Object{Kind: "HorizontalPodAutoscaler", Namespace: s.Namespace, Name: s.Name}
+	if s.record != nil {
+		object.Policy = s.record.Spec.Policy
+	}
+	return object
+}
+
+func scalers(ctx context.Context, v *view.View) ([]scaler, error) {
+	list, err := view.List(ctx, v, &autoscalingv2.HorizontalPodAutoscalerList{})
+	if err != nil {
+		return nil, err
+	}
+	records, err := v.Records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[client.ObjectKey]*v1alpha1.AttuneWorkload, len(records))
+	for _, record := range records {
+		if record.DeletionTimestamp == nil {
+			byKey[client.ObjectKeyFromObject(record)] = record
+		}
+	}
+	found := make([]scaler, len(list.Items))
+	for i := range list.Items {
+		h := &list.Items[i]
+		name := workload.RecordName(v1alpha1.WorkloadKind(h.Spec.ScaleTargetRef.Kind), h.Spec.ScaleTargetRef.Name)
+		found[i] = scaler{h, byKey[client.ObjectKey{Namespace: h.Namespace, Name: name}]}
+	}
+	return found, nil
+}
+
+// hpaOwner is templateOwner for the HPAs that the agent tunes.
+func hpaOwner(ctx context.Context, v *view.View) (check.Outcome, error) {
+	found, err := scalers(ctx, v)
+	outcome := check.Fine("no tuned HPA belongs to Argo CD, Flux or Helm")
+	for _, s := range found {
+		if tool := deployedBy(&s.ObjectMeta); tool != "" && s.record != nil && len(hpa.Targets(s.Autoscaler)) > 0 && hpa.OptedIn(s.Autoscaler) {
+			outcome.Add(check.Finding{
+				Object: s.object(),
+				Cause:  fmt.Sprintf("%s manages the HPA whose targets the agent tunes; when it puts the old target back, the request is held", tool),
+				Fix:    "have " + tool + " leave spec.metrics alone, or scale on an averageValue, which needs no tuning",
+			})
+		}
+	}
+	return outcome, err
+}
+
+// hpaLeftover finds targets that no agent will put back, as after a finalizer was
+// removed by hand.
+func hpaLeftover(ctx context.Context, v *view.View) (check.Outcome, error) {
+	found, err := scalers(ctx, v)
+	outcome := check.Fine("no HPA has a tuned target and no policy")
+	for _, s := range found {
+		restored := hpa.Restored(s.Autoscaler)
+		if s.record != nil || restored == nil {
+			continue
+		}
+		patch, err := client.MergeFrom(s.Autoscaler).Data(restored)
+		if err != nil {
+			return outcome, fmt.Errorf("spell the patch for HPA %s: %w", s.Name, err)
+		}
+		outcome.Add(check.Finding{
+			Object: s.object(),
+			Cause:  "the HPA has a tuned target, but no policy sizes its workload; new pods will scale at the wrong usage",
+			Fix:    "put the original target back", Commands: []string{on("patch", s.object(), "--type", "merge", "-p", string(patch))},
+		})
+	}
+	return outcome, err
+}
