@@ -104,8 +104,8 @@ func TestAnHPAScalesAtTheSameUsageAfterAResizeAndAfterItsRevert(t *testing.T) {
 	w.Eventually("the pods are observed", func() error { return want(w.observing(), 2) })
 	w.explains("deploy/web", "HPA web: cpu target 100% of 300m, so it scales at 300m per pod. It was set to 60% of 500m.", "Reproduced")
 
-	w.Control(pods[0]).Kill("app", kubelet.OOMKilled)
-	w.Control(pods[0]).Kill("app", kubelet.OOMKilled)
+	w.Control(pods[0]).Kill("app", kubelet.Crashed)
+	w.Control(pods[0]).Kill("app", kubelet.Crashed)
 	w.awaitSize("web", "500m", "1Gi")
 	w.awaitTarget(60)
 	w.awaitRows(webRecord, v1alpha1.MethodHPATarget, 2)

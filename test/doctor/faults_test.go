@@ -17,7 +17,7 @@ const (
 )
 
 func namespaceFaults() []fault {
-	return slices.Concat(admissionFaults, resizeFaults, metricsFaults, policyFaults, gitOpsFaults)
+	return slices.Concat(admissionFaults, resizeFaults, metricsFaults, policyFaults, gitOpsFaults, followerFaults)
 }
 
 func TestFaults(t *testing.T) {

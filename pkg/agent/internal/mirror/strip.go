@@ -29,7 +29,10 @@ func strip(obj client.Object) {
 	case *batchv1.CronJob:
 		stripWorkload(&o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
 	case *appsv1.ReplicaSet:
-		o.ManagedFields = nil
+		// Only one that stands alone can have its template written, and put back.
+		if metav1.GetControllerOfNoCopy(o) != nil {
+			o.ManagedFields = nil
+		}
 		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
 	case *batchv1.Job:
 		o.ManagedFields = nil

@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -24,6 +25,7 @@ var (
 		v1alpha1.ReasonHPAConflict, v1alpha1.ReasonHPAOwned, v1alpha1.ReasonHPATuneFailed,
 		v1alpha1.ReasonHPATargetUndone, v1alpha1.ReasonHPATargetClamped, v1alpha1.ReasonHPABaseUnreadable,
 	}}
+	followerReasons = slices.Concat(templateWrites.reasons, hpaTargets.reasons)
 )
 
 // scaler is an HPA with the record of the workload that it scales, if any.

@@ -35,7 +35,7 @@ var (
 // reportedElsewhere lists the reasons that another check covers, or that only
 // say what the policy asks for.
 var reportedElsewhere = slices.Concat(startupBoost.reasons, oomBump.reasons,
-	podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, reasons{
+	podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, followerReasons, reasons{
 		v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonNamespaceFrozen,
 		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonAmbiguousMetrics,
 		v1alpha1.ReasonTrackingUnreadable, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
@@ -125,7 +125,8 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 	}
 	records, err := v.Sized(ctx)
 	for _, r := range records {
-		if sync, object := r.Status.Sync, workloadObject(r.AttuneWorkload); sync != nil && !sync.Synced && !explained[object] {
+		if sync, object := r.Status.Sync, workloadObject(r.AttuneWorkload); sync != nil && !sync.Synced && !explained[object] &&
+			!slices.Contains(followerReasons, sync.Reason) {
 			outcome.Add(check.Finding{
 				Severity: check.Fail, Object: object,
 				Cause: fmt.Sprintf("the pods do not have the size that the agent wants (%s)", sync.Reason),
