@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
@@ -51,6 +52,10 @@ func (p *pass) tuneHPAs() {
 		}
 	}
 	p.contestHPAs()
+	if len(autoscalers) > 0 {
+		// The warning also stands while a change is under way and no gate is asked.
+		p.note(nil, slices.DeleteFunc(p.judge.Workload(gate.Open), func(v v1alpha1.Verdict) bool { return v.Reason != v1alpha1.ReasonHPAConflict })...)
+	}
 }
 
 func (p *pass) tuneHPA(h *hpa.Autoscaler, remembered []v1alpha1.HPATarget) {

@@ -95,7 +95,7 @@ func TestAMemoryTargetFollowsOnlyWhereTheHPAOptsIn(t *testing.T) {
 		w := newWorld(t, 1, "480m 1Gi", "memory: {allowDecrease: true, maxChangePercent: 50}, "+auto)
 		w.autoscale(size.Memory)
 		w.hpa.Annotations[v1alpha1.AnnotationAutoTune] = annotation
-		w.run(10 * time.Minute)
+		w.run(time.Minute)
 		w.wantSizes("480m 650Mi")
 		if w.wantTarget(want); w.has(v1alpha1.ReasonHPAConflict) != (want == 60) {
 			t.Errorf("under %q:\n%s", annotation, w.dump())

@@ -81,6 +81,15 @@ func TestTheTemplateGetsOnlyControlledLimitsAndNoneBelowUsage(t *testing.T) {
 	}
 }
 
+func TestARequestThatItsLimitCapsIsReportedWithTheTemplateWrite(t *testing.T) {
+	w := newWorld(t, 1, "100m/120m 1Gi", persistingEarly)
+	w.pass()
+	w.wantTemplate("120m/120m 1Gi")
+	if got := w.plan.TemplateAdjustments; len(got) != 1 || got[0].Reason != v1alpha1.ReasonRequestClamped {
+		t.Errorf("got the adjustments %+v", got)
+	}
+}
+
 func TestALockedTemplateIsReportedAndThePodsAreStillResized(t *testing.T) {
 	for reason, lock := range map[v1alpha1.Reason]func(*workload.Workload){
 		v1alpha1.ReasonTemplateOwned: func(w *workload.Workload) {

@@ -37,6 +37,11 @@ func TestATemplatePatchTouchesOnlyTheValuesThatChange(t *testing.T) {
 			"containers: [{name: app, resources: {requests: {memory: 1Gi}}}]",
 		},
 		{
+			"containers: [{name: app, resources: {requests: {cpu: 1, memory: 1000}, limits: {memory: 1301300m}}}]",
+			v1alpha1.Size{CPURequest: 300, MemoryRequest: 1000, MemoryLimit: 1302},
+			"containers: [{name: app, resources: {requests: {cpu: 300m, memory: 1000}, limits: {memory: 1301300m}}}]",
+		},
+		{
 			"initContainers: [{name: setup}, {name: app, restartPolicy: Always, resources: {requests: {cpu: 1}}}]", v1alpha1.Size{CPURequest: 300},
 			"initContainers: [{name: setup}, {name: app, restartPolicy: Always, resources: {requests: {cpu: 300m}}}]",
 		},

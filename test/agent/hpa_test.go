@@ -1,7 +1,10 @@
 package agent_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -145,6 +148,28 @@ func TestARefusedHPAWriteIsMadeAfterARestartAndAnEditThatOvertakesItWins(t *test
 		annotations := w.awaitTarget(80).Annotations
 		return want(annotations["attune.io/original-target-cpu"]+" of "+annotations["attune.io/original-cpu-request"], "80 of 300m")
 	})
+}
+
+// The API server's answer is simulated: it is what a mutating webhook would cause.
+func TestAWriteThatIsAcceptedAndHasNoEffectIsReported(t *testing.T) {
+	t.Parallel()
+	w := newScaledWorld(t, 1)
+	var unchanged hpa.Autoscaler
+	w.Get("web", &unchanged)
+	body, err := json.Marshal(unchanged)
+	w.must(err)
+	w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
+		if attempt.resource != hpaResource {
+			return send()
+		}
+		header := http.Header{"Content-Type": {"application/json"}}
+		return &http.Response{StatusCode: http.StatusOK, Header: header, Body: io.NopCloser(bytes.NewReader(body))}, nil
+	})
+	w.policy("web", auto)
+	w.start()
+	if v := w.awaitVerdict(webRecord, v1alpha1.ReasonHPATuneFailed); !strings.Contains(v.Message, "changed the values back") {
+		t.Errorf("got %+v", v)
+	}
 }
 
 // overtakeHPAWrite has another write land just before the agent's next one.
