@@ -126,11 +126,20 @@ func (p *pass) persistTemplate() {
 	if write == nil || write.Done || write.Restore || !maps.Equal(write.To, sparse) {
 		p.state.TemplateWrite = &v1alpha1.TemplateWrite{ID: p.nextID(), Change: change, From: from, To: sparse}
 	}
-	p.plan.Template = to
-	adjustments := shape.Fit(want, p.templateDestination()).Adjustments
-	for _, name := range slices.Sorted(maps.Keys(sparse)) {
-		p.plan.TemplateAdjustments = append(p.plan.TemplateAdjustments, adjustments[name]...)
+	p.plan.Template, p.plan.TemplateAdjustments = to, p.adjustmentsBehind(sparse)
+}
+
+// adjustmentsBehind returns those of the next size, for the requests that equal it.
+func (p *pass) adjustmentsBehind(sparse v1alpha1.Sizes) []v1alpha1.Adjustment {
+	var found []v1alpha1.Adjustment
+	for _, c := range p.status.Containers {
+		for _, adjustment := range c.Adjustments {
+			if r := adjustment.Resource; c.Next != nil && sparse[c.Name].Request(r) == c.Next.Request(r) {
+				found = append(found, adjustment)
+			}
+		}
 	}
+	return found
 }
 
 func (p *pass) dropTemplateIntent() {

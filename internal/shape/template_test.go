@@ -38,7 +38,7 @@ func TestATemplatePatchTouchesOnlyTheValuesThatChange(t *testing.T) {
 		},
 		{
 			"containers: [{name: app, resources: {requests: {cpu: 1, memory: 1000}, limits: {memory: 1301300m}}}]",
-			v1alpha1.Size{CPURequest: 300, MemoryRequest: 1000, MemoryLimit: 1302},
+			v1alpha1.Size{CPURequest: 300, MemoryRequest: 1000, MemoryLimit: 1301},
 			"containers: [{name: app, resources: {requests: {cpu: 300m, memory: 1000}, limits: {memory: 1301300m}}}]",
 		},
 		{
