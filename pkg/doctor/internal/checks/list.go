@@ -64,6 +64,7 @@ var All = []check.Check{
 	{Group: groupGitOps, ID: "forge-endpoint", Run: forgeEndpoint, Needs: installed},
 	{Group: groupGitOps, ID: "pull-requests", Run: pullRequests, Needs: installed, YieldsTo: ids{"forge-token", "forge-endpoint"}},
 	{Group: groupGitOps, ID: "template-owner", Run: templateOwner, Needs: installed, Optional: true},
+	{Group: groupGitOps, ID: "hpa-owner", Run: hpaOwner, Needs: installed, Optional: true},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
@@ -76,6 +77,9 @@ var All = []check.Check{
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "edit-war", Run: editWar.run, Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "template-writes", Run: templateWrites.run, Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "hpa-targets", Run: hpaTargets.run, Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "hpa-leftover", Run: hpaLeftover, Needs: installed},
 	{Group: groupResizes, ID: "consolidation", Run: consolidation, Needs: installed, Optional: true},
 
 	// These two show whatever the agent says that no check above has put better.
