@@ -30,6 +30,8 @@ const (
 	parallelActions    = 8
 	// urgentPatience is how long a revert waits for the status to be stored.
 	urgentPatience = time.Second
+	// urgentTimeout bounds that write, which holds up the pass that retries a revert.
+	urgentTimeout = 10 * time.Second
 )
 
 // execute carries out the plan, in its documented order.
@@ -47,7 +49,17 @@ func (p *pass) execute(ctx context.Context) error {
 			rest = append(rest, action)
 		}
 	}
+	// The write goes on beside an overdue revert: cut off, it may be stored with its events lost.
+	overdue := make(chan error, 1)
+	timer := time.AfterFunc(urgentPatience, func() { overdue <- p.actOnPods(ctx, urgent) })
 	record, err := p.storeStatus(ctx, len(urgent) > 0)
+	if !timer.Stop() {
+		reverted := <-overdue
+		if err == nil && reverted != nil {
+			p.report(ctx)
+		}
+		err, urgent = errors.Join(err, reverted), nil
+	}
 	if err != nil {
 		return errors.Join(err, p.actOnPods(ctx, urgent))
 	}
@@ -74,7 +86,7 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 	}
 	if urgent {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, urgentPatience)
+		ctx, cancel = context.WithTimeout(ctx, urgentTimeout)
 		defer cancel()
 	}
 	record := &v1alpha1.AttuneWorkload{ObjectMeta: *old.ObjectMeta.DeepCopy(), Spec: old.Spec, Status: *p.plan.Status.DeepCopy()}
