@@ -47,7 +47,7 @@ func Admit(snapshot *gate.Snapshot, newborn *corev1.Pod) Birth {
 	dest.Spec, dest.Present = &newborn.Spec, pod.base
 
 	g := p.birthGoal(&birth, pod, dest)
-	fitted := p.fitNewborn(g, dest)
+	fitted := p.fitGoalTo(dest, g)
 	if !maps.Equal(fitted.Sizes, pod.base) {
 		birth.Verdicts = append(birth.Verdicts, p.judgeNewborn(pod.Pod, fitted.Sizes)...)
 	}
@@ -144,35 +144,11 @@ func (p *pass) sizesReplacement(needed v1alpha1.Sizes) bool {
 	if !p.settings.Update.InitialSizing {
 		return false
 	}
-	var birth Birth
-	birth.Verdicts = p.judge.Workload(gate.Admit)
+	birth := Birth{Verdicts: p.judge.Workload(gate.Admit)}
 	pod := newPod(workload.NewPod(&corev1.Pod{Spec: p.workload.Template.Spec}))
 	dest := p.templateDestination()
-	born := p.fitNewborn(p.birthGoal(&birth, pod, dest), dest).Sizes
+	born := p.fitGoalTo(dest, p.birthGoal(&birth, pod, dest)).Sizes
 	return !birth.Held() && covers(born, needed)
-}
-
-// covers reports whether has is near each value that needed sets, or above it.
-func covers(has, needed v1alpha1.Sizes) bool {
-	short := func(has, needed int64) bool { return far(has, max(has, needed)) }
-	for name, r := range values(needed) {
-		if short(has[name].Request(r), needed[name].Request(r)) || has[name].Limit(r) != 0 && short(has[name].Limit(r), needed[name].Limit(r)) {
-			return false
-		}
-	}
-	return true
-}
-
-func (p *pass) fitNewborn(g goal, dest shape.Destination) shape.Fitted {
-	want := maps.Clone(g.sizes)
-	maps.DeleteFunc(want, func(name string, _ v1alpha1.Size) bool { return !p.manages(name) })
-	if g.action == gate.Undo {
-		dest.Settings, dest.Evidence = nil, nil
-		return shape.Fit(want, dest)
-	}
-	fitted := shape.Fit(want, dest)
-	fitted.Sizes = p.floored(fitted.Sizes, dest)
-	return fitted
 }
 
 func (p *pass) judgeNewborn(pod *workload.Pod, to v1alpha1.Sizes) []v1alpha1.Verdict {

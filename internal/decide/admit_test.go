@@ -106,6 +106,13 @@ func TestANewPodGetsLimitsOnlyWhereThePolicyControlsThem(t *testing.T) {
 	}
 }
 
+func TestANewPodKeepsToAMinimumThatWasRaisedAfterItsSizePassed(t *testing.T) {
+	w := newWorld(t, 1, "800m 1Gi", sizingAs("Auto"))
+	w.run(10 * time.Minute)
+	w.setPolicy("cpu: {minAllowed: 700m}, " + sizingAs("Auto"))
+	w.wantBorn("700m 1Gi", "")
+}
+
 func TestALimitRangeBoundsANewPodsSize(t *testing.T) {
 	w := newWorld(t, 1, "800m 1Gi", sizingAs("Auto"))
 	w.run(10 * time.Minute)

@@ -142,12 +142,9 @@ func (p *pass) pointless(pod *pod, want v1alpha1.Sizes) []v1alpha1.Verdict {
 			"Pod "+last.Pod+" was evicted, and its replacement came back at the old size.",
 			"Put the size in the pod template, then: "+p.command("resume"))}
 	}
-	enough := true
-	for name, r := range values(needed) {
-		template := p.state.Template[name]
-		enough = enough && !far(template.Request(r), max(template.Request(r), needed[name].Request(r))) &&
-			(template.Limit(r) == 0 || !far(template.Limit(r), max(template.Limit(r), needed[name].Limit(r)))) &&
-			template != had[name]
+	enough := covers(p.state.Template, needed)
+	for name := range needed {
+		enough = enough && p.state.Template[name] != had[name]
 	}
 	if enough || p.sizesReplacement(needed) {
 		return nil
@@ -155,6 +152,17 @@ func (p *pass) pointless(pod *pod, want v1alpha1.Sizes) []v1alpha1.Verdict {
 	return []v1alpha1.Verdict{block(v1alpha1.ReasonEvictionBlocked,
 		"A replacement would start at the template's size, so an eviction would not help.",
 		"Put the size in the pod template, or turn on updateStrategy.initialSizing or templatePersistence.")}
+}
+
+// covers reports whether has is near each value that needed sets, or above it.
+func covers(has, needed v1alpha1.Sizes) bool {
+	short := func(has, needed int64) bool { return far(has, max(has, needed)) }
+	for name, r := range values(needed) {
+		if short(has[name].Request(r), needed[name].Request(r)) || has[name].Limit(r) != 0 && short(has[name].Limit(r), needed[name].Limit(r)) {
+			return false
+		}
+	}
+	return true
 }
 
 func evictionRefusal(verdicts []v1alpha1.Verdict) string {

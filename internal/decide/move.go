@@ -127,11 +127,13 @@ func (p *pass) lackingPods(g goal) []move {
 }
 
 // fitGoal returns a pod's one wanted size.
-func (p *pass) fitGoal(pod *pod, g goal) shape.Fitted {
+func (p *pass) fitGoal(pod *pod, g goal) shape.Fitted { return p.fitGoalTo(p.destination(pod), g) }
+
+func (p *pass) fitGoalTo(dest shape.Destination, g goal) shape.Fitted {
 	if g.action == gate.Undo {
-		return p.fitExactly(pod, g.sizes)
+		dest.Settings, dest.Evidence = nil, nil
+		return shape.Fit(g.sizes, dest)
 	}
-	dest := p.destination(pod)
 	want := v1alpha1.Sizes{}
 	for name, r := range values(g.sizes) {
 		s, present := dest.Present[name]
