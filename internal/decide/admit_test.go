@@ -17,8 +17,8 @@ import (
 
 func sizingAs(kind string) string { return "updateStrategy: {initialSizing: true, type: " + kind + "}" }
 
-// admit puts a pod of the template to the webhook's rules.
-func (w *world) admit() *corev1.Pod {
+// admitted puts a pod of the template to the webhook's rules.
+func (w *world) admitted() *corev1.Pod {
 	pod := &corev1.Pod{Spec: *w.template.DeepCopy()}
 	birth := decide.Admit(w.snapshot(), pod)
 	birth.ApplyTo(pod)
@@ -27,7 +27,7 @@ func (w *world) admit() *corev1.Pod {
 
 // addAdmittedPod is addPod with the webhook on.
 func (w *world) addAdmittedPod() *modelPod {
-	admitted, template := w.admit(), w.template
+	admitted, template := w.admitted(), w.template
 	w.template = admitted.Spec
 	pod := w.addPod()
 	w.template, pod.Labels, pod.Annotations = template, admitted.Labels, admitted.Annotations
@@ -36,7 +36,7 @@ func (w *world) addAdmittedPod() *modelPod {
 
 func (w *world) wantBorn(want string, skipped v1alpha1.Reason) {
 	w.t.Helper()
-	pod := workload.NewPod(w.admit())
+	pod := workload.NewPod(w.admitted())
 	if reason, _ := pod.NotSized(); pod.Asked[app] != sized(want) || reason != skipped {
 		w.t.Fatalf("a new pod has %v and %v, want %s and %q\n%s", pod.Asked[app], pod.Annotations, want, skipped, w.dump())
 	}
@@ -176,7 +176,7 @@ func TestAPodThatIsAdmittedAgainIsJudgedFromTheStart(t *testing.T) {
 	w := newWorld(t, 1, "400m 1Gi", "cpu: {startupBoost: {multiplier: '2', duration: 2m}}, "+sizingAs("Auto"))
 	w.run(10 * time.Minute)
 	w.wantBorn("960m 1Gi", "")
-	pod := w.admit()
+	pod := w.admitted()
 	if !decide.Unadmit(pod) || decide.Unadmit(pod) || !equality.Semantic.DeepEqual(pod, &corev1.Pod{Spec: w.template}) {
 		t.Errorf("something is left of the first admission: %+v", pod)
 	}

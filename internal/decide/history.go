@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -136,7 +137,7 @@ func (p *pass) logRevertEnd() {
 func (p *pass) logPodChanges() {
 	var rows []v1alpha1.HistoryEntry
 	for _, pod := range p.pods {
-		for _, entry := range podEntries(pod) {
+		for _, entry := range p.splitOffBump(pod, podEntries(pod)) {
 			i := slices.IndexFunc(rows, func(e v1alpha1.HistoryEntry) bool { return sameRow(e, entry) })
 			if i < 0 {
 				rows = append(rows, entry)
@@ -211,6 +212,24 @@ func podEntries(pod *pod) []v1alpha1.HistoryEntry {
 		entries = append(entries, entry)
 	}
 	return entries
+}
+
+// splitOffBump gives a row of its own to a bump that joined another change's trial.
+func (p *pass) splitOffBump(pod *pod, entries []v1alpha1.HistoryEntry) []v1alpha1.HistoryEntry {
+	t, floor := pod.trial, p.latestFloor()
+	if t == nil || t.Via == nil || t.Harm != "" || t.Cause == v1alpha1.CauseOOMBump || !pod.applied() ||
+		floor.Change == 0 || t.At.Before(floor.KilledAt.Time) || !lowers(t.To[floor.Container], t.Via[floor.Container], size.Memory) {
+		return entries
+	}
+	if ownRow(t.Cause) {
+		entries[0].From, entries[0].To = changed(t.From, t.Via)
+	}
+	bump := v1alpha1.HistoryEntry{
+		ID: floor.Change, At: metav1.NewTime(t.At), Cause: v1alpha1.CauseOOMBump, Method: v1alpha1.MethodInPlace,
+		Result: v1alpha1.ResultSuccess, Pods: 1, EndedAt: &metav1.Time{},
+	}
+	bump.From, bump.To = changed(t.Via, t.To)
+	return append(entries, bump)
 }
 
 func ownRow(cause v1alpha1.ChangeCause) bool {

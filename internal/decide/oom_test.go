@@ -129,6 +129,7 @@ func TestARevertDuringAHoldKeepsTheFloor(t *testing.T) {
 	w.run(time.Minute)
 	w.killForMemory()
 	w.wantSizes("480m 780Mi/1229Mi")
+	w.wantHistory("Recommendation Success superseded", "OOMBump Success")
 	w.pods[0].setReady(false)
 	w.run(10 * time.Minute)
 	w.wantSizes("800m 780Mi/1229Mi")
