@@ -17,7 +17,7 @@ const (
 )
 
 func namespaceFaults() []fault {
-	return slices.Concat(admissionFaults, resizeFaults, metricsFaults, policyFaults, gitOpsFaults, followerFaults)
+	return slices.Concat(admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, followerFaults)
 }
 
 func TestFaults(t *testing.T) {
@@ -40,7 +40,7 @@ func TestEveryCheckHasAFault(t *testing.T) {
 	s := newScene(t, sandbox.Shared(t))
 	report, err := doctor.Run(t.Context(), s.config, s.Sandbox.Client, s.options)
 	s.must(err)
-	all := slices.Concat(namespaceFaults(), webhookFaults, clusterFaults)
+	all := slices.Concat(namespaceFaults(), webhookFaults, clusterFaults, upkeepFaults)
 	for _, c := range report.Checks {
 		if !slices.ContainsFunc(all, func(f fault) bool { return f.check == c.ID }) {
 			t.Errorf("no row seeds a fault for %s", c.ID)

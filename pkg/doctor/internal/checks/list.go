@@ -36,6 +36,8 @@ var All = []check.Check{
 	{Group: groupAgent, ID: "agent-permissions", Run: agentPermissions},
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
+	{Group: groupAgent, ID: "monitoring", Run: monitoringObjects.run, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "fleet-report", Run: fleetReport.run, Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "webhooks", Run: webhooksAnswer},
 
 	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
@@ -75,6 +77,7 @@ var All = []check.Check{
 	{Group: groupResizes, ID: "observation", Run: observation, Needs: installed},
 	{Group: groupResizes, ID: "revert-rate", Run: revertRate, Needs: installed},
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
+	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
 	{Group: groupResizes, ID: "edit-war", Run: editWar.run, Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
 	{Group: groupResizes, ID: "template-writes", Run: templateWrites.run, Needs: installed, YieldsTo: ids{"edit-war"}},

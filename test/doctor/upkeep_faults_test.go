@@ -1,0 +1,63 @@
+package doctor_test
+
+import (
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
+)
+
+func withUpkeep(duty agentinfo.Duty, kind string, state agentinfo.UpkeepState, message string) func(*scene) {
+	return withAgent(func(a *agentinfo.Agent) {
+		a.Upkeep = []agentinfo.Upkeep{{Duty: duty, Kind: kind, Name: "attune", State: state, Message: message}}
+	})
+}
+
+// upkeepFaults are faults of the whole cluster.
+var upkeepFaults = []fault{
+	{
+		name: "no Prometheus Operator", check: "monitoring", status: warn, quiet: []string{"fleet-report"},
+		says: []string{"CRD is not installed", "PrometheusRule"},
+		seed: withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepAwaitsCRD, ""),
+		mend: withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepCurrent, ""),
+	},
+	{
+		name: "refused ServiceMonitor", check: "monitoring", status: fail,
+		says: []string{"cannot keep the ServiceMonitor", "is forbidden"},
+		seed: withUpkeep(agentinfo.DutyMonitoring, "ServiceMonitor", agentinfo.UpkeepFailing, "it is forbidden"), mend: healthyAgent,
+	},
+	{
+		name: "refused fleet report", check: "fleet-report", status: fail, quiet: []string{"monitoring"},
+		says: []string{"cannot keep the ConfigMap", "exceeded quota"},
+		seed: withUpkeep(agentinfo.DutyFleetReport, "ConfigMap", agentinfo.UpkeepFailing, "exceeded quota"), mend: healthyAgent,
+	},
+}
+
+func limited(d *sandbox.Deployment) { d.Containers[0].MemoryLimit = "512Mi" }
+
+func settled(status *v1alpha1.AttuneWorkloadStatus) bool {
+	return status.Activity == v1alpha1.ActivitySettled
+}
+
+// alertFaults are the states behind the alerts that no other row seeds.
+var alertFaults = []fault{
+	{
+		name: "memory limit at the peak", check: "memory-limit-floor", status: warn,
+		says: []string{"too close to the peak", "container app"},
+		seed: func(s *scene) {
+			s.web(limited)
+			s.policy("web", onWeb, fromShared, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 205Mi, maxChangePercent: 100}")
+		},
+		mend: useShared,
+	},
+	{
+		name: "drift", check: "synced", status: warn, quiet: []string{"edit-war", "verdicts"},
+		says: []string{"Drifted", "other-sizer"},
+		seed: func(s *scene) {
+			s.web()
+			s.policy("web", onWeb, fromShared, auto)
+			s.editRecord(settled, func(*v1alpha1.AttuneWorkloadStatus) {})
+			s.must(s.resizeWeb("other-sizer", "900m"))
+		},
+		mend: func(s *scene) { s.must(s.resizeWeb("other-sizer", "200m")) },
+	},
+}
