@@ -501,7 +501,7 @@ spec:
             - --leader-elect=true
             - --log-format=json
             - --log-level=info
-            - --max-concurrent-reconciles=2
+            - --max-concurrent-reconciles=4
             - --metrics-bind-address=:8080
             - --prometheus-burst=20
             - --prometheus-qps=10
@@ -534,8 +534,8 @@ spec:
             limits:
               memory: 512Mi
             requests:
-              cpu: 100m
-              memory: 256Mi
+              cpu: 50m
+              memory: 160Mi
           securityContext:
             allowPrivilegeEscalation: false
             capabilities:

@@ -52,7 +52,7 @@ func (p *plan) measureSize(ctx context.Context, size int, out *report) (results 
 		if err := p.measureCase(ctx, apps, one); err != nil {
 			return nil, fmt.Errorf("%d workloads, %s: %w", size, how, err)
 		}
-		if p.has(partRevert) && size == targetSize {
+		if p.killsAt(size) {
 			p.stage("%d workloads, %s: OOM kills", size, how)
 			if one.reverts, err = measureReverts(ctx, apps, how, b, one.cold.wall); err != nil {
 				return nil, err
@@ -64,11 +64,17 @@ func (p *plan) measureSize(ctx context.Context, size int, out *report) (results 
 	return results, nil
 }
 
+// killsAt picks one size for the OOM kills: the target size, or the largest below it.
+func (p *plan) killsAt(size int) bool {
+	nearer := func(other int) bool { return size < other && other <= targetSize }
+	return p.has(partRevert) && size <= targetSize && !slices.ContainsFunc(p.sizes, nearer)
+}
+
 func (p *plan) backendFor(ctx context.Context, apps []app) (*backend, error) {
 	switch size := len(apps); {
 	case size >= p.generatedFrom:
 		return startGenerated(slices.Concat(apps, victims())), nil
-	case size == targetSize:
+	case size == targetSize || p.killsAt(size):
 		return startPrometheus(ctx, slices.Concat(apps, victims()))
 	default:
 		return startPrometheus(ctx, apps)
