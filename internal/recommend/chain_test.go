@@ -158,6 +158,7 @@ var cases = []struct {
 	{"Adaptive with a short history", adaptiveCPU, foreseeing(0, young(0)), size.CPU, "553m 553m 553m"},
 	{"Adaptive waits for a forecast", adaptiveCPU, nil, size.CPU, "none"},
 	{"Adaptive memory", adaptiveMemory, foreseeing(0), size.Memory, "559Mi 559Mi 559Mi"},
+	{"steady memory gives back a small excess", adaptiveMemory, foreseeing(0, fromMemoryOf(620*mi)), size.Memory, "559Mi 559Mi 559Mi"},
 	{"Adaptive memory does not fall by default", "memory: {estimator: Adaptive, risk: Moderate}", foreseeing(0), size.Memory, "559Mi 1Gi 1Gi NoDecrease"},
 	{"Adaptive keeps an OOM floor", adaptiveMemory, foreseeing(0, func(s *scene) { s.OOMFloor = 1050 * mi }),
 		size.Memory, "1050Mi 1050Mi 1050Mi oomFloor"},

@@ -42,7 +42,7 @@ var tariffs = map[tariffKey]tariff{
 		perChance: 56 * size.One, perUnmet: 85_000, gainToRise: 800_000, gainToFall: 75_000,
 	},
 	{size.Memory, v1alpha1.RiskModerate}: {
-		margin: 1, allowance: 1000 * size.Mi, usualShare: 630_000, farShare: 2800, farTail: 974_000,
-		perChance: 14 * size.One, perUnmet: 30_000, gainToRise: 26_000, gainToFall: 110_000,
+		margin: 1, allowance: 400 * size.Mi, usualShare: 630_000, farShare: 2800, farTail: 974_000,
+		perChance: 17 * size.One, perUnmet: 30_000, gainToRise: 26_000, gainToFall: 110_000,
 	},
 }

@@ -12,6 +12,11 @@ const (
 	rungCost size.Ratio = 29_559
 	// mostHeadroom is how far above the highest level a size may be: 80%.
 	mostHeadroom size.Rung = 20
+	// Steady usage gives no later reason to resize, so any excess would stay for good.
+	// A fall needs the tariff's whole gain only where the highest peak is restlessRungs
+	// above the usual one, and less below that.
+	restlessRungs              = 30
+	leastGainToFall size.Ratio = 12_000
 )
 
 // scales weighs every size against one forecast.
@@ -47,6 +52,8 @@ func weigh(f *v1alpha1.Forecast, r size.Resource, t tariff, wanted ...size.Rung)
 	normalize(shares[lowest-first:], f.Weights[:highest-lowest+1])
 
 	s := &scales{tariff: t, first: first, costs: make([]cost, len(shares))}
+	spread := highest - t.margin - size.FineOf(r, f.Usual).RungAbove()
+	s.gainToFall = min(max(t.gainToFall*size.Ratio(spread)/restlessRungs, leastGainToFall), t.gainToFall)
 	s.addThreats(shares, size.Ratio(min(max(f.Tail, 0), int64(size.One))))
 	allowance := size.FineOf(r, t.allowance) +
 		size.Fine(t.usualShare.OfDown(int64(size.FineOf(r, f.Usual)))+t.peakShare.OfDown(int64(highest.Height())))
