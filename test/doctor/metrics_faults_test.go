@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"attune.io/attune/test/sandbox/process"
 	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/process"
 	"attune.io/attune/test/sandbox/prom"
 )
 

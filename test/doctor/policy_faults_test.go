@@ -106,6 +106,11 @@ var policyFaults = []fault{
 		seed: withPolicy(onWeb, fromShared, "memory: {maxDecreasePercent: 10}"),
 	},
 	{
+		name: "Adaptive with a long cooldown", check: "idle-settings", status: warn,
+		says: []string{"a cooldown above 1h delays its rise"},
+		seed: withPolicy(onWeb, fromShared, "cpu: {estimator: Adaptive}", "updateStrategy: {cooldown: 6h}"),
+	},
+	{
 		name: "hidden defaults", check: "defaults", status: warn,
 		says: []string{`that is "base"`, "team"},
 		seed: func(s *scene) {

@@ -57,7 +57,7 @@ func (e exposure) oomKilled() (size.Ratio, string) {
 	}
 	message := "OOM-killed " + text.Duration(*e.killed) + " ago"
 	if e.limit > 0 {
-		message += ", with a limit of " + text.Size(e.resource, e.limit)
+		message += "; its limit is now " + text.Size(e.resource, e.limit)
 	}
 	return 0, message
 }

@@ -19,7 +19,7 @@ func TestAResourceGetsItsGravestRisk(t *testing.T) {
 	killed, throttled, averaged := used(size.Memory, mi, mi, 100*mi, 100*mi), used(size.CPU, 100, 500, 200, 500), used(size.Memory, mi, mi, 100*mi, 100*mi)
 	killed.killed, throttled.Throttled, averaged.PodPeak = new(time.Hour), int64(60*size.Percent), 99*mi
 	for want, e := range map[string]exposure{
-		"OOM-killed 1h ago, with a limit of 100Mi":              killed,
+		"OOM-killed 1h ago; its limit is now 100Mi":             killed,
 		"memory peak 90Mi is 90% of the 100Mi limit":            used(size.Memory, 80*mi, 90*mi, 50*mi, 100*mi),
 		"memory peak 99Mi is 99% of the 100Mi limit":            averaged,
 		"memory p99 80Mi is 160% of the 50Mi request":           used(size.Memory, 80*mi, 89*mi, 50*mi, 100*mi),
