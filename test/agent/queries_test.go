@@ -178,7 +178,8 @@ func (w *world) provokeSetupFaults() {
   repository: shop/deploy, apiUrl: %q, allowPrivateEndpoints: true, tokenSecretRef: {name: forge, key: token}}}}`, forge.URL))
 }
 
-var labelInText = regexp.MustCompile(`\$labels\.(\w+)`)
+// labelInText leaves out a label under "with", which may be absent.
+var labelInText = regexp.MustCompile(`\{\{-? *\$labels\.(\w+)`)
 
 // checkFires wants a result with each label that the alert's text names.
 func (w *world) checkFires(server *prom.Server, rule alertRule) error {
