@@ -13,6 +13,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
 )
 
 // Resolver looks up host names. *net.Resolver is one.
@@ -112,9 +115,19 @@ func innermost(address netip.Addr) netip.Addr {
 	return address
 }
 
+// asDialled spells a host as net/http gives it to a proxy: ASCII as it is, and
+// wide digits and dots as plain ones.
+func asDialled(host string) string {
+	if plain, err := idna.Lookup.ToASCII(host); err == nil && utf8.RuneCountInString(host) < len(host) {
+		return plain
+	}
+	return host
+}
+
 // CheckHost judges a host by its spelling alone, with no look-up. A host that
 // passes is still checked at each connection.
 func (g Guard) CheckHost(host string) error {
+	host = asDialled(host)
 	if address, err := netip.ParseAddr(host); err == nil {
 		return g.Check(address)
 	}
@@ -132,6 +145,7 @@ func (g Guard) CheckHost(host string) error {
 
 // resolve returns a host's addresses, unless any one of them is refused.
 func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
+	host = asDialled(host)
 	if err := g.CheckHost(host); err != nil {
 		return nil, err
 	}

@@ -83,6 +83,7 @@ func TestRefusedHostsAreNeverDialled(t *testing.T) {
 		"100.100.100.200": Metadata, "metadata.google.internal": Metadata, "mapped.test": Metadata, "mixed.test": Metadata,
 		"169.254.170.2": LinkLocal, "[fe80::1%25eth0]": LinkLocal,
 		"2130706433": Reserved, "0x7f.1": Reserved, "0177.0.0.1": Reserved, "224.0.0.1": Reserved, "0.1.2.3": Reserved,
+		"１２７.0.0.1": Loopback, "127。0。0。1": Loopback, "ｌocalhost": Loopback, "ｉnward.test": Loopback,
 	} {
 		for _, proxy := range []*url.URL{nil, {Scheme: "http", Host: "proxy.test:3128"}} {
 			n := newNetwork(t, answerOK, names)

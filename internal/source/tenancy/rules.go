@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Rules is what a cluster's administrator has granted. The zero value grants
@@ -54,10 +55,16 @@ func parseHostRule(written string) (hostRule, error) {
 		port = httpsPort
 	}
 	_, err := path.Match(host, "")
-	if err != nil || host == "" || port == "" || strings.Trim(port, "0123456789") != "" {
+	if err != nil || host == "" || !isASCII(authority) || port == "" || strings.Trim(port, "0123456789") != "" {
 		return hostRule{}, fmt.Errorf("%q is not an https host; write HOST, HOST:PORT or HOST/PATH, such as thanos.example.com:9091", written)
 	}
 	return hostRule{labelsOf(host), port, strings.TrimSuffix(path.Clean("/"+prefix), "/")}, nil
+}
+
+// isASCII holds for the only hosts that are compared as they are dialled. İ
+// lowers to i but is dialled as another domain, and 。 is dialled as a dot.
+func isASCII(host string) bool {
+	return !strings.ContainsFunc(host, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 func labelsOf(host string) []string {
@@ -83,7 +90,7 @@ func (r Rules) Check() error {
 // another one.
 func (r Rules) allowsAddress(written string) bool {
 	address, err := url.Parse(strings.TrimSpace(written))
-	if err != nil || address.Scheme != "https" || address.User != nil || address.RawQuery != "" {
+	if err != nil || address.Scheme != "https" || address.User != nil || address.RawQuery != "" || !isASCII(address.Host) {
 		return false
 	}
 	route := strings.TrimSuffix(address.EscapedPath(), "/")
