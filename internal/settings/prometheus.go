@@ -41,6 +41,7 @@ var (
 	// reservedParameters are those that the agent sets on each query.
 	reservedParameters = []string{"query", "time", "start", "end", "step", "timeout"}
 	urlCredentials     = regexp.MustCompile(`^([^:/@]*://)?.*@`)
+	atAfterHost        = regexp.MustCompile(`//[^/?#]*[/?#].*@`)
 )
 
 func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) {
@@ -141,6 +142,10 @@ func (f setting) url(example string, check func(*url.URL) (broken string)) strin
 		address, err := url.Parse(written)
 		if err != nil || address.Hostname() == "" {
 			return "", "must be a URL with a scheme and a host"
+		}
+		// What follows the last @ is listed, and checked at admission, as the host.
+		if atAfterHost.MatchString(written) {
+			return "", "must have no @ after its host: write that as %40, and percent-encode a password"
 		}
 		return written, check(address)
 	})

@@ -47,14 +47,17 @@ func (s *Settings) SecretUses(layer Layer) []SecretUse {
 	return uses
 }
 
-// hostHeader chooses the server behind a shared address.
+// hostHeader chooses the server behind a shared address. Of several spellings
+// of its name, any may be sent.
 func (s *Settings) hostHeader(block string) string {
+	var hosts []string
 	for name, value := range s.Metrics.Prometheus.Headers {
 		if block == secretFields[0].block && strings.EqualFold(name, "Host") {
-			return value
+			hosts = append(hosts, value)
 		}
 	}
-	return ""
+	slices.Sort(hosts)
+	return fmt.Sprintf("%q", hosts)
 }
 
 // SameAs reports whether two uses send the same content to the same server.
