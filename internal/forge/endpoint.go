@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -102,8 +101,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, nil
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(io.LimitReader(response.Body, 512)) // only for the log
-	if t.notBefore = t.limitEnd(response, string(body)); !t.notBefore.IsZero() {
+	body := Excerpt(request, response.Body)
+	if t.notBefore = t.limitEnd(response, body); !t.notBefore.IsZero() {
 		return nil, rateLimited(t.notBefore)
 	}
 	return nil, badStatus(response.StatusCode, fmt.Errorf("%s %s: %q", request.Method, request.URL.Path, body))

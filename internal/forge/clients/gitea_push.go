@@ -96,5 +96,6 @@ func (g *giteaRepository) swap(ctx context.Context, push forge.Push, spare, comm
 	if err := stillAt(ctx, g, push); err != nil {
 		return err
 	}
-	return forge.Failed("the forge refused to move the branch", "no rule may protect attune/ branches", fmt.Errorf("%.512q", report))
+	return forge.Failed("the forge refused to move the branch", "no rule may protect attune/ branches",
+		fmt.Errorf("%q", forge.Excerpt(request, bytes.NewReader(report))))
 }
