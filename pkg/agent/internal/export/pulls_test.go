@@ -182,6 +182,31 @@ func TestAMergedChangeIsNotProposedAgain(t *testing.T) {
 	}
 }
 
+func TestARevertHoldsUntilTheWorkloadHasAnotherMerge(t *testing.T) {
+	t.Parallel()
+	b := newForgeBench(t, v1alpha1.ProviderGitHub)
+	b.expect(open, true)
+	b.repository.Merge(b.requests(forge.Open)[0].Number)
+	b.repository.Commit("main", forgetest.Files{webFile: manifest("Deployment", "web", "1")})
+	b.advance(day)
+
+	b.workload("shop", v1alpha1.KindDeployment, "api", 500)
+	b.expect(open, true)
+	b.expect(open, false)
+	b.wantOnBranch("1")
+	b.repository.Merge(b.requests(forge.Open, forge.Merged)[0].Number)
+	b.advance(day)
+	b.expect(unchanged, false)
+
+	b.suggest(web, 1000, 400)
+	b.expect(open, true)
+	b.repository.Merge(b.requests(forge.Open, forge.Merged, forge.Merged)[0].Number)
+	b.advance(day)
+	b.suggest(web, 400, 200)
+	b.expect(open, true)
+	b.wantOnBranch("200m")
+}
+
 func TestARateLimitOutlivesARestart(t *testing.T) {
 	t.Parallel()
 	b := newForgeBench(t, v1alpha1.ProviderGitLab)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,18 +115,12 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 			Kind: r.Workload.Kind, Workload: r.Workload.Name, Container: r.Container, Message: proposal.Brief(r),
 		})
 	}
-	mark, changed := proposal.MarkOf(result), proposal.Workloads(result)
-	kept := slices.Clone(changed)
-	for i, request := range v.requests {
-		// If the latest was merged and the files lack its change, a person reverted it.
-		if old := proposal.ReadMark(request.Body); request.State == forge.Closed && !old.Withdrawn || request.State == forge.Merged && i == 0 {
-			before := len(kept)
-			kept = slices.DeleteFunc(kept, func(w edit.Workload) bool { return old.Covers(mark, w, max(v.pr.MinChange, sameChange)) })
-			if len(kept) < before && declined == nil {
-				declined = &v.requests[i]
-			}
-		}
-	}
+	mark, changed, earlier := proposal.MarkOf(result), proposal.Workloads(result), v.marks()
+	kept := slices.DeleteFunc(slices.Clone(changed), func(w edit.Workload) bool {
+		request := v.declinedBy(earlier, mark, w)
+		declined = cmp.Or(declined, request)
+		return request != nil
+	})
 	if kept = kept[:min(len(kept), proposal.MaxWorkloads)]; len(kept) == len(changed) {
 		return result, nil, nil
 	}
@@ -139,6 +134,30 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 	fewer, err := v.apply(targets)
 	fewer.Refusals = result.Refusals
 	return fewer, declined, err
+}
+
+// marks is in the order of the requests.
+func (v *visit) marks() []proposal.Mark {
+	marks := make([]proposal.Mark, len(v.requests))
+	for i, request := range v.requests {
+		marks[i] = proposal.ReadMark(request.Body)
+	}
+	return marks
+}
+
+// declinedBy returns the request that proposed a workload's change in vain, if
+// any. If its last merged change is not in the files, a person reverted it.
+func (v *visit) declinedBy(earlier []proposal.Mark, mark proposal.Mark, w edit.Workload) *forge.Request {
+	mergedSince := false
+	for i, old := range earlier {
+		request := &v.requests[i]
+		closed, merged := request.State == forge.Closed && !old.Withdrawn, request.State == forge.Merged && old.Names(w)
+		if (closed || merged && !mergedSince) && old.Covers(mark, w, max(v.pr.MinChange, sameChange)) {
+			return request
+		}
+		mergedSince = mergedSince || merged
+	}
+	return nil
 }
 
 func withoutRefused(target edit.Target, refusals []edit.Refusal) edit.Target {
