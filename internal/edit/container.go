@@ -78,6 +78,11 @@ func (t *tree) jobs(targets []Target) []job {
 			}
 		}
 	}
+	for i, j := range jobs {
+		if j.problem == nil {
+			jobs[i].problem = t.bystander(j, jobs)
+		}
+	}
 	return jobs
 }
 

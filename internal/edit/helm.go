@@ -24,13 +24,41 @@ func refersTo(reference, kind, name string) bool {
 	return reference == name
 }
 
+func isFor(m v1alpha1.HelmValues, target Target, container string) bool {
+	return m.Container == container && refersTo(m.Workload, string(target.Kind), target.Name)
+}
+
 func helmValuesOf(target Target, container string) (v1alpha1.HelmValues, bool) {
 	for _, m := range target.Helm {
-		if m.Container == container && refersTo(m.Workload, string(target.Kind), target.Name) {
+		if isFor(m, target, container) {
 			return m, true
 		}
 	}
 	return v1alpha1.HelmValues{}, false
+}
+
+// bystander refuses a block that is also mapped to a container with no new
+// size, which the edit would resize on another's evidence.
+func (t *tree) bystander(j job, jobs []job) *Problem {
+	if _, mapped := helmValuesOf(j.target, j.container); !mapped {
+		return nil
+	}
+	for i, m := range j.target.Helm {
+		replaced := slices.ContainsFunc(j.target.Helm[:i], func(first v1alpha1.HelmValues) bool {
+			return first.Workload == m.Workload && first.Container == m.Container
+		})
+		if replaced || slices.ContainsFunc(jobs, func(other job) bool { return isFor(m, other.target, other.container) }) {
+			continue
+		}
+		if at, problem := t.locateValues(m, j.target.Namespace); problem == nil && at.object == j.place.object && slices.Equal(at.path, j.place.path) {
+			return &Problem{
+				Cause: Shared, Files: []string{at.object.file()},
+				Message: fmt.Sprintf("the block also sizes %s of %s, which has no such change", m.Container, m.Workload),
+				Fix:     "give each its own place, or map only the container whose size should count",
+			}
+		}
+	}
+	return nil
 }
 
 func (o *object) isRelease() bool { return o.kind == kindHelmRelease || o.kind == kindApplication }

@@ -292,3 +292,32 @@ func TestValuesOfAnApplication(t *testing.T) {
 		}
 	}
 }
+
+func TestValuesThatAlsoSizeAnUnchangedContainerAreRefused(t *testing.T) {
+	repository := files{
+		"values.yaml":  "resources: {requests: {cpu: 1}}\n",
+		"release.yaml": "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web}\nspec:\n  values: {replicas: 3}\n",
+	}
+	for _, own := range []v1alpha1.HelmValues{mapped("values.yaml", "").Helm[0], mapped("", "web").Helm[0]} {
+		target, workers := web("app", smaller), own
+		workers.Workload = "worker"
+		target.Helm = []v1alpha1.HelmValues{own, workers}
+		result, err := edit.Apply(repository.fs(), ".", []edit.Target{target})
+		if err != nil || len(result.Files) > 0 || len(result.Refusals) != 1 || result.Refusals[0].Cause != edit.Shared {
+			t.Errorf("%+v gave %v, %+v", own, err, result)
+		}
+
+		worker := target
+		worker.Name = "worker"
+		if len(mustApply(t, repository, ".", target, worker)) != 1 {
+			t.Error("two that want one size were not given it")
+		}
+
+		elsewhere := workers
+		elsewhere.Path = "worker.resources"
+		target.Helm = []v1alpha1.HelmValues{own, elsewhere, workers}
+		if len(mustApply(t, repository, ".", target)) != 1 {
+			t.Error("a mapping that an earlier one replaces stopped the edit")
+		}
+	}
+}
