@@ -12,8 +12,11 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// minuteRetention is how long CloudWatch keeps points finer than five minutes.
-const minuteRetention = 15 * 24 * time.Hour
+// How long CloudWatch keeps points finer than five minutes, and than an hour.
+const (
+	minuteRetention     = 15 * 24 * time.Hour
+	fiveMinuteRetention = 63 * 24 * time.Hour
+)
 
 // Read implements usage.Source.
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
@@ -54,7 +57,10 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 // checkStep refuses a period to which CloudWatch would answer with nothing.
 func (s *Source) checkStep(ticks usage.Range) error {
 	unit, why := time.Minute, "CloudWatch keeps a point a minute"
-	if s.config.Now().Sub(ticks.Time(ticks.First-1)) > minuteRetention {
+	switch age := s.config.Now().Sub(ticks.Time(ticks.First - 1)); {
+	case age > fiveMinuteRetention:
+		unit, why = time.Hour, "beyond 63 days CloudWatch keeps a point an hour"
+	case age > minuteRetention:
 		unit, why = 5*time.Minute, "beyond 15 days CloudWatch keeps a point every five minutes"
 	}
 	if ticks.Step%unit == 0 {

@@ -26,6 +26,7 @@ func TestCloudWatchSaysWhatIsMissing(t *testing.T) {
 		{func(s *scene, _ *backends.CloudWatch) {
 			s.settings.Metrics.QueryStep, s.settings.Metrics.HistoryWindow = time.Minute, 16*day
 		}, usage.CauseConfig, "multiple of 5m"},
+		{func(s *scene, _ *backends.CloudWatch) { s.settings.Metrics.HistoryWindow = 67 * day }, usage.CauseConfig, "multiple of 1h"},
 		{func(_ *scene, c *backends.CloudWatch) { c.Status = "PartialData" }, usage.CausePartial, "nothing is lowered"},
 		{func(_ *scene, c *backends.CloudWatch) { c.Status = "Forbidden" }, usage.CauseForbidden, "cloudwatch:GetMetricData"},
 		{func(_ *scene, c *backends.CloudWatch) { c.Status = "InternalError" }, usage.CauseServer, "inside an HTTP 200"},
