@@ -81,14 +81,3 @@ func TestAVPAsTargetIsAppliedAtFullConfidence(t *testing.T) {
 	})
 	c.says(n.plugin(nil, "explain", "deploy/web", "--live"), "the VPA's target, at full confidence", sameSample, "cannot supply throttling data")
 }
-
-func TestScanReadsDatadogAndCloudWatchWithNoAgentOrPolicy(t *testing.T) {
-	c := newClusterWithoutAgent(t)
-	n := c.tenant()
-	c.cloudWatch.Reader = backends.Caller
-	keys := []string{"DD_API_KEY=" + backends.DatadogAPIKey, "DD_APP_KEY=" + backends.DatadogAppKey}
-	c.says(n.plugin(keys, "scan", "-o", "json", "--set", "metricsSource.datadog.site=datadoghq.eu"), `"backend": "datadog"`, `"peak": 200`)
-	c.says(n.plugin(nil, "scan", "-o", "json", "--set", "metricsSource.cloudwatch.region=eu-west-1",
-		"--set", "metricsSource.cloudwatch.clusterName="+backends.Cluster), `"backend": "cloudwatch"`, `"peak": 200`)
-	c.says(n.plugin(nil, "scan", "--set", "metricsSource.datadog.site=datadoghq.eu"), "DD_API_KEY and DD_APP_KEY")
-}

@@ -1,7 +1,6 @@
 package open_test
 
 import (
-	"context"
 	"fmt"
 	"hash/fnv"
 	"log"
@@ -47,10 +46,6 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	var err error
-	if shared, err = prom.Start(context.Background(), prom.Options{}); err != nil {
-		log.Fatal(err)
-	}
 	sts := backends.NewSTS()
 	for _, variable := range backends.Environment(sts) {
 		name, value, _ := strings.Cut(variable, "=")
@@ -58,9 +53,8 @@ func TestMain(m *testing.M) {
 			log.Fatal(err)
 		}
 	}
-	code := m.Run()
+	code := prom.RunTests(m, &shared)
 	sts.Close()
-	shared.Close()
 	os.Exit(code)
 }
 

@@ -54,6 +54,18 @@ func New(t testing.TB, options Options) *Server {
 	return s
 }
 
+// RunTests runs a package's tests with one server, and returns their exit code.
+func RunTests(m *testing.M, shared **Server) int {
+	server, err := Start(context.Background(), Options{})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "FAIL:", err)
+		return 1
+	}
+	defer server.Close()
+	*shared = server
+	return m.Run()
+}
+
 // Start starts an empty server and waits until it is ready. Call Close.
 func Start(ctx context.Context, options Options) (*Server, error) {
 	address, err := process.ReserveAddress()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"log"
 	"net/http"
 	"os"
 	"sync"
@@ -33,15 +32,7 @@ var (
 	namespaces atomic.Int64
 )
 
-func TestMain(m *testing.M) {
-	var err error
-	if server, err = prom.Start(context.Background(), prom.Options{}); err != nil {
-		log.Fatal(err)
-	}
-	code := m.Run()
-	server.Close()
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { os.Exit(prom.RunTests(m, &server)) }
 
 // rig is a loop with a fake clock, on a real Prometheus whose line can be cut.
 type rig struct {

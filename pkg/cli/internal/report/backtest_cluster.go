@@ -111,10 +111,6 @@ func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([
 		if result.Err != nil {
 			return nil, unreachable(config, result.Err)
 		}
-		if config.Metrics.Backend == settings.BackendVPA {
-			h.note("%s is left out: a VPA keeps no usage to replay.", name)
-			continue
-		}
 		if result.Evidence == nil {
 			h.note("%s is left out: %s", name, text.Sentence(result.Message))
 			continue
