@@ -22,6 +22,14 @@ func (pod *pod) boosted() bool {
 	return pod.Boost != nil && !pod.Boost.Ended && len(pod.Boost.To) > 0 && shows(pod.Asked, pod.Boost.To)
 }
 
+// unboosted returns the size that the pod really has, less a boost that will end.
+func (pod *pod) unboosted() v1alpha1.Sizes {
+	if pod.Boost != nil && !pod.Boost.Ended && shows(pod.Actual, pod.Boost.To) {
+		return overlay(pod.Actual, pod.Boost.From)
+	}
+	return pod.Actual
+}
+
 // boosting also covers a boost that is about to be sent or to be closed.
 func (pod *pod) boosting() bool {
 	return pod.Boost != nil && !pod.Boost.Ended || pod.action.Action == gate.Boost

@@ -85,6 +85,17 @@ func TestABoostIsCappedEndsOnTimeAndReturnsWithARestart(t *testing.T) {
 	w.wantSizes("500m 1Gi")
 }
 
+func TestABoostIsNotReportedAsTheCurrentSize(t *testing.T) {
+	w := newWorld(t, 1, "500m 1Gi", boosting)
+	w.settle()
+	w.replace(0)
+	w.run(90 * time.Second)
+	w.wantSizes("1200m 1Gi")
+	if got := w.record.Status.Containers[0].Current; got != sized("500m 1Gi") {
+		t.Errorf("the current size is %+v, and want the one under the boost", got)
+	}
+}
+
 func TestAGuaranteedPodIsBoostedOrToldWhyNot(t *testing.T) {
 	w := newWorld(t, 0, "500m/500m 1Gi/1Gi", boosting)
 	w.addPod()

@@ -83,7 +83,7 @@ func (p *pass) fitSteadily(want v1alpha1.Sizes, dest shape.Destination) shape.Fi
 func (p *pass) describeContainers(names []string, typical shape.Destination, next shape.Fitted) {
 	current := typical.Present
 	if pods := p.currentPods(); len(pods) > 0 {
-		current = largest(current, pods, func(pod *pod) v1alpha1.Sizes { return pod.Actual })
+		current = largest(current, pods, (*pod).unboosted)
 	} else {
 		current = p.state.Template
 	}

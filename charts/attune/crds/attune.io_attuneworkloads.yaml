@@ -126,7 +126,9 @@ spec:
                         type: object
                       type: array
                     current:
-                      description: Current is the largest size that a pod really has.
+                      description: |-
+                        Current is the largest size that a pod really has.
+                        A startup boost is left out.
                       properties:
                         cpuLimit:
                           type: string

@@ -126,6 +126,7 @@ type ContainerSizes struct {
 	// +optional
 	Template Size `json:"template,omitzero"`
 	// Current is the largest size that a pod really has.
+	// A startup boost is left out.
 	// +optional
 	Current Size `json:"current,omitzero"`
 	// Pending is a size that was asked for, and that a kubelet has not applied.
