@@ -25,7 +25,3 @@ func (c Cluster) ResizesEnvelopes() bool { return c.Minor >= 36 }
 // ScalesByEnvelope reports whether an HPA measures a pod against its pod-level
 // request, where it has one.
 func (c Cluster) ScalesByEnvelope() bool { return c.Minor >= 34 }
-
-// ChecksNodeCapacity reports whether the API server itself refuses a resize
-// that exceeds the node's allocatable.
-func (c Cluster) ChecksNodeCapacity() bool { return c.Minor >= 36 }

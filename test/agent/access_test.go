@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
 )
 
 // restrict runs the agent as a user who may write only Attune's objects, and may
@@ -65,19 +66,7 @@ func TestMissingPermissionsAreReportedAndRecoverWithoutARestart(t *testing.T) {
 	w.awaitMetric(1, "attune_compliance_status")
 }
 
-const vpaCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: verticalpodautoscalers.autoscaling.k8s.io
-  annotations: {api-approved.kubernetes.io: unapproved}
-spec:
-  group: autoscaling.k8s.io
-  scope: Namespaced
-  names: {kind: VerticalPodAutoscaler, plural: verticalpodautoscalers}
-  versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`
+var vpaCRD = sandbox.CRD("autoscaling.k8s.io/v1", "VerticalPodAutoscaler")
 
 // This test is not parallel, since the whole cluster loses the CRD.
 func TestTheVPAKindIsNoticedAsItComesAndGoes(t *testing.T) {

@@ -38,17 +38,7 @@ var (
 func (w *world) installKinds() {
 	w.t.Helper()
 	for _, kind := range foreignKinds {
-		w.Apply(fmt.Sprintf(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: %[1]ss.%[2]s, annotations: {api-approved.kubernetes.io: unapproved}}
-spec:
-  group: %[2]s
-  scope: Namespaced
-  names: {kind: %[3]s, plural: %[1]ss}
-  versions:
-  - {name: %[4]s, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`, strings.ToLower(kind.Kind), kind.Group, kind.Kind, kind.Version))
+		w.Apply(sandbox.CRD(kind.ToAPIVersionAndKind()))
 	}
 	w.must(w.Sandbox.InstallCRDs(w.t.Context()))
 }

@@ -93,17 +93,7 @@ func (w *world) cronJob(name string) *batchv1.CronJob {
 	return cron
 }
 
-const rolloutCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: rollouts.argoproj.io}
-spec:
-  group: argoproj.io
-  scope: Namespaced
-  names: {kind: Rollout, plural: rollouts}
-  versions:
-  - {name: v1alpha1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}
-`
+var rolloutCRD = sandbox.CRD("argoproj.io/v1alpha1", "Rollout")
 
 // rollout makes a Rollout, and the ReplicaSet that Argo's controller would.
 func (w *world) rollout(p parts, spec map[string]any) *unstructured.Unstructured {

@@ -85,17 +85,7 @@ func TestNoSavingIsClaimedForShortRunsOrBeneathAnInitContainer(t *testing.T) {
 func TestAnOperatorsWorkloadIsResizedAndItsOwnerIsNamedAsThePlaceToEdit(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Apply(`
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: databases.example.com}
-spec:
-  group: example.com
-  scope: Namespaced
-  names: {kind: Database, plural: databases}
-  versions:
-  - {name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}
-`)
+	w.Apply(sandbox.CRD("example.com/v1", "Database"))
 	w.Apply("{apiVersion: example.com/v1, kind: Database, metadata: {name: orders}}")
 	owner := &metav1.PartialObjectMetadata{TypeMeta: metav1.TypeMeta{APIVersion: "example.com/v1", Kind: "Database"}}
 	w.Get("orders", owner)

@@ -15,16 +15,7 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-const operatorCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {name: prometheuses.monitoring.coreos.com}
-spec:
-  group: monitoring.coreos.com
-  scope: Namespaced
-  names: {kind: Prometheus, plural: prometheuses}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`
+var operatorCRD = sandbox.CRD("monitoring.coreos.com/v1", "Prometheus")
 
 // There is no cluster DNS, so the test routes each Service's address itself.
 func TestDiscoveryTakesTheLikeliestServerThatHoldsUsageAndSaysWhy(t *testing.T) {

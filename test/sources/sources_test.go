@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"attune.io/attune/test/backends"
+	"attune.io/attune/test/sandbox"
 )
 
 const (
@@ -41,18 +42,7 @@ func TestWhatCloudWatchCannotCheckIsSaid(t *testing.T) {
 	c.says(n.plugin(nil, "explain", "deploy/web", "--live"), sameSample, "cannot supply throttling data", "cannot supply SLO data")
 }
 
-const vpaCRD = `
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata:
-  name: verticalpodautoscalers.autoscaling.k8s.io
-  annotations: {api-approved.kubernetes.io: "unapproved, for tests"}
-spec:
-  group: autoscaling.k8s.io
-  scope: Namespaced
-  names: {kind: VerticalPodAutoscaler, plural: verticalpodautoscalers}
-  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]
-`
+var vpaCRD = sandbox.CRD("autoscaling.k8s.io/v1", "VerticalPodAutoscaler")
 
 func TestAVPAsTargetIsAppliedAtFullConfidence(t *testing.T) {
 	c := newCluster(t)

@@ -129,18 +129,6 @@ func (c Pod) RefuseResizes(message string) {
 	c.change(func(p *podState) { p.refusal = message })
 }
 
-// SetNamespacePaused is SetPaused for a whole namespace, whose new pods stay Pending.
-func (k *Kubelet) SetNamespacePaused(namespace string, paused bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	k.pausedNamespaces[namespace] = paused
-	for name := range k.states {
-		if name.Namespace == namespace {
-			k.queue.Add(name)
-		}
-	}
-}
-
 func (c Pod) changeContainer(name string, edit func(*podState, *container)) {
 	c.t.Helper()
 	c.change(func(p *podState) {

@@ -55,9 +55,8 @@ type Kubelet struct {
 	mu     sync.Mutex
 	states map[cache.ObjectName]*podState
 	// wantRoom holds the pods to look at again when requests fall or a node changes.
-	wantRoom         map[cache.ObjectName]bool
-	pausedNamespaces map[string]bool
-	addresses        int
+	wantRoom  map[cache.ObjectName]bool
+	addresses int
 }
 
 // Start runs the simulation until Stop. It adds no Node; see AddNode.
@@ -79,7 +78,7 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Kubelet,
 		pods:   corev1listers.NewPodLister(pods.GetIndexer()),
 		nodes:  corev1listers.NewNodeLister(nodes.GetIndexer()),
 		queue:  workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[cache.ObjectName](defaultStepDelay, time.Second)),
-		states: map[cache.ObjectName]*podState{}, wantRoom: map[cache.ObjectName]bool{}, pausedNamespaces: map[string]bool{},
+		states: map[cache.ObjectName]*podState{}, wantRoom: map[cache.ObjectName]bool{},
 	}
 	_, podErr := pods.AddEventHandler(onAnyChange(k.queue.Add))
 	_, nodeErr := nodes.AddEventHandler(onAnyChange(func(cache.ObjectName) {
@@ -150,7 +149,7 @@ func (k *Kubelet) sync(ctx context.Context, name cache.ObjectName) error {
 		return err
 	}
 	p := k.stateOf(pod)
-	if p.paused || k.pausedNamespaces[name.Namespace] {
+	if p.paused {
 		return nil
 	}
 	if pod.Spec.NodeName == "" {

@@ -127,15 +127,21 @@ func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) e
 }
 
 func targetName(ctx context.Context, v *view.View) (check.Outcome, error) {
+	named := func(s selection) bool { return s.Spec.TargetRef.Name != "" }
+	return emptyTargets(ctx, v, check.Fine("every workload that a policy names exists"), named, selection.mistyped)
+}
+
+// emptyTargets adds a finding for each policy in question that sizes nothing.
+func emptyTargets(ctx context.Context, v *view.View, outcome check.Outcome, inQuestion func(selection) bool,
+	noMatch func(selection, context.Context, *view.View) check.Finding,
+) (check.Outcome, error) {
 	all, err := selections(ctx, v)
-	outcome := check.Fine("every workload that a policy names exists")
 	for _, s := range all {
-		if s.Spec.TargetRef.Name == "" || s.notServed {
-			continue
-		}
-		if len(s.matched) == 0 {
-			outcome.Add(s.mistyped(ctx, v))
-		} else if len(sizable(s.matched)) == 0 {
+		switch {
+		case !inQuestion(s) || s.notServed:
+		case len(s.matched) == 0:
+			outcome.Add(noMatch(s, ctx, v))
+		case len(sizable(s.matched)) == 0:
 			outcome.Add(s.leftAlone(s.matched[0]))
 		}
 	}
@@ -181,19 +187,8 @@ func (s selection) leftAlone(w *workload.Workload) check.Finding {
 }
 
 func targetSelector(ctx context.Context, v *view.View) (check.Outcome, error) {
-	all, err := selections(ctx, v)
-	outcome := check.Fine("every selector matches a workload")
-	for _, s := range all {
-		if s.Spec.TargetRef.Selector == nil || s.notServed {
-			continue
-		}
-		if len(s.matched) == 0 {
-			outcome.Add(s.unmatched(ctx, v))
-		} else if len(sizable(s.matched)) == 0 {
-			outcome.Add(s.leftAlone(s.matched[0]))
-		}
-	}
-	return outcome, err
+	selecting := func(s selection) bool { return s.Spec.TargetRef.Selector != nil }
+	return emptyTargets(ctx, v, check.Fine("every selector matches a workload"), selecting, selection.unmatched)
 }
 
 func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
