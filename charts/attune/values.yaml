@@ -107,6 +107,9 @@ rbac:
   create: true
   # Adds Attune's kinds to the built-in view, edit and admin roles.
   aggregate: true
+  # Lets the agent write ConfigMaps in the namespaces that it serves. Only a
+  # policy's export.configMap needs that.
+  exportConfigMaps: true
 
 metrics:
   port: 8080

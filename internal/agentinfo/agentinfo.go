@@ -54,11 +54,13 @@ type Info struct {
 
 // Flags holds the agent's flags that bear on a diagnosis.
 type Flags struct {
-	AllowLoopbackEndpoints bool            `json:"allowLoopbackEndpoints"`
-	EnableWebhooks         bool            `json:"enableWebhooks"`
-	LeaderElect            bool            `json:"leaderElect"`
-	MaxPrometheusSeries    int             `json:"maxPrometheusSeries"`
-	PrometheusTimeout      metav1.Duration `json:"prometheusTimeout"`
+	AllowLoopbackEndpoints  bool            `json:"allowLoopbackEndpoints"`
+	EnableWebhooks          bool            `json:"enableWebhooks"`
+	LeaderElect             bool            `json:"leaderElect"`
+	MaxPrometheusSeries     int             `json:"maxPrometheusSeries"`
+	PrometheusTimeout       metav1.Duration `json:"prometheusTimeout"`
+	WebhookName             string          `json:"webhookName,omitempty"`
+	WebhookIssueCertificate bool            `json:"webhookIssueCertificate,omitempty"`
 }
 
 // Watches reports whether the agent serves a namespace.

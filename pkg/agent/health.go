@@ -27,6 +27,7 @@ func (p *parts) addHeartbeat() error {
 		Flags: agentinfo.Flags{
 			AllowLoopbackEndpoints: p.flags.allowLoopback, EnableWebhooks: p.flags.enableWebhooks, LeaderElect: p.flags.leaderElect,
 			MaxPrometheusSeries: p.flags.limits.MaxSeries, PrometheusTimeout: metav1.Duration{Duration: p.flags.limits.Timeout},
+			WebhookName: p.flags.webhooks.name, WebhookIssueCertificate: p.flags.webhooks.issue,
 		},
 	}
 	return p.manager.Add(&heartbeat.Heart{

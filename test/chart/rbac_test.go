@@ -2,6 +2,7 @@ package chart_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,6 +84,29 @@ func TestRecommendOnlyCannotWritePodsOrWorkloads(t *testing.T) {
 		}
 	}
 	checkAccess(t, s, install(t, own, "recommendOnly=true"), accesses...)
+}
+
+func TestWithoutExportsTheAgentWritesNoConfigMapButItsFleetReport(t *testing.T) {
+	t.Parallel()
+	s := sandbox.Shared(t)
+	own := s.Namespace(t)
+	user := install(t, own, "rbac.exportConfigMaps=false,fleetReport.enabled=true")
+	sandbox.Eventually(t, "the agent may write its fleet report", func() error {
+		allowed, err := s.Can(t.Context(), user, authorizationv1.ResourceAttributes{
+			Verb: "patch", Resource: "configmaps", Namespace: own.Name, Name: own.Name + "-fleet-report",
+		})
+		if !allowed {
+			return cmp.Or(err, errors.New("it may not"))
+		}
+		return nil
+	})
+	checkAccess(t, s, user,
+		access{"get", "", "configmaps", "default", true},
+		access{"patch", "", "pods/resize", "default", true},
+		access{"create", "", "configmaps", own.Name, false},
+		access{"update", "", "configmaps", "kube-system", false},
+		access{"delete", "", "configmaps", "kube-system", false},
+	)
 }
 
 func TestBuiltInRolesCoverPoliciesButNeverWriteRecords(t *testing.T) {

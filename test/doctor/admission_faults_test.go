@@ -91,8 +91,35 @@ func answerWebhook(s *scene) {
 	s.must(s.Sandbox.Expose(s.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: s.Name + "-webhook"}, 443, server.Listener.Addr().String()))
 }
 
+// serveAs has an account run an agent that watches only the scene's namespace.
+func (s *scene) serveAs(account string, flags agentinfo.Flags) {
+	s.heartbeat(func(a *agentinfo.Agent) {
+		a.User, a.WatchNamespaces = "system:serviceaccount:"+sandbox.AgentNamespace+":"+account, []string{s.Name}
+		a.Flags = flags
+	})
+}
+
+func (s *scene) serveWebhookAs(account string) {
+	s.serveAs(account, agentinfo.Flags{EnableWebhooks: true, WebhookName: s.Name, WebhookIssueCertificate: true})
+}
+
+func serveWebhookWithoutItsRules(s *scene) {
+	s.installWebhook(true)
+	s.serveWebhookAs("attune")
+}
+
 // These are the whole cluster's, like clusterFaults.
 var webhookFaults = []fault{
+	{
+		name: "webhook permissions, from the chart", check: "agent-permissions", status: fail,
+		says: []string{"may not get or update validatingwebhookconfigurations", "may not get mutatingwebhookconfigurations"},
+		seed: serveWebhookWithoutItsRules, mend: func(s *scene) { s.serveWebhookAs(s.Name) },
+	},
+	{
+		name: "webhook permissions, by hand", check: "agent-permissions", status: fail,
+		says: []string{"may not update secrets named", "-webhook in namespace " + sandbox.AgentNamespace},
+		seed: serveWebhookWithoutItsRules,
+	},
 	{
 		name: "no CA bundle", check: "webhooks", status: fail, says: []string{"no CA that is valid", "kubectl logs"},
 		seed: func(s *scene) { s.installWebhook(true) }, mend: answerWebhook,

@@ -230,6 +230,17 @@ var clusterFaults = []fault{
 		},
 	},
 	{
+		name: "an export that the agent may not write", check: "agent-permissions", status: fail,
+		says: []string{"may not create, delete or update configmaps", "rbac.exportConfigMaps"},
+		seed: func(s *scene) {
+			s.policy("web", onWeb, "updateStrategy: {export: {configMap: true}}")
+			_, err := s.Sandbox.InstallWebhooks(s.t.Context(), s.Name, "webhooks.enabled=false", "rbac.exportConfigMaps=false")
+			s.must(err)
+			s.serveAs(s.Name, agentinfo.Flags{})
+		},
+		mend: func(s *scene) { s.policy("web", onWeb) },
+	},
+	{
 		name: "unwatched namespace", check: "watched-namespaces", status: fail,
 		says: []string{"watches only default", ",default}"},
 		seed: func(s *scene) {

@@ -22,7 +22,8 @@ for the namespaces that the agent serves, and "own" for its own namespace.
       {{- range $resource := $rule.resources -}}
         {{- $kind := splitList "/" $resource | first -}}
         {{- $verbs := $rule.verbs -}}
-        {{- if and $.Values.recommendOnly (not (has $kind $stillWritable)) -}}
+        {{- $unexported := and (eq $kind "configmaps") (eq (toString $.Values.rbac.exportConfigMaps) "false") -}}
+        {{- if or $unexported (and $.Values.recommendOnly (not (has $kind $stillWritable))) -}}
           {{- $verbs = without $verbs "create" "update" "patch" "delete" "deletecollection" -}}
         {{- end -}}
         {{- if $verbs -}}

@@ -17,7 +17,6 @@ import (
 	"attune.io/attune/charts"
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
@@ -76,13 +75,25 @@ func subject(ctx context.Context, v *view.View) (agentinfo.Agent, error) {
 	agent.User = fmt.Sprintf("system:serviceaccount:%s:%s", agent.Namespace, cmp.Or(pods[0].Spec.ServiceAccountName, "default"))
 	for _, container := range pods[0].Spec.Containers {
 		for _, arg := range container.Args {
-			if names, found := strings.CutPrefix(arg, "--watch-namespaces="); found && names != "" {
-				agent.WatchNamespaces = strings.Split(names, ",")
-			}
+			readFlag(&agent.Info, arg)
 		}
 	}
 	agent.Groups = []string{"system:serviceaccounts", "system:serviceaccounts:" + agent.Namespace, "system:authenticated"}
 	return agent, nil
+}
+
+// readFlag takes an argument as the chart writes it.
+func readFlag(info *agentinfo.Info, arg string) {
+	switch name, value, _ := strings.Cut(arg, "="); name {
+	case "--watch-namespaces":
+		info.WatchNamespaces = strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
+	case "--enable-webhooks":
+		info.Flags.EnableWebhooks = value != "false"
+	case "--webhook-name":
+		info.Flags.WebhookName = value
+	case "--webhook-issue-certificate":
+		info.Flags.WebhookIssueCertificate = value != "false"
+	}
 }
 
 func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) {
@@ -95,13 +106,12 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 		if err != nil {
 			return nil, err
 		}
-		return denied(ctx, live, agent, needed)
+		return denied(ctx, live, agent, append(needed, webhookGrants(ctx, v, agent)...))
 	})
 	outcome := check.Fine("it has every permission that it needs")
-	writes := anyPolicyWrites(ctx, v)
+	policies, _ := v.Policies(ctx) // Then none needs a write.
 	for _, g := range lacking {
-		if !writes && g.changesWorkloads() {
-			// The chart's recommendOnly leaves these out on purpose.
+		if !g.writesNeeded(policies) {
 			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
 		}
 		if len(g.Verbs) > 0 {
@@ -111,15 +121,34 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 	return outcome, err
 }
 
-func (g grant) changesWorkloads() bool {
-	return g.Group != v1alpha1.GroupVersion.Group && g.Group != "coordination.k8s.io" && g.Resource != "events" && g.Resource != "configmaps"
+// writesNeeded is false for the writes that the chart can leave out on purpose,
+// with recommendOnly or rbac.exportConfigMaps, while no policy makes them.
+func (g grant) writesNeeded(policies []*view.Policy) bool {
+	switch {
+	case g.Resource == "configmaps":
+		return slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Settings.Update.Export.ConfigMap })
+	case g.changesWorkloads():
+		return slices.ContainsFunc(policies, func(p *view.Policy) bool {
+			return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
+		})
+	}
+	return true
 }
 
-func anyPolicyWrites(ctx context.Context, v *view.View) bool {
-	policies, _ := v.Policies(ctx) // Then none does.
-	return slices.ContainsFunc(policies, func(p *view.Policy) bool {
-		return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
-	})
+func (g grant) changesWorkloads() bool {
+	resource, _, _ := strings.Cut(g.Resource, "/")
+	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling"}, g.Group)
+}
+
+// chartValue names the value that may have left a grant out.
+func (g grant) chartValue() string {
+	switch {
+	case g.Resource == "configmaps":
+		return ", with rbac.exportConfigMaps if policies are to export"
+	case g.changesWorkloads():
+		return ", without recommendOnly if policies are to resize"
+	}
+	return ""
 }
 
 // scopedGrants drops the kinds that are not installed and, for an agent that
@@ -212,7 +241,7 @@ func (g grant) finding(agent agentinfo.Agent) check.Finding {
 	}
 	rule := []string{"create", kind, name, "--verb=" + strings.Join(g.Verbs, ","), "--resource=" + resource}
 	for _, only := range g.Names {
-		rule = append(rule, "--resource-name="+only)
+		rule, where = append(rule, "--resource-name="+only), " named "+only+where
 	}
 	object := check.Object{Kind: "User", Name: agent.User}
 	if account, found := strings.CutPrefix(agent.User, "system:serviceaccount:"); found {
@@ -222,7 +251,7 @@ func (g grant) finding(agent agentinfo.Agent) check.Finding {
 	return check.Finding{
 		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions",
 		Cause: fmt.Sprintf("the agent may not %s %s%s", strings.ReplaceAll(text.List(g.Verbs, len(g.Verbs)), " and ", " or "), resource, where),
-		Fix:   "upgrade the chart, without recommendOnly if policies are to resize, or grant it by hand",
+		Fix:   "upgrade the chart" + g.chartValue() + ", or grant it by hand",
 		Commands: []string{
 			kubectl(append(rule, inNamespace(g.Namespace)...)...),
 			kubectl(append([]string{"create", kind + "binding", name, "--" + kind + "=" + name, "--user=" + agent.User}, inNamespace(g.Namespace)...)...),
