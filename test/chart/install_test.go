@@ -35,6 +35,28 @@ func helm(t *testing.T, s *sandbox.Sandbox, args ...string) string {
 	return result.Stdout
 }
 
+// This test is not parallel, since it ends by deleting the CRDs.
+func TestPlainManifestsRollOutAndLeaveNothingBehind(t *testing.T) {
+	s := sandbox.Shared(t)
+	kubectl := func(args ...string) string {
+		t.Helper()
+		result := s.Kubectl(t, args...)
+		if result.ExitCode != 0 || result.Stderr != "" {
+			t.Fatalf("kubectl %v: %+v", args, result)
+		}
+		return result.Stdout
+	}
+	kubectl("apply", "--server-side", "--kustomize", "../../deploy")
+	kubectl("rollout", "status", "--namespace", sandbox.AgentNamespace, "deployment/attune", "--timeout=3m")
+	kubectl("delete", "--kustomize", "../../deploy", "--timeout=3m")
+	const clusterScoped = "namespaces,crds,clusterroles,clusterrolebindings,validatingwebhookconfigurations,mutatingwebhookconfigurations"
+	for name := range strings.Lines(kubectl("get", clusterScoped, "-o", "name")) {
+		if strings.Contains(name, "attune") {
+			t.Errorf("left behind: %s", name)
+		}
+	}
+}
+
 // This test is not parallel, so that it meets a cluster with no CRDs.
 func TestHelmInstallsUpgradesAndUninstallsUnderRestrictedPodSecurity(t *testing.T) {
 	s := sandbox.Shared(t)
@@ -65,18 +87,5 @@ func TestHelmInstallsUpgradesAndUninstallsUnderRestrictedPodSecurity(t *testing.
 	helm(t, s, "uninstall", "--namespace", ns.Name, "full")
 	if err := s.Client.Get(t.Context(), client.ObjectKeyFromObject(&defaults), &defaults); !apierrors.IsNotFound(err) {
 		t.Errorf("the defaults outlived the release: %v", err)
-	}
-}
-
-func TestPlainManifestsRollOut(t *testing.T) {
-	t.Parallel()
-	s := sandbox.Shared(t)
-	for _, args := range [][]string{
-		{"apply", "--server-side", "--force-conflicts", "--kustomize", "../../deploy"},
-		{"rollout", "status", "--namespace", sandbox.AgentNamespace, "deployment/attune", "--timeout=3m"},
-	} {
-		if result := s.Kubectl(t, args...); result.ExitCode != 0 || result.Stderr != "" {
-			t.Fatalf("kubectl %v: %+v", args, result)
-		}
 	}
 }
