@@ -58,9 +58,9 @@ var admissionFaults = []fault{
 }
 
 // installWebhook installs the chart's validating webhook, with no agent behind it.
-func (s *scene) installWebhook(served bool) {
+func (s *scene) installWebhook(served bool, values ...string) {
 	s.t.Helper()
-	_, err := s.Sandbox.InstallWebhooks(s.t.Context(), s.Name, "initialSizing.enabled=false")
+	_, err := s.Sandbox.InstallWebhooks(s.t.Context(), s.Name, append(values, "initialSizing.enabled=false")...)
 	s.must(err)
 	s.t.Cleanup(func() {
 		configuration := &registration.ValidatingWebhookConfiguration{}

@@ -234,11 +234,9 @@ var clusterFaults = []fault{
 		says: []string{"may not create, delete or update configmaps", "rbac.exportConfigMaps"},
 		seed: func(s *scene) {
 			s.policy("web", onWeb, "updateStrategy: {export: {configMap: true}}")
-			_, err := s.Sandbox.InstallWebhooks(s.t.Context(), s.Name, "webhooks.enabled=false", "rbac.exportConfigMaps=false")
-			s.must(err)
+			s.installWebhook(false, "rbac.exportConfigMaps=false")
 			s.serveAs(s.Name, agentinfo.Flags{})
 		},
-		mend: func(s *scene) { s.policy("web", onWeb) },
 	},
 	{
 		name: "unwatched namespace", check: "watched-namespaces", status: fail,
