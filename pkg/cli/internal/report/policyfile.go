@@ -149,6 +149,8 @@ func parsePolicy(document []byte) (*v1alpha1.AttunePolicy, error) {
 		err = errors.New("the policy has no metadata.name")
 	case len(validation.IsDNS1123Subdomain(policy.Name)) > 0:
 		err = fmt.Errorf("metadata.name %q may hold only lower-case letters, digits, - and dots", policy.Name)
+	default:
+		err = refuseFractions(document)
 	}
 	policy.Status = v1alpha1.AttunePolicyStatus{}
 	return policy, errors.Join(append(unknown, err)...)

@@ -18,6 +18,7 @@ func TestAPolicyIsReadAsPeopleSaveIt(t *testing.T) {
 	for name, content := range map[string]string{
 		"Windows":           "\ufeff" + strings.ReplaceAll(policyAsYAML, "\n", "\r\n"),
 		"among others":      "---\n# nothing\n---\nkind: Service\n---\n- a list\n---\n" + policyAsYAML,
+		"numbers":           policyAsYAML + "  memory: {overhead: 20, burstSensitivity: \"0.2\", minAllowed: 129e6}\n",
 		"JSON with escapes": policyAsJSON,
 		"JSON with a point": `{"kind": "AttunePolicy", "metadata": {"name": "web"}, "spec": {"cpu": {"percentile": 99.0}}}`,
 		"kubectl's list":    "kind: List\nitems:\n- " + strings.ReplaceAll(policyAsYAML, "\n", "\n  "),
@@ -37,6 +38,8 @@ func TestAFaultyPolicyFileGetsItsCause(t *testing.T) {
 		`only the kind "attunepolicy"`:                                 with("AttunePolicy", "attunepolicy"),
 		"must be attune.io/v1alpha1":                                   with("v1alpha1", "v1"),
 		`metadata.name "My web" may hold only`:                         with("web", "My web"),
+		`spec.cpu.burstSensitivity needs quotes, as in "0.2"`:          with("percentile: 99", "burstSensitivity: 0.2"),
+		"spec.containerPolicies[0].cpu.minAllowed needs quotes":        policyAsYAML + "  containerPolicies: [{containerName: app, cpu: {minAllowed: .5}}]\n",
 		"Line 6 has no-break spaces":                                   with("  cpu", "\u00a0\u00a0cpu"),
 		"Line 1 is a Markdown fence":                                   "```yaml\n" + policyAsYAML + "```\n",
 	} {
