@@ -60,7 +60,7 @@ func (g *Gatherer) Settings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	if err != nil {
 		return nil, err
 	}
-	return settings.Load(in)
+	return settings.Resolve(in)
 }
 
 func (g *Gatherer) get(ctx context.Context, kind string, key client.ObjectKey, into client.Object) error {

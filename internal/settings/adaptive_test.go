@@ -17,7 +17,7 @@ func loadAdaptive(t *testing.T, spec string) *Settings {
 	if err := yaml.UnmarshalStrict([]byte("{targetRef: {kind: Deployment, name: web}, "+spec+"}"), &policy.Spec); err != nil {
 		t.Fatal(err)
 	}
-	s, err := Load(Inputs{Policy: &policy})
+	s, err := Resolve(Inputs{Policy: &policy})
 	if err != nil {
 		t.Fatal(err)
 	}

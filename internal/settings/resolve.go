@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -17,17 +16,6 @@ type Inputs struct {
 	// name counts. Those of another namespace than the policy's are ignored.
 	NamespaceDefaults []v1alpha1.AttuneNamespaceDefaults
 	ClusterDefaults   []v1alpha1.AttuneDefaults
-}
-
-// Load is how the agent and the plugin get settings. It is Resolve, and also
-// refuses the fields that do not work yet. The error is of type Errors.
-func Load(in Inputs) (*Settings, error) {
-	run := &resolver{}
-	s := run.resolve(in)
-	if errs := slices.Concat(run.errors, unsupportedIn(s)); len(errs) > 0 {
-		return nil, errs
-	}
-	return s, nil
 }
 
 // Resolve merges and checks the inputs. The error is of type Errors, and holds

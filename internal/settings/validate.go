@@ -33,6 +33,6 @@ func ValidateNamespaceDefaults(defaults *v1alpha1.AttuneNamespaceDefaults) Error
 func validateAlone(in Inputs) Errors { return validate(&resolver{admitting: true, alone: true}, in) }
 
 func validate(run *resolver, in Inputs) Errors {
-	s := run.resolve(in)
-	return slices.Concat(run.errors, unsupportedIn(s))
+	run.resolve(in)
+	return run.errors
 }

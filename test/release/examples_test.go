@@ -24,7 +24,7 @@ func TestEveryExampleIsAcceptedAndResolvesWithNoWarning(t *testing.T) {
 			inputs, policies := applyExample(t, ns, file)
 			for _, policy := range policies {
 				inputs.Policy = policy
-				resolved, err := settings.Load(inputs)
+				resolved, err := settings.Resolve(inputs)
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -65,7 +65,7 @@ func (s *scene) configure(policy, cluster string) {
 	s.must(yaml.UnmarshalStrict([]byte("{targetRef: {kind: Deployment, name: api}, metricsSource: {"+policy+"}}"), &in.Policy.Spec))
 	s.must(yaml.UnmarshalStrict([]byte("{metricsSource: {"+cluster+"}}"), &in.ClusterDefaults[0].Spec))
 	var err error
-	s.settings, err = settings.Load(in)
+	s.settings, err = settings.Resolve(in)
 	s.must(err)
 	s.options.Cluster = &s.secrets
 	if s.options.Now == nil {

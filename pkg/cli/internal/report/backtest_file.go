@@ -72,14 +72,14 @@ func BacktestFile(ctx context.Context, file UsageFile, variants []Variant) (*exp
 // look like an outage after each.
 func settingsForRows(policy *v1alpha1.AttunePolicy, interval time.Duration) (*settings.Settings, error) {
 	const longestStep = time.Hour
-	config, err := settings.Load(settings.Inputs{Policy: policy})
+	config, err := settings.Resolve(settings.Inputs{Policy: policy})
 	step := min(interval.Round(time.Minute), longestStep)
 	if err != nil || policy.Spec.MetricsSource.QueryStep != "" || step <= config.Metrics.QueryStep {
 		return config, err
 	}
 	policy = policy.DeepCopy()
 	policy.Spec.MetricsSource.QueryStep = v1alpha1.DurationOf(step)
-	return settings.Load(settings.Inputs{Policy: policy})
+	return settings.Resolve(settings.Inputs{Policy: policy})
 }
 
 func (f UsageFile) input(rows []usagefile.Row, config *settings.Settings) (backtest.Input, error) {

@@ -133,7 +133,7 @@ func (e *Explainer) resolve(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	r := resolved{Settings: settings.Salvage(inputs), partial: err != nil}
 	if err != nil {
 		e.skip(err.Error())
-	} else if _, err := settings.Load(inputs); err != nil {
+	} else if _, err := settings.Resolve(inputs); err != nil {
 		errors.As(err, &r.invalid)
 	}
 	return r

@@ -142,7 +142,7 @@ func (s *Scanner) settings(ctx context.Context, policy *v1alpha1.AttunePolicy) (
 	if err := s.tolerate(err); err != nil {
 		return nil, err
 	}
-	resolved, err := settings.Load(inputs)
+	resolved, err := settings.Resolve(inputs)
 	if err != nil {
 		return nil, session.Problemf("the settings for namespace %s are invalid: %w", policy.Namespace, err).
 			Fixf("Correct the value, or override it with --set.")

@@ -49,7 +49,7 @@ func mend(p *view.Policy, e settings.Error) (operation, bool) {
 		if !applies {
 			continue
 		}
-		_, err := settings.Load(inputs)
+		_, err := settings.Resolve(inputs)
 		if left, _ := errors.AsType[settings.Errors](err); !slices.Contains(left, e) && len(left.Except(p.Errors)) == 0 {
 			return edit, true
 		}
@@ -64,7 +64,7 @@ func dropIdle(p *view.Policy, w settings.Warning) (operation, bool) {
 	if !applies {
 		return edit, false
 	}
-	after, err := settings.Load(inputs)
+	after, err := settings.Resolve(inputs)
 	return edit, err == nil && len(after.Warnings()) < len(p.Settings.Warnings())
 }
 

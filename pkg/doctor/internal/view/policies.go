@@ -68,7 +68,7 @@ func (v *View) Policies(ctx context.Context) ([]*Policy, error) {
 func resolve(inputs settings.Inputs, unseen error) *Policy {
 	p := &Policy{AttunePolicy: inputs.Policy, Inputs: inputs, Unseen: unseen}
 	var err error
-	if p.Settings, err = settings.Load(inputs); err == nil {
+	if p.Settings, err = settings.Resolve(inputs); err == nil {
 		return p
 	}
 	p.Settings = settings.Salvage(inputs)
