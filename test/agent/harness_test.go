@@ -56,6 +56,8 @@ type world struct {
 	prometheus *gateway
 	// identity is the chart's ServiceAccount, unless it is changed before start.
 	identity sandbox.Identity
+	// verbosity is that of the log, from the next start.
+	verbosity int
 
 	logFile    *os.File
 	metricsURL string
@@ -104,7 +106,7 @@ func (w *world) start(flags ...string) {
 	w.metricsURL = "http://" + address.String() + "/metrics"
 	a := agent.New()
 	a.Namespace, a.Clock = sandbox.AgentNamespace, w.clock
-	a.Logger = logr.FromSlogHandler(slog.NewTextHandler(w.logFile, nil))
+	a.Logger = logr.FromSlogHandler(slog.NewTextHandler(w.logFile, &slog.HandlerOptions{Level: slog.Level(-w.verbosity)}))
 	set := pflag.NewFlagSet("agent", pflag.ContinueOnError)
 	a.AddFlags(set)
 	w.must(set.Parse(append([]string{

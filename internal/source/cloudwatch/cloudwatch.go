@@ -76,7 +76,7 @@ func (s *Source) Describe(w usage.Workload, _ usage.Sampling) v1alpha1.Query {
 
 // call runs one API call within the limits, and puts its failure into words.
 func (s *Source) call(ctx context.Context, operation string, send func(context.Context) error) error {
-	return s.pacer.Do(ctx, operation, func(ctx context.Context) error {
+	return s.pacer.Do(ctx, operation, "", func(ctx context.Context) error {
 		if err := send(ctx); err != nil {
 			return failureOf(operation, err)
 		}

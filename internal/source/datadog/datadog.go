@@ -85,7 +85,7 @@ func (s *Source) query(ctx context.Context, kind, query string, from, until time
 		if err := s.quota.await(ctx); err != nil {
 			return nil, err
 		}
-		err = s.pacer.Do(ctx, kind, func(ctx context.Context) (err error) {
+		err = s.pacer.Do(ctx, kind, query, func(ctx context.Context) (err error) {
 			found, err = s.get(ctx, form)
 			return err
 		})

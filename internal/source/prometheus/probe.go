@@ -103,7 +103,7 @@ func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (us
 
 // Retention implements usage.Inspector. Only Prometheus itself reports it.
 func (s *Source) Retention(ctx context.Context) (retention time.Duration, err error) {
-	err = s.pacer.Do(ctx, "retention", func(ctx context.Context) error {
+	err = s.pacer.Do(ctx, "retention", "", func(ctx context.Context) error {
 		r, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil, func(map[string]string, []point) error { return nil })
 		switch {
 		case err != nil:

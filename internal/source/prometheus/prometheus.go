@@ -124,7 +124,7 @@ func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 // the server's reasons to think that data is missing.
 func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Values, visit visitor) (warnings []string, err error) {
 	maps.Copy(form, s.whole)
-	err = s.pacer.Do(ctx, kind, func(ctx context.Context) error {
+	err = s.pacer.Do(ctx, kind, form.Get("query"), func(ctx context.Context) error {
 		r, err := s.send(ctx, http.MethodPost, endpoint, form, visit)
 		if err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/go-logr/logr"
 	"golang.org/x/time/rate"
 )
 
@@ -74,8 +75,9 @@ func NewPacer(limits Limits, observe Observer) *Pacer {
 	return &Pacer{limits.limiter(), limits.Timeout, observe}
 }
 
-// Do waits for its turn, then runs one request.
-func (p *Pacer) Do(ctx context.Context, kind string, request func(context.Context) error) error {
+// Do waits for its turn, then runs one request. The query, if it has one, is for
+// the context's debug log.
+func (p *Pacer) Do(ctx context.Context, kind, query string, request func(context.Context) error) error {
 	if err := p.limiter.Wait(ctx); err != nil {
 		return timedOut("the backend", err)
 	}
@@ -83,8 +85,15 @@ func (p *Pacer) Do(ctx context.Context, kind string, request func(context.Contex
 	defer cancel()
 	start := time.Now()
 	err := request(ctx)
+	took := time.Since(start)
 	if p.observe != nil {
-		p.observe(kind, time.Since(start), err)
+		p.observe(kind, took, err)
+	}
+	logger := logr.FromContextOrDiscard(ctx).V(1)
+	if err != nil {
+		logger.Info("A query failed", "kind", kind, "query", query, "took", took.String(), "error", err.Error())
+	} else {
+		logger.Info("Queried", "kind", kind, "query", query, "took", took.String())
 	}
 	return err
 }

@@ -18,6 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
@@ -117,6 +118,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	p := &pass{Loop: l, key: key, memory: l.recall(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
 	p.addMemory(ctx)
 	p.plan = l.Decide(p.snapshot)
+	trace(log.FromContext(ctx), p.snapshot, &p.plan)
 	err := p.execute(ctx)
 	p.scheduleNext()
 	return outcome(err)

@@ -90,7 +90,7 @@ func New(options Options) *Loop {
 		options: options, started: make(chan struct{}),
 		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, probes: map[Key]map[string]*probing{},
 	}
-	l.life, l.end = context.WithCancel(context.Background())
+	l.life, l.end = context.WithCancel(logr.NewContext(context.Background(), options.Log))
 	return l
 }
 
