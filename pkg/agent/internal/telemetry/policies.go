@@ -43,11 +43,14 @@ func newPolicyTotals() *policyTotals {
 }
 
 func (t *policyTotals) add(status *v1alpha1.AttuneWorkloadStatus) {
-	t.savings.MonthlySavingsMicros += status.Savings.MonthlySavingsMicros
-	t.savings.CPUTotal += status.Savings.CPUTotal
-	t.savings.CPUReduction += status.Savings.CPUReduction
-	t.savings.MemoryTotal += status.Savings.MemoryTotal
-	t.savings.MemoryReduction += status.Savings.MemoryReduction
+	// As in the policy's status, old data claims no saving.
+	if status.Measurement.State == v1alpha1.MeasurementFresh {
+		t.savings.MonthlySavingsMicros += status.Savings.MonthlySavingsMicros
+		t.savings.CPUTotal += status.Savings.CPUTotal
+		t.savings.CPUReduction += status.Savings.CPUReduction
+		t.savings.MemoryTotal += status.Savings.MemoryTotal
+		t.savings.MemoryReduction += status.Savings.MemoryReduction
+	}
 	t.deferred += status.Pods.Deferred
 	t.infeasible += status.Pods.Infeasible
 	if status.Activity != "" {
