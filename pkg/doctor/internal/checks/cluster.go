@@ -40,10 +40,8 @@ func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
 
 // cgroupV2 goes by a kubelet metric, because no field of a Node gives the version.
 func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
-	unknown := check.Found(check.Finding{
-		Cause: "could not determine whether the nodes use cgroup v2",
-		Fix:   "to be sure, run `stat -fc %T /sys/fs/cgroup` on one; v2 gives cgroup2fs",
-	})
+	cluster, _ := v.Resizing(ctx) // kubernetes-version reports a failure
+	unknown := check.Found(unknownCgroup(cluster))
 	all, err := backends(ctx, v)
 	if err != nil {
 		return unknown, nil //nolint:nilerr // metrics-backend reports it
@@ -60,4 +58,16 @@ func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 	}
 	return unknown, nil
+}
+
+func unknownCgroup(cluster workload.Cluster) check.Finding {
+	const refusesV1Since = 35
+	finding := check.Finding{
+		Cause: "could not determine whether the nodes use cgroup v2",
+		Fix:   "to be sure, run `stat -fc %T /sys/fs/cgroup` on one; v2 gives cgroup2fs",
+	}
+	if cluster.Minor >= refusesV1Since {
+		finding.Cause += "; a kubelet of this version starts on v1 only with failCgroupV1 set to false"
+	}
+	return finding
 }
