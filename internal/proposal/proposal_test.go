@@ -4,10 +4,13 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
@@ -47,6 +50,46 @@ func TestAPodsOwnResourcesGrowWithItsContainers(t *testing.T) {
 	drift := DriftOf(&v1alpha1.AttunePolicy{}, settings.Export{PullRequest: &settings.PullRequest{MinChange: size.One / 10}}, []Subject{s})
 	if got := drift.Targets[0].Sizes[edit.PodLevel]; got != cpu(500, 0) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestMinChangePercentDecidesWhatIsProposed(t *testing.T) {
+	s := subject("web")
+	s.Record.Status.Containers[0].Suggested = new(cpu(115, 0))
+	for setting, want := range map[string]int{"": 1, "minChangePercent: 15": 1, "minChangePercent: 16": 0} {
+		var policy v1alpha1.AttunePolicy
+		spec := "{targetRef: {kind: Deployment, name: web}, updateStrategy: {export: {pullRequest: " +
+			"{enabled: true, provider: github, repository: shop/deploy, tokenSecretRef: {name: git, key: token}, " + setting + "}}}}"
+		if err := yaml.UnmarshalStrict([]byte(spec), &policy.Spec); err != nil {
+			t.Fatal(err)
+		}
+		resolved, err := settings.Resolve(settings.Inputs{Policy: &policy})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if drift := DriftOf(&policy, resolved.Update.Export, []Subject{s}); len(drift.Targets) != want {
+			t.Errorf("with %q, a rise of 15%% gives %+v", setting, drift)
+		}
+	}
+}
+
+func TestExportsWarnOfASizeThatFitsNoNode(t *testing.T) {
+	s := subject("web")
+	changes := []edit.Change{{Workload: s.ID(), Container: "app", Amount: 500}}
+	for name, c := range map[string]struct {
+		nodes []gate.Amounts
+		warns bool
+	}{
+		"small nodes":  {[]gate.Amounts{{CPU: 200}, {CPU: 400}}, true},
+		"a large one":  {[]gate.Amounts{{CPU: 400}, {CPU: 500}}, false},
+		"no nodes yet": {},
+	} {
+		request := Request{Policy: &v1alpha1.AttunePolicy{}, Subjects: []Subject{s}, Result: edit.Result{Changes: changes}, Nodes: c.nodes}
+		for _, published := range []string{s.ConfigMapData(nil, c.nodes, time.Time{})[KeyWarning], request.Body()} {
+			if strings.Contains(published, "a pod needs 500m cpu, and the largest node has") != c.warns {
+				t.Errorf("%s: got %q", name, published)
+			}
+		}
 	}
 }
 

@@ -230,6 +230,13 @@ func TestExplanationShowsEachStep(t *testing.T) {
 	}
 }
 
+func TestAHoldAfterARaiseNamesTheSettingThatKeepsIt(t *testing.T) {
+	receipt := computeCase(t, "", func(s *scene) { s.Raised = []size.Resource{size.CPU} })
+	if gap := Gap(size.CPU, receipt.Containers[0].CPU); !strings.Contains(gap, "raised the template") || !strings.Contains(gap, "minAllowed") {
+		t.Errorf("got %q", gap)
+	}
+}
+
 func TestAnUncoveredPeakComesWithSettingsThatCoverIt(t *testing.T) {
 	rare := func(s *scene) { s.cpu = steady(100, 30*24*time.Hour); s.cpu.Peak, s.cpu.BusiestHour.P99 = 2000, 2000 }
 	remedy := func(field, value string) Remedy { return Remedy{"cpu." + field, value} }

@@ -60,6 +60,9 @@ func TestADeferredResizeIsShownAsPendingAndCompletesWhenRoomAppears(t *testing.T
 		t.Errorf("got %+v and the history %+v, want 200m with 240m pending", c, s.History)
 	}
 	w.explains("web", "ResizeDeferred", node)
+	w.awaitCondition("web", v1alpha1.ConditionResizeBlocked, string(v1alpha1.ReasonResizeDeferred))
+	w.awaitMetric(1, "attune_pods_deferred")
+	w.Eventually("its age is sampled", func() error { return w.atLeast(1, "attune_deferred_age_seconds", "policy=web") })
 	w.patch("neighbour", &appsv1.Deployment{}, `{"spec":{"replicas":0}}`)
 	w.awaitSize("web", "240m", "1Gi")
 	w.observe(webRecord, 1)
@@ -96,6 +99,9 @@ func TestAnImpossibleSizeIsWithdrawnAndNotSentAgain(t *testing.T) {
 			w.awaitRecord(webRecord, "the cooldown is over", func(s *status) bool {
 				return len(s.Verdicts) == 1 && s.Verdicts[0].Reason == v1alpha1.ReasonInfeasibleBlocked
 			})
+			w.awaitEvents(v1alpha1.ReasonInfeasibleBlocked)
+			w.awaitMetric(2, "attune_pods_infeasible")
+			w.Eventually("the skip is counted", func() error { return w.atLeast(1, "attune_infeasible_skipped_total") })
 			w.must(want(w.writesTo("pods/resize"), c.resizes))
 			w.must(want(w.writesTo("pods/eviction"), 0))
 		})
@@ -178,6 +184,7 @@ func TestAnEvictionHonoursThePDBAndIsMadeOnlyOnceInVain(t *testing.T) {
 		t.Errorf("got %+v", v)
 	}
 	w.awaitEvents(v1alpha1.ReasonEvicted)
+	w.awaitMetric(1, "attune_eviction_total", "result=success")
 	w.awaitGone(pods[1].Name, &corev1.Pod{})
 	w.Get(pods[0].Name, &corev1.Pod{})
 	w.must(want(w.writesTo("pods/eviction"), 1))

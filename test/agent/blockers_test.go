@@ -60,6 +60,8 @@ func TestExplainShowsEveryBlockerAtOnceAndTheirFixesWork(t *testing.T) {
 	w.start()
 
 	w.awaitRecord(webRecord, "the quota is counted", func(s *status) bool { return strings.Contains(fmt.Sprint(s.Verdicts), "is left") })
+	w.awaitMetric(1, "attune_schedule_skipped_total")
+	w.awaitMetric(1, "attune_capacity_skip_total", "reason=pressure")
 	w.explains("web",
 		"NamespaceFrozen", "kubectl annotate namespace "+w.Name+" attune.io/freeze-",
 		"OutsideWindow", opening.Format("15:04"),
@@ -94,6 +96,10 @@ func TestAnIncreaseWaitsUntilItsNeighbourLeavesTheNode(t *testing.T) {
 	if v := w.awaitVerdict(webRecord, v1alpha1.ReasonNodeNeighbors); v.Object != "Node/"+node || !strings.Contains(v.Message, "10m free") {
 		t.Errorf("got %+v", v)
 	}
+	if e := w.awaitEvents("ResizeSkipped")[0]; e.Action != string(v1alpha1.ReasonNodeNeighbors) || !strings.Contains(e.Note, "exceeded by neighbors") {
+		t.Errorf("the event has the action %s and says %q", e.Action, e.Note)
+	}
+	w.awaitMetric(1, "attune_capacity_skip_total", "reason=neighbors")
 	w.patch("neighbour", &appsv1.Deployment{}, `{"spec":{"replicas":0}}`)
 	w.awaitSize("web", "240m", "1Gi")
 }

@@ -47,6 +47,7 @@ func TestValuesBecomeFlags(t *testing.T) {
 		"--set=watchNamespaces={shop,bank,shop}":      "--watch-namespaces=shop,bank",
 		"--set-literal=watchNamespaces=shop, bank,":   "--watch-namespaces=shop,bank",
 		"--set=clusterSize=large":                     "--max-concurrent-reconciles=8",
+		"--set=maxConcurrentReconciles=12":            "--max-concurrent-reconciles=12",
 		"--set=clusterSize=large,prometheusBurst=300": "--prometheus-burst=300",
 		"--set=extraArgs={--requeue-jitter=0}":        "--requeue-jitter=0",
 	} {

@@ -177,6 +177,17 @@ func TestANewContainerJoinsTheBaseOnce(t *testing.T) {
 	}
 }
 
+func TestMemoryHasBaseAnnotationsOfItsOwn(t *testing.T) {
+	got := slices.Concat(hpa.BaseKeys(v1alpha1.HPAMetric{Resource: size.Memory}), hpa.BaseKeys(v1alpha1.HPAMetric{Resource: size.Memory, Container: "app"}))
+	want := []string{
+		"attune.io/original-target-memory", "attune.io/original-memory-request",
+		"attune.io/original-memory-request-containers", "attune.io/original-container-memory",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestRestoringKeepsATargetThatAPersonHasSetSince(t *testing.T) {
 	h := autoscaler(t, nil)
 	if hpa.Restored(h) != nil {

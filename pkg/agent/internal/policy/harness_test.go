@@ -45,6 +45,7 @@ type harness struct {
 	mu     sync.Mutex
 	events []events.Event
 	passes int
+	failed []Step
 }
 
 var attuneResources = []string{"attunepolicies", "attuneworkloads", "attunedefaults", "attunenamespacedefaults"}
@@ -120,6 +121,7 @@ func (h *harness) start() *harness {
 		Mirror: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2,
 		Publish:    func(_ *v1alpha1.AttunePolicy, e events.Event) { h.locked(func() { h.events = append(h.events, e) }) },
 		Summarized: func(*v1alpha1.AttunePolicy) { h.locked(func() { h.passes++ }) },
+		Failed:     func(_ client.ObjectKey, step Step) { h.locked(func() { h.failed = append(h.failed, step) }) },
 	}))
 	ctx, cancel := context.WithCancel(h.t.Context())
 	ended := make(chan error, 1)

@@ -211,10 +211,13 @@ spec:
 }
 
 func TestLostPermissionsAreReportedAndMended(t *testing.T) {
-	for denied, want := range map[string]struct{ reason, part string }{
-		"attunepolicies":          {v1alpha1.ReadyConflictCheckFailed, "cannot list AttunePolicies"},
-		"attunenamespacedefaults": {v1alpha1.ReadyInvalidConfig, "cannot list AttuneNamespaceDefaults: forbidden"},
-		"deployments":             {v1alpha1.ReadyWorkloadDiscoveryFailed, "forbidden"},
+	for denied, want := range map[string]struct {
+		reason, part string
+		step         Step
+	}{
+		"attunepolicies":          {v1alpha1.ReadyConflictCheckFailed, "cannot list AttunePolicies", "list_policies"},
+		"attunenamespacedefaults": {v1alpha1.ReadyInvalidConfig, "cannot list AttuneNamespaceDefaults: forbidden", "fetch_defaults"},
+		"deployments":             {v1alpha1.ReadyWorkloadDiscoveryFailed, "forbidden", "discover_workloads"},
 	} {
 		t.Run(denied, func(t *testing.T) {
 			h := newHarness(t).start()
@@ -236,6 +239,11 @@ func TestLostPermissionsAreReportedAndMended(t *testing.T) {
 			if policy := h.start().waitReady("web", want.reason, want.part); len(policy.Status.Recommendations) != 1 {
 				t.Errorf("the last recommendations were dropped: %+v", policy.Status)
 			}
+			h.locked(func() {
+				if !slices.Contains(h.failed, want.step) {
+					t.Errorf("the failures that were counted are %v, want %s", h.failed, want.step)
+				}
+			})
 			h.waitRecords(map[string]string{"deployment-web": "web"})
 			h.permitAllBut("")
 			h.waitReady("web", v1alpha1.ReadyMonitoring, "")
@@ -276,6 +284,9 @@ func TestStatusIsWrittenOnlyWhenItDiffers(t *testing.T) {
 	// The stop may have cut off a write of the first run.
 	if writes := h.statusWrites() - before; writes < 1 || writes > 2 {
 		t.Errorf("%d records and three idle passes took %d status writes", workloads, writes)
+	}
+	if settled.Status.LastReconcileTime == nil {
+		t.Error("the status has no lastReconcileTime")
 	}
 	if after := h.waitReady("front", v1alpha1.ReadyMonitoring, ""); after.ResourceVersion != settled.ResourceVersion {
 		t.Error("idle passes changed the policy")

@@ -200,6 +200,33 @@ workloadErrors: [{workload: web, reason: MetricsUnavailable, error: timed out}]
 	}
 }
 
+func TestEverySavingAndCostAddsUpOverWorkloads(t *testing.T) {
+	api, web := recommending("api"), recommending("web")
+	api.Status.Savings = v1alpha1.WorkloadSavings{
+		CPUTotal: 1, CPUReduction: 2, CPUIncrease: 3, MemoryTotal: 4, MemoryReduction: 5, MemoryIncrease: 6,
+		MonthlySavingsMicros: 700_000_000, MonthlyIncreaseMicros: 8_000_000,
+	}
+	web.Status.Savings = api.Status.Savings
+	want := &v1alpha1.PolicySavings{
+		CPURequestTotal: 2, CPURequestReduction: 4, CPURequestIncrease: 6, MemoryRequestTotal: 8, MemoryRequestReduction: 10, MemoryRequestIncrease: 12,
+		EstimatedMonthlySavings: "$1400.00", EstimatedMonthlyCostIncrease: "$16.00",
+	}
+	if diff := cmp.Diff(want, factsOf(t, "", api, web).savings()); diff != "" {
+		t.Errorf("savings (-want +got):\n%s", diff)
+	}
+}
+
+func TestThePhaseIsFullRolloutOnceEveryCanaryIsPromoted(t *testing.T) {
+	api, web := recommending("api"), recommending("web")
+	api.Status.State.Open = &v1alpha1.Change{Canary: &v1alpha1.CanaryState{Promoted: true}}
+	for promoted, want := range map[bool]v1alpha1.CanaryPhase{false: "CanaryInProgress", true: "FullRollout"} {
+		web.Status.State.Open = &v1alpha1.Change{Canary: &v1alpha1.CanaryState{Promoted: promoted}}
+		if got := factsOf(t, "type: Canary", api, web).canary(); got.Phase != want || got.Workloads[0].Phase != "FullRollout" {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+}
+
 func TestSummaryKeepsOnlyTimesAndAnotherWritersFields(t *testing.T) {
 	f := factsOf(t, "type: Auto", recommending("web"))
 	first, _ := summarize(f)
