@@ -3,6 +3,7 @@ package plugin_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -12,7 +13,19 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/prom"
 )
+
+func TestDiffWarnsOfASizeThatFitsNoNode(t *testing.T) {
+	t.Parallel()
+	huge := app
+	huge.Usage.CPU = prom.Flat(1000)
+	s := newShop(t, sandbox.Deployment{Containers: []sandbox.Container{huge}}, "")
+	result := s.run(0, "diff -o yaml", "needs 1200 cpu, and the largest node has 512")
+	if strings.Contains(result.Stdout, "allocatable") {
+		t.Errorf("the warning is in the manifest:\n%s", result.Stdout)
+	}
+}
 
 func TestDiffManifestsChangeOnlyTheSizes(t *testing.T) {
 	t.Parallel()
