@@ -151,6 +151,8 @@ var podCases = []struct {
 	{"unreadable facts block an increase", "", up, Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},
 	{"and no decrease", "", down, Resize, blind, "", ""},
 	{"and no revert", "", up, Revert, blind, "", ""},
+	{"but a smaller new pod", "", down, Admit, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
+	{"and a smaller template", "", down, Persist, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
 	{"pressure", "", up, Resize, pressure, "Wait:NodePressure", "node has DiskPressure"},
 	{"a decrease under pressure", "", down, Resize, pressure, "", ""},
 	{"more than the node", "1", "9", Resize, both(), "Block:NodeAllocatableExceeded", "needs 9 cpu, and n1 has 8"},

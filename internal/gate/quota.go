@@ -14,10 +14,14 @@ import (
 
 func limitRangeBroken(j *Judge, w *write) []v1alpha1.Verdict {
 	ranges := j.s.LimitRanges
-	if !ranges.Known() {
-		if !raisesAny(w.From, w.To) {
-			return nil
-		}
+	switch {
+	case ranges.Known():
+	case w.Action == Admit || w.Action == Persist:
+		// A resize under a minimum only fails, but here it would keep pods from being created.
+		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, which could refuse a new pod of this size", ranges.Unknown, "limitranges")
+	case !raisesAny(w.From, w.To):
+		return nil
+	default:
 		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, so increases are skipped", ranges.Unknown, "limitranges")
 	}
 	var verdicts []v1alpha1.Verdict
