@@ -14,6 +14,10 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+// schedulingPatience is how long a boosted pod may wait for a node, as for one
+// that an autoscaler adds.
+const schedulingPatience = 5 * time.Minute
+
 var noRoomForBoost = warn(v1alpha1.ReasonBoostSkipped, "The CPU request is already at its limit or at cpu.maxAllowed, so there is no room for a boost.",
 	"Set cpu.controlledValues to RequestsAndLimits, or raise the limit or cpu.maxAllowed.")
 
@@ -78,8 +82,9 @@ func (p *pass) endBoosts() {
 			boost.Until = until
 			pod.action.Marks.SetBoost(&boost)
 		}
-		starting := pod.Status.Phase == corev1.PodPending
-		running := wanted && !p.reached(boost.Until)
+		// The boost itself may be what keeps the pod from a node.
+		starting := pod.Status.Phase == corev1.PodPending && (pod.Spec.NodeName != "" || !p.reached(boost.At.Add(schedulingPatience)))
+		running := wanted && pod.Spec.NodeName != "" && !p.reached(boost.Until)
 		switch {
 		case pod.boosted() && (running || starting):
 		case pod.boosted():

@@ -20,6 +20,7 @@ var safetySteps = []func(*pass){
 	(*pass).followTrials,
 	(*pass).noticeOOMKills,
 	(*pass).observe,
+	(*pass).noteUnscheduled,
 	(*pass).noticeHarmAtBirth,
 	(*pass).revert,
 	(*pass).endBoosts,
@@ -52,6 +53,7 @@ func Decide(snapshot *gate.Snapshot) Plan {
 		return p.plan
 	case !p.Pods.Known():
 		p.note(nil, p.judge.Workload(gate.Open)...)
+		p.sendRestore()
 		p.status.Verdicts, p.status.Activity = p.verdicts.summaries(), v1alpha1.ActivityBlocked
 		p.plan.Status = *p.status
 		return p.plan

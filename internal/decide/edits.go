@@ -52,7 +52,9 @@ func (p *pass) noticeEdit(name string, r size.Resource, before, now v1alpha1.Siz
 		p.countProgress()
 		p.supersede()
 	}
-	accepted := p.state.Accepted
+	accepted, write := p.state.Accepted, p.state.TemplateWrite
+	_, tried := p.unproven()
+	carried := tried != nil && !write.Restore && (accepted == nil || accepted.Change == write.Change)
 	if accepted == nil {
 		accepted = &v1alpha1.Accepted{}
 		p.state.Accepted = accepted
@@ -61,7 +63,10 @@ func (p *pass) noticeEdit(name string, r size.Resource, before, now v1alpha1.Siz
 		accepted.Sizes = v1alpha1.Sizes{}
 	}
 	// A new number, so that pods which passed the old size are looked at again.
-	accepted.Change = p.nextID()
+	if accepted.Change = p.nextID(); carried {
+		// What we wrote beside the edit is still on trial, and harm must find it.
+		write.Change = accepted.Change
+	}
 	limit := now.Limit(r)
 	if p.settings == nil || !p.controlsLimit(name, r) {
 		limit = 0

@@ -137,7 +137,7 @@ func (p *pass) pointless(pod *pod, want v1alpha1.Sizes) []v1alpha1.Verdict {
 		had = pod.trial.Before()
 	}
 	_, needed := changed(had, want)
-	if last := p.state.Eviction; last != nil && last.Fruitless && near(last.To, needed) {
+	if last := p.state.Eviction; last != nil && last.Fruitless && (near(last.To, needed) || shows(had, last.From) || shows(p.state.Template, last.From)) {
 		return []v1alpha1.Verdict{block(v1alpha1.ReasonEvictionBlocked,
 			"Pod "+last.Pod+" was evicted, and its replacement came back at the old size.",
 			"Put the size in the pod template, then: "+p.command("resume"))}
@@ -203,8 +203,12 @@ func (p *pass) followEviction() bool {
 		return false
 	}
 	newest := slices.MaxFunc(live, func(a, b *pod) int { return a.CreationTimestamp.Compare(b.CreationTimestamp.Time) })
+	// Creation times have whole seconds, so several pods can be the newest.
+	unchanged := func(pod *pod) bool {
+		return pod.CreationTimestamp.Equal(&newest.CreationTimestamp) && shows(pod.held(), last.From)
+	}
 	switch {
-	case shows(newest.held(), last.From) || !newest.Ready() && p.reached(last.At.Add(stuckAfter)):
+	case slices.ContainsFunc(live, unchanged) || !newest.Ready() && p.reached(last.At.Add(stuckAfter)):
 		last.Fruitless = true
 	case newest.Ready():
 		p.state.Eviction = nil

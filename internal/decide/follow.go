@@ -32,7 +32,7 @@ func (p *pass) followTrials() {
 		case !pod.trial.Active():
 		case pod.sent():
 			p.followSent(pod)
-		case pod.unsent() && pod.Status.Phase != corev1.PodPending && !pod.in(workload.PhaseObserving):
+		case pod.unsent() && !pod.in(workload.PhaseObserving):
 			p.followUnsent(pod)
 		default:
 			pod.edit().Phase = workload.PhaseOverridden

@@ -141,14 +141,6 @@ func (p *pass) restoreHPA(h *hpa.Autoscaler) {
 	}
 }
 
-// releaseHPAs puts the original targets back, and reports whether that is done.
-func (p *pass) releaseHPAs() bool {
-	for i := range p.HPAs.Value {
-		p.restoreHPA(&p.HPAs.Value[i])
-	}
-	return len(p.plan.HPAs) == 0 && (p.HPAs.Known() || len(p.state.HPATargets) == 0)
-}
-
 // settleHPAs gives a target's move one row and one event once the pods are at
 // rest, though it has followed them pod by pod.
 func (p *pass) settleHPAs() {

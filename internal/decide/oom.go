@@ -219,7 +219,8 @@ func (p *pass) bumpPod(pod *pod, latest v1alpha1.OOMFloor, fitted shape.Fitted) 
 		return
 	}
 	p.commit(pod, proposal, fitted)
-	if pod.in(workload.PhaseObserving) {
+	spreading := p.state.Open != nil && pod.of(p.state.Open.ID)
+	if pod.in(workload.PhaseObserving) || spreading && pod.in(workload.PhasePassed) && pod.sent() {
 		// The change that the pod is trying still has to be observed, and perhaps reverted.
 		pod.edit().Phase = workload.PhaseApplying
 		p.send(pod, gate.Bump, fitted.Sizes)

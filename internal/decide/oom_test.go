@@ -129,9 +129,24 @@ func TestARevertDuringAHoldKeepsTheFloor(t *testing.T) {
 	w.run(time.Minute)
 	w.killForMemory()
 	w.wantSizes("480m 780Mi/1229Mi")
-	w.wantHistory("Recommendation Success superseded", "OOMBump Success")
+	w.wantHistory(passed, "OOMBump Success")
 	w.pods[0].setReady(false)
 	w.run(10 * time.Minute)
+	w.wantSizes("800m 780Mi/1229Mi")
+	w.wantEvents(v1alpha1.ReasonReverted, 1)
+}
+
+func TestARevertReachesAPodThatHadPassedAndWasThenBumped(t *testing.T) {
+	w := newWorld(t, 2, "800m 650Mi/1Gi", bumping)
+	w.pods[1].setReady(false)
+	w.run(3 * time.Minute)
+	w.pods[1].setReady(true)
+	w.run(3 * time.Minute)
+	w.killForMemory()
+	w.wantSizes("480m 780Mi/1229Mi")
+	w.pods[1].kill("Error")
+	w.pods[1].kill("Error")
+	w.run(time.Minute)
 	w.wantSizes("800m 780Mi/1229Mi")
 }
 

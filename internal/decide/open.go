@@ -90,10 +90,7 @@ func (p *pass) holds() []v1alpha1.Verdict {
 	if p.state.Revert != nil {
 		verdicts = append(verdicts, v1alpha1.Verdict{Effect: v1alpha1.EffectWait, Reason: v1alpha1.ReasonReverted, Message: "The last change is being reverted."})
 	}
-	if write := p.state.TemplateWrite; write != nil && !write.Proven && !write.Restore && p.anyLive(func(pod *pod) bool { return pod.of(write.Change) && pod.trial.Active() }) {
-		verdicts = append(verdicts, v1alpha1.Verdict{Effect: v1alpha1.EffectWait, Reason: v1alpha1.ReasonObserving, Message: "Pods from the new template are under observation."})
-	}
-	return slices.Concat(verdicts, p.awaitTargets(), p.editWar(v1alpha1.ContestedPods))
+	return slices.Concat(verdicts, p.awaitBornPods(), p.awaitTargets(), p.editWar(v1alpha1.ContestedPods))
 }
 
 func (p *pass) open(stepping bool) {
@@ -116,7 +113,9 @@ func (p *pass) open(stepping bool) {
 // outdated reports whether an open change that no pod is trying should give way:
 // one that waits for room, a turn or a promotion can outlive its reasons.
 func (p *pass) outdated(open *v1alpha1.Change) bool {
-	if p.anyLive(func(pod *pod) bool { return p.trying(pod) && !(pod.in(workload.PhaseApplying) && pod.unsent()) }) {
+	// A pod whose bump is still to be sent has the change's size already.
+	untouched := func(pod *pod) bool { return pod.in(workload.PhaseApplying) && pod.unsent() && pod.trial.Via == nil }
+	if p.anyLive(func(pod *pod) bool { return p.trying(pod) && !untouched(pod) }) {
 		return false
 	}
 	if !p.acts() {

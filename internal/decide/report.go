@@ -83,7 +83,10 @@ const refusedFix = "Let the agent patch pods and pods/resize, in RBAC and in adm
 // may have taken the room that the change gave up.
 func (p *pass) revertFix(pod *pod) string {
 	for _, v := range p.judge.Pod(gate.Proposal{Action: gate.Undo, Pod: pod.Pod, From: pod.held(), To: pod.trial.To}) {
-		if v.Effect == v1alpha1.EffectBlock && apiWouldRefuse(v) {
+		switch {
+		case v.Reason == v1alpha1.ReasonPlatformUnsupported || v.Reason == v1alpha1.ReasonEnvelopeConstraint:
+			return "The pod cannot be resized in place, so replace it: kubectl delete pod -n " + pod.Namespace + " " + pod.Name
+		case v.Effect == v1alpha1.EffectBlock && apiWouldRefuse(v):
 			return v.Fix
 		}
 	}

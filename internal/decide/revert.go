@@ -6,6 +6,7 @@ import (
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -83,7 +84,7 @@ func (p *pass) noticeHarm(pod *pod) {
 	ofOpen := open != nil && open.ID == t.Change
 	// A change that only brings pods into line gives them the accepted size.
 	aligning := ofOpen && shows(open.From, open.To)
-	withdraws := accepted != nil && (accepted.Change == t.Change || aligning)
+	withdraws := accepted != nil && (accepted.Change == t.Change || aligning || ofOpen && p.killedAboveAccepted(pod))
 	if !withdraws && !ofOpen {
 		return
 	}
@@ -109,6 +110,18 @@ func (p *pass) noticeHarm(pod *pod) {
 	p.addOutcome(v1alpha1.Outcome{Result: v1alpha1.ResultReverted, Harm: t.Harm})
 	p.startCooldown()
 	p.alarm(v1alpha1.ReasonReverted, string(t.Harm), "reverting change %d: pod %s shows harm (%s)", t.Change, pod.Name, t.Harm)
+}
+
+// killedAboveAccepted reports whether a pod ran out of memory under an open change
+// that gives no less than the accepted size. Its catch-up would kill it again.
+func (p *pass) killedAboveAccepted(pod *pod) bool {
+	for name, accepted := range p.state.Accepted.Sizes {
+		if _, killed := pod.LastOOMKill(name); killed && pod.trial.Harm == v1alpha1.HarmOOMKill && accepted.MemoryRequest > 0 &&
+			lowers(pod.trial.From[name], accepted, size.Memory) && !lowers(accepted, p.state.Open.To[name], size.Memory) {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *pass) needsRevert(pod *pod) bool {
@@ -141,7 +154,8 @@ func (p *pass) revertPod(pod *pod) {
 	}
 	neverSent := t.Phase == workload.PhaseApplying && t.Via == nil && pod.unsent()
 	t.Phase = workload.PhaseReverting
-	p.send(pod, gate.Revert, p.withFloors(p.fitExactly(pod, t.From).Sizes, pod))
+	earlier := shape.KeepClass(p.fitExactly(pod, t.From).Sizes, p.destination(pod))
+	p.send(pod, gate.Revert, p.withFloors(earlier, pod))
 	if neverSent && pod.sent() {
 		t.Phase = workload.PhaseAbandoned
 	}

@@ -146,6 +146,19 @@ func TestRevertingACatchUpWithdrawsTheAcceptedSize(t *testing.T) {
 	}
 }
 
+func TestAPodThatIsKilledAtNoLessThanTheAcceptedMemoryIsNotCaughtUpToIt(t *testing.T) {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	w.run(3 * time.Hour)
+	w.cpu = 250
+	w.run(time.Minute)
+	fresh := w.addPod()
+	w.settle()
+	w.wantSizes("300m/1600m 650Mi/1300Mi")
+	fresh.kill("OOMKilled")
+	w.run(time.Hour)
+	w.wantSizes(shrunk, roomy)
+}
+
 func TestARevertInBackOffIsRepairedOnceTheContainerRuns(t *testing.T) {
 	w := newWorld(t, 1, roomy, shrinking+auto)
 	pod := w.pods[0]

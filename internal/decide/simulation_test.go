@@ -51,7 +51,7 @@ func randomPolicy(random *rand.Rand) string {
 		oneOf(random, "Auto", "Auto", "OneShot", "Canary, canary: {percentage: 30, observationPeriod: 10m, autoPromote: true}"),
 		oneOf(random, "", ", maxCpuIncreasePerMinute: 600m"),
 		oneOf(random, "", "", ", resizeMethod: InPlaceOrRecreate"),
-		oneOf(random, "", "", "", ", templatePersistence: {enabled: true}"),
+		oneOf(random, "", "", "", ", templatePersistence: {enabled: true}")+oneOf(random, "", ", initialSizing: true"),
 		1+random.IntN(3))
 }
 
@@ -91,6 +91,8 @@ func (h *history) disturb() {
 	oneOf(h.random,
 		func() { h.replace(i) },
 		func() { h.addPod() },
+		func() { h.addAdmittedPod() },
+		func() { h.rollOut() },
 		func() { h.edit(randomTemplate(h.random)) },
 		func() { h.setPolicy(randomPolicy(h.random)) },
 		func() { h.cpu = oneOf[int64](h.random, 50, 400, 900) },
@@ -135,6 +137,10 @@ func (h *history) oomKill(pod *modelPod) {
 	}
 	from, tried := trial.From[app], trial.To[app]
 	after := workload.NewPod(pod.Pod).Asked[app]
+	if workload.QoS(&pod.Spec, trial.From) != workload.QoS(&pod.Spec, trial.To) {
+		// A pod that was born Burstable has to stay so.
+		from.MemoryRequest -= v1alpha1.Bytes(size.Mi)
+	}
 	if tried.MemoryRequest < from.MemoryRequest && after.MemoryRequest < from.MemoryRequest ||
 		tried.MemoryLimit < from.MemoryLimit && after.MemoryLimit < from.MemoryLimit {
 		h.t.Fatalf("a harmful size was left in place on %s\n%s", pod.Name, h.dump())

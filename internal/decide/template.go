@@ -5,11 +5,7 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"attune.io/attune/internal/gate"
-	"attune.io/attune/internal/shape"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -71,30 +67,6 @@ func (p *pass) awaitBirths() {
 	if !p.anyLive(p.trying) {
 		p.note(nil, wait(v1alpha1.ReasonAwaitingNewPod, "The next new pod gets the size, and is observed.", time.Time{}))
 	}
-}
-
-// adoptBornPods observes the pods that start at a size that we put in the
-// template. A start can need more than a running pod did.
-func (p *pass) adoptBornPods() {
-	write := p.state.TemplateWrite
-	if write == nil || !write.Done || write.Proven || write.Restore || write.Undone {
-		return
-	}
-	passed, active := false, false
-	for _, pod := range p.pods {
-		started := pod.Status.Phase != corev1.PodPending && pod.DeletionTimestamp == nil
-		if pod.trial == nil && started && !pod.Garbled && shows(pod.base, write.To) {
-			pod.trial = &workload.Trial{
-				Change: write.Change, Cause: v1alpha1.CauseTemplate, Phase: workload.PhaseObserving,
-				From: overlay(pod.base, write.From), To: pod.base, At: p.Now, Since: p.Now,
-			}
-		}
-		if pod.of(write.Change) && pod.trial.Cause == v1alpha1.CauseTemplate {
-			passed = passed || pod.in(workload.PhasePassed)
-			active = active || pod.trial.Active() && pod.DeletionTimestamp == nil
-		}
-	}
-	write.Proven = passed && !active && p.workload != nil && p.workload.Rollout == ""
 }
 
 // persistTemplate brings the template to the wanted size, from stored state
@@ -167,14 +139,12 @@ func (p *pass) fitTemplate(want v1alpha1.Sizes) v1alpha1.Sizes {
 	if len(want) == 0 {
 		return p.state.Template
 	}
-	dest := p.templateDestination()
-	want = maps.Clone(want)
-	maps.DeleteFunc(want, func(name string, _ v1alpha1.Size) bool { return !p.manages(name) })
+	g := goal{action: gate.Persist, sizes: maps.Clone(want)}
+	maps.DeleteFunc(g.sizes, func(name string, _ v1alpha1.Size) bool { return !p.manages(name) })
 	if p.state.Undo != "" {
-		dest.Settings, dest.Evidence = nil, nil
-		return shape.Fit(want, dest).Sizes
+		g.action = gate.Undo
 	}
-	return p.floored(shape.Fit(want, dest).Sizes, dest)
+	return p.fitGoalTo(p.templateDestination(), g).Sizes
 }
 
 func (p *pass) underFloor() bool {
@@ -185,7 +155,11 @@ func (p *pass) mayPersist(to v1alpha1.Sizes) bool {
 	verdicts := slices.Concat(
 		p.judge.Workload(gate.Persist),
 		p.judge.Pod(gate.Proposal{Action: gate.Persist, From: p.state.Template, To: to}),
-		p.editWar(v1alpha1.ContestedTemplate))
+		p.editWar(v1alpha1.ContestedTemplate), p.templateHolds())
+	if p.undoesWrite() {
+		// The rollout is that of the size being undone, and may never end.
+		verdicts = slices.DeleteFunc(verdicts, func(v v1alpha1.Verdict) bool { return v.Reason == v1alpha1.ReasonRolloutInProgress })
+	}
 	if write := p.state.TemplateWrite; write != nil && write.Undone && p.state.LastChangeAt != nil && !p.resumed(v1alpha1.ContestedTemplate) {
 		if until := p.state.LastChangeAt.Add(p.settings.Update.Cooldown); !p.reached(until) {
 			verdict := wait(v1alpha1.ReasonTemplateUndone, writer(lastWriter(p.workload.ManagedFields))+" put the template's size back.", until)
@@ -196,4 +170,21 @@ func (p *pass) mayPersist(to v1alpha1.Sizes) bool {
 	}
 	p.note(nil, verdicts...)
 	return gate.Allows(verdicts)
+}
+
+// templateHolds returns decide's own objections to a write. None holds an undo.
+func (p *pass) templateHolds() []v1alpha1.Verdict {
+	if p.state.Undo != "" {
+		return nil
+	}
+	// Only the last write can be taken back.
+	verdicts := p.awaitBornPods()
+	for _, contest := range p.state.Contests {
+		if until := contest.At.Add(p.settings.Update.Cooldown); contest.Over == v1alpha1.ContestedPods && contest.Standing && !p.reached(until) {
+			verdict := wait(v1alpha1.ReasonCooldownActive, "The template waits, since its rollout would replace a pod that another writer has just resized.", until)
+			verdict.Object = p.workload.String()
+			verdicts = append(verdicts, verdict)
+		}
+	}
+	return verdicts
 }

@@ -220,3 +220,37 @@ func TestAnOOMKillRaisesTheLimitAtOnceAndNewPodsKeepIt(t *testing.T) {
 		t.Errorf("the next pod starts at %+v, want 356Mi and a limit of %dMi", got, limit/prom.Mi)
 	}
 }
+
+func TestAPodThatSizingMadeBurstableTakesItsRevert(t *testing.T) {
+	t.Parallel()
+	d := web(1)
+	d.Containers[0].CPULimit, d.Containers[0].MemoryLimit = "2", "1Gi"
+	h := newNursery(t, d)
+	h.policy("web", sizingNewPods)
+	h.awaitVerdict(webRecord, v1alpha1.ReasonQoSClassChange)
+
+	h.wantCPU(h.replacement(), "1", "")
+	pod := h.awaitSize("web", "1", "1Gi")[0]
+	h.Control(pod).Kill("app", kubelet.Crashed)
+	h.Control(pod).Kill("app", kubelet.Crashed)
+	h.awaitSize("web", "1999m", "1Gi")
+}
+
+func TestABoostThatKeepsAPodFromItsNodeEnds(t *testing.T) {
+	t.Parallel()
+	w, d := newWorld(t), web(1)
+	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
+	d.Node = w.AddNode("2500m", "4Gi")
+	w.Deploy(d)
+	h := withWebhooks(w)
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+	h.policy("web", sizingNewPods, `cpu: {startupBoost: {multiplier: "3", duration: 10s}}`)
+	h.awaitRecord(webRecord, "the boost is known", func(s *status) bool { return s.PolicyGeneration == 2 })
+
+	h.wantCPU(h.replacement(), "3", "")
+	h.awaitRecord(webRecord, "the pod is boosted", func(s *status) bool { return s.Pods.Boosted == 1 })
+	h.advance(5 * time.Minute)
+	h.WaitForPods("web", 1)
+	h.awaitSize("web", "1", "1Gi")
+}

@@ -28,6 +28,7 @@ const (
 	ReadyWorkloadCRDMissing      = "WorkloadCRDMissing"
 	ReadyPolicyConflict          = "PolicyConflict"
 	ReadyConflictCheckFailed     = "ConflictCheckFailed"
+	ReadyDeleting                = "Deleting"
 )
 
 // Reasons of the Resizing condition. It is True with the first.

@@ -18,6 +18,7 @@ const (
 	ReasonBoostSkipped         Reason = "BoostSkipped"
 	ReasonReverted             Reason = "Reverted"
 	ReasonRevertFailed         Reason = "RevertFailed"
+	ReasonCleanupBlocked       Reason = "CleanupBlocked"
 	ReasonSizeRejected         Reason = "SizeRejected"
 	ReasonCanaryInProgress     Reason = "CanaryInProgress"
 	ReasonAwaitingPromotion    Reason = "AwaitingPromotion"

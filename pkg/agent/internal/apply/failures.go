@@ -57,13 +57,21 @@ func (f failures) of(pods []*workload.Pod) map[string]gate.Failure {
 	standing := failures{}
 	byName := map[string]gate.Failure{}
 	for _, pod := range pods {
-		if last, failed := f[pod.UID]; failed && pod.Live() && (last.Sizes == nil || !maps.Equal(last.Sizes, pod.Asked)) {
+		if last, failed := f[pod.UID]; failed && last.concerns(pod) {
 			standing[pod.UID], byName[pod.Name] = last, last.Failure
 		}
 	}
 	clear(f)
 	maps.Copy(f, standing)
 	return byName
+}
+
+func (f failure) concerns(pod *workload.Pod) bool {
+	if f.Sizes == nil {
+		// Even a pod that has ended has marks to lose.
+		return pod.Live() || f.unmarked
+	}
+	return pod.Live() && !maps.Equal(f.Sizes, pod.Asked)
 }
 
 // rests reports whether an action only repeats marks that failed too recently.

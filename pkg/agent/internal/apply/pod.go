@@ -40,7 +40,8 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!marked || refusal.Certain(err)) {
 		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
 	}
-	if overtaken(err) || (err != nil && !sends) {
+	// Marks that will not come off hold a deletion, so Decide has to hear of it.
+	if overtaken(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {
 		p.failed(telemetry.ErrorSafetyObservation, err)
 		return fmt.Errorf("write to pod %s: %w", action.Pod.Name, err)
 	}

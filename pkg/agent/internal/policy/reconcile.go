@@ -117,8 +117,11 @@ func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 // finalize lets a deleted policy go once the apply loop has cleaned the pods of
 // its records, which it does under each record's own finalizer.
 func (l *loop) finalize(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
-	if left, err := l.releaseAll(ctx, keyOf(policy)); err != nil || left > 0 {
+	switch left, err := l.releaseAll(ctx, keyOf(policy)); {
+	case err != nil:
 		return err
+	case left > 0:
+		return l.reportDeletion(ctx, policy)
 	}
 	return l.editFinalizers(ctx, policy, controllerutil.RemoveFinalizer)
 }

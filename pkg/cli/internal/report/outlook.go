@@ -75,7 +75,7 @@ func unreadIn(s *gate.Snapshot) []string {
 // holds: its budget, its probes, or a write that failed.
 func fromMemory(verdict v1alpha1.VerdictSummary) bool {
 	return slices.Contains([]v1alpha1.Reason{
-		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonResizeFailed, v1alpha1.ReasonRevertFailed,
+		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonResizeFailed, v1alpha1.ReasonRevertFailed, v1alpha1.ReasonCleanupBlocked,
 		v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonHPATuneFailed, v1alpha1.ReasonCheckUnavailable,
 	}, verdict.Reason)
 }

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
@@ -150,10 +152,27 @@ func paused(ctx context.Context, v *view.View) (check.Outcome, error) {
 
 func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := v.Policies(ctx)
+	if err != nil {
+		return check.Outcome{}, err
+	}
 	outcome := check.Fine("no policy is stuck in deletion")
+	// Without the records, a stuck policy is still named, with no cause.
+	records, _ := v.Records(ctx)
+	explained := map[types.NamespacedName]bool{}
+	for _, record := range records {
+		for _, verdict := range record.Status.Verdicts {
+			if verdict.Reason == v1alpha1.ReasonCleanupBlocked {
+				outcome.Add(verdictFinding(view.Sized{AttuneWorkload: record}, verdict))
+				explained[types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}] = true
+			}
+		}
+	}
 	for _, p := range policies {
 		held := slices.Index(p.Finalizers, v1alpha1.Finalizer)
-		if p.DeletionTimestamp == nil || held < 0 || (v.Now.Sub(p.DeletionTimestamp.Time) < patience && attended(ctx, v, p.Namespace)) {
+		if p.DeletionTimestamp == nil || held < 0 {
+			continue
+		}
+		if (explained[p.Key()] || v.Now.Sub(p.DeletionTimestamp.Time) < patience) && attended(ctx, v, p.Namespace) {
 			continue
 		}
 		outcome.Add(check.Finding{
@@ -163,7 +182,7 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Commands: []string{operation{Op: opRemove, Path: fmt.Sprintf("/metadata/finalizers/%d", held)}.command(policyObject(p))},
 		})
 	}
-	return outcome, err
+	return outcome, nil
 }
 
 // attended reports whether a live agent may be working in a namespace.

@@ -1,0 +1,36 @@
+package policy
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// reportDeletion says in Ready what keeps a deleted policy from going. A
+// deletion that nothing holds costs no write.
+func (l *loop) reportDeletion(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
+	owned, err := l.recordsOf(ctx, keyOf(policy))
+	if err != nil {
+		return err
+	}
+	var blockers []string
+	for i := range owned {
+		verdicts := owned[i].Status.Verdicts
+		if at := slices.IndexFunc(verdicts, func(v v1alpha1.VerdictSummary) bool { return v.Reason == v1alpha1.ReasonCleanupBlocked }); at >= 0 {
+			blockers = append(blockers, owned[i].Spec.Name+": "+verdicts[at].Message+" "+strings.TrimSuffix(verdicts[at].Fix, "."))
+		}
+	}
+	message := "The policy is being deleted"
+	if len(blockers) > 0 {
+		message = slices.Min(blockers) + andMore(len(blockers))
+	} else if ready := meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready == nil || ready.Reason != v1alpha1.ReadyDeleting {
+		return nil
+	}
+	status := *policy.Status.DeepCopy()
+	stamp(&status.Conditions, policy, l.Clock.Now(), notReady(v1alpha1.ReadyDeleting, "%s", message))
+	return l.writeStatus(ctx, policy, status)
+}
