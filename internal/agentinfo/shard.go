@@ -24,7 +24,7 @@ func ShardOf(namespace string, count int) Shard {
 		return Shard{}
 	}
 	sum := sha256.Sum256([]byte(namespace))
-	return Shard{Index: int(binary.BigEndian.Uint32(sum[:]) % uint32(count)), Count: count}
+	return Shard{Index: int(int64(binary.BigEndian.Uint32(sum[:])) % int64(count)), Count: count}
 }
 
 // Whole reports whether there is no other shard.

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/yamltext"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -150,9 +148,6 @@ func Differs(from, to int64, share size.Ratio) bool {
 	return from != to && max(to-from, from-to) >= share.Of(from)
 }
 
-// maxQuantityLength keeps ParseQuantity away from exponents that take it minutes.
-const maxQuantityLength = 32
-
 func amountIn(n *yamltext.Node, r size.Resource) (amount int64, readable bool) {
 	text := strings.TrimSpace(n.Text())
 	if n.Kind() == yamltext.Null || n.Kind() == yamltext.Scalar && text == "" {
@@ -163,10 +158,7 @@ func amountIn(n *yamltext.Node, r size.Resource) (amount int64, readable bool) {
 
 // ParseAmount reads a quantity that a person may have typed.
 func ParseAmount(r size.Resource, text string) (amount int64, ok bool) {
-	if e := strings.IndexAny(text, "eE"); len(text) > maxQuantityLength || e >= 0 && len(text)-e > len("e+00") {
-		return 0, false
-	}
-	q, err := resource.ParseQuantity(text)
+	q, err := v1alpha1.Quantity(text).Parse()
 	return size.FromQuantity(r, q), err == nil
 }
 

@@ -83,7 +83,8 @@ func covers(was, now map[string]int64, tolerance size.Ratio) bool {
 	return true
 }
 
-var markComment = regexp.MustCompile(`<!-- attune (\{.*\}) -->`)
+// The JSON has no bare <, so a comment that someone left open cannot swallow the mark.
+var markComment = regexp.MustCompile(`<!-- attune (\{[^<\n]*\}) -->`)
 
 func (m Mark) comment() string {
 	encoded, _ := json.Marshal(m) // maps of strings and integers

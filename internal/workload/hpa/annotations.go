@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/size"
@@ -134,7 +133,7 @@ func parsePercent(text string) int32 {
 
 // parseRequest returns zero for anything but a positive quantity.
 func parseRequest(r size.Resource, text string) int64 {
-	quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
+	quantity, err := v1alpha1.Quantity(text).Parse()
 	if err != nil || quantity.Sign() <= 0 {
 		return 0
 	}

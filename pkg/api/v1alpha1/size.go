@@ -2,9 +2,10 @@ package v1alpha1
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"attune.io/attune/internal/size"
 )
@@ -35,9 +36,12 @@ func (m *Millicores) UnmarshalJSON(data []byte) error { return readAmount(data, 
 func (b *Bytes) UnmarshalJSON(data []byte) error { return readAmount(data, size.Memory, b) }
 
 func readAmount[T ~int64](data []byte, r size.Resource, into *T) error {
-	var q resource.Quantity
-	if err := q.UnmarshalJSON(data); err != nil {
-		return err
+	if string(data) == "null" {
+		return nil
+	}
+	q, err := Quantity(strings.Trim(string(data), `"`)).Parse()
+	if err != nil {
+		return fmt.Errorf("%.40s is %w", data, err)
 	}
 	*into = T(size.FromQuantity(r, q))
 	return nil

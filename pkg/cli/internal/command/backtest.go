@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/api/resource"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -219,7 +218,7 @@ func parseAmounts(flag, list string) (map[size.Resource]int64, error) {
 	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
 		name, value, _ := strings.Cut(item, "=")
 		r := size.Resource(strings.ToLower(strings.TrimSpace(name)))
-		quantity, err := resource.ParseQuantity(strings.TrimSpace(value))
+		quantity, err := v1alpha1.Quantity(value).Parse()
 		if err != nil || r != size.CPU && r != size.Memory || size.FromQuantity(r, quantity) < size.Unit(r) {
 			return nil, session.Problemf("%s: %q is not an amount of cpu or memory", flag, item).Fixf("Write it as in `%s cpu=500m,memory=1Gi`.", flag)
 		}

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -177,7 +176,6 @@ func readPolicyFile(s *session.Session, path, name string) (policy *v1alpha1.Att
 		defer opened.Close()
 		manifest, file = opened, path
 	}
-	const largest = 64 << 20
-	policy, err = report.ReadPolicy(io.LimitReader(manifest, largest), file, name)
+	policy, err = report.ReadPolicy(manifest, file, name)
 	return policy, file, err
 }

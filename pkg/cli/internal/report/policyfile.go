@@ -24,7 +24,10 @@ import (
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
-const policyKind = "AttunePolicy"
+const (
+	policyKind      = "AttunePolicy"
+	largestManifest = 64 << 20
+)
 
 // policyFile is what a manifest holds.
 type policyFile struct {
@@ -36,9 +39,13 @@ type policyFile struct {
 // ReadPolicy finds a policy among a manifest's documents: the one of that name,
 // or the only one. It takes UTF-16 too, which PowerShell's redirection writes.
 func ReadPolicy(manifest io.Reader, file, name string) (*v1alpha1.AttunePolicy, error) {
-	content, err := io.ReadAll(transform.NewReader(manifest, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	limited := &io.LimitedReader{R: manifest, N: largestManifest + 1}
+	content, err := io.ReadAll(transform.NewReader(limited, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
 		return nil, session.Problemf("cannot read %s: %w", file, err).Fixf("Give -f a file that holds an AttunePolicy.")
+	}
+	if limited.N == 0 {
+		return nil, session.Problemf("%s is larger than %d MiB", file, largestManifest>>20).Fixf("Give -f a file that holds only the policy.")
 	}
 	var f policyFile
 	if err := f.read(content); err != nil {

@@ -42,6 +42,9 @@ func assign(policy *v1alpha1.AttunePolicy, flag, assignment string) error {
 		return session.Problemf("%s %q has no value", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
 	}
 	path = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(path), "."), "spec.")
+	if path == "" {
+		return session.Problemf("%s %q names no field", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
+	}
 	holder := reflect.ValueOf(&policy.Spec).Elem()
 	if match := containerEntry.FindStringSubmatch(path); match != nil {
 		entries := &policy.Spec.ContainerPolicies

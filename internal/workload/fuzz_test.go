@@ -1,0 +1,57 @@
+package workload_test
+
+import (
+	"maps"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// rewritten returns a pod with only the marks that the agent writes for what it read.
+func rewritten(read *workload.Pod) *workload.Pod {
+	var marks workload.Marks
+	marks.SetTrial(read.Trial, "web")
+	if read.Boost != nil {
+		marks.SetBoost(read.Boost)
+	}
+	if sized := read.InitialSize(); sized != nil {
+		marks.SetSized(sized.From, sized.To)
+	}
+	pod := &corev1.Pod{}
+	marks.ApplyTo(&pod.ObjectMeta)
+	return workload.NewPod(pod)
+}
+
+func FuzzPodMarks(f *testing.F) {
+	const sizes = `"from":{"app":{"cpuRequest":"2"}},"to":{"app":{"cpuRequest":"1"}}`
+	f.Add(`{"change":1,"phase":"Observing",` + sizes + `,"at":"2026-03-02T09:00:00Z","restarts":{"app":1}}`)
+	f.Add(`{` + sizes + `,"at":"2026-03-02T09:00:00+01:00","until":"2026-03-02T09:02:00Z","ended":true}`)
+	f.Add(`{"phase":"Applying","from":{"app":{"cpuRequest":"1e-999999999"}}}`)
+	f.Add(`null`)
+	f.Fuzz(func(t *testing.T, text string) {
+		pod := &corev1.Pod{}
+		pod.Labels = map[string]string{v1alpha1.LabelTracked: "true"}
+		pod.Annotations = map[string]string{
+			v1alpha1.AnnotationTrial: text, v1alpha1.AnnotationStartupBoost: text, v1alpha1.AnnotationInitialSize: text,
+		}
+		read := workload.NewPod(pod)
+		if read.Garbled != (read.Trial == nil) || read.Trial != nil && len(read.Trial.From) == 0 {
+			t.Fatalf("a tracked pod has nothing to revert to, and is not reported: %v", read.Trial)
+		}
+		once := rewritten(read)
+		if (once.Trial == nil) != (read.Trial == nil) || (once.Boost == nil) != (read.Boost == nil) ||
+			read.Trial != nil && !maps.Equal(once.Trial.From, read.Trial.From) {
+			t.Fatalf("writing it back loses something: %v", once.Annotations)
+		}
+		if twice := rewritten(once); !maps.Equal(once.Annotations, twice.Annotations) {
+			t.Fatalf("%v is written back as %v", once.Annotations, twice.Annotations)
+		}
+		marks := workload.Unmark(&once.ObjectMeta)
+		if marks.ApplyTo(&once.ObjectMeta); len(once.Annotations)+len(once.Labels) > 0 {
+			t.Fatalf("cleaning leaves %v and %v", once.Annotations, once.Labels)
+		}
+	})
+}
