@@ -37,6 +37,10 @@ func (p *pass) cutShort(reason string) {
 
 // trying reports whether a pod is on its way through the open change.
 func (p *pass) trying(pod *pod) bool {
+	// A pass counts once it is stored. That write fails if the watch is late, and hides harm.
+	if pod.of(p.state.Open.ID) && pod.in(workload.PhasePassed) && pod.Trial.Active() {
+		return true
+	}
 	if !pod.of(p.state.Open.ID) || !pod.trial.Active() || pod.in(workload.PhaseApplying) && pod.stalled() {
 		return false
 	}

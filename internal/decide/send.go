@@ -78,6 +78,10 @@ func (p *pass) send(pod *pod, action gate.Action, to v1alpha1.Sizes) {
 	if !maps.Equal(pod.base, to) {
 		p.resize(pod, action, keepBoost(pod, to))
 	}
+	// The kubelet's time must not be used up by an outage before the size went out.
+	if pod.action.Resize != nil && p.Now.Sub(pod.trial.At) > stuckAfter/2 {
+		pod.edit().At = p.Now
+	}
 }
 
 // resize asks for a write to the spec, unless the last one failed too recently.
