@@ -13,11 +13,14 @@ TOOLS_SUM := $(firstword $(shell cksum < hack/tools/go.mod))
 CONTROLLER_GEN := $(ATTUNE_CACHE_DIR)/controller-gen-$(TOOLS_SUM)/controller-gen
 CHART := charts/attune
 PACKAGES ?= ./...
+SEED ?= $(shell date +%s)
+ROUNDS ?= 60
+FUZZTIME ?= 30s
 
 # $(call program,NAME) runs an outside program, installing it on first use.
 program = path=$$(go run ./hack/which $(1)) && "$$path"
 
-.PHONY: help build test bench e2e lint generate check-generated demo sandbox
+.PHONY: help build test soak race fuzz stored bench e2e lint generate check-generated demo sandbox
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,6 +40,23 @@ sandbox: ## Keep a sandbox cluster running until Ctrl-C
 test: ## Run every unit and sandbox test
 	go test -timeout 20m -parallel 8 $(TESTFLAGS) $(PACKAGES)
 
+soak: ## Run the agent under faults for ROUNDS changes; SEED chooses the faults
+	go test -count 1 -v -timeout 0 -run UnderFaults ./test/agent -soak-seed $(SEED) -soak-rounds $(ROUNDS)
+
+# The programs that the tests build stay static, and so come from the cache.
+race: ## Run the agent's tests under the race detector, which needs a C compiler
+	CGO_ENABLED=1 go test -race -exec 'env CGO_ENABLED=0' -timeout 60m -parallel 8 $(TESTFLAGS) ./internal/source/... ./pkg/agent/... ./test/agent
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@dirs=$$(go list -f '{{.Dir}}' $(PACKAGES)) && echo "$$dirs" | while read -r dir; do \
+		for target in $$(grep -hos '^func Fuzz[A-Za-z0-9]*' "$$dir"/*_test.go | cut -c 6-); do \
+			echo "$$target"; go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$dir" || exit 1; \
+		done; \
+	done
+
+stored: ## Add what this version stores to test/stored, under the chart's appVersion
+	go test -tags stored -count 1 -run WriteAStoredSet ./test/agent -stored-set $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
+
 bench: ## Measure the agent and plugin at scale; BENCHFLAGS=-h lists the choices
 	@go build -o bin/sandbox/bench ./test/bench
 	@exec bin/sandbox/bench $(BENCHFLAGS)
@@ -45,7 +65,7 @@ e2e: ## Test on the real cluster that E2E_KUBECONFIG names
 	go test -tags e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e
 
 lint: ## Check the Go source and the workflows
-	go vet -tags e2e $(PACKAGES)
+	go vet -tags e2e,stored $(PACKAGES)
 	$(call program,golangci-lint) run $(PACKAGES)
 	$(call program,actionlint) .github/workflows/*.yaml
 

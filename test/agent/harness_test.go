@@ -69,7 +69,12 @@ var install sync.Mutex
 
 func newWorld(t testing.TB) *world {
 	t.Helper()
-	s := sandbox.Shared(t)
+	return newWorldIn(t, sandbox.Shared(t))
+}
+
+// newWorldIn is for a test that needs a sandbox of its own.
+func newWorldIn(t testing.TB, s *sandbox.Sandbox) *world {
+	t.Helper()
 	install.Lock()
 	identity, err := s.InstallAgent(t.Context())
 	install.Unlock()
