@@ -23,7 +23,9 @@ var noRoomForBoost = warn(v1alpha1.ReasonBoostSkipped, "The CPU request is alrea
 
 // boosted reports whether the spec holds a boost.
 func (pod *pod) boosted() bool {
-	return pod.Boost != nil && !pod.Boost.Ended && len(pod.Boost.To) > 0 && shows(pod.Asked, pod.Boost.To)
+	boost := pod.Boost
+	// An edited boost that going back would not end must not be ended again and again.
+	return boost != nil && !boost.Ended && shows(pod.Asked, boost.To) && !shows(overlay(pod.Asked, boost.From), boost.To)
 }
 
 // unboosted returns the size that the pod really has, less a boost that will end.

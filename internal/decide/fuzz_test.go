@@ -47,6 +47,7 @@ func FuzzEditedMarks(f *testing.F) {
 	f.Add(`{"change":1,"phase":"Observing",`+from+to+`}`, "")
 	f.Add(`{"change":9223372036854775807,"phase":"Applying","harm":"oomkill","from":{"gone":{}},`+to+`}`, "")
 	f.Add(`{"phase":"Withdrawing","from":{"app":{}},`+to+`}`, `{`+from+to+`,"until":"2026-03-02T11:02:00Z"}`)
+	f.Add(`{"phase":"Withdrawing","from":{"app":{}},`+to+`}`, `{`+from+`"to":{"app":{"memoryRequest":"1Gi"}},"until":"2026-03-02T11:02:00Z"}`)
 	f.Add("{", `{"from":{"app":{}},`+to+`}`)
 	f.Fuzz(func(t *testing.T, trial, boost string) {
 		w := newWorld(t, 2, "800m 1Gi", auto)
