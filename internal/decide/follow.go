@@ -96,10 +96,10 @@ func (p *pass) followApplied(pod *pod) {
 		return
 	}
 	t := pod.edit()
-	switch {
-	case t.Phase == workload.PhaseApplying:
+	switch t.Phase {
+	case workload.PhaseApplying:
 		t.Phase, t.Since = workload.PhaseObserving, p.Now
-	case t.Phase == workload.PhaseReverting:
+	case workload.PhaseReverting:
 		t.Phase = workload.PhaseReverted
 	default:
 		t.Phase = withdrawn(t)

@@ -61,8 +61,8 @@ func TestNoSavingIsClaimedForShortRunsOrBeneathAnInitContainer(t *testing.T) {
 	w.Deploy(d)
 	w.policy("web")
 	w.cronJob("blink")
-	for hours := range time.Duration(60) {
-		start := time.Now().Add(-(hours + 1) * time.Hour).Truncate(time.Minute)
+	for hours := range 60 {
+		start := time.Now().Add(-time.Duration(hours+1) * time.Hour).Truncate(time.Minute)
 		w.Sandbox.Prometheus.AddUsage(t, prom.Usage{
 			Namespace: w.Name, Pod: fmt.Sprint("blink-", start.Unix()/60, "-x7k2p"), Container: "app", Memory: prom.Flat(5 * prom.Mi),
 			CPU: prom.Flat(0.01), From: start, To: start.Add(20 * time.Second), Interval: 30 * time.Second,

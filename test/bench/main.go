@@ -82,7 +82,7 @@ func parse(args []string) (*plan, error) {
 func listOf[T any](into *[]T, parse func(string) (T, error)) func(string) error {
 	return func(list string) error {
 		*into = nil
-		for _, word := range strings.Fields(strings.ReplaceAll(list, ",", " ")) {
+		for word := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 			if word == "none" {
 				continue
 			}

@@ -10,12 +10,12 @@ import (
 // table holds a case's figures. Its targets count at the size they were set for.
 func (r *result) table() table {
 	t := table{title: fmt.Sprintf("%s workloads, %s, %s", text.Count(r.size), r.layout, r.backend), unjudged: r.size != targetSize}
-	t.judge("Cold start: queries", r.cold.traffic.String(), "at most 100", r.cold.queries <= 100)
+	t.judge("Cold start: queries", r.cold.String(), "at most 100", r.cold.queries <= 100)
 	t.add("Cold start: API requests", fmt.Sprintf("%s, of which %s write (API server's CPU %s)",
 		text.Count(r.cold.requests), text.Count(r.cold.writes), seconds(r.cold.apiServerCPU)))
 	r.addTimes(&t)
 	if steady := r.steady; steady != nil {
-		if t.add("Steady hour: queries", steady.traffic.String()); r.backend.real() {
+		if t.add("Steady hour: queries", steady.String()); r.backend.real() {
 			t.judge("Steady hour: samples read", fmt.Sprintf("1/%.1f of a cold start", ratio(r.cold.samples, steady.samples)),
 				"at most 1/20", steady.samples > 0 && 20*steady.samples <= r.cold.samples)
 		}
