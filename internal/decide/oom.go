@@ -220,13 +220,14 @@ func (p *pass) bumpPod(pod *pod, latest v1alpha1.OOMFloor, fitted shape.Fitted) 
 	}
 	p.commit(pod, proposal, fitted)
 	spreading := p.state.Open != nil && pod.of(p.state.Open.ID)
-	if pod.in(workload.PhaseObserving) || spreading && pod.in(workload.PhasePassed) && pod.sent() {
+	switch {
+	case pod.in(workload.PhaseObserving), spreading && pod.in(workload.PhasePassed) && pod.sent():
 		// The change that the pod is trying still has to be observed, and perhaps reverted.
 		pod.edit().Phase = workload.PhaseApplying
 		p.send(pod, gate.Bump, fitted.Sizes)
-	} else if pod.in(workload.PhaseApplying) && maps.Equal(pod.trial.To, fitted.Sizes) {
+	case pod.in(workload.PhaseApplying) && maps.Equal(pod.trial.To, fitted.Sizes):
 		p.send(pod, gate.Bump, fitted.Sizes)
-	} else {
+	default:
 		p.begin(pod, latest.Change, v1alpha1.CauseOOMBump, gate.Bump, fitted.Sizes)
 	}
 	for _, stored := range p.state.OOMBumps {
