@@ -35,7 +35,7 @@ func TestAnAddressCannotBeListedAsAnotherHost(t *testing.T) {
 		"https://me:p@ss@metrics.test/prometheus": true, "https://metrics.test?user=me%40shop.test": true,
 		"https://me:12/secret@metrics.test": false, "https://metrics.test?user=secret@shop.test": false, "https://other.test#@metrics.test": false,
 	} {
-		_, err := Load(layers{policy: "metricsSource: {prometheus: {address: '" + address + "'}}"}.inputs(t))
+		_, err := Resolve(layers{policy: "metricsSource: {prometheus: {address: '" + address + "'}}"}.inputs(t))
 		if (err == nil) != valid || err != nil && (!strings.Contains(err.Error(), "%40") || strings.Contains(err.Error(), "secret")) {
 			t.Errorf("%s gave %v", address, err)
 		}
