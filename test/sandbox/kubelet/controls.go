@@ -1,11 +1,14 @@
 package kubelet
 
 import (
+	"context"
 	"slices"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -22,15 +25,17 @@ var (
 	Completed = Exit{Reason: "Completed"}
 )
 
-// Pod controls one running pod. Each method has written the pod's status when
-// it returns, and fails the test if it cannot.
+const startPoll, startPatience = 10 * time.Millisecond, time.Minute
+
+// Pod controls one pod. Each method waits for it to start, has written its status
+// when it returns, and fails the test if it cannot.
 type Pod struct {
 	t    testing.TB
 	k    *Kubelet
 	name cache.ObjectName
 }
 
-// Pod returns the controls of a pod that has started.
+// Pod returns the controls of a pod.
 func (k *Kubelet) Pod(t testing.TB, pod *corev1.Pod) Pod {
 	return Pod{t, k, cache.MetaObjectToName(pod)}
 }
@@ -143,6 +148,14 @@ func (c Pod) changeContainer(name string, edit func(*podState, *container)) {
 
 func (c Pod) change(edit func(*podState)) {
 	c.t.Helper()
+	if err := wait.PollUntilContextTimeout(c.t.Context(), startPoll, startPatience, true, func(context.Context) (bool, error) {
+		c.k.mu.Lock()
+		defer c.k.mu.Unlock()
+		p := c.k.states[c.name]
+		return p != nil && p.started(), nil
+	}); err != nil {
+		c.t.Fatalf("pod %s does not start: %v", c.name, err)
+	}
 	c.k.mu.Lock()
 	defer c.k.mu.Unlock()
 	pod, err := c.k.api.Pods(c.name.Namespace).Get(c.t.Context(), c.name.Name, metav1.GetOptions{})
@@ -151,7 +164,7 @@ func (c Pod) change(edit func(*podState)) {
 	}
 	p := c.k.states[c.name]
 	if p == nil || p.pod.UID != pod.UID || !p.started() {
-		c.t.Fatalf("pod %s has not started; wait until it is Running", c.name)
+		c.t.Fatalf("pod %s has been replaced; wait until the new one is Running", c.name)
 	}
 	edit(p)
 	c.publish(p)
