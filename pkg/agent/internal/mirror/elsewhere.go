@@ -25,13 +25,12 @@ func (s *store) keeps(namespace string) bool {
 	return s.holds == nil || s.kind.ClusterScoped || s.holds(namespace)
 }
 
-// admit returns a stripped object, or a *passed for one of another shard. Each
-// object goes through it once.
-func (s *store) admit(obj client.Object) client.Object {
+// admit returns the item to hold, or a *passed for an object of another shard.
+// Each object goes through it once.
+func (s *store) admit(obj client.Object) runtime.Object {
 	if s.keeps(obj.GetNamespace()) {
 		strip(obj)
-		share(obj)
-		return obj
+		return pack(obj)
 	}
 	if s.kind.Passing != nil {
 		key := objectKey(obj)

@@ -11,7 +11,6 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/selection"
@@ -21,7 +20,7 @@ import (
 )
 
 // Get implements client.Reader. With client.UnsafeDisableDeepCopy the result
-// shares memory with the mirror.
+// may share memory with the mirror.
 func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
 	gvk, err := apiutil.GVKForObject(into, m.scheme)
 	if err != nil {
@@ -37,8 +36,8 @@ func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Obje
 	if s.kind.ClusterScoped {
 		key.Namespace = ""
 	}
-	held := s.get(keyOf(key.Namespace, key.Name))
-	if held == nil {
+	held, found, _ := s.items.GetByKey(keyOf(key.Namespace, key.Name))
+	if !found {
 		return apierrors.NewNotFound(schema.GroupResource{Group: gvk.Group, Resource: s.kind.Resource}, key.Name)
 	}
 	options := (&client.GetOptions{}).ApplyOptions(opts)
@@ -72,8 +71,8 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 			return err
 		}
 		for _, item := range items {
-			if obj := object(item); options.LabelSelector == nil || options.LabelSelector.Matches(labels.Set(obj.GetLabels())) {
-				found = append(found, obj)
+			if options.LabelSelector == nil || options.LabelSelector.Matches(itemLabels(item)) {
+				found = append(found, handOut(item, options.UnsafeDisableDeepCopy))
 			}
 		}
 	}
@@ -82,7 +81,7 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 	})
 	items := make([]runtime.Object, len(found))
 	for i, obj := range found {
-		items[i] = handOut(obj, options.UnsafeDisableDeepCopy)
+		items[i] = obj
 	}
 	return meta.SetList(into, items)
 }
@@ -105,9 +104,10 @@ func (s *store) find(options *client.ListOptions) ([]any, error) {
 	}
 }
 
-func handOut(obj client.Object, shared *bool) runtime.Object {
-	if shared != nil && *shared {
+func handOut(item any, shared *bool) client.Object {
+	obj := object(item)
+	if _, fresh := item.(*packed); fresh || shared != nil && *shared {
 		return obj
 	}
-	return obj.DeepCopyObject()
+	return object(obj.DeepCopyObject())
 }

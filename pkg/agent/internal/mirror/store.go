@@ -1,6 +1,7 @@
 package mirror
 
 import (
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -37,7 +38,10 @@ type store struct {
 }
 
 func newStore(kind Kind, from feed) *store {
-	indexers := toolscache.Indexers{toolscache.NamespaceIndex: toolscache.MetaNamespaceIndexFunc}
+	indexers := toolscache.Indexers{toolscache.NamespaceIndex: func(item any) ([]string, error) {
+		namespace, _, _ := strings.Cut(itemKey(item), "/")
+		return []string{namespace}, nil
+	}}
 	for field, valuesOf := range kind.Indexes {
 		indexers[field] = func(item any) ([]string, error) {
 			obj := object(item)
@@ -49,7 +53,7 @@ func newStore(kind Kind, from feed) *store {
 		}
 	}
 	s := &store{feed: from, kind: kind, ahead: sets.New[string](), passing: sets.New[string]()}
-	s.items = toolscache.NewIndexer(func(item any) (string, error) { return objectKey(object(item)), nil }, indexers)
+	s.items = toolscache.NewIndexer(func(item any) (string, error) { return itemKey(item), nil }, indexers)
 	s.problem.Store(new(ErrNotSynced))
 	return s
 }
@@ -96,8 +100,8 @@ func (s *store) replace(items []any) {
 	defer s.writing.Unlock()
 	gone := s.passing.Clone().Insert(s.items.ListKeys()...)
 	for _, item := range items {
-		gone.Delete(objectKey(object(item)))
-		s.observe(object(item))
+		gone.Delete(itemKey(item))
+		s.observe(item)
 	}
 	for key := range gone {
 		s.remove(key)
@@ -108,7 +112,8 @@ func (s *store) replace(items []any) {
 }
 
 // observe stores what the API server sent, unless a write has overtaken it.
-func (s *store) observe(obj client.Object) {
+func (s *store) observe(item any) {
+	obj := object(item)
 	if !s.keeps(obj.GetNamespace()) {
 		return
 	}
@@ -119,7 +124,7 @@ func (s *store) observe(obj client.Object) {
 	}
 	s.ahead.Delete(key)
 	if old == nil || old.GetResourceVersion() != obj.GetResourceVersion() {
-		s.put(old, obj)
+		s.put(old, obj, item)
 	}
 }
 
@@ -130,12 +135,14 @@ func (s *store) remember(obj client.Object) {
 	key := objectKey(obj)
 	if old := s.get(key); old != nil && old.GetUID() == obj.GetUID() && older(old, obj) {
 		s.ahead.Insert(key)
-		s.put(old, s.admit(object(obj.DeepCopyObject())))
+		item := s.admit(object(obj.DeepCopyObject()))
+		s.put(old, object(item), item)
 	}
 }
 
-func (s *store) put(old, obj client.Object) {
-	_ = s.items.Update(obj) // only the key function could fail, and it cannot
+// put stores an item, and announces the object that it stands for.
+func (s *store) put(old, obj client.Object, item any) {
+	_ = s.items.Update(item) // only the key function could fail, and it cannot
 	if old != nil && old.GetUID() != obj.GetUID() {
 		s.tell(old, nil)
 		old = nil
@@ -175,11 +182,6 @@ func (s *store) get(key string) client.Object {
 func older(a, b client.Object) bool {
 	order, err := resourceversion.CompareResourceVersion(a.GetResourceVersion(), b.GetResourceVersion())
 	return err == nil && order < 0
-}
-
-func object(item any) client.Object {
-	obj, _ := item.(client.Object)
-	return obj
 }
 
 func objectKey(obj client.Object) string { return keyOf(obj.GetNamespace(), obj.GetName()) }
