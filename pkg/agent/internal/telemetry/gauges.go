@@ -39,7 +39,7 @@ func (*Gauges) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements prometheus.Collector.
 func (g *Gauges) Collect(metrics chan<- prometheus.Metric) {
-	out := sink(metrics)
+	out := newSink(metrics)
 	out.set(buildInfo, 1, version.String())
 	out.set(stalled, oneIf(g.Stalled()))
 	out.dependencies(g.Dependencies())
@@ -59,12 +59,6 @@ func (g *Gauges) Collect(metrics chan<- prometheus.Metric) {
 	if g.Records.List(context.Background(), &records, client.UnsafeDisableDeepCopy) == nil {
 		out.records(records.Items)
 	}
-}
-
-type sink chan<- prometheus.Metric
-
-func (out sink) set(desc *prometheus.Desc, value float64, labels ...string) {
-	out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 }
 
 func (out sink) records(records []v1alpha1.AttuneWorkload) {
