@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -109,7 +110,7 @@ func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.E
 	e := events.Event{
 		Warning: v.Reason != v1alpha1.ReasonRolloutInProgress && v.Reason != v1alpha1.ReasonAwaitingPromotion,
 		Reason:  v.Reason, Cause: v.Reason, Record: record.Name, Instance: identify(v).object,
-		Message: strings.TrimSpace(v.Message + " " + v.Fix),
+		Message: strings.TrimSpace(text.Sentence(v.Message) + " " + v.Fix),
 	}
 	switch {
 	case podSkips.Has(v.Reason):

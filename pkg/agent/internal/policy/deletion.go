@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -21,7 +22,7 @@ func (l *loop) reportDeletion(ctx context.Context, policy *v1alpha1.AttunePolicy
 	for i := range owned {
 		verdicts := owned[i].Status.Verdicts
 		if at := slices.IndexFunc(verdicts, func(v v1alpha1.VerdictSummary) bool { return v.Reason == v1alpha1.ReasonCleanupBlocked }); at >= 0 {
-			blockers = append(blockers, owned[i].Spec.Name+": "+verdicts[at].Message+" "+strings.TrimSuffix(verdicts[at].Fix, "."))
+			blockers = append(blockers, owned[i].Spec.Name+": "+text.Sentence(verdicts[at].Message)+" "+strings.TrimSuffix(verdicts[at].Fix, "."))
 		}
 	}
 	message := "The policy is being deleted"
