@@ -29,6 +29,8 @@ type Gatherer struct {
 	NodeRequests func(node string) gate.Amounts
 	// Cluster, if set, fills Snapshot.Cluster. See ReadCluster.
 	Cluster func() workload.Cluster
+	// Recent, if set, keeps settings for reuse. Each policy must then be a stored one.
+	Recent *RecentSettings
 }
 
 // Inputs returns a policy with the defaults that bear on it. A defaults kind
@@ -60,7 +62,7 @@ func (g *Gatherer) Settings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	if err != nil {
 		return nil, err
 	}
-	return settings.Resolve(in)
+	return g.Resolve(in)
 }
 
 func (g *Gatherer) get(ctx context.Context, kind string, key client.ObjectKey, into client.Object) error {

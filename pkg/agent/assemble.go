@@ -68,7 +68,9 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 	if err := p.newManager(config); err != nil {
 		return nil, err
 	}
-	p.gatherer = &gather.Gatherer{Reader: p.mirror, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current}
+	p.gatherer = &gather.Gatherer{
+		Reader: p.mirror, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
+	}
 	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
 	if err := errors.Join(p.mirror.Subscribe(&corev1.Pod{}, p.requests.Observe), p.manager.Add(p.mirror), p.manager.Add(p.cluster)); err != nil {
 		return nil, err

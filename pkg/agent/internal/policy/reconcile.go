@@ -107,7 +107,7 @@ func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	if l.failed(keyOf(policy), StepFetchDefaults, err) != nil {
 		return settings.Salvage(in), fmt.Errorf("failed to fetch defaults: %w; let the agent list and watch them", err)
 	}
-	s, err := settings.Resolve(in)
+	s, err := l.Gatherer.Resolve(in)
 	if err != nil {
 		return settings.Salvage(in), err
 	}

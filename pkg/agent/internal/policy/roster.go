@@ -2,6 +2,7 @@ package policy
 
 import (
 	"sync"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -16,6 +17,8 @@ type roster struct {
 	mu      sync.RWMutex
 	entries map[types.NamespacedName]*entry
 	slots   map[slot]map[string]*entry
+	// news counts the policies that have no status yet.
+	news int
 }
 
 // slot is what a targetRef can match. A selector's has no name.
@@ -36,6 +39,8 @@ type memory struct {
 	records int
 	// conflict is the last PolicyConflict event's message.
 	conflict string
+	// waitingSince is when its first status was first put off.
+	waitingSince time.Time
 }
 
 func newRoster() *roster {
@@ -53,6 +58,9 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	var kept memory
 	if old := r.entries[key]; old != nil {
 		kept = old.memory
+		if isNew(old.policy) {
+			r.news--
+		}
 		at := slotOf(old.policy)
 		if delete(r.slots[at], key.Name); len(r.slots[at]) == 0 {
 			delete(r.slots, at)
@@ -62,6 +70,9 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	if policy == nil {
 		return
 	}
+	if isNew(policy) {
+		r.news++
+	}
 	target, _ := settings.TargetOf(policy.Spec.TargetRef) // an invalid one matches nothing, and its own pass reports it
 	at, e := slotOf(policy), &entry{policy: policy, target: target, memory: kept}
 	if r.slots[at] == nil {
@@ -70,10 +81,10 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	r.entries[key], r.slots[at][key.Name] = e, e
 }
 
-func (r *roster) size() int {
+func (r *roster) countNew() int {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return len(r.entries)
+	return r.news
 }
 
 func (r *roster) recall(key types.NamespacedName) memory {

@@ -78,7 +78,6 @@ func Setup(mgr manager.Manager, options Options) error {
 		return fmt.Errorf("create the policy loop: %w", err)
 	}
 	if err := c.Watch(l.Mirror.OnceSettled(func(_ context.Context, queue mirror.Queue) error {
-		l.began = time.Now()
 		return l.watch(queue)
 	})); err != nil {
 		return err
@@ -91,8 +90,6 @@ type loop struct {
 	client client.Client
 	live   client.Reader
 	roster *roster
-	// began is when this agent began to lead.
-	began time.Time
 }
 
 func (o Options) withDefaults() Options {

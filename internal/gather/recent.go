@@ -1,0 +1,51 @@
+package gather
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
+
+	"attune.io/attune/internal/settings"
+)
+
+// recentPolicies covers the passes that one change sets off, in about 2 MiB.
+const recentPolicies = 256
+
+// RecentSettings holds the last settings resolved, by the versions of their inputs.
+type RecentSettings struct{ cache *lru.Cache }
+
+// NewRecentSettings returns an empty one.
+func NewRecentSettings() *RecentSettings { return &RecentSettings{lru.New(recentPolicies)} }
+
+// Resolve is settings.Resolve, through Recent if that is set.
+func (g *Gatherer) Resolve(in settings.Inputs) (*settings.Settings, error) {
+	if g.Recent == nil {
+		return settings.Resolve(in)
+	}
+	key := versionsOf(in)
+	held, _ := g.Recent.cache.Get(key)
+	if s, found := held.(*settings.Settings); found {
+		return s, nil
+	}
+	s, err := settings.Resolve(in)
+	if err == nil {
+		g.Recent.cache.Add(key, s)
+	}
+	return s, err
+}
+
+func versionsOf(in settings.Inputs) string {
+	var versions []string
+	add := func(object metav1.Object) {
+		versions = append(versions, string(object.GetUID()), object.GetResourceVersion())
+	}
+	add(in.Policy)
+	for i := range in.NamespaceDefaults {
+		add(&in.NamespaceDefaults[i])
+	}
+	for i := range in.ClusterDefaults {
+		add(&in.ClusterDefaults[i])
+	}
+	return strings.Join(versions, " ")
+}

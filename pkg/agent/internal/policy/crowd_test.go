@@ -1,0 +1,39 @@
+package policy
+
+import (
+	"fmt"
+	"testing"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
+	l := &loop{roster: newRoster()}
+	set := func(n int, observed int64) *v1alpha1.AttunePolicy {
+		policy := &v1alpha1.AttunePolicy{}
+		policy.Name, policy.Status.ObservedGeneration = fmt.Sprint("p", n), observed
+		l.roster.set(keyOf(policy), policy)
+		return policy
+	}
+	first := facts{policy: set(0, 0), selection: selection{won: []string{"web"}}}
+	want := func(waits bool, when string) {
+		t.Helper()
+		if wait := l.firstStatusWait(first); (wait > 0) != waits || wait > crowdPatience {
+			t.Errorf("%s, it waits %s", when, wait)
+		}
+	}
+	want(false, "alone")
+	for n := range crowd {
+		set(n, 0)
+	}
+	want(true, "in a crowd")
+	set(1, 1)
+	want(false, "once another has a status")
+	l.roster.set(keyOf(set(1, 0)), nil)
+	want(false, "once another is deleted")
+	set(1, 0)
+	m := l.roster.recall(keyOf(first.policy))
+	m.waitingSince = m.waitingSince.Add(-crowdPatience)
+	l.roster.remember(keyOf(first.policy), m)
+	want(false, "after its patience")
+}
