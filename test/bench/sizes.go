@@ -10,7 +10,7 @@ import (
 	"time"
 )
 
-const commandRuns = 3
+const commandRuns = 5
 
 // result is one size in one layout. What was not measured is nil or zero.
 type result struct {

@@ -1992,6 +1992,7 @@ spec:
                     type: integer
                 type: object
             type: object
+            x-kubernetes-map-type: atomic
         required:
         - spec
         type: object

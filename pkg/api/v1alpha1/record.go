@@ -49,6 +49,9 @@ type AttuneWorkloadSpec struct {
 
 // AttuneWorkloadStatus is rebuilt on every pass. Decisions read only
 // Measurement, Receipt and State; the rest is output.
+// ---
+// It has one writer, so managedFields need not list its fields.
+// +structType=atomic
 type AttuneWorkloadStatus struct {
 	// ObservedGeneration is the record's generation behind this status.
 	// +optional
