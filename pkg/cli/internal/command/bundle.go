@@ -40,7 +40,7 @@ func addFromFlags(root *cobra.Command, s *session.Session) {
 		})
 		for _, needsCluster := range []string{"contexts", "all-contexts", "live", "watch"} {
 			if cmd.Flags().Lookup(needsCluster) != nil {
-				cmd.MarkFlagsMutuallyExclusive("from", needsCluster)
+				refuseTogether(cmd, "from", needsCluster, "a bundle holds one cluster at one moment, and no samples")
 			}
 		}
 	}

@@ -52,8 +52,8 @@ func newDoctor(s *session.Session) *cobra.Command {
 	cmd.Flags().DurationVar(&o.Timeout, "timeout", doctor.DefaultTimeout, "Give each check this long")
 	cmd.Flags().StringVar(&o.bundle, "bundle", "", "Also write a support bundle, without secrets, to this `file`")
 	cmd.Flags().StringVar(&o.from, "from", "", fromUsage)
-	cmd.MarkFlagsMutuallyExclusive("from", "bundle")
-	cmd.MarkFlagsMutuallyExclusive("from", "prometheus-url")
+	refuseTogether(cmd, "from", "bundle", "a bundle is made from a cluster")
+	refuseTogether(cmd, "from", "prometheus-url", "a bundle holds the answers that Prometheus gave")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := o.complete(args); err != nil {
 			return err

@@ -8,6 +8,11 @@ func TestCommandLineMistakes(t *testing.T) {
 		{name: "mistakes/flag", args: "version --cleint"},
 		{name: "mistakes/format", args: "version -o xml"},
 		{name: "mistakes/argument", args: "version now"},
+		{name: "mistakes/bundle-live", args: "explain web --from shop.tar.gz --live"},
+		{name: "mistakes/bundle-watch", args: "status --from shop.tar.gz --watch"},
+		{name: "mistakes/bundle-of-bundle", args: "doctor --from shop.tar.gz --bundle copy.tar.gz"},
+		{name: "mistakes/bundle-prometheus", args: "doctor --from shop.tar.gz --prometheus-url localhost:9090"},
+		{name: "mistakes/contexts", args: "status --contexts eu --all-contexts"},
 		{name: "help/version", args: "version --help"},
 	})
 }

@@ -41,7 +41,7 @@ func addScope(cmd *cobra.Command, s *session.Session) *scopeFlags {
 func (f *scopeFlags) withContexts(cmd *cobra.Command) *scopeFlags {
 	cmd.Flags().StringSliceVar(&f.contexts, "contexts", nil, "Report on these kubeconfig contexts, `names` between commas")
 	cmd.Flags().BoolVar(&f.allContexts, "all-contexts", false, "Report on every kubeconfig context")
-	cmd.MarkFlagsMutuallyExclusive("contexts", "all-contexts")
+	refuseTogether(cmd, "contexts", "all-contexts", "each chooses the clusters")
 	completeFlag(cmd, "contexts", completeContexts(f.session))
 	return f
 }
