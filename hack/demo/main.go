@@ -10,6 +10,9 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+
 	"attune.io/attune/internal/text"
 	"attune.io/attune/test/sandbox"
 )
@@ -22,6 +25,8 @@ usage is synthetic. The first run installs and compiles for a few minutes.
 func main() {
 	stay := flag.Bool("stay", false, "keep the sandbox running until Ctrl-C, in place of the tour")
 	flag.Parse()
+	// With no logger, controller-runtime prints a stack trace once the start has taken 30 seconds.
+	log.SetLogger(logr.Discard())
 	// SIGPIPE is caught so that a closed pipe, as from head, still cleans up.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	err := run(ctx, *stay)
