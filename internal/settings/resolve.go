@@ -51,7 +51,7 @@ type resolver struct {
 	errors  Errors
 }
 
-// usualValues is enough for most policies. The agent resolves one on every pass.
+// usualValues is enough for most policies.
 const usualValues = 64
 
 type spec = v1alpha1.DefaultsSpec

@@ -8,7 +8,7 @@ import (
 // AttunePolicyStatus is a capped summary of a policy's AttuneWorkload records.
 // It is output only: no decision reads it.
 // ---
-// It has one writer, so managedFields need not list its fields.
+// Only the agent writes it, so managedFields need not list its fields.
 // +structType=atomic
 type AttunePolicyStatus struct {
 	// The generation of the spec that this status describes.

@@ -14,8 +14,8 @@ import (
 // A watch cannot select a share of the namespaces, so the objects of other shards
 // arrive too. They are dropped here, and read from the API server when asked for.
 
-// PassListener hears of an object that is not held, by a key. Current is nil
-// once it is deleted. It must be quick, and must not keep the object.
+// PassListener hears of an object that is not held, as namespace/name. Current
+// is nil once it is deleted. It must be quick, and must not keep the object.
 type PassListener func(key string, current client.Object)
 
 // passed stands, in a list that is being read, for an object that is not held.

@@ -19,9 +19,9 @@ import (
 // packed holds a pod or a workload as protobuf. That takes a fifth of the
 // memory, and leaves the garbage collector almost nothing to follow.
 type packed struct {
-	kind   reflect.Type
-	key    string
-	labels labelList
+	kind         reflect.Type
+	key, version string
+	labels       labelList
 	// containers is apart from the rest, so that a workload's pods hold them once.
 	containers unique.Handle[string]
 	rest       []byte
@@ -71,7 +71,7 @@ func pack(obj client.Object) runtime.Object {
 		return obj
 	}
 	return &packed{
-		kind: reflect.TypeOf(obj).Elem(), key: objectKey(obj), labels: listLabels(obj.GetLabels()),
+		kind: reflect.TypeOf(obj).Elem(), key: objectKey(obj), version: obj.GetResourceVersion(), labels: listLabels(obj.GetLabels()),
 		containers: unique.Make(string(containers)), rest: rest,
 	}
 }
@@ -86,10 +86,15 @@ func (p *packed) unpack() client.Object {
 	return obj
 }
 
-// GetObjectKind, DeepCopyObject and GetObjectMeta let a reflector carry it in a list.
+// GetObjectKind and DeepCopyObject let a reflector carry it in a list.
 func (*packed) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }
 func (p *packed) DeepCopyObject() runtime.Object { return p.unpack() }
-func (p *packed) GetObjectMeta() metav1.Object   { return p.unpack() }
+
+// GetObjectMeta gives the little that client-go's stores read.
+func (p *packed) GetObjectMeta() metav1.Object {
+	namespace, name, _ := strings.Cut(p.key, "/")
+	return &metav1.ObjectMeta{Namespace: namespace, Name: name, ResourceVersion: p.version}
+}
 
 // labelList lets a selector pass over an object without unpacking it. It reads
 // ",key=value,key=value,", and no label can hold either sign.
@@ -127,6 +132,13 @@ func itemKey(item any) string {
 		return p.key
 	}
 	return objectKey(object(item))
+}
+
+func itemVersion(item any) string {
+	if p, is := item.(*packed); is {
+		return p.version
+	}
+	return object(item).GetResourceVersion()
 }
 
 func itemLabels(item any) labels.Labels {

@@ -113,19 +113,18 @@ func (s *store) replace(items []any) {
 
 // observe stores what the API server sent, unless a write has overtaken it.
 func (s *store) observe(item any) {
-	obj := object(item)
-	if !s.keeps(obj.GetNamespace()) {
+	key := itemKey(item)
+	held, found, _ := s.items.GetByKey(key)
+	if found && itemVersion(held) == itemVersion(item) {
+		s.ahead.Delete(key)
 		return
 	}
-	key := objectKey(obj)
-	old := s.get(key)
-	if s.ahead.Has(key) && old.GetUID() == obj.GetUID() && older(obj, old) {
+	old, obj := object(held), object(item)
+	if !s.keeps(obj.GetNamespace()) || s.ahead.Has(key) && old.GetUID() == obj.GetUID() && older(obj, old) {
 		return
 	}
 	s.ahead.Delete(key)
-	if old == nil || old.GetResourceVersion() != obj.GetResourceVersion() {
-		s.put(old, obj, item)
-	}
+	s.put(old, obj, item)
 }
 
 // remember ignores an object that is not held, which may have been deleted.

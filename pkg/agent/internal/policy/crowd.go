@@ -8,8 +8,7 @@ import (
 )
 
 // Among many new policies, a status that only says "not measured yet" would be a
-// sixth of all writes. So it waits for the first measurement, for less long than
-// doctor waits for a status.
+// sixth of all writes. So it waits for the first measurement, though not for long.
 const (
 	crowd         = 100
 	crowdPatience = 90 * time.Second
