@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -55,6 +56,8 @@ const (
 	tooOld
 )
 
+var discoveryPath = regexp.MustCompile(`^/(version|api(/v1)?|apis(/[^/]+){0,2})/?$`)
+
 // In a storm, each bad luck comes once in so many requests.
 const writeOdds, readOdds = 20, 80
 
@@ -68,7 +71,7 @@ func (w *weather) draw(request *http.Request) luck {
 	case isWatch(request) && w.expired[path]:
 		delete(w.expired, path)
 		return tooOld
-	case !strings.Contains(path, "/namespaces/"):
+	case discoveryPath.MatchString(path):
 		// An agent that cannot use discovery exits, and leaves the retry to its kubelet.
 		return spared
 	case writes && w.writesLeft > 0 && (strings.Contains(path, "/pods/") || strings.Contains(path, "/attuneworkloads/")):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -25,6 +26,33 @@ func FuzzRequestsAndLimits(f *testing.F) {
 		}
 		if again, err := parseSize(fmt.Sprintf("cpu=%s,memory=%s", s.CPURequest, s.MemoryRequest), limits); err != nil || again != s {
 			t.Fatalf("%+v is read back as %+v (%v)", s, again, err)
+		}
+	})
+}
+
+func FuzzSince(f *testing.F) {
+	for _, typed := range []string{"", "30d", " 1.5w ", "59m", "2026-03-01 09:00", "99999999999w"} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		_, historyErr := parseSince(typed)
+		length, err := parseReplayed(typed)
+		if err != nil && !strings.HasPrefix(err.Error(), "--since ") {
+			t.Fatalf("the error names no flag: %v", err)
+		}
+		if err == nil && (historyErr != nil || typed != "" && (length < time.Hour || length > longestSince)) {
+			t.Fatalf("backtest takes it as %s, and history says %v", length, historyErr)
+		}
+	})
+}
+
+func FuzzSplittingACommandLosesNothing(f *testing.F) {
+	f.Add(`kubectl patch ap web -p '{"a": "b && c"}' && echo it\'s\`)
+	f.Fuzz(func(t *testing.T, command string) {
+		for _, separator := range []string{" ", " && "} {
+			if joined := strings.Join(splitShell(command, separator), separator); joined != command {
+				t.Fatalf("it is joined as %q", joined)
+			}
 		}
 	})
 }

@@ -20,6 +20,9 @@ func FuzzSet(f *testing.F) {
 	for _, assignment := range []string{
 		"cpu.overhead=50", " spec.memory.allowDecrease = true", "containerPolicies[app].cpu.maxAllowed=1e999999999", "cpu=null",
 		"excludedContainers=a,b", "metricsSource.prometheus.headers.X.Y=z", "updateStrategy={type: Auto}", "weight.x=1", "=",
+		"updateStrategy.schedule={windows: [{start: '22:00', end: '6:30'}], timezone: Europe/Berlin}",
+		"updateStrategy.sloGuardrails=[{name: errors, query: up, threshold: '0.5'}]",
+		"updateStrategy.export.pullRequest={enabled: true, repository: shop/config, path: apps/../web}",
 	} {
 		f.Add(assignment)
 	}
