@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -13,32 +14,39 @@ import (
 )
 
 // RecordOf returns the record of the nearest of a pod's owners that has one, or nil.
-func (g *Gatherer) RecordOf(ctx context.Context, namespace string, owners []workload.Ref) *v1alpha1.AttuneWorkload {
+func (g *Gatherer) RecordOf(ctx context.Context, namespace string, owners []workload.Ref) (*v1alpha1.AttuneWorkload, error) {
 	for _, owner := range owners {
 		if kind := owner.WorkloadKind(); kind != nil {
 			record := &v1alpha1.AttuneWorkload{}
 			key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind.Name, owner.Name)}
-			if g.get(ctx, "AttuneWorkload", key, record) == nil && record.DeletionTimestamp == nil {
-				return record
+			switch err := g.get(ctx, "AttuneWorkload", key, record); {
+			case err == nil && record.DeletionTimestamp == nil:
+				return record, nil
+			case unlessGone(err) != nil:
+				return nil, err
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // SnapshotForBirth is Snapshot without the nodes, and without the pods unless a
-// quota counts them. It stops at a policy that does not size new pods.
-func (g *Gatherer) SnapshotForBirth(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) (_ *gate.Snapshot, sizesNewPods bool) {
+// quota counts them. It is nil for a policy that does not size new pods, and an
+// error means that this is not known.
+func (g *Gatherer) SnapshotForBirth(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) (*gate.Snapshot, error) {
 	s := &gate.Snapshot{Now: now, Record: record}
-	if g.fillPolicy(ctx, s); s.Settings.Value == nil || !s.Settings.Value.Update.InitialSizing {
-		return s, false
+	if unread, is := errors.AsType[*ReadError](g.fillPolicy(ctx, s)); is {
+		return nil, unlessGone(unread)
+	}
+	if s.Settings.Value == nil || !s.Settings.Value.Update.InitialSizing {
+		return nil, nil
 	}
 	if g.fillSurroundings(ctx, s); len(s.Quotas.Value) > 0 {
 		g.fillWorkload(ctx, s)
 	} else {
 		s.Workload = fact(g.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name))
 	}
-	return s, true
+	return s, nil
 }
 
 // Lacks reports whether the controller that a pod names is missing from the reader.

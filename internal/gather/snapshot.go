@@ -18,17 +18,19 @@ import (
 // cannot be read is unknown. Measured and the agent's memory are left empty.
 func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
 	s := &gate.Snapshot{Now: now, Record: record}
-	g.fill(ctx, s, func() { g.fillPolicy(ctx, s) })
+	g.fill(ctx, s, func() { _ = g.fillPolicy(ctx, s) }) // the snapshot has the error too
 	return s
 }
 
-func (g *Gatherer) fillPolicy(ctx context.Context, s *gate.Snapshot) {
+func (g *Gatherer) fillPolicy(ctx context.Context, s *gate.Snapshot) error {
 	policy := &v1alpha1.AttunePolicy{}
 	if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: s.Record.Namespace, Name: s.Record.Spec.Policy}, policy); err != nil {
 		s.Settings = fact[*settings.Settings](nil, err)
-		return
+		return err
 	}
-	s.Policy, s.Settings = policy, fact(g.Settings(ctx, policy))
+	resolved, err := g.Settings(ctx, policy)
+	s.Policy, s.Settings = policy, fact(resolved, err)
+	return err
 }
 
 // SnapshotUnder is Snapshot for a policy that need not be stored, as in a preview.

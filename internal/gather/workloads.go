@@ -114,17 +114,31 @@ func (g *Gatherer) adoptTemplate(ctx context.Context, w *workload.Workload) erro
 // Owners returns an object's chain of controllers, nearest first, as far as it
 // runs through kinds that can be sized and read.
 func (g *Gatherer) Owners(ctx context.Context, object metav1.Object) []workload.Ref {
-	return workload.Owners(object, func(ref workload.Ref) metav1.Object {
+	chain, _ := g.ReadOwners(ctx, object)
+	return chain
+}
+
+// ReadOwners is Owners, with the error if the chain may go on past its end.
+func (g *Gatherer) ReadOwners(ctx context.Context, object metav1.Object) (chain []workload.Ref, err error) {
+	chain = workload.Owners(object, func(ref workload.Ref) metav1.Object {
 		kind := ref.WorkloadKind()
 		if kind == nil {
 			return nil
 		}
 		owner := kind.New()
-		if g.get(ctx, ref.Kind, client.ObjectKey{Namespace: object.GetNamespace(), Name: ref.Name}, owner) != nil {
+		if err = g.get(ctx, ref.Kind, client.ObjectKey{Namespace: object.GetNamespace(), Name: ref.Name}, owner); err != nil {
 			return nil
 		}
 		return owner
 	})
+	return chain, unlessGone(err)
+}
+
+func unlessGone(err error) error {
+	if Gone(err) {
+		return nil
+	}
+	return err
 }
 
 // Gone reports whether an error from Workload means that there is no such object.

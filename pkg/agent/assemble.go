@@ -72,7 +72,10 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 		Reader: p.mirror, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
 	}
 	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
-	if err := errors.Join(p.mirror.Subscribe(&corev1.Pod{}, p.requests.Observe), p.manager.Add(p.mirror), p.manager.Add(p.cluster)); err != nil {
+	if err := errors.Join(
+		p.mirror.Subscribe(&corev1.Pod{}, p.requests.Observe), p.mirror.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
+		p.manager.Add(p.mirror), p.manager.Add(p.cluster),
+	); err != nil {
 		return nil, err
 	}
 	for _, add := range steps {
@@ -94,7 +97,7 @@ func (p *parts) newManager(config *rest.Config) error {
 		return fmt.Errorf("create the client: %w", err)
 	}
 	p.mirror, err = mirror.New(config, mirror.Options{
-		Scheme: scheme, Kinds: mirrored(p.requests.ObservePassing), Live: live, Retry: dependencyRetry,
+		Scheme: scheme, Kinds: mirrored(p.requests.ObservePassing, p.metrics.ObservePassingPolicy), Live: live, Retry: dependencyRetry,
 		Namespaces: p.flags.watchNamespaces, Holds: p.flags.shard.Drives,
 	})
 	if err != nil {

@@ -29,9 +29,9 @@ import (
 
 // mirrored lists the kinds that the agent watches. An Optional one may come and
 // go, and shows in attune_dependency_available.
-func mirrored(passingPods mirror.PassListener) []mirror.Kind {
+func mirrored(passingPods, passingPolicies mirror.PassListener) []mirror.Kind {
 	kinds := []mirror.Kind{
-		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true},
+		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true, Passing: passingPolicies},
 		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes()},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults", Optional: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},

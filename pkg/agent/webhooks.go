@@ -40,11 +40,13 @@ func (p *parts) addWebhooks() error {
 		return err
 	}
 	metrics, flags := p.metrics.Admissions(), p.flags.webhooks
-	asking, nodes := &gather.Gatherer{Reader: live}, &webhook.NodeSizes{}
+	asking, nodes := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}, &webhook.NodeSizes{}
 	keeper := certs.New(certs.Options{Client: live, Name: flags.name, Namespace: p.Namespace, Issue: flags.issue, Switched: metrics.Serves})
 	server := &webhook.Server{Address: flags.address, Keeper: keeper, Metrics: metrics, Handlers: map[string]admission.Handler{
 		"validate": &webhook.Validator{Live: asking, Reviewer: live, Watches: p.mirror.Watches},
-		"size":     &webhook.Sizer{Memory: p.gatherer, Live: asking, Nodes: nodes, Watches: p.mirror.Watches, Clock: p.Clock, Metrics: metrics},
+		"size": &webhook.Sizer{
+			Memory: p.gatherer, Live: asking, Nodes: nodes, Watches: p.mirror.Watches, Holds: p.mirror.Holds, Clock: p.Clock, Metrics: metrics,
+		},
 	}}
 	return errors.Join(p.mirror.Subscribe(&corev1.Node{}, nodes.Observe),
 		p.manager.Add(keeper), p.manager.Add(server), p.manager.AddReadyzCheck("webhooks", server.Ready))

@@ -64,6 +64,18 @@ func (w *world) editDeployment(patch string) {
 	w.must(w.Sandbox.Client.Patch(w.t.Context(), &deployment, client.RawPatch(types.StrategicMergePatchType, []byte(patch))))
 }
 
+func (w *world) awaitQuotaUse(name string, millicores int64) {
+	w.t.Helper()
+	w.Eventually("the quota has counted", func() error {
+		var quota corev1.ResourceQuota
+		w.Get(name, &quota)
+		if used := quota.Status.Used[corev1.ResourceRequestsCPU]; used.MilliValue() != millicores {
+			return fmt.Errorf("it counts %s", &used)
+		}
+		return nil
+	})
+}
+
 func (w *world) wantCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) {
 	w.t.Helper()
 	reason, _ := pod.NotSized()
@@ -161,14 +173,7 @@ func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
 	h.policy("web", sizingNewPods)
 	h.observe(webRecord, 1)
 	h.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu}, spec: {hard: {requests.cpu: 4500m}}}")
-	h.Eventually("the quota has counted", func() error {
-		var quota corev1.ResourceQuota
-		h.Get("cpu", &quota)
-		if used := quota.Status.Used[corev1.ResourceRequestsCPU]; used.MilliValue() != 1500 {
-			return fmt.Errorf("it counts %s", &used)
-		}
-		return nil
-	})
+	h.awaitQuotaUse("cpu", 1500)
 
 	// 1500m and three of 1 core fit. One more at 1500m would leave a replica out.
 	h.wantCPU(h.born(func() { h.editDeployment(`{"spec":{"replicas":4}}`) }), "1", v1alpha1.ReasonQuotaExceeded)

@@ -96,7 +96,6 @@ func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
 
 func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
 	if current == nil {
-		l.Metrics.ForgetPolicy(old.Namespace, old.Name)
 		l.budgets.forget(client.ObjectKeyFromObject(old))
 	}
 	if policy := cmp.Or(current, old); edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {

@@ -44,6 +44,9 @@ func (a *Admissions) Answered(webhook string, allowed bool, took time.Duration) 
 // Serves notes the end of the certificate in use.
 func (a *Admissions) Serves(until time.Time) { a.expiry.WithLabelValues().Set(float64(until.Unix())) }
 
+// Failed counts a new pod that could not be judged.
+func (a *Admissions) Failed() { a.metrics.Failed("initial_sizing") }
+
 // Born counts a new pod.
 func (a *Admissions) Born(record *v1alpha1.AttuneWorkload, birth *decide.Birth) {
 	outcome := "applied"

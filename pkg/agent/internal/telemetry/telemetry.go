@@ -3,10 +3,12 @@
 package telemetry
 
 import (
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -96,6 +98,21 @@ func (m *Metrics) WorkloadCounter(name, help string, labels ...string) *promethe
 	counter := m.PolicyCounter(name, help, with(workloadLabels[len(policyLabels):], labels...)...)
 	m.ofWorkloads = append(m.ofWorkloads, counter.MetricVec)
 	return counter
+}
+
+// ObservePolicy is a listener of the mirror's policies. Any replica of any shard
+// may have counted a policy's new pods.
+func (m *Metrics) ObservePolicy(old, current client.Object) {
+	if current == nil {
+		m.ForgetPolicy(old.GetNamespace(), old.GetName())
+	}
+}
+
+// ObservePassingPolicy is ObservePolicy for those of other shards.
+func (m *Metrics) ObservePassingPolicy(key string, current client.Object) {
+	if namespace, name, _ := strings.Cut(key, "/"); current == nil {
+		m.ForgetPolicy(namespace, name)
+	}
 }
 
 // ForgetPolicy removes a policy's series.

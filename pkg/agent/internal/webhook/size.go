@@ -25,13 +25,13 @@ const patience = time.Second
 
 // Sizer gives a new pod its workload's size. It never refuses one.
 type Sizer struct {
-	// Memory reads the mirror. Live is for an owner that was created so lately
-	// that the mirror lacks it, as with the first pod of a rollout or a run.
-	Memory, Live *gather.Gatherer
-	Nodes        *NodeSizes
-	Watches      func(namespace string) bool
-	Clock        clock.PassiveClock
-	Metrics      *telemetry.Admissions
+	// Memory reads the mirror. Live is for another shard's namespace, and for an
+	// owner so new that the mirror lacks it, as with the first pod of a rollout.
+	Memory, Live   *gather.Gatherer
+	Nodes          *NodeSizes
+	Watches, Holds func(namespace string) bool
+	Clock          clock.PassiveClock
+	Metrics        *telemetry.Admissions
 }
 
 // Handle implements admission.Handler.
@@ -39,14 +39,17 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 	// The framework would turn a panic into a refusal, which no failurePolicy forgives.
 	defer func() {
 		if cause := recover(); cause != nil {
-			response = unsized(ctx, fmt.Errorf("panic: %v", cause))
+			response = s.unsized(ctx, fmt.Errorf("panic: %v", cause))
 		}
 	}()
 	pod := &corev1.Pod{}
 	if err := json.Unmarshal(request.Object.Raw, pod); err != nil {
-		return unsized(ctx, err)
+		return s.unsized(ctx, err)
 	}
-	snapshot := s.snapshot(ctx, request.Namespace, pod)
+	snapshot, err := s.snapshot(ctx, request.Namespace, pod)
+	if err != nil {
+		return s.unsized(ctx, err)
+	}
 	if snapshot == nil {
 		return admission.Allowed("")
 	}
@@ -61,29 +64,32 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 				"namespace", request.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName), "record", snapshot.Record.Name, "to", birth.Sizes)
 		}
 	}
-	return patch(ctx, pod, sized)
+	return s.patch(ctx, pod, sized)
 }
 
 // snapshot returns nil unless a policy with initialSizing has the pod's workload.
-func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod) *gate.Snapshot {
+func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod) (*gate.Snapshot, error) {
 	if !s.Watches(namespace) {
-		return nil
+		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	placed := &corev1.Pod{ObjectMeta: pod.ObjectMeta}
 	placed.Namespace = namespace
-	owners, behind := s.Memory, s.Memory.Lacks(ctx, placed)
-	if behind {
+	facts, owners, behind := s.Memory, s.Memory, false
+	if !s.Holds(namespace) {
+		facts, owners = s.Live, s.Live
+	} else if behind = s.Memory.Lacks(ctx, placed); behind {
 		owners = s.Live
 	}
-	record := s.Memory.RecordOf(ctx, namespace, owners.Owners(ctx, placed))
+	chain, chainErr := owners.ReadOwners(ctx, placed)
+	record, err := facts.RecordOf(ctx, namespace, chain)
 	if record == nil {
-		return nil
+		return nil, cmp.Or(chainErr, err)
 	}
-	snapshot, wanted := s.Memory.SnapshotForBirth(ctx, record, s.Clock.Now())
-	if !wanted {
-		return nil
+	snapshot, err := facts.SnapshotForBirth(ctx, record, s.Clock.Now())
+	if snapshot == nil {
+		return nil, err
 	}
 	snapshot.NodeSizes = s.Nodes.read(ctx, s.Memory)
 	if behind {
@@ -92,25 +98,26 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 			snapshot.Workload = gate.Fact[*workload.Workload]{Value: w}
 		}
 	}
-	return snapshot
+	return snapshot, nil
 }
 
 // patch compares two encodings of our own, so that fields which this build does
 // not know stay as they are.
-func patch(ctx context.Context, pod, sized *corev1.Pod) admission.Response {
+func (s *Sizer) patch(ctx context.Context, pod, sized *corev1.Pod) admission.Response {
 	before, beforeErr := json.Marshal(pod)
 	after, afterErr := json.Marshal(sized)
 	if err := errors.Join(beforeErr, afterErr); err != nil {
-		return unsized(ctx, err)
+		return s.unsized(ctx, err)
 	}
 	response := admission.PatchResponseFromRaw(before, after)
 	if !response.Allowed {
-		return unsized(ctx, errors.New(response.Result.Message))
+		return s.unsized(ctx, errors.New(response.Result.Message))
 	}
 	return response
 }
 
-func unsized(ctx context.Context, err error) admission.Response {
+func (s *Sizer) unsized(ctx context.Context, err error) admission.Response {
+	s.Metrics.Failed()
 	log.FromContext(ctx).Error(err, "Failed to size a new pod; it starts at its template's size")
 	return admission.Allowed("")
 }
