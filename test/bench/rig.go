@@ -93,13 +93,15 @@ func (r *rig) awaitIdle(ctx context.Context) error {
 	defer cancel()
 	var since time.Time
 	var before vitals
+	var asked int
 	for time.Since(since) < idleTime || since.IsZero() {
 		v, err := r.vitals(ctx)
 		if err != nil {
 			return err
 		}
-		if _, asking := r.backend.activity(); since.IsZero() || asking || v.Working || v.CPU-before.CPU > idleCPU {
-			since, before = time.Now(), v
+		// Queries that wait for the agent's rate limit take almost no CPU time.
+		if queries, asking := r.backend.activity(); since.IsZero() || asking || queries != asked || v.Working || v.CPU-before.CPU > idleCPU {
+			since, before, asked = time.Now(), v, queries
 		}
 		time.Sleep(idleTime / 5)
 	}
