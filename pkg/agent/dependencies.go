@@ -1,14 +1,12 @@
 package agent
 
 import (
-	"context"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -28,12 +26,10 @@ func (p *parts) dependencies() telemetry.Dependencies {
 }
 
 func (p *parts) kindsThatPoliciesName() sets.Set[schema.GroupKind] {
-	var policies v1alpha1.AttunePolicyList
-	// Unreadable policies are a missing dependency themselves.
-	_ = p.mirror.List(context.Background(), &policies, client.UnsafeDisableDeepCopy)
 	kinds := sets.New[schema.GroupKind]()
-	for i := range policies.Items {
-		spec := &policies.Items[i].Spec
+	// Unreadable policies are a missing dependency themselves.
+	for _, policy := range mirror.All[v1alpha1.AttunePolicy](p.mirror) {
+		spec := &policy.Spec
 		if target := workload.KindOf(spec.TargetRef.Kind); target != nil && !spec.Paused {
 			kinds.Insert(target.GVK.GroupKind())
 		}

@@ -2,12 +2,10 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -53,15 +51,14 @@ func (p *parts) addMetricsServer() error {
 	if p.flags.metricsAddress == off {
 		return nil
 	}
-	if err := p.metrics.Registry.Register(&telemetry.Gauges{
-		Records: p.mirror, Dependencies: p.dependencies, Elected: p.manager.Elected(),
-		Stalled: func() bool { return p.progress.Stalled() != "" },
-	}); err != nil {
-		return fmt.Errorf("register the gauges: %w", err)
-	}
 	mux := http.NewServeMux()
-	mux.Handle("/metrics", promhttp.HandlerFor(prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
-		promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	mux.Handle("/metrics", &telemetry.Page{
+		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
+		Gauges: telemetry.Gauges{
+			Mirror: p.mirror, Dependencies: p.dependencies, Leads: p.leads,
+			Stalled: func() bool { return p.progress.Stalled() != "" },
+		},
+	})
 	return p.manager.Add(&manager.Server{
 		Name:            "metrics",
 		Server:          &http.Server{Addr: p.flags.metricsAddress, Handler: mux, ReadHeaderTimeout: 30 * time.Second},

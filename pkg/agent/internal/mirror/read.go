@@ -111,3 +111,22 @@ func handOut(item any, shared *bool) client.Object {
 	}
 	return object(obj.DeepCopyObject())
 }
+
+// All returns every held object of a kind, in no order, without the copies that a
+// list needs. They share memory with the mirror. What is unreadable is left out.
+func All[T any, P interface {
+	*T
+	client.Object
+}](m *Mirror) []P {
+	var all []P
+	gvk, _ := apiutil.GVKForObject(P(new(T)), m.scheme) // an unknown kind has no stores
+	for _, s := range m.stores[gvk] {
+		items, _ := s.find(&client.ListOptions{})
+		for _, item := range items {
+			if obj, is := object(item).(P); is {
+				all = append(all, obj)
+			}
+		}
+	}
+	return all
+}

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 type roster struct {
 	mu      sync.RWMutex
 	entries map[types.NamespacedName]*entry
-	slots   map[slot]map[string]*entry
+	slots   map[slot][]*entry
 	// news counts the policies that have no status yet.
 	news int
 }
@@ -44,7 +45,7 @@ type memory struct {
 }
 
 func newRoster() *roster {
-	return &roster{entries: map[types.NamespacedName]*entry{}, slots: map[slot]map[string]*entry{}}
+	return &roster{entries: map[types.NamespacedName]*entry{}, slots: map[slot][]*entry{}}
 }
 
 func slotOf(policy *v1alpha1.AttunePolicy) slot {
@@ -62,7 +63,7 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 			r.news--
 		}
 		at := slotOf(old.policy)
-		if delete(r.slots[at], key.Name); len(r.slots[at]) == 0 {
+		if r.slots[at] = slices.DeleteFunc(r.slots[at], func(e *entry) bool { return e == old }); len(r.slots[at]) == 0 {
 			delete(r.slots, at)
 		}
 		delete(r.entries, key)
@@ -75,10 +76,7 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	}
 	target, _ := settings.TargetOf(policy.Spec.TargetRef) // an invalid one matches nothing, and its own pass reports it
 	at, e := slotOf(policy), &entry{policy: policy, target: target, memory: kept}
-	if r.slots[at] == nil {
-		r.slots[at] = map[string]*entry{}
-	}
-	r.entries[key], r.slots[at][key.Name] = e, e
+	r.entries[key], r.slots[at] = e, append(r.slots[at], e)
 }
 
 func (r *roster) countNew() int {

@@ -1,13 +1,12 @@
 package telemetry
 
 import (
-	"context"
-
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/version"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -23,49 +22,34 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc(name, help, labels, nil)
 }
 
-// Gauges collects the agent's state at each scrape.
+// Gauges reads the agent's state at each scrape.
 type Gauges struct {
-	// Records must answer from memory, for policies too.
-	Records      client.Reader
+	Mirror       *mirror.Mirror
 	Dependencies func() Dependencies
 	Stalled      func() bool
-	// Elected is closed on the leader. A standby reports no workloads, or sums
-	// would count them twice.
-	Elected <-chan struct{}
+	// Leads is false on a standby. That reports no workloads, or sums would count
+	// them twice.
+	Leads func() bool
 }
 
-// Describe announces nothing, which lets Collect alone say what gauges there are.
-func (*Gauges) Describe(chan<- *prometheus.Desc) {}
-
-// Collect implements prometheus.Collector.
-func (g *Gauges) Collect(metrics chan<- prometheus.Metric) {
-	out := newSink(metrics)
+func (g *Gauges) read() sink {
+	out, leads := sink{}, g.Leads()
 	out.set(buildInfo, 1, version.String())
 	out.set(stalled, oneIf(g.Stalled()))
+	out.set(leader, oneIf(leads))
 	out.dependencies(g.Dependencies())
-	select {
-	case <-g.Elected:
-		out.set(leader, 1)
-	default:
-		out.set(leader, 0)
-		return
+	if leads {
+		// What is unreadable shows in attune_dependency_available.
+		out.readiness(mirror.All[v1alpha1.AttunePolicy](g.Mirror))
+		out.records(mirror.All[v1alpha1.AttuneWorkload](g.Mirror))
 	}
-	// What is unreadable shows in attune_dependency_available.
-	var policies v1alpha1.AttunePolicyList
-	if g.Records.List(context.Background(), &policies, client.UnsafeDisableDeepCopy) == nil {
-		out.readiness(policies.Items)
-	}
-	var records v1alpha1.AttuneWorkloadList
-	if g.Records.List(context.Background(), &records, client.UnsafeDisableDeepCopy) == nil {
-		out.records(records.Items)
-	}
+	return out
 }
 
-func (out sink) records(records []v1alpha1.AttuneWorkload) {
+func (out sink) records(records []*v1alpha1.AttuneWorkload) {
 	totals := map[client.ObjectKey]*policyTotals{}
-	for i := range records {
-		record := &records[i]
-		// A copy under another name would repeat a series, and fail the scrape.
+	for _, record := range records {
+		// A copy under another name would repeat a series.
 		if record.DeletionTimestamp != nil || record.Name != workload.RecordName(record.Spec.Kind, record.Spec.Name) {
 			continue
 		}

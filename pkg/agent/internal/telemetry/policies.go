@@ -21,9 +21,8 @@ var (
 	infeasible  = gauge("attune_pods_infeasible", "Pods whose node cannot give the wanted size.", policyLabels...)
 )
 
-func (out sink) readiness(policies []v1alpha1.AttunePolicy) {
-	for i := range policies {
-		policy := &policies[i]
+func (out sink) readiness(policies []*v1alpha1.AttunePolicy) {
+	for _, policy := range policies {
 		if ready := meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 			out.set(policyReady, oneIf(ready.Status == metav1.ConditionTrue), policy.Namespace, policy.Name, ready.Reason)
 		}
