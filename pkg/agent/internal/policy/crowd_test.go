@@ -3,6 +3,7 @@ package policy
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -18,7 +19,7 @@ func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
 	first := facts{policy: set(0, 0), selection: selection{won: []string{"web"}}}
 	want := func(waits bool, when string) {
 		t.Helper()
-		if wait := l.firstStatusWait(first); (wait > 0) != waits || wait > crowdPatience {
+		if wait := l.statusWait(first); (wait > 0) != waits || wait > crowdPatience {
 			t.Errorf("%s, it waits %s", when, wait)
 		}
 	}
@@ -36,4 +37,26 @@ func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
 	m.waitingSince = m.waitingSince.Add(-crowdPatience)
 	l.roster.remember(keyOf(first.policy), m)
 	want(false, "after its patience")
+}
+
+func TestALargePolicysStatusWaitsForFirstMeasurementsButNotAfterAnEdit(t *testing.T) {
+	for _, c := range []struct {
+		records, measured int
+		generation        int64
+		want              time.Duration
+	}{
+		{large, large - 1, 1, largePatience}, {large, large, 1, 0}, {large - 1, 0, 1, 0}, {large, 0, 2, 0},
+	} {
+		f := facts{policy: &v1alpha1.AttunePolicy{}, selection: selection{won: []string{"web"}}}
+		f.policy.Generation, f.policy.Status.ObservedGeneration = c.generation, 1
+		for n := range c.records {
+			f.records = append(f.records, &v1alpha1.AttuneWorkload{})
+			if n < c.measured {
+				f.records[n].Status.ObservedGeneration = 1
+			}
+		}
+		if got := (&loop{roster: newRoster()}).patience(f); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
 }

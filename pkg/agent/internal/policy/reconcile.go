@@ -80,7 +80,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 	}
 	f.recordsErr = l.failed(key, StepWriteRecords, err)
 
-	if wait := l.firstStatusWait(f); wait > 0 && !unfinished {
+	if wait := l.statusWait(f); wait > 0 && !unfinished {
 		return wait, nil
 	}
 	status, wake := summarize(f)

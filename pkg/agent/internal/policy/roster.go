@@ -40,7 +40,7 @@ type memory struct {
 	records int
 	// conflict is the last PolicyConflict event's message.
 	conflict string
-	// waitingSince is when its first status was first put off.
+	// waitingSince is when its next status was first put off.
 	waitingSince time.Time
 }
 
