@@ -17,10 +17,10 @@ large:
   maxConcurrentReconciles: 8
   prometheusQPS: 40
   prometheusBurst: 80
-  resources: {requests: {cpu: 350m, memory: 704Mi}, limits: {memory: 2112Mi}}
+  resources: {requests: {cpu: 350m, memory: 576Mi}, limits: {memory: 1728Mi}}
 # Up to 30,000.
 xlarge:
   maxConcurrentReconciles: 16
   prometheusQPS: 80
   prometheusBurst: 160
-  resources: {requests: {cpu: "1", memory: 2Gi}, limits: {memory: 6Gi}}
+  resources: {requests: {cpu: "1", memory: 1536Mi}, limits: {memory: 4608Mi}}
