@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -166,16 +167,20 @@ func (w *world) checkNoBusyLoop(agent *sandbox.Agent, elapsed time.Duration) {
 	w.t.Helper()
 	requests, err := w.Sandbox.Requests(agent.UserName)
 	w.must(err)
-	counts := map[string]int{}
+	counts, written := map[string]int{}, map[string]int{}
 	for _, r := range requests {
 		counts[r.Verb+" "+r.Resource]++
+		// While a CRD is being deleted, the attempt to put its object back is refused.
+		if r.Verb == "patch" && r.Code < http.StatusBadRequest {
+			written[r.Resource]++
+		}
 	}
 	for request, count := range counts {
 		if count > int(elapsed.Seconds()) {
 			w.t.Errorf("%s: %d times in %s", request, count, elapsed)
 		}
 	}
-	if monitors, rules := counts["patch servicemonitors"], counts["patch prometheusrules"]; monitors != 3 || rules != 2 {
+	if monitors, rules := written["servicemonitors"], written["prometheusrules"]; monitors != 3 || rules != 2 {
 		w.t.Errorf("the ServiceMonitor was written %d times and the PrometheusRule %d, want 3 and 2", monitors, rules)
 	}
 }

@@ -78,7 +78,9 @@ func TestAPassedSizeReachesTheTemplateAndIsTakenBackWhenItsPodsAreHarmed(t *test
 	w.awaitMetric(absent, "attune_revert_failures_total")
 	w.api.inject(nil)
 	w.awaitTemplate(v1alpha1.KindDeployment, "web", "240m 1Gi")
-	w.must(want(w.awaitRows(webRecord, v1alpha1.MethodTemplatePersistence, 2)[1].Reason, "restored"))
+	w.Eventually("the history says so", func() error {
+		return want(w.awaitRows(webRecord, v1alpha1.MethodTemplatePersistence, 2)[1].Reason, "restored")
+	})
 }
 
 // injecting makes a ReplicaSet whose one pod has a container that its template

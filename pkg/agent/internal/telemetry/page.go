@@ -20,7 +20,7 @@ type Page struct {
 }
 
 func (p *Page) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	format, body := expfmt.Negotiate(request.Header), io.Writer(w)
+	format, body := expfmt.NegotiateAccept(request.Header, expfmt.DefaultAcceptedFormats()...), io.Writer(w)
 	w.Header().Set("Content-Type", string(format))
 	if strings.Contains(request.Header.Get("Accept-Encoding"), "gzip") {
 		w.Header().Set("Content-Encoding", "gzip")
