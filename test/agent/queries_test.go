@@ -238,9 +238,13 @@ func TestEveryAlertAndDashboardQueryFindsItsDataInAPrometheusThatScrapesTheAgent
 	checkThatMistakesAreCaught(t, server)
 	t.Logf("ran %d alerts and %d dashboard queries", len(chart.alerts), len(chart.panels))
 
-	if w.checkFires(server, agentDown) == nil {
-		t.Error("AttuneAgentDown fires while the agent runs")
-	}
+	// One scrape that times out meets the expression, which the rule's "for" rides out.
+	w.Eventually("AttuneAgentDown is quiet", func() error {
+		if w.checkFires(server, agentDown) == nil {
+			return errors.New("it fires while the agent runs")
+		}
+		return nil
+	})
 	w.stop()
 	w.Eventually("AttuneAgentDown fires", func() error { return w.checkFires(server, agentDown) })
 }

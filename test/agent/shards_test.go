@@ -93,17 +93,24 @@ func (c *crew) awaitDoctor(status doctor.Status, says string) {
 // expectOneFleetReport wants it to cover all shards, and to come from the first.
 func (c *crew) expectOneFleetReport(writers ...string) {
 	c.t.Helper()
+	key := client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: "attune-fleet-report"}
+	keeps := func(name string) bool {
+		requests, err := c.Requests(name)
+		c.must(err)
+		return slices.ContainsFunc(requests, func(r sandbox.Request) bool { return r.Name == key.Name })
+	}
+	for _, name := range writers {
+		sandbox.Eventually(c.t, name+" keeps the fleet report", func() error { return want(keeps(name), true) })
+	}
 	var report corev1.ConfigMap
-	c.must(c.Client.Get(c.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: "attune-fleet-report"}, &report))
+	c.must(c.Client.Get(c.t.Context(), key, &report))
 	var content struct{ PolicyCount int }
 	c.must(json.Unmarshal([]byte(report.Data["report.json"]), &content))
 	if content.PolicyCount != len(c.namespaces) {
 		c.t.Errorf("the fleet report is %s", report.Data)
 	}
 	for name := range c.agents {
-		requests, err := c.Requests(name)
-		c.must(err)
-		if slices.ContainsFunc(requests, func(r sandbox.Request) bool { return r.Name == report.Name }) != slices.Contains(writers, name) {
+		if keeps(name) != slices.Contains(writers, name) {
 			c.t.Errorf("only %v are to keep the fleet report, and %s does otherwise", writers, name)
 		}
 	}
@@ -239,9 +246,13 @@ func TestEachWorkloadHasOneDriverThroughAKilledLeaderAndAChangedCount(t *testing
 			want = append(want, "standby")
 		}
 		want = append(want, fmt.Sprint("new-", agentinfo.ShardOf(namespace, 2).Index))
-		if diff := cmp.Diff(want, c.drivers(namespace)); diff != "" {
-			t.Errorf("the drivers of %s (-want +got):\n%s", namespace, diff)
-		}
+		// A write can be read before it is in the audit log.
+		sandbox.Eventually(t, "the audit log shows the drivers of "+namespace, func() error {
+			if diff := cmp.Diff(want, c.drivers(namespace)); diff != "" {
+				return fmt.Errorf("they differ (-want +got):\n%s", diff)
+			}
+			return nil
+		})
 	}
 	for _, name := range []string{"new-0", "new-1"} {
 		requests, err := c.Requests(name)
