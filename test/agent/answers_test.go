@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,6 +25,23 @@ import (
 
 func (w *world) writesTo(path string) int {
 	return len(slices.DeleteFunc(w.api.attempts(), func(attempt write) bool { return attempt.resource != path }))
+}
+
+// countResizes leaves out conflicts: a resize that the kubelet's status overtakes
+// is rightly sent again. Call it before start, and after any fault is set.
+func (w *world) countResizes() *atomic.Int32 {
+	count, answer := &atomic.Int32{}, w.api.fault
+	if answer == nil {
+		answer = func(_ write, send func() (*http.Response, error)) (*http.Response, error) { return send() }
+	}
+	w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
+		response, err := answer(attempt, send)
+		if attempt.resource == "pods/resize" && (err != nil || response.StatusCode != http.StatusConflict) {
+			count.Add(1)
+		}
+		return response, err
+	})
+	return count
 }
 
 // forbidResizes answers in the API server's place with a 403.
@@ -49,6 +67,7 @@ func TestADeferredResizeIsShownAsPendingAndCompletesWhenRoomAppears(t *testing.T
 	pod := w.Control(w.Deploy(growing(1, node))[0])
 	// A neighbour takes the room between the resize and the kubelet's look at it.
 	pod.SetPaused(true)
+	resizes := w.countResizes()
 	w.policy("web", auto)
 	w.start()
 	w.Eventually("the resize is sent", func() error { return want(w.Pods("web")[0].Generation, 2) })
@@ -66,7 +85,7 @@ func TestADeferredResizeIsShownAsPendingAndCompletesWhenRoomAppears(t *testing.T
 	w.patch("neighbour", &appsv1.Deployment{}, `{"spec":{"replicas":0}}`)
 	w.awaitSize("web", "240m", "1Gi")
 	w.observe(webRecord, 1)
-	w.must(want(w.writesTo("pods/resize"), 1))
+	w.must(want(resizes.Load(), 1))
 }
 
 func TestAnImpossibleSizeIsWithdrawnAndNotSentAgain(t *testing.T) {
@@ -74,7 +93,7 @@ func TestAnImpossibleSizeIsWithdrawnAndNotSentAgain(t *testing.T) {
 	for name, c := range map[string]struct {
 		strategy string
 		refuse   func(*world, *corev1.Pod)
-		resizes  int
+		resizes  int32
 	}{
 		"the static CPU manager": {"updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate}", func(w *world, pod *corev1.Pod) {
 			w.Control(pod).RefuseResizes("Resize is infeasible for Guaranteed Pods alongside CPU Manager static policy")
@@ -89,6 +108,7 @@ func TestAnImpossibleSizeIsWithdrawnAndNotSentAgain(t *testing.T) {
 			for _, pod := range w.Deploy(growing(2, "")) {
 				c.refuse(w, pod)
 			}
+			resizes := w.countResizes()
 			w.policy("web", c.strategy)
 			w.start()
 			s := w.awaitRecord(webRecord, "the change has ended", func(s *status) bool { return s.Pods.Infeasible == 2 && s.State.Open == nil })
@@ -102,7 +122,7 @@ func TestAnImpossibleSizeIsWithdrawnAndNotSentAgain(t *testing.T) {
 			w.awaitEvents(v1alpha1.ReasonInfeasibleBlocked)
 			w.awaitMetric(2, "attune_pods_infeasible")
 			w.Eventually("the skip is counted", func() error { return w.atLeast(1, "attune_infeasible_skipped_total") })
-			w.must(want(w.writesTo("pods/resize"), c.resizes))
+			w.must(want(resizes.Load(), c.resizes))
 			w.must(want(w.writesTo("pods/eviction"), 0))
 		})
 	}

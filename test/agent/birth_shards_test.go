@@ -30,9 +30,13 @@ func TestAnyShardSizesANewPod(t *testing.T) {
 	began := time.Now()
 	h.wantCPU(h.replacement(), "3", "")
 	h.awaitMetric(1, "attune_initial_sizing_total", "result=applied")
-	requests, err := h.Sandbox.Requests(h.identity.UserName)
-	h.must(err)
-	podLists := slices.DeleteFunc(requests, func(r sandbox.Request) bool { return r.Time.Before(began) || r.Verb != "list" || r.Resource != "pods" })
+	var podLists []sandbox.Request
+	h.Eventually("the audit log shows a list of pods", func() error {
+		requests, err := h.Sandbox.Requests(h.identity.UserName)
+		h.must(err)
+		podLists = slices.DeleteFunc(requests, func(r sandbox.Request) bool { return r.Time.Before(began) || r.Verb != "list" || r.Resource != "pods" })
+		return want(len(podLists) > 0, true)
+	})
 	if len(podLists) != 1 || !strings.Contains(podLists[0].URI, "labelSelector=") {
 		t.Errorf("want one list of the workload's own pods, got %v", podLists)
 	}

@@ -165,22 +165,28 @@ func (w *world) kubectl(args ...string) {
 // one write per change.
 func (w *world) checkNoBusyLoop(agent *sandbox.Agent, elapsed time.Duration) {
 	w.t.Helper()
-	requests, err := w.Sandbox.Requests(agent.UserName)
-	w.must(err)
-	counts, written := map[string]int{}, map[string]int{}
-	for _, r := range requests {
-		counts[r.Verb+" "+r.Resource]++
-		// While a CRD is being deleted, the attempt to put its object back is refused.
-		if r.Verb == "patch" && r.Code < http.StatusBadRequest {
-			written[r.Resource]++
+	var counts map[string]int
+	// A write can be read before it is in the audit log.
+	w.Eventually("the audit log shows one write per change", func() error {
+		requests, err := w.Sandbox.Requests(agent.UserName)
+		w.must(err)
+		counts = map[string]int{}
+		written := map[string]int{}
+		for _, r := range requests {
+			counts[r.Verb+" "+r.Resource]++
+			// While a CRD is being deleted, the attempt to put its object back is refused.
+			if r.Verb == "patch" && r.Code < http.StatusBadRequest {
+				written[r.Resource]++
+			}
 		}
-	}
+		if monitors, rules := written["servicemonitors"], written["prometheusrules"]; monitors != 3 || rules != 2 {
+			return fmt.Errorf("the ServiceMonitor was written %d times and the PrometheusRule %d, want 3 and 2", monitors, rules)
+		}
+		return nil
+	})
 	for request, count := range counts {
 		if count > int(elapsed.Seconds()) {
 			w.t.Errorf("%s: %d times in %s", request, count, elapsed)
 		}
-	}
-	if monitors, rules := written["servicemonitors"], written["prometheusrules"]; monitors != 3 || rules != 2 {
-		w.t.Errorf("the ServiceMonitor was written %d times and the PrometheusRule %d, want 3 and 2", monitors, rules)
 	}
 }

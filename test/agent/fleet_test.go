@@ -63,6 +63,8 @@ func TestTheFleetReportSurvivesARefusalAndSumsEveryPage(t *testing.T) {
 	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyMonitoring)
 
 	w.api.inject(nil)
+	// An export that is under way may have read web before it had a status.
+	w.nextFleetReport()
 	// Two pods go from 2 cores to 240m, at $0.031 for each of a month's 730 hours.
 	want := fleetReport{Cluster: "east", PolicyCount: idle + 1, WithRecommendations: 1, CPURequestMillicores: 4000, EstimatedMonthlySavingsUSD: 79.66}
 	if got := w.nextFleetReport(); got != want {
