@@ -29,8 +29,12 @@ func (c counting) RoundTrip(request *http.Request) (*http.Response, error) {
 
 func TestRequestsDoNotGrowWithThePolicies(t *testing.T) {
 	t.Parallel()
-	s := healthy(t)
-	count := func(policies int) map[string]int {
+	// Nothing is resized, because a shrunk pod makes doctor read more.
+	s := newScene(t, sandbox.Shared(t))
+	s.web(idle)
+	s.policy("web", onWeb, fromShared)
+	s.awaitReady("web")
+	count := func(policies int) (calls map[string]int, total int) {
 		for i := range policies {
 			s.policy(fmt.Sprint("p", i), fmt.Sprintf("targetRef: {kind: Deployment, name: gone-%d}", i), fromShared)
 		}
@@ -44,13 +48,15 @@ func TestRequestsDoNotGrowWithThePolicies(t *testing.T) {
 		if found := checkOf(report, "target-name").Findings; len(found) != 1 || len(found[0].Objects) != policies {
 			t.Errorf("%d policies with one cause give %s", policies, describe(found))
 		}
-		// Discovery is the client's own, and nodes are read only once a pod has shrunk.
-		for _, path := range []string{"/api", "/apis", "/api/v1/nodes", "/api/v1/namespaces/kube-system/configmaps/cluster-autoscaler-status"} {
-			delete(calls, "GET "+path)
+		for _, n := range calls {
+			total += n
 		}
-		return calls
+		return calls, total
 	}
-	if diff := cmp.Diff(count(2), count(30)); diff != "" {
-		t.Error(diff)
+	// Other tests change the cluster meanwhile, which may call for another list or two.
+	const unrelated = 4
+	few, before := count(2)
+	if many, after := count(30); after > before+unrelated {
+		t.Errorf("%d requests for 2 policies, and %d for 30: %s", before, after, cmp.Diff(few, many))
 	}
 }
