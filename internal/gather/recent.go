@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,7 +13,7 @@ import (
 // recentPolicies covers the passes that one change sets off, in about 2 MiB.
 const recentPolicies = 256
 
-// RecentSettings holds the last settings resolved, by the versions of their inputs.
+// RecentSettings holds the last settings resolved, by the generations of their inputs.
 type RecentSettings struct{ cache *lru.Cache }
 
 // NewRecentSettings returns an empty one.
@@ -23,7 +24,7 @@ func (g *Gatherer) Resolve(in settings.Inputs) (*settings.Settings, error) {
 	if g.Recent == nil {
 		return settings.Resolve(in)
 	}
-	key := versionsOf(in)
+	key := generationsOf(in)
 	held, _ := g.Recent.cache.Get(key)
 	if s, found := held.(*settings.Settings); found {
 		return s, nil
@@ -35,10 +36,11 @@ func (g *Gatherer) Resolve(in settings.Inputs) (*settings.Settings, error) {
 	return s, err
 }
 
-func versionsOf(in settings.Inputs) string {
-	var versions []string
+// generationsOf passes over writes of status and metadata: settings come from specs alone.
+func generationsOf(in settings.Inputs) string {
+	var generations []string
 	add := func(object metav1.Object) {
-		versions = append(versions, string(object.GetUID()), object.GetResourceVersion())
+		generations = append(generations, string(object.GetUID()), strconv.FormatInt(object.GetGeneration(), 10))
 	}
 	add(in.Policy)
 	for i := range in.NamespaceDefaults {
@@ -47,5 +49,5 @@ func versionsOf(in settings.Inputs) string {
 	for i := range in.ClusterDefaults {
 		add(&in.ClusterDefaults[i])
 	}
-	return strings.Join(versions, " ")
+	return strings.Join(generations, " ")
 }

@@ -12,7 +12,7 @@ import (
 
 func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 	stored := func(uid types.UID, version string) metav1.ObjectMeta {
-		return metav1.ObjectMeta{Name: "web", UID: uid, ResourceVersion: version}
+		return metav1.ObjectMeta{Name: "web", UID: uid, ResourceVersion: version, Generation: 1}
 	}
 	inputs := func() settings.Inputs {
 		policy := &v1alpha1.AttunePolicy{ObjectMeta: stored("a", "1")}
@@ -22,10 +22,10 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 	g := &Gatherer{Recent: NewRecentSettings()}
 	first, _ := g.Resolve(inputs())
 	for change, edit := range map[string]func(*settings.Inputs){
-		"none":                   func(*settings.Inputs) {},
-		"the policy is edited":   func(in *settings.Inputs) { in.Policy.ResourceVersion = "3" },
+		"status only":            func(in *settings.Inputs) { in.Policy.ResourceVersion = "3" },
+		"the policy is edited":   func(in *settings.Inputs) { in.Policy.Generation++ },
 		"the policy is replaced": func(in *settings.Inputs) { in.Policy.UID = "c" },
-		"defaults are edited":    func(in *settings.Inputs) { in.ClusterDefaults[0].ResourceVersion = "3" },
+		"defaults are edited":    func(in *settings.Inputs) { in.ClusterDefaults[0].Generation++ },
 		"defaults are deleted":   func(in *settings.Inputs) { in.ClusterDefaults = nil },
 		"defaults are added": func(in *settings.Inputs) {
 			in.NamespaceDefaults = []v1alpha1.AttuneNamespaceDefaults{{ObjectMeta: stored("d", "4")}}
@@ -33,7 +33,7 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 	} {
 		in := inputs()
 		edit(&in)
-		if got, err := g.Resolve(in); err != nil || (got == first) != (change == "none") {
+		if got, err := g.Resolve(in); err != nil || (got == first) != (change == "status only") {
 			t.Errorf("change %q: reused is %t, and the error %v", change, got == first, err)
 		}
 	}

@@ -41,8 +41,9 @@ const minHash, maxHash = 6, 10
 // hashedNames gives NAME-HASH-RANDOM.
 func hashedNames(w *Workload) []form {
 	var forms []form
+	name := literal(w.Name + "-")
 	for n := minHash; n <= maxHash; n++ {
-		forms = append(forms, generated(literal(w.Name+"-").then(hashChars, n).then("-", 1)))
+		forms = append(forms, generated(name.then(hashChars, n).then("-", 1)))
 	}
 	return forms
 }

@@ -25,7 +25,11 @@ type form []string
 func literal(text string) form { return strings.Split(text, "") }
 
 func (f form) then(chars string, count int) form {
-	return slices.Concat(f, slices.Repeat(form{chars}, count))
+	longer := append(make(form, 0, len(f)+count), f...)
+	for range count {
+		longer = append(longer, chars)
+	}
+	return longer
 }
 
 func (f form) cut(length int) form { return f[:min(len(f), length)] }

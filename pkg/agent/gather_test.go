@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/agentinfo"
@@ -117,17 +118,26 @@ func TestTheAgentAndThePluginGatherTheSameFacts(t *testing.T) {
 	}
 }
 
-func TestAShardHoldsOnlyItsNamespacesYetGathersTheSameFactsOfAnother(t *testing.T) {
+func TestAShardHoldsOnlyItsNamespacesYetCountsAnothersPodsOnTheirNode(t *testing.T) {
 	t.Parallel()
 	ns := deployAPI(t)
 	shard := agentinfo.Shard{Index: 1 - agentinfo.ShardOf(ns.Name, 2).Index, Count: 2}
 	g := gatherersOf(t, ns.Sandbox.Identity, shard)["mirror"]
-	want := facts{Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: gate.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{}}
-	expectFacts(t, ns, "other shard's", g, want)
-
+	var others corev1.PodList
+	if err := g.Reader.List(t.Context(), &others, client.InNamespace(ns.Name)); err != nil || len(others.Items) != 3 {
+		t.Fatalf("asked for the other shard's pods, it finds %d: %v", len(others.Items), err)
+	}
+	expectRequested := func(want gate.Amounts) {
+		ns.Eventually("the node's requests are summed", func() error {
+			if got := g.NodeRequests(others.Items[0].Spec.NodeName); got != want {
+				return fmt.Errorf("got %v, want %v", got, want)
+			}
+			return nil
+		})
+	}
+	expectRequested(gate.Amounts{CPU: 300, Memory: 3 << 20})
 	ns.Sandbox.Kubectl(t, "delete", "deployment", "api-worker", "-n", ns.Name)
-	want.Requested = gate.Amounts{CPU: 200, Memory: 2 << 20}
-	expectFacts(t, ns, "other shard's", g, want)
+	expectRequested(gate.Amounts{CPU: 200, Memory: 2 << 20})
 
 	var held corev1.PodList
 	if err := g.Reader.List(t.Context(), &held); err != nil {

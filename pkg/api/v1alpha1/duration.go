@@ -33,6 +33,9 @@ func (d Duration) Parse() (time.Duration, error) {
 	if !durationText.MatchString(text) {
 		return 0, errors.New("not a duration")
 	}
+	if length, err := time.ParseDuration(text); err == nil {
+		return length, nil
+	}
 	var total time.Duration
 	for _, part := range durationPart.FindAllStringSubmatch(text, -1) {
 		number, unit, scale := part[1], part[2], int64(1)

@@ -87,7 +87,7 @@ func (l *Loop) start(_ context.Context, queue mirror.Queue) error {
 		return errors.New("the apply loop needs a priority queue")
 	}
 	l.budgets.begin(l.Clock.Now())
-	// What is there now wakes nothing, since every record is queued next.
+	// Changes until then wake nothing, since every record is queued next.
 	if err := l.subscribe(); err != nil {
 		return err
 	}

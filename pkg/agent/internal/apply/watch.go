@@ -64,7 +64,7 @@ type object interface {
 }
 
 func watch[T object](l *Loop, kind T, changed func(old, current T)) error {
-	return l.Mirror.Subscribe(kind, func(old, current client.Object) {
+	return l.Mirror.Follow(kind, func(old, current client.Object) {
 		if l.leading() {
 			before, _ := old.(T)
 			after, _ := current.(T)

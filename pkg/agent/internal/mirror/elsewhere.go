@@ -1,13 +1,8 @@
 package mirror
 
 import (
-	"context"
-	"slices"
-
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -45,31 +40,4 @@ func (s *store) forgetPassed(key string) {
 		s.passing.Delete(key)
 		s.kind.Passing(key, nil)
 	}
-}
-
-// listLive asks the API server. That knows none of the kind's indexes, so a
-// selector on one is applied to the whole namespace's objects.
-func (m *Mirror) listLive(ctx context.Context, into client.ObjectList, gvk schema.GroupVersionKind, options *client.ListOptions) error {
-	var indexes map[string]client.IndexerFunc
-	for _, s := range m.stores[gvk] {
-		if options.FieldSelector != nil {
-			indexes = s.kind.Indexes
-		}
-	}
-	for field, valuesOf := range indexes {
-		wanted, indexed := options.FieldSelector.RequiresExactMatch(field)
-		if !indexed {
-			continue
-		}
-		options.FieldSelector = nil
-		if err := m.live.List(ctx, into, options); err != nil {
-			return err
-		}
-		items, err := meta.ExtractList(into)
-		if err != nil {
-			return err
-		}
-		return meta.SetList(into, slices.DeleteFunc(items, func(item runtime.Object) bool { return !slices.Contains(valuesOf(object(item)), wanted) }))
-	}
-	return m.live.List(ctx, into, options)
 }

@@ -62,7 +62,7 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 		stores = slices.Collect(maps.Values(m.stores[gvk]))
 	}
 	if len(stores) == 0 {
-		return m.listLive(ctx, into, gvk, options)
+		return m.live.List(ctx, into, options)
 	}
 	var found []client.Object
 	for _, s := range stores {

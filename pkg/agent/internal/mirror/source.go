@@ -10,9 +10,6 @@ import (
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
-	"sigs.k8s.io/controller-runtime/pkg/event"
-	"sigs.k8s.io/controller-runtime/pkg/handler"
-	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 )
@@ -25,6 +22,15 @@ type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Subscribe tells a listener of every object of a kind, and of each change.
 func (m *Mirror) Subscribe(kind client.Object, listen Listener) error {
+	return m.eachStore(kind, func(s *store) { s.subscribe(listen) })
+}
+
+// Follow tells a listener of each change from now on, and so unpacks nothing.
+func (m *Mirror) Follow(kind client.Object, listen Listener) error {
+	return m.eachStore(kind, func(s *store) { s.follow(listen) })
+}
+
+func (m *Mirror) eachStore(kind client.Object, do func(*store)) error {
 	gvk, err := apiutil.GVKForObject(kind, m.scheme)
 	if err != nil {
 		return err
@@ -33,32 +39,9 @@ func (m *Mirror) Subscribe(kind client.Object, listen Listener) error {
 		return fmt.Errorf("%s is not mirrored", gvk.Kind)
 	}
 	for _, s := range m.stores[gvk] {
-		s.subscribe(listen)
+		do(s)
 	}
 	return nil
-}
-
-// Source feeds a controller with a kind's events.
-func (m *Mirror) Source(kind client.Object, h handler.EventHandler, predicates ...predicate.Predicate) source.Source {
-	wanted := predicate.And(predicates...)
-	return m.OnceSettled(func(ctx context.Context, queue Queue) error {
-		return m.Subscribe(kind, func(old, current client.Object) {
-			switch {
-			case old == nil:
-				if e := (event.CreateEvent{Object: current}); wanted.Create(e) {
-					h.Create(ctx, e, queue)
-				}
-			case current == nil:
-				if e := (event.DeleteEvent{Object: old}); wanted.Delete(e) {
-					h.Delete(ctx, e, queue)
-				}
-			default:
-				if e := (event.UpdateEvent{ObjectOld: old, ObjectNew: current}); wanted.Update(e) {
-					h.Update(ctx, e, queue)
-				}
-			}
-		})
-	})
 }
 
 // OnAvailability queues requests when a kind becomes readable or unreadable.

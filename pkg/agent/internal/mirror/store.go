@@ -35,16 +35,25 @@ type store struct {
 	listeners []Listener
 	// ahead holds the keys whose object is newer than the watch.
 	ahead sets.Set[string]
+	// arriving is the item being stored, with its object, which each index needs.
+	arriving struct {
+		item any
+		obj  client.Object
+	}
 }
 
 func newStore(kind Kind, from feed) *store {
+	s := &store{feed: from, kind: kind, ahead: sets.New[string](), passing: sets.New[string]()}
 	indexers := toolscache.Indexers{toolscache.NamespaceIndex: func(item any) ([]string, error) {
 		namespace, _, _ := strings.Cut(itemKey(item), "/")
 		return []string{namespace}, nil
 	}}
 	for field, valuesOf := range kind.Indexes {
 		indexers[field] = func(item any) ([]string, error) {
-			obj := object(item)
+			obj := s.arriving.obj
+			if item != s.arriving.item {
+				obj = object(item)
+			}
 			var keys []string
 			for _, value := range valuesOf(obj) {
 				keys = append(keys, keyOf(obj.GetNamespace(), value))
@@ -52,7 +61,6 @@ func newStore(kind Kind, from feed) *store {
 			return keys, nil
 		}
 	}
-	s := &store{feed: from, kind: kind, ahead: sets.New[string](), passing: sets.New[string]()}
 	s.items = toolscache.NewIndexer(func(item any) (string, error) { return itemKey(item), nil }, indexers)
 	s.problem.Store(new(ErrNotSynced))
 	return s
@@ -141,6 +149,7 @@ func (s *store) remember(obj client.Object) {
 
 // put stores an item, and announces the object that it stands for.
 func (s *store) put(old, obj client.Object, item any) {
+	s.arriving.item, s.arriving.obj = item, obj
 	_ = s.items.Update(item) // only the key function could fail, and it cannot
 	if old != nil && old.GetUID() != obj.GetUID() {
 		s.tell(old, nil)
@@ -171,6 +180,12 @@ func (s *store) subscribe(listen Listener) {
 	for _, item := range s.items.List() {
 		listen(nil, object(item))
 	}
+}
+
+func (s *store) follow(listen Listener) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.listeners = append(s.listeners, listen)
 }
 
 func (s *store) get(key string) client.Object {

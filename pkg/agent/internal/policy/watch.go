@@ -30,7 +30,8 @@ type waker struct {
 	queue  mirror.Queue
 }
 
-// watch subscribes to policies first: the other listeners read the roster.
+// watch subscribes to policies first: the other listeners read the roster. Each
+// policy gets a pass, so the workloads that are there already need wake none.
 func (l *loop) watch(queue mirror.Queue) error {
 	w := waker{roster: l.roster, queue: queue}
 	errs := []error{
@@ -40,7 +41,7 @@ func (l *loop) watch(queue mirror.Queue) error {
 		l.Mirror.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, w.defaultsChanged),
 	}
 	for _, kind := range workload.Kinds {
-		errs = append(errs, l.Mirror.Subscribe(kind.New(), func(old, current client.Object) {
+		errs = append(errs, l.Mirror.Follow(kind.New(), func(old, current client.Object) {
 			w.workloadChanged(kind.Name, old, current)
 		}))
 	}
