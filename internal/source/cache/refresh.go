@@ -83,7 +83,7 @@ func (r *refresh) plan() []read {
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(i, j))
 		})
 		most := max(1, min(maxWorkloadsPerRead, maxTicksPerRead/kind.ticks.Len())>>kind.halvings)
-		for some := range slices.Chunk(indexes, most) {
+		for _, some := range batches(indexes, most, func(i int) string { return r.windows[i].spec.Namespace }) {
 			latest := slices.MaxFunc(some, func(i, j int) int { return r.windows[i].failedAt.Compare(r.windows[j].failedAt) })
 			reads = append(reads, read{kind, some, r.windows[latest].failedAt})
 		}
