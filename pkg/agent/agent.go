@@ -41,6 +41,8 @@ func (a *Agent) Run(ctx context.Context, config *rest.Config) error {
 	}
 	config = rest.CopyConfig(config)
 	config.UserAgent = workload.FieldManager + "/" + version.String()
+	// Inside a cluster, compressing lists costs the API server more than it saves.
+	config.DisableCompression = true
 	if config.QPS == 0 {
 		// The API server's own fairness limits it; a revert must not queue here.
 		config.QPS = -1

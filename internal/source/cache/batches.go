@@ -14,7 +14,7 @@ func batches(indexes []int, most int, namespace func(index int) string) [][]int 
 			count = len(indexes)
 		}
 		if own := indexes[:count]; 2*count > most {
-			groups = slices.AppendSeq(groups, slices.Chunk(own, divideUp(count, divideUp(count, most))))
+			groups = slices.AppendSeq(groups, slices.Chunk(own, most))
 		} else {
 			pooled = append(pooled, own...)
 		}
@@ -22,5 +22,3 @@ func batches(indexes []int, most int, namespace func(index int) string) [][]int 
 	}
 	return slices.AppendSeq(groups, slices.Chunk(pooled, most))
 }
-
-func divideUp(a, b int) int { return (a + b - 1) / b }

@@ -22,7 +22,7 @@ func TestBatchesHoldEachWorkloadOnceAndKeepLargeNamespacesApart(t *testing.T) {
 		if got := slices.Sorted(slices.Values(slices.Concat(groups...))); !slices.Equal(got, indexes) {
 			t.Fatalf("the groups hold %v", got)
 		}
-		if fewest := divideUp(len(indexes), most); len(groups) > 2*fewest {
+		if fewest := (len(indexes) + most - 1) / most; len(groups) > 2*fewest {
 			t.Errorf("%d groups, where %d would do", len(groups), fewest)
 		}
 		for _, group := range groups {
