@@ -29,6 +29,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	switch {
 	case apierrors.IsNotFound(err):
 		l.Gone(key)
+		l.selections.outdate(key)
 		_, err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
 		l.Gone(key)
@@ -70,7 +71,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 	}
 	f := facts{now: now, policy: policy}
 	f.settings, f.invalid = l.loadSettings(ctx, policy)
-	f.selection = l.discover(ctx, policy)
+	f.selection = l.selected(ctx, policy)
 
 	owned, err := l.recordsOf(ctx, key)
 	var unfinished bool

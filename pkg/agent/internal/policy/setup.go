@@ -90,6 +90,8 @@ type loop struct {
 	client client.Client
 	live   client.Reader
 	roster *roster
+
+	selections selections
 }
 
 func (o Options) withDefaults() Options {

@@ -26,14 +26,15 @@ const (
 
 // waker turns changes of objects into passes.
 type waker struct {
-	roster *roster
-	queue  mirror.Queue
+	roster     *roster
+	selections *selections
+	queue      mirror.Queue
 }
 
 // watch subscribes to policies first: the other listeners read the roster. Each
 // policy gets a pass, so the workloads that are there already need wake none.
 func (l *loop) watch(queue mirror.Queue) error {
-	w := waker{roster: l.roster, queue: queue}
+	w := waker{roster: l.roster, selections: &l.selections, queue: queue}
 	errs := []error{
 		l.Mirror.Subscribe(&v1alpha1.AttunePolicy{}, w.policyChanged),
 		l.Mirror.Subscribe(&v1alpha1.AttuneWorkload{}, w.recordChanged),
@@ -51,6 +52,7 @@ func (l *loop) watch(queue mirror.Queue) error {
 func (l *loop) everyPolicy(context.Context, schema.GroupKind) []reconcile.Request {
 	var requests []reconcile.Request
 	for _, policy := range l.roster.where(func(*v1alpha1.AttunePolicy) bool { return true }) {
+		l.selections.outdate(keyOf(policy))
 		requests = append(requests, reconcile.Request{NamespacedName: keyOf(policy)})
 	}
 	return requests
@@ -65,6 +67,14 @@ func (w waker) all(policies []*v1alpha1.AttunePolicy) {
 	for _, policy := range policies {
 		w.soon(keyOf(policy))
 	}
+}
+
+// reselect is all, for a change in what the policies may select or win.
+func (w waker) reselect(policies []*v1alpha1.AttunePolicy) {
+	for _, policy := range policies {
+		w.selections.outdate(keyOf(policy))
+	}
+	w.all(policies)
 }
 
 // versions returns the old and the current object, where they exist.
@@ -93,9 +103,10 @@ func (w waker) policyChanged(old, current client.Object) {
 		w.soon(key)
 		return
 	}
+	w.selections.outdate(key)
 	w.queue.Add(reconcile.Request{NamespacedName: key})
 	for _, policy := range policies {
-		w.all(w.roster.overlapping(slotOf(policy)))
+		w.reselect(w.roster.overlapping(slotOf(policy)))
 	}
 }
 
@@ -108,7 +119,7 @@ func (w waker) recordChanged(old, current client.Object) {
 		}
 		w.all(w.roster.overlapping(slot{record.Namespace, record.Spec.Kind, record.Spec.Name}))
 		if record.Spec.Kind == v1alpha1.KindCronJob {
-			w.all(w.roster.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
+			w.reselect(w.roster.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
 		}
 	}
 }
@@ -126,7 +137,7 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 		return
 	}
 	for _, object := range versions[client.Object](old, current) {
-		w.all(w.roster.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
+		w.reselect(w.roster.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
 	}
 }
 

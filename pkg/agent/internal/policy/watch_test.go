@@ -28,7 +28,7 @@ func (w waits) AddAfter(request reconcile.Request, wait time.Duration) {
 
 func TestABurstOfStatusChangesWakesOnlyTheOwnerAndLate(t *testing.T) {
 	queue := waits{shortest: map[string]time.Duration{}}
-	w := waker{roster: newRoster(), queue: queue}
+	w := waker{roster: newRoster(), selections: &selections{}, queue: queue}
 	for _, name := range []string{"owner", "rival"} {
 		policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		policy.Spec.TargetRef.Kind = v1alpha1.KindDeployment
