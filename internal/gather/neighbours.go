@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 const (
@@ -19,6 +20,16 @@ const (
 // Neighbours returns at least the workloads whose pods' names may look like
 // those of the named one, for Workload.PodNames. An unreadable kind has none.
 func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*workload.Workload {
+	return g.neighbours(ctx, namespace, name, "")
+}
+
+// PodNames returns the pattern that tells a workload's pods from its neighbours'.
+func (g *Gatherer) PodNames(ctx context.Context, w *workload.Workload) workload.PodNames {
+	return w.PodNames(g.neighbours(ctx, w.Namespace, w.Name, w.Kind))
+}
+
+// neighbours may leave out the named workload of its own kind.
+func (g *Gatherer) neighbours(ctx context.Context, namespace, name string, own v1alpha1.WorkloadKind) []*workload.Workload {
 	queries := [][]client.ListOption{{client.InNamespace(namespace)}}
 	if g.Indexed {
 		queries = nil
@@ -31,7 +42,11 @@ func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*wo
 	reads := make([]func(), len(workload.Kinds))
 	for i := range workload.Kinds {
 		reads[i] = func() {
-			for _, query := range queries {
+			asked := queries
+			if g.Indexed && workload.Kinds[i].Name == own && len(name) < stemLength {
+				asked = queries[:len(queries)-1] // the last would find only the workload itself
+			}
+			for _, query := range asked {
 				objects, _ := g.listKind(ctx, workload.Kinds[i].Name, query...)
 				for _, object := range objects {
 					if w, err := workload.From(object); err == nil {

@@ -215,7 +215,7 @@ func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
 		want := w.PodNames(all)
 		collisions += len(want.Exclude) + len(want.Rivals)
 		ns.Eventually("the neighbours of "+w.Name+" are found", func() error {
-			if got := w.PodNames(both["mirror"].Neighbours(t.Context(), ns.Name, w.Name)); describe(got) != describe(want) {
+			if got := both["mirror"].PodNames(t.Context(), w); describe(got) != describe(want) {
 				return fmt.Errorf("got %s, want %s", describe(got), describe(want))
 			}
 			return nil

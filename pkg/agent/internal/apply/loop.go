@@ -151,7 +151,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	case w != nil:
 		p.Measure.Want(p.key, usage.Subject{
 			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
-			PodNames: w.PodNames(p.Gatherer.Neighbours(ctx, w.Namespace, w.Name)),
+			PodNames: p.Gatherer.PodNames(ctx, w),
 		})
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}

@@ -120,7 +120,7 @@ func (s *Scanner) prepare(ctx context.Context, w *workload.Workload) (*scanned, 
 	snapshot := &gate.Snapshot{Now: s.report.At.Time, Record: record, Policy: policy, Cluster: s.resizing}
 	snapshot.Settings.Value, snapshot.Workload.Value, snapshot.Pods.Value = resolved, w, pods
 	snapshot.LimitRanges.Value, snapshot.Namespace.Value = ranges, &corev1.Namespace{}
-	names := w.PodNames(s.gatherer.Neighbours(ctx, w.Namespace, w.Name))
+	names := s.gatherer.PodNames(ctx, w)
 	return &scanned{Snapshot: snapshot, subject: usage.Subject{Settings: resolved, Workload: w, PodNames: names, Pods: pods}}, nil
 }
 
