@@ -76,6 +76,9 @@ prometheusBurst: null
 # Replaces the preset's resources as a whole.
 resources: {}
 
+# The longest random delay after a cooldown ends or a window opens, such as 30s.
+requeueJitter: null
+
 # A duration such as 10m. Unset, this and the next value are the agent's defaults.
 prometheusTimeout: null
 # The most series that one workload may have.

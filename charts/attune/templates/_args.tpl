@@ -16,6 +16,7 @@
   "prometheus-burst" $size.prometheusBurst
   "prometheus-timeout" .Values.prometheusTimeout
   "max-prometheus-series" .Values.maxPrometheusSeries
+  "requeue-jitter" .Values.requeueJitter
 -}}
 {{- $_ := set $flags "monitoring-configmaps" (include "attune.monitoringConfigMaps" .) -}}
 {{- if .Values.fleetReport.enabled -}}
