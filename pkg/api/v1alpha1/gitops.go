@@ -20,6 +20,13 @@ const (
 // LabelExport marks a recommendation ConfigMap. Its value is the schema version.
 const LabelExport = "attune.io/export"
 
+// Policy annotations that copy status.gitopsPR for people. The agent never reads them back.
+const (
+	AnnotationGitOpsPRURL         = "attune.io/gitops-pr-url"
+	AnnotationGitOpsPRDrift       = "attune.io/gitops-pr-drift"
+	AnnotationGitOpsPRLastAttempt = "attune.io/gitops-pr-last-attempt"
+)
+
 // GitOpsPRStatus remembers a policy's latest pull request.
 type GitOpsPRStatus struct {
 	// A digest of the changes that the pull request proposes.

@@ -44,6 +44,7 @@ func (l *loop) writeStatus(ctx context.Context, seen *v1alpha1.AttunePolicy, o *
 			return err
 		}
 		l.written(stored)
+		l.annotate(ctx, stored.DeepCopy())
 		return nil
 	})
 	if client.IgnoreNotFound(err) != nil {
