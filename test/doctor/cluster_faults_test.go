@@ -185,7 +185,7 @@ var clusterFaults = []fault{
 	{
 		name: "no agent", check: "agent-running", status: fail, quiet: []string{"agent-version"},
 		says: []string{"no agent is installed", "helm install"},
-		seed: (*scene).noHeartbeat, mend: healthyAgent,
+		seed: func(s *scene) { s.noHeartbeat(); s.awaitResizesSkipped() }, mend: healthyAgent,
 	},
 	{
 		name: "stopped agent", check: "agent-running", status: fail,

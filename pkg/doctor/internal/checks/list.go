@@ -24,7 +24,7 @@ var (
 
 // All lists the checks in the order of the report. A check may name only those
 // above it.
-var All = []check.Check{
+var All = withoutEmptyPasses([]check.Check{
 	{Group: groupCluster, ID: "kubernetes-version", Run: kubernetesVersion},
 	{Group: groupCluster, ID: "pods-resize", Run: podsResize, Needs: ids{"kubernetes-version"}},
 	{Group: groupCluster, ID: "cgroup-v2", Run: cgroupV2, Optional: true},
@@ -91,4 +91,4 @@ var All = []check.Check{
 		"watched-namespaces", "settings", "schedule", "workload-crd", "target-name", "target-selector", "containers",
 		"shadowed", "metrics-backend", "cadvisor-series", "data-fresh", "data-quality", "data-points",
 	}},
-}
+})
