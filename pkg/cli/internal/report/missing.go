@@ -3,7 +3,9 @@ package report
 import (
 	"context"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
@@ -13,6 +15,25 @@ import (
 )
 
 // The reads in this file only improve a message, so their errors are dropped.
+
+// missingNamespace tells a mistyped namespace from an empty one, if this user may.
+func (s *Scanner) missingNamespace(ctx context.Context) error {
+	name := s.Namespace()
+	if name == "" || !apierrors.IsNotFound(s.cluster.Reader.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
+		return nil
+	}
+	problem := session.Problemf("there is no namespace %q", name)
+	var all corev1.NamespaceList
+	_ = s.cluster.Reader.List(ctx, &all)
+	names := make([]string, len(all.Items))
+	for i := range all.Items {
+		names[i] = all.Items[i].Name
+	}
+	if nearest, ok := text.Nearest(name, names); ok {
+		return problem.Fixf("Did you mean %q?", nearest)
+	}
+	return problem.Fixf("Choose another with -n, or all with -A.")
+}
 
 // noPolicy says that a policy is not there, and what may have been meant.
 func (f finder) noPolicy(ctx context.Context, target Target, records []v1alpha1.AttuneWorkload) error {

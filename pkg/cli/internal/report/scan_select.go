@@ -42,6 +42,11 @@ func (s *Scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 			return nil, s.cluster.Explain(err)
 		}
 	}
+	if len(all) == 0 {
+		if err := s.missingNamespace(ctx); err != nil {
+			return nil, err
+		}
+	}
 	slices.SortFunc(all, func(a, b *workload.Workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
