@@ -52,6 +52,7 @@ func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) 
 
 	var matchers setting
 	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, spellPairs)
+	matchers.limitPairs(p.Matchers, longestMatcher, "{cluster: eu-1}")
 	for _, name := range slices.Sorted(maps.Keys(p.Matchers)) {
 		if matchers.text = name; !labelName.MatchString(name) || name == "__name__" {
 			matchers.reject("must have label names as keys", "{cluster: eu-1}")
@@ -75,6 +76,7 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	var f setting
 	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, spellKeys)
 	p.HeadersOrigin = f.origin
+	f.limitPairs(p.Headers, longestHeader, "{X-Scope-OrgID: shop}")
 	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
 		if f.text = name; !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00") {
 			f.reject("must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
@@ -84,6 +86,7 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	p.QueryParameters, f = whole(s, "queryParameters",
 		func(b *prometheusSource) map[string]string { return b.QueryParameters }, spellKeys)
 	p.QueryParametersOrigin = f.origin
+	f.limitPairs(p.QueryParameters, longestParameter, `{dedup: "true"}`)
 	for _, name := range slices.Sorted(maps.Keys(p.QueryParameters)) {
 		if f.text = name; isReservedParameter(name) {
 			f.reject("must not set "+spellList(reservedParameters), `{dedup: "true"}`)
