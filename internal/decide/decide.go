@@ -100,6 +100,7 @@ type pass struct {
 	// evictionRefusal is why a pod could not be replaced, in history's words.
 	evictionRefusal string
 	historyOwned    bool
+	envelopeLogged  bool
 	targetSizes     v1alpha1.Sizes
 	targetsOf       *v1alpha1.Receipt
 }

@@ -173,6 +173,9 @@ func evictionRefusal(verdicts []v1alpha1.Verdict) string {
 		if v.Reason == v1alpha1.ReasonDisruptionBudget {
 			return "eviction_denied"
 		}
+		if v.Reason == v1alpha1.ReasonPDBListUnavailable {
+			return "eviction_list_failed"
+		}
 	}
 	return ""
 }

@@ -98,7 +98,7 @@ func (p *pass) followApplied(pod *pod) {
 	t := pod.edit()
 	switch t.Phase {
 	case workload.PhaseApplying:
-		t.Phase, t.Since = workload.PhaseObserving, p.Now
+		t.Phase, t.Since, t.Overdue = workload.PhaseObserving, p.Now, false
 	case workload.PhaseReverting:
 		t.Phase = workload.PhaseReverted
 	default:
@@ -114,6 +114,9 @@ func withdrawn(t *workload.Trial) workload.Phase {
 }
 
 func (p *pass) followWaiting(pod *pod, answer workload.Answer, message string) {
+	if !pod.trial.Overdue && p.reached(pod.trial.At.Add(p.observationPeriod())) {
+		pod.edit().Overdue = true
+	}
 	switch {
 	case answer == workload.Infeasible:
 		// Only the text tells a node that is too small from one that will not resize.

@@ -43,8 +43,12 @@ func (p *pass) log(entry v1alpha1.HistoryEntry) {
 	} else {
 		history = append(history, entry)
 	}
+	p.keepHistory(history)
+}
+
+func (p *pass) keepHistory(history []v1alpha1.HistoryEntry) {
 	slices.SortStableFunc(history, func(a, b v1alpha1.HistoryEntry) int { return a.At.Compare(b.At.Time) })
-	p.status.History = history[max(0, len(history)-keptEntries):]
+	p.status.History = newest(history, keptEntries, keptRowContainers, func(e *v1alpha1.HistoryEntry) int { return len(e.To) })
 }
 
 func (p *pass) entryFor(change *v1alpha1.Change) v1alpha1.HistoryEntry {
@@ -242,7 +246,7 @@ func (p *pass) keepReceipt(change int64) {
 		return
 	}
 	kept := append(slices.Clone(p.status.PastReceipts), v1alpha1.PastReceipt{Change: change, Receipt: *p.status.Receipt})
-	p.status.PastReceipts = kept[max(0, len(kept)-keptReceipts):]
+	p.status.PastReceipts = newest(kept, keptReceipts, keptReceiptContainers, func(r *v1alpha1.PastReceipt) int { return len(r.Receipt.Containers) })
 }
 
 // failing reports whether a pod's size was chosen, and refused by the API server.

@@ -69,7 +69,7 @@ func (p *pass) send(pod *pod, action gate.Action, to v1alpha1.Sizes) {
 	if !maps.Equal(old.To, to) || !maps.Equal(old.Before(), pod.base) ||
 		!maps.Equal(old.Restarts, restarts) || !slices.Equal(old.Unconfirmed, stopped) {
 		t := pod.edit()
-		t.To, t.At, t.Via = to, p.Now, nil
+		t.To, t.At, t.Via, t.Overdue = to, p.Now, nil, false
 		t.Restarts, t.Unconfirmed = restarts, stopped
 		if !maps.Equal(t.From, pod.base) {
 			t.Via = pod.base

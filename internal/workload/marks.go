@@ -25,17 +25,21 @@ func (m *Marks) Empty() bool { return len(m.Labels)+len(m.Annotations) == 0 }
 // SetTrial stores a trial, with the keys that let people find tracked pods. A
 // nil trial removes it.
 func (m *Marks) SetTrial(t *Trial, policy string) {
-	var trial, tracked, owner, at *string
+	var trial, tracked, owner, at, pending *string
 	if t != nil {
 		trial = encode(t)
 	}
 	if t.Active() {
 		tracked, owner, at = new("true"), &policy, new(stamp(t.At))
+		if t.Overdue && t.Phase == PhaseApplying {
+			pending = new("true")
+		}
 	}
 	m.Labels = map[string]*string{v1alpha1.LabelTracked: tracked}
 	m.annotate(v1alpha1.AnnotationTrial, trial)
 	m.annotate(v1alpha1.AnnotationPolicy, owner)
 	m.annotate(v1alpha1.AnnotationResizedAt, at)
+	m.annotate(v1alpha1.AnnotationResizeApplyPending, pending)
 }
 
 // SetBoost stores a boost.
@@ -63,7 +67,7 @@ func Unmark(pod *metav1.ObjectMeta) Marks {
 	}
 	for key := range pod.Annotations {
 		switch key {
-		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt,
+		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeApplyPending,
 			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt,
 			v1alpha1.AnnotationInitialSizing, v1alpha1.AnnotationInitialSize, v1alpha1.AnnotationInitialSizingSkipped:
 			m.annotate(key, nil)

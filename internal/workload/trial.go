@@ -44,6 +44,8 @@ type Trial struct {
 	// At is when To was chosen, and Since when its observation began.
 	At    time.Time `json:"at"`
 	Since time.Time `json:"since,omitzero"`
+	// Overdue is set while the kubelet takes longer over To than an observation period.
+	Overdue bool `json:"overdue,omitempty"`
 	// Restarts holds the restart counts that the change itself accounts for.
 	Restarts map[string]int32 `json:"restarts,omitempty"`
 	// Harm is why the change was reverted.

@@ -34,6 +34,9 @@ const (
 	AnnotationPolicy = "attune.io/policy"
 	// AnnotationResizedAt is when a tracked pod's resize was sent.
 	AnnotationResizedAt = "attune.io/resized-at"
+	// AnnotationResizeApplyPending is "true" on a pod whose resize the kubelet has
+	// left unfinished for a whole observation period.
+	AnnotationResizeApplyPending = "attune.io/resize-apply-pending"
 	// AnnotationTrial holds a pod's latest change, as JSON.
 	AnnotationTrial = "attune.io/trial"
 	// AnnotationStartupBoostAt is when a pod's latest boost began.

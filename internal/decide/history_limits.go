@@ -1,0 +1,21 @@
+package decide
+
+// A record's past grows with the containers of a pod, and etcd limits an object.
+// These count containers over all rows, and over all past receipts.
+const (
+	keptRowContainers     = 1000
+	keptReceiptContainers = 50
+)
+
+// newest returns the end of a list that keeps within both limits, and at least
+// its last item.
+func newest[T any](list []T, mostItems, mostContainers int, containers func(*T) int) []T {
+	list = list[max(0, len(list)-mostItems):]
+	total := 0
+	for i := len(list) - 1; i >= 0; i-- {
+		if total += containers(&list[i]); total > mostContainers && i < len(list)-1 {
+			return list[i+1:]
+		}
+	}
+	return list
+}

@@ -1,0 +1,63 @@
+package decide_test
+
+import (
+	"testing"
+	"time"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+func TestAResizeThatOutlastsTheObservationPeriodIsMarkedUntilItIsApplied(t *testing.T) {
+	w := newWorld(t, 1, "400m 1Gi", auto)
+	wantMark := func(want string) {
+		t.Helper()
+		pod := w.pods[0]
+		if got := pod.Annotations["attune.io/resize-apply-pending"]; got != want || pod.Labels[v1alpha1.LabelTracked] != "true" {
+			t.Fatalf("the mark is %q, want %q on a tracked pod\n%s", got, want, w.dump())
+		}
+	}
+	w.pods[0].obstacle = "Deferred"
+	w.run(4 * time.Minute)
+	wantMark("")
+	w.run(2 * time.Minute)
+	wantMark("true")
+	w.pods[0].obstacle = ""
+	w.run(time.Minute)
+	wantMark("")
+}
+
+func TestHistoryListsEachStepThatAnEnvelopeRulesOutOnce(t *testing.T) {
+	const row = "Recommendation Failed envelope_constraint"
+	enveloped := func(spec string) *world {
+		w := newWorld(t, 2, "400m 1Gi", spec)
+		for _, pod := range w.pods {
+			pod.edit().Spec.Resources = new(workload.Requirements(sized("400m/400m 1Gi/1Gi")))
+		}
+		w.run(3 * time.Hour)
+		return w
+	}
+	w := enveloped(auto)
+	w.wantVerdict(v1alpha1.ReasonEnvelopeConstraint)
+	w.wantHistory(row)
+	w.cpu++
+	w.run(time.Hour)
+	w.wantHistory(row)
+	w.cpu = 200
+	w.run(3 * time.Hour)
+	w.wantHistory(row, row)
+
+	enveloped("updateStrategy: {type: Recommend}").wantHistory()
+}
+
+func TestHistorySaysThatUnreadableBudgetsKeptAPodFromEviction(t *testing.T) {
+	w := newWorld(t, 2, "400m 1Gi", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate, initialSizing: true}")
+	w.tweak = func(s *gate.Snapshot) { s.PDBs.Unknown = "forbidden" }
+	for _, pod := range w.pods {
+		pod.obstacle = "Infeasible"
+	}
+	w.run(30 * time.Minute)
+	w.wantHistory("Recommendation Failed eviction_list_failed")
+	w.wantEvents(v1alpha1.ReasonEvicted, 0)
+}
