@@ -1,5 +1,7 @@
 package decide
 
+import "slices"
+
 // A record's past grows with the containers of a pod, and etcd limits an object.
 // These count containers over all rows, and over all past receipts.
 const (
@@ -12,7 +14,7 @@ const (
 func newest[T any](list []T, mostItems, mostContainers int, containers func(*T) int) []T {
 	list = list[max(0, len(list)-mostItems):]
 	total := 0
-	for i := len(list) - 1; i >= 0; i-- {
+	for i := range slices.Backward(list) {
 		if total += containers(&list[i]); total > mostContainers && i < len(list)-1 {
 			return list[i+1:]
 		}
