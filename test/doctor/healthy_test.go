@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor"
 	"attune.io/attune/test/sandbox"
@@ -22,9 +23,18 @@ func healthy(t *testing.T) *scene {
 	s := newScene(t, sandbox.Shared(t))
 	s.web(idle)
 	s.web(func(d *sandbox.Deployment) { d.Name = "api" })
-	s.policy("web", onWeb, fromShared, auto)
+	// The observation outlasts the test, so that nothing moves while doctor looks.
+	s.policy("web", onWeb, fromShared, "updateStrategy: {type: Auto, safetyObservationPeriod: 1h}")
 	s.policy("api", "targetRef: {kind: Deployment, selector: {matchLabels: {app: api}}}", fromShared)
 	s.awaitReady("web", "api")
+	s.Eventually("web's resize is observed", func() error {
+		var record v1alpha1.AttuneWorkload
+		s.Get(workload.RecordName(v1alpha1.KindDeployment, "web"), &record)
+		if pods := record.Status.Pods; pods.Observing == 0 || pods.Observing != pods.Total {
+			return fmt.Errorf("its pods are %+v", pods)
+		}
+		return nil
+	})
 	return s
 }
 
