@@ -31,9 +31,7 @@ func TestSizingANewPodOrItsTemplateNeverGetsItRefused(t *testing.T) {
 			s.Quotas.Value = []corev1.ResourceQuota{addQuota(ns, g, nil)}
 		}
 		s.LimitRanges.Value = g.Ranges()
-		for i := range s.LimitRanges.Value {
-			ns.Create(&s.LimitRanges.Value[i])
-		}
+		addRanges(t, ns, s.LimitRanges.Value)
 		for range 60 {
 			if tryCreate(t, ns, g, s, action) {
 				sized[action]++

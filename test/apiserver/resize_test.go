@@ -77,9 +77,7 @@ func populate(t *testing.T, ns *sandbox.Namespace, g podspec.Random) *gate.Snaps
 		s.Quotas.Value = []corev1.ResourceQuota{addQuota(ns, g, s.Pods.Value)}
 	}
 	s.LimitRanges.Value = g.Ranges()
-	for i := range s.LimitRanges.Value {
-		ns.Create(&s.LimitRanges.Value[i])
-	}
+	addRanges(t, ns, s.LimitRanges.Value)
 	return s
 }
 
