@@ -38,6 +38,14 @@ func newShop(t *testing.T, web sandbox.Deployment, updateStrategy string) shop {
 	s.await("there is a recommendation", func(status *v1alpha1.AttuneWorkloadStatus) bool {
 		return len(status.Containers) > 0 && status.Containers[0].Next != nil
 	})
+	// The policy's status is written after the record's.
+	s.Eventually("the policy counts the recommendation", func() error {
+		var stored v1alpha1.AttunePolicy
+		if s.Get("web", &stored); stored.Status.Workloads.WithRecommendations == 0 {
+			return fmt.Errorf("its conditions are %+v", stored.Status.Conditions)
+		}
+		return nil
+	})
 	return s
 }
 

@@ -88,26 +88,39 @@ func TestNoPlantedSecretIsInLogsStatusEventsMetricsOrBundles(t *testing.T) {
 	for token := range tokens.Range {
 		forbidden = append(forbidden, fmt.Sprint(token))
 	}
-	get := func(kind, path string) string { return c.Kubectl(t, "get", kind, "-A", "-o", "jsonpath="+path).Stdout }
-	for place, found := range map[string]struct{ text, proof string }{
-		"the log":           {c.agent.Log(), "HTTP 400"},
+	get := func(kind, path string) func() string {
+		return func() string { return c.Kubectl(t, "get", kind, "-A", "-o", "jsonpath="+path).Stdout }
+	}
+	plugin := func(args ...string) func() string {
+		return func() string { return tenants[1].plugin(nil, args...) }
+	}
+	for place, output := range map[string]struct {
+		read  func() string
+		proof string
+	}{
+		"the log":           {c.agent.Log, "HTTP 400"},
 		"records":           {get("attuneworkloads", "{.items}"), "HTTP 400"},
 		"policies' status":  {get("attunepolicies", "{.items[*].status}"), "MetricsUnavailable"},
 		"events":            {get("events", "{.items}"), "AttunePolicy"},
 		"the agent's Lease": {get("leases", "{.items}"), "attune.io/agent"},
-		"metrics":           {c.metrics(), "attune_prometheus_query_duration_seconds"},
-		"the bundle":        {tenants[1].bundle(), "HTTP 400"},
-		"doctor":            {tenants[1].plugin(nil, "doctor"), bearer.URL},
-		"explain":           {tenants[1].plugin(nil, "explain", "deploy/web", "--live", "-o", "json"), "HTTP 400"},
+		"metrics":           {c.metrics, "attune_prometheus_query_duration_seconds"},
+		"the bundle":        {tenants[1].bundle, "HTTP 400"},
+		"doctor":            {plugin("doctor"), bearer.URL},
+		"explain":           {plugin("explain", "deploy/web", "--live", "-o", "json"), "HTTP 400"},
 	} {
-		if !strings.Contains(found.text, found.proof) {
-			t.Errorf("%s lacks %q, so searching it proves nothing", place, found.proof)
-		}
-		for _, secret := range forbidden {
-			if at := strings.Index(found.text, secret); at >= 0 {
-				t.Errorf("%s holds a secret: %.300s", place, found.text[max(0, at-200):])
+		// Each place is written in its own time. A secret in any reading fails.
+		tenants[1].Eventually(place+" is worth searching", func() error {
+			text := output.read()
+			for _, secret := range forbidden {
+				if at := strings.Index(text, secret); at >= 0 {
+					t.Errorf("%s holds a secret: %.300s", place, text[max(0, at-200):])
+				}
 			}
-		}
+			if !strings.Contains(text, output.proof) {
+				return fmt.Errorf("it lacks %q", output.proof)
+			}
+			return nil
+		})
 	}
 }
 
