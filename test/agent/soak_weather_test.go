@@ -47,6 +47,8 @@ type luck int
 const (
 	conflicted luck = iota
 	throttled
+	// toldToWait is a 429 with Retry-After, which the client sits out and repeats.
+	toldToWait
 	broken
 	delayed
 	answerLost
@@ -60,6 +62,9 @@ var discoveryPath = regexp.MustCompile(`^/(version|api(/v1)?|apis(/[^/]+){0,2})/
 
 // In a storm, each bad luck comes once in so many requests.
 const writeOdds, readOdds = 20, 80
+
+// slowReply spans several of the soak's looks, each of which moves the clock on.
+const slowReply = time.Second
 
 func (w *weather) draw(request *http.Request) luck {
 	w.mu.Lock()
@@ -102,6 +107,10 @@ func (w *weather) wrap(next http.RoundTripper) http.RoundTripper {
 			return refusalOf(request, http.StatusConflict, metav1.StatusReasonConflict)
 		case throttled:
 			return refusalOf(request, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
+		case toldToWait:
+			response, err := refusalOf(request, http.StatusTooManyRequests, metav1.StatusReasonTooManyRequests)
+			response.Header.Set("Retry-After", "1")
+			return response, err
 		case broken:
 			return refusalOf(request, http.StatusInternalServerError, metav1.StatusReasonInternalError)
 		case tooOld:
@@ -112,7 +121,7 @@ func (w *weather) wrap(next http.RoundTripper) http.RoundTripper {
 			}
 			return nil, errInjected
 		case delayed:
-			defer time.Sleep(300 * time.Millisecond)
+			defer time.Sleep(slowReply)
 		default:
 		}
 		response, err := next.RoundTrip(request)
