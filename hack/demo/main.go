@@ -46,7 +46,10 @@ func run(ctx context.Context, stay bool) error {
 	if err != nil {
 		return err
 	}
-	s, err := sandbox.Start(ctx, sandbox.Everything())
+	options := sandbox.Everything()
+	// So that the agent can trust a forge that runs beside the sandbox.
+	options.AgentOptions.Env = []string{"SSL_CERT_DIR=" + os.Getenv("SSL_CERT_DIR")}
+	s, err := sandbox.Start(ctx, options)
 	if err != nil {
 		return err
 	}
