@@ -189,9 +189,10 @@ func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
 	return outcome, err
 }
 
+// lastEdit passes over the agent's own writes, of its finalizer and annotations.
 func lastEdit(meta *metav1.ObjectMeta) (at time.Time) {
 	for _, entry := range meta.ManagedFields {
-		if entry.Subresource == "" && entry.Time != nil && entry.Time.After(at) {
+		if entry.Subresource == "" && entry.Manager != workload.FieldManager && entry.Time != nil && entry.Time.After(at) {
 			at = entry.Time.Time
 		}
 	}
