@@ -10,7 +10,7 @@ const skippedForEnvelope = "envelope_constraint"
 
 // logEnvelopeSkip lists a resize that pod-level resources rule out, once for
 // each step. No change was opened for it, so the row has no number.
-func (p *pass) logEnvelopeSkip(m move, objections []v1alpha1.Verdict) {
+func (p *pass) logEnvelopeSkip(m move, cause v1alpha1.ChangeCause, objections []v1alpha1.Verdict) {
 	binds := func(v v1alpha1.Verdict) bool { return v.Reason == v1alpha1.ReasonEnvelopeConstraint }
 	if p.envelopeLogged || !p.resizes() || !slices.ContainsFunc(objections, binds) {
 		return
@@ -25,7 +25,7 @@ func (p *pass) logEnvelopeSkip(m move, objections []v1alpha1.Verdict) {
 	}
 	p.ownHistory()
 	p.keepHistory(append(p.status.History, v1alpha1.HistoryEntry{
-		At: p.now(), Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodInPlace,
+		At: p.now(), Cause: cause, Method: v1alpha1.MethodInPlace,
 		From: from, To: to, Result: v1alpha1.ResultFailed, Reason: skippedForEnvelope, EndedAt: new(p.now()),
 	}))
 }

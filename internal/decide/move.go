@@ -82,7 +82,7 @@ func (p *pass) moveTo(g goal, admit func(pod *pod, able bool) bool) {
 			continue
 		}
 		p.note(m.pod, objections...)
-		p.logEnvelopeSkip(m, objections)
+		p.logEnvelopeSkip(m, g.cause, objections)
 		// A size that was chosen and failed to go out has had its turn.
 		retry := m.pod.of(g.change) && m.pod.in(workload.PhaseApplying) && m.pod.unsent()
 		verdicts := shared

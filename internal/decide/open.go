@@ -73,7 +73,7 @@ func (p *pass) mayOpen(lacking []move) bool {
 		// Whose turn it is matters only once the change is open.
 		objections := slices.DeleteFunc(p.objections(m, gate.Resize), gate.Queued)
 		p.note(m.pod, objections...)
-		p.logEnvelopeSkip(m, objections)
+		p.logEnvelopeSkip(m, v1alpha1.CauseRecommendation, objections)
 		someone = p.replaceable(m) || someone || gate.Allows(objections)
 	}
 	if !byBirth && gate.Allows(verdicts) && !p.anyLive(func(*pod) bool { return true }) {

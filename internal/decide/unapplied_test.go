@@ -51,6 +51,15 @@ func TestHistoryListsEachStepThatAnEnvelopeRulesOutOnce(t *testing.T) {
 	enveloped("updateStrategy: {type: Recommend}").wantHistory()
 }
 
+func TestAnUndoThatAnEnvelopeRulesOutIsListedAsAnUndo(t *testing.T) {
+	w := newWorld(t, 1, "2 1Gi", auto)
+	w.run(3 * time.Hour)
+	w.pods[0].edit().Spec.Resources = new(workload.Requirements(sized("500m/500m 1Gi/1Gi")))
+	w.ask(v1alpha1.AnnotationPrefixUndo, "previous@2026-03-02T14:00:00Z")
+	w.run(time.Hour)
+	w.wantHistory(passed, passed, "Undo Failed envelope_constraint")
+}
+
 func TestHistorySaysThatUnreadableBudgetsKeptAPodFromEviction(t *testing.T) {
 	w := newWorld(t, 2, "400m 1Gi", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate, initialSizing: true}")
 	w.tweak = func(s *gate.Snapshot) { s.PDBs.Unknown = "forbidden" }

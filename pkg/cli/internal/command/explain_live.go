@@ -96,7 +96,8 @@ func requestOverTime(series *explain.Series, current int64, changes []v1alpha1.H
 	for _, change := range slices.Backward(changes) {
 		from, to := change.From[series.Container].Request(series.Resource), change.To[series.Container].Request(series.Resource)
 		at := min(int(change.At.Sub(series.Start.Time)/stepOf(series.StepSeconds)), len(request)-1)
-		if to == 0 || from == to || at < 0 || change.Cause == v1alpha1.CauseStartupBoost {
+		reachedNoPod := change.Result == v1alpha1.ResultFailed && change.Pods == 0
+		if to == 0 || from == to || at < 0 || reachedNoPod || change.Cause == v1alpha1.CauseStartupBoost {
 			continue
 		}
 		marks = append(marks, at)

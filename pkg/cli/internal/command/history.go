@@ -97,7 +97,7 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *scopeFlags, wi
 			}
 			table.AddText(slices.Concat(
 				once(ui.Plain.Of(change.Context), ui.Plain.Of(change.Namespace), ui.Plain.Of(text.Duration(now.Sub(change.At.Time))),
-					ui.Plain.Of(change.At.UTC().Format(time.RFC3339)), ui.Bold.Of(shortName(change.Subject)), ui.Plain.F("%d", change.ID)),
+					ui.Plain.Of(change.At.UTC().Format(time.RFC3339)), ui.Bold.Of(shortName(change.Subject)), changeNumber(change.ID)),
 				[]ui.Text{line},
 				once(ui.Plain.Of(causeWord(change.Cause)), ui.Plain.Of(text.Count(change.Pods)), ui.Plain.Of(string(change.Method)),
 					ui.Plain.Of(change.Policy), outcome(&change.HistoryEntry)),
@@ -105,6 +105,14 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *scopeFlags, wi
 		}
 	}
 	p.Table(&table)
+}
+
+// changeNumber is absent for a boost, and for a size that opened no change.
+func changeNumber(id int64) ui.Span {
+	if id == 0 {
+		return absent
+	}
+	return ui.Plain.F("%d", id)
 }
 
 var causeWords = map[v1alpha1.ChangeCause]string{

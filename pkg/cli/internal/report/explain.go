@@ -79,7 +79,7 @@ func (e *Explainer) Change(ctx context.Context, selection Selection, id int64) (
 			Fixf("Each workload numbers its own changes. Name one, as in deploy/NAME.")
 	}
 	record := &selection.Records[0]
-	i := slices.IndexFunc(record.Status.History, func(entry v1alpha1.HistoryEntry) bool { return entry.ID == id })
+	i := slices.IndexFunc(record.Status.History, func(entry v1alpha1.HistoryEntry) bool { return id != 0 && entry.ID == id })
 	receipt := pastReceipt(record, id)
 	if i < 0 || receipt == nil {
 		return nil, noReceipt(record, id, i >= 0)
