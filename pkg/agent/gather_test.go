@@ -221,7 +221,14 @@ func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
 			return nil
 		})
 	}
-	if few := both["mirror"].Neighbours(t.Context(), ns.Name, "web"); collisions < 3 || len(few) != 2 {
-		t.Errorf("got %d collisions and %d neighbours of web, want at least 3, and 2", collisions, len(few))
+	if collisions < 3 {
+		t.Errorf("got %d collisions, want at least 3", collisions)
 	}
+	// Each kind reaches the mirror in its own time.
+	ns.Eventually("only its namesakes are neighbours of web", func() error {
+		if few := both["mirror"].Neighbours(t.Context(), ns.Name, "web"); len(few) != 2 {
+			return fmt.Errorf("it has %d, want 2", len(few))
+		}
+		return nil
+	})
 }

@@ -111,7 +111,12 @@ var resizeFaults = []fault{
 			pod := s.Control(s.Pods("web")[0])
 			pod.SetPaused(true)
 			s.policy("web", onWeb, fromShared, auto)
-			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Applying > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})
+			s.Eventually("the resize is sent", func() error {
+				if s.Pods("web")[0].Spec.Containers[0].Resources.Requests.Cpu().String() == "100m" {
+					return errors.New("the pod still asks for 100m")
+				}
+				return nil
+			})
 			s.fillNode(node, "890m")
 			pod.SetPaused(false)
 		},

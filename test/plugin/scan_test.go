@@ -133,15 +133,19 @@ func TestAReaderOfOneNamespaceScansWithOneRequestForEachKind(t *testing.T) {
 	if strings.Count(result.Stderr, "warning:") != 1 {
 		t.Errorf("want one line on what was skipped:\n%s", result.Stderr)
 	}
-	requests, err := s.Sandbox.Requests(reader.UserName)
-	must(t, err)
-	counts := map[string]int{}
-	for _, request := range requests {
-		counts[request.Resource]++
-	}
-	if counts["deployments"] != 1 || counts["replicasets"] != 1 || counts["pods"] != 1 || counts["limitranges"] != 1 {
-		t.Errorf("the requests are %v", counts)
-	}
+	// A request is logged after its answer.
+	s.Eventually("the audit log has one request for each kind", func() error {
+		requests, err := s.Sandbox.Requests(reader.UserName)
+		must(t, err)
+		counts := map[string]int{}
+		for _, request := range requests {
+			counts[request.Resource]++
+		}
+		if counts["deployments"] != 1 || counts["replicasets"] != 1 || counts["pods"] != 1 || counts["limitranges"] != 1 {
+			return fmt.Errorf("the requests are %v", counts)
+		}
+		return nil
+	})
 	s.run(2, "scan -A"+as, "forbidden", "-n")
 	s.run(2, "scan wbe"+as, "Did you mean deploy/web?")
 }

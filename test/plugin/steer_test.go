@@ -1,6 +1,7 @@
 package plugin_test
 
 import (
+	"slices"
 	"testing"
 
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -11,6 +12,7 @@ func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
 	t.Parallel()
 	s := newShop(t, sandbox.Deployment{Replicas: 2}, "type: Auto")
 	s.awaitCPU("1", 2)
+	s.await("the change is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.History) > 0 })
 	s.run(0, "explain deploy/web --change 1", "Reproduced", "cpu 2 → 1")
 
 	s.run(0, "undo deploy/web --dry-run=server", "cpu 1 → 2")
@@ -21,7 +23,9 @@ func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
 
 	s.run(0, "undo deploy/web")
 	s.awaitCPU("2", 2)
-	s.await("the undo is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.History) > 1 })
+	s.await("the undo is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool {
+		return slices.ContainsFunc(status.History, func(entry v1alpha1.HistoryEntry) bool { return entry.Cause == v1alpha1.CauseUndo })
+	})
 	s.run(0, "history", "cpu 2 → 1", "cpu 1 → 2 undo")
 	s.run(0, "explain web", "UndoHeld", "kubectl attune resume")
 

@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox/process"
 )
 
 // secret stands for anything in a response that must not reach a status.
@@ -58,10 +59,16 @@ func TestEachFailureHasItsOwnStableMessage(t *testing.T) {
 		var messages []string
 		for range 2 {
 			s, server := sceneAt(t, shared), httptest.NewServer(test.handler)
+			address := server.URL
 			if test.handler == nil {
-				server.Close()
+				// A closed server's port could go to another test's.
+				silent, err := process.ReserveAddress()
+				if err != nil {
+					t.Fatal(err)
+				}
+				address = "http://" + silent.String()
 			}
-			if s.settings.Metrics.Prometheus.Address = server.URL; test.cause == usage.CauseTimeout {
+			if s.settings.Metrics.Prometheus.Address = address; test.cause == usage.CauseTimeout {
 				s.options.Limits.Timeout = 200 * time.Millisecond
 			}
 			r := s.measure()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/forge"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -67,10 +68,13 @@ func TestTheAgentTakesASizeThroughGitea(t *testing.T) {
 
 	// With no cooldown or memory left to hold it back, the agent still opens nothing.
 	agent.Kill()
+	// A patch, since the agent's last write may land after its death.
 	var policy v1alpha1.AttunePolicy
 	b.Get("shop", &policy)
-	policy.Status = v1alpha1.AttunePolicyStatus{}
-	b.must(b.loop.client.Status().Update(t.Context(), &policy))
+	b.must(b.loop.client.Status().Patch(t.Context(), &policy, client.RawPatch(client.Merge.Type(), []byte(`{"status":null}`))))
+	if condition, status := gitOpsStatus(b.Namespace, "shop"); condition.Reason != "" || status.URL != "" {
+		t.Fatalf("the status still has %+v and %+v", condition, status)
+	}
 	b.must(agent.Resume(t.Context()))
 	b.await(v1alpha1.GitOpsNoDrift)
 	b.requests(forge.Merged)
