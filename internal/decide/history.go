@@ -20,7 +20,7 @@ const (
 )
 
 func sameRow(a, b v1alpha1.HistoryEntry) bool {
-	return a.ID == b.ID && a.Cause == b.Cause && a.Method == b.Method
+	return a.ID == b.ID && a.Cause == b.Cause && a.Method == b.Method && ruledOut(a) == ruledOut(b)
 }
 
 func (p *pass) row(like v1alpha1.HistoryEntry) int {
@@ -113,7 +113,7 @@ func (p *pass) logReverts() {
 		}
 		for i, entry := range p.status.History {
 			theirs := entry.ID == t.Change && (entry.Cause == t.Cause || !ownRow(entry.Cause) && !ownRow(t.Cause))
-			if !theirs || entry.Result == result {
+			if !theirs || ruledOut(entry) || entry.Result == result {
 				continue
 			}
 			p.ownHistory()

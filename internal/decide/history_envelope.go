@@ -8,6 +8,10 @@ import (
 
 const skippedForEnvelope = "envelope_constraint"
 
+// ruledOut tells these rows from those of pods that catch up with a template's
+// size, which have no number either.
+func ruledOut(entry v1alpha1.HistoryEntry) bool { return entry.Reason == skippedForEnvelope }
+
 // logEnvelopeSkip lists a resize that pod-level resources rule out, once for
 // each step. No change was opened for it, so the row has no number.
 func (p *pass) logEnvelopeSkip(m move, cause v1alpha1.ChangeCause, objections []v1alpha1.Verdict) {
@@ -19,7 +23,7 @@ func (p *pass) logEnvelopeSkip(m move, cause v1alpha1.ChangeCause, objections []
 	p.envelopeLogged = true
 	from, to := changed(m.pod.held(), m.fitted.Sizes)
 	if slices.ContainsFunc(p.status.History, func(e v1alpha1.HistoryEntry) bool {
-		return e.Reason == skippedForEnvelope && near(e.From, from) && near(e.To, to)
+		return ruledOut(e) && near(e.From, from) && near(e.To, to)
 	}) {
 		return
 	}

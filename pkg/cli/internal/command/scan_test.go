@@ -31,7 +31,8 @@ func noSamples(t *testing.T) string {
 }
 
 func TestScanMistakes(t *testing.T) {
-	objects := append(busyShop(t).objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "empty"}})
+	objects := busyShop(t).objects
+	objects = append(objects, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "empty"}})
 	var all strings.Builder
 	for _, args := range []string{
 		"--set cpu.percentile=3", "--set costPricing.cpu=1", "--set costPricing.cpuPerCoreHour=cheap", "--set targetRef.name=web",
