@@ -41,7 +41,7 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 
 			s.restartUntil("the pods are observed", func(*status) bool { return w.observing() == c.pods })
 			w.advance(5 * time.Minute)
-			record := s.restartUntil("the change has passed", func(s *status) bool { return s.State.Open == nil && w.tracked() == 0 })
+			record := s.restartUntil("the change has passed", func(s *status) bool { return s.State.Open == nil && w.tracked("web") == 0 })
 			w.stop()
 
 			w.must(w.checkSize("web", "1", "1Gi"))
@@ -58,8 +58,8 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 	}
 }
 
-func (w *world) tracked() (count int) {
-	for _, pod := range w.Pods("web") {
+func (w *world) tracked(app string) (count int) {
+	for _, pod := range w.Pods(app) {
 		if pod.Labels[v1alpha1.LabelTracked] != "" {
 			count++
 		}

@@ -28,7 +28,6 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
-	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/pkg/agent"
@@ -49,7 +48,7 @@ type world struct {
 	t testing.TB
 	// clock runs at the real pace, and jumps on advance. Usage ends two hours
 	// after the real time.
-	clock *clocktesting.FakeClock
+	clock *agentClock
 	// api sees each write of the agent, and can fail it.
 	api *apiTap
 	// prometheus is the way to the sandbox's Prometheus, and can be broken.
@@ -80,7 +79,7 @@ func newWorldIn(t testing.TB, s *sandbox.Sandbox) *world {
 	install.Unlock()
 	w := &world{
 		Namespace: s.Namespace(t), t: t, identity: identity, stop: func() {},
-		clock: clocktesting.NewFakeClock(time.Now()), api: &apiTap{}, prometheus: newGateway(t, s.Prometheus.URL),
+		clock: newAgentClock(), api: &apiTap{}, prometheus: newGateway(t, s.Prometheus.URL),
 	}
 	w.must(err)
 	w.logFile, err = os.Create(filepath.Join(t.TempDir(), "agent.log"))
@@ -106,6 +105,13 @@ func newWorldIn(t testing.TB, s *sandbox.Sandbox) *world {
 // restart it.
 func (w *world) start(flags ...string) {
 	w.t.Helper()
+	w.stop = w.launch(w.identity.Config, func(err error) { w.t.Errorf("the agent ended: %v", err) }, flags...)
+}
+
+// launch runs one more agent, whose metrics are read from then on. It calls
+// exited if the agent ends by itself.
+func (w *world) launch(config *rest.Config, exited func(error), flags ...string) (stop func()) {
+	w.t.Helper()
 	address, err := process.ReserveAddress()
 	w.must(err)
 	w.metricsURL = "http://" + address.String() + "/metrics"
@@ -118,7 +124,7 @@ func (w *world) start(flags ...string) {
 		"--watch-namespaces=" + w.Name, "--allow-loopback-endpoints", "--enable-webhooks=false",
 		"--metrics-bind-address=" + address.String(), "--health-probe-bind-address=0",
 	}, flags...)))
-	config := rest.CopyConfig(w.identity.Config)
+	config = rest.CopyConfig(config)
 	config.Wrap(w.api.wrap)
 
 	ctx, cancel := context.WithCancel(context.Background())
@@ -126,14 +132,11 @@ func (w *world) start(flags ...string) {
 	go func() {
 		defer close(ended)
 		if err := a.Run(ctx, config); err != nil && ctx.Err() == nil {
-			w.t.Errorf("the agent ended: %v", err)
+			exited(err)
 		}
 	}()
-	w.stop = func() { cancel(); <-ended }
+	return func() { cancel(); <-ended }
 }
-
-// advance moves the agent's clock on.
-func (w *world) advance(d time.Duration) { w.clock.Step(d) }
 
 // policy applies a policy, named after the Deployment that it targets. Each
 // line is a top-level field of the spec, in YAML.

@@ -2,7 +2,6 @@ package agent_test
 
 import (
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -41,20 +40,20 @@ var breakages = []struct {
 	name              string
 	breakIt           func(*world) outage
 	condition, reason string
-	// retried is set where no watch sees the mending, so that a backoff must pass.
-	retried bool
+	// retriedBy is set where no watch sees the mending, so that a backoff must pass.
+	retriedBy loop
 }{
-	{"resize denied by admission", denyResizing, v1alpha1.ConditionSynced, string(v1alpha1.ReasonResizeFailed), true},
-	{"resize denied by RBAC", without("pods/resize"), v1alpha1.ConditionSynced, string(v1alpha1.ReasonResizeFailed), true},
-	{"HPAs unreadable", without("horizontalpodautoscalers"), v1alpha1.ConditionResizeBlocked, string(v1alpha1.ReasonHPAListUnavailable), false},
-	{"namespace unreadable", without("namespaces"), v1alpha1.ConditionResizeBlocked, string(v1alpha1.ReasonNamespaceFrozen), false},
-	{"workloads unreadable", without("deployments"), v1alpha1.ConditionReady, v1alpha1.ReadyWorkloadDiscoveryFailed, false},
-	{"defaults unreadable", without("attunedefaults"), v1alpha1.ConditionReady, v1alpha1.ReadyInvalidConfig, false},
-	{"records unwritable", without("attuneworkloads"), v1alpha1.ConditionReady, v1alpha1.ReadyWorkloadDiscoveryFailed, false},
-	{"defaults invalid", invalidDefaults, v1alpha1.ConditionReady, v1alpha1.ReadyInvalidConfig, false},
-	{"Secret missing", missingToken, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, true},
-	{"ConfigMap missing", missingAuthority, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, true},
-	{"backend failing", failingBackend, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, true},
+	{"resize denied by admission", denyResizing, v1alpha1.ConditionSynced, string(v1alpha1.ReasonResizeFailed), applyLoop},
+	{"resize denied by RBAC", without("pods/resize"), v1alpha1.ConditionSynced, string(v1alpha1.ReasonResizeFailed), applyLoop},
+	{"HPAs unreadable", without("horizontalpodautoscalers"), v1alpha1.ConditionResizeBlocked, string(v1alpha1.ReasonHPAListUnavailable), ""},
+	{"namespace unreadable", without("namespaces"), v1alpha1.ConditionResizeBlocked, string(v1alpha1.ReasonNamespaceFrozen), ""},
+	{"workloads unreadable", without("deployments"), v1alpha1.ConditionReady, v1alpha1.ReadyWorkloadDiscoveryFailed, ""},
+	{"defaults unreadable", without("attunedefaults"), v1alpha1.ConditionReady, v1alpha1.ReadyInvalidConfig, ""},
+	{"records unwritable", without("attuneworkloads"), v1alpha1.ConditionReady, v1alpha1.ReadyWorkloadDiscoveryFailed, ""},
+	{"defaults invalid", invalidDefaults, v1alpha1.ConditionReady, v1alpha1.ReadyInvalidConfig, ""},
+	{"Secret missing", missingToken, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, measureLoop},
+	{"ConfigMap missing", missingAuthority, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, measureLoop},
+	{"backend failing", failingBackend, v1alpha1.ConditionReady, v1alpha1.ReadyMetricsUnavailable, measureLoop},
 }
 
 func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T) {
@@ -74,17 +73,17 @@ func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T
 				w.awaitEvents(v1alpha1.ReasonResizeFailed)
 			}
 			if broken.attempts != nil {
-				w.checkRetriesAreSilent(broken.attempts)
+				w.checkRetriesAreSilent(row.retriedBy, broken.attempts)
 				// An outage that outlasts the cooldown must heal as fast.
 				w.advance(70 * time.Minute)
-				w.awaitRetry(broken.attempts)
+				w.awaitRetry(row.retriedBy, broken.attempts)
 			}
 			w.must(w.checkSize("web", "2", "1Gi"))
 
-			mended := w.clock.Now()
 			broken.mend()
-			if row.retried {
-				w.advance(longestBackoff)
+			mended := w.clock.Now()
+			if row.retriedBy != "" {
+				w.skipBackoff(row.retriedBy)
 			}
 			w.awaitSize("web", "1", "1Gi")
 			w.awaitMetric(1, compliance)
@@ -102,7 +101,7 @@ func TestEachBrokenDependencyIsNamedOnceAndHealsWithNoRestartOrEdit(t *testing.T
 
 // checkRetriesAreSilent lets the backoff reach its cap, and fails on any status
 // write that the retries cause.
-func (w *world) checkRetriesAreSilent(attempts func() int) {
+func (w *world) checkRetriesAreSilent(l loop, attempts func() int) {
 	w.t.Helper()
 	stored := func() (count int) {
 		for _, attempt := range w.api.attempts() {
@@ -112,31 +111,25 @@ func (w *world) checkRetriesAreSilent(attempts func() int) {
 		}
 		return count
 	}
-	w.awaitRetry(attempts)
-	w.awaitRetry(attempts)
+	w.awaitRetry(l, attempts)
+	w.awaitRetry(l, attempts)
 	before := stored()
 	for range 6 {
-		w.awaitRetry(attempts)
+		w.awaitRetry(l, attempts)
 	}
 	if more := stored() - before; more > 0 {
 		w.t.Errorf("six more failures caused %d status writes", more)
 	}
 }
 
-func (w *world) awaitRetry(attempts func() int) {
+// awaitRetry brings on one more attempt, and waits until it has failed.
+func (w *world) awaitRetry(l loop, attempts func() int) {
 	w.t.Helper()
-	before, advanced := attempts(), time.Time{}
-	w.Eventually("the agent tries again", func() error {
-		if attempts() > before {
-			return nil
-		}
-		// A jump at every poll would outrun the usage on a slow machine.
-		if time.Since(advanced) > 3*time.Second {
-			w.advance(longestBackoff)
-			advanced = time.Now()
-		}
-		return errors.New("it has not")
-	})
+	w.awaitTimer(l)
+	before := attempts()
+	w.skipBackoff(l)
+	w.Eventually("the agent tries again", func() error { return want(attempts() > before, true) })
+	w.awaitTimer(l)
 }
 
 func (w *world) awaitHealthy(name string) {

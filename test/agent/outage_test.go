@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -34,7 +33,7 @@ func TestAFailingBackendIsNamedResizesNothingAndRecovers(t *testing.T) {
 			w.must(w.checkSize("web", "2", "1Gi"))
 
 			w.prometheus.mend()
-			w.advance(time.Minute)
+			w.skipBackoff(measureLoop)
 			w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyMonitoring)
 			w.awaitSize("web", "1", "1Gi")
 		})

@@ -23,8 +23,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// audit sees every version of every pod, and fails the test when the agent
-// breaks a promise. It reads neither the record nor the agent's log.
+// audit sees every version of one workload's pods, and fails the test when the
+// agent breaks a promise. It reads neither the record nor the agent's log.
 type audit struct {
 	w *world
 
@@ -58,12 +58,12 @@ type podAccount struct {
 	story    []string
 }
 
-func startAudit(w *world) *audit {
+func startAudit(w *world, app string) *audit {
 	a := &audit{w: w, pods: map[types.UID]*podAccount{}, sizes: map[int64]v1alpha1.Size{}, harmful: map[int64]bool{}}
 	var none corev1.PodList
 	w.must(w.Sandbox.Client.List(w.t.Context(), &none, client.InNamespace(w.Name)))
 	source := &cache.ListWatch{WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		return w.Sandbox.Client.Watch(ctx, &corev1.PodList{}, &client.ListOptions{Namespace: w.Name, Raw: &options})
+		return w.Sandbox.Client.Watch(ctx, &corev1.PodList{}, &client.ListOptions{Namespace: w.Name, Raw: &options}, client.MatchingLabels{"app": app})
 	}}
 	watcher, err := watchtools.NewRetryWatcherWithContext(w.t.Context(), none.ResourceVersion, source)
 	w.must(err)

@@ -11,13 +11,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/client-go/rest"
 
-	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
-	"attune.io/attune/test/sandbox/kubelet"
 )
 
 var (
@@ -26,7 +21,6 @@ var (
 )
 
 const (
-	soakPods   = 4
 	soakPeriod = 5 * time.Minute
 	// soakStep is the policy's cap on one step, in percent.
 	soakStep = 30
@@ -61,7 +55,9 @@ var mishaps = []mishap{
 		release()
 	}},
 	{"watches stall past the end of observation", true, func(s *soak, meanwhile func()) {
-		s.await("all pods are observed", time.Second, func() error { return want(s.observing(), soakPods) })
+		s.await("all pods are observed", time.Second, func() error {
+			return s.focus.explain(want(len(s.focus.observed()), int(s.focus.pods)))
+		})
 		defer s.weather.stallWatches()()
 		meanwhile()
 		s.advance(soakPeriod + time.Minute)
@@ -73,7 +69,9 @@ var mishaps = []mishap{
 		s.advance(time.Duration(1+s.random.IntN(8)) * time.Minute)
 	}},
 	{"the clock jumps back", false, func(s *soak, meanwhile func()) {
-		s.audit.noteClock()
+		for _, u := range s.subjects {
+			u.audit.noteClock()
+		}
 		s.advance(-time.Duration(1+s.random.IntN(8)) * time.Minute)
 		meanwhile()
 	}},
@@ -83,10 +81,13 @@ var mishaps = []mishap{
 type soak struct {
 	*world
 
-	random  *rand.Rand
-	weather *weather
-	audit   *audit
-	kills   int
+	random   *rand.Rand
+	weather  *weather
+	subjects []*subject
+	// focus is the subject for whose change the round has waited.
+	focus          *subject
+	replicas       [2]*replica
+	started, kills int
 }
 
 // It is not parallel, since it counts the process's goroutines and heap.
@@ -99,13 +100,14 @@ func TestNoResizeGoesUnobservedAndNoRevertIsLostUnderFaults(t *testing.T) {
 			deck = slices.Clone(mishaps)
 			s.random.Shuffle(len(deck), func(i, j int) { deck[i], deck[j] = deck[j], deck[i] })
 		}
-		// One agent lives through the second half, so that a leak adds up.
+		// No agent is killed in the second half, so that a leak adds up.
 		if half := *soakRounds / 2; round < half {
 			s.weather.killAtWrite(1 + s.random.IntN(8))
 		} else if round == half {
 			s.weather.killAtWrite(0)
 			s.revive()
 			s.converge()
+			s.awaitStandby()
 			early = measureFootprint()
 		}
 		s.round(round, deck[0])
@@ -118,11 +120,16 @@ func TestNoResizeGoesUnobservedAndNoRevertIsLostUnderFaults(t *testing.T) {
 		late = measureFootprint()
 		return late.flatSince(early)
 	})
-	resizes, reverts := s.audit.totals()
-	if resizes < *soakRounds || reverts == 0 || s.kills == 0 {
-		t.Error("too little happened to show anything")
+	s.checkSuccession()
+	for _, u := range s.subjects {
+		resizes, reverts := u.audit.totals()
+		if t.Logf("%s: %d resizes, %d reverts", u.record(), resizes, reverts); resizes < *soakRounds/len(s.subjects) || reverts == 0 {
+			t.Error("that is too little to show anything")
+		}
 	}
-	t.Logf("%d resizes, %d reverts, %d kills, %d failed requests; from %s to %s", resizes, reverts, s.kills, s.weather.failures(), early, late)
+	if t.Logf("%d kills, %d failed requests; from %s to %s", s.kills, s.weather.failures(), early, late); s.kills == 0 {
+		t.Error("no leader was killed")
+	}
 }
 
 func newSoak(t *testing.T) *soak {
@@ -131,71 +138,55 @@ func newSoak(t *testing.T) *soak {
 	// Served from etcd, the audit's watch misses nothing across a restart.
 	flags := []string{"--watch-cache-sizes=pods#0", "--etcd-compaction-interval=0"}
 	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true, APIServerFlags: flags}))
-	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), weather: newWeather(*soakSeed), audit: startAudit(w)}
-	w.identity.Config = rest.CopyConfig(w.identity.Config)
-	w.identity.Config.Wrap(s.weather.wrap)
-
-	d := web(soakPods)
-	used := d.Containers[0]
-	used.Usage.To = time.Now().Add(time.Duration(24+2**soakRounds) * time.Hour)
-	d.Containers = []sandbox.Container{{CPU: "800m", Memory: "2000Mi"}}
-	w.AddUsage(w.Deploy(d)[:1], used)
-	s.aim(homeOverhead)
-	w.start("--requeue-jitter=0")
+	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), weather: newWeather(*soakSeed), subjects: deploySubjects(w)}
+	for i := range s.replicas {
+		s.replicas[i] = s.startReplica()
+		w.stop = func() {
+			for _, r := range s.replicas[:i+1] {
+				r.stop()
+			}
+		}
+	}
 	return s
 }
 
-// aim sets the target to the usage, 200m and 500Mi, plus some percent.
-func (s *soak) aim(overhead int) {
-	tuning := fmt.Sprintf(`{overhead: "%d", maxChangePercent: %d, allowDecrease: true}`, overhead, soakStep)
-	s.policy("web", "cpu: "+tuning, "memory: "+tuning,
-		fmt.Sprintf("updateStrategy: {type: Auto, cooldown: 1m, safetyObservationPeriod: %s, maxConcurrentResizes: 2}", soakPeriod))
-}
-
-// round has a change begin, and disturbs it while it is observed.
+// round gives every subject a new target, waits for a change of one of them, and
+// disturbs them all. The others are met wherever they have got to.
 func (s *soak) round(number int, m mishap) {
-	before, last := s.audit.newestChange()
-	// Each round edits the policy, which lifts the rejection of a size.
-	overhead := number % 10
-	if cpu := last.CPURequest; cpu < 400 || cpu < 1200 && s.random.IntN(2) == 0 {
-		overhead = 1000 - overhead
-	}
+	s.focus = s.subjects[number%len(s.subjects)]
+	before, _ := s.focus.audit.newestChange()
 	s.weather.setStormy(true)
-	s.aim(overhead)
-
-	var tried *corev1.Pod
-	s.await("a new change is observed", 40*time.Second, func() error {
-		for _, pod := range s.Pods("web") {
-			t := workload.NewPod(pod).Trial
-			if t != nil && t.Change > before && t.Cause == v1alpha1.CauseRecommendation && t.Phase == workload.PhaseObserving {
-				tried = pod
-				return nil
-			}
+	for _, u := range s.subjects {
+		// Each round edits the policy, which lifts the rejection of a size.
+		overhead, up := number%10, s.random.IntN(2) == 0
+		if _, last := u.audit.newestChange(); last.CPURequest < 400 || last.CPURequest < 1200 && up {
+			overhead = 1000 - overhead
 		}
-		return fmt.Errorf("no pod has a change after %d", before)
-	})
-	// Reverts in a row double the cooldown, so some changes are left to pass.
-	harmed := number%3 != 2 || m.hidesHarm
-	s.t.Logf("round %d: %s; harm: %t", number, m.name, harmed)
-	victim := s.random.IntN(soakPods - 1)
-	m.around(s, func() {
-		if harmed {
-			s.harm(tried)
-		}
-		if others := slices.DeleteFunc(s.Pods("web"), func(pod *corev1.Pod) bool { return pod.UID == tried.UID }); len(others) > 0 {
-			s.must(s.Sandbox.Client.Delete(s.t.Context(), others[victim%len(others)]))
-		}
-	})
-}
-
-// harm does to a pod what its change must answer for.
-func (s *soak) harm(pod *corev1.Pod) {
-	if t := workload.NewPod(pod).Trial; t.To["app"].MemoryRequest < t.From["app"].MemoryRequest {
-		s.Control(pod).Kill("app", kubelet.OOMKilled)
-		return
+		u.aim(overhead)
 	}
-	s.Control(pod).Kill("app", kubelet.Crashed)
-	s.Control(pod).Kill("app", kubelet.Crashed)
+
+	tried := map[*subject]*corev1.Pod{}
+	s.await("a new change is observed", 40*time.Second, func() error {
+		if tried[s.focus] = s.focus.triedAfter(before); tried[s.focus] == nil {
+			return s.focus.explain(fmt.Errorf("no pod has a change after %d", before))
+		}
+		return nil
+	})
+	// Reverts in a row double the cooldown, so some changes are left to pass. The
+	// period differs from that of the focus, so that each subject is harmed in its turn.
+	harmed := number%4 != 3 || m.hidesHarm
+	s.t.Logf("round %d: %s during a change of %s; harm: %t", number, m.name, s.focus.name, harmed)
+	m.around(s, func() {
+		for _, u := range s.subjects {
+			if u != s.focus {
+				tried[u] = u.triedAfter(0)
+			}
+			if harmed && tried[u] != nil {
+				u.harm(tried[u])
+			}
+			u.deleteOne(s.random.IntN(int(u.pods)), tried[u])
+		}
+	})
 }
 
 // await is Eventually, with the clock moving on at each look and a killed agent
@@ -208,53 +199,25 @@ func (s *soak) await(what string, pace time.Duration, check func() error) {
 		}
 		s.revive()
 		err := check()
-		if err == nil {
-			return nil
-		}
-		if !s.audit.awaitsKubelet() {
+		if err != nil && !slices.ContainsFunc(s.subjects, func(u *subject) bool { return u.audit.awaitsKubelet() }) {
 			s.advance(pace)
 		}
-		var record v1alpha1.AttuneWorkload
-		_ = s.Sandbox.Client.Get(s.t.Context(), s.Key(webRecord), &record) // only for the message
-		return fmt.Errorf("%w; the record has the pods %+v and the verdicts %+v", err, record.Status.Pods, record.Status.Verdicts)
+		return err
 	})
 }
 
-func (s *soak) revive() {
-	if s.weather.hasKilled() {
-		s.stop()
-		s.weather.revive()
-		s.kills++
-		s.start("--requeue-jitter=0")
-	}
-}
-
-// converge ends the faults, and waits until the pods, the record and the policy
-// agree on the target and nothing is owed.
+// converge ends the faults, and waits until every subject has settled.
 func (s *soak) converge() {
 	s.t.Helper()
 	s.weather.setStormy(false)
-	s.aim(homeOverhead)
-	s.await("everything has settled", 2*time.Minute, func() error {
-		var record v1alpha1.AttuneWorkload
-		var policy v1alpha1.AttunePolicy
-		s.Get(webRecord, &record)
-		s.Get("web", &policy)
-		r := &record.Status
-		if r.PolicyGeneration != policy.Generation || r.Activity != v1alpha1.ActivitySettled || !recommends(r) {
-			return fmt.Errorf("the activity is %s at generation %d of %d", r.Activity, r.PolicyGeneration, policy.Generation)
+	for _, u := range s.subjects {
+		u.aim(homeOverhead)
+	}
+	s.await("everything has settled", 2*time.Minute, func() (err error) {
+		for _, u := range s.subjects {
+			err = errors.Join(err, u.explain(u.checkSettled()))
 		}
-		next, conditions := r.Containers[0].Next, policy.Status.Conditions
-		if next.CPURequest < 720 || next.CPURequest > 890 {
-			return fmt.Errorf("the next size is %v, which is not within a tenth of 800m", next)
-		}
-		if !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionReady) || !meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionSynced) ||
-			meta.IsStatusConditionTrue(conditions, v1alpha1.ConditionResizing) {
-			return fmt.Errorf("the conditions are %+v", conditions)
-		}
-		return errors.Join(
-			s.checkSize("web", next.CPURequest.String(), next.MemoryRequest.String()),
-			want(r.Pods, v1alpha1.PodCounts{Total: soakPods}), want(s.tracked(), 0), s.audit.debts())
+		return err
 	})
 }
 

@@ -8,23 +8,26 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/transport"
 )
 
-// weather stands between the agent and the API server, and spoils reads, writes
+// weather stands between the agents and the API server, and spoils reads, writes
 // and watches at random.
 type weather struct {
 	mu     sync.Mutex
 	random *rand.Rand
 	stormy bool
 	failed int
-	// writesLeft counts down to the agent's death, after which nothing leaves it.
+	// writesLeft counts down to the leader's death.
 	writesLeft int
-	dead       bool
+	// drivers names who wrote to pods and records, again each time that it takes over.
+	drivers []string
 	// flowing is closed unless watches are stalled.
 	flowing chan struct{}
 	watches map[*watchBody]struct{}
@@ -66,12 +69,16 @@ const writeOdds, readOdds = 20, 80
 // slowReply spans several of the soak's looks, each of which moves the clock on.
 const slowReply = time.Second
 
-func (w *weather) draw(request *http.Request) luck {
+func (w *weather) draw(from *replica, request *http.Request) luck {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	path, writes := request.URL.Path, request.Method != http.MethodGet
+	drives := writes && (strings.Contains(path, "/pods/") || strings.Contains(path, "/attuneworkloads/"))
+	if drives && !from.killed.Load() {
+		w.drivers = slices.Compact(append(w.drivers, from.name))
+	}
 	switch {
-	case w.dead:
+	case from.killed.Load():
 		return unsent
 	case isWatch(request) && w.expired[path]:
 		delete(w.expired, path)
@@ -79,9 +86,9 @@ func (w *weather) draw(request *http.Request) luck {
 	case discoveryPath.MatchString(path):
 		// An agent that cannot use discovery exits, and leaves the retry to its kubelet.
 		return spared
-	case writes && w.writesLeft > 0 && (strings.Contains(path, "/pods/") || strings.Contains(path, "/attuneworkloads/")):
+	case drives && w.writesLeft > 0:
 		if w.writesLeft--; w.writesLeft == 0 {
-			w.dead = true
+			from.killed.Store(true)
 			return []luck{unsent, answerLost}[w.random.IntN(2)]
 		}
 	}
@@ -98,9 +105,13 @@ func (w *weather) draw(request *http.Request) luck {
 	return drawn
 }
 
-func (w *weather) wrap(next http.RoundTripper) http.RoundTripper {
+func (w *weather) around(from *replica) transport.WrapperFunc {
+	return func(next http.RoundTripper) http.RoundTripper { return w.wrap(from, next) }
+}
+
+func (w *weather) wrap(from *replica, next http.RoundTripper) http.RoundTripper {
 	return roundTripper(func(request *http.Request) (*http.Response, error) {
-		switch w.draw(request) {
+		switch w.draw(from, request) {
 		case unsent:
 			return nil, errInjected
 		case conflicted:
@@ -126,7 +137,7 @@ func (w *weather) wrap(next http.RoundTripper) http.RoundTripper {
 		}
 		response, err := next.RoundTrip(request)
 		if err == nil && isWatch(request) {
-			response.Body = w.follow(request, response.Body)
+			response.Body = w.follow(from, request, response.Body)
 		}
 		return response, err
 	})
@@ -150,14 +161,15 @@ type watchBody struct {
 	io.ReadCloser
 
 	weather *weather
+	owner   *replica
 	path    string
 	ended   <-chan struct{}
 	end     context.CancelFunc
 }
 
-func (w *weather) follow(request *http.Request, body io.ReadCloser) *watchBody {
+func (w *weather) follow(from *replica, request *http.Request, body io.ReadCloser) *watchBody {
 	ctx, cancel := context.WithCancel(request.Context())
-	watch := &watchBody{ReadCloser: body, weather: w, path: request.URL.Path, ended: ctx.Done(), end: cancel}
+	watch := &watchBody{ReadCloser: body, weather: w, owner: from, path: request.URL.Path, ended: ctx.Done(), end: cancel}
 	w.locked(func() { w.watches[watch] = struct{}{} })
 	return watch
 }
@@ -204,15 +216,24 @@ func (w *weather) dropWatches() {
 	}
 }
 
-// killAtWrite has the agent die at its nth write from now, or never for 0.
+// killAtWrite has the leader die at its nth write from now, or never for 0.
 func (w *weather) killAtWrite(nth int) { w.locked(func() { w.writesLeft = nth }) }
 
-func (w *weather) hasKilled() (dead bool) {
-	w.locked(func() { dead = w.dead })
-	return dead
+func (w *weather) watchesOf(r *replica) (count int) {
+	w.locked(func() {
+		for watch := range w.watches {
+			if watch.owner == r {
+				count++
+			}
+		}
+	})
+	return count
 }
 
-func (w *weather) revive() { w.locked(func() { w.dead = false }) }
+func (w *weather) succession() (drivers []string) {
+	w.locked(func() { drivers = slices.Clone(w.drivers) })
+	return drivers
+}
 
 func (w *weather) setStormy(stormy bool) { w.locked(func() { w.stormy = stormy }) }
 
