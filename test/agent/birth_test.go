@@ -57,6 +57,25 @@ func (w *world) replacement() *workload.Pod {
 	return w.born(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("web")[0], client.GracePeriodSeconds(0))) })
 }
 
+// awaitRehearsal waits until admission would give one more pod of web this CPU
+// and this reason. The API server and the agent each learn of a rule by a watch.
+func (w *world) awaitRehearsal(cpu string, skipped v1alpha1.Reason) {
+	w.t.Helper()
+	var deployment appsv1.Deployment
+	w.Get("web", &deployment)
+	sibling := w.Pods("web")[0]
+	w.Eventually("a dry run gives a pod "+cpu, func() error {
+		pod := &corev1.Pod{Spec: *deployment.Spec.Template.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
+			Namespace: w.Name, GenerateName: sibling.GenerateName, OwnerReferences: sibling.OwnerReferences,
+			Labels: map[string]string{"app": "web", appsv1.DefaultDeploymentUniqueLabelKey: sibling.Labels[appsv1.DefaultDeploymentUniqueLabelKey]},
+		}}
+		if err := w.Sandbox.Client.Create(w.t.Context(), pod, client.DryRunAll); err != nil {
+			return err
+		}
+		return checkCPU(workload.NewPod(pod), cpu, skipped)
+	})
+}
+
 func (w *world) editDeployment(patch string) {
 	w.t.Helper()
 	var deployment appsv1.Deployment
@@ -78,10 +97,15 @@ func (w *world) awaitQuotaUse(name string, millicores int64) {
 
 func (w *world) wantCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) {
 	w.t.Helper()
+	w.must(checkCPU(pod, cpu, skipped))
+}
+
+func checkCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) error {
 	reason, _ := pod.NotSized()
 	if got := pod.Asked["app"].CPURequest.String(); got != cpu || reason != skipped {
-		w.t.Fatalf("the new pod has %s and the annotations %v, want %s and the reason %q", got, pod.Annotations, cpu, skipped)
+		return fmt.Errorf("the new pod has %s and the annotations %v, want %s and the reason %q", got, pod.Annotations, cpu, skipped)
 	}
+	return nil
 }
 
 func (w *world) awaitRow(cause v1alpha1.ChangeCause) v1alpha1.HistoryEntry {
@@ -155,14 +179,10 @@ func TestALimitRangeThatAdmitsTheTemplateAdmitsTheSizedPod(t *testing.T) {
 	h.policy("web", sizingNewPods)
 	h.observe(webRecord, 1)
 	h.Apply("{apiVersion: v1, kind: LimitRange, metadata: {name: cpu}, spec: {limits: [{type: Container, default: {cpu: 3}, maxLimitRequestRatio: {cpu: 2}}]}}")
-	var pod *workload.Pod
-	h.Eventually("the API server applies the range", func() error {
-		if pod = h.replacement(); pod.Asked["app"].CPULimit == 0 {
-			return fmt.Errorf("the pod has %+v", pod.Asked)
-		}
-		return nil
-	})
+	h.awaitRehearsal("1500m", "")
+	pod := h.replacement()
 	h.wantCPU(pod, "1500m", "")
+	h.must(want(pod.Asked["app"].CPULimit, 3000))
 }
 
 func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
@@ -172,8 +192,13 @@ func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
 	h := newNursery(t, d)
 	h.policy("web", sizingNewPods)
 	h.observe(webRecord, 1)
-	h.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu}, spec: {hard: {requests.cpu: 4500m}}}")
+	// Only a quota that binds shows that the agent has seen it, and what it counts.
+	const quota = "{apiVersion: v1, kind: ResourceQuota, metadata: {name: cpu}, spec: {hard: {requests.cpu: %s}}}"
+	h.Apply(fmt.Sprintf(quota, "2500m"))
 	h.awaitQuotaUse("cpu", 1500)
+	h.awaitRehearsal("1", v1alpha1.ReasonQuotaExceeded)
+	h.Apply(fmt.Sprintf(quota, "4500m"))
+	h.awaitRehearsal("1500m", "")
 
 	// 1500m and three of 1 core fit. One more at 1500m would leave a replica out.
 	h.wantCPU(h.born(func() { h.editDeployment(`{"spec":{"replicas":4}}`) }), "1", v1alpha1.ReasonQuotaExceeded)

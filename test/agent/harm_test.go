@@ -1,11 +1,14 @@
 package agent_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -56,10 +59,13 @@ func TestARevertThatAQuotaRefusesIsReportedAndRetried(t *testing.T) {
 	w := newWorld(t)
 	pods := lowerMemory(w)
 	w.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.memory: 1500Mi}}}")
-	w.Eventually("the quota is counted", func() error {
-		var quota corev1.ResourceQuota
-		w.Get("team", &quota)
-		return want(len(quota.Status.Used), 1)
+	revert := client.RawPatch(types.StrategicMergePatchType, []byte(`{"spec":{"containers":[{"name":"app","resources":{"requests":{"memory":"1Gi"},"limits":{"memory":"1Gi"}}}]}}`))
+	w.Eventually("admission applies the quota", func() error {
+		err := w.Sandbox.Client.SubResource("resize").Patch(t.Context(), pods[0].DeepCopy(), revert, client.DryRunAll)
+		if !strings.Contains(fmt.Sprint(err), "exceeded quota: team") {
+			return fmt.Errorf("a resize gives %w", err)
+		}
+		return nil
 	})
 	w.Control(pods[0]).Kill("app", kubelet.OOMKilled)
 
@@ -72,7 +78,7 @@ func TestARevertThatAQuotaRefusesIsReportedAndRetried(t *testing.T) {
 	w.explains("web", "RevertFailed", "exceeded quota: team")
 
 	w.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.memory: 4Gi}}}")
-	w.advance(time.Minute)
+	w.skipBackoff(applyLoop)
 	w.awaitSize("web", "240m", "1Gi")
 	w.awaitRecord(webRecord, "the revert has ended", func(s *status) bool { return s.History[0].Result == v1alpha1.ResultReverted })
 }

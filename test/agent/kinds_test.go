@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -184,9 +185,12 @@ func TestPodsOfAnOlderRevisionWaitUnlessNothingWillReplaceThem(t *testing.T) {
 
 	w.awaitCPU("manual", "1")
 	w.awaitCPU("partitioned", "2 1")
-	if v := w.awaitVerdict("statefulset-partitioned", v1alpha1.ReasonRolloutInProgress); !strings.Contains(v.Fix, "partition") || v.Pods != 1 {
-		t.Errorf("got %+v, want one pod held by the partition", v)
-	}
+	// Until the upper pod is ready, the verdict may be about both.
+	w.awaitRecord("statefulset-partitioned", "one pod is held by the partition", func(s *status) bool {
+		return slices.ContainsFunc(s.Verdicts, func(v v1alpha1.VerdictSummary) bool {
+			return v.Reason == v1alpha1.ReasonRolloutInProgress && strings.Contains(v.Fix, "partition") && v.Pods == 1
+		})
+	})
 }
 
 func TestARolloutThatRefersToItsTemplateIsResizedOnceItIsHealthy(t *testing.T) {

@@ -91,6 +91,8 @@ func injecting(w *world, p parts) {
 	injected := sandbox.Container{Name: "injected", CPU: "2", Memory: "1Gi", Usage: web(1).Containers[0].Usage}
 	pod.Spec.Containers = slices.Insert(pod.Spec.Containers, 0, sandbox.Deployment{Containers: []sandbox.Container{injected}}.Template().Spec.Containers...)
 	w.Create(pod)
+	// A controller that has not seen the pod would make its own.
+	w.WaitForPods("web", 1)
 	w.Create(&appsv1.ReplicaSet{ObjectMeta: p.meta, Spec: appsv1.ReplicaSetSpec{Selector: p.selector, Template: p.template}})
 	w.AddUsage(w.use("web", 1), injected)
 }

@@ -118,7 +118,8 @@ func TestABumpThatArrivesInBackOffIsRepairedAndNotRepeated(t *testing.T) {
 
 	pod.BackOff("app", kubelet.OOMKilled)
 	pod.Restart("app")
-	s := w.awaitRecord(webRecord, "the limit is enforced", func(*status) bool { return pod.EnforcedMemoryLimit("app") > 512*prom.Mi })
+	w.Eventually("the limit is enforced", func() error { return want(pod.EnforcedMemoryLimit("app") > 512*prom.Mi, true) })
+	s := w.awaitRecord(webRecord, "there is a floor", func(s *status) bool { return len(s.State.OOMBumps) > 0 })
 	if floor := s.State.OOMBumps[0]; floor.Count != 1 {
 		t.Errorf("got the floor %+v, want one bump", floor)
 	}
