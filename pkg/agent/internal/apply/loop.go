@@ -200,6 +200,10 @@ func (p *pass) scheduleNext() {
 		loop.wake(key, ordinary)
 	case !next.IsZero():
 		p.memory.alarm = p.Clock.AfterFunc(wait, func() { loop.wake(key, ordinary) })
+		// The clock may have jumped since the wait was worked out.
+		if !p.Clock.Now().Before(next) {
+			loop.wake(key, ordinary)
+		}
 	}
 }
 

@@ -18,7 +18,7 @@ func newHistory(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history" + targetUsage,
 		Short: "List what was changed, when, why, and how it ended",
-		Long: `List the agent's changes, oldest first. Each workload keeps its last 200.
+		Long: `List the agent's changes, oldest first. Each workload keeps up to 200.
 
 			` + "`kubectl attune explain KIND/NAME --change ID`" + ` replays the numbers behind one of the last ten.`,
 		Example: `

@@ -95,7 +95,7 @@ func noReceipt(record *v1alpha1.AttuneWorkload, id int64, listed bool) error {
 	name := ShortName(record.Spec.Kind, record.Spec.Name)
 	problem := session.Problemf("%s has no change %d", name, id)
 	if listed {
-		problem = session.Problemf("change %d of %s has no receipt: only the last ten that came from usage keep theirs", id, name)
+		problem = session.Problemf("change %d of %s has no receipt: at most the last ten that came from usage keep theirs", id, name)
 	}
 	var kept []string
 	for _, past := range record.Status.PastReceipts {
