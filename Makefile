@@ -64,6 +64,8 @@ bench: ## Measure the agent and plugin at scale; BENCHFLAGS=-h lists the choices
 e2e: ## Test on the real cluster that E2E_KUBECONFIG names
 	go test -tags e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e
 
+# Its cache holds absolute paths, so one shared with another checkout gives false findings.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: ## Check the Go source and the workflows
 	go vet -tags e2e,stored $(PACKAGES)
 	$(call program,golangci-lint) run $(PACKAGES)
