@@ -3,15 +3,37 @@ package agent
 import (
 	"os"
 	"runtime/debug"
+	"runtime/metrics"
+	"time"
 )
 
-// heapSlack is how far, in percent, the heap grows between collections. An agent
-// is mostly idle caches, whose memory Go's default of 100 would double.
-const heapSlack = 25
+// Between collections the heap may grow by leastSlack, and by slackPercent of what
+// is live. An agent is mostly idle caches, whose memory Go's default would double;
+// but a small heap with a small share would be collected all the time.
+const (
+	leastSlack       = 16 << 20
+	slackPercent     = 13
+	goDefaultPercent = 100
+)
 
 // FavorMemory has the process spend CPU time on a smaller heap, unless GOGC is set.
 func FavorMemory() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(heapSlack)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	go func() {
+		live, current := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}, goDefaultPercent
+		for range time.Tick(time.Second / 4) {
+			metrics.Read(live)
+			// Setting it stops the world.
+			if wanted := gcPercent(live[0].Value.Uint64()); wanted != current {
+				debug.SetGCPercent(wanted)
+				current = wanted
+			}
+		}
+	}()
+}
+
+func gcPercent(liveBytes uint64) int {
+	return int(min(slackPercent+100*leastSlack/max(liveBytes, 1), goDefaultPercent))
 }
