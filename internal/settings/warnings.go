@@ -58,8 +58,7 @@ func (w *warner) add(field, format string, args ...any) {
 func (w *warner) idle(because string, fields ...string) {
 	for _, field := range fields {
 		if slices.ContainsFunc(w.values, func(v Value) bool {
-			covered := v.Field == field || strings.HasPrefix(v.Field, field+".")
-			return covered && v.Origin.inPolicy() && v.Text != "false"
+			return v.Origin.inPolicy() && v.Text != "false" && (v.Field == field || strings.HasPrefix(v.Field, field+"."))
 		}) {
 			w.add(field, "has no effect %s", because)
 		}

@@ -2,7 +2,6 @@ package size
 
 import (
 	"errors"
-	"math/big"
 	"math/bits"
 	"regexp"
 	"strconv"
@@ -47,9 +46,9 @@ func ParseRatio(text string) (Ratio, error) {
 	if !decimal.MatchString(text) {
 		return 0, errors.New("not a decimal number")
 	}
-	value, _ := new(big.Rat).SetString(text)
-	scaled := new(big.Int).Mul(value.Num(), big.NewInt(int64(One)))
-	return Ratio(scaled.Quo(scaled, value.Denom()).Int64()), nil
+	whole, fraction, _ := strings.Cut(text, ".")
+	millionths, err := strconv.ParseInt(whole+(fraction + "000000")[:6], 10, 64)
+	return Ratio(millionths), err
 }
 
 // MulDivDown returns a*b/c rounded down, saturating at Max. It returns 0
