@@ -14,12 +14,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 
+	"attune.io/attune/internal/heap"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/pkg/agent"
 )
 
 func main() {
-	agent.FavorMemory()
+	heap.KeepSmall()
 	if err := run(signals.SetupSignalHandler(), os.Args[1:]); err != nil && !errors.Is(err, pflag.ErrHelp) {
 		fmt.Fprintln(os.Stderr, "agent:", err)
 		os.Exit(1)

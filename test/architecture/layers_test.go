@@ -12,7 +12,7 @@ type layer struct {
 // rows above it. Tests may import anything.
 var rows = [][]layer{
 	{{"charts", false}},
-	{{"internal/size", true}, {"internal/version", false}},
+	{{"internal/size", true}, {"internal/version", false}, {"internal/heap", false}},
 	{{"internal/text", true}, {"internal/yamltext", true}},
 	{{"pkg/api", true}},
 	{{"internal/settings", true}},

@@ -24,6 +24,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/metrics"
 
+	"attune.io/attune/internal/heap"
 	"attune.io/attune/pkg/agent"
 	"attune.io/attune/test/sandbox"
 )
@@ -44,7 +45,7 @@ func beAgentIfAsked() {
 }
 
 func beAgent() error {
-	agent.FavorMemory()
+	heap.KeepSmall()
 	a, clock := agent.New(), clocktesting.NewFakeClock(time.Now())
 	a.Namespace, a.Clock, a.Logger = sandbox.AgentNamespace, clock, logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 	log.SetLogger(a.Logger)

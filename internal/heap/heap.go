@@ -1,4 +1,5 @@
-package agent
+// Package heap sets how much garbage the agent's process may hold.
+package heap
 
 import (
 	"os"
@@ -16,8 +17,8 @@ const (
 	goDefaultPercent = 100
 )
 
-// FavorMemory has the process spend CPU time on a smaller heap, unless GOGC is set.
-func FavorMemory() {
+// KeepSmall has the process spend CPU time on a smaller heap, unless GOGC is set.
+func KeepSmall() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
