@@ -413,12 +413,15 @@ spec:
                     properties:
                       clusterName:
                         description: The EKS cluster's name, for example my-eks-cluster.
+                        maxLength: 255
                         type: string
                       region:
                         description: The AWS region, for example eu-west-1.
+                        maxLength: 63
                         type: string
                       roleArn:
                         description: An IAM role to assume first.
+                        maxLength: 2048
                         type: string
                     required:
                     - clusterName
@@ -455,10 +458,12 @@ spec:
                         description: |-
                           The value of the kube_cluster_name tag, where several clusters report to
                           one organisation.
+                        maxLength: 255
                         type: string
                       site:
                         description: 'The Datadog site, for example datadoghq.eu.
                           Default: datadoghq.com.'
+                        maxLength: 253
                         type: string
                     required:
                     - apiKeySecretRef
@@ -538,14 +543,17 @@ spec:
                           container:
                             description: 'The label that holds the container''s name.
                               Default: container.'
+                            maxLength: 128
                             type: string
                           namespace:
                             description: 'The label that holds the namespace. Default:
                               namespace.'
+                            maxLength: 128
                             type: string
                           pod:
                             description: 'The label that holds the pod''s name. Default:
                               pod.'
+                            maxLength: 128
                             type: string
                         type: object
                       matchers:
@@ -570,9 +578,11 @@ spec:
                         properties:
                           region:
                             description: The workspace's region, for example eu-west-1.
+                            maxLength: 63
                             type: string
                           roleArn:
                             description: An IAM role to assume first.
+                            maxLength: 2048
                             type: string
                         required:
                         - region
@@ -630,10 +640,12 @@ spec:
                     properties:
                       name:
                         description: The VerticalPodAutoscaler's name.
+                        maxLength: 253
                         minLength: 1
                         type: string
                       namespace:
                         description: 'Its namespace. Default: the policy''s.'
+                        maxLength: 63
                         type: string
                     required:
                     - name
@@ -777,6 +789,7 @@ spec:
                           labels:
                             description: Labels for the pull request.
                             items:
+                              maxLength: 255
                               type: string
                             maxItems: 20
                             type: array

@@ -87,6 +87,7 @@ type PullRequest struct {
 	DryRun *bool `json:"dryRun,omitempty"`
 	// Labels for the pull request.
 	// +kubebuilder:validation:MaxItems=20
+	// +kubebuilder:validation:items:MaxLength=255
 	// +listType=atomic
 	// +optional
 	Labels []string `json:"labels,omitempty"`

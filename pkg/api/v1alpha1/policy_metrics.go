@@ -126,8 +126,10 @@ type PrometheusTLS struct {
 // SigV4 signs requests with the agent's AWS identity.
 type SigV4 struct {
 	// The workspace's region, for example eu-west-1.
+	// +kubebuilder:validation:MaxLength=63
 	Region string `json:"region"`
 	// An IAM role to assume first.
+	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	RoleARN string `json:"roleArn,omitempty"`
 }
@@ -135,12 +137,15 @@ type SigV4 struct {
 // LabelNames are the labels that identify a container's series.
 type LabelNames struct {
 	// The label that holds the namespace. Default: namespace.
+	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 	// The label that holds the pod's name. Default: pod.
+	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	Pod string `json:"pod,omitempty"`
 	// The label that holds the container's name. Default: container.
+	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	Container string `json:"container,omitempty"`
 }
@@ -148,12 +153,14 @@ type LabelNames struct {
 // DatadogSource is a Datadog organisation.
 type DatadogSource struct {
 	// The Datadog site, for example datadoghq.eu. Default: datadoghq.com.
+	// +kubebuilder:validation:MaxLength=253
 	// +optional
 	Site string `json:"site,omitempty"`
 	// A Secret that holds the API key. Its key app-key holds the application key.
 	APIKeySecretRef KeyRef `json:"apiKeySecretRef"`
 	// The value of the kube_cluster_name tag, where several clusters report to
 	// one organisation.
+	// +kubebuilder:validation:MaxLength=255
 	// +optional
 	ClusterName string `json:"clusterName,omitempty"`
 }
@@ -161,10 +168,13 @@ type DatadogSource struct {
 // CloudWatchSource is a cluster's Container Insights metrics.
 type CloudWatchSource struct {
 	// The AWS region, for example eu-west-1.
+	// +kubebuilder:validation:MaxLength=63
 	Region string `json:"region"`
 	// The EKS cluster's name, for example my-eks-cluster.
+	// +kubebuilder:validation:MaxLength=255
 	ClusterName string `json:"clusterName"`
 	// An IAM role to assume first.
+	// +kubebuilder:validation:MaxLength=2048
 	// +optional
 	RoleARN string `json:"roleArn,omitempty"`
 }
@@ -173,8 +183,10 @@ type CloudWatchSource struct {
 type VPASource struct {
 	// The VerticalPodAutoscaler's name.
 	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
 	Name string `json:"name"`
 	// Its namespace. Default: the policy's.
+	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 }
