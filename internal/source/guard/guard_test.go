@@ -9,8 +9,10 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
+	"unicode"
 )
 
 // network answers look-ups from a table, and connects every dial to the test's
@@ -139,4 +141,31 @@ func TestOptionsChangeOnlyTheirOwnClass(t *testing.T) {
 			t.Errorf("%+v, %s: got %q, want %q", test.guard, test.host, got, test.want)
 		}
 	}
+}
+
+func FuzzCaseAndAFinalDotNeverGetAHostPastTheGuard(f *testing.F) {
+	for _, host := range []string{"prometheus.monitoring", "localhost", "a.localhost", "0x7f.1", "::ffff:127.0.0.1", "１２７。０。０。１", "127.0.0.1"} {
+		f.Add(host)
+	}
+	f.Fuzz(func(t *testing.T, host string) {
+		if (Guard{}).CheckHost(host) == nil {
+			return
+		}
+		spellings := []string{strings.Map(upperASCII, host)}
+		if dialled := asDialled(host); !strings.HasSuffix(dialled, ".") && !strings.Contains(dialled, ":") {
+			spellings = append(spellings, host+".")
+		}
+		for _, spelling := range spellings {
+			if (Guard{}).CheckHost(spelling) == nil {
+				t.Errorf("%q is refused, but %q passes", host, spelling)
+			}
+		}
+	})
+}
+
+func upperASCII(r rune) rune {
+	if r > unicode.MaxASCII {
+		return r
+	}
+	return unicode.ToUpper(r)
 }
