@@ -1,10 +1,13 @@
 package agent_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -94,5 +97,36 @@ spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}
 	crd.SetName("verticalpodautoscalers.autoscaling.k8s.io")
 	w.must(w.Sandbox.Client.Delete(t.Context(), crd))
 	w.awaitMetric(0, available, vpa)
+	w.awaitSize("web", "1", "1Gi")
+}
+
+func TestAForbiddenNamespaceHoldsUpNoOtherAfterARestart(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Deploy(web(1))
+	w.policy("web")
+	w.start()
+	w.awaitCondition("web", v1alpha1.ConditionReady, v1alpha1.ReadyMonitoring)
+	w.stop()
+
+	w.ownUser(rbacv1.PolicyRule{
+		APIGroups: []string{"", "attune.io"}, Resources: []string{"nodes", "namespaces", "attunedefaults"}, Verbs: []string{"get", "list", "watch"},
+	})
+	w.Apply(`
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: agent}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: cluster-admin}
+subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NAMESPACE}]`)
+	// A kind that became readable after the start would wake the record by itself.
+	w.Eventually("the binding is in force", func() error {
+		allowed, err := w.Sandbox.Can(t.Context(), w.Name, authorizationv1.ResourceAttributes{Namespace: w.Name, Resource: "pods", Verb: "list"})
+		if err == nil && !allowed {
+			err = errors.New("pods cannot be listed")
+		}
+		return err
+	})
+	w.policy("web", auto)
+	w.start("--watch-namespaces=forbidden")
 	w.awaitSize("web", "1", "1Gi")
 }

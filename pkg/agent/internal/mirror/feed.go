@@ -78,6 +78,7 @@ func (s *store) list(ctx context.Context, options metav1.ListOptions) (runtime.O
 	if options.ResourceVersion == "0" {
 		options.ResourceVersion = ""
 	}
+	s.beginRead(options)
 	if err := s.api.List(ctx, list, &client.ListOptions{
 		Namespace: s.namespace, Limit: options.Limit, Continue: options.Continue, Raw: &options,
 	}); err != nil {
@@ -95,6 +96,7 @@ func (s *store) watch(ctx context.Context, options metav1.ListOptions) (watch.In
 	if err != nil {
 		return nil, err
 	}
+	s.beginRead(options)
 	w, err := s.api.Watch(ctx, list, &client.ListOptions{Namespace: s.namespace, Raw: &options})
 	if err == nil {
 		s.watching = true

@@ -47,7 +47,7 @@ func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Obje
 
 // List implements client.Reader, in the API server's order. A field selector
 // must be one equality on one of the kind's indexes, within a namespace. A list
-// of all namespaces has only those that are held.
+// of all namespaces has those that are held and readable, and fails if none is.
 func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
 	gvk, err := apiutil.GVKForObject(into, m.scheme)
 	if err != nil {
@@ -65,10 +65,13 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 		return m.live.List(ctx, into, options)
 	}
 	var found []client.Object
+	unreadable := 0
 	for _, s := range stores {
 		items, err := s.find(options)
 		if err != nil {
-			return err
+			if unreadable++; unreadable == len(stores) {
+				return err
+			}
 		}
 		for _, item := range items {
 			if options.LabelSelector == nil || options.LabelSelector.Matches(itemLabels(item)) {

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/go-logr/logr"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/sets"
 	toolscache "k8s.io/client-go/tools/cache"
@@ -101,6 +102,16 @@ func (*store) Resync() error { return nil }
 // Transformer lets the reflector strip a streamed list as it arrives.
 func (s *store) Transformer() toolscache.TransformFunc {
 	return func(item any) (any, error) { return s.admit(object(item)), nil }
+}
+
+// beginRead trusts a read of the latest state over every earlier write of ours.
+// If it gives an older version, etcd was restored.
+func (s *store) beginRead(options metav1.ListOptions) {
+	if options.ResourceVersion == "" && options.Continue == "" {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		clear(s.ahead)
+	}
 }
 
 func (s *store) replace(items []any) {

@@ -19,6 +19,9 @@ func TestAStoreNeverGoesBackBehindOurOwnWrite(t *testing.T) {
 	watch := func(uid types.UID, v string) func(*store) { return func(s *store) { _ = s.Update(version(uid, v)) } }
 	write := func(uid types.UID, v string) func(*store) { return func(s *store) { s.remember(version(uid, v)) } }
 	list := func(v string) func(*store) { return func(s *store) { s.replace([]any{version("a", v)}) } }
+	ask := func(v string) func(*store) {
+		return func(s *store) { s.beginRead(metav1.ListOptions{ResourceVersion: v}) }
+	}
 	remove := func(s *store) { _ = s.Delete(version("a", "99")) }
 	for name, c := range map[string]struct {
 		steps []func(*store)
@@ -26,10 +29,11 @@ func TestAStoreNeverGoesBackBehindOurOwnWrite(t *testing.T) {
 	}{
 		"the watch lags":           {[]func(*store){write("a", "10"), watch("a", "9"), watch("a", "10"), watch("a", "11")}, []string{"a10", "a11"}},
 		"the watch is first":       {[]func(*store){watch("a", "11"), write("a", "10")}, []string{"a11"}},
-		"a list lags":              {[]func(*store){write("a", "10"), list("9")}, []string{"a10"}},
+		"a list lags":              {[]func(*store){write("a", "10"), ask("8"), list("9")}, []string{"a10"}},
+		"a write overtakes a list": {[]func(*store){ask(""), write("a", "10"), list("9")}, []string{"a10"}},
 		"the object was deleted":   {[]func(*store){remove, write("a", "10")}, []string{"gone"}},
 		"the name was taken over":  {[]func(*store){watch("b", "12"), write("a", "13")}, []string{"gone", "b12"}},
-		"etcd was restored":        {[]func(*store){write("a", "10"), list("2"), watch("a", "3")}, []string{"a10", "a3"}},
+		"etcd was restored":        {[]func(*store){write("a", "10"), ask(""), list("2"), watch("a", "3")}, []string{"a10", "a2", "a3"}},
 		"a list lacks the object":  {[]func(*store){func(s *store) { s.replace(nil) }}, []string{"gone"}},
 		"a list repeats the known": {[]func(*store){list("8")}, []string{}},
 	} {
