@@ -15,6 +15,9 @@ import (
 	"attune.io/attune/internal/workload"
 )
 
+// ByPolicy selects records by their policy, on the API server and in a cache.
+const ByPolicy = "spec.policy"
+
 const (
 	byController = "controller"
 	byTarget     = "target"

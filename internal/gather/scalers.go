@@ -30,6 +30,13 @@ func NewVPA() *unstructured.Unstructured {
 	return vpa
 }
 
+// NewVPAList returns an empty list of VerticalPodAutoscalers.
+func NewVPAList() *unstructured.UnstructuredList {
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(VPAKind.GroupVersion().WithKind(VPAKind.Kind + "List"))
+	return list
+}
+
 // HPAs returns the HorizontalPodAutoscalers that target a workload.
 func (g *Gatherer) HPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]autoscalingv2.HorizontalPodAutoscaler, error) {
 	var list autoscalingv2.HorizontalPodAutoscalerList
@@ -42,9 +49,8 @@ func (g *Gatherer) HPAs(ctx context.Context, namespace string, kind v1alpha1.Wor
 // VPAs returns the VerticalPodAutoscalers that target a workload. Without their
 // CRD there are none.
 func (g *Gatherer) VPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]gate.VPA, error) {
-	var list unstructured.UnstructuredList
-	list.SetGroupVersionKind(VPAKind.GroupVersion().WithKind(VPAKind.Kind + "List"))
-	err := g.list(ctx, "VerticalPodAutoscalers", &list, g.targeting(namespace, kind, name)...)
+	list := NewVPAList()
+	err := g.list(ctx, "VerticalPodAutoscalers", list, g.targeting(namespace, kind, name)...)
 	if meta.IsNoMatchError(err) {
 		return nil, nil
 	}

@@ -10,7 +10,6 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/bundle"
@@ -22,11 +21,9 @@ import (
 
 // bundledKinds lists what the other reports read in a namespace.
 func bundledKinds() []client.ObjectList {
-	vpas := &unstructured.UnstructuredList{}
-	vpas.SetGroupVersionKind(gather.VPAKind.GroupVersion().WithKind(gather.VPAKind.Kind + "List"))
 	lists := []client.ObjectList{
 		&v1alpha1.AttuneWorkloadList{}, &corev1.PodList{}, &corev1.LimitRangeList{}, &corev1.ResourceQuotaList{},
-		&appsv1.ControllerRevisionList{}, &policyv1.PodDisruptionBudgetList{}, &autoscalingv2.HorizontalPodAutoscalerList{}, vpas,
+		&appsv1.ControllerRevisionList{}, &policyv1.PodDisruptionBudgetList{}, &autoscalingv2.HorizontalPodAutoscalerList{}, gather.NewVPAList(),
 	}
 	for i := range workload.Kinds {
 		lists = append(lists, workload.Kinds[i].NewList())

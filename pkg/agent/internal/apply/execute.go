@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -92,6 +92,7 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 	record := &v1alpha1.AttuneWorkload{ObjectMeta: *old.ObjectMeta.DeepCopy(), Spec: old.Spec, Status: *p.plan.Status.DeepCopy()}
 	if err := p.Client.Status().Update(ctx, record); err != nil {
 		p.failed(telemetry.ErrorStatusUpdate, err)
+		p.reportOversize(ctx)
 		return nil, fmt.Errorf("store the status: %w", err)
 	}
 	p.Mirror.Remember(record)
@@ -157,19 +158,16 @@ func released(record *v1alpha1.AttuneWorkload) bool {
 }
 
 func (p *pass) failed(step telemetry.ErrorType, err error) {
-	if !overtaken(err) {
+	if !refusal.Overtaken(err) {
 		p.Metrics.Failed(step)
 	}
 }
-
-// overtaken is true of a write that another writer's came before.
-func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
 
 func onlyOvertaken(err error) bool {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		return !slices.ContainsFunc(joined.Unwrap(), func(cause error) bool { return !onlyOvertaken(cause) })
 	}
-	return overtaken(err)
+	return refusal.Overtaken(err)
 }
 
 // outcome retries any failure with backoff, but logs only real ones.

@@ -82,7 +82,7 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 		return nil
 	}
 	err := write.send(ctx)
-	if overtaken(err) || errors.Is(err, context.Canceled) {
+	if refusal.Overtaken(err) || errors.Is(err, context.Canceled) {
 		return fmt.Errorf("write to %s: %w", write.object, err)
 	}
 	write.count(err)

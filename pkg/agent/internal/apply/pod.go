@@ -41,7 +41,7 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
 	}
 	// Marks that will not come off hold a deletion, so Decide has to hear of it.
-	if overtaken(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {
+	if refusal.Overtaken(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {
 		p.failed(telemetry.ErrorSafetyObservation, err)
 		return fmt.Errorf("write to pod %s: %w", action.Pod.Name, err)
 	}

@@ -2,6 +2,7 @@ package apply
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,8 +17,14 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// reasonResizeSkipped is the event for any gate that holds one pod.
-const reasonResizeSkipped v1alpha1.Reason = "ResizeSkipped"
+const (
+	// reasonResizeSkipped is the event for any gate that holds one pod.
+	reasonResizeSkipped  v1alpha1.Reason = "ResizeSkipped"
+	reasonRecordTooLarge v1alpha1.Reason = "RecordTooLarge"
+
+	// etcdLimit is the most bytes that etcd takes in a request, by default.
+	etcdLimit = 3 << 19
+)
 
 var (
 	podSkips = sets.New(
@@ -68,6 +75,21 @@ func (p *pass) report(ctx context.Context) {
 	if stale := v1alpha1.MeasurementStale; p.plan.Status.Measurement.State == stale && record.Status.Measurement.State != stale {
 		p.Metrics.BecameStale(record)
 	}
+}
+
+// reportOversize explains a status that could not be stored, if its size is why.
+// The API server has three different errors for that, and none names the cause.
+func (p *pass) reportOversize(ctx context.Context) {
+	record, status := p.snapshot.Record, &p.plan.Status
+	if stored, err := json.Marshal(status); err == nil && len(stored) > etcdLimit {
+		p.publish(ctx, events.Event{Warning: true, Reason: reasonRecordTooLarge, Record: record.Name, Message: fmt.Sprintf(
+			"%s: With %s, its record is above etcd's limit of 1.5 MiB, so no change can start. List some in excludedContainers, or annotate the workload with %s=true.",
+			subjectOf(record), text.Plural(len(status.Containers), "container"), v1alpha1.AnnotationSkip)})
+	}
+}
+
+func subjectOf(record *v1alpha1.AttuneWorkload) string {
+	return strings.ToLower(string(record.Spec.Kind)) + "/" + record.Spec.Name
 }
 
 func (p *pass) publish(ctx context.Context, e events.Event) {
@@ -121,7 +143,7 @@ func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.E
 	if policyWide.Has(v.Reason) {
 		e.Record, e.Instance = "", ""
 	} else {
-		e.Message = strings.ToLower(string(record.Spec.Kind)) + "/" + record.Spec.Name + ": " + e.Message
+		e.Message = subjectOf(record) + ": " + e.Message
 	}
 	return e
 }

@@ -9,6 +9,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -25,8 +26,7 @@ const (
 )
 
 const (
-	byPolicy = "spec.policy"
-	byTrait  = "trait"
+	byTrait = "trait"
 	// traitWaiting marks the records that more room or budget could help.
 	traitWaiting = "waiting"
 )
@@ -34,7 +34,7 @@ const (
 // RecordIndexes returns the indexes that the loop needs on records.
 func RecordIndexes() map[string]client.IndexerFunc {
 	return map[string]client.IndexerFunc{
-		byPolicy: ofRecord(func(record *v1alpha1.AttuneWorkload) []string { return []string{record.Spec.Policy} }),
+		gather.ByPolicy: ofRecord(func(record *v1alpha1.AttuneWorkload) []string { return []string{record.Spec.Policy} }),
 		byTrait: ofRecord(func(record *v1alpha1.AttuneWorkload) []string {
 			if waiting(record) {
 				return []string{string(record.Spec.Kind), traitWaiting}

@@ -99,7 +99,7 @@ func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
 		l.budgets.forget(client.ObjectKeyFromObject(old))
 	}
 	if policy := cmp.Or(current, old); edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
-		l.wakeListed(client.InNamespace(policy.Namespace), client.MatchingFields{byPolicy: policy.Name})
+		l.wakeListed(client.InNamespace(policy.Namespace), client.MatchingFields{gather.ByPolicy: policy.Name})
 	}
 }
 

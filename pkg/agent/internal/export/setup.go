@@ -168,7 +168,7 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 		return in, err == nil, err
 	}
 	var records v1alpha1.AttuneWorkloadList
-	if err := l.Gatherer.Reader.List(ctx, &records, client.InNamespace(key.Namespace), client.MatchingFields{"spec.policy": key.Name}, client.UnsafeDisableDeepCopy); err != nil {
+	if err := l.Gatherer.Reader.List(ctx, &records, client.InNamespace(key.Namespace), client.MatchingFields{gather.ByPolicy: key.Name}, client.UnsafeDisableDeepCopy); err != nil {
 		return in, false, fmt.Errorf("list the policy's records: %w", err)
 	}
 	for i := range records.Items {

@@ -106,7 +106,7 @@ func (h *harness) start() *harness {
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", ClusterScoped: true},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults"},
 		{Object: &record{}, Resource: "attuneworkloads", Indexes: map[string]client.IndexerFunc{
-			byPolicy: func(object client.Object) []string { return []string{object.(*record).Spec.Policy} },
+			gather.ByPolicy: func(object client.Object) []string { return []string{object.(*record).Spec.Policy} },
 		}},
 	}
 	for _, kind := range workload.Kinds {
@@ -119,9 +119,9 @@ func (h *harness) start() *harness {
 	h.must(mgr.Add(m))
 	h.must(Setup(mgr, Options{
 		Mirror: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2,
-		Publish:    func(_ *v1alpha1.AttunePolicy, e events.Event) { h.locked(func() { h.events = append(h.events, e) }) },
-		Summarized: func(*v1alpha1.AttunePolicy) { h.locked(func() { h.passes++ }) },
-		Failed:     func(_ client.ObjectKey, step Step) { h.locked(func() { h.failed = append(h.failed, step) }) },
+		Publish: func(_ *v1alpha1.AttunePolicy, e events.Event) { h.locked(func() { h.events = append(h.events, e) }) },
+		Begin:   func() func() { return func() { h.locked(func() { h.passes++ }) } },
+		Failed:  func(_ client.ObjectKey, step Step) { h.locked(func() { h.failed = append(h.failed, step) }) },
 	}))
 	ctx, cancel := context.WithCancel(h.t.Context())
 	ended := make(chan error, 1)

@@ -16,6 +16,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -28,11 +29,9 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	err := l.Mirror.Get(ctx, key, &policy)
 	switch {
 	case apierrors.IsNotFound(err):
-		l.Gone(key)
 		l.selections.outdate(key)
 		_, err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
-		l.Gone(key)
 		err = nil
 	case err != nil:
 		err = l.reportUnlisted(ctx, key, err)
@@ -41,7 +40,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	default:
 		wait, err = l.maintain(ctx, &policy)
 	}
-	if overtaken(err) {
+	if refusal.Overtaken(err) {
 		return reconcile.Result{RequeueAfter: foldBase}, nil
 	}
 	if err != nil {
@@ -50,12 +49,9 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	return reconcile.Result{RequeueAfter: wait}, nil
 }
 
-// overtaken reports whether a write lost to a newer edit or a deletion.
-func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
-
 // failed counts a failed step, and passes the error on.
 func (l *loop) failed(key types.NamespacedName, step Step, err error) error {
-	if err != nil && !overtaken(err) {
+	if err != nil && !refusal.Overtaken(err) {
 		l.Failed(key, step)
 	}
 	return err
@@ -90,7 +86,6 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 		return 0, err
 	}
 	l.announce(f, before)
-	l.Summarized(policy)
 	switch {
 	case f.recordsErr != nil:
 		return 0, f.recordsErr

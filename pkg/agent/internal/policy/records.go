@@ -33,7 +33,7 @@ type recordWrite func(context.Context) error
 func (l *loop) recordsOf(ctx context.Context, policy types.NamespacedName) ([]v1alpha1.AttuneWorkload, error) {
 	var list v1alpha1.AttuneWorkloadList
 	err := l.Mirror.List(ctx, &list,
-		client.InNamespace(policy.Namespace), client.MatchingFields{byPolicy: policy.Name}, client.UnsafeDisableDeepCopy)
+		client.InNamespace(policy.Namespace), client.MatchingFields{gather.ByPolicy: policy.Name}, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, &gather.ReadError{Action: "list AttuneWorkloads", Err: err}
 	}

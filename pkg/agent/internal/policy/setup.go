@@ -27,9 +27,6 @@ import (
 // +kubebuilder:rbac:groups=attune.io,resources=attunedefaults;attunenamespacedefaults,verbs=get;list;watch
 // +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads,verbs=get;list;watch;create;patch;delete
 
-// byPolicy is the mirror's index of records.
-const byPolicy = "spec.policy"
-
 // Options configure the loop. Each hook may be nil.
 type Options struct {
 	// Mirror must hold Attune's kinds, with records indexed by spec.policy, and
@@ -44,11 +41,6 @@ type Options struct {
 	Begin func() (end func())
 	// Publish sends an event.
 	Publish func(*v1alpha1.AttunePolicy, events.Event)
-	// Summarized receives the policy with its status after each pass. It must
-	// not change it.
-	Summarized func(*v1alpha1.AttunePolicy)
-	// Gone is told of a policy that no longer exists.
-	Gone func(types.NamespacedName)
 	// Failed is told of each failed step.
 	Failed func(types.NamespacedName, Step)
 }
@@ -103,12 +95,6 @@ func (o Options) withDefaults() Options {
 	}
 	if o.Publish == nil {
 		o.Publish = func(*v1alpha1.AttunePolicy, events.Event) {}
-	}
-	if o.Summarized == nil {
-		o.Summarized = func(*v1alpha1.AttunePolicy) {}
-	}
-	if o.Gone == nil {
-		o.Gone = func(types.NamespacedName) {}
 	}
 	if o.Failed == nil {
 		o.Failed = func(types.NamespacedName, Step) {}

@@ -1,4 +1,4 @@
-// Package refusal turns the API server's errors into text that is fit to store.
+// Package refusal sorts the API server's errors, and turns them into text that is fit to store.
 package refusal
 
 import (
@@ -42,3 +42,6 @@ func Certain(err error) bool {
 	var status apierrors.APIStatus
 	return errors.As(err, &status) && status.Status().Code >= http.StatusBadRequest && status.Status().Code < http.StatusInternalServerError
 }
+
+// Overtaken reports whether a write lost to a newer edit or a deletion.
+func Overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }

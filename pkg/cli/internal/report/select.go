@@ -110,7 +110,7 @@ func (f finder) byPolicy(ctx context.Context, target Target) (Selection, error) 
 	policy := &v1alpha1.AttunePolicy{}
 	err := f.reader.Get(ctx, f.key(target.Name), policy)
 	if err == nil {
-		records, err := f.records(ctx, client.MatchingFields{"spec.policy": policy.Name})
+		records, err := f.records(ctx, client.MatchingFields{gather.ByPolicy: policy.Name})
 		return Selection{Namespace: f.namespace, Policy: policy, Records: records}, err
 	}
 	if !apierrors.IsNotFound(err) {
