@@ -26,6 +26,7 @@ func (v *explainView) printSummary(p *ui.Printer) {
 	v.printAgent(p)
 	v.printPolicyState(p)
 	if len(v.Workloads) == 0 {
+		v.printPullRequest(p)
 		v.printSkipped(p)
 		return
 	}

@@ -57,7 +57,7 @@ func (v *explainView) printPolicyNotes(p *ui.Printer) {
 			if holds {
 				p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", condition.Reason, text.Sentence(condition.Message)))
 			}
-		case v1alpha1.ConditionGitOpsPullRequest, v1alpha1.ConditionTemplatePersistence:
+		case v1alpha1.ConditionTemplatePersistence:
 			p.Item(ui.MarkSkip, ui.Plain.F("%s (%s): %s", condition.Type, condition.Reason, text.Sentence(condition.Message)))
 		}
 	}

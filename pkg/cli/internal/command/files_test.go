@@ -137,5 +137,8 @@ func TestExportAndPullRequestReports(t *testing.T) {
 		if !strings.Contains(out, "Pull request: https://git.example.com/pulls/7 is open") || strings.Contains(out, "Left out: deploy/search") != leftOut {
 			t.Errorf("explain %s:\n%s", target, out)
 		}
+		if n := strings.Count(out, "pulls/7"); n != 1 {
+			t.Errorf("explain %s names the request %d times:\n%s", target, n, out)
+		}
 	}
 }
