@@ -26,6 +26,9 @@ const (
 	Expiry = 90 * time.Second
 )
 
+// SizingWebhook is the chart's name for the webhook that sizes new pods.
+const SizingWebhook = "initial-sizing.attune.io"
+
 // Labels returns the labels by which heartbeats are found.
 func Labels() map[string]string {
 	return map[string]string{"app.kubernetes.io/name": "attune", "app.kubernetes.io/component": "heartbeat"}

@@ -5,8 +5,11 @@ import (
 	"testing"
 	"time"
 
+	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -31,7 +34,12 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 
 	explain()
 	find[*corev1.Namespace](s, "shop").Labels = map[string]string{v1alpha1.LabelInitialSizing: "enabled"}
-	explain()
+	for _, webhook := range []string{"injector.example.com", agentinfo.SizingWebhook} {
+		s.objects = append(s.objects, &registration.MutatingWebhookConfiguration{
+			ObjectMeta: metav1.ObjectMeta{Name: webhook}, Webhooks: []registration.MutatingWebhook{{Name: webhook}},
+		})
+		explain()
+	}
 	find[*v1alpha1.AttuneWorkload](s, "deployment-web").CreationTimestamp = *ago(time.Minute)
 	explain()
 	var marks workload.Marks

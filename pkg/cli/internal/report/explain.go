@@ -62,7 +62,7 @@ func (e *Explainer) Explain(ctx context.Context, selection Selection, live bool)
 		w := e.stored(ctx, record, now)
 		e.report.Workloads = append(e.report.Workloads, w)
 		if selection.Pod != nil {
-			e.report.Pod = birthOf(selection.Pod, now)
+			e.report.Pod = birthOf(selection.Pod, now, e.lacksSizingWebhook(ctx))
 		}
 		if live {
 			probes = append(probes, &probe{index: i, decision: now})

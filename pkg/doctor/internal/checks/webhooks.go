@@ -60,7 +60,7 @@ func installedWebhooks(ctx context.Context, v *view.View) ([]webhook, error) {
 		}
 		for _, c := range mutating.Items {
 			for _, w := range c.Webhooks {
-				if w.Name == "initial-sizing.attune.io" {
+				if w.Name == agentinfo.SizingWebhook {
 					found = append(found, describeWebhook(mutatingKind, c.Name, w.ClientConfig))
 				}
 			}
