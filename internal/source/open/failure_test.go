@@ -104,7 +104,11 @@ func TestFaultsOfConfigurationNameTheirFix(t *testing.T) {
 		}
 	}
 	p := &s.settings.Metrics.Prometheus
-	p.Address, p.TLS.InsecureSkipVerify = secure.URL, true
+	p.Address = secure.URL
+	if r := s.measure(); !strings.Contains(r.Message, "tls.caConfigMap") {
+		t.Errorf("with an unknown CA: got %+v", r.Measurement)
+	}
+	p.TLS.InsecureSkipVerify = true
 	if r := s.measure(); r.Cause != usage.CauseNoSamples {
 		t.Errorf("without verification: got %+v", r.Measurement)
 	}

@@ -3,6 +3,7 @@ package prometheus
 import (
 	"bytes"
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
@@ -47,6 +48,15 @@ func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Err
 		return wire.WrongAPI(backend, "JSON of another shape", errors.Join(detail, decodeErr))
 	}
 	return nil
+}
+
+// unanswered adds where a CA goes, which only Prometheus has a field for.
+func unanswered(err error) *usage.Error {
+	failure := wire.NoResponse(backend, err)
+	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+		failure.Fix = "put its CA in a ConfigMap, and name that in metricsSource.prometheus.tls.caConfigMap"
+	}
+	return failure
 }
 
 // explained adds what only the source knows to a failure.

@@ -162,7 +162,7 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
 		}
-		return reply{}, wire.NoResponse(backend, err)
+		return reply{}, unanswered(err)
 	}
 	defer response.Body.Close()
 	r, body := reply{status: response.StatusCode}, &watchedBody{Reader: response.Body}

@@ -97,7 +97,7 @@ func pullRequests(ctx context.Context, v *view.View) (check.Outcome, error) {
 		object := policyObject(p)
 		switch state := pullRequestState(p); state.Reason {
 		case v1alpha1.GitOpsPullRequestFailed:
-			outcome.Add(check.Finding{Severity: check.Fail, Object: object, Cause: state.Message, Fix: "mend that, and the agent tries again within 5 minutes"})
+			outcome.Add(check.Finding{Severity: check.Fail, Object: object, Cause: state.Message, Fix: "mend that, and the agent tries again within a minute"})
 		case v1alpha1.GitOpsBranchHasOtherCommits:
 			outcome.Add(check.Finding{Object: object, Cause: state.Message, Fix: "merge or delete the branch, and updates resume"})
 		}
