@@ -32,6 +32,14 @@ func TestARotatedSecretIsNoticedAtTheFirstRefusal(t *testing.T) {
 	}
 }
 
+func TestARefusedTokenNamesItsSecret(t *testing.T) {
+	t.Parallel()
+	s := sceneAt(t, shared)
+	s.behindToken()
+	s.secrets.put(s.namespace, "reader", map[string]string{"token": planted + "expired"})
+	s.fails(s.measure(), usage.CauseUnauthorized, `current token in the Secret "reader"`)
+}
+
 func TestARefusalByAManagedServiceNamesItsFix(t *testing.T) {
 	s := newScene(t)
 	s.behindSigV4()

@@ -55,13 +55,17 @@ func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error)
 		return nil, err
 	}
 	server, _, _ := strings.Cut(route.Address, "?")
-	return prometheus.New(prometheus.Config{
+	config := prometheus.Config{
 		Address: route.Address, Headers: p.Headers, Parameters: p.QueryParameters, Matchers: p.Matchers,
 		NamespaceLabel: p.LabelNames.Namespace, PodLabel: p.LabelNames.Pod, ContainerLabel: p.LabelNames.Container,
 		CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
 		Transport: transport, Authenticated: o.authenticates(route), Signed: p.SigV4 != nil,
 		Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
-	})
+	}
+	if p.BearerTokenSecret != nil && route.Token == "" {
+		config.TokenSecret = p.BearerTokenSecret.Name
+	}
+	return prometheus.New(config)
 }
 
 func (o opener) transport() http.RoundTripper {

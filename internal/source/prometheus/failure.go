@@ -63,7 +63,7 @@ func unanswered(err error) *usage.Error {
 func (s *Source) explained(failure *usage.Error, answer envelope, query string) *usage.Error {
 	c := &s.config
 	if failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden {
-		failure.Fix = cmp.Or(s.accessFix(), failure.Fix)
+		failure.Fix = cmp.Or(s.accessFix(failure.Cause), failure.Fix)
 	}
 	// A server that was sent credentials may repeat them, so its words are not logged.
 	anonymous := !c.Authenticated && len(c.Headers)+len(c.Parameters) == 0 && !strings.ContainsAny(c.Address, "@?")
@@ -74,8 +74,8 @@ func (s *Source) explained(failure *usage.Error, answer envelope, query string) 
 	return failure
 }
 
-// accessFix knows how to be let in at the managed services.
-func (s *Source) accessFix() string {
+// accessFix knows how to be let in at the managed services, and where a refused token is kept.
+func (s *Source) accessFix(cause usage.Cause) string {
 	switch {
 	case s.config.Signed:
 		return "check that sigv4.region is the workspace's, and that the IAM role in use allows aps:QueryMetrics"
@@ -84,6 +84,8 @@ func (s *Source) accessFix() string {
 	case strings.Contains(s.display, "://thanos-querier.openshift-monitoring"):
 		return "keep this address in an AttuneDefaults, without bearerTokenSecret, and set the chart's " +
 			"prometheusAuth.queryServiceAccount.create and openshift.bindClusterMonitoringView"
+	case s.config.TokenSecret != "" && cause == usage.CauseUnauthorized:
+		return fmt.Sprintf("put a current token in the Secret %q, and set the tenant header if it needs one", s.config.TokenSecret)
 	}
 	return ""
 }

@@ -44,8 +44,10 @@ type Config struct {
 	Transport http.RoundTripper
 	// Authenticated is set if it adds credentials, and Signed if those are SigV4.
 	Authenticated, Signed bool
-	Limits                wire.Limits
-	Observe               wire.Observer
+	// TokenSecret names the Secret whose token it adds, if any.
+	TokenSecret string
+	Limits      wire.Limits
+	Observe     wire.Observer
 }
 
 // Source is a usage.Source with all of the optional interfaces.
