@@ -66,19 +66,25 @@ func (f *fileFlags) check(output *outputFlag) error {
 		return session.Problemf("--write has no YAML output").Fixf("Use `-o json` for a report, or --dry-run for a patch.")
 	}
 	for _, typed := range f.typed {
-		err := errors.New("it is not WORKLOAD/CONTAINER=FILE:PATH")
-		if part := helmMapping.FindStringSubmatch(strings.TrimSpace(typed)); part != nil {
-			m := v1alpha1.HelmValues{Workload: part[1], Container: part[2], File: filepath.ToSlash(part[3]), Path: part[4]}
-			if extension := path.Ext(m.File); helmRelease.MatchString(m.File) && extension != ".yaml" && extension != ".yml" {
-				m.File, m.Release = "", m.File
-			}
-			f.helm, err = append(f.helm, m), settings.CheckHelmValues(m)
-		}
+		m, err := parseHelmMapping(typed)
 		if err != nil {
 			return session.Problemf("--helm-values %q: %w", typed, err).Fixf("Write it as in `--helm-values web/app=values.yaml:resources`, with the file from DIR.")
 		}
+		f.helm = append(f.helm, m)
 	}
 	return nil
+}
+
+func parseHelmMapping(typed string) (v1alpha1.HelmValues, error) {
+	part := helmMapping.FindStringSubmatch(strings.TrimSpace(typed))
+	if part == nil {
+		return v1alpha1.HelmValues{}, errors.New("it is not WORKLOAD/CONTAINER=FILE:PATH")
+	}
+	m := v1alpha1.HelmValues{Workload: part[1], Container: part[2], File: filepath.ToSlash(part[3]), Path: part[4]}
+	if extension := path.Ext(m.File); helmRelease.MatchString(m.File) && extension != ".yaml" && extension != ".yml" {
+		m.File, m.Release = "", m.File
+	}
+	return m, settings.CheckHelmValues(m)
 }
 
 // write edits the checkout and reports. It returns session.ErrFinding if a

@@ -2,10 +2,12 @@ package command
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -42,6 +44,26 @@ func FuzzSince(f *testing.F) {
 		}
 		if err == nil && (historyErr != nil || typed != "" && (length < time.Hour || length > longestSince)) {
 			t.Fatalf("backtest takes it as %s, and history says %v", length, historyErr)
+		}
+	})
+}
+
+func FuzzAHelmMappingIsReadWholeAndStaysInTheCheckout(f *testing.F) {
+	for _, typed := range []string{
+		"web/app=values.yaml:resources", " deploy/web/app=HelmRelease/shop:web.resources ", "web/app=a/../../values.yaml:resources",
+	} {
+		f.Add(typed)
+	}
+	f.Fuzz(func(t *testing.T, typed string) {
+		m, err := parseHelmMapping(typed)
+		if err != nil {
+			return
+		}
+		if again := m.Workload + "/" + m.Container + "=" + m.File + m.Release + ":" + m.Path; again != strings.TrimSpace(typed) {
+			t.Fatalf("it is read as %+v", m)
+		}
+		if clean, _ := settings.RepositoryPath(m.File); !filepath.IsLocal(clean) {
+			t.Fatalf("%q leaves the checkout", m.File)
 		}
 	})
 }
