@@ -50,20 +50,15 @@ func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error)
 	if route.Transport == nil {
 		route.Transport = o.transport()
 	}
-	transport, err := o.authenticated(ctx, route)
-	if err != nil {
-		return nil, err
-	}
 	server, _, _ := strings.Cut(route.Address, "?")
 	config := prometheus.Config{
 		Address: route.Address, Headers: p.Headers, Parameters: p.QueryParameters, Matchers: p.Matchers,
 		NamespaceLabel: p.LabelNames.Namespace, PodLabel: p.LabelNames.Pod, ContainerLabel: p.LabelNames.Container,
 		CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
-		Transport: transport, Authenticated: o.authenticates(route), Signed: p.SigV4 != nil,
 		Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
 	}
-	if p.BearerTokenSecret != nil && route.Token == "" {
-		config.TokenSecret = p.BearerTokenSecret.Name
+	if err := o.authenticate(ctx, route, &config); err != nil {
+		return nil, err
 	}
 	return prometheus.New(config)
 }
@@ -93,28 +88,26 @@ func (o opener) readCA(ctx context.Context) (string, error) {
 	return read(o.settings.Namespace)
 }
 
-func (o opener) authenticates(route Route) bool {
-	p := o.settings.Metrics.Prometheus
-	return route.Token != "" || p.BearerTokenSecret != nil || p.SigV4 != nil || o.grant.ServiceAccountToken
-}
-
-func (o opener) authenticated(ctx context.Context, route Route) (http.RoundTripper, error) {
+// authenticate picks the one credential to send, and tells the source which it is.
+func (o opener) authenticate(ctx context.Context, route Route, c *prometheus.Config) error {
+	c.Authenticated = true
 	switch p, next := o.settings.Metrics.Prometheus, route.Transport; {
 	case route.Token != "":
-		return credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, func(context.Context) (string, error) { return route.Token, nil })), nil
+		c.Transport = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, func(context.Context) (string, error) { return route.Token, nil }))
 	case p.BearerTokenSecret != nil:
-		return credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken)), nil
+		c.Transport, c.TokenSecret = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken)), p.BearerTokenSecret.Name
 	case p.SigV4 != nil:
 		identity, err := awsauth.Load(ctx, p.SigV4.Region, p.SigV4.RoleARN)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		return awsauth.Signing(next, identity), nil
+		c.Transport, c.Signed = awsauth.Signing(next, identity), true
 	case o.grant.ServiceAccountToken && o.Agent.Token != nil:
-		return credential.Bearer(next, o.Agent.Token), nil
+		c.Transport = credential.Bearer(next, o.Agent.Token)
 	default:
-		return next, nil
+		c.Transport, c.Authenticated = next, false
 	}
+	return nil
 }
 
 func (o opener) readToken(ctx context.Context) (string, error) {
