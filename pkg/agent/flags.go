@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -82,7 +81,7 @@ func (f *flags) check() error {
 type namespaces []string
 
 func (n *namespaces) Set(list string) error {
-	for _, name := range strings.FieldsFunc(list, func(r rune) bool { return r == ',' || unicode.IsSpace(r) }) {
+	for _, name := range splitWords(list) {
 		if len(validation.IsDNS1123Label(name)) > 0 {
 			return fmt.Errorf("%q is not a namespace's name; give names such as shop,billing, or none for all", name)
 		}

@@ -61,9 +61,11 @@ func (f *sourceFlags) granted() tenancy.Rules {
 type words []string
 
 func (w *words) Set(list string) error {
-	*w = append(*w, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
+	*w = append(*w, splitWords(list)...)
 	return nil
 }
+
+func splitWords(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
 func (w *words) String() string { return strings.Join(*w, ",") }
 
