@@ -49,6 +49,43 @@ func FuzzSet(f *testing.F) {
 	})
 }
 
+func FuzzSplittingAssignmentsLosesOnlySeparators(f *testing.F) {
+	f.Add("cpu.overhead=50, excludedContainers=a,b,containerPolicies[app].cpu.maxAllowed=2,")
+	bare := func(text string) string { return strings.Join(strings.Fields(strings.ReplaceAll(text, ",", " ")), " ") }
+	f.Fuzz(func(t *testing.T, list string) {
+		parts := splitAssignments(list)
+		if bare(strings.Join(parts, ",")) != bare(list) {
+			t.Fatalf("it is split into %q", parts)
+		}
+		for _, part := range parts[1:] {
+			if !strings.Contains(part, "=") {
+				t.Fatalf("%q is split off, and assigns nothing", part)
+			}
+		}
+	})
+}
+
+func FuzzAScansSettingIsTakenOrRefusedByName(f *testing.F) {
+	for _, assignment := range []string{" spec.costPricing.cpuPerCoreHour = $0.04", "costPricing.=1", "targetRef.name=web", "cpu.overhead=50"} {
+		f.Add(assignment)
+	}
+	f.Fuzz(func(t *testing.T, assignment string) {
+		var template ScanTemplate
+		if err := template.Set(assignment); err != nil {
+			if !strings.HasPrefix(err.Error(), "--set ") {
+				t.Fatalf("the error does not name the flag: %v", err)
+			}
+			return
+		}
+		if target := template.Policy.Spec.TargetRef; !reflect.ValueOf(target).IsZero() {
+			t.Fatalf("the scan is given the target %+v, which it would ignore", target)
+		}
+		if err := template.Check(); err != nil && !errors.As(err, new(*session.Problem)) {
+			t.Fatalf("the refusal is not one for a user: %v", err)
+		}
+	})
+}
+
 func FuzzReadPolicy(f *testing.F) {
 	f.Add(policyAsYAML)
 	f.Add(policyAsJSON)
