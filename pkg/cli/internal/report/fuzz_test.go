@@ -66,7 +66,9 @@ func FuzzSplittingAssignmentsLosesOnlySeparators(f *testing.F) {
 }
 
 func FuzzAScansSettingIsTakenOrRefusedByName(f *testing.F) {
-	for _, assignment := range []string{" spec.costPricing.cpuPerCoreHour = $0.04", "costPricing.=1", "targetRef.name=web", "cpu.overhead=50"} {
+	for _, assignment := range []string{
+		" spec.costPricing.cpuPerCoreHour = $0.04", "costPricing.=1", "targetRef.name=web", ".spec.targetRef.name=web", "cpu.overhead=50",
+	} {
 		f.Add(assignment)
 	}
 	f.Fuzz(func(t *testing.T, assignment string) {

@@ -26,11 +26,12 @@ type ScanTemplate struct {
 
 // Set is the package's Set, and also takes the defaults' costPricing.
 func (t *ScanTemplate) Set(assignment string) error {
-	field, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(assignment), "spec."), "=")
+	field, value, _ := strings.Cut(assignment, "=")
+	field = underSpec(field)
 	if strings.HasPrefix(field, "targetRef") {
 		return session.Problemf("--set %s: a scan has no one target", assignment).Fixf("Choose workloads by name, or with -l, -n and -A.")
 	}
-	price, isPrice := strings.CutPrefix(strings.TrimSpace(field), "costPricing.")
+	price, isPrice := strings.CutPrefix(field, "costPricing.")
 	if !isPrice {
 		return Set(&t.Policy, assignment)
 	}

@@ -36,12 +36,17 @@ func splitAssignments(list string) []string {
 	return append(assignments, strings.Trim(list[from:], ", "))
 }
 
+// underSpec also takes a path as kubectl spells it, such as .spec.cpu.overhead.
+func underSpec(path string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(path), "."), "spec.")
+}
+
 func assign(policy *v1alpha1.AttunePolicy, flag, assignment string) error {
 	path, value, ok := strings.Cut(assignment, "=")
 	if !ok {
 		return session.Problemf("%s %q has no value", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
 	}
-	path = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(path), "."), "spec.")
+	path = underSpec(path)
 	if path == "" {
 		return session.Problemf("%s %q names no field", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
 	}
