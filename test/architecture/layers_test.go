@@ -15,6 +15,7 @@ var rows = [][]layer{
 	{{"internal/size", true}, {"internal/version", false}, {"internal/heap", false}},
 	{{"internal/text", true}, {"internal/yamltext", true}},
 	{{"pkg/api", true}},
+	{{"internal/verdict", true}},
 	{{"internal/settings", true}},
 	{{"internal/workload", true}},
 	{{"internal/usage", true}},

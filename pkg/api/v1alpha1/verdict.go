@@ -18,7 +18,7 @@ const (
 	EffectBlock Effect = "Block"
 )
 
-// Verdict is one objection to a change. Its text does not vary between passes.
+// Verdict is what holds a change, or a warning about one. Its text does not vary between passes.
 type Verdict struct {
 	Effect Effect `json:"effect"`
 	Reason Reason `json:"reason"`
@@ -26,13 +26,31 @@ type Verdict struct {
 	// +optional
 	Object  string `json:"object,omitempty"`
 	Message string `json:"message"`
-	// Fix says what would lift the objection.
+	// Fix says, on one line, what would lift the verdict.
 	// +optional
 	Fix string `json:"fix,omitempty"`
+	// Remedy holds the parts of a fix that has commands.
+	// +optional
+	Remedy *Remedy `json:"remedy,omitempty"`
 	// Until is when a wait ends, if that is known.
 	// +optional
 	Until *metav1.Time `json:"until,omitempty"`
 }
+
+// Remedy is a fix as data.
+type Remedy struct {
+	// Text says what to do.
+	// +optional
+	Text string `json:"text,omitempty"`
+	// Effect says what the commands change. It is empty if they only read.
+	// +optional
+	Effect string `json:"effect,omitempty"`
+	// +optional
+	Commands []Command `json:"commands,omitempty"`
+}
+
+// Command is a program and its arguments, not quoted.
+type Command []string
 
 // VerdictSummary is a verdict with the pods that it holds.
 type VerdictSummary struct {
