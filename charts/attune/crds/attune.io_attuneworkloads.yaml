@@ -2757,7 +2757,7 @@ spec:
                       description: Effect is what a verdict does to a change.
                       type: string
                     fix:
-                      description: Fix says what would lift the objection.
+                      description: Fix says, on one line, what would lift the verdict.
                       type: string
                     message:
                       type: string
@@ -2773,6 +2773,25 @@ spec:
                       description: Reason identifies a verdict, an adjustment or an
                         event.
                       type: string
+                    remedy:
+                      description: Remedy holds the parts of a fix that has commands.
+                      properties:
+                        commands:
+                          items:
+                            description: Command is a program and its arguments, not
+                              quoted.
+                            items:
+                              type: string
+                            type: array
+                          type: array
+                        effect:
+                          description: Effect says what the commands change. It is
+                            empty if they only read.
+                          type: string
+                        text:
+                          description: Text says what to do.
+                          type: string
+                      type: object
                     samplePods:
                       description: SamplePods names up to three.
                       items:
