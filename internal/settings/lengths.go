@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	words "attune.io/attune/internal/text"
 )
 
 // The longest keys and values, in bytes. A header may hold a token.
@@ -20,7 +21,7 @@ func (f setting) limitPairs(pairs map[string]string, longestValue int, example s
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		switch f.text = key; {
 		case len(key) > longestKey:
-			f.text = strings.ToValidUTF8(key[:longestKey], "") + "..."
+			f.text = words.Shorten(key, longestKey)
 			f.reject(fmt.Sprintf("must have keys of at most %d bytes", longestKey), example)
 		case len(pairs[key]) > longestValue:
 			f.reject(fmt.Sprintf("must have values of at most %d bytes", longestValue), example)

@@ -52,3 +52,12 @@ func Sentence(message string) string {
 	}
 	return message + "."
 }
+
+// Shorten cuts a message that is longer than limit bytes, between characters,
+// and adds "..." after the cut.
+func Shorten(message string, limit int) string {
+	if len(message) <= limit {
+		return message
+	}
+	return strings.ToValidUTF8(message[:limit], "") + "..."
+}

@@ -2,20 +2,131 @@ package verdict
 
 import "attune.io/attune/pkg/api/v1alpha1"
 
-// Entry is what Attune knows about a reason.
-type Entry struct {
-	// Queues is set if a wait for this reason only puts a pod in line. Such a pod
-	// keeps a change open.
-	Queues bool
-}
+// ReasonResizeSkipped is the reason of the event for any gate that holds one pod.
+const ReasonResizeSkipped v1alpha1.Reason = "ResizeSkipped"
+
+// Reasons that the API package does not export. A new reason is one more line here.
+var (
+	ReasonExportFailed       = declare("ExportFailed", Entry{})
+	ReasonIneffectiveSetting = declare("IneffectiveSetting", Entry{})
+	ReasonRecordTooLarge     = declare("RecordTooLarge", Entry{})
+)
 
 var catalogue = map[v1alpha1.Reason]Entry{
-	v1alpha1.ReasonConcurrencyLimit: {Queues: true},
-	v1alpha1.ReasonBudgetExhausted:  {Queues: true},
-	v1alpha1.ReasonOneAtATime:       {Queues: true},
-	v1alpha1.ReasonDisruptionBudget: {Queues: true},
-	v1alpha1.ReasonCooldownActive:   {Queues: true},
-}
+	// Gates on a workload.
+	v1alpha1.ReasonInvalidConfig:                {Event: EventPerPolicy, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonModeDoesNotResize:            {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonFeatureOff:                   {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonPaused:                       {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonWorkloadUnavailable:          {Fault: true},
+	v1alpha1.ReasonWorkloadSkipped:              {Deliberate: true, Event: EventNever, Condition: ShownElsewhere},
+	v1alpha1.ReasonPodListUnavailable:           {Fault: true, Event: EventPerPolicy},
+	v1alpha1.ReasonResizeUnsupported:            {Event: EventPerPolicy},
+	v1alpha1.ReasonNamespaceFrozen:              {Deliberate: true, Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 1, Check: CheckFrozen},
+	v1alpha1.ReasonInsufficientData:             {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonLowConfidence:                {Event: EventNever},
+	v1alpha1.ReasonMetricsUnavailable:           {Event: EventPerPolicy, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonStaleRecommendation:          {Event: EventAlways, Check: NoCheck},
+	v1alpha1.ReasonAmbiguousMetrics:             {Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonCooldownActive:               {Queues: true, Condition: ShownElsewhere},
+	v1alpha1.ReasonOutsideWindow:                {Condition: ShownElsewhere, Counter: CountScheduleSkips},
+	v1alpha1.ReasonRolloutInProgress:            {Event: EventNormal},
+	v1alpha1.ReasonDaemonSetRevisionUnavailable: {Fault: true, Event: EventAlways},
+	v1alpha1.ReasonScaledToZero:                 {Deliberate: true, Event: EventNever},
+	v1alpha1.ReasonHPAConflict:                  {Check: CheckHPATargets},
+	v1alpha1.ReasonHPAListUnavailable:           {Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 2, Counter: CountErrors, Label: "list_hpas"},
+	v1alpha1.ReasonVPAConflict:                  {},
+	v1alpha1.ReasonVPAListUnavailable:           {Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 3, Counter: CountErrors, Label: "list_vpas"},
+	v1alpha1.ReasonTemplateWorkloadRef:          {Deliberate: true, Condition: InTemplatePersistence, Rank: 3, Check: CheckTemplateWrites},
+	v1alpha1.ReasonWorkloadRefUnread:            {Fault: true, Condition: InTemplatePersistence, Rank: 1, Check: CheckTemplateWrites},
+	v1alpha1.ReasonTemplateOwned:                {Condition: InTemplatePersistence, Rank: 4, Check: CheckTemplateWrites},
+	v1alpha1.ReasonTemplateImmutable:            {Condition: InTemplatePersistence, Rank: 5, Check: CheckTemplateWrites},
 
-// Lookup returns a reason's entry, or the zero one for a reason from another version.
-func Lookup(reason v1alpha1.Reason) Entry { return catalogue[reason] }
+	// Gates on a pod or a template.
+	v1alpha1.ReasonPodNotReady:           {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonPodNotRunning:         {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonPodTerminating:        {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonPlatformUnsupported:   {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonQoSClassChange:        {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonEnvelopeConstraint:    {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonLimitRangeViolated:    {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonQuotaExceeded:         {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonQuotaListUnavailable:  {Event: EventAlways, EventReason: ReasonResizeSkipped},
+	v1alpha1.ReasonNodeUnavailable:       {Event: EventAlways, EventReason: ReasonResizeSkipped, Counter: CountCapacitySkips, Label: "unavailable"},
+	v1alpha1.ReasonNodeAllocatable:       {Event: EventAlways, EventReason: ReasonResizeSkipped, Counter: CountCapacitySkips, Label: "allocatable"},
+	v1alpha1.ReasonNodeNeighbors:         {Event: EventAlways, EventReason: ReasonResizeSkipped, Counter: CountCapacitySkips, Label: "neighbors"},
+	v1alpha1.ReasonNodePressure:          {Event: EventAlways, EventReason: ReasonResizeSkipped, Counter: CountCapacitySkips, Label: "pressure"},
+	v1alpha1.ReasonBudgetExhausted:       {Queues: true, FromMemory: true, Event: EventAlways, Counter: CountBudgetSkips},
+	v1alpha1.ReasonIncreaseExceedsBudget: {},
+	v1alpha1.ReasonConcurrencyLimit:      {Queues: true},
+	v1alpha1.ReasonOneAtATime:            {Queues: true},
+	v1alpha1.ReasonDisruptionBudget:      {Queues: true},
+	v1alpha1.ReasonPDBListUnavailable:    {},
+	v1alpha1.ReasonRestartRequired:       {Check: CheckStartupBoost},
+	v1alpha1.ReasonLastReplica:           {Event: EventAlways, EventReason: v1alpha1.ReasonEvictionBlocked, Counter: CountEvictions, Label: "last_replica"},
+	v1alpha1.ReasonDoNotDisrupt:          {Deliberate: true},
+	ReasonResizeSkipped:                  {},
+
+	// Adjustments of a size.
+	v1alpha1.ReasonRequestClamped:        {},
+	v1alpha1.ReasonRequestMissing:        {},
+	v1alpha1.ReasonSidecarNotResizable:   {},
+	v1alpha1.ReasonGuaranteedKept:        {},
+	v1alpha1.ReasonLimitBounded:          {},
+	v1alpha1.ReasonLimitRangeApplied:     {},
+	v1alpha1.ReasonMemoryLimitUsageFloor: {Counter: CountLimitDecreases, Label: "clamped_usage"},
+	v1alpha1.ReasonMemoryLimitPlatform:   {Counter: CountLimitDecreases, Label: "clamped_platform"},
+	v1alpha1.ReasonMemoryLimitMinimum:    {},
+	v1alpha1.ReasonMemoryLimitFilled:     {},
+	v1alpha1.ReasonHeapCeiling:           {Counter: CountLimitDecreases, Label: "clamped_heap"},
+	v1alpha1.ReasonCPULimitPeakFloor:     {},
+	v1alpha1.ReasonCPULimitThrottled:     {},
+
+	// The life of a change.
+	v1alpha1.ReasonRecommendationsReady: {},
+	v1alpha1.ReasonResized:              {},
+	v1alpha1.ReasonResizeFailed:         {Fault: true, FromMemory: true, Check: CheckSynced},
+	v1alpha1.ReasonResizeDeferred:       {Event: EventAlways, Check: CheckPodsDeferred},
+	v1alpha1.ReasonResizeStuck:          {Event: EventAlways, Check: CheckPodsDeferred},
+	v1alpha1.ReasonResizeUnconfirmed:    {},
+	v1alpha1.ReasonInfeasibleBlocked:    {Check: CheckPodsInfeasible, Counter: CountInfeasibleSkips},
+	v1alpha1.ReasonObserving:            {},
+	v1alpha1.ReasonCheckUnavailable:     {FromMemory: true},
+	v1alpha1.ReasonHarmNotReverted:      {},
+	v1alpha1.ReasonTrackingUnreadable:   {Check: NoCheck},
+	v1alpha1.ReasonEarlierChange:        {},
+	v1alpha1.ReasonAwaitingNewPod:       {},
+	v1alpha1.ReasonBoostSkipped:         {Check: CheckStartupBoost},
+	v1alpha1.ReasonReverted:             {Counter: CountReverts},
+	v1alpha1.ReasonRevertFailed:         {Fault: true, FromMemory: true, Check: CheckSynced},
+	v1alpha1.ReasonCleanupBlocked:       {FromMemory: true},
+	v1alpha1.ReasonSizeRejected:         {},
+	v1alpha1.ReasonCanaryInProgress:     {},
+	v1alpha1.ReasonAwaitingPromotion:    {Deliberate: true, Event: EventNormal},
+	v1alpha1.ReasonCanaryPromoted:       {},
+	v1alpha1.ReasonEvicted:              {},
+	v1alpha1.ReasonEvictionBlocked:      {FromMemory: true, Event: EventAlways},
+	v1alpha1.ReasonDrifted:              {Check: CheckSynced},
+	v1alpha1.ReasonEditWar:              {Check: CheckEditWar},
+	v1alpha1.ReasonUndoHeld:             {Deliberate: true},
+	v1alpha1.ReasonStartupBoosted:       {},
+	v1alpha1.ReasonOOMBumped:            {Counter: CountOOMBumps, Label: "applied"},
+	v1alpha1.ReasonOOMBumpCapped:        {Check: CheckOOMBump, Counter: CountOOMBumps, Label: "capped"},
+	v1alpha1.ReasonOOMBumpClamped:       {Check: CheckOOMBump, Counter: CountOOMBumps, Label: "clamped"},
+	v1alpha1.ReasonOOMBumpCannotHelp:    {Check: CheckOOMBump, Counter: CountOOMBumps, Label: "skipped"},
+	v1alpha1.ReasonTemplatePatched:      {},
+	v1alpha1.ReasonTemplatePatchFailed:  {Fault: true, FromMemory: true, Condition: InTemplatePersistence, Rank: 2, Check: CheckTemplateWrites},
+	v1alpha1.ReasonTemplateUndone:       {Event: EventAlways, Condition: InTemplatePersistence, Rank: 6, Check: CheckTemplateWrites},
+	v1alpha1.ReasonAlreadySized:         {},
+
+	// HPA targets.
+	v1alpha1.ReasonHPATargetUpdated:  {},
+	v1alpha1.ReasonHPATargetAdopted:  {},
+	v1alpha1.ReasonHPATargetPending:  {},
+	v1alpha1.ReasonHPATargetClamped:  {Check: CheckHPATargets},
+	v1alpha1.ReasonHPATargetUndone:   {Check: CheckHPATargets},
+	v1alpha1.ReasonHPATuneFailed:     {FromMemory: true, Check: CheckHPATargets},
+	v1alpha1.ReasonHPAOwned:          {Check: CheckHPATargets},
+	v1alpha1.ReasonHPABaseRepaired:   {},
+	v1alpha1.ReasonHPABaseUnreadable: {Check: CheckHPATargets},
+}

@@ -37,6 +37,9 @@ type Options struct {
 	PrometheusURL string
 	// Timeout is for each check.
 	Timeout time.Duration
+	// Connection holds the flags, such as --context=staging, that every kubectl
+	// command in the report gets.
+	Connection []string
 	// Bundle, if set, receives a support bundle.
 	Bundle io.Writer
 }

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,44 +13,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const (
-	// reasonResizeSkipped is the event for any gate that holds one pod.
-	reasonResizeSkipped  v1alpha1.Reason = "ResizeSkipped"
-	reasonRecordTooLarge v1alpha1.Reason = "RecordTooLarge"
-
-	// etcdLimit is the most bytes that etcd takes in a request, by default.
-	etcdLimit = 3 << 19
-)
-
-var (
-	podSkips = sets.New(
-		v1alpha1.ReasonPodNotReady, v1alpha1.ReasonPodNotRunning, v1alpha1.ReasonPodTerminating,
-		v1alpha1.ReasonPlatformUnsupported, v1alpha1.ReasonQoSClassChange, v1alpha1.ReasonEnvelopeConstraint,
-		v1alpha1.ReasonLimitRangeViolated, v1alpha1.ReasonQuotaExceeded, v1alpha1.ReasonQuotaListUnavailable,
-		v1alpha1.ReasonNodeUnavailable, v1alpha1.ReasonNodeAllocatable, v1alpha1.ReasonNodeNeighbors, v1alpha1.ReasonNodePressure,
-	)
-	// chosen verdicts are what the policy's owner asked for, or its first hours.
-	chosen = sets.New(
-		v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff, v1alpha1.ReasonPaused, v1alpha1.ReasonWorkloadSkipped,
-		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonLowConfidence, v1alpha1.ReasonScaledToZero,
-	)
-	// notableWaits are told too, though they end by themselves.
-	notableWaits = podSkips.Union(policyWide).Insert(
-		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonRolloutInProgress, v1alpha1.ReasonDaemonSetRevisionUnavailable,
-		v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonResizeDeferred, v1alpha1.ReasonResizeStuck,
-		v1alpha1.ReasonAwaitingPromotion, v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonLastReplica, v1alpha1.ReasonTemplateUndone,
-	)
-	// policyWide verdicts hold all of a policy's workloads, and make one series.
-	policyWide = sets.New(
-		v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonResizeUnsupported,
-		v1alpha1.ReasonHPAListUnavailable, v1alpha1.ReasonVPAListUnavailable, v1alpha1.ReasonPodListUnavailable,
-	)
-)
+// etcdLimit is the most bytes that etcd takes in a request, by default.
+const etcdLimit = 3 << 19
 
 // report publishes and counts what the status just stored has added. A restart
 // repeats nothing, since the comparison is with the stored status.
@@ -68,7 +39,7 @@ func (p *pass) report(ctx context.Context) {
 			continue
 		}
 		p.Metrics.Happened(record, v.Reason, "")
-		if notableWaits.Has(v.Reason) || (v.Effect != v1alpha1.EffectWait && !chosen.Has(v.Reason)) {
+		if rule := verdict.Lookup(v.Reason).Event; rule != verdict.EventNever && (rule != verdict.EventUnlessWait || v.Effect != v1alpha1.EffectWait) {
 			p.publish(ctx, verdictEvent(record, v))
 		}
 	}
@@ -82,7 +53,7 @@ func (p *pass) report(ctx context.Context) {
 func (p *pass) reportOversize(ctx context.Context) {
 	record, status := p.snapshot.Record, &p.plan.Status
 	if stored, err := json.Marshal(status); err == nil && len(stored) > etcdLimit {
-		p.publish(ctx, events.Event{Warning: true, Reason: reasonRecordTooLarge, Record: record.Name, Message: fmt.Sprintf(
+		p.publish(ctx, events.Event{Warning: true, Reason: verdict.ReasonRecordTooLarge, Record: record.Name, Message: fmt.Sprintf(
 			"%s: With %s, its record is above etcd's limit of 1.5 MiB, so no change can start. List some in excludedContainers, or annotate the workload with %s=true.",
 			subjectOf(record), text.Plural(len(status.Containers), "container"), v1alpha1.AnnotationSkip)})
 	}
@@ -129,18 +100,13 @@ func newVerdicts(old, current []v1alpha1.VerdictSummary) []*v1alpha1.Verdict {
 }
 
 func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.Event {
+	entry := verdict.Lookup(v.Reason)
 	e := events.Event{
-		Warning: v.Reason != v1alpha1.ReasonRolloutInProgress && v.Reason != v1alpha1.ReasonAwaitingPromotion,
-		Reason:  v.Reason, Cause: v.Reason, Record: record.Name, Instance: identify(v).object,
+		Warning: entry.Event != verdict.EventNormal,
+		Reason:  cmp.Or(entry.EventReason, v.Reason), Cause: v.Reason, Record: record.Name, Instance: identify(v).object,
 		Message: strings.TrimSpace(text.Sentence(v.Message) + " " + v.Fix),
 	}
-	switch {
-	case podSkips.Has(v.Reason):
-		e.Reason = reasonResizeSkipped
-	case v.Reason == v1alpha1.ReasonLastReplica:
-		e.Reason = v1alpha1.ReasonEvictionBlocked
-	}
-	if policyWide.Has(v.Reason) {
+	if entry.Event == verdict.EventPerPolicy {
 		e.Record, e.Instance = "", ""
 	} else {
 		e.Message = subjectOf(record) + ": " + e.Message

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/tools/events"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -56,7 +57,7 @@ func (p Publisher) Publish(policy *v1alpha1.AttunePolicy, e Event) {
 		related.Kind, related.Name, related.UID = "AttuneWorkload", e.Record, ""
 	}
 	related.FieldPath = e.Instance
-	note := strings.ToValidUTF8(e.Message[:min(len(e.Message), maxNote)], "")
+	note := text.Shorten(e.Message, maxNote-len("..."))
 	p.Recorder.Eventf(regarding, &related, kind, string(e.Reason), string(e.Cause), "%s", note)
 }
 

@@ -43,7 +43,7 @@ func TestAPolicyMutesTheWarningsThatItLists(t *testing.T) {
 func TestALongNoteIsCutBetweenCharacters(t *testing.T) {
 	line := publish("", events.Event{Reason: "R", Message: "5%d" + strings.Repeat("é", 600)})
 	note := strings.TrimPrefix(line, "Normal R ")
-	if len(note) != 1023 || !utf8.ValidString(note) || !strings.HasPrefix(note, "5%d") {
+	if len(note) != 1024 || !strings.HasSuffix(note, "é...") || !utf8.ValidString(note) || !strings.HasPrefix(note, "5%d") {
 		t.Errorf("got a note of %d bytes: %q", len(note), note)
 	}
 }

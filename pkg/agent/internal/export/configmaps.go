@@ -16,6 +16,7 @@ import (
 
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -26,8 +27,6 @@ const (
 	// labelPolicy and labelRecord say whose a ConfigMap is, whatever its name.
 	labelPolicy = "attune.io/export-policy"
 	labelRecord = "attune.io/export-record"
-
-	reasonExportFailed v1alpha1.Reason = "ExportFailed"
 )
 
 // configMaps keeps one ConfigMap for each workload. It lists its own by label
@@ -69,7 +68,7 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 	c.forget(key)
 	if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
 		c.Metrics.Failed("export_configmap")
-		c.Publish(in.policy, events.Event{Warning: true, Reason: reasonExportFailed, Message: err.Error()})
+		c.Publish(in.policy, events.Event{Warning: true, Reason: verdict.ReasonExportFailed, Message: err.Error()})
 	}
 	return reconcile.Result{}, err
 }

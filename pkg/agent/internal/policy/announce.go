@@ -3,11 +3,10 @@ package policy
 import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
-
-const reasonIneffectiveSetting v1alpha1.Reason = "IneffectiveSetting"
 
 // announce publishes what is new since the last pass.
 func (l *loop) announce(f facts, before v1alpha1.AttunePolicyStatus) {
@@ -23,7 +22,7 @@ func (l *loop) announce(f facts, before v1alpha1.AttunePolicyStatus) {
 	}
 	if edited && f.invalid == nil {
 		for _, warning := range f.settings.Warnings() {
-			warn(reasonIneffectiveSetting, warning.Field, warning.Message)
+			warn(verdict.ReasonIneffectiveSetting, warning.Field, warning.Message)
 		}
 	}
 

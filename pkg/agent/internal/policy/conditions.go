@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -29,12 +30,7 @@ func condition(kind string, holds bool, reason, format string, args ...any) *met
 	return &metav1.Condition{Type: kind, Status: status, Reason: reason, Message: bounded(fmt.Sprintf(format, args...))}
 }
 
-func bounded(message string) string {
-	if message = text.Clean(message); len(message) > longestMessage {
-		return strings.ToValidUTF8(message[:longestMessage], "") + "..."
-	}
-	return message
-}
+func bounded(message string) string { return text.Shorten(text.Clean(message), longestMessage) }
 
 // stamp sets a condition, keeping its transition time while its status holds.
 func stamp(conditions *[]metav1.Condition, policy *v1alpha1.AttunePolicy, now time.Time, c *metav1.Condition) {
@@ -168,33 +164,26 @@ func (f facts) fromVerdict(kind string, holds bool, wanted func(v1alpha1.Verdict
 	return nil
 }
 
-// firstReason is fromVerdict for reasons in order of precedence.
-func (f facts) firstReason(kind string, holds bool, reasons ...v1alpha1.Reason) *metav1.Condition {
-	for _, reason := range reasons {
-		if c := f.fromVerdict(kind, holds, func(v v1alpha1.Verdict) bool { return v.Reason == reason }); c != nil {
-			return c
+// fromRule is fromVerdict for the reason of lowest rank that has the rule.
+func (f facts) fromRule(kind string, holds bool, rule verdict.ConditionRule) *metav1.Condition {
+	var first v1alpha1.Reason
+	for _, r := range f.records {
+		for _, v := range r.Status.Verdicts {
+			if entry := verdict.Lookup(v.Reason); entry.Condition == rule && (first == "" || entry.Rank < verdict.Lookup(first).Rank) {
+				first = v.Reason
+			}
 		}
 	}
-	return nil
+	return f.fromVerdict(kind, holds, hasReason(first))
 }
 
-// templateReasons belong to the TemplatePersistence condition, most pressing first.
-var templateReasons = []v1alpha1.Reason{
-	v1alpha1.ReasonWorkloadRefUnread, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonTemplateWorkloadRef,
-	v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable, v1alpha1.ReasonTemplateUndone,
+func hasReason(reason v1alpha1.Reason) func(v1alpha1.Verdict) bool {
+	return func(v v1alpha1.Verdict) bool { return v.Reason == reason }
 }
-
-// toldElsewhere are the blocks that another condition, or the spec, already shows.
-var toldElsewhere = slices.Concat(templateReasons, []v1alpha1.Reason{
-	v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
-	v1alpha1.ReasonWorkloadSkipped, v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable,
-	v1alpha1.ReasonAmbiguousMetrics, v1alpha1.ReasonOutsideWindow, v1alpha1.ReasonCooldownActive,
-})
 
 func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 	const kind = v1alpha1.ConditionResizeBlocked
-	if c := f.firstReason(kind, true,
-		v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonHPAListUnavailable, v1alpha1.ReasonVPAListUnavailable); c != nil {
+	if c := f.fromRule(kind, true, verdict.LeadsResizeBlocked); c != nil {
 		return c
 	}
 	if counts.Infeasible > 0 {
@@ -211,7 +200,7 @@ func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 		return nil
 	}
 	return f.fromVerdict(kind, true, func(v v1alpha1.Verdict) bool {
-		return v.Effect == v1alpha1.EffectBlock && !slices.Contains(toldElsewhere, v.Reason)
+		return v.Effect == v1alpha1.EffectBlock && verdict.Lookup(v.Reason).Condition == verdict.InResizeBlocked
 	})
 }
 
@@ -241,9 +230,9 @@ func (f facts) safetyObservation() *metav1.Condition {
 
 func (f facts) templatePersistence() *metav1.Condition {
 	if f.settings.Update.TemplatePersistence == "" {
-		return f.firstReason(v1alpha1.ConditionTemplatePersistence, false, v1alpha1.ReasonWorkloadRefUnread)
+		return f.fromVerdict(v1alpha1.ConditionTemplatePersistence, false, hasReason(v1alpha1.ReasonWorkloadRefUnread))
 	}
-	return f.firstReason(v1alpha1.ConditionTemplatePersistence, false, templateReasons...)
+	return f.fromRule(v1alpha1.ConditionTemplatePersistence, false, verdict.InTemplatePersistence)
 }
 
 func (f facts) synced() *metav1.Condition {

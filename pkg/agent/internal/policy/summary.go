@@ -13,6 +13,7 @@ import (
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -232,13 +233,6 @@ func (f facts) canary() *v1alpha1.CanaryStatus {
 	return status
 }
 
-// errorReasons are the verdicts that mean a fault, not a rule at work.
-var errorReasons = []v1alpha1.Reason{
-	v1alpha1.ReasonWorkloadRefUnread, v1alpha1.ReasonWorkloadUnavailable, v1alpha1.ReasonPodListUnavailable,
-	v1alpha1.ReasonDaemonSetRevisionUnavailable, v1alpha1.ReasonRevertFailed, v1alpha1.ReasonResizeFailed,
-	v1alpha1.ReasonTemplatePatchFailed,
-}
-
 // workloadErrors lists lost conflicts last, since weights are there to be used.
 func (f facts) workloadErrors() []v1alpha1.WorkloadError {
 	var errs []v1alpha1.WorkloadError
@@ -248,9 +242,9 @@ func (f facts) workloadErrors() []v1alpha1.WorkloadError {
 		}
 	}
 	for _, r := range f.records {
-		for _, verdict := range r.Status.Verdicts {
-			if slices.Contains(errorReasons, verdict.Reason) {
-				add(r.Spec.Name, verdict.Reason, verdict.Message)
+		for _, v := range r.Status.Verdicts {
+			if verdict.Lookup(v.Reason).Fault {
+				add(r.Spec.Name, v.Reason, v.Message)
 			}
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
-	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -30,11 +29,7 @@ func Message(err error) string {
 	if !errors.As(err, &status) {
 		return "the API server did not answer"
 	}
-	message := varying.ReplaceAllString(text.Clean(status.Status().Message), "...")
-	if len(message) > maxMessage {
-		message = strings.ToValidUTF8(message[:maxMessage], "") + "..."
-	}
-	return message
+	return text.Shorten(varying.ReplaceAllString(text.Clean(status.Status().Message), "..."), maxMessage)
 }
 
 // Certain reports whether the API server certainly did not make the write.

@@ -8,53 +8,31 @@ import (
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
-
-var capacityReasons = map[v1alpha1.Reason]string{
-	v1alpha1.ReasonNodeAllocatable: "allocatable",
-	v1alpha1.ReasonNodeNeighbors:   "neighbors",
-	v1alpha1.ReasonNodePressure:    "pressure",
-	v1alpha1.ReasonNodeUnavailable: "unavailable",
-}
-
-var oomBumpResults = map[v1alpha1.Reason]string{
-	v1alpha1.ReasonOOMBumped:         "applied",
-	v1alpha1.ReasonOOMBumpCapped:     "capped",
-	v1alpha1.ReasonOOMBumpClamped:    "clamped",
-	v1alpha1.ReasonOOMBumpCannotHelp: "skipped",
-}
-
-var limitDecreaseResults = map[v1alpha1.Reason]string{
-	v1alpha1.ReasonMemoryLimitUsageFloor: "clamped_usage",
-	v1alpha1.ReasonMemoryLimitPlatform:   "clamped_platform",
-	v1alpha1.ReasonHeapCeiling:           "clamped_heap",
-}
 
 // Happened counts an event, or a verdict at its first appearance. Detail is the
 // harm behind a revert.
 func (m *Metrics) Happened(record *v1alpha1.AttuneWorkload, reason v1alpha1.Reason, detail string) {
-	if label, found := capacityReasons[reason]; found {
-		m.capacitySkips.WithLabelValues(ofPolicy(record, label)...).Inc()
-	}
-	if label, found := oomBumpResults[reason]; found {
-		m.oomBumps.WithLabelValues(ofPolicy(record, label)...).Inc()
-	}
-	switch reason { //nolint:exhaustive // most reasons have no counter
-	case v1alpha1.ReasonReverted:
+	switch entry := verdict.Lookup(reason); entry.Counter {
+	case verdict.CountCapacitySkips:
+		m.capacitySkips.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
+	case verdict.CountOOMBumps:
+		m.oomBumps.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
+	case verdict.CountReverts:
 		m.reverts.WithLabelValues(ofWorkload(record, detail)...).Inc()
-	case v1alpha1.ReasonOutsideWindow:
+	case verdict.CountScheduleSkips:
 		m.scheduleSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case v1alpha1.ReasonInfeasibleBlocked:
+	case verdict.CountInfeasibleSkips:
 		m.infeasibleSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case v1alpha1.ReasonBudgetExhausted:
+	case verdict.CountBudgetSkips:
 		m.budgetSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case v1alpha1.ReasonLastReplica:
-		m.evictions.WithLabelValues(ofPolicy(record, "last_replica")...).Inc()
-	case v1alpha1.ReasonHPAListUnavailable:
-		m.Failed(ErrorListHPAs)
-	case v1alpha1.ReasonVPAListUnavailable:
-		m.Failed(ErrorListVPAs)
+	case verdict.CountEvictions:
+		m.evictions.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
+	case verdict.CountErrors:
+		m.Failed(ErrorType(entry.Label))
+	case verdict.CountLimitDecreases: // counted with the resize
 	}
 }
 
@@ -94,8 +72,8 @@ func (m *Metrics) adjusted(record *v1alpha1.AttuneWorkload, action *decide.PodAc
 	}
 	m.countClamps(record, action.Adjustments)
 	for _, adjustment := range action.Adjustments {
-		if label, found := limitDecreaseResults[adjustment.Reason]; found {
-			outcome = label
+		if entry := verdict.Lookup(adjustment.Reason); entry.Counter == verdict.CountLimitDecreases {
+			outcome = entry.Label
 		}
 	}
 	if outcome == "clamped_usage" && !lowered {

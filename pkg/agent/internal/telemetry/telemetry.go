@@ -18,8 +18,6 @@ type ErrorType string
 
 // The apply loop's types of error. The policy loop names its own.
 const (
-	ErrorListHPAs          ErrorType = "list_hpas"
-	ErrorListVPAs          ErrorType = "list_vpas"
 	ErrorStatusUpdate      ErrorType = "status_update"
 	ErrorSafetyObservation ErrorType = "safety_observation"
 	ErrorFinalizer         ErrorType = "finalizer"

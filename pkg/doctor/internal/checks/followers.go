@@ -3,7 +3,6 @@ package checks
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -13,19 +12,6 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
-)
-
-// These checks are about what follows the pods' size: the template and HPAs.
-var (
-	templateWrites = verdictCheck{"no template that should be written is held back", reasons{
-		v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonTemplateUndone, v1alpha1.ReasonWorkloadRefUnread,
-		v1alpha1.ReasonTemplateWorkloadRef, v1alpha1.ReasonTemplateOwned, v1alpha1.ReasonTemplateImmutable,
-	}}
-	hpaTargets = verdictCheck{"no resize moves the usage at which an HPA scales", reasons{
-		v1alpha1.ReasonHPAConflict, v1alpha1.ReasonHPAOwned, v1alpha1.ReasonHPATuneFailed,
-		v1alpha1.ReasonHPATargetUndone, v1alpha1.ReasonHPATargetClamped, v1alpha1.ReasonHPABaseUnreadable,
-	}}
-	followerReasons = slices.Concat(templateWrites.reasons, hpaTargets.reasons)
 )
 
 // scaler is an HPA with the record of the workload that it scales, if any.

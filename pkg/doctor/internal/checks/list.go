@@ -2,7 +2,10 @@
 // here, and give it an entry in docs/troubleshooting.md and a row in test/doctor.
 package checks
 
-import "attune.io/attune/pkg/doctor/internal/check"
+import (
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/doctor/internal/check"
+)
 
 type ids = []check.ID
 
@@ -70,18 +73,18 @@ var All = withoutEmptyPasses([]check.Check{
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
-	{Group: groupResizes, ID: "startup-boost", Run: startupBoost.run, Needs: installed},
-	{Group: groupResizes, ID: "oom-bump", Run: oomBump.run, Needs: installed},
-	{Group: groupResizes, ID: "pods-deferred", Run: podsDeferred.run, Needs: installed},
-	{Group: groupResizes, ID: "pods-infeasible", Run: podsInfeasible.run, Needs: installed},
+	{Group: groupResizes, ID: "startup-boost", Run: verdictsOf(verdict.CheckStartupBoost, "no startup boost is left out"), Needs: installed},
+	{Group: groupResizes, ID: "oom-bump", Run: verdictsOf(verdict.CheckOOMBump, "no OOM bump has reached a bound"), Needs: installed},
+	{Group: groupResizes, ID: "pods-deferred", Run: verdictsOf(verdict.CheckPodsDeferred, "no resize waits on a kubelet"), Needs: installed},
+	{Group: groupResizes, ID: "pods-infeasible", Run: verdictsOf(verdict.CheckPodsInfeasible, "no node has refused a size"), Needs: installed},
 	{Group: groupResizes, ID: "observation", Run: observation, Needs: installed},
 	{Group: groupResizes, ID: "revert-rate", Run: revertRate, Needs: installed},
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
-	{Group: groupResizes, ID: "edit-war", Run: editWar.run, Needs: installed},
+	{Group: groupResizes, ID: "edit-war", Run: verdictsOf(verdict.CheckEditWar, "no other writer keeps undoing the agent's work"), Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
-	{Group: groupResizes, ID: "template-writes", Run: templateWrites.run, Needs: installed, YieldsTo: ids{"edit-war"}},
-	{Group: groupResizes, ID: "hpa-targets", Run: hpaTargets.run, Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "template-writes", Run: verdictsOf(verdict.CheckTemplateWrites, "no template that should be written is held back"), Needs: installed, YieldsTo: ids{"edit-war"}},
+	{Group: groupResizes, ID: "hpa-targets", Run: verdictsOf(verdict.CheckHPATargets, "no resize moves the usage at which an HPA scales"), Needs: installed, YieldsTo: ids{"edit-war"}},
 	{Group: groupResizes, ID: "hpa-leftover", Run: hpaLeftover, Needs: installed},
 	{Group: groupResizes, ID: "consolidation", Run: consolidation, Needs: installed, Optional: true},
 

@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
@@ -41,7 +42,7 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 		})
 	}
 	// The agent may see a freeze that doctor may not, or be unable to look.
-	held, err := verdictFindings(ctx, v, func(verdict v1alpha1.Verdict) bool { return verdict.Reason == v1alpha1.ReasonNamespaceFrozen })
+	held, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool { return verdict.Lookup(held.Reason).Check == verdict.CheckFrozen })
 	outcome.Findings = append(outcome.Findings, slices.DeleteFunc(held, func(f check.Finding) bool { return blamed[f.Object.Namespace] })...)
 	if len(outcome.Findings) > 0 {
 		return outcome, nil

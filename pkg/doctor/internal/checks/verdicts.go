@@ -12,52 +12,26 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-type reasons = []v1alpha1.Reason
-
-// verdictCheck is a check that only gives some of the agent's verdicts a name.
-type verdictCheck struct {
-	fine    string
-	reasons reasons
-}
-
-var (
-	podsDeferred   = verdictCheck{"no resize waits on a kubelet", reasons{v1alpha1.ReasonResizeDeferred, v1alpha1.ReasonResizeStuck}}
-	podsInfeasible = verdictCheck{"no node has refused a size", reasons{v1alpha1.ReasonInfeasibleBlocked}}
-	editWar        = verdictCheck{"no other writer keeps undoing the agent's work", reasons{v1alpha1.ReasonEditWar}}
-	outOfSync      = verdictCheck{"the agent's resizes are in place", reasons{v1alpha1.ReasonResizeFailed, v1alpha1.ReasonRevertFailed, v1alpha1.ReasonDrifted}}
-)
-
-// reportedElsewhere lists the reasons that another check covers, or that only
-// say what the policy asks for.
-var reportedElsewhere = slices.Concat(startupBoost.reasons, oomBump.reasons,
-	podsDeferred.reasons, podsInfeasible.reasons, editWar.reasons, outOfSync.reasons, followerReasons, reasons{
-		v1alpha1.ReasonInvalidConfig, v1alpha1.ReasonPaused, v1alpha1.ReasonNamespaceFrozen,
-		v1alpha1.ReasonInsufficientData, v1alpha1.ReasonMetricsUnavailable, v1alpha1.ReasonStaleRecommendation, v1alpha1.ReasonAmbiguousMetrics,
-		v1alpha1.ReasonTrackingUnreadable, v1alpha1.ReasonModeDoesNotResize, v1alpha1.ReasonFeatureOff,
-	})
-
-// deliberate lists the blocks that someone chose. They warn, and do not fail.
-var deliberate = reasons{
-	v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonUndoHeld, v1alpha1.ReasonAwaitingPromotion, v1alpha1.ReasonWorkloadSkipped,
-	v1alpha1.ReasonScaledToZero, v1alpha1.ReasonDoNotDisrupt, v1alpha1.ReasonTemplateWorkloadRef,
-}
-
-func (c verdictCheck) run(ctx context.Context, v *view.View) (check.Outcome, error) {
-	findings, err := verdictFindings(ctx, v, func(verdict v1alpha1.Verdict) bool { return slices.Contains(c.reasons, verdict.Reason) })
-	return check.Outcome{Fine: c.fine, Findings: findings}, err
+// verdictsOf returns the check that reports the verdicts which the catalogue assigns to it.
+func verdictsOf(id verdict.Check, fine string) func(context.Context, *view.View) (check.Outcome, error) {
+	return func(ctx context.Context, v *view.View) (check.Outcome, error) {
+		findings, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool { return verdict.Lookup(held.Reason).Check == id })
+		return check.Outcome{Fine: fine, Findings: findings}, err
+	}
 }
 
 // otherVerdicts needs no list of reasons, so a new gate shows from its first day.
 // A wait counts if it offers a fix, for then it may not end by itself.
 func otherVerdicts(ctx context.Context, v *view.View) (check.Outcome, error) {
-	findings, err := verdictFindings(ctx, v, func(verdict v1alpha1.Verdict) bool {
-		passing := verdict.Effect == v1alpha1.EffectWait && (verdict.Fix == "" || verdict.Until != nil)
-		return !passing && !slices.Contains(reportedElsewhere, verdict.Reason)
+	findings, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool {
+		passing := held.Effect == v1alpha1.EffectWait && (held.Fix == "" || held.Until != nil)
+		return !passing && verdict.Lookup(held.Reason).Check == verdict.CheckOther
 	})
 	return check.Outcome{Fine: "nothing else holds a change back", Findings: findings}, err
 }
@@ -65,9 +39,9 @@ func otherVerdicts(ctx context.Context, v *view.View) (check.Outcome, error) {
 func verdictFindings(ctx context.Context, v *view.View, wanted func(v1alpha1.Verdict) bool) (findings []check.Finding, err error) {
 	records, err := v.Recorded(ctx)
 	for _, r := range records {
-		for _, verdict := range r.Status.Verdicts {
-			if wanted(verdict.Verdict) {
-				findings = append(findings, verdictFinding(r, verdict))
+		for _, held := range r.Status.Verdicts {
+			if wanted(held.Verdict) {
+				findings = append(findings, verdictFinding(r, held))
 			}
 		}
 	}
@@ -78,28 +52,28 @@ func verdictFindings(ctx context.Context, v *view.View, wanted func(v1alpha1.Ver
 // shell anything but kubectl and its arguments.
 var trailingCommand = regexp.MustCompile(`(?:^|: | )(kubectl(?: [\w./=-]+| '[ -&(-~]*')+)$`)
 
-func verdictFinding(r view.Sized, verdict v1alpha1.VerdictSummary) check.Finding {
+func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 	finding := check.Finding{
-		Object: workloadObject(r.AttuneWorkload), Topic: string(verdict.Reason),
-		Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(verdict.Message, "."), verdict.Reason), Fix: verdict.Fix,
+		Object: workloadObject(r.AttuneWorkload), Topic: string(held.Reason),
+		Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(held.Message, "."), held.Reason), Fix: held.Fix,
 	}
-	if verdict.Effect == v1alpha1.EffectBlock && !slices.Contains(deliberate, verdict.Reason) {
+	if held.Effect == v1alpha1.EffectBlock && !verdict.Lookup(held.Reason).Deliberate {
 		finding.Severity = check.Fail
 	}
 	var details []string
-	if _, name, _ := strings.Cut(verdict.Object, "/"); name != "" && !strings.Contains(verdict.Message, name) && !slices.Contains(verdict.SamplePods, name) {
-		details = append(details, verdict.Object)
+	if _, name, _ := strings.Cut(held.Object, "/"); name != "" && !strings.Contains(held.Message, name) && !slices.Contains(held.SamplePods, name) {
+		details = append(details, held.Object)
 	}
-	if len(verdict.SamplePods) > 0 {
-		pods := "pod " + verdict.SamplePods[0]
-		if verdict.Pods > 1 {
-			pods += fmt.Sprintf(" and %d more", verdict.Pods-1)
+	if len(held.SamplePods) > 0 {
+		pods := "pod " + held.SamplePods[0]
+		if held.Pods > 1 {
+			pods += fmt.Sprintf(" and %d more", held.Pods-1)
 		}
 		details = append(details, pods)
 	}
 	finding.Detail = strings.Join(details, ", ")
-	if match := trailingCommand.FindStringSubmatch(verdict.Fix); match != nil {
-		finding.Fix, finding.Commands = strings.TrimSuffix(verdict.Fix, match[0]), []string{match[1]}
+	if match := trailingCommand.FindStringSubmatch(held.Fix); match != nil {
+		finding.Fix, finding.Commands = strings.TrimSuffix(held.Fix, match[0]), []string{match[1]}
 		if strings.HasSuffix(finding.Fix, " or") || strings.HasSuffix(finding.Fix, " then") {
 			finding.Fix += " run this"
 		}
@@ -108,14 +82,14 @@ func verdictFinding(r view.Sized, verdict v1alpha1.VerdictSummary) check.Finding
 			finding.Fix, finding.Commands = cmp.Or(finding.Fix, "see the other findings"), nil
 		}
 	}
-	if verdict.Fix == "" {
+	if held.Fix == "" {
 		finding.Fix, finding.Commands = "see all that holds it", []string{attune("explain", finding.Object)}
 	}
 	return finding
 }
 
 func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
-	outcome, err := outOfSync.run(ctx, v)
+	outcome, err := verdictsOf(verdict.CheckSynced, "the agent's resizes are in place")(ctx, v)
 	if err != nil {
 		return outcome, err
 	}
@@ -125,8 +99,10 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 	}
 	records, err := v.Sized(ctx)
 	for _, r := range records {
-		if sync, object := r.Status.Sync, workloadObject(r.AttuneWorkload); sync != nil && !sync.Synced && !explained[object] &&
-			!slices.Contains(followerReasons, sync.Reason) {
+		if sync, object := r.Status.Sync, workloadObject(r.AttuneWorkload); sync != nil && !sync.Synced && !explained[object] {
+			if id := verdict.Lookup(sync.Reason).Check; id == verdict.CheckTemplateWrites || id == verdict.CheckHPATargets {
+				continue
+			}
 			outcome.Add(check.Finding{
 				Severity: check.Fail, Object: object,
 				Cause: fmt.Sprintf("the pods do not have the size that the agent wants (%s)", sync.Reason),

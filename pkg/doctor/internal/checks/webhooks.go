@@ -25,13 +25,6 @@ const (
 	webhookPatience = 10 * time.Second
 )
 
-var (
-	startupBoost = verdictCheck{"no startup boost is left out", reasons{v1alpha1.ReasonBoostSkipped, v1alpha1.ReasonRestartRequired}}
-	oomBump      = verdictCheck{"no OOM bump has reached a bound", reasons{
-		v1alpha1.ReasonOOMBumpCapped, v1alpha1.ReasonOOMBumpClamped, v1alpha1.ReasonOOMBumpCannotHelp,
-	}}
-)
-
 // webhook is one of Attune's, as the API server knows it.
 type webhook struct {
 	Kind string `json:"kind"`
