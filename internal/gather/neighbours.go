@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -18,14 +19,14 @@ const (
 )
 
 // Neighbours returns at least the workloads whose pods' names may look like
-// those of the named one, for Workload.PodNames. An unreadable kind has none.
+// those of the named one, for usage.PodNamesOf. An unreadable kind has none.
 func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*workload.Workload {
 	return g.neighbours(ctx, namespace, name, "")
 }
 
 // PodNames returns the pattern that tells a workload's pods from its neighbours'.
-func (g *Gatherer) PodNames(ctx context.Context, w *workload.Workload) workload.PodNames {
-	return w.PodNames(g.neighbours(ctx, w.Namespace, w.Name, w.Kind))
+func (g *Gatherer) PodNames(ctx context.Context, w *workload.Workload) usage.PodNames {
+	return usage.PodNamesOf(w, g.neighbours(ctx, w.Namespace, w.Name, w.Kind))
 }
 
 // neighbours may leave out the named workload of its own kind.

@@ -91,17 +91,9 @@ type Workload struct {
 	Namespace string
 	Kind      v1alpha1.WorkloadKind
 	Name      string
-	Pods      PodNames
+	Pods      PodPattern
 	// Batch is set if its pods run to completion.
 	Batch bool
-}
-
-// PodNames matches the names of a workload's pods, past and present.
-type PodNames struct {
-	// Prefix is literal text, and Suffix an RE2 expression for all the rest.
-	Prefix, Suffix string
-	// Except, if set, is an RE2 expression for whole names to leave out.
-	Except string
 }
 
 // Sampling says how raw samples become values on the grid.

@@ -2,7 +2,6 @@ package usage
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"attune.io/attune/internal/settings"
@@ -16,8 +15,7 @@ import (
 type Subject struct {
 	Settings *settings.Settings
 	Workload *workload.Workload
-	// PodNames is Workload.PodNames, given the namespace's other workloads.
-	PodNames workload.PodNames
+	PodNames PodNames
 	// Pods holds the live pods. They matter only where startups are left out.
 	Pods []*workload.Pod
 	// Raises is from the record's state, if there is a record.
@@ -31,7 +29,7 @@ func (s Subject) Request() Request {
 		Spec: Spec{
 			Workload: Workload{
 				Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Batch: w.Batch,
-				Pods: PodNames{Prefix: s.PodNames.Prefix, Suffix: s.PodNames.Suffix, Except: strings.Join(s.PodNames.Exclude, "|")},
+				Pods: s.PodNames.PodPattern,
 			},
 			Sampling: Sampling{Step: metrics.QueryStep, RateWindow: metrics.RateWindow, Aggregation: metrics.PodAggregation},
 			History:  metrics.HistoryWindow,
@@ -42,9 +40,9 @@ func (s Subject) Request() Request {
 		MemoryRisks: s.Settings.AdaptiveRisks(size.Memory),
 		Raises:      s.Raises,
 	}
-	if rivals := s.PodNames.Rivals; len(rivals) > 0 {
+	if others := s.PodNames.AmbiguousWith; len(others) > 0 {
 		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
-			"rename one of them, so that the names differ sooner", text.List(rivals, mostListed))
+			"rename one of them, so that the names differ sooner", text.List(others, mostListed))
 	}
 	if boost := s.Settings.StartupBoost; boost != nil && boost.ExcludeFromHistory {
 		request.CPUByPod = true

@@ -16,7 +16,6 @@ var daemonSetKind = Kind{
 	New:          func() Object { return &appsv1.DaemonSet{} },
 	NewList:      func() ObjectList { return &appsv1.DaemonSetList{} },
 	read:         typed(readDaemonSet),
-	podNames:     plainNames,
 }
 
 func readDaemonSet(d *appsv1.DaemonSet) *Workload {

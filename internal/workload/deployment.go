@@ -19,7 +19,6 @@ var deploymentKind = Kind{
 	New:          func() Object { return &appsv1.Deployment{} },
 	NewList:      func() ObjectList { return &appsv1.DeploymentList{} },
 	read:         typed(readDeployment),
-	podNames:     hashedNames,
 }
 
 func readDeployment(d *appsv1.Deployment) *Workload {
@@ -32,18 +31,4 @@ func readDeployment(d *appsv1.Deployment) *Workload {
 			unobserved(d.Generation, d.Status.ObservedGeneration),
 			replacing(d.Status.Replicas, d.Status.UpdatedReplicas)),
 	}
-}
-
-// A template hash is a 32-bit number, so one in 43,000 is shorter than minHash.
-// Matching those would also match the pods of a DaemonSet named NAME-db.
-const minHash, maxHash = 6, 10
-
-// hashedNames gives NAME-HASH-RANDOM.
-func hashedNames(w *Workload) []form {
-	var forms []form
-	name := literal(w.Name + "-")
-	for n := minHash; n <= maxHash; n++ {
-		forms = append(forms, generated(name.then(hashChars, n).then("-", 1)))
-	}
-	return forms
 }

@@ -19,7 +19,6 @@ var jobKind = Kind{
 	New:          func() Object { return &batchv1.Job{} },
 	NewList:      func() ObjectList { return &batchv1.JobList{} },
 	read:         typed(readJob),
-	podNames:     func(w *Workload) []form { return jobNames(literal(w.Name), w.indexes) },
 }
 
 func readJob(j *batchv1.Job) *Workload {
@@ -39,21 +38,7 @@ func readJobSpec(meta metav1.ObjectMeta, spec *batchv1.JobSpec) *Workload {
 		w.Replicas = min(w.Replicas, *spec.Completions)
 	}
 	if ptr.Deref(spec.CompletionMode, "") == batchv1.IndexedCompletion {
-		w.indexes = max(1, ptr.Deref(spec.Completions, 1))
+		w.Indexes = max(1, ptr.Deref(spec.Completions, 1))
 	}
 	return w
-}
-
-// jobNames gives JOB-RANDOM or JOB-INDEX-RANDOM. The controller cuts the Job's
-// name, not the index.
-func jobNames(job form, indexes int32) []form {
-	if indexes == 0 {
-		return []form{generated(job.then("-", 1))}
-	}
-	var forms []form
-	// Earlier runs may have had more completions.
-	for n := 1; n <= max(3, digitsIn(indexes-1)); n++ {
-		forms = append(forms, generated(job.cut(maxGenerateName-n-2).then("-", 1).then(digits, n).then("-", 1)))
-	}
-	return forms
 }

@@ -44,8 +44,6 @@ type Kind struct {
 
 	// read returns nil for an object of another kind.
 	read func(Object) (*Workload, error)
-	// podNames lists the forms that the names of a workload's pods take.
-	podNames func(*Workload) []form
 }
 
 // Kinds lists the kinds that can be sized.

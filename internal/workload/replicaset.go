@@ -16,7 +16,6 @@ var replicaSetKind = Kind{
 	New:          func() Object { return &appsv1.ReplicaSet{} },
 	NewList:      func() ObjectList { return &appsv1.ReplicaSetList{} },
 	read:         typed(readReplicaSet),
-	podNames:     plainNames,
 }
 
 // A ReplicaSet never replaces a running pod, so it has no rollout.
@@ -28,6 +27,3 @@ func readReplicaSet(r *appsv1.ReplicaSet) *Workload {
 		Replicas:   ptr.Deref(r.Spec.Replicas, 1),
 	}
 }
-
-// plainNames gives NAME-RANDOM.
-func plainNames(w *Workload) []form { return []form{generated(literal(w.Name + "-"))} }

@@ -37,8 +37,7 @@ var rolloutKind = Kind{
 		list.SetGroupVersionKind(rolloutGVK.GroupVersion().WithKind("RolloutList"))
 		return list
 	},
-	read:     readRollout,
-	podNames: hashedNames,
+	read: readRollout,
 }
 
 // argoRollout holds the fields of an Argo Rollout that matter here.

@@ -16,7 +16,6 @@ var statefulSetKind = Kind{
 	New:          func() Object { return &appsv1.StatefulSet{} },
 	NewList:      func() ObjectList { return &appsv1.StatefulSetList{} },
 	read:         typed(readStatefulSet),
-	podNames:     ordinalNames,
 }
 
 func readStatefulSet(s *appsv1.StatefulSet) *Workload {
@@ -27,23 +26,13 @@ func readStatefulSet(s *appsv1.StatefulSet) *Workload {
 		Replicas:   ptr.Deref(s.Spec.Replicas, 1),
 		Rollout:    unobserved(s.Generation, s.Status.ObservedGeneration),
 	}
-	w.indexes = w.Replicas
+	w.Indexes = w.Replicas
 	if s.Spec.Ordinals != nil {
-		w.indexes += s.Spec.Ordinals.Start
+		w.Indexes += s.Spec.Ordinals.Start
 	}
 	// Under OnDelete old pods stay until someone deletes them, so they are resized.
 	if s.Spec.UpdateStrategy.Type != appsv1.OnDeleteStatefulSetStrategyType && s.Status.CurrentRevision != s.Status.UpdateRevision {
 		w.revision = s.Status.UpdateRevision
 	}
 	return w
-}
-
-// ordinalNames gives NAME-ORDINAL. Five digits are matched only where they are
-// in use, as they could also be the random end of another kind's pod name.
-func ordinalNames(w *Workload) []form {
-	var forms []form
-	for n := 1; n <= max(4, digitsIn(w.indexes-1)); n++ {
-		forms = append(forms, literal(w.Name+"-").then(digits, n))
-	}
-	return forms
 }

@@ -28,6 +28,9 @@ type Workload struct {
 	Replicas int32
 	// Batch is set for kinds whose pods run to completion.
 	Batch bool
+	// Indexes is one more than the highest ordinal or completion index. It is
+	// zero where pods have neither.
+	Indexes int32
 	// Rollout says why no pod may be resized while pods are being replaced.
 	// It is empty at rest.
 	Rollout string
@@ -38,9 +41,6 @@ type Workload struct {
 	revision string
 	// rolling is set for a DaemonSet that replaces its own pods.
 	rolling bool
-	// indexes is one more than the highest ordinal or completion index. It is
-	// zero where pods have neither.
-	indexes int32
 }
 
 // From reads an object that Kind.New made.

@@ -17,7 +17,7 @@ import (
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
-	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
@@ -210,10 +210,10 @@ func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	describe := func(n workload.PodNames) string { return fmt.Sprint(n.Exclude, n.Rivals) }
+	describe := func(n usage.PodNames) string { return fmt.Sprint(n.Except, n.AmbiguousWith) }
 	for _, w := range deployments {
-		want := w.PodNames(all)
-		collisions += len(want.Exclude) + len(want.Rivals)
+		want := usage.PodNamesOf(w, all)
+		collisions += min(len(want.Except), 1) + len(want.AmbiguousWith)
 		ns.Eventually("the neighbours of "+w.Name+" are found", func() error {
 			if got := both["mirror"].PodNames(t.Context(), w); describe(got) != describe(want) {
 				return fmt.Errorf("got %s, want %s", describe(got), describe(want))

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/test/podspec"
 	"attune.io/attune/test/sandbox"
@@ -105,16 +106,16 @@ func TestEachWorkloadFindsExactlyItsOwnPodsByNameAndByOwner(t *testing.T) {
 		return nil
 	})
 	for _, w := range workloads {
-		names := w.PodNames(workloads)
-		if len(names.Rivals) > 0 {
-			t.Errorf("%s is taken for %v", w, names.Rivals)
+		names := usage.PodNamesOf(w, workloads)
+		if len(names.AmbiguousWith) > 0 {
+			t.Errorf("%s is taken for %v", w, names.AmbiguousWith)
 		}
 		whole := regexp.MustCompile("^(?:" + names.Regexp() + ")$")
-		excluded := regexp.MustCompile("^(?:" + strings.Join(names.Exclude, "|") + ")$")
+		excluded := regexp.MustCompile("^(?:" + names.Except + ")$")
 		for _, pod := range pods {
 			owned := len(w.Pods([]*corev1.Pod{pod}, between)) == 1
-			if byRegexp := whole.MatchString(pod.Name) && !excluded.MatchString(pod.Name); byRegexp != owned || names.Match(pod.Name) != owned {
-				t.Errorf("%s owns %s: %t; Match says %t, and %s says %t", w, pod.Name, owned, names.Match(pod.Name), whole, byRegexp)
+			if byRegexp := whole.MatchString(pod.Name) && !excluded.MatchString(pod.Name); byRegexp != owned {
+				t.Errorf("%s owns %s: %t; %s says %t", w, pod.Name, owned, whole, byRegexp)
 			}
 		}
 	}

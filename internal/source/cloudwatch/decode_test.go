@@ -57,7 +57,7 @@ func readFrom(t *testing.T, body []byte) ([]usage.Answer, error) {
 		Limits: wire.Limits{QPS: 1e9}, Now: func() time.Time { return ticks.Time(ticks.Last) },
 	}).Read(t.Context(), usage.Query{
 		Sampling: usage.Sampling{Step: ticks.Step}, Range: ticks,
-		Workloads: []usage.Workload{{Namespace: "shop", Pods: usage.PodNames{Prefix: "web-", Suffix: ".*"}}},
+		Workloads: []usage.Workload{{Namespace: "shop", Pods: usage.PodPattern{Prefix: "web-", Suffix: ".*"}}},
 	})
 }
 

@@ -116,7 +116,7 @@ func TestDatadogTakesManyLongNamesAndNoneAsSyntax(t *testing.T) {
 	for n, r := range s.measureAll() {
 		s.expect(r, 100, int64(n+1))
 	}
-	query := s.source().Describe(usage.Workload{Namespace: "a OR b", Pods: usage.PodNames{Prefix: "x*},y{"}}, usage.Sampling{Step: step})
+	query := s.source().Describe(usage.Workload{Namespace: "a OR b", Pods: usage.PodPattern{Prefix: "x*},y{"}}, usage.Sampling{Step: step})
 	if !strings.Contains(query.CPU, "{kube_namespace:a_or_b AND pod_name:x___y_*}") {
 		t.Errorf("got %s", query.CPU)
 	}

@@ -177,7 +177,7 @@ func (s *scene) subjects() []usage.Subject {
 	}
 	var subjects []usage.Subject
 	for _, w := range s.workloads {
-		subjects = append(subjects, usage.Subject{Settings: s.settings, Workload: w, PodNames: w.PodNames(s.workloads)})
+		subjects = append(subjects, usage.Subject{Settings: s.settings, Workload: w, PodNames: usage.PodNamesOf(w, s.workloads)})
 	}
 	return subjects
 }

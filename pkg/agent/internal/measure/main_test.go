@@ -104,7 +104,7 @@ func (r *rig) subject(name string) usage.Subject {
 		r.Fatal(err)
 	}
 	own := *r.settings
-	return usage.Subject{Settings: &own, Workload: w, PodNames: w.PodNames(nil)}
+	return usage.Subject{Settings: &own, Workload: w, PodNames: usage.PodNamesOf(w, nil)}
 }
 
 func (r *rig) eventually(what string, holds func() bool) {

@@ -98,7 +98,7 @@ func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([
 	neighbours := h.neighbours(ctx, config.Namespace)
 	subjects, question := make([]usage.Subject, len(h.workloads)), fmt.Sprint(open.KeyOf(config))
 	for i, d := range h.workloads {
-		subjects[i] = usage.Subject{Settings: config, Workload: d.Workload.Value, PodNames: d.Workload.Value.PodNames(neighbours), Pods: d.Pods.Value}
+		subjects[i] = usage.Subject{Settings: config, Workload: d.Workload.Value, PodNames: usage.PodNamesOf(d.Workload.Value, neighbours), Pods: d.Pods.Value}
 		question += fmt.Sprint(subjects[i].Request().Spec)
 	}
 	if _, known := h.read[question]; !known {

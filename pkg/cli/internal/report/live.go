@@ -49,7 +49,7 @@ func (e *Explainer) measure(ctx context.Context, probes []*probe) []*probe {
 	subjects := make([]usage.Subject, len(probes))
 	for i, p := range probes {
 		p.subject = usage.Subject{
-			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: p.Workload.Value.PodNames(neighbours),
+			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: usage.PodNamesOf(p.Workload.Value, neighbours),
 			Pods: p.Pods.Value, Raises: p.Record.Status.State.Raises,
 		}
 		subjects[i] = p.subject

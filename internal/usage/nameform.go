@@ -1,4 +1,4 @@
-package workload
+package usage
 
 import (
 	"regexp"
@@ -37,18 +37,6 @@ func (f form) cut(length int) form { return f[:min(len(f), length)] }
 // generated gives the names that the API server makes of a generateName.
 func generated(base form) form { return base.cut(maxGenerateName).then(randomChars, randomLength) }
 
-func (f form) matches(name string) bool {
-	if len(name) != len(f) {
-		return false
-	}
-	for i, chars := range f {
-		if strings.IndexByte(chars, name[i]) < 0 {
-			return false
-		}
-	}
-	return true
-}
-
 func (f form) overlaps(other form) bool {
 	return slices.EqualFunc(f, other, strings.ContainsAny)
 }
@@ -65,13 +53,13 @@ func commonPrefix(forms []form) string {
 	return prefix.String()
 }
 
-// run is a stretch of positions with one alphabet.
+// run is a stretch of positions with one alphabet, and the range of its length.
 type run struct {
-	chars       string
-	least, most int
+	chars          string
+	minLen, maxLen int
 }
 
-// expression spells the forms in RE2, without their first skip positions.
+// expression writes the forms in RE2, without their first skip positions.
 func expression(forms []form, skip int) string {
 	var choices [][]run
 	for _, f := range forms {
@@ -98,8 +86,8 @@ func (f form) runs() []run {
 		if len(runs) == 0 || runs[len(runs)-1].chars != chars {
 			runs = append(runs, run{chars: chars})
 		}
-		runs[len(runs)-1].least++
-		runs[len(runs)-1].most++
+		runs[len(runs)-1].minLen++
+		runs[len(runs)-1].maxLen++
 	}
 	return runs
 }
@@ -114,13 +102,13 @@ func absorb(choice, runs []run) bool {
 		if r == choice[i] {
 			continue
 		}
-		if differing >= 0 || r.chars != choice[i].chars || r.least < choice[i].least || r.most > choice[i].most+1 {
+		if differing >= 0 || r.chars != choice[i].chars || r.minLen < choice[i].minLen || r.maxLen > choice[i].maxLen+1 {
 			return false
 		}
 		differing = i
 	}
 	if differing >= 0 {
-		choice[differing].most = max(choice[differing].most, runs[differing].most)
+		choice[differing].maxLen = max(choice[differing].maxLen, runs[differing].maxLen)
 	}
 	return true
 }
@@ -140,12 +128,12 @@ func (r run) String() string {
 		text = "[" + r.chars + "]"
 	}
 	switch {
-	case r.most == 1:
+	case r.maxLen == 1:
 		return text
-	case r.least == r.most:
-		return text + "{" + strconv.Itoa(r.most) + "}"
+	case r.minLen == r.maxLen:
+		return text + "{" + strconv.Itoa(r.maxLen) + "}"
 	default:
-		return text + "{" + strconv.Itoa(r.least) + "," + strconv.Itoa(r.most) + "}"
+		return text + "{" + strconv.Itoa(r.minLen) + "," + strconv.Itoa(r.maxLen) + "}"
 	}
 }
 

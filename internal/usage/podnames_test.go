@@ -1,4 +1,4 @@
-package workload_test
+package usage
 
 import (
 	"regexp"
@@ -6,12 +6,49 @@ import (
 	"strings"
 	"testing"
 
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/types"
 	"pgregory.net/rapid"
+	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/api/v1alpha1"
 )
+
+// read makes a workload from "kind/name" and YAML. Its UID is its name.
+func read(t *testing.T, id, manifest string) *workload.Workload {
+	t.Helper()
+	word, name, _ := strings.Cut(id, "/")
+	kind := workload.ParseKind(word)
+	object := kind.New()
+	manifest = "{apiVersion: " + kind.GVK.GroupVersion().String() + ", kind: " + kind.GVK.Kind + ", " + manifest + "}"
+	if err := yaml.Unmarshal([]byte(manifest), object); err != nil {
+		t.Fatal(err)
+	}
+	object.SetName(name)
+	object.SetUID(types.UID(name))
+	w, err := workload.From(object)
+	if err != nil || w.Kind != kind.Name {
+		t.Fatalf("%s was read as %v, %v", id, w, err)
+	}
+	return w
+}
+
+// matches applies a pattern as a backend does.
+func matches(names PodNames, pod string) bool {
+	whole := func(pattern string) bool { return regexp.MustCompile("^(?:" + pattern + ")$").MatchString(pod) }
+	return whole(names.Regexp()) && !whole(names.Except)
+}
+
+func (f form) matches(name string) bool {
+	if len(name) != len(f) {
+		return false
+	}
+	for i, chars := range f {
+		if strings.IndexByte(chars, name[i]) < 0 {
+			return false
+		}
+	}
+	return true
+}
 
 const indexed = "spec: {completionMode: Indexed, completions: 3}"
 
@@ -25,9 +62,9 @@ func TestPodNames(t *testing.T) {
 		{"job/load", indexed, "load-2-chzdv", "load-chzdv load-29453760-chzdv"},
 		{"cj/nightly", "", "nightly-29453760-chzdv", "nightly-29453760 nightly-1767225600-chzdv nightly-45678945-chzdv"},
 	} {
-		names := read(t, c.id, c.manifest).PodNames(nil)
+		names := PodNamesOf(read(t, c.id, c.manifest), nil)
 		for pod := range strings.FieldsSeq(c.own + " " + c.others) {
-			if got := names.Match(pod); got != slices.Contains(strings.Fields(c.own), pod) {
+			if got := matches(names, pod); got != slices.Contains(strings.Fields(c.own), pod) {
 				t.Errorf("%s matches %s: %t", c.id, pod, got)
 			}
 		}
@@ -37,20 +74,20 @@ func TestPodNames(t *testing.T) {
 func TestWorkloadsOfOneKindShareASuffix(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"api", strings.Repeat("x", 46)} {
-		names := read(t, "deploy/"+name, "").PodNames(nil)
+		names := PodNamesOf(read(t, "deploy/"+name, ""), nil)
 		if names.Prefix != name+"-" || names.Suffix != "[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}" {
 			t.Errorf("%s: %q %q", name, names.Prefix, names.Suffix)
 		}
 	}
 }
 
-func TestWorkloadsThatNamesCannotTellApartAreRivals(t *testing.T) {
+func TestWorkloadsThatNamesCannotTellApartAreAmbiguous(t *testing.T) {
 	t.Parallel()
 	cut := strings.Repeat("x", 58)
 	const fromCron = "metadata: {ownerReferences: [{apiVersion: batch/v1, kind: CronJob, name: api, controller: true}]}"
 	for _, c := range []struct {
 		a, manifest, b string
-		rivals         bool
+		ambiguous      bool
 	}{
 		{"deploy/" + cut + "-eu", "", "deploy/" + cut + "-us", true},
 		{"deploy/" + cut[1:] + "a-eu", "", "deploy/" + cut[1:] + "b-us", false},
@@ -65,51 +102,35 @@ func TestWorkloadsThatNamesCannotTellApartAreRivals(t *testing.T) {
 	} {
 		pair := []*workload.Workload{read(t, c.a, c.manifest), read(t, c.b, "")}
 		for i, w := range pair {
-			if got := w.PodNames(pair).Rivals; slices.Equal(got, []string{pair[1-i].String()}) != c.rivals {
-				t.Errorf("%s beside %s: rivals %v", w, pair[1-i], got)
+			if got := PodNamesOf(w, pair).AmbiguousWith; slices.Equal(got, []string{pair[1-i].String()}) != c.ambiguous {
+				t.Errorf("%s beside %s: ambiguous %v", w, pair[1-i], got)
 			}
 		}
 		if c.b == "cj/api" && strings.HasPrefix(c.a, "job/") {
-			if got := pair[1].PodNames(pair).Match("api-29453760-chzdv"); got != (c.manifest == fromCron) {
+			if got := matches(PodNamesOf(pair[1], pair), "api-29453760-chzdv"); got != (c.manifest == fromCron) {
 				t.Errorf("the CronJob claims the pod of Job {%s}: %t", c.manifest, got)
 			}
 		}
 	}
 }
 
-func TestTheRegexpAndTheMatcherAgree(t *testing.T) {
+func TestTheRegexpAndTheFormsAgree(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(r *rapid.T) {
 		kind := rapid.SampledFrom([]string{"deploy", "sts", "ds", "job", "cj"}).Draw(r, "kind")
 		manifest := rapid.SampledFrom([]string{"", "spec: {completionMode: Indexed, jobTemplate: {spec: {completionMode: Indexed}}}"}).Draw(r, "manifest")
 		name := "a." + strings.Repeat("b", rapid.IntRange(38, 61).Draw(r, "length"))
-		names := read(t, kind+"/"+name, manifest).PodNames(nil)
+		w := read(t, kind+"/"+name, manifest)
+		names := PodNamesOf(w, nil)
+		inForms := func(pod string) bool {
+			return slices.ContainsFunc(formsOf(w), func(f form) bool { return f.matches(pod) })
+		}
 		pod := rapid.StringMatching(names.Regexp()).Draw(r, "pod")
 		at := rapid.IntRange(len(pod)-20, len(pod)-1).Draw(r, "at")
 		edited := pod[:at] + rapid.StringMatching("[0-9a-f-]{0,2}").Draw(r, "edit") + pod[at+1:]
 		whole := regexp.MustCompile("^" + names.Regexp() + "$")
-		if !names.Match(pod) || names.Match(edited) != whole.MatchString(edited) {
-			r.Fatalf("%s and Match differ on %s or %s", whole, pod, edited)
+		if !inForms(pod) || inForms(edited) != whole.MatchString(edited) {
+			r.Fatalf("%s and the forms differ on %s or %s", whole, pod, edited)
 		}
 	})
-}
-
-func TestRecordNamesAreLegalAndDistinct(t *testing.T) {
-	t.Parallel()
-	if got := workload.RecordName(v1alpha1.KindDeployment, "web"); got != "deployment-web" {
-		t.Errorf("got %s", got)
-	}
-	long := strings.Repeat("a.", 126)
-	lookalike := strings.TrimPrefix(workload.RecordName(v1alpha1.KindDeployment, long+"a"), "deployment-")
-	seen := map[string]bool{}
-	for _, kind := range workload.Kinds {
-		for _, name := range []string{"cache", "api.v2", "api-v2", long + "a", long + "b", long[:51] + "b", long[:52] + "b", lookalike, "Odd_Name"} {
-			record := workload.RecordName(kind.Name, name)
-			problems := slices.Concat(validation.IsDNS1123Subdomain(record), validation.IsQualifiedName(v1alpha1.AnnotationPrefixUndo+record))
-			if seen[record] || len(problems) > 0 {
-				t.Errorf("%s/%s gives %s: taken %t, %v", kind.Name, name, record, seen[record], problems)
-			}
-			seen[record] = true
-		}
-	}
 }
