@@ -178,7 +178,7 @@ func (s *standIn) settled(next *gate.Measured) bool {
 		return stored == nil && next.Evidence == nil
 	}
 	return next.Evidence.Query.End.Sub(stored.Evidence.Query.End.Time) < config.Update.Cooldown &&
-		!peakRose(&stored.Evidence, next.Evidence) && recommend.Stands(stored, next.Evidence)
+		!peakRose(&stored.Evidence, next.Evidence) && recommend.StillValid(stored, next.Evidence)
 }
 
 // peakRose matters to a limit, which stays above the peak.

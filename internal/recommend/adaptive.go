@@ -24,7 +24,7 @@ func adaptiveParameters(p v1alpha1.Parameters, tuning settings.Resource) v1alpha
 // forecast returns the one that the chain's risk calls for. It is nil until the
 // usage has been summarized under the present settings.
 func (c *chain) forecast() *v1alpha1.Forecast {
-	if _, known := tariffs[tariffKey{c.resource, c.Risk}]; !known || c.usage == nil {
+	if _, known := costModels[costModelKey{c.resource, c.Risk}]; !known || c.usage == nil {
 		return nil
 	}
 	i := slices.IndexFunc(c.usage.Forecasts, func(f v1alpha1.Forecast) bool { return f.Risk == c.Risk && len(f.Weights) > 0 })
@@ -34,14 +34,14 @@ func (c *chain) forecast() *v1alpha1.Forecast {
 	return &c.usage.Forecasts[i]
 }
 
-func (c *chain) weigh(wanted ...size.Rung) *scales {
-	return weigh(c.forecast(), c.resource, tariffs[tariffKey{c.resource, c.Risk}], wanted...)
+func (c *chain) weigh(wanted ...size.Rung) *costTable {
+	return weigh(c.forecast(), c.resource, costModels[costModelKey{c.resource, c.Risk}], wanted...)
 }
 
 // adaptive starts from the size at which price plus risk is least.
 func adaptive(c *chain) v1alpha1.Step {
-	c.scales = c.weigh(c.baselineRung())
-	return c.start(v1alpha1.StepAdaptive, c.scales.best.Height().Amount(c.resource),
+	c.costTable = c.weigh(c.baselineRung())
+	return c.start(v1alpha1.StepAdaptive, c.costTable.best.Height().Amount(c.resource),
 		"least price plus risk for the coming hours, at risk "+string(c.Risk))
 }
 
@@ -50,7 +50,7 @@ func adaptive(c *chain) v1alpha1.Step {
 func (c *chain) baselineRung() size.Rung {
 	baseline := c.baseline
 	if c.AllowDecrease {
-		_, margin := c.trust()
+		_, margin := c.confidenceLevel()
 		baseline = size.MulDivUp(baseline, int64(size.One), int64(size.One+margin))
 	}
 	return size.FineOf(c.resource, baseline).RungBelow()
@@ -58,13 +58,13 @@ func (c *chain) baselineRung() size.Rung {
 
 // gain is how much less the best size costs than the baseline.
 func (c *chain) gain() size.Ratio {
-	return c.scales.at(c.baselineRung()).total() - c.scales.at(c.scales.best).total()
+	return c.costTable.at(c.baselineRung()).total() - c.costTable.at(c.costTable.best).total()
 }
 
-// leastGain is what a resize in some direction must gain.
-func (c *chain) leastGain(want int64) size.Ratio {
+// minGain is what a resize in some direction must gain.
+func (c *chain) minGain(want int64) size.Ratio {
 	if want > c.baseline {
-		return c.scales.gainToRise
+		return c.costTable.gainToRise
 	}
-	return c.scales.gainToFall
+	return c.costTable.gainToFall
 }

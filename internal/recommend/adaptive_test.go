@@ -48,7 +48,7 @@ func (g generator) forecast(r size.Resource, risk v1alpha1.Risk) v1alpha1.Foreca
 }
 
 // documentedCost is docs/adaptive.md's formula, in floating point.
-func documentedCost(f *v1alpha1.Forecast, r size.Resource, t tariff, rung int) float64 {
+func documentedCost(f *v1alpha1.Forecast, r size.Resource, t costModel, rung int) float64 {
 	ratio := func(value size.Ratio) float64 { return float64(value) / 1e6 }
 	height := func(rung int) float64 { return math.Pow(1.03, float64(rung)) }
 	lowest, unit := int(f.Lowest)+int(t.margin), float64(size.Unit(r))
@@ -66,13 +66,13 @@ func documentedCost(f *v1alpha1.Forecast, r size.Resource, t tariff, rung int) f
 }
 
 func TestAdaptiveChoosesTheLeastOfTheDocumentedCost(t *testing.T) {
-	for key, tariff := range tariffs {
+	for key, costModel := range costModels {
 		for seed := range uint64(40) {
 			f := generator{rand.New(rand.NewPCG(seed, 9))}.forecast(key.resource, key.risk)
-			s := weigh(&f, key.resource, tariff)
-			chosen := documentedCost(&f, key.resource, tariff, int(s.best))
+			s := weigh(&f, key.resource, costModel)
+			chosen := documentedCost(&f, key.resource, costModel, int(s.best))
 			for i := range s.costs {
-				if other := documentedCost(&f, key.resource, tariff, int(s.first)+i); other < chosen-0.001 {
+				if other := documentedCost(&f, key.resource, costModel, int(s.first)+i); other < chosen-0.001 {
 					t.Fatalf("%v, seed %d: rung %d costs %f, but rung %d only %f", key, seed, s.best, chosen, int(s.first)+i, other)
 				}
 			}

@@ -24,7 +24,7 @@ func stepsFor(c *chain) []step {
 	return []step{percentile, overhead, burst, confidence, bounds, changeFilter}
 }
 
-// request is the input of one derivation, apart from the evidence. Compute
+// request is the input of one derivation, apart from the evidence. Draft
 // builds it from settings and Replay from a receipt.
 type request struct {
 	v1alpha1.Parameters
@@ -78,8 +78,8 @@ type chain struct {
 	usage *v1alpha1.Usage
 	// cpu is the finished chain that memory follows, if it does.
 	cpu *chain
-	// scales is set once Adaptive has weighed the sizes.
-	scales *scales
+	// costTable is set once Adaptive has weighed the sizes.
+	costTable *costTable
 
 	// value counts thousandths of a millicore, or bytes, so that rounding up at
 	// each step does not inflate a small size.
@@ -132,7 +132,7 @@ func (c *chain) rounded() int64 {
 	return size.RoundUp(c.resource, size.MulDivUp(c.value, 1, c.fineness()))
 }
 
-func (c *chain) spell(amount int64) string { return spell(c.resource, amount) }
+func (c *chain) format(amount int64) string { return format(c.resource, amount) }
 
-// spell writes an amount for a note: memory in whole Mi, rounded up.
-func spell(r size.Resource, amount int64) string { return size.Format(r, size.RoundUp(r, amount)) }
+// format writes an amount for a note: memory in whole Mi, rounded up.
+func format(r size.Resource, amount int64) string { return size.Format(r, size.RoundUp(r, amount)) }

@@ -65,7 +65,9 @@ func resolve(t testing.TB, spec string) *settings.Settings {
 
 func (s *scene) compute(config *settings.Settings) v1alpha1.Receipt {
 	s.evidence.Containers = []v1alpha1.ContainerEvidence{{Name: s.Name, CPU: s.cpu, Memory: s.memory}}
-	return Compute(Input{Evidence: &s.evidence, Settings: config, Containers: []Container{s.Container}})
+	receipt := Draft(Input{Evidence: &s.evidence, Settings: config, Containers: []Container{s.Container}})
+	Seal(&receipt, nil)
+	return receipt
 }
 
 func fromCPUOf(request int64) func(*scene) {
@@ -239,7 +241,7 @@ func TestAHoldAfterARaiseNamesTheSettingThatKeepsIt(t *testing.T) {
 
 func TestAnUncoveredPeakComesWithSettingsThatCoverIt(t *testing.T) {
 	rare := func(s *scene) { s.cpu = steady(100, 30*24*time.Hour); s.cpu.Peak, s.cpu.BusiestHour.P99 = 2000, 2000 }
-	remedy := func(field, value string) Remedy { return Remedy{"cpu." + field, value} }
+	fix := func(field, value string) Fix { return Fix{"cpu." + field, value} }
 	for _, c := range []struct {
 		name, spec string
 		edit       func(*scene)
@@ -247,10 +249,10 @@ func TestAnUncoveredPeakComesWithSettingsThatCoverIt(t *testing.T) {
 	}{
 		{"covered", "", nil, nil},
 		{"six hours in a month", "", rare, &UncoveredPeak{Peak: 2000, Target: 172,
-			Remedies: []Remedy{remedy("percentile", "99"), remedy("minAllowed", "2")}}},
+			Fixes: []Fix{fix("percentile", "99"), fix("minAllowed", "2")}}},
 		{"a little above", "", func(s *scene) { s.cpu.Peak = 600 }, &UncoveredPeak{Peak: 600, Target: 480,
-			Remedies: []Remedy{remedy("overhead", `"50"`), remedy("minAllowed", "600m")}}},
-		{"only the ceiling", "cpu: {maxAllowed: 300m}", nil, &UncoveredPeak{Peak: 400, Target: 300, Ceiling: new(remedy("maxAllowed", "400m"))}},
+			Fixes: []Fix{fix("overhead", `"50"`), fix("minAllowed", "600m")}}},
+		{"only the ceiling", "cpu: {maxAllowed: 300m}", nil, &UncoveredPeak{Peak: 400, Target: 300, Ceiling: new(fix("maxAllowed", "400m"))}},
 	} {
 		receipt := computeCase(t, c.spec, c.edit)
 		if diff := cmp.Diff(c.want, PeakNotCovered(&receipt, "app", size.CPU)); diff != "" {

@@ -58,14 +58,14 @@ func ChoiceIn(receipt *v1alpha1.Receipt, container string, r size.Resource) *Cho
 	// At a few millicores, several rungs round to one request.
 	smaller := min(max(best-neighbourRungs, 0), size.FineOf(r, chosen-size.Unit(r)).RungBelow())
 	larger := max(min(best+neighbourRungs, size.TopRung), size.FineOf(r, chosen+size.Unit(r)).RungBelow())
-	c.scales = c.weigh(smaller, larger, present)
+	c.costTable = c.weigh(smaller, larger, present)
 
 	choice := &Choice{}
 	add := func(role Role, rung size.Rung) {
-		cost, request := c.scales.at(rung), rung.Height().Amount(r)
+		cost, request := c.costTable.at(rung), rung.Height().Amount(r)
 		if role == RoleChosen || request != chosen {
 			choice.Options = append(choice.Options, Option{
-				Role: role, Request: request, Chance: min(cost.chance, size.One), Price: cost.price - c.scales.at(best).price, Risk: cost.risk,
+				Role: role, Request: request, Chance: min(cost.chance, size.One), Price: cost.price - c.costTable.at(best).price, Risk: cost.risk,
 			})
 		}
 	}
@@ -74,7 +74,7 @@ func ChoiceIn(receipt *v1alpha1.Receipt, container string, r size.Resource) *Cho
 	add(RoleLarger, larger)
 	if d.Baseline > 0 && d.Baseline != d.Target && present.Height().Amount(r) != chosen {
 		add(RolePresent, present)
-		choice.Gain, choice.Needed = c.gain(), c.leastGain(d.Target)
+		choice.Gain, choice.Needed = c.gain(), c.minGain(d.Target)
 	}
 	slices.SortStableFunc(choice.Options, func(a, b Option) int { return cmp.Compare(a.Request, b.Request) })
 	return choice

@@ -10,10 +10,10 @@ import (
 const (
 	// burstRatio is how far the peak must exceed the 95th percentile to count.
 	burstRatio = 3
-	// trustedDays of history give full confidence.
-	trustedDays = 7
-	// fewestSurgePoints keeps one spike from counting as a surge.
-	fewestSurgePoints = 3
+	// fullConfidenceDays of history give full confidence.
+	fullConfidenceDays = 7
+	// minSurgePoints keeps one spike from counting as a surge.
+	minSurgePoints = 3
 )
 
 // PercentileOf picks one of the percentiles that a policy can choose.
@@ -34,7 +34,7 @@ func percentile(c *chain) v1alpha1.Step {
 	long := max(window, hour)
 	if short, surging := c.surge(long); surging {
 		return c.start(v1alpha1.StepSurge, short,
-			fmt.Sprintf("recent p%d; the long p%d is %s", c.SurgePercentile, c.Percentile, c.spell(long)))
+			fmt.Sprintf("recent p%d; the long p%d is %s", c.SurgePercentile, c.Percentile, c.format(long)))
 	}
 	if hour > window {
 		return c.start(v1alpha1.StepPercentile, hour, fmt.Sprintf("p%d of the busiest hour", c.Percentile))
@@ -44,7 +44,7 @@ func percentile(c *chain) v1alpha1.Step {
 
 func (c *chain) surge(long int64) (short int64, surging bool) {
 	recent := c.usage.Surge
-	if c.SurgeTrigger == 0 || recent == nil || recent.Points < fewestSurgePoints || 2*recent.Points < recent.Steps {
+	if c.SurgeTrigger == 0 || recent == nil || recent.Points < minSurgePoints || 2*recent.Points < recent.Steps {
 		return 0, false
 	}
 	short = PercentileOf(recent.Percentiles, c.SurgePercentile)
@@ -65,54 +65,54 @@ func fromCPU(c *chain) v1alpha1.Step {
 	c.out.Confidence = c.cpu.out.Confidence
 	c.lasting = size.RoundUp(size.Memory, memoryFor(c.cpu.lasting))
 	return c.start(v1alpha1.StepFromCPU, memoryFor(c.cpu.out.Target),
-		fmt.Sprintf("%s GiB a core for %s of CPU", size.Ratio(c.FromCPURatio), c.cpu.spell(c.cpu.out.Target)))
+		fmt.Sprintf("%s GiB a core for %s of CPU", size.Ratio(c.FromCPURatio), c.cpu.format(c.cpu.out.Target)))
 }
 
 func overhead(c *chain) v1alpha1.Step {
-	return c.add(v1alpha1.StepOverhead, size.Ratio(c.Overhead), "+"+spellPercent(c.Overhead))
+	return c.add(v1alpha1.StepOverhead, size.Ratio(c.Overhead), "+"+formatPercent(c.Overhead))
 }
 
 func burst(c *chain) v1alpha1.Step {
 	// An idle container's percentile may round to zero.
 	peak, usual := min(c.usage.Peak, size.Max), min(max(c.usage.Window.P95, size.Unit(c.resource)), size.Max)
 	if peak <= burstRatio*usual {
-		return c.add(v1alpha1.StepBurst, 0, fmt.Sprintf("peak %s is within %d x p95", c.spell(peak), burstRatio))
+		return c.add(v1alpha1.StepBurst, 0, fmt.Sprintf("peak %s is within %d x p95", c.format(peak), burstRatio))
 	}
 	share := size.Ratio(size.Ratio(c.BurstSensitivity).OfDown(int64(log2(peak, usual))))
 	return c.add(v1alpha1.StepBurst, share,
-		fmt.Sprintf("+%s: peak %s is %s x p95", spellPercent(tenths(share)), c.spell(peak), truncate(size.RatioOf(peak, usual), 1)))
+		fmt.Sprintf("+%s: peak %s is %s x p95", formatPercent(tenths(share)), c.format(peak), truncate(size.RatioOf(peak, usual), 1)))
 }
 
-// trust grows with the history, and the margin for a short one shrinks with it.
-func (c *chain) trust() (trust, margin size.Ratio) {
+// confidenceLevel grows with the history, and the margin for a short one shrinks with it.
+func (c *chain) confidenceLevel() (confidenceLevel, margin size.Ratio) {
 	const secondsPerDay, hoursPerDay = 86400, 24
 	// Whole seconds are all that a stored receipt keeps.
 	spanned := size.RatioOf(c.usage.Newest.Unix()-c.usage.Oldest.Unix(), secondsPerDay)
-	sampled := trustedDays * size.One
-	if c.usage.Points < trustedDays*trustedDays*hoursPerDay {
+	sampled := fullConfidenceDays * size.One
+	if c.usage.Points < fullConfidenceDays*fullConfidenceDays*hoursPerDay {
 		sampled = sqrt(c.usage.Points, hoursPerDay)
 	}
-	trust = min(spanned, sampled) / trustedDays
-	doubt := size.One - trust
-	return trust, size.Ratio(doubt.OfDown(int64(doubt)))
+	confidenceLevel = min(spanned, sampled) / fullConfidenceDays
+	uncertainty := size.One - confidenceLevel
+	return confidenceLevel, size.Ratio(uncertainty.OfDown(int64(uncertainty)))
 }
 
 func confidence(c *chain) v1alpha1.Step {
-	trust, share := c.trust()
-	c.out.Confidence, c.lasting = int64(trust), max(c.rounded(), 1)
+	confidenceLevel, share := c.confidenceLevel()
+	c.out.Confidence, c.lasting = int64(confidenceLevel), max(c.rounded(), 1)
 	if share == 0 {
 		return c.add(v1alpha1.StepConfidence, 0, "full confidence")
 	}
 	return c.add(v1alpha1.StepConfidence, share,
-		fmt.Sprintf("+%s at confidence %s", spellPercent(tenths(share)), ConfidenceOf(int64(trust))))
+		fmt.Sprintf("+%s at confidence %s", formatPercent(tenths(share)), ConfidenceOf(int64(confidenceLevel))))
 }
 
-// ConfidenceOf spells a derivation's confidence to the nearest hundredth.
+// ConfidenceOf formats a derivation's confidence to the nearest hundredth.
 func ConfidenceOf(confidence int64) v1alpha1.Decimal {
 	return v1alpha1.Decimal(truncate(size.Ratio(confidence)+size.Percent/2, 2).String())
 }
 
-func spellPercent(share int64) string { return size.Ratio(share*100).String() + "%" }
+func formatPercent(share int64) string { return size.Ratio(share*100).String() + "%" }
 
 // tenths rounds a share to a tenth of a percent.
 func tenths(share size.Ratio) int64 { return int64(truncate(share+size.Percent/20, 3)) }

@@ -14,15 +14,15 @@ func Gap(r size.Resource, d *v1alpha1.Derivation) string {
 	switch d.Restraint {
 	case v1alpha1.RestraintMinChange:
 		return fmt.Sprintf("the target is within %s of the present request, which is not worth a resize",
-			spellPercent(int64(minChange)))
+			formatPercent(int64(minChange)))
 	case v1alpha1.RestraintSmallGain:
 		return "the present request costs too little more, in price plus risk, to be worth a resize"
 	case v1alpha1.RestraintMaxIncrease:
 		return fmt.Sprintf("one step adds at most %s (%s.maxIncreasePercent or maxChangePercent)",
-			spellPercent(d.Parameters.MaxIncrease), r)
+			formatPercent(d.Parameters.MaxIncrease), r)
 	case v1alpha1.RestraintMaxDecrease:
 		return fmt.Sprintf("one step takes off at most %s (%s.maxDecreasePercent or maxChangePercent)",
-			spellPercent(d.Parameters.MaxDecrease), r)
+			formatPercent(d.Parameters.MaxDecrease), r)
 	case v1alpha1.RestraintNoDecrease:
 		return fmt.Sprintf("%s.allowDecrease is false", r)
 	case v1alpha1.RestraintConfidenceMargin:
@@ -60,7 +60,7 @@ func explainResource(r size.Resource, d *v1alpha1.Derivation) *v1alpha1.Resource
 	}
 	var adjustments []string
 	for _, s := range d.Steps {
-		after, factor := quantity(s.After), v1alpha1.Decimal(spellRatio(max(s.Factor, 0)))
+		after, factor := quantity(s.After), v1alpha1.Decimal(formatRatio(max(s.Factor, 0)))
 		switch s.Name {
 		case v1alpha1.StepPercentile:
 			e.RawPercentile = after

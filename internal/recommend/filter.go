@@ -19,8 +19,8 @@ func Significant(from, to int64) bool {
 func (c *chain) clamp(amount int64) (int64, v1alpha1.Bound) {
 	var bound v1alpha1.Bound
 	// A request of zero would mean no request.
-	if least := max(c.MinAllowed, size.Unit(c.resource)); amount < least {
-		amount, bound = least, v1alpha1.BoundMin
+	if floor := max(c.MinAllowed, size.Unit(c.resource)); amount < floor {
+		amount, bound = floor, v1alpha1.BoundMin
 	}
 	if amount < c.oomFloor {
 		amount, bound = c.oomFloor, v1alpha1.BoundOOMFloor
@@ -61,7 +61,7 @@ func changeFilter(c *chain) v1alpha1.Step {
 	return v1alpha1.Step{Name: v1alpha1.StepChangeFilter, After: c.out.Next, Note: filterNote(c.resource, &c.out)}
 }
 
-// worthwhile returns the request to move to, were there no cap on a step.
+// worthwhile returns the request to move to, before the cap on a step.
 func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 	want = c.out.Target
 	switch {
@@ -83,9 +83,9 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 // tooLittle names the rule by which a move is not worth a resize, if it is not.
 func (c *chain) tooLittle(want int64) v1alpha1.Restraint {
 	switch {
-	case c.scales == nil && !Significant(c.baseline, want):
+	case c.costTable == nil && !Significant(c.baseline, want):
 		return v1alpha1.RestraintMinChange
-	case c.scales != nil && c.gain() <= c.leastGain(want):
+	case c.costTable != nil && c.gain() <= c.minGain(want):
 		return v1alpha1.RestraintSmallGain
 	}
 	return ""
@@ -111,16 +111,16 @@ func filterNote(r size.Resource, d *v1alpha1.Derivation) string {
 	from := size.Format(r, d.Baseline)
 	switch d.Restraint {
 	case v1alpha1.RestraintMinChange:
-		return "within " + spellPercent(int64(minChange)) + " of " + from
+		return "within " + formatPercent(int64(minChange)) + " of " + from
 	case v1alpha1.RestraintSmallGain:
 		return "too little to gain over " + from
 	case v1alpha1.RestraintMaxIncrease:
 		if d.Next == d.OOMFloor {
 			return "up to the OOM floor from " + from
 		}
-		return "at most +" + spellPercent(d.Parameters.MaxIncrease) + " from " + from
+		return "at most +" + formatPercent(d.Parameters.MaxIncrease) + " from " + from
 	case v1alpha1.RestraintMaxDecrease:
-		return "at most -" + spellPercent(d.Parameters.MaxDecrease) + " from " + from
+		return "at most -" + formatPercent(d.Parameters.MaxDecrease) + " from " + from
 	case v1alpha1.RestraintNoDecrease:
 		return "allowDecrease=false keeps " + from
 	case v1alpha1.RestraintHold:

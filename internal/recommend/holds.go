@@ -60,7 +60,7 @@ var holdTexts = map[v1alpha1.Hold]struct{ short, long string }{
 	},
 }
 
-// DescribeHold gives a hold's cause and its remedy, as a clause.
+// DescribeHold gives a hold's cause and its fix, as a clause.
 func DescribeHold(hold v1alpha1.Hold) string {
 	if text, known := holdTexts[hold]; known {
 		return text.long

@@ -13,22 +13,22 @@ import (
 type UncoveredPeak struct {
 	// Peak is rounded up, as a request would be.
 	Peak, Target int64
-	// Remedies are alternatives, each of which would bring the target up to the peak.
-	Remedies []Remedy
+	// Fixes are alternatives, each of which would bring the target up to the peak.
+	Fixes []Fix
 	// Ceiling is set if maxAllowed is below the peak. It is needed on top of any
-	// remedy; with no remedies, it is enough.
-	Ceiling *Remedy
+	// fix; with no fixes, it is enough.
+	Ceiling *Fix
 }
 
-// Remedy is a value for a setting.
-type Remedy struct {
+// Fix is a value for a setting.
+type Fix struct {
 	Field, Value string
 }
 
-func (r Remedy) String() string { return r.Field + ": " + r.Value }
+func (r Fix) String() string { return r.Field + ": " + r.Value }
 
 // PeakNotCovered reports a peak that the target leaves out, or returns nil. It
-// tries each remedy by running the chain with it.
+// tries each fix by running the chain with it.
 func PeakNotCovered(receipt *v1alpha1.Receipt, container string, r size.Resource) *UncoveredPeak {
 	d, usage := receipt.Derivation(container, r), UsageOf(&receipt.Evidence, container, r)
 	if d == nil || usage == nil || usage.Peak <= d.Target {
@@ -44,32 +44,32 @@ func PeakNotCovered(receipt *v1alpha1.Receipt, container string, r size.Resource
 		}
 		changed.MaxAllowed = 0
 		change(changed)
-		trial := requests.derive(&receipt.Evidence).Of(r)
-		return trial != nil && trial.Target >= usage.Peak
+		rerun := requests.derive(&receipt.Evidence).Of(r)
+		return rerun != nil && rerun.Target >= usage.Peak
 	}
 
 	uncovered := &UncoveredPeak{Peak: size.RoundUp(r, usage.Peak), Target: d.Target}
-	remedy := func(field, value string) Remedy { return Remedy{Field: string(r) + "." + field, Value: value} }
-	if most := d.Parameters.MaxAllowed; most > 0 && most < usage.Peak {
-		uncovered.Ceiling = new(remedy("maxAllowed", spell(r, usage.Peak)))
+	fix := func(field, value string) Fix { return Fix{Field: string(r) + "." + field, Value: value} }
+	if ceiling := d.Parameters.MaxAllowed; ceiling > 0 && ceiling < usage.Peak {
+		uncovered.Ceiling = new(fix("maxAllowed", format(r, usage.Peak)))
 	}
 	if covers(func(*request) {}) {
 		return uncovered
 	}
 	for _, p := range []int32{90, 95, 99} {
 		if covers(func(req *request) { req.Percentile = p }) {
-			uncovered.Remedies = append(uncovered.Remedies, remedy("percentile", strconv.Itoa(int(p))))
+			uncovered.Fixes = append(uncovered.Fixes, fix("percentile", strconv.Itoa(int(p))))
 			break
 		}
 	}
 	// Beyond this, an overhead is only a roundabout minAllowed.
-	const mostOverhead = 200
-	percent := sort.Search(mostOverhead+1, func(percent int) bool {
+	const maxOverhead = 200
+	percent := sort.Search(maxOverhead+1, func(percent int) bool {
 		return covers(func(req *request) { req.Overhead = int64(percent) * int64(size.Percent) })
 	})
-	if percent <= mostOverhead {
-		uncovered.Remedies = append(uncovered.Remedies, remedy("overhead", strconv.Quote(strconv.Itoa(percent))))
+	if percent <= maxOverhead {
+		uncovered.Fixes = append(uncovered.Fixes, fix("overhead", strconv.Quote(strconv.Itoa(percent))))
 	}
-	uncovered.Remedies = append(uncovered.Remedies, remedy("minAllowed", spell(r, usage.Peak)))
+	uncovered.Fixes = append(uncovered.Fixes, fix("minAllowed", format(r, usage.Peak)))
 	return uncovered
 }

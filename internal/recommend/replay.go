@@ -2,6 +2,7 @@ package recommend
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"attune.io/attune/internal/size"
@@ -39,12 +40,12 @@ func (d Difference) String() string {
 // Replay computes a receipt again from nothing but the inputs that it holds.
 func Replay(stored *v1alpha1.Receipt) Outcome {
 	if stored.Algorithm != Algorithm {
-		remedy := "use the plugin of the agent's version"
+		fix := "use the plugin of the agent's version"
 		if stored.Algorithm > Algorithm {
-			remedy = "upgrade the plugin"
+			fix = "upgrade the plugin"
 		}
 		return Outcome{OtherAlgorithm: true, Message: fmt.Sprintf(
-			"the receipt is from algorithm %d and this build has algorithm %d; %s", stored.Algorithm, Algorithm, remedy)}
+			"the receipt is from algorithm %d and this build has algorithm %d; %s", stored.Algorithm, Algorithm, fix)}
 	}
 	var computed v1alpha1.Receipt
 	for _, container := range stored.Containers {
@@ -62,6 +63,19 @@ func Replay(stored *v1alpha1.Receipt) Outcome {
 	}
 	outcome.Reproduced, outcome.Message = len(problems) == 0, strings.Join(problems, "; ")
 	return outcome
+}
+
+// StillValid reports whether other evidence would lead to the same requests, for the
+// same reasons to hold. It costs far less than Draft and Seal.
+func StillValid(receipt *v1alpha1.Receipt, evidence *v1alpha1.Evidence) bool {
+	same := func(was, is *v1alpha1.Derivation) bool {
+		// A receipt does not keep the parameters of a resource that had too few samples.
+		return was != nil && is != nil && was.Next == is.Next && was.Uncapped == is.Uncapped && slices.Equal(was.Holds, is.Holds)
+	}
+	return !slices.ContainsFunc(receipt.Containers, func(was v1alpha1.ContainerReceipt) bool {
+		is := requestsIn(was).derive(evidence)
+		return !same(was.CPU, is.CPU) || !same(was.Memory, is.Memory)
+	})
 }
 
 // Compare lists the results in which two receipts differ, each request's
@@ -107,7 +121,7 @@ func (c *comparison) amount(field string, stored, computed int64) {
 
 func (c *comparison) ratio(field string, stored, computed int64) {
 	if stored != computed {
-		c.text(field, spellRatio(stored), spellRatio(computed))
+		c.text(field, formatRatio(stored), formatRatio(computed))
 	}
 }
 
@@ -115,18 +129,18 @@ func (c *comparison) quoted(field, stored, computed string) {
 	c.text(field, fmt.Sprintf("%q", stored), fmt.Sprintf("%q", computed))
 }
 
-// spellRatio is safe on whatever an edited receipt holds.
-func spellRatio(ratio int64) string { return size.Ratio(max(ratio, -size.Max)).String() }
+// formatRatio is safe on whatever an edited receipt holds.
+func formatRatio(ratio int64) string { return size.Ratio(max(ratio, -size.Max)).String() }
 
 func (c *comparison) derivations(stored, computed *v1alpha1.Derivation) {
 	if stored == nil || computed == nil {
-		spell := func(d *v1alpha1.Derivation) string {
+		format := func(d *v1alpha1.Derivation) string {
 			if d == nil {
 				return "none"
 			}
 			return size.Format(c.Resource, d.Target)
 		}
-		c.text("target", spell(stored), spell(computed))
+		c.text("target", format(stored), format(computed))
 		return
 	}
 	c.amount("target", stored.Target, computed.Target)

@@ -10,18 +10,18 @@ import (
 const (
 	// rungCost is ln(1.03), the price of one rung for a large container.
 	rungCost size.Ratio = 29_559
-	// mostHeadroom is how far above the highest level a size may be: 80%.
-	mostHeadroom size.Rung = 20
+	// maxHeadroom is how far above the highest level a size may be: 80%.
+	maxHeadroom size.Rung = 20
 	// Steady usage gives no later reason to resize, so any excess would stay for good.
-	// A fall needs the tariff's whole gain only where the highest peak is restlessRungs
+	// A fall needs the cost model's whole gain only where the highest peak is volatileRungs
 	// above the usual one, and less below that.
-	restlessRungs              = 30
-	leastGainToFall size.Ratio = 12_000
+	volatileRungs            = 30
+	minGainToFall size.Ratio = 12_000
 )
 
-// scales weighs every size against one forecast.
-type scales struct {
-	tariff
+// costTable holds the cost of every size under one forecast.
+type costTable struct {
+	costModel
 	// first is the rung of costs[0].
 	first size.Rung
 	costs []cost
@@ -31,7 +31,7 @@ type scales struct {
 
 // cost is what one size costs. A difference of 1% is worth about 1% of the size.
 type cost struct {
-	// chance is the forecast's weight above the size, or so near as to threaten it.
+	// chance is the forecast's weight above the size, or close below it.
 	chance      size.Ratio
 	price, risk size.Ratio
 }
@@ -40,25 +40,25 @@ func (c cost) total() size.Ratio { return c.price + c.risk }
 
 // weigh prices the rungs from the lowest level to well above the highest, and any
 // others that are wanted. It is safe on whatever an edited receipt holds.
-func weigh(f *v1alpha1.Forecast, r size.Resource, t tariff, wanted ...size.Rung) *scales {
+func weigh(f *v1alpha1.Forecast, r size.Resource, t costModel, wanted ...size.Rung) *costTable {
 	lowest := min(max(size.Rung(f.Lowest), 0)+t.margin, size.TopRung)
 	highest := min(lowest+size.Rung(len(f.Weights))-1, size.TopRung)
-	roomiest := min(highest+mostHeadroom, size.TopRung)
-	first, last := lowest, roomiest
+	largest := min(highest+maxHeadroom, size.TopRung)
+	first, last := lowest, largest
 	for _, rung := range wanted {
 		first, last = min(first, rung), max(last, rung)
 	}
 	shares := make([]size.Ratio, last-first+1)
 	normalize(shares[lowest-first:], f.Weights[:highest-lowest+1])
 
-	s := &scales{tariff: t, first: first, costs: make([]cost, len(shares))}
+	s := &costTable{costModel: t, first: first, costs: make([]cost, len(shares))}
 	spread := highest - t.margin - size.FineOf(r, f.Usual).RungAbove()
-	s.gainToFall = min(max(t.gainToFall*size.Ratio(spread)/restlessRungs, leastGainToFall), t.gainToFall)
-	s.addThreats(shares, size.Ratio(min(max(f.Tail, 0), int64(size.One))))
+	s.gainToFall = min(max(t.gainToFall*size.Ratio(spread)/volatileRungs, minGainToFall), t.gainToFall)
+	s.addTailChances(shares, size.Ratio(min(max(f.Tail, 0), int64(size.One))))
 	allowance := size.FineOf(r, t.allowance) +
 		size.Fine(t.usualShare.OfDown(int64(size.FineOf(r, f.Usual)))+t.peakShare.OfDown(int64(highest.Height())))
 	s.addPrices(shares, allowance)
-	s.best = s.cheapest(lowest, roomiest)
+	s.best = s.cheapest(lowest, largest)
 	return s
 }
 
@@ -74,9 +74,9 @@ func normalize(shares []size.Ratio, weights []int32) {
 	}
 }
 
-// addThreats counts the levels at or below each size: usage may exceed its past,
+// addTailChances counts the levels at or below each size: usage may exceed its past,
 // usually by a little and seldom by a lot.
-func (s *scales) addThreats(shares []size.Ratio, tail size.Ratio) {
+func (s *costTable) addTailChances(shares []size.Ratio, tail size.Ratio) {
 	var near, far size.Ratio
 	for i, share := range shares {
 		near, far = near*tail/size.One+share, far*s.farTail/size.One+share
@@ -85,7 +85,7 @@ func (s *scales) addThreats(shares []size.Ratio, tail size.Ratio) {
 }
 
 // addPrices adds the levels above each size, with how far above they are.
-func (s *scales) addPrices(shares []size.Ratio, allowance size.Fine) {
+func (s *costTable) addPrices(shares []size.Ratio, allowance size.Fine) {
 	var above size.Ratio
 	var aboveSum int64
 	priced := min(((s.first + size.Rung(len(shares)-1)).Height() + allowance).RungBelow(), size.TopRung-1)
@@ -104,10 +104,10 @@ func (s *scales) addPrices(shares []size.Ratio, allowance size.Fine) {
 	}
 }
 
-func (s *scales) at(rung size.Rung) cost { return s.costs[rung-s.first] }
+func (s *costTable) at(rung size.Rung) cost { return s.costs[rung-s.first] }
 
 // cheapest lets the lower rung win a tie.
-func (s *scales) cheapest(from, to size.Rung) size.Rung {
+func (s *costTable) cheapest(from, to size.Rung) size.Rung {
 	best := from
 	for rung := from; rung <= to; rung++ {
 		if s.at(rung).total() < s.at(best).total() {

@@ -30,12 +30,12 @@ func (s *Settings) AdaptiveRisks(r size.Resource) []v1alpha1.Risk {
 	return slices.Compact(risks)
 }
 
-// adaptive warns of what keeps an Adaptive size from following the hours. Such a
-// size fits the coming hours only, and is safe because it can rise again.
+// adaptive warns of settings that delay the rise of an Adaptive size. Such a size
+// fits the coming hours only, and is safe because it can rise again.
 func (w *warner) adaptive(r size.Resource) {
 	field, u := string(r)+".estimator", &w.Update
 	if w.Metrics.Backend == BackendVPA && w.For("").Of(r).Estimator == v1alpha1.EstimatorAdaptive {
-		w.idle("with a VPA as the source", field)
+		w.noEffect("with a VPA as the source", field)
 	}
 	falls := !w.every(r, func(c Resource) bool { return w.AdaptiveRisk(c) == "" || !c.AllowDecrease })
 	if !falls || u.Type == v1alpha1.UpdateObserve {

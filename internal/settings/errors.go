@@ -22,10 +22,10 @@ type Error struct {
 }
 
 func (e Error) Error() string {
-	const longest = 80
+	const maxLength = 80
 	found := "set " + e.Origin.phrase()
 	if e.Value != "" {
-		found = fmt.Sprintf("found %.*q %s", longest, e.Value, e.Origin.phrase())
+		found = fmt.Sprintf("found %.*q %s", maxLength, e.Value, e.Origin.phrase())
 	}
 	if e.Example == "" {
 		return fmt.Sprintf("%s (%s)", e.Problem, found)

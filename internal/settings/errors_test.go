@@ -110,7 +110,7 @@ func TestWarnings(t *testing.T) {
 		{layers{policy: "cpu: {maxAllowed: 1}", cluster: "cpu: {minAllowed: 2}"}, "maxAllowed, which wins"},
 		{layers{policy: "containerPolicies: [{containerName: istio-proxy}]"}, "known sidecar"},
 		{layers{policy: "updateStrategy: {type: Auto, canary: {percentage: 5}}"}, "canary.percentage has no effect"},
-		{layers{policy: "updateStrategy: {type: Auto, maxTotalCpuIncrease: 2}"}, "deprecated; use maxCpuIncreasePerMinute"},
+		{layers{policy: "updateStrategy: {type: Auto, maxTotalCpuIncrease: 2}"}, ""},
 		{layers{policy: "updateStrategy: {templatePersistence: {enabled: true}}"}, "use when OnRecommendation"},
 		{layers{policy: "updateStrategy: {initialSizing: true}"}, "except on Jobs and CronJobs"},
 		{layers{policy: "targetRef: {kind: CronJob, name: a}, updateStrategy: {initialSizing: true}"}, ""},

@@ -64,7 +64,7 @@ func resolveHelmValues(s stack[v1alpha1.Export]) []v1alpha1.HelmValues {
 			for _, m := range mappings {
 				containers = append(containers, m.Workload+"/"+m.Container)
 			}
-			return spellList(containers)
+			return formatList(containers)
 		})
 	for i, m := range mappings {
 		if err := CheckHelmValues(m); err != nil {
@@ -82,8 +82,8 @@ func CheckHelmValues(m v1alpha1.HelmValues) error {
 	if (m.File == "") == (m.Release == "") {
 		return errors.New("name either a values file or a release")
 	}
-	if _, broken := readRepositoryPath(m.File); broken != "" {
-		return errors.New("the file " + broken)
+	if _, problem := readRepositoryPath(m.File); problem != "" {
+		return errors.New("the file " + problem)
 	}
 	_, err := yamltext.ParsePath(m.Path)
 	return err
@@ -92,8 +92,8 @@ func CheckHelmValues(m v1alpha1.HelmValues) error {
 // RepositoryPath cleans a path within a repository, whose root is ".". It
 // reports false for one that would leave it.
 func RepositoryPath(text string) (clean string, ok bool) {
-	clean, broken := readRepositoryPath(text)
-	return path.Clean(clean), broken == ""
+	clean, problem := readRepositoryPath(text)
+	return path.Clean(clean), problem == ""
 }
 
 func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
@@ -117,16 +117,17 @@ func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
 			matching(func(name string) bool { return !illegalInRef.MatchString(name) }, "must be a branch name", "main"),
 		Path: parsed(text(s, "path", func(b *block) string { return b.Path }), "apps/shop", readRepositoryPath),
 		Cooldown: text(s, "cooldown", func(b *block) v1alpha1.Duration { return b.Cooldown }).
-			or("24h").duration(time.Minute, longestWait, "24h"),
+			or("24h").duration(time.Minute, maxWait, "24h"),
 		MinChange: optional(s, "minChangePercent", func(b *block) *int32 { return b.MinChangePercent }).or("10").percent(0, 100),
 		DryRun:    optional(s, "dryRun", func(b *block) *bool { return b.DryRun }).or("false").on(),
 	}
-	pr.Labels, _ = whole(s, "labels", func(b *block) []string { return b.Labels }, spellList)
+	pr.Labels, _ = whole(s, "labels", func(b *block) []string { return b.Labels }, formatList)
 	// A token that was meant for one forge must not be sent to another.
 	var token setting
 	pr.TokenSecretRef, token = keyRef(s.through(min(address.origin.Layer, provider.origin.Layer)), "tokenSecretRef",
 		func(b *block) *v1alpha1.KeyRef { return b.TokenSecretRef })
 	pr.TokenOrigin = token.origin
+	token.useSecret(pr.TokenSecretRef, string(pr.Provider), redactURL(pr.APIURL), pr.Repository)
 	if !on {
 		return nil
 	}
@@ -149,14 +150,14 @@ func isRepository(name string) bool {
 
 // checkForgeURL leaves the scheme and the host to the exporter, which reports
 // them as GitOpsEndpointBlocked while recommendations go on.
-func checkForgeURL(address *url.URL) (broken string) {
+func checkForgeURL(address *url.URL) (problem string) {
 	if address.RawQuery != "" || address.Fragment != "" {
 		return "must be the API's root, without a query or a fragment"
 	}
 	return ""
 }
 
-func readRepositoryPath(text string) (clean, broken string) {
+func readRepositoryPath(text string) (clean, problem string) {
 	clean = path.Clean(strings.TrimLeft(text, "/"))
 	switch {
 	case clean == ".." || strings.HasPrefix(clean, "../") || strings.ContainsAny(clean, "\\\x00"):

@@ -41,12 +41,12 @@ func optional[T any, V int32 | bool](s stack[T], name string, get func(*T) *V) s
 }
 
 // whole picks a list, a map or a reference, which layers do not merge. The
-// value counts as set if spell has something to say about it.
-func whole[T, V any](s stack[T], name string, get func(*T) V, spell func(V) string) (V, setting) {
+// value counts as set if format gives any text for it.
+func whole[T, V any](s stack[T], name string, get func(*T) V, format func(V) string) (V, setting) {
 	for _, layer := range s.layers {
 		value := get(layer.block)
-		if spelled := spell(value); spelled != "" {
-			f := setting{run: s.run, field: s.path + name, text: spelled, origin: layer.origin}
+		if formatted := format(value); formatted != "" {
+			f := setting{run: s.run, field: s.path + name, text: formatted, origin: layer.origin}
 			f.list()
 			return value, f
 		}
@@ -120,24 +120,22 @@ func parsed[V any](f setting, example string, read func(string) (V, string)) V {
 		var none V
 		return none
 	}
-	value, broken := read(f.text)
-	if broken == "" {
+	value, problem := read(f.text)
+	if problem == "" {
 		f.list()
 		return value
 	}
-	f.reject(broken, example)
+	f.reject(problem, example)
 	if f.origin == builtIn {
 		return value
 	}
 	return parsed(f.unset(), example, read)
 }
 
-func (f setting) plain() string {
+func (f setting) on() bool {
 	f.list()
-	return f.text
+	return f.text == "true"
 }
-
-func (f setting) on() bool { return f.plain() == "true" }
 
 // matching accepts the text that valid accepts.
 func (f setting) matching(valid func(string) bool, rule, example string) string {

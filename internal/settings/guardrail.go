@@ -88,7 +88,7 @@ func resolveGuardrail(s stack[v1alpha1.SLOGuardrail], taken map[string]bool) Gua
 	}
 }
 
-func readThreshold(text string) (threshold float64, broken string) {
+func readThreshold(text string) (threshold float64, problem string) {
 	threshold, err := strconv.ParseFloat(text, 64)
 	if err != nil || math.IsNaN(threshold) || math.IsInf(threshold, 0) {
 		return 0, "must be a finite number"

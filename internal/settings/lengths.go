@@ -10,21 +10,21 @@ import (
 
 // The longest keys and values, in bytes. A header may hold a token.
 const (
-	longestKey       = 128
-	longestMatcher   = 256
-	longestParameter = 1024
-	longestHeader    = 8192
+	maxKeyBytes       = 128
+	maxMatcherBytes   = 256
+	maxParameterBytes = 1024
+	maxHeaderBytes    = 8192
 )
 
 // limitPairs reports a long entry by its key alone: its value may be a credential.
-func (f setting) limitPairs(pairs map[string]string, longestValue int, example string) {
+func (f setting) limitPairs(pairs map[string]string, maxValueBytes int, example string) {
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		switch f.text = key; {
-		case len(key) > longestKey:
-			f.text = words.Shorten(key, longestKey)
-			f.reject(fmt.Sprintf("must have keys of at most %d bytes", longestKey), example)
-		case len(pairs[key]) > longestValue:
-			f.reject(fmt.Sprintf("must have values of at most %d bytes", longestValue), example)
+		case len(key) > maxKeyBytes:
+			f.text = words.Shorten(key, maxKeyBytes)
+			f.reject(fmt.Sprintf("must have keys of at most %d bytes", maxKeyBytes), example)
+		case len(pairs[key]) > maxValueBytes:
+			f.reject(fmt.Sprintf("must have values of at most %d bytes", maxValueBytes), example)
 		}
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const longestHistory = 30 * day
+const maxHistory = 30 * day
 
 // Backend is a kind of metrics source.
 type Backend string
@@ -67,7 +67,7 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 	}
 
 	history = text(s, "historyWindow", func(m *metricsSource) v1alpha1.Duration { return m.HistoryWindow }).or("7d")
-	m.HistoryWindow = history.duration(time.Hour, longestHistory, "7d")
+	m.HistoryWindow = history.duration(time.Hour, maxHistory, "7d")
 	m.QueryStep = text(s, "queryStep", func(m *metricsSource) v1alpha1.Duration { return m.QueryStep }).
 		or("5m").duration(10*time.Second, time.Hour, "5m")
 	m.RateWindow = text(s, "rateWindow", func(m *metricsSource) v1alpha1.Duration { return m.RateWindow }).
@@ -99,7 +99,7 @@ func chooseBackend(s stack[metricsSource]) (Backend, Origin) {
 		add(BackendCloudWatch, layer.block.CloudWatch != nil)
 		add(BackendVPA, layer.block.VPA != nil)
 		if len(named) > 1 {
-			setting{run: s.run, field: "metricsSource", text: spellList(named), origin: layer.origin}.
+			setting{run: s.run, field: "metricsSource", text: formatList(named), origin: layer.origin}.
 				reject("takes at most one backend", "only "+named[0])
 		}
 		if len(named) > 0 {
@@ -112,14 +112,17 @@ func chooseBackend(s stack[metricsSource]) (Backend, Origin) {
 func resolveDatadog(s stack[v1alpha1.DatadogSource]) v1alpha1.DatadogSource {
 	type block = v1alpha1.DatadogSource
 	// The schema requires it, but the plugin may have its user's keys instead.
-	key := &v1alpha1.KeyRef{}
-	if s.layers[0].block.APIKeySecretRef != *key {
-		key, _ = keyRef(s, "apiKeySecretRef", func(b *block) *v1alpha1.KeyRef { return &b.APIKeySecretRef })
-	}
+	key, field := keyRef(s, "apiKeySecretRef", func(b *block) *v1alpha1.KeyRef {
+		if !isSet(b.APIKeySecretRef) {
+			return nil
+		}
+		return &b.APIKeySecretRef
+	})
+	site := text(s, "site", func(b *block) string { return strings.ToLower(b.Site) }).or("datadoghq.com").
+		matching(datadogSite.MatchString, "must be a Datadog site, without https://, app. or api.", "us5.datadoghq.com")
+	field.useSecret(key, site)
 	return v1alpha1.DatadogSource{
-		Site: text(s, "site", func(b *block) string { return strings.ToLower(b.Site) }).or("datadoghq.com").
-			matching(datadogSite.MatchString, "must be a Datadog site, without https://, app. or api.", "us5.datadoghq.com"),
-		APIKeySecretRef: *key,
+		Site: site, APIKeySecretRef: s.layers[0].block.APIKeySecretRef,
 		ClusterName: text(s, "clusterName", func(b *block) string { return b.ClusterName }).
 			matching(datadogTag.MatchString, "must be a tag value of letters, digits and _ . / -", "prod-eu"),
 	}

@@ -16,43 +16,43 @@ import (
 const (
 	unbounded = math.MaxInt32
 	day       = 24 * time.Hour
-	// longestWait keeps a duration far from overflow, even after backoff.
-	longestWait = 365 * day
+	// maxWait keeps a duration far from overflow, even after backoff.
+	maxWait = 365 * day
 )
 
-func (f setting) between(least, most int32) int32 {
-	example := cmp.Or(f.fallback, fmt.Sprint(min(most, 50)))
+func (f setting) between(low, high int32) int32 {
+	example := cmp.Or(f.fallback, fmt.Sprint(min(high, 50)))
 	return parsed(f, example, func(text string) (int32, string) {
 		number, err := strconv.ParseInt(text, 10, 32)
 		switch {
-		case err == nil && int32(number) >= least && int32(number) <= most:
+		case err == nil && int32(number) >= low && int32(number) <= high:
 			return int32(number), ""
-		case most == unbounded:
-			return 0, fmt.Sprintf("must be at least %d", least)
+		case high == unbounded:
+			return 0, fmt.Sprintf("must be at least %d", low)
 		}
-		return 0, fmt.Sprintf("must be from %d to %d", least, most)
+		return 0, fmt.Sprintf("must be from %d to %d", low, high)
 	})
 }
 
 // percent reads a whole percentage as a share.
-func (f setting) percent(least, most int32) size.Ratio {
-	return size.Ratio(f.between(least, most)) * size.Percent
+func (f setting) percent(low, high int32) size.Ratio {
+	return size.Ratio(f.between(low, high)) * size.Percent
 }
 
-// ratio reads a decimal from least to most.
-func (f setting) ratio(least, most size.Ratio, example string) size.Ratio {
-	return f.decimal(least, most, fmt.Sprintf("must be a number from %s to %s", least, most), example)
+// ratio reads a decimal from low to high.
+func (f setting) ratio(low, high size.Ratio, example string) size.Ratio {
+	return f.decimal(low, high, fmt.Sprintf("must be a number from %s to %s", low, high), example)
 }
 
-// ratioAbove reads a decimal above floor, up to most.
-func (f setting) ratioAbove(floor, most size.Ratio, example string) size.Ratio {
-	return f.decimal(floor+1, most, fmt.Sprintf("must be a number above %s and at most %s", floor, most), example)
+// ratioAbove reads a decimal above floor, up to high.
+func (f setting) ratioAbove(floor, high size.Ratio, example string) size.Ratio {
+	return f.decimal(floor+1, high, fmt.Sprintf("must be a number above %s and at most %s", floor, high), example)
 }
 
-func (f setting) decimal(least, most size.Ratio, rule, example string) size.Ratio {
+func (f setting) decimal(low, high size.Ratio, rule, example string) size.Ratio {
 	return parsed(f, strconv.Quote(example), func(text string) (size.Ratio, string) {
 		ratio, err := size.ParseRatio(text)
-		if err != nil || ratio < least || ratio > most {
+		if err != nil || ratio < low || ratio > high {
 			return 0, rule
 		}
 		return ratio, ""
@@ -67,16 +67,16 @@ func (f setting) amount(r size.Resource) int64 {
 // positiveAmount reads a quantity for which 0 could mean either none or nothing.
 func (f setting) positiveAmount(r size.Resource) int64 {
 	return parsed(f, amountExample(r), func(text string) (int64, string) {
-		amount, broken := readAmount(r, text)
-		if amount == 0 && broken == "" {
+		amount, problem := readAmount(r, text)
+		if amount == 0 && problem == "" {
 			return 0, "must be above zero, or omit the field"
 		}
-		return amount, broken
+		return amount, problem
 	})
 }
 
-// readAmount also refuses the slips that parse: 512m or 512 of memory, 500Mi of CPU.
-func readAmount(r size.Resource, text string) (amount int64, broken string) {
+// readAmount also refuses typos that parse: 512m or 512 of memory, 500Mi of CPU.
+func readAmount(r size.Resource, text string) (amount int64, problem string) {
 	quantity, err := v1alpha1.Quantity(text).Parse()
 	if err != nil || quantity.Sign() < 0 {
 		return 0, "must be a quantity that is not negative"
@@ -98,18 +98,18 @@ func amountExample(r size.Resource) string {
 	return "512Mi"
 }
 
-func (f setting) duration(least, most time.Duration, example string) time.Duration {
+func (f setting) duration(low, high time.Duration, example string) time.Duration {
 	return parsed(f, example, func(text string) (time.Duration, string) {
 		length, err := v1alpha1.Duration(text).Parse()
 		switch {
 		case err != nil:
 			return 0, "must be a duration with a unit of s, m, h, d or w"
-		case length < least && f.fallback != "":
-			return 0, fmt.Sprintf("must be at least %s, or omit the field for the default", v1alpha1.DurationOf(least))
-		case length < least:
-			return 0, fmt.Sprintf("must be at least %s", v1alpha1.DurationOf(least))
-		case length > most:
-			return 0, fmt.Sprintf("must be at most %s", v1alpha1.DurationOf(most))
+		case length < low && f.fallback != "":
+			return 0, fmt.Sprintf("must be at least %s, or omit the field for the default", v1alpha1.DurationOf(low))
+		case length < low:
+			return 0, fmt.Sprintf("must be at least %s", v1alpha1.DurationOf(low))
+		case length > high:
+			return 0, fmt.Sprintf("must be at most %s", v1alpha1.DurationOf(high))
 		}
 		return length, ""
 	})
@@ -124,7 +124,7 @@ func (f setting) wait(example string) time.Duration {
 			f = f.unset()
 		}
 	}
-	return f.duration(time.Minute, longestWait, example)
+	return f.duration(time.Minute, maxWait, example)
 }
 
 // isZero reports whether the field is a duration of no length.

@@ -68,7 +68,7 @@ func (o Origin) phrase() string {
 	}
 }
 
-// Value is one setting in effect, spelled for people. It holds no credential.
+// Value is one setting in effect, formatted for people. It holds no credential.
 type Value struct {
 	// Container is the containerPolicies entry that set it, if one did.
 	Container string
@@ -102,6 +102,7 @@ func (s *Settings) ValuesFor(container string) []Value {
 }
 
 // Lookup finds a policy-wide value by its path, such as updateStrategy.cooldown.
+// It is for messages: decisions read the typed fields.
 func (s *Settings) Lookup(field string) (Value, bool) {
 	for _, value := range s.values {
 		if value.Field == field && value.Container == "" {

@@ -30,8 +30,9 @@ type Prometheus struct {
 	SigV4                 *v1alpha1.SigV4
 	SigV4Origin           Origin
 
-	Matchers   map[string]string
-	LabelNames v1alpha1.LabelNames
+	Matchers             map[string]string
+	LabelNames           v1alpha1.LabelNames
+	NamespaceLabelOrigin Origin
 }
 
 type prometheusSource = v1alpha1.PrometheusSource
@@ -51,8 +52,8 @@ func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) 
 	p.resolveConnection(s.through(address.origin.Layer))
 
 	var matchers setting
-	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, spellPairs)
-	matchers.limitPairs(p.Matchers, longestMatcher, "{cluster: eu-1}")
+	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, formatPairs)
+	matchers.limitPairs(p.Matchers, maxMatcherBytes, "{cluster: eu-1}")
 	for _, name := range slices.Sorted(maps.Keys(p.Matchers)) {
 		if matchers.text = name; !labelName.MatchString(name) || name == "__name__" {
 			matchers.reject("must have label names as keys", "{cluster: eu-1}")
@@ -69,14 +70,15 @@ func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) 
 		Pod:       label("pod", func(n *names) string { return n.Pod }),
 		Container: label("container", func(n *names) string { return n.Container }),
 	}
+	p.NamespaceLabelOrigin = text(renamed, "namespace", func(n *names) string { return n.Namespace }).origin
 	return p, address.origin
 }
 
 func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	var f setting
-	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, spellKeys)
+	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, formatKeys)
 	p.HeadersOrigin = f.origin
-	f.limitPairs(p.Headers, longestHeader, "{X-Scope-OrgID: shop}")
+	f.limitPairs(p.Headers, maxHeaderBytes, "{X-Scope-OrgID: shop}")
 	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
 		if f.text = name; !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00") {
 			f.reject("must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
@@ -84,12 +86,12 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	}
 
 	p.QueryParameters, f = whole(s, "queryParameters",
-		func(b *prometheusSource) map[string]string { return b.QueryParameters }, spellKeys)
+		func(b *prometheusSource) map[string]string { return b.QueryParameters }, formatKeys)
 	p.QueryParametersOrigin = f.origin
-	f.limitPairs(p.QueryParameters, longestParameter, `{dedup: "true"}`)
+	f.limitPairs(p.QueryParameters, maxParameterBytes, `{dedup: "true"}`)
 	for _, name := range slices.Sorted(maps.Keys(p.QueryParameters)) {
 		if f.text = name; isReservedParameter(name) {
-			f.reject("must not set "+spellList(reservedParameters), `{dedup: "true"}`)
+			f.reject("must not set "+formatList(reservedParameters), `{dedup: "true"}`)
 		}
 	}
 
@@ -102,6 +104,8 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 		p.TLS.InsecureSkipVerify = optional(block, "insecureSkipVerify", func(t *tls) *bool { return &t.InsecureSkipVerify }).on()
 		p.TLS.CAConfigMap, _ = keyRef(block, "caConfigMap", func(t *tls) *v1alpha1.KeyRef { return t.CAConfigMap })
 	}
+
+	f.useSecret(p.BearerTokenSecret, p.route()...)
 
 	type sigv4 = v1alpha1.SigV4
 	if block := descend(s, "sigv4", func(b *prometheusSource) *sigv4 { return b.SigV4 }).nearest(); block.present() {
@@ -126,21 +130,21 @@ func isReservedParameter(name string) bool {
 	return slices.Contains(reservedParameters, strings.ToLower(strings.TrimSpace(name)))
 }
 
-func checkPrometheusURL(address *url.URL) (broken string) {
+func checkPrometheusURL(address *url.URL) (problem string) {
 	if address.Scheme != "http" && address.Scheme != "https" {
 		return "must start with http:// or https://"
 	}
 	if slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), isReservedParameter) {
-		return "must not set the parameters " + spellList(reservedParameters)
+		return "must not set the parameters " + formatList(reservedParameters)
 	}
 	return ""
 }
 
 // url reads an address, which is listed and reported without its password or
 // its query string.
-func (f setting) url(example string, check func(*url.URL) (broken string)) string {
+func (f setting) url(example string, check func(*url.URL) (problem string)) string {
 	written := f.text
-	f.text, _, _ = strings.Cut(urlCredentials.ReplaceAllString(written, "${1}xxxxx@"), "?")
+	f.text = redactURL(written)
 	return parsed(f, example, func(string) (string, string) {
 		address, err := url.Parse(written)
 		if err != nil || address.Hostname() == "" {
@@ -154,6 +158,11 @@ func (f setting) url(example string, check func(*url.URL) (broken string)) strin
 	})
 }
 
+func redactURL(address string) string {
+	redacted, _, _ := strings.Cut(urlCredentials.ReplaceAllString(address, "${1}xxxxx@"), "?")
+	return redacted
+}
+
 // keyRef picks a reference to a key of a Secret or ConfigMap.
 func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1alpha1.KeyRef, setting) {
 	ref, f := whole(s, name, get, func(ref *v1alpha1.KeyRef) string {
@@ -165,19 +174,16 @@ func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1a
 	if ref != nil && (!isObjectName(ref.Name) || len(validation.IsConfigMapKey(ref.Key)) > 0) {
 		f.reject("needs the name of an object, without a namespace, and one of its keys", "{name: metrics-reader, key: token}")
 	}
-	if ref != nil {
-		s.run.keyRefs[f.field] = *ref
-	}
 	return ref, f
 }
 
-// spellKeys is for maps whose values may be credentials.
-func spellKeys(pairs map[string]string) string { return spellList(slices.Sorted(maps.Keys(pairs))) }
+// formatKeys is for maps whose values may be credentials.
+func formatKeys(pairs map[string]string) string { return formatList(slices.Sorted(maps.Keys(pairs))) }
 
-func spellPairs(pairs map[string]string) string {
-	spelled := slices.Sorted(maps.Keys(pairs))
-	for i, key := range spelled {
-		spelled[i] = key + "=" + pairs[key]
+func formatPairs(pairs map[string]string) string {
+	formatted := slices.Sorted(maps.Keys(pairs))
+	for i, key := range formatted {
+		formatted[i] = key + "=" + pairs[key]
 	}
-	return spellList(spelled)
+	return formatList(formatted)
 }

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -39,7 +40,7 @@ func BuiltIn() *Settings { return Salvage(Inputs{}) }
 
 // resolver collects what one pass over the layers finds.
 type resolver struct {
-	// admitting refuses what a stored object is forgiven.
+	// admitting is set at admission, which is stricter than reading a stored object.
 	admitting bool
 	// alone means that other layers are unknown, and may supply what is missing.
 	alone bool
@@ -47,7 +48,7 @@ type resolver struct {
 	container string
 
 	values  []Value
-	keyRefs map[string]v1alpha1.KeyRef
+	secrets []SecretUse
 	errors  Errors
 }
 
@@ -58,8 +59,7 @@ type spec = v1alpha1.DefaultsSpec
 
 func (run *resolver) resolve(in Inputs) *Settings {
 	run.values = make([]Value, 0, usualValues)
-	run.keyRefs = map[string]v1alpha1.KeyRef{}
-	s := &Settings{keyRefs: run.keyRefs}
+	s := &Settings{}
 	layers := layersOf(run, in)
 	if in.Policy != nil {
 		s.Namespace, s.Policy, s.Generation = in.Policy.Namespace, in.Policy.Name, in.Policy.Generation
@@ -80,7 +80,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 	if in.Policy != nil {
 		resources.resolveContainers(s, in.Policy)
 	}
-	s.values = run.values
+	s.values, s.secrets = run.values, run.secrets
 	return s
 }
 
@@ -89,13 +89,13 @@ func (run *resolver) ownFields(s *Settings, policy *v1alpha1.AttunePolicy) {
 	type own = v1alpha1.AttunePolicySpec
 	fields := stack[own]{run: run, layers: []layered[own]{{Origin{LayerPolicy, policy.Name}, &policy.Spec}}}
 
-	checkTarget(descend(fields, "targetRef", func(p *own) *v1alpha1.TargetRef { return &p.TargetRef }))
-	optional(fields, "weight", func(p *own) *int32 { return p.Weight }).or(defaultWeightText).between(1, 1000)
-	s.Paused = text(fields, "paused", func(p *own) string { return spellSwitch(p.Paused) }).or("false").on()
+	s.target = resolveTarget(descend(fields, "targetRef", func(p *own) *v1alpha1.TargetRef { return &p.TargetRef }))
+	optional(fields, "weight", func(p *own) *int32 { return p.Weight }).or(strconv.Itoa(defaultWeight)).between(1, 1000)
+	s.Paused = text(fields, "paused", func(p *own) string { return formatSwitch(p.Paused) }).or("false").on()
 	oneOf(text(fields, "runtimeProfile", func(p *own) v1alpha1.RuntimeProfile { return p.RuntimeProfile }).or("generic"),
 		v1alpha1.ProfileGeneric, v1alpha1.ProfileGolang, v1alpha1.ProfileJava, v1alpha1.ProfilePython, v1alpha1.ProfileNodeJS)
 
-	names, excluded := whole(fields, "excludedContainers", func(p *own) []string { return p.ExcludedContainers }, spellList)
+	names, excluded := whole(fields, "excludedContainers", func(p *own) []string { return p.ExcludedContainers }, formatList)
 	for _, name := range names {
 		excluded.text = strings.TrimSpace(name)
 		if !isLabel(excluded.text) {
@@ -108,10 +108,10 @@ func (run *resolver) ownFields(s *Settings, policy *v1alpha1.AttunePolicy) {
 func isLabel(name string) bool      { return len(validation.IsDNS1123Label(name)) == 0 }
 func isObjectName(name string) bool { return len(validation.IsDNS1123Subdomain(name)) == 0 }
 
-func spellList(items []string) string { return strings.Join(items, ", ") }
+func formatList(items []string) string { return strings.Join(items, ", ") }
 
-// spellSwitch is for a switch that cannot tell false from unset.
-func spellSwitch(on bool) string {
+// formatSwitch is for a switch that cannot tell false from unset.
+func formatSwitch(on bool) string {
 	if on {
 		return "true"
 	}

@@ -147,21 +147,21 @@ func resolveMemoryTuning(s stack[memoryTuning]) (out Resource, controlled settin
 // resolveBounds refuses a minimum above a maximum. If two objects disagree and
 // both are stored, the maximum wins instead: an edit of the defaults must not
 // stop every policy that has a low ceiling.
-func resolveBounds(r size.Resource, low, high setting) (least, most int64) {
-	least, most = low.amount(r), high.amount(r)
-	if most == 0 || least <= most || !low.set() {
-		return least, most
+func resolveBounds(r size.Resource, low, high setting) (minimum, maximum int64) {
+	minimum, maximum = low.amount(r), high.amount(r)
+	if maximum == 0 || minimum <= maximum || !low.set() {
+		return minimum, maximum
 	}
 	if low.run.admitting || low.origin == high.origin {
 		lowName, highName := low.field[len(r)+1:], high.field[len(r)+1:]
-		blamed, example := high, highName+": "+low.text
+		culprit, example := high, highName+": "+low.text
 		if low.origin.Layer < high.origin.Layer {
-			blamed, example = low, lowName+": "+high.text
+			culprit, example = low, lowName+": "+high.text
 		}
-		blamed.report(fmt.Sprintf("%s %s (%s) %s is above %s (%s) %s", r,
+		culprit.report(fmt.Sprintf("%s %s (%s) %s is above %s (%s) %s", r,
 			lowName, low.text, low.origin.phrase(), highName, high.text, high.origin.phrase()), example)
 	}
-	return least, most
+	return minimum, maximum
 }
 
 func resolveMultiplier(s stack[policyWide], controlled setting) size.Ratio {
@@ -185,8 +185,8 @@ func resolveMultiplier(s stack[policyWide], controlled setting) size.Ratio {
 	return 0
 }
 
-// announce lists a block that is on merely by being there.
-func announce[T any](s stack[T]) setting {
+// listBlock lists a block that is on merely by being there.
+func listBlock[T any](s stack[T]) setting {
 	block := setting{run: s.run, field: s.path[:len(s.path)-1], text: "on", origin: s.layers[0].origin}
 	block.list()
 	return block
@@ -198,13 +198,13 @@ func resolveSurge(wide stack[policyWide], history setting, historyLength time.Du
 	if !s.present() {
 		return nil
 	}
-	announce(s)
+	listBlock(s)
 	window := text(s, "window", func(b *block) v1alpha1.Duration { return b.Window }).or("30m")
 	surge := &Surge{
 		TriggerRatio: text(s, "triggerRatio", func(b *block) v1alpha1.Decimal { return b.TriggerRatio }).
 			or("1.5").ratioAbove(size.One, 100*size.One, "1.5"),
 		Percentile: optional(s, "percentile", func(b *block) *int32 { return b.Percentile }).or("99").percentile(),
-		Window:     window.duration(5*time.Minute, longestHistory, "30m"),
+		Window:     window.duration(5*time.Minute, maxHistory, "30m"),
 	}
 	switch {
 	case surge.Window <= historyLength || s.run.alone && !history.set():
@@ -221,7 +221,7 @@ func resolveBoost(s stack[v1alpha1.StartupBoost]) *StartupBoost {
 	if !s.present() {
 		return nil
 	}
-	origin := announce(s).origin
+	origin := listBlock(s).origin
 	multiplier := text(s, "multiplier", func(b *block) v1alpha1.Decimal { return b.Multiplier })
 	duration := text(s, "duration", func(b *block) v1alpha1.Duration { return b.Duration })
 	if !s.run.alone {
@@ -245,13 +245,13 @@ func resolveBump(s stack[v1alpha1.OOMBump]) *OOMBump {
 	if !s.present() {
 		return nil
 	}
-	announce(s)
+	listBlock(s)
 	return &OOMBump{
 		Ratio: text(s, "ratio", func(b *block) v1alpha1.Decimal { return b.Ratio }).
 			or("1.2").ratioAbove(size.One, 10*size.One, "1.2"),
 		MinBump:  text(s, "minBump", func(b *block) v1alpha1.Quantity { return b.MinBump }).or("100Mi").amount(size.Memory),
 		MaxBumps: optional(s, "maxBumps", func(b *block) *int32 { return b.MaxBumps }).or("3").between(1, 100),
 		Hold: text(s, "hold", func(b *block) v1alpha1.Duration { return b.Hold }).
-			or("24h").duration(time.Minute, longestWait, "24h"),
+			or("24h").duration(time.Minute, maxWait, "24h"),
 	}
 }

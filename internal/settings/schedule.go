@@ -95,8 +95,8 @@ func resolveSchedule(s stack[v1alpha1.Schedule]) *Schedule {
 	if !s.present() {
 		return nil
 	}
-	written, windows := whole(s, "windows", func(b *block) []v1alpha1.TimeWindow { return b.Windows }, spellWindows)
-	names, days := whole(s, "daysOfWeek", func(b *block) []string { return b.DaysOfWeek }, spellList)
+	written, windows := whole(s, "windows", func(b *block) []v1alpha1.TimeWindow { return b.Windows }, formatWindows)
+	names, days := whole(s, "daysOfWeek", func(b *block) []string { return b.DaysOfWeek }, formatList)
 	schedule := &Schedule{
 		windows: readWindows(written, windows),
 		days:    readDays(names, days),
@@ -113,12 +113,12 @@ func resolveSchedule(s stack[v1alpha1.Schedule]) *Schedule {
 	return schedule
 }
 
-func spellWindows(windows []v1alpha1.TimeWindow) string {
-	spelled := make([]string, len(windows))
+func formatWindows(windows []v1alpha1.TimeWindow) string {
+	formatted := make([]string, len(windows))
 	for i, w := range windows {
-		spelled[i] = w.Start + "-" + w.End
+		formatted[i] = w.Start + "-" + w.End
 	}
-	return spellList(spelled)
+	return formatList(formatted)
 }
 
 func readWindows(written []v1alpha1.TimeWindow, list setting) []window {
@@ -126,7 +126,7 @@ func readWindows(written []v1alpha1.TimeWindow, list setting) []window {
 	var windows []window
 	for i, w := range written {
 		entry := list
-		entry.field, entry.text = fmt.Sprintf("%s[%d]", list.field, i), spellWindows(written[i:i+1])
+		entry.field, entry.text = fmt.Sprintf("%s[%d]", list.field, i), formatWindows(written[i:i+1])
 		start, startValid := readMinute(w.Start)
 		end, endValid := readMinute(w.End)
 		switch {

@@ -55,9 +55,9 @@ func TestEdgesAgreeWithAMinuteByMinuteSearch(t *testing.T) {
 	}
 	for range 300 {
 		shift := shifts[random.IntN(len(shifts))]
-		spell := func(quarter int) string { return fmt.Sprintf("%02d:%02d", quarter%96/4, quarter%4*15) }
+		format := func(quarter int) string { return fmt.Sprintf("%02d:%02d", quarter%96/4, quarter%4*15) }
 		start := 92 + random.IntN(20)
-		s := scheduleOf(t, shift.zone, []string{"", "Saturday", "Sunday"}[random.IntN(3)], spell(start), spell(start+1+random.IntN(12)))
+		s := scheduleOf(t, shift.zone, []string{"", "Saturday", "Sunday"}[random.IntN(3)], format(start), format(start+1+random.IntN(12)))
 		midnight, _ := time.Parse(time.DateOnly, shift.day)
 		now := midnight.Add(time.Duration(random.IntN(48*60)-36*60) * time.Minute)
 

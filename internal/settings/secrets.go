@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // SecretUse is a Secret of the policy's namespace, and where its content is sent.
@@ -16,48 +18,32 @@ type SecretUse struct {
 	route string
 }
 
-// secretFields lists each reference, and its siblings that steer the content.
-var secretFields = []struct {
-	block, reference string
-	steering         []string
-}{
-	{"metricsSource.prometheus.", "bearerTokenSecret", []string{"address", "tls."}},
-	{"metricsSource.datadog.", "apiKeySecretRef", []string{"site"}},
-	{"updateStrategy.export.pullRequest.", "tokenSecretRef", []string{"provider", "apiUrl", "repository"}},
-}
-
 // SecretUses lists the Secrets that one layer names, even for a feature that is
 // off: another layer may turn it on.
 func (s *Settings) SecretUses(layer Layer) []SecretUse {
-	var uses []SecretUse
-	for _, f := range secretFields {
-		named, set := s.Lookup(f.block + f.reference)
-		if !set || named.Origin.Layer != layer {
-			continue
-		}
-		ref := s.keyRefs[named.Field]
-		use := SecretUse{Field: named.Field, Name: ref.Name, Key: ref.Key, Origin: named.Origin, route: s.hostHeader(f.block)}
-		for _, v := range s.values {
-			if slices.ContainsFunc(f.steering, func(field string) bool { return strings.HasPrefix(v.Field, f.block+field) }) {
-				use.route += fmt.Sprintf(" %s=%q", v.Field, v.Text)
-			}
-		}
-		uses = append(uses, use)
-	}
-	return uses
+	return slices.DeleteFunc(slices.Clone(s.secrets), func(use SecretUse) bool { return use.Origin.Layer != layer })
 }
 
-// hostHeader chooses the server behind a shared address. Of several spellings
-// of its name, any may be sent.
-func (s *Settings) hostHeader(block string) string {
+// useSecret records the Secret that a field names, if any, with the values that
+// choose the server which gets it.
+func (f setting) useSecret(ref *v1alpha1.KeyRef, route ...string) {
+	if ref != nil {
+		f.run.secrets = append(f.run.secrets,
+			SecretUse{Field: f.field, Name: ref.Name, Key: ref.Key, Origin: f.origin, route: fmt.Sprintf("%q", route)})
+	}
+}
+
+// route includes the Host header, which chooses the server behind a shared
+// address. If the header's name is written in several cases, any may be sent.
+func (p *Prometheus) route() []string {
 	var hosts []string
-	for name, value := range s.Metrics.Prometheus.Headers {
-		if block == secretFields[0].block && strings.EqualFold(name, "Host") {
+	for name, value := range p.Headers {
+		if strings.EqualFold(name, "Host") {
 			hosts = append(hosts, value)
 		}
 	}
 	slices.Sort(hosts)
-	return fmt.Sprintf("%q", hosts)
+	return append(hosts, redactURL(p.Address), fmt.Sprint(p.TLS.InsecureSkipVerify, p.TLS.CAConfigMap))
 }
 
 // SameAs reports whether two uses send the same content to the same server.

@@ -34,10 +34,11 @@ type Settings struct {
 	ExcludedContainers   []string
 	ExcludeKnownSidecars bool
 
+	target     Target
 	containers map[string]Container
-	values     []Value
-	// keyRefs holds each reference to a Secret or ConfigMap, by field.
-	keyRefs map[string]v1alpha1.KeyRef
+	secrets    []SecretUse
+	// values is the copy for display. Nothing is decided from its text.
+	values []Value
 }
 
 // Container holds one container's settings.

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"fmt"
-	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -11,8 +10,6 @@ import (
 )
 
 const defaultWeight = 100
-
-var defaultWeightText = strconv.Itoa(defaultWeight)
 
 // Target is a parsed targetRef, for matching many workloads. The zero Target
 // matches nothing.
@@ -30,7 +27,7 @@ func TargetOf(ref v1alpha1.TargetRef) (Target, error) {
 	}
 	selector, err := metav1.LabelSelectorAsSelector(ref.Selector)
 	if err != nil {
-		return Target{}, fmt.Errorf("targetRef.selector is not a valid label selector: %w", err)
+		return target, fmt.Errorf("targetRef.selector is not a valid label selector: %w", err)
 	}
 	target.selector = selector
 	return target, nil
@@ -83,7 +80,7 @@ func Winner(policies []*v1alpha1.AttunePolicy) *v1alpha1.AttunePolicy {
 	return best
 }
 
-func checkTarget(s stack[v1alpha1.TargetRef]) {
+func resolveTarget(s stack[v1alpha1.TargetRef]) Target {
 	type ref = v1alpha1.TargetRef
 	origin, written := s.layers[0].origin, s.layers[0].block
 	oneOf(text(s, "kind", func(r *ref) v1alpha1.WorkloadKind { return r.Kind }).require(origin, "Deployment"),
@@ -97,10 +94,12 @@ func checkTarget(s stack[v1alpha1.TargetRef]) {
 		block.reject("needs exactly one of name and selector", "name: checkout")
 	}
 	block.field = "targetRef.selector"
-	if target, err := TargetOf(*written); err != nil {
+	target, err := TargetOf(*written)
+	if err != nil {
 		block.report(err.Error(), "matchLabels: {tier: web}")
 	} else if target.selector != nil {
 		block.text = target.selector.String()
 		block.list()
 	}
+	return target
 }

@@ -36,8 +36,8 @@ type Update struct {
 
 // Backoff returns how many times the cooldown is waited after some reverts in a row.
 func Backoff(consecutiveReverts int32) int32 {
-	const mostDoublings = 4
-	return 1 << min(max(consecutiveReverts, 0), mostDoublings)
+	const maxDoublings = 4
+	return 1 << min(max(consecutiveReverts, 0), maxDoublings)
 }
 
 // CooldownAfter returns the cooldown after some reverts in a row.
@@ -119,25 +119,25 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 // resolveObservation resolves the two periods, each of which defaults to the other.
 func resolveObservation(s stack[strategy], mode v1alpha1.UpdateType) (safety time.Duration, canary Canary) {
 	type block = v1alpha1.Canary
-	cohort := descend(s, "canary", func(b *strategy) *block { return b.Canary })
-	period := text(cohort, "observationPeriod", func(b *block) v1alpha1.Duration { return b.ObservationPeriod })
+	canaryBlock := descend(s, "canary", func(b *strategy) *block { return b.Canary })
+	period := text(canaryBlock, "observationPeriod", func(b *block) v1alpha1.Duration { return b.ObservationPeriod })
 	if period.isZero() {
 		period = period.unset()
 	}
 	fallback := "5m"
 	if length, err := v1alpha1.Duration(period.text).Parse(); err == nil {
-		fallback = string(v1alpha1.DurationOf(min(max(length, time.Minute), longestWait)))
+		fallback = string(v1alpha1.DurationOf(min(max(length, time.Minute), maxWait)))
 	}
 	safety = text(s, "safetyObservationPeriod", func(b *strategy) v1alpha1.Duration { return b.SafetyObservationPeriod }).
 		or(fallback).wait("5m")
 
 	listed := len(s.run.values)
 	canary = Canary{
-		Percentage:        optional(cohort, "percentage", func(b *block) *int32 { return b.Percentage }).or("10").between(1, 100),
+		Percentage:        optional(canaryBlock, "percentage", func(b *block) *int32 { return b.Percentage }).or("10").between(1, 100),
 		ObservationPeriod: period.or(string(v1alpha1.DurationOf(safety))).wait("30m"),
-		AutoPromote:       optional(cohort, "autoPromote", func(b *block) *bool { return b.AutoPromote }).or("false").on(),
+		AutoPromote:       optional(canaryBlock, "autoPromote", func(b *block) *bool { return b.AutoPromote }).or("false").on(),
 	}
-	if mode != v1alpha1.UpdateCanary && !cohort.present() {
+	if mode != v1alpha1.UpdateCanary && !canaryBlock.present() {
 		s.run.values = s.run.values[:listed]
 	}
 	return safety, canary
@@ -176,11 +176,11 @@ func resolvePercentBounds(s stack[v1alpha1.PercentBounds]) PercentBounds {
 	high := optional(s, "max", func(b *v1alpha1.PercentBounds) *int32 { return b.Max })
 	bounds := PercentBounds{Min: low.between(1, unbounded), Max: high.between(1, unbounded)}
 	if bounds.Max > 0 && bounds.Min > bounds.Max {
-		blamed := high
+		culprit := high
 		if low.origin.Layer < high.origin.Layer {
-			blamed = low
+			culprit = low
 		}
-		blamed.report(fmt.Sprintf("%s (%s) %s is above max (%s) %s",
+		culprit.report(fmt.Sprintf("%s (%s) %s is above max (%s) %s",
 			low.field, low.text, low.origin.phrase(), high.text, high.origin.phrase()), "{min: 50, max: 90}")
 	}
 	return bounds

@@ -17,9 +17,8 @@ type Warning struct {
 	Message string
 }
 
-// Warnings lists the settings that can never take effect. A value inherited from
-// defaults is meant for many policies, so it is no fault that this one has no
-// use for it.
+// Warnings lists the settings that can never take effect. It leaves out unused
+// values from defaults, because those are meant for many policies.
 func (s *Settings) Warnings() []Warning {
 	w := &warner{Settings: s}
 	w.metrics()
@@ -38,7 +37,6 @@ func (s *Settings) Warnings() []Warning {
 func DefaultsWarnings(defaults v1alpha1.DefaultsSpec) []Warning {
 	w := &warner{Settings: Salvage(Inputs{ClusterDefaults: []v1alpha1.AttuneDefaults{{Spec: defaults}}})}
 	w.dataPoints()
-	w.deprecated()
 	return w.found
 }
 
@@ -54,8 +52,8 @@ func (w *warner) add(field, format string, args ...any) {
 	}
 }
 
-// idle warns about those of the fields that the policy itself turns on.
-func (w *warner) idle(because string, fields ...string) {
+// noEffect warns that fields have no effect, if the policy itself turns them on.
+func (w *warner) noEffect(because string, fields ...string) {
 	for _, field := range fields {
 		if slices.ContainsFunc(w.values, func(v Value) bool {
 			return v.Origin.inPolicy() && v.Text != "false" && (v.Field == field || strings.HasPrefix(v.Field, field+"."))
@@ -66,17 +64,15 @@ func (w *warner) idle(because string, fields ...string) {
 }
 
 func (w *warner) metrics() {
-	if _, named := w.Lookup("targetRef.name"); !named && w.Policy != "" {
-		if _, selects := w.Lookup("targetRef.selector"); !selects {
-			w.add("targetRef.selector", "is empty and matches nothing; add matchLabels or matchExpressions")
-		}
+	if w.Policy != "" && w.target.name == "" && w.target.selector == nil {
+		w.add("targetRef.selector", "is empty and matches nothing; add matchLabels or matchExpressions")
 	}
 	if w.Metrics.Backend != BackendPrometheus {
-		w.idle("without Prometheus",
+		w.noEffect("without Prometheus",
 			"metricsSource.cpuRecordingMetric", "metricsSource.memoryRecordingMetric", "updateStrategy.sloGuardrails")
 	}
 	if w.Metrics.Backend == BackendVPA {
-		w.idle("with a VPA as the source", "cpu.percentile", "memory.percentile", "cpu.surge", "memory.surge")
+		w.noEffect("with a VPA as the source", "cpu.percentile", "memory.percentile", "cpu.surge", "memory.surge")
 		return
 	}
 	w.dataPoints()
@@ -104,28 +100,28 @@ func (w *warner) every(r size.Resource, holds func(Resource) bool) bool {
 func (w *warner) resource(r size.Resource) {
 	prefix := string(r) + "."
 	if w.every(r, func(c Resource) bool { return !c.ControlsLimit }) {
-		w.idle("unless "+prefix+"controlledValues is RequestsAndLimits",
+		w.noEffect("unless "+prefix+"controlledValues is RequestsAndLimits",
 			prefix+"minLimit", prefix+"maxLimit", prefix+"decreaseUsageMarginPercent")
 	}
 	if w.every(r, func(c Resource) bool { return !c.AllowDecrease }) {
-		w.idle("unless "+prefix+"allowDecrease is true", prefix+"maxDecreasePercent")
+		w.noEffect("unless "+prefix+"allowDecrease is true", prefix+"maxDecreasePercent")
 	}
 	if w.every(r, func(c Resource) bool { return c.Estimator != v1alpha1.EstimatorAdaptive }) {
-		w.idle("unless "+prefix+"estimator is Adaptive", prefix+"risk")
+		w.noEffect("unless "+prefix+"estimator is Adaptive", prefix+"risk")
 	}
 	if w.every(r, func(c Resource) bool { return c.Estimator == v1alpha1.EstimatorAdaptive }) {
-		w.idle("with the Adaptive estimator", prefix+"percentile", prefix+"overhead", prefix+"burstSensitivity", prefix+"surge")
+		w.noEffect("with the Adaptive estimator", prefix+"percentile", prefix+"overhead", prefix+"burstSensitivity", prefix+"surge")
 	}
 	if w.every(r, func(c Resource) bool { return c.FromCPURatio > 0 }) {
-		w.idle("with memory.memoryFromCpuRatio", prefix+"percentile", prefix+"overhead", prefix+"burstSensitivity", prefix+"surge")
+		w.noEffect("with memory.memoryFromCpuRatio", prefix+"percentile", prefix+"overhead", prefix+"burstSensitivity", prefix+"surge")
 	}
 	if !w.every(r, func(c Resource) bool { return c.MaxAllowed == 0 || c.MinAllowed <= c.MaxAllowed }) {
 		w.add(prefix+"minAllowed", "is above maxAllowed, which wins; lower the one or raise the other")
 	}
-	const fewestSurgeSamples = 3
-	if surge := w.For("").Of(r).Surge; surge != nil && surge.Window < fewestSurgeSamples*w.Metrics.QueryStep {
+	const minSurgeSamples = 3
+	if surge := w.For("").Of(r).Surge; surge != nil && surge.Window < minSurgeSamples*w.Metrics.QueryStep {
 		w.add(prefix+"surge.window", "holds fewer than %d samples at a queryStep of %s, so no surge will be seen",
-			fewestSurgeSamples, v1alpha1.DurationOf(w.Metrics.QueryStep))
+			minSurgeSamples, v1alpha1.DurationOf(w.Metrics.QueryStep))
 	}
 }
 
@@ -143,48 +139,38 @@ func (w *warner) mode() {
 	mode := w.Update.Type
 	under := "with updateStrategy.type " + string(mode)
 	if !mode.Resizes() {
-		w.idle(under, prefix+"sloGuardrails", prefix+"resizeMethod", prefix+"maxConcurrentResizes", prefix+"hpaTargetBounds",
+		w.noEffect(under, prefix+"sloGuardrails", prefix+"resizeMethod", prefix+"maxConcurrentResizes", prefix+"hpaTargetBounds",
 			prefix+"maxCpuIncreasePerMinute", prefix+"maxMemoryIncreasePerMinute", "cpu.startupBoost.multiplier")
 	} else if !w.Update.AutoRevert {
-		w.idle("unless updateStrategy.autoRevert is true", prefix+"sloGuardrails")
+		w.noEffect("unless updateStrategy.autoRevert is true", prefix+"sloGuardrails")
 	}
 	if mode != v1alpha1.UpdateCanary {
-		w.idle(under, prefix+"canary.percentage", prefix+"canary.autoPromote")
+		w.noEffect(under, prefix+"canary.percentage", prefix+"canary.autoPromote")
 	}
 	if mode == v1alpha1.UpdateOneShot {
-		w.idle(under, prefix+"maxConcurrentResizes")
+		w.noEffect(under, prefix+"maxConcurrentResizes")
 	}
 	if mode == v1alpha1.UpdateObserve {
-		w.idle(under, prefix+"schedule", prefix+"initialSizing", prefix+"templatePersistence.enabled", prefix+"export", "memory.oomBump")
-	}
-	w.deprecated()
-}
-
-func (w *warner) deprecated() {
-	for _, r := range []string{"Cpu", "Memory"} {
-		if value, ok := w.Lookup("updateStrategy.maxTotal" + r + "Increase"); ok && (value.Origin.inPolicy() || w.Policy == "") {
-			w.add(value.Field, "is deprecated; use max%sIncreasePerMinute", r)
-		}
+		w.noEffect(under, prefix+"schedule", prefix+"initialSizing", prefix+"templatePersistence.enabled", prefix+"export", "memory.oomBump")
 	}
 }
 
 func (w *warner) destinations() {
-	target, _ := w.Lookup("targetRef.kind")
-	kind := v1alpha1.WorkloadKind(target.Text)
+	kind := w.target.kind
 	const persistence = "updateStrategy.templatePersistence"
 	if w.Update.TemplatePersistence == "" {
-		w.idle("unless enabled is true", persistence+".when")
+		w.noEffect("unless enabled is true", persistence+".when")
 	}
 	if kind == v1alpha1.KindJob {
-		w.idle("on a Job, whose template cannot change", persistence+".enabled")
+		w.noEffect("on a Job, whose template cannot change", persistence+".enabled")
 	}
 	if w.Update.Type != v1alpha1.UpdateRecommend {
 		return
 	}
 	if w.Update.TemplatePersistence == v1alpha1.PersistAfterSuccessfulResize {
-		w.idle("with when AfterSuccessfulResize, because Recommend never resizes; use when OnRecommendation", persistence+".enabled")
+		w.noEffect("with when AfterSuccessfulResize, because Recommend never resizes; use when OnRecommendation", persistence+".enabled")
 	}
 	if kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
-		w.idle("with updateStrategy.type Recommend, except on Jobs and CronJobs", "updateStrategy.initialSizing")
+		w.noEffect("with updateStrategy.type Recommend, except on Jobs and CronJobs", "updateStrategy.initialSizing")
 	}
 }

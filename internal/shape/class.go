@@ -11,7 +11,7 @@ import (
 )
 
 // KeepClass returns the size nearest to one that Fit gave at which a running pod
-// keeps its QoS class. It is for a revert, which no gate may refuse: a pod that
+// keeps its QoS class. It is for a revert, which no gate may hold: a pod that
 // was sized at its creation can be of another class than its template.
 func KeepClass(to v1alpha1.Sizes, dest Destination) v1alpha1.Sizes {
 	class := workload.QoS(dest.Spec, dest.Present)

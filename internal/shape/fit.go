@@ -1,5 +1,5 @@
 // Package shape makes a wanted size legal for the place where it will be
-// written. It adjusts and never refuses; refusing is the gates' job.
+// written. It only adjusts: holding a size back is the gates' job.
 package shape
 
 import (
@@ -70,7 +70,7 @@ func Fit(want v1alpha1.Sizes, dest Destination) Fitted {
 			fitted.Sizes[c.Name] = fitted.Sizes[c.Name].With(r, f.request, f.limit)
 			fitted.note(c.Name, f.notes...)
 		}
-		fitted.retreat(&dest, r)
+		fitted.fitPodRanges(&dest, r)
 	}
 	return fitted
 }

@@ -76,7 +76,7 @@ func newFitting(want v1alpha1.Size, dest *Destination, c *corev1.Container, r si
 }
 
 func (f *fitting) run() {
-	if f.stuck() {
+	if f.cannotResize() {
 		f.request, f.limit = f.oldRequest, f.oldLimit
 		return
 	}
@@ -86,21 +86,21 @@ func (f *fitting) run() {
 			step(f)
 		}
 	} else {
-		f.blameThrottlingLimit()
+		f.noteThrottlingLimit()
 	}
 	f.keepGuaranteed()
 	f.keepRangeRatio()
 	f.clampRequest()
 }
 
-// stuck reports whether a running container cannot take this change at all.
-func (f *fitting) stuck() bool {
+// cannotResize reports whether a running container cannot take this change at all.
+func (f *fitting) cannotResize() bool {
 	switch {
 	case !f.dest.Live:
 		return false
 	case f.oldRequest == 0:
 		f.note(v1alpha1.ReasonRequestMissing, "the container has no %s request, and one added in place could not be taken back; "+
-			"put %s in the pod template (kubectl attune diff)", f.r, f.spell(f.request))
+			"put %s in the pod template (kubectl attune diff)", f.r, f.format(f.request))
 	case workload.IsSidecar(f.container) && !f.dest.Cluster.ResizesSidecars():
 		f.note(v1alpha1.ReasonSidecarNotResizable, "Kubernetes 1.%d cannot resize a native sidecar in place", f.dest.Cluster.Minor)
 	default:
@@ -167,11 +167,11 @@ func (f *fitting) scale(numerator, denominator int64) int64 {
 }
 
 func (f *fitting) boundLimitByPolicy() {
-	if least := f.rule.MinLimit; f.limit < least {
-		f.setLimit(least, v1alpha1.ReasonLimitBounded, string(f.r)+".minLimit")
+	if minimum := f.rule.MinLimit; f.limit < minimum {
+		f.setLimit(minimum, v1alpha1.ReasonLimitBounded, string(f.r)+".minLimit")
 	}
-	if most := f.rule.MaxLimit; most > 0 && f.limit > most {
-		f.setLimit(most, v1alpha1.ReasonLimitBounded, string(f.r)+".maxLimit")
+	if maximum := f.rule.MaxLimit; maximum > 0 && f.limit > maximum {
+		f.setLimit(maximum, v1alpha1.ReasonLimitBounded, string(f.r)+".maxLimit")
 	}
 }
 
@@ -204,12 +204,12 @@ func (f *fitting) effectiveLimit() int64 {
 }
 
 func (f *fitting) setRequest(request int64, reason v1alpha1.Reason, why string) {
-	f.note(reason, "request %s, not %s: %s", f.spell(request), f.spell(f.request), why)
+	f.note(reason, "request %s, not %s: %s", f.format(request), f.format(f.request), why)
 	f.request = request
 }
 
 func (f *fitting) setLimit(limit int64, reason v1alpha1.Reason, why string) {
-	f.note(reason, "limit %s, not %s: %s", f.spell(limit), f.spell(f.limit), why)
+	f.note(reason, "limit %s, not %s: %s", f.format(limit), f.format(f.limit), why)
 	f.limit = limit
 }
 
@@ -217,4 +217,4 @@ func (f *fitting) note(reason v1alpha1.Reason, format string, args ...any) {
 	f.notes = append(f.notes, v1alpha1.Adjustment{Resource: f.r, Reason: reason, Message: fmt.Sprintf(format, args...)})
 }
 
-func (f *fitting) spell(amount int64) string { return size.Format(f.r, amount) }
+func (f *fitting) format(amount int64) string { return size.Format(f.r, amount) }

@@ -1,6 +1,7 @@
 package shape
 
 import (
+	"cmp"
 	"fmt"
 
 	"attune.io/attune/internal/recommend"
@@ -9,9 +10,9 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// LeastMemoryLimit leaves room for the container runtime, which runs inside the
+// MinMemoryLimit leaves room for the container runtime, which runs inside the
 // container's cgroup while it starts the container.
-const LeastMemoryLimit = 32 * size.Mi
+const MinMemoryLimit = 32 * size.Mi
 
 const (
 	// nearLimit is the share of a limit from which usage counts as reaching it.
@@ -22,10 +23,10 @@ const (
 	throttleRelief = 150 * size.Percent
 )
 
-// floor stops a limit from being lowered below least. It never raises one.
-func (f *fitting) floor(least int64, reason v1alpha1.Reason, why string) {
-	if least = min(size.RoundUp(f.r, least), f.oldLimit); f.limit < least {
-		f.setLimit(least, reason, why)
+// floor stops a limit from being lowered below a minimum. It never raises one.
+func (f *fitting) floor(minimum int64, reason v1alpha1.Reason, why string) {
+	if minimum = min(size.RoundUp(f.r, minimum), f.oldLimit); f.limit < minimum {
+		f.setLimit(minimum, reason, why)
 	}
 }
 
@@ -33,24 +34,14 @@ func (f *fitting) floor(least int64, reason v1alpha1.Reason, why string) {
 func (f *fitting) tuning(r size.Resource) bool { return f.r == r && f.dest.Settings != nil }
 
 // usage is zero without evidence.
-func (f *fitting) usage() v1alpha1.Usage {
-	if f.dest.Evidence == nil {
-		return v1alpha1.Usage{}
-	}
-	for _, c := range f.dest.Evidence.Containers {
-		usage := c.CPU
-		if f.r == size.Memory {
-			usage = c.Memory
-		}
-		if c.Name == f.container.Name && usage != nil {
-			return *usage
-		}
-	}
-	return v1alpha1.Usage{}
+func (f *fitting) usage() *v1alpha1.Usage {
+	return cmp.Or(recommend.UsageOf(f.dest.Evidence, f.container.Name, f.r), &noUsage)
 }
 
+var noUsage v1alpha1.Usage
+
 // peak is the busiest pod's, however the pods' usage is aggregated.
-func (f *fitting) peak() int64 { return new(f.usage()).AnyPodPeak() }
+func (f *fitting) peak() int64 { return f.usage().AnyPodPeak() }
 
 func (f *fitting) reachesLimit() bool {
 	return f.oldLimit > 0 && f.peak() >= nearLimit.Of(f.oldLimit)
@@ -58,14 +49,14 @@ func (f *fitting) reachesLimit() bool {
 
 func (f *fitting) floorAtCPUPeak() {
 	if peak := f.peak(); f.tuning(size.CPU) && !f.guaranteed && f.limit < f.oldLimit {
-		f.floor((size.One + cpuPeakMargin).Of(peak), v1alpha1.ReasonCPULimitPeakFloor, "it stays above the peak of "+f.spell(peak))
+		f.floor((size.One + cpuPeakMargin).Of(peak), v1alpha1.ReasonCPULimitPeakFloor, "it stays above the peak of "+f.format(peak))
 	}
 }
 
 func (f *fitting) floorAtMemoryPeak() {
 	if peak := f.peak(); f.tuning(size.Memory) && f.limit < f.oldLimit {
 		f.floor((size.One + f.rule.DecreaseUsageMargin).Of(peak), v1alpha1.ReasonMemoryLimitUsageFloor,
-			fmt.Sprintf("it stays above the peak of %s, with memory.decreaseUsageMarginPercent to spare", f.spell(size.RoundUp(f.r, peak))))
+			fmt.Sprintf("it stays above the peak of %s, with memory.decreaseUsageMarginPercent to spare", f.format(size.RoundUp(f.r, peak))))
 	}
 }
 
@@ -76,7 +67,7 @@ func (f *fitting) floorAtHeap() {
 	heap := heapOf(f.container)
 	if heap.fixed > 0 {
 		f.floor((size.One + f.rule.DecreaseUsageMargin).Of(heap.fixed), v1alpha1.ReasonHeapCeiling,
-			fmt.Sprintf("%s lets the heap grow to %s", heap.fixedBy, f.spell(heap.fixed)))
+			fmt.Sprintf("%s lets the heap grow to %s", heap.fixedBy, f.format(heap.fixed)))
 	}
 	// The limit that the process started with is not recorded anywhere.
 	if heap.followsLimit != "" && f.dest.Live && !workload.RestartsOnResize(f.container, f.r) {
@@ -87,7 +78,7 @@ func (f *fitting) floorAtHeap() {
 
 func (f *fitting) floorAtRuntime() {
 	if f.tuning(size.Memory) {
-		f.floor(LeastMemoryLimit, v1alpha1.ReasonMemoryLimitMinimum, "the container runtime needs room to start the container")
+		f.floor(MinMemoryLimit, v1alpha1.ReasonMemoryLimitMinimum, "the container runtime needs room to start the container")
 	}
 }
 
@@ -98,7 +89,7 @@ func (f *fitting) floorAtPlatform() {
 	}
 }
 
-// holdFilledLimit ends the climb of a limit that page cache fills at any size.
+// holdFilledLimit stops raising a limit that page cache fills at any size.
 // One raise is allowed, since until then it looks like real need.
 func (f *fitting) holdFilledLimit() {
 	if f.r != size.Memory || !f.derived || f.limit <= f.oldLimit || !f.reachesLimit() {
@@ -114,11 +105,11 @@ func (f *fitting) holdFilledLimit() {
 }
 
 func (f *fitting) throttled() bool {
-	return f.tuning(size.CPU) && recommend.Throttled(new(f.usage())) && f.reachesLimit()
+	return f.tuning(size.CPU) && recommend.Throttled(f.usage()) && f.reachesLimit()
 }
 
 func (f *fitting) throttling() string {
-	return fmt.Sprintf("the limit of %s throttles %d%% of CPU periods", f.spell(f.oldLimit), f.usage().Throttled/int64(size.Percent))
+	return fmt.Sprintf("the limit of %s throttles %d%% of CPU periods", f.format(f.oldLimit), f.usage().Throttled/int64(size.Percent))
 }
 
 // liftThrottledLimit leaves a Guaranteed pod's limit to rise with its request,
@@ -129,7 +120,7 @@ func (f *fitting) liftThrottledLimit() {
 	}
 }
 
-func (f *fitting) blameThrottlingLimit() {
+func (f *fitting) noteThrottlingLimit() {
 	if f.throttled() {
 		f.note(v1alpha1.ReasonCPULimitThrottled,
 			"%s, which no request can change; raise it, or set cpu.controlledValues: RequestsAndLimits", f.throttling())

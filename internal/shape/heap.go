@@ -13,7 +13,7 @@ import (
 
 // heap is what a container's command and environment say about its heap.
 type heap struct {
-	// fixed is the highest ceiling that is spelled out, and fixedBy its setting.
+	// fixed is the highest ceiling that is set explicitly, and fixedBy its setting.
 	fixed   int64
 	fixedBy string
 	// followsLimit names a setting that derives the ceiling from the memory limit.
@@ -59,8 +59,8 @@ func (h *heap) consider(setting, number, unit string) {
 	}
 }
 
-// HeapSettings returns the least arguments and environment that say of the heap
-// what a container's own do. They hold no other value, so they are safe to share.
+// HeapSettings returns only the arguments and environment variables that size a
+// container's heap. They hold no other value, so they are safe to share.
 func HeapSettings(c *corev1.Container) (args []string, env []corev1.EnvVar) {
 	h := heapOf(c)
 	if h.fixedBy != "" {

@@ -54,7 +54,7 @@ func checkValues(want v1alpha1.Sizes, dest shape.Destination, fitted shape.Fitte
 				return fmt.Errorf("%s: the %s request differs with no reason given", c.Name, r)
 			}
 		}
-		if got.MemoryLimit < old.MemoryLimit && int64(got.MemoryLimit) < max(c.Memory.Peak, shape.LeastMemoryLimit) {
+		if got.MemoryLimit < old.MemoryLimit && int64(got.MemoryLimit) < max(c.Memory.Peak, shape.MinMemoryLimit) {
 			return fmt.Errorf("%s: the memory limit fell below its floor", c.Name)
 		}
 	}

@@ -17,7 +17,7 @@ type bound struct {
 
 // bounds is the strictest of all LimitRanges, for one resource.
 type bounds struct {
-	least, most bound
+	minimum, maximum bound
 	// ratio is maxLimitRequestRatio in thousandths.
 	ratio                        bound
 	defaultRequest, defaultLimit bound
@@ -35,12 +35,12 @@ func combine(ranges []corev1.LimitRange, kind corev1.LimitType, r size.Resource)
 			if item.Type != kind {
 				continue
 			}
-			if least := size.In(item.Min, r); least > b.least.amount {
-				b.least = bound{least, name}
+			if minimum := size.In(item.Min, r); minimum > b.minimum.amount {
+				b.minimum = bound{minimum, name}
 			}
 			ratio := item.MaxLimitRequestRatio[r]
 			b.ratio.lower(ratio.MilliValue(), name)
-			b.most.lower(size.In(item.Max, r), name)
+			b.maximum.lower(size.In(item.Max, r), name)
 			// Kubernetes does not say which of several defaults wins.
 			b.defaultLimit.lower(size.In(item.Default, r), name)
 			b.defaultRequest.lower(size.In(item.DefaultRequest, r), name)
@@ -61,19 +61,14 @@ func (b *bounds) breaksRatio(request, limit int64) bool {
 	return b.ratio.amount > 0 && (request == 0 || limit == 0 || float64(limit)/float64(request)*1000 > float64(b.ratio.amount))
 }
 
-func (b *bounds) spellRatio() string {
+func (b *bounds) formatRatio() string {
 	return fmt.Sprintf("maxLimitRequestRatio of %s", size.RatioOf(b.ratio.amount, 1000))
 }
 
 func (f *fitting) boundRequestByRange() {
 	// A wanted limit that equalled the request moves with it.
 	follows := f.controlled && f.limit == f.request
-	if least := f.bounds.least; f.request < least.amount {
-		f.setRequest(least.amount, v1alpha1.ReasonLimitRangeApplied, "the minimum of LimitRange "+least.source)
-	}
-	if most := f.bounds.most; most.amount > 0 && f.request > most.amount {
-		f.setRequest(most.amount, v1alpha1.ReasonLimitRangeApplied, "the maximum of LimitRange "+most.source)
-	}
+	f.bounds.clamp(&f.request, f.setRequest)
 	if follows {
 		f.limit = f.request
 	}
@@ -85,14 +80,19 @@ func (f *fitting) boundLimitByRange() {
 		limit := size.RoundDown(f.r, size.MulDivDown(f.request, b.ratio.amount, 1000))
 		// A CPU limit that is held above the peak stays; the request rises instead.
 		if limit = max(limit, f.request); f.r == size.Memory || limit > f.peak() {
-			f.setLimit(limit, v1alpha1.ReasonLimitRangeApplied, fmt.Sprintf("LimitRange %s has a %s", b.ratio.source, b.spellRatio()))
+			f.setLimit(limit, v1alpha1.ReasonLimitRangeApplied, fmt.Sprintf("LimitRange %s has a %s", b.ratio.source, b.formatRatio()))
 		}
 	}
-	if f.limit < b.least.amount {
-		f.setLimit(b.least.amount, v1alpha1.ReasonLimitRangeApplied, "the minimum of LimitRange "+b.least.source)
+	b.clamp(&f.limit, f.setLimit)
+}
+
+// clamp keeps an amount within the minimum and the maximum. set must write it.
+func (b *bounds) clamp(amount *int64, set func(amount int64, reason v1alpha1.Reason, why string)) {
+	if *amount < b.minimum.amount {
+		set(b.minimum.amount, v1alpha1.ReasonLimitRangeApplied, "the minimum of LimitRange "+b.minimum.source)
 	}
-	if b.most.amount > 0 && f.limit > b.most.amount {
-		f.setLimit(b.most.amount, v1alpha1.ReasonLimitRangeApplied, "the maximum of LimitRange "+b.most.source)
+	if b.maximum.amount > 0 && *amount > b.maximum.amount {
+		set(b.maximum.amount, v1alpha1.ReasonLimitRangeApplied, "the maximum of LimitRange "+b.maximum.source)
 	}
 }
 
@@ -106,5 +106,5 @@ func (f *fitting) keepRangeRatio() {
 		request += size.Unit(f.r)
 	}
 	f.setRequest(min(request, limit), v1alpha1.ReasonLimitRangeApplied,
-		fmt.Sprintf("the limit is %s, and LimitRange %s has a %s", f.spell(limit), b.ratio.source, b.spellRatio()))
+		fmt.Sprintf("the limit is %s, and LimitRange %s has a %s", f.format(limit), b.ratio.source, b.formatRatio()))
 }

@@ -27,7 +27,7 @@ func add[T any](path string, value T) operation {
 
 // TemplatePatch returns the JSON patch that gives a workload's template a size,
 // as Apply would, or nil if it has that size. The patch holds only the CPU and
-// memory values that change, so the others keep their spelling and their owners.
+// memory values that change, so the others keep their text and their owners.
 // It suits a CRD too, and fails on any version but the one that was read.
 func TemplatePatch(w *workload.Workload, to v1alpha1.Sizes) []byte {
 	old, sized := &w.Template.Spec, w.Template.Spec.DeepCopy()

@@ -18,7 +18,7 @@ type Violation struct {
 	Message string
 }
 
-// Violations lists what LimitRanges hold against a pod at these sizes. The API
+// Violations lists the LimitRange rules that a pod would break at these sizes. The API
 // server checks every container, so one that does not change can refuse a resize.
 func Violations(spec *corev1.PodSpec, sizes v1alpha1.Sizes, ranges []corev1.LimitRange, live bool) []Violation {
 	var found []Violation
@@ -112,22 +112,22 @@ func violationsOf(r size.Resource, spec *corev1.PodSpec, sizes v1alpha1.Sizes, r
 func (b *bounds) check(who string, r size.Resource, s v1alpha1.Size) []Violation {
 	var found []Violation
 	request, limit := s.Request(r), s.Limit(r)
-	object := func(rule bound, format string, args ...any) {
+	report := func(rule bound, format string, args ...any) {
 		found = append(found, Violation{rule.source, who + " would have " + fmt.Sprintf(format, args...)})
 	}
-	spell := func(amount int64) string { return size.Format(r, amount) }
-	if lowest := min(request, cmp.Or(limit, request)); lowest < b.least.amount {
-		object(b.least, "%s %s, below the minimum of %s", spell(lowest), r, spell(b.least.amount))
+	format := func(amount int64) string { return size.Format(r, amount) }
+	if lowest := min(request, cmp.Or(limit, request)); lowest < b.minimum.amount {
+		report(b.minimum, "%s %s, below the minimum of %s", format(lowest), r, format(b.minimum.amount))
 	}
 	switch highest := max(request, limit); {
-	case b.most.amount == 0:
+	case b.maximum.amount == 0:
 	case limit == 0:
-		object(b.most, "no %s limit, which the maximum of %s requires", r, spell(b.most.amount))
-	case highest > b.most.amount:
-		object(b.most, "%s %s, above the maximum of %s", spell(highest), r, spell(b.most.amount))
+		report(b.maximum, "no %s limit, which the maximum of %s requires", r, format(b.maximum.amount))
+	case highest > b.maximum.amount:
+		report(b.maximum, "%s %s, above the maximum of %s", format(highest), r, format(b.maximum.amount))
 	}
 	if b.breaksRatio(request, limit) {
-		object(b.ratio, "a %s request of %s and a limit of %s, outside the %s", r, spell(request), spell(limit), b.spellRatio())
+		report(b.ratio, "a %s request of %s and a limit of %s, outside the %s", r, format(request), format(limit), b.formatRatio())
 	}
 	return found
 }

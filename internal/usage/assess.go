@@ -15,7 +15,7 @@ import (
 // Assess summarizes a window and says whether it can be acted on. The evidence
 // is nil when there are no samples, or they may be someone else's.
 func Assess(samples Samples, request Request) (v1alpha1.Measurement, *v1alpha1.Evidence) {
-	return assess(samples, request, summarizeAfresh)
+	return assess(samples, request, summarizeTrack)
 }
 
 func assess(samples Samples, request Request, summarize summarizer) (v1alpha1.Measurement, *v1alpha1.Evidence) {
@@ -68,7 +68,7 @@ func empty(samples Samples) v1alpha1.Measurement {
 		"the backend has no samples for this workload's pods; if they have run for a few steps, run kubectl attune doctor")
 }
 
-// caveat returns the gravest flaw of usable evidence.
+// caveat returns the most serious problem of evidence that is still usable.
 func caveat(evidence *v1alpha1.Evidence, request Request) (Cause, string) {
 	switch {
 	case evidence.Capped:
@@ -105,7 +105,7 @@ func newest(evidence *v1alpha1.Evidence) (at time.Time) {
 }
 
 // manyClusters finds a cluster label that has several values. Series without
-// the label are no complaint: it may have been added during the window.
+// the label are ignored, because it may have been added during the window.
 func manyClusters(samples Samples) (label string, values []string) {
 	seen := map[string][]string{}
 	for _, s := range samples.Series {
@@ -121,7 +121,7 @@ func manyClusters(samples Samples) (label string, values []string) {
 	return "", nil
 }
 
-// clusterChoice spells the setting that would pick one cluster.
+// clusterChoice names the setting that would pick one cluster.
 func clusterChoice(query v1alpha1.Query, label, value string) string {
 	if query.Backend == string(settings.BackendDatadog) {
 		return "metricsSource.datadog.clusterName, such as " + quote(value)
@@ -129,15 +129,15 @@ func clusterChoice(query v1alpha1.Query, label, value string) string {
 	return fmt.Sprintf("metricsSource.prometheus.matchers, such as {%s: %s}", label, quote(value))
 }
 
-// mostListed bounds the names in one message.
-const mostListed = 8
+// maxListed bounds the names in one message.
+const maxListed = 8
 
 func list(values []string) string {
 	quoted := make([]string, len(values))
 	for i, v := range values {
 		quoted[i] = quote(v)
 	}
-	return text.List(quoted, mostListed)
+	return text.List(quoted, maxListed)
 }
 
 // quote makes a backend's label value safe and short enough for a message.

@@ -17,7 +17,7 @@ const (
 	// minScrapesPerRun is the fewest raw samples that show a run's usage. The
 	// first often catches the process before it has started work.
 	minScrapesPerRun = 3
-	// minPointsForCoverage spares a new container, whose rate lags its memory.
+	// minPointsForCoverage exempts a new container, whose first CPU rate comes after its first memory sample.
 	minPointsForCoverage = 4
 	// skewFactor is how many times the median pod's usage makes a pod stand out.
 	skewFactor = 3
@@ -26,15 +26,10 @@ const (
 // skewFloor is the least difference between pods that is worth reporting.
 var skewFloor = map[Signal]int64{CPU: 50, Memory: 64 * size.Mi}
 
-// EvidenceOf summarizes a window. It returns a new value each time.
-func EvidenceOf(samples Samples, request Request) *v1alpha1.Evidence {
-	return evidenceOf(samples, request, summarizeAfresh)
-}
-
 // summarizer gives what Summarize gives for a track's series.
 type summarizer func(track Track, r Range, surge time.Duration) *v1alpha1.Usage
 
-func summarizeAfresh(track Track, r Range, surge time.Duration) *v1alpha1.Usage {
+func summarizeTrack(track Track, r Range, surge time.Duration) *v1alpha1.Usage {
 	return Summarize(track.Series, r, surge)
 }
 
@@ -114,10 +109,10 @@ func runsTooShort(scrapes []Series) bool {
 	short, long := 0, 0
 	for _, s := range scrapes {
 		for run := range groups(s.Values, func(a, b int64) bool { return (a == Gap) == (b == Gap) }) {
-			switch most := slices.Max(run); {
-			case most >= minScrapesPerRun:
+			switch peak := slices.Max(run); {
+			case peak >= minScrapesPerRun:
 				long++
-			case most != Gap:
+			case peak != Gap:
 				short++
 			}
 		}

@@ -49,8 +49,8 @@ func TestTheOrderOfSeriesAndTheirPiecesDoesNotMatter(t *testing.T) {
 			}
 		}
 		pieces = rapid.Permutation(pieces).Draw(t, "order")
-		want := EvidenceOf(Samples{Range: r, Series: whole, Recent: whole}, request)
-		if diff := cmp.Diff(want, EvidenceOf(Samples{Range: r, Series: pieces, Recent: pieces}, request)); diff != "" {
+		want := summarized(Samples{Range: r, Series: whole, Recent: whole}, request)
+		if diff := cmp.Diff(want, summarized(Samples{Range: r, Series: pieces, Recent: pieces}, request)); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -90,7 +90,7 @@ func TestOnlySamplesAfterAnEditAreCountedForIt(t *testing.T) {
 		{Container: "app", Resource: size.CPU, At: metav1.NewTime(midnight.Add(-time.Hour))},
 		{Container: "other", Resource: size.Memory, At: metav1.NewTime(midnight.Add(-time.Hour))},
 	}}
-	c := EvidenceOf(Samples{Range: week, Series: []Series{flat(CPU, "", week, 5), flat(Memory, "", week, 5)}}, request).Containers[0]
+	c := summarized(Samples{Range: week, Series: []Series{flat(CPU, "", week, 5), flat(Memory, "", week, 5)}}, request).Containers[0]
 	if c.CPU.PointsSinceEdit != 12 || c.Memory.PointsSinceEdit != 0 {
 		t.Errorf("got %d for CPU and %d for memory, want 12 and 0", c.CPU.PointsSinceEdit, c.Memory.PointsSinceEdit)
 	}
@@ -142,4 +142,8 @@ func TestTheCapSharesSeriesAmongContainersAndPrefersLivePods(t *testing.T) {
 	if _, capped := Cap(Join(series, week), 6); capped {
 		t.Error("six CPU series and one of memory are within a cap of six")
 	}
+}
+
+func summarized(samples Samples, request Request) *v1alpha1.Evidence {
+	return evidenceOf(samples, request, summarizeTrack)
 }

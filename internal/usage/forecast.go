@@ -17,13 +17,13 @@ func forecastsOf(track Track, resource size.Resource, r Range, risks []v1alpha1.
 	past := hourlyOf(track.Highest().Within(r), resource, r)
 	forecasts := make([]v1alpha1.Forecast, len(risks))
 	for i, risk := range risks {
-		forecasts[i] = weighings[weighingKey{resource, risk}]().forecast(past, resource)
+		forecasts[i] = weightTables[weightKey{resource, risk}]().forecast(past, resource)
 		forecasts[i].Risk = risk
 	}
 	return forecasts
 }
 
-func (w *weighing) forecast(past hourly, resource size.Resource) v1alpha1.Forecast {
+func (w *weightTable) forecast(past hourly, resource size.Resource) v1alpha1.Forecast {
 	var weights [size.TopRung + 1]float64
 	var total, likeness float64
 	var peaks, count size.Fine

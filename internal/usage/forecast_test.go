@@ -25,7 +25,8 @@ func weekUpTo(now time.Time, busy func(start time.Time) bool) usage.Samples {
 // busyShare is the forecast's weight on the busy level.
 func busyShare(t *testing.T, samples usage.Samples, risk v1alpha1.Risk) (share size.Ratio) {
 	t.Helper()
-	f := usage.EvidenceOf(samples, usage.Request{CPURisks: []v1alpha1.Risk{risk}}).Containers[0].CPU.Forecasts[0]
+	_, evidence := usage.Assess(samples, usage.Request{CPURisks: []v1alpha1.Risk{risk}})
+	f := evidence.Containers[0].CPU.Forecasts[0]
 	var total size.Ratio
 	for i, weight := range f.Weights {
 		if total += size.Ratio(weight); size.Rung(int(f.Lowest)+i).Height().Amount(size.CPU) >= busyCPU {
@@ -78,7 +79,7 @@ func BenchmarkEvidenceWithForecast(b *testing.B) {
 	for name, risks := range map[string][]v1alpha1.Risk{"without": nil, "with": {v1alpha1.RiskLow}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				usage.EvidenceOf(samples, usage.Request{CPURisks: risks})
+				usage.Assess(samples, usage.Request{CPURisks: risks})
 			}
 		})
 	}

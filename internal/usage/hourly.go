@@ -58,7 +58,7 @@ func hourOf(values []int64, resource size.Resource) hour {
 		return hour{}
 	}
 	h := hour{peak: rungOf(resource, peak), sampled: true}
-	// Memory has no use for a mean: one sample above the request is the harm.
+	// Memory uses the peak only, because one sample above the request does the harm.
 	if h.mean = h.peak; resource == size.CPU {
 		h.mean = (size.FineOf(resource, sum) / size.Fine(count)).RungAbove()
 	}

@@ -12,13 +12,13 @@ type levels [len(offered)]int64
 // reorders values, which must not be empty.
 func levelsOf(values []int64) levels {
 	var out levels
-	settled := 0
+	done := 0
 	for i, p := range offered {
 		rank, fraction := rankOf(p, len(values))
 		// Each selection leaves only larger values to its right, so the next
 		// one searches just those.
-		selectNth(values[settled:], rank-settled)
-		settled = rank
+		selectNth(values[done:], rank-done)
+		done = rank
 		out[i] = values[rank]
 		if fraction > 0 {
 			out[i] = between(values[rank], slices.Min(values[rank+1:]), fraction)

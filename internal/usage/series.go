@@ -17,8 +17,8 @@ const (
 	// Memory is the working set's maximum within the step, in bytes.
 	Memory
 	// Scrapes is the most raw samples that one pod gave in the last
-	// RunLookback. It is read for batch workloads, to tell a measured run
-	// from a glimpse of one.
+	// RunLookback. It is read for batch workloads, to find runs that were
+	// too short to measure.
 	Scrapes
 	// Throttle is the share of CPU periods that were throttled, as a size.Ratio.
 	Throttle

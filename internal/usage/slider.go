@@ -20,7 +20,7 @@ type Slider struct {
 
 // NewSlider prepares to assess the windows of a history.
 func NewSlider(history Samples, request Request) *Slider {
-	// What is recent at the history's end lies in the future of its other windows.
+	// Recent holds values from the history's end, which earlier windows must not see.
 	history.Recent = nil
 	history.Series = Join(history.Series, history.Range)
 	return &Slider{history: history, request: request, ranked: map[SeriesID]*rankedWindow{}}
@@ -36,7 +36,7 @@ func (s *Slider) Assess(last Tick) (v1alpha1.Measurement, *v1alpha1.Evidence) {
 
 func (s *Slider) summarize(track Track, r Range, surge time.Duration) *v1alpha1.Usage {
 	if len(track.Series) != 1 {
-		return summarizeAfresh(track, r, surge)
+		return summarizeTrack(track, r, surge)
 	}
 	series, key := track.Series[0], SeriesID{Container: track.Container, Signal: track.Signal}
 	w := s.ranked[key]

@@ -9,7 +9,7 @@ import (
 )
 
 // Source is a metrics backend. It is safe for concurrent use. A source may also
-// be a RecentReader, a ThrottleProber, an SLOProber or an Inspector; what it
+// be a RecentReader, a ThrottleChecker, an SLOChecker or an Inspector; what it
 // cannot supply is reported as unknown, never as fine.
 type Source interface {
 	// Read returns one answer for each workload of the query, in order: its CPU
@@ -37,15 +37,15 @@ type Lagging interface {
 	Lag() time.Duration
 }
 
-// ThrottleProber is a Source that knows how much a pod is throttled.
-type ThrottleProber interface {
+// ThrottleChecker is a Source that knows how much a pod is throttled.
+type ThrottleChecker interface {
 	// Throttled returns the share of CPU periods throttled during the window
 	// that ends at the given time, for each container that has samples.
 	Throttled(ctx context.Context, namespace, pod string, window time.Duration, at time.Time) (map[string]size.Ratio, error)
 }
 
-// SLOProber is a Source that evaluates a user's own query.
-type SLOProber interface {
+// SLOChecker is a Source that evaluates a user's own query.
+type SLOChecker interface {
 	// Evaluate returns the value of each series of the result, finite or not.
 	// The namespace is that of the policy that holds the query.
 	Evaluate(ctx context.Context, namespace, query string, at time.Time) ([]float64, error)

@@ -42,7 +42,7 @@ func (s Subject) Request() Request {
 	}
 	if others := s.PodNames.AmbiguousWith; len(others) > 0 {
 		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
-			"rename one of them, so that the names differ sooner", text.List(others, mostListed))
+			"rename one of them, so that the names differ sooner", text.List(others, maxListed))
 	}
 	if boost := s.Settings.StartupBoost; boost != nil && boost.ExcludeFromHistory {
 		request.CPUByPod = true

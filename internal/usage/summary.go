@@ -45,6 +45,19 @@ func Summarize(series []Series, r Range, surge time.Duration) *v1alpha1.Usage {
 	return u
 }
 
+// ByHour returns the percentiles of each hour of the day (UTC), or nil for an
+// hour without samples. A summary's BusiestHour holds the highest of them.
+func ByHour(series []Series, r Range) (hours [24]*v1alpha1.Percentiles) {
+	var work scratch
+	work.load(series, r)
+	for hour, values := range work.hours {
+		if len(values) > 0 {
+			hours[hour] = new(levelsOf(values).percentiles())
+		}
+	}
+	return hours
+}
+
 // surge summarizes the short window, unless its length is 0.
 func (w *scratch) surge(series []Series, r Range, length time.Duration) *v1alpha1.SurgeUsage {
 	if length <= 0 {
@@ -111,8 +124,8 @@ func (l levels) percentiles() v1alpha1.Percentiles {
 	return v1alpha1.Percentiles{P50: l[0], P90: l[1], P95: l[2], P99: l[3]}
 }
 
-// pointsIn counts the ticks at which any series has a sample. More replicas
-// are not more history.
+// pointsIn counts the ticks at which any series has a sample. So more replicas
+// do not count as a longer history.
 func pointsIn(series []Series, r Range) (points int64) {
 	for _, v := range highest(series).Within(r).Values {
 		if v != Gap {

@@ -36,11 +36,11 @@ func TestWindowIsAlignedToTheStep(t *testing.T) {
 
 func TestSelectionEqualsSortingAndInterpolating(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		most := rapid.SampledFrom([]int64{0, 1, 5, 1000, 1 << 45}).Draw(t, "most")
+		peak := rapid.SampledFrom([]int64{0, 1, 5, 1000, 1 << 45}).Draw(t, "most")
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		values := make([]int64, rapid.IntRange(1, 3000).Draw(t, "n"))
 		for i := range values {
-			values[i] = random.Int64N(most + 1)
+			values[i] = random.Int64N(peak + 1)
 		}
 		sorted := slices.Sorted(slices.Values(values))
 		if rapid.Bool().Draw(t, "already sorted") {

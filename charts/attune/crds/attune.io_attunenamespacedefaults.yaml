@@ -922,14 +922,14 @@ spec:
                     type: integer
                   maxTotalCpuIncrease:
                     description: |-
-                      The most CPU that the policy adds to requests per cooldown. It is
-                      an older, deprecated form of maxCpuIncreasePerMinute.
+                      The most CPU that the policy adds to requests per cooldown, for example
+                      4. Default: no limit.
                     pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   maxTotalMemoryIncrease:
                     description: |-
-                      The most memory that the policy adds to requests per cooldown. It is
-                      an older, deprecated form of maxMemoryIncreasePerMinute.
+                      The most memory that the policy adds to requests per cooldown, for example
+                      8Gi. Default: no limit.
                     pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   resizeMethod:

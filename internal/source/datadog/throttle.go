@@ -13,7 +13,7 @@ import (
 // little before the window.
 const throttleStep = 20 * time.Second
 
-// Throttled implements usage.ThrottleProber.
+// Throttled implements usage.ThrottleChecker.
 func (s *Source) Throttled(ctx context.Context, namespace, pod string, window time.Duration, at time.Time) (map[string]size.Ratio, error) {
 	shares, err := s.throttleShares(ctx, s.filter(usage.Workload{Namespace: namespace, Pods: usage.PodPattern{Prefix: pod}}), at.Add(-window), at)
 	if err != nil {

@@ -18,7 +18,7 @@ func AbilitiesOf(backend settings.Backend) (able Abilities) {
 		settings.BackendPrometheus: (*prometheus.Source)(nil), settings.BackendDatadog: (*datadog.Source)(nil),
 		settings.BackendCloudWatch: (*cloudwatch.Source)(nil), settings.BackendVPA: vpa.Source{},
 	}[backend]
-	_, able.Throttling = source.(usage.ThrottleProber)
-	_, able.SLOs = source.(usage.SLOProber)
+	_, able.Throttling = source.(usage.ThrottleChecker)
+	_, able.SLOs = source.(usage.SLOChecker)
 	return able
 }

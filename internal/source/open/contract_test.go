@@ -51,7 +51,7 @@ func targetsOf(s *scene) map[string]int64 {
 	if r.State != v1alpha1.MeasurementFresh || r.Cause != "" {
 		s.Fatalf("got %+v (%v)", r.Measurement, detail(r.Err))
 	}
-	receipt := recommend.Compute(recommend.Input{Evidence: r.Evidence, Settings: s.settings, Containers: []recommend.Container{{Name: "app"}, {Name: "logs"}}})
+	receipt := recommend.Draft(recommend.Input{Evidence: r.Evidence, Settings: s.settings, Containers: []recommend.Container{{Name: "app"}, {Name: "logs"}}})
 	found := map[string]int64{}
 	for _, c := range receipt.Containers {
 		for _, resource := range size.Resources {

@@ -32,7 +32,7 @@ func TestThrottlingIsReadForOnePodAndOnlyItsWindow(t *testing.T) {
 	s.server.Add(t, idle...)
 	s.add(prom.Usage{Pod: "api-0", Throttled: prom.Daily(0.1, 0.6, 23, 24)}, prom.Usage{Pod: "api-1", Throttled: prom.Flat(1)},
 		prom.Usage{Pod: "api-0", Container: "unlimited", CPU: prom.Flat(1)})
-	got, err := able[usage.ThrottleProber](s).Throttled(t.Context(), s.namespace, "api-0", step, now)
+	got, err := able[usage.ThrottleChecker](s).Throttled(t.Context(), s.namespace, "api-0", step, now)
 	if want := map[string]size.Ratio{"app": 60 * size.Percent, "idle": 0}; err != nil || !maps.Equal(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
@@ -40,7 +40,7 @@ func TestThrottlingIsReadForOnePodAndOnlyItsWindow(t *testing.T) {
 
 func TestAUsersQueryMayBeAScalarAVectorOrWrong(t *testing.T) {
 	s := newScene(t)
-	prober := able[usage.SLOProber](s)
+	prober := able[usage.SLOChecker](s)
 	for query, want := range map[string][]float64{"1+1": {2}, "vector(0.5)": {0.5}, "no_such_metric": nil} {
 		if got, err := prober.Evaluate(t.Context(), s.namespace, query, now); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v; want %v", query, got, err, want)

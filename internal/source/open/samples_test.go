@@ -265,7 +265,7 @@ func TestTheStoredQueriesGiveTheWorkloadsOwnSamples(t *testing.T) {
 	r := s.measure()
 	s.expect(r, 500, 200)
 	for query, want := range map[string]float64{r.Evidence.Query.CPU: 0.5, r.Evidence.Query.Memory: 200 * prom.Mi} {
-		got, err := able[usage.SLOProber](s).Evaluate(t.Context(), s.namespace, query, now)
+		got, err := able[usage.SLOChecker](s).Evaluate(t.Context(), s.namespace, query, now)
 		if err != nil || len(got) != 1 || math.Abs(got[0]-want) > 1e-6 {
 			t.Errorf("%s: got %v, %v; want %v", query, got, err, want)
 		}

@@ -28,16 +28,16 @@ type owner struct {
 	workloads []int
 }
 
-// arm is the workloads that can share one selector.
-type arm struct {
+// selectorGroup is the workloads that can share one selector.
+type selectorGroup struct {
 	namespace, suffix, except string
 	prefixes                  []string
 	workloads                 map[string][]int
 }
 
-// accepts refuses a prefix that extends another in the arm, or is extended by
+// accepts is false for a prefix that extends another in the group, or is extended by
 // one: a pod could match both, and would be counted for only one.
-func (a *arm) accepts(w usage.Workload) bool {
+func (a *selectorGroup) accepts(w usage.Workload) bool {
 	if a.namespace != w.Namespace || a.suffix != w.Pods.Suffix || a.except != w.Pods.Except {
 		return false
 	}
@@ -46,7 +46,7 @@ func (a *arm) accepts(w usage.Workload) bool {
 	})
 }
 
-func (a *arm) pattern() string {
+func (a *selectorGroup) pattern() string {
 	quoted := make([]string, len(a.prefixes))
 	for i, prefix := range a.prefixes {
 		quoted[i] = regexp.QuoteMeta(prefix)
@@ -54,29 +54,29 @@ func (a *arm) pattern() string {
 	return "(" + strings.Join(quoted, "|") + ")" + grouped(a.suffix)
 }
 
-func armsOf(all []usage.Workload, chosen []int) []*arm {
-	var arms []*arm
+func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {
+	var groups []*selectorGroup
 	for _, index := range chosen {
 		w := all[index]
-		at := slices.IndexFunc(arms, func(a *arm) bool { return a.accepts(w) })
+		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(w) })
 		if at < 0 {
-			at = len(arms)
-			arms = append(arms, &arm{namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, workloads: map[string][]int{}})
+			at = len(groups)
+			groups = append(groups, &selectorGroup{namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, workloads: map[string][]int{}})
 		}
-		a := arms[at]
+		a := groups[at]
 		if a.workloads[w.Pods.Prefix] == nil {
 			a.prefixes = append(a.prefixes, w.Pods.Prefix)
 		}
 		a.workloads[w.Pods.Prefix] = append(a.workloads[w.Pods.Prefix], index)
 	}
-	return arms
+	return groups
 }
 
 func (s *Source) batchOf(q usage.Query, signals []usage.Signal, chosen []int) batch {
 	b := batch{owners: map[string]owner{}}
 	keep := append([]string{ownerLabel}, clusterLabels...)
 	var terms []string
-	for _, a := range armsOf(q.Workloads, chosen) {
+	for _, a := range selectorGroups(q.Workloads, chosen) {
 		pattern := a.pattern()
 		matchers := s.podMatchers(a.namespace, pattern, a.except)
 		for _, signal := range signals {

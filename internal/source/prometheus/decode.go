@@ -10,8 +10,8 @@ import (
 	"attune.io/attune/internal/usage"
 )
 
-// envelope is what a response holds besides its series.
-type envelope struct {
+// responseMeta is what a response holds besides its series.
+type responseMeta struct {
 	status, errorType, errorText string
 	warnings                     []string
 	// partial is VictoriaMetrics' isPartial.
@@ -37,28 +37,28 @@ const bufferSize = 32 << 10
 // decoder streams a response through reused buffers, where decoding into
 // model.Matrix would hold its text, and every point of a week twice.
 type decoder struct {
-	body    io.Reader
-	starved bool
-	in      *jsoniter.Iterator
-	visit   visitor
-	labels  map[string]string
-	points  []point
-	err     error
+	body   io.Reader
+	hitEOF bool
+	in     *jsoniter.Iterator
+	visit  visitor
+	labels map[string]string
+	points []point
+	err    error
 }
 
 // decode reads a matrix, vector or scalar result. If it fails, what was visited
 // so far must be thrown away.
-func decode(body io.Reader, visit visitor) (envelope, error) {
+func decode(body io.Reader, visit visitor) (responseMeta, error) {
 	d := &decoder{body: body, visit: visit, labels: map[string]string{}}
 	d.in = jsoniter.Parse(jsoniter.ConfigDefault, d, bufferSize)
-	var answer envelope
-	d.fields(func(name string) { d.envelopeField(name, &answer) })
+	var answer responseMeta
+	d.fields(func(name string) { d.metaField(name, &answer) })
 	switch {
 	case d.err != nil:
 		return answer, d.err
 	case d.in.Error == nil:
 		return answer, nil
-	case d.starved:
+	case d.hitEOF:
 		return answer, errCutShort
 	}
 	// The parser's own message quotes the body.
@@ -68,7 +68,7 @@ func decode(body io.Reader, visit visitor) (envelope, error) {
 // Read feeds the parser, and notes if it wanted more than there was.
 func (d *decoder) Read(into []byte) (int, error) {
 	n, err := d.body.Read(into)
-	d.starved = d.starved || n == 0 && err != nil && d.in.Error == nil
+	d.hitEOF = d.hitEOF || n == 0 && err != nil && d.in.Error == nil
 	return n, err
 }
 
@@ -81,7 +81,7 @@ func (d *decoder) fields(read func(name string)) {
 	})
 }
 
-func (d *decoder) envelopeField(name string, into *envelope) {
+func (d *decoder) metaField(name string, into *responseMeta) {
 	switch name {
 	case "status":
 		into.status = d.in.ReadString()
@@ -102,7 +102,7 @@ func (d *decoder) envelopeField(name string, into *envelope) {
 	}
 }
 
-func (d *decoder) dataField(name string, into *envelope) {
+func (d *decoder) dataField(name string, into *responseMeta) {
 	switch name {
 	case "result":
 		into.hasData = true

@@ -33,7 +33,7 @@ func TestEachResultTypeIsRead(t *testing.T) {
 			got += fmt.Sprint(labels, points, ";")
 			return nil
 		})
-		if failure := judge(http.StatusOK, []byte(body), answer, err); failure != nil || got != want {
+		if failure := checkResponse(http.StatusOK, []byte(body), answer, err); failure != nil || got != want {
 			t.Errorf("%s: got %q and %v, want %q", body, got, failure, want)
 		}
 	}
@@ -73,11 +73,11 @@ func FuzzDecode(f *testing.F) {
 			}
 			return nil
 		})
-		if judge(http.StatusOK, body, answer, err) == nil && err != nil {
+		if checkResponse(http.StatusOK, body, answer, err) == nil && err != nil {
 			t.Errorf("accepted despite %v", err)
 		}
-		if doubts := doubts(answer); len(doubts) > maxWarnings {
-			t.Errorf("%d warnings", len(doubts))
+		if dataWarnings := dataWarnings(answer); len(dataWarnings) > maxWarnings {
+			t.Errorf("%d warnings", len(dataWarnings))
 		}
 	})
 }

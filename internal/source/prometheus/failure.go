@@ -20,8 +20,8 @@ import (
 var overLimit = regexp.MustCompile(`(?i)too many (samples|points)|maximum resolution|exceeded (the )?(maximum|series|chunks|samples|bytes)|` +
 	`err-mimir-max-|exceeds the limit|limit \d+ violated|-search\.max(Points|Samples|Series|Unique|QueryLen)|not enough memory`)
 
-// judge returns nil if a response is a whole, successful answer.
-func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Error {
+// checkResponse returns nil if a response is a whole, successful answer.
+func checkResponse(status int, body []byte, answer responseMeta, decodeErr error) *usage.Error {
 	detail := fmt.Errorf("HTTP %d", status)
 	body = bytes.TrimSpace(body)
 	switch {
@@ -50,8 +50,8 @@ func judge(status int, body []byte, answer envelope, decodeErr error) *usage.Err
 	return nil
 }
 
-// unanswered adds where a CA goes, which only Prometheus has a field for.
-func unanswered(err error) *usage.Error {
+// noResponse adds where a CA goes, which only Prometheus has a field for.
+func noResponse(err error) *usage.Error {
 	failure := wire.NoResponse(backend, err)
 	if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
 		failure.Fix = "put its CA in a ConfigMap, and name that in metricsSource.prometheus.tls.caConfigMap"
@@ -59,8 +59,8 @@ func unanswered(err error) *usage.Error {
 	return failure
 }
 
-// explained adds what only the source knows to a failure.
-func (s *Source) explained(failure *usage.Error, answer envelope, query string) *usage.Error {
+// withContext adds what only the source knows to a failure.
+func (s *Source) withContext(failure *usage.Error, answer responseMeta, query string) *usage.Error {
 	c := &s.config
 	if failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden {
 		failure.Fix = cmp.Or(s.accessFix(failure.Cause), failure.Fix)
@@ -74,7 +74,7 @@ func (s *Source) explained(failure *usage.Error, answer envelope, query string) 
 	return failure
 }
 
-// accessFix knows how to be let in at the managed services, and where a refused token is kept.
+// accessFix says how to get access to a managed service, or where a refused token is kept.
 func (s *Source) accessFix(cause usage.Cause) string {
 	switch {
 	case s.config.Signed:
@@ -105,9 +105,9 @@ var warningKinds = []struct {
 	{regexp.MustCompile(``), "the server sent a warning; run the query there to read it"},
 }
 
-// doubts returns the warnings that can mean missing data, fit to store and print.
-func doubts(answer envelope) []string {
-	var doubts []string
+// dataWarnings returns the warnings that can mean missing data, fit to store and print.
+func dataWarnings(answer responseMeta) []string {
+	var found []string
 	for _, warning := range answer.warnings {
 		// Before they had a field of their own, notices came as warnings.
 		if strings.HasPrefix(warning, "PromQL info:") {
@@ -115,18 +115,18 @@ func doubts(answer envelope) []string {
 		}
 		for _, kind := range warningKinds {
 			if kind.pattern.MatchString(warning) {
-				doubts = append(doubts, kind.meaning)
+				found = append(found, kind.meaning)
 				break
 			}
 		}
 	}
 	if answer.partial {
-		doubts = append(doubts, "the server marked its answer as partial")
+		found = append(found, "the server marked its answer as partial")
 	}
-	return fewWarnings(doubts)
+	return capWarnings(found)
 }
 
-func fewWarnings(warnings []string) []string {
+func capWarnings(warnings []string) []string {
 	slices.Sort(warnings)
 	warnings = slices.Compact(warnings)
 	return warnings[:min(len(warnings), maxWarnings)]

@@ -15,7 +15,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/prometheus/client_golang/api"
 
@@ -66,8 +65,8 @@ type Source struct {
 var _ interface {
 	usage.Source
 	usage.RecentReader
-	usage.ThrottleProber
-	usage.SLOProber
+	usage.ThrottleChecker
+	usage.SLOChecker
 	usage.Inspector
 } = (*Source)(nil)
 
@@ -131,10 +130,10 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 		if err != nil {
 			return err
 		}
-		if failure := judge(r.status, r.opening, r.answer, r.decodeErr); failure != nil {
-			return s.explained(failure, r.answer, form.Get("query"))
+		if failure := checkResponse(r.status, r.firstByte, r.answer, r.decodeErr); failure != nil {
+			return s.withContext(failure, r.answer, form.Get("query"))
 		}
-		warnings = doubts(r.answer)
+		warnings = dataWarnings(r.answer)
 		return nil
 	})
 	return warnings, err
@@ -164,7 +163,7 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 		if failed, ok := errors.AsType[*url.Error](err); ok {
 			err = failed.Err
 		}
-		return reply{}, unanswered(err)
+		return reply{}, noResponse(err)
 	}
 	defer response.Body.Close()
 	r, body := reply{status: response.StatusCode}, &watchedBody{Reader: response.Body}
@@ -172,7 +171,7 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 		// Reading to the end frees the connection, and shows if it broke.
 		_, _ = io.Copy(io.Discard, body)
 	}
-	if r.opening = body.opening; body.err != nil && r.status == http.StatusOK {
+	if r.firstByte = body.firstByte; body.err != nil && r.status == http.StatusOK {
 		return reply{}, wire.BrokenBody(backend, body.err)
 	}
 	return r, nil
@@ -181,24 +180,24 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 // reply is what is left of a response once its series have been visited.
 type reply struct {
 	status int
-	// opening is the body's first character, white space aside.
-	opening   []byte
-	answer    envelope
+	// firstByte is the body's first character, white space aside.
+	firstByte []byte
+	answer    responseMeta
 	decodeErr error
 }
 
-// watchedBody keeps a body's opening, and the error that broke it off.
+// watchedBody keeps a body's first character, and the error that broke it off.
 type watchedBody struct {
 	io.Reader
 
-	opening []byte
-	err     error
+	firstByte []byte
+	err       error
 }
 
 func (b *watchedBody) Read(into []byte) (int, error) {
 	n, err := b.Reader.Read(into)
-	if text := bytes.TrimSpace(into[:n]); b.opening == nil && len(text) > 0 {
-		b.opening = []byte{text[0]}
+	if text := bytes.TrimSpace(into[:n]); b.firstByte == nil && len(text) > 0 {
+		b.firstByte = []byte{text[0]}
 	}
 	if b.err == nil && !errors.Is(err, io.EOF) {
 		b.err = err
@@ -206,6 +205,4 @@ func (b *watchedBody) Read(into []byte) (int, error) {
 	return n, err
 }
 
-func seconds(at time.Time) string {
-	return strconv.FormatFloat(float64(at.UnixMilli())/1000, 'f', -1, 64)
-}
+func seconds(millis int64) string { return strconv.FormatFloat(float64(millis)/1000, 'f', -1, 64) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -106,7 +105,7 @@ func (r reading) ask(ctx context.Context, b batch, chosen []int, ticks usage.Ran
 		}
 	}
 	for _, i := range chosen {
-		r.answers[i].Warnings = fewWarnings(append(r.answers[i].Warnings, warnings...))
+		r.answers[i].Warnings = capWarnings(append(r.answers[i].Warnings, warnings...))
 	}
 	return nil
 }
@@ -114,9 +113,9 @@ func (r reading) ask(ctx context.Context, b batch, chosen []int, ticks usage.Ran
 func rangeForm(query string, ticks usage.Range) url.Values {
 	return url.Values{
 		"query": {query},
-		"start": {seconds(ticks.Time(ticks.First))},
-		"end":   {seconds(ticks.Time(ticks.Last))},
-		"step":  {strconv.FormatFloat(float64(ticks.Step.Milliseconds())/1000, 'f', -1, 64)},
+		"start": {seconds(ticks.Time(ticks.First).UnixMilli())},
+		"end":   {seconds(ticks.Time(ticks.Last).UnixMilli())},
+		"step":  {seconds(ticks.Step.Milliseconds())},
 	}
 }
 

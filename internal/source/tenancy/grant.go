@@ -58,8 +58,8 @@ func Scope(s *settings.Settings) string {
 // namespace: a tenant wrote them, and they run with another's credentials.
 func (r Rules) Confines(s *settings.Settings) bool {
 	grant, err := r.Judge(s)
-	guardrails, _ := s.Lookup("updateStrategy.sloGuardrails")
-	return (err != nil || grant.Shared) && !guardrails.Origin.FromAdministrator()
+	trusted := slices.ContainsFunc(s.Update.SLOGuardrails, func(g settings.Guardrail) bool { return g.Origin.FromAdministrator() })
+	return (err != nil || grant.Shared) && !trusted
 }
 
 func refuse(problem, fix string) *usage.Error {
@@ -144,9 +144,6 @@ func hasHeader(p settings.Prometheus, name string) bool {
 
 // renamesNamespace reports whether a tenant chose the label that confines it.
 func renamesNamespace(s *settings.Settings) bool {
-	if label := s.Metrics.Prometheus.LabelNames.Namespace; label == "" || label == "namespace" {
-		return false
-	}
-	value, _ := s.Lookup("metricsSource.prometheus.labelNames.namespace")
-	return value.Origin.FromTenant()
+	p := &s.Metrics.Prometheus
+	return p.NamespaceLabelOrigin.FromTenant() && p.LabelNames.Namespace != "namespace"
 }

@@ -52,12 +52,12 @@ type UpdateStrategy struct {
 	// 8Gi. Default: no limit.
 	// +optional
 	MaxMemoryIncreasePerMinute Quantity `json:"maxMemoryIncreasePerMinute,omitempty"`
-	// The most CPU that the policy adds to requests per cooldown. It is
-	// an older, deprecated form of maxCpuIncreasePerMinute.
+	// The most CPU that the policy adds to requests per cooldown, for example
+	// 4. Default: no limit.
 	// +optional
 	MaxTotalCPUIncrease Quantity `json:"maxTotalCpuIncrease,omitempty"`
-	// The most memory that the policy adds to requests per cooldown. It is
-	// an older, deprecated form of maxMemoryIncreasePerMinute.
+	// The most memory that the policy adds to requests per cooldown, for example
+	// 8Gi. Default: no limit.
 	// +optional
 	MaxTotalMemoryIncrease Quantity `json:"maxTotalMemoryIncrease,omitempty"`
 	// When changes may start. Reverts run at any time. Default: always.

@@ -154,7 +154,7 @@ func (p *prober) ask(ctx context.Context, probe gate.Probe, now time.Time) gate.
 func (p *prober) throttled(ctx context.Context, probe gate.Probe, now time.Time) gate.Fact[map[string]size.Ratio] {
 	// The window never reaches back before the resize.
 	window := min(p.settings.Metrics.RateWindow, now.Sub(probe.Since)).Truncate(time.Second)
-	return query(ctx, p, "throttling", func(ctx context.Context, source usage.ThrottleProber) (map[string]size.Ratio, error) {
+	return query(ctx, p, "throttling", func(ctx context.Context, source usage.ThrottleChecker) (map[string]size.Ratio, error) {
 		return source.Throttled(ctx, p.namespace, probe.Pod, max(window, time.Second), now)
 	})
 }
@@ -163,7 +163,7 @@ func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod
 	text := guardrail.QueryFor(p.namespace, p.workload, pod)
 	result, known := p.guardrails[text]
 	if !known {
-		result = query(ctx, p, "SLO", func(ctx context.Context, source usage.SLOProber) ([]float64, error) {
+		result = query(ctx, p, "SLO", func(ctx context.Context, source usage.SLOChecker) ([]float64, error) {
 			return p.evaluate(ctx, source, text, now)
 		})
 		p.guardrails[text] = result
@@ -180,7 +180,7 @@ func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod
 	return gate.Fact[bool]{Value: slices.ContainsFunc(result.Value, guardrail.BreachedBy)}
 }
 
-func (p *prober) evaluate(ctx context.Context, source usage.SLOProber, text string, now time.Time) (_ []float64, err error) {
+func (p *prober) evaluate(ctx context.Context, source usage.SLOChecker, text string, now time.Time) (_ []float64, err error) {
 	if p.confined {
 		if text, err = confine.Query(text, p.settings.Metrics.Prometheus.LabelNames.Namespace, p.namespace); err != nil {
 			return nil, err

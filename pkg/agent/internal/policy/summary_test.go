@@ -31,7 +31,7 @@ func recommending(name string) *record {
 		}
 	}
 	has := v1alpha1.Size{CPURequest: 2000, MemoryRequest: v1alpha1.Bytes(size.Gi)}
-	receipt := recommend.Compute(recommend.Input{
+	receipt := recommend.Draft(recommend.Input{
 		Settings:   settings.BuiltIn(),
 		Containers: []recommend.Container{{Name: "app", Baseline: has}},
 		Evidence: &v1alpha1.Evidence{

@@ -21,8 +21,9 @@ func TestExplainSetsAnAdaptiveSizeBesideItsNeighbours(t *testing.T) {
 	for i := range int64(week.Len()) {
 		cpu.Values = append(cpu.Values, 300+i*i%101)
 	}
-	receipt := recommend.Compute(recommend.Input{
-		Evidence: usage.EvidenceOf(usage.Samples{Range: week, Series: []usage.Series{cpu}}, usage.Request{CPURisks: config.AdaptiveRisks(size.CPU)}),
+	_, evidence := usage.Assess(usage.Samples{Range: week, Series: []usage.Series{cpu}}, usage.Request{CPURisks: config.AdaptiveRisks(size.CPU)})
+	receipt := recommend.Draft(recommend.Input{
+		Evidence: evidence,
 		Settings: config, Containers: []recommend.Container{{Name: "app", Baseline: v1alpha1.Size{CPURequest: 1000}}},
 	})
 	var out strings.Builder

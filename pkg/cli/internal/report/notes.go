@@ -109,8 +109,8 @@ func receiptNotes(receipt *v1alpha1.Receipt) []explain.Note {
 }
 
 func remedies(peak *recommend.UncoveredPeak) string {
-	options := make([]string, len(peak.Remedies))
-	for i, remedy := range peak.Remedies {
+	options := make([]string, len(peak.Fixes))
+	for i, remedy := range peak.Fixes {
 		options[i] = "`" + remedy.String() + "`"
 	}
 	switch either := strings.Join(options, " or "); {

@@ -142,7 +142,7 @@ func (b *backend) census(namespace string) *census {
 type inspector interface {
 	usage.Source
 	usage.Inspector
-	usage.SLOProber
+	usage.SLOChecker
 }
 
 func inspect(ctx context.Context, live *view.Live, s *settings.Settings) (inspector, error) {

@@ -17,11 +17,11 @@ import (
 )
 
 // instant evaluates a query at one time, or at the server's own if that is zero.
-// A warning fails it: a verdict on part of the data is no verdict.
+// A warning fails it: a check must not pass on partial data.
 func (s *Source) instant(ctx context.Context, kind, query string, at time.Time, visit func(labels map[string]string, value float64)) error {
 	form := url.Values{"query": {query}}
 	if !at.IsZero() {
-		form.Set("time", seconds(at))
+		form.Set("time", seconds(at.UnixMilli()))
 	}
 	warnings, err := s.query(ctx, kind, "/api/v1/query", form, func(labels map[string]string, points []point) error {
 		if len(points) > 0 {
@@ -35,7 +35,7 @@ func (s *Source) instant(ctx context.Context, kind, query string, at time.Time, 
 	return err
 }
 
-// Throttled implements usage.ThrottleProber.
+// Throttled implements usage.ThrottleChecker.
 func (s *Source) Throttled(ctx context.Context, namespace, pod string, window time.Duration, at time.Time) (map[string]size.Ratio, error) {
 	matchers := s.containers(match(s.config.NamespaceLabel, "=", namespace), match(s.config.PodLabel, "=", pod))
 	// An idle container has no periods, and so a ratio of 0.
@@ -53,7 +53,7 @@ func (s *Source) Throttled(ctx context.Context, namespace, pod string, window ti
 	return ratios, nil
 }
 
-// Evaluate implements usage.SLOProber. The query is sent as it is written.
+// Evaluate implements usage.SLOChecker. The query is sent as it is written.
 func (s *Source) Evaluate(ctx context.Context, _, query string, at time.Time) ([]float64, error) {
 	var values []float64
 	if err := s.instant(ctx, "slo", query, at, func(_ map[string]string, value float64) { values = append(values, value) }); err != nil {

@@ -35,15 +35,9 @@ type Container struct {
 	Raised []size.Resource
 }
 
-// Compute recommends requests for every container that is not excluded. A
-// resource gets no derivation while it has too few samples, or under Observe.
-func Compute(in Input) v1alpha1.Receipt {
-	receipt := Draft(in)
-	Seal(&receipt, nil)
-	return receipt
-}
-
-// Draft is Compute without the digest, which costs more than all the steps.
+// Draft recommends requests for every container that is not excluded. A resource
+// gets no derivation while it has too few samples, or under Observe. Seal adds
+// the digest, which costs more than all the steps.
 func Draft(in Input) v1alpha1.Receipt {
 	receipt := v1alpha1.Receipt{Algorithm: Algorithm}
 	if in.Evidence != nil {

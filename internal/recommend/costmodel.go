@@ -5,16 +5,16 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// tariff is what Adaptive charges for reserving and for running short. The price
+// costModel holds the costs that Adaptive gives to reserving and to running short. The price
 // of a size is the logarithm of the size plus an allowance.
-type tariff struct {
+type costModel struct {
 	// margin lifts every level of the forecast.
 	margin size.Rung
 	// The allowance makes headroom cheap where there is little to save: in a small
 	// container, and far below the workload's own usual and highest peaks.
 	allowance             int64
 	usualShare, peakShare size.Ratio
-	// farShare of each level threatens sizes well above it, fading by farTail a rung.
+	// farShare of each level counts against sizes well above it, and falls by farTail a rung.
 	farShare, farTail size.Ratio
 	// perChance prices the chance of running short, and perUnmet how far short.
 	perChance, perUnmet size.Ratio
@@ -22,13 +22,13 @@ type tariff struct {
 	gainToRise, gainToFall size.Ratio
 }
 
-type tariffKey struct {
+type costModelKey struct {
 	resource size.Resource
 	risk     v1alpha1.Risk
 }
 
-// tariffs are part of the Algorithm.
-var tariffs = map[tariffKey]tariff{
+// costModels are part of the Algorithm.
+var costModels = map[costModelKey]costModel{
 	{size.CPU, v1alpha1.RiskLow}: {
 		allowance: 16, usualShare: 40_000, peakShare: 240_000, farShare: 7500, farTail: 940_000,
 		perChance: 48 * size.One, perUnmet: 23 * size.One, gainToRise: 800_000, gainToFall: 12_000,

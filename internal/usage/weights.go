@@ -8,9 +8,9 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// hourWeights says how much each past hour counts towards a forecast. A plain hour
+// weightParams says how much each past hour counts towards a forecast. A plain hour
 // that has just ended weighs 1. Half-lives are in hours, or in rungs.
-type hourWeights struct {
+type weightParams struct {
 	halfLife float64
 	// The coming hours of earlier days weigh daily times more, and those of earlier
 	// weeks get weekly on top. Both halve with each lookAhead hours to go.
@@ -26,32 +26,32 @@ type hourWeights struct {
 	// breakout is the weight of a newest sample above the last hour's peak, as a
 	// share of all the rest.
 	breakout float64
-	// A level's threat halves with each tailRungs of headroom, and tailPerSpread
+	// The chance of exceeding a level halves with each tailRungs of headroom, and tailPerSpread
 	// more for each rung from the usual peak to the highest.
 	tailRungs, tailPerSpread float64
 }
 
-type weighingKey struct {
+type weightKey struct {
 	resource size.Resource
 	risk     v1alpha1.Risk
 }
 
-// weighings were fitted to traces together with the tariffs of package recommend.
+// weightTables were fitted to traces together with the cost models of package recommend.
 // docs/adaptive.md has the method and the results.
-var weighings = map[weighingKey]func() *weighing{
-	{size.CPU, v1alpha1.RiskLow}: tabulated(hourWeights{
+var weightTables = map[weightKey]func() *weightTable{
+	{size.CPU, v1alpha1.RiskLow}: precomputed(weightParams{
 		halfLife: 72, daily: 13, weekly: 0.4, lookAhead: 2, recent: 40, recentHalfLife: 1.5,
 		alike: 8, halfAbove: 20, halfBelow: 11, peakShare: 0.4, breakout: 0.2, tailRungs: 0.13,
 	}),
-	{size.CPU, v1alpha1.RiskModerate}: tabulated(hourWeights{
+	{size.CPU, v1alpha1.RiskModerate}: precomputed(weightParams{
 		halfLife: 120, daily: 5, weekly: 2, lookAhead: 2.6, recent: 1100, recentHalfLife: 0.5,
 		alike: 21, halfAbove: 24, halfBelow: 13, lingering: 0.3, peakShare: 0.24, breakout: 0.09, tailRungs: 0.05,
 	}),
-	{size.Memory, v1alpha1.RiskLow}: tabulated(hourWeights{
+	{size.Memory, v1alpha1.RiskLow}: precomputed(weightParams{
 		halfLife: 2500, daily: 25, weekly: 15, lookAhead: 2, recent: 370, recentHalfLife: 0.5,
 		alike: 50, halfAbove: 16, halfBelow: 8.5, lingering: 0.45, peakShare: 1, tailRungs: 0.25, tailPerSpread: 0.038,
 	}),
-	{size.Memory, v1alpha1.RiskModerate}: tabulated(hourWeights{
+	{size.Memory, v1alpha1.RiskModerate}: precomputed(weightParams{
 		halfLife: 168, daily: 6, weekly: 7, lookAhead: 1, recent: 9, recentHalfLife: 2,
 		alike: 22, halfAbove: 9, halfBelow: 26, lingering: 0.2, peakShare: 1, tailRungs: 0.03, tailPerSpread: 0.0185,
 	}),
@@ -65,9 +65,9 @@ const (
 	lateShare = 0.3
 )
 
-// weighing is hourWeights with its powers worked out.
-type weighing struct {
-	hourWeights
+// weightTable is weightParams with its powers precomputed.
+type weightTable struct {
+	weightParams
 
 	byCalendar, byRecency [oldestAge + 1]float64
 	// byDistance has the likeness of equal rungs in its middle.
@@ -76,9 +76,9 @@ type weighing struct {
 
 func halved(distance, halfLife float64) float64 { return math.Exp2(-distance / halfLife) }
 
-func tabulated(h hourWeights) func() *weighing {
-	return sync.OnceValue(func() *weighing {
-		w := &weighing{hourWeights: h}
+func precomputed(h weightParams) func() *weightTable {
+	return sync.OnceValue(func() *weightTable {
+		w := &weightTable{weightParams: h}
 		for age := range w.byCalendar {
 			// Yesterday, the hour that is now beginning has age 23.
 			coming := func(period int) float64 { return halved(float64(period-1-age%period), h.lookAhead) }

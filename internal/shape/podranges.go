@@ -8,10 +8,10 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// retreat meets the LimitRange rules that span containers, by going only part
+// fitPodRanges meets the LimitRange rules that span containers, by going only part
 // of the way from the present size. Every rule is linear, so a point between
 // two sizes breaks no rule that both of them keep.
-func (f *Fitted) retreat(dest *Destination, r size.Resource) {
+func (f *Fitted) fitPodRanges(dest *Destination, r size.Resource) {
 	violations := func(sizes v1alpha1.Sizes) []Violation {
 		return violationsOf(r, dest.Spec, sizes, dest.LimitRanges, dest.Live)
 	}
@@ -47,12 +47,12 @@ func (f *Fitted) retreat(dest *Destination, r size.Resource) {
 				illegal = middle
 			}
 		}
-		f.settle(at(legal), r, found[0])
+		f.adopt(at(legal), r, found[0])
 		return
 	}
 }
 
-func (f *Fitted) settle(sizes v1alpha1.Sizes, r size.Resource, cause Violation) {
+func (f *Fitted) adopt(sizes v1alpha1.Sizes, r size.Resource, cause Violation) {
 	for name, s := range sizes {
 		if s == f.Sizes[name] {
 			continue
