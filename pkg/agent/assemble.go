@@ -19,10 +19,10 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/election"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
-	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -35,7 +35,7 @@ type parts struct {
 	*Agent
 
 	manager  manager.Manager
-	mirror   *mirror.Mirror
+	cache    *cache.Cache
 	cluster  *clusterWatch
 	gatherer *gather.Gatherer
 	requests apply.NodeRequests
@@ -69,12 +69,12 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 		return nil, err
 	}
 	p.gatherer = &gather.Gatherer{
-		Reader: p.mirror, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
+		Reader: p.cache, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
 	}
 	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
 	if err := errors.Join(
-		p.mirror.Subscribe(&corev1.Pod{}, p.requests.Observe), p.mirror.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
-		p.manager.Add(p.mirror), p.manager.Add(p.cluster),
+		p.cache.Subscribe(&corev1.Pod{}, p.requests.Observe), p.cache.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
+		p.manager.Add(p.cache), p.manager.Add(p.cluster),
 	); err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 	return p, nil
 }
 
-// newManager makes a manager whose client reads from the mirror.
+// newManager makes a manager whose client reads from the cache.
 func (p *parts) newManager(config *rest.Config) error {
 	scheme := runtime.NewScheme()
 	if err := errors.Join(clientgoscheme.AddToScheme(scheme), v1alpha1.AddToScheme(scheme)); err != nil {
@@ -96,9 +96,9 @@ func (p *parts) newManager(config *rest.Config) error {
 	if err != nil {
 		return fmt.Errorf("create the client: %w", err)
 	}
-	p.mirror, err = mirror.New(config, mirror.Options{
-		Scheme: scheme, Kinds: mirrored(p.requests.ObservePassing, p.metrics.ObservePassingPolicy), Live: live, Retry: dependencyRetry,
-		Namespaces: p.flags.watchNamespaces, Holds: p.flags.shard.Drives,
+	p.cache, err = cache.New(config, cache.Options{
+		Scheme: scheme, Kinds: cachedKinds(p.requests.ObserveOtherShard, p.metrics.ObserveOtherShardPolicy), Live: live, Retry: dependencyRetry,
+		Namespaces: p.flags.watchNamespaces, Stores: p.flags.shard.Drives,
 	})
 	if err != nil {
 		return err
@@ -111,7 +111,7 @@ func (p *parts) newManager(config *rest.Config) error {
 		Scheme:      scheme,
 		Logger:      p.Logger,
 		BaseContext: func() context.Context { return logr.NewContext(context.Background(), p.Logger) },
-		Client:      client.Options{FieldOwner: workload.FieldManager, Cache: &client.CacheOptions{Reader: p.mirror, Unstructured: true}},
+		Client:      client.Options{FieldOwner: workload.FieldManager, Cache: &client.CacheOptions{Reader: p.cache, Unstructured: true}},
 		// Its server would serve only the global registry.
 		Metrics:                metricsserver.Options{BindAddress: off},
 		HealthProbeBindAddress: p.flags.probeAddress,

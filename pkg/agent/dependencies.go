@@ -6,7 +6,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -15,11 +15,11 @@ import (
 // are needed. Few clusters have them all, so only a needed one is a fault.
 func (p *parts) dependencies() telemetry.Dependencies {
 	all, named := p.keepers.monitoring.Dependencies(), p.kindsThatPoliciesName()
-	for kind, available := range p.mirror.Dependencies() {
+	for kind, available := range p.cache.Dependencies() {
 		all[kind] = telemetry.Dependency{Available: available, Required: kind.Group == v1alpha1.GroupVersion.Group || named.Has(kind)}
 	}
-	// A refusal leaves unknown what there is of the kind, and that holds changes back.
-	for _, kind := range p.mirror.Refused() {
+	// The objects of a forbidden kind are unknown, and that holds changes back.
+	for _, kind := range p.cache.Forbidden() {
 		all[kind] = telemetry.Dependency{Required: true}
 	}
 	return all
@@ -28,7 +28,7 @@ func (p *parts) dependencies() telemetry.Dependencies {
 func (p *parts) kindsThatPoliciesName() sets.Set[schema.GroupKind] {
 	kinds := sets.New[schema.GroupKind]()
 	// Unreadable policies are a missing dependency themselves.
-	for _, policy := range mirror.All[v1alpha1.AttunePolicy](p.mirror) {
+	for _, policy := range cache.All[v1alpha1.AttunePolicy](p.cache) {
 		spec := &policy.Spec
 		if target := workload.KindOf(spec.TargetRef.Kind); target != nil && !spec.Paused {
 			kinds.Insert(target.GVK.GroupKind())

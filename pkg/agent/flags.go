@@ -63,8 +63,8 @@ func (a *Agent) AddFlags(set *pflag.FlagSet) {
 
 func (f *flags) check() error {
 	var errs []error
-	require := func(holds bool, name, rule, example string) {
-		if !holds {
+	require := func(valid bool, name, rule, example string) {
+		if !valid {
 			errs = append(errs, fmt.Errorf("--%s must be %s, as in --%[1]s=%[3]s", name, rule, example))
 		}
 	}

@@ -82,8 +82,8 @@ func gatherersOf(t *testing.T, identity sandbox.Identity, shard agentinfo.Shard)
 	if err != nil {
 		t.Fatal(err)
 	}
-	go func() { _ = p.mirror.Start(t.Context()) }()
-	return map[string]*gather.Gatherer{"mirror": p.gatherer, "direct": {Reader: p.manager.GetAPIReader()}}
+	go func() { _ = p.cache.Start(t.Context()) }()
+	return map[string]*gather.Gatherer{"cache": p.gatherer, "direct": {Reader: p.manager.GetAPIReader()}}
 }
 
 func expectFacts(t *testing.T, ns *sandbox.Namespace, name string, g *gather.Gatherer, want facts) {
@@ -118,11 +118,11 @@ func TestTheAgentAndThePluginGatherTheSameFacts(t *testing.T) {
 	}
 }
 
-func TestAShardHoldsOnlyItsNamespacesYetCountsAnothersPodsOnTheirNode(t *testing.T) {
+func TestAShardStoresOnlyItsNamespacesYetCountsAnothersPodsOnTheirNode(t *testing.T) {
 	t.Parallel()
 	ns := deployAPI(t)
 	shard := agentinfo.Shard{Index: 1 - agentinfo.ShardOf(ns.Name, 2).Index, Count: 2}
-	g := gatherersOf(t, ns.Sandbox.Identity, shard)["mirror"]
+	g := gatherersOf(t, ns.Sandbox.Identity, shard)["cache"]
 	var others corev1.PodList
 	if err := g.Reader.List(t.Context(), &others, client.InNamespace(ns.Name)); err != nil || len(others.Items) != 3 {
 		t.Fatalf("asked for the other shard's pods, it finds %d: %v", len(others.Items), err)
@@ -183,7 +183,7 @@ func TestWhatCannotBeReadIsUnknownAndTheAgentStillFindsThePods(t *testing.T) {
 {apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: $NAMESPACE},
  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: $NAMESPACE},
  subjects: [{apiGroup: rbac.authorization.k8s.io, kind: User, name: $NAMESPACE}]}`)
-	expectFacts(t, ns, "mirror", gatherers(t, user)["mirror"], facts{Pods: 2, Unknown: []string{
+	expectFacts(t, ns, "cache", gatherers(t, user)["cache"], facts{Pods: 2, Unknown: []string{
 		"cannot list AttuneNamespaceDefaults: forbidden",
 		"cannot read Deployment api: forbidden",
 		"cannot read Namespace " + ns.Name + ": forbidden",
@@ -215,7 +215,7 @@ func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
 		want := usage.PodNamesOf(w, all)
 		collisions += min(len(want.Except), 1) + len(want.AmbiguousWith)
 		ns.Eventually("the neighbours of "+w.Name+" are found", func() error {
-			if got := both["mirror"].PodNames(t.Context(), w); describe(got) != describe(want) {
+			if got := both["cache"].PodNames(t.Context(), w); describe(got) != describe(want) {
 				return fmt.Errorf("got %s, want %s", describe(got), describe(want))
 			}
 			return nil
@@ -224,9 +224,9 @@ func TestTheIndexFindsEveryWorkloadWhosePodNamesCollide(t *testing.T) {
 	if collisions < 3 {
 		t.Errorf("got %d collisions, want at least 3", collisions)
 	}
-	// Each kind reaches the mirror in its own time.
+	// Each kind reaches the cache in its own time.
 	ns.Eventually("only its namesakes are neighbours of web", func() error {
-		if few := both["mirror"].Neighbours(t.Context(), ns.Name, "web"); len(few) != 2 {
+		if few := both["cache"].Neighbours(t.Context(), ns.Name, "web"); len(few) != 2 {
 			return fmt.Errorf("it has %d, want 2", len(few))
 		}
 		return nil

@@ -28,7 +28,7 @@ func (p *parts) addHeartbeat() error {
 			WebhookName: p.flags.webhooks.name, WebhookIssueCertificate: p.flags.webhooks.issue,
 		},
 	}
-	return p.manager.Add(&heartbeat.Heart{
+	return p.manager.Add(&heartbeat.Writer{
 		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep,
 		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: info.Shard.Named(agentinfo.LeaseName)},
 	})
@@ -39,7 +39,7 @@ func (p *parts) addProbes() error {
 	return errors.Join(
 		p.manager.AddHealthzCheck("loops", p.progress.Check),
 		p.manager.AddReadyzCheck("watches", func(*http.Request) error {
-			if !p.mirror.Settled() {
+			if !p.cache.HasSynced() {
 				return errors.New("still reading the cluster")
 			}
 			return nil
@@ -55,7 +55,7 @@ func (p *parts) addMetricsServer() error {
 	mux.Handle("/metrics", &telemetry.Page{
 		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
 		Gauges: telemetry.Gauges{
-			Mirror: p.mirror, Dependencies: p.dependencies, Leads: p.leads,
+			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads,
 			Stalled: func() bool { return p.progress.Stalled() != "" },
 		},
 	})

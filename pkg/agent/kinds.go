@@ -11,7 +11,7 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -24,20 +24,20 @@ import (
 // +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch
 
-// A Rollout's workloadRef may name one. That is rare, so they are not mirrored.
+// A Rollout's workloadRef may name one. That is rare, so they are not cached.
 // +kubebuilder:rbac:groups="",resources=podtemplates,verbs=get
 
-// mirrored lists the kinds that the agent watches. An Optional one may come and
+// cachedKinds lists the kinds that the agent watches. An Optional one may come and
 // go, and shows in attune_dependency_available.
-func mirrored(passingPods, passingPolicies mirror.PassListener) []mirror.Kind {
-	kinds := []mirror.Kind{
-		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true, Passing: passingPolicies},
+func cachedKinds(otherShardPods, otherShardPolicies cache.OtherShardListener) []cache.Kind {
+	kinds := []cache.Kind{
+		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true, OtherShards: otherShardPolicies},
 		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes()},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults", Optional: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},
 		{Object: &corev1.Node{}, Resource: "nodes", ClusterScoped: true},
 		{Object: &corev1.Namespace{}, Resource: "namespaces", ClusterScoped: true},
-		{Object: &corev1.Pod{}, Resource: "pods", Passing: passingPods},
+		{Object: &corev1.Pod{}, Resource: "pods", OtherShards: otherShardPods},
 		{Object: &corev1.ResourceQuota{}, Resource: "resourcequotas"},
 		{Object: &corev1.LimitRange{}, Resource: "limitranges"},
 		{Object: &appsv1.ControllerRevision{}, Resource: "controllerrevisions"},
@@ -47,7 +47,7 @@ func mirrored(passingPods, passingPolicies mirror.PassListener) []mirror.Kind {
 	}
 	for i := range workload.Kinds {
 		k := &workload.Kinds[i]
-		kinds = append(kinds, mirror.Kind{Object: k.New(), Resource: k.Resource, Optional: k.Optional})
+		kinds = append(kinds, cache.Kind{Object: k.New(), Resource: k.Resource, Optional: k.Optional})
 	}
 	for i := range kinds {
 		indexes := gather.Indexes(kinds[i].Object)

@@ -17,15 +17,15 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// policyPassLimit leaves time to create the records of thousands of workloads.
-const policyPassLimit = 10 * time.Minute
+// policyPassTimeout leaves time to create the records of thousands of workloads.
+const policyPassTimeout = 10 * time.Minute
 
 func (p *parts) addPolicyLoop() error {
 	const name = "policy"
 	return policy.Setup(p.manager, policy.Options{
-		Mirror: p.mirror, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
+		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
 		Begin: func() func() {
-			began, end := time.Now(), p.progress.Begin(name, policyPassLimit)
+			began, end := time.Now(), p.progress.Begin(name, policyPassTimeout)
 			return func() { end(); p.metrics.Reconciled(name, time.Since(began)) }
 		},
 		Failed: func(_ client.ObjectKey, step policy.Step) { p.metrics.Failed(telemetry.ErrorType(step)) },
@@ -39,7 +39,7 @@ func (p *parts) addWorkloadLoops() error {
 		Source: p.sourceOptions(),
 		Wake:   func(key measure.Key) { applying.Measured(key) },
 		NonFinite: func(key measure.Key, container, resource string) {
-			if record := (&v1alpha1.AttuneWorkload{}); p.mirror.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) == nil {
+			if record := (&v1alpha1.AttuneWorkload{}); p.cache.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) == nil {
 				p.metrics.DroppedSamples(record, container, resource)
 			}
 		},
@@ -47,7 +47,7 @@ func (p *parts) addWorkloadLoops() error {
 		Clock: p.Clock,
 	})
 	applying, err := apply.Setup(p.manager, apply.Options{
-		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Mirror: p.mirror, Gatherer: p.gatherer,
+		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Cache: p.cache, Gatherer: p.gatherer,
 		Measure: measuring, Decide: decide.Decide, Clock: p.Clock,
 		Events: p.events, Metrics: p.metrics, Progress: p.progress,
 		Workers: p.flags.workers, Jitter: p.flags.jitter,
@@ -58,7 +58,7 @@ func (p *parts) addWorkloadLoops() error {
 
 func (p *parts) addExportLoops() error {
 	return export.Setup(p.manager, export.Options{
-		Mirror: p.mirror, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
+		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
 		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback},
 	})
 }

@@ -28,7 +28,7 @@ const (
 	serviceCAFile = accountDir + "service-ca.crt"
 )
 
-// sourceFlags says what the agent lends to metrics sources, and to whom.
+// sourceFlags says which of the agent's credentials metrics sources may use.
 type sourceFlags struct {
 	rules                tenancy.Rules
 	queryAccount, caFile string

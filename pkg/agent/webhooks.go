@@ -40,14 +40,14 @@ func (p *parts) addWebhooks() error {
 		return err
 	}
 	metrics, flags := p.metrics.Admissions(), p.flags.webhooks
-	asking, nodes := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}, &webhook.NodeSizes{}
+	liveGatherer, nodes := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}, &webhook.NodeSizes{}
 	keeper := certs.New(certs.Options{Client: live, Name: flags.name, Namespace: p.Namespace, Issue: flags.issue, Switched: metrics.Serves})
 	server := &webhook.Server{Address: flags.address, Keeper: keeper, Metrics: metrics, Handlers: map[string]admission.Handler{
-		"validate": &webhook.Validator{Live: asking, Reviewer: live, Watches: p.mirror.Watches},
+		"validate": &webhook.Validator{Live: liveGatherer, Reviewer: live, Watches: p.cache.Watches},
 		"size": &webhook.Sizer{
-			Memory: p.gatherer, Live: asking, Nodes: nodes, Watches: p.mirror.Watches, Holds: p.mirror.Holds, Clock: p.Clock, Metrics: metrics,
+			Cached: p.gatherer, Live: liveGatherer, Nodes: nodes, Watches: p.cache.Watches, Stores: p.cache.Stores, Clock: p.Clock, Metrics: metrics,
 		},
 	}}
-	return errors.Join(p.mirror.Subscribe(&corev1.Node{}, nodes.Observe),
+	return errors.Join(p.cache.Subscribe(&corev1.Node{}, nodes.Observe),
 		p.manager.Add(keeper), p.manager.Add(server), p.manager.AddReadyzCheck("webhooks", server.Ready))
 }

@@ -27,7 +27,7 @@ func TestEachLogLevelAddsItsDetail(t *testing.T) {
 		1: {
 			`msg=Queried .*container_cpu_usage_seconds_total.* took=`,
 			`msg=Decided .*deployment-web.* pods=1 .*data=Fresh`,
-			`msg=Objection .*reason=NamespaceFrozen`,
+			`msg=Verdict .*reason=NamespaceFrozen`,
 			`msg="Left a container alone" .*container=istio-proxy reason="known sidecar auto-exclude"`,
 			`msg=Measured .*container=app cpuPoints=[1-9]\d+ memPoints=[1-9]\d+`,
 			`msg=Recommended .*container=app current=.*100m.* next=.*120m`,

@@ -47,8 +47,8 @@ func bucketsOf(s *settings.Settings) []bucket {
 	return buckets
 }
 
-func (b bucket) holds(filling time.Duration) int64 {
-	share := float64(min(max(filling, 0), b.period)) / float64(b.period)
+func (b bucket) tokens(fillTime time.Duration) int64 {
+	share := float64(min(max(fillTime, 0), b.period)) / float64(b.period)
 	// Rounded, or the error of timeFor would cost a caller the last unit.
 	return int64(math.Round(share * float64(b.capacity)))
 }
@@ -73,8 +73,8 @@ func (b *budgets) forget(policy types.NamespacedName) {
 	delete(b.emptyAt, policy)
 }
 
-// filling is how long a bucket has filled, up to its period.
-func (b *budgets) filling(s *settings.Settings, of bucket, now time.Time) time.Duration {
+// fillTime is how long a bucket has filled, up to its period.
+func (b *budgets) fillTime(s *settings.Settings, of bucket, now time.Time) time.Duration {
 	emptyAt, used := b.emptyAt[policyOf(s)][of.bucketID]
 	if !used {
 		emptyAt = b.start
@@ -88,9 +88,9 @@ func (b *budgets) available(s *settings.Settings, now time.Time) *gate.Budget {
 	defer b.mu.Unlock()
 	least, full := map[size.Resource]int64{size.CPU: math.MaxInt64, size.Memory: math.MaxInt64}, true
 	for _, bucket := range bucketsOf(s) {
-		holds := bucket.holds(b.filling(s, bucket, now))
-		least[bucket.resource] = min(least[bucket.resource], holds)
-		full = full && holds == bucket.capacity
+		tokens := bucket.tokens(b.fillTime(s, bucket, now))
+		least[bucket.resource] = min(least[bucket.resource], tokens)
+		full = full && tokens == bucket.capacity
 	}
 	if full {
 		return nil
@@ -103,7 +103,7 @@ func (b *budgets) take(s *settings.Settings, increase gate.Amounts, now time.Tim
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, bucket := range bucketsOf(s) {
-		if increase.Of(bucket.resource) > bucket.holds(b.filling(s, bucket, now)) {
+		if increase.Of(bucket.resource) > bucket.tokens(b.fillTime(s, bucket, now)) {
 			return false
 		}
 	}
@@ -120,7 +120,7 @@ func (b *budgets) refund(s *settings.Settings, increase gate.Amounts, now time.T
 
 func (b *budgets) spend(s *settings.Settings, amounts gate.Amounts, now time.Time) {
 	for _, bucket := range bucketsOf(s) {
-		left := b.filling(s, bucket, now) - bucket.timeFor(amounts.Of(bucket.resource))
+		left := b.fillTime(s, bucket, now) - bucket.timeFor(amounts.Of(bucket.resource))
 		if b.emptyAt[policyOf(s)] == nil {
 			b.emptyAt[policyOf(s)] = map[bucketID]time.Time{}
 		}

@@ -28,10 +28,10 @@ const (
 	// maxOrdinaryActions keeps a pass short, so that harm is not queued behind it.
 	maxOrdinaryActions = 32
 	parallelActions    = 8
-	// urgentPatience is how long a revert waits for the status to be stored.
-	urgentPatience = time.Second
-	// urgentTimeout bounds that write, which holds up the pass that retries a revert.
-	urgentTimeout = 10 * time.Second
+	// statusWaitTimeout is how long a revert waits for the status to be stored.
+	statusWaitTimeout = time.Second
+	// statusWriteTimeout bounds that write, which holds up the pass that retries a revert.
+	statusWriteTimeout = 10 * time.Second
 )
 
 // execute carries out the plan, in its documented order.
@@ -42,16 +42,16 @@ func (p *pass) execute(ctx context.Context) error {
 	var urgent, rest []*decide.PodAction
 	for i := range p.plan.Pods {
 		switch action := &p.plan.Pods[i]; {
-		case p.memory.failures.rests(action, p.snapshot.Now):
+		case p.memory.failures.backingOff(action, p.snapshot.Now):
 		case action.Urgent():
 			urgent = append(urgent, action)
 		default:
 			rest = append(rest, action)
 		}
 	}
-	// The write goes on beside an overdue revert: cut off, it may be stored with its events lost.
+	// An overdue revert does not cancel the status write, which could then be stored without its events.
 	overdue := make(chan error, 1)
-	timer := time.AfterFunc(urgentPatience, func() { overdue <- p.actOnPods(ctx, urgent) })
+	timer := time.AfterFunc(statusWaitTimeout, func() { overdue <- p.actOnPods(ctx, urgent) })
 	record, err := p.storeStatus(ctx, len(urgent) > 0)
 	if !timer.Stop() {
 		reverted := <-overdue
@@ -65,9 +65,9 @@ func (p *pass) execute(ctx context.Context) error {
 	}
 	p.report(ctx)
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
-		p.Measure.Probe(p.key, resolved, record.Spec.Name, p.plan.Probes)
+		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Probes)
 	}
-	rest, left := p.admit(rest)
+	rest, left := p.takeBudget(rest)
 	if err := errors.Join(p.actOnPods(ctx, slices.Concat(urgent, rest)), p.writeObjects(ctx)); err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 	}
 	if urgent {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, urgentTimeout)
+		ctx, cancel = context.WithTimeout(ctx, statusWriteTimeout)
 		defer cancel()
 	}
 	record := &v1alpha1.AttuneWorkload{ObjectMeta: *old.ObjectMeta.DeepCopy(), Spec: old.Spec, Status: *p.plan.Status.DeepCopy()}
@@ -95,7 +95,7 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 		p.reportOversize(ctx)
 		return nil, fmt.Errorf("store the status: %w", err)
 	}
-	p.Mirror.Remember(record)
+	p.Cache.Remember(record)
 	return record, nil
 }
 
@@ -109,21 +109,21 @@ func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
-// admit picks the actions for this pass, and takes their increases from the
+// takeBudget picks the actions for this pass, and takes their increases from the
 // budget. It reports whether any are left over.
-func (p *pass) admit(actions []*decide.PodAction) (admitted []*decide.PodAction, left bool) {
+func (p *pass) takeBudget(actions []*decide.PodAction) (taken []*decide.PodAction, left bool) {
 	resolved := p.snapshot.Settings.Value
 	for _, action := range actions {
 		switch {
-		case len(admitted) == maxOrdinaryActions:
-			return admitted, true
+		case len(taken) == maxOrdinaryActions:
+			return taken, true
 		case resolved != nil && !p.budgets.take(resolved, action.Increase, p.snapshot.Now):
 			p.overBudget = true
 		default:
-			admitted = append(admitted, action)
+			taken = append(taken, action)
 		}
 	}
-	return admitted, p.overBudget
+	return taken, p.overBudget
 }
 
 // actOnPods goes on past a failure. Each write that succeeds wakes the record,
@@ -149,7 +149,7 @@ func (p *pass) release(ctx context.Context, record *v1alpha1.AttuneWorkload) err
 		p.failed(telemetry.ErrorFinalizer, err)
 		return fmt.Errorf("remove the finalizer: %w", err)
 	}
-	p.Mirror.Remember(freed)
+	p.Cache.Remember(freed)
 	return nil
 }
 
@@ -158,16 +158,16 @@ func released(record *v1alpha1.AttuneWorkload) bool {
 }
 
 func (p *pass) failed(step telemetry.ErrorType, err error) {
-	if !refusal.Overtaken(err) {
+	if !refusal.LostRace(err) {
 		p.Metrics.Failed(step)
 	}
 }
 
-func onlyOvertaken(err error) bool {
+func onlyLostRaces(err error) bool {
 	if joined, ok := err.(interface{ Unwrap() []error }); ok {
-		return !slices.ContainsFunc(joined.Unwrap(), func(cause error) bool { return !onlyOvertaken(cause) })
+		return !slices.ContainsFunc(joined.Unwrap(), func(cause error) bool { return !onlyLostRaces(cause) })
 	}
-	return refusal.Overtaken(err)
+	return refusal.LostRace(err)
 }
 
 // outcome retries any failure with backoff, but logs only real ones.
@@ -175,7 +175,7 @@ func outcome(err error) (reconcile.Result, error) {
 	if err == nil {
 		return reconcile.Result{}, nil
 	}
-	if onlyOvertaken(err) || errors.Is(err, context.Canceled) {
+	if onlyLostRaces(err) || errors.Is(err, context.Canceled) {
 		return reconcile.Result{Requeue: true}, nil
 	}
 	return reconcile.Result{}, err

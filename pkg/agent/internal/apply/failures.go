@@ -29,14 +29,14 @@ type failure struct {
 	backoff time.Duration
 	// refused is set when the API server said no, as opposed to not answering.
 	refused bool
-	// unmarked is set when the marks failed, so that nothing was sent.
-	unmarked bool
+	// metadataFailed is set when the metadata patch failed, so that no resize was sent.
+	metadataFailed bool
 }
 
 // note adds a failure to the pod's run. The run keeps its first message, so that
 // a text that differs on every attempt causes no new write or event.
-func (f failures) note(action *decide.PodAction, marked bool, err error, now time.Time) {
-	next := failure{backoff: firstRetry, refused: refusal.Certain(err), unmarked: !marked}
+func (f failures) note(action *decide.PodAction, patched bool, err error, now time.Time) {
+	next := failure{backoff: firstRetry, refused: refusal.Certain(err), metadataFailed: !patched}
 	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, refusal.Message(err)
 	if last, running := f[action.Pod.UID]; running && last.Kind == next.Kind {
 		next.backoff = min(2*last.backoff, maxRetry)
@@ -54,31 +54,31 @@ func (f failures) of(pods []*workload.Pod) map[string]gate.Failure {
 	if len(f) == 0 {
 		return nil
 	}
-	standing := failures{}
+	active := failures{}
 	byName := map[string]gate.Failure{}
 	for _, pod := range pods {
 		if last, failed := f[pod.UID]; failed && last.concerns(pod) {
-			standing[pod.UID], byName[pod.Name] = last, last.Failure
+			active[pod.UID], byName[pod.Name] = last, last.Failure
 		}
 	}
 	clear(f)
-	maps.Copy(f, standing)
+	maps.Copy(f, active)
 	return byName
 }
 
 func (f failure) concerns(pod *workload.Pod) bool {
 	if f.Sizes == nil {
-		// Even a pod that has ended has marks to lose.
-		return pod.Live() || f.unmarked
+		// The metadata must be removed even from a pod that has ended.
+		return pod.Live() || f.metadataFailed
 	}
 	return pod.Live() && !maps.Equal(f.Sizes, pod.Asked)
 }
 
-// rests reports whether an action only repeats marks that failed too recently.
-// Decide holds back the resize, but asks for its marks on every pass.
-func (f failures) rests(action *decide.PodAction, now time.Time) bool {
+// backingOff reports whether an action only repeats a metadata patch that failed too recently.
+// Decide holds back the resize, but asks for the patch on every pass.
+func (f failures) backingOff(action *decide.PodAction, now time.Time) bool {
 	last := f[action.Pod.UID]
-	return last.unmarked && action.Resize == nil && !action.Evict && now.Before(last.RetryAt)
+	return last.metadataFailed && action.Resize == nil && !action.Evict && now.Before(last.RetryAt)
 }
 
 func classify(action *decide.PodAction, err error) gate.FailureKind {

@@ -26,10 +26,10 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
 	"attune.io/attune/pkg/agent/internal/measure"
-	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -52,7 +52,7 @@ type Options struct {
 	// Client is for writes, and Live for the one read that cannot be late.
 	Client   client.Client
 	Live     client.Reader
-	Mirror   *mirror.Mirror
+	Cache    *cache.Cache
 	Gatherer *gather.Gatherer
 	Measure  *measure.Loop
 	Decide   func(*gate.Snapshot) decide.Plan
@@ -85,7 +85,7 @@ type Loop struct {
 type memory struct {
 	failures  failures
 	refused   refusedWrites
-	alarm     clock.Timer
+	timer     clock.Timer
 	nodes     []string
 	sampledAt time.Time
 }
@@ -94,8 +94,8 @@ type memory struct {
 func Setup(mgr manager.Manager, options Options) (*Loop, error) {
 	l := &Loop{Options: options, memory: map[Key]*memory{}, onNode: map[string]sets.Set[Key]{}}
 	return l, builder.ControllerManagedBy(mgr).Named(name).
-		WatchesRawSource(l.Mirror.OnceSettled(l.start)).
-		WatchesRawSource(l.Mirror.OnAvailability(l.allOnAvailability)).
+		WatchesRawSource(l.Cache.OnceSynced(l.start)).
+		WatchesRawSource(l.Cache.OnAvailability(l.allOnAvailability)).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: l.Workers,
 			UsePriorityQueue:        new(true),
@@ -111,11 +111,11 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 
 	key, record := request.NamespacedName, &v1alpha1.AttuneWorkload{}
 	// Unreadable records are all woken when they can be read again.
-	if err := l.Mirror.Get(ctx, key, record, client.UnsafeDisableDeepCopy); err != nil || released(record) {
+	if err := l.Cache.Get(ctx, key, record, client.UnsafeDisableDeepCopy); err != nil || released(record) {
 		l.forget(key)
 		return reconcile.Result{}, nil //nolint:nilerr // see above
 	}
-	p := &pass{Loop: l, key: key, memory: l.recall(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
+	p := &pass{Loop: l, key: key, memory: l.memoryOf(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
 	p.addMemory(ctx)
 	p.plan = l.Decide(p.snapshot)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
@@ -132,7 +132,7 @@ type pass struct {
 	memory   *memory
 	snapshot *gate.Snapshot
 	plan     decide.Plan
-	// awaitsFirstMeasurement is set while a new record has nothing to say.
+	// awaitsFirstMeasurement is set until a new record has its first measurement.
 	awaitsFirstMeasurement bool
 
 	// outcome guards what the pods' parallel writes report.
@@ -147,15 +147,15 @@ func (p *pass) addMemory(ctx context.Context) {
 	resolved, w := s.Settings.Value, s.Workload.Value
 	switch {
 	case resolved == nil || resolved.Paused || s.Record.DeletionTimestamp != nil:
-		p.Measure.Unwant(p.key)
+		p.Measure.Untrack(p.key)
 	case w != nil:
-		p.Measure.Want(p.key, usage.Subject{
+		p.Measure.Track(p.key, usage.Subject{
 			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
 			PodNames: p.Gatherer.PodNames(ctx, w),
 		})
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}
-	s.Measured, s.Probes = p.Measure.Latest(p.key), p.Measure.Probed(p.key)
+	s.Measured, s.Probes = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)
 	p.awaitsFirstMeasurement = p.awaitsFirstMeasurement && s.Measured == nil
 	if resolved != nil {
 		s.Budget = p.budgets.available(resolved, s.Now)
@@ -168,7 +168,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	p.watchNodes(p.key, p.memory, nodes)
 }
 
-// scheduleNext sets the record's one alarm to the earliest time asked for.
+// scheduleNext sets the record's one timer to the earliest time asked for.
 func (p *pass) scheduleNext() {
 	now, next := p.snapshot.Now, time.Time{}
 	consider := func(at time.Time) {
@@ -191,15 +191,15 @@ func (p *pass) scheduleNext() {
 	}
 	consider(p.sampleDeferred())
 
-	if p.memory.alarm != nil {
-		p.memory.alarm.Stop()
+	if p.memory.timer != nil {
+		p.memory.timer.Stop()
 	}
-	loop, key := p.Loop, p.key // so that the alarm does not keep the snapshot alive
+	loop, key := p.Loop, p.key // so that the timer does not keep the snapshot alive
 	switch wait := next.Sub(p.Clock.Now()); {
 	case p.again || (!next.IsZero() && wait <= 0):
 		loop.wake(key, ordinary)
 	case !next.IsZero():
-		p.memory.alarm = p.Clock.AfterFunc(wait, func() { loop.wake(key, ordinary) })
+		p.memory.timer = p.Clock.AfterFunc(wait, func() { loop.wake(key, ordinary) })
 		// The clock may have jumped since the wait was worked out.
 		if !p.Clock.Now().Before(next) {
 			loop.wake(key, ordinary)
@@ -208,13 +208,13 @@ func (p *pass) scheduleNext() {
 }
 
 func (p *pass) jittered(wake time.Time) time.Time {
-	if wake.IsZero() || p.Jitter <= 0 || underWay(&p.plan.Status) {
+	if wake.IsZero() || p.Jitter <= 0 || inProgress(&p.plan.Status) {
 		return wake
 	}
 	return wake.Add(rand.N(p.Jitter)) //nolint:gosec // it only spreads load
 }
 
-func (l *Loop) recall(key Key) *memory {
+func (l *Loop) memoryOf(key Key) *memory {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.memory[key] == nil {
@@ -225,9 +225,9 @@ func (l *Loop) recall(key Key) *memory {
 
 func (l *Loop) forget(key Key) {
 	l.Measure.Forget(key)
-	m := l.recall(key)
-	if m.alarm != nil {
-		m.alarm.Stop()
+	m := l.memoryOf(key)
+	if m.timer != nil {
+		m.timer.Stop()
 	}
 	l.watchNodes(key, m, nil)
 	l.mu.Lock()

@@ -82,7 +82,7 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 		return nil
 	}
 	err := write.send(ctx)
-	if refusal.Overtaken(err) || errors.Is(err, context.Canceled) {
+	if refusal.LostRace(err) || errors.Is(err, context.Canceled) {
 		return fmt.Errorf("write to %s: %w", write.object, err)
 	}
 	write.count(err)
@@ -110,7 +110,7 @@ func (p *pass) hpaWrite(write decide.HPAWrite) objectWrite {
 			if err := p.Client.Patch(ctx, written, client.MergeFromWithOptions(write.From, client.MergeFromWithOptimisticLock{})); err != nil {
 				return err
 			}
-			p.Mirror.Remember(written)
+			p.Cache.Remember(written)
 			if written.ResourceVersion == write.From.ResourceVersion || !slices.Equal(hpa.Targets(written), hpa.Targets(write.To)) {
 				return errRewritten
 			}
@@ -148,7 +148,7 @@ func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload) error {
 	if err := p.Client.Patch(ctx, object, client.RawPatch(types.JSONPatchType, patch)); err != nil {
 		return err
 	}
-	p.Mirror.Remember(object)
+	p.Cache.Remember(object)
 	if written, err := workload.From(object); err == nil && maps.Equal(written.TemplateSizes(), w.TemplateSizes()) {
 		return errRewritten
 	}

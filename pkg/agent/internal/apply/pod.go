@@ -28,20 +28,20 @@ import (
 func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 	logger := log.FromContext(ctx).WithValues("pod", action.Pod.Name)
 	sends := action.Evict || action.Resize != nil
-	pod, err := p.mark(ctx, action)
-	marked := err == nil
+	pod, err := p.patchMetadata(ctx, action)
+	patched := err == nil
 	switch {
-	case marked && action.Evict:
+	case patched && action.Evict:
 		err = p.evict(ctx, pod)
-	case marked && sends:
+	case patched && sends:
 		err = p.resize(ctx, pod, action)
 	}
-	// A write that got no answer may have happened, and stays paid for.
-	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!marked || refusal.Certain(err)) {
+	// A write that got no answer may have happened, so it is not refunded.
+	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!patched || refusal.Certain(err)) {
 		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
 	}
-	// Marks that will not come off hold a deletion, so Decide has to hear of it.
-	if refusal.Overtaken(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {
+	// Metadata that cannot be removed blocks a deletion, so that failure goes to Decide.
+	if refusal.LostRace(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {
 		p.failed(telemetry.ErrorSafetyObservation, err)
 		return fmt.Errorf("write to pod %s: %w", action.Pod.Name, err)
 	}
@@ -57,7 +57,7 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 	switch {
 	case err != nil:
 		logger.Error(err, "Failed to change the pod; will retry", "evict", action.Evict, "revert", action.Urgent())
-		p.memory.failures.note(action, marked, err, p.Clock.Now())
+		p.memory.failures.note(action, patched, err, p.Clock.Now())
 		p.again = true
 	case sends:
 		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.Asked, "to", action.Resize)
@@ -68,9 +68,9 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 	return nil
 }
 
-// mark stores the pod's marks, provided that the pod is as it was when they were
-// decided. It returns the pod as it now stands.
-func (p *pass) mark(ctx context.Context, action *decide.PodAction) (*corev1.Pod, error) {
+// patchMetadata writes the pod's labels and annotations, provided that the pod has not
+// changed since the decision. It returns the pod as it now stands.
+func (p *pass) patchMetadata(ctx context.Context, action *decide.PodAction) (*corev1.Pod, error) {
 	if action.Marks.Empty() {
 		return action.Pod.Pod, nil
 	}
@@ -84,13 +84,13 @@ func (p *pass) mark(ctx context.Context, action *decide.PodAction) (*corev1.Pod,
 	patch.Metadata.Marks, patch.Metadata.ResourceVersion = action.Marks, action.Pod.ResourceVersion
 	body, err := json.Marshal(patch)
 	if err != nil {
-		return nil, fmt.Errorf("encode the marks: %w", err)
+		return nil, fmt.Errorf("encode the metadata patch: %w", err)
 	}
 	pod := named(action.Pod.Pod)
 	if err := p.Client.Patch(ctx, pod, client.RawPatch(types.MergePatchType, body)); err != nil {
 		return nil, err
 	}
-	p.Mirror.Remember(pod)
+	p.Cache.Remember(pod)
 	before, after := action.Pod.Trial, workload.NewPod(pod).Trial
 	if before != nil && after != nil && before.Phase == workload.PhaseApplying && after.Phase == workload.PhaseObserving {
 		p.Metrics.ResizeShown(p.snapshot.Now.Sub(before.At))
@@ -98,7 +98,7 @@ func (p *pass) mark(ctx context.Context, action *decide.PodAction) (*corev1.Pod,
 	return pod, nil
 }
 
-// resize is bound to the pod's version, as its marks were: neither a pod that has
+// resize is bound to the pod's version, as the metadata patch was: neither a pod that has
 // taken over the name nor one that someone has just resized gets the size.
 func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *decide.PodAction) error {
 	changes := shape.ResizePatch(pod, action.Resize, p.snapshot.Cluster)
@@ -123,7 +123,7 @@ func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *decide.PodAc
 	if err := p.Client.SubResource("resize").Patch(ctx, resized, client.RawPatch(types.StrategicMergePatchType, body)); err != nil {
 		return err
 	}
-	p.Mirror.Remember(resized)
+	p.Cache.Remember(resized)
 	return nil
 }
 
@@ -137,13 +137,13 @@ func (p *pass) evict(ctx context.Context, pod *corev1.Pod) error {
 	}
 	// The answer holds no pod, and the next pass must see that this one is going.
 	if going := named(pod); p.Live.Get(ctx, client.ObjectKeyFromObject(pod), going) == nil {
-		p.Mirror.Remember(going)
+		p.Cache.Remember(going)
 	}
 	return nil
 }
 
 // named returns an empty pod to take a response, which would overwrite the
-// mirror's.
+// cache's.
 func named(pod *corev1.Pod) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: pod.Namespace, Name: pod.Name}}
 }

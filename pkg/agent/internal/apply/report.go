@@ -26,19 +26,19 @@ const etcdLimit = 3 << 19
 // repeats nothing, since the comparison is with the stored status.
 func (p *pass) report(ctx context.Context) {
 	record := p.snapshot.Record
-	told := sets.New[v1alpha1.Reason]()
+	published := sets.New[v1alpha1.Reason]()
 	for _, e := range p.plan.Events {
-		told.Insert(e.Reason)
-		p.Metrics.Happened(record, e.Reason, e.Detail)
+		published.Insert(e.Reason)
+		p.Metrics.CountReason(record, e.Reason, e.Detail)
 		// Each change has events of its own, which a series would hide.
 		instance := fmt.Sprintf("status.history[%d]", p.plan.Status.State.LastID)
 		p.publish(ctx, events.Event{Warning: e.Warning, Reason: e.Reason, Record: record.Name, Instance: instance, Message: e.Message})
 	}
 	for _, v := range newVerdicts(record.Status.Verdicts, p.plan.Status.Verdicts) {
-		if told.Has(v.Reason) {
+		if published.Has(v.Reason) {
 			continue
 		}
-		p.Metrics.Happened(record, v.Reason, "")
+		p.Metrics.CountReason(record, v.Reason, "")
 		if rule := verdict.Lookup(v.Reason).Event; rule != verdict.EventNever && (rule != verdict.EventUnlessWait || v.Effect != v1alpha1.EffectWait) {
 			p.publish(ctx, verdictEvent(record, v))
 		}

@@ -23,7 +23,7 @@ func trace(logger logr.Logger, s *gate.Snapshot, plan *decide.Plan) {
 	logger.Info("Decided", "activity", status.Activity, "pods", status.Pods.Total, "podActions", len(plan.Pods),
 		"data", status.Measurement.State, "dataNote", status.Measurement.Message)
 	for _, v := range status.Verdicts {
-		logger.Info("Objection", "effect", v.Effect, "reason", v.Reason, "pods", v.Pods, "detail", v.Message)
+		logger.Info("Verdict", "effect", v.Effect, "reason", v.Reason, "pods", v.Pods, "detail", v.Message)
 	}
 	traceExclusions(logger, s)
 	for _, c := range status.Containers {

@@ -11,7 +11,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -58,30 +58,30 @@ func waiting(record *v1alpha1.AttuneWorkload) bool {
 	return len(status.Verdicts) > 0 || status.Pods.Pending > 0
 }
 
-// underWay reports whether some pod's size is not proven yet.
-func underWay(status *v1alpha1.AttuneWorkloadStatus) bool {
+// inProgress reports whether some pod's size is not proven yet.
+func inProgress(status *v1alpha1.AttuneWorkloadStatus) bool {
 	pods := status.Pods
 	return status.State.Open != nil || status.State.Revert != nil || pods.Applying+pods.Observing+pods.Evaluating+pods.Boosted > 0
 }
 
-// rankOf puts first the records whose pods may have come to harm unseen.
-func rankOf(record *v1alpha1.AttuneWorkload) priority {
-	if record != nil && underWay(&record.Status) {
+// priorityOf puts first the records with a change in progress, since their pods may need a revert.
+func priorityOf(record *v1alpha1.AttuneWorkload) priority {
+	if record != nil && inProgress(&record.Status) {
 		return ordinary
 	}
 	return bulk
 }
 
-// Measured queues a record that has a new measurement or a probe's answer.
+// Measured queues a record that has a new measurement or a metric check's result.
 func (l *Loop) Measured(key Key) {
-	l.wake(key, rankOf(l.record(key)))
+	l.wake(key, priorityOf(l.record(key)))
 }
 
 // WakeAll queues every record.
 func (l *Loop) WakeAll() { l.wakeListed() }
 
 // start runs when this agent begins to lead.
-func (l *Loop) start(_ context.Context, queue mirror.Queue) error {
+func (l *Loop) start(_ context.Context, queue cache.Queue) error {
 	ordered, ok := queue.(priorityqueue.PriorityQueue[reconcile.Request])
 	if !ok {
 		return errors.New("the apply loop needs a priority queue")
@@ -115,9 +115,9 @@ func (l *Loop) wake(key Key, rank priority) {
 
 func (l *Loop) wakeListed(opts ...client.ListOption) {
 	var records v1alpha1.AttuneWorkloadList
-	_ = l.Mirror.List(context.Background(), &records, append(opts, client.UnsafeDisableDeepCopy)...) // as in Reconcile
+	_ = l.Cache.List(context.Background(), &records, append(opts, client.UnsafeDisableDeepCopy)...) // as in Reconcile
 	for i := range records.Items {
-		l.wake(client.ObjectKeyFromObject(&records.Items[i]), rankOf(&records.Items[i]))
+		l.wake(client.ObjectKeyFromObject(&records.Items[i]), priorityOf(&records.Items[i]))
 	}
 }
 
@@ -152,7 +152,7 @@ func (l *Loop) wakeWaitingOn(node string) {
 
 func (l *Loop) record(key Key) *v1alpha1.AttuneWorkload {
 	record := &v1alpha1.AttuneWorkload{}
-	if l.Mirror.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) != nil {
+	if l.Cache.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) != nil {
 		return nil
 	}
 	return record

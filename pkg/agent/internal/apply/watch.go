@@ -64,7 +64,7 @@ type object interface {
 }
 
 func watch[T object](l *Loop, kind T, changed func(old, current T)) error {
-	return l.Mirror.Follow(kind, func(old, current client.Object) {
+	return l.Cache.Follow(kind, func(old, current client.Object) {
 		if l.leading() {
 			before, _ := old.(T)
 			after, _ := current.(T)
@@ -91,7 +91,7 @@ func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
 	if old != nil && (current == nil || current.Spec != old.Spec) {
 		l.Metrics.ForgetWorkload(old)
 	}
-	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), rankOf(current))
+	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), priorityOf(current))
 }
 
 func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
@@ -164,7 +164,7 @@ func (l *Loop) nodeChanged(old, current *corev1.Node) {
 func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
 	if current != nil && (old == nil || old.Annotations[v1alpha1.AnnotationFreeze] != current.Annotations[v1alpha1.AnnotationFreeze]) {
 		// In any other namespace, a list would go to the API server.
-		if l.Mirror.Holds(current.Name) {
+		if l.Cache.Stores(current.Name) {
 			l.wakeListed(client.InNamespace(current.Name))
 		}
 	}

@@ -22,9 +22,9 @@ import (
 
 const (
 	checkEvery = 5 * time.Second
-	// firstSettle and settle give every API server time to see a new CA.
-	firstSettle = time.Second
-	settle      = 2 * checkEvery
+	// These delays give every API server time to see a new CA.
+	firstPropagationDelay = time.Second
+	propagationDelay      = 2 * checkEvery
 	// overlap is how long an old CA stays, for a replica that is slow to switch.
 	overlap = 10 * time.Minute
 )
@@ -93,13 +93,13 @@ func (k *Keeper) Start(ctx context.Context) error {
 		switch {
 		case err == nil:
 			reported = ""
-		case ctx.Err() == nil && !errors.Is(err, errSettling) && !overtaken(err) && err.Error() != reported:
+		case ctx.Err() == nil && !errors.Is(err, errPropagating) && !lostRace(err) && err.Error() != reported:
 			reported = err.Error()
 			log.FromContext(ctx).Error(err, "Failed to keep the webhook certificate; will retry")
 		}
 		pause := checkEvery
 		if k.unready.Store(&err); k.Ready() != nil {
-			pause = firstSettle
+			pause = firstPropagationDelay
 		}
 		select {
 		case <-ctx.Done():
@@ -109,7 +109,7 @@ func (k *Keeper) Start(ctx context.Context) error {
 	}
 }
 
-var errSettling = errors.New("the API server is learning the certificate's CA")
+var errPropagating = errors.New("the API server is learning the certificate's CA")
 
 // check takes whichever step is due.
 func (k *Keeper) check(ctx context.Context, now time.Time) error {
@@ -131,8 +131,8 @@ func (k *Keeper) check(ctx context.Context, now time.Time) error {
 	if current != nil {
 		needed = union(needed, current.authorities)
 	}
-	settled := stored.equal(current) && stored.equal(k.trusted) && now.Sub(k.trustedAt) >= overlap
-	added, err := k.trust(ctx, configurations, needed, settled)
+	overlapEnded := stored.equal(current) && stored.equal(k.trusted) && now.Sub(k.trustedAt) >= overlap
+	added, err := k.trust(ctx, configurations, needed, overlapEnded)
 	if err != nil {
 		return err
 	}
@@ -147,8 +147,8 @@ func (k *Keeper) adopt(stored *credential, now time.Time) error {
 	if stored.equal(current) {
 		return nil
 	}
-	if waited < firstSettle || current != nil && waited < settle {
-		return errSettling
+	if waited < firstPropagationDelay || current != nil && waited < propagationDelay {
+		return errPropagating
 	}
 	k.current.Store(stored)
 	k.Switched(stored.Leaf.NotAfter)

@@ -95,8 +95,8 @@ func (f *fleet) run(rounds int) (err error) {
 	return err
 }
 
-// settle returns the one certificate that both replicas come to serve.
-func (f *fleet) settle() *credential {
+// propagationDelay returns the one certificate that both replicas come to serve.
+func (f *fleet) propagationDelay() *credential {
 	f.t.Helper()
 	f.must(f.run(4))
 	served := f.replicas[0].current.Load()
@@ -110,19 +110,19 @@ func TestReplicasShareACertificateAndRenewItWithoutAnUntrustedMoment(t *testing.
 	t.Parallel()
 	f := newFleet(t, true)
 	f.Eventually("the agent may read its Secret", func() error { return client.IgnoreNotFound(f.readSecret()) })
-	last := f.settle()
+	last := f.propagationDelay()
 	for name, damage := range map[string]func(){
 		"near its end":     func() { f.store(f.host(), 24*time.Hour) },
 		"for another host": func() { f.store("other", lifetime) },
 		"deleted":          func() { f.must(f.Sandbox.Client.Delete(t.Context(), f.secret())) },
 	} {
 		damage()
-		served := f.settle()
+		served := f.propagationDelay()
 		if served.equal(last) || served.Leaf.NotAfter.Sub(f.now) < lifetime-renewBefore || len(f.bundle()) != 2 {
 			t.Fatalf("a certificate that is %s: the next ends at %s, under %d CAs", name, served.Leaf.NotAfter, len(f.bundle()))
 		}
 		f.now = f.now.Add(overlap)
-		if last = f.settle(); !last.equal(served) || len(f.bundle()) != 1 {
+		if last = f.propagationDelay(); !last.equal(served) || len(f.bundle()) != 1 {
 			t.Fatalf("a certificate that is %s: %d CAs remain after the overlap", name, len(f.bundle()))
 		}
 	}
@@ -140,7 +140,7 @@ func TestAnotherIssuersUnusableCertificateIsReportedAndTheLastOneKept(t *testing
 		t.Fatalf("with no Secret: got %v, and want an error and no Secret made", err)
 	}
 	f.store(f.host(), 24*time.Hour)
-	good := f.settle()
+	good := f.propagationDelay()
 
 	f.store("other", 24*time.Hour)
 	if _, named := errors.AsType[x509.HostnameError](f.run(4)); !named || !good.equal(f.replicas[0].current.Load()) {

@@ -109,5 +109,5 @@ func pool(certificates []*x509.Certificate) *x509.CertPool {
 	return pool
 }
 
-// overtaken is true when another replica wrote first.
-func overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+// lostRace is true when another replica wrote first.
+func lostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }

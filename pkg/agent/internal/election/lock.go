@@ -1,7 +1,7 @@
 // Package election holds the lock by which an agent leads its shard.
 //
 // A Lease keeps out the shard's other replicas. When the count of shards changes,
-// the old and the new shards overlap, so the lock also stays shut while a leader
+// the old and the new shards overlap, so the lock also cannot be taken while a leader
 // of another count is at work. Each candidate writes its own Lease and then reads
 // the others, so of two that race at least one sees the other and backs off.
 package election
@@ -42,11 +42,11 @@ type Lock struct {
 	logger logr.Logger
 	// leading is set from a won election until the Lease is released or deleted.
 	leading bool
-	// rivals holds when each Lease of another count was last seen to change.
-	rivals map[string]sighting
+	// otherLeases holds when each Lease of another count was last seen to change.
+	otherLeases map[string]leaseChange
 }
 
-type sighting struct {
+type leaseChange struct {
 	version string
 	at      time.Time
 }
@@ -112,8 +112,8 @@ func (l *Lock) retired(ctx context.Context) ([]coordinationv1.Lease, error) {
 	if err != nil {
 		return nil, fmt.Errorf("look for leaders of another count of shards: %w", err)
 	}
-	known := l.rivals
-	l.rivals = map[string]sighting{}
+	known := l.otherLeases
+	l.otherLeases = map[string]leaseChange{}
 	for i := range list.Items {
 		lease := &list.Items[i]
 		if _, heartbeat := agentinfo.Read(lease); heartbeat || ptr.Deref(lease.Spec.HolderIdentity, "") == "" {
@@ -121,9 +121,9 @@ func (l *Lock) retired(ctx context.Context) ([]coordinationv1.Lease, error) {
 		}
 		seen := known[lease.Name]
 		if seen.version != lease.ResourceVersion {
-			seen = sighting{lease.ResourceVersion, time.Now()}
+			seen = leaseChange{lease.ResourceVersion, time.Now()}
 		}
-		l.rivals[lease.Name] = seen
+		l.otherLeases[lease.Name] = seen
 		if time.Since(seen.at) < time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0))*time.Second {
 			err = fmt.Errorf("waiting for the agents with --shards=%s to stop; one holds Lease %s", lease.Labels[agentinfo.LabelShards], lease.Name)
 		}

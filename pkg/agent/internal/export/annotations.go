@@ -13,7 +13,7 @@ import (
 )
 
 // annotate copies status.gitopsPR to a policy's annotations. It follows only a
-// status write, so a GitOps tool that removes them starts no contest. Nothing
+// status write, so a GitOps tool that removes them causes no loop of writes. Nothing
 // depends on the copy, so a refusal is only logged.
 func (l *loop) annotate(ctx context.Context, policy *v1alpha1.AttunePolicy) {
 	var url, drift, attempt string

@@ -65,7 +65,7 @@ func (v *visit) replaceable(ctx context.Context, head forge.Commit) (bool, error
 		own, err = v.untouched(ctx, head)
 	}
 	if err == nil && !own {
-		v.settled = false
+		v.upToDate = false
 		v.end(v1alpha1.GitOpsBranchHasOtherCommits, "branch %s has commits that are not Attune's, so it is left alone; merge it or delete it", v.branch())
 	}
 	return own && err == nil, err

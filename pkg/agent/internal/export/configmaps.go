@@ -36,7 +36,7 @@ type configMaps struct {
 	memory[listing]
 	// used holds the namespaces that may have exported ConfigMaps, and surveyed
 	// those that were looked through. Most have none, which spares a list per policy.
-	used, surveyed flagged[string]
+	used, surveyed syncSet[string]
 }
 
 // listing is a policy's ConfigMaps as they were last read or written.

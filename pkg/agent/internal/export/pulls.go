@@ -31,11 +31,11 @@ import (
 )
 
 const (
-	// spacing is the least time between two visits to a forge for one policy.
-	spacing = 5 * time.Second
-	// firstRetry doubles with each failure in a row, up to lastRetry.
-	firstRetry = 15 * time.Second
-	visitLimit = 10 * time.Minute
+	// minVisitInterval is the least time between two visits to a forge for one policy.
+	minVisitInterval = 5 * time.Second
+	// firstRetry doubles with each failure in a row, up to maxRetry.
+	firstRetry   = 15 * time.Second
+	visitTimeout = 10 * time.Minute
 )
 
 // result is a label of attune_gitops_pr_total.
@@ -55,8 +55,8 @@ type outcome struct {
 	// result is empty if nothing was done.
 	result result
 	status v1alpha1.GitOpsPRStatus
-	// settled means that only a change in the cluster calls for another visit.
-	settled bool
+	// upToDate means that only a change in the cluster calls for another visit.
+	upToDate bool
 }
 
 // pulls decides when to visit a policy's forge, and reports how it went.
@@ -97,19 +97,19 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	drift := proposal.DriftOf(in.policy, in.settings.Update.Export, in.subjects)
 	about := describe(in, drift)
 	if about != last.about {
-		last.next, last.outcome.settled = last.at.Add(spacing), false
+		last.next, last.outcome.upToDate = last.at.Add(minVisitInterval), false
 	}
 	if limit := last.outcome.status.RetryAfter; limit != nil && limit.After(last.next) {
 		last.next = limit.Time
 	}
-	if !last.outcome.settled && !now.Before(last.next) {
+	if !last.outcome.upToDate && !now.Before(last.next) {
 		last.about = about
 		p.visit(ctx, in, drift, last)
 	}
 	if last.outcome.reason != "" {
 		err = p.writeStatus(ctx, in.policy, &last.outcome)
 	}
-	if err != nil || last.outcome.settled {
+	if err != nil || last.outcome.upToDate {
 		return reconcile.Result{}, err
 	}
 	// The cap keeps a long wait from outliving a change of the clock.
@@ -117,7 +117,7 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 }
 
 // describe changes with the settings and with which values have drifted. It
-// leaves out the amounts, whose every tremor would be a visit.
+// leaves out the amounts, since each small change would cause a visit.
 func describe(in input, drift proposal.Drift) string {
 	parts := []string{fmt.Sprint(in.policy.Generation, in.settings.Values(), in.settings.Update.Export.HelmValues, drift.Unknown, drift.Compared, measuring(in))}
 	for _, target := range drift.Targets {
@@ -140,7 +140,7 @@ func measuring(in input) bool {
 }
 
 func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last *visits) {
-	ctx, cancel := context.WithTimeout(ctx, visitLimit)
+	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
 	defer cancel()
 	v := &visit{input: in, drift: drift, pr: in.settings.Update.Export.PullRequest, now: p.Clock.Now(), blobs: &p.blobs, listing: &last.listing}
 	v.status = last.outcome.status
@@ -153,7 +153,7 @@ func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last 
 			last.next = end
 		}
 	} else {
-		last.next = last.at.Add(min(firstRetry<<min(last.failures, 8), lastRetry))
+		last.next = last.at.Add(min(firstRetry<<min(last.failures, 8), maxRetry))
 		last.failures++
 		v.fail(err)
 		logr.FromContextOrDiscard(ctx).Info("pull request failed", "error", err.Error(), "detail", fmt.Sprint(errors.Unwrap(err)))
@@ -161,20 +161,20 @@ func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last 
 	if v.result != "" {
 		p.total.WithLabelValues(in.policy.Namespace, in.policy.Name, string(v.result)).Inc()
 	}
-	if changed := v.message != last.outcome.message; changed && (v.result != "" || needsPerson(v.reason)) {
-		p.Publish(in.policy, events.Event{Warning: needsPerson(v.reason), Reason: v1alpha1.Reason(v.reason), Message: v.message})
+	if changed := v.message != last.outcome.message; changed && (v.result != "" || needsAttention(v.reason)) {
+		p.Publish(in.policy, events.Event{Warning: needsAttention(v.reason), Reason: v1alpha1.Reason(v.reason), Message: v.message})
 	}
 	last.outcome = v.outcome
 }
 
 func (v *visit) fail(err error) {
-	v.reason, v.message, v.result, v.settled = v1alpha1.GitOpsPullRequestFailed, err.Error(), resultFailed, false
+	v.reason, v.message, v.result, v.upToDate = v1alpha1.GitOpsPullRequestFailed, err.Error(), resultFailed, false
 	if failure, ok := errors.AsType[*forge.Error](err); ok {
 		if v.message = failure.Error(); failure.Blocked {
 			v.reason = v1alpha1.GitOpsEndpointBlocked
 		}
 		if !failure.RetryAt.IsZero() {
-			// A status holds whole seconds, and early is wrong.
+			// A status holds whole seconds. Round up, so as not to retry too early.
 			v.status.RetryAfter = new(metav1.NewTime(failure.RetryAt.Add(time.Second).Truncate(time.Second)))
 		}
 	}

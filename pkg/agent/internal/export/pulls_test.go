@@ -229,7 +229,7 @@ func TestARateLimitOutlivesARestart(t *testing.T) {
 	}
 }
 
-func TestEachFaultIsNamedAndMends(t *testing.T) {
+func TestEachFaultIsNamedAndRecovers(t *testing.T) {
 	t.Parallel()
 	b := newForgeBench(t, v1alpha1.ProviderGitHub)
 	good := pullRequest(b.repository, "")

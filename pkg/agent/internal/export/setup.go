@@ -27,8 +27,8 @@ import (
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/guard"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
-	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -38,19 +38,19 @@ import (
 // +kubebuilder:rbac:groups=attune.io,resources=attunepolicies/status,verbs=update
 
 const (
-	// fold lets a burst of changes become one pass.
-	fold = 2 * time.Second
+	// debounce lets a burst of changes become one pass.
+	debounce = 2 * time.Second
 	// recheck is how often what is not watched, a forge or a ConfigMap, is read again.
 	recheck = 5 * time.Minute
-	// lastRetry bounds how long a failure outlasts its cause.
-	lastRetry = time.Minute
-	workers   = 2
+	// maxRetry bounds how long a failure outlasts its cause.
+	maxRetry = time.Minute
+	workers  = 2
 )
 
 // Options configure the loops.
 type Options struct {
-	// Mirror must hold Attune's kinds, with records indexed by spec.policy.
-	Mirror   *mirror.Mirror
+	// Cache must hold Attune's kinds, with records indexed by spec.policy.
+	Cache    *cache.Cache
 	Gatherer *gather.Gatherer
 	Clock    clock.PassiveClock
 	Guard    guard.Guard
@@ -69,13 +69,13 @@ type loop struct {
 	// tls is nil to trust the system's CAs.
 	tls *tls.Config
 	// off holds the policies that do not use this loop, whose records wake nothing.
-	off flagged[types.NamespacedName]
+	off syncSet[types.NamespacedName]
 }
 
 // Setup adds two loops to a manager, so that a slow forge holds up no ConfigMap.
 func Setup(mgr manager.Manager, options Options) error {
 	newLoop := func() *loop {
-		return &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), written: options.Mirror.Remember}
+		return &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), written: options.Cache.Remember}
 	}
 	c, p := &configMaps{loop: newLoop()}, newPulls(newLoop())
 	return errors.Join(c.add(mgr, "export-configmaps", c), p.add(mgr, "export-pull-requests", p))
@@ -89,19 +89,19 @@ func newPulls(l *loop) *pulls {
 func (l *loop) add(mgr manager.Manager, name string, reconciler reconcile.Reconciler) error {
 	c, err := controller.New(name, mgr, controller.Options{
 		Reconciler: reconciler, MaxConcurrentReconciles: workers,
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, lastRetry),
+		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, maxRetry),
 	})
 	if err != nil {
 		return fmt.Errorf("create the %s loop: %w", name, err)
 	}
-	return errors.Join(c.Watch(l.Mirror.OnceSettled(l.watch)),
-		c.Watch(l.Mirror.OnAvailability(func(ctx context.Context, _ schema.GroupKind) []reconcile.Request { return l.policiesIn(ctx, "") })))
+	return errors.Join(c.Watch(l.Cache.OnceSynced(l.watch)),
+		c.Watch(l.Cache.OnAvailability(func(ctx context.Context, _ schema.GroupKind) []reconcile.Request { return l.policiesIn(ctx, "") })))
 }
 
 func (l *loop) policiesIn(ctx context.Context, namespace string) []reconcile.Request {
 	var list v1alpha1.AttunePolicyList
 	// When they become readable, each is announced.
-	_ = l.Mirror.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
+	_ = l.Cache.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
 	requests := make([]reconcile.Request, len(list.Items))
 	for i := range list.Items {
 		requests[i].NamespacedName = client.ObjectKeyFromObject(&list.Items[i])
@@ -109,8 +109,8 @@ func (l *loop) policiesIn(ctx context.Context, namespace string) []reconcile.Req
 	return requests
 }
 
-func (l *loop) watch(ctx context.Context, queue mirror.Queue) error {
-	each := func(statusToo bool, wake func(client.Object)) mirror.Listener {
+func (l *loop) watch(ctx context.Context, queue cache.Queue) error {
+	each := func(statusToo bool, wake func(client.Object)) cache.Listener {
 		return func(old, current client.Object) {
 			if old != nil && current != nil && old.GetGeneration() == current.GetGeneration() && !statusToo {
 				return
@@ -123,7 +123,7 @@ func (l *loop) watch(ctx context.Context, queue mirror.Queue) error {
 		}
 	}
 	soon := func(namespace, name string) {
-		queue.AddAfter(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}, fold)
+		queue.AddAfter(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}, debounce)
 	}
 	defaults := each(false, func(o client.Object) {
 		for _, request := range l.policiesIn(ctx, o.GetNamespace()) {
@@ -131,14 +131,14 @@ func (l *loop) watch(ctx context.Context, queue mirror.Queue) error {
 		}
 	})
 	return errors.Join(
-		l.Mirror.Subscribe(&v1alpha1.AttunePolicy{}, each(false, func(o client.Object) { soon(o.GetNamespace(), o.GetName()) })),
-		l.Mirror.Subscribe(&v1alpha1.AttuneWorkload{}, each(true, func(o client.Object) {
+		l.Cache.Subscribe(&v1alpha1.AttunePolicy{}, each(false, func(o client.Object) { soon(o.GetNamespace(), o.GetName()) })),
+		l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, each(true, func(o client.Object) {
 			if record, ok := o.(*v1alpha1.AttuneWorkload); ok && !l.off.has(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}) {
 				soon(record.Namespace, record.Spec.Policy)
 			}
 		})),
-		l.Mirror.Subscribe(&v1alpha1.AttuneDefaults{}, defaults),
-		l.Mirror.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, defaults),
+		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, defaults),
+		l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, defaults),
 	)
 }
 

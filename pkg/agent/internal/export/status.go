@@ -14,7 +14,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-func needsPerson(reason string) bool {
+func needsAttention(reason string) bool {
 	return slices.Contains([]string{
 		v1alpha1.GitOpsPullRequestFailed, v1alpha1.GitOpsEndpointBlocked, v1alpha1.GitOpsFilesNotEditable, v1alpha1.GitOpsBranchHasOtherCommits,
 	}, reason)
@@ -65,7 +65,7 @@ func (l *loop) setCondition(conditions *[]metav1.Condition, o *outcome, generati
 		return meta.RemoveStatusCondition(conditions, v1alpha1.ConditionGitOpsPullRequest)
 	}
 	status := metav1.ConditionTrue
-	if needsPerson(o.reason) {
+	if needsAttention(o.reason) {
 		status = metav1.ConditionFalse
 	}
 	return meta.SetStatusCondition(conditions, metav1.Condition{

@@ -21,12 +21,12 @@ import (
 
 const (
 	maxSkipped = 20
-	// sameChange is the least tolerance in telling that a declined change is back.
+	// sameChange is the least tolerance for counting a change as one that was declined.
 	sameChange = size.One / 10
 )
 
 // visit brings a forge in line with a policy's drift. It learns all that it needs
-// from the forge, so one that is cut short at any call is mended by the next.
+// from the forge, so one that is cut short at any call is completed by the next.
 type visit struct {
 	input
 	outcome
@@ -49,7 +49,7 @@ func (v *visit) end(reason, format string, args ...any) {
 }
 
 func (v *visit) noDrift() {
-	v.settled, v.status.Skipped = true, nil
+	v.upToDate, v.status.Skipped = true, nil
 	if v.drift.Compared == 0 {
 		v.end(v1alpha1.GitOpsWaitingForData, "no workload has a recommendation from fresh data")
 		return
@@ -127,7 +127,7 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 	var targets []edit.Target
 	for _, target := range v.drift.Targets {
 		if slices.Contains(kept, target.Workload) {
-			// What was refused for sharing a place must stay refused without its rival.
+			// An edit left out for sharing a value with a declined workload stays left out.
 			targets = append(targets, withoutRefused(target, result.Refusals))
 		}
 	}
@@ -145,7 +145,7 @@ func (v *visit) marks() []proposal.Mark {
 	return marks
 }
 
-// declinedBy returns the request that proposed a workload's change in vain, if
+// declinedBy returns the request that proposed a workload's change and was declined, if
 // any. If its last merged change is not in the files, a person reverted it.
 func (v *visit) declinedBy(earlier []proposal.Mark, mark proposal.Mark, w edit.Workload) *forge.Request {
 	mergedSince := false

@@ -27,9 +27,9 @@ import (
 const (
 	reportKey = "report.json"
 	// pageSize bounds the memory of a pass, since a policy's status can be large.
-	pageSize  = 100
-	retry     = 30 * time.Second
-	passLimit = 5 * time.Minute
+	pageSize    = 100
+	retry       = 30 * time.Second
+	passTimeout = 5 * time.Minute
 )
 
 // Options configure a Publisher.
@@ -98,7 +98,7 @@ func (p *Publisher) Start(ctx context.Context) error {
 
 // publish leaves the last report in place unless it can read every policy.
 func (p *Publisher) publish(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, passLimit)
+	ctx, cancel := context.WithTimeout(ctx, passTimeout)
 	defer cancel()
 	report, err := p.read(ctx)
 	if err != nil {

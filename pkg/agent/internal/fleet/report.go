@@ -49,7 +49,7 @@ type Policy struct {
 	Namespace string              `json:"namespace"`
 	Name      string              `json:"name"`
 	Type      v1alpha1.UpdateType `json:"type,omitempty"`
-	// NotReady, OutOfSync and Degraded are the reasons of the conditions that are amiss.
+	// NotReady, OutOfSync and Degraded are the reasons of the conditions that report a problem.
 	NotReady  string `json:"notReady,omitempty"`
 	OutOfSync string `json:"outOfSync,omitempty"`
 	Degraded  string `json:"degraded,omitempty"`
@@ -99,7 +99,7 @@ func parseDollars(amount string) (cents Cents, valid bool) {
 // add counts a policy, and gives it a line.
 func (r *Report) add(policy *v1alpha1.AttunePolicy) {
 	status := &policy.Status
-	amiss := func(kind string, when metav1.ConditionStatus, count *int) string {
+	reasonIf := func(kind string, when metav1.ConditionStatus, count *int) string {
 		c := meta.FindStatusCondition(status.Conditions, kind)
 		if c == nil || c.Status != when {
 			return ""
@@ -109,9 +109,9 @@ func (r *Report) add(policy *v1alpha1.AttunePolicy) {
 	}
 	line := Policy{
 		Namespace: policy.Namespace, Name: policy.Name, Type: status.Type,
-		NotReady:  amiss(v1alpha1.ConditionReady, metav1.ConditionFalse, &r.NotReady),
-		OutOfSync: amiss(v1alpha1.ConditionSynced, metav1.ConditionFalse, &r.OutOfSync),
-		Degraded:  amiss(v1alpha1.ConditionDegraded, metav1.ConditionTrue, &r.Degraded),
+		NotReady:  reasonIf(v1alpha1.ConditionReady, metav1.ConditionFalse, &r.NotReady),
+		OutOfSync: reasonIf(v1alpha1.ConditionSynced, metav1.ConditionFalse, &r.OutOfSync),
+		Degraded:  reasonIf(v1alpha1.ConditionDegraded, metav1.ConditionTrue, &r.Degraded),
 		Totals: Totals{
 			Workloads: int64(status.Workloads.Discovered), WithRecommendations: int64(status.Workloads.WithRecommendations),
 			Resized: int64(status.Workloads.Resized),
@@ -157,6 +157,6 @@ func (r *Report) encode() []byte {
 	}
 	// No line is shorter than this, so a longer list need not be tried.
 	const shortestLine = 200
-	most := min(len(r.Policies), maxBytes/shortestLine)
-	return with(sort.Search(most, func(lines int) bool { return len(with(lines+1)) > maxBytes }))
+	maxLines := min(len(r.Policies), maxBytes/shortestLine)
+	return with(sort.Search(maxLines, func(lines int) bool { return len(with(lines+1)) > maxBytes }))
 }

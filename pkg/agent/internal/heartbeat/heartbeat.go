@@ -16,8 +16,8 @@ import (
 	"attune.io/attune/internal/agentinfo"
 )
 
-// Heart writes the heartbeat. Only the leader runs it.
-type Heart struct {
+// Writer writes the heartbeat. Only the leader runs it.
+type Writer struct {
 	Client   client.Client
 	Progress *Progress
 	Agent    agentinfo.Agent
@@ -27,7 +27,7 @@ type Heart struct {
 
 // Start beats until the context ends. The agent works without its Lease, so a
 // failure is only logged, once for each run of them.
-func (h *Heart) Start(ctx context.Context) error {
+func (h *Writer) Start(ctx context.Context) error {
 	failing := false
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := h.Beat(ctx)
@@ -41,7 +41,7 @@ func (h *Heart) Start(ctx context.Context) error {
 }
 
 // Beat writes the Lease. Its renewal time stands still while a loop is stuck.
-func (h *Heart) Beat(ctx context.Context) error {
+func (h *Writer) Beat(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, agentinfo.Period)
 	defer cancel()
 	if h.Agent.User == "" {

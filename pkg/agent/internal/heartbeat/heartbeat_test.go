@@ -14,10 +14,10 @@ func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{}) }
 func TestTheHeartbeatStandsStillWhileALoopIsStuck(t *testing.T) {
 	ns, now := sandbox.Shared(t).Namespace(t), time.Now()
 	progress := &heartbeat.Progress{Now: func() time.Time { return now }}
-	heart := heartbeat.Heart{Client: ns.Sandbox.Client, Progress: progress, Agent: agentinfo.Agent{Namespace: ns.Name, Lease: agentinfo.LeaseName}}
+	writer := heartbeat.Writer{Client: ns.Sandbox.Client, Progress: progress, Agent: agentinfo.Agent{Namespace: ns.Name, Lease: agentinfo.LeaseName}}
 	expect := func(stalled string) {
 		t.Helper()
-		if err := heart.Beat(t.Context()); err != nil {
+		if err := writer.Beat(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		agents, err := agentinfo.Find(t.Context(), ns.Sandbox.Client, "")

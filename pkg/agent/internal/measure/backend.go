@@ -17,12 +17,12 @@ import (
 const (
 	defaultQuiet = 400 * time.Millisecond
 	// A stream of registrations is cut after this many quiet periods.
-	longestGather = 25
+	maxQuietPeriods = 25
 
 	firstRetry = 2 * time.Second
-	lastRetry  = time.Minute
-	// lastCredentialRetry lets a new or mended Secret be noticed within a minute.
-	lastCredentialRetry = 30 * time.Second
+	maxRetry   = time.Minute
+	// maxCredentialRetry lets a new or corrected Secret be noticed within a minute.
+	maxCredentialRetry = 30 * time.Second
 	// scrapeLag lets a step's last samples arrive before it is read.
 	scrapeLag = 15 * time.Second
 )
@@ -33,7 +33,7 @@ type backend struct {
 	key      open.Key
 	settings *settings.Settings
 	stop     context.CancelFunc
-	kicked   chan struct{}
+	signals  chan struct{}
 
 	// These are guarded by Loop.mu.
 	users   int
@@ -49,9 +49,9 @@ type task struct {
 	request usage.Request
 }
 
-func (b *backend) kick() {
+func (b *backend) signal() {
 	select {
-	case b.kicked <- struct{}{}:
+	case b.signals <- struct{}{}:
 	default:
 	}
 }
@@ -115,19 +115,19 @@ func (b *backend) wait(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 	case <-due:
-	case <-b.kicked:
-		b.gather(ctx)
+	case <-b.signals:
+		b.debounce(ctx)
 	}
 	return ctx.Err() == nil
 }
 
-// gather waits for the registrations that belong with the one that just came.
-func (b *backend) gather(ctx context.Context) {
+// debounce waits for the registrations that belong with the one that just came.
+func (b *backend) debounce(ctx context.Context) {
 	quiet := b.loop.options.Quiet
-	enough := time.After(longestGather * quiet)
+	enough := time.After(maxQuietPeriods * quiet)
 	for {
 		select {
-		case <-b.kicked:
+		case <-b.signals:
 			continue
 		case <-time.After(quiet):
 		case <-enough:
@@ -192,7 +192,7 @@ func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, 
 	})
 }
 
-// publish stores a result and reports whether it is news. The time is that of
+// publish stores a result and reports whether it changed. The time is that of
 // the read, or zero if there was none.
 func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 	l, e := b.loop, t.entry
@@ -201,15 +201,15 @@ func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 	if !readAt.IsZero() {
 		e.schedule(result.Measurement, readAt, l.options.Clock.Now())
 	}
-	news := l.entries[e.key] == e && !outdates(e.request, t.request) && !reflect.DeepEqual(measured, e.latest)
-	if news {
+	changed := l.entries[e.key] == e && !outdates(e.request, t.request) && !reflect.DeepEqual(measured, e.latest)
+	if changed {
 		e.latest = measured
 	}
 	l.mu.Unlock()
-	if news {
+	if changed {
 		l.options.Wake(e.key)
 	}
-	return news
+	return changed
 }
 
 // schedule sets the next read: after the next step, or sooner if this one gave
@@ -226,7 +226,7 @@ func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
 		e.retries++
 		// Retries fall on multiples of the wait, so that they share queries.
 		if state == v1alpha1.MeasurementUnavailable {
-			wait = min(wait, longestRetry(outcome.Cause))
+			wait = min(wait, maxRetryFor(outcome.Cause))
 			e.readAt = now.Truncate(wait).Add(wait)
 			return
 		}
@@ -237,11 +237,11 @@ func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
 	}
 }
 
-func longestRetry(cause usage.Cause) time.Duration {
+func maxRetryFor(cause usage.Cause) time.Duration {
 	if cause == usage.CauseCredentials || cause == usage.CauseUnauthorized || cause == usage.CauseForbidden {
-		return lastCredentialRetry
+		return maxCredentialRetry
 	}
-	return lastRetry
+	return maxRetry
 }
 
 func earlier(a, b time.Time) time.Time {

@@ -41,7 +41,7 @@ func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
 			}
 			r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
 			r.run()
-			got := r.probe(gate.Probe{Pod: podOf("api"), Since: start, SLOs: true}).Breached
+			got := r.check(gate.Probe{Pod: podOf("api"), Since: start, SLOs: true}).Breached
 			theirs := got["the bank's"]
 			if got["all"] != (gate.Fact[bool]{Value: !test.confined}) || theirs.Value == test.confined ||
 				strings.Contains(theirs.Unknown, "may read only series with namespace=") != test.confined {

@@ -1,5 +1,5 @@
 // Package measure is the agent's measure loop. It keeps each workload's evidence
-// up to date and runs probes, beside the apply loop, which never waits for it.
+// up to date and runs metric checks, beside the apply loop, which never waits for it.
 // It writes nothing to the API server.
 package measure
 
@@ -31,7 +31,7 @@ type Options struct {
 	// Source holds the dial guard, the limits, and the hook that is told of
 	// each query.
 	Source open.Options
-	// Wake is called when a record has a new measurement or a probe's answer.
+	// Wake is called when a record has a new measurement or a metric check's result.
 	Wake func(Key)
 	// NonFinite is called for each answer in which a container's "cpu" or
 	// "memory" had NaN or infinite points.
@@ -44,12 +44,12 @@ type Options struct {
 	Quiet time.Duration
 }
 
-// Loop measures the workloads that it is told to want. It is a manager.Runnable,
+// Loop measures the workloads that are given to Track. It is a manager.Runnable,
 // and all its other methods return at once.
 type Loop struct {
 	options Options
 	// life is cancelled when Start returns. Work waits for started.
-	life    context.Context //nolint:containedctx // Workers begin in Want, which has no context of its own.
+	life    context.Context //nolint:containedctx // Workers begin in Track, which has no context of its own.
 	end     context.CancelFunc
 	started chan struct{}
 	running sync.WaitGroup
@@ -57,7 +57,7 @@ type Loop struct {
 	mu       sync.Mutex
 	entries  map[Key]*entry
 	backends map[open.Key]*backend
-	probes   map[Key]map[string]*probing
+	checks   map[Key]map[string]*podCheck
 }
 
 // entry is one record's measuring. Its window belongs to the backend's worker,
@@ -88,7 +88,7 @@ func New(options Options) *Loop {
 	options.Quiet = cmp.Or(options.Quiet, defaultQuiet)
 	l := &Loop{
 		options: options, started: make(chan struct{}),
-		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, probes: map[Key]map[string]*probing{},
+		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, checks: map[Key]map[string]*podCheck{},
 	}
 	l.life, l.end = context.WithCancel(logr.NewContext(context.Background(), options.Log))
 	return l
@@ -115,9 +115,9 @@ func (l *Loop) spawn(work func()) {
 	}
 }
 
-// Want registers a record's workload, or updates it. Call it on every pass: it
+// Track registers a record's workload, or updates it. Call it on every pass: it
 // does nothing if nothing that matters has changed.
-func (l *Loop) Want(key Key, subject usage.Subject) {
+func (l *Loop) Track(key Key, subject usage.Subject) {
 	request, backendKey := subject.Request(), l.options.Source.Key(subject.Settings)
 	request.Raises = slices.Clone(request.Raises)
 
@@ -136,7 +136,7 @@ func (l *Loop) Want(key Key, subject usage.Subject) {
 		return
 	}
 	e.request, e.changed = request, true
-	e.backend.kick()
+	e.backend.signal()
 }
 
 // outdates reports whether evidence for the old request would mislead.
@@ -152,7 +152,7 @@ func outdates(request, old usage.Request) bool {
 }
 
 // Latest returns a record's measurement, which must not be changed. It is nil
-// until an attempt has ended under the settings last given to Want.
+// until an attempt has ended under the settings last given to Track.
 func (l *Loop) Latest(key Key) *gate.Measured {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -162,9 +162,9 @@ func (l *Loop) Latest(key Key) *gate.Measured {
 	return nil
 }
 
-// Unwant stops measuring a record and drops its samples, but keeps its probes.
+// Untrack stops measuring a record and drops its samples, but keeps its metric checks.
 // It is for a policy that is paused or invalid.
-func (l *Loop) Unwant(key Key) {
+func (l *Loop) Untrack(key Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.drop(key)
@@ -175,7 +175,7 @@ func (l *Loop) Forget(key Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.drop(key)
-	delete(l.probes, key)
+	delete(l.checks, key)
 }
 
 func (l *Loop) drop(key Key) {
@@ -192,7 +192,7 @@ func (l *Loop) acquire(key open.Key, s *settings.Settings) *backend {
 	b := l.backends[key]
 	if b == nil {
 		ctx, stop := context.WithCancel(l.life)
-		b = &backend{loop: l, key: key, settings: s, stop: stop, kicked: make(chan struct{}, 1), entries: map[Key]*entry{}}
+		b = &backend{loop: l, key: key, settings: s, stop: stop, signals: make(chan struct{}, 1), entries: map[Key]*entry{}}
 		l.backends[key] = b
 		l.spawn(func() { b.run(ctx) })
 	}

@@ -22,7 +22,7 @@ func TestWorkloadsOfManyPoliciesShareQueriesAtEachStep(t *testing.T) {
 		for i := range 20 {
 			subject := r.subject(fmt.Sprint("api-", i))
 			subject.Settings.Policy = subject.Workload.Name
-			r.Want(r.key(subject.Workload.Name), subject)
+			r.Track(r.key(subject.Workload.Name), subject)
 		}
 	}
 	for i := range 20 {
@@ -52,7 +52,7 @@ func TestTheLoopAgreesWithAOneOffMeasurement(t *testing.T) {
 	r := newRig(t)
 	r.add("api", prom.Usage{CPU: func(at time.Time) float64 { return float64(at.Minute()) / 10 }, Memory: steady.Memory})
 	r.run()
-	r.Want(r.key("api"), r.subject("api"))
+	r.Track(r.key("api"), r.subject("api"))
 	r.next("api", v1alpha1.MeasurementFresh)
 	r.skipToNextRead("api")
 	held := r.next("api", v1alpha1.MeasurementFresh)
@@ -67,7 +67,7 @@ func TestAnOutageIsRetriedSoonThenEachMinuteAndEndsUnaided(t *testing.T) {
 	r.add("api", steady)
 	r.down.Store(true)
 	r.run()
-	r.Want(r.key("api"), r.subject("api"))
+	r.Track(r.key("api"), r.subject("api"))
 	if got := r.next("api", v1alpha1.MeasurementUnavailable); got.Cause != usage.CauseUnreachable || got.Evidence != nil {
 		t.Errorf("got %+v", got)
 	}
@@ -93,7 +93,7 @@ func TestHistoryThatAppearsLaterIsFoundWithinTheStep(t *testing.T) {
 	r := newRig(t)
 	r.add("api", prom.Usage{Memory: prom.Flat(math.NaN()), Run: 1})
 	r.run()
-	r.Want(r.key("api"), r.subject("api"))
+	r.Track(r.key("api"), r.subject("api"))
 	r.next("api", v1alpha1.MeasurementEmpty)
 	r.eventually("the NaN to be counted", func() bool {
 		_, counted := r.nonFinite.Load("app/memory")
@@ -114,8 +114,8 @@ func TestAHungBackendDelaysOnlyItsOwnAndIsDroppedWhenUnused(t *testing.T) {
 	r.run()
 	stuck := r.subject("stuck")
 	stuck.Settings.Metrics.Prometheus.Address += "?hang"
-	r.Want(r.key("stuck"), stuck)
-	r.Want(r.key("api"), r.subject("api"))
+	r.Track(r.key("stuck"), stuck)
+	r.Track(r.key("api"), r.subject("api"))
 	r.next("api", v1alpha1.MeasurementFresh)
 	r.eventually("the hung query", func() bool { return r.hung.Load() == 1 })
 	if got := r.Latest(r.key("stuck")); got != nil {
@@ -132,11 +132,11 @@ func TestNewSettingsNeverShowOldEvidence(t *testing.T) {
 	r.add("api", steady)
 	r.run()
 	key := r.key("api")
-	r.Want(key, r.subject("api"))
+	r.Track(key, r.subject("api"))
 	r.next("api", v1alpha1.MeasurementFresh)
 	current := func(subject usage.Subject, holds func(*v1alpha1.Usage) bool) {
 		t.Helper()
-		r.Want(key, subject)
+		r.Track(key, subject)
 		if got := r.Latest(key); got != nil && !holds(got.Evidence.Containers[0].CPU) {
 			t.Errorf("still shows %+v", got.Evidence.Containers[0].CPU)
 		}
@@ -156,7 +156,7 @@ func TestNewSettingsNeverShowOldEvidence(t *testing.T) {
 	current(r.subject("api"), func(u *v1alpha1.Usage) bool { return u.Points == 12 })
 
 	r.settings.Metrics.Prometheus.Matchers = map[string]string{"cluster": "other"}
-	r.Want(key, r.subject("api"))
+	r.Track(key, r.subject("api"))
 	r.next("api", v1alpha1.MeasurementEmpty)
 }
 
@@ -164,7 +164,7 @@ func TestAMissingAddressIsReported(t *testing.T) {
 	r := newRig(t)
 	r.settings.Metrics.Prometheus.Address = ""
 	r.run()
-	r.Want(r.key("api"), r.subject("api"))
+	r.Track(r.key("api"), r.subject("api"))
 	if got := r.next("api", v1alpha1.MeasurementUnavailable); got.Cause != usage.CauseConfig {
 		t.Errorf("got %+v", got)
 	}

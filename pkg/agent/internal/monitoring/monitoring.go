@@ -103,7 +103,7 @@ func (k *Keeper) look(ctx context.Context) {
 	defer cancel()
 	served, err := k.served(ctx)
 	if err != nil {
-		// The last answer stands through an outage, which the mirror logs.
+		// The last answer is kept during an outage, which the cache logs.
 		return
 	}
 	found, before := &round{served: served}, k.Upkeep()

@@ -16,24 +16,24 @@ import (
 )
 
 const (
-	longestMessage = 2000
+	maxMessage = 2000
 	// degradedReverts of a workload's last five changes make a policy Degraded.
 	degradedReverts = 3
 	namesInMessage  = 3
 )
 
-func condition(kind string, holds bool, reason, format string, args ...any) *metav1.Condition {
+func condition(kind string, isTrue bool, reason, format string, args ...any) *metav1.Condition {
 	status := metav1.ConditionFalse
-	if holds {
+	if isTrue {
 		status = metav1.ConditionTrue
 	}
-	return &metav1.Condition{Type: kind, Status: status, Reason: reason, Message: bounded(fmt.Sprintf(format, args...))}
+	return &metav1.Condition{Type: kind, Status: status, Reason: reason, Message: shorten(fmt.Sprintf(format, args...))}
 }
 
-func bounded(message string) string { return text.Shorten(text.Clean(message), longestMessage) }
+func shorten(message string) string { return text.Shorten(text.Clean(message), maxMessage) }
 
-// stamp sets a condition, keeping its transition time while its status holds.
-func stamp(conditions *[]metav1.Condition, policy *v1alpha1.AttunePolicy, now time.Time, c *metav1.Condition) {
+// setCondition sets a condition, keeping its transition time while its status holds.
+func setCondition(conditions *[]metav1.Condition, policy *v1alpha1.AttunePolicy, now time.Time, c *metav1.Condition) {
 	c.ObservedGeneration, c.LastTransitionTime = policy.Generation, metav1.NewTime(now).Rfc3339Copy()
 	meta.SetStatusCondition(conditions, *c)
 }
@@ -57,7 +57,7 @@ func (f facts) conditions(counts v1alpha1.WorkloadCounts) []metav1.Condition {
 		if own.built == nil {
 			meta.RemoveStatusCondition(&conditions, own.kind)
 		} else {
-			stamp(&conditions, f.policy, f.now, own.built)
+			setCondition(&conditions, f.policy, f.now, own.built)
 		}
 	}
 	return conditions
@@ -143,7 +143,7 @@ func (f facts) scheduleBlocked() *metav1.Condition {
 }
 
 // fromVerdict builds a condition from the first wanted verdict, or returns nil.
-func (f facts) fromVerdict(kind string, holds bool, wanted func(v1alpha1.Verdict) bool) *metav1.Condition {
+func (f facts) fromVerdict(kind string, isTrue bool, wanted func(v1alpha1.Verdict) bool) *metav1.Condition {
 	for _, r := range f.records {
 		for _, v := range r.Status.Verdicts {
 			if !wanted(v.Verdict) {
@@ -158,14 +158,14 @@ func (f facts) fromVerdict(kind string, holds bool, wanted func(v1alpha1.Verdict
 			if v.Fix != "" {
 				message = strings.TrimSuffix(message, ".") + "; " + v.Fix
 			}
-			return condition(kind, holds, string(v.Reason), "%s", message)
+			return condition(kind, isTrue, string(v.Reason), "%s", message)
 		}
 	}
 	return nil
 }
 
 // fromRule is fromVerdict for the reason of lowest rank that has the rule.
-func (f facts) fromRule(kind string, holds bool, rule verdict.ConditionRule) *metav1.Condition {
+func (f facts) fromRule(kind string, isTrue bool, rule verdict.ConditionRule) *metav1.Condition {
 	var first v1alpha1.Reason
 	for _, r := range f.records {
 		for _, v := range r.Status.Verdicts {
@@ -174,7 +174,7 @@ func (f facts) fromRule(kind string, holds bool, rule verdict.ConditionRule) *me
 			}
 		}
 	}
-	return f.fromVerdict(kind, holds, hasReason(first))
+	return f.fromVerdict(kind, isTrue, hasReason(first))
 }
 
 func hasReason(reason v1alpha1.Reason) func(v1alpha1.Verdict) bool {
@@ -207,7 +207,7 @@ func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 func (f facts) safetyObservation() *metav1.Condition {
 	for _, phase := range []struct {
 		reason, message string
-		holds           func(*record) bool
+		isTrue          func(*record) bool
 	}{
 		{v1alpha1.ObservationIncomplete, "The tracking annotations cannot be read on pods of %s",
 			func(r *record) bool { return r.Status.Pods.Incomplete > 0 }},
@@ -221,7 +221,7 @@ func (f facts) safetyObservation() *metav1.Condition {
 		{v1alpha1.ObservationObserving, "Watching the resized pods of %s",
 			func(r *record) bool { return r.Status.Pods.Observing+r.Status.Pods.Applying > 0 }},
 	} {
-		if found := f.matching(phase.holds); len(found) > 0 {
+		if found := f.matching(phase.isTrue); len(found) > 0 {
 			return condition(v1alpha1.ConditionSafetyObservation, true, phase.reason, phase.message, names(found))
 		}
 	}

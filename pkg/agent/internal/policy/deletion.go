@@ -32,6 +32,6 @@ func (l *loop) reportDeletion(ctx context.Context, policy *v1alpha1.AttunePolicy
 		return nil
 	}
 	status := *policy.Status.DeepCopy()
-	stamp(&status.Conditions, policy, l.Clock.Now(), notReady(v1alpha1.ReadyDeleting, "%s", message))
+	setCondition(&status.Conditions, policy, l.Clock.Now(), notReady(v1alpha1.ReadyDeleting, "%s", message))
 	return l.writeStatus(ctx, policy, status)
 }

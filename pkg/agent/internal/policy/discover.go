@@ -49,7 +49,7 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 		}
 		if w.Skipped() {
 			s.skipped = append(s.skipped, w.Name)
-		} else if lost := l.contest(ctx, policy, w); lost != nil {
+		} else if lost := l.lossOf(ctx, policy, w); lost != nil {
 			s.lost = append(s.lost, *lost)
 		} else {
 			s.won = append(s.won, w.Name)
@@ -61,12 +61,12 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 	return s
 }
 
-// contest returns nil if the policy is the one to size a workload that it selects.
-func (l *loop) contest(ctx context.Context, policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
+// lossOf returns nil if the policy is the one to size a workload that it selects.
+func (l *loop) lossOf(ctx context.Context, policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
 	if parent := l.parentRecord(ctx, w); parent != nil {
 		return &loss{w.Name, parent.Spec.Policy, fmt.Sprintf("sizes its %s %s", parent.Spec.Kind, parent.Spec.Name)}
 	}
-	switch winner := settings.Winner(append(l.rivals(policy.Name, w), policy)); {
+	switch winner := settings.Winner(append(l.otherPolicies(policy.Name, w), policy)); {
 	case winner == policy:
 		return nil
 	case settings.Weight(winner) == settings.Weight(policy):
@@ -76,9 +76,9 @@ func (l *loop) contest(ctx context.Context, policy *v1alpha1.AttunePolicy, w *wo
 	}
 }
 
-// rivals returns the other policies that select a workload.
-func (l *loop) rivals(policy string, w *workload.Workload) []*v1alpha1.AttunePolicy {
-	return slices.DeleteFunc(l.roster.selecting(slot{w.Namespace, w.Kind, w.Name}, w.Labels),
+// otherPolicies returns the other policies that select a workload.
+func (l *loop) otherPolicies(policy string, w *workload.Workload) []*v1alpha1.AttunePolicy {
+	return slices.DeleteFunc(l.index.selecting(slot{w.Namespace, w.Kind, w.Name}, w.Labels),
 		func(p *v1alpha1.AttunePolicy) bool { return p.Name == policy })
 }
 
@@ -92,17 +92,17 @@ func (l *loop) parentRecord(ctx context.Context, w *workload.Workload) *v1alpha1
 	return l.record(ctx, w.Namespace, v1alpha1.WorkloadKind(parent.Kind), parent.Name)
 }
 
-// record returns nil if the mirror holds none for a workload.
+// record returns nil if the cache holds none for a workload.
 func (l *loop) record(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) *v1alpha1.AttuneWorkload {
 	var record v1alpha1.AttuneWorkload
 	key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind, name)}
-	if l.Mirror.Get(ctx, key, &record, client.UnsafeDisableDeepCopy) != nil {
+	if l.Cache.Get(ctx, key, &record, client.UnsafeDisableDeepCopy) != nil {
 		return nil
 	}
 	return &record
 }
 
-// hint looks for the two usual slips in a name: the wrong kind, and a typo.
+// hint looks for the two usual mistakes in a name: the wrong kind, and a typo.
 func (l *loop) hint(ctx context.Context, policy *v1alpha1.AttunePolicy) string {
 	ref := policy.Spec.TargetRef
 	if ref.Name == "" {

@@ -23,8 +23,8 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
-	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
@@ -101,7 +101,7 @@ func (h *harness) start() *harness {
 		Controller: config.Controller{SkipNameValidation: new(true)},
 	})
 	h.must(err)
-	kinds := []mirror.Kind{
+	kinds := []cache.Kind{
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies"},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", ClusterScoped: true},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults"},
@@ -110,15 +110,15 @@ func (h *harness) start() *harness {
 		}},
 	}
 	for _, kind := range workload.Kinds {
-		kinds = append(kinds, mirror.Kind{Object: kind.New(), Resource: kind.Resource, Optional: kind.Optional})
+		kinds = append(kinds, cache.Kind{Object: kind.New(), Resource: kind.Resource, Optional: kind.Optional})
 	}
-	m, err := mirror.New(h.user.Config, mirror.Options{
+	m, err := cache.New(h.user.Config, cache.Options{
 		Scheme: mgr.GetScheme(), Kinds: kinds, Namespaces: []string{h.Name}, Live: mgr.GetAPIReader(), Retry: time.Second,
 	})
 	h.must(err)
 	h.must(mgr.Add(m))
 	h.must(Setup(mgr, Options{
-		Mirror: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2,
+		Cache: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2,
 		Publish: func(_ *v1alpha1.AttunePolicy, e events.Event) { h.locked(func() { h.events = append(h.events, e) }) },
 		Begin:   func() func() { return func() { h.locked(func() { h.passes++ }) } },
 		Failed:  func(_ client.ObjectKey, step Step) { h.locked(func() { h.failed = append(h.failed, step) }) },

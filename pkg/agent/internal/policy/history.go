@@ -10,7 +10,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const mostHistoryRows = 50
+const maxHistoryRows = 50
 
 // change is a history entry with its workload.
 type change struct {
@@ -29,17 +29,17 @@ func (f facts) history() []v1alpha1.ResizeHistoryEntry {
 		for i := range slices.Backward(r.Status.History) {
 			c := change{r.Spec.Name, &r.Status.History[i]}
 			at, _ := slices.BinarySearchFunc(newest, c, newestFirst)
-			if at == mostHistoryRows {
+			if at == maxHistoryRows {
 				break // the record's other entries are older still
 			}
-			newest = slices.Insert(newest[:min(len(newest), mostHistoryRows-1)], at, c)
+			newest = slices.Insert(newest[:min(len(newest), maxHistoryRows-1)], at, c)
 		}
 	}
 	var rows []v1alpha1.ResizeHistoryEntry
 	for _, c := range slices.Backward(newest) {
 		rows = append(rows, c.rows()...)
 	}
-	return rows[max(len(rows)-mostHistoryRows, 0):]
+	return rows[max(len(rows)-maxHistoryRows, 0):]
 }
 
 // rows gives one for each resource that a change moved, and at least one.

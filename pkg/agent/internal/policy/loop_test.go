@@ -210,7 +210,7 @@ spec:
 	h.waitRecords(map[string]string{"rollout-web": "deleting"})
 }
 
-func TestLostPermissionsAreReportedAndMended(t *testing.T) {
+func TestLostPermissionsAreReportedUntilRestored(t *testing.T) {
 	for denied, want := range map[string]struct {
 		reason, part string
 		step         Step
@@ -265,7 +265,7 @@ func TestStatusIsWrittenOnlyWhenItDiffers(t *testing.T) {
 		h.report(name, changed(recommending(name), 1).Status)
 	}
 	before := h.statusWrites()
-	settled := h.start().waitReady("front", v1alpha1.ReadyMonitoring, "20 with recommendations")
+	stable := h.start().waitReady("front", v1alpha1.ReadyMonitoring, "20 with recommendations")
 
 	for round := range 3 {
 		var seen int
@@ -285,10 +285,10 @@ func TestStatusIsWrittenOnlyWhenItDiffers(t *testing.T) {
 	if writes := h.statusWrites() - before; writes < 1 || writes > 2 {
 		t.Errorf("%d records and three idle passes took %d status writes", workloads, writes)
 	}
-	if settled.Status.LastReconcileTime == nil {
+	if stable.Status.LastReconcileTime == nil {
 		t.Error("the status has no lastReconcileTime")
 	}
-	if after := h.waitReady("front", v1alpha1.ReadyMonitoring, ""); after.ResourceVersion != settled.ResourceVersion {
+	if after := h.waitReady("front", v1alpha1.ReadyMonitoring, ""); after.ResourceVersion != stable.ResourceVersion {
 		t.Error("idle passes changed the policy")
 	}
 

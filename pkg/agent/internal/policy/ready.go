@@ -18,7 +18,7 @@ func notReady(reason, format string, args ...any) *metav1.Condition {
 }
 
 // ready names the first thing that stands between the policy and a
-// recommendation, in the order in which they would be mended.
+// recommendation, in the order in which they would be fixed.
 func (f facts) ready(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 	if blocked := f.setupProblem(); blocked != nil {
 		return blocked

@@ -26,10 +26,10 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	key := request.NamespacedName
 	var policy v1alpha1.AttunePolicy
 	var wait time.Duration
-	err := l.Mirror.Get(ctx, key, &policy)
+	err := l.Cache.Get(ctx, key, &policy)
 	switch {
 	case apierrors.IsNotFound(err):
-		l.selections.outdate(key)
+		l.selections.invalidate(key)
 		_, err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
 		err = nil
@@ -40,8 +40,8 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	default:
 		wait, err = l.maintain(ctx, &policy)
 	}
-	if refusal.Overtaken(err) {
-		return reconcile.Result{RequeueAfter: foldBase}, nil
+	if refusal.LostRace(err) {
+		return reconcile.Result{RequeueAfter: debounceBase}, nil
 	}
 	if err != nil {
 		return reconcile.Result{}, err
@@ -51,7 +51,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 
 // failed counts a failed step, and passes the error on.
 func (l *loop) failed(key types.NamespacedName, step Step, err error) error {
-	if err != nil && !refusal.Overtaken(err) {
+	if err != nil && !refusal.LostRace(err) {
 		l.Failed(key, step)
 	}
 	return err
@@ -85,16 +85,16 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 	if err := l.writeStatus(ctx, policy, status); err != nil {
 		return 0, err
 	}
-	l.announce(f, before)
+	l.publishEvents(f, before)
 	switch {
 	case f.recordsErr != nil:
 		return 0, f.recordsErr
 	case unfinished:
-		return foldBase, nil
+		return debounceBase, nil
 	case wake.IsZero():
 		return 0, nil
 	}
-	return max(wake.Sub(now), foldBase), nil
+	return max(wake.Sub(now), debounceBase), nil
 }
 
 // loadSettings returns settings fit for a summary even where they are invalid.
@@ -133,7 +133,7 @@ func (l *loop) editFinalizers(ctx context.Context, policy *v1alpha1.AttunePolicy
 	if err := l.client.Patch(ctx, policy, client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
 		return l.failed(keyOf(policy), StepFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
 	}
-	l.Mirror.Remember(policy)
+	l.Cache.Remember(policy)
 	return nil
 }
 
@@ -147,7 +147,7 @@ func (l *loop) reportUnlisted(ctx context.Context, key types.NamespacedName, cau
 		return client.IgnoreNotFound(fmt.Errorf("%s; get the policy: %w", unlisted.Error(), err))
 	}
 	status := *policy.Status.DeepCopy()
-	stamp(&status.Conditions, &policy, l.Clock.Now(), notReady(v1alpha1.ReadyConflictCheckFailed,
+	setCondition(&status.Conditions, &policy, l.Clock.Now(), notReady(v1alpha1.ReadyConflictCheckFailed,
 		"%v; let the agent list and watch attunepolicies.attune.io", unlisted))
 	return l.writeStatus(ctx, &policy, status)
 }
@@ -164,6 +164,6 @@ func (l *loop) writeStatus(ctx context.Context, policy *v1alpha1.AttunePolicy, s
 	if err := l.client.Status().Update(ctx, policy); err != nil {
 		return l.failed(keyOf(policy), StepWriteStatus, fmt.Errorf("update the policy's status: %w", err))
 	}
-	l.Mirror.Remember(policy)
+	l.Cache.Remember(policy)
 	return nil
 }

@@ -29,10 +29,10 @@ const (
 // recordWrite is one call to the API server.
 type recordWrite func(context.Context) error
 
-// recordsOf lists the records that name a policy. They share memory with the mirror.
+// recordsOf lists the records that name a policy. They share memory with the cache.
 func (l *loop) recordsOf(ctx context.Context, policy types.NamespacedName) ([]v1alpha1.AttuneWorkload, error) {
 	var list v1alpha1.AttuneWorkloadList
-	err := l.Mirror.List(ctx, &list,
+	err := l.Cache.List(ctx, &list,
 		client.InNamespace(policy.Namespace), client.MatchingFields{gather.ByPolicy: policy.Name}, client.UnsafeDisableDeepCopy)
 	if err != nil {
 		return nil, &gather.ReadError{Action: "list AttuneWorkloads", Err: err}
@@ -63,17 +63,17 @@ func current(s selection, owned []v1alpha1.AttuneWorkload) []*v1alpha1.AttuneWor
 // it won, and no other.
 func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s selection, owned []v1alpha1.AttuneWorkload) []recordWrite {
 	var writes []recordWrite
-	held := make(map[string]bool, len(owned))
+	known := make(map[string]bool, len(owned))
 	for i := range owned {
 		record := &owned[i]
 		if record.Spec.Kind == s.kind && s.wins(record.Spec.Name) {
-			held[record.Spec.Name] = true
+			known[record.Spec.Name] = true
 		} else if write := l.release(ctx, record, s.err != nil); write != nil {
 			writes = append(writes, write)
 		}
 	}
 	for _, name := range s.won {
-		if held[name] {
+		if known[name] {
 			continue
 		}
 		// A record that is being deleted is replaced once it is gone.
@@ -117,8 +117,8 @@ func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, uns
 		return nil
 	}
 	if w != nil && !w.Skipped() && w.CheckTarget() == nil && l.parentRecord(ctx, w) == nil {
-		if heir := settings.Winner(l.rivals(record.Spec.Policy, w)); heir != nil {
-			return l.assign(record, heir.Name)
+		if successor := settings.Winner(l.otherPolicies(record.Spec.Policy, w)); successor != nil {
+			return l.assign(record, successor.Name)
 		}
 	}
 	return l.remove(record)
@@ -146,7 +146,7 @@ func (l *loop) assign(record *v1alpha1.AttuneWorkload, policy string) recordWrit
 		after.Spec.Policy = policy
 		err := l.client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 		if err == nil {
-			l.Mirror.Remember(after)
+			l.Cache.Remember(after)
 		}
 		return writeError("patch", err)
 	}

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
-	"attune.io/attune/pkg/agent/internal/mirror"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -29,9 +29,9 @@ import (
 
 // Options configure the loop. Each hook may be nil.
 type Options struct {
-	// Mirror must hold Attune's kinds, with records indexed by spec.policy, and
+	// Cache must hold Attune's kinds, with records indexed by spec.policy, and
 	// every kind of workload.
-	Mirror   *mirror.Mirror
+	Cache    *cache.Cache
 	Gatherer *gather.Gatherer
 	Clock    clock.PassiveClock
 	// Workers is how many policies are reconciled at once.
@@ -45,7 +45,7 @@ type Options struct {
 	Failed func(types.NamespacedName, Step)
 }
 
-// Step is a part of a pass that can fail, spelled as a metric's label.
+// Step is a part of a pass that can fail, written as a metric's label.
 type Step string
 
 // The steps.
@@ -60,7 +60,7 @@ const (
 
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) error {
-	l := &loop{Options: options.withDefaults(), client: mgr.GetClient(), live: mgr.GetAPIReader(), roster: newRoster()}
+	l := &loop{Options: options.withDefaults(), client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
 	c, err := controller.New("policy", mgr, controller.Options{
 		Reconciler:              l,
 		MaxConcurrentReconciles: max(options.Workers, 1),
@@ -69,19 +69,19 @@ func Setup(mgr manager.Manager, options Options) error {
 	if err != nil {
 		return fmt.Errorf("create the policy loop: %w", err)
 	}
-	if err := c.Watch(l.Mirror.OnceSettled(func(_ context.Context, queue mirror.Queue) error {
+	if err := c.Watch(l.Cache.OnceSynced(func(_ context.Context, queue cache.Queue) error {
 		return l.watch(queue)
 	})); err != nil {
 		return err
 	}
-	return c.Watch(l.Mirror.OnAvailability(l.everyPolicy))
+	return c.Watch(l.Cache.OnAvailability(l.everyPolicy))
 }
 
 type loop struct {
 	Options
 	client client.Client
 	live   client.Reader
-	roster *roster
+	index  *policyIndex
 
 	selections selections
 }

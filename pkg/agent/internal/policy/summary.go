@@ -19,11 +19,11 @@ import (
 
 // Caps that keep a status far below the size limit of an object.
 const (
-	mostErrors     = 10
-	mostCanaries   = 50
-	mostCanaryPods = 50
-	mostContainers = 1500
-	mostExplained  = 500
+	maxErrors     = 10
+	maxCanaries   = 50
+	maxCanaryPods = 50
+	maxContainers = 1500
+	maxExplained  = 500
 )
 
 // facts is all that a status is built from.
@@ -41,7 +41,7 @@ type facts struct {
 
 type record = v1alpha1.AttuneWorkload
 
-// summarize builds a policy's status from nothing, and says when time alone will
+// summarize builds a policy's status from scratch, and says when time alone will
 // change it. From the stored status it keeps the conditions' transition times
 // and what the pull request exporter wrote.
 func summarize(f facts) (status v1alpha1.AttunePolicyStatus, wake time.Time) {
@@ -81,10 +81,10 @@ func isPending(r *record) bool {
 }
 
 // matching returns the records for which something holds.
-func (f facts) matching(holds func(*record) bool) []*record {
+func (f facts) matching(isTrue func(*record) bool) []*record {
 	var found []*record
 	for _, r := range f.records {
-		if holds(r) {
+		if isTrue(r) {
 			found = append(found, r)
 		}
 	}
@@ -93,21 +93,21 @@ func (f facts) matching(holds func(*record) bool) []*record {
 
 func (f facts) counts() v1alpha1.WorkloadCounts {
 	counts := v1alpha1.WorkloadCounts{
-		Discovered:          narrow(max(len(f.selection.won), len(f.records))),
-		WithRecommendations: narrow(len(f.matching(isRecommended))),
-		Resized:             narrow(len(f.matching(isChanging))),
-		Pending:             narrow(len(f.matching(isPending))),
-		DataPointsRequired:  narrow(f.settings.Metrics.MinimumDataPoints),
+		Discovered:          toInt32(max(len(f.selection.won), len(f.records))),
+		WithRecommendations: toInt32(len(f.matching(isRecommended))),
+		Resized:             toInt32(len(f.matching(isChanging))),
+		Pending:             toInt32(len(f.matching(isPending))),
+		DataPointsRequired:  toInt32(f.settings.Metrics.MinimumDataPoints),
 	}
 	for _, r := range f.records {
 		counts.Deferred += r.Status.Pods.Deferred
 		counts.Infeasible += r.Status.Pods.Infeasible
-		counts.DataPointsCollected = max(counts.DataPointsCollected, narrow(r.Status.Progress.Collected))
+		counts.DataPointsCollected = max(counts.DataPointsCollected, toInt32(r.Status.Progress.Collected))
 	}
 	return counts
 }
 
-func narrow[N int | int64](count N) int32 { return int32(min(max(count, 0), math.MaxInt32)) } //nolint:gosec // clamped
+func toInt32[N int | int64](count N) int32 { return int32(min(max(count, 0), math.MaxInt32)) } //nolint:gosec // clamped
 
 func (f facts) recommendations() []v1alpha1.WorkloadRecommendation {
 	var listed []v1alpha1.WorkloadRecommendation
@@ -117,10 +117,10 @@ func (f facts) recommendations() []v1alpha1.WorkloadRecommendation {
 			continue
 		}
 		containers += len(r.Status.Containers)
-		if len(listed) == f.settings.Update.MaxStatusRecommendations || containers > mostContainers {
+		if len(listed) == f.settings.Update.MaxStatusRecommendations || containers > maxContainers {
 			break
 		}
-		explained := f.settings.Update.IncludeExplanationsInStatus && containers <= mostExplained
+		explained := f.settings.Update.IncludeExplanationsInStatus && containers <= maxExplained
 		listed = append(listed, recommendationOf(r, explained))
 	}
 	return listed
@@ -152,7 +152,7 @@ func recommendationOf(r *record, explained bool) v1alpha1.WorkloadRecommendation
 			container.Confidence = recommend.ConfidenceOf(slices.Min(confidences))
 		}
 		if len(points) > 0 {
-			container.DataPoints = narrow(slices.Min(points))
+			container.DataPoints = toInt32(slices.Min(points))
 		}
 		if explained {
 			container.Explanation = recommend.Explanation(v1alpha1.ContainerReceipt{
@@ -222,9 +222,9 @@ func (f facts) canary() *v1alpha1.CanaryStatus {
 		if !open.Canary.Promoted {
 			phase, status.Phase = v1alpha1.CanaryInProgress, v1alpha1.CanaryInProgress
 		}
-		if len(status.Workloads) < mostCanaries {
+		if len(status.Workloads) < maxCanaries {
 			status.Workloads = append(status.Workloads,
-				v1alpha1.CanaryWorkload{Workload: r.Spec.Name, Phase: phase, Pods: pods[:min(len(pods), mostCanaryPods)]})
+				v1alpha1.CanaryWorkload{Workload: r.Spec.Name, Phase: phase, Pods: pods[:min(len(pods), maxCanaryPods)]})
 		}
 	}
 	if len(status.Workloads) == 0 {
@@ -233,12 +233,12 @@ func (f facts) canary() *v1alpha1.CanaryStatus {
 	return status
 }
 
-// workloadErrors lists lost conflicts last, since weights are there to be used.
+// workloadErrors lists workloads lost to another policy last, since that is often intended.
 func (f facts) workloadErrors() []v1alpha1.WorkloadError {
 	var errs []v1alpha1.WorkloadError
 	add := func(name string, reason v1alpha1.Reason, message string) {
-		if len(errs) < mostErrors {
-			errs = append(errs, v1alpha1.WorkloadError{Workload: name, Reason: string(reason), Error: bounded(message)})
+		if len(errs) < maxErrors {
+			errs = append(errs, v1alpha1.WorkloadError{Workload: name, Reason: string(reason), Error: shorten(message)})
 		}
 	}
 	for _, r := range f.records {
@@ -254,7 +254,7 @@ func (f facts) workloadErrors() []v1alpha1.WorkloadError {
 	for _, r := range f.matching(inState(v1alpha1.MeasurementUnavailable)) {
 		add(r.Spec.Name, v1alpha1.ReasonMetricsUnavailable, r.Status.Measurement.Message)
 	}
-	for _, lost := range f.selection.lost[:min(len(f.selection.lost), mostErrors)] {
+	for _, lost := range f.selection.lost[:min(len(f.selection.lost), maxErrors)] {
 		add(lost.workload, v1alpha1.ReadyPolicyConflict, lost.String())
 	}
 	return errs

@@ -235,7 +235,7 @@ func TestSummaryKeepsOnlyTimesAndAnotherWritersFields(t *testing.T) {
 
 	f.policy.Status, f.now = *first.DeepCopy(), noon.Add(time.Hour)
 	f.policy.Status.Conditions = append(f.policy.Status.Conditions, metav1.Condition{Type: v1alpha1.ConditionDegraded})
-	f.policy.Status.WorkloadErrors = []v1alpha1.WorkloadError{{Workload: "mended"}}
+	f.policy.Status.WorkloadErrors = []v1alpha1.WorkloadError{{Workload: "fixed"}}
 	second, _ := summarize(f)
 	if diff := cmp.Diff(first, second); diff != "" {
 		t.Errorf("an hour later (-want +got):\n%s", diff)

@@ -13,36 +13,36 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // A pass waits this long after a change, so that a burst of changes gives one
 // status write. The wait grows with the policy, as the cost of a pass does.
 const (
-	foldBase      = 300 * time.Millisecond
-	foldPerRecord = time.Millisecond
+	debounceBase      = 300 * time.Millisecond
+	debouncePerRecord = time.Millisecond
 )
 
 // waker turns changes of objects into passes.
 type waker struct {
-	roster     *roster
+	index      *policyIndex
 	selections *selections
-	queue      mirror.Queue
+	queue      cache.Queue
 }
 
-// watch subscribes to policies first: the other listeners read the roster. Each
+// watch subscribes to policies first: the other listeners read the index. Each
 // policy gets a pass, so the workloads that are there already need wake none.
-func (l *loop) watch(queue mirror.Queue) error {
-	w := waker{roster: l.roster, selections: &l.selections, queue: queue}
+func (l *loop) watch(queue cache.Queue) error {
+	w := waker{index: l.index, selections: &l.selections, queue: queue}
 	errs := []error{
-		l.Mirror.Subscribe(&v1alpha1.AttunePolicy{}, w.policyChanged),
-		l.Mirror.Subscribe(&v1alpha1.AttuneWorkload{}, w.recordChanged),
-		l.Mirror.Subscribe(&v1alpha1.AttuneDefaults{}, w.defaultsChanged),
-		l.Mirror.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, w.defaultsChanged),
+		l.Cache.Subscribe(&v1alpha1.AttunePolicy{}, w.policyChanged),
+		l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, w.recordChanged),
+		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, w.defaultsChanged),
+		l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, w.defaultsChanged),
 	}
 	for _, kind := range workload.Kinds {
-		errs = append(errs, l.Mirror.Follow(kind.New(), func(old, current client.Object) {
+		errs = append(errs, l.Cache.Follow(kind.New(), func(old, current client.Object) {
 			w.workloadChanged(kind.Name, old, current)
 		}))
 	}
@@ -51,28 +51,28 @@ func (l *loop) watch(queue mirror.Queue) error {
 
 func (l *loop) everyPolicy(context.Context, schema.GroupKind) []reconcile.Request {
 	var requests []reconcile.Request
-	for _, policy := range l.roster.where(func(*v1alpha1.AttunePolicy) bool { return true }) {
-		l.selections.outdate(keyOf(policy))
+	for _, policy := range l.index.where(func(*v1alpha1.AttunePolicy) bool { return true }) {
+		l.selections.invalidate(keyOf(policy))
 		requests = append(requests, reconcile.Request{NamespacedName: keyOf(policy)})
 	}
 	return requests
 }
 
-func (w waker) soon(key types.NamespacedName) {
-	wait := foldBase + foldPerRecord*time.Duration(w.roster.recall(key).records)
+func (w waker) enqueue(key types.NamespacedName) {
+	wait := debounceBase + debouncePerRecord*time.Duration(w.index.memoryOf(key).records)
 	w.queue.AddAfter(reconcile.Request{NamespacedName: key}, wait)
 }
 
 func (w waker) all(policies []*v1alpha1.AttunePolicy) {
 	for _, policy := range policies {
-		w.soon(keyOf(policy))
+		w.enqueue(keyOf(policy))
 	}
 }
 
 // reselect is all, for a change in what the policies may select or win.
 func (w waker) reselect(policies []*v1alpha1.AttunePolicy) {
 	for _, policy := range policies {
-		w.selections.outdate(keyOf(policy))
+		w.selections.invalidate(keyOf(policy))
 	}
 	w.all(policies)
 }
@@ -98,28 +98,28 @@ func (w waker) policyChanged(old, current client.Object) {
 	policies := versions[*v1alpha1.AttunePolicy](old, current)
 	key := keyOf(policies[0])
 	stored, _ := current.(*v1alpha1.AttunePolicy)
-	w.roster.set(key, stored)
+	w.index.set(key, stored)
 	if sameSpec(old, current) {
-		w.soon(key)
+		w.enqueue(key)
 		return
 	}
-	w.selections.outdate(key)
+	w.selections.invalidate(key)
 	w.queue.Add(reconcile.Request{NamespacedName: key})
 	for _, policy := range policies {
-		w.reselect(w.roster.overlapping(slotOf(policy)))
+		w.reselect(w.index.overlapping(slotOf(policy)))
 	}
 }
 
 func (w waker) recordChanged(old, current client.Object) {
 	for _, record := range versions[*v1alpha1.AttuneWorkload](old, current) {
 		// This also finds the records of a policy that is gone.
-		w.soon(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
+		w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
 		if sameSpec(old, current) {
 			continue
 		}
-		w.all(w.roster.overlapping(slot{record.Namespace, record.Spec.Kind, record.Spec.Name}))
+		w.all(w.index.overlapping(slot{record.Namespace, record.Spec.Kind, record.Spec.Name}))
 		if record.Spec.Kind == v1alpha1.KindCronJob {
-			w.reselect(w.roster.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
+			w.reselect(w.index.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
 		}
 	}
 }
@@ -129,7 +129,7 @@ func (w waker) defaultsChanged(old, current client.Object) {
 		return
 	}
 	namespace := versions[client.Object](old, current)[0].GetNamespace()
-	w.all(w.roster.where(func(p *v1alpha1.AttunePolicy) bool { return namespace == "" || p.Namespace == namespace }))
+	w.all(w.index.where(func(p *v1alpha1.AttunePolicy) bool { return namespace == "" || p.Namespace == namespace }))
 }
 
 func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.Object) {
@@ -137,7 +137,7 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 		return
 	}
 	for _, object := range versions[client.Object](old, current) {
-		w.reselect(w.roster.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
+		w.reselect(w.index.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
 	}
 }
 

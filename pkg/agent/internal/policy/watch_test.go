@@ -8,13 +8,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // waits is a queue that keeps the shortest wait asked for each policy.
 type waits struct {
-	mirror.Queue
+	cache.Queue
 	shortest map[string]time.Duration
 }
 
@@ -28,12 +28,12 @@ func (w waits) AddAfter(request reconcile.Request, wait time.Duration) {
 
 func TestABurstOfStatusChangesWakesOnlyTheOwnerAndLate(t *testing.T) {
 	queue := waits{shortest: map[string]time.Duration{}}
-	w := waker{roster: newRoster(), selections: &selections{}, queue: queue}
+	w := waker{index: newPolicyIndex(), selections: &selections{}, queue: queue}
 	for _, name := range []string{"owner", "rival"} {
 		policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		policy.Spec.TargetRef.Kind = v1alpha1.KindDeployment
-		w.roster.set(keyOf(policy), policy)
-		w.roster.remember(keyOf(policy), memory{records: 5000})
+		w.index.set(keyOf(policy), policy)
+		w.index.setMemory(keyOf(policy), memory{records: 5000})
 	}
 	for _, r := range fleet(5000, 1, 0) {
 		r.Spec.Policy = "owner"

@@ -38,5 +38,5 @@ func Certain(err error) bool {
 	return errors.As(err, &status) && status.Status().Code >= http.StatusBadRequest && status.Status().Code < http.StatusInternalServerError
 }
 
-// Overtaken reports whether a write lost to a newer edit or a deletion.
-func Overtaken(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }
+// LostRace reports whether a write lost to a newer edit or a deletion.
+func LostRace(err error) bool { return apierrors.IsConflict(err) || apierrors.IsNotFound(err) }

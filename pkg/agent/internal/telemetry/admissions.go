@@ -47,20 +47,20 @@ func (a *Admissions) Serves(until time.Time) { a.expiry.WithLabelValues().Set(fl
 // Failed counts a new pod that could not be judged.
 func (a *Admissions) Failed() { a.metrics.Failed("initial_sizing") }
 
-// Born counts a new pod.
-func (a *Admissions) Born(record *v1alpha1.AttuneWorkload, birth *decide.Birth) {
+// Admitted counts a new pod.
+func (a *Admissions) Admitted(record *v1alpha1.AttuneWorkload, admitted *decide.Birth) {
 	outcome := "applied"
 	switch {
-	case birth.Held():
+	case admitted.Held():
 		outcome = "skipped"
-	case birth.Sizes == nil:
+	case admitted.Sizes == nil:
 		outcome = "unchanged"
 	}
 	a.sizings.WithLabelValues(ofPolicy(record, outcome)...).Inc()
-	if birth.Boosted {
+	if admitted.Boosted {
 		a.metrics.boosts.WithLabelValues(ofPolicy(record, result(nil))...).Inc()
 	}
-	a.metrics.countClamps(record, birth.Adjustments)
+	a.metrics.countClamps(record, admitted.Adjustments)
 }
 
 func (m *Metrics) countClamps(record *v1alpha1.AttuneWorkload, adjustments []v1alpha1.Adjustment) {

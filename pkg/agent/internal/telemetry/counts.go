@@ -12,9 +12,9 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Happened counts an event, or a verdict at its first appearance. Detail is the
+// CountReason counts an event, or a verdict at its first appearance. Detail is the
 // harm behind a revert.
-func (m *Metrics) Happened(record *v1alpha1.AttuneWorkload, reason v1alpha1.Reason, detail string) {
+func (m *Metrics) CountReason(record *v1alpha1.AttuneWorkload, reason v1alpha1.Reason, detail string) {
 	switch entry := verdict.Lookup(reason); entry.Counter {
 	case verdict.CountCapacitySkips:
 		m.capacitySkips.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()

@@ -53,7 +53,7 @@ func TestEachReasonCountsUnderItsOwnLabel(t *testing.T) {
 		v1alpha1.ReasonVPAListUnavailable: "attune_reconcile_errors_total error_type=list_vpas 1",
 		v1alpha1.ReasonCooldownActive:     "",
 	} {
-		if got := counted(t, func(m *Metrics) { m.Happened(web, reason, "") }); got != want {
+		if got := counted(t, func(m *Metrics) { m.CountReason(web, reason, "") }); got != want {
 			t.Errorf("%s gives %q, want %q", reason, got, want)
 		}
 	}

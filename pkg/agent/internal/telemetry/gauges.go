@@ -6,7 +6,7 @@ import (
 
 	"attune.io/attune/internal/version"
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/agent/internal/mirror"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -24,7 +24,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 
 // Gauges reads the agent's state at each scrape.
 type Gauges struct {
-	Mirror       *mirror.Mirror
+	Cache        *cache.Cache
 	Dependencies func() Dependencies
 	Stalled      func() bool
 	// Leads is false on a standby. That reports no workloads, or sums would count
@@ -40,8 +40,8 @@ func (g *Gauges) read() sink {
 	out.dependencies(g.Dependencies())
 	if leads {
 		// What is unreadable shows in attune_dependency_available.
-		out.readiness(mirror.All[v1alpha1.AttunePolicy](g.Mirror))
-		out.records(mirror.All[v1alpha1.AttuneWorkload](g.Mirror))
+		out.readiness(cache.All[v1alpha1.AttunePolicy](g.Cache))
+		out.records(cache.All[v1alpha1.AttuneWorkload](g.Cache))
 	}
 	return out
 }
@@ -68,8 +68,8 @@ func (out sink) records(records []*v1alpha1.AttuneWorkload) {
 
 func cores(cpu v1alpha1.Millicores) float64 { return float64(cpu) / 1000 }
 
-func oneIf(holds bool) float64 {
-	if holds {
+func oneIf(condition bool) float64 {
+	if condition {
 		return 1
 	}
 	return 0

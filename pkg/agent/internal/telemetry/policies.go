@@ -9,16 +9,16 @@ import (
 )
 
 var (
-	policyReady = gauge("attune_policy_ready", "The policy's Ready condition, with its reason.", with(policyLabels, "reason")...)
-	byActivity  = gauge("attune_workloads", "Workloads, by what the agent is doing with them.", with(policyLabels, "activity")...)
-	byData      = gauge("attune_workload_data", "Workloads that are being measured, by the state of their data.", with(policyLabels, "state")...)
-	savings     = gauge("attune_savings_estimated_monthly_dollars", "What the suggested decreases would save.", policyLabels...)
-	cpuHeld     = gauge("attune_requested_cpu_cores", "CPU that the pods of workloads with a recommendation request.", policyLabels...)
-	memoryHeld  = gauge("attune_requested_memory_bytes", "Memory that the pods of workloads with a recommendation request.", policyLabels...)
-	cpuFreed    = gauge("attune_savings_cpu_cores", "CPU requests that the suggested decreases would free.", policyLabels...)
-	memoryFreed = gauge("attune_savings_memory_bytes", "Memory requests that the suggested decreases would free.", policyLabels...)
-	deferred    = gauge("attune_pods_deferred", "Pods whose resize waits for room on their node.", policyLabels...)
-	infeasible  = gauge("attune_pods_infeasible", "Pods whose node cannot give the wanted size.", policyLabels...)
+	policyReady     = gauge("attune_policy_ready", "The policy's Ready condition, with its reason.", with(policyLabels, "reason")...)
+	byActivity      = gauge("attune_workloads", "Workloads, by what the agent is doing with them.", with(policyLabels, "activity")...)
+	byData          = gauge("attune_workload_data", "Workloads that are being measured, by the state of their data.", with(policyLabels, "state")...)
+	savings         = gauge("attune_savings_estimated_monthly_dollars", "What the suggested decreases would save.", policyLabels...)
+	cpuRequested    = gauge("attune_requested_cpu_cores", "CPU that the pods of workloads with a recommendation request.", policyLabels...)
+	memoryRequested = gauge("attune_requested_memory_bytes", "Memory that the pods of workloads with a recommendation request.", policyLabels...)
+	cpuFreed        = gauge("attune_savings_cpu_cores", "CPU requests that the suggested decreases would free.", policyLabels...)
+	memoryFreed     = gauge("attune_savings_memory_bytes", "Memory requests that the suggested decreases would free.", policyLabels...)
+	deferred        = gauge("attune_pods_deferred", "Pods whose resize waits for room on their node.", policyLabels...)
+	infeasible      = gauge("attune_pods_infeasible", "Pods whose node cannot give the wanted size.", policyLabels...)
 )
 
 func (out sink) readiness(policies []*v1alpha1.AttunePolicy) {
@@ -64,9 +64,9 @@ func (t *policyTotals) add(status *v1alpha1.AttuneWorkloadStatus) {
 func (out sink) totals(policy client.ObjectKey, t *policyTotals) {
 	labels := []string{policy.Namespace, policy.Name}
 	out.set(savings, float64(t.savings.MonthlySavingsMicros)/million, labels...)
-	out.set(cpuHeld, cores(t.savings.CPUTotal), labels...)
+	out.set(cpuRequested, cores(t.savings.CPUTotal), labels...)
 	out.set(cpuFreed, cores(t.savings.CPUReduction), labels...)
-	out.set(memoryHeld, float64(t.savings.MemoryTotal), labels...)
+	out.set(memoryRequested, float64(t.savings.MemoryTotal), labels...)
 	out.set(memoryFreed, float64(t.savings.MemoryReduction), labels...)
 	out.set(deferred, float64(t.deferred), labels...)
 	out.set(infeasible, float64(t.infeasible), labels...)

@@ -98,7 +98,7 @@ func (m *Metrics) WorkloadCounter(name, help string, labels ...string) *promethe
 	return counter
 }
 
-// ObservePolicy is a listener of the mirror's policies. Any replica of any shard
+// ObservePolicy is a listener of the cache's policies. Any replica of any shard
 // may have counted a policy's new pods.
 func (m *Metrics) ObservePolicy(old, current client.Object) {
 	if current == nil {
@@ -106,8 +106,8 @@ func (m *Metrics) ObservePolicy(old, current client.Object) {
 	}
 }
 
-// ObservePassingPolicy is ObservePolicy for those of other shards.
-func (m *Metrics) ObservePassingPolicy(key string, current client.Object) {
+// ObserveOtherShardPolicy is ObservePolicy for those of other shards.
+func (m *Metrics) ObserveOtherShardPolicy(key string, current client.Object) {
 	if namespace, name, _ := strings.Cut(key, "/"); current == nil {
 		m.ForgetPolicy(namespace, name)
 	}

@@ -26,7 +26,7 @@ func (out sink) health(record *v1alpha1.AttuneWorkload) {
 	if status.Sync != nil {
 		out.set(compliance, oneIf(status.Sync.Synced), ofWorkload(record)...)
 	}
-	// One writer may contest the pods, the template and the HPA at once.
+	// One writer may conflict on the pods, the template and the HPA at once.
 	managers := sets.New[string]()
 	for _, war := range verdicts(status, v1alpha1.ReasonEditWar) {
 		_, manager, _ := strings.Cut(war.Object, "/")

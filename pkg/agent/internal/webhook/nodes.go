@@ -20,7 +20,7 @@ type NodeSizes struct {
 	sizes []gate.Amounts
 }
 
-// Observe is a listener of the mirror's nodes.
+// Observe is a listener of the cache's nodes.
 func (n *NodeSizes) Observe(old, current client.Object) {
 	was, _ := old.(*corev1.Node)
 	is, _ := current.(*corev1.Node)

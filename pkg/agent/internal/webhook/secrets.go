@@ -12,7 +12,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// secretErrors refuses each new or redirected use of a Secret that the author
+// secretErrors denies each new or redirected use of a Secret that the author
 // may not read. The agent would otherwise send it wherever the author says.
 func (v *Validator) secretErrors(ctx context.Context, request admission.Request, uses, before []settings.SecretUse) (settings.Errors, error) {
 	var errs settings.Errors

@@ -18,8 +18,8 @@ import (
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
-// drainTime is the longest that the API server waits for an answer.
-const drainTime = 10 * time.Second
+// drainTimeout is the longest that the API server waits for an answer.
+const drainTimeout = 10 * time.Second
 
 // Server serves the webhooks on every replica. It listens only once a webhook
 // configuration exists, so an agent without one needs no port and no Secret.
@@ -49,7 +49,7 @@ func (s *Server) Start(ctx context.Context) error {
 		mux.Handle("POST /"+name, &admission.Webhook{Handler: s.measured(name, handler)})
 	}
 	server := &http.Server{
-		Handler: mux, ReadHeaderTimeout: drainTime, IdleTimeout: 2 * time.Minute,
+		Handler: mux, ReadHeaderTimeout: drainTimeout, IdleTimeout: 2 * time.Minute,
 		TLSConfig:   &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: s.Keeper.Certificate},
 		BaseContext: func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
 		ErrorLog:    slog.NewLogLogger(logr.ToSlogHandler(logr.FromContextOrDiscard(ctx)), slog.LevelInfo),
@@ -62,7 +62,7 @@ func (s *Server) Start(ctx context.Context) error {
 		return fmt.Errorf("serve the webhooks: %w", err)
 	case <-ctx.Done():
 	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	if server.Shutdown(draining) != nil {
 		return server.Close()

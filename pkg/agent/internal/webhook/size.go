@@ -20,23 +20,23 @@ import (
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
-// patience is less than the API server's, so that an answer still counts.
-const patience = time.Second
+// lookupTimeout is shorter than the API server's timeout, so that the answer arrives in time.
+const lookupTimeout = time.Second
 
-// Sizer gives a new pod its workload's size. It never refuses one.
+// Sizer gives a new pod its workload's size. It never denies one.
 type Sizer struct {
-	// Memory reads the mirror. Live is for another shard's namespace, and for an
-	// owner so new that the mirror lacks it, as with the first pod of a rollout.
-	Memory, Live   *gather.Gatherer
-	Nodes          *NodeSizes
-	Watches, Holds func(namespace string) bool
-	Clock          clock.PassiveClock
-	Metrics        *telemetry.Admissions
+	// Cached reads the cache. Live is for another shard's namespace, and for an
+	// owner so new that the cache lacks it, as with the first pod of a rollout.
+	Cached, Live    *gather.Gatherer
+	Nodes           *NodeSizes
+	Watches, Stores func(namespace string) bool
+	Clock           clock.PassiveClock
+	Metrics         *telemetry.Admissions
 }
 
 // Handle implements admission.Handler.
 func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response admission.Response) {
-	// The framework would turn a panic into a refusal, which no failurePolicy forgives.
+	// The framework would turn a panic into a denial, to which failurePolicy does not apply.
 	defer func() {
 		if cause := recover(); cause != nil {
 			response = s.unsized(ctx, fmt.Errorf("panic: %v", cause))
@@ -55,13 +55,13 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 	}
 	sized := pod.DeepCopy()
 	repeated := decide.Unadmit(sized)
-	birth := decide.Admit(snapshot, sized)
-	birth.ApplyTo(sized)
+	admitted := decide.Admit(snapshot, sized)
+	admitted.ApplyTo(sized)
 	if dryRun := request.DryRun != nil && *request.DryRun; !dryRun && !repeated {
-		s.Metrics.Born(snapshot.Record, &birth)
-		if birth.Sizes != nil {
+		s.Metrics.Admitted(snapshot.Record, &admitted)
+		if admitted.Sizes != nil {
 			log.FromContext(ctx).Info("initial sizing applied",
-				"namespace", request.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName), "record", snapshot.Record.Name, "to", birth.Sizes)
+				"namespace", request.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName), "record", snapshot.Record.Name, "to", admitted.Sizes)
 		}
 	}
 	return s.patch(ctx, pod, sized)
@@ -72,14 +72,14 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	if !s.Watches(namespace) {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	placed := &corev1.Pod{ObjectMeta: pod.ObjectMeta}
 	placed.Namespace = namespace
-	facts, owners, behind := s.Memory, s.Memory, false
-	if !s.Holds(namespace) {
+	facts, owners, behind := s.Cached, s.Cached, false
+	if !s.Stores(namespace) {
 		facts, owners = s.Live, s.Live
-	} else if behind = s.Memory.Lacks(ctx, placed); behind {
+	} else if behind = s.Cached.Lacks(ctx, placed); behind {
 		owners = s.Live
 	}
 	chain, chainErr := owners.ReadOwners(ctx, placed)
@@ -91,7 +91,7 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	if snapshot == nil {
 		return nil, err
 	}
-	snapshot.NodeSizes = s.Nodes.read(ctx, s.Memory)
+	snapshot.NodeSizes = s.Nodes.read(ctx, s.Cached)
 	if behind {
 		// The edit that made the new owner may be missing too.
 		if w, err := s.Live.Workload(ctx, namespace, record.Spec.Kind, record.Spec.Name); err == nil {

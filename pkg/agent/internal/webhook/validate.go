@@ -19,7 +19,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Validator refuses the policies and defaults that the agent could not use.
+// Validator denies the policies and defaults that the agent could not use.
 type Validator struct {
 	// Live asks the API server, so that it sees defaults applied a moment ago,
 	// and those of namespaces that the agent does not watch.
@@ -64,18 +64,18 @@ func (v *Validator) policy(ctx context.Context, request admission.Request, polic
 		before = settings.Salvage(with(old)).SecretUses(settings.LayerPolicy)
 	}
 	resolved := settings.Salvage(in)
-	refused, err := v.secretErrors(ctx, request, resolved.SecretUses(settings.LayerPolicy), before)
+	forbidden, err := v.secretErrors(ctx, request, resolved.SecretUses(settings.LayerPolicy), before)
 	switch {
 	case err != nil:
 		return admission.Errored(http.StatusInternalServerError, err)
 	case unread == nil:
 		withDefaults := func(policy *v1alpha1.AttunePolicy) settings.Errors { return settings.Admit(with(policy)) }
-		return answer(request, append(newErrors(withDefaults, policy, old), refused...), resolved.Warnings())
+		return answer(request, append(newErrors(withDefaults, policy, old), forbidden...), resolved.Warnings())
 	case settings.BoundByDefaults(policy) && (old == nil || !settings.BoundByDefaults(old)):
 		return admission.Denied(fmt.Sprintf("the policy must be checked against its defaults, and the agent %v; "+
 			"restore its access (kubectl attune doctor), or set minAllowed beside maxAllowed and historyWindow beside a surge window", unread))
 	}
-	return answer(request, append(newErrors(settings.ValidatePolicy, policy, old), refused...), nil).
+	return answer(request, append(newErrors(settings.ValidatePolicy, policy, old), forbidden...), nil).
 		WithWarnings(fmt.Sprintf("the policy was checked without its defaults: the agent %v", unread))
 }
 
@@ -86,11 +86,11 @@ func (v *Validator) namespaceDefaults(ctx context.Context, request admission.Req
 			return admission.Errored(http.StatusInternalServerError, fmt.Errorf("list the policies that inherit these defaults: %w", err))
 		}
 	}
-	refused, err := v.secretErrors(ctx, request, secretsUnder(defaults, policies.Items), secretsUnder(old, policies.Items))
+	forbidden, err := v.secretErrors(ctx, request, secretsUnder(defaults, policies.Items), secretsUnder(old, policies.Items))
 	if err != nil {
 		return admission.Errored(http.StatusInternalServerError, err)
 	}
-	return answer(request, append(newErrors(settings.ValidateNamespaceDefaults, defaults, old), refused...), settings.DefaultsWarnings(defaults.Spec))
+	return answer(request, append(newErrors(settings.ValidateNamespaceDefaults, defaults, old), forbidden...), settings.DefaultsWarnings(defaults.Spec))
 }
 
 // review decodes a request for judge. The old object is nil at a creation.

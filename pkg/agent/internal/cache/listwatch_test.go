@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"context"
@@ -21,7 +21,7 @@ func TestAStreamedListArrivesStripped(t *testing.T) {
 	stream.Add(bulky)
 	stream.Action(watch.Bookmark, end)
 
-	s := newStore(Kind{Object: &corev1.Pod{}}, feed{})
+	s := newStore(Kind{Object: &corev1.Pod{}}, listWatcher{})
 	ctx, stop := context.WithCancel(t.Context())
 	var heard client.Object
 	s.subscribe(func(_, current client.Object) { heard = current; stop() })

@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"strings"
@@ -13,23 +13,23 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// Listener hears of a change. Old is nil for a new object, and current for a
+// Listener is told of a change. Old is nil for a new object, and current for a
 // deleted one. It must be quick, and must not change either or call Remember.
 type Listener func(old, current client.Object)
 
 // store holds one kind in one namespace, or in all.
 type store struct {
-	feed
+	listWatcher
 
 	kind    Kind
 	items   toolscache.Indexer
-	problem atomic.Pointer[error]
+	readErr atomic.Pointer[error]
 
 	// These belong to the goroutine of run.
 	logger           logr.Logger
 	listed, watching bool
-	// passing holds the keys that Kind.Passing has heard of.
-	passing sets.Set[string]
+	// otherShardKeys holds the keys that Kind.OtherShards has been told of.
+	otherShardKeys sets.Set[string]
 
 	// writing orders changes and their announcements. Reads do not take it.
 	writing   sync.Mutex
@@ -43,8 +43,8 @@ type store struct {
 	}
 }
 
-func newStore(kind Kind, from feed) *store {
-	s := &store{feed: from, kind: kind, ahead: sets.New[string](), passing: sets.New[string]()}
+func newStore(kind Kind, from listWatcher) *store {
+	s := &store{listWatcher: from, kind: kind, ahead: sets.New[string](), otherShardKeys: sets.New[string]()}
 	indexers := toolscache.Indexers{toolscache.NamespaceIndex: func(item any) ([]string, error) {
 		namespace, _, _ := strings.Cut(itemKey(item), "/")
 		return []string{namespace}, nil
@@ -63,7 +63,7 @@ func newStore(kind Kind, from feed) *store {
 		}
 	}
 	s.items = toolscache.NewIndexer(func(item any) (string, error) { return itemKey(item), nil }, indexers)
-	s.problem.Store(new(ErrNotSynced))
+	s.readErr.Store(new(ErrNotSynced))
 	return s
 }
 
@@ -74,7 +74,7 @@ func (s *store) Add(item any) error { return s.Update(item) }
 func (s *store) Update(item any) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.observe(s.admit(object(item)))
+	s.observe(s.prepare(object(item)))
 	return nil
 }
 
@@ -84,11 +84,11 @@ func (s *store) Delete(item any) error {
 	defer s.writing.Unlock()
 	key := objectKey(object(item))
 	s.remove(key)
-	s.forgetPassed(key)
+	s.forgetOtherShard(key)
 	return nil
 }
 
-// Replace is for the reflector. The items were admitted as they arrived.
+// Replace is for the reflector. The items were prepared as they arrived.
 func (s *store) Replace(items []any, _ string) error {
 	s.replace(items)
 	s.listed = true
@@ -101,7 +101,7 @@ func (*store) Resync() error { return nil }
 
 // Transformer lets the reflector strip a streamed list as it arrives.
 func (s *store) Transformer() toolscache.TransformFunc {
-	return func(item any) (any, error) { return s.admit(object(item)), nil }
+	return func(item any) (any, error) { return s.prepare(object(item)), nil }
 }
 
 // beginRead trusts a read of the latest state over every earlier write of ours.
@@ -117,28 +117,28 @@ func (s *store) beginRead(options metav1.ListOptions) {
 func (s *store) replace(items []any) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	gone := s.passing.Clone().Insert(s.items.ListKeys()...)
+	gone := s.otherShardKeys.Clone().Insert(s.items.ListKeys()...)
 	for _, item := range items {
 		gone.Delete(itemKey(item))
 		s.observe(item)
 	}
 	for key := range gone {
 		s.remove(key)
-		s.forgetPassed(key)
+		s.forgetOtherShard(key)
 	}
 	// Versions go back when etcd is restored, and must not be waited for.
 	clear(s.ahead)
 }
 
-// observe stores what the API server sent, unless a write has overtaken it.
+// observe stores what the API server sent, unless a newer write of ours is stored.
 func (s *store) observe(item any) {
 	key := itemKey(item)
-	held, found, _ := s.items.GetByKey(key)
-	if found && itemVersion(held) == itemVersion(item) {
+	stored, found, _ := s.items.GetByKey(key)
+	if found && itemVersion(stored) == itemVersion(item) {
 		s.ahead.Delete(key)
 		return
 	}
-	old, obj := object(held), object(item)
+	old, obj := object(stored), object(item)
 	if !s.keeps(obj.GetNamespace()) || s.ahead.Has(key) && old.GetUID() == obj.GetUID() && older(obj, old) {
 		return
 	}
@@ -146,14 +146,14 @@ func (s *store) observe(item any) {
 	s.put(old, obj, item)
 }
 
-// remember ignores an object that is not held, which may have been deleted.
+// remember ignores an object that is not stored, which may have been deleted.
 func (s *store) remember(obj client.Object) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	key := objectKey(obj)
 	if old := s.get(key); old != nil && old.GetUID() == obj.GetUID() && older(old, obj) {
 		s.ahead.Insert(key)
-		item := s.admit(object(obj.DeepCopyObject()))
+		item := s.prepare(object(obj.DeepCopyObject()))
 		s.put(old, object(item), item)
 	}
 }
@@ -163,27 +163,27 @@ func (s *store) put(old, obj client.Object, item any) {
 	s.arriving.item, s.arriving.obj = item, obj
 	_ = s.items.Update(item) // only the key function could fail, and it cannot
 	if old != nil && old.GetUID() != obj.GetUID() {
-		s.tell(old, nil)
+		s.notify(old, nil)
 		old = nil
 	}
-	s.tell(old, obj)
+	s.notify(old, obj)
 }
 
 func (s *store) remove(key string) {
 	if old := s.get(key); old != nil {
 		_ = s.items.Delete(old) // as in put
 		s.ahead.Delete(key)
-		s.tell(old, nil)
+		s.notify(old, nil)
 	}
 }
 
-func (s *store) tell(old, current client.Object) {
+func (s *store) notify(old, current client.Object) {
 	for _, listen := range s.listeners {
 		listen(old, current)
 	}
 }
 
-// subscribe tells the listener of every object held, and of each later change.
+// subscribe tells the listener of every stored object, and of each later change.
 func (s *store) subscribe(listen Listener) {
 	s.writing.Lock()
 	defer s.writing.Unlock()

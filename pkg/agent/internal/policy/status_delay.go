@@ -7,41 +7,41 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// A status that first measurements are about to outdate waits for them, where
-// such writes would add up.
+// Where status writes would add up, a status waits for the first measurements,
+// which would change it anyway.
 const (
 	// Among many new policies, "not measured yet" would be a sixth of all writes.
-	crowd         = 100
-	crowdPatience = 90 * time.Second
+	manyNewPolicies  = 100
+	newPolicyTimeout = 90 * time.Second
 	// A large policy's status costs the API server as much as dozens of records.
-	large         = 50
-	largePatience = 15 * time.Second
+	manyRecords        = 50
+	largePolicyTimeout = 15 * time.Second
 )
 
 // statusWait returns how much longer a policy's status may wait.
 func (l *loop) statusWait(f facts) time.Duration {
-	patience, key := l.patience(f), keyOf(f.policy)
-	if patience == 0 {
+	statusTimeout, key := l.statusTimeout(f), keyOf(f.policy)
+	if statusTimeout == 0 {
 		return 0
 	}
-	m := l.roster.recall(key)
+	m := l.index.memoryOf(key)
 	if m.waitingSince.IsZero() {
 		m.waitingSince = time.Now()
-		l.roster.remember(key, m)
+		l.index.setMemory(key, m)
 	}
-	return patience - time.Since(m.waitingSince)
+	return statusTimeout - time.Since(m.waitingSince)
 }
 
-func (l *loop) patience(f facts) time.Duration {
+func (l *loop) statusTimeout(f facts) time.Duration {
 	measured := func(record *v1alpha1.AttuneWorkload) bool { return record.Status.ObservedGeneration > 0 }
 	unmeasured := func(record *v1alpha1.AttuneWorkload) bool { return !measured(record) }
 	switch {
 	case f.invalid != nil || f.recordsErr != nil || len(f.selection.won) == 0:
 		return 0
-	case isNew(f.policy) && l.roster.countNew() >= crowd && !slices.ContainsFunc(f.records, measured):
-		return crowdPatience
-	case f.policy.Status.ObservedGeneration == f.policy.Generation && len(f.records) >= large && slices.ContainsFunc(f.records, unmeasured):
-		return largePatience
+	case isNew(f.policy) && l.index.countNew() >= manyNewPolicies && !slices.ContainsFunc(f.records, measured):
+		return newPolicyTimeout
+	case f.policy.Status.ObservedGeneration == f.policy.Generation && len(f.records) >= manyRecords && slices.ContainsFunc(f.records, unmeasured):
+		return largePolicyTimeout
 	}
 	return 0
 }

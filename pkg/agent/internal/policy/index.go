@@ -12,14 +12,14 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// roster indexes the policies by what they select, so that neither an event nor
+// policyIndex indexes the policies by what they select, so that neither an event nor
 // a pass has to go through all the policies of a namespace.
-type roster struct {
+type policyIndex struct {
 	mu      sync.RWMutex
 	entries map[types.NamespacedName]*entry
 	slots   map[slot][]*entry
-	// news counts the policies that have no status yet.
-	news int
+	// withoutStatus counts the policies that have no status yet.
+	withoutStatus int
 }
 
 // slot is what a targetRef can match. A selector's has no name.
@@ -44,8 +44,8 @@ type memory struct {
 	waitingSince time.Time
 }
 
-func newRoster() *roster {
-	return &roster{entries: map[types.NamespacedName]*entry{}, slots: map[slot][]*entry{}}
+func newPolicyIndex() *policyIndex {
+	return &policyIndex{entries: map[types.NamespacedName]*entry{}, slots: map[slot][]*entry{}}
 }
 
 func slotOf(policy *v1alpha1.AttunePolicy) slot {
@@ -53,14 +53,14 @@ func slotOf(policy *v1alpha1.AttunePolicy) slot {
 }
 
 // set stores a policy, or with nil removes it.
-func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
+func (r *policyIndex) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	var kept memory
 	if old := r.entries[key]; old != nil {
 		kept = old.memory
 		if isNew(old.policy) {
-			r.news--
+			r.withoutStatus--
 		}
 		at := slotOf(old.policy)
 		if r.slots[at] = slices.DeleteFunc(r.slots[at], func(e *entry) bool { return e == old }); len(r.slots[at]) == 0 {
@@ -72,20 +72,20 @@ func (r *roster) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 		return
 	}
 	if isNew(policy) {
-		r.news++
+		r.withoutStatus++
 	}
 	target, _ := settings.TargetOf(policy.Spec.TargetRef) // an invalid one matches nothing, and its own pass reports it
 	at, e := slotOf(policy), &entry{policy: policy, target: target, memory: kept}
 	r.entries[key], r.slots[at] = e, append(r.slots[at], e)
 }
 
-func (r *roster) countNew() int {
+func (r *policyIndex) countNew() int {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
-	return r.news
+	return r.withoutStatus
 }
 
-func (r *roster) recall(key types.NamespacedName) memory {
+func (r *policyIndex) memoryOf(key types.NamespacedName) memory {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	if e := r.entries[key]; e != nil {
@@ -94,7 +94,7 @@ func (r *roster) recall(key types.NamespacedName) memory {
 	return memory{}
 }
 
-func (r *roster) remember(key types.NamespacedName, m memory) {
+func (r *policyIndex) setMemory(key types.NamespacedName, m memory) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if e := r.entries[key]; e != nil {
@@ -103,22 +103,22 @@ func (r *roster) remember(key types.NamespacedName, m memory) {
 }
 
 // selecting returns the policies that select a workload.
-func (r *roster) selecting(workload slot, labels map[string]string) []*v1alpha1.AttunePolicy {
-	return r.near(workload, func(e *entry) bool { return e.target.Matches(workload.kind, workload.name, labels) })
+func (r *policyIndex) selecting(workload slot, labels map[string]string) []*v1alpha1.AttunePolicy {
+	return r.matchingSlot(workload, func(e *entry) bool { return e.target.Matches(workload.kind, workload.name, labels) })
 }
 
 // overlapping returns the policies that could select something in a slot,
 // whatever its labels.
-func (r *roster) overlapping(at slot) []*v1alpha1.AttunePolicy {
+func (r *policyIndex) overlapping(at slot) []*v1alpha1.AttunePolicy {
 	if at.name != "" {
-		return r.near(at, func(*entry) bool { return true })
+		return r.matchingSlot(at, func(*entry) bool { return true })
 	}
 	return r.where(func(p *v1alpha1.AttunePolicy) bool {
 		return p.Namespace == at.namespace && p.Spec.TargetRef.Kind == at.kind
 	})
 }
 
-func (r *roster) near(named slot, wanted func(*entry) bool) []*v1alpha1.AttunePolicy {
+func (r *policyIndex) matchingSlot(named slot, wanted func(*entry) bool) []*v1alpha1.AttunePolicy {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	var found []*v1alpha1.AttunePolicy
@@ -132,7 +132,7 @@ func (r *roster) near(named slot, wanted func(*entry) bool) []*v1alpha1.AttunePo
 	return found
 }
 
-func (r *roster) where(wanted func(*v1alpha1.AttunePolicy) bool) []*v1alpha1.AttunePolicy {
+func (r *policyIndex) where(wanted func(*v1alpha1.AttunePolicy) bool) []*v1alpha1.AttunePolicy {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	var found []*v1alpha1.AttunePolicy

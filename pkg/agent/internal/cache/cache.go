@@ -1,9 +1,9 @@
-// Package mirror keeps a watched copy of the objects that the agent decides on.
+// Package cache watches the objects that the agent decides on, and serves reads of them.
 //
 // It differs from controller-runtime's cache in two ways. A kind that cannot be
 // read, for want of a permission or a CRD, gives an error at once and recovers
 // by itself. And the agent's own writes show before their watch events arrive.
-package mirror
+package cache
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 )
 
-// Kind is a kind of object to mirror.
+// Kind is a kind of object to cache.
 type Kind struct {
 	// Object is an empty one. An Unstructured must carry its kind.
 	Object client.Object
@@ -32,33 +32,33 @@ type Kind struct {
 	Optional bool
 	// Indexes give the values by which client.MatchingFields finds an object.
 	Indexes map[string]client.IndexerFunc
-	// Passing, if set, hears of the objects that Options.Holds leaves out.
-	Passing PassListener
+	// OtherShards, if set, is told of the objects that Options.Stores leaves out.
+	OtherShards OtherShardListener
 }
 
-// Options configure a Mirror.
+// Options configure a Cache.
 type Options struct {
 	Scheme *runtime.Scheme
 	Kinds  []Kind
 	// Namespaces limits the namespaced kinds. Empty means all.
 	Namespaces []string
-	// Holds, if set, picks the namespaces whose objects are kept.
-	Holds func(namespace string) bool
-	// Live reads what is not mirrored.
+	// Stores, if set, picks the namespaces whose objects are kept.
+	Stores func(namespace string) bool
+	// Live reads what is not cached.
 	Live client.Reader
 	// Retry is the pause between attempts to read an unreadable kind.
 	Retry time.Duration
 }
 
-// Mirror is a client.Reader that never waits for a mirrored kind. Its objects
+// Cache is a client.Reader that never waits for a cached kind. Its objects
 // are stripped of unused fields, so change them by patch and not by update.
-type Mirror struct {
+type Cache struct {
 	scheme *runtime.Scheme
 	live   client.Reader
 	// namespaces is empty for all.
 	namespaces []string
-	// holds is nil for all.
-	holds func(namespace string) bool
+	// storesNamespace is nil for all.
+	storesNamespace func(namespace string) bool
 	// stores holds each kind's stores by namespace, or one under "" for all.
 	stores map[schema.GroupVersionKind]map[string]*store
 
@@ -66,21 +66,21 @@ type Mirror struct {
 	observers []func(schema.GroupKind)
 }
 
-// New returns a Mirror that fills once it is started.
-func New(config *rest.Config, options Options) (*Mirror, error) {
+// New returns a Cache that fills once it is started.
+func New(config *rest.Config, options Options) (*Cache, error) {
 	mapper := meta.NewDefaultRESTMapper(nil)
 	api, err := client.NewWithWatch(config, client.Options{Scheme: options.Scheme, Mapper: mapper})
 	if err != nil {
 		return nil, fmt.Errorf("create the watch client: %w", err)
 	}
-	m := &Mirror{
-		scheme: options.Scheme, live: options.Live, namespaces: options.Namespaces, holds: options.Holds,
+	c := &Cache{
+		scheme: options.Scheme, live: options.Live, namespaces: options.Namespaces, storesNamespace: options.Stores,
 		stores: map[schema.GroupVersionKind]map[string]*store{},
 	}
 	for _, kind := range options.Kinds {
 		gvk, err := apiutil.GVKForObject(kind.Object, options.Scheme)
 		if err != nil {
-			return nil, fmt.Errorf("mirror %s: %w", kind.Resource, err)
+			return nil, fmt.Errorf("cache %s: %w", kind.Resource, err)
 		}
 		scope, namespaces := meta.RESTScopeNamespace, options.Namespaces
 		if kind.ClusterScoped {
@@ -91,21 +91,21 @@ func New(config *rest.Config, options Options) (*Mirror, error) {
 		}
 		resource := gvk.GroupVersion().WithResource(kind.Resource)
 		mapper.AddSpecific(gvk, resource, resource, scope)
-		m.stores[gvk] = map[string]*store{}
+		c.stores[gvk] = map[string]*store{}
 		for _, namespace := range namespaces {
-			m.stores[gvk][namespace] = newStore(kind, feed{
-				api: api, gvk: gvk, namespace: namespace, retry: options.Retry, holds: options.Holds,
-				changed: func() { m.announce(gvk.GroupKind()) },
+			c.stores[gvk][namespace] = newStore(kind, listWatcher{
+				api: api, gvk: gvk, namespace: namespace, retry: options.Retry, storesNamespace: options.Stores,
+				changed: func() { c.notifyAvailability(gvk.GroupKind()) },
 			})
 		}
 	}
-	return m, nil
+	return c, nil
 }
 
 // Start watches until the context ends.
-func (m *Mirror) Start(ctx context.Context) error {
+func (c *Cache) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	for _, stores := range m.stores {
+	for _, stores := range c.stores {
 		for _, s := range stores {
 			running.Go(func() { s.run(ctx) })
 		}
@@ -115,13 +115,13 @@ func (m *Mirror) Start(ctx context.Context) error {
 }
 
 // NeedLeaderElection is false, so that a standby is ready to take over.
-func (*Mirror) NeedLeaderElection() bool { return false }
+func (*Cache) NeedLeaderElection() bool { return false }
 
-// Settled reports whether every kind has been read or refused.
-func (m *Mirror) Settled() bool {
-	for _, stores := range m.stores {
+// HasSynced reports whether every kind has been read, or the API server has refused it.
+func (c *Cache) HasSynced() bool {
+	for _, stores := range c.stores {
 		for _, s := range stores {
-			if !s.settled() {
+			if !s.hasSynced() {
 				return false
 			}
 		}
@@ -130,9 +130,9 @@ func (m *Mirror) Settled() bool {
 }
 
 // Dependencies says whether each optional kind is installed and readable.
-func (m *Mirror) Dependencies() map[schema.GroupKind]bool {
+func (c *Cache) Dependencies() map[schema.GroupKind]bool {
 	available := map[schema.GroupKind]bool{}
-	for gvk, stores := range m.stores {
+	for gvk, stores := range c.stores {
 		optional, readable := false, true
 		for _, s := range stores {
 			optional = s.kind.Optional
@@ -146,40 +146,40 @@ func (m *Mirror) Dependencies() map[schema.GroupKind]bool {
 }
 
 // Watches reports whether a namespace is served, by this shard or another.
-func (m *Mirror) Watches(namespace string) bool {
-	return len(m.namespaces) == 0 || slices.Contains(m.namespaces, namespace)
+func (c *Cache) Watches(namespace string) bool {
+	return len(c.namespaces) == 0 || slices.Contains(c.namespaces, namespace)
 }
 
-// Holds reports whether a namespace's objects are in memory.
-func (m *Mirror) Holds(namespace string) bool {
-	return m.Watches(namespace) && (m.holds == nil || m.holds(namespace))
+// Stores reports whether a namespace's objects are in memory.
+func (c *Cache) Stores(namespace string) bool {
+	return c.Watches(namespace) && (c.storesNamespace == nil || c.storesNamespace(namespace))
 }
 
 // Remember takes in the API server's answer to a write, so that no later read
 // is older than it. The object is copied.
-func (m *Mirror) Remember(obj client.Object) {
-	gvk, err := apiutil.GVKForObject(obj, m.scheme)
+func (c *Cache) Remember(obj client.Object) {
+	gvk, err := apiutil.GVKForObject(obj, c.scheme)
 	if err != nil {
 		return
 	}
-	if s := m.storeOf(gvk, obj.GetNamespace()); s != nil {
+	if s := c.storeOf(gvk, obj.GetNamespace()); s != nil {
 		s.remember(obj)
 	}
 }
 
-// storeOf returns nil if the namespace's objects of that kind are not held.
-func (m *Mirror) storeOf(gvk schema.GroupVersionKind, namespace string) *store {
-	s := cmp.Or(m.stores[gvk][""], m.stores[gvk][namespace])
+// storeOf returns nil if the namespace's objects of that kind are not stored.
+func (c *Cache) storeOf(gvk schema.GroupVersionKind, namespace string) *store {
+	s := cmp.Or(c.stores[gvk][""], c.stores[gvk][namespace])
 	if s == nil || namespace != "" && !s.keeps(namespace) {
 		return nil
 	}
 	return s
 }
 
-func (m *Mirror) announce(kind schema.GroupKind) {
-	m.mu.Lock()
-	observers := m.observers
-	m.mu.Unlock()
+func (c *Cache) notifyAvailability(kind schema.GroupKind) {
+	c.mu.Lock()
+	observers := c.observers
+	c.mu.Unlock()
 	for _, observe := range observers {
 		observe(kind)
 	}

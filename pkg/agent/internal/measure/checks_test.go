@@ -12,14 +12,14 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-func (r *rig) probe(probe gate.Probe) gate.Probed {
+func (r *rig) check(check gate.Probe) gate.Probed {
 	r.Helper()
-	r.Probe(r.key("api"), r.settings, "api", []gate.Probe{probe})
+	r.StartChecks(r.key("api"), r.settings, "api", []gate.Probe{check})
 	r.awaitWake("api")
-	return r.Probed(r.key("api"))[probe.Pod]
+	return r.CheckResults(r.key("api"))[check.Pod]
 }
 
-func TestProbesGiveFactsOrSayWhyNot(t *testing.T) {
+func TestMetricChecksGiveFactsOrSayWhyNot(t *testing.T) {
 	r := newRig(t)
 	since := start.Add(-3 * time.Minute)
 	r.add("api", prom.Usage{Memory: steady.Memory, Throttled: func(at time.Time) float64 {
@@ -35,7 +35,7 @@ func TestProbesGiveFactsOrSayWhyNot(t *testing.T) {
 		{Name: "no series", Query: "no_such_metric"}, {Name: "NaN", Query: "0/0"}, {Name: "rejected", Query: "rate("},
 	}
 	r.run()
-	got := r.probe(gate.Probe{Pod: podOf("api"), Since: since, Throttle: []string{"app", "unscraped"}, SLOs: true})
+	got := r.check(gate.Probe{Pod: podOf("api"), Since: since, Throttle: []string{"app", "unscraped"}, SLOs: true})
 
 	if got.Throttled["app"] != (gate.Fact[size.Ratio]{Value: 80 * size.Percent}) || got.Throttled["unscraped"].Known() || !got.Since.Equal(since) {
 		t.Errorf("got %+v", got)
@@ -50,33 +50,33 @@ func TestProbesGiveFactsOrSayWhyNot(t *testing.T) {
 	}
 }
 
-func TestAProbeIsAskedOnceThenRenewedThenExpires(t *testing.T) {
+func TestAMetricCheckIsRunOnceThenRenewedThenExpires(t *testing.T) {
 	r := newRig(t)
 	r.add("api", prom.Usage{Throttled: prom.Flat(0.3)})
 	r.settings.Update.SLOGuardrails = []settings.Guardrail{{Name: "errors", Query: "1"}}
 	r.down.Store(true)
 	r.run()
-	probe := gate.Probe{Pod: podOf("api"), Since: start.Add(-time.Hour), Throttle: []string{"app"}}
-	if got := r.probe(probe); got.Throttled["app"].Known() {
+	check := gate.Probe{Pod: podOf("api"), Since: start.Add(-time.Hour), Throttle: []string{"app"}}
+	if got := r.check(check); got.Throttled["app"].Known() {
 		t.Errorf("with the backend down: %+v", got)
 	}
 	r.down.Store(false)
-	r.Probe(r.key("api"), r.settings, "api", []gate.Probe{probe})
+	r.StartChecks(r.key("api"), r.settings, "api", []gate.Probe{check})
 
-	r.clock.Step(reaskAfter)
-	if got := r.probe(probe); got.Throttled["app"].Value != 30*size.Percent || r.queries.Load() != 2 {
+	r.clock.Step(recheckAfter)
+	if got := r.check(check); got.Throttled["app"].Value != 30*size.Percent || r.queries.Load() != 2 {
 		t.Errorf("got %+v after %d queries", got, r.queries.Load())
 	}
-	probe.Throttle, probe.SLOs = nil, true
-	if got := r.probe(probe); !got.Breached["errors"].Value || len(got.Throttled) != 1 {
+	check.Throttle, check.SLOs = nil, true
+	if got := r.check(check); !got.Breached["errors"].Value || len(got.Throttled) != 1 {
 		t.Errorf("a second question lost the first answer: %+v", got)
 	}
-	probe.Since = start
-	if got := r.probe(probe); len(got.Throttled) != 0 {
+	check.Since = start
+	if got := r.check(check); len(got.Throttled) != 0 {
 		t.Errorf("a new observation kept an old answer: %+v", got)
 	}
-	r.clock.Step(answerLife)
-	if got := r.Probed(r.key("api")); got != nil {
+	r.clock.Step(resultTTL)
+	if got := r.CheckResults(r.key("api")); got != nil {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"testing"
@@ -23,11 +23,11 @@ func TestPackingLosesNothingThatTheAPIServerSent(t *testing.T) {
 			if err != nil || sent.Unmarshal(wire) != nil {
 				t.Fatalf("%T, seed %d: cannot be sent: %v", empty, seed, err)
 			}
-			held, isPacked := pack(sent).(*packed)
+			stored, isPacked := pack(sent).(*packed)
 			if !isPacked {
 				t.Fatalf("%T is not packed", empty)
 			}
-			if diff := cmp.Diff(sent, held.unpack()); diff != "" {
+			if diff := cmp.Diff(sent, stored.unpack()); diff != "" {
 				t.Fatalf("%T, seed %d (-want +got):\n%s", empty, seed, diff)
 			}
 		}
@@ -35,13 +35,13 @@ func TestPackingLosesNothingThatTheAPIServerSent(t *testing.T) {
 }
 
 func TestAWorkloadsPodsHoldTheirContainersOnce(t *testing.T) {
-	held := func(name, image string) *packed {
+	stored := func(name, image string) *packed {
 		pod := version("a", "1")
 		pod.Name, pod.Spec.Containers = name, []corev1.Container{{Name: "app", Image: image}}
 		p, _ := pack(pod).(*packed)
 		return p
 	}
-	if first := held("web-0", "v1"); first.containers != held("web-1", "v1").containers || first.containers == held("web-2", "v2").containers {
+	if first := stored("web-0", "v1"); first.containers != stored("web-1", "v1").containers || first.containers == stored("web-2", "v2").containers {
 		t.Error("want equal containers shared, and no others")
 	}
 }

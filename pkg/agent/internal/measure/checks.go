@@ -15,90 +15,90 @@ import (
 )
 
 const (
-	// probeTimeout is short because a pod's verdict waits for the answer.
-	probeTimeout = 30 * time.Second
-	// reaskAfter is how soon a probe that is still wanted is asked again.
-	reaskAfter = 15 * time.Second
-	// answerLife is how long an answer counts as the present.
-	answerLife = 2 * time.Minute
+	// checkTimeout is short because a pod's verdict waits for the answer.
+	checkTimeout = 30 * time.Second
+	// recheckAfter is how soon a check that is still wanted is repeated.
+	recheckAfter = 15 * time.Second
+	// resultTTL is how long a result is used.
+	resultTTL = 2 * time.Minute
 )
 
-// probing is one pod's latest probe. It is guarded by Loop.mu.
-type probing struct {
+// podCheck is one pod's latest metric check. It is guarded by Loop.mu.
+type podCheck struct {
 	asked      gate.Probe
 	inFlight   bool
 	answer     *gate.Probed
 	answeredAt time.Time
 }
 
-// Probe starts those of a plan's probes that are not under way or just answered.
+// StartChecks starts those of a plan's metric checks that are not under way or just answered.
 // Call it on every pass that has any. Wake follows each answer.
-func (l *Loop) Probe(key Key, s *settings.Settings, workloadName string, probes []gate.Probe) {
-	if len(probes) == 0 {
+func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, checks []gate.Probe) {
+	if len(checks) == 0 {
 		return
 	}
 	now := l.options.Clock.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.probes[key] == nil {
-		l.probes[key] = map[string]*probing{}
+	if l.checks[key] == nil {
+		l.checks[key] = map[string]*podCheck{}
 	}
-	var fresh []*probing
-	for _, probe := range probes {
-		last, next := l.probes[key][probe.Pod], &probing{asked: probe, inFlight: true}
-		if last != nil && last.asked.Since.Equal(probe.Since) {
-			same := last.asked.SLOs == probe.SLOs && slices.Equal(last.asked.Throttle, probe.Throttle)
-			if last.inFlight || same && now.Sub(last.answeredAt) < reaskAfter {
+	var fresh []*podCheck
+	for _, check := range checks {
+		last, next := l.checks[key][check.Pod], &podCheck{asked: check, inFlight: true}
+		if last != nil && last.asked.Since.Equal(check.Since) {
+			same := last.asked.SLOs == check.SLOs && slices.Equal(last.asked.Throttle, check.Throttle)
+			if last.inFlight || same && now.Sub(last.answeredAt) < recheckAfter {
 				continue
 			}
 			next.answer, next.answeredAt = last.answer, last.answeredAt
 		}
-		l.probes[key][probe.Pod] = next
+		l.checks[key][check.Pod] = next
 		fresh = append(fresh, next)
 	}
 	if len(fresh) > 0 {
 		b := l.acquire(l.options.Source.Key(s), s)
 		l.spawn(func() {
-			l.answer(key, b, &prober{settings: s, namespace: key.Namespace, workload: workloadName, confined: l.options.Source.Rules.Confines(s)}, fresh)
+			l.answer(key, b, &checker{settings: s, namespace: key.Namespace, workload: workloadName, confined: l.options.Source.Rules.Confines(s)}, fresh)
 		})
 	}
 }
 
-// Probed returns the recent answers for a record, by pod, for Snapshot.Probes.
-func (l *Loop) Probed(key Key) map[string]gate.Probed {
+// CheckResults returns the recent answers for a record, by pod, for Snapshot.Probes.
+func (l *Loop) CheckResults(key Key) map[string]gate.Probed {
 	now := l.options.Clock.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var answers map[string]gate.Probed
-	for pod, p := range l.probes[key] {
+	for pod, p := range l.checks[key] {
 		switch {
-		case p.answer != nil && now.Sub(p.answeredAt) < answerLife:
+		case p.answer != nil && now.Sub(p.answeredAt) < resultTTL:
 			if answers == nil {
 				answers = map[string]gate.Probed{}
 			}
 			answers[pod] = *p.answer
 		case !p.inFlight:
-			delete(l.probes[key], pod)
+			delete(l.checks[key], pod)
 		}
 	}
-	if len(l.probes[key]) == 0 {
-		delete(l.probes, key)
+	if len(l.checks[key]) == 0 {
+		delete(l.checks, key)
 	}
 	return answers
 }
 
-func (l *Loop) answer(key Key, b *backend, asker *prober, pending []*probing) {
-	asker.source, asker.outage = b.open(l.life)
-	asker.guardrails = map[string]gate.Fact[[]float64]{}
+func (l *Loop) answer(key Key, b *backend, runner *checker, pending []*podCheck) {
+	runner.source, runner.outage = b.open(l.life)
+	runner.guardrails = map[string]gate.Fact[[]float64]{}
 	for _, p := range pending {
-		answer := asker.ask(l.life, p.asked, l.options.Clock.Now())
+		answer := runner.ask(l.life, p.asked, l.options.Clock.Now())
 		if l.life.Err() != nil {
 			break
 		}
 		now := l.options.Clock.Now()
 		l.mu.Lock()
 		// A pod's throttling and its guardrails may be asked for separately.
-		if p.answer != nil && now.Sub(p.answeredAt) < answerLife {
+		if p.answer != nil && now.Sub(p.answeredAt) < resultTTL {
 			answer.Throttled, answer.Breached = overlay(p.answer.Throttled, answer.Throttled), overlay(p.answer.Breached, answer.Breached)
 		}
 		p.answer, p.answeredAt, p.inFlight = &answer, now, false
@@ -117,8 +117,8 @@ func overlay[T any](below, above map[string]T) map[string]T {
 	return both
 }
 
-// prober asks about some of one workload's pods, in turn.
-type prober struct {
+// checker asks about some of one workload's pods, in turn.
+type checker struct {
 	settings            *settings.Settings
 	namespace, workload string
 	source              usage.Source
@@ -130,11 +130,11 @@ type prober struct {
 	guardrails map[string]gate.Fact[[]float64]
 }
 
-func (p *prober) ask(ctx context.Context, probe gate.Probe, now time.Time) gate.Probed {
-	answer := gate.Probed{Since: probe.Since, Throttled: map[string]gate.Fact[size.Ratio]{}, Breached: map[string]gate.Fact[bool]{}}
-	if len(probe.Throttle) > 0 {
-		ratios := p.throttled(ctx, probe, now)
-		for _, container := range probe.Throttle {
+func (p *checker) ask(ctx context.Context, check gate.Probe, now time.Time) gate.Probed {
+	answer := gate.Probed{Since: check.Since, Throttled: map[string]gate.Fact[size.Ratio]{}, Breached: map[string]gate.Fact[bool]{}}
+	if len(check.Throttle) > 0 {
+		ratios := p.throttled(ctx, check, now)
+		for _, container := range check.Throttle {
 			ratio, found := ratios.Value[container]
 			fact := gate.Fact[size.Ratio]{Value: ratio, Unknown: ratios.Unknown}
 			if ratios.Known() && !found {
@@ -143,23 +143,23 @@ func (p *prober) ask(ctx context.Context, probe gate.Probe, now time.Time) gate.
 			answer.Throttled[container] = fact
 		}
 	}
-	if probe.SLOs {
+	if check.SLOs {
 		for _, guardrail := range p.settings.Update.SLOGuardrails {
-			answer.Breached[guardrail.Name] = p.breached(ctx, guardrail, probe.Pod, now)
+			answer.Breached[guardrail.Name] = p.breached(ctx, guardrail, check.Pod, now)
 		}
 	}
 	return answer
 }
 
-func (p *prober) throttled(ctx context.Context, probe gate.Probe, now time.Time) gate.Fact[map[string]size.Ratio] {
+func (p *checker) throttled(ctx context.Context, check gate.Probe, now time.Time) gate.Fact[map[string]size.Ratio] {
 	// The window never reaches back before the resize.
-	window := min(p.settings.Metrics.RateWindow, now.Sub(probe.Since)).Truncate(time.Second)
+	window := min(p.settings.Metrics.RateWindow, now.Sub(check.Since)).Truncate(time.Second)
 	return query(ctx, p, "throttling", func(ctx context.Context, source usage.ThrottleChecker) (map[string]size.Ratio, error) {
-		return source.Throttled(ctx, p.namespace, probe.Pod, max(window, time.Second), now)
+		return source.Throttled(ctx, p.namespace, check.Pod, max(window, time.Second), now)
 	})
 }
 
-func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod string, now time.Time) gate.Fact[bool] {
+func (p *checker) breached(ctx context.Context, guardrail settings.Guardrail, pod string, now time.Time) gate.Fact[bool] {
 	text := guardrail.QueryFor(p.namespace, p.workload, pod)
 	result, known := p.guardrails[text]
 	if !known {
@@ -180,7 +180,7 @@ func (p *prober) breached(ctx context.Context, guardrail settings.Guardrail, pod
 	return gate.Fact[bool]{Value: slices.ContainsFunc(result.Value, guardrail.BreachedBy)}
 }
 
-func (p *prober) evaluate(ctx context.Context, source usage.SLOChecker, text string, now time.Time) (_ []float64, err error) {
+func (p *checker) evaluate(ctx context.Context, source usage.SLOChecker, text string, now time.Time) (_ []float64, err error) {
 	if p.confined {
 		if text, err = confine.Query(text, p.settings.Metrics.Prometheus.LabelNames.Namespace, p.namespace); err != nil {
 			return nil, err
@@ -189,8 +189,8 @@ func (p *prober) evaluate(ctx context.Context, source usage.SLOChecker, text str
 	return source.Evaluate(ctx, p.namespace, text, now)
 }
 
-// query runs one probe, if the source is able to.
-func query[Able, T any](ctx context.Context, p *prober, data string, run func(context.Context, Able) (T, error)) gate.Fact[T] {
+// query runs one query, if the source is able to.
+func query[Able, T any](ctx context.Context, p *checker, data string, run func(context.Context, Able) (T, error)) gate.Fact[T] {
 	if p.outage != nil {
 		return gate.Fact[T]{Unknown: usage.AsError(p.outage).Error()}
 	}
@@ -198,7 +198,7 @@ func query[Able, T any](ctx context.Context, p *prober, data string, run func(co
 	if !able {
 		return gate.Fact[T]{Unknown: string(p.settings.Metrics.Backend) + " cannot supply " + data + " data"}
 	}
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
 	value, err := run(ctx, source)
 	if err != nil {

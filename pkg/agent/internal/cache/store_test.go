@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"fmt"
@@ -37,7 +37,7 @@ func TestAStoreNeverGoesBackBehindOurOwnWrite(t *testing.T) {
 		"a list lacks the object":  {[]func(*store){func(s *store) { s.replace(nil) }}, []string{"gone"}},
 		"a list repeats the known": {[]func(*store){list("8")}, []string{}},
 	} {
-		s := newStore(Kind{Object: &corev1.Pod{}}, feed{})
+		s := newStore(Kind{Object: &corev1.Pod{}}, listWatcher{})
 		watch("a", "8")(s)
 		var heard []string
 		s.subscribe(func(_, current client.Object) {

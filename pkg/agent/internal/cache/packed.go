@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"reflect"
@@ -118,7 +118,7 @@ func (l labelList) Get(key string) string {
 	return value
 }
 
-// object returns a held item as an object, and nil for none.
+// object returns a stored item as an object, and nil for none.
 func object(item any) client.Object {
 	if p, is := item.(*packed); is {
 		return p.unpack()

@@ -12,7 +12,7 @@ import (
 func TestALargePolicyFollowsEachChangeInWhatItSelects(t *testing.T) {
 	h := newHarness(t)
 	want := map[string]string{}
-	for n := range large + 5 {
+	for n := range manyRecords + 5 {
 		want["deployment-"+h.deployment(fmt.Sprint("web", n)).Name] = "tier"
 	}
 	h.start().policy("tier", targetTier)

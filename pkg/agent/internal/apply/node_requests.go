@@ -19,21 +19,21 @@ type NodeRequests struct {
 
 	mu   sync.RWMutex
 	sums map[string]gate.Amounts
-	// elsewhere is all that is kept of the pods of other shards.
-	elsewhere map[string]tenant
+	// otherShards is all that is kept of the pods of other shards.
+	otherShards map[string]podRequests
 }
 
-// tenant is what a pod holds of a node.
-type tenant struct {
-	node string
-	held gate.Amounts
+// podRequests is what a pod requests on its node.
+type podRequests struct {
+	node     string
+	requests gate.Amounts
 }
 
-func tenantOf(obj client.Object) tenant {
+func requestsOf(obj client.Object) podRequests {
 	if pod, _ := obj.(*corev1.Pod); pod != nil {
-		return tenant{pod.Spec.NodeName, gather.Held(pod)}
+		return podRequests{pod.Spec.NodeName, gather.Held(pod)}
 	}
-	return tenant{}
+	return podRequests{}
 }
 
 // Of returns a node's sum.
@@ -43,44 +43,44 @@ func (n *NodeRequests) Of(node string) gate.Amounts {
 	return n.sums[node]
 }
 
-// Observe is a mirror.Listener for pods.
+// Observe is a cache.Listener for pods.
 func (n *NodeRequests) Observe(old, current client.Object) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.add(tenantOf(old), -1)
-	n.add(tenantOf(current), 1)
+	n.add(requestsOf(old), -1)
+	n.add(requestsOf(current), 1)
 }
 
-// ObservePassing is a mirror.PassListener for pods.
-func (n *NodeRequests) ObservePassing(key string, pod client.Object) {
-	current := tenantOf(pod)
+// ObserveOtherShard is a cache.OtherShardListener for pods.
+func (n *NodeRequests) ObserveOtherShard(key string, pod client.Object) {
+	current := requestsOf(pod)
 	if old := n.replace(key, current); old != current && n.Changed != nil {
 		n.Changed(cmp.Or(current.node, old.node))
 	}
 }
 
-func (n *NodeRequests) replace(key string, current tenant) (old tenant) {
+func (n *NodeRequests) replace(key string, current podRequests) (old podRequests) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.elsewhere == nil {
-		n.elsewhere = map[string]tenant{}
+	if n.otherShards == nil {
+		n.otherShards = map[string]podRequests{}
 	}
-	old, n.elsewhere[key] = n.elsewhere[key], current
-	if current == (tenant{}) {
-		delete(n.elsewhere, key)
+	old, n.otherShards[key] = n.otherShards[key], current
+	if current == (podRequests{}) {
+		delete(n.otherShards, key)
 	}
 	n.add(old, -1)
 	n.add(current, 1)
 	return old
 }
 
-func (n *NodeRequests) add(t tenant, sign int64) {
+func (n *NodeRequests) add(t podRequests, sign int64) {
 	if n.sums == nil {
 		n.sums = map[string]gate.Amounts{}
 	}
 	sum := n.sums[t.node]
-	sum.CPU += sign * t.held.CPU
-	sum.Memory += sign * t.held.Memory
+	sum.CPU += sign * t.requests.CPU
+	sum.Memory += sign * t.requests.Memory
 	n.sums[t.node] = sum
 	if sum == (gate.Amounts{}) {
 		delete(n.sums, t.node)

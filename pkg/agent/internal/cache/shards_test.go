@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"testing"
@@ -8,14 +8,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-func TestAnotherShardsObjectsPassByAndAreMissedWhenAListLacksThem(t *testing.T) {
+func TestAnotherShardsObjectsAreReportedAndForgottenWhenAListLacksThem(t *testing.T) {
 	var heard []string
-	s := newStore(Kind{Object: &corev1.Pod{}, Passing: func(key string, current client.Object) {
+	s := newStore(Kind{Object: &corev1.Pod{}, OtherShards: func(key string, current client.Object) {
 		if current == nil {
 			key += " gone"
 		}
 		heard = append(heard, key)
-	}}, feed{holds: func(namespace string) bool { return namespace == "shop" }})
+	}}, listWatcher{storesNamespace: func(namespace string) bool { return namespace == "shop" }})
 	pod := func(namespace, name string) *corev1.Pod {
 		p := version("a", "1")
 		p.Namespace, p.Name = namespace, name
@@ -25,7 +25,7 @@ func TestAnotherShardsObjectsPassByAndAreMissedWhenAListLacksThem(t *testing.T) 
 		_ = s.Add(p)
 	}
 	_ = s.Delete(pod("bank", "b"))
-	s.replace([]any{s.admit(pod("shop", "a")), s.admit(pod("bank", "c"))})
+	s.replace([]any{s.prepare(pod("shop", "a")), s.prepare(pod("bank", "c"))})
 	if diff := cmp.Diff([]string{"bank/b", "bank/c", "bank/d", "bank/b gone", "bank/c", "bank/d gone"}, heard); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}

@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"cmp"
@@ -20,15 +20,15 @@ import (
 )
 
 // Get implements client.Reader. With client.UnsafeDisableDeepCopy the result
-// may share memory with the mirror.
-func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
-	gvk, err := apiutil.GVKForObject(into, m.scheme)
+// may share memory with the cache.
+func (c *Cache) Get(ctx context.Context, key client.ObjectKey, into client.Object, opts ...client.GetOption) error {
+	gvk, err := apiutil.GVKForObject(into, c.scheme)
 	if err != nil {
 		return err
 	}
-	s := m.storeOf(gvk, key.Namespace)
+	s := c.storeOf(gvk, key.Namespace)
 	if s == nil || reflect.TypeOf(into) != reflect.TypeOf(s.kind.Object) {
-		return m.live.Get(ctx, key, into, opts...)
+		return c.live.Get(ctx, key, into, opts...)
 	}
 	if err := s.err(); err != nil {
 		return err
@@ -36,33 +36,33 @@ func (m *Mirror) Get(ctx context.Context, key client.ObjectKey, into client.Obje
 	if s.kind.ClusterScoped {
 		key.Namespace = ""
 	}
-	held, found, _ := s.items.GetByKey(keyOf(key.Namespace, key.Name))
+	stored, found, _ := s.items.GetByKey(keyOf(key.Namespace, key.Name))
 	if !found {
 		return apierrors.NewNotFound(schema.GroupResource{Group: gvk.Group, Resource: s.kind.Resource}, key.Name)
 	}
 	options := (&client.GetOptions{}).ApplyOptions(opts)
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(handOut(held, options.UnsafeDisableDeepCopy)).Elem())
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(copyUnlessShared(stored, options.UnsafeDisableDeepCopy)).Elem())
 	return nil
 }
 
 // List implements client.Reader, in the API server's order. A field selector
 // must be one equality on one of the kind's indexes, within a namespace. A list
-// of all namespaces has those that are held and readable, and fails if none is.
-func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
-	gvk, err := apiutil.GVKForObject(into, m.scheme)
+// of all namespaces has those that are stored and readable, and fails if none is.
+func (c *Cache) List(ctx context.Context, into client.ObjectList, opts ...client.ListOption) error {
+	gvk, err := apiutil.GVKForObject(into, c.scheme)
 	if err != nil {
 		return err
 	}
 	gvk.Kind = strings.TrimSuffix(gvk.Kind, "List")
 	options := (&client.ListOptions{}).ApplyOptions(opts)
 	var stores []*store
-	if s := m.storeOf(gvk, options.Namespace); s != nil {
+	if s := c.storeOf(gvk, options.Namespace); s != nil {
 		stores = []*store{s}
 	} else if options.Namespace == "" {
-		stores = slices.Collect(maps.Values(m.stores[gvk]))
+		stores = slices.Collect(maps.Values(c.stores[gvk]))
 	}
 	if len(stores) == 0 {
-		return m.live.List(ctx, into, options)
+		return c.live.List(ctx, into, options)
 	}
 	var found []client.Object
 	unreadable := 0
@@ -75,7 +75,7 @@ func (m *Mirror) List(ctx context.Context, into client.ObjectList, opts ...clien
 		}
 		for _, item := range items {
 			if options.LabelSelector == nil || options.LabelSelector.Matches(itemLabels(item)) {
-				found = append(found, handOut(item, options.UnsafeDisableDeepCopy))
+				found = append(found, copyUnlessShared(item, options.UnsafeDisableDeepCopy))
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (s *store) find(options *client.ListOptions) ([]any, error) {
 	}
 }
 
-func handOut(item any, shared *bool) client.Object {
+func copyUnlessShared(item any, shared *bool) client.Object {
 	obj := object(item)
 	if _, fresh := item.(*packed); fresh || shared != nil && *shared {
 		return obj
@@ -115,15 +115,15 @@ func handOut(item any, shared *bool) client.Object {
 	return object(obj.DeepCopyObject())
 }
 
-// All returns every held object of a kind, in no order, without the copies that a
-// list needs. They share memory with the mirror. What is unreadable is left out.
+// All returns every stored object of a kind, in no order, without the copies that a
+// list needs. They share memory with the cache. What is unreadable is left out.
 func All[T any, P interface {
 	*T
 	client.Object
-}](m *Mirror) []P {
+}](c *Cache) []P {
 	var all []P
-	gvk, _ := apiutil.GVKForObject(P(new(T)), m.scheme) // an unknown kind has no stores
-	for _, s := range m.stores[gvk] {
+	gvk, _ := apiutil.GVKForObject(P(new(T)), c.scheme) // an unknown kind has no stores
+	for _, s := range c.stores[gvk] {
 		items, _ := s.find(&client.ListOptions{})
 		for _, item := range items {
 			if obj, is := object(item).(P); is {

@@ -9,34 +9,34 @@ import (
 )
 
 func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
-	l := &loop{roster: newRoster()}
+	l := &loop{index: newPolicyIndex()}
 	set := func(n int, observed int64) *v1alpha1.AttunePolicy {
 		policy := &v1alpha1.AttunePolicy{}
 		policy.Name, policy.Status.ObservedGeneration = fmt.Sprint("p", n), observed
-		l.roster.set(keyOf(policy), policy)
+		l.index.set(keyOf(policy), policy)
 		return policy
 	}
 	first := facts{policy: set(0, 0), selection: selection{won: []string{"web"}}}
 	want := func(waits bool, when string) {
 		t.Helper()
-		if wait := l.statusWait(first); (wait > 0) != waits || wait > crowdPatience {
+		if wait := l.statusWait(first); (wait > 0) != waits || wait > newPolicyTimeout {
 			t.Errorf("%s, it waits %s", when, wait)
 		}
 	}
 	want(false, "alone")
-	for n := range crowd {
+	for n := range manyNewPolicies {
 		set(n, 0)
 	}
-	want(true, "in a crowd")
+	want(true, "among many new policies")
 	set(1, 1)
 	want(false, "once another has a status")
-	l.roster.set(keyOf(set(1, 0)), nil)
+	l.index.set(keyOf(set(1, 0)), nil)
 	want(false, "once another is deleted")
 	set(1, 0)
-	m := l.roster.recall(keyOf(first.policy))
-	m.waitingSince = m.waitingSince.Add(-crowdPatience)
-	l.roster.remember(keyOf(first.policy), m)
-	want(false, "after its patience")
+	m := l.index.memoryOf(keyOf(first.policy))
+	m.waitingSince = m.waitingSince.Add(-newPolicyTimeout)
+	l.index.setMemory(keyOf(first.policy), m)
+	want(false, "after its timeout")
 }
 
 func TestALargePolicysStatusWaitsForFirstMeasurementsButNotAfterAnEdit(t *testing.T) {
@@ -45,7 +45,7 @@ func TestALargePolicysStatusWaitsForFirstMeasurementsButNotAfterAnEdit(t *testin
 		generation        int64
 		want              time.Duration
 	}{
-		{large, large - 1, 1, largePatience}, {large, large, 1, 0}, {large - 1, 0, 1, 0}, {large, 0, 2, 0},
+		{manyRecords, manyRecords - 1, 1, largePolicyTimeout}, {manyRecords, manyRecords, 1, 0}, {manyRecords - 1, 0, 1, 0}, {manyRecords, 0, 2, 0},
 	} {
 		f := facts{policy: &v1alpha1.AttunePolicy{}, selection: selection{won: []string{"web"}}}
 		f.policy.Generation, f.policy.Status.ObservedGeneration = c.generation, 1
@@ -55,7 +55,7 @@ func TestALargePolicysStatusWaitsForFirstMeasurementsButNotAfterAnEdit(t *testin
 				f.records[n].Status.ObservedGeneration = 1
 			}
 		}
-		if got := (&loop{roster: newRoster()}).patience(f); got != c.want {
+		if got := (&loop{index: newPolicyIndex()}).statusTimeout(f); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}

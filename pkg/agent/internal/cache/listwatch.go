@@ -1,4 +1,4 @@
-package mirror
+package cache
 
 import (
 	"context"
@@ -23,20 +23,20 @@ import (
 // ErrNotSynced is the error for a kind whose first list has not arrived.
 var ErrNotSynced = errors.New("not read from the API server yet")
 
-// feed is where a store's objects come from.
-type feed struct {
-	api       client.WithWatch
-	gvk       schema.GroupVersionKind
-	namespace string
-	retry     time.Duration
-	holds     func(namespace string) bool
+// listWatcher is where a store's objects come from.
+type listWatcher struct {
+	api             client.WithWatch
+	gvk             schema.GroupVersionKind
+	namespace       string
+	retry           time.Duration
+	storesNamespace func(namespace string) bool
 	// changed is called when the kind becomes readable or unreadable.
 	changed func()
 }
 
 // run lists and watches, again and again, until the context ends.
 func (s *store) run(ctx context.Context) {
-	logger := log.FromContext(ctx).WithName("mirror").WithValues("kind", s.gvk.Kind, "namespace", s.namespace)
+	logger := log.FromContext(ctx).WithName("cache").WithValues("kind", s.gvk.Kind, "namespace", s.namespace)
 	s.logger = logger
 	source := &toolscache.ListWatch{ListWithContextFunc: s.list, WatchFuncWithContext: s.watch}
 	reflector := toolscache.NewReflectorWithOptions(source, s.kind.Object, s, toolscache.ReflectorOptions{
@@ -57,7 +57,7 @@ func (s *store) run(ctx context.Context) {
 			s.setErr(apierrors.NewForbidden(schema.GroupResource{Group: s.gvk.Group, Resource: s.kind.Resource},
 				"", errors.New("the agent may not list and watch them")))
 		default:
-			// As in any informer, the last known objects stand through an outage.
+			// As in any informer, the last known objects are served during an outage.
 			logger.Info("Cannot list or watch; will retry", "error", err.Error())
 			pause /= 4
 		}
@@ -86,7 +86,7 @@ func (s *store) list(ctx context.Context, options metav1.ListOptions) (runtime.O
 	}
 	page := &internalversion.List{ListMeta: metav1.ListMeta{ResourceVersion: list.GetResourceVersion(), Continue: list.GetContinue()}}
 	return page, meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
-		page.Items = append(page.Items, s.admit(object(item)))
+		page.Items = append(page.Items, s.prepare(object(item)))
 		return nil
 	})
 }
@@ -105,7 +105,7 @@ func (s *store) watch(ctx context.Context, options metav1.ListOptions) (watch.In
 	return w, err
 }
 
-// readableOnceWatched wants both verbs, or a role with list alone would flap.
+// readableOnceWatched needs both list and watch to succeed, or a role with list alone would flap.
 func (s *store) readableOnceWatched() {
 	if s.listed && s.watching {
 		s.setErr(nil)
@@ -114,7 +114,7 @@ func (s *store) readableOnceWatched() {
 
 func (s *store) emptyList() (client.ObjectList, error) {
 	gvk := s.gvk.GroupVersion().WithKind(s.gvk.Kind + "List")
-	if _, loose := s.kind.Object.(*unstructured.Unstructured); loose {
+	if _, isUnstructured := s.kind.Object.(*unstructured.Unstructured); isUnstructured {
 		list := &unstructured.UnstructuredList{}
 		list.SetGroupVersionKind(gvk)
 		return list, nil
@@ -127,12 +127,12 @@ func (s *store) emptyList() (client.ObjectList, error) {
 }
 
 // err says why the kind cannot be read, or is nil.
-func (s *store) err() error { return *s.problem.Load() }
+func (s *store) err() error { return *s.readErr.Load() }
 
-func (s *store) settled() bool { return !errors.Is(s.err(), ErrNotSynced) }
+func (s *store) hasSynced() bool { return !errors.Is(s.err(), ErrNotSynced) }
 
 func (s *store) setErr(err error) {
-	old := *s.problem.Swap(&err)
+	old := *s.readErr.Swap(&err)
 	if fmt.Sprint(old) == fmt.Sprint(err) {
 		return
 	}

@@ -8,8 +8,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// announce publishes what is new since the last pass.
-func (l *loop) announce(f facts, before v1alpha1.AttunePolicyStatus) {
+// publishEvents publishes what is new since the last pass.
+func (l *loop) publishEvents(f facts, before v1alpha1.AttunePolicyStatus) {
 	warn := func(reason v1alpha1.Reason, instance, message string) {
 		l.Publish(f.policy, events.Event{Warning: true, Reason: reason, Instance: instance, Message: message})
 	}
@@ -28,8 +28,8 @@ func (l *loop) announce(f facts, before v1alpha1.AttunePolicyStatus) {
 
 	key := keyOf(f.policy)
 	now := memory{records: len(f.records), conflict: f.selection.describeLosses()}
-	if now.conflict != "" && now.conflict != l.roster.recall(key).conflict {
+	if now.conflict != "" && now.conflict != l.index.memoryOf(key).conflict {
 		warn(v1alpha1.ReadyPolicyConflict, "", now.conflict)
 	}
-	l.roster.remember(key, now)
+	l.index.setMemory(key, now)
 }
