@@ -34,6 +34,18 @@ var rows = [][]layer{
 	{{"pkg/explain", false}},
 	{{"pkg/doctor", false}},
 	{{"pkg/agent/internal", false}},
+	{{"pkg/cli/internal/ui", false}},
+	{{"pkg/cli/internal/session", false}, {"pkg/cli/internal/chart", false}},
+	{{"pkg/cli/internal/page", false}, {"pkg/cli/internal/cmdline", false}, {"pkg/cli/internal/summary", false}},
+	{{"pkg/cli/internal/selection", false}, {"pkg/cli/internal/render", false}},
+	{{"pkg/cli/internal/policyfile", false}, {"pkg/cli/internal/preview", false}, {"pkg/cli/internal/templates", false}},
+	// The plugin's command families share a row, so that none imports another.
+	{
+		{"pkg/cli/internal/scan", false}, {"pkg/cli/internal/backtest", false}, {"pkg/cli/internal/setup", false},
+		{"pkg/cli/internal/list", false}, {"pkg/cli/internal/diff", false}, {"pkg/cli/internal/explain", false},
+		{"pkg/cli/internal/doctor", false}, {"pkg/cli/internal/steer", false},
+	},
+	{{"pkg/cli/internal/command", false}},
 	{{"pkg/agent", false}, {"pkg/cli", false}},
 	{{"cmd", false}},
 	{{"test", false}},

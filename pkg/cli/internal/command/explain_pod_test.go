@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/golden"
 )
 
 func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
@@ -49,5 +50,5 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 	marks.SetSized(template, v1alpha1.Sizes{"app": sized(1000, 1024)})
 	marks.ApplyTo(&pod.ObjectMeta)
 	explain()
-	matchGolden(t, "testdata/explain/pod.golden", all.String())
+	golden.Match(t, "testdata/explain/pod.golden", all.String())
 }

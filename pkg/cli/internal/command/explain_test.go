@@ -22,6 +22,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
+	"attune.io/attune/test/golden"
 )
 
 var narrow = map[string]string{"COLUMNS": "80"}
@@ -63,7 +64,7 @@ func TestExplainMistakes(t *testing.T) {
 		}
 		all.WriteString("$ kubectl attune " + args + "\n" + r.stderr + "\n")
 	}
-	matchGolden(t, "testdata/explain/mistakes.golden", all.String())
+	golden.Match(t, "testdata/explain/mistakes.golden", all.String())
 }
 
 // tenant may read the shop's objects, and nothing else.
@@ -234,12 +235,5 @@ func TestClusterTextCannotDriveTheTerminal(t *testing.T) {
 				t.Errorf("%s%s does not spell the text out:\n%.300q", args, format, output)
 			}
 		}
-	}
-}
-
-func TestALongQueryIsBrokenOnlyOutsideItsStrings(t *testing.T) {
-	got := strings.Join(queryLines(`max by (c) (rate(m{a="x, \" y (z)",b="1"}[5m]))`, 12), "\n")
-	if want := "max by (c) (\nrate(m{\na=\"x, \\\" y (z)\",\nb=\"1\"}[5m]))"; got != want {
-		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/golden"
 )
 
 const checkoutManifest = `apiVersion: apps/v1
@@ -68,7 +69,7 @@ func TestWriteReports(t *testing.T) {
 		"bad-mapping": {"--helm-values search/app=../values.yaml:resources", whole},
 	} {
 		r := goldenCase{args: "diff " + tc.flags + " --write " + dirWith(t, tc.files), objects: objects}.run(t)
-		matchGolden(t, filepath.Join("testdata", "write", name+".golden"), r.stdout+"--- stderr\n"+r.stderr+"--- exit "+strconv.Itoa(r.code)+"\n")
+		golden.Match(t, filepath.Join("testdata", "write", name+".golden"), r.stdout+"--- stderr\n"+r.stderr+"--- exit "+strconv.Itoa(r.code)+"\n")
 	}
 }
 

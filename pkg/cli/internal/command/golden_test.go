@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -29,9 +27,8 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/test/golden"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden files")
 
 // testNow is the clock of every golden test: a Wednesday.
 var testNow = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
@@ -71,24 +68,8 @@ func runGolden(t *testing.T, cases []goldenCase) {
 			if r.code != 0 {
 				got += fmt.Sprintf("--- exit %d\n", r.code)
 			}
-			matchGolden(t, filepath.Join("testdata", c.name+".golden"), got)
+			golden.Match(t, filepath.Join("testdata", c.name+".golden"), got)
 		})
-	}
-}
-
-func matchGolden(t *testing.T, path, got string) {
-	t.Helper()
-	if *update {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o750), os.WriteFile(path, []byte(got), 0o600)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	want, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatalf("%v; write it with -update", err)
-	}
-	if diff := cmp.Diff(strings.Split(string(want), "\n"), strings.Split(got, "\n")); diff != "" {
-		t.Errorf("%s differs (-want +got); accept with -update:\n%s", path, diff)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/ui"
 )
@@ -24,7 +25,7 @@ func addHelp(root *cobra.Command, s *session.Session) {
 		Short:   "List the flags that every command takes",
 		Example: "# See the connection flags\nkubectl attune options",
 		GroupID: root.Groups()[len(root.Groups())-1].ID,
-		Args:    atMost(0),
+		Args:    cmdline.AtMost(0),
 		Run: func(*cobra.Command, []string) {
 			printFlags(s.Stdout().Heading("Flags of every command:"), root.PersistentFlags())
 		},
@@ -34,7 +35,7 @@ func addHelp(root *cobra.Command, s *session.Session) {
 func printHelp(p *ui.Printer, cmd *cobra.Command) {
 	for _, paragraph := range paragraphs(cmd) {
 		p.Gap()
-		p.Wrap(prose(paragraph)...)
+		p.Wrap(ui.Prose(paragraph)...)
 	}
 	for _, g := range cmd.Groups() {
 		body := p.Heading(g.Title + ":")
@@ -60,9 +61,9 @@ func printHelp(p *ui.Printer, cmd *cobra.Command) {
 		p.Gap()
 	} else {
 		p.Gap()
-		p.Wrap(prose("`kubectl attune COMMAND --help` shows a command's examples and options.")...)
+		p.Wrap(ui.Prose("`kubectl attune COMMAND --help` shows a command's examples and options.")...)
 	}
-	p.Wrap(prose("`kubectl attune options` lists -n, --context and the other common flags.")...)
+	p.Wrap(ui.Prose("`kubectl attune options` lists -n, --context and the other common flags.")...)
 }
 
 func commandsOf(root *cobra.Command, g *cobra.Group) []*cobra.Command {
@@ -146,20 +147,5 @@ func flagProblem(cmd *cobra.Command, err error) error {
 			return session.Problemf("%w", err).Fixf("Did you mean --%s?", nearest)
 		}
 	}
-	return misuse(cmd, "%w", err)
-}
-
-// misuse is the error for a wrong command line.
-func misuse(cmd *cobra.Command, format string, args ...any) error {
-	return session.Problemf(format, args...).Fixf("See `%s --help` for examples.", cmd.CommandPath())
-}
-
-// atMost bounds the number of arguments.
-func atMost(n int) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		if len(args) > n {
-			return misuse(cmd, "unexpected argument %q", args[n])
-		}
-		return nil
-	}
+	return cmdline.Misuse(cmd, "%w", err)
 }

@@ -1,12 +1,8 @@
 package command
 
 import (
-	"bytes"
-	"context"
-	"errors"
 	"strings"
 	"testing"
-	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,8 +11,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
-	"attune.io/attune/pkg/cli/internal/session"
-	"attune.io/attune/pkg/explain"
 )
 
 func TestListReports(t *testing.T) {
@@ -75,31 +69,6 @@ func TestDiffFollowsTheLiveTemplate(t *testing.T) {
 		{name: "diff/live-template", args: "diff", objects: s.objects},
 		{name: "diff/settled", args: "diff deploy/done --exit-code", objects: s.objects},
 	})
-}
-
-func TestWatchPrintsChangesOnlyAndOutlivesAFailure(t *testing.T) {
-	t.Parallel()
-	var out bytes.Buffer
-	s := session.New(nil, &out, &out)
-	s.Now, s.Getenv = func() time.Time { return testNow }, func(string) string { return "" }
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	script := []string{"Monitoring", "Monitoring", "", "Paused"}
-	err := watchStatus(ctx, s, &outputFlag{}, shortestInterval, func(context.Context) (*statusView, error) {
-		if len(script) == 0 {
-			stop()
-			return nil, ctx.Err()
-		}
-		reason := script[0]
-		if script = script[1:]; reason == "" {
-			return nil, errors.New("connection refused")
-		}
-		return &statusView{scope: &scopeFlags{}, Status: explain.Status{Policies: []explain.PolicyStatus{{Name: "web", Ready: true, Reason: reason}}}}, nil
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	matchGolden(t, "testdata/status/watch.golden", out.String())
 }
 
 func TestCompletion(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/test/golden"
 )
 
 const referenceHead = "# Command reference\n\n" +
@@ -26,7 +27,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 		}
 	}
 	writeFlagTable(&body, root.PersistentFlags())
-	matchGolden(t, "../../../../docs/cli.md", referenceHead+"\n| Group | Command | Purpose |\n|---|---|---|\n"+index.String()+body.String())
+	golden.Match(t, "../../../../docs/cli.md", referenceHead+"\n| Group | Command | Purpose |\n|---|---|---|\n"+index.String()+body.String())
 }
 
 func writeReference(w io.Writer, cmd *cobra.Command) {

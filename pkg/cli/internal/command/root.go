@@ -1,18 +1,25 @@
-// Package command holds the plugin's commands, one to a file, and the text form
-// of their reports.
+// Package command puts the command families under one root, with help and exit codes.
 package command
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/cli/internal/backtest"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/diff"
+	"attune.io/attune/pkg/cli/internal/doctor"
+	"attune.io/attune/pkg/cli/internal/explain"
+	"attune.io/attune/pkg/cli/internal/list"
+	"attune.io/attune/pkg/cli/internal/scan"
+	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
-	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/cli/internal/setup"
+	"attune.io/attune/pkg/cli/internal/steer"
 )
 
 // group is a heading of the help, with its commands in the order shown.
@@ -27,30 +34,30 @@ const annotationPlace = "place"
 func groups(s *session.Session) []group {
 	return []group{
 		{"Getting started", []*cobra.Command{
-			newScan(s),
-			newBacktest(s),
-			newInit(s),
+			scan.New(s),
+			backtest.New(s),
+			setup.New(s),
 		}},
 		{"Reports", []*cobra.Command{
-			newStatus(s),
-			newRecommendations(s),
-			newSavings(s),
-			newHistory(s),
-			newDiff(s),
-			newExport(s),
+			list.NewStatus(s),
+			list.NewRecommendations(s),
+			list.NewSavings(s),
+			list.NewHistory(s),
+			diff.New(s),
+			list.NewExport(s),
 		}},
 		{"Troubleshooting", []*cobra.Command{
-			newExplain(s),
-			newDoctor(s),
+			explain.New(s),
+			doctor.New(s),
 		}},
 		{"Steering the agent", []*cobra.Command{
-			newPause(s),
-			newResume(s),
-			newPromote(s),
-			newUndo(s),
+			steer.NewPause(s),
+			steer.NewResume(s),
+			steer.NewPromote(s),
+			steer.NewUndo(s),
 		}},
 		{"Other commands", []*cobra.Command{
-			newVersion(s),
+			list.NewVersion(s),
 		}},
 	}
 }
@@ -73,8 +80,8 @@ func newRoot(s *session.Session) *cobra.Command {
 	root.SetErr(s.ErrOut)
 	root.SetFlagErrorFunc(flagProblem)
 	s.AddFlags(root.PersistentFlags())
-	completeFlag(root, "namespace", completeFromCluster(s, namespaceNames))
-	completeFlag(root, "context", completeContexts(s))
+	cmdline.CompleteFlag(root, "namespace", selection.CompleteFromCluster(s, selection.NamespaceNames))
+	cmdline.CompleteFlag(root, "context", selection.CompleteContexts(s))
 	for _, g := range groups(s) {
 		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
 		for i, cmd := range g.commands {
@@ -124,38 +131,6 @@ func Run(ctx context.Context, s *session.Session, args []string) int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	printProblem(s.Stderr(), err)
+	session.PrintProblem(s.Stderr(), err)
 	return exitCouldNotRun
-}
-
-func printProblem(p *ui.Printer, err error) {
-	const label = "error:"
-	p.Item(ui.Bad.Of(label), ui.Plain.Of(strings.TrimSpace(err.Error())))
-	var problem *session.Problem
-	if !errors.As(err, &problem) {
-		return
-	}
-	p = p.Indented(len(label) + 1)
-	if problem.Fix != "" {
-		p.Wrap(prose(problem.Fix)...)
-	}
-	if problem.Command != "" {
-		p.Indented(2).Line(ui.Command(problem.Command))
-	}
-}
-
-// prose keeps what stands between backquotes on one line, ready to paste.
-func prose(sentence string) ui.Text {
-	parts := strings.Split(sentence, "`")
-	if len(parts)%2 == 0 {
-		return ui.Text{ui.Plain.Of(sentence)}
-	}
-	spans := make(ui.Text, len(parts))
-	for i, part := range parts {
-		spans[i] = ui.Plain.Of(part)
-		if i%2 == 1 {
-			spans[i] = ui.Command("`" + part + "`")
-		}
-	}
-	return spans
 }

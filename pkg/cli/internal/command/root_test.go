@@ -16,3 +16,13 @@ func TestCommandLineMistakes(t *testing.T) {
 		{name: "help/version", args: "version --help"},
 	})
 }
+
+func TestDoctorsMistakes(t *testing.T) {
+	runGolden(t, []goldenCase{
+		{name: "doctor/workload", args: "doctor deploy/web"},
+		{name: "doctor/address", args: "doctor --prometheus-url ftp://x"},
+		{name: "doctor/not-a-bundle", args: "doctor --from -", stdin: "apiVersion: v1"},
+		{name: "doctor/not-a-bundle-for-history", args: "history --from -", stdin: "apiVersion: v1"},
+		{name: "doctor/directory", args: "diff --from testdata"},
+	})
+}

@@ -17,6 +17,7 @@ import (
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
+	"attune.io/attune/test/golden"
 )
 
 // noSamples is the flag for a backend that holds nothing. Scans of real usage are in test/plugin.
@@ -46,7 +47,7 @@ func TestScanMistakes(t *testing.T) {
 		}
 		all.WriteString("$ kubectl attune scan " + args + "\n" + r.stderr + r.stdout)
 	}
-	matchGolden(t, "testdata/scan/mistakes.golden", all.String())
+	golden.Match(t, "testdata/scan/mistakes.golden", all.String())
 }
 
 func TestEmittedPoliciesTakeNoOthersName(t *testing.T) {
@@ -63,7 +64,7 @@ func TestEmittedPoliciesTakeNoOthersName(t *testing.T) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "cache"}, Spec: appsv1.DaemonSetSpec{Template: template},
 	})
 	r := goldenCase{args: "scan --emit-policies --set runtimeProfile=java" + noSamples(t), objects: s.objects}.run(t)
-	matchGolden(t, "testdata/scan/policies.golden", r.stdout+r.stderr)
+	golden.Match(t, "testdata/scan/policies.golden", r.stdout+r.stderr)
 }
 
 func TestScanCoversEachKindOnce(t *testing.T) {
@@ -74,7 +75,7 @@ func TestScanCoversEachKindOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := goldenCase{args: "scan" + noSamples(t), objects: objects}.run(t)
-	matchGolden(t, "testdata/scan/kinds.golden", r.stdout+r.stderr)
+	golden.Match(t, "testdata/scan/kinds.golden", r.stdout+r.stderr)
 
 	var scan explain.Scan
 	r = goldenCase{args: "scan -o json" + noSamples(t), objects: objects}.run(t)

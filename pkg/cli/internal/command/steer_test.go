@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/golden"
 )
 
 func steeredShop(t *testing.T) *shop {
@@ -64,7 +65,7 @@ func TestSteering(t *testing.T) {
 			t.Errorf("%s: paused is %t, and the annotations differ by %q", c.args, policy.Spec.Paused, diff)
 		}
 	}
-	matchGolden(t, "testdata/steering.golden", all.String())
+	golden.Match(t, "testdata/steering.golden", all.String())
 }
 
 func TestInit(t *testing.T) {

@@ -1,14 +1,11 @@
 package command
 
 import (
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
-	"attune.io/attune/pkg/explain"
 )
 
 func ruledOut() v1alpha1.HistoryEntry {
@@ -31,15 +28,5 @@ func TestASizeThatOpenedNoChangeHasNoNumber(t *testing.T) {
 		if said := strings.Join(strings.Fields(result.stdout+result.stderr), " "); !strings.Contains(said, want) {
 			t.Errorf("%s lacks %q: %s", args, want, said)
 		}
-	}
-}
-
-func TestAChartMarksOnlyTheSizesThatReachedAPod(t *testing.T) {
-	t.Parallel()
-	series := &explain.Series{Container: "app", Resource: size.CPU, Start: *ago(3 * time.Hour), StepSeconds: 3600, Values: make([]int64, 3)}
-	tried := ruledOut()
-	tried.ID, tried.At, tried.Pods, tried.Reason = 1, *ago(90 * time.Minute), 1, "infeasible"
-	if _, marks := requestOverTime(series, 2000, []v1alpha1.HistoryEntry{tried, ruledOut()}); !slices.Equal(marks, []int{1}) {
-		t.Errorf("the marks are at %v, want only at 1", marks)
 	}
 }

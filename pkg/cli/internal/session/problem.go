@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/ui"
 )
 
 // ErrFinding ends a command with exit code 1. The report has said why, so
@@ -94,4 +96,20 @@ func networkCause(request *url.Error) string {
 		return operation.Err.Error()
 	}
 	return request.Err.Error()
+}
+
+func PrintProblem(p *ui.Printer, err error) {
+	const label = "error:"
+	p.Item(ui.Bad.Of(label), ui.Plain.Of(strings.TrimSpace(err.Error())))
+	var problem *Problem
+	if !errors.As(err, &problem) {
+		return
+	}
+	p = p.Indented(len(label) + 1)
+	if problem.Fix != "" {
+		p.Wrap(ui.Prose(problem.Fix)...)
+	}
+	if problem.Command != "" {
+		p.Indented(2).Line(ui.Command(problem.Command))
+	}
 }

@@ -71,3 +71,17 @@ func (s *Session) printer(w io.Writer) *ui.Printer {
 	terminal.ASCII = terminal.ASCII || s.ascii
 	return ui.NewPrinter(w, terminal)
 }
+
+func OpenBundleFile(s *Session, path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(s.In), nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, Problemf("%s is a directory", path).Fixf("Give --from the .tar.gz file, or pack the directory again with `tar czf`.")
+	}
+	file, err := os.Open(path) //nolint:gosec // the user names it
+	if err != nil {
+		return nil, Problemf("cannot read the bundle: %w", err).Fixf("To make one:").Run("kubectl attune doctor --bundle FILE.tar.gz")
+	}
+	return file, nil
+}

@@ -1,0 +1,231 @@
+// Package backtest is the backtest command.
+package backtest
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/policyfile"
+	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+const (
+	defaultSince = 30 * 24 * time.Hour
+	longestSince = 366 * 24 * time.Hour
+)
+
+type options struct {
+	session       *session.Session
+	policy        *policyfile.Flags
+	prometheusURL string
+
+	since, usageFile, container string
+	requests, limits            string
+	comparisons                 []string
+}
+
+func New(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "backtest" + selection.TargetUsage,
+		Short: "Show what a policy would have done in Auto",
+		Long: `Replay past usage through the agent's own rules, step by step, as if the policy had been
+			in Auto. Each decision sees only its past. The report sets what that would have reserved,
+			cost and risked beside leaving the sizes as they are.
+
+			Usage comes from the policy's metrics backend, or from a CSV file with the columns
+			timestamp, cpu_cores and memory_bytes, which needs no cluster. Nothing is ever written.`,
+		Example: `
+			# The last 30 days of a workload, with or without a policy
+			kubectl attune backtest deploy/checkout
+
+			# Which estimator? A field of both cpu and memory sets both.
+			kubectl attune backtest web --compare estimator=Adaptive --compare estimator=Adaptive,risk=Moderate
+
+			# A policy that is not applied yet, as a page to share
+			kubectl attune backtest -f policy.yaml --since 14d -o html > backtest.html
+
+			# No cluster
+			kubectl attune backtest --usage-file usage.csv --requests cpu=2,memory=4Gi --set cpu.percentile=99`,
+		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteTargets(s),
+	}
+	o, output, flags := &options{session: s, policy: &policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatHTML), cmd.Flags()
+	flags.StringVar(&o.since, "since", "", "Replay this `duration` (default 30d, or all of a usage file)")
+	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
+	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Replay the policy with `FIELD=VALUE`; may be repeated")
+	flags.StringVarP(&o.policy.File, "filename", "f", "", "Replay the policy in this `file`, or - for standard input")
+	flags.StringArrayVar(&o.comparisons, "compare", nil, "Add a run with `FIELD=VALUE,...` on top; may be repeated")
+	flags.StringVar(&o.usageFile, "usage-file", "", "Read usage from this CSV `file`, gzipped or not, or - for standard input")
+	flags.StringVar(&o.requests, "requests", "", "Start a usage file from these `amounts`, as in cpu=500m,memory=1Gi")
+	flags.StringVar(&o.limits, "limits", "", "Give a usage file's container these `amounts` as limits")
+	flags.StringVar(&o.container, "container", "app", "The `name` of a usage file's container, for containerPolicies")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case o.usageFile == "" && (o.requests != "" || o.limits != "" || flags.Changed("container")):
+			return cmdline.Misuse(cmd, "--requests, --limits and --container describe a --usage-file")
+		case o.usageFile != "" && (o.prometheusURL != "" || len(args) > 0 && o.policy.File == ""):
+			return cmdline.Misuse(cmd, "--usage-file reads no cluster, so it takes no workload or --prometheus-url; give it a policy with -f")
+		case o.usageFile == "-" && o.policy.File == "-":
+			return cmdline.Misuse(cmd, "only one of --usage-file and -f can read standard input")
+		}
+		return o.run(cmd.Context(), args, output)
+	}
+	return cmd
+}
+
+func (o *options) run(ctx context.Context, args []string, output *cmdline.OutputFlag) error {
+	target, err := selection.ParseTarget(args)
+	if err != nil {
+		return err
+	}
+	since, err := parseReplayed(o.since)
+	if err != nil {
+		return err
+	}
+	replay := o.replayCluster
+	if o.usageFile != "" {
+		replay = o.replayFile
+	}
+	result, err := replay(ctx, target, since)
+	if err != nil {
+		return err
+	}
+	v := view{result}
+	if output.Format == cmdline.FormatHTML {
+		return v.page().WriteHTML(o.session.Out)
+	}
+	return output.Print(o.session, result, v.render)
+}
+
+// parseReplayed returns 0 for no value.
+func parseReplayed(flag string) (time.Duration, error) {
+	if flag == "" {
+		return 0, nil
+	}
+	since, err := v1alpha1.Duration(flag).Parse()
+	if err != nil || since < time.Hour || since > longestSince {
+		return 0, session.Problemf("--since %q is not a duration from 1h to 366d", flag).Fixf("Write it as in `--since 30d` or `--since 36h`.")
+	}
+	return since, nil
+}
+
+func (o *options) variants(policy *v1alpha1.AttunePolicy) ([]variant, error) {
+	if err := o.policy.Apply(policy); err != nil {
+		return nil, err
+	}
+	return variantsOf(policy, o.comparisons)
+}
+
+func (o *options) replayCluster(ctx context.Context, target selection.Target, since time.Duration) (*explain.Backtest, error) {
+	cluster, err := o.session.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if cluster.Client == nil {
+		return nil, session.Problemf("a saved cluster holds no history").Fixf("Run this against the cluster itself, or pass --usage-file.")
+	}
+	engine := preview.New(ctx, cluster, o.prometheusURL)
+	policy, only, err := o.policyIn(ctx, cluster, engine, target)
+	if err != nil {
+		return nil, err
+	}
+	variants, err := o.variants(policy)
+	if err != nil {
+		return nil, err
+	}
+	if since == 0 {
+		since = defaultSince
+	}
+	return backtestCluster(ctx, engine, variants, only, since)
+}
+
+// policyIn gives a workload that has no policy one that sets nothing.
+func (o *options) policyIn(ctx context.Context, cluster *session.Cluster, engine *preview.Engine, target selection.Target,
+) (policy *v1alpha1.AttunePolicy, only selection.Target, err error) {
+	switch {
+	case o.policy.File != "":
+		policy, err = o.policy.Read(cluster.Namespace, target)
+		return policy, target, err
+	case target.Kind != nil:
+		policy, err = policyFor(ctx, engine, target)
+		return policy, target, err
+	}
+	selected, err := selection.One(ctx, cluster, "backtest", selection.Scope{Target: target})
+	if err != nil {
+		return nil, target, err
+	}
+	policy, err = engine.PolicyOf(ctx, selected)
+	return policy, selected.Workload(), err
+}
+
+func (o *options) replayFile(ctx context.Context, target selection.Target, since time.Duration) (*explain.Backtest, error) {
+	today, err := parseSize(o.requests, o.limits)
+	if err != nil {
+		return nil, err
+	}
+	policy := plainPolicy("default", v1alpha1.KindDeployment, "backtest")
+	if o.policy.File != "" {
+		if policy, err = o.policy.Read(policy.Namespace, target); err != nil {
+			return nil, err
+		}
+	}
+	variants, err := o.variants(policy)
+	if err != nil {
+		return nil, err
+	}
+	file := usageFile{Name: "standard input", Content: o.session.In, Container: o.container, Size: today, Since: since}
+	if o.usageFile != "-" {
+		opened, err := os.Open(o.usageFile)
+		if err != nil {
+			return nil, session.Problemf("%w", err).Fixf("Give --usage-file a CSV file with the columns timestamp, cpu_cores and memory_bytes.")
+		}
+		defer opened.Close()
+		file.Name, file.Content = o.usageFile, opened
+	}
+	return backtestFile(ctx, file, variants)
+}
+
+// parseSize reads amounts as `kubectl set resources` takes them.
+func parseSize(requestsFlag, limitsFlag string) (v1alpha1.Size, error) {
+	var s v1alpha1.Size
+	requests, err := parseAmounts("--requests", requestsFlag)
+	if err != nil {
+		return s, err
+	}
+	limits, err := parseAmounts("--limits", limitsFlag)
+	if err != nil || len(requests)+len(limits) == 0 {
+		return s, err
+	}
+	for _, r := range size.Resources {
+		request, limit := requests[r], limits[r]
+		if request == 0 || limit > 0 && request > limit {
+			return s, session.Problemf("--requests needs an amount of %s, and no more than its limit", r).
+				Fixf("Write them as in `--requests cpu=500m,memory=1Gi --limits memory=2Gi`.")
+		}
+		s = s.With(r, request, limit)
+	}
+	return s, nil
+}
+
+func parseAmounts(flag, list string) (map[size.Resource]int64, error) {
+	amounts := map[size.Resource]int64{}
+	for item := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' }) {
+		name, value, _ := strings.Cut(item, "=")
+		r := size.Resource(strings.ToLower(strings.TrimSpace(name)))
+		quantity, err := v1alpha1.Quantity(value).Parse()
+		if err != nil || r != size.CPU && r != size.Memory || size.FromQuantity(r, quantity) < size.Unit(r) {
+			return nil, session.Problemf("%s: %q is not an amount of cpu or memory", flag, item).Fixf("Write it as in `%s cpu=500m,memory=1Gi`.", flag)
+		}
+		amounts[r] = size.FromQuantity(r, quantity)
+	}
+	return amounts, nil
+}

@@ -1,0 +1,105 @@
+package backtest
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/backtest"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/usagefile"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+// usageFile is one container's history, to be replayed without a cluster.
+type usageFile struct {
+	Name    string
+	Content io.Reader
+	// Container chooses among a policy's containerPolicies.
+	Container string
+	// Size is what the container has today. With none, it starts with its first recommendation.
+	Size v1alpha1.Size
+	// Since is how much of the file's end to replay, or 0 for all of it.
+	Since time.Duration
+}
+
+// anyCluster can make every resize that a replay may call for.
+var anyCluster = workload.Cluster{Minor: 34, Resize: true}
+
+// backtestFile replays a usage file under each variant.
+func backtestFile(ctx context.Context, file usageFile, variants []variant) (*explain.Backtest, error) {
+	rows, err := usagefile.Read(file.Content)
+	if err != nil {
+		return nil, session.Problemf("cannot read %s: %w", file.Name, err)
+	}
+	interval := usagefile.Interval(rows)
+	runs := make([][]*replayed, len(variants))
+	for i, one := range variants {
+		config, err := settingsForRows(one.Policy, interval)
+		if err != nil {
+			return nil, one.invalid(err)
+		}
+		input, err := file.input(rows, config)
+		if err != nil {
+			return nil, err
+		}
+		runs[i] = []*replayed{{Input: input, replicas: 1}}
+	}
+	report, err := backtestOf(ctx, file.Name, variants, runs)
+	if err != nil {
+		return nil, err
+	}
+	if runs[0][0].Unsized {
+		report.Notes = append(report.Notes,
+			"The first size is the first recommendation, and \"unchanged\" keeps it. To start from today's size, pass `--requests cpu=500m,memory=1Gi`.")
+	}
+	if step := runs[0][0].History.Range.Step; (interval - step).Abs() > step/10 {
+		report.Notes = append(report.Notes, fmt.Sprintf(
+			"The rows are %s apart and a step is %s. A step has its rows' mean CPU and largest memory.", text.Duration(interval), text.Duration(step)))
+	}
+	return report, nil
+}
+
+// settingsForRows lengthens a built-in step to the rows', which would otherwise
+// look like an outage after each.
+func settingsForRows(policy *v1alpha1.AttunePolicy, interval time.Duration) (*settings.Settings, error) {
+	const longestStep = time.Hour
+	config, err := settings.Resolve(settings.Inputs{Policy: policy})
+	step := min(interval.Round(time.Minute), longestStep)
+	if err != nil || policy.Spec.MetricsSource.QueryStep != "" || step <= config.Metrics.QueryStep {
+		return config, err
+	}
+	policy = policy.DeepCopy()
+	policy.Spec.MetricsSource.QueryStep = v1alpha1.DurationOf(step)
+	return settings.Resolve(settings.Inputs{Policy: policy})
+}
+
+func (f usageFile) input(rows []usagefile.Row, config *settings.Settings) (backtest.Input, error) {
+	if why, excluded := config.Excluded(f.Container); excluded {
+		return backtest.Input{}, session.Problemf("container %q is left alone: %s", f.Container, why).Fixf("Name another with --container.")
+	}
+	history, err := usagefile.Samples(rows, f.Container, config.Metrics.QueryStep)
+	if err != nil {
+		return backtest.Input{}, session.Problemf("cannot read %s: %w", f.Name, err)
+	}
+	history.Query.Backend = "file"
+	owner := &workload.Workload{Kind: v1alpha1.KindDeployment}
+	owner.Name = f.Container
+	input := backtest.Input{
+		Settings: config, History: history, Request: usage.Subject{Settings: config, Workload: owner}.Request(), From: history.Range.First,
+		Pod:     corev1.PodSpec{Containers: []corev1.Container{{Name: f.Container, Resources: workload.Requirements(f.Size)}}},
+		Unsized: f.Size == v1alpha1.Size{}, Cluster: anyCluster,
+	}
+	if f.Since > 0 {
+		input.From = max(input.From, history.Range.Last-history.Range.Ticks(f.Since))
+	}
+	return input, nil
+}

@@ -1,0 +1,105 @@
+// Package cmdline holds the flags and argument checks that several commands share.
+package cmdline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+)
+
+const FromUsage = "Read this support bundle `file` in place of a cluster; - is standard input"
+
+func ParseSince(typed string) (func(now time.Time) time.Time, error) {
+	if typed == "" {
+		return func(time.Time) time.Time { return time.Time{} }, nil
+	}
+	if length, err := v1alpha1.Duration(typed).Parse(); err == nil {
+		return func(now time.Time) time.Time { return now.Add(-length) }, nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04"} {
+		if at, err := time.Parse(layout, typed); err == nil {
+			return func(time.Time) time.Time { return at }, nil
+		}
+	}
+	return nil, session.Problemf("--since %q is neither a duration nor a time", typed).
+		Fixf("Write 90m, 36h, 7d, 2026-03-01 (UTC) or 2026-03-01T09:00:00+01:00.")
+}
+
+// AddAllNamespacesFlag adds -A.
+func AddAllNamespacesFlag(cmd *cobra.Command, all *bool) {
+	cmd.Flags().BoolVarP(all, "all-namespaces", "A", false, "Look in every namespace")
+}
+
+// CompleteFlag panics on a flag that does not exist, which any test then shows.
+func CompleteFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(name, complete); err != nil {
+		panic(err)
+	}
+}
+
+// ChoiceFlag takes one of a few words, in any case.
+type ChoiceFlag struct {
+	Value   string
+	Choices []string
+}
+
+func AddChoiceFlag(cmd *cobra.Command, name, initial, usage string, choices ...string) *ChoiceFlag {
+	c := &ChoiceFlag{Value: initial, Choices: choices}
+	cmd.Flags().Var(c, name, usage+": "+strings.Join(choices, ", "))
+	CompleteFlag(cmd, name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	return c
+}
+
+func (c *ChoiceFlag) String() string { return c.Value }
+
+func (c *ChoiceFlag) Type() string { return "word" }
+
+func (c *ChoiceFlag) Set(value string) error {
+	// Singular or plural, as kubectl takes kinds.
+	i := slices.IndexFunc(c.Choices, func(choice string) bool {
+		return strings.EqualFold(strings.TrimSuffix(choice, "s"), strings.TrimSuffix(strings.TrimSpace(value), "s"))
+	})
+	if i < 0 {
+		return fmt.Errorf("the choices are %s", text.List(c.Choices, len(c.Choices)))
+	}
+	c.Value = c.Choices[i]
+	return nil
+}
+
+// RefuseTogether makes it an error to give both flags, and says why.
+func RefuseTogether(cmd *cobra.Command, first, second, why string) {
+	// Cobra's own check comes after PreRunE; the mark keeps the pair out of completion.
+	cmd.MarkFlagsMutuallyExclusive(first, second)
+	earlier := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed(first) && cmd.Flags().Changed(second) {
+			return session.Problemf("--%s and --%s cannot be used together: %s", first, second, why).Fixf("Leave one of them out.")
+		}
+		if earlier == nil {
+			return nil
+		}
+		return earlier(cmd, args)
+	}
+}
+
+// Misuse is the error for a wrong command line.
+func Misuse(cmd *cobra.Command, format string, args ...any) error {
+	return session.Problemf(format, args...).Fixf("See `%s --help` for examples.", cmd.CommandPath())
+}
+
+// AtMost bounds the number of arguments.
+func AtMost(n int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) > n {
+			return Misuse(cmd, "unexpected argument %q", args[n])
+		}
+		return nil
+	}
+}

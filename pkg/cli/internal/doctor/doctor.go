@@ -1,0 +1,197 @@
+// Package doctor is the doctor command.
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/internal/source/reach"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/doctor"
+)
+
+type options struct {
+	doctor.Options
+
+	session       *session.Session
+	allNamespaces bool
+	bundle, from  string
+}
+
+func New(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor [POLICY]",
+		Short: "Find what keeps Attune from working, and how to fix it",
+		Long: `Check the cluster, the agent, the metrics backend and the policies of a namespace.
+			Each finding names its cause and a fix. It only reads, and sends no credential to Prometheus.
+
+			The exit code is 1 if a check failed. Warnings and skipped checks leave it at 0.`,
+		Example: `
+			# The cluster, and this namespace's policies
+			kubectl attune doctor
+
+			# Every namespace, with a line for each check
+			kubectl attune doctor -A -o wide
+
+			# Save a support bundle, and read it somewhere else
+			kubectl attune doctor -n shop --bundle shop.tar.gz
+			kubectl attune doctor --from shop.tar.gz`,
+		Args:              cmdline.AtMost(1),
+		ValidArgsFunction: selection.CompleteFromCluster(s, selection.PolicyNames),
+	}
+	o, output := &options{session: s}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
+	cmdline.AddAllNamespacesFlag(cmd, &o.allNamespaces)
+	cmd.Flags().StringVar(&o.PrometheusURL, "prometheus-url", "", "Query Prometheus at this `URL`, such as a port-forward's")
+	cmd.Flags().DurationVar(&o.Timeout, "timeout", doctor.DefaultTimeout, "Give each check this long")
+	cmd.Flags().StringVar(&o.bundle, "bundle", "", "Also write a support bundle, without secrets, to this `file`")
+	cmd.Flags().StringVar(&o.from, "from", "", cmdline.FromUsage)
+	cmdline.RefuseTogether(cmd, "from", "bundle", "a bundle is made from a cluster")
+	cmdline.RefuseTogether(cmd, "from", "prometheus-url", "a bundle holds the answers that Prometheus gave")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := o.complete(args); err != nil {
+			return err
+		}
+		found, err := o.run(cmd.Context())
+		if found == nil {
+			return err
+		}
+		o.aimCommands(found)
+		if err := output.Print(s, found, func(p *ui.Printer) { printDoctor(p, found, output.Wide()) }); err != nil {
+			return err
+		}
+		switch {
+		case err != nil:
+			return err
+		case o.bundle != "":
+			s.Stderr().Wrap(ui.Prose(fmt.Sprintf("Wrote %s. It holds names, labels and sizes, but no secrets.", o.bundle))...)
+		}
+		if found.Failed() {
+			return session.ErrFinding
+		}
+		return nil
+	}
+	return cmd
+}
+
+func (o *options) complete(args []string) error {
+	target, err := selection.ParseTarget(args)
+	switch {
+	case err != nil:
+		return err
+	case target.Kind != nil:
+		return session.Problemf("doctor takes a policy, not a workload").
+			Fixf("Leave it out to check the whole namespace, or see what holds that workload:").Run("kubectl attune explain " + text.ShellQuote(args[0]))
+	case o.Timeout <= 0:
+		return session.Problemf("--timeout must be positive").Fixf("Write it as in `--timeout 1m`.")
+	}
+	o.Policy = target.Name
+	if o.PrometheusURL == "" {
+		return nil
+	}
+	o.PrometheusURL = reach.WithScheme(o.PrometheusURL)
+	if u, err := url.Parse(o.PrometheusURL); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
+		return session.Problemf("--prometheus-url is not an http or https address").Fixf("Write it as in `http://localhost:9090`.")
+	}
+	return nil
+}
+
+// run returns both a report and an error if only the bundle could not be written.
+func (o *options) run(ctx context.Context) (*doctor.Report, error) {
+	if o.from != "" {
+		file, err := session.OpenBundleFile(o.session, o.from)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		if !o.allNamespaces {
+			o.Namespace = *o.session.Flags.Namespace
+		}
+		return doctor.RunBundle(ctx, file, o.Options)
+	}
+	cluster, err := o.session.Open(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !o.allNamespaces {
+		o.Namespace = cluster.Namespace
+	}
+	var packed bytes.Buffer
+	if o.bundle != "" {
+		o.Bundle = &packed
+	}
+	found, err := doctor.Run(ctx, cluster.Config, cluster.Reader, o.Options)
+	if err == nil && o.bundle != "" {
+		return found, saveBundleFile(o.bundle, packed.Bytes())
+	}
+	return found, cluster.Explain(err)
+}
+
+// aimCommands repeats the flags that chose the cluster, so that a pasted fix does
+// not land on another.
+func (o *options) aimCommands(found *doctor.Report) {
+	var kubectlFlags, helmFlags string
+	if path := *o.session.Flags.KubeConfig; path != "" {
+		kubectlFlags = " --kubeconfig " + text.ShellQuote(path)
+		helmFlags = kubectlFlags
+	}
+	if name := *o.session.Flags.Context; name != "" {
+		kubectlFlags += " --context " + text.ShellQuote(name)
+		helmFlags += " --kube-context " + text.ShellQuote(name)
+	}
+	aim := func(command string) string {
+		switch {
+		case strings.HasPrefix(command, "helm "):
+			return command + helmFlags
+		case strings.HasPrefix(command, "kubectl ") && !strings.HasPrefix(command, "kubectl krew "):
+			return strings.Join(splitShell(command, " | "), kubectlFlags+" | ") + kubectlFlags
+		}
+		return command
+	}
+	for i := range found.Checks {
+		c := &found.Checks[i]
+		for _, finding := range c.Findings {
+			for j, command := range finding.Commands {
+				finding.Commands[j] = aim(command)
+			}
+		}
+		if len(c.Findings) > 0 {
+			c.Fix = c.Findings[0].WholeFix()
+		}
+	}
+}
+
+// saveBundleFile writes beside the file and renames, so that a failure leaves an
+// earlier bundle whole.
+func saveBundleFile(path string, content []byte) error {
+	if info, err := os.Stat(path); path == "-" || (err == nil && !info.Mode().IsRegular()) {
+		return session.Problemf("--bundle needs the name of a file, and %q is not one", path).Fixf("Write it as in `--bundle attune.tar.gz`.")
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".attune-bundle-*")
+	if err == nil {
+		defer os.Remove(file.Name())
+		_, err = file.Write(content)
+		if err = errors.Join(err, file.Close()); err == nil {
+			err = os.Rename(file.Name(), path)
+		}
+	}
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = failure.Err
+	}
+	if err != nil {
+		return &session.Problem{Cause: fmt.Errorf("cannot write %s: %w", path, err), Fix: "Give --bundle a file in a directory that you may write to."}
+	}
+	return nil
+}

@@ -1,0 +1,130 @@
+// Package explain is the explain command.
+package explain
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/policyfile"
+	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+type options struct {
+	session             *session.Session
+	allNamespaces, live bool
+	prometheusURL       string
+	policy              *policyfile.Flags
+	change              int64
+	past                bool
+}
+
+func New(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explain" + selection.TargetUsage,
+		Short: "Say what happens next and why, and prove the numbers",
+		Long: `Say what the agent will do next and when, or everything that blocks it. Then show the
+			data, each step from usage to a request, and where each setting came from.
+
+			The numbers are computed again from the stored receipt, with the agent's own code. That
+			needs neither the agent nor Prometheus. If they differ, the exit code is 1.
+
+			A policy with several workloads gets a summary. Nothing is ever written.`,
+		Example: `
+			# Why does this workload have this size?
+			kubectl attune explain deploy/checkout
+
+			# Query Prometheus again, compare, and draw the usage
+			kubectl attune explain deploy/checkout --live
+
+			# What if?
+			kubectl attune explain web --set cpu.overhead=50 --set memory.percentile=95
+			kubectl attune explain web --set 'containerPolicies[app].cpu.minAllowed=1'
+			kubectl attune explain -f policy.yaml
+
+			# The numbers behind change 7 of the history
+			kubectl attune explain deploy/checkout --change 7`,
+		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteTargets(s),
+	}
+	o, output, flags := &options{session: s, policy: &policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide), cmd.Flags()
+	cmdline.AddAllNamespacesFlag(cmd, &o.allNamespaces)
+	flags.BoolVar(&o.live, "live", false, "Query the metrics backend again, compare, and draw the usage")
+	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
+	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Preview the policy with `FIELD=VALUE`; may be repeated")
+	flags.StringVarP(&o.policy.File, "filename", "f", "", "Preview the policy in this `file`, or - for standard input")
+	flags.Int64Var(&o.change, "change", 0, "Replay the receipt behind the past change with this `ID`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if o.past = flags.Changed("change"); o.past && (o.live || o.previews()) {
+			return cmdline.Misuse(cmd, "--change replays the past, so it takes no --live, --set or -f")
+		}
+		return o.run(cmd.Context(), args, output)
+	}
+	return cmd
+}
+
+func (o *options) previews() bool { return o.policy.File != "" || len(o.policy.Sets) > 0 }
+
+func (o *options) run(ctx context.Context, args []string, output *cmdline.OutputFlag) error {
+	target, err := selection.ParseTarget(args)
+	if err != nil {
+		return err
+	}
+	cluster, err := o.session.Open(ctx)
+	if err != nil {
+		return err
+	}
+	if o.live && cluster.Client == nil {
+		return session.Problemf("--live needs the cluster itself, and not a saved one")
+	}
+	e := newExplainer(preview.New(ctx, cluster, o.prometheusURL))
+	result, err := o.explain(ctx, cluster, e, target)
+	if err != nil {
+		return err
+	}
+	v := &view{Report: result, now: e.Now, wide: output.Wide()}
+	if err := output.Print(o.session, result, v.render); err != nil {
+		return err
+	}
+	if !result.Reproduced && e.Failure == nil {
+		return session.ErrFinding
+	}
+	return e.Failure
+}
+
+func (o *options) explain(ctx context.Context, cluster *session.Cluster, e *explainer, target selection.Target) (*explain.Report, error) {
+	if o.policy.File != "" {
+		policy, err := o.policy.Read(cluster.Namespace, target)
+		if err != nil {
+			return nil, err
+		}
+		return o.preview(ctx, e, policy, target)
+	}
+	selected, err := selection.One(ctx, cluster, "explain", selection.Scope{Target: target, AllNamespaces: o.allNamespaces})
+	switch {
+	case err != nil:
+		return nil, err
+	case o.past:
+		return e.Change(ctx, selected, o.change)
+	case !o.previews():
+		return e.Explain(ctx, selected, o.live), nil
+	}
+	policy, err := e.PolicyOf(ctx, selected)
+	if err != nil {
+		return nil, err
+	}
+	return o.preview(ctx, e, policy, selected.Workload())
+}
+
+func (o *options) preview(ctx context.Context, e *explainer, policy *v1alpha1.AttunePolicy, only selection.Target) (*explain.Report, error) {
+	if err := o.policy.Apply(policy); err != nil {
+		return nil, err
+	}
+	// As any edit of the spec would.
+	policy.Generation++
+	return e.WhatIf(ctx, policy, only, o.live)
+}

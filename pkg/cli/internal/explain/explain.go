@@ -1,0 +1,174 @@
+package explain
+
+import (
+	"context"
+	"slices"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/explain"
+)
+
+// explainer builds one report.
+type explainer struct {
+	*preview.Engine
+	report explain.Report
+	// failure is why a live query has no answer. The rest of the report stands.
+	Failure error
+}
+
+// newExplainer prepares a report.
+func newExplainer(engine *preview.Engine) *explainer {
+	return &explainer{Engine: engine, report: explain.Report{Workloads: []explain.Workload{}}}
+}
+
+// Explain reports on a policy or a workload as the agent has it. One workload is
+// decided afresh; for several, the agent's stored verdicts save a read of each.
+func (e *explainer) Explain(ctx context.Context, selected selection.Selection, live bool) *explain.Report {
+	e.describe(ctx, e.StoredPolicy(ctx, selected))
+	var queries []*liveQuery
+	for i := range selected.Records {
+		record := &selected.Records[i]
+		var now *preview.Decision
+		if live || len(selected.Records) == 1 || len(sizeMismatches(&record.Status, nil)) > 0 {
+			now = e.Decide(ctx, nil, record)
+		}
+		w := e.stored(ctx, record, now)
+		e.report.Workloads = append(e.report.Workloads, w)
+		if selected.Pod != nil {
+			e.report.Pod = admissionOf(selected.Pod, now, e.lacksSizingWebhook(ctx))
+		}
+		if live {
+			queries = append(queries, &liveQuery{index: i, Decision: now})
+		}
+	}
+	e.addLive(ctx, queries)
+	return e.finish(ctx)
+}
+
+// Change reports on the receipt behind a past change.
+func (e *explainer) Change(ctx context.Context, selected selection.Selection, id int64) (*explain.Report, error) {
+	if len(selected.Records) != 1 {
+		return nil, session.Problemf("--change needs one workload, and this names %d", len(selected.Records)).
+			Fixf("Each workload numbers its own changes. Name one, as in deploy/NAME.")
+	}
+	record := &selected.Records[0]
+	i := slices.IndexFunc(record.Status.History, func(entry v1alpha1.HistoryEntry) bool { return id != 0 && entry.ID == id })
+	receipt := summary.PastReceipt(record, id)
+	if i < 0 || receipt == nil {
+		return nil, noReceipt(record, id, i >= 0)
+	}
+	e.report.Workloads = []explain.Workload{{
+		Recommendation: summary.RecommendationOf(summary.SubjectOf(record), &v1alpha1.AttuneWorkloadStatus{Mode: record.Status.Mode}),
+		Change:         &record.Status.History[i], Receipt: receipt, Replay: replayOf(receipt, nil), Notes: summary.ReceiptNotes(receipt),
+	}}
+	return e.finish(ctx), nil
+}
+
+func noReceipt(record *v1alpha1.AttuneWorkload, id int64, listed bool) error {
+	name := summary.ShortName(record.Spec.Kind, record.Spec.Name)
+	problem := session.Problemf("%s has no change %d", name, id)
+	if listed {
+		problem = session.Problemf("change %d of %s has no receipt: at most the last ten that came from usage keep theirs", id, name)
+	}
+	var kept []string
+	for _, past := range record.Status.PastReceipts {
+		kept = append(kept, text.Count(past.Change))
+	}
+	if len(kept) == 0 {
+		return problem.Fixf("No change of it can be replayed yet.")
+	}
+	return problem.Fixf("These can be replayed: %s.", text.List(kept, len(kept)))
+}
+
+// describe puts a policy and its settings into the report.
+func (e *explainer) describe(ctx context.Context, policy *v1alpha1.AttunePolicy) {
+	if policy == nil {
+		return
+	}
+	r := e.Resolve(ctx, policy)
+	described := &explain.Policy{
+		PolicyStatus: summary.PolicyStatus(policy), Settings: listSettings(r), Excluded: r.ExcludedNames(),
+		WorkloadErrors: policy.Status.WorkloadErrors, Conditions: policy.Status.Conditions, GitOpsPR: policy.Status.GitOpsPR,
+	}
+	if !r.Partial {
+		described.Mode = r.Update.Type
+	}
+	for _, problem := range r.Invalid {
+		described.Problems = append(described.Problems, problem.Error())
+	}
+	if !r.Partial && r.Invalid == nil {
+		for _, warning := range r.Warnings() {
+			described.Warnings = append(described.Warnings, warning.Message)
+		}
+	}
+	e.report.Policy = described
+}
+
+// The origins of a setting that no object is known to set.
+const (
+	originBuiltIn = "built-in"
+	originUnknown = "built-in, unless unread defaults set it"
+)
+
+// stored explains a record's own result. now may be nil.
+func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload, now *preview.Decision) explain.Workload {
+	status := &record.Status
+	w := explain.Workload{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), status), Receipt: status.Receipt, State: status.State}
+	w.Activity, w.Outlook = outlookOf(status, now)
+	if status.Receipt != nil {
+		w.Replay = replayOf(status.Receipt, sizeMismatches(status, now))
+	}
+	w.Notes = notesOf(status, now, e.Now)
+	w.EditAt = e.editAt(ctx, now)
+	return w
+}
+
+func (e *explainer) editAt(ctx context.Context, now *preview.Decision) string {
+	if now == nil || now.Workload.Value == nil {
+		return ""
+	}
+	owners := e.Gatherer.Owners(ctx, now.Workload.Value)
+	if len(owners) == 0 {
+		return ""
+	}
+	return owners[len(owners)-1].String()
+}
+
+func (e *explainer) finish(ctx context.Context) *explain.Report {
+	e.report.Skipped = e.Skipped
+	e.report.Reproduced = !slices.ContainsFunc(e.report.Workloads, func(w explain.Workload) bool {
+		return w.Replay != nil && !w.Replay.Reproduced
+	})
+	if e.report.Policy != nil {
+		for _, w := range e.report.Workloads {
+			summary.Add(&e.report.Policy.Total, &v1alpha1.AttuneWorkloadStatus{Pods: v1alpha1.PodCounts{Total: w.Pods}, Savings: w.Savings})
+		}
+	}
+	var namespace string
+	if e.report.Policy != nil {
+		namespace = e.report.Policy.Namespace
+	}
+	// A namespace's tenant may not read the heartbeat, and does not need it.
+	if agents, _ := summary.Agents(ctx, e.Cluster, namespace); len(agents) > 0 {
+		e.report.Agent = &agents[0]
+	}
+	return &e.report
+}
+
+func listSettings(r preview.Resolved) []explain.Setting {
+	var list []explain.Setting
+	for _, value := range r.Values() {
+		setting := explain.Setting{Container: value.Container, Field: value.Field, Value: value.Text, Origin: value.Origin.String()}
+		if r.Partial && value.Origin.Layer == settings.LayerBuiltIn {
+			setting.Origin = originUnknown
+		}
+		list = append(list, setting)
+	}
+	return list
+}

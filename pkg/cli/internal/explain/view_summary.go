@@ -1,0 +1,196 @@
+package explain
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+// mostInSummary bounds each list of a summary, unless it is wide.
+const mostInSummary = 20
+
+// printSummary explains a policy with no workload, or with several.
+func (v *view) printSummary(p *ui.Printer) {
+	policy := v.Policy
+	p.Wrap(ui.Bold.F("Policy %s/%s", policy.Namespace, policy.Name),
+		ui.Dim.F(" · %s · %s", cmp.Or(policy.Mode, "new"), text.Plural(len(v.Workloads), "workload")))
+	p.Gap()
+	v.printWhatIf(p)
+	v.printAgent(p)
+	v.printPolicyState(p)
+	if len(v.Workloads) == 0 {
+		v.printPullRequest(p)
+		v.printSkipped(p)
+		return
+	}
+	p.Gap()
+	v.printSharedVerdicts(p.Indented(2))
+	v.printWorkloadTable(p.Indented(2))
+	p.Gap()
+	render.PrintTotal(p.Indented(2), policy.Total)
+	if v.WhatIf != nil {
+		var today int64
+		for _, w := range v.Workloads {
+			today += summary.Net(cmp.Or(w.Today, &explain.Today{}).Savings)
+		}
+		p.Indented(2).Wrap(ui.Dim.F("Today's saving is %s.", text.Dollars(today)))
+	}
+	p.Gap()
+	v.printReplays(p)
+	v.printPullRequest(p)
+	v.printSkipped(p)
+	if v.WhatIf != nil {
+		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", render.Name(v.Workloads[0].Subject)))
+	} else {
+		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), ui.Command(render.CommandOn("explain", v.Workloads[0].Subject)))
+	}
+}
+
+func (v *view) printPolicyState(p *ui.Printer) {
+	policy := v.Policy
+	if state := render.PolicyState(&policy.PolicyStatus); v.WhatIf == nil && (!policy.Ready || len(v.Workloads) == 0) {
+		message := cmp.Or(policy.Message, "The agent has not seen this policy. If that lasts, run `kubectl attune doctor`.")
+		if len(policy.Problems) > 0 {
+			message = "These settings cannot be used."
+		}
+		p.Item(state.Style.Of("●"), append(ui.Text{state, ui.Plain.Of(". ")}, ui.Prose(ui.Capital(text.Sentence(message)))...)...)
+	} else {
+		p.Item(ui.Accent.Of("●"), v.activityCounts()...)
+	}
+	body := p.Indented(2)
+	for _, problem := range policy.Problems {
+		body.Item(ui.MarkBad, ui.Plain.Of(problem))
+	}
+	v.printPolicyNotes(body)
+}
+
+func (v *view) activityCounts() ui.Text {
+	counts := map[v1alpha1.Activity]int{}
+	for _, w := range v.Workloads {
+		counts[w.Activity]++
+	}
+	var pieces []ui.Text
+	for _, activity := range render.ByUrgency {
+		if cell := render.ActivityCell(activity); counts[activity] > 0 {
+			pieces = append(pieces, ui.Text{cell.Style.F("%d %s", counts[activity], strings.ToLower(cell.Text))})
+		}
+	}
+	return append(render.Joined(pieces), ui.Plain.Of("."))
+}
+
+// printSharedVerdicts gives each blocker and warning once, with the workloads
+// that it holds. The waits are in the table.
+func (v *view) printSharedVerdicts(p *ui.Printer) {
+	type key struct {
+		reason v1alpha1.Reason
+		object string
+	}
+	var first []v1alpha1.VerdictSummary
+	names := map[key][]string{}
+	for _, w := range v.Workloads {
+		for _, verdict := range cmp.Or(w.Outlook, &explain.Outlook{}).Verdicts {
+			k := key{verdict.Reason, verdict.Object}
+			if verdict.Effect == v1alpha1.EffectWait || verdict.Reason == v1alpha1.ReasonModeDoesNotResize {
+				continue
+			}
+			if names[k] == nil {
+				first = append(first, verdict)
+			}
+			names[k] = append(names[k], render.Name(w.Subject))
+		}
+	}
+	for i, verdict := range first {
+		if i == mostInSummary && !v.wide {
+			p.Wrap(ui.Dim.F("and %d more; -o wide lists them", len(first)-i))
+			break
+		}
+		verdict.Message = text.Sentence(verdict.Message) + " This is about " + text.List(names[key{verdict.Reason, verdict.Object}], 3)
+		verdict.Pods = 0
+		v.printVerdict(p, verdict)
+	}
+	p.Gap()
+}
+
+func (v *view) printWorkloadTable(p *ui.Printer) {
+	workloads := slices.Clone(v.Workloads)
+	slices.SortStableFunc(workloads, func(a, b explain.Workload) int { return render.CompareUrgency(a.Activity, b.Activity) })
+	if !v.wide {
+		workloads = workloads[:min(len(workloads), mostInSummary)]
+	}
+	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD", Name: true}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
+	if v.WhatIf != nil {
+		table.Columns[2].Title = "TARGETS"
+	}
+	for i := range workloads {
+		w := &workloads[i]
+		table.AddText(ui.Text{ui.Bold.Of(render.Name(w.Subject))}, ui.Text{render.ActivityCell(w.Activity)}, v.summaryOf(w))
+	}
+	p.Table(&table)
+	if hidden := len(v.Workloads) - len(workloads); hidden > 0 {
+		p.Wrap(ui.Dim.F("and %d more; -o wide lists them", hidden))
+	}
+}
+
+func (v *view) summaryOf(w *explain.Workload) ui.Text {
+	if v.WhatIf != nil {
+		return previewedTargets(w)
+	}
+	pieces := render.Moves(w.Outlook.From, w.Outlook.To)
+	status := explain.WorkloadStatus{Pods: w.Outlook.Pods, Progress: w.Progress, Verdicts: w.Outlook.Verdicts}
+	return render.Joined(append(pieces, render.StatusDetails(&status, v.now)...))
+}
+
+func previewedTargets(w *explain.Workload) ui.Text {
+	var pieces []ui.Text
+	for i := range w.Containers {
+		c := &w.Containers[i]
+		for _, r := range size.Resources {
+			if _, recommended := c.Confidence[r]; !recommended {
+				continue
+			}
+			label := string(r) + " "
+			if len(w.Containers) > 1 {
+				label = c.Name + " " + label
+			}
+			_, target := sizeResults(c, containerIn(w.Today, c.Name), r, v1alpha1.Size.Request)
+			pieces = append(pieces, append(ui.Text{ui.Plain.Of(label)}, target...))
+		}
+	}
+	if slices.ContainsFunc(w.Notes, func(note explain.Note) bool { return note.Reason == summary.NoteOutranked }) {
+		pieces = append(pieces, ui.Text{ui.Warn.Of("but another policy outweighs this one")})
+	}
+	return render.Joined(pieces)
+}
+
+func (v *view) printReplays(p *ui.Printer) {
+	replayed, agreeing := 0, 0
+	for i := range v.Workloads {
+		w := &v.Workloads[i]
+		if w.Replay != nil && w.Replay.Reproduced {
+			replayed++
+		} else if w.Replay != nil {
+			p.Item(ui.MarkBad, ui.Bad.Of("Not reproduced:"), ui.Plain.F(" %s: %s.", render.Name(w.Subject), strings.Join(w.Replay.Problems, "; ")))
+		}
+		switch {
+		case w.Live == nil || !w.Live.Compared:
+		case len(w.Live.Differences) > 0 || len(liveTargets(w)) > 0:
+			p.Item(ui.MarkWarn, ui.Warn.Of("Live:"), ui.Plain.F(" %s differs from its receipt.", render.Name(w.Subject)))
+		default:
+			agreeing++
+		}
+	}
+	if replayed > 0 && v.WhatIf == nil {
+		p.Item(ui.MarkGood, ui.Good.Of("Reproduced:"), ui.Plain.F(" the agent's numbers for %s, to the byte.", text.Plural(replayed, "workload")))
+	}
+	if agreeing > 0 {
+		p.Item(ui.MarkGood, ui.Good.Of("Live:"), ui.Plain.F(" the backend gives the same samples and targets for %s.", text.Plural(agreeing, "workload")))
+	}
+}

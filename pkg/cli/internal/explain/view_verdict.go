@@ -1,0 +1,224 @@
+package explain
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
+	v.printAgent(p)
+	if w.Outlook != nil {
+		word, sentence := v.headline(w)
+		style := render.ActivityStyle(w.Activity)
+		if v.WhatIf != nil {
+			word = "Then: " + word
+		}
+		p.Item(style.Of("●"), append(ui.Text{style.Of(word + "."), ui.Plain.Of(" ")}, ui.Prose(sentence)...)...)
+		if change := render.Moves(w.Outlook.From, w.Outlook.To); len(change) > 0 && w.Activity != v1alpha1.ActivityReverting {
+			p.Indented(2).Item(ui.Dim.Of(changeLabel(w)), render.Joined(change)...)
+		}
+		p.Gap()
+		for _, verdict := range w.Outlook.Verdicts {
+			inHeadline := verdict.Reason == v1alpha1.ReasonModeDoesNotResize ||
+				verdict.Reason == v1alpha1.ReasonObserving && w.Activity == v1alpha1.ActivityObserving
+			if !inHeadline || v.wide {
+				v.printVerdict(p.Indented(2), verdict)
+			}
+		}
+	}
+	body := p.Indented(2)
+	printNotes(body, w.Notes, "", "")
+	if w.EditAt != "" {
+		body.Item(ui.MarkSkip, ui.Plain.F("%s owns this %s, and is the place to edit its size.", w.EditAt, w.Kind))
+	}
+	v.printPolicyNotes(body)
+	p.Gap()
+}
+
+// printPolicyNotes shows what the agent says of the policy, and no verdict does.
+func (v *view) printPolicyNotes(p *ui.Printer) {
+	if v.Policy == nil || v.WhatIf != nil {
+		return
+	}
+	for _, failure := range v.Policy.WorkloadErrors {
+		p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", failure.Workload, text.Sentence(failure.Error)))
+	}
+	for _, condition := range v.Policy.Conditions {
+		holds := condition.Status == metav1.ConditionTrue
+		switch condition.Type {
+		case v1alpha1.ConditionDegraded:
+			if holds {
+				p.Item(ui.MarkWarn, ui.Plain.F("%s: %s", condition.Reason, text.Sentence(condition.Message)))
+			}
+		case v1alpha1.ConditionTemplatePersistence:
+			p.Item(ui.MarkSkip, ui.Plain.F("%s (%s): %s", condition.Type, condition.Reason, text.Sentence(condition.Message)))
+		}
+	}
+	if v.Policy.Outdated && v.Policy.Reason != "" {
+		p.Item(ui.MarkWarn, ui.Plain.Of("The agent has not seen the policy's latest edit, so the sizes are from before it."))
+	}
+}
+
+func (v *view) printAgent(p *ui.Printer) {
+	if v.Agent != nil && !v.Agent.Alive {
+		p.Item(ui.MarkBad, render.SilentAgent(*v.Agent, v.now)...)
+		p.Gap()
+	}
+}
+
+func changeLabel(w *explain.Workload) string {
+	if open := w.State.Open; open != nil {
+		return fmt.Sprintf("Change %d:", open.ID)
+	}
+	return "Next step:"
+}
+
+// headline says in a sentence what happens next.
+func (v *view) headline(w *explain.Workload) (word, sentence string) {
+	outlook := w.Outlook
+	word = render.ActivityCell(w.Activity).Text
+	switch w.Activity {
+	case v1alpha1.ActivityReverting:
+		return word, reverting(w)
+	case v1alpha1.ActivityResizing:
+		if outlook.Due > 0 {
+			return word, ofPods(outlook.Due, outlook) + " can be resized now."
+		}
+		return word, "The kubelet has yet to answer for " + ofPods(outlook.Pods.Applying, outlook) + "."
+	case v1alpha1.ActivityObserving:
+		return word, fmt.Sprintf("The new size is on trial on %s%s.",
+			ofPods(outlook.Pods.Observing+outlook.Pods.Evaluating, outlook), v.until(outlook, v1alpha1.ReasonObserving))
+	case v1alpha1.ActivityCollecting:
+		return word, v.collecting(w)
+	case v1alpha1.ActivityRecommending:
+		if outlook.To == nil {
+			return word, "The pods have the recommended size."
+		}
+		return word, "Nothing is resized. `kubectl attune diff` gives the edit, and the type Auto would make it in steps."
+	case v1alpha1.ActivityBlocked:
+		return word, "Nothing changes until what is marked ✗ is fixed."
+	case v1alpha1.ActivityWaiting:
+		if outlook.Until != nil {
+			return word, fmt.Sprintf("The next step is due %s, at %s.", text.Relative(outlook.Until.Time, v.now), text.Clock(outlook.Until.Time, v.now))
+		}
+		return word, "The next step comes when the waits below have ended."
+	case v1alpha1.ActivitySettled:
+		if hasEffect(outlook.Verdicts, v1alpha1.EffectWait) {
+			return word, "The pods have the size that the last usable data called for."
+		}
+		return word, "The pods have the size that the policy calls for."
+	}
+	return word, "The agent has not looked at this workload yet."
+}
+
+func ofPods[N text.Integer](n N, outlook *explain.Outlook) string {
+	return text.Count(n) + " of " + text.Plural(outlook.Pods.Total, "pod")
+}
+
+func reverting(w *explain.Workload) string {
+	if revert := w.State.Revert; revert != nil {
+		return fmt.Sprintf("Change %d harmed pod %s (%s), and is being taken back.", revert.Change, revert.Pod, revert.Harm)
+	}
+	return "The last change did harm, and is being taken back."
+}
+
+func (v *view) until(outlook *explain.Outlook, reason v1alpha1.Reason) string {
+	for _, verdict := range outlook.Verdicts {
+		if verdict.Reason == reason && verdict.Until != nil {
+			return ", until " + text.Clock(verdict.Until.Time, v.now)
+		}
+	}
+	return ""
+}
+
+func (v *view) collecting(w *explain.Workload) string {
+	missing := w.Progress.Required - w.Progress.Collected
+	switch {
+	case w.Measurement.State != v1alpha1.MeasurementFresh || w.Receipt == nil:
+		return "There is no usage to recommend from."
+	case missing <= 0:
+		return "There is enough data, and the type " + string(w.Mode) + " recommends nothing. Set `updateStrategy.type: Recommend`."
+	}
+	query := w.Receipt.Evidence.Query
+	ready := query.End.Add(render.StepOf(query.StepSeconds * missing))
+	if !ready.After(v.now) {
+		return fmt.Sprintf("%s are in.", render.Progress(w.Progress))
+	}
+	return fmt.Sprintf("%s are in. If the pods keep running, a recommendation comes %s.", render.Progress(w.Progress), text.Relative(ready, v.now))
+}
+
+func (v *view) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary) {
+	mark := map[v1alpha1.Effect]ui.Span{v1alpha1.EffectBlock: ui.MarkBad, v1alpha1.EffectWait: ui.Warn.Of("…")}[verdict.Effect]
+	if mark.Text == "" {
+		mark = ui.MarkWarn
+	} else if p.ASCII && verdict.Effect == v1alpha1.EffectWait {
+		mark.Text = "~"
+	}
+	title := ui.Text{ui.Bold.Of(string(verdict.Reason))}
+	if verdict.Object != "" && !strings.HasPrefix(verdict.Object, "Pod/") {
+		title = append(title, ui.Dim.Of(" · "+verdict.Object))
+	}
+	if verdict.Until != nil {
+		title = append(title, ui.Dim.Of(" · "), ui.Span{Text: "until " + text.Clock(verdict.Until.Time, v.now), Style: ui.Dim, Unbroken: true})
+	}
+	p.Item(mark, title...)
+	body := p.Indented(2)
+	body.Wrap(ui.Prose(ui.Capital(text.Sentence(verdict.Message)))...)
+	if verdict.Pods > 0 {
+		pods := text.List(verdict.SamplePods, 2)
+		if verdict.Pods > 2 && len(verdict.SamplePods) > 0 {
+			pods = fmt.Sprintf("%s and %d more", verdict.SamplePods[0], verdict.Pods-1)
+		}
+		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
+	}
+	printFix(body, verdict.Fix)
+	p.Gap()
+}
+
+// printFix keeps the command that ends a fix on one line, ready to paste.
+func printFix(p *ui.Printer, fix string) {
+	if fix == "" {
+		return
+	}
+	words, command, found := strings.Cut(fix, "kubectl ")
+	if lead := strings.TrimSpace(words); !found || lead != "" && !strings.HasSuffix(lead, ":") {
+		p.Item(ui.Dim.Of("Fix: "), ui.Prose(ui.Capital(text.Sentence(fix)))...)
+		return
+	}
+	p.Item(ui.Dim.Of("Fix: "), ui.Plain.Of(ui.Capital(words)), ui.Command("kubectl "+command))
+}
+
+// printPod says whether the named pod was sized at its creation, and whether the next will be.
+func (v *view) printPod(p *ui.Printer) {
+	pod := v.Pod
+	if pod == nil {
+		return
+	}
+	if pod.Sized {
+		p.Item(ui.MarkGood, append(ui.Text{ui.Bold.F("Pod %s was sized at its creation: ", pod.Name)}, render.Joined(render.Moves(pod.From, pod.To))...)...)
+	} else {
+		p.Item(ui.MarkSkip, ui.Bold.F("Pod %s was not sized at its creation", pod.Name), ui.Dim.F(" · %s", pod.Reason))
+		p.Indented(2).Wrap(ui.Prose(ui.Capital(text.Sentence(pod.Message)))...)
+	}
+	switch next := pod.Next; {
+	case next == nil:
+	case next.To != nil:
+		p.Item(ui.MarkSkip, append(ui.Text{ui.Plain.Of("A new pod would be sized: ")}, render.Joined(render.Moves(next.From, next.To))...)...)
+	default:
+		p.Item(ui.MarkSkip, ui.Plain.Of("A new pod would start at the template's size."))
+	}
+	p.Gap()
+	if pod.Next != nil {
+		for _, verdict := range pod.Next.Verdicts {
+			v.printVerdict(p.Indented(2), v1alpha1.VerdictSummary{Verdict: verdict})
+		}
+	}
+}

@@ -1,0 +1,140 @@
+package explain
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/explain"
+)
+
+// WhatIf reports what a policy that is not stored would do. It uses the agent's
+// evidence where the policy would measure alike, and otherwise queries the backend.
+// only, if it names a workload, leaves out the others.
+func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, only selection.Target, live bool) (*explain.Report, error) {
+	proposed := e.Resolve(ctx, policy)
+	if proposed.Invalid != nil {
+		return nil, session.Problemf("the policy would be invalid: %w", proposed.Invalid)
+	}
+	records, err := e.RecordsUnder(ctx, policy, only)
+	if err != nil {
+		return nil, err
+	}
+	// With no CRDs there are no policies, and a preview needs none.
+	policies, _ := selection.Policies(ctx, e.Gatherer.Reader, policy.Namespace)
+	e.describe(ctx, policy)
+	e.report.WhatIf = e.settingChanges(ctx, named(policies, policy.Name), proposed)
+
+	decisions := make([]*preview.Decision, len(records))
+	var queries []*liveQuery
+	for i, record := range records {
+		decisions[i] = e.Decide(ctx, policy, record)
+		if live || !e.measuredAlike(ctx, decisions[i], named(policies, record.Spec.Policy)) {
+			queries = append(queries, &liveQuery{index: i, Decision: decisions[i]})
+		}
+	}
+	if len(queries) > 0 && e.Cluster.Client == nil {
+		return nil, session.Problemf("this preview needs other samples than the saved cluster holds").Fixf("Run it against the cluster itself.")
+	}
+	if queries = e.measure(ctx, queries); e.Failure != nil {
+		return nil, e.Failure
+	}
+	for _, p := range queries {
+		decisions[p.index] = p.remeasured()
+	}
+	for i, record := range records {
+		e.report.Workloads = append(e.report.Workloads, e.previewed(ctx, record, decisions[i], policies))
+	}
+	for _, p := range queries {
+		if live {
+			e.report.Workloads[p.index].Live = p.live()
+		}
+	}
+	return e.finish(ctx), nil
+}
+
+func named(policies []v1alpha1.AttunePolicy, name string) *v1alpha1.AttunePolicy {
+	for i := range policies {
+		if policies[i].Name == name {
+			return &policies[i]
+		}
+	}
+	return nil
+}
+
+// measuredAlike reports whether the record's evidence answers the proposed policy's question.
+func (e *explainer) measuredAlike(ctx context.Context, d *preview.Decision, today *v1alpha1.AttunePolicy) bool {
+	if today == nil || d.Record.Status.Receipt == nil || d.Workload.Value == nil || d.Settings.Value == nil {
+		return false
+	}
+	question := func(s *settings.Settings) string {
+		return fmt.Sprint(open.KeyOf(s), usage.Subject{Settings: s, Workload: d.Workload.Value, Pods: d.Pods.Value}.Request())
+	}
+	return question(e.Resolve(ctx, today).Settings) == question(d.Settings.Value)
+}
+
+func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePolicy, proposed preview.Resolved) *explain.WhatIf {
+	whatIf := &explain.WhatIf{New: today == nil, Settings: []explain.SettingChange{}}
+	if today == nil {
+		return whatIf
+	}
+	before := listSettings(e.Resolve(ctx, today))
+	for _, setting := range listSettings(proposed) {
+		change := explain.SettingChange{Setting: setting}
+		if i := slices.IndexFunc(before, func(s explain.Setting) bool { return s.Field == setting.Field && s.Container == setting.Container }); i >= 0 {
+			change.Today = before[i].Value
+			before = slices.Delete(before, i, i+1)
+		}
+		if change.Today != change.Value {
+			whatIf.Settings = append(whatIf.Settings, change)
+		}
+	}
+	for _, dropped := range before {
+		whatIf.Settings = append(whatIf.Settings, explain.SettingChange{
+			Setting: explain.Setting{Container: dropped.Container, Field: dropped.Field}, Today: dropped.Value,
+		})
+	}
+	return whatIf
+}
+
+func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorkload, d *preview.Decision, policies []v1alpha1.AttunePolicy) explain.Workload {
+	status, subject := &d.Plan.Status, summary.SubjectOf(record)
+	subject.Policy = d.Policy.Name
+	w := explain.Workload{
+		Recommendation: summary.RecommendationOf(subject, status), Receipt: status.Receipt, State: record.Status.State,
+		EditAt: e.editAt(ctx, d),
+	}
+	unchanged := *status
+	unchanged.State = record.Status.State
+	w.Notes = notesOf(&unchanged, d, e.Now)
+	if d.Whole {
+		w.Activity, w.Outlook = outlookOf(status, d)
+	} else {
+		w.Activity = ""
+	}
+	if today := &record.Status; record.Spec.Policy != "" {
+		w.Today = &explain.Today{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), today), Receipt: today.Receipt}
+		if today.Receipt != nil {
+			w.Replay = replayOf(today.Receipt, nil)
+		}
+	}
+	rivals := []*v1alpha1.AttunePolicy{d.Policy}
+	for i := range policies {
+		if target := d.Workload.Value; target != nil && policies[i].Name != d.Policy.Name && settings.Matches(&policies[i], target.Kind, target.Name, target.Labels) {
+			rivals = append(rivals, &policies[i])
+		}
+	}
+	if winner := settings.Winner(rivals); winner != nil && winner != d.Policy {
+		w.Notes = append(w.Notes, explain.Note{Reason: summary.NoteOutranked, Warning: true, Message: fmt.Sprintf(
+			"Policy %s would keep this workload. To take it, set a weight above %d.", winner.Name, settings.Weight(winner))})
+	}
+	return w
+}

@@ -1,0 +1,138 @@
+package list
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+// ranks give the value that --sort-by puts first when it is largest.
+var ranks = map[string]func(*explain.Recommendation) int64{
+	"name":    func(*explain.Recommendation) int64 { return 0 },
+	"savings": func(r *explain.Recommendation) int64 { return summary.Net(r.Savings) },
+	"cpu":     func(r *explain.Recommendation) int64 { return int64(r.Savings.CPUReduction - r.Savings.CPUIncrease) },
+	"memory": func(r *explain.Recommendation) int64 {
+		return int64(r.Savings.MemoryReduction - r.Savings.MemoryIncrease)
+	},
+	"confidence": summary.LeastConfidence,
+}
+
+func NewRecommendations(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "recommendations" + selection.TargetUsage,
+		Aliases: []string{"recs", "recommendation"},
+		Short:   "List current, next and target requests, with savings",
+		Long: `List each container's requests: what its pods have now, the size after the
+			agent's next step, and the target that usage calls for.
+
+			The saving is for a month and for all replicas, at the sizes that ` + "`diff`" + ` suggests.
+			A negative one is a workload that needs more than it has.`,
+		Example: `
+			# This namespace
+			kubectl attune recommendations
+
+			# The largest savings in the cluster
+			kubectl attune recommendations -A --sort-by savings
+
+			# Some workloads in two clusters, with limits
+			kubectl attune recommendations -l tier=web --contexts eu,us -o wide`,
+	}
+	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
+	sortBy := cmdline.AddChoiceFlag(cmd, "sort-by", "name", "Order, largest saving or confidence first", "name", "savings", "cpu", "memory", "confidence")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		parts, failures, err := scope.All(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		list, rank := recommendationsOf(parts), ranks[sortBy.Value]
+		list.Errors = failures
+		slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
+		selection.PrintFailures(s.Stderr(), failures)
+		return output.Print(s, list, func(p *ui.Printer) {
+			if len(list.Workloads) == 0 {
+				scope.SayNone("workload is sized", parts, selection.HintNoRecords)
+				return
+			}
+			printRecommendations(p, &list, scope, output.Wide())
+		})
+	}
+	return cmd
+}
+
+func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *selection.Flags, wide bool) {
+	table := ui.Table{Columns: scope.Place(
+		ui.Column{Title: "WORKLOAD", Name: true}, ui.Column{Title: "CONTAINER"}, ui.Column{Title: "FOR"},
+		ui.Column{Title: "CURRENT", Right: true}, ui.Column{Title: "NEXT", Right: true}, ui.Column{Title: "TARGET", Right: true},
+		ui.Column{Title: "LIMIT", Right: true, Omit: !wide},
+		ui.Column{Title: "CONF", Right: true, Optional: !wide}, ui.Column{Title: "SAVES/MO", Right: true},
+		ui.Column{Title: "PODS", Right: true, Omit: !wide}, ui.Column{Title: "POLICY", Omit: !wide},
+		ui.Column{Title: "TYPE", Omit: !wide}, ui.Column{Title: "ACTIVITY", Omit: !wide},
+	)}
+	for i := range list.Workloads {
+		w := &list.Workloads[i]
+		for c, container := range w.Containers {
+			for k, r := range size.Resources {
+				first := c+k == 0
+				saving := ui.Span{}
+				if first {
+					saving = render.Money(w.Savings)
+				}
+				table.Add(slices.Concat([]ui.Span{
+					render.Repeated(p, first, ui.Plain.Of(w.Context)), render.Repeated(p, first, ui.Plain.Of(w.Namespace)),
+					render.Repeated(p, first, ui.Bold.Of(render.Name(w.Subject))), render.Repeated(p, k == 0, ui.Plain.Of(container.Name)),
+				}, sizeCells(&container, r), []ui.Span{
+					saving, render.Repeated(p, first, ui.Plain.Of(text.Count(w.Pods))), render.Repeated(p, first, ui.Plain.Of(w.Policy)),
+					render.Repeated(p, first, ui.Plain.Of(string(w.Mode))), render.Repeated(p, first, render.ActivityCell(w.Activity)),
+				})...)
+			}
+		}
+	}
+	if len(table.Rows) > 0 {
+		p.Table(&table)
+	}
+	p.Gap()
+	var caveats render.CaveatList
+	for i := range list.Workloads {
+		caveats.Add(render.PlacedName(list.Workloads[i].Subject, scope.AllNamespaces), render.CaveatsOf(&list.Workloads[i]))
+	}
+	render.PrintCaveats(p, caveats.Lines(), wide)
+	p.Gap()
+	render.PrintTotal(p, list.Total)
+}
+
+func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
+	current := c.Current.Request(r)
+	next, target, confidence, limit := render.Absent, render.Absent, render.Absent, ui.Plain.Of(render.Amount(r, c.Current.Limit(r)))
+	if sure, recommended := c.Confidence[r]; recommended && c.Next != nil && c.Target != nil {
+		next, target = render.Moved(r, current, c.Next.Request(r)), render.Moved(r, current, c.Target.Request(r))
+		confidence = ui.Plain.Of(text.Percent(size.Ratio(sure)))
+		if c.Next.Limit(r) != c.Current.Limit(r) {
+			limit.Text += "→" + render.Amount(r, c.Next.Limit(r))
+		}
+	}
+	return []ui.Span{ui.Dim.Of(string(r)), ui.Plain.Of(render.Amount(r, current)), next, target, limit, confidence}
+}
+
+// recommendationsOf lists each record's sizes.
+func recommendationsOf(parts []selection.Part) explain.Recommendations {
+	report := explain.Recommendations{Workloads: []explain.Recommendation{}}
+	for _, part := range parts {
+		for i := range part.Records {
+			status := &part.Records[i].Status
+			summary.Add(&report.Total, status)
+			report.Workloads = append(report.Workloads, summary.RecommendationOf(part.Subject(&part.Records[i]), status))
+		}
+	}
+	return report
+}

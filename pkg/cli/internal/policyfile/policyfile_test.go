@@ -1,0 +1,51 @@
+package policyfile
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"attune.io/attune/pkg/cli/internal/session"
+)
+
+const (
+	policyAsYAML = "apiVersion: attune.io/v1alpha1\nkind: AttunePolicy\nmetadata:\n  name: web\nspec:\n  cpu: {percentile: 99, allowDecrease: true}\n"
+	policyAsJSON = `{"apiVersion": "attune.io\/v1alpha1", "kind": "AttunePolicy",
+	"metadata": {"name": "web", "annotations": {"note": "\ud83d\ude00"}}, "spec": {"cpu": {"percentile": 99}}}`
+)
+
+func TestAPolicyIsReadAsPeopleSaveIt(t *testing.T) {
+	for name, content := range map[string]string{
+		"Windows":           "\ufeff" + strings.ReplaceAll(policyAsYAML, "\n", "\r\n"),
+		"among others":      "---\n# nothing\n---\nkind: Service\n---\n- a list\n---\n" + policyAsYAML,
+		"numbers":           policyAsYAML + "  memory: {overhead: 20, burstSensitivity: \"0.2\", minAllowed: 129e6}\n",
+		"JSON with escapes": policyAsJSON,
+		"JSON with a point": `{"kind": "AttunePolicy", "metadata": {"name": "web"}, "spec": {"cpu": {"percentile": 99.0}}}`,
+		"kubectl's list":    "kind: List\nitems:\n- " + strings.ReplaceAll(policyAsYAML, "\n", "\n  "),
+		"the API's list":    `{"kind": "AttunePolicyList", "items": [` + policyAsJSON + `]}`,
+	} {
+		if policy, err := readPolicy(strings.NewReader(content), "f", ""); err != nil || *policy.Spec.CPU.Percentile != 99 {
+			t.Errorf("%s: got %+v, %v", name, policy, err)
+		}
+	}
+}
+
+func TestAFaultyPolicyFileGetsItsCause(t *testing.T) {
+	with := func(old, replacement string) string { return strings.Replace(policyAsYAML, old, replacement, 1) }
+	for says, content := range map[string]string{
+		"spec.cpu.percentile must be a whole number, and not a string": with("99", `"99"`),
+		"spec.cpu.allowDecrease must be true or false":                 with("true", `"true"`),
+		`only the kind "attunepolicy"`:                                 with("AttunePolicy", "attunepolicy"),
+		"must be attune.io/v1alpha1":                                   with("v1alpha1", "v1"),
+		`metadata.name "My web" may hold only`:                         with("web", "My web"),
+		`spec.cpu.burstSensitivity needs quotes, as in "0.2"`:          with("percentile: 99", "burstSensitivity: 0.2"),
+		"spec.containerPolicies[0].cpu.minAllowed needs quotes":        policyAsYAML + "  containerPolicies: [{containerName: app, cpu: {minAllowed: .5}}]\n",
+		"Line 6 has no-break spaces":                                   with("  cpu", "\u00a0\u00a0cpu"),
+		"Line 1 is a Markdown fence":                                   "```yaml\n" + policyAsYAML + "```\n",
+	} {
+		_, err := readPolicy(strings.NewReader(content), "f", "")
+		if problem, ok := errors.AsType[*session.Problem](err); !ok || !strings.Contains(problem.Error()+problem.Fix, says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+}

@@ -1,0 +1,74 @@
+package preview
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Decision is the agent's own Decide, run on what this user can read.
+type Decision struct {
+	*gate.Snapshot
+
+	Plan decide.Plan
+	// Whole is set if every fact could be read. Otherwise the plan's verdicts are
+	// about this user's permissions, and not the agent's.
+	Whole bool
+}
+
+// Decide runs Decide with the record's own measurement, and its own policy if none is given.
+func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, record *v1alpha1.AttuneWorkload) *Decision {
+	d := &Decision{}
+	if policy == nil {
+		d.Snapshot = e.Gatherer.Snapshot(ctx, record, e.Now)
+	} else {
+		d.Snapshot = e.Gatherer.SnapshotUnder(ctx, policy, record, e.Now)
+	}
+	if status := &record.Status; status.Measurement.State != "" {
+		d.Measured = &gate.Measured{Measurement: status.Measurement}
+		if status.Receipt != nil {
+			d.Measured.Evidence = &status.Receipt.Evidence
+		}
+	}
+	unread := unreadIn(d.Snapshot)
+	if _, err := e.resizing(); err != nil {
+		unread = append(unread, "cannot read the API server's version")
+	}
+	e.Skip(unread...)
+	d.Whole = len(unread) == 0 && d.Policy != nil
+	if d.Policy != nil {
+		if r := e.Resolve(ctx, d.Policy); r.Partial {
+			d.Whole = false
+			d.Settings.Value, d.Settings.Unknown = r.Settings, ""
+		}
+	}
+	d.Plan = decide.Decide(d.Snapshot)
+	return d
+}
+
+// Remeasure decides again from other usage, with no stored evidence to prefer.
+func (d *Decision) Remeasure(measured gate.Measured) *Decision {
+	snapshot, record := *d.Snapshot, *d.Record
+	record.Status.Receipt = nil
+	snapshot.Record, snapshot.Measured = &record, &measured
+	return &Decision{Snapshot: &snapshot, Plan: decide.Decide(&snapshot), Whole: d.Whole}
+}
+
+func unreadIn(s *gate.Snapshot) []string {
+	unread := []string{
+		s.Workload.Unknown, s.Pods.Unknown, s.Namespace.Unknown, s.Quotas.Unknown, s.LimitRanges.Unknown,
+		s.PDBs.Unknown, s.HPAs.Unknown, s.VPAs.Unknown, s.NodeSizes.Unknown,
+	}
+	// One node stands for all: they fail alike.
+	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
+		if node := s.Nodes[name]; !node.Known() || !node.Value.Requested.Known() {
+			unread = append(unread, node.Unknown, node.Value.Requested.Unknown)
+			break
+		}
+	}
+	return slices.DeleteFunc(unread, func(reason string) bool { return reason == "" })
+}

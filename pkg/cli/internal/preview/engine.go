@@ -1,0 +1,142 @@
+// Package preview runs the agent's own rules on what this user can read. It writes nothing.
+package preview
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+)
+
+// Engine runs the agent's own rules for one report, on what this user can read.
+type Engine struct {
+	Cluster *session.Cluster
+	// Gatherer makes each read once.
+	Gatherer *gather.Gatherer
+	Metrics  open.Options
+	Now      time.Time
+	// Skipped says what could not be read.
+	Skipped  []string
+	resizing func() (workload.Cluster, error)
+}
+
+// New prepares a report. prometheusURL, if set, replaces the policy's address.
+func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *Engine {
+	e := &Engine{
+		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &memo{reader: cluster.Reader}}, Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
+		resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
+	}
+	e.Gatherer.Cluster = func() workload.Cluster {
+		resizing, _ := e.resizing()
+		return resizing
+	}
+	return e
+}
+
+func (e *Engine) Skip(what ...string) {
+	for _, one := range what {
+		if !slices.Contains(e.Skipped, one) {
+			e.Skipped = append(e.Skipped, one)
+		}
+	}
+}
+
+func (e *Engine) StoredPolicy(ctx context.Context, selected selection.Selection) *v1alpha1.AttunePolicy {
+	if selected.Policy != nil || len(selected.Records) == 0 {
+		return selected.Policy
+	}
+	policy, record := &v1alpha1.AttunePolicy{}, &selected.Records[0]
+	if err := e.Gatherer.Reader.Get(ctx, client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy); err != nil {
+		e.Skip((&gather.ReadError{Action: "read AttunePolicy " + record.Spec.Policy, Err: err}).Error())
+		return nil
+	}
+	return policy
+}
+
+// PolicyOf returns a copy of the policy behind a selection, to be edited for a preview.
+func (e *Engine) PolicyOf(ctx context.Context, selected selection.Selection) (*v1alpha1.AttunePolicy, error) {
+	policy := e.StoredPolicy(ctx, selected)
+	if policy == nil {
+		return nil, session.Problemf("there is no policy to start from: %s", text.List(e.Skipped, 1))
+	}
+	return policy.DeepCopy(), nil
+}
+
+// Resolved is a policy's settings, as far as this user can know them.
+type Resolved struct {
+	*settings.Settings
+
+	Invalid settings.Errors
+	// Partial is set if some defaults could not be read.
+	Partial bool
+}
+
+func (e *Engine) Resolve(ctx context.Context, policy *v1alpha1.AttunePolicy) Resolved {
+	inputs, err := e.Gatherer.Inputs(ctx, policy)
+	r := Resolved{Settings: settings.Salvage(inputs), Partial: err != nil}
+	if err != nil {
+		e.Skip(err.Error())
+	} else if _, err := settings.Resolve(inputs); err != nil {
+		errors.As(err, &r.Invalid)
+	}
+	return r
+}
+
+// RecordsUnder returns the record of each workload that a policy selects, or an
+// empty one where the agent has none.
+func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy, only selection.Target) ([]*v1alpha1.AttuneWorkload, error) {
+	targets, err := e.Gatherer.Targets(ctx, policy)
+	if err != nil {
+		return nil, e.Cluster.Explain(err)
+	}
+	var stored v1alpha1.AttuneWorkloadList
+	if err := e.Gatherer.Reader.List(ctx, &stored, client.InNamespace(policy.Namespace)); err != nil && !gather.Gone(err) {
+		e.Skip((&gather.ReadError{Action: "list AttuneWorkloads", Err: err}).Error())
+	}
+	var records []*v1alpha1.AttuneWorkload
+	for _, w := range targets {
+		if w.Skipped() || only.Kind != nil && (only.Kind.Name != w.Kind || only.Name != w.Name) {
+			continue
+		}
+		record := &v1alpha1.AttuneWorkload{
+			ObjectMeta: metav1.ObjectMeta{Namespace: policy.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
+			Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name},
+		}
+		if i := slices.IndexFunc(stored.Items, func(r v1alpha1.AttuneWorkload) bool { return r.Name == record.Name }); i >= 0 {
+			record = &stored.Items[i]
+		}
+		records = append(records, record)
+	}
+	if len(records) == 0 {
+		return nil, session.Problemf("policy %q would select no such %s in namespace %q", policy.Name, policy.Spec.TargetRef.Kind, policy.Namespace).
+			Fixf("Check its targetRef, and -n.")
+	}
+	return records, nil
+}
+
+// Neighbours are the workloads whose pod names could be mistaken for another's.
+func (e *Engine) Neighbours(ctx context.Context, namespace string) []*workload.Workload {
+	var all []*workload.Workload
+	for _, kind := range workload.Kinds {
+		found, err := e.Gatherer.Workloads(ctx, namespace, kind.Name, labels.Everything())
+		if err != nil && !gather.Gone(err) {
+			e.Skip(err.Error())
+		}
+		all = append(all, found...)
+	}
+	return all
+}

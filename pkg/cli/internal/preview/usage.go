@@ -1,0 +1,59 @@
+package preview
+
+import (
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+// AllSeries lays a result's samples out for drawing.
+func AllSeries(result open.Result, config *settings.Settings) (all []explain.Series) {
+	if result.Evidence == nil {
+		return nil
+	}
+	for _, track := range result.Tracks() {
+		for _, r := range size.Resources {
+			_, excluded := config.Excluded(track.Container)
+			if track.Signal == usage.SignalOf(r) && len(track.Series) > 0 && !excluded {
+				all = append(all, seriesOf(track, r, result.Range(), config.For(track.Container).Of(r).Percentile))
+			}
+		}
+	}
+	return all
+}
+
+func seriesOf(track usage.Track, r size.Resource, window usage.Range, percentile int32) explain.Series {
+	highest := track.Highest()
+	series := explain.Series{
+		Container: track.Container, Resource: r, Percentile: percentile,
+		Start: metav1.NewTime(window.Time(highest.First)), StepSeconds: int64(window.Step / time.Second),
+		Values: slices.Concat(highest.Values, slices.Repeat([]int64{usage.Gap}, int(window.Last-highest.Last()))),
+	}
+	for hour, percentiles := range usage.ByHour(track.Series, window) {
+		series.Hours[hour] = usage.Gap
+		if percentiles != nil {
+			series.Hours[hour] = recommend.PercentileOf(*percentiles, percentile)
+		}
+	}
+	return series
+}
+
+// Unreachable suggests another way only where the way may be at fault.
+func Unreachable(s *settings.Settings, err error) error {
+	failure := usage.AsError(err)
+	problem := session.Problemf("cannot query usage from this machine: %s", failure.Problem)
+	if p := s.Metrics.Prometheus; s.Metrics.Backend != settings.BackendPrometheus || p.SigV4 != nil {
+		return problem.Fixf("The plugin uses your own credentials, never the agent's: %s.", failure.Fix)
+	}
+	return problem.Fixf("The agent may still reach it. Going through the API server needs get and create on services/proxy; " +
+		"or forward a port and pass `--prometheus-url localhost:9090`, with a token in ATTUNE_PROMETHEUS_TOKEN if it needs one.")
+}

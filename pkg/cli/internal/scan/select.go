@@ -1,0 +1,211 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
+)
+
+// workloads returns those in scope that a policy could name, by namespace, name and kind.
+func (s *scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
+	found, errs := make([][]*workload.Workload, len(workload.Kinds)), make([]error, len(workload.Kinds))
+	var listing sync.WaitGroup
+	for i, kind := range workload.Kinds {
+		listing.Go(func() {
+			found[i], errs[i] = s.gatherer.Workloads(ctx, s.Namespace(), kind.Name, cmp.Or(s.scope.Labels, labels.Everything()))
+		})
+	}
+	listing.Wait()
+	all := standalone(slices.Concat(found...))
+	for _, err := range errs {
+		switch {
+		case err == nil || gather.Gone(err):
+		case apierrors.IsForbidden(err) && slices.Contains(errs, nil):
+			s.skip(err.Error())
+		default:
+			return nil, s.cluster.Explain(err)
+		}
+	}
+	if len(all) == 0 {
+		if err := s.missingNamespace(ctx); err != nil {
+			return nil, err
+		}
+	}
+	slices.SortFunc(all, func(a, b *workload.Workload) int {
+		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
+	})
+	all, err := s.named(all)
+	return s.willing(all), err
+}
+
+// standalone drops finished Jobs, and what is only a part of another workload.
+func standalone(all []*workload.Workload) []*workload.Workload {
+	templates := sets.New[[2]string]()
+	for _, w := range all {
+		if w.TemplateRef != nil {
+			templates.Insert([2]string{w.Namespace, w.TemplateRef.String()})
+		}
+	}
+	return slices.DeleteFunc(all, func(w *workload.Workload) bool {
+		_, child := w.Parent()
+		return child || w.Replicas == 0 && (w.Kind == v1alpha1.KindJob || templates.Has([2]string{w.Namespace, w.String()}))
+	})
+}
+
+func (s *scanner) named(all []*workload.Workload) ([]*workload.Workload, error) {
+	target := s.scope.Target
+	switch {
+	case target.Name == "":
+		return all, nil
+	case !target.MayBeWorkload():
+		return nil, session.Problemf("scan takes a workload, and no policy or pod").Fixf("Name one as in deploy/checkout, or select some with -l.")
+	}
+	var matches []*workload.Workload
+	var names []string
+	for _, w := range all {
+		if names = append(names, w.Name); w.Name == target.Name && (target.Kind == nil || target.Kind.Name == w.Kind) {
+			matches = append(matches, w)
+		}
+	}
+	if len(matches) > 0 {
+		return matches, nil
+	}
+	problem := session.Problemf("there is no such workload as %q %s", target.Name, s.Where())
+	if nearest, ok := text.Nearest(target.Name, names); ok {
+		return nil, problem.Fixf("Did you mean %s?", summary.ShortName(all[slices.Index(names, nearest)].Kind, nearest))
+	}
+	return nil, problem.Fixf("Leave the name out to scan them all, or look elsewhere with -n or -A.")
+}
+
+func (s *scanner) willing(all []*workload.Workload) []*workload.Workload {
+	before := len(all)
+	all = slices.DeleteFunc(all, (*workload.Workload).Skipped)
+	if len(all) < before {
+		s.skip(text.Plural(before-len(all), "workload") + " with " + v1alpha1.AnnotationSkip)
+	}
+	return all
+}
+
+// prepare gathers the facts that a size depends on. Those that only gates read,
+// such as nodes and quotas, are left out: a scan changes nothing.
+func (s *scanner) prepare(ctx context.Context, w *workload.Workload) (*scanned, error) {
+	policy := s.template.policyFor(w)
+	resolved, err := s.settings(ctx, policy)
+	if err != nil {
+		return nil, err
+	}
+	pods, err := s.gatherer.Pods(ctx, w)
+	if err := s.tolerate(err); err != nil {
+		return nil, err
+	}
+	ranges, err := s.gatherer.LimitRanges(ctx, w.Namespace)
+	if err := s.tolerate(err); err != nil {
+		return nil, err
+	}
+	record := &v1alpha1.AttuneWorkload{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
+		Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name, Policy: s.policyToday(ctx, w)},
+	}
+	snapshot := &gate.Snapshot{Now: s.report.At.Time, Record: record, Policy: policy, Cluster: s.resizing}
+	snapshot.Settings.Value, snapshot.Workload.Value, snapshot.Pods.Value = resolved, w, pods
+	snapshot.LimitRanges.Value, snapshot.Namespace.Value = ranges, &corev1.Namespace{}
+	names := s.gatherer.PodNames(ctx, w)
+	return &scanned{Snapshot: snapshot, subject: usage.Subject{Settings: resolved, Workload: w, PodNames: names, Pods: pods}}, nil
+}
+
+// tolerate goes on without what this user may not read.
+func (s *scanner) tolerate(err error) error {
+	if apierrors.IsForbidden(err) {
+		s.skip(err.Error())
+		return nil
+	}
+	return s.cluster.Explain(err)
+}
+
+// settings resolves the template once for each namespace.
+func (s *scanner) settings(ctx context.Context, policy *v1alpha1.AttunePolicy) (*settings.Settings, error) {
+	if known := s.resolved[policy.Namespace]; known != nil {
+		return known, nil
+	}
+	inputs, err := s.gatherer.Inputs(ctx, policy)
+	if err := s.tolerate(err); err != nil {
+		return nil, err
+	}
+	resolved, err := settings.Resolve(inputs)
+	if err != nil {
+		return nil, session.Problemf("the settings for namespace %s are invalid: %w", policy.Namespace, err).
+			Fixf("Correct the value, or override it with --set.")
+	}
+	// A template that pauses or only observes is still asked for its numbers.
+	resolved.Paused, resolved.Update.Type = false, v1alpha1.UpdateRecommend
+	resolved.Prices, err = s.template.pricesOver(resolved.Prices)
+	s.resolved[policy.Namespace] = resolved
+	return resolved, err
+}
+
+// policyToday names the stored policy that sizes a workload, if one is known to.
+func (s *scanner) policyToday(ctx context.Context, w *workload.Workload) string {
+	policies := s.policies(ctx, w.Namespace)
+	var rivals []*v1alpha1.AttunePolicy
+	for i := range policies {
+		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+			rivals = append(rivals, &policies[i])
+		}
+	}
+	if winner := settings.Winner(rivals); winner != nil {
+		return winner.Name
+	}
+	return ""
+}
+
+func (s *scanner) policies(ctx context.Context, namespace string) []v1alpha1.AttunePolicy {
+	policies, known := s.stored[namespace]
+	if !known {
+		var err error
+		if policies, err = selection.Policies(ctx, s.gatherer.Reader, namespace); err != nil && !gather.Gone(err) {
+			s.skip((&gather.ReadError{Action: "list AttunePolicies", Err: err}).Error())
+		}
+		s.stored[namespace] = policies
+	}
+	return policies
+}
+
+// The reads in this file only improve a message, so their errors are dropped.
+
+// missingNamespace tells a mistyped namespace from an empty one, if this user may.
+func (s *scanner) missingNamespace(ctx context.Context) error {
+	name := s.Namespace()
+	if name == "" || !apierrors.IsNotFound(s.cluster.Reader.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
+		return nil
+	}
+	problem := session.Problemf("there is no namespace %q", name)
+	var all corev1.NamespaceList
+	_ = s.cluster.Reader.List(ctx, &all)
+	names := make([]string, len(all.Items))
+	for i := range all.Items {
+		names[i] = all.Items[i].Name
+	}
+	if nearest, ok := text.Nearest(name, names); ok {
+		return problem.Fixf("Did you mean %q?", nearest)
+	}
+	return problem.Fixf("Choose another with -n, or all with -A.")
+}

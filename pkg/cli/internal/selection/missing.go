@@ -1,0 +1,99 @@
+package selection
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
+)
+
+// noPolicy says that a policy is not there, and what may have been meant.
+func (f finder) noPolicy(ctx context.Context, target Target, records []v1alpha1.AttuneWorkload) error {
+	problem := session.Problemf("namespace %q has no policy %q", f.namespace, target.Name)
+	policies, _ := Policies(ctx, f.reader, f.namespace)
+	var names []string
+	for i := range policies {
+		names = append(names, policies[i].Name)
+	}
+	if nearest, ok := text.Nearest(target.Name, names); ok {
+		return problem.Fixf("Did you mean %q?", nearest)
+	}
+	if f.suggest(ctx, problem, target, records) {
+		return problem
+	}
+	if len(names) == 0 {
+		return problem.Fixf("It has no policies at all. Choose another namespace with -n, or write one:").
+			Run("kubectl attune init -n " + f.namespace)
+	}
+	return problem.Fixf("Its policies are %s.", text.List(names, 8))
+}
+
+// suggest offers a sized workload of a similar name, or the same name elsewhere.
+func (f finder) suggest(ctx context.Context, problem *session.Problem, target Target, records []v1alpha1.AttuneWorkload) bool {
+	byName, names := map[string]string{}, make([]string, len(records))
+	for i, short := range shortNames(records) {
+		names[i] = records[i].Spec.Name
+		byName[names[i]] = short
+	}
+	if nearest, ok := text.Nearest(target.Name, names); ok {
+		problem.Fix = "Did you mean " + byName[nearest] + "?"
+	} else if elsewhere, _ := f.namespacesWith(ctx, target); len(elsewhere) > 0 {
+		problem.Fix = "There is one in " + text.List(elsewhere, 5) + ": add `-n " + elsewhere[0] + "`."
+	}
+	return problem.Fix != ""
+}
+
+// unrecorded says why a workload has no record.
+func (f finder) unrecorded(ctx context.Context, target Target) error {
+	name := "AttuneWorkload " + target.Name
+	problem := session.Problemf("namespace %q has no %s", f.namespace, name)
+	if target.Kind != nil {
+		name = summary.ShortName(target.Kind.Name, target.Name)
+		object := target.Kind.New()
+		switch err := f.reader.Get(ctx, f.key(target.Name), object); {
+		case err == nil:
+			return f.unsized(ctx, object, name)
+		case apierrors.IsNotFound(err):
+			problem = session.Problemf("namespace %q has no %s", f.namespace, name)
+		default:
+			problem = session.Problemf("Attune has no record of %s in namespace %q", name, f.namespace)
+		}
+	}
+	if records, _ := f.records(ctx); f.suggest(ctx, problem, target, records) {
+		return problem
+	}
+	return problem.Fixf("To list the workloads that are sized:").Run("kubectl attune recommendations -n " + f.namespace)
+}
+
+func (f finder) unsized(ctx context.Context, object workload.Object, name string) error {
+	w, err := workload.From(object)
+	if err != nil {
+		return err
+	}
+	if parent, ok := w.Parent(); ok {
+		return session.Problemf("%s belongs to %s", name, parent).
+			Fixf("Name %s instead.", summary.ShortName(v1alpha1.WorkloadKind(parent.Kind), parent.Name))
+	}
+	if w.Skipped() {
+		return session.Problemf("%s has opted out with the annotation %s", name, v1alpha1.AnnotationSkip).
+			Fixf("To let Attune size it:").Run("kubectl annotate -n " + f.namespace + " " + name + " " + v1alpha1.AnnotationSkip + "-")
+	}
+	policies, _ := Policies(ctx, f.reader, f.namespace)
+	var matching []*v1alpha1.AttunePolicy
+	for i := range policies {
+		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+			matching = append(matching, &policies[i])
+		}
+	}
+	if winner := settings.Winner(matching); winner != nil {
+		return session.Problemf("policy %q selects %s, but the agent has not recorded it yet", winner.Name, name).
+			Fixf("That takes seconds. If it lasts, find the cause with:").Run("kubectl attune doctor -n " + f.namespace + " " + winner.Name)
+	}
+	return session.Problemf("no policy selects %s", name).Fixf("To write one:").Run("kubectl attune init -n " + f.namespace + " " + name)
+}

@@ -1,0 +1,121 @@
+// Package summary turns records and policies into the values that several reports share.
+package summary
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
+)
+
+// ShortName spells a workload as an argument: deploy/checkout.
+func ShortName(kind v1alpha1.WorkloadKind, name string) string {
+	if known := workload.KindOf(kind); known != nil {
+		return known.Short + "/" + name
+	}
+	return strings.ToLower(string(kind)) + "/" + name
+}
+
+// SubjectOf identifies a record's workload.
+func SubjectOf(record *v1alpha1.AttuneWorkload) explain.Subject {
+	return explain.Subject{Namespace: record.Namespace, Kind: record.Spec.Kind, Name: record.Spec.Name, Policy: record.Spec.Policy}
+}
+
+func RecommendationOf(subject explain.Subject, status *v1alpha1.AttuneWorkloadStatus) explain.Recommendation {
+	return explain.Recommendation{
+		Subject: subject, Mode: status.Mode, Activity: status.Activity, Measurement: status.Measurement,
+		Progress: status.Progress, Pods: status.Pods.Total, Containers: containersOf(status), Savings: status.Savings,
+	}
+}
+
+func containersOf(status *v1alpha1.AttuneWorkloadStatus) []explain.ContainerRecommendation {
+	containers := make([]explain.ContainerRecommendation, len(status.Containers))
+	for i, sizes := range status.Containers {
+		containers[i] = explain.ContainerRecommendation{ContainerSizes: sizes, Confidence: map[corev1.ResourceName]int64{}}
+		for _, r := range size.Resources {
+			if derivation := status.Receipt.Derivation(sizes.Name, r); derivation != nil {
+				containers[i].Confidence[r] = derivation.Confidence
+			}
+		}
+	}
+	return containers
+}
+
+func Add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {
+	s := status.Savings
+	total.Workloads++
+	total.Pods += int(status.Pods.Total)
+	total.CPUTotal += s.CPUTotal
+	total.CPUReduction += s.CPUReduction
+	total.CPUIncrease += s.CPUIncrease
+	total.MemoryTotal += s.MemoryTotal
+	total.MemoryReduction += s.MemoryReduction
+	total.MemoryIncrease += s.MemoryIncrease
+	total.MonthlySavingsMicros += s.MonthlySavingsMicros
+	total.MonthlyIncreaseMicros += s.MonthlyIncreaseMicros
+}
+
+// Net is the monthly saving less the monthly increase. Each is rounded to a cent
+// first, so that the three agree where they are printed together.
+func Net(s v1alpha1.WorkloadSavings) int64 {
+	const cent = 10_000
+	return ((s.MonthlySavingsMicros+cent/2)/cent - (s.MonthlyIncreaseMicros+cent/2)/cent) * cent
+}
+
+func PastReceipt(record *v1alpha1.AttuneWorkload, change int64) *v1alpha1.Receipt {
+	for i, past := range record.Status.PastReceipts {
+		if past.Change == change {
+			return &record.Status.PastReceipts[i].Receipt
+		}
+	}
+	return nil
+}
+
+func PolicyStatus(policy *v1alpha1.AttunePolicy) explain.PolicyStatus {
+	status := explain.PolicyStatus{
+		Namespace: policy.Namespace, Name: policy.Name, Mode: cmp.Or(policy.Status.Type, policy.Spec.UpdateStrategy.Type),
+		Outdated: policy.Status.ObservedGeneration < policy.Generation,
+	}
+	if ready := meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
+		status.Ready, status.Reason, status.Message = ready.Status == metav1.ConditionTrue, ready.Reason, ready.Message
+	}
+	return status
+}
+
+// Agents reads the agents' heartbeats, the latest first. Given a namespace, it
+// leaves out the shards of other namespaces.
+func Agents(ctx context.Context, cluster *session.Cluster, namespace string) ([]explain.Agent, error) {
+	found, err := agentinfo.Find(ctx, cluster.Reader, "")
+	found = slices.DeleteFunc(found, func(a agentinfo.Agent) bool { return namespace != "" && !a.Shard.Drives(namespace) })
+	agents := make([]explain.Agent, len(found))
+	for i, agent := range found {
+		agents[i] = explain.Agent{
+			Namespace: agent.Namespace, Version: agent.Version, Shard: agent.Shard.String(),
+			Heartbeat: metav1.NewTime(agent.Heartbeat), Alive: agent.Alive(cluster.Now()),
+		}
+	}
+	return agents, err
+}
+
+func LeastConfidence(r *explain.Recommendation) int64 {
+	var all []int64
+	for _, container := range r.Containers {
+		all = slices.AppendSeq(all, maps.Values(container.Confidence))
+	}
+	if len(all) == 0 {
+		return -1
+	}
+	return slices.Min(all)
+}

@@ -1,0 +1,206 @@
+package templates
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"attune.io/attune/internal/checkout"
+	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/proposal"
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
+)
+
+// FileFlags let a command that finds sizes write them into a checkout.
+type FileFlags struct {
+	session *session.Session
+	flags   *pflag.FlagSet
+	dir     string
+	dryRun  bool
+	typed   []string
+	// helm holds the typed mappings, with their files from dir.
+	helm []v1alpha1.HelmValues
+}
+
+// AddFileFlags adds --write, --dry-run and --helm-values. Call check before
+// reading the cluster, and write if wanted says so.
+func AddFileFlags(cmd *cobra.Command, s *session.Session) *FileFlags {
+	f := &FileFlags{session: s, flags: cmd.Flags()}
+	f.flags.StringVar(&f.dir, "write", "", "Put the sizes in the files under this `directory`, or in this file")
+	f.flags.BoolVar(&f.dryRun, "dry-run", false, "With --write, print a patch for git apply and change nothing")
+	f.flags.StringArrayVar(&f.typed, "helm-values", nil,
+		"With --write, a `mapping` WORKLOAD/CONTAINER=FILE:PATH to a chart's values; FILE may be HelmRelease/NAME or Application/NAME")
+	return f
+}
+
+func (f *FileFlags) Wanted() bool { return f.flags.Changed("write") }
+
+var (
+	helmMapping = regexp.MustCompile(`^([^=]+)/([^/=]+)=(.+):([^:]+)$`)
+	helmRelease = regexp.MustCompile(`^(?i:HelmRelease|Application)/[^/]+$`)
+)
+
+func (f *FileFlags) Check(output *cmdline.OutputFlag) error {
+	switch {
+	case !f.Wanted() && (f.dryRun || len(f.typed) > 0):
+		return session.Problemf("--dry-run and --helm-values are for --write").Fixf("Add `--write DIR`.")
+	case !f.Wanted():
+		return nil
+	case f.dir == "" || strings.HasPrefix(f.dir, "--"):
+		return session.Problemf("--write needs a directory").Fixf("Write `--write .` for this one.")
+	case output.Format == cmdline.FormatYAML:
+		return session.Problemf("--write has no YAML output").Fixf("Use `-o json` for a report, or --dry-run for a patch.")
+	}
+	for _, typed := range f.typed {
+		m, err := parseHelmMapping(typed)
+		if err != nil {
+			return session.Problemf("--helm-values %q: %w", typed, err).Fixf("Write it as in `--helm-values web/app=values.yaml:resources`, with the file from DIR.")
+		}
+		f.helm = append(f.helm, m)
+	}
+	return nil
+}
+
+func parseHelmMapping(typed string) (v1alpha1.HelmValues, error) {
+	part := helmMapping.FindStringSubmatch(strings.TrimSpace(typed))
+	if part == nil {
+		return v1alpha1.HelmValues{}, errors.New("it is not WORKLOAD/CONTAINER=FILE:PATH")
+	}
+	m := v1alpha1.HelmValues{Workload: part[1], Container: part[2], File: filepath.ToSlash(part[3]), Path: part[4]}
+	if extension := path.Ext(m.File); helmRelease.MatchString(m.File) && extension != ".yaml" && extension != ".yml" {
+		m.File, m.Release = "", m.File
+	}
+	return m, settings.CheckHelmValues(m)
+}
+
+// Write edits the checkout and reports. It returns session.ErrFinding if a
+// container had to be left out. Typed mappings win over those of policies.
+func (f *FileFlags) Write(output *cmdline.OutputFlag, diffs []explain.WorkloadDiff, helm map[explain.Subject][]v1alpha1.HelmValues) error {
+	c, err := checkout.Open(f.dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		return session.Problemf("%s does not exist", f.dir).Fixf("Give --write the directory that holds the manifests.")
+	} else if err != nil {
+		return err
+	}
+	defer c.Close()
+	result, err := c.Edit(f.targets(c, diffs, helm))
+	if err == nil && !f.dryRun {
+		err = c.Write(result.Files)
+	}
+	if err != nil {
+		return err
+	}
+	edits := fileEdits(c, result, diffs)
+	edits.Written = !f.dryRun && len(result.Files) > 0
+	if f.dryRun && !output.Structured() {
+		_, err = io.WriteString(f.session.Out, c.Patch(result.Files))
+	} else {
+		err = output.Print(f.session, edits, func(p *ui.Printer) { printFileChanges(p, edits.Changes) })
+	}
+	if len(diffs) > 0 {
+		printFileSummary(f.session.Stderr(), edits)
+	}
+	if err == nil && len(edits.Skipped) > 0 {
+		return session.ErrFinding
+	}
+	return err
+}
+
+func (f *FileFlags) targets(c *checkout.Checkout, diffs []explain.WorkloadDiff, helm map[explain.Subject][]v1alpha1.HelmValues) []edit.Target {
+	from := func(dir string, mappings []v1alpha1.HelmValues) []v1alpha1.HelmValues {
+		mappings = slices.Clone(mappings)
+		for i, m := range mappings {
+			if m.File != "" {
+				mappings[i].File = path.Join(dir, m.File)
+			}
+		}
+		return mappings
+	}
+	targets := make([]edit.Target, len(diffs))
+	for i, d := range diffs {
+		sizes := v1alpha1.Sizes{}
+		for _, container := range d.Containers {
+			sizes[container.Name] = proposal.Changed(container.From, container.To, 0)
+		}
+		if d.Pod != nil {
+			sizes[edit.PodLevel] = proposal.Changed(d.Pod.From, d.Pod.To, 0)
+		}
+		targets[i] = edit.Target{Workload: workloadOf(d.Subject), Sizes: sizes, Helm: append(from(c.Dir, f.helm), from(c.Top, helm[d.Subject])...)}
+	}
+	return targets
+}
+
+func workloadOf(s explain.Subject) edit.Workload {
+	return edit.Workload{Kind: s.Kind, Namespace: s.Namespace, Name: s.Name}
+}
+
+func fileEdits(c *checkout.Checkout, result edit.Result, diffs []explain.WorkloadDiff) explain.FileEdits {
+	subjects := map[edit.Workload]explain.Subject{}
+	for _, d := range diffs {
+		subjects[workloadOf(d.Subject)] = d.Subject
+	}
+	edits := explain.FileEdits{Files: []string{}, Changes: []explain.FileChange{}, Skipped: []explain.FileRefusal{}}
+	for _, file := range result.Files {
+		edits.Files = append(edits.Files, c.Name(file.Path))
+	}
+	for _, change := range result.Changes {
+		edits.Changes = append(edits.Changes, explain.FileChange{
+			Subject: subjects[change.Workload], Container: change.Container, Value: change.Value(), From: change.From, To: change.To, File: c.Name(change.File),
+		})
+	}
+	for _, r := range result.Refusals {
+		refusal := explain.FileRefusal{Subject: subjects[r.Workload], Container: r.Container, Cause: string(r.Cause), Message: r.Message, Fix: r.Fix}
+		for _, file := range r.Files {
+			refusal.Files = append(refusal.Files, c.Name(file))
+		}
+		edits.Skipped = append(edits.Skipped, refusal)
+	}
+	return edits
+}
+
+func printFileChanges(p *ui.Printer, changes []explain.FileChange) {
+	if len(changes) == 0 {
+		return
+	}
+	table := ui.Table{Columns: []ui.Column{
+		{Title: "FILE", Name: true}, {Title: "WORKLOAD", Name: true}, {Title: "CONTAINER"},
+		{Title: "VALUE"}, {Title: "FROM", Right: true}, {Title: "TO", Right: true},
+	}}
+	for _, c := range changes {
+		table.Add(ui.Plain.Of(c.File), ui.Bold.Of(render.Name(c.Subject)), ui.Plain.Of(c.Container), ui.Plain.Of(c.Value),
+			ui.Plain.Of(cmp.Or(c.From, render.Absent.Text)), ui.Good.Of(c.To))
+	}
+	p.Table(&table)
+}
+
+func printFileSummary(p *ui.Printer, edits explain.FileEdits) {
+	for _, r := range edits.Skipped {
+		where := ""
+		if len(r.Files) > 0 {
+			where = " (" + strings.Join(r.Files, ", ") + ")"
+		}
+		p.Wrap(ui.Warn.Of("not changed: "), ui.Plain.F("%s in %s, container %s: %s%s; %s", render.Name(r.Subject), r.Namespace, r.Container, r.Message, where, r.Fix))
+	}
+	switch {
+	case edits.Written:
+		p.Wrap(ui.Plain.F("Wrote %s.", text.List(edits.Files, 5)))
+	case len(edits.Files)+len(edits.Skipped) == 0:
+		p.Wrap(ui.Plain.Of("The files have these sizes already; the cluster has not applied them yet."))
+	}
+}
