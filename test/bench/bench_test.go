@@ -3,8 +3,10 @@ package main
 import (
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/go-logr/logr"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -56,6 +58,35 @@ func TestBadFlagsSayWhatIsAllowed(t *testing.T) {
 	for arg, want := range map[string]string{"-sizes=1,000": "no thousands separator", "-layouts=flat": "per-namespace", "1000": "-sizes=100,1000"} {
 		if _, err := parse([]string{arg}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want a mention of %s", arg, err, want)
+		}
+	}
+}
+
+func TestAComparisonTakesOnlyWhatItCanMeasure(t *testing.T) {
+	for args, want := range map[string]string{
+		"-against=.": "root of another checkout", "-against=../.. -parts=plugin": "steady or none", "-against=../.. -rounds=0": "at least 1",
+	} {
+		if _, err := parse(strings.Fields(args)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want a mention of %s", args, err, want)
+		}
+	}
+	if p, err := parse([]string{"-against=../.."}); err != nil || !slices.Equal(p.parts, []part{partSteady}) {
+		t.Errorf("got %+v, %v, want only the steady hour", p, err)
+	}
+}
+
+func TestTwoBuildsAlternateAndStandSideBySide(t *testing.T) {
+	other, own := build{checkout: "/old"}, build{}
+	if got := alternate(other, own, 2); !slices.Equal(got, []build{other, own, own, other}) {
+		t.Errorf("the order is %v", got)
+	}
+	run := func(b build, wall time.Duration) *result {
+		return &result{size: 10, layout: perWorkload, backend: &backend{}, build: b, cold: coldCost{cost: cost{wall: wall * time.Second}}}
+	}
+	got := sideBySide([]*result{run(other, 3), run(other, 5)}, []*result{run(own, 2), run(own, 2)})
+	for _, want := range []string{"| Measure | /old | This build | Ratio |", "| Cold start: time | 4.00 s (3.00 s to 5.00 s) | 2.00 s | 0.50x |"} {
+		if !strings.Contains(got, want) || strings.Contains(got, "Steady") {
+			t.Errorf("want %s, and no steady hour, in:\n%s", want, got)
 		}
 	}
 }

@@ -31,6 +31,7 @@ import (
 
 // childVariable makes this program the agent. In a process of its own, its
 // memory and CPU time can be measured; unlike cmd/agent, its clock can be moved.
+// -against starts other versions this way too, so keep the flags and paths below.
 const childVariable = "ATTUNE_BENCH_AGENT"
 
 func beAgentIfAsked() {

@@ -73,7 +73,7 @@ func (r *rig) costSince(ctx context.Context, began time.Time, before vitals) (co
 }
 
 func (r *rig) awaitRecommended(ctx context.Context, workloads int) (largestObject int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	go func() {
 		select {

@@ -41,7 +41,10 @@ type plan struct {
 	// generatedFrom is the size from which the backend is not a real Prometheus.
 	generatedFrom int
 	profileDir    string
-	progress      io.Writer
+	// against is another checkout, to measure beside this one so many rounds.
+	against  string
+	rounds   int
+	progress io.Writer
 }
 
 func main() {
@@ -68,6 +71,11 @@ func parse(args []string) (*plan, error) {
 		listOf(&p.parts, oneOf(allParts)))
 	flags.IntVar(&p.generatedFrom, "generated-from", largeSize, "size from which a generated server stands in for Prometheus")
 	flags.StringVar(&p.profileDir, "profiles", "", "directory for the agent's CPU and heap profiles")
+	flags.Func("against", "another checkout, whose agent is measured in turn with this one", func(dir string) (err error) {
+		p.against, err = parseCheckout(dir)
+		return err
+	})
+	flags.IntVar(&p.rounds, "rounds", 2, "with -against, how often each build is measured")
 	if err := flags.Parse(args); err != nil {
 		return nil, err
 	}
@@ -76,7 +84,23 @@ func parse(args []string) (*plan, error) {
 	}
 	slices.Sort(p.sizes)
 	p.sizes = slices.Compact(p.sizes)
-	return p, nil
+	return p, p.narrowForComparison()
+}
+
+// narrowForComparison keeps a comparison to the cold start and the steady hour.
+func (p *plan) narrowForComparison() error {
+	switch {
+	case p.against == "":
+	case p.rounds < 1:
+		return errors.New("-rounds must be at least 1")
+	case p.profileDir != "":
+		return errors.New("with -against, leave out -profiles: the builds would overwrite each other's")
+	case slices.Equal(p.parts, allParts):
+		p.parts = []part{partSteady}
+	case slices.ContainsFunc(p.parts, func(one part) bool { return one != partSteady }):
+		return errors.New("with -against, -parts is steady or none")
+	}
+	return nil
 }
 
 func listOf[T any](into *[]T, parse func(string) (T, error)) func(string) error {
@@ -121,6 +145,9 @@ func (p *plan) stage(format string, args ...any) {
 }
 
 func (p *plan) run(ctx context.Context, out *report) error {
+	if p.against != "" {
+		return p.compareBuilds(ctx, out)
+	}
 	var results []*result
 	for _, size := range p.sizes {
 		some, err := p.measureSize(ctx, size, out)

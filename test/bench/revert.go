@@ -30,7 +30,7 @@ func victims() []app {
 // The kills are spread over the span that a cold start is expected to take, from
 // the moment that the agent's process starts.
 func measureReverts(ctx context.Context, apps []app, how layout, b *backend, span time.Duration) ([]time.Duration, error) {
-	r, err := newRig(ctx, slices.Concat(apps, victims()), b)
+	r, err := newRig(ctx, slices.Concat(apps, victims()), b, build{})
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,8 +20,8 @@ import (
 )
 
 const (
-	// patience bounds any one wait. It is for 10,000 workloads on a busy machine.
-	patience = 45 * time.Minute
+	// waitTimeout bounds any one wait. It is for 10,000 workloads on a busy machine.
+	waitTimeout = 45 * time.Minute
 	// An agent is idle once it has used less than idleCPU over idleTime, which
 	// outlasts the pauses in which it gathers changes.
 	idleTime, idleCPU = 600 * time.Millisecond, 40 * time.Millisecond
@@ -31,6 +32,7 @@ type rig struct {
 	*sandbox.Sandbox
 
 	backend *backend
+	build   build
 	account sandbox.Identity
 	// profile is the start of the profiles' paths, or empty for none.
 	profile string
@@ -40,12 +42,12 @@ type rig struct {
 }
 
 // newRig starts a cluster that runs the apps and has no policy. Call Close.
-func newRig(ctx context.Context, apps []app, b *backend) (*rig, error) {
-	s, err := sandbox.Start(ctx, sandbox.Options{})
+func newRig(ctx context.Context, apps []app, b *backend, agent build) (*rig, error) {
+	s, err := sandbox.Start(ctx, sandbox.Options{Checkout: agent.checkout})
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{Sandbox: s, backend: b}
+	r := &rig{Sandbox: s, backend: b, build: agent}
 	if r.account, err = s.InstallAgent(ctx); err == nil {
 		err = seed(ctx, s, objectsOf(apps))
 	}
@@ -71,7 +73,7 @@ func (r *rig) startAgent() error {
 		return err
 	}
 	r.controlURL, r.metricsURL = "http://"+control.String(), "http://"+metrics.String()+"/metrics"
-	cmd := exec.Command(self, "--kubeconfig="+r.account.Kubeconfig, "--control="+control.String(), "--profile="+r.profile,
+	cmd := exec.Command(cmp.Or(r.build.program, self), "--kubeconfig="+r.account.Kubeconfig, "--control="+control.String(), "--profile="+r.profile,
 		"--metrics-bind-address="+metrics.String(), "--health-probe-bind-address=0", "--allow-loopback-endpoints", "--enable-webhooks=false")
 	cmd.Env = []string{childVariable + "=1"}
 	r.agent, err = process.Start(cmd, filepath.Join(r.Dir, "agent.log"))
@@ -89,7 +91,7 @@ func (r *rig) vitals(ctx context.Context) (v vitals, err error) {
 // awaitIdle waits until the agent has nothing to do. Then it scrapes the agent's
 // metrics, which costs memory in a real cluster too.
 func (r *rig) awaitIdle(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	var since time.Time
 	var before vitals
@@ -150,7 +152,7 @@ func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 }
 
 func await(ctx context.Context, check func() error) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	return sandbox.Poll(ctx, check)
 }

@@ -17,6 +17,7 @@ type result struct {
 	size    int
 	layout  layout
 	backend *backend
+	build   build
 
 	cold    coldCost
 	steady  *cost
@@ -84,7 +85,7 @@ func (p *plan) backendFor(ctx context.Context, apps []app) (*backend, error) {
 func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 	stage := func(name string) { p.stage("%d workloads, %s: %s", one.size, one.layout, name) }
 	stage("starting the cluster")
-	r, err := newRig(ctx, apps, one.backend)
+	r, err := newRig(ctx, apps, one.backend, one.build)
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (s *Sandbox) waitServed(ctx context.Context, crd *unstructured.Unstructured
 
 // InstallCRDs applies the chart's CRDs. Start does it unless NoCRDs is set.
 func (s *Sandbox) InstallCRDs(ctx context.Context) error {
-	root, err := Root()
+	root, err := s.checkout()
 	if err != nil {
 		return err
 	}

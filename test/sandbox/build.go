@@ -38,6 +38,14 @@ func Root() (string, error) {
 	return "", errors.New("the sandbox must run inside a checkout of Attune")
 }
 
+// checkout is the one that the sandbox installs from.
+func (s *Sandbox) checkout() (string, error) {
+	if s.options.Checkout != "" {
+		return s.options.Checkout, nil
+	}
+	return Root()
+}
+
 var built sync.Map
 
 // Build compiles a command into the checkout's bin/sandbox and returns its

@@ -38,6 +38,10 @@ func RenderChart(ctx context.Context, args ...string) ([]*unstructured.Unstructu
 	if err != nil {
 		return nil, err
 	}
+	return renderChart(ctx, root, args)
+}
+
+func renderChart(ctx context.Context, root string, args []string) ([]*unstructured.Unstructured, error) {
 	helm, err := programs.Path(ctx, programs.Helm)
 	if err != nil {
 		return nil, err
@@ -69,7 +73,11 @@ func (s *Sandbox) install(ctx context.Context) error {
 	for _, value := range s.options.ChartValues {
 		args = append(args, "--set="+value)
 	}
-	objects, err := RenderChart(ctx, args...)
+	root, err := s.checkout()
+	if err != nil {
+		return err
+	}
+	objects, err := renderChart(ctx, root, args)
 	if err != nil {
 		return err
 	}

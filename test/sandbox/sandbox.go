@@ -52,6 +52,9 @@ type Options struct {
 	// NoCRDs leaves Attune's CRDs out.
 	NoCRDs bool
 
+	// Checkout is another checkout of Attune, whose CRDs and chart are installed
+	// in place of this one's.
+	Checkout string
 	// ChartValues are Helm --set values, which decide the agent's RBAC and flags.
 	ChartValues []string
 

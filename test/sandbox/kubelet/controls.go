@@ -25,7 +25,7 @@ var (
 	Completed = Exit{Reason: "Completed"}
 )
 
-const startPoll, startPatience = 10 * time.Millisecond, time.Minute
+const startPoll, startTimeout = 10 * time.Millisecond, time.Minute
 
 // Pod controls one pod. Each method waits for it to start, has written its status
 // when it returns, and fails the test if it cannot.
@@ -148,7 +148,7 @@ func (c Pod) changeContainer(name string, edit func(*podState, *container)) {
 
 func (c Pod) change(edit func(*podState)) {
 	c.t.Helper()
-	if err := wait.PollUntilContextTimeout(c.t.Context(), startPoll, startPatience, true, func(context.Context) (bool, error) {
+	if err := wait.PollUntilContextTimeout(c.t.Context(), startPoll, startTimeout, true, func(context.Context) (bool, error) {
 		c.k.mu.Lock()
 		defer c.k.mu.Unlock()
 		p := c.k.states[c.name]
