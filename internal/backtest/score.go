@@ -3,6 +3,8 @@ package backtest
 import (
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -53,7 +55,7 @@ func (t Timeline) InForce(container string, r usage.Range) []v1alpha1.Size {
 // Score sets one resource's usage against the sizes in force during a range.
 func Score(used usage.Series, resource size.Resource, inForce []v1alpha1.Size, r usage.Range) Tally {
 	var t Tally
-	var days, aboveRequest, aboveLimit dayCounter
+	days, aboveRequest, aboveLimit := sets.New[int64](), sets.New[int64](), sets.New[int64]()
 	hours := r.Step.Hours()
 	used = used.Within(r)
 	for i, v := range used.Values {
@@ -66,25 +68,16 @@ func Score(used usage.Series, resource size.Resource, inForce []v1alpha1.Size, r
 		t.Samples++
 		t.Reserved += float64(request) * hours
 		t.Used += float64(v) * hours
-		days.mark(today)
+		days.Insert(today)
 		if v > request {
 			t.Above++
 			t.Unmet += float64(v-request) * hours
-			aboveRequest.mark(today)
+			aboveRequest.Insert(today)
 		}
 		if limit > 0 && v > limit {
-			aboveLimit.mark(today)
+			aboveLimit.Insert(today)
 		}
 	}
-	t.Days, t.DaysAboveRequest, t.DaysAboveLimit = days.count, aboveRequest.count, aboveLimit.count
+	t.Days, t.DaysAboveRequest, t.DaysAboveLimit = int64(days.Len()), int64(aboveRequest.Len()), int64(aboveLimit.Len())
 	return t
-}
-
-// dayCounter counts distinct days, which must come in order.
-type dayCounter struct{ count, last int64 }
-
-func (c *dayCounter) mark(day int64) {
-	if c.count == 0 || day != c.last {
-		c.count, c.last = c.count+1, day
-	}
 }

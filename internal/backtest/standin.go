@@ -19,8 +19,8 @@ import (
 
 const (
 	nodeName = "backtest"
-	// mostPasses is several times what a change needs at one instant.
-	mostPasses = 20
+	// maxPasses is several times what a change needs at one instant.
+	maxPasses = 20
 	// podAge puts the pod's start well before the first decision.
 	podAge = 24 * time.Hour
 )
@@ -103,7 +103,7 @@ func (s *standIn) dueBefore(t time.Time) bool { return !s.wake.IsZero() && s.wak
 // decideAt decides and acts until there is nothing more to do at that time.
 func (s *standIn) decideAt(now time.Time) error {
 	s.snapshot.Now = now
-	for range mostPasses {
+	for range maxPasses {
 		plan := decide.Decide(&s.snapshot)
 		if s.pod == nil && s.startWith(plan.Status.Containers, now) {
 			continue

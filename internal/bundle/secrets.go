@@ -14,7 +14,7 @@ import (
 type secrets map[string]bool
 
 // Shorter values, such as "true", would match ordinary words.
-const shortestSecret = 6
+const minSecretLength = 6
 
 var (
 	addressInText = regexp.MustCompile(`[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"'<>]*[^\s"'<>.,;:)]`)
@@ -36,7 +36,7 @@ func (s secrets) remember(value any) {
 	// "Bearer x" may be quoted whole, or by its second word.
 	_, token, _ := strings.Cut(text, " ")
 	for _, secret := range []string{text, token} {
-		if len(secret) >= shortestSecret && secret != Redacted {
+		if len(secret) >= minSecretLength && secret != Redacted {
 			s[secret] = true
 		}
 	}

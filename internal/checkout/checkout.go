@@ -1,4 +1,4 @@
-// Package checkout applies an edit to files on disk, or spells it as a patch.
+// Package checkout applies an edit to files on disk, or writes it as a patch.
 package checkout
 
 import (

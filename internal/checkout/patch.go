@@ -9,7 +9,7 @@ import (
 	"attune.io/attune/internal/edit"
 )
 
-// Patch spells changes for git apply, with paths from Top.
+// Patch writes changes for git apply, with paths from Top.
 func (c *Checkout) Patch(files []edit.File) string {
 	var patch strings.Builder
 	for _, f := range files {
@@ -24,7 +24,7 @@ func (c *Checkout) Patch(files []edit.File) string {
 	return patch.String()
 }
 
-// quotePath spells a path as Git does when it has unusual characters.
+// quotePath writes a path as Git does when it has unusual characters.
 func quotePath(name string) string {
 	var b strings.Builder
 	for _, c := range []byte(name) {

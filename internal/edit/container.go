@@ -40,7 +40,7 @@ func (p place) of(f Field, r size.Resource) yamltext.Path {
 }
 
 // jobs finds each container's place before anything is edited, because two that
-// share a place and differ must both be refused.
+// share a place and differ must both be left alone.
 func (t *tree) jobs(targets []Target) []job {
 	type identity struct {
 		object *object
@@ -78,7 +78,7 @@ func (t *tree) jobs(targets []Target) []job {
 	}
 	for i, j := range jobs {
 		if j.problem == nil {
-			jobs[i].problem = t.bystander(j, jobs)
+			jobs[i].problem = t.sharedWithUnchanged(j, jobs)
 		}
 	}
 	return jobs
@@ -115,7 +115,7 @@ func (t *tree) setResource(j job, r size.Resource) ([]Change, error) {
 			return nil, notAQuantity(t.fileOf(node), f, r, node)
 		}
 		differing, after[f] = append(differing, f), want
-		// A pod must hold its containers, however little it lacks.
+		// Pod-level resources must cover the containers', so any difference counts.
 		moved = moved || j.container == PodLevel || Differs(have, want, j.target.MinChange)
 	}
 	if !moved {
@@ -164,7 +164,7 @@ func ParseAmount(r size.Resource, text string) (amount int64, ok bool) {
 
 func notAQuantity(file string, f Field, r size.Resource, n *yamltext.Node) *Problem {
 	if n.Kind() == yamltext.Map || isTemplate(n.Text()) {
-		return refusal(file, yamltext.ErrTemplated)
+		return problemIn(file, yamltext.ErrTemplated)
 	}
 	return &Problem{
 		Cause: Unreadable, Files: []string{file},
@@ -178,8 +178,8 @@ func isTemplate(text string) bool { return strings.Contains(text, "{{") || strin
 
 const mapToHelmValues = "for a Helm chart, map the container to its values with --helm-values or export.helmValues"
 
-// refusal explains an error from yamltext.
-func refusal(file string, err error) *Problem {
+// problemIn explains an error from yamltext.
+func problemIn(file string, err error) *Problem {
 	p := &Problem{Cause: Unreadable, Files: []string{file}, Message: "the file cannot be read: " + err.Error(), Fix: "correct it, or move the workload to a file of its own"}
 	switch {
 	case errors.Is(err, yamltext.ErrShared):

@@ -57,7 +57,7 @@ type File struct {
 // Field is a request or a limit.
 type Field string
 
-// The fields, as manifests spell them.
+// The fields, as manifests name them.
 const (
 	Request Field = "requests"
 	Limit   Field = "limits"
@@ -80,7 +80,7 @@ type Change struct {
 	Container string        `json:"container"`
 	Resource  size.Resource `json:"resource"`
 	Field     Field         `json:"field"`
-	// From is the value as the files spelled it, or empty if they had none.
+	// From is the value as the files had it, or empty if they had none.
 	From string `json:"from,omitempty"`
 	To   string `json:"to"`
 	File string `json:"file"`

@@ -37,9 +37,9 @@ func helmValuesOf(target Target, container string) (v1alpha1.HelmValues, bool) {
 	return v1alpha1.HelmValues{}, false
 }
 
-// bystander refuses a block that is also mapped to a container with no new
+// sharedWithUnchanged reports a block that is also mapped to a container with no new
 // size, which the edit would resize on another's evidence.
-func (t *tree) bystander(j job, jobs []job) *Problem {
+func (t *tree) sharedWithUnchanged(j job, jobs []job) *Problem {
 	if _, mapped := helmValuesOf(j.target, j.container); !mapped {
 		return nil
 	}
@@ -116,13 +116,13 @@ func (t *tree) valuesFile(name string) (*object, *Problem) {
 	if errors.Is(err, errNoFile) {
 		return problem(NotFound, "the values file does not exist", "correct the mapping")
 	} else if err != nil {
-		return nil, refusal(name, err)
+		return nil, problemIn(name, err)
 	}
 	var written []*yamltext.Document
 	for _, d := range f.Documents {
 		switch root, err := d.Root(); {
 		case err != nil:
-			return nil, refusal(name, err)
+			return nil, problemIn(name, err)
 		case root.Get("apiVersion") != nil && root.Get("kind") != nil && root.Get("metadata") != nil:
 			return problem(NotFound, "the file holds a manifest, not values", "name a values file, or the release")
 		case root.Kind() != yamltext.Null:

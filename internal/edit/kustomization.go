@@ -122,7 +122,7 @@ func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*ob
 			}
 		}
 	}
-	doubt := t.doubt(k)
+	otherWriter := t.otherWriter(k)
 	for _, o := range objects {
 		id := o.identity()
 		if !k.isComponent() {
@@ -137,9 +137,9 @@ func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*ob
 		for _, entry := range k.list("labels") {
 			maps.Copy(o.labels, stringMap(entry.Get("pairs")))
 		}
-		o.mergesByName = o.mergesByName || k.root.Get("openapi") != nil && o.kind != kindHelmRelease && o.kind != kindApplication
-		if doubt != nil {
-			o.doubt = doubt
+		o.mergesByName = o.mergesByName || k.root.Get("openapi") != nil && !o.isRelease()
+		if otherWriter != nil {
+			o.otherWriter = otherWriter
 		}
 	}
 	for _, p := range t.patches(k, "patchesJson6902") {
@@ -151,8 +151,8 @@ func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*ob
 
 var mentionsSizes = regexp.MustCompile(`\b(requests|limits)\b|[./]resources\b`)
 
-// doubt finds a replacement or a transformer that may set resources.
-func (t *tree) doubt(k *kustomization) *Problem {
+// otherWriter finds a replacement or a transformer that may set resources.
+func (t *tree) otherWriter(k *kustomization) *Problem {
 	var mentions func(n *yamltext.Node) bool
 	mentions = func(n *yamltext.Node) bool {
 		if f, err := t.open(k.resolve(n)); err == nil && mentionsSizes.Match(f.Bytes()) {

@@ -60,13 +60,13 @@ func (t *tree) findWorkload(kind, namespace, name string) (*object, *Problem) {
 		exact = open
 	}
 	if len(exact) == 0 {
-		return nil, cmp.Or(t.nearMiss(kind, name), t.notFound(kind))
+		return nil, cmp.Or(t.inOtherNamespace(kind, name), t.notFound(kind))
 	}
 	return t.only(exact, kind)
 }
 
-// nearMiss finds a manifest that has the workload's name, and another namespace.
-func (t *tree) nearMiss(kind, name string) *Problem {
+// inOtherNamespace finds a manifest that has the workload's name, and another namespace.
+func (t *tree) inOtherNamespace(kind, name string) *Problem {
 	for _, o := range t.objects {
 		if id := o.identity(); o.kind == kind && id.name == name {
 			return &Problem{
@@ -87,7 +87,7 @@ func (t *tree) only(objects []*object, kind string) (*object, *Problem) {
 			files = append(files, o.file())
 		}
 		return nil, &Problem{
-			Cause: Ambiguous, Files: few(files),
+			Cause: Ambiguous, Files: firstFiles(files),
 			Message: fmt.Sprintf("%d manifests could be this %s", len(objects), kind),
 			Fix:     "name the directory that this cluster uses, or give each manifest its namespace",
 		}
@@ -96,17 +96,17 @@ func (t *tree) only(objects []*object, kind string) (*object, *Problem) {
 	for _, dir := range slices.Sorted(maps.Keys(t.kustomizations)) {
 		k := t.kustomizations[dir]
 		if k.err != nil && (path.Dir(manifest) == dir || len(objects[0].levels) < 2 && strings.Contains(string(t.files[k.file].before), path.Base(path.Dir(manifest)))) {
-			return nil, refusal(k.file, k.err)
+			return nil, problemIn(k.file, k.err)
 		}
 	}
 	return objects[0], nil
 }
 
-func few(files []string) []string {
-	const most = 5
+func firstFiles(files []string) []string {
+	const maxListed = 5
 	slices.Sort(files)
-	if files = slices.Compact(files); len(files) > most {
-		return append(files[:most:most], fmt.Sprintf("%d more", len(files)-most))
+	if files = slices.Compact(files); len(files) > maxListed {
+		return append(files[:maxListed:maxListed], fmt.Sprintf("%d more", len(files)-maxListed))
 	}
 	return files
 }
@@ -128,7 +128,7 @@ func (t *tree) unreadable(kind, name string) *Problem {
 				continue
 			}
 			if _, err := d.Root(); err != nil && hasKind.MatchString(d.Text()) && hasName.MatchString(d.Text()) {
-				return refusal(manifest, err)
+				return problemIn(manifest, err)
 			}
 		}
 	}
@@ -143,7 +143,7 @@ func (t *tree) notFound(kind string) *Problem {
 	for _, name := range slices.Concat(t.manifests, t.templates) {
 		f, err := t.open(name)
 		if err != nil {
-			skipped = cmp.Or(skipped, refusal(name, err))
+			skipped = cmp.Or(skipped, problemIn(name, err))
 			continue
 		}
 		inChart := slices.Contains(t.templates, name)
@@ -160,12 +160,12 @@ func (t *tree) notFound(kind string) *Problem {
 	}
 	for _, dir := range slices.Sorted(maps.Keys(t.kustomizations)) {
 		if k := t.kustomizations[dir]; k.err != nil && t.inScope(k.file) {
-			return refusal(k.file, k.err)
+			return problemIn(k.file, k.err)
 		}
 	}
 	switch {
 	case len(templates) > 0:
-		return &Problem{Cause: Templated, Files: few(templates), Message: "no manifest has this name, but a template may render it", Fix: mapToHelmValues}
+		return &Problem{Cause: Templated, Files: firstFiles(templates), Message: "no manifest has this name, but a template may render it", Fix: mapToHelmValues}
 	case skipped != nil:
 		skipped.Message = "no manifest has this name, and " + skipped.Message
 		return skipped

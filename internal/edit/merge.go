@@ -87,7 +87,7 @@ func pointerPath(value *yamltext.Node, pointer string) yamltext.Path {
 	return path
 }
 
-// pointer spells a path whose list items all exist.
+// pointer writes a path whose list items all exist.
 func pointer(value *yamltext.Node, path yamltext.Path) string {
 	var b strings.Builder
 	for _, step := range path {

@@ -59,8 +59,8 @@ type object struct {
 	levels []level
 	// mergesByName is set if a patch's containers are merged, and do not replace the list.
 	mergesByName bool
-	// doubt is a reason to think that something else sets its resources.
-	doubt *Problem
+	// otherWriter is a reason to think that something else sets its resources.
+	otherWriter *Problem
 }
 
 // level is a kustomization with the identity that its patches know an object by.

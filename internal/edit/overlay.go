@@ -9,10 +9,10 @@ import (
 	"attune.io/attune/internal/yamltext"
 )
 
-// home picks the level whose files may change: the outermost in scope, or one
+// editableLevel picks the level whose files may change: the outermost in scope, or one
 // further in while the outer ones only gather it. It is nil if no kustomization
 // in scope renders the object.
-func (t *tree) home(o *object) (*level, *Problem) {
+func (t *tree) editableLevel(o *object) (*level, *Problem) {
 	i := len(o.levels) - 1
 	for ; i >= 0; i-- {
 		if t.uses[o.levels[i].dir] > 1 {
@@ -47,19 +47,19 @@ func (t *tree) onlyGathers(o *object, i int) bool {
 // set makes an object render with a value, and returns the file that it changed.
 // It tries the layers that are the object's own, and then a new patch.
 func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, error) {
-	if o.doubt != nil {
-		return "", o.doubt
+	if o.otherWriter != nil {
+		return "", o.otherWriter
 	}
-	home, problem := t.home(o)
+	editableLevel, problem := t.editableLevel(o)
 	if problem != nil {
 		return "", problem
 	}
 	before := o.value()
 	if deepest, rest := before.Deepest(at); len(rest) > 0 && isTemplate(deepest.Text()) {
-		return "", refusal(t.fileOf(deepest), yamltext.ErrTemplated)
+		return "", problemIn(t.fileOf(deepest), yamltext.ErrTemplated)
 	}
 	mark := len(t.undo)
-	for _, l := range t.ownLayers(o, home, at) {
+	for _, l := range t.ownLayers(o, editableLevel, at) {
 		if err := t.writeLayer(o, l, at, value); err != nil {
 			return "", err
 		}
@@ -68,8 +68,8 @@ func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, e
 		}
 		t.rollBack(mark)
 	}
-	if home != nil && !slices.Contains(at, yamltext.Inside(0)) {
-		l, err := t.addPatch(o, home, at, value)
+	if editableLevel != nil && !slices.Contains(at, yamltext.Inside(0)) {
+		l, err := t.addPatch(o, editableLevel, at, value)
 		if err != nil {
 			return "", err
 		}
@@ -93,10 +93,10 @@ func rendersOnly(before, after *yamltext.Node, at yamltext.Path, value *yamltext
 
 // ownLayers lists the layers that may change, those that already say most about
 // the place first.
-func (t *tree) ownLayers(o *object, home *level, at yamltext.Path) []*layer {
+func (t *tree) ownLayers(o *object, editableLevel *level, at yamltext.Path) []*layer {
 	var own []*layer
 	for _, l := range slices.Backward(o.layers) {
-		if !l.shared && t.inScope(l.file) && (home == nil || l.owner == home.kustomization) {
+		if !l.shared && t.inScope(l.file) && (editableLevel == nil || l.owner == editableLevel.kustomization) {
 			own = append(own, l)
 		}
 	}
@@ -179,25 +179,25 @@ func (t *tree) writeJSONPatch(o *object, l *layer, at yamltext.Path, value *yaml
 	}
 	operand := (*yamltext.Node)(nil).With(at[depth:], value)
 	if operand == nil {
-		return refusal(l.file, yamltext.ErrShape)
+		return problemIn(l.file, yamltext.ErrShape)
 	}
 	operation := yamltext.NewMap().Set("op", yamltext.String("add")).Set("path", yamltext.String(pointer(current, at[:depth]))).Set("value", operand)
 	return t.put(l.document, l.at.Then(yamltext.End()), operation)
 }
 
 // addPatch makes a new patch file the last of the overlay's patches.
-func (t *tree) addPatch(o *object, home *level, at yamltext.Path, value *yamltext.Node) (*layer, error) {
-	name := t.freeName(home.dir, fmt.Sprintf("attune-%s-%.100s", strings.ToLower(o.kind), home.identity.name))
-	text := t.files[home.file].text.Sibling()
-	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: home.kustomization}
+func (t *tree) addPatch(o *object, editableLevel *level, at yamltext.Path, value *yamltext.Node) (*layer, error) {
+	name := t.freeName(editableLevel.dir, fmt.Sprintf("attune-%s-%.100s", strings.ToLower(o.kind), editableLevel.identity.name))
+	text := t.files[editableLevel.file].text.Sibling()
+	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: editableLevel.kustomization}
 	layers := o.layers
 	t.add(name, &file{text: text})
-	o.layers = slices.Insert(slices.Clone(layers), o.endOfPatches(home), l)
+	o.layers = slices.Insert(slices.Clone(layers), o.endOfPatches(editableLevel), l)
 	t.undo = append(t.undo, func() { delete(t.files, name); o.layers = layers })
 
-	metadata := yamltext.NewMap().Set("name", yamltext.String(home.identity.name))
-	if home.identity.namespace != "" {
-		metadata = metadata.Set("namespace", yamltext.String(home.identity.namespace))
+	metadata := yamltext.NewMap().Set("name", yamltext.String(editableLevel.identity.name))
+	if editableLevel.identity.namespace != "" {
+		metadata = metadata.Set("namespace", yamltext.String(editableLevel.identity.namespace))
 	}
 	entry := yamltext.NewMap().Set("path", yamltext.String(path.Base(name)))
 	// Kustomize has no schema for a custom kind, so a merge patch would replace its whole list.
@@ -209,24 +209,24 @@ func (t *tree) addPatch(o *object, home *level, at yamltext.Path, value *yamltex
 			return nil, err
 		}
 	}
-	if err := t.put(home.document, yamltext.Keys("patches").Then(yamltext.End()), entry); err != nil {
+	if err := t.put(editableLevel.document, yamltext.Keys("patches").Then(yamltext.End()), entry); err != nil {
 		return nil, err
 	}
 	return l, t.writeLayer(o, l, at, value)
 }
 
 // endOfPatches is the index of the first layer that runs after a level's "patches".
-func (o *object) endOfPatches(home *level) int {
+func (o *object) endOfPatches(editableLevel *level) int {
 	depth := func(k *kustomization) int {
 		return slices.IndexFunc(o.levels, func(l level) bool { return l.kustomization == k })
 	}
 	for i, l := range o.layers {
-		if l.owner == home.kustomization && l.late || depth(l.owner) > depth(home.kustomization) {
+		if l.owner == editableLevel.kustomization && l.late || depth(l.owner) > depth(editableLevel.kustomization) {
 			return i
 		}
 	}
 	// A component does not say which level included it, so assume the worst of any outer level.
-	if last := len(o.layers) - 1; o.layers[last].owner.isComponent() && slices.ContainsFunc(o.levels[depth(home.kustomization)+1:], func(l level) bool {
+	if last := len(o.layers) - 1; o.layers[last].owner.isComponent() && slices.ContainsFunc(o.levels[depth(editableLevel.kustomization)+1:], func(l level) bool {
 		return len(l.list("components")) > 0
 	}) {
 		return last

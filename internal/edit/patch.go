@@ -33,7 +33,7 @@ func (t *tree) patches(k *kustomization, keys ...string) []patch {
 		name := k.resolve(file)
 		roots, err := t.patchDocuments(name, inline)
 		if err != nil {
-			patches = append(patches, patch{layer: &layer{}, target: target, unreadable: refusal(cmp.Or(name, k.file), err)})
+			patches = append(patches, patch{layer: &layer{}, target: target, unreadable: problemIn(cmp.Or(name, k.file), err)})
 		}
 		for _, root := range roots {
 			kind := mergeLayer
@@ -51,9 +51,6 @@ func (t *tree) patches(k *kustomization, keys ...string) []patch {
 func (t *tree) patchDocuments(name string, inline *yamltext.Node) (roots []*yamltext.Node, err error) {
 	blank := func(n *yamltext.Node) bool { return n.Kind() == yamltext.Null }
 	if name == "" {
-		if inline == nil {
-			return nil, nil
-		}
 		roots, err = inline.Embedded()
 		return slices.DeleteFunc(roots, blank), err
 	}
@@ -78,7 +75,7 @@ func (p patch) attach(objects []*object) bool {
 	for _, o := range objects {
 		switch {
 		case p.unreadable != nil && (p.target == nil || p.targets(o)):
-			o.doubt = p.unreadable
+			o.otherWriter = p.unreadable
 		case p.unreadable != nil:
 		case p.target != nil && p.targets(o), p.target == nil && p.names(o):
 			o.layers = append(o.layers, p.layer)

@@ -178,7 +178,7 @@ func (t *tree) fileOf(n *yamltext.Node) string {
 func (t *tree) put(d *yamltext.Document, at yamltext.Path, value *yamltext.Node) error {
 	before := *d
 	if err := d.Put(at, value); err != nil {
-		return refusal(t.owners[d], err)
+		return problemIn(t.owners[d], err)
 	}
 	t.undo = append(t.undo, func() { *d = before })
 	return nil

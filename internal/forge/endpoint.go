@@ -22,12 +22,12 @@ type Endpoint struct {
 	guard guard.Guard
 }
 
-// NewEndpoint checks an address by its spelling: HTTPS, no user, and no
+// NewEndpoint checks an address by its text: HTTPS, no user, and no
 // loopback, link-local, metadata or, unless allowed, private host. The same
 // rules are applied to what it resolves to, at each connection.
 func NewEndpoint(pr *settings.PullRequest, g guard.Guard) (*Endpoint, error) {
 	const refused = "apiUrl is not an allowed HTTPS host"
-	g.RefusePrivate = !pr.AllowPrivateEndpoints
+	g.BlockPrivate = !pr.AllowPrivateEndpoints
 	address, err := url.Parse(strings.TrimRight(pr.APIURL, "/"))
 	if pr.APIURL == "" {
 		address, err = url.Parse(publicAPIs[pr.Provider])
@@ -38,7 +38,7 @@ func NewEndpoint(pr *settings.PullRequest, g guard.Guard) (*Endpoint, error) {
 	case address.User != nil:
 		return nil, &Error{Problem: refused, Fix: "take the user and password out of it, and use tokenSecretRef", Blocked: true}
 	}
-	if class, ok := errors.AsType[*guard.RefusedError](g.CheckHost(address.Hostname())); ok {
+	if class, ok := errors.AsType[*guard.BlockedError](g.CheckHost(address.Hostname())); ok {
 		return nil, blocked(refused, class)
 	}
 	// People give the forge's web address as often as its API's.
@@ -55,7 +55,7 @@ var (
 	apiPrefixes = map[v1alpha1.Provider]string{v1alpha1.ProviderGitHub: "/api/v3", v1alpha1.ProviderGitLab: "/api/v4", v1alpha1.ProviderGitea: "/api/v1"}
 )
 
-func blocked(problem string, refused *guard.RefusedError) *Error {
+func blocked(problem string, refused *guard.BlockedError) *Error {
 	fix := fmt.Sprintf("a %s address is never called, so use the forge's own host name", refused.Class)
 	if refused.Class == guard.Private {
 		fix = "for a self-hosted forge on a private network, set allowPrivateEndpoints: true"
@@ -68,7 +68,7 @@ const (
 	// maxResponseSize fits GitHub's largest listing, which is 7 MB.
 	maxResponseSize = 16 << 20
 	// A rate limit that names no time gets the first; none gets more than the second.
-	defaultLimitWait, longestLimitWait = time.Minute, 24 * time.Hour
+	defaultLimitWait, maxLimitWait = time.Minute, 24 * time.Hour
 )
 
 // Client returns a client for one run of calls, one at a time. Any answer but
@@ -86,10 +86,7 @@ type transport struct {
 
 func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.now().Before(t.notBefore) {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
-		return nil, rateLimited(t.notBefore)
+		return guard.Abandon(request, rateLimited(t.notBefore))
 	}
 	response, err := t.Transport.RoundTrip(request)
 	if err != nil {
@@ -131,5 +128,5 @@ func (t *transport) limitEnd(response *http.Response, body string) time.Time {
 	if !until.After(now) {
 		return now.Add(defaultLimitWait)
 	}
-	return now.Add(min(until.Sub(now), longestLimitWait))
+	return now.Add(min(until.Sub(now), maxLimitWait))
 }

@@ -62,7 +62,7 @@ func Explain(err error) error {
 }
 
 func noResponse(err error) *Error {
-	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
+	if refused, ok := errors.AsType[*guard.BlockedError](err); ok {
 		return blocked("GitOps API URL resolved to a disallowed address", refused)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {

@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// Between collections the heap may grow by leastSlack, and by slackPercent of what
+// Between collections the heap may grow by minSlack, and by slackPercent of what
 // is live. An agent is mostly idle caches, whose memory Go's default would double;
 // but a small heap with a small share would be collected all the time.
 const (
-	leastSlack       = 16 << 20
+	minSlack         = 16 << 20
 	slackPercent     = 13
 	goDefaultPercent = 100
 )
@@ -36,5 +36,5 @@ func KeepSmall() {
 }
 
 func gcPercent(liveBytes uint64) int {
-	return int(min(slackPercent+100*leastSlack/max(liveBytes, 1), goDefaultPercent))
+	return int(min(slackPercent+100*minSlack/max(liveBytes, 1), goDefaultPercent))
 }

@@ -248,11 +248,11 @@ func TestAnUncoveredPeakComesWithSettingsThatCoverIt(t *testing.T) {
 		want       *UncoveredPeak
 	}{
 		{"covered", "", nil, nil},
-		{"six hours in a month", "", rare, &UncoveredPeak{Peak: 2000, Target: 172,
+		{"six hours in a month", "", rare, &UncoveredPeak{Peak: 2000,
 			Fixes: []Fix{fix("percentile", "99"), fix("minAllowed", "2")}}},
-		{"a little above", "", func(s *scene) { s.cpu.Peak = 600 }, &UncoveredPeak{Peak: 600, Target: 480,
+		{"a little above", "", func(s *scene) { s.cpu.Peak = 600 }, &UncoveredPeak{Peak: 600,
 			Fixes: []Fix{fix("overhead", `"50"`), fix("minAllowed", "600m")}}},
-		{"only the ceiling", "cpu: {maxAllowed: 300m}", nil, &UncoveredPeak{Peak: 400, Target: 300, Ceiling: new(fix("maxAllowed", "400m"))}},
+		{"only the ceiling", "cpu: {maxAllowed: 300m}", nil, &UncoveredPeak{Peak: 400, Ceiling: new(fix("maxAllowed", "400m"))}},
 	} {
 		receipt := computeCase(t, c.spec, c.edit)
 		if diff := cmp.Diff(c.want, PeakNotCovered(&receipt, "app", size.CPU)); diff != "" {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -29,11 +30,7 @@ func Gap(r size.Resource, d *v1alpha1.Derivation) string {
 		return fmt.Sprintf("%s.allowDecrease is false, so the margin for a short history is left out: "+
 			"it could never be taken back", r)
 	case v1alpha1.RestraintHold:
-		reasons := make([]string, len(d.Holds))
-		for i, hold := range d.Holds {
-			reasons[i] = DescribeHold(hold)
-		}
-		return "no decrease: " + strings.Join(reasons, "; also, ")
+		return "no decrease: " + text.Join(d.Holds, "; also, ", DescribeHold)
 	}
 	return string(d.Restraint)
 }

@@ -12,7 +12,7 @@ import (
 // UncoveredPeak is a measured peak above the target.
 type UncoveredPeak struct {
 	// Peak is rounded up, as a request would be.
-	Peak, Target int64
+	Peak int64
 	// Fixes are alternatives, each of which would bring the target up to the peak.
 	Fixes []Fix
 	// Ceiling is set if maxAllowed is below the peak. It is needed on top of any
@@ -48,7 +48,7 @@ func PeakNotCovered(receipt *v1alpha1.Receipt, container string, r size.Resource
 		return rerun != nil && rerun.Target >= usage.Peak
 	}
 
-	uncovered := &UncoveredPeak{Peak: size.RoundUp(r, usage.Peak), Target: d.Target}
+	uncovered := &UncoveredPeak{Peak: size.RoundUp(r, usage.Peak)}
 	fix := func(field, value string) Fix { return Fix{Field: string(r) + "." + field, Value: value} }
 	if ceiling := d.Parameters.MaxAllowed; ceiling > 0 && ceiling < usage.Peak {
 		uncovered.Ceiling = new(fix("maxAllowed", format(r, usage.Peak)))

@@ -3,9 +3,11 @@ package recommend
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -13,9 +15,6 @@ import (
 type Outcome struct {
 	// Reproduced is true if the inputs are intact and give every stored result.
 	Reproduced bool
-	// OtherAlgorithm is set if the receipt is from rules that this build lacks.
-	// Nothing was computed then.
-	OtherAlgorithm bool
 	// InputsEdited is set if the inputs do not match their digest.
 	InputsEdited bool
 	// Differences lists each stored result that the replay did not give.
@@ -44,7 +43,7 @@ func Replay(stored *v1alpha1.Receipt) Outcome {
 		if stored.Algorithm > Algorithm {
 			fix = "upgrade the plugin"
 		}
-		return Outcome{OtherAlgorithm: true, Message: fmt.Sprintf(
+		return Outcome{Message: fmt.Sprintf(
 			"the receipt is from algorithm %d and this build has algorithm %d; %s", stored.Algorithm, Algorithm, fix)}
 	}
 	var computed v1alpha1.Receipt
@@ -164,9 +163,5 @@ func (c *comparison) derivations(stored, computed *v1alpha1.Derivation) {
 }
 
 func stepNames(d *v1alpha1.Derivation) string {
-	names := make([]v1alpha1.StepName, len(d.Steps))
-	for i, s := range d.Steps {
-		names[i] = s.Name
-	}
-	return fmt.Sprintf("%q", names)
+	return "[" + text.Join(d.Steps, " ", func(s v1alpha1.Step) string { return strconv.Quote(string(s.Name)) }) + "]"
 }

@@ -3,9 +3,10 @@ package settings
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"attune.io/attune/internal/text"
 )
 
 // Error is one value that cannot be used.
@@ -36,21 +37,7 @@ func (e Error) Error() string {
 // Errors is every problem of a configuration, in the order of its fields.
 type Errors []Error
 
-func (errs Errors) Error() string {
-	messages := make([]string, len(errs))
-	for i, e := range errs {
-		messages[i] = e.Error()
-	}
-	return strings.Join(messages, "; ")
-}
-
-// Err returns the list as an error, or nil if it is empty.
-func (errs Errors) Err() error {
-	if len(errs) == 0 {
-		return nil
-	}
-	return errs
-}
+func (errs Errors) Error() string { return text.Join(errs, "; ", Error.Error) }
 
 // Except drops the errors that an object had before an edit, so that a stored
 // invalid value does not block an unrelated change.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/yamltext"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -60,11 +61,7 @@ func resolveExport(s stack[v1alpha1.Export]) Export {
 func resolveHelmValues(s stack[v1alpha1.Export]) []v1alpha1.HelmValues {
 	mappings, field := whole(s, "helmValues", func(b *v1alpha1.Export) []v1alpha1.HelmValues { return b.HelmValues },
 		func(mappings []v1alpha1.HelmValues) string {
-			var containers []string
-			for _, m := range mappings {
-				containers = append(containers, m.Workload+"/"+m.Container)
-			}
-			return formatList(containers)
+			return text.Join(mappings, ", ", func(m v1alpha1.HelmValues) string { return m.Workload + "/" + m.Container })
 		})
 	for i, m := range mappings {
 		if err := CheckHelmValues(m); err != nil {
@@ -102,9 +99,9 @@ func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
 		return nil
 	}
 	enabled := optional(s, "enabled", func(b *block) *bool { return b.Enabled }).or("false")
-	provider := text(s, "provider", func(b *block) v1alpha1.Provider { return b.Provider }).or("github")
-	repository := text(s, "repository", func(b *block) string { return b.Repository })
-	address := text(s, "apiUrl", func(b *block) string { return b.APIURL }).or("")
+	provider := scalar(s, "provider", func(b *block) v1alpha1.Provider { return b.Provider }).or("github")
+	repository := scalar(s, "repository", func(b *block) string { return b.Repository })
+	address := scalar(s, "apiUrl", func(b *block) string { return b.APIURL }).or("")
 	on := enabled.on()
 	pr := &PullRequest{
 		Provider:     oneOf(provider, v1alpha1.ProviderGitHub, v1alpha1.ProviderGitLab, v1alpha1.ProviderGitea),
@@ -113,10 +110,10 @@ func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
 		APIURLOrigin: address.origin,
 		AllowPrivateEndpoints: optional(s, "allowPrivateEndpoints",
 			func(b *block) *bool { return b.AllowPrivateEndpoints }).or("false").on(),
-		BaseBranch: text(s, "baseBranch", func(b *block) string { return b.BaseBranch }).or("main").
+		BaseBranch: scalar(s, "baseBranch", func(b *block) string { return b.BaseBranch }).or("main").
 			matching(func(name string) bool { return !illegalInRef.MatchString(name) }, "must be a branch name", "main"),
-		Path: parsed(text(s, "path", func(b *block) string { return b.Path }), "apps/shop", readRepositoryPath),
-		Cooldown: text(s, "cooldown", func(b *block) v1alpha1.Duration { return b.Cooldown }).
+		Path: parsed(scalar(s, "path", func(b *block) string { return b.Path }), "apps/shop", readRepositoryPath),
+		Cooldown: scalar(s, "cooldown", func(b *block) v1alpha1.Duration { return b.Cooldown }).
 			or("24h").duration(time.Minute, maxWait, "24h"),
 		MinChange: optional(s, "minChangePercent", func(b *block) *int32 { return b.MinChangePercent }).or("10").percent(0, 100),
 		DryRun:    optional(s, "dryRun", func(b *block) *bool { return b.DryRun }).or("false").on(),

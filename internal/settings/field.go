@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"attune.io/attune/internal/text"
 )
 
 // setting is the text of one field, from the nearest layer that sets it. Its
@@ -20,19 +22,26 @@ type setting struct {
 	fallback string
 }
 
-// text picks a field that is unset when empty.
-func text[T any, S ~string](s stack[T], name string, get func(*T) S) setting {
+// pick finds the nearest layer for whose value format gives any text.
+func pick[T, V any](s stack[T], name string, get func(*T) V, format func(V) string) (none V, _ setting) {
 	for _, layer := range s.layers {
-		if value := strings.TrimSpace(string(get(layer.block))); value != "" {
-			return setting{run: s.run, field: s.path + name, text: value, origin: layer.origin}
+		value := get(layer.block)
+		if formatted := format(value); formatted != "" {
+			return value, setting{run: s.run, field: s.path + name, text: formatted, origin: layer.origin}
 		}
 	}
-	return setting{run: s.run, field: s.path + name}
+	return none, setting{run: s.run, field: s.path + name}
+}
+
+// scalar picks a field that is unset when empty.
+func scalar[T any, S ~string](s stack[T], name string, get func(*T) S) setting {
+	_, f := pick(s, name, get, func(value S) string { return strings.TrimSpace(string(value)) })
+	return f
 }
 
 // optional picks a number or a switch.
 func optional[T any, V int32 | bool](s stack[T], name string, get func(*T) *V) setting {
-	return text(s, name, func(block *T) string {
+	return scalar(s, name, func(block *T) string {
 		if value := get(block); value != nil {
 			return fmt.Sprint(*value)
 		}
@@ -40,19 +49,11 @@ func optional[T any, V int32 | bool](s stack[T], name string, get func(*T) *V) s
 	})
 }
 
-// whole picks a list, a map or a reference, which layers do not merge. The
-// value counts as set if format gives any text for it.
+// whole picks a list, a map or a reference, which layers do not merge.
 func whole[T, V any](s stack[T], name string, get func(*T) V, format func(V) string) (V, setting) {
-	for _, layer := range s.layers {
-		value := get(layer.block)
-		if formatted := format(value); formatted != "" {
-			f := setting{run: s.run, field: s.path + name, text: formatted, origin: layer.origin}
-			f.list()
-			return value, f
-		}
-	}
-	var none V
-	return none, setting{run: s.run, field: s.path + name}
+	value, f := pick(s, name, get, format)
+	f.list()
+	return value, f
 }
 
 // or gives the field its built-in value.
@@ -148,12 +149,8 @@ func (f setting) matching(valid func(string) bool, rule, example string) string 
 }
 
 func oneOf[S ~string](f setting, choices ...S) S {
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	valid := func(text string) bool { return slices.Contains(names, text) }
-	return S(f.matching(valid, "must be one of "+strings.Join(names, ", "), names[0]))
+	valid := func(written string) bool { return slices.Contains(choices, S(written)) }
+	return S(f.matching(valid, "must be one of "+text.Join(choices, ", ", func(choice S) string { return string(choice) }), string(choices[0])))
 }
 
 func (f setting) percentile() int32 {

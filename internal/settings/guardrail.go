@@ -74,16 +74,16 @@ func resolveGuardrail(s stack[v1alpha1.SLOGuardrail], taken map[string]bool) Gua
 	origin := s.layers[0].origin
 	return Guardrail{
 		Origin: origin,
-		Name: text(s, "name", func(b *block) string { return b.Name }).require(origin, "error-rate").
+		Name: scalar(s, "name", func(b *block) string { return b.Name }).require(origin, "error-rate").
 			matching(func(name string) bool { return !taken[name] }, "must differ from the other guardrails' names", "error-rate"),
-		Query: text(s, "query", func(b *block) string { return b.Query }).require(origin, exampleQuery).matching(
+		Query: scalar(s, "query", func(b *block) string { return b.Query }).require(origin, exampleQuery).matching(
 			func(query string) bool { return !strings.Contains(placeholder.ReplaceAllString(query, ""), "{{") },
 			"may use only {{ .Namespace }}, {{ .WorkloadName }} and {{ .PodName }}", exampleQuery),
-		Threshold: parsed(text(s, "threshold", func(b *block) v1alpha1.Decimal { return b.Threshold }).require(origin, `"0.5"`),
+		Threshold: parsed(scalar(s, "threshold", func(b *block) v1alpha1.Decimal { return b.Threshold }).require(origin, `"0.5"`),
 			`"0.5"`, readThreshold),
-		Comparison: oneOf(text(s, "comparison", func(b *block) v1alpha1.Comparison { return b.Comparison }).or("above"),
+		Comparison: oneOf(scalar(s, "comparison", func(b *block) v1alpha1.Comparison { return b.Comparison }).or("above"),
 			v1alpha1.ComparisonAbove, v1alpha1.ComparisonBelow),
-		EvaluationWindow: text(s, "evaluationWindow", func(b *block) v1alpha1.Duration { return b.EvaluationWindow }).
+		EvaluationWindow: scalar(s, "evaluationWindow", func(b *block) v1alpha1.Duration { return b.EvaluationWindow }).
 			or("5m").wait("5m"),
 	}
 }

@@ -66,21 +66,21 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 		m.VPA = resolveVPA(descend(s, "vpa", func(m *metricsSource) *v1alpha1.VPASource { return m.VPA }).nearest(), namespace)
 	}
 
-	history = text(s, "historyWindow", func(m *metricsSource) v1alpha1.Duration { return m.HistoryWindow }).or("7d")
+	history = scalar(s, "historyWindow", func(m *metricsSource) v1alpha1.Duration { return m.HistoryWindow }).or("7d")
 	m.HistoryWindow = history.duration(time.Hour, maxHistory, "7d")
-	m.QueryStep = text(s, "queryStep", func(m *metricsSource) v1alpha1.Duration { return m.QueryStep }).
+	m.QueryStep = scalar(s, "queryStep", func(m *metricsSource) v1alpha1.Duration { return m.QueryStep }).
 		or("5m").duration(10*time.Second, time.Hour, "5m")
-	m.RateWindow = text(s, "rateWindow", func(m *metricsSource) v1alpha1.Duration { return m.RateWindow }).
+	m.RateWindow = scalar(s, "rateWindow", func(m *metricsSource) v1alpha1.Duration { return m.RateWindow }).
 		or(string(v1alpha1.DurationOf(m.QueryStep))).duration(10*time.Second, day, "5m")
 	m.MinimumDataPoints = int64(optional(s, "minimumDataPoints",
 		func(m *metricsSource) *int32 { return m.MinimumDataPoints }).or("48").between(1, unbounded))
 	m.PodAggregation = oneOf(
-		text(s, "podAggregation", func(m *metricsSource) v1alpha1.PodAggregation { return m.PodAggregation }).or("Max"),
+		scalar(s, "podAggregation", func(m *metricsSource) v1alpha1.PodAggregation { return m.PodAggregation }).or("Max"),
 		v1alpha1.AggregationMax, v1alpha1.AggregationAvg, v1alpha1.AggregationNone)
 	const bareName = "must be a metric's name, not a query"
-	m.CPURecordingMetric = text(s, "cpuRecordingMetric", func(m *metricsSource) string { return m.CPURecordingMetric }).
+	m.CPURecordingMetric = scalar(s, "cpuRecordingMetric", func(m *metricsSource) string { return m.CPURecordingMetric }).
 		matching(metricName.MatchString, bareName, "container:cpu_cores:rate5m")
-	m.MemoryRecordingMetric = text(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).
+	m.MemoryRecordingMetric = scalar(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).
 		matching(metricName.MatchString, bareName, "container:memory_bytes:max")
 	return m, history
 }
@@ -118,12 +118,12 @@ func resolveDatadog(s stack[v1alpha1.DatadogSource]) v1alpha1.DatadogSource {
 		}
 		return &b.APIKeySecretRef
 	})
-	site := text(s, "site", func(b *block) string { return strings.ToLower(b.Site) }).or("datadoghq.com").
+	site := scalar(s, "site", func(b *block) string { return strings.ToLower(b.Site) }).or("datadoghq.com").
 		matching(datadogSite.MatchString, "must be a Datadog site, without https://, app. or api.", "us5.datadoghq.com")
 	field.useSecret(key, site)
 	return v1alpha1.DatadogSource{
 		Site: site, APIKeySecretRef: s.layers[0].block.APIKeySecretRef,
-		ClusterName: text(s, "clusterName", func(b *block) string { return b.ClusterName }).
+		ClusterName: scalar(s, "clusterName", func(b *block) string { return b.ClusterName }).
 			matching(datadogTag.MatchString, "must be a tag value of letters, digits and _ . / -", "prod-eu"),
 	}
 }
@@ -132,10 +132,10 @@ func resolveCloudWatch(s stack[v1alpha1.CloudWatchSource]) v1alpha1.CloudWatchSo
 	type block = v1alpha1.CloudWatchSource
 	origin := s.layers[0].origin
 	return v1alpha1.CloudWatchSource{
-		Region: text(s, "region", func(b *block) string { return b.Region }).region(origin),
-		ClusterName: text(s, "clusterName", func(b *block) string { return b.ClusterName }).require(origin, "my-eks-cluster").
+		Region: scalar(s, "region", func(b *block) string { return b.Region }).region(origin),
+		ClusterName: scalar(s, "clusterName", func(b *block) string { return b.ClusterName }).require(origin, "my-eks-cluster").
 			matching(eksName.MatchString, "must be an EKS-style name: up to 100 letters, digits, - and _", "my-eks-cluster"),
-		RoleARN: text(s, "roleArn", func(b *block) string { return b.RoleARN }).role(),
+		RoleARN: scalar(s, "roleArn", func(b *block) string { return b.RoleARN }).role(),
 	}
 }
 
@@ -150,9 +150,9 @@ func (f setting) role() string {
 func resolveVPA(s stack[v1alpha1.VPASource], namespace string) v1alpha1.VPASource {
 	type block = v1alpha1.VPASource
 	return v1alpha1.VPASource{
-		Name: text(s, "name", func(b *block) string { return b.Name }).require(s.layers[0].origin, "checkout").
+		Name: scalar(s, "name", func(b *block) string { return b.Name }).require(s.layers[0].origin, "checkout").
 			matching(isObjectName, "must be the name of a VerticalPodAutoscaler", "checkout"),
-		Namespace: text(s, "namespace", func(b *block) string { return b.Namespace }).or(namespace).
+		Namespace: scalar(s, "namespace", func(b *block) string { return b.Namespace }).or(namespace).
 			matching(isLabel, "must be the name of a namespace", "shop"),
 	}
 }

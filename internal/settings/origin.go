@@ -3,8 +3,6 @@ package settings
 import (
 	"fmt"
 	"slices"
-
-	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // Layer is a place where a value can be set. A lower layer wins.
@@ -82,24 +80,6 @@ type Value struct {
 // what each containerPolicies entry overrides. A field that is off or has no
 // value is left out.
 func (s *Settings) Values() []Value { return slices.Clone(s.values) }
-
-// ValuesFor is Values as one container sees them, with its overrides in place.
-func (s *Settings) ValuesFor(container string) []Value {
-	var values []Value
-	for _, scope := range []string{"", v1alpha1.AnyContainer, container} {
-		for _, value := range s.values {
-			if value.Container != scope {
-				continue
-			}
-			if i := slices.IndexFunc(values, func(v Value) bool { return v.Field == value.Field }); i >= 0 {
-				values[i] = value
-			} else {
-				values = append(values, value)
-			}
-		}
-	}
-	return values
-}
 
 // Lookup finds a policy-wide value by its path, such as updateStrategy.cooldown.
 // It is for messages: decisions read the typed fields.

@@ -24,9 +24,9 @@ func resolvePrices(s stack[v1alpha1.CostPricing]) Prices {
 	type block = v1alpha1.CostPricing
 	const maxPrice = 1_000_000 * size.One
 	return Prices{
-		CPUPerCoreHour: text(s, "cpuPerCoreHour", func(b *block) v1alpha1.Decimal { return b.CPUPerCoreHour }).
+		CPUPerCoreHour: scalar(s, "cpuPerCoreHour", func(b *block) v1alpha1.Decimal { return b.CPUPerCoreHour }).
 			or("0.031").ratio(0, maxPrice, "0.031"),
-		MemoryPerGiBHour: text(s, "memoryPerGiBHour", func(b *block) v1alpha1.Decimal { return b.MemoryPerGiBHour }).
+		MemoryPerGiBHour: scalar(s, "memoryPerGiBHour", func(b *block) v1alpha1.Decimal { return b.MemoryPerGiBHour }).
 			or("0.004").ratio(0, maxPrice, "0.004"),
 	}
 }

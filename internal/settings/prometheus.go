@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -46,31 +47,27 @@ var (
 )
 
 func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) {
-	address := text(s, "address", func(b *prometheusSource) string { return b.Address }).or("")
+	address := scalar(s, "address", func(b *prometheusSource) string { return b.Address }).or("")
 	p.Address = address.url("http://prometheus-server.monitoring:80", checkPrometheusURL)
 	// What was meant for one server must not be sent to another.
 	p.resolveConnection(s.through(address.origin.Layer))
 
 	var matchers setting
 	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, formatPairs)
-	matchers.limitPairs(p.Matchers, maxMatcherBytes, "{cluster: eu-1}")
-	for _, name := range slices.Sorted(maps.Keys(p.Matchers)) {
-		if matchers.text = name; !labelName.MatchString(name) || name == "__name__" {
-			matchers.reject("must have label names as keys", "{cluster: eu-1}")
-		}
-	}
+	matchers.checkPairs(p.Matchers, maxMatcherBytes, func(name string) bool { return !labelName.MatchString(name) || name == "__name__" },
+		"must have label names as keys", "{cluster: eu-1}")
 
 	type names = v1alpha1.LabelNames
 	renamed := descend(s, "labelNames", func(b *prometheusSource) *names { return &b.LabelNames })
 	label := func(usual string, get func(*names) string) string {
-		return text(renamed, usual, get).or(usual).matching(labelName.MatchString, "must be a label name", "exported_"+usual)
+		return scalar(renamed, usual, get).or(usual).matching(labelName.MatchString, "must be a label name", "exported_"+usual)
 	}
 	p.LabelNames = names{
 		Namespace: label("namespace", func(n *names) string { return n.Namespace }),
 		Pod:       label("pod", func(n *names) string { return n.Pod }),
 		Container: label("container", func(n *names) string { return n.Container }),
 	}
-	p.NamespaceLabelOrigin = text(renamed, "namespace", func(n *names) string { return n.Namespace }).origin
+	p.NamespaceLabelOrigin = scalar(renamed, "namespace", func(n *names) string { return n.Namespace }).origin
 	return p, address.origin
 }
 
@@ -78,22 +75,14 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	var f setting
 	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, formatKeys)
 	p.HeadersOrigin = f.origin
-	f.limitPairs(p.Headers, maxHeaderBytes, "{X-Scope-OrgID: shop}")
-	for _, name := range slices.Sorted(maps.Keys(p.Headers)) {
-		if f.text = name; !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00") {
-			f.reject("must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
-		}
-	}
+	f.checkPairs(p.Headers, maxHeaderBytes, func(name string) bool {
+		return !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00")
+	}, "must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
 
 	p.QueryParameters, f = whole(s, "queryParameters",
 		func(b *prometheusSource) map[string]string { return b.QueryParameters }, formatKeys)
 	p.QueryParametersOrigin = f.origin
-	f.limitPairs(p.QueryParameters, maxParameterBytes, `{dedup: "true"}`)
-	for _, name := range slices.Sorted(maps.Keys(p.QueryParameters)) {
-		if f.text = name; isReservedParameter(name) {
-			f.reject("must not set "+formatList(reservedParameters), `{dedup: "true"}`)
-		}
-	}
+	f.checkPairs(p.QueryParameters, maxParameterBytes, isReservedParameter, "must not set "+formatList(reservedParameters), `{dedup: "true"}`)
 
 	p.BearerTokenSecret, f = keyRef(s, "bearerTokenSecret", func(b *prometheusSource) *v1alpha1.KeyRef { return b.BearerTokenSecret })
 	p.BearerTokenOrigin = f.origin
@@ -111,8 +100,8 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	if block := descend(s, "sigv4", func(b *prometheusSource) *sigv4 { return b.SigV4 }).nearest(); block.present() {
 		p.SigV4Origin = block.layers[0].origin
 		p.SigV4 = &sigv4{
-			Region:  text(block, "region", func(b *sigv4) string { return b.Region }).region(p.SigV4Origin),
-			RoleARN: text(block, "roleArn", func(b *sigv4) string { return b.RoleARN }).role(),
+			Region:  scalar(block, "region", func(b *sigv4) string { return b.Region }).region(p.SigV4Origin),
+			RoleARN: scalar(block, "roleArn", func(b *sigv4) string { return b.RoleARN }).role(),
 		}
 		if p.BearerTokenSecret != nil {
 			if p.SigV4Origin.Layer < f.origin.Layer {
@@ -181,9 +170,5 @@ func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1a
 func formatKeys(pairs map[string]string) string { return formatList(slices.Sorted(maps.Keys(pairs))) }
 
 func formatPairs(pairs map[string]string) string {
-	formatted := slices.Sorted(maps.Keys(pairs))
-	for i, key := range formatted {
-		formatted[i] = key + "=" + pairs[key]
-	}
-	return formatList(formatted)
+	return text.Join(slices.Sorted(maps.Keys(pairs)), ", ", func(key string) string { return key + "=" + pairs[key] })
 }

@@ -62,7 +62,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 	s := &Settings{}
 	layers := layersOf(run, in)
 	if in.Policy != nil {
-		s.Namespace, s.Policy, s.Generation = in.Policy.Namespace, in.Policy.Name, in.Policy.Generation
+		s.Namespace, s.Policy = in.Policy.Namespace, in.Policy.Name
 		run.ownFields(s, in.Policy)
 	}
 	s.ExcludeKnownSidecars = optional(layers, "excludeKnownSidecars",
@@ -91,8 +91,8 @@ func (run *resolver) ownFields(s *Settings, policy *v1alpha1.AttunePolicy) {
 
 	s.target = resolveTarget(descend(fields, "targetRef", func(p *own) *v1alpha1.TargetRef { return &p.TargetRef }))
 	optional(fields, "weight", func(p *own) *int32 { return p.Weight }).or(strconv.Itoa(defaultWeight)).between(1, 1000)
-	s.Paused = text(fields, "paused", func(p *own) string { return formatSwitch(p.Paused) }).or("false").on()
-	oneOf(text(fields, "runtimeProfile", func(p *own) v1alpha1.RuntimeProfile { return p.RuntimeProfile }).or("generic"),
+	s.Paused = scalar(fields, "paused", func(p *own) string { return formatSwitch(p.Paused) }).or("false").on()
+	oneOf(scalar(fields, "runtimeProfile", func(p *own) v1alpha1.RuntimeProfile { return p.RuntimeProfile }).or("generic"),
 		v1alpha1.ProfileGeneric, v1alpha1.ProfileGolang, v1alpha1.ProfileJava, v1alpha1.ProfilePython, v1alpha1.ProfileNodeJS)
 
 	names, excluded := whole(fields, "excludedContainers", func(p *own) []string { return p.ExcludedContainers }, formatList)

@@ -110,7 +110,7 @@ func TestEachFieldResolvesAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for _, v := range s.ValuesFor("app") {
+	for _, v := range valuesFor(s, "app") {
 		if name, found := strings.CutPrefix(v.Field, "memory."); found && v.Origin != builtIn {
 			got = append(got, fmt.Sprint(name, "=", v.Text, " ", v.Origin))
 		}
@@ -288,4 +288,30 @@ func leaves(block reflect.Type, path string) map[string]bool {
 		maps.Copy(found, leaves(field.Type, strings.Trim(path+"."+name, ".")))
 	}
 	return found
+}
+
+// valuesFor is Values as one container sees them, with its overrides in place.
+func valuesFor(s *Settings, container string) []Value {
+	var values []Value
+	for _, scope := range []string{"", v1alpha1.AnyContainer, container} {
+		for _, value := range s.Values() {
+			if value.Container != scope {
+				continue
+			}
+			if i := slices.IndexFunc(values, func(v Value) bool { return v.Field == value.Field }); i >= 0 {
+				values[i] = value
+			} else {
+				values = append(values, value)
+			}
+		}
+	}
+	return values
+}
+
+func TestAContainerKnowsWhetherItsEntrySetsControlledValues(t *testing.T) {
+	s := layers{policy: `cpu: {controlledValues: RequestsOnly}, containerPolicies: [
+		{containerName: app, cpu: {controlledValues: RequestsOnly}}, {containerName: "*", memory: {controlledValues: RequestsOnly}}]`}.resolve(t)
+	app, other := s.For("app"), s.For("other")
+	check(t, "by an entry", []bool{app.CPU.ControlledByEntry, app.Memory.ControlledByEntry, other.CPU.ControlledByEntry, other.Memory.ControlledByEntry},
+		[]bool{true, true, false, true})
 }

@@ -97,19 +97,19 @@ func (r Resource) sharing(wide Resource) Resource {
 
 func resolveTuning(s stack[tuning], r size.Resource) (out Resource, controlled setting) {
 	defaults := resourceDefaults[r]
-	out.Estimator = oneOf(text(s, "estimator", func(t *tuning) v1alpha1.Estimator { return t.Estimator }).or("Percentile"),
+	out.Estimator = oneOf(scalar(s, "estimator", func(t *tuning) v1alpha1.Estimator { return t.Estimator }).or("Percentile"),
 		v1alpha1.EstimatorPercentile, v1alpha1.EstimatorAdaptive)
-	out.Risk = oneOf(text(s, "risk", func(t *tuning) v1alpha1.Risk { return t.Risk }).or("Low"),
+	out.Risk = oneOf(scalar(s, "risk", func(t *tuning) v1alpha1.Risk { return t.Risk }).or("Low"),
 		v1alpha1.RiskLow, v1alpha1.RiskModerate)
 	out.Percentile = optional(s, "percentile", func(t *tuning) *int32 { return t.Percentile }).
 		or(defaults.percentile).percentile()
-	out.Overhead = text(s, "overhead", func(t *tuning) v1alpha1.Decimal { return t.Overhead }).
+	out.Overhead = scalar(s, "overhead", func(t *tuning) v1alpha1.Decimal { return t.Overhead }).
 		or(defaults.overhead).ratio(0, 1000*size.One, defaults.overhead) / 100
-	out.BurstSensitivity = text(s, "burstSensitivity", func(t *tuning) v1alpha1.Decimal { return t.BurstSensitivity }).
+	out.BurstSensitivity = scalar(s, "burstSensitivity", func(t *tuning) v1alpha1.Decimal { return t.BurstSensitivity }).
 		or("0.1").ratio(0, size.One, "0.1")
 	out.MinAllowed, out.MaxAllowed = resolveBounds(r,
-		text(s, "minAllowed", func(t *tuning) v1alpha1.Quantity { return t.MinAllowed }).or(defaults.minAllowed),
-		text(s, "maxAllowed", func(t *tuning) v1alpha1.Quantity { return t.MaxAllowed }))
+		scalar(s, "minAllowed", func(t *tuning) v1alpha1.Quantity { return t.MinAllowed }).or(defaults.minAllowed),
+		scalar(s, "maxAllowed", func(t *tuning) v1alpha1.Quantity { return t.MaxAllowed }))
 
 	both := optional(s, "maxChangePercent", func(t *tuning) *int32 { return t.MaxChangePercent }).or(defaults.maxChange)
 	up := optional(s, "maxIncreasePercent", func(t *tuning) *int32 { return t.MaxIncreasePercent })
@@ -126,12 +126,13 @@ func resolveTuning(s stack[tuning], r size.Resource) (out Resource, controlled s
 
 	out.AllowDecrease = optional(s, "allowDecrease", func(t *tuning) *bool { return t.AllowDecrease }).
 		or(defaults.allowDecrease).on()
-	controlled = text(s, "controlledValues", func(t *tuning) v1alpha1.ControlledValues { return t.ControlledValues }).
+	controlled = scalar(s, "controlledValues", func(t *tuning) v1alpha1.ControlledValues { return t.ControlledValues }).
 		or(string(v1alpha1.RequestsOnly))
 	out.ControlsLimit = oneOf(controlled, v1alpha1.RequestsOnly, v1alpha1.RequestsAndLimits) == v1alpha1.RequestsAndLimits
+	out.ControlledByEntry = controlled.origin.Layer == LayerContainer
 	out.MinLimit, out.MaxLimit = resolveBounds(r,
-		text(s, "minLimit", func(t *tuning) v1alpha1.Quantity { return t.MinLimit }),
-		text(s, "maxLimit", func(t *tuning) v1alpha1.Quantity { return t.MaxLimit }))
+		scalar(s, "minLimit", func(t *tuning) v1alpha1.Quantity { return t.MinLimit }),
+		scalar(s, "maxLimit", func(t *tuning) v1alpha1.Quantity { return t.MaxLimit }))
 	return out, controlled
 }
 
@@ -139,7 +140,7 @@ func resolveMemoryTuning(s stack[memoryTuning]) (out Resource, controlled settin
 	out, controlled = resolveTuning(descend(s, "", func(m *memoryTuning) *tuning { return &m.Tuning }), size.Memory)
 	out.DecreaseUsageMargin = optional(s, "decreaseUsageMarginPercent",
 		func(m *memoryTuning) *int32 { return m.DecreaseUsageMarginPercent }).or("10").percent(0, 100)
-	out.FromCPURatio = text(s, "memoryFromCpuRatio", func(m *memoryTuning) v1alpha1.Decimal { return m.MemoryFromCPURatio }).
+	out.FromCPURatio = scalar(s, "memoryFromCpuRatio", func(m *memoryTuning) v1alpha1.Decimal { return m.MemoryFromCPURatio }).
 		ratioAbove(0, 1000*size.One, "2")
 	return out, controlled
 }
@@ -165,7 +166,7 @@ func resolveBounds(r size.Resource, low, high setting) (minimum, maximum int64) 
 }
 
 func resolveMultiplier(s stack[policyWide], controlled setting) size.Ratio {
-	multiplier := text(s, "limitMultiplier", func(p *policyWide) v1alpha1.Decimal { return p.LimitMultiplier })
+	multiplier := scalar(s, "limitMultiplier", func(p *policyWide) v1alpha1.Decimal { return p.LimitMultiplier })
 	requestsOnly := controlled.text == string(v1alpha1.RequestsOnly)
 	if !multiplier.set() || requestsOnly && controlled.origin.Layer < multiplier.origin.Layer {
 		return 0 // a nearer RequestsOnly declines an inherited multiplier
@@ -199,9 +200,9 @@ func resolveSurge(wide stack[policyWide], history setting, historyLength time.Du
 		return nil
 	}
 	listBlock(s)
-	window := text(s, "window", func(b *block) v1alpha1.Duration { return b.Window }).or("30m")
+	window := scalar(s, "window", func(b *block) v1alpha1.Duration { return b.Window }).or("30m")
 	surge := &Surge{
-		TriggerRatio: text(s, "triggerRatio", func(b *block) v1alpha1.Decimal { return b.TriggerRatio }).
+		TriggerRatio: scalar(s, "triggerRatio", func(b *block) v1alpha1.Decimal { return b.TriggerRatio }).
 			or("1.5").ratioAbove(size.One, 100*size.One, "1.5"),
 		Percentile: optional(s, "percentile", func(b *block) *int32 { return b.Percentile }).or("99").percentile(),
 		Window:     window.duration(5*time.Minute, maxHistory, "30m"),
@@ -222,8 +223,8 @@ func resolveBoost(s stack[v1alpha1.StartupBoost]) *StartupBoost {
 		return nil
 	}
 	origin := listBlock(s).origin
-	multiplier := text(s, "multiplier", func(b *block) v1alpha1.Decimal { return b.Multiplier })
-	duration := text(s, "duration", func(b *block) v1alpha1.Duration { return b.Duration })
+	multiplier := scalar(s, "multiplier", func(b *block) v1alpha1.Decimal { return b.Multiplier })
+	duration := scalar(s, "duration", func(b *block) v1alpha1.Duration { return b.Duration })
 	if !s.run.alone {
 		multiplier.require(origin, `"2"`)
 		duration.require(origin, "2m")
@@ -247,11 +248,11 @@ func resolveBump(s stack[v1alpha1.OOMBump]) *OOMBump {
 	}
 	listBlock(s)
 	return &OOMBump{
-		Ratio: text(s, "ratio", func(b *block) v1alpha1.Decimal { return b.Ratio }).
+		Ratio: scalar(s, "ratio", func(b *block) v1alpha1.Decimal { return b.Ratio }).
 			or("1.2").ratioAbove(size.One, 10*size.One, "1.2"),
-		MinBump:  text(s, "minBump", func(b *block) v1alpha1.Quantity { return b.MinBump }).or("100Mi").amount(size.Memory),
+		MinBump:  scalar(s, "minBump", func(b *block) v1alpha1.Quantity { return b.MinBump }).or("100Mi").amount(size.Memory),
 		MaxBumps: optional(s, "maxBumps", func(b *block) *int32 { return b.MaxBumps }).or("3").between(1, 100),
-		Hold: text(s, "hold", func(b *block) v1alpha1.Duration { return b.Hold }).
+		Hold: scalar(s, "hold", func(b *block) v1alpha1.Duration { return b.Hold }).
 			or("24h").duration(time.Minute, maxWait, "24h"),
 	}
 }

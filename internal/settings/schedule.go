@@ -8,6 +8,7 @@ import (
 	"time"
 	_ "time/tzdata" // the agent's image has no zone database
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -100,7 +101,7 @@ func resolveSchedule(s stack[v1alpha1.Schedule]) *Schedule {
 	schedule := &Schedule{
 		windows: readWindows(written, windows),
 		days:    readDays(names, days),
-		zone:    readZone(text(s, "timezone", func(b *block) string { return b.Timezone }).or("UTC")),
+		zone:    readZone(scalar(s, "timezone", func(b *block) string { return b.Timezone }).or("UTC")),
 		text:    "all day",
 	}
 	if windows.set() {
@@ -114,11 +115,7 @@ func resolveSchedule(s stack[v1alpha1.Schedule]) *Schedule {
 }
 
 func formatWindows(windows []v1alpha1.TimeWindow) string {
-	formatted := make([]string, len(windows))
-	for i, w := range windows {
-		formatted[i] = w.Start + "-" + w.End
-	}
-	return formatList(formatted)
+	return text.Join(windows, ", ", func(w v1alpha1.TimeWindow) string { return w.Start + "-" + w.End })
 }
 
 func readWindows(written []v1alpha1.TimeWindow, list setting) []window {

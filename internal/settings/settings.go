@@ -15,10 +15,9 @@ import (
 // millicores and bytes. It shares maps and slices with its inputs, so treat it
 // as read-only.
 type Settings struct {
-	// Namespace, Policy and Generation identify the policy.
-	Namespace  string
-	Policy     string
-	Generation int64
+	// Namespace and Policy identify the policy.
+	Namespace string
+	Policy    string
 
 	Paused  bool
 	Metrics Metrics
@@ -42,9 +41,7 @@ type Settings struct {
 }
 
 // Container holds one container's settings.
-type Container struct {
-	CPU, Memory Resource
-}
+type Container = size.Pair[Resource]
 
 // Resource says how one resource of one container is sized.
 type Resource struct {
@@ -64,6 +61,8 @@ type Resource struct {
 	AllowDecrease                  bool
 	// ControlsLimit is controlledValues: RequestsAndLimits.
 	ControlsLimit bool
+	// ControlledByEntry says that a containerPolicies entry sets controlledValues.
+	ControlledByEntry bool
 	// LimitMultiplier is 0 when unset, and wherever the limit is not controlled.
 	LimitMultiplier size.Ratio
 	// MinLimit and MaxLimit are 0 when unset.
@@ -106,14 +105,6 @@ func (s *Settings) For(container string) Container {
 		}
 	}
 	return Container{CPU: s.CPU, Memory: s.Memory}
-}
-
-// Of returns the settings of CPU or memory.
-func (c Container) Of(r size.Resource) Resource {
-	if r == size.CPU {
-		return c.CPU
-	}
-	return c.Memory
 }
 
 // Exclusion is why a container is left alone.

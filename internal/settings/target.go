@@ -5,6 +5,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -56,12 +57,7 @@ func Matches(policy *v1alpha1.AttunePolicy, kind v1alpha1.WorkloadKind, name str
 }
 
 // Weight returns a policy's weight, or the default.
-func Weight(policy *v1alpha1.AttunePolicy) int32 {
-	if policy.Spec.Weight == nil {
-		return defaultWeight
-	}
-	return *policy.Spec.Weight
-}
+func Weight(policy *v1alpha1.AttunePolicy) int32 { return ptr.Deref(policy.Spec.Weight, defaultWeight) }
 
 // Winner picks, of the policies that select one workload, the one that sizes
 // it: the highest weight, then the first by name. A policy that is being deleted
@@ -83,10 +79,10 @@ func Winner(policies []*v1alpha1.AttunePolicy) *v1alpha1.AttunePolicy {
 func resolveTarget(s stack[v1alpha1.TargetRef]) Target {
 	type ref = v1alpha1.TargetRef
 	origin, written := s.layers[0].origin, s.layers[0].block
-	oneOf(text(s, "kind", func(r *ref) v1alpha1.WorkloadKind { return r.Kind }).require(origin, "Deployment"),
+	oneOf(scalar(s, "kind", func(r *ref) v1alpha1.WorkloadKind { return r.Kind }).require(origin, "Deployment"),
 		v1alpha1.KindDeployment, v1alpha1.KindStatefulSet, v1alpha1.KindDaemonSet, v1alpha1.KindReplicaSet,
 		v1alpha1.KindJob, v1alpha1.KindCronJob, v1alpha1.KindRollout)
-	text(s, "name", func(r *ref) string { return r.Name }).
+	scalar(s, "name", func(r *ref) string { return r.Name }).
 		matching(isObjectName, "must be the name of one workload, without its kind or a pattern", "checkout")
 
 	block := setting{run: s.run, field: "targetRef", origin: origin}

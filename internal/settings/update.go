@@ -53,30 +53,10 @@ type Canary struct {
 }
 
 // Budget is an allowance for increases. Zero is no limit.
-type Budget struct {
-	CPU, Memory int64
-}
-
-// Of returns the allowance of CPU or memory.
-func (b Budget) Of(r size.Resource) int64 {
-	if r == size.CPU {
-		return b.CPU
-	}
-	return b.Memory
-}
+type Budget = size.Pair[int64]
 
 // HPATargetBounds limits retuned utilization targets.
-type HPATargetBounds struct {
-	CPU, Memory PercentBounds
-}
-
-// Of returns the bounds for CPU or memory.
-func (b HPATargetBounds) Of(r size.Resource) PercentBounds {
-	if r == size.CPU {
-		return b.CPU
-	}
-	return b.Memory
-}
+type HPATargetBounds = size.Pair[PercentBounds]
 
 // PercentBounds is a range of percentages. Zero is no bound.
 type PercentBounds struct {
@@ -86,13 +66,13 @@ type PercentBounds struct {
 type strategy = v1alpha1.UpdateStrategy
 
 func resolveUpdate(s stack[strategy]) (u Update) {
-	u.Type = oneOf(text(s, "type", func(b *strategy) v1alpha1.UpdateType { return b.Type }).or("Recommend"),
+	u.Type = oneOf(scalar(s, "type", func(b *strategy) v1alpha1.UpdateType { return b.Type }).or("Recommend"),
 		v1alpha1.UpdateObserve, v1alpha1.UpdateRecommend, v1alpha1.UpdateOneShot, v1alpha1.UpdateCanary, v1alpha1.UpdateAuto)
-	u.Cooldown = text(s, "cooldown", func(b *strategy) v1alpha1.Duration { return b.Cooldown }).or("1h").wait("1h")
+	u.Cooldown = scalar(s, "cooldown", func(b *strategy) v1alpha1.Duration { return b.Cooldown }).or("1h").wait("1h")
 	u.AutoRevert = optional(s, "autoRevert", func(b *strategy) *bool { return b.AutoRevert }).or("true").on()
 	u.SafetyObservationPeriod, u.Canary = resolveObservation(s, u.Type)
 	u.SLOGuardrails = resolveGuardrails(s)
-	u.ResizeMethod = oneOf(text(s, "resizeMethod", func(b *strategy) v1alpha1.ResizeMethod { return b.ResizeMethod }).
+	u.ResizeMethod = oneOf(scalar(s, "resizeMethod", func(b *strategy) v1alpha1.ResizeMethod { return b.ResizeMethod }).
 		or("InPlaceOnly"), v1alpha1.InPlaceOnly, v1alpha1.InPlaceOrRecreate)
 	u.MaxConcurrentResizes = optional(s, "maxConcurrentResizes",
 		func(b *strategy) *int32 { return b.MaxConcurrentResizes }).or("1").between(1, 50)
@@ -120,7 +100,7 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 func resolveObservation(s stack[strategy], mode v1alpha1.UpdateType) (safety time.Duration, canary Canary) {
 	type block = v1alpha1.Canary
 	canaryBlock := descend(s, "canary", func(b *strategy) *block { return b.Canary })
-	period := text(canaryBlock, "observationPeriod", func(b *block) v1alpha1.Duration { return b.ObservationPeriod })
+	period := scalar(canaryBlock, "observationPeriod", func(b *block) v1alpha1.Duration { return b.ObservationPeriod })
 	if period.isZero() {
 		period = period.unset()
 	}
@@ -128,7 +108,7 @@ func resolveObservation(s stack[strategy], mode v1alpha1.UpdateType) (safety tim
 	if length, err := v1alpha1.Duration(period.text).Parse(); err == nil {
 		fallback = string(v1alpha1.DurationOf(min(max(length, time.Minute), maxWait)))
 	}
-	safety = text(s, "safetyObservationPeriod", func(b *strategy) v1alpha1.Duration { return b.SafetyObservationPeriod }).
+	safety = scalar(s, "safetyObservationPeriod", func(b *strategy) v1alpha1.Duration { return b.SafetyObservationPeriod }).
 		or(fallback).wait("5m")
 
 	listed := len(s.run.values)
@@ -145,7 +125,7 @@ func resolveObservation(s stack[strategy], mode v1alpha1.UpdateType) (safety tim
 
 func resolveBudgets(s stack[strategy]) (perMinute, perCooldown Budget) {
 	read := func(r size.Resource, name string, get func(*strategy) v1alpha1.Quantity) int64 {
-		return text(s, name, get).positiveAmount(r)
+		return scalar(s, name, get).positiveAmount(r)
 	}
 	perMinute.CPU = read(size.CPU, "maxCpuIncreasePerMinute",
 		func(b *strategy) v1alpha1.Quantity { return b.MaxCPUIncreasePerMinute })
@@ -161,7 +141,7 @@ func resolveBudgets(s stack[strategy]) (perMinute, perCooldown Budget) {
 func resolvePersistence(s stack[v1alpha1.TemplatePersistence]) v1alpha1.PersistWhen {
 	type block = v1alpha1.TemplatePersistence
 	enabled := optional(s, "enabled", func(b *block) *bool { return b.Enabled }).or("false").on()
-	when := text(s, "when", func(b *block) v1alpha1.PersistWhen { return b.When })
+	when := scalar(s, "when", func(b *block) v1alpha1.PersistWhen { return b.When })
 	if enabled {
 		when = when.or(string(v1alpha1.PersistAfterSuccessfulResize))
 	}

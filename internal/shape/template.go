@@ -7,23 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"gomodules.xyz/jsonpatch/v2"
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
-
-// operation is one step of a JSON patch.
-type operation struct {
-	Op    string          `json:"op"`
-	Path  string          `json:"path"`
-	Value json.RawMessage `json:"value,omitempty"`
-}
-
-func add[T any](path string, value T) operation {
-	encoded, _ := json.Marshal(value) //nolint:errchkjson // plain data
-	return operation{Op: "add", Path: path, Value: encoded}
-}
 
 // TemplatePatch returns the JSON patch that gives a workload's template a size,
 // as Apply would, or nil if it has that size. The patch holds only the CPU and
@@ -33,7 +22,7 @@ func TemplatePatch(w *workload.Workload, to v1alpha1.Sizes) []byte {
 	old, sized := &w.Template.Spec, w.Template.Spec.DeepCopy()
 	Apply(sized, to)
 	root := "/" + strings.Join(workload.KindOf(w.Kind).TemplatePath, "/") + "/spec"
-	var operations []operation
+	var operations []jsonpatch.Operation
 	for i := range old.Containers {
 		path := fmt.Sprintf("%s/containers/%d/resources", root, i)
 		operations = append(operations, requirementEdits(path, &old.Containers[i].Resources, &sized.Containers[i].Resources)...)
@@ -48,32 +37,32 @@ func TemplatePatch(w *workload.Workload, to v1alpha1.Sizes) []byte {
 	if len(operations) == 0 {
 		return nil
 	}
-	patch, _ := json.Marshal(append(operations, add("/metadata/resourceVersion", w.ResourceVersion))) //nolint:errchkjson // plain data
+	patch, _ := json.Marshal(append(operations, jsonpatch.NewOperation("add", "/metadata/resourceVersion", w.ResourceVersion))) //nolint:errchkjson // plain data
 	return patch
 }
 
-func requirementEdits(path string, old, sized *corev1.ResourceRequirements) []operation {
+func requirementEdits(path string, old, sized *corev1.ResourceRequirements) []jsonpatch.Operation {
 	edits := slices.Concat(listEdits(path+"/requests", old.Requests, sized.Requests), listEdits(path+"/limits", old.Limits, sized.Limits))
 	if len(edits) > 0 && len(old.Requests)+len(old.Limits)+len(old.Claims) == 0 {
 		// An empty parent may be absent.
-		return []operation{add(path, sized)}
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", path, sized)}
 	}
 	return edits
 }
 
-func listEdits(path string, old, sized corev1.ResourceList) []operation {
+func listEdits(path string, old, sized corev1.ResourceList) []jsonpatch.Operation {
 	if len(old) == 0 && len(sized) > 0 {
-		return []operation{add(path, sized)}
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", path, sized)}
 	}
-	var edits []operation
+	var edits []jsonpatch.Operation
 	for _, name := range slices.Sorted(maps.Keys(sized)) {
 		if was, had := old[name]; !had || !was.Equal(sized[name]) {
-			edits = append(edits, add(path+"/"+string(name), sized[name]))
+			edits = append(edits, jsonpatch.NewOperation("add", path+"/"+string(name), sized[name]))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(old)) {
 		if _, stays := sized[name]; !stays {
-			edits = append(edits, operation{Op: "remove", Path: path + "/" + string(name)})
+			edits = append(edits, jsonpatch.NewOperation("remove", path+"/"+string(name), nil))
 		}
 	}
 	return edits

@@ -59,9 +59,9 @@ func (f Fine) RungAbove() Rung {
 var nearRungs = func() (rungs [64 << fractionBits]int16) {
 	for length := fractionBits; length < 63; length++ {
 		for fraction := range Fine(1 << fractionBits) {
-			least := (1<<fractionBits + fraction) << (length - fractionBits)
-			rung, _ := slices.BinarySearch(ladder[:TopRung], least)
-			rungs[leadingBits(least)] = int16(rung)
+			lowest := (1<<fractionBits + fraction) << (length - fractionBits)
+			rung, _ := slices.BinarySearch(ladder[:TopRung], lowest)
+			rungs[leadingBits(lowest)] = int16(rung)
 		}
 	}
 	return rungs

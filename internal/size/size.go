@@ -21,6 +21,17 @@ const (
 // Resources lists them in the order in which they are computed and shown.
 var Resources = [...]Resource{CPU, Memory}
 
+// Pair holds a value for each resource.
+type Pair[T any] struct{ CPU, Memory T }
+
+// Of returns the value for CPU or memory.
+func (p Pair[T]) Of(r Resource) T {
+	if r == CPU {
+		return p.CPU
+	}
+	return p.Memory
+}
+
 // Common amounts.
 const (
 	Core int64 = 1000
@@ -98,7 +109,7 @@ func ToQuantity(r Resource, amount int64) resource.Quantity {
 	}
 }
 
-// Format spells an amount exactly, as Kubernetes would: 480m, 2, 650Mi.
+// Format writes an amount exactly, as Kubernetes would: 480m, 2, 650Mi.
 func Format(r Resource, amount int64) string {
 	q := ToQuantity(r, amount)
 	return q.String()

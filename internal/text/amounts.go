@@ -58,7 +58,7 @@ func Clock(t, now time.Time) string {
 	return t.Format("15:04 UTC")
 }
 
-// Size spells millicores or bytes for reading. Round amounts are exact (480m,
+// Size writes millicores or bytes for reading. Round amounts are exact (480m,
 // 2, 650Mi, 1G); a measured number of bytes gets one decimal (499.7Mi).
 func Size(r size.Resource, amount int64) string {
 	if amount < 0 {
@@ -70,7 +70,7 @@ func Size(r size.Resource, amount int64) string {
 	return Rough(r, amount)
 }
 
-// Rough spells a total or an axis label briefly: 480m, 12.5, 650Mi, 3.2Gi.
+// Rough writes a total or an axis label briefly: 480m, 12.5, 650Mi, 3.2Gi.
 func Rough(r size.Resource, amount int64) string {
 	switch {
 	case amount < 0:
@@ -94,12 +94,12 @@ func decimal(amount, unit int64, places int) string {
 	return strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 }
 
-// Percent spells a ratio as the nearest whole percentage.
+// Percent writes a ratio as the nearest whole percentage.
 func Percent(ratio size.Ratio) string {
 	return fmt.Sprintf("%d%%", (ratio+size.Percent/2)/size.Percent)
 }
 
-// Dollars spells millionths of a dollar: $1,204.50, -$0.31.
+// Dollars writes millionths of a dollar: $1,204.50, -$0.31.
 func Dollars(micros int64) string {
 	const microsPerCent = 10_000
 	sign := ""

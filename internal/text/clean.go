@@ -11,7 +11,7 @@ import (
 
 // Clean makes text from a cluster safe on one line of a terminal. Line breaks
 // and tabs become spaces. Whatever could move the cursor, start an escape
-// sequence or reorder a line is spelled out, so that the reader sees it.
+// sequence or reorder a line is escaped, so that the reader sees it.
 func Clean(s string) string {
 	if utf8.ValidString(s) && !strings.ContainsFunc(s, Unsafe) {
 		return s

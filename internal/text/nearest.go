@@ -3,20 +3,20 @@ package text
 import "strings"
 
 // Nearest returns the candidate that name was most likely meant to be, if any
-// is close: within a few typing slips, or containing it. Ties go to the first
+// is close: within a few typos, or containing it. Ties go to the first
 // in alphabetical order.
 func Nearest(name string, candidates []string) (nearest string, found bool) {
 	typed := strings.ToLower(name)
-	least := 0
+	fewestTypos := 0
 	for _, candidate := range candidates {
 		lower := strings.ToLower(candidate)
-		slips := distance([]rune(typed), []rune(lower))
+		typos := distance([]rune(typed), []rune(lower))
 		related := min(len(typed), len(lower)) >= 3 && (strings.Contains(lower, typed) || strings.Contains(typed, lower))
-		if slips > max(1, len(typed)/3) && !related {
+		if typos > max(1, len(typed)/3) && !related {
 			continue
 		}
-		if !found || slips < least || slips == least && candidate < nearest {
-			nearest, least, found = candidate, slips, true
+		if !found || typos < fewestTypos || typos == fewestTypos && candidate < nearest {
+			nearest, fewestTypos, found = candidate, typos, true
 		}
 	}
 	return nearest, found

@@ -44,6 +44,15 @@ func List(words []string, limit int) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
+// Join formats each item, and joins the results.
+func Join[T any](items []T, separator string, format func(T) string) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = format(item)
+	}
+	return strings.Join(words, separator)
+}
+
 // Sentence ends a message with a full stop, unless it has its own ending.
 func Sentence(message string) string {
 	message = strings.TrimSpace(message)

@@ -46,7 +46,7 @@ func evidenceOf(samples Samples, request Request, summarize summarizer) *v1alpha
 
 	recent := Tracks(Samples{Range: r.From(r.Last), Series: samples.Recent},
 		Request{Spec: Spec{Sampling: Sampling{Aggregation: v1alpha1.AggregationNone}}})
-	for own := range groups(Tracks(samples, request), func(a, b Track) bool { return a.Container == b.Container }) {
+	for own := range Groups(Tracks(samples, request), func(a, b Track) bool { return a.Container == b.Container }) {
 		if c := containerEvidence(own, recent, r, request, summarize); c.CPU != nil || c.Memory != nil {
 			evidence.Containers = append(evidence.Containers, c)
 		}
@@ -108,7 +108,7 @@ func sparseCPU(c v1alpha1.ContainerEvidence, cpu Track, r Range) bool {
 func runsTooShort(scrapes []Series) bool {
 	short, long := 0, 0
 	for _, s := range scrapes {
-		for run := range groups(s.Values, func(a, b int64) bool { return (a == Gap) == (b == Gap) }) {
+		for run := range Groups(s.Values, func(a, b int64) bool { return (a == Gap) == (b == Gap) }) {
 			switch peak := slices.Max(run); {
 			case peak >= minScrapesPerRun:
 				long++

@@ -17,7 +17,7 @@ func addGiven(evidence *v1alpha1.Evidence, samples Samples, raises []v1alpha1.Te
 			given = append(given, s)
 		}
 	}
-	for own := range groups(Join(given, r.From(r.Last)), func(a, b Series) bool { return a.Container == b.Container }) {
+	for own := range Groups(Join(given, r.From(r.Last)), func(a, b Series) bool { return a.Container == b.Container }) {
 		c := v1alpha1.ContainerEvidence{Name: own[0].Container}
 		for _, s := range own {
 			into, resource := &c.CPU, size.CPU

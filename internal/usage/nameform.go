@@ -1,17 +1,21 @@
 package usage
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"attune.io/attune/internal/text"
 )
 
 // The alphabets of generated names.
 const (
-	digits      = "0123456789"
-	hashChars   = "456789bcdf"
-	randomChars = "2456789bcdfghjklmnpqrstvwxz"
+	digits       = "0123456789"
+	minuteStarts = "123"
+	hashChars    = "456789bcdf"
+	randomChars  = "2456789bcdfghjklmnpqrstvwxz"
 )
 
 // The API server cuts a generateName to maxGenerateName characters, and then
@@ -22,7 +26,7 @@ const maxGenerateName, randomLength = 58, 5
 // it may hold. Forms can be cut and compared, which regular expressions cannot.
 type form []string
 
-func literal(text string) form { return strings.Split(text, "") }
+func literal(name string) form { return strings.Split(name, "") }
 
 func (f form) then(chars string, count int) form {
 	longer := append(make(form, 0, len(f)+count), f...)
@@ -68,16 +72,11 @@ func expression(forms []form, skip int) string {
 			choices = append(choices, runs)
 		}
 	}
-	texts := make([]string, len(choices))
-	for i, choice := range choices {
-		for _, r := range choice {
-			texts[i] += r.String()
-		}
+	either := text.Join(choices, "|", func(choice []run) string { return text.Join(choice, "", run.String) })
+	if len(choices) == 1 {
+		return either
 	}
-	if len(texts) == 1 {
-		return texts[0]
-	}
-	return "(?:" + strings.Join(texts, "|") + ")"
+	return "(?:" + either + ")"
 }
 
 func (f form) runs() []run {
@@ -113,27 +112,17 @@ func absorb(choice, runs []run) bool {
 	return true
 }
 
+// classes writes each alphabet in RE2.
+var classes = map[string]string{digits: "[0-9]", hashChars: "[4-9bcdf]", randomChars: "[24-9bcdfghj-np-tvwxz]", minuteStarts: "[123]"}
+
 func (r run) String() string {
-	var text string
-	switch {
-	case len(r.chars) == 1:
-		text = regexp.QuoteMeta(r.chars)
-	case r.chars == digits:
-		text = "[0-9]"
-	case r.chars == hashChars:
-		text = "[4-9bcdf]"
-	case r.chars == randomChars:
-		text = "[24-9bcdfghj-np-tvwxz]"
-	default:
-		text = "[" + r.chars + "]"
-	}
-	switch {
+	switch class := cmp.Or(classes[r.chars], regexp.QuoteMeta(r.chars)); {
 	case r.maxLen == 1:
-		return text
+		return class
 	case r.minLen == r.maxLen:
-		return text + "{" + strconv.Itoa(r.maxLen) + "}"
+		return class + "{" + strconv.Itoa(r.maxLen) + "}"
 	default:
-		return text + "{" + strconv.Itoa(r.minLen) + "," + strconv.Itoa(r.maxLen) + "}"
+		return class + "{" + strconv.Itoa(r.minLen) + "," + strconv.Itoa(r.maxLen) + "}"
 	}
 }
 

@@ -143,6 +143,6 @@ func jobNames(job form, indexes int32) []form {
 // minute starts with a digit that no template hash has, which tells these pods
 // from those of a Deployment of the same name.
 func cronNames(w *workload.Workload) []form {
-	job := literal(w.Name+"-").then("123", 1).then(digits, 7)
+	job := literal(w.Name+"-").then(minuteStarts, 1).then(digits, 7)
 	return append(jobNames(job, w.Indexes), jobNames(job.then(digits, 1), w.Indexes)...)
 }

@@ -77,9 +77,9 @@ func (t Track) Highest() Series {
 // says. The result is ordered by container and signal.
 func Tracks(samples Samples, request Request) []Track {
 	var tracks []Track
-	for own := range groups(Join(samples.Series, samples.Range), sameContainerAndSignal) {
+	for own := range Groups(Join(samples.Series, samples.Range), sameContainerAndSignal) {
 		track := Track{Container: own[0].Container, Signal: own[0].Signal}
-		for copies := range groups(own, func(a, b Series) bool { return a.Pod == b.Pod }) {
+		for copies := range Groups(own, func(a, b Series) bool { return a.Pod == b.Pod }) {
 			pod := highest(copies)
 			if startup, ok := request.Startups[pod.Pod]; ok && pod.Signal == CPU {
 				var dropped int64

@@ -2,6 +2,7 @@ package usage
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 
 	"attune.io/attune/internal/size"
@@ -128,7 +129,7 @@ func Join(series []Series, r Range) []Series {
 	}
 	slices.SortFunc(joined, func(a, b Series) int { return a.Compare(b.SeriesID) })
 	kept := joined[:0]
-	for same := range groups(joined, func(a, b Series) bool { return a.SeriesID == b.SeriesID }) {
+	for same := range Groups(joined, func(a, b Series) bool { return a.SeriesID == b.SeriesID }) {
 		kept = append(kept, highest(same))
 	}
 	return kept
@@ -182,8 +183,8 @@ func blankOver(series []Series) Series {
 	return Series{SeriesID: series[0].SeriesID, First: first, Values: slices.Repeat([]int64{Gap}, int(last-first+1))}
 }
 
-// groups yields each run of neighbours that belong together.
-func groups[T any](items []T, together func(a, b T) bool) func(yield func([]T) bool) {
+// Groups yields each run of neighbours that belong together.
+func Groups[T any](items []T, together func(a, b T) bool) iter.Seq[[]T] {
 	return func(yield func([]T) bool) {
 		for start := 0; start < len(items); {
 			end := start + 1
@@ -210,7 +211,7 @@ func Cap(series []Series, limit int) (kept []Series, capped bool) {
 		turn int
 	}
 	queue := make([]ranked, 0, len(series))
-	for own := range groups(slices.Clone(series), sameContainerAndSignal) {
+	for own := range Groups(slices.Clone(series), sameContainerAndSignal) {
 		slices.SortStableFunc(own, func(a, b Series) int { return cmp.Compare(b.Last(), a.Last()) })
 		for turn, s := range own {
 			queue = append(queue, ranked{s, turn})

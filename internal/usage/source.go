@@ -139,6 +139,16 @@ type Query struct {
 	Workloads []Workload
 }
 
+// Wanting lists the workloads that need a signal and whose answers have not failed.
+func (q Query) Wanting(signal Signal, answers []Answer) (chosen []int) {
+	for i, w := range q.Workloads {
+		if answers[i].Err == nil && (signal == Throttle || q.Wants(signal, w)) {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
+}
+
 // Answer is one workload's part of a query's result.
 type Answer struct {
 	// Series may be in any order, and may repeat an id.

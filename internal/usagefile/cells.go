@@ -43,7 +43,7 @@ var (
 		"2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05", "2006-01-02 15:04Z07:00", "2006-01-02 15:04",
 		"2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07", "2006-01-02 15:04:05 Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02",
 	}
-	timeSpelling = strings.NewReplacer(" UTC", "", "T", " ", "/", "-")
+	timeNormalizer = strings.NewReplacer(" UTC", "", "T", " ", "/", "-")
 	// ungrouped removes the marks between thousands that cannot be decimal marks.
 	ungrouped = strings.NewReplacer(" ", "", "\u00a0", "", "\u202f", "", "'", "", "’", "")
 	// grouped matches a whole number with its thousands marked, such as 1,048,576.
@@ -67,9 +67,9 @@ func parseTime(cell string) (time.Time, error) {
 		}
 		return time.Time{}, errNoTime
 	}
-	spelled := timeSpelling.Replace(strings.ToUpper(cell))
+	normalized := timeNormalizer.Replace(strings.ToUpper(cell))
 	for _, layout := range timeLayouts {
-		if t, err := time.Parse(layout, spelled); err == nil && within(t) {
+		if t, err := time.Parse(layout, normalized); err == nil && within(t) {
 			return t.UTC(), nil
 		}
 	}

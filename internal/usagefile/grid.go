@@ -9,9 +9,9 @@ import (
 	"attune.io/attune/internal/usage"
 )
 
-// MostSteps limits the time from a file's first row to its last. It is over nine
+// MaxSteps limits the time from a file's first row to its last. It is over nine
 // years of five-minute steps.
-const MostSteps = 1_000_000
+const MaxSteps = 1_000_000
 
 // Interval is the usual time between rows, which must be in order. It is 0 if
 // they all have one time.
@@ -37,9 +37,9 @@ func Samples(rows []Row, container string, step time.Duration) (usage.Samples, e
 	// A row joins the step that ends at it or after it, and never an earlier one.
 	tickOf := func(row Row) usage.Tick { return grid.TickAt(row.At.Add(-time.Millisecond)) + 1 }
 	first, last := rows[0], rows[len(rows)-1]
-	if grid.First, grid.Last = tickOf(first), tickOf(last); grid.Len() > MostSteps {
+	if grid.First, grid.Last = tickOf(first), tickOf(last); grid.Len() > MaxSteps {
 		return usage.Samples{}, fmt.Errorf("its times run from %s to %s, which is more than %s of %s; check those two rows",
-			first.At.Format(time.RFC3339), last.At.Format(time.RFC3339), text.Plural(MostSteps, "step"), text.Duration(step))
+			first.At.Format(time.RFC3339), last.At.Format(time.RFC3339), text.Plural(MaxSteps, "step"), text.Duration(step))
 	}
 	blank := func(signal usage.Signal) usage.Series {
 		id := usage.SeriesID{Container: container, Signal: signal}
@@ -47,7 +47,11 @@ func Samples(rows []Row, container string, step time.Duration) (usage.Samples, e
 	}
 	cpu, memory := blank(usage.CPU), blank(usage.Memory)
 	sums, counts := make([]int64, grid.Len()), make([]int64, grid.Len())
-	for _, row := range withoutRepeats(rows) {
+	for copies := range usage.Groups(rows, func(a, b Row) bool { return a.At.Equal(b.At) }) {
+		row := copies[0]
+		for _, other := range copies[1:] {
+			row.CPU, row.Memory = max(row.CPU, other.CPU), max(row.Memory, other.Memory)
+		}
 		i := tickOf(row) - grid.First
 		memory.Values[i] = max(memory.Values[i], row.Memory)
 		if row.CPU != usage.Gap {
@@ -56,16 +60,4 @@ func Samples(rows []Row, container string, step time.Duration) (usage.Samples, e
 		}
 	}
 	return usage.Samples{Range: grid, Series: []usage.Series{cpu, memory}}, nil
-}
-
-func withoutRepeats(rows []Row) []Row {
-	distinct := make([]Row, 0, len(rows))
-	for _, row := range rows {
-		if n := len(distinct); n > 0 && distinct[n-1].At.Equal(row.At) {
-			distinct[n-1].CPU, distinct[n-1].Memory = max(distinct[n-1].CPU, row.CPU), max(distinct[n-1].Memory, row.Memory)
-		} else {
-			distinct = append(distinct, row)
-		}
-	}
-	return distinct
 }

@@ -18,18 +18,18 @@ const (
 
 var columnNames = [...]string{"timestamp", "cpu_cores", "memory_bytes"}
 
-// spellings are the headings of each column, without case or punctuation. A bare
+// headings are the headings of each column, without case or punctuation. A bare
 // "cpu" or "memory" is not among them, since it leaves the unit to a guess.
-var spellings = map[string]column{
+var headings = map[string]column{
 	"timestamp": timeColumn, "time": timeColumn, "datetime": timeColumn, "date": timeColumn,
 	"cpucores": cpuColumn, "memorybytes": memoryColumn,
 }
 
 const (
 	separators = ",;\t|"
-	// mostTitleLines is how far down the header may stand.
-	mostTitleLines = 50
-	headerAdvice   = "start the file with the line timestamp,cpu_cores,memory_bytes"
+	// maxTitleLines is how far down the header may stand.
+	maxTitleLines = 50
+	headerAdvice  = "start the file with the line timestamp,cpu_cores,memory_bytes"
 )
 
 // layout says where a file keeps what.
@@ -47,7 +47,7 @@ type layout struct {
 
 func findHeader(lines []string) (*layout, error) {
 	nearest := &layout{}
-	for i, line := range lines[:min(len(lines), mostTitleLines)] {
+	for i, line := range lines[:min(len(lines), maxTitleLines)] {
 		for _, separator := range separators {
 			if l := layoutOf(line, i+1, separator); len(l.missing()) < len(nearest.missing()) {
 				nearest = l
@@ -83,7 +83,7 @@ func layoutOf(line string, number int, separator rune) *layout {
 }
 
 func columnOf(heading string) (column, bool) {
-	c, known := spellings[strings.Map(func(r rune) rune {
+	c, known := headings[strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) {
 			return unicode.ToLower(r)
 		}

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// MostBytes limits a file, before and after it is decompressed.
-const MostBytes = 64 << 20
+// MaxBytes limits a file, before and after it is decompressed.
+const MaxBytes = 64 << 20
 
 // Row is one line of usage. It covers the time since the row before.
 type Row struct {
@@ -64,11 +64,11 @@ func decode(file io.Reader) (string, error) {
 	return string(content), err
 }
 
-var errTooLarge = fmt.Errorf("it holds more than %d MiB; export a shorter time, or longer steps", MostBytes>>20)
+var errTooLarge = fmt.Errorf("it holds more than %d MiB; export a shorter time, or longer steps", MaxBytes>>20)
 
 func readBounded(file io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(file, MostBytes+1))
-	if len(content) > MostBytes {
+	content, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if len(content) > MaxBytes {
 		return nil, errTooLarge
 	}
 	return content, err

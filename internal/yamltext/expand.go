@@ -37,7 +37,7 @@ func (e *expander) expand(source *yaml.Node, depth int, aliased bool) (*Node, er
 	}
 	n := &Node{document: e.owner, source: source}
 	if aliased {
-		n.fault = ErrShared
+		n.readOnly = ErrShared
 		if e.budget--; e.budget < 0 {
 			return nil, ErrAliasExpansion
 		}
@@ -87,13 +87,13 @@ func (e *expander) expandMap(n *Node, depth int, aliased bool) error {
 		switch earlier, repeated := position[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
 			// {{ .Values.x }} parses as a map whose key is a map.
-			n.fault = ErrTemplated
+			n.readOnly = ErrTemplated
 		case merge && child.kind == List:
 			merged = append(merged, child.items...)
 		case merge:
 			merged = append(merged, child)
 		case repeated:
-			child.parent, child.step, child.fault = n, Key(key.Value), ErrDuplicateKey
+			child.parent, child.step, child.readOnly = n, Key(key.Value), ErrDuplicateKey
 			n.items[earlier] = child
 		default:
 			add(key.Value, child)

@@ -5,28 +5,29 @@ package yamltext
 
 import (
 	"bytes"
-	"encoding/binary"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
-	"unicode/utf16"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
 // MaxFileSize is the size of the largest file that is read, in bytes.
 const MaxFileSize = 2 << 20
 
-// ErrTooLarge refuses a file over MaxFileSize.
+// ErrTooLarge is the error for a file over MaxFileSize.
 var ErrTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)
 
 const byteOrderMark = "\ufeff"
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+// utf16Encodings are keyed by their byte order mark. Windows PowerShell writes UTF-16.
+var utf16Encodings = map[string]encoding.Encoding{
+	"\xff\xfe": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
+	"\xfe\xff": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
 }
 
 // File is a file's text, cut into documents. Each is parsed alone and only when
@@ -34,9 +35,8 @@ type byteOrder interface {
 type File struct {
 	Documents []*Document
 
-	marked bool
-	// wide is set for UTF-16, which Windows PowerShell writes.
-	wide byteOrder
+	marked   bool
+	encoding encoding.Encoding
 }
 
 // Read cuts a file into its documents. There is always at least one.
@@ -44,42 +44,23 @@ func Read(content []byte) (*File, error) {
 	if len(content) > MaxFileSize {
 		return nil, ErrTooLarge
 	}
-	f := &File{}
-	text, err := f.decode(content)
-	if err != nil {
-		return nil, err
-	}
+	f := &File{encoding: cmp.Or(utf16Encodings[string(content[:min(len(content), 2)])], encoding.Nop)}
+	text, err := f.encoding.NewDecoder().String(string(content))
 	text, f.marked = strings.CutPrefix(text, byteOrderMark)
 	newline := newlineOf(text)
 	for _, part := range splitDocuments(text) {
 		f.Documents = append(f.Documents, &Document{text: part, newline: newline})
+	}
+	// The decoder replaces what is invalid, and writing that back would damage the file.
+	if err != nil || !bytes.Equal(f.Bytes(), content) {
+		return nil, errors.New("it is not valid UTF-16")
 	}
 	return f, nil
 }
 
 // Sibling returns an empty file with the same line endings.
 func (f *File) Sibling() *File {
-	return &File{Documents: []*Document{{newline: f.Documents[0].newline}}}
-}
-
-func (f *File) decode(content []byte) (string, error) {
-	switch {
-	case bytes.HasPrefix(content, []byte{0xff, 0xfe}):
-		f.wide = binary.LittleEndian
-	case bytes.HasPrefix(content, []byte{0xfe, 0xff}):
-		f.wide = binary.BigEndian
-	default:
-		return string(content), nil
-	}
-	units := make([]uint16, len(content)/2)
-	for i := range units {
-		units[i] = f.wide.Uint16(content[2*i:])
-	}
-	runes := utf16.Decode(units)
-	if len(content)%2 != 0 || !slices.Equal(utf16.Encode(runes), units) {
-		return "", errors.New("it is not valid UTF-16")
-	}
-	return string(runes), nil
+	return &File{encoding: encoding.Nop, Documents: []*Document{{newline: f.Documents[0].newline}}}
 }
 
 // Bytes returns the file as it is now, in the encoding that it came in.
@@ -91,14 +72,8 @@ func (f *File) Bytes() []byte {
 	for _, d := range f.Documents {
 		text = append(text, d.text...)
 	}
-	if f.wide == nil {
-		return text
-	}
-	var wide []byte
-	for _, unit := range utf16.Encode(bytes.Runes(text)) {
-		wide = f.wide.AppendUint16(wide, unit)
-	}
-	return wide
+	encoded, _ := f.encoding.NewEncoder().Bytes(text) // both encodings can hold any text
+	return encoded
 }
 
 // splitDocuments cuts in front of each "---" line. YAML forbids one anywhere

@@ -12,14 +12,14 @@ var (
 	foreignEscape = regexp.MustCompile(`\\(?:\\|/|u[dD][89a-fA-F])`)
 )
 
-// asYAML respells the two JSON escapes that the YAML parser lacks: \/, and an
+// asYAML rewrites the two JSON escapes that the YAML parser lacks: \/, and an
 // emoji's surrogates. Every token stays where it was, and the file keeps its own.
 func asYAML(text string) string {
 	if !strings.Contains(text, `\`) || !json.Valid([]byte(text)) {
 		return text
 	}
 	return jsonString.ReplaceAllStringFunc(text, func(quoted string) string {
-		respelled := foreignEscape.ReplaceAllStringFunc(quoted, func(escape string) string {
+		rewritten := foreignEscape.ReplaceAllStringFunc(quoted, func(escape string) string {
 			switch escape[1] {
 			case '/':
 				return "/"
@@ -28,6 +28,6 @@ func asYAML(text string) string {
 			}
 			return escape
 		})
-		return respelled + strings.Repeat(" ", len(quoted)-len(respelled))
+		return rewritten + strings.Repeat(" ", len(quoted)-len(rewritten))
 	})
 }

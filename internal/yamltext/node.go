@@ -1,6 +1,7 @@
 package yamltext
 
 import (
+	"cmp"
 	"slices"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -32,9 +33,12 @@ type Node struct {
 	source   *yaml.Node
 	// key is the text's key of a map's value.
 	key *yaml.Node
-	// fault says why nothing may be put here.
-	fault error
+	// readOnly says why nothing may be put here.
+	readOnly error
 }
+
+// missing is read in place of a nil Node.
+var missing = &Node{}
 
 // String makes a scalar.
 func String(text string) *Node { return &Node{kind: Scalar, text: text} }
@@ -46,36 +50,16 @@ func NewMap() *Node { return &Node{kind: Map} }
 func NewList(items ...*Node) *Node { return &Node{kind: List, items: items} }
 
 // Kind is Null for a missing value too.
-func (n *Node) Kind() Kind {
-	if n == nil {
-		return Null
-	}
-	return n.kind
-}
+func (n *Node) Kind() Kind { return cmp.Or(n, missing).kind }
 
 // Text is a scalar's value, and empty for any other kind.
-func (n *Node) Text() string {
-	if n == nil {
-		return ""
-	}
-	return n.text
-}
+func (n *Node) Text() string { return cmp.Or(n, missing).text }
 
 // Keys lists a map's keys in order.
-func (n *Node) Keys() []string {
-	if n == nil {
-		return nil
-	}
-	return n.keys
-}
+func (n *Node) Keys() []string { return cmp.Or(n, missing).keys }
 
 // Items lists a list's items, or a map's values.
-func (n *Node) Items() []*Node {
-	if n == nil {
-		return nil
-	}
-	return n.items
-}
+func (n *Node) Items() []*Node { return cmp.Or(n, missing).items }
 
 // Get follows keys.
 func (n *Node) Get(keys ...string) *Node { return n.Find(Keys(keys...)) }
@@ -103,7 +87,7 @@ func (n *Node) Without(key string) *Node {
 	return &Node{kind: Map, keys: slices.Delete(slices.Clone(n.keys), i, i+1), items: slices.Delete(slices.Clone(n.items), i, i+1)}
 }
 
-// Equal compares meaning: spelling and the order of keys do not count.
+// Equal compares meaning: formatting and the order of keys do not count.
 func (n *Node) Equal(other *Node) bool {
 	if n == other {
 		return true

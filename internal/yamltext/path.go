@@ -61,7 +61,7 @@ func Keys(keys ...string) Path {
 // Then returns a longer copy.
 func (p Path) Then(steps ...Step) Path { return slices.Concat(p, steps) }
 
-// String spells a path as ParsePath reads it.
+// String writes a path as ParsePath reads it.
 func (p Path) String() string {
 	var b strings.Builder
 	for _, s := range p {
@@ -80,7 +80,7 @@ func (p Path) String() string {
 
 var stepSyntax = regexp.MustCompile(`^(?:\.((?:\\\.|[^.\[\]\s])+)|\[(\d{1,6})\]|\[name=([^\]]+)\])`)
 
-// ParsePath reads a path as helm --set spells it, such as a.b[0].c or a\.b, and
+// ParsePath reads a path as helm --set writes it, such as a.b[0].c or a\.b, and
 // also list[name=x]. A leading "." or ".Values." is ignored.
 func ParsePath(text string) (Path, error) {
 	rest := strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(text), ".Values."), ".")

@@ -35,8 +35,8 @@ func (d *Document) Put(path Path, value *Node) error {
 func reach(root *Node, path Path) (*Node, Path, error) {
 	at, rest := root.Deepest(path)
 	for n := at; n != nil; n = n.parent {
-		if n.fault != nil {
-			return nil, nil, n.fault
+		if n.readOnly != nil {
+			return nil, nil, n.readOnly
 		}
 	}
 	return at, rest, nil

@@ -98,7 +98,7 @@ func TestPutInsideAString(t *testing.T) {
 }
 
 func TestPutKeepsUTF16(t *testing.T) {
-	for _, order := range []byteOrder{binary.LittleEndian, binary.BigEndian} {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
 		wide := func(text string) string {
 			var out []byte
 			for _, unit := range utf16.Encode([]rune("\ufeff" + text)) {
@@ -165,6 +165,16 @@ func TestParsePath(t *testing.T) {
 	} {
 		if path, err := ParsePath(in); path.String() != want || (err != nil) != (want == "") {
 			t.Errorf("ParsePath(%q) = %q, %v; want %q", in, path, err, want)
+		}
+	}
+}
+
+func TestBrokenUTF16IsNotRead(t *testing.T) {
+	for name, content := range map[string]string{
+		"half a unit": "\xff\xfea\x00b", "a lone surrogate": "\xff\xfe\x00\xd8a\x00", "a lone surrogate at the end": "\xfe\xff\x00a\xd8\x00",
+	} {
+		if _, err := Read([]byte(content)); err == nil || err.Error() != "it is not valid UTF-16" {
+			t.Errorf("%s: got %v", name, err)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func styleOf(src source, root *Node, newline string) style {
 
 // firstBlock finds a block collection of some kind that is the value of a key.
 func firstBlock(n *Node, kind Kind) *Node {
-	if n.fault != nil || isFlow(n) {
+	if n.readOnly != nil || isFlow(n) {
 		return nil
 	}
 	if n.kind == kind && n.key != nil {
@@ -57,7 +57,7 @@ func quote(text string) string {
 	return string(quoted)
 }
 
-// scalar spells a string so that no reader takes it for a number or a boolean.
+// scalar writes a string so that no reader takes it for a number or a boolean.
 func (s style) scalar(text string) string {
 	if s.json || !plainSyntax.MatchString(text) || yaml.IsValueNonString(text) {
 		return quote(text)
@@ -65,7 +65,7 @@ func (s style) scalar(text string) string {
 	return text
 }
 
-// block spells a collection as lines with no indent.
+// block writes a collection as lines with no indent.
 func (s style) block(n *Node) []string {
 	var lines []string
 	for i, item := range n.items {
@@ -84,7 +84,7 @@ func (s style) block(n *Node) []string {
 	return lines
 }
 
-// nested spells a collection as the value of a key that has no indent.
+// nested writes a collection as the value of a key that has no indent.
 func (s style) nested(n *Node) []string {
 	if n.kind == List {
 		return prefixed(s.listIndent, s.block(n))
@@ -99,7 +99,7 @@ func prefixed(prefix string, lines []string) []string {
 	return lines
 }
 
-// flow spells a value with brackets. A pretty one has a line for each entry.
+// flow writes a value with brackets. A pretty one has a line for each entry.
 func (s style) flow(n *Node, indent string, pretty bool) string {
 	open, closing := "{", "}"
 	switch n.kind {

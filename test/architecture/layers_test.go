@@ -55,7 +55,7 @@ var rows = [][]layer{
 // pureModules are the only imports from other modules that pure code may have.
 var pureModules = []string{
 	"k8s.io/api", "k8s.io/apimachinery", "k8s.io/component-helpers", "k8s.io/utils/ptr",
-	"sigs.k8s.io/yaml", "sigs.k8s.io/kustomize/kyaml", "golang.org/x/text",
+	"sigs.k8s.io/yaml", "sigs.k8s.io/kustomize/kyaml", "golang.org/x/text", "gomodules.xyz/jsonpatch",
 	"github.com/mattn/go-runewidth", "github.com/clipperhouse/displaywidth",
 }
 

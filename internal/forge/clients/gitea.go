@@ -104,7 +104,7 @@ func (g *giteaRepository) Requests(ctx context.Context, branch, base string) ([]
 		return nil, err
 	}
 	closed, err := g.search(ctx, branch, base, gitea.StateClosed, giteaClosedPages)
-	// One that closed between the two searches is in both, and the later word counts.
+	// One that closed between the two searches is in both, and the later state counts.
 	requests := slices.Concat(closed, open)
 	slices.SortStableFunc(requests, func(a, b forge.Request) int { return cmp.Compare(b.Number, a.Number) })
 	return slices.CompactFunc(requests, func(a, b forge.Request) bool { return a.Number == b.Number }), err

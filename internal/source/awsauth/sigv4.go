@@ -12,6 +12,7 @@ import (
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"attune.io/attune/internal/source/credential"
+	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/wire"
 )
 
@@ -33,11 +34,11 @@ type signing struct {
 
 func (s *signing) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := credential.RefuseRedirect(request); err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	signed, err := s.sign(request)
 	if err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	return s.next.RoundTrip(signed)
 }

@@ -38,16 +38,6 @@ func New(q usage.Query) (*Sorter, error) {
 	return s, nil
 }
 
-// Wanting returns the workloads that need a signal and have not failed.
-func (s *Sorter) Wanting(signal usage.Signal) (chosen []int) {
-	for i, w := range s.query.Workloads {
-		if s.Answers[i].Err == nil && (signal == usage.Throttle || s.query.Wants(signal, w)) {
-			chosen = append(chosen, i)
-		}
-	}
-	return chosen
-}
-
 // Owners returns those of the chosen workloads that a pod belongs to.
 func (s *Sorter) Owners(chosen []int, namespace, pod string) (owners []int) {
 	for _, i := range chosen {

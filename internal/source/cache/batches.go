@@ -1,24 +1,23 @@
 package cache
 
-import "slices"
+import (
+	"slices"
+
+	"attune.io/attune/internal/usage"
+)
 
 // batches splits indexes, which are in order of namespace, into groups of at most
 // so many. A namespace that fills half a group shares none: joining two in one
 // query costs Prometheus a further pass over the result.
-func batches(indexes []int, most int, namespace func(index int) string) [][]int {
+func batches(indexes []int, maxSize int, namespace func(index int) string) [][]int {
 	var groups [][]int
 	var pooled []int
-	for len(indexes) > 0 {
-		count := slices.IndexFunc(indexes, func(i int) bool { return namespace(i) != namespace(indexes[0]) })
-		if count < 0 {
-			count = len(indexes)
-		}
-		if own := indexes[:count]; 2*count > most {
-			groups = slices.AppendSeq(groups, slices.Chunk(own, most))
+	for own := range usage.Groups(indexes, func(i, j int) bool { return namespace(i) == namespace(j) }) {
+		if 2*len(own) > maxSize {
+			groups = slices.AppendSeq(groups, slices.Chunk(own, maxSize))
 		} else {
 			pooled = append(pooled, own...)
 		}
-		indexes = indexes[count:]
 	}
-	return slices.AppendSeq(groups, slices.Chunk(pooled, most))
+	return slices.AppendSeq(groups, slices.Chunk(pooled, maxSize))
 }

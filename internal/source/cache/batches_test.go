@@ -10,7 +10,7 @@ import (
 
 func TestBatchesHoldEachWorkloadOnceAndKeepLargeNamespacesApart(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		most := rapid.IntRange(1, 64).Draw(t, "most")
+		maxSize := rapid.IntRange(1, 64).Draw(t, "most")
 		sizes := rapid.SliceOfN(rapid.IntRange(1, 150), 0, 12).Draw(t, "namespaces")
 		var indexes, namespaces []int
 		for namespace, size := range sizes {
@@ -18,17 +18,17 @@ func TestBatchesHoldEachWorkloadOnceAndKeepLargeNamespacesApart(t *testing.T) {
 				indexes, namespaces = append(indexes, len(indexes)), append(namespaces, namespace)
 			}
 		}
-		groups := batches(indexes, most, func(i int) string { return strconv.Itoa(namespaces[i]) })
+		groups := batches(indexes, maxSize, func(i int) string { return strconv.Itoa(namespaces[i]) })
 		if got := slices.Sorted(slices.Values(slices.Concat(groups...))); !slices.Equal(got, indexes) {
 			t.Fatalf("the groups hold %v", got)
 		}
-		if fewest := (len(indexes) + most - 1) / most; len(groups) > 2*fewest {
+		if fewest := (len(indexes) + maxSize - 1) / maxSize; len(groups) > 2*fewest {
 			t.Errorf("%d groups, where %d would do", len(groups), fewest)
 		}
 		for _, group := range groups {
 			mixed := namespaces[group[0]] != namespaces[group[len(group)-1]]
-			hasLarge := slices.ContainsFunc(group, func(i int) bool { return 2*sizes[namespaces[i]] > most })
-			if len(group) > most || mixed && hasLarge {
+			hasLarge := slices.ContainsFunc(group, func(i int) bool { return 2*sizes[namespaces[i]] > maxSize })
+			if len(group) > maxSize || mixed && hasLarge {
 				t.Errorf("a group of %d is %v", len(group), group)
 			}
 		}

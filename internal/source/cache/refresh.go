@@ -82,8 +82,8 @@ func (r *refresh) plan() []read {
 			a, b := r.windows[i].spec, r.windows[j].spec
 			return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(i, j))
 		})
-		most := max(1, min(maxWorkloadsPerRead, maxTicksPerRead/kind.ticks.Len())>>kind.halvings)
-		for _, some := range batches(indexes, most, func(i int) string { return r.windows[i].spec.Namespace }) {
+		maxSize := max(1, min(maxWorkloadsPerRead, maxTicksPerRead/kind.ticks.Len())>>kind.halvings)
+		for _, some := range batches(indexes, maxSize, func(i int) string { return r.windows[i].spec.Namespace }) {
 			latest := slices.MaxFunc(some, func(i, j int) int { return r.windows[i].failedAt.Compare(r.windows[j].failedAt) })
 			reads = append(reads, read{kind, some, r.windows[latest].failedAt})
 		}

@@ -13,9 +13,9 @@ const (
 	// Values can change for this long, as scrapes and remote writes arrive.
 	settleSteps = 2
 	settleTime  = 2 * time.Minute
-	// catchUp is how far back a service whose samples stopped is read again.
+	// rereadAfterGap is how far back a service whose samples stopped is read again.
 	// It is about what a remote writer keeps while its store is away.
-	catchUp = 2 * time.Hour
+	rereadAfterGap = 2 * time.Hour
 
 	// An incomplete answer is asked for again, at intervals that double.
 	firstRecheck = 15 * time.Second
@@ -35,16 +35,16 @@ type Window struct {
 	series []packed
 	recent []usage.Series
 	// nonFinite is from the last answer alone.
-	nonFinite []usage.SeriesID
-	doubt     *doubt
+	nonFinite  []usage.SeriesID
+	incomplete *incomplete
 
 	// timeouts counts those since the last success.
 	timeouts int
 	failedAt time.Time
 }
 
-// doubt covers the ticks that came from an incomplete answer.
-type doubt struct {
+// incomplete covers the ticks for which an answer may have lacked data.
+type incomplete struct {
 	first, last usage.Tick
 	warnings    []string
 	capped      bool
@@ -55,15 +55,12 @@ type doubt struct {
 // NewWindow returns an empty window.
 func NewWindow(spec usage.Spec) *Window { return &Window{spec: spec} }
 
-// Spec returns what the window is of.
-func (w *Window) Spec() usage.Spec { return w.spec }
-
 // RecheckAt is when an incomplete answer is worth asking for again, or zero.
 func (w *Window) RecheckAt() time.Time {
-	if w.doubt == nil {
+	if w.incomplete == nil {
 		return time.Time{}
 	}
-	return w.doubt.recheckAt
+	return w.incomplete.recheckAt
 }
 
 // Follow drops what was read from a discovered server, if the source is another.
@@ -87,8 +84,8 @@ func (w *Window) samples(source usage.Source, series []usage.Series) usage.Sampl
 		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling), Discovery: usage.DiscoveryOf(source),
 		Series: series, Recent: w.recent, NonFinite: w.nonFinite,
 	}
-	if w.doubt != nil {
-		samples.Warnings, samples.Capped = w.doubt.warnings, w.doubt.capped
+	if w.incomplete != nil {
+		samples.Warnings, samples.Capped = w.incomplete.warnings, w.incomplete.capped
 	}
 	return samples
 }
@@ -114,11 +111,11 @@ func (w *Window) missing(now time.Time) usage.Range {
 		return whole
 	}
 	first := w.held.Last - max(settleSteps, whole.Ticks(max(settleTime, w.lag))) + 1
-	if silent := w.held.Last - w.newest(); !w.spec.Batch && silent > 0 && silent <= whole.Ticks(catchUp) {
-		first -= whole.Ticks(catchUp)
+	if silent := w.held.Last - w.newest(); !w.spec.Batch && silent > 0 && silent <= whole.Ticks(rereadAfterGap) {
+		first -= whole.Ticks(rereadAfterGap)
 	}
-	if w.doubt != nil && !now.Before(w.doubt.recheckAt) {
-		first = min(first, w.doubt.first)
+	if w.incomplete != nil && !now.Before(w.incomplete.recheckAt) {
+		first = min(first, w.incomplete.first)
 	}
 	return whole.From(first)
 }
@@ -144,22 +141,22 @@ func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, re
 	}
 	w.recent, w.nonFinite = slices.Clone(recent), answer.NonFinite
 	w.timeouts, w.failedAt = 0, time.Time{}
-	w.updateDoubt(now, read, answer.Warnings, capped || answer.Capped)
+	w.updateIncomplete(now, read, answer.Warnings, capped || answer.Capped)
 	return series
 }
 
-// updateDoubt keeps a window flagged until its doubtful ticks have been read
+// updateIncomplete keeps a window flagged until its incomplete ticks have been read
 // again in full, or have left it.
-func (w *Window) updateDoubt(now time.Time, read usage.Range, warnings []string, capped bool) {
-	old, wait := w.doubt, firstRecheck
+func (w *Window) updateIncomplete(now time.Time, read usage.Range, warnings []string, capped bool) {
+	old, wait := w.incomplete, firstRecheck
 	if old != nil && (read.First <= max(old.first, w.held.First) || old.last < w.held.First) {
 		old, wait = nil, min(2*old.wait, lastRecheck)
 	}
 	if len(warnings) == 0 && !capped {
-		w.doubt = old
+		w.incomplete = old
 		return
 	}
-	next := doubt{first: read.First, last: read.Last, warnings: warnings, capped: capped}
+	next := incomplete{first: read.First, last: read.Last, warnings: warnings, capped: capped}
 	if capped {
 		// A dropped series takes its whole past with it.
 		next.first, wait = w.held.First, lastRecheck
@@ -172,5 +169,5 @@ func (w *Window) updateDoubt(now time.Time, read usage.Range, warnings []string,
 			next.warnings = old.warnings
 		}
 	}
-	w.doubt = &next
+	w.incomplete = &next
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"k8s.io/utils/lru"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/wire"
@@ -33,10 +34,11 @@ type Config struct {
 
 // Source is a usage.Source and Lagging. Container Insights has no throttling.
 type Source struct {
-	config  Config
-	client  *sdk.Client
-	pacer   *wire.Pacer
-	missing missingMetrics
+	config Config
+	client *sdk.Client
+	pacer  *wire.Pacer
+	// missing holds a missingMetric by usage.Workload.
+	missing *lru.Cache
 }
 
 var _ interface {
@@ -52,7 +54,7 @@ func New(config Config) *Source {
 		// The caller retries, and each attempt is billed.
 		o.Retryer = aws.NopRetryer{}
 	})
-	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe)}
+	return &Source{config: config, client: client, pacer: wire.NewPacer(config.Limits, config.Observe), missing: lru.New(maxMissing)}
 }
 
 // Close drops idle connections.
@@ -64,13 +66,13 @@ func (*Source) Lag() time.Duration { return 20 * time.Minute }
 // Describe implements usage.Source. No one expression gives the samples, so it
 // states the derivation.
 func (s *Source) Describe(w usage.Workload, _ usage.Sampling) v1alpha1.Query {
-	spell := func(d derivation) string {
+	describe := func(d derivation) string {
 		return fmt.Sprintf("%s of %s / %s * %s, for ClusterName=%q Namespace=%q FullPodName=%q",
 			d.statistic, d.containerShare, d.podShare, d.podAmount, s.config.Cluster, w.Namespace, w.Pods.Prefix+"*")
 	}
 	return v1alpha1.Query{
 		Backend: string(settings.BackendCloudWatch), Address: s.config.AWS.Region + "/" + s.config.Cluster,
-		CPU: spell(cpu), Memory: spell(memory),
+		CPU: describe(cpu), Memory: describe(memory),
 	}
 }
 

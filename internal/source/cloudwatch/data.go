@@ -48,25 +48,23 @@ func (s *Source) getData(ctx context.Context, requests []request, ticks usage.Ra
 		input.MetricDataQueries = append(input.MetricDataQueries, types.MetricDataQuery{Id: &id, MetricStat: s.statistic(r, ticks)})
 	}
 	var messages []types.MessageData
-	for pages := len(requests)*ticks.Len()/maxPointsPerCall + sparePages; pages > 0; pages-- {
-		var output *sdk.GetMetricDataOutput
-		err := s.call(ctx, "GetMetricData", func(ctx context.Context) (err error) {
-			if output, err = s.client.GetMetricData(ctx, input); err != nil {
+	pages := sdk.NewGetMetricDataPaginator(s.client, input)
+	for left := len(requests)*ticks.Len()/maxPointsPerCall + sparePages; left > 0 && pages.HasMorePages(); left-- {
+		err := s.call(ctx, "GetMetricData", func(ctx context.Context) error {
+			output, err := pages.NextPage(ctx)
+			if err != nil {
 				return err
 			}
+			messages = append(messages, output.Messages...)
 			return merge(byID, output.MetricDataResults)
 		})
 		if err != nil {
 			return nil, err
 		}
-		messages = append(messages, output.Messages...)
-		if input.NextToken = tokenOf(output.NextToken); input.NextToken == nil {
-			break
-		}
 	}
 	for _, r := range results {
-		r.capped = r.capped || r.partial && input.NextToken != nil
-		r.heed(messages)
+		r.capped = r.capped || r.partial && pages.HasMorePages()
+		r.noteCaps(messages)
 	}
 	return results, nil
 }
@@ -101,13 +99,13 @@ func merge(byID map[string]*result, page []types.MetricDataResult) error {
 			r.values[part.Timestamps[i].Unix()] = part.Values[i]
 		}
 		r.partial = part.StatusCode != types.StatusCodeComplete || len(part.Timestamps) != len(part.Values)
-		r.heed(part.Messages)
+		r.noteCaps(part.Messages)
 	}
 	return nil
 }
 
-// heed reads codes such as MaxMetricsExceeded, which may be all that tells of a loss.
-func (r *result) heed(messages []types.MessageData) {
+// noteCaps reads codes such as MaxMetricsExceeded, which may be all that tells of a loss.
+func (r *result) noteCaps(messages []types.MessageData) {
 	for _, message := range messages {
 		if code := aws.ToString(message.Code); strings.HasPrefix(code, "Max") && strings.HasSuffix(code, "Exceeded") {
 			r.capped = true

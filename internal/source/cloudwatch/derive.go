@@ -76,12 +76,12 @@ func (r reading) addUsage(p ownedPod, results map[request]*result) {
 		for _, container := range p.containers {
 			own := results[request{p.pod, container, d.containerShare, d.statistic}]
 			r.sorter.Add(p.owners, usage.SeriesID{Container: container, Signal: d.signal, Pod: p.name}, d.derive(own.values, share.values, amount.values))
-			if absent(d.containerShare, own) != "" {
+			if missingName(d.containerShare, own) != "" {
 				unshared++
 			}
 			reported = reported || len(own.values) > 0
 		}
-		lacking = cmp.Or(lacking, absent(d.podAmount, amount), absent(d.podShare, share))
+		lacking = cmp.Or(lacking, missingName(d.podAmount, amount), missingName(d.podShare, share))
 		if unshared == len(p.containers) {
 			lacking = cmp.Or(lacking, d.containerShare)
 		}
@@ -95,8 +95,8 @@ func (r reading) addUsage(p ownedPod, results map[request]*result) {
 	}
 }
 
-// absent returns the metric's name if CloudWatch is sure to have none of it.
-func absent(metric string, r *result) string {
+// missingName returns the metric's name if CloudWatch is sure to have none of it.
+func missingName(metric string, r *result) string {
 	if len(r.values) > 0 || r.partial || r.capped {
 		return ""
 	}

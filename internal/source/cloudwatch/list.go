@@ -48,8 +48,9 @@ func (s *Source) listPods(ctx context.Context, namespace string, since time.Time
 	}
 	type key struct{ owner, name string }
 	containers := map[key][]string{}
-	for page := 0; page < maxListPages && (page == 0 || input.NextToken != nil); page++ {
-		output, err := s.list(ctx, input)
+	pages := sdk.NewListMetricsPaginator(s.client, input)
+	for page := 0; page < maxListPages && pages.HasMorePages(); page++ {
+		output, err := s.list(ctx, pages)
 		if err != nil {
 			return nil, false, err
 		}
@@ -59,23 +60,22 @@ func (s *Source) listPods(ctx context.Context, namespace string, since time.Time
 				containers[k] = append(containers[k], name)
 			}
 		}
-		input.NextToken = tokenOf(output.NextToken)
 	}
 	for _, k := range slices.SortedFunc(maps.Keys(containers), func(a, b key) int {
 		return cmp.Or(cmp.Compare(b.name, a.name), cmp.Compare(a.owner, b.owner))
 	}) {
 		pods = append(pods, pod{namespace, k.owner, k.name, containers[k]})
 	}
-	return pods, input.NextToken != nil, nil
+	return pods, pages.HasMorePages(), nil
 }
 
 // whyNoPods tells the basic mode from a namespace that has yet to report.
 func (s *Source) whyNoPods(ctx context.Context, namespace string) (*usage.Error, error) {
-	ever, err := s.list(ctx, s.listing(memory.containerShare, namespace, podDimension))
+	ever, err := s.list(ctx, sdk.NewListMetricsPaginator(s.client, s.listing(memory.containerShare, namespace, podDimension)))
 	if err != nil || len(ever.Metrics) > 0 {
 		return nil, err
 	}
-	basic, err := s.list(ctx, s.listing(memory.podShare, namespace))
+	basic, err := s.list(ctx, sdk.NewListMetricsPaginator(s.client, s.listing(memory.podShare, namespace)))
 	if err != nil || len(basic.Metrics) == 0 {
 		return nil, err
 	}
@@ -96,9 +96,10 @@ func (s *Source) listing(metric, namespace string, having ...string) *sdk.ListMe
 	return input
 }
 
-func (s *Source) list(ctx context.Context, input *sdk.ListMetricsInput) (output *sdk.ListMetricsOutput, err error) {
+// list reads the next page of a listing.
+func (s *Source) list(ctx context.Context, pages *sdk.ListMetricsPaginator) (output *sdk.ListMetricsOutput, err error) {
 	err = s.call(ctx, "ListMetrics", func(ctx context.Context) error {
-		output, err = s.client.ListMetrics(ctx, input)
+		output, err = pages.NextPage(ctx)
 		return err
 	})
 	return output, err
@@ -111,12 +112,4 @@ func dimension(m types.Metric, name string) string {
 		}
 	}
 	return ""
-}
-
-// tokenOf is nil after the last page.
-func tokenOf(next *string) *string {
-	if aws.ToString(next) == "" {
-		return nil
-	}
-	return next
 }

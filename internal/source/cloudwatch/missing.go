@@ -1,43 +1,29 @@
 package cloudwatch
 
 import (
-	"maps"
-	"sync"
 	"time"
 
 	"attune.io/attune/internal/usage"
 )
 
-// missingFor is how long a metric that is not published is taken to stay so. A
-// failed read is tried again each minute, and would be billed in full each time.
-const missingFor = 15 * time.Minute
+const (
+	// missingFor is how long a metric that is not published is taken to stay so. A
+	// failed read is tried again each minute, and would be billed in full each time.
+	missingFor = 15 * time.Minute
+	// maxMissing is more workloads than one agent serves.
+	maxMissing = 100_000
+)
 
-// missingMetrics remembers the workloads whose usage cannot be derived.
-type missingMetrics struct {
-	mu    sync.Mutex
-	found map[usage.Workload]missingMetric
-}
-
+// missingMetric is why a workload's usage cannot be derived.
 type missingMetric struct {
 	name  string
 	until time.Time
 }
 
-func (m *missingMetrics) note(w usage.Workload, metric string, now time.Time) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.found == nil {
-		m.found = map[usage.Workload]missingMetric{}
-	}
-	maps.DeleteFunc(m.found, func(_ usage.Workload, old missingMetric) bool { return !now.Before(old.until) })
-	m.found[w] = missingMetric{metric, now.Add(missingFor)}
-}
-
-// failure is nil for a workload that is worth asking for.
-func (m *missingMetrics) failure(w usage.Workload, now time.Time) *usage.Error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	metric := m.found[w]
+// knownMissing is nil for a workload that is worth asking for.
+func (s *Source) knownMissing(w usage.Workload, now time.Time) *usage.Error {
+	held, _ := s.missing.Get(w)
+	metric, _ := held.(missingMetric)
 	if !now.Before(metric.until) {
 		return nil
 	}

@@ -30,7 +30,7 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 	r := reading{Source: s, query: q, sorter: sorter, lacking: map[int]string{}, derived: map[int]bool{}}
 	now, byNamespace := s.config.Now(), map[string][]int{}
 	for i, w := range q.Workloads {
-		if sorter.Answers[i].Err = s.missing.failure(w, now); sorter.Answers[i].Err == nil {
+		if sorter.Answers[i].Err = s.knownMissing(w, now); sorter.Answers[i].Err == nil {
 			byNamespace[w.Namespace] = append(byNamespace[w.Namespace], i)
 		}
 	}
@@ -47,8 +47,8 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 	}
 	for i, metric := range r.lacking {
 		if !r.derived[i] {
-			s.missing.note(q.Workloads[i], metric, now)
-			sorter.Answers[i].Err = s.missing.failure(q.Workloads[i], now)
+			s.missing.Add(q.Workloads[i], missingMetric{metric, now.Add(missingFor)})
+			sorter.Answers[i].Err = s.knownMissing(q.Workloads[i], now)
 		}
 	}
 	return sorter.Finish(), nil

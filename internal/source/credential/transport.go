@@ -34,11 +34,11 @@ type headers[T comparable] struct {
 
 func (h *headers[T]) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err := RefuseRedirect(request); err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	value, err := h.credential.Get(request.Context())
 	if err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	first := request.Clone(request.Context())
 	h.set(first.Header, value)
@@ -92,11 +92,11 @@ type trusting struct {
 func (t *trusting) RoundTrip(request *http.Request) (*http.Response, error) {
 	pem, err := t.authorities.Get(request.Context())
 	if err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	pool, err := t.poolFor(pem)
 	if err != nil {
-		return wire.Abandon(request, err)
+		return guard.Abandon(request, err)
 	}
 	return pool.RoundTrip(request)
 }

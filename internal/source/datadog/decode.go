@@ -72,7 +72,7 @@ func (s *series) buckets(unit float64) []usage.Point {
 }
 
 // widened reports whether Datadog silently used a longer step. The interval's
-// unit is in doubt, and points alone cannot tell that from a sparse series.
+// unit is not certain, and points alone cannot tell that from a sparse series.
 func (s *series) widened(step time.Duration) bool {
 	if s.Interval <= step.Seconds() || s.Interval == float64(step.Milliseconds()) {
 		return false

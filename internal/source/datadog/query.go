@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -46,7 +47,7 @@ func (m metric) query(filter string, step time.Duration) string {
 
 var notInTagValue = regexp.MustCompile(`[^a-z0-9_./-]`)
 
-// tagValue spells text as Datadog stores it. The query language has no quoting,
+// tagValue writes text as Datadog stores it. The query language has no quoting,
 // so this is also what keeps a name from being read as syntax.
 func tagValue(text string) string { return notInTagValue.ReplaceAllString(strings.ToLower(text), "_") }
 
@@ -73,11 +74,7 @@ func anyOf(terms []string, format string) string {
 	if len(terms) == 1 {
 		return terms[0]
 	}
-	spelled := make([]string, len(terms))
-	for i, term := range terms {
-		spelled[i] = fmt.Sprintf(format, term)
-	}
-	return "(" + strings.Join(spelled, " OR ") + ")"
+	return "(" + text.Join(terms, " OR ", func(term string) string { return fmt.Sprintf(format, term) }) + ")"
 }
 
 // Describe implements usage.Source.

@@ -5,24 +5,24 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
-	"sync"
+	"sync/atomic"
 	"time"
+
+	"k8s.io/utils/ptr"
 )
 
 const (
-	// shortWait is sat out. A longer one fails the read, which frees the worker.
+	// shortWait is waited for. A longer one fails the read, which frees the worker.
 	shortWait = 10 * time.Second
-	// longestWait bounds the harm of a wrong header.
-	longestWait = time.Hour
+	// maxWait bounds the harm of a wrong header.
+	maxWait = time.Hour
 )
 
 // quota keeps requests back until Datadog's rate limit resets, since the whole
 // organisation may share it.
 type quota struct {
-	now func() time.Time
-
-	mu       sync.Mutex
-	resetsAt time.Time
+	now      func() time.Time
+	resetsAt atomic.Pointer[time.Time]
 }
 
 func (q *quota) note(response *http.Response) {
@@ -31,16 +31,12 @@ func (q *quota) note(response *http.Response) {
 	}
 	// Unlike most services' header of this name, it holds seconds to wait.
 	if seconds, err := strconv.ParseInt(response.Header.Get("X-RateLimit-Reset"), 10, 32); err == nil {
-		q.mu.Lock()
-		defer q.mu.Unlock()
-		q.resetsAt = q.now().Add(min(time.Duration(seconds)*time.Second, longestWait))
+		q.resetsAt.Store(new(q.now().Add(min(time.Duration(seconds)*time.Second, maxWait))))
 	}
 }
 
 func (q *quota) wait() time.Duration {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return max(0, q.resetsAt.Sub(q.now()))
+	return max(0, ptr.Deref(q.resetsAt.Load(), time.Time{}).Sub(q.now()))
 }
 
 func (q *quota) spent() bool { return q.wait() > 0 }

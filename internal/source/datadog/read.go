@@ -88,7 +88,7 @@ func (s *Source) inPieces(q usage.Query, sorter *bypod.Sorter, signal usage.Sign
 			return wire.TooLarge(backend, nil)
 		}
 		return ask(chosen, filter, ticks)
-	}).InPieces(sorter.Wanting(signal), sorter.Range(signal), maxPoints, sorter.Answers)
+	}).InPieces(q.Wanting(signal, sorter.Answers), sorter.Range(signal), maxPoints, sorter.Answers)
 }
 
 // container is whose samples a series holds.

@@ -23,20 +23,20 @@ type Resolver interface {
 	LookupNetIP(ctx context.Context, network, host string) ([]netip.Addr, error)
 }
 
-// Guard decides which addresses may be dialled. The zero value refuses
+// Guard decides which addresses may be dialled. The zero value blocks
 // loopback and uses the system's resolver, dialer and proxy settings.
 type Guard struct {
 	AllowLoopback bool
-	// RefusePrivate also refuses private networks, for services that are
+	// BlockPrivate also blocks private networks, for services that are
 	// expected to be public.
-	RefusePrivate bool
+	BlockPrivate bool
 
 	Resolver Resolver
 	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
 	Proxy    func(*http.Request) (*url.URL, error)
 }
 
-// Class is a kind of address that the guard refuses.
+// Class is a kind of address that the guard blocks.
 type Class string
 
 // The classes.
@@ -48,10 +48,10 @@ const (
 	Reserved  Class = "reserved"
 )
 
-// RefusedError says that no connection was opened, and why.
-type RefusedError struct{ Class Class }
+// BlockedError says that no connection was opened, and why.
+type BlockedError struct{ Class Class }
 
-func (e *RefusedError) Error() string { return "SSRF blocked: a " + string(e.Class) + " address" }
+func (e *BlockedError) Error() string { return "SSRF blocked: a " + string(e.Class) + " address" }
 
 var (
 	metadataAddresses = []netip.Addr{
@@ -75,20 +75,20 @@ var (
 	numericHost = regexp.MustCompile(`^((0x[0-9a-f]*|[0-9]+)\.){0,3}(0x[0-9a-f]*|[0-9]+)$`)
 )
 
-// Check returns a *RefusedError if the address may not be dialled.
+// Check returns a *BlockedError if the address may not be dialled.
 func (g Guard) Check(address netip.Addr) error {
 	address = innermost(address)
 	switch {
 	case slices.Contains(metadataAddresses, address):
-		return &RefusedError{Metadata}
+		return &BlockedError{Metadata}
 	case address.IsLoopback() || address.IsUnspecified():
 		return g.loopback()
 	case address.IsLinkLocalUnicast():
-		return &RefusedError{LinkLocal}
+		return &BlockedError{LinkLocal}
 	case !address.IsGlobalUnicast() || thisNetwork.Contains(address):
-		return &RefusedError{Reserved}
-	case g.RefusePrivate && (address.IsPrivate() || carrierGrade.Contains(address)):
-		return &RefusedError{Private}
+		return &BlockedError{Reserved}
+	case g.BlockPrivate && (address.IsPrivate() || carrierGrade.Contains(address)):
+		return &BlockedError{Private}
 	}
 	return nil
 }
@@ -97,7 +97,7 @@ func (g Guard) loopback() error {
 	if g.AllowLoopback {
 		return nil
 	}
-	return &RefusedError{Loopback}
+	return &BlockedError{Loopback}
 }
 
 // innermost unwraps the IPv6 forms that carry an IPv4 address.
@@ -115,7 +115,7 @@ func innermost(address netip.Addr) netip.Addr {
 	return address
 }
 
-// asDialled spells a host as net/http gives it to a proxy: ASCII as it is, and
+// asDialled writes a host as net/http gives it to a proxy: ASCII as it is, and
 // wide digits and dots as plain ones.
 func asDialled(host string) string {
 	if plain, err := idna.Lookup.ToASCII(host); err == nil && utf8.RuneCountInString(host) < len(host) {
@@ -124,7 +124,7 @@ func asDialled(host string) string {
 	return host
 }
 
-// CheckHost judges a host by its spelling alone, with no look-up. A host that
+// CheckHost judges a host by its name alone, with no look-up. A host that
 // passes is still checked at each connection.
 func (g Guard) CheckHost(host string) error {
 	host = asDialled(host)
@@ -136,14 +136,14 @@ func (g Guard) CheckHost(host string) error {
 	case name == "localhost" || strings.HasSuffix(name, ".localhost"):
 		return g.loopback()
 	case slices.Contains(metadataNames, name):
-		return &RefusedError{Metadata}
+		return &BlockedError{Metadata}
 	case numericHost.MatchString(name):
-		return &RefusedError{Reserved}
+		return &BlockedError{Reserved}
 	}
 	return nil
 }
 
-// resolve returns a host's addresses, unless any one of them is refused.
+// resolve returns a host's addresses, unless any one of them is blocked.
 func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	host = asDialled(host)
 	if err := g.CheckHost(host); err != nil {

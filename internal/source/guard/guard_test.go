@@ -61,7 +61,7 @@ func (n *network) get(t *testing.T, g Guard, proxy *url.URL, address string) Cla
 		t.Fatal(err)
 	}
 	response, err := client.Do(request)
-	if refused, ok := errors.AsType[*RefusedError](err); ok {
+	if refused, ok := errors.AsType[*BlockedError](err); ok {
 		return refused.Class
 	}
 	if err != nil {
@@ -133,9 +133,9 @@ func TestOptionsChangeOnlyTheirOwnClass(t *testing.T) {
 		{Guard{AllowLoopback: true}, "127.0.0.1", ""},
 		{Guard{AllowLoopback: true}, "169.254.169.254", Metadata},
 		{Guard{}, "[fd12::1]", ""},
-		{Guard{RefusePrivate: true}, "[fd12::1]", Private},
-		{Guard{RefusePrivate: true}, "100.64.0.1", Private},
-		{Guard{RefusePrivate: true}, "203.0.113.9", ""},
+		{Guard{BlockPrivate: true}, "[fd12::1]", Private},
+		{Guard{BlockPrivate: true}, "100.64.0.1", Private},
+		{Guard{BlockPrivate: true}, "203.0.113.9", ""},
 	} {
 		if got := newNetwork(t, answerOK, nil).get(t, test.guard, nil, "http://"+test.host); got != test.want {
 			t.Errorf("%+v, %s: got %q, want %q", test.guard, test.host, got, test.want)

@@ -39,16 +39,21 @@ func (g Guard) proxy(request *http.Request) (*url.URL, error) {
 	return http.ProxyFromEnvironment(request)
 }
 
-// RoundTrip sends a request, or fails with a *RefusedError.
+// RoundTrip sends a request, or fails with a *BlockedError.
 func (t *Transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	pool, err := t.poolFor(request)
 	if err != nil {
-		if request.Body != nil {
-			_ = request.Body.Close()
-		}
-		return nil, err
+		return Abandon(request, err)
 	}
 	return pool.RoundTrip(request)
+}
+
+// Abandon fails a request that a transport will not send.
+func Abandon(request *http.Request, err error) (*http.Response, error) {
+	if request.Body != nil {
+		_ = request.Body.Close()
+	}
+	return nil, err
 }
 
 func (t *Transport) poolFor(request *http.Request) (*http.Transport, error) {

@@ -12,7 +12,7 @@ import (
 // Abilities says which checks after a resize a backend can serve.
 type Abilities struct{ Throttling, SLOs bool }
 
-// AbilitiesOf asks the source's type, as the agent's probes do.
+// AbilitiesOf asks the source's type, as the agent's metric checks do.
 func AbilitiesOf(backend settings.Backend) (able Abilities) {
 	source := map[settings.Backend]usage.Source{
 		settings.BackendPrometheus: (*prometheus.Source)(nil), settings.BackendDatadog: (*datadog.Source)(nil),

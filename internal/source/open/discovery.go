@@ -17,8 +17,8 @@ import (
 
 const (
 	maxCandidates = 12
-	// trialTime keeps a dead candidate from holding up a live one for long.
-	trialTime = 10 * time.Second
+	// attemptTimeout keeps a dead candidate from holding up a live one for long.
+	attemptTimeout = 10 * time.Second
 	// A choice is made again after this long if it holds no usage, or if a
 	// likelier candidate did not answer.
 	retryEmpty, retrySecondBest = 30 * time.Second, 5 * time.Minute
@@ -27,8 +27,8 @@ const (
 	setAddress = "set metricsSource.prometheus.address in the policy or in an AttuneDefaults"
 )
 
-// trial is a candidate and how it answered.
-type trial struct {
+// attempt is a candidate and how it answered.
+type attempt struct {
 	discover.Candidate
 
 	source   *prometheus.Source
@@ -43,28 +43,28 @@ func (o opener) discover(ctx context.Context) (usage.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	trials := o.try(ctx, candidates)
-	best := slices.IndexFunc(trials, func(t trial) bool { return t.hasUsage })
+	attempts := o.try(ctx, candidates)
+	best := slices.IndexFunc(attempts, func(t attempt) bool { return t.hasUsage })
 	if best < 0 {
-		best = slices.IndexFunc(trials, func(t trial) bool { return t.err == nil })
+		best = slices.IndexFunc(attempts, func(t attempt) bool { return t.err == nil })
 	}
-	for i, t := range trials {
+	for i, t := range attempts {
 		if i != best && t.source != nil {
 			t.source.Close()
 		}
 	}
 	if best < 0 {
-		first := usage.AsError(trials[0].err)
+		first := usage.AsError(attempts[0].err)
 		return nil, &usage.Error{
 			Cause: first.Cause, Detail: first.Detail, Fix: first.Fix + "; or " + setAddress,
-			Problem: fmt.Sprintf("%sno discovered server can be used; at %s, %s", unresolved, trials[0].Address, first.Problem),
+			Problem: fmt.Sprintf("%sno discovered server can be used; at %s, %s", unresolved, attempts[0].Address, first.Problem),
 		}
 	}
-	found := &discovered{Source: trials[best].source, now: o.now, choice: choiceOf(trials, best)}
+	found := &discovered{Source: attempts[best].source, now: o.now, choice: choiceOf(attempts, best)}
 	switch {
-	case !trials[best].hasUsage:
+	case !attempts[best].hasUsage:
 		found.until = o.now().Add(retryEmpty)
-	case slices.ContainsFunc(trials[:best], func(t trial) bool { return t.err != nil }):
+	case slices.ContainsFunc(attempts[:best], func(t attempt) bool { return t.err != nil }):
 		found.until = o.now().Add(retrySecondBest)
 	}
 	return found, nil
@@ -92,30 +92,30 @@ func (o opener) candidates(ctx context.Context) ([]discover.Candidate, error) {
 }
 
 // try asks all candidates at once, and stops when no answer could change the choice.
-func (o opener) try(ctx context.Context, candidates []discover.Candidate) []trial {
-	ctx, cancel := context.WithTimeout(ctx, trialTime)
+func (o opener) try(ctx context.Context, candidates []discover.Candidate) []attempt {
+	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	trials, finished := make([]trial, len(candidates)), make([]chan struct{}, len(candidates))
+	attempts, finished := make([]attempt, len(candidates)), make([]chan struct{}, len(candidates))
 	var running sync.WaitGroup
 	for i, candidate := range candidates {
 		finished[i] = make(chan struct{})
 		running.Go(func() {
 			defer close(finished[i])
-			trials[i] = o.tryOne(ctx, candidate)
+			attempts[i] = o.tryOne(ctx, candidate)
 		})
 	}
-	for i := range trials {
-		if <-finished[i]; trials[i].hasUsage {
+	for i := range attempts {
+		if <-finished[i]; attempts[i].hasUsage {
 			break
 		}
 	}
 	cancel()
 	running.Wait()
-	return trials
+	return attempts
 }
 
-func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) trial {
-	t := trial{Candidate: candidate}
+func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) attempt {
+	t := attempt{Candidate: candidate}
 	var route Route
 	if route, t.err = o.routeTo(ctx, candidate.Address); t.err != nil {
 		return t
@@ -126,15 +126,15 @@ func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) trial 
 	return t
 }
 
-// choiceOf speaks only of candidates that were waited for, so that the same
+// choiceOf mentions only candidates that were waited for, so that the same
 // cluster always gives the same words.
-func choiceOf(trials []trial, best int) v1alpha1.Discovery {
-	reason := trials[best].Source + " holds cAdvisor data"
-	if !trials[best].hasUsage {
-		reason = trials[best].Source + " answers, but no candidate holds cAdvisor data"
+func choiceOf(attempts []attempt, best int) v1alpha1.Discovery {
+	reason := attempts[best].Source + " holds cAdvisor data"
+	if !attempts[best].hasUsage {
+		reason = attempts[best].Source + " answers, but no candidate holds cAdvisor data"
 	}
 	var passedOver []string
-	for _, t := range trials[:best] {
+	for _, t := range attempts[:best] {
 		if t.err == nil {
 			passedOver = append(passedOver, t.Source+" (no cAdvisor data)")
 		} else {
@@ -144,10 +144,10 @@ func choiceOf(trials []trial, best int) v1alpha1.Discovery {
 	switch {
 	case len(passedOver) > 0:
 		reason += "; passed over " + text.List(passedOver, 4)
-	case len(trials) > 1:
-		reason += fmt.Sprintf("; it is the likeliest of %d candidates", len(trials))
+	case len(attempts) > 1:
+		reason += fmt.Sprintf("; it is the likeliest of %d candidates", len(attempts))
 	}
-	return v1alpha1.Discovery{Address: trials[best].Address, Reason: reason}
+	return v1alpha1.Discovery{Address: attempts[best].Address, Reason: reason}
 }
 
 // discovered is a Prometheus that nobody named. It is a usage.Discovered.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 )
 
@@ -47,11 +48,7 @@ func (a *selectorGroup) accepts(w usage.Workload) bool {
 }
 
 func (a *selectorGroup) pattern() string {
-	quoted := make([]string, len(a.prefixes))
-	for i, prefix := range a.prefixes {
-		quoted[i] = regexp.QuoteMeta(prefix)
-	}
-	return "(" + strings.Join(quoted, "|") + ")" + grouped(a.suffix)
+	return "(" + text.Join(a.prefixes, "|", regexp.QuoteMeta) + ")" + grouped(a.suffix)
 }
 
 func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {

@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"strconv"
@@ -18,6 +19,10 @@ type responseMeta struct {
 	partial   bool
 	hasData   bool
 	retention string
+	// firstByte is the body's first character, white space aside.
+	firstByte []byte
+	// readErr is the error that broke the body off.
+	readErr error
 }
 
 // point is a sample as sent: Unix seconds, and a value that may be NaN.
@@ -39,6 +44,7 @@ const bufferSize = 32 << 10
 type decoder struct {
 	body   io.Reader
 	hitEOF bool
+	meta   responseMeta
 	in     *jsoniter.Iterator
 	visit  visitor
 	labels map[string]string
@@ -51,24 +57,32 @@ type decoder struct {
 func decode(body io.Reader, visit visitor) (responseMeta, error) {
 	d := &decoder{body: body, visit: visit, labels: map[string]string{}}
 	d.in = jsoniter.Parse(jsoniter.ConfigDefault, d, bufferSize)
-	var answer responseMeta
-	d.fields(func(name string) { d.metaField(name, &answer) })
+	d.fields(d.metaField)
 	switch {
 	case d.err != nil:
-		return answer, d.err
+		return d.meta, d.err
 	case d.in.Error == nil:
-		return answer, nil
+		// Reading to the end frees the connection, and shows if it broke.
+		_, _ = io.Copy(io.Discard, d)
+		return d.meta, nil
 	case d.hitEOF:
-		return answer, errCutShort
+		return d.meta, errCutShort
 	}
 	// The parser's own message quotes the body.
-	return answer, errMalformed
+	return d.meta, errMalformed
 }
 
-// Read feeds the parser, and notes if it wanted more than there was.
+// Read feeds the parser. It notes how the body began and ended, and whether the
+// parser wanted more than there was.
 func (d *decoder) Read(into []byte) (int, error) {
 	n, err := d.body.Read(into)
 	d.hitEOF = d.hitEOF || n == 0 && err != nil && d.in.Error == nil
+	if text := bytes.TrimSpace(into[:n]); d.meta.firstByte == nil && len(text) > 0 {
+		d.meta.firstByte = []byte{text[0]}
+	}
+	if d.meta.readErr == nil && !errors.Is(err, io.EOF) {
+		d.meta.readErr = err
+	}
 	return n, err
 }
 
@@ -81,31 +95,31 @@ func (d *decoder) fields(read func(name string)) {
 	})
 }
 
-func (d *decoder) metaField(name string, into *responseMeta) {
+func (d *decoder) metaField(name string) {
 	switch name {
 	case "status":
-		into.status = d.in.ReadString()
+		d.meta.status = d.in.ReadString()
 	case "errorType":
-		into.errorType = d.in.ReadString()
+		d.meta.errorType = d.in.ReadString()
 	case "error":
-		into.errorText = d.in.ReadString()
+		d.meta.errorText = d.in.ReadString()
 	case "isPartial":
-		into.partial = d.in.ReadBool()
+		d.meta.partial = d.in.ReadBool()
 	case "warnings":
 		for d.ok() && d.in.ReadArray() {
-			into.warnings = append(into.warnings, d.in.ReadString())
+			d.meta.warnings = append(d.meta.warnings, d.in.ReadString())
 		}
 	case "data":
-		d.fields(func(name string) { d.dataField(name, into) })
+		d.fields(d.dataField)
 	default:
 		d.in.Skip()
 	}
 }
 
-func (d *decoder) dataField(name string, into *responseMeta) {
+func (d *decoder) dataField(name string) {
 	switch name {
 	case "result":
-		into.hasData = true
+		d.meta.hasData = true
 		for d.ok() && d.in.ReadArray() {
 			clear(d.labels)
 			d.points = d.points[:0]
@@ -123,7 +137,7 @@ func (d *decoder) dataField(name string, into *responseMeta) {
 			}
 		}
 	case "storageRetention":
-		into.retention = d.in.ReadString()
+		d.meta.retention = d.in.ReadString()
 	default:
 		d.in.Skip()
 	}

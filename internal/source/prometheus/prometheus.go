@@ -3,20 +3,15 @@
 package prometheus
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/prometheus/client_golang/api"
 
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -51,11 +46,10 @@ type Config struct {
 
 // Source is a usage.Source with all of the optional interfaces.
 type Source struct {
-	config Config
-	// client only builds URLs, since it would read each body whole.
-	client api.Client
-	http   *http.Client
-	pacer  *wire.Pacer
+	config  Config
+	address *url.URL
+	http    *http.Client
+	pacer   *wire.Pacer
 	// display is the address without credentials or parameters.
 	display string
 	// whole goes into the form of every query.
@@ -87,18 +81,14 @@ func New(config Config) (*Source, error) {
 	// The query endpoint is often pasted in place of the server's root.
 	address.Path = queryEndpoint.ReplaceAllString(address.Path, "")
 	address.RawQuery, address.Fragment = parameters.Encode(), ""
-	httpClient := wire.NewClient(config.Transport, config.Limits)
-	client, err := api.NewClient(api.Config{Address: address.String(), Client: httpClient})
-	if err != nil {
-		return nil, fmt.Errorf("create the Prometheus client: %w", err)
-	}
 	config.Limits = config.Limits.WithDefaults()
 	config.NamespaceLabel = cmp.Or(config.NamespaceLabel, "namespace")
 	config.PodLabel = cmp.Or(config.PodLabel, "pod")
 	config.ContainerLabel = cmp.Or(config.ContainerLabel, "container")
 	display := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}
 	return &Source{
-		config: config, client: client, http: httpClient, pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String(), whole: whole,
+		config: config, address: address, http: wire.NewClient(config.Transport, config.Limits),
+		pacer: wire.NewPacer(config.Limits, config.Observe), display: display.String(), whole: whole,
 	}, nil
 }
 
@@ -130,7 +120,7 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 		if err != nil {
 			return err
 		}
-		if failure := checkResponse(r.status, r.firstByte, r.answer, r.decodeErr); failure != nil {
+		if failure := checkResponse(r.status, r.answer.firstByte, r.answer, r.decodeErr); failure != nil {
 			return s.withContext(failure, r.answer, form.Get("query"))
 		}
 		warnings = dataWarnings(r.answer)
@@ -140,7 +130,7 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 }
 
 func (s *Source) send(ctx context.Context, method, endpoint string, form url.Values, visit visitor) (reply, error) {
-	request, err := http.NewRequestWithContext(ctx, method, s.client.URL(endpoint, nil).String(), strings.NewReader(form.Encode()))
+	request, err := http.NewRequestWithContext(ctx, method, s.address.JoinPath(endpoint).String(), strings.NewReader(form.Encode()))
 	if err != nil {
 		return reply{}, wire.NoResponse(backend, err)
 	}
@@ -166,43 +156,18 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 		return reply{}, noResponse(err)
 	}
 	defer response.Body.Close()
-	r, body := reply{status: response.StatusCode}, &watchedBody{Reader: response.Body}
-	if r.answer, r.decodeErr = decode(body, visit); r.decodeErr == nil {
-		// Reading to the end frees the connection, and shows if it broke.
-		_, _ = io.Copy(io.Discard, body)
-	}
-	if r.firstByte = body.firstByte; body.err != nil && r.status == http.StatusOK {
-		return reply{}, wire.BrokenBody(backend, body.err)
+	r := reply{status: response.StatusCode}
+	if r.answer, r.decodeErr = decode(response.Body, visit); r.answer.readErr != nil && r.status == http.StatusOK {
+		return reply{}, wire.BrokenBody(backend, r.answer.readErr)
 	}
 	return r, nil
 }
 
 // reply is what is left of a response once its series have been visited.
 type reply struct {
-	status int
-	// firstByte is the body's first character, white space aside.
-	firstByte []byte
+	status    int
 	answer    responseMeta
 	decodeErr error
-}
-
-// watchedBody keeps a body's first character, and the error that broke it off.
-type watchedBody struct {
-	io.Reader
-
-	firstByte []byte
-	err       error
-}
-
-func (b *watchedBody) Read(into []byte) (int, error) {
-	n, err := b.Reader.Read(into)
-	if text := bytes.TrimSpace(into[:n]); b.firstByte == nil && len(text) > 0 {
-		b.firstByte = []byte{text[0]}
-	}
-	if b.err == nil && !errors.Is(err, io.EOF) {
-		b.err = err
-	}
-	return n, err
 }
 
 func seconds(millis int64) string { return strconv.FormatFloat(float64(millis)/1000, 'f', -1, 64) }

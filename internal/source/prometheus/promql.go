@@ -12,6 +12,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -52,11 +53,7 @@ func over(function, selector string, window time.Duration) string {
 }
 
 func aggregate(operator string, labels []string, expression string) string {
-	names := make([]string, len(labels))
-	for i, label := range labels {
-		names[i] = labelName(label)
-	}
-	return fmt.Sprintf("%s by (%s) (%s)", operator, strings.Join(names, ","), expression)
+	return fmt.Sprintf("%s by (%s) (%s)", operator, text.Join(labels, ",", labelName), expression)
 }
 
 // tag sets a label from the first group of a pattern on another label.
@@ -121,10 +118,10 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 // samples as its share of a batch.
 func (s *Source) Describe(w usage.Workload, sampling usage.Sampling) v1alpha1.Query {
 	matchers := s.podMatchers(w.Namespace, regexp.QuoteMeta(w.Pods.Prefix)+grouped(w.Pods.Suffix), w.Pods.Except)
-	text := func(signal usage.Signal) string {
+	query := func(signal usage.Signal) string {
 		return s.joined(s.raw(signal, matchers, sampling), signal, sampling, nil)
 	}
-	return v1alpha1.Query{Backend: "prometheus", Address: s.display, CPU: text(usage.CPU), Memory: text(usage.Memory)}
+	return v1alpha1.Query{Backend: "prometheus", Address: s.display, CPU: query(usage.CPU), Memory: query(usage.Memory)}
 }
 
 func grouped(pattern string) string {

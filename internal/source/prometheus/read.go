@@ -23,14 +23,8 @@ const (
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	answers := make([]usage.Answer, len(q.Workloads))
 	for _, signal := range []usage.Signal{usage.CPU, usage.Memory, usage.Scrapes, usage.BusiestCPU, usage.BusiestMemory} {
-		var chosen []int
-		for i, w := range q.Workloads {
-			if answers[i].Err == nil && q.Wants(signal, w) {
-				chosen = append(chosen, i)
-			}
-		}
 		r := reading{s, q, signal.String(), []usage.Signal{signal}, answers}
-		if err := r.fetch(ctx, chosen); err != nil {
+		if err := r.fetch(ctx, q.Wanting(signal, answers)); err != nil {
 			return nil, err
 		}
 	}
@@ -41,11 +35,7 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	q.Aggregation, q.Range = v1alpha1.AggregationNone, q.Range.From(q.Range.Last)
 	r := reading{s, q, "recent", []usage.Signal{usage.CPU, usage.Memory, usage.Throttle}, make([]usage.Answer, len(q.Workloads))}
-	all := make([]int, len(q.Workloads))
-	for i := range all {
-		all[i] = i
-	}
-	if err := r.fetch(ctx, all); err != nil {
+	if err := r.fetch(ctx, q.Wanting(usage.Throttle, r.answers)); err != nil {
 		return nil, err
 	}
 	return r.answers, nil

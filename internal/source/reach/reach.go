@@ -64,8 +64,8 @@ func (c Cluster) ServiceRoute(ctx context.Context, address string) (open.Route, 
 	if err != nil || c.Config == nil {
 		return open.Route{}, nil //nolint:nilerr // The source says what is wrong with an address.
 	}
-	service, ok := c.serviceAt(ctx, inside.Hostname())
-	if !ok {
+	service, certain, ok := ServiceOf(inside.Hostname())
+	if !ok || !certain && c.Reader.Get(ctx, service, &corev1.Service{}) != nil {
 		return open.Route{}, nil
 	}
 	server, _, err := rest.DefaultServerUrlFor(c.Config)
@@ -76,21 +76,11 @@ func (c Cluster) ServiceRoute(ctx context.Context, address string) (open.Route, 
 	if err != nil {
 		return open.Route{}, err
 	}
-	port := inside.Port()
-	if port == "" {
-		port = map[string]string{"http": "80", "https": "443"}[inside.Scheme]
-	}
+	port := cmp.Or(inside.Port(), map[string]string{"http": "80", "https": "443"}[inside.Scheme])
 	// Cleaned alone, the policy's path cannot climb out of the proxy with this user's credentials.
 	proxy := server.JoinPath("api/v1/namespaces", service.Namespace, "services", inside.Scheme+":"+service.Name+":"+port, "proxy")
 	proxy.Path, proxy.RawPath, proxy.RawQuery = path.Join("/", proxy.Path, path.Clean("/"+inside.Path)), "", inside.RawQuery
 	return open.Route{Address: proxy.String(), Transport: asUser{transport, server.Host}, Anonymous: true}, nil
-}
-
-// serviceAt reads NAME.NAMESPACE.svc with any domain, and NAME.NAMESPACE if there
-// is such a Service.
-func (c Cluster) serviceAt(ctx context.Context, host string) (client.ObjectKey, bool) {
-	service, certain, ok := ServiceOf(host)
-	return service, ok && (certain || c.Reader.Get(ctx, service, &corev1.Service{}) == nil)
 }
 
 // ServiceOf returns the Service that a host may name. NAME.NAMESPACE is not

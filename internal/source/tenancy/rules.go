@@ -15,7 +15,7 @@ import (
 // Rules is what a cluster's administrator has granted. The zero value grants
 // tenants nothing.
 type Rules struct {
-	// Hosts lists where the agent's own credentials may go at a tenant's word,
+	// Hosts lists where the agent's own credentials may be sent by a tenant's policy,
 	// as HOST[:PORT][/PATH]. A * stands for part of one label of the host.
 	Hosts []string `json:"hosts,omitempty"`
 	// Roles lists the IAM roles that a tenant may name. A * stands for any

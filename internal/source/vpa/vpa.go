@@ -49,7 +49,7 @@ type autoscaler struct {
 	} `json:"status"`
 }
 
-// Read implements usage.Source. A VPA has only its present, which is put at the last tick.
+// Read implements usage.Source. A VPA has only its current recommendation, which is put at the last tick.
 func (s Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	found, err := s.get(ctx)
 	if err != nil {
@@ -91,7 +91,7 @@ func (s Source) get(ctx context.Context) (*autoscaler, error) {
 	return &found, nil
 }
 
-// targets is empty while the recommender disowns what it last wrote.
+// targets is empty while the recommender says that it provides no recommendation.
 func (a *autoscaler) targets(now usage.Tick) (given []usage.Series) {
 	for _, condition := range a.Status.Conditions {
 		if condition.Type == "RecommendationProvided" && condition.Status == corev1.ConditionFalse {

@@ -3,9 +3,8 @@
 package wire
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io"
 	"net/http"
 	"time"
 
@@ -42,20 +41,13 @@ const (
 // WithDefaults fills in what is not set.
 func (l Limits) WithDefaults() Limits {
 	return Limits{
-		Timeout:          positiveOr(l.Timeout, DefaultTimeout),
-		QPS:              positiveOr(l.QPS, DefaultQPS),
-		Burst:            positiveOr(l.Burst, DefaultBurst),
-		MaxResponseBytes: positiveOr(l.MaxResponseBytes, DefaultMaxResponseBytes),
-		MaxSeries:        positiveOr(l.MaxSeries, DefaultMaxSeries),
+		Timeout:          cmp.Or(max(l.Timeout, 0), DefaultTimeout),
+		QPS:              cmp.Or(max(l.QPS, 0), DefaultQPS),
+		Burst:            cmp.Or(max(l.Burst, 0), DefaultBurst),
+		MaxResponseBytes: cmp.Or(max(l.MaxResponseBytes, 0), DefaultMaxResponseBytes),
+		MaxSeries:        cmp.Or(max(l.MaxSeries, 0), DefaultMaxSeries),
 		shared:           l.shared,
 	}
-}
-
-func positiveOr[T ~int | ~int64 | ~float64](value, fallback T) T {
-	if value > 0 {
-		return value
-	}
-	return fallback
 }
 
 // Observer is told of each finished request: what it asked for, how long it
@@ -98,8 +90,6 @@ func (p *Pacer) Do(ctx context.Context, kind, query string, request func(context
 	return err
 }
 
-var errResponseTooLarge = errors.New("the response is over the size limit")
-
 // NewClient returns a client that stops reading at the size limit. It follows
 // only redirects that keep the method and the origin, so credentials stay where
 // they were meant to go.
@@ -124,20 +114,14 @@ type sizeLimit struct {
 func (s sizeLimit) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := s.next.RoundTrip(request)
 	if err == nil {
-		response.Body = &limitedBody{response.Body, s.bytes}
+		response.Body = http.MaxBytesReader(nil, response.Body, s.bytes)
 	}
 	return response, err
 }
 
-type limitedBody struct {
-	io.ReadCloser
-	left int64
-}
-
-func (b *limitedBody) Read(into []byte) (int, error) {
-	n, err := b.ReadCloser.Read(into)
-	if b.left -= int64(n); b.left < 0 {
-		return 0, errResponseTooLarge
+// CloseIdle drops a transport's idle connections, if it keeps any.
+func CloseIdle(transport http.RoundTripper) {
+	if pool, ok := transport.(interface{ CloseIdleConnections() }); ok {
+		pool.CloseIdleConnections()
 	}
-	return n, err
 }

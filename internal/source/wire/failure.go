@@ -23,7 +23,7 @@ func NoResponse(backend string, err error) *usage.Error {
 	if typed, ok := errors.AsType[*usage.Error](err); ok {
 		return typed
 	}
-	if refused, ok := errors.AsType[*guard.RefusedError](err); ok {
+	if refused, ok := errors.AsType[*guard.BlockedError](err); ok {
 		return blocked(backend, refused)
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
@@ -58,7 +58,7 @@ func isTimeout(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || ok && network.Timeout()
 }
 
-func blocked(backend string, refused *guard.RefusedError) *usage.Error {
+func blocked(backend string, refused *guard.BlockedError) *usage.Error {
 	fix := "use the Service's DNS name or cluster IP"
 	if refused.Class == guard.Loopback {
 		fix += ", or start the agent with --allow-loopback-endpoints"
@@ -73,8 +73,8 @@ func timedOut(backend string, err error) *usage.Error {
 
 // BrokenBody describes a response whose body could not be read to its end.
 func BrokenBody(backend string, err error) *usage.Error {
-	switch {
-	case errors.Is(err, errResponseTooLarge):
+	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
+	case tooLarge:
 		return TooLarge(backend, err)
 	case isTimeout(err):
 		return timedOut(backend, err)

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"maps"
 	"sync"
 	"weak"
@@ -35,8 +36,5 @@ func (r *Rates) At(address string, limits Limits) Limits {
 }
 
 func (l Limits) limiter() *rate.Limiter {
-	if l.shared != nil {
-		return l.shared
-	}
-	return rate.NewLimiter(rate.Limit(l.QPS), l.Burst)
+	return cmp.Or(l.shared, rate.NewLimiter(rate.Limit(l.QPS), l.Burst))
 }

@@ -82,7 +82,7 @@ func forgeEndpoint(ctx context.Context, v *view.View) (check.Outcome, error) {
 		} else {
 			continue
 		}
-		if class, ok := errors.AsType[*guard.RefusedError](refused); ok && class.Class == guard.Private {
+		if class, ok := errors.AsType[*guard.BlockedError](refused); ok && class.Class == guard.Private {
 			finding.Commands = []string{set(holder(p, pr.APIURLOrigin), pullRequestField+"allowPrivateEndpoints", true)}
 		}
 		outcome.Add(finding)

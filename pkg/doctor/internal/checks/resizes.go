@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
@@ -125,8 +124,7 @@ func pinned(r view.Sized, c v1alpha1.ContainerSizes, a v1alpha1.Adjustment) chec
 		Fix:    "raise the limit in the pod template, or let Attune move it",
 	}
 	field := string(a.Resource) + ".controlledValues"
-	ownEntry := slices.ContainsFunc(r.Policy.Settings.ValuesFor(c.Name), func(v settings.Value) bool { return v.Field == field && v.Container != "" })
-	if ownEntry || r.Policy.Settings.For(c.Name).Of(a.Resource).ControlsLimit {
+	if rule := r.Policy.Settings.For(c.Name).Of(a.Resource); rule.ControlledByEntry || rule.ControlsLimit {
 		finding.Fix, finding.Commands = "see what holds the limit", []string{attune("explain", finding.Object)}
 	} else {
 		finding.Commands = []string{set(policyObject(r.Policy), field, v1alpha1.RequestsAndLimits)}

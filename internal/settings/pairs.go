@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-
-	words "attune.io/attune/internal/text"
+	"strings"
 )
 
 // The longest keys and values, in bytes. A header may hold a token.
@@ -16,15 +15,19 @@ const (
 	maxHeaderBytes    = 8192
 )
 
-// limitPairs reports a long entry by its key alone: its value may be a credential.
-func (f setting) limitPairs(pairs map[string]string, maxValueBytes int, example string) {
+// checkPairs checks the lengths in a map, and a rule for its keys. It reports an
+// entry by its key alone, because the value may be a credential.
+func (f setting) checkPairs(pairs map[string]string, maxValueBytes int, breaks func(key string) bool, rule, example string) {
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		switch f.text = key; {
 		case len(key) > maxKeyBytes:
-			f.text = words.Shorten(key, maxKeyBytes)
+			f.text = strings.ToValidUTF8(key[:maxKeyBytes], "") + "..."
 			f.reject(fmt.Sprintf("must have keys of at most %d bytes", maxKeyBytes), example)
 		case len(pairs[key]) > maxValueBytes:
 			f.reject(fmt.Sprintf("must have values of at most %d bytes", maxValueBytes), example)
+		}
+		if f.text = key; breaks(key) {
+			f.reject(rule, example)
 		}
 	}
 }
