@@ -10,7 +10,7 @@ import (
 )
 
 // editableLevel picks the level whose files may change: the outermost in scope, or one
-// further in while the outer ones only gather it. It is nil if no kustomization
+// further in while the outer ones only list it. It is nil if no kustomization
 // in scope renders the object.
 func (t *tree) editableLevel(o *object) (*level, *Problem) {
 	i := len(o.levels) - 1

@@ -26,7 +26,7 @@ type Endpoint struct {
 // loopback, link-local, metadata or, unless allowed, private host. The same
 // rules are applied to what it resolves to, at each connection.
 func NewEndpoint(pr *settings.PullRequest, g guard.Guard) (*Endpoint, error) {
-	const refused = "apiUrl is not an allowed HTTPS host"
+	const notAllowed = "apiUrl is not an allowed HTTPS host"
 	g.BlockPrivate = !pr.AllowPrivateEndpoints
 	address, err := url.Parse(strings.TrimRight(pr.APIURL, "/"))
 	if pr.APIURL == "" {
@@ -34,12 +34,12 @@ func NewEndpoint(pr *settings.PullRequest, g guard.Guard) (*Endpoint, error) {
 	}
 	switch {
 	case err != nil || address.Scheme != "https" || address.Hostname() == "":
-		return nil, &Error{Problem: refused, Fix: "give an address that begins with https://", Blocked: true}
+		return nil, &Error{Problem: notAllowed, Fix: "give an address that begins with https://", Blocked: true}
 	case address.User != nil:
-		return nil, &Error{Problem: refused, Fix: "take the user and password out of it, and use tokenSecretRef", Blocked: true}
+		return nil, &Error{Problem: notAllowed, Fix: "take the user and password out of it, and use tokenSecretRef", Blocked: true}
 	}
 	if class, ok := errors.AsType[*guard.BlockedError](g.CheckHost(address.Hostname())); ok {
-		return nil, blocked(refused, class)
+		return nil, blocked(notAllowed, class)
 	}
 	// People give the forge's web address as often as its API's.
 	if prefix := apiPrefixes[pr.Provider]; address.Host == "github.com" {
@@ -55,12 +55,12 @@ var (
 	apiPrefixes = map[v1alpha1.Provider]string{v1alpha1.ProviderGitHub: "/api/v3", v1alpha1.ProviderGitLab: "/api/v4", v1alpha1.ProviderGitea: "/api/v1"}
 )
 
-func blocked(problem string, refused *guard.BlockedError) *Error {
-	fix := fmt.Sprintf("a %s address is never called, so use the forge's own host name", refused.Class)
-	if refused.Class == guard.Private {
+func blocked(problem string, forbidden *guard.BlockedError) *Error {
+	fix := fmt.Sprintf("a %s address is never called, so use the forge's own host name", forbidden.Class)
+	if forbidden.Class == guard.Private {
 		fix = "for a self-hosted forge on a private network, set allowPrivateEndpoints: true"
 	}
-	return &Error{Problem: problem, Fix: fix, Blocked: true, Detail: refused}
+	return &Error{Problem: problem, Fix: fix, Blocked: true, Detail: forbidden}
 }
 
 const (

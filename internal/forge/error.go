@@ -62,8 +62,8 @@ func Explain(err error) error {
 }
 
 func noResponse(err error) *Error {
-	if refused, ok := errors.AsType[*guard.BlockedError](err); ok {
-		return blocked("GitOps API URL resolved to a disallowed address", refused)
+	if forbidden, ok := errors.AsType[*guard.BlockedError](err); ok {
+		return blocked("GitOps API URL resolved to a disallowed address", forbidden)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return Failed("the forge's TLS certificate is not trusted", "mount its CA into the agent and name it in SSL_CERT_DIR", err)

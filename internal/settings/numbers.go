@@ -75,7 +75,7 @@ func (f setting) positiveAmount(r size.Resource) int64 {
 	})
 }
 
-// readAmount also refuses typos that parse: 512m or 512 of memory, 500Mi of CPU.
+// readAmount also reports typos that parse: 512m or 512 of memory, 500Mi of CPU.
 func readAmount(r size.Resource, text string) (amount int64, problem string) {
 	quantity, err := v1alpha1.Quantity(text).Parse()
 	if err != nil || quantity.Sign() < 0 {

@@ -145,7 +145,7 @@ func resolveMemoryTuning(s stack[memoryTuning]) (out Resource, controlled settin
 	return out, controlled
 }
 
-// resolveBounds refuses a minimum above a maximum. If two objects disagree and
+// resolveBounds reports a minimum above a maximum. If two objects disagree and
 // both are stored, the maximum wins instead: an edit of the defaults must not
 // stop every policy that has a low ceiling.
 func resolveBounds(r size.Resource, low, high setting) (minimum, maximum int64) {

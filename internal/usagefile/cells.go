@@ -119,7 +119,7 @@ func (l *layout) parseAmount(r size.Resource, cell string) (int64, error) {
 	return size.FromUsage(r, value), nil
 }
 
-// keepDecimalMark refuses a column that has both 0.5 and 1,250: the second could
+// keepDecimalMark fails for a column that has both 0.5 and 1,250: the second could
 // be read in two ways.
 func (l *layout) keepDecimalMark(cell string) error {
 	i := strings.IndexAny(cell, ",.")

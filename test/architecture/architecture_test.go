@@ -98,7 +98,9 @@ func impureUses(file *ast.File, spec *ast.ImportSpec, imported string) []string 
 	return found
 }
 
-func TestPackagesImportOnlyFromAboveAndTheCoreIsPure(t *testing.T) {
+// eachSource visits every Go file of the module that is not a test.
+func eachSource(t *testing.T, visit func(name string, source []byte)) {
+	t.Helper()
 	root := os.DirFS("../..")
 	checked := 0
 	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -120,14 +122,20 @@ func TestPackagesImportOnlyFromAboveAndTheCoreIsPure(t *testing.T) {
 			return err
 		}
 		checked++
-		for _, violation := range violations(t, name, source) {
-			t.Errorf("%s: %s", name, violation)
-		}
+		visit(name, source)
 		return nil
 	})
 	if err != nil || checked == 0 {
 		t.Fatalf("checked %d files: %v", checked, err)
 	}
+}
+
+func TestPackagesImportOnlyFromAboveAndTheCoreIsPure(t *testing.T) {
+	eachSource(t, func(name string, source []byte) {
+		for _, violation := range violations(t, name, source) {
+			t.Errorf("%s: %s", name, violation)
+		}
+	})
 }
 
 func TestEachKindOfViolationIsCaught(t *testing.T) {

@@ -30,7 +30,7 @@ func (b build) String() string {
 	return b.checkout
 }
 
-// parseCheckout refuses a directory whose agent could not be measured.
+// parseCheckout fails for a directory whose agent could not be measured.
 func parseCheckout(dir string) (string, error) {
 	if _, err := os.Stat(filepath.Join(dir, "test", "bench", "child.go")); err != nil {
 		return "", fmt.Errorf("give the root of another checkout of Attune: %w", err)

@@ -54,7 +54,7 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 	return sorter.Finish(), nil
 }
 
-// checkStep refuses a period to which CloudWatch would answer with nothing.
+// checkStep fails for a period to which CloudWatch would answer with nothing.
 func (s *Source) checkStep(ticks usage.Range) error {
 	unit, why := time.Minute, "CloudWatch keeps a point a minute"
 	switch age := s.config.Now().Sub(ticks.Time(ticks.First - 1)); {

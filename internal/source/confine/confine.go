@@ -21,20 +21,20 @@ func Query(query, label, namespace string) (string, error) {
 			Fix: "correct it, or have an administrator set the guardrail in an AttuneDefaults",
 		}
 	}
-	var refusal error
+	var notAllowed error
 	parser.Inspect(tree, func(node parser.Node, _ []parser.Node) error {
 		if selector, ok := node.(*parser.VectorSelector); ok {
-			refusal = restrict(selector, label, namespace)
+			notAllowed = restrict(selector, label, namespace)
 		}
-		return refusal
+		return notAllowed
 	})
-	if refusal != nil {
-		return "", refusal
+	if notAllowed != nil {
+		return "", notAllowed
 	}
 	return tree.String(), nil
 }
 
-// restrict refuses a selector that could only come back empty, which says less.
+// restrict fails for a selector that could only match nothing, since an error says more.
 func restrict(selector *parser.VectorSelector, label, namespace string) error {
 	var kept []*labels.Matcher
 	for _, matcher := range selector.LabelMatchers {

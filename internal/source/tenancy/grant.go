@@ -32,7 +32,7 @@ func (r Rules) Judge(s *settings.Settings) (Grant, error) {
 		return Grant{Shared: true}, r.judgeCloudWatch(s)
 	case settings.BackendVPA:
 		if m.Origin.FromTenant() && m.VPA.Namespace != s.Namespace && !r.allowsVPAsIn(m.VPA.Namespace) {
-			return Grant{}, refuse(fmt.Sprintf("metricsSource.vpa names another namespace, %s", m.VPA.Namespace),
+			return Grant{}, notAllowed(fmt.Sprintf("metricsSource.vpa names another namespace, %s", m.VPA.Namespace),
 				"use a VPA in the policy's namespace, or have an administrator add that one to --allowed-vpa-namespaces")
 		}
 		return Grant{}, nil
@@ -62,7 +62,7 @@ func (r Rules) Confines(s *settings.Settings) bool {
 	return (err != nil || grant.Shared) && !trusted
 }
 
-func refuse(problem, fix string) *usage.Error {
+func notAllowed(problem, fix string) *usage.Error {
 	return &usage.Error{Cause: usage.CauseNotAllowed, Problem: problem, Fix: fix}
 }
 
@@ -77,7 +77,7 @@ func (r Rules) judgeCloudWatch(s *settings.Settings) error {
 	case r.allowsAddress("https://" + host):
 		return nil
 	}
-	return refuse("metricsSource.cloudwatch would use the agent's own AWS identity, which only an administrator may lend",
+	return notAllowed("metricsSource.cloudwatch would use the agent's own AWS identity, which only an administrator may lend",
 		"set it in an AttuneDefaults, name a roleArn from --allowed-role-arns, or have "+host+" added to --allowed-credential-hosts")
 }
 
@@ -85,7 +85,7 @@ func (r Rules) judgeRole(role, namespace string) error {
 	if role == "" || r.allowsRole(role, namespace) {
 		return nil
 	}
-	return refuse("the agent may not assume "+role+" for this namespace",
+	return notAllowed("the agent may not assume "+role+" for this namespace",
 		"have an administrator add it to --allowed-role-arns, or set the source in an AttuneDefaults")
 }
 
@@ -93,12 +93,12 @@ func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
 	m, p := s.Metrics, s.Metrics.Prometheus
 	authenticates := p.BearerTokenSecret != nil || p.SigV4 != nil
 	if p.Address == "" && authenticates {
-		return Grant{}, refuse("credentials are never sent to a Prometheus that was only discovered",
+		return Grant{}, notAllowed("credentials are never sent to a Prometheus that was only discovered",
 			"set metricsSource.prometheus.address beside bearerTokenSecret or sigv4")
 	}
 	chosen := m.Origin.FromAdministrator() || r.allowsAddress(p.Address)
 	if p.SigV4 != nil && !chosen {
-		return Grant{}, refuse("sigv4 signs with an AWS identity that is not this namespace's, and no administrator chose this address",
+		return Grant{}, notAllowed("sigv4 signs with an AWS identity that is not this namespace's, and no administrator chose this address",
 			"set the address in an AttuneDefaults, or have it added to --allowed-credential-hosts")
 	}
 	if p.SigV4Origin.FromTenant() {
@@ -112,7 +112,7 @@ func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
 		p.HeadersOrigin.FromAdministrator() || p.QueryParametersOrigin.FromAdministrator() ||
 		m.Origin.FromAdministrator() && strings.ContainsAny(p.Address, "@?")
 	if field := steering(s, grant); field != "" {
-		return Grant{}, refuse("metricsSource.prometheus."+field+" would steer a request that carries someone else's credentials",
+		return Grant{}, notAllowed("metricsSource.prometheus."+field+" would steer a request that carries someone else's credentials",
 			"move it to the object that supplies them, or set an address and credentials of your own")
 	}
 	return grant, nil

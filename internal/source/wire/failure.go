@@ -23,8 +23,8 @@ func NoResponse(backend string, err error) *usage.Error {
 	if typed, ok := errors.AsType[*usage.Error](err); ok {
 		return typed
 	}
-	if refused, ok := errors.AsType[*guard.BlockedError](err); ok {
-		return blocked(backend, refused)
+	if forbidden, ok := errors.AsType[*guard.BlockedError](err); ok {
+		return blocked(backend, forbidden)
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		if lookup.IsNotFound {
@@ -58,12 +58,12 @@ func isTimeout(err error) bool {
 	return errors.Is(err, context.DeadlineExceeded) || ok && network.Timeout()
 }
 
-func blocked(backend string, refused *guard.BlockedError) *usage.Error {
+func blocked(backend string, forbidden *guard.BlockedError) *usage.Error {
 	fix := "use the Service's DNS name or cluster IP"
-	if refused.Class == guard.Loopback {
+	if forbidden.Class == guard.Loopback {
 		fix += ", or start the agent with --allow-loopback-endpoints"
 	}
-	return failure(usage.CauseBlocked, fmt.Sprintf("SSRF blocked: the address of %s is a %s address", backend, refused.Class), fix, refused)
+	return failure(usage.CauseBlocked, fmt.Sprintf("SSRF blocked: the address of %s is a %s address", backend, forbidden.Class), fix, forbidden)
 }
 
 func timedOut(backend string, err error) *usage.Error {

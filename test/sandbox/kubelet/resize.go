@@ -30,7 +30,7 @@ func (k *Kubelet) admit(p *podState, node *corev1.Node) bool {
 		p.pending = nil
 		return false
 	}
-	if reason, message := k.objection(p, node); reason != "" {
+	if reason, message := k.pendingReason(p, node); reason != "" {
 		p.pending = k.resizeCondition(p.pending, corev1.PodResizePending, p.pod.Generation, reason, message)
 		if reason == corev1.PodReasonDeferred {
 			k.wantRoom[p.name()] = true
@@ -52,7 +52,7 @@ func (k *Kubelet) admit(p *podState, node *corev1.Node) bool {
 	return true
 }
 
-func (k *Kubelet) objection(p *podState, node *corev1.Node) (reason, message string) {
+func (k *Kubelet) pendingReason(p *podState, node *corev1.Node) (reason, message string) {
 	if p.refusal != "" {
 		return corev1.PodReasonInfeasible, p.refusal
 	}
