@@ -78,3 +78,13 @@ func (l List) AllowsInTurn() bool {
 func (l List) Has(reason v1alpha1.Reason) bool {
 	return slices.ContainsFunc(l, func(v v1alpha1.Verdict) bool { return v.Reason == reason })
 }
+
+// Find returns the verdicts of a status that have the reason.
+func Find(status *v1alpha1.AttuneWorkloadStatus, reason v1alpha1.Reason) (found []v1alpha1.VerdictSummary) {
+	for _, v := range status.Verdicts {
+		if v.Reason == reason {
+			found = append(found, v)
+		}
+	}
+	return found
+}

@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,9 +62,6 @@ func (a *Agent) Run(ctx context.Context, config *rest.Config) error {
 }
 
 func podName() string {
-	if name := os.Getenv("POD_NAME"); name != "" {
-		return name
-	}
 	host, _ := os.Hostname()
-	return host
+	return cmp.Or(os.Getenv("POD_NAME"), host)
 }

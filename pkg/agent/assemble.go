@@ -56,7 +56,6 @@ var steps = []func(*parts) error{
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,
-	(*parts).addShardGauges,
 }
 
 func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, error) {

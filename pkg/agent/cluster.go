@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
@@ -41,16 +42,12 @@ func (c *clusterWatch) current() workload.Cluster { return *c.latest.Load() }
 
 // Start keeps the last answer through an outage.
 func (c *clusterWatch) Start(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(clusterRefresh):
-		}
+	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		if cluster, err := gather.ReadCluster(ctx, c.api); err == nil && *c.latest.Swap(&cluster) != cluster {
 			c.changed()
 		}
-	}
+	}, clusterRefresh)
+	return nil
 }
 
 // NeedLeaderElection is false, so that a standby takes over with a recent answer.

@@ -15,12 +15,10 @@ import (
 // are needed. Few clusters have them all, so only a needed one is a fault.
 func (p *parts) dependencies() telemetry.Dependencies {
 	all, named := p.keepers.monitoring.Dependencies(), p.kindsThatPoliciesName()
-	for kind, available := range p.cache.Dependencies() {
-		all[kind] = telemetry.Dependency{Available: available, Required: kind.Group == v1alpha1.GroupVersion.Group || named.Has(kind)}
-	}
-	// The objects of a forbidden kind are unknown, and that holds changes back.
-	for _, kind := range p.cache.Forbidden() {
-		all[kind] = telemetry.Dependency{Required: true}
+	for kind, state := range p.cache.Dependencies() {
+		// The objects of a forbidden kind are unknown, and that holds changes back.
+		required := state.Forbidden || kind.Group == v1alpha1.GroupVersion.Group || named.Has(kind)
+		all[kind] = telemetry.Dependency{Available: state.Readable, Required: required}
 	}
 	return all
 }

@@ -33,9 +33,9 @@ type flags struct {
 
 func defaultFlags() flags {
 	return flags{
-		upkeep:         defaultUpkeepFlags(),
+		upkeep:         upkeepFlags{fleetConfigMap: "attune-fleet-report", fleetInterval: 5 * time.Minute},
 		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
-		limits: wire.Limits{}.WithDefaults(), webhooks: defaultWebhookFlags(),
+		limits: wire.Limits{}.WithDefaults(), webhooks: webhookFlags{address: ":9443", name: "attune", issue: true},
 		shard: shardFlags{agentinfo.Shard{Count: 1}},
 	}
 }

@@ -55,7 +55,7 @@ func (p *parts) addMetricsServer() error {
 	mux.Handle("/metrics", &telemetry.Page{
 		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
 		Gauges: telemetry.Gauges{
-			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads,
+			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads, Shard: p.flags.shard.Shard,
 			Stalled: func() bool { return p.progress.Stalled() != "" },
 		},
 	})

@@ -1,11 +1,8 @@
 package agent
 
 import (
-	"context"
 	"errors"
 	"time"
-
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/source/guard"
@@ -13,22 +10,23 @@ import (
 	"attune.io/attune/pkg/agent/internal/export"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/policy"
-	"attune.io/attune/pkg/agent/internal/telemetry"
-	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // policyPassTimeout leaves time to create the records of thousands of workloads.
 const policyPassTimeout = 10 * time.Minute
 
+// timed returns a loop's Begin hook, which times a pass and notices one that is stuck.
+func (p *parts) timed(loop string, timeout time.Duration) func() func() {
+	return func() func() {
+		began, end := time.Now(), p.progress.Begin(loop, timeout)
+		return func() { end(); p.metrics.Reconciled(loop, time.Since(began)) }
+	}
+}
+
 func (p *parts) addPolicyLoop() error {
-	const name = "policy"
 	return policy.Setup(p.manager, policy.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
-		Begin: func() func() {
-			began, end := time.Now(), p.progress.Begin(name, policyPassTimeout)
-			return func() { end(); p.metrics.Reconciled(name, time.Since(began)) }
-		},
-		Failed: func(_ client.ObjectKey, step policy.Step) { p.metrics.Failed(telemetry.ErrorType(step)) },
+		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed,
 	})
 }
 
@@ -39,7 +37,7 @@ func (p *parts) addWorkloadLoops() error {
 		Source: p.sourceOptions(),
 		Wake:   func(key measure.Key) { applying.Measured(key) },
 		NonFinite: func(key measure.Key, container, resource string) {
-			if record := (&v1alpha1.AttuneWorkload{}); p.cache.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) == nil {
+			if record := p.cache.Record(key); record != nil {
 				p.metrics.DroppedSamples(record, container, resource)
 			}
 		},
@@ -49,10 +47,10 @@ func (p *parts) addWorkloadLoops() error {
 	applying, err := apply.Setup(p.manager, apply.Options{
 		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Cache: p.cache, Gatherer: p.gatherer,
 		Measure: measuring, Decide: decide.Decide, Clock: p.Clock,
-		Events: p.events, Metrics: p.metrics, Progress: p.progress,
+		Events: p.events, Metrics: p.metrics, Begin: p.timed("apply", 3*apply.PassTimeout),
 		Workers: p.flags.workers, Jitter: p.flags.jitter,
 	})
-	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.NodeChanged
+	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.WakeWaitingOn
 	return errors.Join(err, p.manager.Add(measuring))
 }
 

@@ -3,9 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"strconv"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"github.com/spf13/pflag"
 
 	"attune.io/attune/internal/agentinfo"
@@ -31,24 +29,6 @@ func (f *shardFlags) check(leaderElect bool) error {
 		return errors.New("--shards needs --leader-elect, or two agents could drive one workload when the count changes")
 	}
 	return nil
-}
-
-// addShardGauges reports on every shard, so that one with no pod still has a series.
-func (p *parts) addShardGauges() error {
-	own := p.flags.shard
-	var errs []error
-	for index := range own.Count {
-		errs = append(errs, p.metrics.Registry.Register(prometheus.NewGaugeFunc(prometheus.GaugeOpts{
-			Name: "attune_shard_held", Help: "1 for the shard that this replica leads, and 0 for the others.",
-			ConstLabels: prometheus.Labels{"shard": strconv.Itoa(index)},
-		}, func() float64 {
-			if index == own.Index && p.leads() {
-				return 1
-			}
-			return 0
-		})))
-	}
-	return errors.Join(errs...)
 }
 
 func (p *parts) leads() bool {

@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -23,10 +24,6 @@ type upkeepFlags struct {
 	fleetReport                  bool
 	fleetConfigMap, fleetCluster string
 	fleetInterval                time.Duration
-}
-
-func defaultUpkeepFlags() upkeepFlags {
-	return upkeepFlags{fleetConfigMap: "attune-fleet-report", fleetInterval: 5 * time.Minute}
 }
 
 func (f *upkeepFlags) add(set *pflag.FlagSet) {
@@ -61,12 +58,11 @@ type keepers struct {
 	fleet      *fleet.Publisher
 }
 
-func (k *keepers) upkeep() (all []agentinfo.Upkeep) {
-	all = append(all, k.monitoring.Upkeep()...)
-	if k.fleet != nil {
-		all = append(all, k.fleet.Upkeep()...)
+func (k *keepers) upkeep() []agentinfo.Upkeep {
+	if k.fleet == nil {
+		return k.monitoring.Upkeep()
 	}
-	return all
+	return slices.Concat(k.monitoring.Upkeep(), k.fleet.Upkeep())
 }
 
 // addMonitoring runs even with nothing to keep, to report the operator's kinds.

@@ -19,10 +19,6 @@ type webhookFlags struct {
 	issue         bool
 }
 
-func defaultWebhookFlags() webhookFlags {
-	return webhookFlags{address: ":9443", name: "attune", issue: true}
-}
-
 func (f *webhookFlags) add(set *pflag.FlagSet) {
 	set.StringVar(&f.address, "webhook-bind-address", f.address, "address of the admission webhooks")
 	set.StringVar(&f.name, "webhook-name", f.name, "name of the webhook configurations; the certificate is in Secret NAME-webhook")

@@ -32,7 +32,7 @@ func get(ctx context.Context, reader client.Reader, kind string, name client.Obj
 	case apierrors.IsNotFound(err):
 		return unusable(reading+"not found", "create it in that namespace, or correct the name", err)
 	case apierrors.IsForbidden(err):
-		return unusable(reading+"forbidden", "grant get on it to whoever runs the query", err)
+		return unusable(reading+"forbidden", "grant get on it to whoever reads it", err)
 	default:
 		return unusable(reading+"the API server did not answer", "check the API server's health", err)
 	}
@@ -52,11 +52,10 @@ func ReadSecret(ctx context.Context, reader client.Reader, name client.ObjectKey
 	return Secret{name, secret.Data}, err
 }
 
-// Token returns a key's value, without the space that files and YAML leave at
-// its ends.
+// Token returns a key's value, trimmed.
 func (s Secret) Token(key string) (string, error) {
 	raw, present := s.data[key]
-	token := trim(raw)
+	token := Trim(raw)
 	reading := fmt.Sprintf("reading secret %s: ", s.name)
 	switch {
 	case !present:
@@ -69,7 +68,8 @@ func (s Secret) Token(key string) (string, error) {
 	return token, nil
 }
 
-func trim(raw []byte) string {
+// Trim removes the byte order mark and the space that files and YAML leave around a credential.
+func Trim(raw []byte) string {
 	const byteOrderMark = "\ufeff"
 	return strings.TrimSpace(strings.TrimPrefix(string(raw), byteOrderMark))
 }
@@ -80,7 +80,7 @@ func ReadConfigMap(ctx context.Context, reader client.Reader, name client.Object
 	if err := get(ctx, reader, "configmap", name, &configMap); err != nil {
 		return "", err
 	}
-	if value := trim(append([]byte(configMap.Data[key]), configMap.BinaryData[key]...)); value != "" {
+	if value := Trim(append([]byte(configMap.Data[key]), configMap.BinaryData[key]...)); value != "" {
 		return value, nil
 	}
 	return "", unusable(fmt.Sprintf("reading configmap %s: key %q is missing or empty", name, key), "fill it, or name another key", nil)
@@ -89,7 +89,7 @@ func ReadConfigMap(ctx context.Context, reader client.Reader, name client.Object
 // ReadFile returns a mounted token or certificate.
 func ReadFile(path string) (string, error) {
 	raw, err := os.ReadFile(path) //nolint:gosec // The administrator names it.
-	if value := trim(raw); err == nil && value != "" {
+	if value := Trim(raw); err == nil && value != "" {
 		return value, nil
 	}
 	return "", unusable("the agent's file "+path+" is missing or empty", "mount it into the agent's pod", err)

@@ -16,6 +16,7 @@ import (
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/source/discover"
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/internal/source/open"
@@ -42,7 +43,7 @@ func (c Cluster) Options(override string) open.Options {
 		Discovery: discover.Scope{Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}},
 		Route: func(ctx context.Context, address string) (open.Route, error) {
 			if override != "" {
-				return open.Route{Address: WithScheme(override), Token: strings.TrimSpace(os.Getenv(TokenVariable))}, nil
+				return open.Route{Address: WithScheme(override), Token: credential.Trim([]byte(os.Getenv(TokenVariable)))}, nil
 			}
 			return c.ServiceRoute(ctx, address)
 		},

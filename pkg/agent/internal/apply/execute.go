@@ -9,8 +9,8 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -130,12 +130,7 @@ func (p *pass) takeBudget(actions []*decide.PodAction) (taken []*decide.PodActio
 // which is how the actions left over get their turn.
 func (p *pass) actOnPods(ctx context.Context, actions []*decide.PodAction) error {
 	errs := make([]error, len(actions))
-	var group errgroup.Group
-	group.SetLimit(parallelActions)
-	for i, action := range actions {
-		group.Go(func() error { errs[i] = p.act(ctx, action); return nil })
-	}
-	_ = group.Wait() // see errs
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelActions, len(actions), func(i int) { errs[i] = p.act(ctx, actions[i]) })
 	return errors.Join(errs...)
 }
 

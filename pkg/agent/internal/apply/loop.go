@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -26,18 +27,18 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
-	"attune.io/attune/pkg/agent/internal/heartbeat"
 	"attune.io/attune/pkg/agent/internal/measure"
+	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 const (
-	name = "apply"
-	// passTimeout ends a pass whose requests hang.
-	passTimeout = time.Minute
+	// PassTimeout ends a pass whose requests hang.
+	PassTimeout = time.Minute
 	// budgetPoll is how often a change that waits for the budget looks again.
 	budgetPoll = 5 * time.Second
 	// anyNode, in place of a name, stands for the sizes of all nodes.
@@ -59,7 +60,8 @@ type Options struct {
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
-	Progress *heartbeat.Progress
+	// Begin is called at the start of each pass, and its result at the end.
+	Begin func() (end func())
 	// Workers is how many workloads it works on at once.
 	Workers int
 	// Jitter is the most that is added to a wait while no change is under way.
@@ -71,18 +73,17 @@ type Loop struct {
 	Options
 
 	budgets budgets
+	memory  memory.Map[Key, recordMemory]
+	// queue is nil until this agent leads.
+	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
 
 	mu sync.Mutex
-	// queue is nil until this agent leads.
-	queue  priorityqueue.PriorityQueue[reconcile.Request]
-	memory map[Key]*memory
 	// onNode holds the records that have a pod on each node.
 	onNode map[string]sets.Set[Key]
 }
 
-// memory is what the loop keeps about a record between passes. All of it is safe
-// to lose. Only the record's own pass touches it.
-type memory struct {
+// recordMemory is what the loop keeps about a record between passes.
+type recordMemory struct {
 	failures  failures
 	refused   refusedWrites
 	timer     clock.Timer
@@ -92,28 +93,25 @@ type memory struct {
 
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) (*Loop, error) {
-	l := &Loop{Options: options, memory: map[Key]*memory{}, onNode: map[string]sets.Set[Key]{}}
-	return l, builder.ControllerManagedBy(mgr).Named(name).
-		WatchesRawSource(l.Cache.OnceSynced(l.start)).
-		WatchesRawSource(l.Cache.OnAvailability(l.allOnAvailability)).
+	l := &Loop{Options: options, onNode: map[string]sets.Set[Key]{}}
+	return l, builder.ControllerManagedBy(mgr).Named("apply").
+		WatchesRawSource(l.Cache.Source(l.start, func(cache.Queue) { l.WakeAll() })).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: l.Workers,
 			UsePriorityQueue:        new(true),
-			ReconciliationTimeout:   passTimeout,
+			ReconciliationTimeout:   PassTimeout,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](25*time.Millisecond, maxRetry),
 		}).Complete(l)
 }
 
 // Reconcile makes one pass over a record.
 func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	defer l.Progress.Begin(name, 3*passTimeout)()
-	defer func(began time.Time) { l.Metrics.Reconciled(name, time.Since(began)) }(time.Now())
-
-	key, record := request.NamespacedName, &v1alpha1.AttuneWorkload{}
+	defer l.Begin()()
+	key, record := request.NamespacedName, l.Cache.Record(request.NamespacedName)
 	// Unreadable records are all woken when they can be read again.
-	if err := l.Cache.Get(ctx, key, record, client.UnsafeDisableDeepCopy); err != nil || released(record) {
+	if record == nil || released(record) {
 		l.forget(key)
-		return reconcile.Result{}, nil //nolint:nilerr // see above
+		return reconcile.Result{}, nil
 	}
 	p := &pass{Loop: l, key: key, memory: l.memoryOf(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
 	p.addMemory(ctx)
@@ -129,7 +127,7 @@ type pass struct {
 	*Loop
 
 	key      Key
-	memory   *memory
+	memory   *recordMemory
 	snapshot *gate.Snapshot
 	plan     decide.Plan
 	// awaitsFirstMeasurement is set until a new record has its first measurement.
@@ -186,7 +184,7 @@ func (p *pass) scheduleNext() {
 	for _, refused := range p.memory.refused {
 		consider(refused.retryAt)
 	}
-	if p.overBudget || hasVerdict(&p.plan.Status, v1alpha1.ReasonBudgetExhausted) {
+	if p.overBudget || len(verdict.Find(&p.plan.Status, v1alpha1.ReasonBudgetExhausted)) > 0 {
 		consider(now.Add(budgetPoll))
 	}
 	consider(p.sampleDeferred())
@@ -214,13 +212,12 @@ func (p *pass) jittered(wake time.Time) time.Time {
 	return wake.Add(rand.N(p.Jitter)) //nolint:gosec // it only spreads load
 }
 
-func (l *Loop) memoryOf(key Key) *memory {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.memory[key] == nil {
-		l.memory[key] = &memory{failures: failures{}, refused: refusedWrites{}}
+func (l *Loop) memoryOf(key Key) *recordMemory {
+	m := l.memory.Of(key)
+	if m.failures == nil {
+		m.failures, m.refused = failures{}, refusedWrites{}
 	}
-	return l.memory[key]
+	return m
 }
 
 func (l *Loop) forget(key Key) {
@@ -230,13 +227,11 @@ func (l *Loop) forget(key Key) {
 		m.timer.Stop()
 	}
 	l.watchNodes(key, m, nil)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.memory, key)
+	l.memory.Forget(key)
 }
 
 // watchNodes notes the nodes whose changes concern a record.
-func (l *Loop) watchNodes(key Key, m *memory, nodes []string) {
+func (l *Loop) watchNodes(key Key, m *recordMemory, nodes []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, node := range m.nodes {

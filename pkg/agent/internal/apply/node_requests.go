@@ -86,6 +86,3 @@ func (n *NodeRequests) add(t podRequests, sign int64) {
 		delete(n.sums, t.node)
 	}
 }
-
-// NodeChanged queues the records that wait for room on a node.
-func (l *Loop) NodeChanged(node string) { l.wakeWaitingOn(node) }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -105,17 +106,7 @@ func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *decide.PodAc
 	if changes == nil {
 		return nil
 	}
-	var patch struct {
-		Metadata struct {
-			ResourceVersion string `json:"resourceVersion"`
-		} `json:"metadata"`
-		Spec json.RawMessage `json:"spec"`
-	}
-	if err := json.Unmarshal(changes, &patch); err != nil {
-		return fmt.Errorf("decode the resize: %w", err)
-	}
-	patch.Metadata.ResourceVersion = pod.ResourceVersion
-	body, err := json.Marshal(patch)
+	body, err := jsonpatch.MergePatch(changes, fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q}}`, pod.ResourceVersion))
 	if err != nil {
 		return fmt.Errorf("encode the resize: %w", err)
 	}

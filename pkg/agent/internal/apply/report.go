@@ -19,8 +19,12 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// etcdLimit is the most bytes that etcd takes in a request, by default.
-const etcdLimit = 3 << 19
+const (
+	// etcdLimit is the most bytes that etcd takes in a request, by default.
+	etcdLimit = 3 << 19
+	// maxAlikeEvents bounds the events for verdicts that differ only in their message.
+	maxAlikeEvents = 4
+)
 
 // report publishes and counts what the status just stored has added. A restart
 // repeats nothing, since the comparison is with the stored status.
@@ -38,7 +42,9 @@ func (p *pass) report(ctx context.Context) {
 		if published.Has(v.Reason) {
 			continue
 		}
-		p.Metrics.CountReason(record, v.Reason, "")
+		if v.first {
+			p.Metrics.CountReason(record, v.Reason, "")
+		}
 		if rule := verdict.Lookup(v.Reason).Event; rule != verdict.EventNever && (rule != verdict.EventUnlessWait || v.Effect != v1alpha1.EffectWait) {
 			p.publish(ctx, verdictEvent(record, v))
 		}
@@ -70,40 +76,62 @@ func (p *pass) publish(ctx context.Context, e events.Event) {
 	}
 }
 
-// identity is a verdict's typed reason and object. Pods come and go, and count
-// as one object.
+// identity leaves out a verdict's message, whose numbers may change on any pass.
+// Pods come and go, and count as one object.
 type identity struct {
 	reason v1alpha1.Reason
 	object string
+	effect v1alpha1.Effect
 }
 
-func identify(v *v1alpha1.Verdict) identity {
+func identify(v v1alpha1.VerdictSummary) identity {
 	if strings.HasPrefix(v.Object, "Pod/") {
-		return identity{reason: v.Reason}
+		return identity{v.Reason, "Pod", v.Effect}
 	}
-	return identity{v.Reason, v.Object}
+	return identity{v.Reason, v.Object, v.Effect}
 }
 
-func newVerdicts(old, current []v1alpha1.VerdictSummary) []*v1alpha1.Verdict {
-	seen := sets.New[identity]()
-	for i := range old {
-		seen.Insert(identify(&old[i].Verdict))
+// newVerdict is one that the stored status lacks.
+type newVerdict struct {
+	v1alpha1.Verdict
+
+	// instance gives its event a series of its own, since a series keeps only its first message.
+	instance string
+	// first is set if no other verdict has had its reason and object.
+	first bool
+}
+
+// newVerdicts returns the verdicts with a new message, where those of an identity
+// have grown in number. So a quota that becomes short of a second resource is
+// reported, and a number that moves is not.
+func newVerdicts(old, current []v1alpha1.VerdictSummary) (added []newVerdict) {
+	growth, reported, seen := map[identity]int{}, map[identity]int{}, sets.New[identity]()
+	for _, v := range old {
+		growth[identify(v)]--
+		reported[identify(v)]++
+		seen.Insert(identity{reason: v.Reason, object: identify(v).object})
 	}
-	var added []*v1alpha1.Verdict
-	for i := range current {
-		if v := &current[i].Verdict; !seen.Has(identify(v)) {
-			seen.Insert(identify(v))
-			added = append(added, v)
+	for _, v := range current {
+		growth[identify(v)]++
+	}
+	for _, v := range current {
+		id := identify(v)
+		unchanged := func(o v1alpha1.VerdictSummary) bool { return identify(o) == id && o.Message == v.Message }
+		if n := reported[id]; n == 0 || id.object != "Pod" && growth[id] > 0 && n < maxAlikeEvents && !slices.ContainsFunc(old, unchanged) {
+			subject := identity{reason: v.Reason, object: id.object}
+			added = append(added, newVerdict{v.Verdict, fmt.Sprintf("%s[%s,%d]", id.object, v.Effect, n), !seen.Has(subject)})
+			reported[id]++
+			seen.Insert(subject)
 		}
 	}
 	return added
 }
 
-func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.Event {
+func verdictEvent(record *v1alpha1.AttuneWorkload, v newVerdict) events.Event {
 	entry := verdict.Lookup(v.Reason)
 	e := events.Event{
 		Warning: entry.Event != verdict.EventNormal,
-		Reason:  cmp.Or(entry.EventReason, v.Reason), Cause: v.Reason, Record: record.Name, Instance: identify(v).object,
+		Reason:  cmp.Or(entry.EventReason, v.Reason), Cause: v.Reason, Record: record.Name, Instance: v.instance,
 		Message: strings.TrimSpace(text.Sentence(v.Message) + " " + v.Fix),
 	}
 	if entry.Event == verdict.EventPerPolicy {
@@ -112,10 +140,6 @@ func verdictEvent(record *v1alpha1.AttuneWorkload, v *v1alpha1.Verdict) events.E
 		e.Message = subjectOf(record) + ": " + e.Message
 	}
 	return e
-}
-
-func hasVerdict(status *v1alpha1.AttuneWorkloadStatus, reason v1alpha1.Reason) bool {
-	return slices.ContainsFunc(status.Verdicts, func(v v1alpha1.VerdictSummary) bool { return v.Reason == reason })
 }
 
 // sampleDeferred measures the age of Deferred resizes once a minute. It returns

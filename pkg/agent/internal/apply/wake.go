@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -74,14 +73,14 @@ func priorityOf(record *v1alpha1.AttuneWorkload) priority {
 
 // Measured queues a record that has a new measurement or a metric check's result.
 func (l *Loop) Measured(key Key) {
-	l.wake(key, priorityOf(l.record(key)))
+	l.wake(key, priorityOf(l.Cache.Record(key)))
 }
 
 // WakeAll queues every record.
 func (l *Loop) WakeAll() { l.wakeListed() }
 
 // start runs when this agent begins to lead.
-func (l *Loop) start(_ context.Context, queue cache.Queue) error {
+func (l *Loop) start(queue cache.Queue) error {
 	ordered, ok := queue.(priorityqueue.PriorityQueue[reconcile.Request])
 	if !ok {
 		return errors.New("the apply loop needs a priority queue")
@@ -91,25 +90,14 @@ func (l *Loop) start(_ context.Context, queue cache.Queue) error {
 	if err := l.subscribe(); err != nil {
 		return err
 	}
-	l.mu.Lock()
-	l.queue = ordered
-	l.mu.Unlock()
+	l.queue.Store(&ordered)
 	l.WakeAll()
 	return nil
 }
 
-func (l *Loop) leading() bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.queue != nil
-}
-
 func (l *Loop) wake(key Key, rank priority) {
-	l.mu.Lock()
-	queue := l.queue
-	l.mu.Unlock()
-	if queue != nil {
-		queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(int(rank))}, reconcile.Request{NamespacedName: key})
+	if queue := l.queue.Load(); queue != nil {
+		(*queue).AddWithOpts(priorityqueue.AddOpts{Priority: new(int(rank))}, reconcile.Request{NamespacedName: key})
 	}
 }
 
@@ -121,14 +109,9 @@ func (l *Loop) wakeListed(opts ...client.ListOption) {
 	}
 }
 
-func (l *Loop) allOnAvailability(context.Context, schema.GroupKind) []reconcile.Request {
-	l.WakeAll()
-	return nil
-}
-
 func (l *Loop) wakeWorkload(namespace, kind, name string, rank priority) {
 	key := Key{Namespace: namespace, Name: workload.RecordName(v1alpha1.WorkloadKind(kind), name)}
-	if l.record(key) != nil {
+	if l.Cache.Record(key) != nil {
 		l.wake(key, rank)
 	}
 }
@@ -139,21 +122,14 @@ func (l *Loop) wakeOwners(obj client.Object, rank priority) {
 	}
 }
 
-func (l *Loop) wakeWaitingOn(node string) {
+// WakeWaitingOn queues the records that wait for room on a node.
+func (l *Loop) WakeWaitingOn(node string) {
 	l.mu.Lock()
 	keys := l.onNode[node].UnsortedList()
 	l.mu.Unlock()
 	for _, key := range keys {
-		if record := l.record(key); record != nil && waiting(record) {
+		if record := l.Cache.Record(key); record != nil && waiting(record) {
 			l.wake(key, bulk)
 		}
 	}
-}
-
-func (l *Loop) record(key Key) *v1alpha1.AttuneWorkload {
-	record := &v1alpha1.AttuneWorkload{}
-	if l.Cache.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) != nil {
-		return nil
-	}
-	return record
 }

@@ -17,6 +17,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -40,7 +41,7 @@ func (l *Loop) subscribe() error {
 		watch(l, &policyv1.PodDisruptionBudget{}, l.disruptionBudgetChanged),
 		watch(l, &autoscalingv2.HorizontalPodAutoscaler{}, l.hpaChanged),
 		watch(l, gather.NewVPA(), func(old, current *unstructured.Unstructured) {
-			if edited(old, current) {
+			if cache.Edited(old, current) {
 				wakeTargets(l, old, current)
 			}
 		}),
@@ -57,15 +58,9 @@ func (l *Loop) subscribe() error {
 	return errors.Join(errs...)
 }
 
-// object is a pointer to one, or the interface itself.
-type object interface {
-	comparable
-	client.Object
-}
-
-func watch[T object](l *Loop, kind T, changed func(old, current T)) error {
+func watch[T cache.Object](l *Loop, kind T, changed func(old, current T)) error {
 	return l.Cache.Follow(kind, func(old, current client.Object) {
-		if l.leading() {
+		if l.queue.Load() != nil {
 			before, _ := old.(T)
 			after, _ := current.(T)
 			changed(before, after)
@@ -73,15 +68,9 @@ func watch[T object](l *Loop, kind T, changed func(old, current T)) error {
 	})
 }
 
-// edited is true of anything but a change of status or metadata.
-func edited[T object](old, current T) bool {
-	var none T
-	return old == none || current == none || old.GetGeneration() != current.GetGeneration()
-}
-
-func wakeNamespaceOnEdit[T object](l *Loop) func(old, current T) {
+func wakeNamespaceOnEdit[T cache.Object](l *Loop) func(old, current T) {
 	return func(old, current T) {
-		if edited(old, current) {
+		if cache.Edited(old, current) {
 			l.wakeListed(client.InNamespace(cmp.Or(current, old).GetNamespace()))
 		}
 	}
@@ -98,7 +87,7 @@ func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
 	if current == nil {
 		l.budgets.forget(client.ObjectKeyFromObject(old))
 	}
-	if policy := cmp.Or(current, old); edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
+	if policy := cmp.Or(current, old); cache.Edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
 		l.wakeListed(client.InNamespace(policy.Namespace), client.MatchingFields{gather.ByPolicy: policy.Name})
 	}
 }
@@ -114,7 +103,7 @@ func (l *Loop) podChanged(old, current *corev1.Pod) {
 		l.wakeOwners(old, ordinary)
 	}
 	if old == nil || current == nil || gather.Held(old) != gather.Held(current) {
-		l.wakeWaitingOn(pod.Spec.NodeName)
+		l.WakeWaitingOn(pod.Spec.NodeName)
 	}
 }
 
@@ -138,7 +127,7 @@ func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 	obj := cmp.Or(current, old)
 	l.wakeWorkload(obj.GetNamespace(), string(kind), obj.GetName(), ordinary)
 	l.wakeOwners(obj, ordinary)
-	if edited(old, current) && (kind == v1alpha1.KindDeployment || kind == v1alpha1.KindReplicaSet) {
+	if cache.Edited(old, current) && (kind == v1alpha1.KindDeployment || kind == v1alpha1.KindReplicaSet) {
 		// A Rollout may take its template from it.
 		l.wakeListed(client.InNamespace(obj.GetNamespace()), client.MatchingFields{byTrait: string(v1alpha1.KindRollout)})
 	}
@@ -153,11 +142,11 @@ func (l *Loop) nodeChanged(old, current *corev1.Node) {
 	sameState := func(a, b corev1.NodeCondition) bool { return a.Type == b.Type && a.Status == b.Status }
 	grew := old == nil || (current != nil && !equality.Semantic.DeepEqual(old.Status.Allocatable, current.Status.Allocatable))
 	if grew {
-		l.wakeWaitingOn(anyNode)
+		l.WakeWaitingOn(anyNode)
 	}
 	if grew || current == nil || !maps.Equal(old.Labels, current.Labels) ||
 		!slices.EqualFunc(old.Status.Conditions, current.Status.Conditions, sameState) {
-		l.wakeWaitingOn(cmp.Or(current, old).Name)
+		l.WakeWaitingOn(cmp.Or(current, old).Name)
 	}
 }
 
@@ -171,7 +160,7 @@ func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
 }
 
 func (l *Loop) disruptionBudgetChanged(old, current *policyv1.PodDisruptionBudget) {
-	if edited(old, current) || old.Status.DisruptionsAllowed != current.Status.DisruptionsAllowed ||
+	if cache.Edited(old, current) || old.Status.DisruptionsAllowed != current.Status.DisruptionsAllowed ||
 		old.Status.ObservedGeneration != current.Status.ObservedGeneration {
 		l.wakeListed(client.InNamespace(cmp.Or(current, old).Namespace), client.MatchingFields{byTrait: traitWaiting})
 	}
@@ -188,12 +177,9 @@ func (l *Loop) hpaChanged(old, current *autoscalingv2.HorizontalPodAutoscaler) {
 	}
 }
 
-func wakeTargets[T object](l *Loop, scalers ...T) {
-	var none T
-	for _, scaler := range scalers {
-		if scaler != none {
-			target, _ := gather.Target(scaler)
-			l.wakeWorkload(scaler.GetNamespace(), target.Kind, target.Name, ordinary)
-		}
+func wakeTargets[T cache.Object](l *Loop, old, current T) {
+	for _, scaler := range cache.Versions[T](old, current) {
+		target, _ := gather.Target(scaler)
+		l.wakeWorkload(scaler.GetNamespace(), target.Kind, target.Name, ordinary)
 	}
 }

@@ -8,11 +8,13 @@ package cache
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -61,9 +63,10 @@ type Cache struct {
 	storesNamespace func(namespace string) bool
 	// stores holds each kind's stores by namespace, or one under "" for all.
 	stores map[schema.GroupVersionKind]map[string]*store
+	all    []*store
 
 	mu        sync.Mutex
-	observers []func(schema.GroupKind)
+	observers []func()
 }
 
 // New returns a Cache that fills once it is started.
@@ -93,10 +96,10 @@ func New(config *rest.Config, options Options) (*Cache, error) {
 		mapper.AddSpecific(gvk, resource, resource, scope)
 		c.stores[gvk] = map[string]*store{}
 		for _, namespace := range namespaces {
-			c.stores[gvk][namespace] = newStore(kind, listWatcher{
-				api: api, gvk: gvk, namespace: namespace, retry: options.Retry, storesNamespace: options.Stores,
-				changed: func() { c.notifyAvailability(gvk.GroupKind()) },
+			s := newStore(kind, listWatcher{
+				api: api, gvk: gvk, namespace: namespace, retry: options.Retry, storesNamespace: options.Stores, changed: c.notifyAvailability,
 			})
+			c.stores[gvk][namespace], c.all = s, append(c.all, s)
 		}
 	}
 	return c, nil
@@ -105,10 +108,8 @@ func New(config *rest.Config, options Options) (*Cache, error) {
 // Start watches until the context ends.
 func (c *Cache) Start(ctx context.Context) error {
 	var running sync.WaitGroup
-	for _, stores := range c.stores {
-		for _, s := range stores {
-			running.Go(func() { s.run(ctx) })
-		}
+	for _, s := range c.all {
+		running.Go(func() { s.run(ctx) })
 	}
 	running.Wait()
 	return nil
@@ -119,30 +120,23 @@ func (*Cache) NeedLeaderElection() bool { return false }
 
 // HasSynced reports whether every kind has been read, or the API server has refused it.
 func (c *Cache) HasSynced() bool {
-	for _, stores := range c.stores {
-		for _, s := range stores {
-			if !s.hasSynced() {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(c.all, func(s *store) bool { return errors.Is(s.err(), ErrNotSynced) })
 }
 
-// Dependencies says whether each optional kind is installed and readable.
-func (c *Cache) Dependencies() map[schema.GroupKind]bool {
-	available := map[schema.GroupKind]bool{}
-	for gvk, stores := range c.stores {
-		optional, readable := false, true
-		for _, s := range stores {
-			optional = s.kind.Optional
-			readable = readable && s.err() == nil
-		}
-		if optional {
-			available[gvk.GroupKind()] = readable
+// Availability says whether a kind is readable in every namespace, and whether
+// it is forbidden in any.
+type Availability struct{ Readable, Forbidden bool }
+
+// Dependencies returns the availability of each kind that is optional or forbidden.
+func (c *Cache) Dependencies() map[schema.GroupKind]Availability {
+	found := map[schema.GroupKind]Availability{}
+	for _, s := range c.all {
+		if err := s.err(); s.kind.Optional || apierrors.IsForbidden(err) {
+			last, seen := found[s.gvk.GroupKind()]
+			found[s.gvk.GroupKind()] = Availability{err == nil && (last.Readable || !seen), last.Forbidden || apierrors.IsForbidden(err)}
 		}
 	}
-	return available
+	return found
 }
 
 // Watches reports whether a namespace is served, by this shard or another.
@@ -176,11 +170,11 @@ func (c *Cache) storeOf(gvk schema.GroupVersionKind, namespace string) *store {
 	return s
 }
 
-func (c *Cache) notifyAvailability(kind schema.GroupKind) {
+func (c *Cache) notifyAvailability() {
 	c.mu.Lock()
 	observers := c.observers
 	c.mu.Unlock()
 	for _, observe := range observers {
-		observe(kind)
+		observe()
 	}
 }

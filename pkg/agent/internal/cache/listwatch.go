@@ -129,8 +129,6 @@ func (s *store) emptyList() (client.ObjectList, error) {
 // err says why the kind cannot be read, or is nil.
 func (s *store) err() error { return *s.readErr.Load() }
 
-func (s *store) hasSynced() bool { return !errors.Is(s.err(), ErrNotSynced) }
-
 func (s *store) setErr(err error) {
 	old := *s.readErr.Swap(&err)
 	if fmt.Sprint(old) == fmt.Sprint(err) {

@@ -24,7 +24,7 @@ func TestAStreamedListArrivesStripped(t *testing.T) {
 	s := newStore(Kind{Object: &corev1.Pod{}}, listWatcher{})
 	ctx, stop := context.WithCancel(t.Context())
 	var heard client.Object
-	s.subscribe(func(_, current client.Object) { heard = current; stop() })
+	s.subscribe(func(_, current client.Object) { heard = current; stop() }, true)
 	source := &toolscache.ListWatch{WatchFuncWithContext: func(context.Context, metav1.ListOptions) (watch.Interface, error) { return stream, nil }}
 	if err := toolscache.NewReflector(source, &corev1.Pod{}, s, 0).ListAndWatchWithContext(ctx); err != nil {
 		t.Fatal(err)

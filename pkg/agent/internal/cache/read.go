@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"attune.io/attune/pkg/api/v1alpha1"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -132,4 +134,14 @@ func All[T any, P interface {
 		}
 	}
 	return all
+}
+
+// Record returns a record that shares memory with the cache, or nil if it is
+// missing or cannot be read.
+func (c *Cache) Record(key client.ObjectKey) *v1alpha1.AttuneWorkload {
+	record := &v1alpha1.AttuneWorkload{}
+	if c.Get(context.Background(), key, record, client.UnsafeDisableDeepCopy) != nil {
+		return nil
+	}
+	return record
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,15 +21,15 @@ type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Subscribe tells a listener of every object of a kind, and of each change.
 func (c *Cache) Subscribe(kind client.Object, listen Listener) error {
-	return c.eachStore(kind, func(s *store) { s.subscribe(listen) })
+	return c.subscribe(kind, listen, true)
 }
 
 // Follow tells a listener of each change from now on, and so unpacks nothing.
 func (c *Cache) Follow(kind client.Object, listen Listener) error {
-	return c.eachStore(kind, func(s *store) { s.follow(listen) })
+	return c.subscribe(kind, listen, false)
 }
 
-func (c *Cache) eachStore(kind client.Object, do func(*store)) error {
+func (c *Cache) subscribe(kind client.Object, listen Listener, replay bool) error {
 	gvk, err := apiutil.GVKForObject(kind, c.scheme)
 	if err != nil {
 		return err
@@ -39,32 +38,46 @@ func (c *Cache) eachStore(kind client.Object, do func(*store)) error {
 		return fmt.Errorf("%s is not cached", gvk.Kind)
 	}
 	for _, s := range c.stores[gvk] {
-		do(s)
+		s.subscribe(listen, replay)
 	}
 	return nil
 }
 
-// OnAvailability queues requests when a kind becomes readable or unreadable.
-func (c *Cache) OnAvailability(requests func(context.Context, schema.GroupKind) []reconcile.Request) source.Source {
-	return c.OnceSynced(func(ctx context.Context, queue Queue) error {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.observers = append(c.observers, func(kind schema.GroupKind) {
-			for _, request := range requests(ctx, kind) {
-				queue.Add(request)
-			}
-		})
-		return nil
-	})
-}
-
-// OnceSynced delays a source, and so its controller, until each kind has been
-// read or refused. Otherwise every restart would report unknown facts.
-func (c *Cache) OnceSynced(start source.Func) source.Source {
+// Source feeds a controller. It calls start once the cache has synced, or every
+// restart would report unknown facts. From then on it calls wakeAll whenever a
+// kind becomes readable or unreadable.
+func (c *Cache) Source(start func(Queue) error, wakeAll func(Queue)) source.Source {
 	return source.Func(func(ctx context.Context, queue Queue) error {
 		// After the timeout, the kinds still missing count as unknown.
 		_ = wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, syncTimeout, true,
 			func(context.Context) (bool, error) { return c.HasSynced(), nil })
-		return start(ctx, queue)
+		c.mu.Lock()
+		c.observers = append(c.observers, func() { wakeAll(queue) })
+		c.mu.Unlock()
+		return start(queue)
 	})
+}
+
+// Object is a pointer to an object, or the interface itself.
+type Object interface {
+	comparable
+	client.Object
+}
+
+// Edited is false only for a change of status or metadata. Starting a deletion
+// raises the generation, so it counts as an edit.
+func Edited[T Object](old, current T) bool {
+	var none T
+	return old == none || current == none || old.GetGeneration() != current.GetGeneration()
+}
+
+// Versions returns the old and the current object, where they exist.
+func Versions[T Object](old, current client.Object) (found []T) {
+	var none T
+	for _, object := range []client.Object{old, current} {
+		if typed, _ := object.(T); typed != none {
+			found = append(found, typed)
+		}
+	}
+	return found
 }

@@ -183,20 +183,16 @@ func (s *store) notify(old, current client.Object) {
 	}
 }
 
-// subscribe tells the listener of every stored object, and of each later change.
-func (s *store) subscribe(listen Listener) {
+// subscribe tells the listener of each later change and, with replay, of every stored object.
+func (s *store) subscribe(listen Listener, replay bool) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	s.listeners = append(s.listeners, listen)
-	for _, item := range s.items.List() {
-		listen(nil, object(item))
+	if replay {
+		for _, item := range s.items.List() {
+			listen(nil, object(item))
+		}
 	}
-}
-
-func (s *store) follow(listen Listener) {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	s.listeners = append(s.listeners, listen)
 }
 
 func (s *store) get(key string) client.Object {

@@ -46,7 +46,7 @@ func TestAStoreNeverGoesBackBehindOurOwnWrite(t *testing.T) {
 			} else {
 				heard = append(heard, fmt.Sprintf("%s%s", current.GetUID(), current.GetResourceVersion()))
 			}
-		})
+		}, true)
 		for _, step := range c.steps {
 			step(s)
 		}

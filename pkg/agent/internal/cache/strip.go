@@ -16,27 +16,24 @@ import (
 
 // strip drops, in place, the bulky fields that no decision reads.
 func strip(obj client.Object) {
+	if _, spec := podSpecIn(obj); spec != nil {
+		delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+		stripSpec(spec)
+	}
 	switch o := obj.(type) {
 	case *corev1.Pod:
 		stripPod(o)
-	case *appsv1.Deployment:
-		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+	case *appsv1.Deployment, *appsv1.DaemonSet, *batchv1.CronJob:
+		keepManagers(obj, ownsResources)
 	case *appsv1.StatefulSet:
-		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+		keepManagers(obj, ownsResources)
 		o.Spec.VolumeClaimTemplates = nil
-	case *appsv1.DaemonSet:
-		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
-	case *batchv1.CronJob:
-		stripWorkload(&o.ObjectMeta, &o.Spec.JobTemplate.Spec.Template)
 	case *appsv1.ReplicaSet:
-		// Only one that stands alone can have its template written, and put back.
+		// Only one without an owner can have its template written, and put back.
 		if metav1.GetControllerOfNoCopy(o) != nil {
 			o.ManagedFields = nil
 		}
-		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
-	case *batchv1.Job:
-		o.ManagedFields = nil
-		stripWorkload(&o.ObjectMeta, &o.Spec.Template)
+		keepManagers(obj, ownsResources)
 	case *appsv1.ControllerRevision:
 		o.ManagedFields, o.Annotations, o.Data = nil, nil, runtime.RawExtension{}
 	case *corev1.Node:
@@ -55,8 +52,6 @@ func strip(obj client.Object) {
 func stripPod(pod *corev1.Pod) {
 	// These entries name whoever resized the pod.
 	keepManagers(pod, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "resize" })
-	delete(pod.Annotations, corev1.LastAppliedConfigAnnotation)
-	stripSpec(&pod.Spec)
 	pod.Status.HostIPs, pod.Status.PodIPs = nil, nil
 	for _, statuses := range [][]corev1.ContainerStatus{pod.Status.ContainerStatuses, pod.Status.InitContainerStatuses} {
 		for i := range statuses {
@@ -65,11 +60,7 @@ func stripPod(pod *corev1.Pod) {
 	}
 }
 
-func stripWorkload(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
-	keepManagers(meta, owning(`"f:resources":{"`))
-	delete(meta.Annotations, corev1.LastAppliedConfigAnnotation)
-	stripSpec(&template.Spec)
-}
+var ownsResources = owning(`"f:resources":{"`)
 
 // owning picks the writers of any of some fields, and those picked before.
 func owning(fields ...string) func(metav1.ManagedFieldsEntry) bool {

@@ -1,11 +1,11 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -19,6 +19,8 @@ import (
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/memory"
+	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -33,10 +35,10 @@ const (
 // now and then, so the agent holds no watch on a cluster's ConfigMaps.
 type configMaps struct {
 	*loop
-	memory[listing]
+	listings memory.Map[client.ObjectKey, listing]
 	// used holds the namespaces that may have exported ConfigMaps, and surveyed
 	// those that were looked through. Most have none, which spares a list per policy.
-	used, surveyed syncSet[string]
+	used, surveyed memory.Map[string, struct{}]
 }
 
 // listing is a policy's ConfigMaps as they were last read or written.
@@ -49,24 +51,24 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 	key := request.NamespacedName
 	in, active, err := c.read(ctx, key, func(e settings.Export) bool { return e.ConfigMap })
 	if !active {
-		c.forget(key)
+		c.listings.Forget(key)
 		return reconcile.Result{}, err
 	}
 	on := in.settings.Update.Export.ConfigMap
 	if on {
-		c.used.set(key.Namespace, true)
+		c.used.Of(key.Namespace)
 	} else if !c.mayHaveExports(ctx, key.Namespace) {
 		return reconcile.Result{}, nil
 	}
-	err = c.publish(ctx, in, c.of(key), on)
+	err = c.publish(ctx, in, c.listings.Of(key), on)
 	switch {
 	case !on && (err == nil || apierrors.IsForbidden(err)):
 		return reconcile.Result{}, nil
 	case err == nil:
 		return reconcile.Result{RequeueAfter: recheck}, nil
 	}
-	c.forget(key)
-	if !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+	c.listings.Forget(key)
+	if !refusal.LostRace(err) {
 		c.Metrics.Failed("export_configmap")
 		c.Publish(in.policy, events.Event{Warning: true, Reason: verdict.ReasonExportFailed, Message: err.Error()})
 	}
@@ -74,14 +76,14 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 }
 
 func (c *configMaps) mayHaveExports(ctx context.Context, namespace string) bool {
-	if !c.surveyed.has(namespace) {
+	if !c.surveyed.Has(namespace) {
 		var list corev1.ConfigMapList
 		if err := c.live.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{labelPolicy}, client.Limit(1)); err != nil || len(list.Items) > 0 {
-			c.used.set(namespace, true)
+			c.used.Of(namespace)
 		}
-		c.surveyed.set(namespace, true)
+		c.surveyed.Of(namespace)
 	}
-	return c.used.has(namespace)
+	return c.used.Has(namespace)
 }
 
 func (c *configMaps) publish(ctx context.Context, in input, known *listing, on bool) error {
@@ -106,10 +108,7 @@ func (c *configMaps) publish(ctx context.Context, in input, known *listing, on b
 		delete(known.byRecord, record)
 	}
 	// One cause, such as a quota, usually fails them all.
-	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
-		return errs[i]
-	}
-	return nil
+	return cmp.Or(errs...)
 }
 
 func policyLabels(policy *v1alpha1.AttunePolicy) map[string]string {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +14,6 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/prometheus/client_golang/prometheus"
-	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -25,8 +24,11 @@ import (
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -62,14 +64,15 @@ type outcome struct {
 // pulls decides when to visit a policy's forge, and reports how it went.
 type pulls struct {
 	*loop
-	memory[visits]
-	total *prometheus.CounterVec
-	blobs blobCache
+	visits memory.Map[client.ObjectKey, visits]
+	total  *prometheus.CounterVec
+	blobs  blobCache
 }
 
 // visits is what is remembered of a policy's last visit.
 type visits struct {
-	// about is what the visit saw of the cluster.
+	// about and settings are what the visit saw of the cluster.
+	settings *settings.Settings
 	about    string
 	at, next time.Time
 	failures int
@@ -81,7 +84,7 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	key := request.NamespacedName
 	in, active, err := p.read(ctx, key, func(e settings.Export) bool { return e.PullRequest != nil })
 	if !active || in.settings.Update.Export.PullRequest == nil {
-		p.forget(key)
+		p.visits.Forget(key)
 		if active {
 			err = p.writeStatus(ctx, in.policy, nil)
 		}
@@ -90,20 +93,20 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	// An alert on the rate of failures needs a zero before the first.
 	p.total.WithLabelValues(key.Namespace, key.Name, string(resultFailed)).Add(0)
 
-	last, now := p.of(key), p.Clock.Now()
+	last, now := p.visits.Of(key), p.Clock.Now()
 	if last.at.IsZero() || !strings.HasPrefix(last.about, string(in.policy.UID)) {
 		*last = visits{outcome: outcome{status: *cmp.Or(in.policy.Status.GitOpsPR, &v1alpha1.GitOpsPRStatus{}).DeepCopy()}}
 	}
 	drift := proposal.DriftOf(in.policy, in.settings.Update.Export, in.subjects)
 	about := describe(in, drift)
-	if about != last.about {
+	if about != last.about || !reflect.DeepEqual(in.settings, last.settings) {
 		last.next, last.outcome.upToDate = last.at.Add(minVisitInterval), false
 	}
 	if limit := last.outcome.status.RetryAfter; limit != nil && limit.After(last.next) {
 		last.next = limit.Time
 	}
 	if !last.outcome.upToDate && !now.Before(last.next) {
-		last.about = about
+		last.about, last.settings = about, in.settings
 		p.visit(ctx, in, drift, last)
 	}
 	if last.outcome.reason != "" {
@@ -116,10 +119,10 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	return reconcile.Result{RequeueAfter: min(max(last.next.Sub(p.Clock.Now()), time.Second), recheck)}, nil
 }
 
-// describe changes with the settings and with which values have drifted. It
+// describe changes with the policy and with which values have drifted. It
 // leaves out the amounts, since each small change would cause a visit.
 func describe(in input, drift proposal.Drift) string {
-	parts := []string{fmt.Sprint(in.policy.Generation, in.settings.Values(), in.settings.Update.Export.HelmValues, drift.Unknown, drift.Compared, measuring(in))}
+	parts := []string{fmt.Sprint(in.policy.Generation, drift.Unknown, drift.Compared, measuring(in))}
 	for _, target := range drift.Targets {
 		for _, name := range slices.Sorted(maps.Keys(target.Sizes)) {
 			for _, r := range size.Resources {
@@ -228,23 +231,17 @@ func (v *visit) dryRun() {
 
 // token reads the Secret anew for each visit, so a new token needs no restart.
 func (p *pulls) token(ctx context.Context, namespace string, ref *v1alpha1.KeyRef) (string, error) {
-	var secret corev1.Secret
-	err := p.live.Get(ctx, client.ObjectKey{Namespace: namespace, Name: ref.Name}, &secret)
-	token := strings.TrimSpace(strings.TrimPrefix(string(secret.Data[ref.Key]), "\ufeff"))
-	failure := &forge.Error{Problem: fmt.Sprintf("cannot read the token from Secret %s/%s", namespace, ref.Name), Detail: err}
-	switch {
-	case apierrors.IsNotFound(err):
-		failure.Fix = "it does not exist, so create it"
-	case apierrors.IsForbidden(err):
-		failure.Fix = "let the agent get that Secret"
-	case err != nil:
-		failure.Fix = "the API server did not answer"
-	case token == "":
-		failure.Fix = fmt.Sprintf("its key %q is missing or empty", ref.Key)
-	case strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }):
-		failure.Fix = fmt.Sprintf("its key %q must hold the token alone, on one line", ref.Key)
-	default:
-		return token, nil
+	var token string
+	secret, err := credential.ReadSecret(ctx, p.live, client.ObjectKey{Namespace: namespace, Name: ref.Name})
+	if err == nil {
+		token, err = secret.Token(ref.Key)
 	}
-	return "", failure
+	const problem = "no usable token: "
+	if failure, ok := errors.AsType[*usage.Error](err); ok {
+		return "", &forge.Error{Problem: problem + failure.Problem, Fix: failure.Fix, Detail: failure.Detail}
+	}
+	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		return "", &forge.Error{Problem: fmt.Sprintf("%skey %q of Secret %s has other text", problem, ref.Key, ref.Name), Fix: "store the token alone"}
+	}
+	return token, err
 }

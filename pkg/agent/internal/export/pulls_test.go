@@ -235,8 +235,8 @@ func TestEachFaultIsNamedAndRecovers(t *testing.T) {
 	good := pullRequest(b.repository, "")
 	with := func(old, replacement string) string { return strings.Replace(good, old, replacement, 1) }
 	for _, tc := range []struct{ export, token, reason, message string }{
-		{with("name: forge", "name: other"), "", failed, "does not exist"},
-		{with("key: token", "key: other"), "", failed, `key "other" is missing`},
+		{with("name: forge", "name: other"), "", failed, "/other: not found; create it"},
+		{with("key: token", "key: other"), "", failed, `it has no key "other"`},
 		{good, "token: abc", failed, "the token alone"},
 		{good, "wrong", failed, "PR API request failed: HTTP 401"},
 		{with("path: apps", "baseBranch: master"), b.repository.Token, failed, "HTTP 404; check repository, baseBranch"},

@@ -4,19 +4,19 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -29,6 +29,7 @@ import (
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -69,7 +70,7 @@ type loop struct {
 	// tls is nil to trust the system's CAs.
 	tls *tls.Config
 	// off holds the policies that do not use this loop, whose records wake nothing.
-	off syncSet[types.NamespacedName]
+	off memory.Map[types.NamespacedName, struct{}]
 }
 
 // Setup adds two loops to a manager, so that a slow forge holds up no ConfigMap.
@@ -87,58 +88,45 @@ func newPulls(l *loop) *pulls {
 }
 
 func (l *loop) add(mgr manager.Manager, name string, reconciler reconcile.Reconciler) error {
-	c, err := controller.New(name, mgr, controller.Options{
-		Reconciler: reconciler, MaxConcurrentReconciles: workers,
-		RateLimiter: workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, maxRetry),
-	})
-	if err != nil {
-		return fmt.Errorf("create the %s loop: %w", name, err)
-	}
-	return errors.Join(c.Watch(l.Cache.OnceSynced(l.watch)),
-		c.Watch(l.Cache.OnAvailability(func(ctx context.Context, _ schema.GroupKind) []reconcile.Request { return l.policiesIn(ctx, "") })))
+	return builder.ControllerManagedBy(mgr).Named(name).
+		WatchesRawSource(l.Cache.Source(l.watch, func(queue cache.Queue) { l.wakeNamespace(queue, "", 0) })).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: workers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, maxRetry),
+		}).Complete(reconciler)
 }
 
-func (l *loop) policiesIn(ctx context.Context, namespace string) []reconcile.Request {
+// wakeNamespace queues the policies of a namespace or, for "", all of them.
+func (l *loop) wakeNamespace(queue cache.Queue, namespace string, delay time.Duration) {
 	var list v1alpha1.AttunePolicyList
 	// When they become readable, each is announced.
-	_ = l.Cache.List(ctx, &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
-	requests := make([]reconcile.Request, len(list.Items))
+	_ = l.Cache.List(context.Background(), &list, client.InNamespace(namespace), client.UnsafeDisableDeepCopy)
 	for i := range list.Items {
-		requests[i].NamespacedName = client.ObjectKeyFromObject(&list.Items[i])
+		queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])}, delay)
 	}
-	return requests
 }
 
-func (l *loop) watch(ctx context.Context, queue cache.Queue) error {
-	each := func(statusToo bool, wake func(client.Object)) cache.Listener {
-		return func(old, current client.Object) {
-			if old != nil && current != nil && old.GetGeneration() == current.GetGeneration() && !statusToo {
-				return
-			}
-			for _, object := range []client.Object{old, current} {
-				if object != nil {
-					wake(object)
-				}
+func (l *loop) watch(queue cache.Queue) error {
+	policyChanged := func(old, current client.Object) {
+		if cache.Edited(old, current) {
+			queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(cmp.Or(current, old))}, debounce)
+		}
+	}
+	recordChanged := func(old, current client.Object) {
+		for _, record := range cache.Versions[*v1alpha1.AttuneWorkload](old, current) {
+			if key := (types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}); !l.off.Has(key) {
+				queue.AddAfter(reconcile.Request{NamespacedName: key}, debounce)
 			}
 		}
 	}
-	soon := func(namespace, name string) {
-		queue.AddAfter(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: namespace, Name: name}}, debounce)
-	}
-	defaults := each(false, func(o client.Object) {
-		for _, request := range l.policiesIn(ctx, o.GetNamespace()) {
-			soon(request.Namespace, request.Name)
+	defaultsChanged := func(old, current client.Object) {
+		if cache.Edited(old, current) {
+			l.wakeNamespace(queue, cmp.Or(current, old).GetNamespace(), debounce)
 		}
-	})
+	}
 	return errors.Join(
-		l.Cache.Subscribe(&v1alpha1.AttunePolicy{}, each(false, func(o client.Object) { soon(o.GetNamespace(), o.GetName()) })),
-		l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, each(true, func(o client.Object) {
-			if record, ok := o.(*v1alpha1.AttuneWorkload); ok && !l.off.has(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}) {
-				soon(record.Namespace, record.Spec.Policy)
-			}
-		})),
-		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, defaults),
-		l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, defaults),
+		l.Cache.Subscribe(&v1alpha1.AttunePolicy{}, policyChanged), l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, recordChanged),
+		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, defaultsChanged), l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, defaultsChanged),
 	)
 }
 
@@ -153,7 +141,7 @@ type input struct {
 // read returns no input for a policy that is gone, paused or invalid: what it
 // published then stays as it is. Records are read only if wanted says so.
 func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(settings.Export) bool) (in input, active bool, err error) {
-	l.off.set(key, false)
+	l.off.Forget(key)
 	in.policy = &v1alpha1.AttunePolicy{}
 	if err := l.Gatherer.Reader.Get(ctx, key, in.policy, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
 		return in, false, nil
@@ -163,9 +151,11 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 	in.settings, err = l.Gatherer.Settings(ctx, in.policy)
 	if _, invalid := errors.AsType[settings.Errors](err); invalid {
 		return in, false, nil
-	} else if err != nil || !wanted(in.settings.Update.Export) {
-		l.off.set(key, err == nil)
-		return in, err == nil, err
+	} else if err != nil {
+		return in, false, err
+	} else if !wanted(in.settings.Update.Export) {
+		l.off.Of(key)
+		return in, true, nil
 	}
 	var records v1alpha1.AttuneWorkloadList
 	if err := l.Gatherer.Reader.List(ctx, &records, client.InNamespace(key.Namespace), client.MatchingFields{gather.ByPolicy: key.Name}, client.UnsafeDisableDeepCopy); err != nil {
@@ -183,29 +173,4 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 	// Nodes that cannot be read only cost a warning.
 	in.nodes, _ = l.Gatherer.NodeSizes(ctx)
 	return in, true, nil
-}
-
-// memory holds a value for each policy. It is safe to lose.
-type memory[T any] struct {
-	mu     sync.Mutex
-	values map[types.NamespacedName]*T
-}
-
-// of returns the policy's value, which only its one running pass may use.
-func (m *memory[T]) of(key types.NamespacedName) *T {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.values == nil {
-		m.values = map[types.NamespacedName]*T{}
-	}
-	if m.values[key] == nil {
-		m.values[key] = new(T)
-	}
-	return m.values[key]
-}
-
-func (m *memory[T]) forget(key types.NamespacedName) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	delete(m.values, key)
 }

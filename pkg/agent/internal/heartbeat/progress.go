@@ -12,8 +12,7 @@ type Progress struct {
 	// Now reads the clock.
 	Now func() time.Time
 
-	mu      sync.Mutex
-	running map[*pass]struct{}
+	running sync.Map // its keys are the passes
 }
 
 type pass struct {
@@ -24,26 +23,15 @@ type pass struct {
 // Begin notes a pass that must end within a limit. Call the result at its end.
 func (p *Progress) Begin(loop string, limit time.Duration) (end func()) {
 	this := &pass{loop: loop, deadline: p.Now().Add(limit)}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.running == nil {
-		p.running = map[*pass]struct{}{}
-	}
-	p.running[this] = struct{}{}
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.running, this)
-	}
+	p.running.Store(this, nil)
+	return func() { p.running.Delete(this) }
 }
 
 // Stalled names the loop that is most overdue, or is empty.
 func (p *Progress) Stalled() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	worst := pass{deadline: p.Now()}
-	for this := range p.running {
-		if this.deadline.Before(worst.deadline) {
+	for key := range p.running.Range {
+		if this, _ := key.(*pass); this.deadline.Before(worst.deadline) {
 			worst = *this
 		}
 	}

@@ -185,9 +185,7 @@ func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, 
 		}
 		for _, id := range samples.NonFinite {
 			options.Log.V(1).Info("Dropped NaN/Inf samples", "record", t.entry.key, "container", id.Container, "resource", id.Signal.String())
-			if options.NonFinite != nil {
-				options.NonFinite(t.entry.key, id.Container, id.Signal.String())
-			}
+			options.NonFinite(t.entry.key, id.Container, id.Signal.String())
 		}
 	})
 }

@@ -37,8 +37,7 @@ type Options struct {
 	// "memory" had NaN or infinite points.
 	NonFinite func(key Key, container, resource string)
 	Log       logr.Logger
-	// Clock defaults to the real one.
-	Clock clock.Clock
+	Clock     clock.Clock
 	// Quiet is how long, in real time, a backend waits for more registrations
 	// before it reads. The default suits an API server.
 	Quiet time.Duration
@@ -79,12 +78,6 @@ type entry struct {
 
 // New returns a Loop, which reads nothing until it is started.
 func New(options Options) *Loop {
-	if options.Clock == nil {
-		options.Clock = clock.RealClock{}
-	}
-	if options.Wake == nil {
-		options.Wake = func(Key) {}
-	}
 	options.Quiet = cmp.Or(options.Quiet, defaultQuiet)
 	l := &Loop{
 		options: options, started: make(chan struct{}),

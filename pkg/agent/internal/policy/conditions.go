@@ -142,26 +142,39 @@ func (f facts) scheduleBlocked() *metav1.Condition {
 		update.Schedule.NextOpening(f.now).Format("Monday 2006-01-02 15:04 MST"), update.Schedule)
 }
 
-// fromVerdict builds a condition from the first wanted verdict, or returns nil.
-func (f facts) fromVerdict(kind string, isTrue bool, wanted func(v1alpha1.Verdict) bool) *metav1.Condition {
+// fromVerdict builds a condition from the first wanted verdict and the others of
+// its workload with that reason and object, or returns nil.
+func (f facts) fromVerdict(kind string, isTrue bool, wanted func(v1alpha1.VerdictSummary) bool) *metav1.Condition {
 	for _, r := range f.records {
-		for _, v := range r.Status.Verdicts {
-			if !wanted(v.Verdict) {
-				continue
-			}
-			alike := f.matching(func(other *record) bool {
-				return slices.ContainsFunc(other.Status.Verdicts, func(o v1alpha1.VerdictSummary) bool {
-					return o.Reason == v.Reason && wanted(o.Verdict)
-				})
-			})
-			message := fmt.Sprintf("%s: %s%s", r.Spec.Name, v.Message, andMore(len(alike)))
-			if v.Fix != "" {
-				message = strings.TrimSuffix(message, ".") + "; " + v.Fix
-			}
-			return condition(kind, isTrue, string(v.Reason), "%s", message)
+		at := slices.IndexFunc(r.Status.Verdicts, wanted)
+		if at < 0 {
+			continue
 		}
+		first := r.Status.Verdicts[at]
+		alike := f.matching(func(other *record) bool {
+			return slices.ContainsFunc(verdict.Find(&other.Status, first.Reason), wanted)
+		})
+		var parts []string
+		for _, v := range verdict.Find(&r.Status, first.Reason) {
+			if wanted(v) && v.Object == first.Object {
+				parts = append(parts, v.Message, v.Fix)
+			}
+		}
+		parts[0] += andMore(len(alike))
+		return condition(kind, isTrue, string(first.Reason), "%s: %s", r.Spec.Name, joinClauses(parts))
 	}
 	return nil
+}
+
+// joinClauses leaves out those that are empty or repeated.
+func joinClauses(clauses []string) string {
+	joined := clauses[0]
+	for i, clause := range clauses {
+		if i > 0 && clause != "" && !slices.Contains(clauses[:i], clause) {
+			joined = strings.TrimSuffix(joined, ".") + "; " + clause
+		}
+	}
+	return joined
 }
 
 // fromRule is fromVerdict for the reason of lowest rank that has the rule.
@@ -177,8 +190,8 @@ func (f facts) fromRule(kind string, isTrue bool, rule verdict.ConditionRule) *m
 	return f.fromVerdict(kind, isTrue, hasReason(first))
 }
 
-func hasReason(reason v1alpha1.Reason) func(v1alpha1.Verdict) bool {
-	return func(v v1alpha1.Verdict) bool { return v.Reason == reason }
+func hasReason(reason v1alpha1.Reason) func(v1alpha1.VerdictSummary) bool {
+	return func(v v1alpha1.VerdictSummary) bool { return v.Reason == reason }
 }
 
 func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
@@ -199,7 +212,7 @@ func (f facts) resizeBlocked(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 	if !f.settings.Update.Type.Resizes() {
 		return nil
 	}
-	return f.fromVerdict(kind, true, func(v v1alpha1.Verdict) bool {
+	return f.fromVerdict(kind, true, func(v v1alpha1.VerdictSummary) bool {
 		return v.Effect == v1alpha1.EffectBlock && verdict.Lookup(v.Reason).Condition == verdict.InResizeBlocked
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -20,9 +21,8 @@ func (l *loop) reportDeletion(ctx context.Context, policy *v1alpha1.AttunePolicy
 	}
 	var blockers []string
 	for i := range owned {
-		verdicts := owned[i].Status.Verdicts
-		if at := slices.IndexFunc(verdicts, func(v v1alpha1.VerdictSummary) bool { return v.Reason == v1alpha1.ReasonCleanupBlocked }); at >= 0 {
-			blockers = append(blockers, owned[i].Spec.Name+": "+text.Sentence(verdicts[at].Message)+" "+strings.TrimSuffix(verdicts[at].Fix, "."))
+		if held := verdict.Find(&owned[i].Status, v1alpha1.ReasonCleanupBlocked); len(held) > 0 {
+			blockers = append(blockers, owned[i].Spec.Name+": "+text.Sentence(held[0].Message)+" "+strings.TrimSuffix(held[0].Fix, "."))
 		}
 	}
 	message := "The policy is being deleted"

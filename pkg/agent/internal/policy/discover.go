@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -38,7 +39,7 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 	targets, err := l.Gatherer.Targets(ctx, policy)
 	if err != nil {
 		if !meta.IsNoMatchError(err) {
-			l.Failed(keyOf(policy), StepDiscover)
+			l.Failed(telemetry.ErrorDiscover)
 		}
 		return selection{err: err}
 	}
@@ -49,7 +50,7 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 		}
 		if w.Skipped() {
 			s.skipped = append(s.skipped, w.Name)
-		} else if lost := l.lossOf(ctx, policy, w); lost != nil {
+		} else if lost := l.lossOf(policy, w); lost != nil {
 			s.lost = append(s.lost, *lost)
 		} else {
 			s.won = append(s.won, w.Name)
@@ -62,8 +63,8 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 }
 
 // lossOf returns nil if the policy is the one to size a workload that it selects.
-func (l *loop) lossOf(ctx context.Context, policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
-	if parent := l.parentRecord(ctx, w); parent != nil {
+func (l *loop) lossOf(policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
+	if parent := l.parentRecord(w); parent != nil {
 		return &loss{w.Name, parent.Spec.Policy, fmt.Sprintf("sizes its %s %s", parent.Spec.Kind, parent.Spec.Name)}
 	}
 	switch winner := settings.Winner(append(l.otherPolicies(policy.Name, w), policy)); {
@@ -84,22 +85,17 @@ func (l *loop) otherPolicies(policy string, w *workload.Workload) []*v1alpha1.At
 
 // parentRecord finds the record of a Job's CronJob. Two records must never
 // claim the same pods.
-func (l *loop) parentRecord(ctx context.Context, w *workload.Workload) *v1alpha1.AttuneWorkload {
+func (l *loop) parentRecord(w *workload.Workload) *v1alpha1.AttuneWorkload {
 	parent, owned := w.Parent()
 	if !owned {
 		return nil
 	}
-	return l.record(ctx, w.Namespace, v1alpha1.WorkloadKind(parent.Kind), parent.Name)
+	return l.record(w.Namespace, v1alpha1.WorkloadKind(parent.Kind), parent.Name)
 }
 
 // record returns nil if the cache holds none for a workload.
-func (l *loop) record(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) *v1alpha1.AttuneWorkload {
-	var record v1alpha1.AttuneWorkload
-	key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind, name)}
-	if l.Cache.Get(ctx, key, &record, client.UnsafeDisableDeepCopy) != nil {
-		return nil
-	}
-	return &record
+func (l *loop) record(namespace string, kind v1alpha1.WorkloadKind, name string) *v1alpha1.AttuneWorkload {
+	return l.Cache.Record(client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind, name)})
 }
 
 // hint looks for the two usual mistakes in a name: the wrong kind, and a typo.

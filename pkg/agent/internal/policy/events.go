@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/verdict"
@@ -26,10 +28,10 @@ func (l *loop) publishEvents(f facts, before v1alpha1.AttunePolicyStatus) {
 		}
 	}
 
-	key := keyOf(f.policy)
-	now := memory{records: len(f.records), conflict: f.selection.describeLosses()}
-	if now.conflict != "" && now.conflict != l.index.memoryOf(key).conflict {
-		warn(v1alpha1.ReadyPolicyConflict, "", now.conflict)
+	last, conflict := l.lastPasses.Of(keyOf(f.policy)), f.selection.describeLosses()
+	if conflict != "" && conflict != last.conflict {
+		warn(v1alpha1.ReadyPolicyConflict, "", conflict)
 	}
-	l.index.setMemory(key, now)
+	last.records.Store(int64(len(f.records)))
+	last.conflict, last.waitingSince = conflict, time.Time{}
 }

@@ -15,6 +15,7 @@ import (
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -25,6 +26,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
@@ -45,7 +47,7 @@ type harness struct {
 	mu     sync.Mutex
 	events []events.Event
 	passes int
-	failed []Step
+	failed []telemetry.ErrorType
 }
 
 var attuneResources = []string{"attunepolicies", "attuneworkloads", "attunedefaults", "attunenamespacedefaults"}
@@ -118,10 +120,10 @@ func (h *harness) start() *harness {
 	h.must(err)
 	h.must(mgr.Add(m))
 	h.must(Setup(mgr, Options{
-		Cache: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2,
+		Cache: m, Gatherer: &gather.Gatherer{Reader: m}, Workers: 2, Clock: clock.RealClock{},
 		Publish: func(_ *v1alpha1.AttunePolicy, e events.Event) { h.locked(func() { h.events = append(h.events, e) }) },
 		Begin:   func() func() { return func() { h.locked(func() { h.passes++ }) } },
-		Failed:  func(_ client.ObjectKey, step Step) { h.locked(func() { h.failed = append(h.failed, step) }) },
+		Failed:  func(step telemetry.ErrorType) { h.locked(func() { h.failed = append(h.failed, step) }) },
 	}))
 	ctx, cancel := context.WithCancel(h.t.Context())
 	ended := make(chan error, 1)

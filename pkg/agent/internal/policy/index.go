@@ -3,7 +3,6 @@ package policy
 import (
 	"slices"
 	"sync"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,16 +31,6 @@ type slot struct {
 type entry struct {
 	policy *v1alpha1.AttunePolicy
 	target settings.Target
-	memory
-}
-
-// memory is what a policy's last pass leaves for the next. It is safe to lose.
-type memory struct {
-	records int
-	// conflict is the last PolicyConflict event's message.
-	conflict string
-	// waitingSince is when its next status was first put off.
-	waitingSince time.Time
 }
 
 func newPolicyIndex() *policyIndex {
@@ -56,9 +45,7 @@ func slotOf(policy *v1alpha1.AttunePolicy) slot {
 func (r *policyIndex) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var kept memory
 	if old := r.entries[key]; old != nil {
-		kept = old.memory
 		if isNew(old.policy) {
 			r.withoutStatus--
 		}
@@ -75,7 +62,7 @@ func (r *policyIndex) set(key types.NamespacedName, policy *v1alpha1.AttunePolic
 		r.withoutStatus++
 	}
 	target, _ := settings.TargetOf(policy.Spec.TargetRef) // an invalid one matches nothing, and its own pass reports it
-	at, e := slotOf(policy), &entry{policy: policy, target: target, memory: kept}
+	at, e := slotOf(policy), &entry{policy: policy, target: target}
 	r.entries[key], r.slots[at] = e, append(r.slots[at], e)
 }
 
@@ -83,23 +70,6 @@ func (r *policyIndex) countNew() int {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	return r.withoutStatus
-}
-
-func (r *policyIndex) memoryOf(key types.NamespacedName) memory {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	if e := r.entries[key]; e != nil {
-		return e.memory
-	}
-	return memory{}
-}
-
-func (r *policyIndex) setMemory(key types.NamespacedName, m memory) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if e := r.entries[key]; e != nil {
-		e.memory = m
-	}
 }
 
 // selecting returns the policies that select a workload.

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
@@ -213,7 +214,7 @@ spec:
 func TestLostPermissionsAreReportedUntilRestored(t *testing.T) {
 	for denied, want := range map[string]struct {
 		reason, part string
-		step         Step
+		step         telemetry.ErrorType
 	}{
 		"attunepolicies":          {v1alpha1.ReadyConflictCheckFailed, "cannot list AttunePolicies", "list_policies"},
 		"attunenamespacedefaults": {v1alpha1.ReadyInvalidConfig, "cannot list AttuneNamespaceDefaults: forbidden", "fetch_defaults"},

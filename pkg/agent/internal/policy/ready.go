@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -81,10 +82,7 @@ func (f facts) setupProblem() *metav1.Condition {
 func (f facts) describeNoMatch() string {
 	ref := f.policy.Spec.TargetRef
 	if ref.Name != "" {
-		advice := f.selection.hint
-		if advice == "" {
-			advice = "check targetRef.name and targetRef.kind"
-		}
+		advice := cmp.Or(f.selection.hint, "check targetRef.name and targetRef.kind")
 		return fmt.Sprintf("No %s is named %s in namespace %s; %s", ref.Kind, ref.Name, f.policy.Namespace, advice)
 	}
 	selector, selects := f.settings.Lookup("targetRef.selector")

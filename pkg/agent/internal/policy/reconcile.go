@@ -17,6 +17,7 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/agent/internal/refusal"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -29,7 +30,8 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	err := l.Cache.Get(ctx, key, &policy)
 	switch {
 	case apierrors.IsNotFound(err):
-		l.selections.invalidate(key)
+		l.selections.Forget(key)
+		l.lastPasses.Forget(key)
 		_, err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
 		err = nil
@@ -50,9 +52,9 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 }
 
 // failed counts a failed step, and passes the error on.
-func (l *loop) failed(key types.NamespacedName, step Step, err error) error {
+func (l *loop) failed(step telemetry.ErrorType, err error) error {
 	if err != nil && !refusal.LostRace(err) {
-		l.Failed(key, step)
+		l.Failed(step)
 	}
 	return err
 }
@@ -75,7 +77,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 		unfinished, err = write(ctx, l.plan(ctx, policy, f.selection, owned))
 		f.records = current(f.selection, owned)
 	}
-	f.recordsErr = l.failed(key, StepWriteRecords, err)
+	f.recordsErr = l.failed(telemetry.ErrorWriteRecords, err)
 
 	if wait := l.statusWait(f); wait > 0 && !unfinished {
 		return wait, nil
@@ -100,7 +102,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 // loadSettings returns settings fit for a summary even where they are invalid.
 func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) (*settings.Settings, error) {
 	in, err := l.Gatherer.Inputs(ctx, policy)
-	if l.failed(keyOf(policy), StepFetchDefaults, err) != nil {
+	if l.failed(telemetry.ErrorFetchDefaults, err) != nil {
 		return settings.Salvage(in), fmt.Errorf("failed to fetch defaults: %w; let the agent list and watch them", err)
 	}
 	s, err := l.Gatherer.Resolve(in)
@@ -131,7 +133,7 @@ func (l *loop) editFinalizers(ctx context.Context, policy *v1alpha1.AttunePolicy
 		return nil
 	}
 	if err := l.client.Patch(ctx, policy, client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return l.failed(keyOf(policy), StepFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
+		return l.failed(telemetry.ErrorFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
 	}
 	l.Cache.Remember(policy)
 	return nil
@@ -140,7 +142,7 @@ func (l *loop) editFinalizers(ctx context.Context, policy *v1alpha1.AttunePolicy
 // reportUnlisted keeps a policy's last status, with a Ready that says why it is
 // not being rebuilt. Without the other policies, no workload's owner is known.
 func (l *loop) reportUnlisted(ctx context.Context, key types.NamespacedName, cause error) error {
-	l.Failed(key, StepListPolicies)
+	l.Failed(telemetry.ErrorListPolicies)
 	unlisted := &gather.ReadError{Action: "list AttunePolicies to check for overlapping targets", Err: cause}
 	var policy v1alpha1.AttunePolicy
 	if err := l.live.Get(ctx, key, &policy); err != nil {
@@ -162,7 +164,7 @@ func (l *loop) writeStatus(ctx context.Context, policy *v1alpha1.AttunePolicy, s
 	// The answer is decoded into what is sent, which must share nothing with records.
 	policy.Status = *status.DeepCopy()
 	if err := l.client.Status().Update(ctx, policy); err != nil {
-		return l.failed(keyOf(policy), StepWriteStatus, fmt.Errorf("update the policy's status: %w", err))
+		return l.failed(telemetry.ErrorStatusUpdate, fmt.Errorf("update the policy's status: %w", err))
 	}
 	l.Cache.Remember(policy)
 	return nil

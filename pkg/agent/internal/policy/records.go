@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -77,7 +78,7 @@ func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s select
 			continue
 		}
 		// A record that is being deleted is replaced once it is gone.
-		if record := l.record(ctx, policy.Namespace, s.kind, name); record == nil {
+		if record := l.record(policy.Namespace, s.kind, name); record == nil {
 			writes = append(writes, l.create(policy, name))
 		} else if record.DeletionTimestamp == nil && record.Spec.Policy != policy.Name {
 			writes = append(writes, l.assign(record, policy.Name))
@@ -102,7 +103,7 @@ func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) (int
 		// Each write wakes the policy again, for those that did not fit this pass.
 		_, err = write(ctx, writes)
 	}
-	return len(owned), l.failed(policy, StepWriteRecords, err)
+	return len(owned), l.failed(telemetry.ErrorWriteRecords, err)
 }
 
 // release hands a record to the policy that is next in line, with its state, or
@@ -116,7 +117,7 @@ func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, uns
 	if unsure && !gather.Gone(err) {
 		return nil
 	}
-	if w != nil && !w.Skipped() && w.CheckTarget() == nil && l.parentRecord(ctx, w) == nil {
+	if w != nil && !w.Skipped() && w.CheckTarget() == nil && l.parentRecord(w) == nil {
 		if successor := settings.Winner(l.otherPolicies(record.Spec.Policy, w)); successor != nil {
 			return l.assign(record, successor.Name)
 		}
@@ -185,11 +186,7 @@ func (e *recordError) stable() string {
 // write makes a pass's share of the writes, and reports whether any are left.
 func write(ctx context.Context, writes []recordWrite) (unfinished bool, err error) {
 	errs := make([]error, min(len(writes), writesPerPass))
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	for i := range errs {
-		group.Go(func() error { errs[i] = writes[i](ctx); return nil })
-	}
-	_ = group.Wait() // the first error by position is the same on every pass
+	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelWrites, len(errs), func(i int) { errs[i] = writes[i](ctx) })
+	// The first error by position is the same on every pass.
 	return len(writes) > len(errs), cmp.Or(errs...)
 }

@@ -4,13 +4,13 @@
 package policy
 
 import (
-	"context"
-	"fmt"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -19,6 +19,8 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/memory"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -27,7 +29,7 @@ import (
 // +kubebuilder:rbac:groups=attune.io,resources=attunedefaults;attunenamespacedefaults,verbs=get;list;watch
 // +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads,verbs=get;list;watch;create;patch;delete
 
-// Options configure the loop. Each hook may be nil.
+// Options configure the loop.
 type Options struct {
 	// Cache must hold Attune's kinds, with records indexed by spec.policy, and
 	// every kind of workload.
@@ -42,39 +44,17 @@ type Options struct {
 	// Publish sends an event.
 	Publish func(*v1alpha1.AttunePolicy, events.Event)
 	// Failed is told of each failed step.
-	Failed func(types.NamespacedName, Step)
+	Failed func(telemetry.ErrorType)
 }
-
-// Step is a part of a pass that can fail, written as a metric's label.
-type Step string
-
-// The steps.
-const (
-	StepListPolicies  Step = "list_policies"
-	StepFetchDefaults Step = "fetch_defaults"
-	StepDiscover      Step = "discover_workloads"
-	StepWriteRecords  Step = "write_records"
-	StepFinalizer     Step = "finalizer"
-	StepWriteStatus   Step = "status_update"
-)
 
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) error {
-	l := &loop{Options: options.withDefaults(), client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
-	c, err := controller.New("policy", mgr, controller.Options{
-		Reconciler:              l,
-		MaxConcurrentReconciles: max(options.Workers, 1),
-		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, time.Minute),
-	})
-	if err != nil {
-		return fmt.Errorf("create the policy loop: %w", err)
-	}
-	if err := c.Watch(l.Cache.OnceSynced(func(_ context.Context, queue cache.Queue) error {
-		return l.watch(queue)
-	})); err != nil {
-		return err
-	}
-	return c.Watch(l.Cache.OnAvailability(l.everyPolicy))
+	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
+	return builder.ControllerManagedBy(mgr).Named("policy").WatchesRawSource(l.Cache.Source(l.watch, l.wakeAll)).
+		WithOptions(controller.Options{
+			MaxConcurrentReconciles: l.Workers,
+			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, time.Minute),
+		}).Complete(l)
 }
 
 type loop struct {
@@ -83,21 +63,16 @@ type loop struct {
 	live   client.Reader
 	index  *policyIndex
 
-	selections selections
+	lastPasses memory.Map[types.NamespacedName, lastPass]
+	selections memory.Map[types.NamespacedName, cachedSelection]
 }
 
-func (o Options) withDefaults() Options {
-	if o.Clock == nil {
-		o.Clock = clock.RealClock{}
-	}
-	if o.Begin == nil {
-		o.Begin = func() func() { return func() {} }
-	}
-	if o.Publish == nil {
-		o.Publish = func(*v1alpha1.AttunePolicy, events.Event) {}
-	}
-	if o.Failed == nil {
-		o.Failed = func(types.NamespacedName, Step) {}
-	}
-	return o
+// lastPass is what a policy's last pass leaves for the next.
+type lastPass struct {
+	// records is also read by the listeners.
+	records atomic.Int64
+	// conflict is the last PolicyConflict event's message.
+	conflict string
+	// waitingSince is when its next status was first put off.
+	waitingSince time.Time
 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -20,16 +21,12 @@ const (
 
 // statusWait returns how much longer a policy's status may wait.
 func (l *loop) statusWait(f facts) time.Duration {
-	statusTimeout, key := l.statusTimeout(f), keyOf(f.policy)
-	if statusTimeout == 0 {
+	timeout, last := l.statusTimeout(f), l.lastPasses.Of(keyOf(f.policy))
+	if timeout == 0 {
 		return 0
 	}
-	m := l.index.memoryOf(key)
-	if m.waitingSince.IsZero() {
-		m.waitingSince = time.Now()
-		l.index.setMemory(key, m)
-	}
-	return statusTimeout - time.Since(m.waitingSince)
+	last.waitingSince = cmp.Or(last.waitingSince, time.Now())
+	return timeout - time.Since(last.waitingSince)
 }
 
 func (l *loop) statusTimeout(f facts) time.Duration {

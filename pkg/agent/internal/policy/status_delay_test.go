@@ -33,9 +33,8 @@ func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
 	l.index.set(keyOf(set(1, 0)), nil)
 	want(false, "once another is deleted")
 	set(1, 0)
-	m := l.index.memoryOf(keyOf(first.policy))
+	m := l.lastPasses.Of(keyOf(first.policy))
 	m.waitingSince = m.waitingSince.Add(-newPolicyTimeout)
-	l.index.setMemory(keyOf(first.policy), m)
 	want(false, "after its timeout")
 }
 

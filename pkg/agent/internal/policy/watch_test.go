@@ -28,12 +28,12 @@ func (w waits) AddAfter(request reconcile.Request, wait time.Duration) {
 
 func TestABurstOfStatusChangesWakesOnlyTheOwnerAndLate(t *testing.T) {
 	queue := waits{shortest: map[string]time.Duration{}}
-	w := waker{index: newPolicyIndex(), selections: &selections{}, queue: queue}
+	w := waker{&loop{index: newPolicyIndex()}, queue}
 	for _, name := range []string{"owner", "rival"} {
 		policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Name: name}}
 		policy.Spec.TargetRef.Kind = v1alpha1.KindDeployment
 		w.index.set(keyOf(policy), policy)
-		w.index.setMemory(keyOf(policy), memory{records: 5000})
+		w.lastPasses.Of(keyOf(policy)).records.Store(5000)
 	}
 	for _, r := range fleet(5000, 1, 0) {
 		r.Spec.Policy = "owner"

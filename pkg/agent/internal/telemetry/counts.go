@@ -1,6 +1,7 @@
 package telemetry
 
 import (
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -15,24 +16,13 @@ import (
 // CountReason counts an event, or a verdict at its first appearance. Detail is the
 // harm behind a revert.
 func (m *Metrics) CountReason(record *v1alpha1.AttuneWorkload, reason v1alpha1.Reason, detail string) {
-	switch entry := verdict.Lookup(reason); entry.Counter {
-	case verdict.CountCapacitySkips:
-		m.capacitySkips.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
-	case verdict.CountOOMBumps:
-		m.oomBumps.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
-	case verdict.CountReverts:
+	switch entry := verdict.Lookup(reason); {
+	case entry.Counter == verdict.CountReverts:
 		m.reverts.WithLabelValues(ofWorkload(record, detail)...).Inc()
-	case verdict.CountScheduleSkips:
-		m.scheduleSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case verdict.CountInfeasibleSkips:
-		m.infeasibleSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case verdict.CountBudgetSkips:
-		m.budgetSkips.WithLabelValues(ofPolicy(record)...).Inc()
-	case verdict.CountEvictions:
-		m.evictions.WithLabelValues(ofPolicy(record, entry.Label)...).Inc()
-	case verdict.CountErrors:
+	case entry.Counter == verdict.CountErrors:
 		m.Failed(ErrorType(entry.Label))
-	case verdict.CountLimitDecreases: // counted with the resize
+	case m.ofReasons[entry.Counter] != nil:
+		m.ofReasons[entry.Counter].WithLabelValues(ofPolicy(record, strings.Fields(entry.Label)...)...).Inc()
 	}
 }
 

@@ -1,9 +1,12 @@
 package telemetry
 
 import (
+	"strconv"
+
 	"github.com/prometheus/client_golang/prometheus"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/cache"
@@ -15,6 +18,7 @@ const million = 1e6
 var (
 	buildInfo = gauge("attune_build_info", "Always 1, with the agent's version.", "version")
 	leader    = gauge("attune_leader", "1 on the replica that drives workloads.")
+	shardHeld = gauge("attune_shard_held", "1 for the shard that this replica leads, and 0 for the others.", "shard")
 	stalled   = gauge("attune_stalled", "1 while a loop is stuck in one pass.")
 )
 
@@ -26,6 +30,7 @@ func gauge(name, help string, labels ...string) *prometheus.Desc {
 type Gauges struct {
 	Cache        *cache.Cache
 	Dependencies func() Dependencies
+	Shard        agentinfo.Shard
 	Stalled      func() bool
 	// Leads is false on a standby. That reports no workloads, or sums would count
 	// them twice.
@@ -37,6 +42,10 @@ func (g *Gauges) read() sink {
 	out.set(buildInfo, 1, version.String())
 	out.set(stalled, oneIf(g.Stalled()))
 	out.set(leader, oneIf(leads))
+	// Every shard gets a series, so that one with no pod still shows.
+	for index := range g.Shard.Count {
+		out.set(shardHeld, oneIf(leads && index == g.Shard.Index), strconv.Itoa(index))
+	}
 	out.dependencies(g.Dependencies())
 	if leads {
 		// What is unreadable shows in attune_dependency_available.

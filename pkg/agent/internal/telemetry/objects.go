@@ -5,10 +5,8 @@ import "attune.io/attune/pkg/api/v1alpha1"
 // TemplateWritten counts one attempt to write a pod template.
 func (m *Metrics) TemplateWritten(record *v1alpha1.AttuneWorkload, adjustments []v1alpha1.Adjustment, err error) {
 	m.templatePatches.WithLabelValues(ofWorkload(record, result(err))...).Inc()
-	for _, adjustment := range adjustments {
-		if err == nil && adjustment.Reason == v1alpha1.ReasonRequestClamped {
-			m.clamped.WithLabelValues(ofPolicy(record, string(adjustment.Resource))...).Inc()
-		}
+	if err == nil {
+		m.countClamps(record, adjustments)
 	}
 }
 

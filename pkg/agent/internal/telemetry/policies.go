@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -56,7 +57,7 @@ func (t *policyTotals) add(status *v1alpha1.AttuneWorkloadStatus) {
 		t.activities[status.Activity]++
 	}
 	// A paused workload is not measured, so its last state says nothing of today.
-	if status.Measurement.State != "" && len(verdicts(status, v1alpha1.ReasonPaused)) == 0 {
+	if status.Measurement.State != "" && len(verdict.Find(status, v1alpha1.ReasonPaused)) == 0 {
 		t.data[status.Measurement.State]++
 	}
 }

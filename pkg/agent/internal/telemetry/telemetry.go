@@ -3,6 +3,7 @@
 package telemetry
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -10,14 +11,19 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // ErrorType says which step of a loop failed.
 type ErrorType string
 
-// The apply loop's types of error. The policy loop names its own.
+// The types of error of the policy and apply loops.
 const (
+	ErrorListPolicies      ErrorType = "list_policies"
+	ErrorFetchDefaults     ErrorType = "fetch_defaults"
+	ErrorDiscover          ErrorType = "discover_workloads"
+	ErrorWriteRecords      ErrorType = "write_records"
 	ErrorStatusUpdate      ErrorType = "status_update"
 	ErrorSafetyObservation ErrorType = "safety_observation"
 	ErrorFinalizer         ErrorType = "finalizer"
@@ -33,11 +39,12 @@ type Metrics struct {
 	// Registry holds them. Register a feature's own collectors here.
 	Registry *prometheus.Registry
 
-	resizes, reverts, revertFailures, evictions, boosts, oomBumps *prometheus.CounterVec
-	scheduleSkips, capacitySkips, infeasibleSkips, budgetSkips    *prometheus.CounterVec
-	stale, nonFinite, clamped, limitDecreases, errors             *prometheus.CounterVec
-	templatePatches, hpaPatches                                   *prometheus.CounterVec
-	reconcileTime, queryTime, resizeTime, deferredAge             *prometheus.HistogramVec
+	resizes, reverts, revertFailures, evictions, boosts *prometheus.CounterVec
+	stale, nonFinite, clamped, limitDecreases, errors   *prometheus.CounterVec
+	templatePatches, hpaPatches                         *prometheus.CounterVec
+	reconcileTime, queryTime, resizeTime, deferredAge   *prometheus.HistogramVec
+	// ofReasons holds the counters that the catalogue names, if their labels are those of a policy.
+	ofReasons map[verdict.Counter]*prometheus.CounterVec
 
 	// ofPolicies and ofWorkloads hold the vectors that have those labels.
 	ofPolicies, ofWorkloads []*prometheus.MetricVec
@@ -45,7 +52,7 @@ type Metrics struct {
 
 // New returns metrics in a registry of their own.
 func New() *Metrics {
-	m := &Metrics{Registry: prometheus.NewRegistry()}
+	m := &Metrics{Registry: prometheus.NewRegistry(), ofReasons: map[verdict.Counter]*prometheus.CounterVec{}}
 	m.resizes = m.WorkloadCounter("attune_resize_total", "Pod resizes sent, reverts aside.", "resource", "result")
 	m.reverts = m.WorkloadCounter("attune_reverts_total", "Changes taken back, by the harm that was seen.", "reason")
 	m.revertFailures = m.WorkloadCounter("attune_revert_failures_total", "Attempts to revert a pod that failed.")
@@ -53,11 +60,12 @@ func New() *Metrics {
 	m.hpaPatches = m.WorkloadCounter("attune_hpa_patch_total", "Attempts to write an HPA's targets or their bases.", "result")
 	m.boosts = m.PolicyCounter("attune_startup_boost_total", "Startup boosts sent.", "result")
 	m.evictions = m.PolicyCounter("attune_eviction_total", "Evictions in place of a resize.", "result")
-	m.oomBumps = m.PolicyCounter("attune_oom_bump_total", "Answers to OOM kills.", "result")
-	m.scheduleSkips = m.PolicyCounter("attune_schedule_skipped_total", "Changes that began to wait for a schedule window.")
-	m.capacitySkips = m.PolicyCounter("attune_capacity_skip_total", "Increases that began to wait for a node.", "reason")
-	m.infeasibleSkips = m.PolicyCounter("attune_infeasible_skipped_total", "Changes held because a node cannot give the size.")
-	m.budgetSkips = m.PolicyCounter("attune_budget_exhausted_total", "Increases that began to wait for the policy's budget.")
+	m.ofReasons[verdict.CountEvictions] = m.evictions
+	m.ofReasons[verdict.CountOOMBumps] = m.PolicyCounter("attune_oom_bump_total", "Answers to OOM kills.", "result")
+	m.ofReasons[verdict.CountScheduleSkips] = m.PolicyCounter("attune_schedule_skipped_total", "Changes that began to wait for a schedule window.")
+	m.ofReasons[verdict.CountCapacitySkips] = m.PolicyCounter("attune_capacity_skip_total", "Increases that began to wait for a node.", "reason")
+	m.ofReasons[verdict.CountInfeasibleSkips] = m.PolicyCounter("attune_infeasible_skipped_total", "Changes held because a node cannot give the size.")
+	m.ofReasons[verdict.CountBudgetSkips] = m.PolicyCounter("attune_budget_exhausted_total", "Increases that began to wait for the policy's budget.")
 	m.stale = m.PolicyCounter("attune_stale_recommendations_total", "Times that a workload's data became stale.")
 	m.nonFinite = m.WorkloadCounter("attune_nan_inf_samples_total", "Answers from which samples were dropped for not being finite.", "container", "metric_type")
 	m.clamped = m.PolicyCounter("attune_request_clamped_total", "Requests sent at their limit, below what usage calls for.", "resource")
@@ -101,22 +109,15 @@ func (m *Metrics) WorkloadCounter(name, help string, labels ...string) *promethe
 // ObservePolicy is a listener of the cache's policies. Any replica of any shard
 // may have counted a policy's new pods.
 func (m *Metrics) ObservePolicy(old, current client.Object) {
-	if current == nil {
-		m.ForgetPolicy(old.GetNamespace(), old.GetName())
-	}
+	m.ObserveOtherShardPolicy(client.ObjectKeyFromObject(cmp.Or(current, old)).String(), current)
 }
 
-// ObserveOtherShardPolicy is ObservePolicy for those of other shards.
+// ObserveOtherShardPolicy removes the series of a deleted policy, given as namespace/name.
 func (m *Metrics) ObserveOtherShardPolicy(key string, current client.Object) {
 	if namespace, name, _ := strings.Cut(key, "/"); current == nil {
-		m.ForgetPolicy(namespace, name)
-	}
-}
-
-// ForgetPolicy removes a policy's series.
-func (m *Metrics) ForgetPolicy(namespace, name string) {
-	for _, vector := range m.ofPolicies {
-		vector.DeletePartialMatch(prometheus.Labels{"namespace": namespace, "policy": name})
+		for _, vector := range m.ofPolicies {
+			vector.DeletePartialMatch(prometheus.Labels{"namespace": namespace, "policy": name})
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -28,7 +29,7 @@ func (out sink) health(record *v1alpha1.AttuneWorkload) {
 	}
 	// One writer may conflict on the pods, the template and the HPA at once.
 	managers := sets.New[string]()
-	for _, war := range verdicts(status, v1alpha1.ReasonEditWar) {
+	for _, war := range verdict.Find(status, v1alpha1.ReasonEditWar) {
 		_, manager, _ := strings.Cut(war.Object, "/")
 		managers.Insert(manager)
 	}
@@ -68,13 +69,4 @@ func (out sink) recommendations(record *v1alpha1.AttuneWorkload) {
 			out.set(confidence, float64(slices.Min(shares))/million, ofWorkload(record, c.Name)...)
 		}
 	}
-}
-
-func verdicts(status *v1alpha1.AttuneWorkloadStatus, reason v1alpha1.Reason) (found []v1alpha1.Verdict) {
-	for i := range status.Verdicts {
-		if v := &status.Verdicts[i]; v.Reason == reason {
-			found = append(found, v.Verdict)
-		}
-	}
-	return found
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"attune.io/attune/pkg/agent/internal/certs"
@@ -50,24 +51,12 @@ func (s *Server) Start(ctx context.Context) error {
 	}
 	server := &http.Server{
 		Handler: mux, ReadHeaderTimeout: drainTimeout, IdleTimeout: 2 * time.Minute,
-		TLSConfig:   &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: s.Keeper.Certificate},
 		BaseContext: func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
 		ErrorLog:    slog.NewLogLogger(logr.ToSlogHandler(logr.FromContextOrDiscard(ctx)), slog.LevelInfo),
 	}
 	s.listening.Store(true)
-	failed := make(chan error, 1)
-	go func() { failed <- server.ServeTLS(listener, "", "") }()
-	select {
-	case err := <-failed:
-		return fmt.Errorf("serve the webhooks: %w", err)
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
-	defer cancel()
-	if server.Shutdown(draining) != nil {
-		return server.Close()
-	}
-	return nil
+	secure := &tls.Config{MinVersion: tls.VersionTLS12, GetCertificate: s.Keeper.Certificate, NextProtos: []string{"h2", "http/1.1"}}
+	return (&manager.Server{Name: "webhooks", Server: server, Listener: tls.NewListener(listener, secure), ShutdownTimeout: new(drainTimeout)}).Start(ctx)
 }
 
 // NeedLeaderElection is false: the Service sends requests to every replica.
