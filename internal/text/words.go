@@ -11,16 +11,21 @@ type Integer interface{ ~int | ~int32 | ~int64 }
 
 // Plural counts a regular noun: 1 pod, 2,016 points, 3 policies.
 func Plural[N Integer](n N, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ay") && !strings.HasSuffix(noun, "ey"):
-		noun = strings.TrimSuffix(noun, "y") + "ies"
-	case strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
+	if n != 1 {
+		noun = PluralOf(noun)
 	}
 	return Count(n) + " " + noun
+}
+
+// PluralOf returns the plural of a regular noun.
+func PluralOf(noun string) string {
+	switch {
+	case strings.HasSuffix(noun, "y") && !strings.HasSuffix(noun, "ay") && !strings.HasSuffix(noun, "ey"):
+		return strings.TrimSuffix(noun, "y") + "ies"
+	case strings.HasSuffix(noun, "s"):
+		return noun + "es"
+	}
+	return noun + "s"
 }
 
 // Count groups thousands: 2,016.

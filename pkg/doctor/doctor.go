@@ -18,6 +18,7 @@ import (
 
 	"attune.io/attune/internal/bundle"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
@@ -37,8 +38,7 @@ type Options struct {
 	PrometheusURL string
 	// Timeout is for each check.
 	Timeout time.Duration
-	// Connection holds the flags, such as --context=staging, that every kubectl
-	// command in the report gets.
+	// Connection holds the flags, such as --context=staging, that every command in the report gets.
 	Connection []string
 	// Bundle, if set, receives a support bundle.
 	Bundle io.Writer
@@ -63,16 +63,19 @@ func Run(ctx context.Context, config *rest.Config, reader client.Reader, options
 	if v.Now, err = serverTime(ctx, config, api); err != nil {
 		return nil, err
 	}
-	if options.Bundle == nil {
-		return examine(ctx, v, options)
-	}
 	recorder := bundle.NewRecorder(reader)
-	v.Reader = recorder
-	report, err := examine(ctx, v, options)
+	if options.Bundle != nil {
+		v.Reader = recorder
+	}
+	all, err := examine(ctx, v, options)
 	if err != nil {
 		return nil, err
 	}
-	return report, writeBundle(ctx, v, recorder, report, options.Bundle)
+	if options.Bundle != nil {
+		// The caller's flags name their files, servers and users, and stay out of a bundle.
+		err = writeBundle(ctx, v, recorder, newReport(v, all, nil), options.Bundle)
+	}
+	return newReport(v, all, options.Connection), err
 }
 
 // RunBundle checks the cluster that a support bundle holds, as it was then. It
@@ -89,26 +92,30 @@ func RunBundle(ctx context.Context, file io.Reader, options Options) (*Report, e
 	if err := b.Covers(v.Namespace); err != nil {
 		return nil, err
 	}
-	return examine(ctx, v, options)
-}
-
-func examine(ctx context.Context, v *view.View, options Options) (*Report, error) {
-	if err := checkScope(ctx, v); err != nil {
-		return nil, err
-	}
-	all, err := check.Run(ctx, checks.All, v, cmp.Or(options.Timeout, DefaultTimeout))
+	all, err := examine(ctx, v, options)
 	if err != nil {
 		return nil, err
 	}
+	return newReport(v, all, options.Connection), nil
+}
+
+func examine(ctx context.Context, v *view.View, options Options) ([]check.Ran, error) {
+	if err := checkScope(ctx, v, options.Connection); err != nil {
+		return nil, err
+	}
+	return check.Run(ctx, checks.All, v, cmp.Or(options.Timeout, DefaultTimeout))
+}
+
+func newReport(v *view.View, all []check.Ran, connection []string) *Report {
 	report := &Report{Namespace: v.Namespace, Policy: v.Policy}
 	for i := range all {
-		report.Checks = append(report.Checks, summarize(&all[i]))
+		report.Checks = append(report.Checks, summarize(&all[i], connection))
 	}
-	return report, nil
+	return report
 }
 
 // checkScope keeps a mistyped or forbidden scope from getting a clean report.
-func checkScope(ctx context.Context, v *view.View) error {
+func checkScope(ctx context.Context, v *view.View, connection []string) error {
 	list, err := view.List(ctx, v, &v1alpha1.AttunePolicyList{})
 	if err != nil && !meta.IsNoMatchError(err) {
 		return err
@@ -132,5 +139,5 @@ func checkScope(ctx context.Context, v *view.View) error {
 	if nearest, found := text.Nearest(v.Policy, names); found {
 		return fmt.Errorf("there is no policy %q in %s; did you mean %q?", v.Policy, where, nearest)
 	}
-	return fmt.Errorf("there is no policy %q in %s; `kubectl get attunepolicies -A` lists them", v.Policy, where)
+	return fmt.Errorf("there is no policy %q in %s; `%s` lists them", v.Policy, where, verdict.Shell(verdict.Kubectl("get", "attunepolicies", "-A"), connection))
 }

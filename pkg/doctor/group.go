@@ -9,17 +9,20 @@ import (
 
 	"attune.io/attune/internal/bundle"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/check"
 )
 
-func summarize(ran *check.Ran) Check {
-	c := Check{ID: string(ran.ID), Group: ran.Group, Optional: ran.Optional, Findings: group(ran.Findings)}
+func summarize(ran *check.Ran, connection []string) Check {
+	c := Check{ID: string(ran.ID), Group: ran.Group, Optional: ran.Optional, Findings: group(ran.Findings, connection)}
 	switch {
 	case len(c.Findings) > 0:
 		first := c.Findings[0]
 		c.Status, c.Message, c.Fix = first.Status, first.Message, first.WholeFix()
 	case ran.Skipped != "":
 		c.Status, c.Message = StatusSkip, bundle.WithoutCredentials(ran.Skipped)
+	case ran.Next != nil:
+		c.Status, c.Message = StatusPass, ran.Fine+": `"+verdict.Shell(ran.Next, connection)+"`"
 	default:
 		c.Status, c.Message = StatusPass, bundle.WithoutCredentials(ran.Fine)
 	}
@@ -27,7 +30,7 @@ func summarize(ran *check.Ran) Check {
 }
 
 // group makes one finding of each cause, failures first and then the widest.
-func group(findings []check.Finding) []Finding {
+func group(findings []check.Finding, connection []string) []Finding {
 	type key struct {
 		severity check.Severity
 		topic    string
@@ -44,12 +47,12 @@ func group(findings []check.Finding) []Finding {
 	slices.SortStableFunc(groups, func(a, b []check.Finding) int { return cmp.Or(int(b[0].Severity-a[0].Severity), len(b)-len(a)) })
 	var joined []Finding
 	for _, same := range groups {
-		joined = append(joined, join(same))
+		joined = append(joined, join(same, connection))
 	}
 	return joined
 }
 
-func join(same []check.Finding) Finding {
+func join(same []check.Finding, connection []string) Finding {
 	first := same[0]
 	varies := slices.ContainsFunc(same, func(f check.Finding) bool { return f.Cause != first.Cause })
 	joined := Finding{Status: StatusWarn, Message: first.Cause}
@@ -62,7 +65,17 @@ func join(same []check.Finding) Finding {
 	joined.Message = bundle.WithoutCredentials(joined.Message)
 	var fixes []string
 	for _, f := range same {
-		fixes, joined.Commands = append(fixes, sentence(f.Fix)), append(joined.Commands, f.Commands...)
+		fixes = append(fixes, sentence(f.Fix))
+		if f.Line != "" {
+			joined.Commands = append(joined.Commands, f.Line)
+		}
+		for _, line := range f.Commands {
+			var piped []string
+			for _, command := range line {
+				piped = append(piped, verdict.Shell(command, connection))
+			}
+			joined.Commands = append(joined.Commands, strings.Join(piped, " | "))
+		}
 		if varies {
 			f.Detail = strings.TrimSuffix(f.Cause+", "+f.Detail, ", ")
 		}
@@ -70,9 +83,9 @@ func join(same []check.Finding) Finding {
 			joined.Objects = append(joined.Objects, Object{o.Kind, o.Namespace, o.Name, bundle.WithoutCredentials(f.Detail)})
 		}
 	}
-	const mostFixes = 2
+	const maxFixes = 2
 	fixes = distinct(fixes)
-	joined.Fix = bundle.WithoutCredentials(strings.TrimSpace(strings.Join(fixes[:min(len(fixes), mostFixes)], " ")))
+	joined.Fix = bundle.WithoutCredentials(strings.TrimSpace(strings.Join(fixes[:min(len(fixes), maxFixes)], " ")))
 	joined.Commands, joined.Objects = distinct(joined.Commands), distinct(joined.Objects)
 	return joined
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/check"
 )
 
@@ -13,11 +14,11 @@ func TestOneCauseOnManyPoliciesIsOneFinding(t *testing.T) {
 	var findings []check.Finding
 	for i := range 200 {
 		findings = append(findings, check.Finding{
-			Cause: "no such port", Fix: "correct it", Commands: []string{"kubectl edit defaults"},
+			Cause: "no such port", Fix: "correct it", Commands: check.Script{{verdict.Kubectl("edit", "defaults")}},
 			Object: check.Object{Kind: check.PolicyKind, Name: fmt.Sprint(i)},
 		})
 	}
-	got := group(findings)
+	got := group(findings, nil)
 	if len(got) != 1 || len(got[0].Objects) != 200 || got[0].WholeFix() != "Correct it.\nkubectl edit defaults" {
 		t.Errorf("%d findings, the first with %d objects and the fix %q", len(got), len(got[0].Objects), got[0].WholeFix())
 	}
@@ -29,7 +30,7 @@ func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
 		{Cause: "cannot reach http://me:pw@prom", Fix: "wait"},
 		{Severity: check.Fail, Topic: "quota", Cause: "1m left", Fix: "Raise it.", Object: on("a"), Detail: "pod a-1"},
 		{Severity: check.Fail, Topic: "quota", Cause: "2m left", Fix: "Raise it.", Object: on("b")},
-	})
+	}, nil)
 	want := []Finding{
 		{Status: StatusFail, Message: "quota", Fix: "Raise it.", Objects: []Object{
 			{Kind: "Deployment", Name: "a", Detail: "1m left, pod a-1"}, {Kind: "Deployment", Name: "b", Detail: "2m left"},
@@ -37,6 +38,24 @@ func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
 		{Status: StatusWarn, Message: "cannot reach http://REDACTED@prom", Fix: "Wait."},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestEveryCommandIsQuotedAndKeepsTheConnection(t *testing.T) {
+	got := group([]check.Finding{{Commands: check.Script{
+		{verdict.Kubectl("edit", "pdb", "web; echo $(id)")},
+		{verdict.Kubectl("attune", "diff", "|"), verdict.Kubectl("apply", "-f", "-")},
+		{{"helm", "upgrade", "--set", "a={b,c}"}},
+		{verdict.Kubectl("krew", "upgrade", "attune")},
+	}}}, []string{"--context", "my staging", "--as=ann"})
+	want := []string{
+		"kubectl edit pdb 'web; echo $(id)' --context 'my staging' --as=ann",
+		"kubectl attune diff '|' --context 'my staging' --as=ann | kubectl apply -f - --context 'my staging' --as=ann",
+		"helm upgrade --set 'a={b,c}' --kube-context 'my staging' --kube-as-user=ann",
+		"kubectl krew upgrade attune",
+	}
+	if diff := cmp.Diff(want, got[0].Commands); diff != "" {
 		t.Error(diff)
 	}
 }

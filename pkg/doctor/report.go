@@ -38,11 +38,11 @@ type Check struct {
 	// Optional checks never fail.
 	Optional bool   `json:"optional,omitempty"`
 	Status   Status `json:"status"`
-	// Message is the gravest finding's, or says what passed or why it was skipped.
+	// Message is the most severe finding's, or says what passed or why it was skipped.
 	Message string `json:"message"`
-	// Fix is the gravest finding's WholeFix.
+	// Fix is the most severe finding's WholeFix.
 	Fix string `json:"fix"`
-	// Findings has the gravest first.
+	// Findings has the most severe first.
 	Findings []Finding `json:"findings,omitempty"`
 }
 

@@ -34,26 +34,26 @@ func controllingTheLimit(s *scene) {
 var admissionFaults = []fault{
 	{
 		name: "namespace not opted in", check: "initial-sizing", status: fail, says: []string{"has not opted in", "attune.io/initial-sizing=enabled"},
-		seed: withPolicy(onWeb, fromShared, sizingNewPods), mend: withoutInitialSizing,
+		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: withoutInitialSizing,
 	},
 	{
 		name: "no sizing webhook", check: "initial-sizing", status: fail, says: []string{"is not installed", "initialSizing.enabled"},
-		seed: withPolicy(onWeb, fromShared, sizingNewPods), mend: withoutInitialSizing,
+		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: withoutInitialSizing,
 	},
 	{
 		name: "no room for a boost", check: "startup-boost", status: warn, says: []string{"no room for a boost"}, quiet: []string{"verdicts"},
 		seed: withPolicy(onWeb, fromShared, auto, "cpu: {minAllowed: 200m, maxAllowed: 200m, startupBoost: {multiplier: '2', duration: 1h}}"),
-		mend: func(s *scene) {
+		repair: func(s *scene) {
 			s.policy("web", onWeb, fromShared, auto, "cpu: {minAllowed: 200m, startupBoost: {multiplier: '2', duration: 1h}}")
 		},
 	},
 	{
 		name: "a bump under a fixed limit", check: "oom-bump", status: warn, says: []string{"request alone cannot", "RequestsAndLimits"},
-		quiet: []string{"verdicts"}, seed: killedUnder("{oomBump: {}}"), mend: controllingTheLimit,
+		quiet: []string{"verdicts"}, seed: killedUnder("{oomBump: {}}"), repair: controllingTheLimit,
 	},
 	{
 		name: "a bump at maxAllowed", check: "oom-bump", status: warn, says: []string{"stops at memory.maxAllowed, 550Mi"},
-		seed: killedUnder("{oomBump: {}, controlledValues: RequestsAndLimits, maxAllowed: 550Mi}"), mend: controllingTheLimit,
+		seed: killedUnder("{oomBump: {}, controlledValues: RequestsAndLimits, maxAllowed: 550Mi}"), repair: controllingTheLimit,
 	},
 }
 
@@ -113,7 +113,7 @@ var webhookFaults = []fault{
 	{
 		name: "webhook permissions, from the chart", check: "agent-permissions", status: fail,
 		says: []string{"may not get or update validatingwebhookconfigurations", "may not get mutatingwebhookconfigurations"},
-		seed: serveWebhookWithoutItsRules, mend: func(s *scene) { s.serveWebhookAs(s.Name) },
+		seed: serveWebhookWithoutItsRules, repair: func(s *scene) { s.serveWebhookAs(s.Name) },
 	},
 	{
 		name: "webhook permissions, by hand", check: "agent-permissions", status: fail,
@@ -122,15 +122,15 @@ var webhookFaults = []fault{
 	},
 	{
 		name: "no CA bundle", check: "webhooks", status: fail, says: []string{"no CA that is valid", "kubectl logs"},
-		seed: func(s *scene) { s.installWebhook(true) }, mend: answerWebhook,
+		seed: func(s *scene) { s.installWebhook(true) }, repair: answerWebhook,
 	},
 	{
 		name: "expired CA", check: "webhooks", status: fail, says: []string{"no CA that is valid"},
-		seed: func(s *scene) { s.installWebhook(true); s.trustFor(time.Minute) }, mend: answerWebhook,
+		seed: func(s *scene) { s.installWebhook(true); s.trustFor(time.Minute) }, repair: answerWebhook,
 	},
 	{
 		name: "silent webhook", check: "webhooks", status: fail, says: []string{"gets no answer from Service", "firewall"},
-		seed: func(s *scene) { s.installWebhook(true); s.trustFor(24 * time.Hour) }, mend: answerWebhook,
+		seed: func(s *scene) { s.installWebhook(true); s.trustFor(24 * time.Hour) }, repair: answerWebhook,
 	},
 	{
 		name: "leftover webhook", check: "webhooks", status: fail, says: []string{"has webhooks off"},

@@ -8,7 +8,7 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-// failing puts a broken front before Prometheus. Its mend touches nothing in the
+// failing puts a broken front before Prometheus. Its repair touches nothing in the
 // cluster, so the finding clears only if the agent recovers unaided.
 func failing(name string, broken backends.Fault, says ...string) fault {
 	var front *backends.Server
@@ -19,7 +19,7 @@ func failing(name string, broken backends.Fault, says ...string) fault {
 			front.Break(broken)
 			withPolicy(onWeb, from(front.URL, "tls: {insecureSkipVerify: true}"))(s)
 		},
-		mend: func(*scene) { front.Break(nil) },
+		repair: func(*scene) { front.Break(nil) },
 	}
 }
 
@@ -37,19 +37,19 @@ var backendFaults = []fault{
 			s.Apply("{apiVersion: v1, kind: Secret, metadata: {name: datadog}, stringData: {api-key: x}}")
 			withPolicy(onWeb, "metricsSource: {datadog: {apiKeySecretRef: {name: datadog, key: api-key}}}")(s)
 		},
-		mend: useShared,
+		repair: useShared,
 	},
 	{
 		name: "the agent's AWS identity", check: "metrics-backend", status: fail,
-		says: []string{"only an administrator may lend", "--allowed-role-arns"},
-		seed: withPolicy(onWeb, "metricsSource: {cloudwatch: {region: eu-west-1, clusterName: prod}}"),
-		mend: useShared,
+		says:   []string{"only an administrator may lend", "--allowed-role-arns"},
+		seed:   withPolicy(onWeb, "metricsSource: {cloudwatch: {region: eu-west-1, clusterName: prod}}"),
+		repair: useShared,
 	},
 	{
 		name: "no VPA", check: "metrics-backend", status: fail,
-		says: []string{"VerticalPodAutoscaler", "/absent"},
-		seed: withPolicy(onWeb, "metricsSource: {vpa: {name: absent}}"),
-		mend: useShared,
+		says:   []string{"VerticalPodAutoscaler", "/absent"},
+		seed:   withPolicy(onWeb, "metricsSource: {vpa: {name: absent}}"),
+		repair: useShared,
 	},
 }
 

@@ -175,27 +175,27 @@ var clusterFaults = []fault{
 	{
 		name: "old Kubernetes", check: "kubernetes-version", status: fail, quiet: []string{"pods-resize"},
 		says: []string{"Kubernetes 1.31 cannot", "1.33"},
-		seed: withAnswer("/version", `(?s).+`, `{"major":"1","minor":"31","gitVersion":"v1.31.4"}`), mend: upgrade,
+		seed: withAnswer("/version", `(?s).+`, `{"major":"1","minor":"31","gitVersion":"v1.31.4"}`), repair: upgrade,
 	},
 	{
 		name: "feature gate off", check: "pods-resize", status: fail,
 		says: []string{"InPlacePodVerticalScaling"},
-		seed: withAnswer("/api/v1", "pods/resize", "pods/other"), mend: upgrade,
+		seed: withAnswer("/api/v1", "pods/resize", "pods/other"), repair: upgrade,
 	},
 	{
 		name: "no agent", check: "agent-running", status: fail, quiet: []string{"agent-version"},
 		says: []string{"no agent is installed", "helm install"},
-		seed: func(s *scene) { s.noHeartbeat(); s.awaitResizesSkipped() }, mend: healthyAgent,
+		seed: func(s *scene) { s.noHeartbeat(); s.awaitResizesSkipped() }, repair: healthyAgent,
 	},
 	{
 		name: "stopped agent", check: "agent-running", status: fail,
 		says: []string{"last heartbeat was 3h ago"},
-		seed: withAgent(func(a *agentinfo.Agent) { a.Heartbeat = time.Now().Add(-3 * time.Hour) }), mend: healthyAgent,
+		seed: withAgent(func(a *agentinfo.Agent) { a.Heartbeat = time.Now().Add(-3 * time.Hour) }), repair: healthyAgent,
 	},
 	{
 		name: "stalled agent", check: "agent-running", status: fail,
 		says: []string{"apply loop has stalled", "kubectl delete pod attune-0"},
-		seed: withAgent(func(a *agentinfo.Agent) { a.Stalled = "apply" }), mend: healthyAgent,
+		seed: withAgent(func(a *agentinfo.Agent) { a.Stalled = "apply" }), repair: healthyAgent,
 	},
 	{
 		name: "agent out of memory", check: "agent-running", status: fail,
@@ -204,17 +204,17 @@ var clusterFaults = []fault{
 			State:                waiting("CrashLoopBackOff"),
 			LastTerminationState: corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137}},
 		}),
-		mend: replaceAgentPod,
+		repair: replaceAgentPod,
 	},
 	{
 		name: "agent image missing", check: "agent-running", status: fail,
 		says: []string{"attune:0.1 cannot be pulled", "image.tag"},
-		seed: withAgentPod(corev1.ContainerStatus{State: waiting("ImagePullBackOff")}), mend: replaceAgentPod,
+		seed: withAgentPod(corev1.ContainerStatus{State: waiting("ImagePullBackOff")}), repair: replaceAgentPod,
 	},
 	{
 		name: "another version", check: "agent-version", status: warn,
 		says: []string{"the agent is v0.0.1"},
-		seed: withAgent(func(a *agentinfo.Agent) { a.Version = "v0.0.1" }), mend: healthyAgent,
+		seed: withAgent(func(a *agentinfo.Agent) { a.Version = "v0.0.1" }), repair: healthyAgent,
 	},
 	{
 		name: "missing permissions", check: "agent-permissions", status: fail,
@@ -245,7 +245,7 @@ var clusterFaults = []fault{
 			s.policy("web", onWeb)
 			s.heartbeat(func(a *agentinfo.Agent) { a.WatchNamespaces = []string{"default"} })
 		},
-		mend: func(s *scene) {
+		repair: func(s *scene) {
 			s.heartbeat(func(a *agentinfo.Agent) { a.WatchNamespaces = []string{"default", s.Name} })
 		},
 	},
@@ -261,7 +261,7 @@ var clusterFaults = []fault{
 			policy.ManagedFields[0].Time = new(metav1.NewTime(time.Now().Add(-10 * time.Minute)))
 			s.must(s.Sandbox.Client.Update(s.t.Context(), &policy))
 		},
-		mend: func(s *scene) { s.setPolicyStatus() },
+		repair: func(s *scene) { s.setPolicyStatus() },
 	},
 	{
 		name: "deletion with no agent", check: "deletion", status: warn,
@@ -291,7 +291,7 @@ var clusterFaults = []fault{
 				Effect: v1alpha1.EffectBlock, Reason: "MoonPhase", Message: "The moon is full.", Fix: "Wait for it to wane.",
 			}})
 		},
-		mend: func(s *scene) { s.setVerdicts() },
+		repair: func(s *scene) { s.setVerdicts() },
 	},
 	{
 		name: "a condition with no check of its own", check: "conditions", status: fail,
@@ -305,6 +305,6 @@ template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image
 				Message: "cannot list policies", LastTransitionTime: metav1.Now(),
 			})
 		},
-		mend: func(s *scene) { s.setPolicyStatus() },
+		repair: func(s *scene) { s.setPolicyStatus() },
 	},
 }

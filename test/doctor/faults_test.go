@@ -17,7 +17,7 @@ const (
 )
 
 func namespaceFaults() []fault {
-	return slices.Concat(admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, followerFaults)
+	return slices.Concat(admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, templateAndHPAFaults)
 }
 
 func TestFaults(t *testing.T) {

@@ -51,7 +51,7 @@ var gitOpsFaults = []fault{
 			s.Apply("{apiVersion: v1, kind: Secret, metadata: {name: forge}, stringData: {token: abc}}")
 			onLocalForge(s)
 		},
-		mend: func(s *scene) { s.policy("web", onWeb, fromShared) },
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared) },
 	},
 	{
 		name: "persistence under Argo CD", check: "template-owner", status: warn, says: []string{"Argo CD manages"},

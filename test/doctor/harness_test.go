@@ -43,9 +43,9 @@ type fault struct {
 	// quiet lists checks that must not report the same cause again.
 	quiet []string
 	seed  func(*scene)
-	// mend is for a fix that is not a command. If it is nil, doctor's own commands
+	// repair is for a fix that is not a command. If it is nil, doctor's own commands
 	// are pasted into a shell.
-	mend func(*scene)
+	repair func(*scene)
 }
 
 // scene is a namespace in which one fault is played.
@@ -83,8 +83,8 @@ func (f fault) play(s *scene) {
 		return err
 	})
 	s.t.Logf("%s: %s %v\n%s", f.check, found.Message, found.Objects, found.WholeFix())
-	if f.mend != nil {
-		f.mend(s)
+	if f.repair != nil {
+		f.repair(s)
 	} else {
 		s.paste(found.Commands)
 	}

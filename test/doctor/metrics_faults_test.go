@@ -48,9 +48,9 @@ func addUsage(usage prom.Usage) func(*scene) {
 }
 
 // thenAskAgain changes the query, so that the row need not wait for the next step.
-func thenAskAgain(mend func(*scene)) func(*scene) {
+func thenAskAgain(repair func(*scene)) func(*scene) {
 	return func(s *scene) {
-		mend(s)
+		repair(s)
 		s.policy("web", onWeb, "metricsSource: {historyWindow: 6d, prometheus: {address: '$PROMETHEUS'}}")
 	}
 }
@@ -79,7 +79,7 @@ var metricsFaults = []fault{
 			s.must(err)
 			withPolicy(onWeb, from("http://"+address.String()))(s)
 		},
-		mend: useShared,
+		repair: useShared,
 	},
 	{
 		name: "a login page in place of Prometheus", check: "metrics-backend", status: fail,
@@ -91,13 +91,13 @@ var metricsFaults = []fault{
 			s.t.Cleanup(server.Close)
 			withPolicy(onWeb, from(server.URL))(s)
 		},
-		mend: useShared,
+		repair: useShared,
 	},
 	{
 		name: "no cAdvisor scrape", check: "cadvisor-series", status: fail, quiet: []string{"data-fresh", "conditions"},
-		says: []string{"no container_memory_working_set_bytes series", "/metrics/cadvisor"},
-		seed: func(s *scene) { withPolicy(onWeb, from(prom.New(s.t, prom.Options{}).URL))(s) },
-		mend: useShared,
+		says:   []string{"no container_memory_working_set_bytes series", "/metrics/cadvisor"},
+		seed:   func(s *scene) { withPolicy(onWeb, from(prom.New(s.t, prom.Options{}).URL))(s) },
+		repair: useShared,
 	},
 	{
 		name: "relabelled series", check: "cadvisor-series", status: fail, quiet: []string{"data-fresh", "conditions"},
@@ -114,9 +114,9 @@ var metricsFaults = []fault{
 	},
 	{
 		name: "no recording rule", check: "cadvisor-series", status: fail,
-		says: []string{"no pod:memory:bytes series", "recording rule"},
-		seed: withPolicy(onWeb, "metricsSource: {cpuRecordingMetric: 'pod:cpu:cores', memoryRecordingMetric: 'pod:memory:bytes', prometheus: {address: '$PROMETHEUS'}}"),
-		mend: useShared,
+		says:   []string{"no pod:memory:bytes series", "recording rule"},
+		seed:   withPolicy(onWeb, "metricsSource: {cpuRecordingMetric: 'pod:cpu:cores', memoryRecordingMetric: 'pod:memory:bytes', prometheus: {address: '$PROMETHEUS'}}"),
+		repair: useShared,
 	},
 	{
 		name: "short retention", check: "retention", status: warn,
@@ -126,7 +126,7 @@ var metricsFaults = []fault{
 	{
 		name: "cgroup v1", check: "cgroup-v2", status: warn,
 		says: []string{"cgroup v1 is in use on 1 node"},
-		seed: withCgroup(1), mend: withCgroup(2),
+		seed: withCgroup(1), repair: withCgroup(2),
 	},
 	{
 		name: "too little data", check: "data-points", status: warn, quiet: []string{"conditions"},
@@ -143,7 +143,7 @@ var metricsFaults = []fault{
 			s.web(using(editedDay(func(u *prom.Usage) { u.To = time.Now().Add(-time.Hour) })))
 			useShared(s)
 		},
-		mend: thenAskAgain(addUsage(editedDay(func(u *prom.Usage) { u.From, u.Run = time.Now().Add(-30*time.Minute), 1 }))),
+		repair: thenAskAgain(addUsage(editedDay(func(u *prom.Usage) { u.From, u.Run = time.Now().Add(-30*time.Minute), 1 }))),
 	},
 	{
 		name: "pods that are not scraped", check: "data-fresh", status: warn, quiet: []string{"conditions", "data-points"},
@@ -156,7 +156,7 @@ var metricsFaults = []fault{
 			s.Sandbox.Prometheus.AddUsage(s.t, other)
 			useShared(s)
 		},
-		mend: thenAskAgain(addUsage(day(0.1))),
+		repair: thenAskAgain(addUsage(day(0.1))),
 	},
 	{
 		name: "two clusters in one store", check: "data-quality", status: fail, quiet: []string{"conditions", "verdicts"},
@@ -166,7 +166,7 @@ var metricsFaults = []fault{
 			addUsage(editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"cluster": "us"} }))(s)
 			useShared(s)
 		},
-		mend: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {cluster: eu}")) },
+		repair: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {cluster: eu}")) },
 	},
 	{
 		name: "one busy pod", check: "uneven-usage", status: warn,
@@ -180,7 +180,7 @@ var metricsFaults = []fault{
 			s.AddUsage(pods[1:], sandbox.Container{Usage: editedDay(func(u *prom.Usage) { u.Labels = prom.Labels{"load": "low"} })})
 			useShared(s)
 		},
-		mend: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {load: low}")) },
+		repair: func(s *scene) { s.policy("web", onWeb, from("$PROMETHEUS", "matchers: {load: low}")) },
 	},
 	{
 		name: "sparse scrapes", check: "data-quality", status: warn, quiet: []string{"data-points"},
@@ -189,7 +189,7 @@ var metricsFaults = []fault{
 			s.web(using(editedDay(func(u *prom.Usage) { u.Interval = 7 * time.Minute })))
 			useShared(s)
 		},
-		mend: func(s *scene) {
+		repair: func(s *scene) {
 			s.policy("web", onWeb, "metricsSource: {rateWindow: 28m, prometheus: {address: '$PROMETHEUS'}}")
 		},
 	},

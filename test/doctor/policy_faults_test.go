@@ -19,9 +19,9 @@ var policyFaults = []fault{
 	},
 	{
 		name: "absent workload", check: "target-name", status: fail,
-		says: []string{`no Deployment "web"`, "Create it"},
-		seed: func(s *scene) { s.policy("web", onWeb, fromShared) },
-		mend: func(s *scene) { s.web() },
+		says:   []string{`no Deployment "web"`, "Create it"},
+		seed:   func(s *scene) { s.policy("web", onWeb, fromShared) },
+		repair: func(s *scene) { s.web() },
 	},
 	{
 		name: "one revision as the target", check: "target-name", status: fail,
@@ -63,7 +63,7 @@ var policyFaults = []fault{
 		name: "empty selector", check: "target-selector", status: fail, quiet: []string{"idle-settings"},
 		says: []string{"an empty selector matches nothing", "--show-labels"},
 		seed: withPolicy("targetRef: {kind: Deployment, selector: {}}", fromShared),
-		mend: func(s *scene) {
+		repair: func(s *scene) {
 			s.policy("web", "targetRef: {kind: Deployment, selector: {matchLabels: {app: web}}}", fromShared)
 		},
 	},
@@ -120,9 +120,9 @@ var policyFaults = []fault{
 	},
 	{
 		name: "invalid defaults that nothing inherits", check: "defaults", status: warn,
-		says: []string{"cpu.burstSensitivity", "before a policy inherits it"},
-		seed: func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '7'}") },
-		mend: func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '0.5'}") },
+		says:   []string{"cpu.burstSensitivity", "before a policy inherits it"},
+		seed:   func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '7'}") },
+		repair: func(s *scene) { s.object("AttuneNamespaceDefaults", "team", "cpu: {burstSensitivity: '0.5'}") },
 	},
 	{
 		name: "mistyped container", check: "containers", status: warn,

@@ -62,7 +62,7 @@ var resizeFaults = []fault{
 			})
 			s.policy("web", onWeb, fromShared, auto)
 		},
-		mend: func(s *scene) { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) },
+		repair: func(s *scene) { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) },
 	},
 	{
 		name: "edit war", check: "edit-war", status: fail, quiet: []string{"synced", "verdicts"},
@@ -120,7 +120,7 @@ var resizeFaults = []fault{
 			s.fillNode(node, "890m")
 			pod.SetPaused(false)
 		},
-		mend: func(s *scene) { s.kubectl("delete", "pod", "filler", "--wait=false") },
+		repair: func(s *scene) { s.kubectl("delete", "pod", "filler", "--wait=false") },
 	},
 	{
 		name: "infeasible resize", check: "pods-infeasible", status: fail, quiet: []string{"verdicts"},
@@ -130,7 +130,7 @@ var resizeFaults = []fault{
 			s.Control(s.Pods("web")[0]).RefuseResizes("Resize is infeasible under the static CPU manager")
 			s.policy("web", onWeb, fromShared, auto)
 		},
-		mend: func(s *scene) { s.kubectl("delete", "pod", s.Pods("web")[0].Name, "--wait=false") },
+		repair: func(s *scene) { s.kubectl("delete", "pod", s.Pods("web")[0].Name, "--wait=false") },
 	},
 	{
 		name: "shrunk pods on consolidating nodes", check: "consolidation", status: warn,

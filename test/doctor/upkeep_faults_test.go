@@ -16,19 +16,19 @@ func withUpkeep(duty agentinfo.Duty, kind string, state agentinfo.UpkeepState, m
 var upkeepFaults = []fault{
 	{
 		name: "no Prometheus Operator", check: "monitoring", status: warn, quiet: []string{"fleet-report"},
-		says: []string{"CRD is not installed", "PrometheusRule"},
-		seed: withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepAwaitsCRD, ""),
-		mend: withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepCurrent, ""),
+		says:   []string{"CRD is not installed", "PrometheusRule"},
+		seed:   withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepAwaitsCRD, ""),
+		repair: withUpkeep(agentinfo.DutyMonitoring, "PrometheusRule", agentinfo.UpkeepCurrent, ""),
 	},
 	{
 		name: "refused ServiceMonitor", check: "monitoring", status: fail,
 		says: []string{"cannot keep the ServiceMonitor", "is forbidden"},
-		seed: withUpkeep(agentinfo.DutyMonitoring, "ServiceMonitor", agentinfo.UpkeepFailing, "it is forbidden"), mend: healthyAgent,
+		seed: withUpkeep(agentinfo.DutyMonitoring, "ServiceMonitor", agentinfo.UpkeepFailing, "it is forbidden"), repair: healthyAgent,
 	},
 	{
 		name: "refused fleet report", check: "fleet-report", status: fail, quiet: []string{"monitoring"},
 		says: []string{"cannot keep the ConfigMap", "exceeded quota"},
-		seed: withUpkeep(agentinfo.DutyFleetReport, "ConfigMap", agentinfo.UpkeepFailing, "exceeded quota"), mend: healthyAgent,
+		seed: withUpkeep(agentinfo.DutyFleetReport, "ConfigMap", agentinfo.UpkeepFailing, "exceeded quota"), repair: healthyAgent,
 	},
 }
 
@@ -47,7 +47,7 @@ var alertFaults = []fault{
 			s.web(limited)
 			s.policy("web", onWeb, fromShared, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 205Mi, maxChangePercent: 100}")
 		},
-		mend: useShared,
+		repair: useShared,
 	},
 	{
 		name: "drift", check: "synced", status: warn, quiet: []string{"edit-war", "verdicts"},
@@ -58,6 +58,6 @@ var alertFaults = []fault{
 			s.editRecord(settled, func(*v1alpha1.AttuneWorkloadStatus) {})
 			s.must(s.resizeWeb("other-sizer", "900m"))
 		},
-		mend: func(s *scene) { s.must(s.resizeWeb("other-sizer", "200m")) },
+		repair: func(s *scene) { s.must(s.resizeWeb("other-sizer", "200m")) },
 	},
 }

@@ -61,6 +61,16 @@ type State struct {
 	Resumed string `json:"resumed,omitempty"`
 }
 
+// Harms returns the harm behind each of the Outcomes that was reverted.
+func (s *State) Harms() (harms []Harm) {
+	for _, outcome := range s.Outcomes {
+		if outcome.Result == ResultReverted {
+			harms = append(harms, outcome.Harm)
+		}
+	}
+	return harms
+}
+
 // TemplateRaise is a person's increase of a request in the pod template.
 type TemplateRaise struct {
 	Container string              `json:"container"`

@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -27,7 +28,7 @@ func trace(logger logr.Logger, s *gate.Snapshot, plan *decide.Plan) {
 	}
 	traceExclusions(logger, s)
 	for _, c := range status.Containers {
-		traceContainer(logger.WithValues("container", c.Name), c, status.Receipt)
+		traceContainer(logger.WithValues("container", c.Name), c, cmp.Or(status.Receipt, &v1alpha1.Receipt{}))
 	}
 }
 
@@ -49,9 +50,6 @@ func traceExclusions(logger logr.Logger, s *gate.Snapshot) {
 }
 
 func traceContainer(logger logr.Logger, c v1alpha1.ContainerSizes, receipt *v1alpha1.Receipt) {
-	if receipt == nil {
-		receipt = &v1alpha1.Receipt{}
-	}
 	points := func(r size.Resource) int64 {
 		if usage := recommend.UsageOf(&receipt.Evidence, c.Name, r); usage != nil {
 			return usage.Points

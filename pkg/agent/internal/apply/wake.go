@@ -33,22 +33,17 @@ const (
 // RecordIndexes returns the indexes that the loop needs on records.
 func RecordIndexes() map[string]client.IndexerFunc {
 	return map[string]client.IndexerFunc{
-		gather.ByPolicy: ofRecord(func(record *v1alpha1.AttuneWorkload) []string { return []string{record.Spec.Policy} }),
-		byTrait: ofRecord(func(record *v1alpha1.AttuneWorkload) []string {
+		gather.ByPolicy: func(obj client.Object) []string {
+			record, _ := obj.(*v1alpha1.AttuneWorkload)
+			return []string{record.Spec.Policy}
+		},
+		byTrait: func(obj client.Object) []string {
+			record, _ := obj.(*v1alpha1.AttuneWorkload)
 			if waiting(record) {
 				return []string{string(record.Spec.Kind), traitWaiting}
 			}
 			return []string{string(record.Spec.Kind)}
-		}),
-	}
-}
-
-func ofRecord(values func(*v1alpha1.AttuneWorkload) []string) client.IndexerFunc {
-	return func(obj client.Object) []string {
-		if record, ok := obj.(*v1alpha1.AttuneWorkload); ok {
-			return values(record)
-		}
-		return nil
+		},
 	}
 }
 

@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"reflect"
+	"slices"
 	"sync"
 	"time"
 
@@ -228,10 +229,10 @@ func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
 			e.readAt = now.Truncate(wait).Add(wait)
 			return
 		}
-		e.readAt = earlier(e.readAt, now.Truncate(wait).Add(wait))
+		e.readAt = earliest(e.readAt, now.Truncate(wait).Add(wait))
 	}
 	if recheck := e.window.RecheckAt(); !recheck.IsZero() {
-		e.readAt = earlier(e.readAt, recheck)
+		e.readAt = earliest(e.readAt, recheck)
 	}
 }
 
@@ -242,9 +243,4 @@ func maxRetryFor(cause usage.Cause) time.Duration {
 	return maxRetry
 }
 
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
+func earliest(times ...time.Time) time.Time { return slices.MinFunc(times, time.Time.Compare) }

@@ -111,22 +111,17 @@ func (f facts) resizing() *metav1.Condition {
 }
 
 func (f facts) degraded() *metav1.Condition {
-	harms := func(r *record) (found []string) {
-		for _, outcome := range r.Status.State.Outcomes {
-			if outcome.Result == v1alpha1.ResultReverted {
-				found = append(found, cmp.Or(string(outcome.Harm), "unknown"))
-			}
-		}
-		return found
-	}
-	reverting := f.matching(func(r *record) bool { return len(harms(r)) >= degradedReverts })
+	reverting := f.matching(func(r *record) bool { return len(r.Status.State.Harms()) >= degradedReverts })
 	if len(reverting) == 0 {
 		return nil
 	}
-	first := reverting[0]
+	first, harms := reverting[0], []string{}
+	for _, harm := range first.Status.State.Harms() {
+		harms = append(harms, cmp.Or(string(harm), "unknown"))
+	}
 	return condition(v1alpha1.ConditionDegraded, true, v1alpha1.DegradedHighRevertRate,
 		"%d of the last %d changes to %s were reverted: %s%s; see kubectl attune history",
-		len(harms(first)), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms(first), ", "), andMore(len(reverting)))
+		len(harms), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms, ", "), andMore(len(reverting)))
 }
 
 func (f facts) scheduleBlocked() *metav1.Condition {

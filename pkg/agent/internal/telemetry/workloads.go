@@ -36,13 +36,7 @@ func (out sink) health(record *v1alpha1.AttuneWorkload) {
 	for manager := range managers {
 		out.set(editWar, 1, ofWorkload(record, manager)...)
 	}
-	reverts := 0
-	for _, outcome := range status.State.Outcomes {
-		if outcome.Result == v1alpha1.ResultReverted {
-			reverts++
-		}
-	}
-	if reverts > 0 {
+	if reverts := len(status.State.Harms()); reverts > 0 {
 		out.set(reverted, float64(reverts), ofWorkload(record)...)
 	}
 }

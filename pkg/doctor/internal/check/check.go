@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
@@ -21,16 +22,21 @@ type Check struct {
 	// Needs lists the checks that must not have failed or been skipped.
 	Needs []ID
 	// YieldsTo lists the checks that find deeper causes. A policy or workload that
-	// one of them blames is not blamed here again.
+	// one of them reports is not reported here again.
 	YieldsTo []ID
-	// Run returns an error only if it could not tell.
-	Run func(context.Context, *view.View) (Outcome, error)
+	Run      Func
 }
+
+// Func makes a check. An error says that it could not tell, and counts only if
+// there is no finding.
+type Func func(context.Context, *view.View) (Outcome, error)
 
 // Outcome is what a check found.
 type Outcome struct {
 	// Fine is what to say if there is no finding.
 	Fine string
+	// Next, if set, is a command to suggest after Fine.
+	Next verdict.Command
 	// Skipped says why the check could not be made.
 	Skipped  string
 	Findings []Finding
@@ -69,12 +75,17 @@ type Finding struct {
 	Topic string
 	// Fix says what to do, and Commands do it.
 	Fix      string
-	Commands []string
+	Commands Script
+	// Line is a command that a verdict has only as text.
+	Line string
 	// Object is where the fault shows. It is empty for the whole cluster.
 	Object Object
 	// Detail is what differs from object to object.
 	Detail string
 }
+
+// Script holds lines for a shell. The commands of one line are joined by pipes.
+type Script [][]verdict.Command
 
 // Object is a policy, a workload or something else that a finding names.
 type Object struct {
@@ -83,7 +94,7 @@ type Object struct {
 	Policy string
 }
 
-// covers reports whether blaming o also accounts for other.
+// covers reports whether a finding on o also accounts for other.
 func (o Object) covers(other Object) bool {
 	return o == other || (o.Policy != "" && o.Policy == other.Policy && o.Namespace == other.Namespace &&
 		(o.Kind == PolicyKind || other.Kind == PolicyKind))
@@ -91,3 +102,15 @@ func (o Object) covers(other Object) bool {
 
 // PolicyKind is the Kind of an Object that is a policy.
 const PolicyKind = "AttunePolicy"
+
+// Each returns a check that judges every item of a list by itself.
+func Each[T any](list func(context.Context, *view.View) ([]T, error), fine string, judge func(T, *Outcome)) Func {
+	return func(ctx context.Context, v *view.View) (Outcome, error) {
+		items, err := list(ctx, v)
+		outcome := Outcome{Fine: fine}
+		for _, item := range items {
+			judge(item, &outcome)
+		}
+		return outcome, err
+	}
+}

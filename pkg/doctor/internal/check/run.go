@@ -16,8 +16,8 @@ type Ran struct {
 	Check
 	Outcome
 
-	// blamed holds the objects of all findings, those that yielded too, by policy.
-	blamed map[policyKey][]Object
+	// reported holds the objects of all findings, those that yielded too, by policy.
+	reported map[policyKey][]Object
 }
 
 type policyKey struct{ namespace, name string }
@@ -76,21 +76,21 @@ func runOne(ctx context.Context, c Check, v *view.View, timeout time.Duration, r
 			return Ran{Check: c, Outcome: Skip("%s failed", id)}
 		}
 	}
-	ran := Ran{Check: c, Outcome: attempt(ctx, c, v, timeout), blamed: map[policyKey][]Object{}}
+	ran := Ran{Check: c, Outcome: attempt(ctx, c, v, timeout), reported: map[policyKey][]Object{}}
 	ran.Findings = slices.Clone(ran.Findings)
 	for i, f := range ran.Findings {
 		if c.Optional {
 			ran.Findings[i].Severity = Warn
 		}
 		key := policyKey{f.Object.Namespace, f.Object.Policy}
-		ran.blamed[key] = append(ran.blamed[key], f.Object)
+		ran.reported[key] = append(ran.reported[key], f.Object)
 	}
 	for _, id := range c.YieldsTo {
 		if len(ran.Findings) == 0 {
 			break
 		}
 		deeper := results[id]()
-		ran.Findings = slices.DeleteFunc(ran.Findings, func(f Finding) bool { return deeper.blames(f.Object) })
+		ran.Findings = slices.DeleteFunc(ran.Findings, func(f Finding) bool { return deeper.reports(f.Object) })
 		if len(ran.Findings) == 0 {
 			// The check's own words for "fine" would not be true.
 			ran.Fine = fmt.Sprintf("nothing beyond what %s found", id)
@@ -99,8 +99,8 @@ func runOne(ctx context.Context, c Check, v *view.View, timeout time.Duration, r
 	return ran
 }
 
-func (r *Ran) blames(o Object) bool {
-	return o != Object{} && slices.ContainsFunc(r.blamed[policyKey{o.Namespace, o.Policy}], func(blamed Object) bool { return blamed.covers(o) })
+func (r *Ran) reports(o Object) bool {
+	return o != Object{} && slices.ContainsFunc(r.reported[policyKey{o.Namespace, o.Policy}], func(reported Object) bool { return reported.covers(o) })
 }
 
 // attempt runs a check's function. A check that hangs or panics costs only its
@@ -116,7 +116,7 @@ func attempt(ctx context.Context, c Check, v *view.View, timeout time.Duration) 
 			}
 		}()
 		outcome, err := c.Run(ctx, v)
-		if err != nil {
+		if err != nil && len(outcome.Findings) == 0 {
 			outcome = undecided(err)
 		}
 		done <- outcome

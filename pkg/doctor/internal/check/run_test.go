@@ -88,7 +88,7 @@ func TestACheckThatIgnoresItsDeadlineIsLeftBehind(t *testing.T) {
 }
 
 func TestASymptomYieldsToItsCause(t *testing.T) {
-	blames := func(objects ...Object) runFunc {
+	reports := func(objects ...Object) runFunc {
 		var outcome Outcome
 		for _, o := range objects {
 			outcome.Add(Finding{Object: o, Cause: o.Namespace + "/" + o.Name})
@@ -98,10 +98,10 @@ func TestASymptomYieldsToItsCause(t *testing.T) {
 	policy := func(namespace, name string) Object { return Object{PolicyKind, namespace, name, name} }
 	sized := func(name, policy string) Object { return Object{"Deployment", "shop", name, policy} }
 	got := brief(t, time.Minute,
-		Check{ID: "cause", Run: blames(policy("shop", "a"), sized("b1", "b"), Object{})},
-		Check{ID: "symptom", YieldsTo: []ID{"cause"}, Run: blames(
+		Check{ID: "cause", Run: reports(policy("shop", "a"), sized("b1", "b"), Object{})},
+		Check{ID: "symptom", YieldsTo: []ID{"cause"}, Run: reports(
 			policy("shop", "a"), sized("a1", "a"), policy("shop", "b"), sized("b1", "b"), sized("b2", "b"), policy("bank", "a"), Object{})},
-		Check{ID: "echo", YieldsTo: []ID{"symptom"}, Run: blames(sized("a1", "a"))},
+		Check{ID: "echo", YieldsTo: []ID{"symptom"}, Run: reports(sized("a1", "a"))},
 	)
 	if want := "warn shop/b2;warn bank/a;warn /;"; got["symptom"] != want {
 		t.Errorf("got %s, want %s", got["symptom"], want)

@@ -19,7 +19,7 @@ import (
 )
 
 func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	if err != nil {
 		return check.Outcome{}, err
 	}
@@ -27,7 +27,7 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 	var outcome check.Outcome
 	pods, _ := v.AgentPods(ctx) // The pods only add the reason.
 	for i := range pods {
-		if finding, troubled := agentPodTrouble(workload.NewPod(&pods[i])); troubled {
+		if finding, found := agentPodProblem(workload.NewPod(&pods[i])); found {
 			if !alive {
 				finding.Severity = check.Fail
 			}
@@ -39,7 +39,7 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 			outcome.Add(check.Finding{
 				Severity: check.Fail, Object: agentObject(agent),
 				Cause: fmt.Sprintf("the agent's %s loop has stalled", agent.Stalled),
-				Fix:   "keep its log for a bug report, then restart it", Commands: []string{agentLogs(agent), on("delete", agentObject(agent))},
+				Fix:   "keep its log for a bug report, then restart it", Commands: slices.Concat(agentLogs(agent), on("delete", agentObject(agent))),
 			})
 		}
 	}
@@ -48,7 +48,7 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 		outcome.Fine = fmt.Sprintf("the agent is running in %s", agents[0].Namespace)
 		if count := agents[0].Shard.Count; count > 1 {
 			outcome.Fine += fmt.Sprintf(", with a leader for each of its %d shards", count)
-			outcome.Findings = append(outcome.Findings, unledShards(ctx, v, agents)...)
+			outcome.Findings = append(outcome.Findings, leaderlessShards(ctx, v, agents)...)
 		}
 	case len(outcome.Findings) == 0:
 		outcome.Add(absentAgent(agents, pods, v.Now))
@@ -60,7 +60,7 @@ func agentObject(agent agentinfo.Agent) check.Object {
 	return check.Object{Kind: "Pod", Namespace: agent.Namespace, Name: agent.Pod}
 }
 
-func agentLogs(agent agentinfo.Agent) string {
+func agentLogs(agent agentinfo.Agent) check.Script {
 	return kubectl("logs", agent.Pod, "-n", agent.Namespace)
 }
 
@@ -70,22 +70,22 @@ func absentAgent(agents []agentinfo.Agent, pods []corev1.Pod, now time.Time) che
 	case len(pods) > 0:
 		finding.Object = check.Object{Kind: "Pod", Namespace: pods[0].Namespace, Name: pods[0].Name}
 		finding.Cause, finding.Fix = "the agent has a pod, but sends no heartbeat", "read its log"
-		finding.Commands = []string{kubectl("logs", pods[0].Name, "-n", pods[0].Namespace)}
+		finding.Commands = kubectl("logs", pods[0].Name, "-n", pods[0].Namespace)
 	case len(agents) > 0:
 		finding.Cause = "the agent has stopped: its last heartbeat was " + text.Relative(agents[0].Heartbeat, now)
 		finding.Fix = "start it again; see whether its Deployment is scaled to zero or cannot create pods"
-		finding.Commands = []string{kubectl("describe", "deployments", "-n", agents[0].Namespace, "-l", "app.kubernetes.io/name=attune")}
+		finding.Commands = kubectl("describe", "deployments", "-n", agents[0].Namespace, "-l", "app.kubernetes.io/name=attune")
 	default:
 		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout, with an IMAGE that your nodes can pull"
-		finding.Commands = []string{"helm install attune charts/attune -n " + view.UsualNamespace + " --create-namespace --wait --set image.repository=IMAGE"}
+		finding.Commands = helm("install", "attune", "charts/attune", "-n", view.UsualNamespace, "--create-namespace", "--wait", "--set", "image.repository=IMAGE")
 	}
 	return finding
 }
 
-func agentPodTrouble(pod *workload.Pod) (check.Finding, bool) {
+func agentPodProblem(pod *workload.Pod) (check.Finding, bool) {
 	object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
-	found := func(cause, fix, command string) (check.Finding, bool) {
-		return check.Finding{Object: object, Cause: cause, Fix: fix, Commands: []string{command}}, pod.Live()
+	found := func(cause, fix string, command check.Script) (check.Finding, bool) {
+		return check.Finding{Object: object, Cause: cause, Fix: fix, Commands: command}, pod.Live()
 	}
 	for _, status := range pod.Status.ContainerStatuses {
 		waiting := cmp.Or(status.State.Waiting, &corev1.ContainerStateWaiting{}).Reason
@@ -113,7 +113,7 @@ func agentPodTrouble(pod *workload.Pod) (check.Finding, bool) {
 }
 
 func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	outcome := check.Fine("plugin and agent are both %s", v.Plugin)
 	for _, agent := range agents {
 		if strings.TrimPrefix(agent.Version, "v") == strings.TrimPrefix(v.Plugin, "v") {
@@ -125,7 +125,7 @@ func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Fix:    "use the plugin of the agent's release, or upgrade the chart and its CRDs",
 		}
 		if older(v.Plugin, agent.Version) {
-			finding.Fix, finding.Commands = "upgrade the plugin", []string{kubectl("krew", "upgrade", "attune")}
+			finding.Fix, finding.Commands = "upgrade the plugin", kubectl("krew", "upgrade", "attune")
 		}
 		outcome.Add(finding)
 	}
@@ -133,11 +133,11 @@ func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
 }
 
 func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error) {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	if err != nil || len(agents) == 0 {
 		return check.Skip("there is no agent"), err
 	}
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	var outside []*view.Policy
 	wanted := slices.Clone(agents[0].WatchNamespaces)
 	for _, p := range policies {
@@ -151,24 +151,23 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 	for _, p := range outside {
 		outcome.Add(check.Finding{
 			Severity: check.Fail, Object: policyObject(p),
-			Cause: "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
-			Fix:   "add it to the chart's watchNamespaces",
-			Commands: []string{fmt.Sprintf("helm upgrade attune charts/attune -n %s --reset-then-reuse-values --set %s",
-				text.ShellQuote(agents[0].Namespace), text.ShellQuote(value))},
+			Cause:    "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
+			Fix:      "add it to the chart's watchNamespaces",
+			Commands: helm("upgrade", "attune", "charts/attune", "-n", agents[0].Namespace, "--reset-then-reuse-values", "--set", value),
 		})
 	}
 	return outcome, err
 }
 
-// patience is how long the agent may take over an edit before it counts as late.
-const patience = 2 * time.Minute
+// agentTimeout is how long the agent may take over an edit before it counts as late.
+const agentTimeout = 2 * time.Minute
 
 func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	if err != nil || len(agents) == 0 {
 		return check.Skip("there is no agent"), err
 	}
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("the agent is not behind on any policy")
 	for _, p := range policies {
 		driver := slices.IndexFunc(agents, func(a agentinfo.Agent) bool { return a.Shard.Drives(p.Namespace) })
@@ -177,13 +176,13 @@ func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 		agent, edited := agents[driver], lastEdit(&p.ObjectMeta)
 		if p.Status.ObservedGeneration >= p.Generation || p.DeletionTimestamp != nil ||
-			v.Now.Sub(edited) < patience || v.Now.Sub(agent.StartedAt) < patience {
+			v.Now.Sub(edited) < agentTimeout || v.Now.Sub(agent.StartedAt) < agentTimeout {
 			continue
 		}
 		outcome.Add(check.Finding{
 			Severity: check.Fail, Object: policyObject(p), Detail: "edited " + text.Relative(edited, v.Now),
 			Cause: "the agent is running, but has not taken up the policy's latest edit",
-			Fix:   "look for errors in its log; if there are none, raise --max-concurrent-reconciles", Commands: []string{agentLogs(agent)},
+			Fix:   "look for errors in its log; if there are none, raise --max-concurrent-reconciles", Commands: agentLogs(agent),
 		})
 	}
 	return outcome, err

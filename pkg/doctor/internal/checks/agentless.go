@@ -27,6 +27,6 @@ func withoutEmptyPasses(list []check.Check) []check.Check {
 }
 
 func noAgent(ctx context.Context, v *view.View) bool {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	return err == nil && len(agents) == 0
 }

@@ -17,10 +17,10 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// metricsBackend takes the agent's word over doctor's own attempt, since the two
-// stand in different networks and carry different credentials.
+// metricsBackend prefers the agent's result to doctor's own attempt, since the two
+// are in different networks and carry different credentials.
 func metricsBackend(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	if err != nil && !meta.IsNoMatchError(err) && !view.IsUnavailable(err) {
 		return check.Outcome{}, err
 	}
@@ -35,7 +35,7 @@ func metricsBackend(ctx context.Context, v *view.View) (check.Outcome, error) {
 			// As listed, the address has no password or query string.
 			address, _ := r.Policy.Settings.Lookup("metricsSource.prometheus.address")
 			finding.Object, finding.Detail = policyObject(r.Policy), address.Text
-			finding.Commands = []string{on("edit", holder(r.Policy, r.Policy.Settings.Metrics.Origin))}
+			finding.Commands = on("edit", sourceOf(r.Policy, r.Policy.Settings.Metrics.Origin))
 			outcome.Add(finding)
 		default:
 			outcome.Fine = cmp.Or(outcome.Fine, "the agent reads usage from its metrics backend")
@@ -76,7 +76,7 @@ func unprobed(all []*backend) string {
 
 // users returns the policies in view that use a backend.
 func (b *backend) users(ctx context.Context, v *view.View) []*view.Policy {
-	policies, _ := v.Policies(ctx) // Then the backend has none.
+	policies, _ := view.Policies(ctx, v) // Then the backend has none.
 	uses := map[types.NamespacedName]bool{}
 	for _, key := range b.Policies {
 		uses[key] = true
@@ -120,7 +120,7 @@ func (c *census) faulty() bool {
 	return c.Counts.Memory+c.Counts.Unfiltered == 0 || (c.Counts.Memory > 0 && c.Counts.CPU == 0) || c.Unmatched || c.LabelNames != nil
 }
 
-// finding blames a policy or, if that is nil, the cluster's defaults.
+// finding is about a policy or, if that is nil, the cluster's defaults.
 func (c *census) finding(p *view.Policy) check.Finding {
 	finding := check.Finding{Severity: check.Warn}
 	cpu, memory := "container_cpu_usage_seconds_total", "container_memory_working_set_bytes"
@@ -138,12 +138,12 @@ func (c *census) finding(p *view.Policy) check.Finding {
 		names := *c.LabelNames
 		finding.Cause = fmt.Sprintf("the cAdvisor series are relabelled: their labels are %s, %s and %s", names.Namespace, names.Pod, names.Container)
 		if finding.Fix = "set " + prefix + "labelNames"; p != nil {
-			finding.Commands = []string{set(relabelTarget(p), prefix+"labelNames", names)}
+			finding.Commands = set(relabelTarget(p), prefix+"labelNames", names)
 		}
 	case c.Unmatched:
 		finding.Cause = prefix + "matchers match none of the container series"
 		if finding.Fix = "correct them or, if the store holds only this cluster, remove them"; p != nil {
-			finding.Commands = []string{set[*string](holderOf(p, prefix+"matchers"), prefix+"matchers", nil)}
+			finding.Commands = set[*string](sourceOfField(p, prefix+"matchers"), prefix+"matchers", nil)
 		}
 	case c.Counts.Memory > 0:
 		finding.Cause, finding.Fix = "Prometheus has memory series, but no "+cpu, scrape
@@ -157,7 +157,7 @@ func (c *census) finding(p *view.Policy) check.Finding {
 }
 
 // relabelTarget is the nearest object that names a label, else the one that
-// names the server, so that one edit mends all who share it.
+// names the server, so that one edit fixes every policy that shares it.
 func relabelTarget(p *view.Policy) check.Object {
 	origin := p.Settings.Metrics.Origin
 	for _, name := range []string{"namespace", "pod", "container"} {
@@ -165,7 +165,7 @@ func relabelTarget(p *view.Policy) check.Object {
 			origin = value.Origin
 		}
 	}
-	return holder(p, origin)
+	return sourceOf(p, origin)
 }
 
 func retention(ctx context.Context, v *view.View) (check.Outcome, error) {
@@ -192,7 +192,7 @@ func retention(ctx context.Context, v *view.View) (check.Outcome, error) {
 			}
 			if b.Retention >= time.Hour {
 				finding.Fix += ", or shorten the window"
-				finding.Commands = []string{set(holderOf(p, "metricsSource.historyWindow"), "metricsSource.historyWindow", kept)}
+				finding.Commands = set(sourceOfField(p, "metricsSource.historyWindow"), "metricsSource.historyWindow", kept)
 			}
 			outcome.Add(finding)
 		}

@@ -20,7 +20,8 @@ func kubernetesVersion(ctx context.Context, v *view.View) (check.Outcome, error)
 		return check.Found(check.Finding{
 			Severity: check.Fail,
 			Cause:    fmt.Sprintf("Kubernetes 1.%d cannot resize pods in place", cluster.Minor),
-			Fix:      fmt.Sprintf("upgrade to 1.%d or later; `kubectl attune scan` works meanwhile", workload.OldestMinor+1),
+			Fix:      fmt.Sprintf("upgrade to 1.%d or later; a scan works meanwhile", workload.OldestMinor+1),
+			Commands: kubectl("attune", "scan"),
 		}), nil
 	}
 	return check.Fine("Kubernetes %s", info.GitVersion), err

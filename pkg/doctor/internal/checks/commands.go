@@ -6,28 +6,30 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// kubectl spells a command. Every word is quoted, since names come from the cluster.
-func kubectl(words ...string) string {
-	line := []string{"kubectl"}
-	for _, word := range words {
-		line = append(line, text.ShellQuote(word))
-	}
-	return strings.Join(line, " ")
+func kubectl(words ...string) check.Script { return check.Script{{verdict.Kubectl(words...)}} }
+
+func helm(words ...string) check.Script {
+	return check.Script{{append(verdict.Command{"helm"}, words...)}}
 }
 
-// on spells a command on one object.
-func on(verb string, o check.Object, more ...string) string {
+// thenApply pipes the manifest that a command prints to the API server.
+func thenApply(command check.Script, flags ...string) check.Script {
+	return check.Script{append(command[0], slices.Concat(verdict.Kubectl("apply", "--server-side"), flags, []string{"--force-conflicts", "-f", "-"}))}
+}
+
+// on returns a command on one object.
+func on(verb string, o check.Object, more ...string) check.Script {
 	return kubectl(slices.Concat([]string{verb, strings.ToLower(o.Kind), o.Name}, inNamespace(o.Namespace), more)...)
 }
 
-// attune spells one of the plugin's commands on a policy or a workload.
-func attune(command string, o check.Object, more ...string) string {
+// attune returns one of the plugin's commands on a policy or a workload.
+func attune(command string, o check.Object, more ...string) check.Script {
 	name := o.Name
 	if o.Kind != check.PolicyKind {
 		name = strings.ToLower(o.Kind) + "/" + name
@@ -42,9 +44,9 @@ func inNamespace(namespace string) []string {
 	return []string{"-n", namespace}
 }
 
-// set spells the command that sets a field under an object's spec, such as
+// set returns the command that sets a field under an object's spec, such as
 // cpu.overhead.
-func set[T any](o check.Object, field string, value T) string {
+func set[T any](o check.Object, field string, value T) check.Script {
 	patch := compact(value)
 	for _, name := range slices.Backward(strings.Split("spec."+field, ".")) {
 		patch = "{" + compact(name) + ":" + patch + "}"
@@ -68,9 +70,9 @@ func workloadObject(record *v1alpha1.AttuneWorkload) check.Object {
 	return check.Object{Kind: string(record.Spec.Kind), Namespace: record.Namespace, Name: record.Spec.Name, Policy: record.Spec.Policy}
 }
 
-// holder returns the object to edit for a value: the defaults that set it, or
+// sourceOf returns the object to edit for a value: the defaults that set it, or
 // else the policy.
-func holder(p *view.Policy, origin settings.Origin) check.Object {
+func sourceOf(p *view.Policy, origin settings.Origin) check.Object {
 	switch origin.Layer {
 	case settings.LayerClusterDefaults:
 		return check.Object{Kind: "AttuneDefaults", Name: origin.Name}
@@ -81,8 +83,8 @@ func holder(p *view.Policy, origin settings.Origin) check.Object {
 	}
 }
 
-// holderOf is holder for a field's path.
-func holderOf(p *view.Policy, field string) check.Object {
+// sourceOfField is sourceOf for a field's path.
+func sourceOfField(p *view.Policy, field string) check.Object {
 	value, _ := p.Settings.Lookup(field)
-	return holder(p, value.Origin)
+	return sourceOf(p, value.Origin)
 }

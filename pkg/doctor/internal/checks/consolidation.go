@@ -20,7 +20,7 @@ import (
 // autoscaler evicts it, and its replacement asks for the template's size again.
 func consolidation(ctx context.Context, v *view.View) (check.Outcome, error) {
 	outcome := check.Fine("no shrunk pod is on a node that may be consolidated")
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	shrunk := slices.DeleteFunc(slices.Clone(records), func(r view.Sized) bool { return !comesBackLarger(r) })
 	if err != nil || len(shrunk) == 0 {
 		return outcome, err
@@ -47,9 +47,8 @@ func consolidation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Object: object, Detail: "node " + node,
 			Cause: fmt.Sprintf("pods were shrunk in place on nodes that %s consolidates; it may evict them, "+
 				"and their replacements start at the template's larger size", autoscalers[node]),
-			Fix: "turn on updateStrategy.templatePersistence or initialSizing, or put the size in the template",
-			Commands: []string{attune("diff", object, "-o", "yaml") + " | " +
-				kubectl("apply", "--server-side", "--field-manager=attune-diff", "--force-conflicts", "-f", "-")},
+			Fix:      "turn on updateStrategy.templatePersistence or initialSizing, or put the size in the template",
+			Commands: thenApply(attune("diff", object, "-o", "yaml"), "--field-manager=attune-diff"),
 		})
 	}
 	return outcome, err

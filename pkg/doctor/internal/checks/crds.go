@@ -24,7 +24,7 @@ import (
 
 const crdFiles = "attune/crds/*.yaml"
 
-var applyCRDs = []string{kubectl("apply", "--server-side", "--force-conflicts", "-f", "charts/attune/crds")}
+var applyCRDs = kubectl("apply", "--server-side", "--force-conflicts", "-f", "charts/attune/crds")
 
 func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 	served, err := v.Served(ctx, v1alpha1.GroupVersion)
@@ -152,7 +152,7 @@ func crdsCurrent(ctx context.Context, v *view.View) (check.Outcome, error) {
 		Cause:    fmt.Sprintf("the CRDs are older than the agent, so the API server drops %s", text.List(fields, 3)),
 		Fix:      "Helm does not upgrade CRDs; apply them from a checkout of the agent's release", Commands: applyCRDs,
 	}
-	agents, _ := v.Agents(ctx) // Without an agent, the plugin's version is the measure.
+	agents, _ := view.Agents(ctx, v) // Without an agent, the plugin's version is the measure.
 	switch {
 	case len(agents) == 0:
 		finding.Severity = check.Warn

@@ -13,56 +13,46 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// measurementFinding passes on the agent's words: the problem, "; " and the fix.
+// measurementFinding splits the agent's message, which is the problem, "; " and the fix.
 func measurementFinding(r view.Sized, severity check.Severity) check.Finding {
 	m := r.Status.Measurement
 	problem, fix, _ := strings.Cut(m.Message, "; ")
 	finding := check.Finding{Severity: severity, Object: workloadObject(r.AttuneWorkload), Cause: problem, Fix: fix}
 	if fix == "" {
-		finding.Fix, finding.Commands = "see the query and its answer", []string{attune("explain", finding.Object)}
+		finding.Fix, finding.Commands = "see the query and its answer", attune("explain", finding.Object)
 	}
 	return finding
 }
 
-func dataFresh(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
-	outcome := check.Fine("no running workload's samples are missing or stale")
-	for _, r := range records {
-		m := r.Status.Measurement
-		switch {
-		case m.State == v1alpha1.MeasurementStale && r.Status.Pods.Total > 0:
-			finding := measurementFinding(r, check.Warn)
-			finding.Cause = "the data is stale, so nothing is resized: " + finding.Cause
-			outcome.Add(finding)
-		case m.Cause == usage.CauseNoSamples && r.Status.Pods.Total > 0:
-			object := workloadObject(r.AttuneWorkload)
-			outcome.Add(check.Finding{
-				Object: object, Cause: "the backend has no samples for the workload's pods",
-				Fix:      "wait a few steps if they are new; otherwise check that their nodes are scraped, and try the query that this shows",
-				Commands: []string{attune("explain", object)},
-			})
-		}
+var dataFresh = check.Each(view.ActiveRecords, "no running workload's samples are missing or stale", func(r view.Sized, outcome *check.Outcome) {
+	m := r.Status.Measurement
+	switch {
+	case m.State == v1alpha1.MeasurementStale && r.Status.Pods.Total > 0:
+		finding := measurementFinding(r, check.Warn)
+		finding.Cause = "the data is stale, so nothing is resized: " + finding.Cause
+		outcome.Add(finding)
+	case m.Cause == usage.CauseNoSamples && r.Status.Pods.Total > 0:
+		object := workloadObject(r.AttuneWorkload)
+		outcome.Add(check.Finding{
+			Object: object, Cause: "the backend has no samples for the workload's pods",
+			Fix:      "wait a few steps if they are new; otherwise check that their nodes are scraped, and try the query that this shows",
+			Commands: attune("explain", object),
+		})
 	}
-	return outcome, err
-}
+})
 
 // dataQuality reports every other flaw that the agent found in an answer.
-func dataQuality(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
-	outcome := check.Fine("no samples are ambiguous, capped or partial")
-	for _, r := range records {
-		switch m := r.Status.Measurement; {
-		case m.State == v1alpha1.MeasurementAmbiguous:
-			outcome.Add(measurementFinding(r, check.Fail))
-		case m.State != v1alpha1.MeasurementUnavailable && m.Cause != "" && m.Cause != usage.CauseStale && m.Cause != usage.CauseNoSamples:
-			outcome.Add(measurementFinding(r, check.Warn))
-		}
+var dataQuality = check.Each(view.ActiveRecords, "no samples are ambiguous, capped or partial", func(r view.Sized, outcome *check.Outcome) {
+	switch m := r.Status.Measurement; {
+	case m.State == v1alpha1.MeasurementAmbiguous:
+		outcome.Add(measurementFinding(r, check.Fail))
+	case m.State != v1alpha1.MeasurementUnavailable && m.Cause != "" && m.Cause != usage.CauseStale && m.Cause != usage.CauseNoSamples:
+		outcome.Add(measurementFinding(r, check.Warn))
 	}
-	return outcome, err
-}
+})
 
 func dataPoints(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	outcome := check.Fine("no workload is waiting for more samples")
 	// One command for each policy must do for all of its workloads.
 	fewest := map[*view.Policy]int64{}
@@ -84,7 +74,7 @@ func dataPoints(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Cause: "there is too little data for a recommendation", Fix: "wait, or accept a less certain first answer",
 		}
 		if held := fewest[r.Policy]; held > 0 {
-			finding.Commands = []string{set(policyObject(r.Policy), "metricsSource.minimumDataPoints", held)}
+			finding.Commands = set(policyObject(r.Policy), "metricsSource.minimumDataPoints", held)
 		}
 		outcome.Add(finding)
 	}

@@ -3,6 +3,7 @@
 package checks
 
 import (
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/check"
 )
@@ -39,8 +40,8 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupAgent, ID: "agent-permissions", Run: agentPermissions},
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
-	{Group: groupAgent, ID: "monitoring", Run: monitoringObjects.run, Needs: ids{"agent-running"}},
-	{Group: groupAgent, ID: "fleet-report", Run: fleetReport.run, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "monitoring", Run: upkeepOf(agentinfo.DutyMonitoring, "the chart's ServiceMonitor and PrometheusRule are off", "the monitoring objects are in place"), Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "fleet-report", Run: upkeepOf(agentinfo.DutyFleetReport, "the fleet report is off", "the fleet report is up to date"), Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "webhooks", Run: webhooksAnswer},
 
 	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
@@ -88,8 +89,8 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "hpa-leftover", Run: hpaLeftover, Needs: installed},
 	{Group: groupResizes, ID: "consolidation", Run: consolidation, Needs: installed, Optional: true},
 
-	// These two show whatever the agent says that no check above has put better.
-	{Group: groupResizes, ID: "verdicts", Run: otherVerdicts, Needs: installed},
+	// These two show whatever the agent says that no check above reports.
+	{Group: groupResizes, ID: "verdicts", Run: verdictsOf(verdict.CheckOther, "nothing else holds a change back"), Needs: installed},
 	{Group: groupResizes, ID: "conditions", Run: conditions, Needs: installed, YieldsTo: ids{
 		"watched-namespaces", "settings", "schedule", "workload-crd", "target-name", "target-selector", "containers",
 		"shadowed", "metrics-backend", "cadvisor-series", "data-fresh", "data-quality", "data-points",

@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/check"
 )
 
@@ -33,5 +34,16 @@ func TestTheTroubleshootingPageHasOneEntryPerCheck(t *testing.T) {
 	slices.Sort(documented)
 	if diff := cmp.Diff(listed, documented); diff != "" {
 		t.Errorf("-checks +entries:\n%s", diff)
+	}
+}
+
+func TestTheCatalogueNamesOnlyChecksThatExist(t *testing.T) {
+	for _, id := range []verdict.Check{
+		verdict.CheckFrozen, verdict.CheckStartupBoost, verdict.CheckOOMBump, verdict.CheckPodsDeferred, verdict.CheckPodsInfeasible,
+		verdict.CheckEditWar, verdict.CheckSynced, verdict.CheckTemplateWrites, verdict.CheckHPATargets,
+	} {
+		if !slices.ContainsFunc(All, func(c check.Check) bool { return c.ID == check.ID(id) }) {
+			t.Errorf("there is no check %s", id)
+		}
 	}
 }

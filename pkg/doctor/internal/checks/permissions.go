@@ -60,7 +60,7 @@ func neededGrants(ownNamespace string) (grants []grant, err error) {
 
 // subject returns who the agent is. One that cannot write its Lease still has a pod.
 func subject(ctx context.Context, v *view.View) (agentinfo.Agent, error) {
-	agents, err := v.Agents(ctx)
+	agents, err := view.Agents(ctx, v)
 	if err != nil {
 		return agentinfo.Agent{}, err
 	}
@@ -109,7 +109,7 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 		return denied(ctx, live, agent, append(needed, webhookGrants(ctx, v, agent)...))
 	})
 	outcome := check.Fine("it has every permission that it needs")
-	policies, _ := v.Policies(ctx) // Then none needs a write.
+	policies, _ := view.Policies(ctx, v) // Then none needs a write.
 	for _, g := range lacking {
 		if !g.writesNeeded(policies) {
 			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
@@ -174,19 +174,17 @@ func scopedGrants(ctx context.Context, v *view.View, live *view.Live, agent agen
 		if versions[g.Group] == "" {
 			continue
 		}
-		if g.Namespace != "" || len(watched) == 0 {
-			scoped = append(scoped, g)
-			continue
+		namespaces := []string{g.Namespace}
+		if g.Namespace == "" && len(watched) > 0 {
+			served, err := v.Served(ctx, schema.GroupVersion{Group: g.Group, Version: versions[g.Group]})
+			if err != nil {
+				return nil, err
+			}
+			if served[g.Resource].Namespaced {
+				namespaces = watched
+			}
 		}
-		served, err := v.Served(ctx, schema.GroupVersion{Group: g.Group, Version: versions[g.Group]})
-		if err != nil {
-			return nil, err
-		}
-		if !served[g.Resource].Namespaced {
-			scoped = append(scoped, g)
-			continue
-		}
-		for _, g.Namespace = range watched {
+		for _, g.Namespace = range namespaces {
 			scoped = append(scoped, g)
 		}
 	}
@@ -252,9 +250,9 @@ func (g grant) finding(agent agentinfo.Agent) check.Finding {
 		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions",
 		Cause: fmt.Sprintf("the agent may not %s %s%s", strings.ReplaceAll(text.List(g.Verbs, len(g.Verbs)), " and ", " or "), resource, where),
 		Fix:   "upgrade the chart" + g.chartValue() + ", or grant it by hand",
-		Commands: []string{
+		Commands: slices.Concat(
 			kubectl(append(rule, inNamespace(g.Namespace)...)...),
 			kubectl(append([]string{"create", kind + "binding", name, "--" + kind + "=" + name, "--user=" + agent.User}, inNamespace(g.Namespace)...)...),
-		},
+		),
 	}
 }

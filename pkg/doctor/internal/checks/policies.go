@@ -8,48 +8,50 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// shadowed finds policies that lose every workload. Losing some is what weights
-// are for.
+// shadowed finds policies that lose every workload. Losing only some is often
+// intended.
 func shadowed(ctx context.Context, v *view.View) (check.Outcome, error) {
 	all, err := selections(ctx, v)
 	if err != nil {
 		return check.Outcome{}, err
 	}
 	list, err := view.List(ctx, v, &v1alpha1.AttunePolicyList{})
-	rivals := map[string][]rival{}
+	candidates := map[string][]candidate{}
 	for i := range list.Items {
 		policy := &list.Items[i]
 		if target, invalid := settings.TargetOf(policy.Spec.TargetRef); invalid == nil {
-			rivals[policy.Namespace] = append(rivals[policy.Namespace], rival{policy, target})
+			candidates[policy.Namespace] = append(candidates[policy.Namespace], candidate{policy, target})
 		}
 	}
 	outcome := check.Fine("no policy loses all its workloads to another")
 	for _, s := range all {
-		if w, winner := s.lostTo(rivals[s.Namespace]); winner != nil {
+		if w, winner := s.lostTo(candidates[s.Namespace]); winner != nil {
 			outcome.Add(shadowedBy(s, w, winner))
 		}
 	}
 	return outcome, err
 }
 
-type rival struct {
+type candidate struct {
 	policy *v1alpha1.AttunePolicy
 	target settings.Target
 }
 
 // lostTo returns a lost workload and its winner, or nil if the policy wins any.
-func (s selection) lostTo(rivals []rival) (lost *workload.Workload, winner *v1alpha1.AttunePolicy) {
+func (s selection) lostTo(candidates []candidate) (lost *workload.Workload, winner *v1alpha1.AttunePolicy) {
 	for _, lost = range sizable(s.matched) {
 		var claims []*v1alpha1.AttunePolicy
-		for _, r := range rivals {
+		for _, r := range candidates {
 			if r.target.Matches(lost.Kind, lost.Name, lost.Labels) {
 				claims = append(claims, r.policy)
 			}
@@ -69,26 +71,21 @@ func shadowedBy(s selection, w *workload.Workload, winner *v1alpha1.AttunePolicy
 	return check.Finding{
 		Object: policyObject(s.Policy), Topic: "the policy sizes nothing, because another wins its workloads",
 		Cause: fmt.Sprintf("the policy sizes nothing: %s goes to policy %q (%s)", w, winner.Name, why),
-		Fix:   "give it the higher weight, or delete it", Commands: []string{on("delete", policyObject(s.Policy))},
+		Fix:   "give it the higher weight, or delete it", Commands: on("delete", policyObject(s.Policy)),
 	}
 }
 
-func containerNames(ctx context.Context, v *view.View) (check.Outcome, error) {
-	all, err := selections(ctx, v)
-	outcome := check.Fine("every container that a policy names exists")
-	for _, s := range all {
-		present := map[string]bool{}
-		for _, w := range sizable(s.matched) {
-			for name := range w.TemplateSizes() {
-				present[name] = true
-			}
-		}
-		if names := slices.Sorted(maps.Keys(present)); len(names) > 0 {
-			outcome.Findings = slices.Concat(outcome.Findings, s.mistypedContainers(names), s.allExcluded(names))
+var containerNames = check.Each(selections, "every container that a policy names exists", func(s selection, outcome *check.Outcome) {
+	present := map[string]bool{}
+	for _, w := range sizable(s.matched) {
+		for name := range w.TemplateSizes() {
+			present[name] = true
 		}
 	}
-	return outcome, err
-}
+	if names := slices.Sorted(maps.Keys(present)); len(names) > 0 {
+		outcome.Findings = slices.Concat(outcome.Findings, s.mistypedContainers(names), s.allExcluded(names))
+	}
+})
 
 // mistypedContainers reports only near misses, since an unknown name may be that
 // of a sidecar that a webhook injects.
@@ -99,8 +96,8 @@ func (s selection) mistypedContainers(names []string) (findings []check.Finding)
 	}
 	unnamed := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(written, name) })
 	for i, name := range written {
-		nearest, near := text.Nearest(name, unnamed)
-		if !near || name == v1alpha1.AnyContainer || slices.Contains(names, name) || len(name) > len(nearest)+2 {
+		nearest, similar := text.Nearest(name, unnamed)
+		if !similar || name == v1alpha1.AnyContainer || slices.Contains(names, name) || len(name) > len(nearest)+2 {
 			continue
 		}
 		field, path := "excludedContainers", fmt.Sprintf("/spec/excludedContainers/%d", i)
@@ -110,7 +107,7 @@ func (s selection) mistypedContainers(names []string) (findings []check.Finding)
 		findings = append(findings, check.Finding{
 			Object: policyObject(s.Policy),
 			Cause:  fmt.Sprintf("%s names container %q, which no workload has; did you mean %q?", field, name, nearest),
-			Fix:    "correct the name", Commands: []string{operation{opReplace, path, []byte(compact(nearest))}.command(policyObject(s.Policy))},
+			Fix:    "correct the name", Commands: operation{opReplace, path, []byte(compact(nearest))}.command(policyObject(s.Policy)),
 		})
 	}
 	return findings
@@ -132,26 +129,21 @@ func (s selection) allExcluded(names []string) []check.Finding {
 	return []check.Finding{{
 		Object: object, Topic: "every container is excluded",
 		Cause: fmt.Sprintf("every container is excluded, so nothing is sized (%s: %s)", names[0], why),
-		Fix:   "include one", Commands: []string{command},
+		Fix:   "include one", Commands: command,
 	}}
 }
 
-func paused(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
-	outcome := check.Fine("no policy is paused")
-	for _, p := range policies {
-		if p.Spec.Paused && p.DeletionTimestamp == nil {
-			outcome.Add(check.Finding{
-				Object: policyObject(p), Cause: "the policy is paused, so nothing is measured or resized",
-				Fix: "when the time has come, resume it", Commands: []string{set(policyObject(p), "paused", false)},
-			})
-		}
+var paused = check.Each(view.Policies, "no policy is paused", func(p *view.Policy, outcome *check.Outcome) {
+	if p.Spec.Paused && p.DeletionTimestamp == nil {
+		outcome.Add(check.Finding{
+			Object: policyObject(p), Cause: "the policy is paused, so nothing is measured or resized",
+			Fix: "when the time has come, resume it", Commands: set(policyObject(p), "paused", false),
+		})
 	}
-	return outcome, err
-}
+})
 
 func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	if err != nil {
 		return check.Outcome{}, err
 	}
@@ -160,11 +152,9 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 	records, _ := v.Records(ctx)
 	explained := map[types.NamespacedName]bool{}
 	for _, record := range records {
-		for _, verdict := range record.Status.Verdicts {
-			if verdict.Reason == v1alpha1.ReasonCleanupBlocked {
-				outcome.Add(verdictFinding(view.Sized{AttuneWorkload: record}, verdict))
-				explained[types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}] = true
-			}
+		for _, held := range verdict.Find(&record.Status, v1alpha1.ReasonCleanupBlocked) {
+			outcome.Add(verdictFinding(view.Sized{AttuneWorkload: record}, held))
+			explained[types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}] = true
 		}
 	}
 	for _, p := range policies {
@@ -172,26 +162,21 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 		if p.DeletionTimestamp == nil || held < 0 {
 			continue
 		}
-		if (explained[p.Key()] || v.Now.Sub(p.DeletionTimestamp.Time) < patience) && attended(ctx, v, p.Namespace) {
+		if (explained[p.Key()] || v.Now.Sub(p.DeletionTimestamp.Time) < agentTimeout) && hasLiveAgent(ctx, v, p.Namespace) {
 			continue
 		}
 		outcome.Add(check.Finding{
 			Object: policyObject(p), Detail: "deleted " + text.Relative(p.DeletionTimestamp.Time, v.Now),
 			Cause:    "the policy is stuck in deletion, waiting for the agent to clean its pods",
 			Fix:      "get the agent working; if it is gone for good, let the policy go, and the pods keep their annotations",
-			Commands: []string{operation{Op: opRemove, Path: fmt.Sprintf("/metadata/finalizers/%d", held)}.command(policyObject(p))},
+			Commands: operation{Op: opRemove, Path: fmt.Sprintf("/metadata/finalizers/%d", held)}.command(policyObject(p)),
 		})
 	}
 	return outcome, nil
 }
 
-// attended reports whether a live agent may be working in a namespace.
-func attended(ctx context.Context, v *view.View, namespace string) bool {
-	agents, err := v.Agents(ctx)
-	for _, agent := range agents {
-		if agent.Alive(v.Now) && agent.Drives(namespace) {
-			return true
-		}
-	}
-	return err != nil
+// hasLiveAgent reports whether a live agent may be working in a namespace.
+func hasLiveAgent(ctx context.Context, v *view.View, namespace string) bool {
+	agents, err := view.Agents(ctx, v)
+	return err != nil || slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Alive(v.Now) && a.Drives(namespace) })
 }

@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -20,13 +19,13 @@ import (
 )
 
 func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	if err != nil {
 		return check.Outcome{}, err
 	}
 	outcome := check.Fine("no policy's namespace is frozen")
 	namespaces, unread := v.Namespaces(ctx)
-	blamed := map[string]bool{}
+	reported := map[string]bool{}
 	for i := range namespaces {
 		name := namespaces[i].Name
 		if !workload.IsTrue(namespaces[i].Annotations[v1alpha1.AnnotationFreeze]) ||
@@ -34,18 +33,15 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 			continue
 		}
 		object := check.Object{Kind: "Namespace", Name: name}
-		blamed[name] = true
+		reported[name] = true
 		outcome.Add(check.Finding{
 			Object: object, Cause: "the namespace is frozen, so no new change starts in it; reverts still run",
-			Fix: "when the time has come, lift the freeze", Commands: []string{on("annotate", object, v1alpha1.AnnotationFreeze+"-")},
+			Fix: "when the time has come, lift the freeze", Commands: on("annotate", object, v1alpha1.AnnotationFreeze+"-"),
 		})
 	}
 	// The agent may see a freeze that doctor may not, or be unable to look.
-	held, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool { return verdict.Lookup(held.Reason).Check == verdict.CheckFrozen })
-	outcome.Findings = append(outcome.Findings, slices.DeleteFunc(held, func(f check.Finding) bool { return blamed[f.Object.Namespace] })...)
-	if len(outcome.Findings) > 0 {
-		return outcome, nil
-	}
+	held, err := verdictsOf(verdict.CheckFrozen, "")(ctx, v)
+	outcome.Findings = append(outcome.Findings, slices.DeleteFunc(held.Findings, func(f check.Finding) bool { return reported[f.Object.Namespace] })...)
 	return outcome, cmp.Or(err, unread)
 }
 
@@ -55,7 +51,7 @@ const observationSlack = 15 * time.Minute
 
 // observation reads the pods themselves, since a stuck agent writes no verdict.
 func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	if err != nil {
 		return check.Outcome{}, err
 	}
@@ -72,15 +68,15 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			continue
 		}
 		object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
-		finding := check.Finding{Object: object, Fix: "stop tracking it; it keeps its size", Commands: []string{on("label", object, v1alpha1.LabelTracked+"-")}}
+		finding := check.Finding{Object: object, Fix: "stop tracking it; it keeps its size", Commands: on("label", object, v1alpha1.LabelTracked+"-")}
 		switch {
 		case pod.Garbled:
 			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
-		case p == nil && v.Now.Sub(pod.Trial.At) > patience:
+		case p == nil && v.Now.Sub(pod.Trial.At) > agentTimeout:
 			finding.Cause = "the pod is still tracked, but its policy is gone"
 		case p != nil && overdue(pod, p, v.Now):
 			finding.Cause, finding.Detail = "the pod's observation should have ended long ago", "resized "+text.Relative(pod.Trial.At, v.Now)
-			finding.Fix, finding.Commands = "check that the agent runs and may patch pods, and see what it waits for", []string{attune("explain", policyObject(p))}
+			finding.Fix, finding.Commands = "check that the agent runs and may patch pods, and see what it waits for", attune("explain", policyObject(p))
 		default:
 			continue
 		}
@@ -99,35 +95,4 @@ func overdue(pod *workload.Pod, p *view.Policy, now time.Time) bool {
 		longest = max(longest, guardrail.EvaluationWindow)
 	}
 	return now.Sub(cmp.Or(pod.Trial.Since, pod.Trial.At)) > longest+observationSlack
-}
-
-func requestsPinned(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
-	outcome := check.Fine("no request is held down by a limit")
-	for _, r := range records {
-		for _, c := range r.Status.Containers {
-			for _, a := range c.Adjustments {
-				if a.Reason == v1alpha1.ReasonRequestClamped {
-					outcome.Add(pinned(r, c, a))
-				}
-			}
-		}
-	}
-	return outcome, err
-}
-
-func pinned(r view.Sized, c v1alpha1.ContainerSizes, a v1alpha1.Adjustment) check.Finding {
-	finding := check.Finding{
-		Object: workloadObject(r.AttuneWorkload),
-		Cause:  fmt.Sprintf("the %s request cannot rise as far as usage calls for, because of its limit", a.Resource),
-		Detail: fmt.Sprintf("container %s, limit %s", c.Name, text.Size(a.Resource, c.Current.Limit(a.Resource))),
-		Fix:    "raise the limit in the pod template, or let Attune move it",
-	}
-	field := string(a.Resource) + ".controlledValues"
-	if rule := r.Policy.Settings.For(c.Name).Of(a.Resource); rule.ControlledByEntry || rule.ControlsLimit {
-		finding.Fix, finding.Commands = "see what holds the limit", []string{attune("explain", finding.Object)}
-	} else {
-		finding.Commands = []string{set(policyObject(r.Policy), field, v1alpha1.RequestsAndLimits)}
-	}
-	return finding
 }

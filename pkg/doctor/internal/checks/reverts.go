@@ -18,15 +18,15 @@ import (
 // revertRate leaves it to the agent to say when the rate is high, and names the
 // workloads that make it so.
 func revertRate(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	outcome := check.Fine("no workload's changes keep being reverted")
-	most := map[*view.Policy]int{}
+	maxReverts := map[*view.Policy]int{}
 	for _, r := range records {
-		most[r.Policy] = max(most[r.Policy], len(harms(r)))
+		maxReverts[r.Policy] = max(maxReverts[r.Policy], len(r.Status.State.Harms()))
 	}
 	for _, r := range records {
-		reverted := harms(r)
-		if len(reverted) == 0 || len(reverted) < most[r.Policy] || !meta.IsStatusConditionTrue(r.Policy.Status.Conditions, v1alpha1.ConditionDegraded) {
+		reverted := r.Status.State.Harms()
+		if len(reverted) == 0 || len(reverted) < maxReverts[r.Policy] || !meta.IsStatusConditionTrue(r.Policy.Status.Conditions, v1alpha1.ConditionDegraded) {
 			continue
 		}
 		if last := r.Status.State.LastChangeAt; last != nil && lastEdit(&r.Policy.ObjectMeta).After(last.Time) {
@@ -38,17 +38,8 @@ func revertRate(ctx context.Context, v *view.View) (check.Outcome, error) {
 	return outcome, err
 }
 
-func harms(r view.Sized) (all []v1alpha1.Harm) {
-	for _, outcome := range r.Status.State.Outcomes {
-		if outcome.Result == v1alpha1.ResultReverted {
-			all = append(all, outcome.Harm)
-		}
-	}
-	return all
-}
-
-// commonest breaks a tie in favour of the latest.
-func commonest(all []v1alpha1.Harm) (harm v1alpha1.Harm) {
+// mostFrequent breaks a tie in favour of the latest.
+func mostFrequent(all []v1alpha1.Harm) (harm v1alpha1.Harm) {
 	counts := map[v1alpha1.Harm]int{}
 	for _, h := range all {
 		counts[h]++
@@ -62,16 +53,16 @@ func commonest(all []v1alpha1.Harm) (harm v1alpha1.Harm) {
 }
 
 func revertFinding(r view.Sized, reverted []v1alpha1.Harm) check.Finding {
-	harm := commonest(reverted)
+	harm := mostFrequent(reverted)
 	finding := check.Finding{
 		Severity: check.Fail, Object: workloadObject(r.AttuneWorkload),
 		Cause:  fmt.Sprintf("changes keep being reverted, most often for %s", harm),
 		Detail: fmt.Sprintf("%d of the last %d", len(reverted), len(r.Status.State.Outcomes)),
 	}
-	raise := func(resource size.Resource) []string {
+	raise := func(resource size.Resource) check.Script {
 		const step = 20
 		overhead := r.Policy.Settings.For("").Of(resource).Overhead / size.Percent
-		return []string{set(policyObject(r.Policy), string(resource)+".overhead", strconv.FormatInt(int64(overhead)+step, 10))}
+		return set(policyObject(r.Policy), string(resource)+".overhead", strconv.FormatInt(int64(overhead)+step, 10))
 	}
 	switch {
 	case harm == v1alpha1.HarmOOMKill:
@@ -79,10 +70,10 @@ func revertFinding(r view.Sized, reverted []v1alpha1.Harm) check.Finding {
 	case harm == v1alpha1.HarmThrottle:
 		finding.Fix, finding.Commands = "leave more CPU above the usage", raise(size.CPU)
 	case strings.HasPrefix(string(harm), "slo:"):
-		finding.Fix, finding.Commands = "check the guardrail's query and threshold, or raise the overhead", []string{on("edit", holderOf(r.Policy, "updateStrategy.sloGuardrails"))}
+		finding.Fix, finding.Commands = "check the guardrail's query and threshold, or raise the overhead", on("edit", sourceOfField(r.Policy, "updateStrategy.sloGuardrails"))
 	default:
 		finding.Fix = "check the application's logs and probes at the sizes that were tried, then set minAllowed above them"
-		finding.Commands = []string{attune("history", finding.Object)}
+		finding.Commands = attune("history", finding.Object)
 	}
 	return finding
 }

@@ -1,18 +1,18 @@
 package checks
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/source/datadog"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -83,7 +83,7 @@ func keysOf(ctx context.Context, v *view.View, o check.Object) (keys, error) {
 			return keys{Absent: true}, nil
 		}
 		for key, value := range values {
-			if len(bytes.TrimSpace(value)) == 0 {
+			if credential.Trim(value) == "" {
 				found.Blank = append(found.Blank, key)
 			} else {
 				found.Filled = append(found.Filled, key)
@@ -95,37 +95,40 @@ func keysOf(ctx context.Context, v *view.View, o check.Object) (keys, error) {
 	})
 }
 
-// secretsPresent reads only what is in doubt: fresh samples prove a credential.
+// secretsPresent passes over policies with fresh samples, whose credentials work.
 func secretsPresent(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	fresh := freshPolicies(ctx, v)
 	var references []reference
-	objects := map[check.Object]bool{}
 	for _, p := range policies {
-		for _, ref := range referencesOf(p) {
-			if p.Active() && !fresh[p.Key()] && (objects[ref.object] || len(objects) < maxSecretReads) {
-				objects[ref.object], references = true, append(references, ref)
-			}
+		if p.Active() && !fresh[p.Key()] {
+			references = append(references, referencesOf(p)...)
 		}
 	}
-	var reads sync.WaitGroup
-	for o := range objects {
-		reads.Go(func() { _, _ = keysOf(ctx, v, o) })
-	}
-	reads.Wait()
-	outcome := check.Fine("no policy lacks a Secret or a key")
+	findings, unread := missingKeys(ctx, v, references)
+	return check.Outcome{Fine: "no policy lacks a Secret or a key", Findings: findings}, cmp.Or(err, unread)
+}
+
+// missingKeys reads up to maxSecretReads objects, in parallel.
+func missingKeys(ctx context.Context, v *view.View, references []reference) (findings []check.Finding, err error) {
+	read := map[check.Object]bool{}
 	for _, ref := range references {
-		found, unread := keysOf(ctx, v, ref.object)
-		if unread != nil {
+		if !read[ref.object] && len(read) < maxSecretReads {
+			read[ref.object] = true
+			go keysOf(ctx, v, ref.object) //nolint:errcheck // the call below waits for this one's answer
+		}
+	}
+	for _, ref := range references {
+		if !read[ref.object] {
+			continue
+		}
+		if found, unread := keysOf(ctx, v, ref.object); unread != nil {
 			err = unread
 		} else if !slices.Contains(found.Filled, ref.key) && !(found.Absent && ref.isAppKey()) {
-			outcome.Add(ref.finding(found))
+			findings = append(findings, ref.finding(found))
 		}
 	}
-	if len(outcome.Findings) > 0 {
-		return outcome, nil
-	}
-	return outcome, err
+	return findings, err
 }
 
 // isAppKey marks the one key whose name no field sets.
@@ -145,7 +148,7 @@ func (r reference) finding(found keys) check.Finding {
 			create = append(create, "--from-file="+datadog.AppKey+"=APP_KEY_FILE")
 		}
 		finding.Cause = fmt.Sprintf("%s %q, which %s names, is not in the policy's namespace", o.Kind, o.Name, r.field[strings.LastIndex(r.field, ".")+1:])
-		finding.Fix, finding.Commands = "create it from the FILE that holds the value", []string{kubectl(create...)}
+		finding.Fix, finding.Commands = "create it from the FILE that holds the value", kubectl(create...)
 		return finding
 	case slices.Contains(found.Blank, r.key):
 		finding.Cause = fmt.Sprintf("key %q of %s %q is empty", r.key, o.Kind, o.Name)
@@ -154,16 +157,16 @@ func (r reference) finding(found keys) check.Finding {
 		if len(found.Filled) > 0 {
 			finding.Cause += "; it has " + text.List(found.Filled, 5)
 		}
-		meant, near := text.Nearest(r.key, found.Filled)
+		meant, similar := text.Nearest(r.key, found.Filled)
 		if len(found.Filled) == 1 {
-			meant, near = found.Filled[0], true
+			meant, similar = found.Filled[0], true
 		}
-		if near && !r.isAppKey() && meant != datadog.AppKey {
-			finding.Fix, finding.Commands = "name the key that it has", []string{set(holder(r.policy, r.origin), r.field+".key", meant)}
+		if similar && !r.isAppKey() && meant != datadog.AppKey {
+			finding.Fix, finding.Commands = "name the key that it has", set(sourceOf(r.policy, r.origin), r.field+".key", meant)
 			return finding
 		}
 	}
 	finding.Fix = "fill the key from the FILE that holds the value"
-	finding.Commands = []string{kubectl(append(create, "--dry-run=client", "-o", "yaml")...) + " | " + kubectl("apply", "--server-side", "--force-conflicts", "-f", "-")}
+	finding.Commands = thenApply(kubectl(append(create, "--dry-run=client", "-o", "yaml")...))
 	return finding
 }

@@ -38,7 +38,7 @@ func parseServiceAddress(address string) (serviceAddress, bool) {
 	return serviceAddress{parsed, service.Name, service.Namespace, port, certain}, ok && err == nil
 }
 
-// at spells the address with another Service and port.
+// at returns the address with another Service and port.
 func (a serviceAddress) at(service *corev1.Service, port int32) string {
 	moved := *a.URL
 	rest := strings.TrimPrefix(strings.ToLower(a.Hostname()), a.name+"."+a.namespace)
@@ -47,7 +47,7 @@ func (a serviceAddress) at(service *corev1.Service, port int32) string {
 }
 
 func prometheusService(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("no address names a Service or port that is missing")
 	fresh := freshPolicies(ctx, v)
 	for _, p := range policies {
@@ -65,13 +65,13 @@ func prometheusService(ctx context.Context, v *view.View) (check.Outcome, error)
 		}
 		finding := check.Finding{
 			Severity: check.Fail, Object: policyObject(p), Cause: cause,
-			Fix: "find the Prometheus Service, and correct the address", Commands: []string{kubectl("get", "services", "-A")},
+			Fix: "find the Prometheus Service, and correct the address", Commands: kubectl("get", "services", "-A"),
 		}
-		if target := holder(p, p.Settings.Metrics.Origin); corrected != "" && address.RawQuery == "" {
-			finding.Fix, finding.Commands = "correct the address", []string{set(target, "metricsSource.prometheus.address", corrected)}
+		if target := sourceOf(p, p.Settings.Metrics.Origin); corrected != "" && address.RawQuery == "" {
+			finding.Fix, finding.Commands = "correct the address", set(target, "metricsSource.prometheus.address", corrected)
 		} else if corrected != "" {
 			// A query string may hold a token, which a command would print.
-			finding.Fix, finding.Commands = "correct the address", []string{on("edit", target)}
+			finding.Fix, finding.Commands = "correct the address", on("edit", target)
 		}
 		outcome.Add(finding)
 	}

@@ -1,52 +1,52 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-func aboutSchedule(e settings.Error) bool {
-	return strings.HasPrefix(e.Field, "updateStrategy.schedule")
+// invalidSettings reports a policy's errors in its schedule, or the others.
+func invalidSettings(p *view.Policy, schedule bool, outcome *check.Outcome) {
+	for _, e := range p.Errors {
+		if strings.HasPrefix(e.Field, "updateStrategy.schedule") == schedule {
+			outcome.Add(invalid(p, e))
+		}
+	}
 }
 
 func validSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("%s, with valid settings", text.Plural(len(policies), "policy"))
 	if len(policies) == 0 {
-		outcome.Fine = "no policies yet; `kubectl attune init` writes one"
-		if v.Namespace != "" {
-			outcome.Fine = fmt.Sprintf("no policies in namespace %s; -A checks all namespaces", v.Namespace)
+		outcome = check.Fine("no policies in namespace %s; -A checks all namespaces", v.Namespace)
+		if v.Namespace == "" {
+			outcome = check.Outcome{Fine: "no policies yet; write one", Next: verdict.Kubectl("attune", "init")}
 		}
 	}
 	for _, p := range policies {
-		for _, e := range p.Errors {
-			if !aboutSchedule(e) {
-				outcome.Add(invalid(p, e))
-			}
-		}
+		invalidSettings(p, false, &outcome)
 	}
 	return outcome, err
 }
 
 func scheduleOpens(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("no schedule holds a change back")
 	closed := 0
 	for _, p := range policies {
-		for _, e := range p.Errors {
-			if aboutSchedule(e) {
-				outcome.Add(invalid(p, e))
-			}
-		}
+		invalidSettings(p, true, &outcome)
 		if schedule := p.Settings.Update.Schedule; !schedule.Open(v.Now) {
-			// The zone is spelled out, since a wrong one is the usual surprise.
+			// The zone is named, since a wrong one is the usual surprise.
 			outcome.Fine = fmt.Sprintf("%s waits for %s, which opens %s", p.Name, schedule, text.Relative(schedule.NextOpening(v.Now), v.Now))
 			closed++
 		}
@@ -61,20 +61,20 @@ func invalid(p *view.Policy, e settings.Error) check.Finding {
 	finding := check.Finding{
 		Severity: check.Fail, Object: policyObject(p),
 		Cause: e.Error(), Topic: e.Problem,
-		Fix: "correct the value", Commands: []string{on("edit", holder(p, e.Origin))},
+		Fix: "correct the value", Commands: on("edit", sourceOf(p, e.Origin)),
 	}
-	if patch, found := mend(p, e); found {
+	if patch, found := findCorrection(p, e); found {
 		finding.Fix = "set a valid value, such as this one"
 		if patch.Op == opRemove {
 			finding.Fix = "correct the field, or remove it"
 		}
-		finding.Commands = []string{patch.command(holder(p, e.Origin))}
+		finding.Commands = patch.command(sourceOf(p, e.Origin))
 	}
 	return finding
 }
 
 func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("every setting can take effect")
 	for _, p := range policies {
 		if p.Unseen != nil {
@@ -89,9 +89,9 @@ func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 				continue // target-selector says more
 			}
 			finding := check.Finding{Object: policyObject(p), Cause: w.Message, Fix: "change it or what it depends on"}
-			finding.Commands = []string{on("edit", holderOf(p, w.Field))}
+			finding.Commands = on("edit", sourceOfField(p, w.Field))
 			if patch, found := dropIdle(p, w); found {
-				finding.Fix, finding.Commands = finding.Fix+", or remove it", []string{patch.command(policyObject(p))}
+				finding.Fix, finding.Commands = finding.Fix+", or remove it", patch.command(policyObject(p))
 			}
 			outcome.Add(finding)
 		}
@@ -102,65 +102,37 @@ func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 // defaultsCount finds defaults objects that an earlier name hides, or that are invalid.
 func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 	defaults, unseen := v.Defaults(ctx)
-	var all []check.Object
-	for i := range defaults.ClusterDefaults {
-		all = append(all, check.Object{Kind: "AttuneDefaults", Name: defaults.ClusterDefaults[i].Name})
+	errs := map[check.Object]settings.Errors{}
+	for _, d := range defaults.ClusterDefaults {
+		errs[check.Object{Kind: "AttuneDefaults", Name: d.Name}] = settings.ValidateDefaults(&d)
 	}
-	for i := range defaults.NamespaceDefaults {
-		d := &defaults.NamespaceDefaults[i]
-		all = append(all, check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name})
+	for _, d := range defaults.NamespaceDefaults {
+		errs[check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name}] = settings.ValidateNamespaceDefaults(&d)
 	}
-	slices.SortStableFunc(all, func(a, b check.Object) int { return strings.Compare(a.Name, b.Name) })
+	all := slices.SortedFunc(maps.Keys(errs), func(a, b check.Object) int {
+		return cmp.Or(strings.Compare(a.Name, b.Name), strings.Compare(a.Namespace, b.Namespace))
+	})
+	policies, _ := view.Policies(ctx, v) // The settings check reports the error.
+	for _, p := range policies {
+		// It also reports the invalid values that a policy inherits.
+		for _, inherited := range p.Errors {
+			o := sourceOf(p, inherited.Origin)
+			errs[o] = slices.DeleteFunc(errs[o], func(e settings.Error) bool { return e.Field == inherited.Field })
+		}
+	}
 	outcome := check.Fine("no defaults object is hidden or invalid")
 	first := map[string]string{}
 	for _, o := range all {
-		if first[o.Namespace] == "" {
-			first[o.Namespace] = o.Name
-			continue
+		if first[o.Namespace] = cmp.Or(first[o.Namespace], o.Name); first[o.Namespace] != o.Name {
+			outcome.Add(check.Finding{
+				Object: o, Topic: "only the first defaults object of a scope, by name, counts",
+				Cause: fmt.Sprintf("these defaults are ignored: only the first by name counts, and that is %q", first[o.Namespace]),
+				Fix:   "move what you need into the first, then delete the other", Commands: on("delete", o),
+			})
 		}
-		outcome.Add(check.Finding{
-			Object: o, Topic: "only the first defaults object of a scope, by name, counts",
-			Cause: fmt.Sprintf("these defaults are ignored: only the first by name counts, and that is %q", first[o.Namespace]),
-			Fix:   "move what you need into the first, then delete the other", Commands: []string{on("delete", o)},
-		})
-	}
-	outcome.Findings = append(outcome.Findings, latentErrors(ctx, v, defaults)...)
-	if len(outcome.Findings) > 0 {
-		return outcome, nil
+		for _, e := range errs[o] {
+			outcome.Add(check.Finding{Object: o, Cause: e.Error(), Topic: e.Problem, Fix: "correct it before a policy inherits it", Commands: on("edit", o)})
+		}
 	}
 	return outcome, unseen
-}
-
-// latentErrors finds invalid defaults that no policy in view inherits yet.
-func latentErrors(ctx context.Context, v *view.View, defaults settings.Inputs) (findings []check.Finding) {
-	policies, _ := v.Policies(ctx) // The settings check reports the error.
-	type fault struct {
-		holder check.Object
-		field  string
-	}
-	inherited := map[fault]bool{}
-	for _, p := range policies {
-		for _, e := range p.Errors {
-			inherited[fault{holder(p, e.Origin), e.Field}] = true
-		}
-	}
-	add := func(o check.Object, errs settings.Errors) {
-		for _, e := range errs {
-			if !inherited[fault{o, e.Field}] {
-				findings = append(findings, check.Finding{
-					Object: o, Cause: e.Error(), Topic: e.Problem,
-					Fix: "correct it before a policy inherits it", Commands: []string{on("edit", o)},
-				})
-			}
-		}
-	}
-	for i := range defaults.ClusterDefaults {
-		d := &defaults.ClusterDefaults[i]
-		add(check.Object{Kind: "AttuneDefaults", Name: d.Name}, settings.ValidateDefaults(d))
-	}
-	for i := range defaults.NamespaceDefaults {
-		d := &defaults.NamespaceDefaults[i]
-		add(check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name}, settings.ValidateNamespaceDefaults(d))
-	}
-	return findings
 }

@@ -11,11 +11,11 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// unledShards takes the live agents. It goes by the latest heartbeat's count,
+// leaderlessShards takes the live agents. It goes by the latest heartbeat's count,
 // since leaders of two counts never work at once.
-func unledShards(ctx context.Context, v *view.View, agents []agentinfo.Agent) (findings []check.Finding) {
+func leaderlessShards(ctx context.Context, v *view.View, agents []agentinfo.Agent) (findings []check.Finding) {
 	latest := agents[0]
-	policies, _ := v.Policies(ctx) // They only add who is affected.
+	policies, _ := view.Policies(ctx, v) // They only add who is affected.
 	for index := range latest.Shard.Count {
 		shard := agentinfo.Shard{Index: index, Count: latest.Shard.Count}
 		if slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Shard == shard && a.Namespace == latest.Namespace }) {
@@ -30,7 +30,7 @@ func unledShards(ctx context.Context, v *view.View, agents []agentinfo.Agent) (f
 		finding := check.Finding{
 			Severity: check.Fail, Cause: fmt.Sprintf("%s has no working agent", shard),
 			Fix:      "get its pod running; if the count of shards is being changed, see what holds up the upgrade",
-			Commands: []string{kubectl("get", "deployments,pods", "-n", latest.Namespace, "-l", "app.kubernetes.io/name=attune")},
+			Commands: kubectl("get", "deployments,pods", "-n", latest.Namespace, "-l", "app.kubernetes.io/name=attune"),
 		}
 		if len(idle) > 0 {
 			finding.Cause += ", so nothing is sized in " + text.List(idle, 5)

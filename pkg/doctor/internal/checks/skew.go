@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"context"
 	"fmt"
 
 	"attune.io/attune/internal/recommend"
@@ -13,30 +12,25 @@ import (
 
 // unevenUsage finds workloads that no single size suits: it either starves the
 // busy pod, or is wasted on the others.
-func unevenUsage(ctx context.Context, v *view.View) (check.Outcome, error) {
-	records, err := v.Sized(ctx)
-	outcome := check.Fine("no pod uses far more than its fellows")
-	for _, record := range records {
-		receipt := record.Status.Receipt
-		if receipt == nil {
-			continue
-		}
-		for _, c := range receipt.Containers {
-			for _, r := range size.Resources {
-				usage := recommend.UsageOf(&receipt.Evidence, c.Name, r)
-				if usage == nil || usage.Skew == nil {
-					continue
-				}
-				skew, object := usage.Skew, workloadObject(record.AttuneWorkload)
-				outcome.Add(check.Finding{
-					Object: object, Cause: fmt.Sprintf("one pod uses far more %s than the others, and all get one size", r),
-					Detail: fmt.Sprintf("container %s of %s uses %s, and the median is %s",
-						c.Name, skew.Pod, text.Size(r, skew.Busiest), text.Size(r, skew.Typical)),
-					Fix:      "spread the load, or give the busy pod a workload of its own",
-					Commands: []string{attune("explain", object)},
-				})
+var unevenUsage = check.Each(view.ActiveRecords, "no pod uses far more than its fellows", func(record view.Sized, outcome *check.Outcome) {
+	receipt := record.Status.Receipt
+	if receipt == nil {
+		return
+	}
+	for _, c := range receipt.Containers {
+		for _, r := range size.Resources {
+			usage := recommend.UsageOf(&receipt.Evidence, c.Name, r)
+			if usage == nil || usage.Skew == nil {
+				continue
 			}
+			skew, object := usage.Skew, workloadObject(record.AttuneWorkload)
+			outcome.Add(check.Finding{
+				Object: object, Cause: fmt.Sprintf("one pod uses far more %s than the others, and all get one size", r),
+				Detail: fmt.Sprintf("container %s of %s uses %s, and the median is %s",
+					c.Name, skew.Pod, text.Size(r, skew.Busiest), text.Size(r, skew.Typical)),
+				Fix:      "spread the load, or give the busy pod a workload of its own",
+				Commands: attune("explain", object),
+			})
 		}
 	}
-	return outcome, err
-}
+})

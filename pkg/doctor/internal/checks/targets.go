@@ -35,7 +35,7 @@ type selection struct {
 // targetRef does not parse.
 func selections(ctx context.Context, v *view.View) ([]selection, error) {
 	return view.Once(v, "selections", func() (all []selection, err error) {
-		policies, err := v.Policies(ctx)
+		policies, err := view.Policies(ctx, v)
 		for _, p := range policies {
 			s := selection{Policy: p, kind: workload.KindOf(p.Spec.TargetRef.Kind)}
 			target, invalid := settings.TargetOf(p.Spec.TargetRef)
@@ -96,7 +96,7 @@ func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 		if kind, found := s.otherKind(ctx, v); found {
 			finding.Fix = fmt.Sprintf("install the controller that provides it, or target the %s that matches", kind)
-			finding.Commands = []string{set(finding.Object, "targetRef.kind", kind)}
+			finding.Commands = set(finding.Object, "targetRef.kind", kind)
 		}
 		outcome.Add(finding)
 	}
@@ -107,7 +107,7 @@ func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
 }
 
 func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) error {
-	policies, err := v.Policies(ctx)
+	policies, err := view.Policies(ctx, v)
 	for _, p := range policies {
 		if p.Settings.Metrics.Backend != settings.BackendVPA {
 			continue
@@ -120,7 +120,7 @@ func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) e
 			Severity: check.Fail, Object: policyObject(p),
 			Cause:    fmt.Sprintf("metricsSource.vpa needs the %s VerticalPodAutoscaler CRD, which is not installed", vpaAPI),
 			Fix:      "install the Vertical Pod Autoscaler, or stop using it as the source",
-			Commands: []string{set[*string](holder(p, p.Settings.Metrics.Origin), "metricsSource.vpa", nil)},
+			Commands: set[*string](sourceOf(p, p.Settings.Metrics.Origin), "metricsSource.vpa", nil),
 		})
 	}
 	return err
@@ -153,7 +153,7 @@ func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
 	finding := check.Finding{
 		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef names a workload that does not exist",
 		Cause: fmt.Sprintf("there is no %s %q", ref.Kind, ref.Name),
-		Fix:   "create it, or correct targetRef; a policy sizes only its own namespace", Commands: []string{kubectl("get", s.kind.Resource, "-n", s.Namespace)},
+		Fix:   "create it, or correct targetRef; a policy sizes only its own namespace", Commands: kubectl("get", s.kind.Resource, "-n", s.Namespace),
 	}
 	var names []string
 	for _, w := range sizable(s.candidates) {
@@ -161,10 +161,10 @@ func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
 	}
 	if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but there is a %s of that name", kind)
-		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.kind", kind)}
+		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.kind", kind)
 	} else if nearest, found := text.Nearest(ref.Name, names); found {
 		finding.Cause += fmt.Sprintf("; did you mean %q?", nearest)
-		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.name", nearest)}
+		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.name", nearest)
 	}
 	return finding
 }
@@ -176,13 +176,13 @@ func (s selection) leftAlone(w *workload.Workload) check.Finding {
 		return check.Finding{
 			Severity: check.Fail, Object: object, Topic: "targetRef matches one revision of a workload",
 			Cause: fmt.Sprintf("%s is only one revision of %s", w, parent), Fix: "target its owner",
-			Commands: []string{set(object, "targetRef", map[string]*string{"kind": &parent.Kind, "name": &parent.Name, "selector": nil})},
+			Commands: set(object, "targetRef", map[string]*string{"kind": &parent.Kind, "name": &parent.Name, "selector": nil}),
 		}
 	}
 	return check.Finding{
 		Object: object, Topic: "the policy's workloads have opted out",
 		Cause: fmt.Sprintf("the policy sizes nothing: %s has opted out with %s", w, v1alpha1.AnnotationSkip), Fix: "delete the policy, or opt in again",
-		Commands: []string{on("annotate", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, v1alpha1.AnnotationSkip+"-")},
+		Commands: on("annotate", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, v1alpha1.AnnotationSkip+"-"),
 	}
 }
 
@@ -196,20 +196,20 @@ func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
 	finding := check.Finding{
 		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef.selector matches no workload",
 		Cause: fmt.Sprintf("no %s has the labels %s", s.kind.Name, metav1.FormatLabelSelector(selector)),
-		Fix:   "select labels that the workloads have", Commands: []string{kubectl("get", s.kind.Resource, "-n", s.Namespace, "--show-labels")},
+		Fix:   "select labels that the workloads have", Commands: kubectl("get", s.kind.Resource, "-n", s.Namespace, "--show-labels"),
 	}
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
 		finding.Cause = "targetRef.selector is empty, and an empty selector matches nothing"
 	} else if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but a %s has", kind)
-		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.kind", kind)}
+		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.kind", kind)
 	} else if w := s.matchByPodLabels(); w != nil {
 		finding.Cause += fmt.Sprintf("; the pods of %s have, but a selector reads the workload's own", w)
 		finding.Fix = "label the workload"
-		finding.Commands = []string{on("label", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, append(selectedLabels(selector, w), "--overwrite")...)}
+		finding.Commands = on("label", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, append(selectedLabels(selector, w), "--overwrite")...)
 	} else if key, value, found := s.nearestValue(); found {
 		finding.Cause += fmt.Sprintf("; did you mean %s=%s?", key, value)
-		finding.Fix, finding.Commands = "correct targetRef", []string{set(finding.Object, "targetRef.selector.matchLabels", map[string]string{key: value})}
+		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.selector.matchLabels", map[string]string{key: value})
 	}
 	return finding
 }
@@ -228,7 +228,7 @@ func (s selection) matchByPodLabels() *workload.Workload {
 	return nil
 }
 
-// selectedLabels spells those of a pod template's labels that a selector reads.
+// selectedLabels returns those of a pod template's labels that a selector reads.
 func selectedLabels(selector *metav1.LabelSelector, w *workload.Workload) (pairs []string) {
 	for _, key := range slices.Sorted(maps.Keys(w.Template.Labels)) {
 		_, read := selector.MatchLabels[key]

@@ -18,34 +18,18 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// verdictsOf returns the check that reports the verdicts which the catalogue assigns to it.
-func verdictsOf(id verdict.Check, fine string) func(context.Context, *view.View) (check.Outcome, error) {
-	return func(ctx context.Context, v *view.View) (check.Outcome, error) {
-		findings, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool { return verdict.Lookup(held.Reason).Check == id })
-		return check.Outcome{Fine: fine, Findings: findings}, err
-	}
-}
-
-// otherVerdicts needs no list of reasons, so a new gate shows from its first day.
-// A wait counts if it offers a fix, for then it may not end by itself.
-func otherVerdicts(ctx context.Context, v *view.View) (check.Outcome, error) {
-	findings, err := verdictFindings(ctx, v, func(held v1alpha1.Verdict) bool {
-		passing := held.Effect == v1alpha1.EffectWait && (held.Fix == "" || held.Until != nil)
-		return !passing && verdict.Lookup(held.Reason).Check == verdict.CheckOther
-	})
-	return check.Outcome{Fine: "nothing else holds a change back", Findings: findings}, err
-}
-
-func verdictFindings(ctx context.Context, v *view.View, wanted func(v1alpha1.Verdict) bool) (findings []check.Finding, err error) {
-	records, err := v.Recorded(ctx)
-	for _, r := range records {
+// verdictsOf returns the check that reports the verdicts which the catalogue
+// assigns to it. A new gate's go to verdict.CheckOther, where a wait counts only
+// if it offers a fix, for then it may not end by itself.
+func verdictsOf(id verdict.Check, fine string) check.Func {
+	return check.Each(view.AllRecords, fine, func(r view.Sized, outcome *check.Outcome) {
 		for _, held := range r.Status.Verdicts {
-			if wanted(held.Verdict) {
-				findings = append(findings, verdictFinding(r, held))
+			endsByItself := held.Effect == v1alpha1.EffectWait && (held.Fix == "" || held.Until != nil)
+			if verdict.Lookup(held.Reason).Check == id && (id != verdict.CheckOther || !endsByItself) {
+				outcome.Add(verdictFinding(r, held))
 			}
 		}
-	}
-	return findings, err
+	})
 }
 
 // trailingCommand takes only plain and quoted words, so that no record can hand a
@@ -55,7 +39,7 @@ var trailingCommand = regexp.MustCompile(`(?:^|: | )(kubectl(?: [\w./=-]+| '[ -&
 func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 	finding := check.Finding{
 		Object: workloadObject(r.AttuneWorkload), Topic: string(held.Reason),
-		Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(held.Message, "."), held.Reason), Fix: held.Fix,
+		Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(held.Message, "."), held.Reason),
 	}
 	if held.Effect == v1alpha1.EffectBlock && !verdict.Lookup(held.Reason).Deliberate {
 		finding.Severity = check.Fail
@@ -72,18 +56,27 @@ func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 		details = append(details, pods)
 	}
 	finding.Detail = strings.Join(details, ", ")
-	if match := trailingCommand.FindStringSubmatch(held.Fix); match != nil {
-		finding.Fix, finding.Commands = strings.TrimSuffix(held.Fix, match[0]), []string{match[1]}
+	fix := verdict.FixOf(held.Verdict)
+	finding.Fix = fix.Text
+	for _, command := range fix.Commands {
+		if verdict.Starts(command, "kubectl", "attune", "doctor") {
+			// The reader has just run it.
+			finding.Fix = cmp.Or(finding.Fix, "see the other findings")
+		} else {
+			finding.Commands = append(finding.Commands, []verdict.Command{command})
+		}
+	}
+	if match := trailingCommand.FindStringSubmatch(held.Fix); match != nil && held.Remedy == nil {
+		finding.Fix, finding.Line = strings.TrimSuffix(held.Fix, match[0]), match[1]
 		if strings.HasSuffix(finding.Fix, " or") || strings.HasSuffix(finding.Fix, " then") {
 			finding.Fix += " run this"
 		}
 		if strings.HasPrefix(match[1], "kubectl attune doctor") {
-			// The reader is there already.
-			finding.Fix, finding.Commands = cmp.Or(finding.Fix, "see the other findings"), nil
+			finding.Fix, finding.Line = cmp.Or(finding.Fix, "see the other findings"), ""
 		}
 	}
 	if held.Fix == "" {
-		finding.Fix, finding.Commands = "see all that holds it", []string{attune("explain", finding.Object)}
+		finding.Fix, finding.Commands = "see all that holds it", attune("explain", finding.Object)
 	}
 	return finding
 }
@@ -97,7 +90,7 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 	for _, finding := range outcome.Findings {
 		explained[finding.Object] = true
 	}
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	for _, r := range records {
 		if sync, object := r.Status.Sync, workloadObject(r.AttuneWorkload); sync != nil && !sync.Synced && !explained[object] {
 			if id := verdict.Lookup(sync.Reason).Check; id == verdict.CheckTemplateWrites || id == verdict.CheckHPATargets {
@@ -106,7 +99,7 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 			outcome.Add(check.Finding{
 				Severity: check.Fail, Object: object,
 				Cause: fmt.Sprintf("the pods do not have the size that the agent wants (%s)", sync.Reason),
-				Fix:   "see what holds them", Commands: []string{attune("explain", object)},
+				Fix:   "see what holds them", Commands: attune("explain", object),
 			})
 		}
 	}
@@ -114,31 +107,26 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 }
 
 // conditions reports what the agent says of a policy as a whole.
-func conditions(ctx context.Context, v *view.View) (check.Outcome, error) {
-	policies, err := v.Policies(ctx)
-	outcome := check.Fine("no policy reports another problem")
-	for _, p := range policies {
-		if !p.Active() || p.Status.ObservedGeneration != p.Generation {
-			continue
-		}
-		add := func(severity check.Severity, reason, message string) {
-			outcome.Add(check.Finding{
-				Severity: severity, Object: policyObject(p), Topic: reason,
-				Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(text.Sentence(message), "."), reason),
-				Fix:   "see the details", Commands: []string{attune("explain", policyObject(p))},
-			})
-		}
-		ready := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady)
-		switch {
-		case ready == nil || ready.Status != metav1.ConditionFalse:
-			for _, e := range p.Status.WorkloadErrors {
-				add(check.Warn, e.Reason, e.Workload+": "+e.Error)
-			}
-		case ready.Reason == v1alpha1.ReadyInsufficientData:
-			add(check.Warn, ready.Reason, ready.Message)
-		default:
-			add(check.Fail, ready.Reason, ready.Message)
-		}
+var conditions = check.Each(view.Policies, "no policy reports another problem", func(p *view.Policy, outcome *check.Outcome) {
+	if !p.Active() || p.Status.ObservedGeneration != p.Generation {
+		return
 	}
-	return outcome, err
-}
+	add := func(severity check.Severity, reason, message string) {
+		outcome.Add(check.Finding{
+			Severity: severity, Object: policyObject(p), Topic: reason,
+			Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(text.Sentence(message), "."), reason),
+			Fix:   "see the details", Commands: attune("explain", policyObject(p)),
+		})
+	}
+	ready := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady)
+	switch {
+	case ready == nil || ready.Status != metav1.ConditionFalse:
+		for _, e := range p.Status.WorkloadErrors {
+			add(check.Warn, e.Reason, e.Workload+": "+e.Error)
+		}
+	case ready.Reason == v1alpha1.ReadyInsufficientData:
+		add(check.Warn, ready.Reason, ready.Message)
+	default:
+		add(check.Fail, ready.Reason, ready.Message)
+	}
+})

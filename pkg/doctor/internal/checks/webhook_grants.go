@@ -21,11 +21,9 @@ func webhookGrants(ctx context.Context, v *view.View, agent agentinfo.Agent) (gr
 	}
 	installed, _ := installedWebhooks(ctx, v) // The webhooks check reports an error.
 	serves := false
-	for _, c := range []struct{ kind, resource string }{
-		{validatingKind, "validatingwebhookconfigurations"}, {mutatingKind, "mutatingwebhookconfigurations"},
-	} {
+	for _, c := range webhookKinds {
 		verbs := []string{"get"}
-		if slices.ContainsFunc(installed, func(w webhook) bool { return w.Kind == c.kind && w.Name == name }) {
+		if slices.ContainsFunc(installed, func(w webhook) bool { return w.Kind == c.name && w.Name == name }) {
 			serves, verbs = true, append(verbs, "update")
 		}
 		grants = append(grants, grant{Group: registration.GroupName, Resource: c.resource, Names: []string{name}, Verbs: verbs})

@@ -19,11 +19,15 @@ import (
 )
 
 const (
-	validatingKind = "ValidatingWebhookConfiguration"
-	mutatingKind   = "MutatingWebhookConfiguration"
-	// webhookPatience is how long the API server itself waits for the slower webhook.
-	webhookPatience = 10 * time.Second
+	mutatingKind = "MutatingWebhookConfiguration"
+	// webhookTimeout is how long the API server itself waits for the slower webhook.
+	webhookTimeout = 10 * time.Second
 )
+
+var webhookKinds = []struct{ name, resource, webhook string }{
+	{"ValidatingWebhookConfiguration", "validatingwebhookconfigurations", "validation.attune.io"},
+	{mutatingKind, "mutatingwebhookconfigurations", agentinfo.SizingWebhook},
+}
 
 // webhook is one of Attune's, as the API server knows it.
 type webhook struct {
@@ -38,27 +42,21 @@ type webhook struct {
 // installedWebhooks goes through Ask, so that a bundle holds no one else's.
 func installedWebhooks(ctx context.Context, v *view.View) ([]webhook, error) {
 	return view.Ask(v, "webhooks", func(live *view.Live) (found []webhook, err error) {
-		var validating registration.ValidatingWebhookConfigurationList
-		var mutating registration.MutatingWebhookConfigurationList
-		const api = "/apis/admissionregistration.k8s.io/v1/"
-		if err = live.GetJSON(ctx, api+"validatingwebhookconfigurations", &validating); err == nil {
-			err = live.GetJSON(ctx, api+"mutatingwebhookconfigurations", &mutating)
-		}
-		for _, c := range validating.Items {
-			for _, w := range c.Webhooks {
-				if w.Name == "validation.attune.io" {
-					found = append(found, describeWebhook(validatingKind, c.Name, w.ClientConfig))
+		for _, kind := range webhookKinds {
+			// The two kinds agree on the fields that are read here.
+			var list registration.ValidatingWebhookConfigurationList
+			if err := live.GetJSON(ctx, "/apis/admissionregistration.k8s.io/v1/"+kind.resource, &list); err != nil {
+				return nil, view.Limit(err, "list webhook configurations")
+			}
+			for _, c := range list.Items {
+				for _, w := range c.Webhooks {
+					if w.Name == kind.webhook {
+						found = append(found, describeWebhook(kind.name, c.Name, w.ClientConfig))
+					}
 				}
 			}
 		}
-		for _, c := range mutating.Items {
-			for _, w := range c.Webhooks {
-				if w.Name == agentinfo.SizingWebhook {
-					found = append(found, describeWebhook(mutatingKind, c.Name, w.ClientConfig))
-				}
-			}
-		}
-		return found, view.Limit(err, "list webhook configurations")
+		return found, nil
 	})
 }
 
@@ -78,27 +76,27 @@ func webhooksAnswer(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil || len(webhooks) == 0 {
 		return check.Fine("no webhook is installed, so policies are checked only once they are stored"), err
 	}
-	agents, _ := v.Agents(ctx) // agent-running reports an error
+	agents, _ := view.Agents(ctx, v) // agent-running reports an error
 	off := len(agents) > 0 && !slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Flags.EnableWebhooks })
 	outcome := check.Fine("the API server trusts the webhooks, and reaches them")
 	for _, w := range webhooks {
 		finding := check.Finding{Severity: check.Fail, Object: check.Object{Kind: w.Kind, Name: w.Name}}
 		if w.Service != nil {
-			finding.Commands = []string{kubectl("logs", "-n", w.Service.Namespace, "deployment/"+w.Name)}
+			finding.Commands = kubectl("logs", "-n", w.Service.Namespace, "deployment/"+w.Name)
 		}
 		switch {
 		case off:
 			finding.Cause, finding.Fix = "the agent has webhooks off, and the API server still calls them", "turn them on, or delete the configuration"
-			finding.Commands = []string{on("delete", finding.Object)}
+			finding.Commands = on("delete", finding.Object)
 		case !w.TrustedUntil.After(v.Now):
 			finding.Cause = "the webhook has no CA that is valid now, so every call fails"
 			finding.Fix = "start the agent, which writes one, or read why it could not"
 		default:
-			silent, err := webhookSilent(ctx, v, w.Service)
+			unreachable, err := webhookUnreachable(ctx, v, w.Service)
 			if view.IsUnavailable(err) {
 				outcome.Fine = "the API server trusts the webhooks; they were not called"
 			}
-			if !silent {
+			if !unreachable {
 				continue
 			}
 			finding.Cause = fmt.Sprintf("the API server gets no answer from Service %s/%s", w.Service.Namespace, w.Service.Name)
@@ -109,15 +107,15 @@ func webhooksAnswer(ctx context.Context, v *view.View) (check.Outcome, error) {
 	return outcome, nil
 }
 
-// webhookSilent goes the API server's way, through its proxy. A GET admits
+// webhookUnreachable calls the Service through the API server's proxy. A GET admits
 // nothing: the agent's answer to it is that the method is not allowed.
-func webhookSilent(ctx context.Context, v *view.View, service *registration.ServiceReference) (bool, error) {
+func webhookUnreachable(ctx context.Context, v *view.View, service *registration.ServiceReference) (bool, error) {
 	if service == nil || service.Port == nil {
 		return false, &view.Unavailable{Reason: "the webhook has no Service"}
 	}
 	path := fmt.Sprintf("/api/v1/namespaces/%s/services/https:%s:%d/proxy/validate", service.Namespace, service.Name, *service.Port)
 	return view.Ask(v, "whether "+path+" is silent", func(live *view.Live) (bool, error) {
-		ctx, cancel := context.WithTimeout(ctx, webhookPatience)
+		ctx, cancel := context.WithTimeout(ctx, webhookTimeout)
 		defer cancel()
 		err := live.API.CoreV1().RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
 		if apierrors.IsForbidden(err) {
@@ -130,12 +128,15 @@ func webhookSilent(ctx context.Context, v *view.View, service *registration.Serv
 // initialSizing asks the gates that no record shows, since they guard only admission.
 func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
 	outcome := check.Fine("no policy's initialSizing is held back")
-	records, err := v.Sized(ctx)
+	records, err := view.ActiveRecords(ctx, v)
 	records = slices.DeleteFunc(slices.Clone(records), func(r view.Sized) bool { return !r.Policy.Settings.Update.InitialSizing })
 	if err != nil || len(records) == 0 {
 		return outcome, err
 	}
 	namespaces, err := v.Namespaces(ctx)
+	if err != nil {
+		return outcome, err
+	}
 	webhooks, unread := installedWebhooks(ctx, v)
 	missing := unread == nil && !slices.ContainsFunc(webhooks, func(w webhook) bool { return w.Kind == mutatingKind })
 	for _, r := range records {

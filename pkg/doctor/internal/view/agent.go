@@ -14,7 +14,7 @@ import (
 const UsualNamespace = "attune-system"
 
 // Agents returns the agents that are alive or, with none, those that were.
-func (v *View) Agents(ctx context.Context) ([]agentinfo.Agent, error) {
+func Agents(ctx context.Context, v *View) ([]agentinfo.Agent, error) {
 	return Once(v, "agents", func() ([]agentinfo.Agent, error) {
 		agents, err := agentinfo.Find(ctx, v.Reader, "")
 		if err != nil {

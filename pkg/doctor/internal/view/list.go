@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/bundle"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -28,22 +29,12 @@ func List[L client.ObjectList](ctx context.Context, v *View, empty L, opts ...cl
 	kind = strings.TrimSuffix(kind, "List")
 	key := fmt.Sprint("list ", kind, "/", options.Namespace, "/", options.LabelSelector)
 	return Once(v, key, func() (L, error) {
-		return empty, Limit(v.Reader.List(ctx, empty, options), "list "+plural(kind))
+		return empty, Limit(v.Reader.List(ctx, empty, options), "list "+text.PluralOf(strings.TrimSuffix(kind, "s")))
 	})
 }
 
 // Everywhere makes List ignore the view's namespace.
 const Everywhere = client.InNamespace("")
-
-func plural(kind string) string {
-	switch {
-	case strings.HasSuffix(kind, "s"):
-		return kind
-	case strings.HasSuffix(kind, "y"):
-		return strings.TrimSuffix(kind, "y") + "ies"
-	}
-	return kind + "s"
-}
 
 // Limit turns a refusal, or a gap in a bundle, into an *Unavailable. The action
 // completes "you may not".

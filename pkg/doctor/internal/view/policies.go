@@ -44,7 +44,7 @@ func (v *View) Defaults(ctx context.Context) (settings.Inputs, error) {
 }
 
 // Policies returns the policies in view.
-func (v *View) Policies(ctx context.Context) ([]*Policy, error) {
+func Policies(ctx context.Context, v *View) ([]*Policy, error) {
 	return Once(v, "policies", func() ([]*Policy, error) {
 		list, err := List(ctx, v, &v1alpha1.AttunePolicyList{})
 		if err != nil {
@@ -87,22 +87,22 @@ type Sized struct {
 	Policy *Policy
 }
 
-// Sized returns the records of active policies. Others are no longer measured.
-func (v *View) Sized(ctx context.Context) ([]Sized, error) {
+// ActiveRecords returns the records of active policies. Others are no longer measured.
+func ActiveRecords(ctx context.Context, v *View) ([]Sized, error) {
 	return Once(v, "sized", func() ([]Sized, error) {
-		all, err := v.Recorded(ctx)
+		all, err := AllRecords(ctx, v)
 		return slices.DeleteFunc(slices.Clone(all), func(r Sized) bool { return !r.Policy.Active() }), err
 	})
 }
 
-// Recorded is Sized with paused policies too, whose reverts still run.
-func (v *View) Recorded(ctx context.Context) ([]Sized, error) {
+// AllRecords is ActiveRecords with paused policies too, whose reverts still run.
+func AllRecords(ctx context.Context, v *View) ([]Sized, error) {
 	return Once(v, "recorded", func() (all []Sized, err error) {
 		records, err := v.Records(ctx)
 		if err != nil {
 			return nil, err
 		}
-		policies, err := v.Policies(ctx)
+		policies, err := Policies(ctx, v)
 		byKey := make(map[types.NamespacedName]*Policy, len(policies))
 		for _, p := range policies {
 			byKey[p.Key()] = p

@@ -47,7 +47,7 @@ type Live struct {
 }
 
 // Unavailable is the error of a check that cannot be made from where doctor
-// stands. It is no fault of the cluster.
+// runs. It is no fault of the cluster.
 type Unavailable struct{ Reason string }
 
 func (u *Unavailable) Error() string { return u.Reason }

@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	// probeTime keeps an address that the laptop cannot reach from holding up the report.
-	probeTime   = 8 * time.Second
-	pingTime    = 3 * time.Second
-	maxBackends = 20
+	// probeTimeout keeps an address that the laptop cannot reach from holding up the report.
+	probeTimeout = 8 * time.Second
+	pingTimeout  = 3 * time.Second
+	maxBackends  = 20
 	// maxCensuses bounds the namespaces looked into on one backend.
 	maxCensuses = 10
 )
@@ -62,7 +62,7 @@ type census struct {
 func backends(ctx context.Context, v *view.View) ([]*backend, error) {
 	return view.Ask(v, "metrics backends", func(live *view.Live) ([]*backend, error) {
 		all := distinctBackends(ctx, v, live)
-		ctx, cancel := context.WithTimeout(ctx, probeTime)
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 		defer cancel()
 		var probes sync.WaitGroup
 		for _, b := range all {
@@ -75,7 +75,7 @@ func backends(ctx context.Context, v *view.View) ([]*backend, error) {
 
 func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*backend {
 	// Before Attune is installed there are no policies, but there may be a Prometheus.
-	policies, _ := v.Policies(ctx)
+	policies, _ := view.Policies(ctx, v)
 	fresh := freshPolicies(ctx, v)
 	var all []*backend
 	known := map[open.Key]*backend{}
@@ -111,7 +111,7 @@ func aboutMetrics(e settings.Error) bool { return strings.HasPrefix(e.Field, "me
 
 // freshPolicies holds those for which the agent has fresh samples.
 func freshPolicies(ctx context.Context, v *view.View) map[types.NamespacedName]bool {
-	records, _ := v.Sized(ctx) // Without records, doctor looks for itself.
+	records, _ := view.ActiveRecords(ctx, v) // Without records, doctor looks for itself.
 	fresh := map[types.NamespacedName]bool{}
 	for _, r := range records {
 		if r.Status.Measurement.State == v1alpha1.MeasurementFresh {
@@ -166,7 +166,7 @@ func (b *backend) probe(ctx context.Context, live *view.Live, now time.Time) {
 	source, err := inspect(ctx, live, b.settings)
 	if err == nil {
 		defer source.Close()
-		pingCtx, cancel := context.WithTimeout(ctx, pingTime)
+		pingCtx, cancel := context.WithTimeout(ctx, pingTimeout)
 		defer cancel()
 		err = source.Ping(pingCtx)
 	}
@@ -218,7 +218,7 @@ func (c *census) lookElsewhere(ctx context.Context, live *view.Live, s *settings
 	if c.Counts.Memory > 0 || c.Counts.Unfiltered == 0 {
 		return
 	}
-	shows := func(matchers map[string]string, names v1alpha1.LabelNames) bool {
+	hasSeries := func(matchers map[string]string, names v1alpha1.LabelNames) bool {
 		trial := *s
 		trial.Metrics.Prometheus.Matchers, trial.Metrics.Prometheus.LabelNames = matchers, names
 		source, err := inspect(ctx, live, &trial)
@@ -230,11 +230,11 @@ func (c *census) lookElsewhere(ctx context.Context, live *view.Live, s *settings
 		return err == nil && counts.Memory > 0
 	}
 	p := s.Metrics.Prometheus
-	if c.Unmatched = len(p.Matchers) > 0 && shows(nil, p.LabelNames); c.Unmatched {
+	if c.Unmatched = len(p.Matchers) > 0 && hasSeries(nil, p.LabelNames); c.Unmatched {
 		return
 	}
 	for _, names := range usualRelabellings {
-		if names != p.LabelNames && shows(p.Matchers, names) {
+		if names != p.LabelNames && hasSeries(p.Matchers, names) {
 			c.LabelNames = &names
 			return
 		}

@@ -54,40 +54,27 @@ func scalers(ctx context.Context, v *view.View) ([]scaler, error) {
 }
 
 // hpaOwner is templateOwner for the HPAs that the agent tunes.
-func hpaOwner(ctx context.Context, v *view.View) (check.Outcome, error) {
-	found, err := scalers(ctx, v)
-	outcome := check.Fine("no tuned HPA belongs to Argo CD, Flux or Helm")
-	for _, s := range found {
-		if tool := deployedBy(&s.ObjectMeta); tool != "" && s.record != nil && len(hpa.Targets(s.Autoscaler)) > 0 && hpa.OptedIn(s.Autoscaler) {
-			outcome.Add(check.Finding{
-				Object: s.object(),
-				Cause:  fmt.Sprintf("%s manages the HPA whose targets the agent tunes; when it puts the old target back, the request is held", tool),
-				Fix:    "have " + tool + " leave spec.metrics alone, or scale on an averageValue, which needs no tuning",
-			})
-		}
+var hpaOwner = check.Each(scalers, "no tuned HPA belongs to Argo CD, Flux or Helm", func(s scaler, outcome *check.Outcome) {
+	if tool := deployedBy(&s.ObjectMeta); tool != "" && s.record != nil && len(hpa.Targets(s.Autoscaler)) > 0 && hpa.OptedIn(s.Autoscaler) {
+		outcome.Add(check.Finding{
+			Object: s.object(),
+			Cause:  fmt.Sprintf("%s manages the HPA whose targets the agent tunes; when it puts the old target back, the request is held", tool),
+			Fix:    "have " + tool + " leave spec.metrics alone, or scale on an averageValue, which needs no tuning",
+		})
 	}
-	return outcome, err
-}
+})
 
 // hpaLeftover finds targets that no agent will put back, as after a finalizer was
 // removed by hand.
-func hpaLeftover(ctx context.Context, v *view.View) (check.Outcome, error) {
-	found, err := scalers(ctx, v)
-	outcome := check.Fine("no HPA has a tuned target and no policy")
-	for _, s := range found {
-		restored := hpa.Restored(s.Autoscaler)
-		if s.record != nil || restored == nil {
-			continue
-		}
-		patch, err := client.MergeFrom(s.Autoscaler).Data(restored)
-		if err != nil {
-			return outcome, fmt.Errorf("spell the patch for HPA %s: %w", s.Name, err)
-		}
-		outcome.Add(check.Finding{
-			Object: s.object(),
-			Cause:  "the HPA has a tuned target, but no policy sizes its workload; new pods will scale at the wrong usage",
-			Fix:    "put the original target back", Commands: []string{on("patch", s.object(), "--type", "merge", "-p", string(patch))},
-		})
+var hpaLeftover = check.Each(scalers, "no HPA has a tuned target and no policy", func(s scaler, outcome *check.Outcome) {
+	restored := hpa.Restored(s.Autoscaler)
+	if s.record != nil || restored == nil {
+		return
 	}
-	return outcome, err
-}
+	patch, _ := client.MergeFrom(s.Autoscaler).Data(restored) // API types always encode
+	outcome.Add(check.Finding{
+		Object: s.object(),
+		Cause:  "the HPA has a tuned target, but no policy sizes its workload; new pods will scale at the wrong usage",
+		Fix:    "put the original target back", Commands: on("patch", s.object(), "--type", "merge", "-p", string(patch)),
+	})
+})

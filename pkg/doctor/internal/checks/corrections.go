@@ -29,13 +29,13 @@ const (
 	opRemove  = "remove"
 )
 
-func (o operation) command(target check.Object) string {
+func (o operation) command(target check.Object) check.Script {
 	return on("patch", target, "--type", "json", "-p", compact([]operation{o}))
 }
 
-// mend finds an edit that removes an error and brings no other, by trying it on
+// findCorrection finds an edit that removes an error and brings no other, by trying it on
 // a copy. So doctor needs no rule of its own for any field.
-func mend(p *view.Policy, e settings.Error) (operation, bool) {
+func findCorrection(p *view.Policy, e settings.Error) (operation, bool) {
 	path := pointer(p.AttunePolicy, e.Field)
 	var edits []operation
 	if e.Example != "" {
@@ -57,7 +57,7 @@ func mend(p *view.Policy, e settings.Error) (operation, bool) {
 	return operation{}, false
 }
 
-// dropIdle is mend for a warning about a field of the policy itself.
+// dropIdle is findCorrection for a warning about a field of the policy itself.
 func dropIdle(p *view.Policy, w settings.Warning) (operation, bool) {
 	edit := operation{Op: opRemove, Path: pointer(p.AttunePolicy, w.Field)}
 	inputs, applies := edited(p.Inputs, settings.Origin{Layer: settings.LayerPolicy}, edit)

@@ -47,7 +47,7 @@ func (s *scene) owner() string {
 	return fmt.Sprintf(`[{"apiVersion":"v1","kind":"ConfigMap","name":"operator","uid":%q,"controller":true}]`, owner.UID)
 }
 
-var followerFaults = []fault{
+var templateAndHPAFaults = []fault{
 	{
 		name: "untuned HPA", check: "hpa-targets", status: warn, quiet: []string{"verdicts"},
 		says: []string{"scales at 60% of the cpu request", "attune.io/auto-tune=true"},
@@ -66,12 +66,12 @@ var followerFaults = []fault{
 			s.hpa(60, "ownerReferences: "+s.owner())
 			s.policy("web", onWeb, fromShared, auto)
 		},
-		mend: scaleOnUsage,
+		repair: scaleOnUsage,
 	},
 	{
 		name: "tuned HPA under Argo CD", check: "hpa-owner", status: warn, says: []string{"Argo CD manages the HPA"},
-		seed: scaledWith(autoTune + ", argocd.argoproj.io/tracking-id: shop"),
-		mend: scaleOnUsage,
+		seed:   scaledWith(autoTune + ", argocd.argoproj.io/tracking-id: shop"),
+		repair: scaleOnUsage,
 	},
 	{
 		name: "tuned HPA with no policy", check: "hpa-leftover", status: warn, says: []string{`"averageUtilization":60`},
@@ -81,9 +81,9 @@ var followerFaults = []fault{
 	},
 	{
 		name: "an operator's template", check: "template-writes", status: warn, quiet: []string{"verdicts"},
-		says: []string{"ConfigMap/operator writes the pod template"},
-		seed: func(s *scene) { persistingUnder(`{"ownerReferences":` + s.owner() + `}`)(s) },
-		mend: func(s *scene) { s.policy("web", onWeb, fromShared) },
+		says:   []string{"ConfigMap/operator writes the pod template"},
+		seed:   func(s *scene) { persistingUnder(`{"ownerReferences":` + s.owner() + `}`)(s) },
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared) },
 	},
 	{
 		name: "resources that Helm manages", check: "template-owner", status: warn, says: []string{"Helm manages"},
