@@ -81,9 +81,9 @@ func TestTwoBuildsAlternateAndStandSideBySide(t *testing.T) {
 		t.Errorf("the order is %v", got)
 	}
 	run := func(b build, wall time.Duration) *result {
-		return &result{size: 10, layout: perWorkload, backend: &backend{}, build: b, cold: coldCost{cost: cost{wall: wall * time.Second}}}
+		return &result{size: 10, layout: perWorkload, backend: &backend{}, build: b, cold: coldCost{cost: cost{wall: wall}}}
 	}
-	got := sideBySide([]*result{run(other, 3), run(other, 5)}, []*result{run(own, 2), run(own, 2)})
+	got := sideBySide([]*result{run(other, 3*time.Second), run(other, 5*time.Second)}, []*result{run(own, 2*time.Second), run(own, 2*time.Second)})
 	for _, want := range []string{"| Measure | /old | This build | Ratio |", "| Cold start: time | 4.00 s (3.00 s to 5.00 s) | 2.00 s | 0.50x |"} {
 		if !strings.Contains(got, want) || strings.Contains(got, "Steady") {
 			t.Errorf("want %s, and no steady hour, in:\n%s", want, got)

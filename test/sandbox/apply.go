@@ -36,7 +36,7 @@ func Decode(manifests string) ([]*unstructured.Unstructured, error) {
 
 // Apply applies YAML documents server-side. An object that names no namespace
 // goes to the given one, and a CRD's kind is served when Apply returns.
-func (s *Sandbox) Apply(ctx context.Context, namespace, manifests string) error {
+func (s *ControlPlane) Apply(ctx context.Context, namespace, manifests string) error {
 	objects, err := Decode(manifests)
 	if err != nil {
 		return err
@@ -44,7 +44,7 @@ func (s *Sandbox) Apply(ctx context.Context, namespace, manifests string) error 
 	return s.applyObjects(ctx, namespace, objects)
 }
 
-func (s *Sandbox) applyObjects(ctx context.Context, namespace string, objects []*unstructured.Unstructured) error {
+func (s *ControlPlane) applyObjects(ctx context.Context, namespace string, objects []*unstructured.Unstructured) error {
 	for _, object := range objects {
 		namespaced, err := s.Client.IsObjectNamespaced(object)
 		if err == nil {
@@ -63,7 +63,7 @@ func (s *Sandbox) applyObjects(ctx context.Context, namespace string, objects []
 	return nil
 }
 
-func (s *Sandbox) waitServed(ctx context.Context, crd *unstructured.Unstructured) error {
+func (s *ControlPlane) waitServed(ctx context.Context, crd *unstructured.Unstructured) error {
 	group, _, _ := unstructured.NestedString(crd.Object, "spec", "group")
 	kind, _, _ := unstructured.NestedString(crd.Object, "spec", "names", "kind")
 	return Poll(ctx, func() error {
@@ -78,8 +78,8 @@ func (s *Sandbox) waitServed(ctx context.Context, crd *unstructured.Unstructured
 }
 
 // InstallCRDs applies the chart's CRDs. Start does it unless NoCRDs is set.
-func (s *Sandbox) InstallCRDs(ctx context.Context) error {
-	root, err := s.checkout()
+func (s *ControlPlane) InstallCRDs(ctx context.Context) error {
+	root, err := s.options.checkout()
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (s *Sandbox) InstallCRDs(ctx context.Context) error {
 }
 
 // CreateNamespace makes a namespace, if it is missing, in which pods can be created at once.
-func (s *Sandbox) CreateNamespace(ctx context.Context, name string) error {
+func (s *ControlPlane) CreateNamespace(ctx context.Context, name string) error {
 	for _, object := range []client.Object{
 		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}},
 		&corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: name, Name: "default"}},

@@ -42,7 +42,7 @@ type auditEvent struct {
 
 // Requests returns the calls that a user has made, from the audit log. A call
 // is logged just after it is answered. Administrators' calls are not logged.
-func (s *Sandbox) Requests(userName string) ([]Request, error) {
+func (s *ControlPlane) Requests(userName string) ([]Request, error) {
 	log, err := os.ReadFile(s.path(auditFile))
 	if err != nil {
 		return nil, err

@@ -39,9 +39,9 @@ func Root() (string, error) {
 }
 
 // checkout is the one that the sandbox installs from.
-func (s *Sandbox) checkout() (string, error) {
-	if s.options.Checkout != "" {
-		return s.options.Checkout, nil
+func (o *Options) checkout() (string, error) {
+	if o.Checkout != "" {
+		return o.Checkout, nil
 	}
 	return Root()
 }

@@ -20,20 +20,20 @@ type Result struct {
 // Command prepares a program to run as the sandbox's administrator; a
 // --kubeconfig argument chooses another identity. Its caches and preferences
 // stay in the sandbox, away from the user's.
-func (s *Sandbox) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
+func (s *ControlPlane) Command(ctx context.Context, path string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env = append(os.Environ(), "KUBECONFIG="+s.Kubeconfig, "KUBECACHEDIR="+s.path("kube-cache"), "KUBERC=off")
 	return cmd
 }
 
 // Kubectl runs the real kubectl.
-func (s *Sandbox) Kubectl(t testing.TB, args ...string) Result {
+func (s *ControlPlane) Kubectl(t testing.TB, args ...string) Result {
 	t.Helper()
 	return Run(t, s.Command(t.Context(), programs.MustPath(t, programs.Kubectl), args...))
 }
 
 // Plugin builds and runs the real kubectl-attune.
-func (s *Sandbox) Plugin(t testing.TB, args ...string) Result {
+func (s *ControlPlane) Plugin(t testing.TB, args ...string) Result {
 	t.Helper()
 	path, err := Build(t.Context(), PluginCommand)
 	if err != nil {

@@ -6,8 +6,11 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/rest"
@@ -17,13 +20,53 @@ import (
 	"attune.io/attune/test/sandbox/programs"
 )
 
+// ControlPlane is etcd, the API server and the controller manager, and the ways
+// to call them.
+type ControlPlane struct {
+	// Identity is the cluster's administrator.
+	Identity
+	// Client is an uncached administrator's client that knows Attune's kinds.
+	Client client.WithWatch
+	// Dir holds logs, keys and kubeconfigs until Close.
+	Dir string
+	// EtcdURL is the API server's store.
+	EtcdURL string
+
+	options   Options
+	authority *authority
+	network   *network
+	server    string
+	apiServer apiServer
+
+	mu      sync.Mutex
+	closers []func()
+}
+
 type apiServer struct {
 	flags   []string
 	process *process.Process
 }
 
+// Close ends every process and removes every file. It may be called twice.
+func (s *ControlPlane) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, closer := range slices.Backward(s.closers) {
+		closer()
+	}
+	s.closers = nil
+}
+
+func (s *ControlPlane) onClose(closer func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closers = append(s.closers, closer)
+}
+
+func (s *ControlPlane) path(name string) string { return filepath.Join(s.Dir, name) }
+
 // run starts a program that Close kills.
-func (s *Sandbox) run(ctx context.Context, program programs.Program, flags ...string) (*process.Process, error) {
+func (s *ControlPlane) run(ctx context.Context, program programs.Program, flags ...string) (*process.Process, error) {
 	path, err := programs.Path(ctx, program)
 	if err != nil {
 		return nil, err
@@ -39,7 +82,7 @@ func (s *Sandbox) run(ctx context.Context, program programs.Program, flags ...st
 	return p, err
 }
 
-func (s *Sandbox) startEtcd(ctx context.Context) (url string, err error) {
+func (s *ControlPlane) startEtcd(ctx context.Context) (url string, err error) {
 	clients, clientErr := process.ReserveAddress()
 	peers, peerErr := process.ReserveAddress()
 	if err := errors.Join(clientErr, peerErr); err != nil {
@@ -57,7 +100,7 @@ func (s *Sandbox) startEtcd(ctx context.Context) (url string, err error) {
 	return url, etcd.WaitReady(ctx, http.DefaultClient, url+"/health")
 }
 
-func (s *Sandbox) startControlPlane(ctx context.Context) error {
+func (s *ControlPlane) startControlPlane(ctx context.Context) error {
 	etcdURL, err := s.startEtcd(ctx)
 	if err != nil {
 		return err
@@ -104,10 +147,10 @@ func (s *Sandbox) startControlPlane(ctx context.Context) error {
 
 // StopAPIServer kills the API server; etcd keeps the objects. Use a sandbox of
 // the test's own, since every client is cut off.
-func (s *Sandbox) StopAPIServer() { s.apiServer.process.Kill() }
+func (s *ControlPlane) StopAPIServer() { s.apiServer.process.Kill() }
 
 // ResumeAPIServer starts a stopped API server on the same port.
-func (s *Sandbox) ResumeAPIServer(ctx context.Context) error {
+func (s *ControlPlane) ResumeAPIServer(ctx context.Context) error {
 	httpClient, err := rest.HTTPClientFor(s.Config)
 	if err != nil {
 		return err
@@ -118,7 +161,7 @@ func (s *Sandbox) ResumeAPIServer(ctx context.Context) error {
 	return s.apiServer.process.WaitReady(ctx, httpClient, s.server+"/readyz")
 }
 
-func (s *Sandbox) startControllerManager(ctx context.Context) error {
+func (s *ControlPlane) startControllerManager(ctx context.Context) error {
 	controllers := []string{
 		"deployment", "replicaset", "statefulset", "daemonset", "job", "cronjob", "garbage-collector",
 		"namespace", "serviceaccount", "resourcequota", "disruption", "clusterrole-aggregation",

@@ -35,7 +35,7 @@ type Identity struct {
 
 // User returns an identity with a client certificate. It may do nothing until
 // a role is bound to it.
-func (s *Sandbox) User(name string, groups ...string) (Identity, error) {
+func (s *ControlPlane) User(name string, groups ...string) (Identity, error) {
 	certPEM, keyPEM, err := s.authority.issue(pkix.Name{CommonName: name, Organization: groups}, x509.ExtKeyUsageClientAuth)
 	if err != nil {
 		return Identity{}, err
@@ -44,7 +44,7 @@ func (s *Sandbox) User(name string, groups ...string) (Identity, error) {
 }
 
 // ServiceAccount returns an identity with a real token, creating the account if needed.
-func (s *Sandbox) ServiceAccount(ctx context.Context, namespace, name string) (Identity, error) {
+func (s *ControlPlane) ServiceAccount(ctx context.Context, namespace, name string) (Identity, error) {
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
 	if err := s.Client.Create(ctx, account); client.IgnoreAlreadyExists(err) != nil {
 		return Identity{}, err
@@ -57,13 +57,13 @@ func (s *Sandbox) ServiceAccount(ctx context.Context, namespace, name string) (I
 }
 
 // Can asks the API server whether a user may do something.
-func (s *Sandbox) Can(ctx context.Context, userName string, action authorizationv1.ResourceAttributes) (bool, error) {
+func (s *ControlPlane) Can(ctx context.Context, userName string, action authorizationv1.ResourceAttributes) (bool, error) {
 	review := &authorizationv1.SubjectAccessReview{Spec: authorizationv1.SubjectAccessReviewSpec{User: userName, ResourceAttributes: &action}}
 	err := s.Client.Create(ctx, review)
 	return review.Status.Allowed, err
 }
 
-func (s *Sandbox) identity(name string, credentials *clientcmdapi.AuthInfo) (Identity, error) {
+func (s *ControlPlane) identity(name string, credentials *clientcmdapi.AuthInfo) (Identity, error) {
 	kubeconfig := clientcmdapi.Config{
 		Clusters:       map[string]*clientcmdapi.Cluster{contextName: {Server: s.server, CertificateAuthorityData: s.authority.pem}},
 		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: credentials},

@@ -73,7 +73,7 @@ func (s *Sandbox) install(ctx context.Context) error {
 	for _, value := range s.options.ChartValues {
 		args = append(args, "--set="+value)
 	}
-	root, err := s.checkout()
+	root, err := s.options.checkout()
 	if err != nil {
 		return err
 	}

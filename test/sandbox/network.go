@@ -88,7 +88,7 @@ func (n *network) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // Expose connects a port of an existing Service to a local host:port, for the
 // API server's service proxy and its webhook calls. It adds a stand-in pod,
 // SERVICE-endpoint, because the proxy accepts only a pod's address.
-func (s *Sandbox) Expose(ctx context.Context, name client.ObjectKey, port int32, address string) error {
+func (s *ControlPlane) Expose(ctx context.Context, name client.ObjectKey, port int32, address string) error {
 	var service corev1.Service
 	if err := s.Client.Get(ctx, name, &service); err != nil {
 		return err
@@ -106,7 +106,7 @@ func (s *Sandbox) Expose(ctx context.Context, name client.ObjectKey, port int32,
 }
 
 //nolint:staticcheck // The service proxy of Kubernetes 1.34 reads Endpoints, not EndpointSlices.
-func (s *Sandbox) addEndpoint(ctx context.Context, service *corev1.Service, ip string) error {
+func (s *ControlPlane) addEndpoint(ctx context.Context, service *corev1.Service, ip string) error {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: service.Name + "-endpoint"},
 		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "endpoint", Image: image}}},

@@ -20,9 +20,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -69,27 +66,13 @@ func Everything() Options { return Options{Pods: true, Prometheus: true, Agent: 
 
 // Sandbox is a running cluster. A part that was left off is nil.
 type Sandbox struct {
-	// Identity is the cluster's administrator.
-	Identity
-	// Client is an uncached administrator's client that knows Attune's kinds.
-	Client     client.WithWatch
+	ControlPlane
+
 	Kubelet    *kubelet.Kubelet
 	Prometheus *prom.Server
 	Agent      *Agent
-	// Dir holds logs, keys and kubeconfigs until Close.
-	Dir string
-	// EtcdURL is the API server's store.
-	EtcdURL string
 
-	options      Options
-	authority    *authority
-	network      *network
-	server       string
-	apiServer    apiServer
 	installation installation
-
-	mu      sync.Mutex
-	closers []func()
 }
 
 // Start starts a sandbox and waits until every part is ready. Call Close.
@@ -98,7 +81,7 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sandbox{Dir: dir, options: options}
+	s := &Sandbox{ControlPlane: ControlPlane{Dir: dir, options: options}}
 	s.onClose(func() { _ = os.RemoveAll(dir) })
 
 	group, groupCtx := errgroup.WithContext(ctx)
@@ -118,24 +101,6 @@ func Start(ctx context.Context, options Options) (*Sandbox, error) {
 	}
 	return s, nil
 }
-
-// Close ends every process and removes every file. It may be called twice.
-func (s *Sandbox) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, closer := range slices.Backward(s.closers) {
-		closer()
-	}
-	s.closers = nil
-}
-
-func (s *Sandbox) onClose(closer func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closers = append(s.closers, closer)
-}
-
-func (s *Sandbox) path(name string) string { return filepath.Join(s.Dir, name) }
 
 func (s *Sandbox) startPrometheus(ctx context.Context) (err error) {
 	if s.Prometheus, err = prom.Start(ctx, s.options.PrometheusOptions); err == nil {
