@@ -13,6 +13,7 @@ import (
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -63,8 +64,7 @@ func (r Request) Body() string {
 			continue
 		}
 		saved := r.saving(s, changes)
-		total.MonthlySavingsMicros += saved.MonthlySavingsMicros
-		total.MonthlyIncreaseMicros += saved.MonthlyIncreaseMicros
+		savings.Sum(&total, saved)
 		if section := r.section(s, changes, saved); details.Len()+len(section) <= maxDetailsSize {
 			details.WriteString(section)
 		} else {
@@ -118,7 +118,8 @@ func (r Request) section(s Subject, changes []edit.Change, saved v1alpha1.Worklo
 	for _, warning := range s.Warnings(r.Nodes) {
 		b.WriteString("\n\n**Warning:** " + code(warning))
 	}
-	fmt.Fprintf(&b, "\n\n```sh\nkubectl attune explain -n %s %s/%s\n```\n\n", id.Namespace, strings.ToLower(string(id.Kind)), id.Name)
+	explain := verdict.Kubectl("attune", "explain", "-n", id.Namespace, strings.ToLower(string(id.Kind))+"/"+id.Name)
+	fmt.Fprintf(&b, "\n\n```sh\n%s\n```\n\n", verdict.Shell(explain, nil))
 	return b.String()
 }
 

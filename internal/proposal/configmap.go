@@ -1,6 +1,7 @@
 package proposal
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -59,6 +60,7 @@ func (s Subject) ConfigMapData(old map[string]string, nodes []gate.Amounts, now 
 		KeySchemaVersion: SchemaVersion, KeyPolicy: record.Spec.Policy, KeyNamespace: record.Namespace,
 		KeyWorkload: record.Spec.Name, KeyKind: string(record.Spec.Kind), KeyLastUpdated: old[KeyLastUpdated],
 	}
+	inTemplate := s.SuggestedSizes()
 	for _, c := range record.Status.Containers {
 		if c.Suggested == nil {
 			continue
@@ -66,7 +68,7 @@ func (s Subject) ConfigMapData(old map[string]string, nodes []gate.Amounts, now 
 		var confidences []int64
 		for _, r := range size.Resources {
 			for _, f := range edit.Fields {
-				if amount := f.Of(*c.Suggested, r); amount > 0 {
+				if amount := f.Of(cmp.Or(inTemplate[c.Name], *c.Suggested), r); amount > 0 {
 					data[SizeKey(c.Name, r, f)] = size.Format(r, amount)
 				}
 			}

@@ -3,7 +3,10 @@
 package proposal
 
 import (
+	"iter"
 	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/gate"
@@ -33,22 +36,58 @@ func (s Subject) Current(policy *v1alpha1.AttunePolicy) bool {
 		slices.ContainsFunc(status.Containers, func(c v1alpha1.ContainerSizes) bool { return c.Suggested != nil })
 }
 
-// suggested is the whole template as it should be.
-func (s Subject) suggested() v1alpha1.Sizes {
-	sizes := s.Workload.TemplateSizes()
-	for _, c := range s.Record.Status.Containers {
-		if c.Suggested != nil {
-			sizes[c.Name] = *c.Suggested
+// Suggested applies a suggestion to a template's size as it is written now. It takes
+// only the values that the agent changed, so that an edit which the agent has not
+// seen yet is kept.
+func Suggested(written v1alpha1.Size, sizes v1alpha1.ContainerSizes) v1alpha1.Size {
+	if sizes.Suggested == nil {
+		return written
+	}
+	for _, r := range size.Resources {
+		request, limit := written.Request(r), written.Limit(r)
+		if want := sizes.Suggested.Limit(r); want != 0 && want != sizes.Template.Limit(r) {
+			limit = want
+		}
+		// An absent request follows the limit, so it is written out when that moves.
+		implied := request == 0 && limit != written.Limit(r)
+		if want := sizes.Suggested.Request(r); want != 0 && (want != sizes.Template.Request(r) || implied) {
+			request = want
+		}
+		if limit == 0 || request <= limit {
+			written = written.With(r, request, limit)
 		}
 	}
+	return written
+}
+
+// SuggestedSizes is what a pod would get from the template with the suggestions in it.
+func (s Subject) SuggestedSizes() v1alpha1.Sizes {
+	sizes := s.Workload.TemplateSizes()
+	for container, c := range s.Containers() {
+		to := Suggested(v1alpha1.SizeOf(container.Resources), c)
+		sizes[c.Name] = workload.ContainerSize(&corev1.Container{Resources: workload.Requirements(to)})
+	}
 	return sizes
+}
+
+// Containers pairs each of the template's containers with its sizes in the record.
+func (s Subject) Containers() iter.Seq2[*corev1.Container, v1alpha1.ContainerSizes] {
+	return func(yield func(*corev1.Container, v1alpha1.ContainerSizes) bool) {
+		all := s.Record.Status.Containers
+		for container := range workload.Containers(&s.Workload.Template.Spec) {
+			i := slices.IndexFunc(all, func(c v1alpha1.ContainerSizes) bool { return c.Name == container.Name })
+			if i >= 0 && !yield(container, all[i]) {
+				return
+			}
+		}
+	}
 }
 
 // Warnings says what stands against putting the suggested sizes in the template.
 func (s Subject) Warnings(nodes []gate.Amounts) []string {
 	var warnings []string
-	for _, verdict := range gate.TooLargeForNodes(&s.Workload.Template.Spec, s.suggested(), nodes) {
-		warnings = append(warnings, verdict.Message)
+	for _, tooLarge := range gate.TooLargeForNodes(&s.Workload.Template.Spec, s.SuggestedSizes(), nodes) {
+		warnings = append(warnings, tooLarge.Message)
 	}
 	if _, message := s.Workload.TemplateLock(); message != "" {
 		warnings = append(warnings, message)
@@ -100,16 +139,14 @@ func DriftOf(policy *v1alpha1.AttunePolicy, export settings.Export, subjects []S
 				target.Sizes[name] = changed
 			}
 		}
-		for _, c := range s.Record.Status.Containers {
-			if c.Suggested != nil {
-				add(c.Name, c.Template, *c.Suggested, target.MinChange)
-			}
+		for container, c := range s.Containers() {
+			add(c.Name, workload.ContainerSize(container), Suggested(v1alpha1.SizeOf(container.Resources), c), target.MinChange)
 		}
 		if len(target.Sizes) == 0 {
 			continue
 		}
 		if spec := &s.Workload.Template.Spec; workload.HasEnvelope(spec) {
-			add(edit.PodLevel, v1alpha1.SizeOf(*spec.Resources), workload.Envelope(spec, s.suggested()), 0)
+			add(edit.PodLevel, v1alpha1.SizeOf(*spec.Resources), workload.Envelope(spec, s.SuggestedSizes()), 0)
 		}
 		drift.Targets = append(drift.Targets, target)
 	}

@@ -58,7 +58,7 @@ func (m Mark) Fingerprint() string { return Digest(digestLength, fmt.Sprint(m.Am
 func (m Mark) Names(w edit.Workload) bool { return m.Amounts[keyOf(w)] != nil }
 
 // Covers reports whether m proposed, within a tolerance, all that other proposes
-// for one workload. A recommendation never holds perfectly still.
+// for one workload. A recommendation always varies a little.
 func (m Mark) Covers(other Mark, w edit.Workload, tolerance size.Ratio) bool {
 	return covers(m.Amounts[keyOf(w)], other.Amounts[keyOf(w)], tolerance)
 }

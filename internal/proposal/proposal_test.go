@@ -115,3 +115,27 @@ func TestTheLargestBodyFitsAndKeepsNamesAsText(t *testing.T) {
 		t.Errorf("withdrawn, the mark reads back as %+v", mark)
 	}
 }
+
+func TestAnEditThatTheAgentHasNotSeenIsKept(t *testing.T) {
+	export := settings.Export{PullRequest: &settings.PullRequest{MinChange: size.One / 10}}
+	for name, c := range map[string]struct{ seen, suggested, edited, want v1alpha1.Size }{
+		"a request, while the limit moves": {cpu(100, 1000), cpu(100, 2000), cpu(300, 1000), cpu(300, 2000)},
+		"a limit, while the request moves": {cpu(100, 1000), cpu(500, 1000), cpu(100, 3000), cpu(500, 3000)},
+		"a limit below the new request":    {cpu(100, 1000), cpu(500, 1000), cpu(100, 200), cpu(100, 200)},
+		"to the suggestion":                {cpu(100, 0), cpu(500, 0), cpu(500, 0), cpu(500, 0)},
+	} {
+		s := subject("web")
+		s.Record.Status.Containers[0].Template, s.Record.Status.Containers[0].Suggested = c.seen, &c.suggested
+		s.Workload.Template.Spec.Containers[0].Resources = workload.Requirements(c.edited)
+		var proposed v1alpha1.Size
+		for _, target := range DriftOf(&v1alpha1.AttunePolicy{}, export, []Subject{s}).Targets {
+			proposed = target.Sizes["app"]
+		}
+		if want := Changed(c.edited, c.want, 0); proposed != want {
+			t.Errorf("%s: a pull request writes %+v, want %+v", name, proposed, want)
+		}
+		if got := SizesIn(s.ConfigMapData(nil, nil, time.Time{}))["app"]; got != c.want {
+			t.Errorf("%s: a ConfigMap holds %+v, want %+v", name, got, c.want)
+		}
+	}
+}

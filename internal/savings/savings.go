@@ -111,3 +111,23 @@ func obstacle(spec *corev1.PodSpec, r size.Resource) string {
 	}
 	return fmt.Sprintf("init container %s requests %s %s, which stays reserved for the pod's whole life", name, size.Format(r, largest), r)
 }
+
+// Add adds a workload's savings to a total. One without fresh data is left out,
+// since nothing would be changed for it.
+func Add(total *v1alpha1.WorkloadSavings, status *v1alpha1.AttuneWorkloadStatus) {
+	if status.Measurement.State == v1alpha1.MeasurementFresh {
+		Sum(total, status.Savings)
+	}
+}
+
+// Sum adds any savings to a total.
+func Sum(total *v1alpha1.WorkloadSavings, s v1alpha1.WorkloadSavings) {
+	total.CPUTotal += s.CPUTotal
+	total.CPUReduction += s.CPUReduction
+	total.CPUIncrease += s.CPUIncrease
+	total.MemoryTotal += s.MemoryTotal
+	total.MemoryReduction += s.MemoryReduction
+	total.MemoryIncrease += s.MemoryIncrease
+	total.MonthlySavingsMicros += s.MonthlySavingsMicros
+	total.MonthlyIncreaseMicros += s.MonthlyIncreaseMicros
+}

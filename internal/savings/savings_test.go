@@ -49,3 +49,16 @@ func TestSavings(t *testing.T) {
 		}
 	}
 }
+
+func TestATotalTakesOnlyFreshData(t *testing.T) {
+	one := v1alpha1.WorkloadSavings{
+		CPUTotal: 1, CPUReduction: 2, CPUIncrease: 3, MemoryTotal: 4, MemoryReduction: 5, MemoryIncrease: 6, MonthlySavingsMicros: 7, MonthlyIncreaseMicros: 8,
+	}
+	var total v1alpha1.WorkloadSavings
+	for _, state := range []v1alpha1.MeasurementState{v1alpha1.MeasurementFresh, v1alpha1.MeasurementStale, v1alpha1.MeasurementUnavailable, ""} {
+		savings.Add(&total, &v1alpha1.AttuneWorkloadStatus{Measurement: v1alpha1.Measurement{State: state}, Savings: one})
+	}
+	if total != one {
+		t.Errorf("got %+v, want %+v", total, one)
+	}
+}

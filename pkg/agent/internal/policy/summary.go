@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
@@ -172,25 +173,18 @@ func later(known *metav1.Time, t metav1.Time) *metav1.Time {
 }
 
 func (f facts) savings() *v1alpha1.PolicySavings {
-	recommended := f.matching(isRecommended)
-	if len(recommended) == 0 {
+	if !slices.ContainsFunc(f.records, isRecommended) {
 		return nil
 	}
-	var total v1alpha1.PolicySavings
-	var saved, added int64
-	for _, r := range recommended {
-		s := r.Status.Savings
-		total.CPURequestTotal += s.CPUTotal
-		total.CPURequestReduction += s.CPUReduction
-		total.CPURequestIncrease += s.CPUIncrease
-		total.MemoryRequestTotal += s.MemoryTotal
-		total.MemoryRequestReduction += s.MemoryReduction
-		total.MemoryRequestIncrease += s.MemoryIncrease
-		saved += s.MonthlySavingsMicros
-		added += s.MonthlyIncreaseMicros
+	var sum v1alpha1.WorkloadSavings
+	for _, r := range f.records {
+		savings.Add(&sum, &r.Status)
 	}
-	total.EstimatedMonthlySavings, total.EstimatedMonthlyCostIncrease = parsableDollars(saved), parsableDollars(added)
-	return &total
+	return &v1alpha1.PolicySavings{
+		CPURequestTotal: sum.CPUTotal, CPURequestReduction: sum.CPUReduction, CPURequestIncrease: sum.CPUIncrease,
+		MemoryRequestTotal: sum.MemoryTotal, MemoryRequestReduction: sum.MemoryReduction, MemoryRequestIncrease: sum.MemoryIncrease,
+		EstimatedMonthlySavings: parsableDollars(sum.MonthlySavingsMicros), EstimatedMonthlyCostIncrease: parsableDollars(sum.MonthlyIncreaseMicros),
+	}
 }
 
 // parsableDollars leaves out the thousands separator, which scripts trip on.

@@ -5,6 +5,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	sums "attune.io/attune/internal/savings"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -43,14 +44,7 @@ func newPolicyTotals() *policyTotals {
 }
 
 func (t *policyTotals) add(status *v1alpha1.AttuneWorkloadStatus) {
-	// As in the policy's status, old data claims no saving.
-	if status.Measurement.State == v1alpha1.MeasurementFresh {
-		t.savings.MonthlySavingsMicros += status.Savings.MonthlySavingsMicros
-		t.savings.CPUTotal += status.Savings.CPUTotal
-		t.savings.CPUReduction += status.Savings.CPUReduction
-		t.savings.MemoryTotal += status.Savings.MemoryTotal
-		t.savings.MemoryReduction += status.Savings.MemoryReduction
-	}
+	sums.Add(&t.savings, status)
 	t.deferred += status.Pods.Deferred
 	t.infeasible += status.Pods.Infeasible
 	if status.Activity != "" {

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"attune.io/attune/internal/backtest"
-	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/source/open"
@@ -23,6 +22,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -52,7 +52,7 @@ func backtestCluster(ctx context.Context, e *preview.Engine, variants []variant,
 	}
 	if runs = reader.dropUnmeasured(runs); len(runs[0]) == 0 {
 		return nil, session.Problemf("there is no usage to replay. %s", text.List(append(reader.notes, e.Skipped...), 1)).
-			Run("kubectl attune doctor -n " + policy.Namespace)
+			Run(ui.Attune("doctor", "-n", policy.Namespace))
 	}
 	source := "policy " + policy.Name
 	if only.Kind != nil {
@@ -61,6 +61,11 @@ func backtestCluster(ctx context.Context, e *preview.Engine, variants []variant,
 	report, err := backtestOf(ctx, source, variants, runs)
 	if err != nil {
 		return nil, err
+	}
+	for _, run := range report.Runs {
+		for i, block := range run.Blocks {
+			run.Blocks[i] = summary.Connected(block, e.Cluster.Connection)
+		}
 	}
 	report.Notes = slices.Concat(reader.notes, e.Skipped)
 	report.BlindSpots = append(slices.Clone(report.BlindSpots),
@@ -212,17 +217,7 @@ func policyFor(ctx context.Context, e *preview.Engine, target selection.Target) 
 		return nil, session.Problemf("there is no %s in namespace %q", summary.ShortName(target.Kind.Name, target.Name), namespace).
 			Fixf("Check the name, and -n.")
 	}
-	policies, err := selection.Policies(ctx, e.Gatherer.Reader, namespace)
-	if err != nil && !gather.Gone(err) {
-		e.Skip((&gather.ReadError{Action: "list AttunePolicies", Err: err}).Error())
-	}
-	var rivals []*v1alpha1.AttunePolicy
-	for p := range policies {
-		if settings.Matches(&policies[p], all[i].Kind, all[i].Name, all[i].Labels) {
-			rivals = append(rivals, &policies[p])
-		}
-	}
-	if winner := settings.Winner(rivals); winner != nil {
+	if winner := selection.Winner(e.Policies(ctx, namespace), all[i]); winner != nil {
 		return winner.DeepCopy(), nil
 	}
 	e.Skip("No policy selects this workload, so the settings are the defaults.")

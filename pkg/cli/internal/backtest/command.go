@@ -2,12 +2,13 @@
 package backtest
 
 import (
+	"cmp"
 	"context"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -26,7 +27,7 @@ const (
 
 type options struct {
 	session       *session.Session
-	policy        *policyfile.Flags
+	policy        policyfile.Flags
 	prometheusURL string
 
 	since, usageFile, container string
@@ -34,6 +35,7 @@ type options struct {
 	comparisons                 []string
 }
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "backtest" + selection.TargetUsage,
@@ -58,7 +60,7 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune backtest --usage-file usage.csv --requests cpu=2,memory=4Gi --set cpu.percentile=99`,
 		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteTargets(s),
 	}
-	o, output, flags := &options{session: s, policy: &policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatHTML), cmd.Flags()
+	o, output, flags := &options{session: s, policy: policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatHTML), cmd.Flags()
 	flags.StringVar(&o.since, "since", "", "Replay this `duration` (default 30d, or all of a usage file)")
 	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
 	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Replay the policy with `FIELD=VALUE`; may be repeated")
@@ -118,13 +120,6 @@ func parseReplayed(flag string) (time.Duration, error) {
 	return since, nil
 }
 
-func (o *options) variants(policy *v1alpha1.AttunePolicy) ([]variant, error) {
-	if err := o.policy.Apply(policy); err != nil {
-		return nil, err
-	}
-	return variantsOf(policy, o.comparisons)
-}
-
 func (o *options) replayCluster(ctx context.Context, target selection.Target, since time.Duration) (*explain.Backtest, error) {
 	cluster, err := o.session.Open(ctx)
 	if err != nil {
@@ -134,7 +129,12 @@ func (o *options) replayCluster(ctx context.Context, target selection.Target, si
 		return nil, session.Problemf("a saved cluster holds no history").Fixf("Run this against the cluster itself, or pass --usage-file.")
 	}
 	engine := preview.New(ctx, cluster, o.prometheusURL)
-	policy, only, err := o.policyIn(ctx, cluster, engine, target)
+	var policy *v1alpha1.AttunePolicy
+	if target.Kind != nil && o.policy.File == "" {
+		policy, err = policyFor(ctx, engine, target)
+	} else {
+		policy, target, err = engine.Propose(ctx, &o.policy, "backtest", selection.Scope{Target: target})
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -142,29 +142,8 @@ func (o *options) replayCluster(ctx context.Context, target selection.Target, si
 	if err != nil {
 		return nil, err
 	}
-	if since == 0 {
-		since = defaultSince
-	}
-	return backtestCluster(ctx, engine, variants, only, since)
-}
 
-// policyIn gives a workload that has no policy one that sets nothing.
-func (o *options) policyIn(ctx context.Context, cluster *session.Cluster, engine *preview.Engine, target selection.Target,
-) (policy *v1alpha1.AttunePolicy, only selection.Target, err error) {
-	switch {
-	case o.policy.File != "":
-		policy, err = o.policy.Read(cluster.Namespace, target)
-		return policy, target, err
-	case target.Kind != nil:
-		policy, err = policyFor(ctx, engine, target)
-		return policy, target, err
-	}
-	selected, err := selection.One(ctx, cluster, "backtest", selection.Scope{Target: target})
-	if err != nil {
-		return nil, target, err
-	}
-	policy, err = engine.PolicyOf(ctx, selected)
-	return policy, selected.Workload(), err
+	return backtestCluster(ctx, engine, variants, target, cmp.Or(since, defaultSince))
 }
 
 func (o *options) replayFile(ctx context.Context, target selection.Target, since time.Duration) (*explain.Backtest, error) {
@@ -172,26 +151,22 @@ func (o *options) replayFile(ctx context.Context, target selection.Target, since
 	if err != nil {
 		return nil, err
 	}
-	policy := plainPolicy("default", v1alpha1.KindDeployment, "backtest")
+	file := &policyfile.File{Policy: plainPolicy(metav1.NamespaceDefault, v1alpha1.KindDeployment, "backtest")}
 	if o.policy.File != "" {
-		if policy, err = o.policy.Read(policy.Namespace, target); err != nil {
+		if file, err = o.policy.Read(cmp.Or(*o.session.Flags.Namespace, metav1.NamespaceDefault), target); err != nil {
 			return nil, err
 		}
 	}
-	variants, err := o.variants(policy)
+	variants, err := o.variants(file.Policy)
 	if err != nil {
 		return nil, err
 	}
-	file := usageFile{Name: "standard input", Content: o.session.In, Container: o.container, Size: today, Since: since}
-	if o.usageFile != "-" {
-		opened, err := os.Open(o.usageFile)
-		if err != nil {
-			return nil, session.Problemf("%w", err).Fixf("Give --usage-file a CSV file with the columns timestamp, cpu_cores and memory_bytes.")
-		}
-		defer opened.Close()
-		file.Name, file.Content = o.usageFile, opened
+	content, name, err := o.session.OpenFile(o.usageFile)
+	if err != nil {
+		return nil, session.Problemf("%w", err).Fixf("Give --usage-file a CSV file with the columns timestamp, cpu_cores and memory_bytes.")
 	}
-	return backtestFile(ctx, file, variants)
+	defer content.Close()
+	return backtestFile(ctx, usageFile{Name: name, Content: content, Container: o.container, Size: today, Since: since}, file, variants)
 }
 
 // parseSize reads amounts as `kubectl set resources` takes them.

@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/internal/usagefile"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/explain"
 )
@@ -35,7 +36,7 @@ type usageFile struct {
 var anyCluster = workload.Cluster{Minor: 34, Resize: true}
 
 // backtestFile replays a usage file under each variant.
-func backtestFile(ctx context.Context, file usageFile, variants []variant) (*explain.Backtest, error) {
+func backtestFile(ctx context.Context, file usageFile, defaults *policyfile.File, variants []variant) (*explain.Backtest, error) {
 	rows, err := usagefile.Read(file.Content)
 	if err != nil {
 		return nil, session.Problemf("cannot read %s: %w", file.Name, err)
@@ -43,7 +44,7 @@ func backtestFile(ctx context.Context, file usageFile, variants []variant) (*exp
 	interval := usagefile.Interval(rows)
 	runs := make([][]*replayed, len(variants))
 	for i, one := range variants {
-		config, err := settingsForRows(one.Policy, interval)
+		config, err := settingsForRows(defaults.Inputs(one.Policy, one.Policy.Namespace), interval)
 		if err != nil {
 			return nil, one.invalid(err)
 		}
@@ -70,16 +71,19 @@ func backtestFile(ctx context.Context, file usageFile, variants []variant) (*exp
 
 // settingsForRows lengthens a built-in step to the rows', which would otherwise
 // look like an outage after each.
-func settingsForRows(policy *v1alpha1.AttunePolicy, interval time.Duration) (*settings.Settings, error) {
+func settingsForRows(in settings.Inputs, interval time.Duration) (*settings.Settings, error) {
 	const longestStep = time.Hour
-	config, err := settings.Resolve(settings.Inputs{Policy: policy})
+	config, err := settings.Resolve(in)
 	step := min(interval.Round(time.Minute), longestStep)
-	if err != nil || policy.Spec.MetricsSource.QueryStep != "" || step <= config.Metrics.QueryStep {
+	if err != nil || step <= config.Metrics.QueryStep {
 		return config, err
 	}
-	policy = policy.DeepCopy()
-	policy.Spec.MetricsSource.QueryStep = v1alpha1.DurationOf(step)
-	return settings.Resolve(settings.Inputs{Policy: policy})
+	if set, _ := config.Lookup("metricsSource.queryStep"); set.Origin.Layer != settings.LayerBuiltIn {
+		return config, nil
+	}
+	in.Policy = in.Policy.DeepCopy()
+	in.Policy.Spec.MetricsSource.QueryStep = v1alpha1.DurationOf(step)
+	return settings.Resolve(in)
 }
 
 func (f usageFile) input(rows []usagefile.Row, config *settings.Settings) (backtest.Input, error) {

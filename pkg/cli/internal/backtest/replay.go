@@ -116,10 +116,13 @@ type variant struct {
 	Policy *v1alpha1.AttunePolicy
 }
 
-// variantsOf returns a policy and, for each value of --compare, a copy with those changes.
-func variantsOf(policy *v1alpha1.AttunePolicy, comparisons []string) ([]variant, error) {
+// variants returns the policy after --set and, for each --compare, a copy with those changes.
+func (o *options) variants(policy *v1alpha1.AttunePolicy) ([]variant, error) {
+	if err := o.policy.Apply(policy); err != nil {
+		return nil, err
+	}
 	variants := []variant{{Name: "as set", Policy: policy}}
-	for _, comparison := range comparisons {
+	for _, comparison := range o.comparisons {
 		changed := policy.DeepCopy()
 		for _, assignment := range policyfile.SplitAssignments(comparison) {
 			// A field that CPU and memory share may stand for both.

@@ -105,19 +105,19 @@ func curveOf(used usage.Series, r size.Resource, inForce []v1alpha1.Size, grid u
 }
 
 func backtestSize(at time.Time, s v1alpha1.Size) explain.BacktestSize {
-	spell := func(r size.Resource, amount int64) v1alpha1.Quantity {
+	format := func(r size.Resource, amount int64) v1alpha1.Quantity {
 		return v1alpha1.Quantity(size.Format(r, amount))
 	}
-	spelled := explain.BacktestSize{
-		Time: metav1.NewTime(at), CPURequest: spell(size.CPU, s.Request(size.CPU)), MemoryRequest: spell(size.Memory, s.Request(size.Memory)),
+	formatted := explain.BacktestSize{
+		Time: metav1.NewTime(at), CPURequest: format(size.CPU, s.Request(size.CPU)), MemoryRequest: format(size.Memory, s.Request(size.Memory)),
 	}
 	if limit := s.Limit(size.CPU); limit > 0 {
-		spelled.CPULimit = spell(size.CPU, limit)
+		formatted.CPULimit = format(size.CPU, limit)
 	}
 	if limit := s.Limit(size.Memory); limit > 0 {
-		spelled.MemoryLimit = spell(size.Memory, limit)
+		formatted.MemoryLimit = format(size.Memory, limit)
 	}
-	return spelled
+	return formatted
 }
 
 func (s *sums) score(prices settings.Prices) explain.BacktestScore {

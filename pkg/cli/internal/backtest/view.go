@@ -14,7 +14,7 @@ import (
 )
 
 // More containers than these get a table, and no charts.
-const mostChartedInText, mostChartedInPage = 3, 50
+const maxChartedInText, maxChartedInPage = 3, 50
 
 // view draws a backtest, for a terminal or as a page.
 type view struct{ *explain.Backtest }
@@ -22,7 +22,7 @@ type view struct{ *explain.Backtest }
 // measure is one figure of a score.
 type measure struct {
 	title, heading string
-	spell          func(explain.BacktestScore) string
+	format         func(explain.BacktestScore) string
 }
 
 var measures = []measure{
@@ -77,9 +77,9 @@ func (v view) scoreTable() ui.Table {
 		table.Columns = append(table.Columns, ui.Column{Title: strings.ToUpper(v.runLabel(i)), Right: true})
 	}
 	for _, m := range measures {
-		row := []ui.Span{ui.Plain.Of(m.title), ui.Dim.Of(m.spell(v.Unchanged.Score))}
+		row := []ui.Span{ui.Plain.Of(m.title), ui.Dim.Of(m.format(v.Unchanged.Score))}
 		for _, run := range v.Runs {
-			row = append(row, ui.Plain.Of(m.spell(run.Score)))
+			row = append(row, ui.Plain.Of(m.format(run.Score)))
 		}
 		table.Add(row...)
 	}
@@ -103,7 +103,7 @@ func (v view) containerTable() ui.Table {
 		for i, run := range v.Runs {
 			row := []ui.Span{ui.Plain.Of(containerTitle(&run.Containers[c])), ui.Dim.Of(v.runLabel(i))}
 			for _, m := range measures {
-				row = append(row, ui.Plain.Of(m.spell(run.Containers[c].Score)))
+				row = append(row, ui.Plain.Of(m.format(run.Containers[c].Score)))
 			}
 			table.Add(row...)
 		}
@@ -166,7 +166,7 @@ func (v view) render(p *ui.Printer) {
 	if len(containers) > 1 {
 		p.Heading("Containers").Table(new(v.containerTable()))
 	}
-	if len(containers) <= mostChartedInText {
+	if len(containers) <= maxChartedInText {
 		for c := range containers {
 			v.drawContainer(p, c)
 		}
@@ -204,7 +204,7 @@ func (v view) page() *page.Page {
 	if len(containers) > 1 {
 		p.Add(page.Heading("Containers"), page.Table{Table: v.containerTable()})
 	}
-	for c := range containers[:min(len(containers), mostChartedInPage)] {
+	for c := range containers[:min(len(containers), maxChartedInPage)] {
 		card := page.Card{Title: containerTitle(&containers[c])}
 		for i, curve := range containers[c].Curves {
 			card.Blocks = append(card.Blocks, page.TimeChart{

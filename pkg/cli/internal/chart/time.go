@@ -6,11 +6,11 @@ const day = 24 * time.Hour
 
 // TimeLabels names round times, in UTC, along count values that begin at start.
 func TimeLabels(start time.Time, step time.Duration, count int) []Label {
-	const most = 7
+	const limit = 7
 	span := step * time.Duration(count)
-	every := max(7*day, (span / most).Truncate(7*day))
+	every := max(7*day, (span / limit).Truncate(7*day))
 	for _, round := range []time.Duration{3 * day, 2 * day, day, 12 * time.Hour, 6 * time.Hour, 3 * time.Hour, time.Hour, 30 * time.Minute, 10 * time.Minute, time.Minute} {
-		if span <= most*round {
+		if span <= limit*round {
 			every = round
 		}
 	}

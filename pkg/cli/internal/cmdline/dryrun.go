@@ -7,24 +7,25 @@ import (
 	"github.com/spf13/cobra"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/ui"
 )
-
-const FieldManager = client.FieldOwner("kubectl-attune")
 
 // DryRunFlag is --dry-run, with kubectl's values.
 type DryRunFlag string
 
+// The values of --dry-run.
 const (
 	DryRunNone   DryRunFlag = ""
-	DryRunClient DryRunFlag = "client"
-	DryRunServer DryRunFlag = "server"
+	dryRunClient DryRunFlag = "client"
+	dryRunServer DryRunFlag = "server"
 )
 
+// AddDryRunFlag adds --dry-run.
 func AddDryRunFlag(cmd *cobra.Command) *DryRunFlag {
 	d := new(DryRunFlag)
 	cmd.Flags().VarPF(d, "dry-run", "", "Say what would be done, and write nothing; =server also has the API server check it").
-		NoOptDefVal = string(DryRunClient)
+		NoOptDefVal = string(dryRunClient)
 	return d
 }
 
@@ -35,15 +36,28 @@ func (d *DryRunFlag) Type() string { return "mode" }
 func (d *DryRunFlag) Set(value string) error {
 	switch strings.ToLower(value) {
 	case "client", "true":
-		*d = DryRunClient
+		*d = dryRunClient
 	case "server":
-		*d = DryRunServer
+		*d = dryRunServer
 	case "none", "false":
 		*d = DryRunNone
 	default:
 		return errors.New("the values are client, server and none")
 	}
 	return nil
+}
+
+// Send runs a write with a client that does as the flag says. A client-side dry run sends nothing.
+func (d *DryRunFlag) Send(cluster *session.Cluster, write func(client.Client) error) error {
+	writer := client.WithFieldOwner(cluster.Client, "kubectl-attune")
+	switch *d {
+	case dryRunClient:
+		return nil
+	case dryRunServer:
+		writer = client.NewDryRunClient(writer)
+	default:
+	}
+	return write(writer)
 }
 
 // Done writes the line that reports a write.

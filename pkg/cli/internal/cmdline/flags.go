@@ -10,12 +10,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
+// FromUsage is the help of --from.
 const FromUsage = "Read this support bundle `file` in place of a cluster; - is standard input"
 
+// ParseSince reads --since as a duration before now, or as a time.
 func ParseSince(typed string) (func(now time.Time) time.Time, error) {
 	if typed == "" {
 		return func(time.Time) time.Time { return time.Time{} }, nil
@@ -50,6 +53,7 @@ type ChoiceFlag struct {
 	Choices []string
 }
 
+// AddChoiceFlag adds a flag that takes one of the choices.
 func AddChoiceFlag(cmd *cobra.Command, name, initial, usage string, choices ...string) *ChoiceFlag {
 	c := &ChoiceFlag{Value: initial, Choices: choices}
 	cmd.Flags().Var(c, name, usage+": "+strings.Join(choices, ", "))
@@ -91,7 +95,7 @@ func RefuseTogether(cmd *cobra.Command, first, second, why string) {
 
 // Misuse is the error for a wrong command line.
 func Misuse(cmd *cobra.Command, format string, args ...any) error {
-	return session.Problemf(format, args...).Fixf("See `%s --help` for examples.", cmd.CommandPath())
+	return session.Problemf(format, args...).Fixf("See %s for examples.", verdict.Command(append(strings.Fields(cmd.CommandPath()), "--help")))
 }
 
 // AtMost bounds the number of arguments.

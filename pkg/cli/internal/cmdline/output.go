@@ -21,6 +21,7 @@ import (
 // format is a value of -o. The empty one is text.
 type format string
 
+// The formats of every report.
 const (
 	FormatText format = ""
 	FormatWide format = "wide"
@@ -61,8 +62,10 @@ func (o *OutputFlag) Set(value string) error {
 	return nil
 }
 
+// Wide reports whether -o is wide.
 func (o *OutputFlag) Wide() bool { return o.Format == FormatWide }
 
+// Structured reports whether -o is JSON or YAML.
 func (o *OutputFlag) Structured() bool { return o.Format == FormatJSON || o.Format == FormatYAML }
 
 // Print writes a report as JSON or YAML, or else calls render.
@@ -80,6 +83,7 @@ func (o *OutputFlag) Print(s *session.Session, report any, draw func(*ui.Printer
 	return err
 }
 
+// Encode writes a report as JSON or YAML.
 func Encode(f format, report any) ([]byte, error) {
 	var raw bytes.Buffer
 	encoder := json.NewEncoder(&raw)

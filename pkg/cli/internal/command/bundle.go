@@ -41,7 +41,7 @@ func addFromFlags(root *cobra.Command, s *session.Session) {
 
 func bundleSource(s *session.Session, path string) func(context.Context, string) (*session.Cluster, error) {
 	read := sync.OnceValues(func() (*bundle.Bundle, error) {
-		file, err := session.OpenBundleFile(s, path)
+		file, err := s.OpenBundle(path)
 		if err != nil {
 			return nil, err
 		}

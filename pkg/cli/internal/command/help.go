@@ -1,9 +1,7 @@
 package command
 
 import (
-	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,31 +13,31 @@ import (
 	"attune.io/attune/pkg/cli/internal/ui"
 )
 
-// addHelp lays help out as kubectl does, with the connection flags on a page of
-// their own. A command's Long is paragraphs between empty lines, and its Example
-// is "# comment" lines and command lines.
-func addHelp(root *cobra.Command, s *session.Session) {
-	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printHelp(s.Stdout(), cmd) })
-	root.AddCommand(&cobra.Command{
+func newOptions(s *session.Session) *cobra.Command {
+	return &cobra.Command{
 		Use:     "options",
 		Short:   "List the flags that every command takes",
 		Example: "# See the connection flags\nkubectl attune options",
-		GroupID: root.Groups()[len(root.Groups())-1].ID,
 		Args:    cmdline.AtMost(0),
-		Run: func(*cobra.Command, []string) {
-			printFlags(s.Stdout().Heading("Flags of every command:"), root.PersistentFlags())
+		Run: func(cmd *cobra.Command, _ []string) {
+			printFlags(s.Stdout().Heading("Flags of every command:"), cmd.Root().PersistentFlags())
 		},
-	})
+	}
 }
 
-func printHelp(p *ui.Printer, cmd *cobra.Command) {
+// printHelp lays help out as kubectl does. A command's Long is paragraphs between
+// empty lines, and its Example is "# comment" lines and command lines.
+func printHelp(p *ui.Printer, cmd *cobra.Command, groups []group) {
+	if cmd.HasParent() {
+		groups = nil
+	}
 	for _, paragraph := range paragraphs(cmd) {
 		p.Gap()
 		p.Wrap(ui.Prose(paragraph)...)
 	}
-	for _, g := range cmd.Groups() {
-		body := p.Heading(g.Title + ":")
-		for _, sub := range commandsOf(cmd, g) {
+	for _, g := range groups {
+		body := p.Heading(g.title + ":")
+		for _, sub := range g.commands {
 			body.Item(ui.Accent.F("%-16s", sub.Name()), ui.Plain.Of(sub.Short))
 		}
 	}
@@ -49,7 +47,7 @@ func printHelp(p *ui.Printer, cmd *cobra.Command) {
 			if strings.HasPrefix(line, "#") {
 				body.Line(ui.Dim.Of(line))
 			} else {
-				body.Line(ui.Command(line))
+				body.Line(ui.Code(line))
 			}
 		}
 	}
@@ -64,19 +62,6 @@ func printHelp(p *ui.Printer, cmd *cobra.Command) {
 		p.Wrap(ui.Prose("`kubectl attune COMMAND --help` shows a command's examples and options.")...)
 	}
 	p.Wrap(ui.Prose("`kubectl attune options` lists -n, --context and the other common flags.")...)
-}
-
-func commandsOf(root *cobra.Command, g *cobra.Group) []*cobra.Command {
-	var commands []*cobra.Command
-	for _, cmd := range root.Commands() {
-		if cmd.GroupID == g.ID && !cmd.Hidden {
-			commands = append(commands, cmd)
-		}
-	}
-	slices.SortStableFunc(commands, func(a, b *cobra.Command) int {
-		return cmp.Compare(cmp.Or(a.Annotations[annotationPlace], "last"), cmp.Or(b.Annotations[annotationPlace], "last"))
-	})
-	return commands
 }
 
 func paragraphs(cmd *cobra.Command) []string {

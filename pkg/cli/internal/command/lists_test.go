@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/explain"
 )
 
 func TestListReports(t *testing.T) {
@@ -107,4 +110,29 @@ func TestDiffFindsTheTemplateOfEachKind(t *testing.T) {
 		})
 	}
 	runGolden(t, []goldenCase{{name: "diff/kinds", args: "diff -o yaml", objects: records, file: "diff/kinds.yaml"}})
+}
+
+func TestNoTotalCountsAStaleWorkload(t *testing.T) {
+	t.Parallel()
+	s := busyShop(t)
+	s.record("search").Measurement.State = v1alpha1.MeasurementStale
+	fresh := s.record("frontend").Savings
+	if s.record("search").Savings.MonthlySavingsMicros == 0 || fresh.MonthlySavingsMicros == 0 {
+		t.Fatal("both workloads must have a saving")
+	}
+	for _, command := range []string{"savings", "recommendations", "status", "explain"} {
+		type totalled struct{ Total explain.Total }
+		var report struct {
+			totalled
+			Policy   totalled
+			Policies []totalled
+		}
+		if err := json.Unmarshal([]byte(goldenCase{args: command + " web -o json", objects: s.objects}.run(t).stdout), &report); err != nil {
+			t.Fatal(err)
+		}
+		total := cmp.Or(append(report.Policies, report.Policy, report.totalled)...).Total
+		if total.Workloads != 3 || total.MonthlySavingsMicros != fresh.MonthlySavingsMicros || total.CPUReduction != fresh.CPUReduction {
+			t.Errorf("%s totals %+v, want the saving of %+v", command, total, fresh)
+		}
+	}
 }

@@ -20,9 +20,13 @@ const referenceHead = "# Command reference\n\n" +
 func TestTheReferenceIsCurrent(t *testing.T) {
 	root := newRoot(session.New(nil, io.Discard, io.Discard))
 	var index, body strings.Builder
-	for _, g := range root.Groups() {
-		for _, cmd := range commandsOf(root, g) {
-			fmt.Fprintf(&index, "| %s | [`%s`](#%[2]s) | %s |\n", g.Title, cmd.Name(), cmd.Short)
+	for _, g := range groups(session.New(nil, io.Discard, io.Discard)) {
+		for _, listed := range g.commands {
+			cmd, _, err := root.Find([]string{listed.Name()})
+			if err != nil {
+				t.Fatal(err)
+			}
+			fmt.Fprintf(&index, "| %s | [`%s`](#%[2]s) | %s |\n", g.title, cmd.Name(), cmd.Short)
 			writeReference(&body, cmd)
 		}
 	}

@@ -4,11 +4,9 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/backtest"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/diff"
@@ -20,6 +18,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/setup"
 	"attune.io/attune/pkg/cli/internal/steer"
+	"attune.io/attune/pkg/cli/internal/ui"
 )
 
 // group is a heading of the help, with its commands in the order shown.
@@ -27,9 +26,6 @@ type group struct {
 	title    string
 	commands []*cobra.Command
 }
-
-// annotationPlace keeps a command's place in its group, which cobra would sort by name.
-const annotationPlace = "place"
 
 func groups(s *session.Session) []group {
 	return []group{
@@ -58,6 +54,7 @@ func groups(s *session.Session) []group {
 		}},
 		{"Other commands", []*cobra.Command{
 			list.NewVersion(s),
+			newOptions(s),
 		}},
 	}
 }
@@ -82,15 +79,12 @@ func newRoot(s *session.Session) *cobra.Command {
 	s.AddFlags(root.PersistentFlags())
 	cmdline.CompleteFlag(root, "namespace", selection.CompleteFromCluster(s, selection.NamespaceNames))
 	cmdline.CompleteFlag(root, "context", selection.CompleteContexts(s))
-	for _, g := range groups(s) {
-		root.AddGroup(&cobra.Group{ID: g.title, Title: g.title})
-		for i, cmd := range g.commands {
-			cmd.GroupID, cmd.Annotations = g.title, map[string]string{annotationPlace: fmt.Sprintf("%02d", i)}
-			root.AddCommand(cmd)
-		}
+	all := groups(s)
+	for _, g := range all {
+		root.AddCommand(g.commands...)
 	}
 	addFromFlags(root, s)
-	addHelp(root, s)
+	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { printHelp(s.Stdout(), cmd, all) })
 	return root
 }
 
@@ -102,11 +96,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	for _, cmd := range root.Commands() {
 		names = append(names, cmd.Name())
 	}
-	problem := session.Problemf("there is no command %q", args[0])
-	if nearest, ok := text.Nearest(args[0], names); ok {
-		return problem.Fixf("Did you mean %q?", nearest)
-	}
-	return problem.Fixf("To list the commands:").Run("kubectl attune --help")
+	return session.Problemf("there is no command %q", args[0]).Fixf("To list the commands:").Run(ui.Attune("--help")).Suggest(args[0], names, "%q")
 }
 
 // The exit codes.

@@ -21,6 +21,11 @@ func steeredShop(t *testing.T) *shop {
 	s.add(app{name: "cart", policy: "canary", replicas: 4}, v1alpha1.State{})
 	s.policy("held", `{paused: true}`).Annotations = map[string]string{"undo.attune.io/deployment-stock": "template@2026-03-04T09:00:00Z"}
 	s.add(app{name: "stock", policy: "held"}, v1alpha1.State{})
+	find[*v1alpha1.AttuneWorkload](s, "deployment-cart").UID = "cart-uid"
+	// A heavier policy has taken a workload that an undo holds.
+	s.policy("heavy", `{}`)
+	s.add(app{name: "taken", policy: "heavy"}, v1alpha1.State{})
+	s.record("taken").State.Undo = "previous@2026-03-04T09:00:00Z"
 	s.record("search").State.Rejections = []v1alpha1.Rejection{{Container: "app", Count: 3}}
 	return s
 }
@@ -45,13 +50,15 @@ func TestSteering(t *testing.T) {
 		{args: "resume held", policy: "held"},
 		{args: "resume web", policy: "web", annotations: map[string]string{"resume.attune.io/deployment-search": now}},
 		{args: "resume checkout", policy: "checkout"},
-		{args: "promote deploy/cart", policy: "canary", annotations: map[string]string{"promote.attune.io/deployment-cart": "1"}},
+		{args: "promote deploy/cart", policy: "canary", annotations: map[string]string{"promote.attune.io/deployment-cart": "1@cart-uid"}},
 		{args: "promote --all --dry-run", policy: "canary"},
 		{args: "promote checkout", policy: "checkout"},
 		{args: "undo checkout", policy: "checkout", annotations: map[string]string{"undo.attune.io/deployment-checkout": "previous@" + now}},
 		{args: "undo deploy/checkout --dry-run", policy: "checkout"},
 		{args: "undo deploy/cart --to template", policy: "canary", annotations: map[string]string{"undo.attune.io/deployment-cart": "template@" + now}},
 		{args: "undo deploy/stock", policy: "held", paused: true, annotations: map[string]string{"undo.attune.io/deployment-stock": "template@2026-03-04T09:00:00Z"}},
+		{args: "undo deploy/taken", policy: "heavy"},
+		{args: "resume deploy/taken", policy: "heavy", annotations: map[string]string{"resume.attune.io/deployment-taken": now}},
 		{args: "undo deploy/search", policy: "web"},
 		{args: "undo web", policy: "web"},
 	} {

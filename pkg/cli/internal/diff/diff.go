@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -19,6 +19,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "diff" + selection.TargetUsage,
@@ -83,9 +84,9 @@ func New(s *session.Session) *cobra.Command {
 func concludeDiff(scope *selection.Flags, part selection.Part, diff *templates.Diff, exitCode bool) error {
 	switch {
 	case diff.Compared == 0:
-		scope.SayNone("recommendations", []selection.Part{part}, "`kubectl attune status` says why.")
+		scope.SayNone("recommendations", []selection.Part{part}, "%s says why.", ui.Attune("status"))
 	case len(diff.Workloads) == 0:
-		scope.SayNone("differences", []selection.Part{part}, "Compared "+text.Plural(diff.Compared, "template")+".")
+		scope.SayNone("differences", []selection.Part{part}, "Compared %s.", text.Plural(diff.Compared, "template"))
 	case exitCode:
 		return session.ErrFinding
 	}
@@ -137,22 +138,22 @@ func printHunk(p *ui.Printer, title string, diff explain.SizeDiff) {
 	}
 	p.Line(ui.Accent.F("@@ %s @@", title))
 	p.Line(ui.Plain.Of(" resources:"))
-	printAmounts(p, "requests", diff, v1alpha1.Size.Request)
-	printAmounts(p, "limits", diff, v1alpha1.Size.Limit)
+	printAmounts(p, edit.Request, diff)
+	printAmounts(p, edit.Limit, diff)
 }
 
-func printAmounts(p *ui.Printer, field string, diff explain.SizeDiff, of func(v1alpha1.Size, size.Resource) int64) {
+func printAmounts(p *ui.Printer, field edit.Field, diff explain.SizeDiff) {
 	line := func(style ui.Style, sign string, depth int, content string) {
 		p.Line(style.Of(sign + strings.Repeat("  ", depth) + content))
 	}
 	switch {
-	case of(diff.From, size.CPU)+of(diff.From, size.Memory) > 0:
-		line(ui.Plain, " ", 1, field+":")
-	case of(diff.To, size.CPU)+of(diff.To, size.Memory) > 0:
-		line(ui.Good, "+", 1, field+":")
+	case field.Of(diff.From, size.CPU)+field.Of(diff.From, size.Memory) > 0:
+		line(ui.Plain, " ", 1, string(field)+":")
+	case field.Of(diff.To, size.CPU)+field.Of(diff.To, size.Memory) > 0:
+		line(ui.Good, "+", 1, string(field)+":")
 	}
 	for _, r := range size.Resources {
-		from, to := of(diff.From, r), of(diff.To, r)
+		from, to := field.Of(diff.From, r), field.Of(diff.To, r)
 		value := func(amount int64) string { return fmt.Sprintf("%s: %s", r, size.Format(r, amount)) }
 		if from == to && from != 0 {
 			line(ui.Plain, " ", 2, value(from))

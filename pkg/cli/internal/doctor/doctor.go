@@ -10,12 +10,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/source/reach"
-	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -31,6 +29,7 @@ type options struct {
 	bundle, from  string
 }
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [POLICY]",
@@ -68,7 +67,7 @@ func New(s *session.Session) *cobra.Command {
 		if found == nil {
 			return err
 		}
-		o.aimCommands(found)
+
 		if err := output.Print(s, found, func(p *ui.Printer) { printDoctor(p, found, output.Wide()) }); err != nil {
 			return err
 		}
@@ -93,11 +92,11 @@ func (o *options) complete(args []string) error {
 		return err
 	case target.Kind != nil:
 		return session.Problemf("doctor takes a policy, not a workload").
-			Fixf("Leave it out to check the whole namespace, or see what holds that workload:").Run("kubectl attune explain " + text.ShellQuote(args[0]))
+			Fixf("Leave it out to check the whole namespace, or see what holds that workload:").Run(ui.Attune("explain", args[0]))
 	case o.Timeout <= 0:
 		return session.Problemf("--timeout must be positive").Fixf("Write it as in `--timeout 1m`.")
 	}
-	o.Policy = target.Name
+	o.Policy, o.Connection = target.Name, o.session.Connection()
 	if o.PrometheusURL == "" {
 		return nil
 	}
@@ -111,7 +110,7 @@ func (o *options) complete(args []string) error {
 // run returns both a report and an error if only the bundle could not be written.
 func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	if o.from != "" {
-		file, err := session.OpenBundleFile(o.session, o.from)
+		file, err := o.session.OpenBundle(o.from)
 		if err != nil {
 			return nil, err
 		}
@@ -139,40 +138,6 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	return found, cluster.Explain(err)
 }
 
-// aimCommands repeats the flags that chose the cluster, so that a pasted fix does
-// not land on another.
-func (o *options) aimCommands(found *doctor.Report) {
-	var kubectlFlags, helmFlags string
-	if path := *o.session.Flags.KubeConfig; path != "" {
-		kubectlFlags = " --kubeconfig " + text.ShellQuote(path)
-		helmFlags = kubectlFlags
-	}
-	if name := *o.session.Flags.Context; name != "" {
-		kubectlFlags += " --context " + text.ShellQuote(name)
-		helmFlags += " --kube-context " + text.ShellQuote(name)
-	}
-	aim := func(command string) string {
-		switch {
-		case strings.HasPrefix(command, "helm "):
-			return command + helmFlags
-		case strings.HasPrefix(command, "kubectl ") && !strings.HasPrefix(command, "kubectl krew "):
-			return strings.Join(splitShell(command, " | "), kubectlFlags+" | ") + kubectlFlags
-		}
-		return command
-	}
-	for i := range found.Checks {
-		c := &found.Checks[i]
-		for _, finding := range c.Findings {
-			for j, command := range finding.Commands {
-				finding.Commands[j] = aim(command)
-			}
-		}
-		if len(c.Findings) > 0 {
-			c.Fix = c.Findings[0].WholeFix()
-		}
-	}
-}
-
 // saveBundleFile writes beside the file and renames, so that a failure leaves an
 // earlier bundle whole.
 func saveBundleFile(path string, content []byte) error {
@@ -191,7 +156,7 @@ func saveBundleFile(path string, content []byte) error {
 		err = failure.Err
 	}
 	if err != nil {
-		return &session.Problem{Cause: fmt.Errorf("cannot write %s: %w", path, err), Fix: "Give --bundle a file in a directory that you may write to."}
+		return session.Problemf("cannot write %s: %w", path, err).Fixf("Give --bundle a file in a directory that you may write to.")
 	}
 	return nil
 }

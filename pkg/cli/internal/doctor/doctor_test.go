@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/doctor"
 	"attune.io/attune/test/golden"
@@ -76,21 +75,6 @@ func TestAFoldedCommandMeansTheSameToAShell(t *testing.T) {
 			t.Fatalf("%s\n%s", folded, diff)
 		}
 	})
-}
-
-func TestAPastedFixGoesToTheClusterThatWasChecked(t *testing.T) {
-	s := session.New(nil, nil, nil)
-	*s.Flags.Context = "eu prod"
-	commands := []string{"kubectl attune diff web | kubectl apply -f -", `kubectl patch ap web -p '{"a":" | "}'`, "helm upgrade attune"}
-	found := &doctor.Report{Checks: []doctor.Check{{Findings: []doctor.Finding{{Fix: "Do this.", Commands: commands}}}}}
-	(&options{session: s}).aimCommands(found)
-	want := `Do this.
-kubectl attune diff web --context 'eu prod' | kubectl apply -f - --context 'eu prod'
-kubectl patch ap web -p '{"a":" | "}' --context 'eu prod'
-helm upgrade attune --kube-context 'eu prod'`
-	if diff := cmp.Diff(want, found.Checks[0].Fix); diff != "" {
-		t.Error(diff)
-	}
 }
 
 func FuzzSplittingACommandLosesNothing(f *testing.F) {

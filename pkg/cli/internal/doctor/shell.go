@@ -1,6 +1,10 @@
 package doctor
 
-import "strings"
+import (
+	"strings"
+
+	"attune.io/attune/pkg/cli/internal/ui"
+)
 
 // splitShell splits a command line at each separator that is not quoted.
 func splitShell(command, separator string) (parts []string) {
@@ -63,20 +67,9 @@ func shellPhrases(command string) (phrases []string) {
 }
 
 // jsonPieces cuts a patch between its tokens, where a line break is white space.
-func jsonPieces(phrase string) (pieces []string) {
+func jsonPieces(phrase string) []string {
 	if !strings.HasPrefix(phrase, "-p '") || strings.Count(phrase, "'") != 2 {
 		return []string{phrase}
 	}
-	inString, start := false, 0
-	for i := 0; i < len(phrase); i++ {
-		switch c := phrase[i]; {
-		case inString && c == '\\':
-			i++
-		case c == '"':
-			inString = !inString
-		case !inString && (c == '{' || c == ','):
-			pieces, start = append(pieces, phrase[start:i+1]), i+1
-		}
-	}
-	return append(pieces, phrase[start:])
+	return ui.CutAfter(phrase, "{,")
 }

@@ -7,6 +7,7 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/doctor"
@@ -74,7 +75,7 @@ func printFinding(p *ui.Printer, id string, finding *doctor.Finding, namespace s
 			lines = foldShell(command, p.Room())
 		}
 		for _, line := range lines {
-			p.Line(ui.Command(line))
+			p.Line(ui.Code(line))
 		}
 	}
 	if more := len(finding.Commands) - len(commands); more > 0 {
@@ -152,8 +153,8 @@ func printPassed(p *ui.Printer, checks []doctor.Check) {
 // printSkipped gives a line to each reason, and one to all missing permissions.
 func printSkipped(p *ui.Printer, checks []doctor.Check) {
 	const refused = "you may not "
-	var reasons, refusals []string
-	ids := map[string][]string{}
+	var refusals []string
+	var skipped render.Groups[string]
 	for _, c := range checks {
 		if c.Status != doctor.StatusSkip {
 			continue
@@ -164,15 +165,13 @@ func printSkipped(p *ui.Printer, checks []doctor.Check) {
 				refusals = append(refusals, action)
 			}
 		}
-		if ids[reason] == nil {
-			reasons = append(reasons, reason)
-		}
-		ids[reason] = append(ids[reason], c.ID)
+		skipped.Add(c.ID, reason)
 	}
-	for _, reason := range reasons {
-		what := text.List(ids[reason], len(ids[reason]))
-		if len(ids[reason]) > 3 {
-			what = text.Plural(len(ids[reason]), "check")
+	for _, reason := range skipped.Keys {
+		ids := skipped.Names[reason]
+		what := text.List(ids, len(ids))
+		if len(ids) > 3 {
+			what = text.Plural(len(ids), "check")
 		}
 		if reason == refused {
 			reason += strings.Join(refusals, ", or ")

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/preview"
@@ -19,11 +18,12 @@ type options struct {
 	session             *session.Session
 	allNamespaces, live bool
 	prometheusURL       string
-	policy              *policyfile.Flags
+	policy              policyfile.Flags
 	change              int64
 	past                bool
 }
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain" + selection.TargetUsage,
@@ -51,7 +51,7 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune explain deploy/checkout --change 7`,
 		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteTargets(s),
 	}
-	o, output, flags := &options{session: s, policy: &policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide), cmd.Flags()
+	o, output, flags := &options{session: s, policy: policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide), cmd.Flags()
 	cmdline.AddAllNamespacesFlag(cmd, &o.allNamespaces)
 	flags.BoolVar(&o.live, "live", false, "Query the metrics backend again, compare, and draw the usage")
 	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
@@ -81,50 +81,41 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	if o.live && cluster.Client == nil {
 		return session.Problemf("--live needs the cluster itself, and not a saved one")
 	}
-	e := newExplainer(preview.New(ctx, cluster, o.prometheusURL))
-	result, err := o.explain(ctx, cluster, e, target)
+	e := &explainer{Engine: preview.New(ctx, cluster, o.prometheusURL), today: preview.New(ctx, cluster, "")}
+	e.report.Workloads = []explain.Workload{}
+	result, err := o.explain(ctx, e, selection.Scope{Target: target, AllNamespaces: o.allNamespaces})
 	if err != nil {
 		return err
 	}
-	v := &view{Report: result, now: e.Now, wide: output.Wide()}
+	v := &view{Report: result, today: e.totalToday, now: e.Now, wide: output.Wide()}
 	if err := output.Print(o.session, result, v.render); err != nil {
 		return err
 	}
-	if !result.Reproduced && e.Failure == nil {
+	if !result.Reproduced && e.failure == nil {
 		return session.ErrFinding
 	}
-	return e.Failure
+	return e.failure
 }
 
-func (o *options) explain(ctx context.Context, cluster *session.Cluster, e *explainer, target selection.Target) (*explain.Report, error) {
-	if o.policy.File != "" {
-		policy, err := o.policy.Read(cluster.Namespace, target)
+func (o *options) explain(ctx context.Context, e *explainer, scope selection.Scope) (*explain.Report, error) {
+	if o.previews() {
+		policy, only, err := e.Propose(ctx, &o.policy, "explain", scope)
+		if err == nil {
+			err = o.policy.Apply(policy)
+		}
 		if err != nil {
 			return nil, err
 		}
-		return o.preview(ctx, e, policy, target)
+		// Any edit of the spec does this.
+		policy.Generation++
+		return e.WhatIf(ctx, policy, only, o.live)
 	}
-	selected, err := selection.One(ctx, cluster, "explain", selection.Scope{Target: target, AllNamespaces: o.allNamespaces})
+	selected, err := selection.One(ctx, e.Cluster, "explain", scope)
 	switch {
 	case err != nil:
 		return nil, err
 	case o.past:
 		return e.Change(ctx, selected, o.change)
-	case !o.previews():
-		return e.Explain(ctx, selected, o.live), nil
 	}
-	policy, err := e.PolicyOf(ctx, selected)
-	if err != nil {
-		return nil, err
-	}
-	return o.preview(ctx, e, policy, selected.Workload())
-}
-
-func (o *options) preview(ctx context.Context, e *explainer, policy *v1alpha1.AttunePolicy, only selection.Target) (*explain.Report, error) {
-	if err := o.policy.Apply(policy); err != nil {
-		return nil, err
-	}
-	// As any edit of the spec would.
-	policy.Generation++
-	return e.WhatIf(ctx, policy, only, o.live)
+	return e.Explain(ctx, selected, o.live), nil
 }

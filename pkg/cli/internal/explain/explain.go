@@ -17,14 +17,13 @@ import (
 // explainer builds one report.
 type explainer struct {
 	*preview.Engine
+	// today sees the stored defaults alone, and Engine also those of a previewed file.
+	today  *preview.Engine
 	report explain.Report
+	// total is of the report's workloads, and totalToday of their stored results in a preview.
+	total, totalToday explain.Total
 	// failure is why a live query has no answer. The rest of the report stands.
-	Failure error
-}
-
-// newExplainer prepares a report.
-func newExplainer(engine *preview.Engine) *explainer {
-	return &explainer{Engine: engine, report: explain.Report{Workloads: []explain.Workload{}}}
+	failure error
 }
 
 // Explain reports on a policy or a workload as the agent has it. One workload is
@@ -41,7 +40,7 @@ func (e *explainer) Explain(ctx context.Context, selected selection.Selection, l
 		w := e.stored(ctx, record, now)
 		e.report.Workloads = append(e.report.Workloads, w)
 		if selected.Pod != nil {
-			e.report.Pod = admissionOf(selected.Pod, now, e.lacksSizingWebhook(ctx))
+			e.report.Pod = e.admissionOf(ctx, selected.Pod, now)
 		}
 		if live {
 			queries = append(queries, &liveQuery{index: i, Decision: now})
@@ -119,8 +118,9 @@ const (
 // stored explains a record's own result. now may be nil.
 func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload, now *preview.Decision) explain.Workload {
 	status := &record.Status
+	summary.Add(&e.total, status)
 	w := explain.Workload{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), status), Receipt: status.Receipt, State: status.State}
-	w.Activity, w.Outlook = outlookOf(status, now)
+	w.Activity, w.Outlook = e.outlookOf(status, now)
 	if status.Receipt != nil {
 		w.Replay = replayOf(status.Receipt, sizeMismatches(status, now))
 	}
@@ -145,14 +145,9 @@ func (e *explainer) finish(ctx context.Context) *explain.Report {
 	e.report.Reproduced = !slices.ContainsFunc(e.report.Workloads, func(w explain.Workload) bool {
 		return w.Replay != nil && !w.Replay.Reproduced
 	})
-	if e.report.Policy != nil {
-		for _, w := range e.report.Workloads {
-			summary.Add(&e.report.Policy.Total, &v1alpha1.AttuneWorkloadStatus{Pods: v1alpha1.PodCounts{Total: w.Pods}, Savings: w.Savings})
-		}
-	}
 	var namespace string
-	if e.report.Policy != nil {
-		namespace = e.report.Policy.Namespace
+	if policy := e.report.Policy; policy != nil {
+		namespace, policy.Total = policy.Namespace, e.total
 	}
 	// A namespace's tenant may not read the heartbeat, and does not need it.
 	if agents, _ := summary.Agents(ctx, e.Cluster, namespace); len(agents) > 0 {

@@ -34,7 +34,7 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 	queries = slices.DeleteFunc(slices.Clone(queries), func(p *liveQuery) bool {
 		unknown := p.Settings.Value == nil || p.Workload.Value == nil
 		if unknown {
-			e.Failure = session.Problemf("cannot query the usage of %s: %s", summary.ShortName(p.Record.Spec.Kind, p.Record.Spec.Name),
+			e.failure = session.Problemf("cannot query the usage of %s: %s", summary.ShortName(p.Record.Spec.Kind, p.Record.Spec.Name),
 				cmp.Or(p.Settings.Unknown, p.Workload.Unknown, "it is gone"))
 		}
 		return unknown
@@ -53,7 +53,7 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 	}
 	for i, result := range open.Measure(ctx, e.Now, subjects, e.Metrics) {
 		if queries[i].result = result; result.Err != nil {
-			e.Failure = preview.Unreachable(subjects[i].Settings, result.Err)
+			e.failure = preview.Unreachable(subjects[i].Settings, result.Err)
 		}
 	}
 	return queries
@@ -82,7 +82,7 @@ func (e *explainer) addLive(ctx context.Context, queries []*liveQuery) {
 	for end, group := range byEnd {
 		for i, result := range e.measureAt(ctx, time.Unix(end, 0), group) {
 			if w := &e.report.Workloads[group[i].index]; result.Err != nil {
-				e.Failure = preview.Unreachable(group[i].subject.Settings, result.Err)
+				e.failure = preview.Unreachable(group[i].subject.Settings, result.Err)
 			} else {
 				w.Live.Compared, w.Live.Differences = true, compareEvidence(&w.Receipt.Evidence, result.Evidence)
 			}

@@ -11,25 +11,19 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
-// fromMemory reports whether a verdict rests on what only the running agent
-// holds: its budget, its probes, or a write that failed.
-func fromMemory(verdict v1alpha1.VerdictSummary) bool {
-	return slices.Contains([]v1alpha1.Reason{
-		v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonResizeFailed, v1alpha1.ReasonRevertFailed, v1alpha1.ReasonCleanupBlocked,
-		v1alpha1.ReasonEvictionBlocked, v1alpha1.ReasonTemplatePatchFailed, v1alpha1.ReasonHPATuneFailed, v1alpha1.ReasonCheckUnavailable,
-	}, verdict.Reason)
-}
-
 // outlookOf prefers the fresh decision to the stored one. now may be nil.
-func outlookOf(stored *v1alpha1.AttuneWorkloadStatus, now *preview.Decision) (v1alpha1.Activity, *explain.Outlook) {
-	status, outlook := stored, &explain.Outlook{Verdicts: []v1alpha1.VerdictSummary{}}
-	if now != nil && now.Whole {
+func (e *explainer) outlookOf(stored *v1alpha1.AttuneWorkloadStatus, now *preview.Decision) (v1alpha1.Activity, *explain.Outlook) {
+	status, outlook := stored, &explain.Outlook{}
+	if now != nil && now.Complete {
 		status, outlook.Recomputed = &now.Plan.Status, true
 		for _, action := range now.Plan.Pods {
 			if action.Resize != nil {
@@ -38,14 +32,17 @@ func outlookOf(stored *v1alpha1.AttuneWorkloadStatus, now *preview.Decision) (v1
 		}
 	}
 	activity := status.Activity
-	outlook.Pods, outlook.Verdicts = status.Pods, append(outlook.Verdicts, status.Verdicts...)
-	for _, verdict := range stored.Verdicts {
-		same := func(v v1alpha1.VerdictSummary) bool { return v.Reason == verdict.Reason }
-		if !outlook.Recomputed || !fromMemory(verdict) || slices.ContainsFunc(status.Verdicts, same) {
+	outlook.Pods, outlook.Verdicts = status.Pods, summary.Verdicts(status.Verdicts, e.Cluster.Connection)
+	// Only the running agent knows its budget, its checks and its failed writes.
+	for _, old := range summary.Verdicts(stored.Verdicts, e.Cluster.Connection) {
+		same := func(v v1alpha1.VerdictSummary) bool {
+			return v.Reason == old.Reason && v.Effect == old.Effect && v.Object == old.Object
+		}
+		if !outlook.Recomputed || !verdict.Lookup(old.Reason).FromMemory || slices.ContainsFunc(status.Verdicts, same) {
 			continue
 		}
-		outlook.Verdicts = append(outlook.Verdicts, verdict)
-		if verdict.Effect != v1alpha1.EffectWarn {
+		outlook.Verdicts = append(outlook.Verdicts, old)
+		if old.Effect != v1alpha1.EffectWarn {
 			activity, outlook.Pods, outlook.Due = stored.Activity, stored.Pods, 0
 		}
 	}
@@ -87,7 +84,7 @@ func lastWait(verdicts []v1alpha1.VerdictSummary) (until *metav1.Time) {
 	return until
 }
 
-// The reasons for a pod on which admission left no word.
+// The reasons for a pod that admission did not annotate.
 const (
 	reasonOlderThanPolicy v1alpha1.Reason = "OlderThanPolicy"
 	reasonNotAsked        v1alpha1.Reason = "NotAsked"
@@ -105,18 +102,18 @@ func (e *explainer) lacksSizingWebhook(ctx context.Context) bool {
 	})
 }
 
-// admissionOf reads what admission wrote on a pod, and tries the rules on the next.
-func admissionOf(pod *corev1.Pod, now *preview.Decision, noWebhook bool) *explain.Pod {
+// admissionOf reads what admission wrote on a pod, and works out what the next pod would get.
+func (e *explainer) admissionOf(ctx context.Context, pod *corev1.Pod, now *preview.Decision) *explain.Pod {
 	seen, result := workload.NewPod(pod), &explain.Pod{Name: pod.Name}
 	var next decide.Birth
-	if now.Whole && now.Workload.Value != nil {
+	if now.Complete && now.Workload.Value != nil {
 		next = decide.AdmitNext(now.Snapshot)
-		if noWebhook && next.Sizes != nil {
-			next = decide.Birth{Verdicts: []v1alpha1.Verdict{{
-				Effect: v1alpha1.EffectBlock, Reason: v1alpha1.ReasonFeatureOff,
-				Message: "the webhook that sizes new pods is not installed",
-				Fix:     "kubectl attune doctor -n " + pod.Namespace,
-			}}}
+		if next.Sizes != nil && e.lacksSizingWebhook(ctx) {
+			next.Sizes, next.Verdicts = nil, verdict.Block(v1alpha1.ReasonFeatureOff, "the webhook that sizes new pods is not installed").
+				Fix(verdict.Run("", "", ui.Attune("doctor", "-n", pod.Namespace)))
+		}
+		for i, v := range next.Verdicts {
+			next.Verdicts[i] = summary.Connected(v, e.Cluster.Connection)
 		}
 		result.Next = &explain.NextPod{From: now.Workload.Value.TemplateSizes(), To: next.Sizes, Verdicts: next.Verdicts}
 	}
@@ -129,12 +126,12 @@ func admissionOf(pod *corev1.Pod, now *preview.Decision, noWebhook bool) *explai
 	case result.Reason != "":
 	case pod.CreationTimestamp.Before(&now.Record.CreationTimestamp):
 		result.Reason, result.Message = reasonOlderThanPolicy, "it was created before a policy selected its workload"
-	case slices.ContainsFunc(next.Verdicts, func(v v1alpha1.Verdict) bool { return v.Reason == v1alpha1.ReasonFeatureOff }):
+	case verdict.List(next.Verdicts).Has(v1alpha1.ReasonFeatureOff):
 		result.Reason, result.Message = v1alpha1.ReasonFeatureOff, "initial sizing is not switched on"
 	default:
 		result.Reason = reasonNotAsked
 		result.Message = "the agent left no word on it: initial sizing was off then, the policy was invalid, or the webhook did not answer. " +
-			"`kubectl attune doctor` checks the webhook"
+			e.Cluster.Connection.Sprintf("%s checks the webhook", ui.Attune("doctor"))
 	}
 	return result
 }

@@ -36,7 +36,7 @@ var results = []struct {
 
 // sizeMismatches lists the requests that a record shows and its receipt does not
 // give. Fit may move a request, to a limit or into a LimitRange, so one that
-// differs is astray only if deciding again does not give it either. With no
+// differs is a mismatch only if deciding again does not give it either. With no
 // decision, every difference is listed, as a reason to make one.
 func sizeMismatches(status *v1alpha1.AttuneWorkloadStatus, now *preview.Decision) []string {
 	var mismatches []string

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -18,8 +17,10 @@ import (
 type view struct {
 	*explain.Report
 
-	now  time.Time
-	wide bool
+	// today is the total of the stored results, in a preview.
+	today explain.Total
+	now   time.Time
+	wide  bool
 }
 
 func (v *view) render(p *ui.Printer) {
@@ -37,7 +38,7 @@ func (v *view) render(p *ui.Printer) {
 		v.printPod(p)
 		v.printOutlook(p, w)
 		v.printSizes(p, w)
-		v.printFollowers(p, w)
+		v.printTemplateAndHPAs(p, w)
 	}
 	p.Gap()
 	v.printReplay(p, w)
@@ -192,8 +193,4 @@ func printNotes(p *ui.Printer, notes []explain.Note, container string, r string)
 		}
 		p.Item(mark, ui.Prose(ui.Capital(text.Sentence(note.Message)))...)
 	}
-}
-
-func hasEffect(verdicts []v1alpha1.VerdictSummary, effect v1alpha1.Effect) bool {
-	return slices.ContainsFunc(verdicts, func(v v1alpha1.VerdictSummary) bool { return v.Effect == effect })
 }

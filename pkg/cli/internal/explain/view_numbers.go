@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
@@ -28,21 +29,21 @@ func (v *view) printSizes(p *ui.Printer, w *explain.Workload) {
 	for i := range w.Containers {
 		c, name := &w.Containers[i], ui.Plain.Of(w.Containers[i].Name)
 		for _, r := range size.Resources {
-			for _, part := range []struct {
-				label string
-				of    func(v1alpha1.Size, size.Resource) int64
-			}{{string(r), v1alpha1.Size.Request}, {string(r) + " limit", v1alpha1.Size.Limit}} {
-				isLimit := part.label != string(r)
+			for _, field := range edit.Fields {
+				label, isLimit := string(r), field == edit.Limit
+				if isLimit {
+					label += " limit"
+				}
 				if isLimit && c.Current.Limit(r) == 0 {
 					continue
 				}
-				next, target := sizeResults(c, containerIn(w.Today, c.Name), r, part.of)
+				next, target := sizeResults(c, containerIn(w.Today, c.Name), r, field.Of)
 				confidence := ui.Span{}
 				if sure, known := c.Confidence[r]; known && !isLimit {
 					confidence = ui.Plain.Of(text.Percent(size.Ratio(sure)))
 				}
-				table.AddText(ui.Text{name}, ui.Text{ui.Dim.Of(part.label)}, ui.Text{ui.Plain.Of(render.Amount(r, part.of(c.Template, r)))},
-					ui.Text{ui.Plain.Of(render.Amount(r, part.of(c.Current, r)))}, next, target, ui.Text{confidence})
+				table.AddText(ui.Text{name}, ui.Text{ui.Dim.Of(label)}, ui.Text{ui.Plain.Of(render.Amount(r, field.Of(c.Template, r)))},
+					ui.Text{ui.Plain.Of(render.Amount(r, field.Of(c.Current, r)))}, next, target, ui.Text{confidence})
 				name = ui.Span{}
 			}
 		}
@@ -65,10 +66,8 @@ func containerIn(today *explain.Today, name string) *explain.ContainerRecommenda
 	if today == nil {
 		return nil
 	}
-	for i := range today.Containers {
-		if today.Containers[i].Name == name {
-			return &today.Containers[i]
-		}
+	if i := slices.IndexFunc(today.Containers, func(c explain.ContainerRecommendation) bool { return c.Name == name }); i >= 0 {
+		return &today.Containers[i]
 	}
 	return &explain.ContainerRecommendation{}
 }
@@ -241,29 +240,15 @@ func (v *view) printQueries(p *ui.Printer, w *explain.Workload) {
 }
 
 // queryLines breaks a query only outside its strings, so that it can still be pasted.
-func queryLines(query string, width int) []string {
-	var lines []string
-	for len(query) > width {
-		cut, quoted := 0, false
-		for i := 0; i < len(query) && (i < width || cut == 0); i++ {
-			switch c := query[i]; {
-			case quoted && c == '\\':
-				i++
-			case c == '"':
-				quoted = !quoted
-			case !quoted && strings.ContainsRune(" ,({", rune(c)):
-				cut = i + 1
-			}
+func queryLines(query string, width int) (lines []string) {
+	for _, piece := range ui.CutAfter(query, " ,({") {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(piece) <= width {
+			lines[last] += piece
+		} else if piece = strings.TrimLeft(piece, " "); piece != "" {
+			lines = append(lines, piece)
 		}
-		if cut == 0 {
-			break
-		}
-		lines, query = append(lines, query[:cut]), strings.TrimLeft(query[cut:], " ")
 	}
-	if query == "" {
-		return lines
-	}
-	return append(lines, query)
+	return lines
 }
 
 // printChoice shows why Adaptive's size beat a smaller and a larger one.

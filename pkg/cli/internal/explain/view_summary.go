@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,9 +14,6 @@ import (
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
-
-// mostInSummary bounds each list of a summary, unless it is wide.
-const mostInSummary = 20
 
 // printSummary explains a policy with no workload, or with several.
 func (v *view) printSummary(p *ui.Printer) {
@@ -37,11 +35,7 @@ func (v *view) printSummary(p *ui.Printer) {
 	p.Gap()
 	render.PrintTotal(p.Indented(2), policy.Total)
 	if v.WhatIf != nil {
-		var today int64
-		for _, w := range v.Workloads {
-			today += summary.Net(cmp.Or(w.Today, &explain.Today{}).Savings)
-		}
-		p.Indented(2).Wrap(ui.Dim.F("Today's saving is %s.", text.Dollars(today)))
+		p.Indented(2).Wrap(ui.Dim.F("Today's saving is %s.", text.Dollars(summary.Net(v.today.WorkloadSavings))))
 	}
 	p.Gap()
 	v.printReplays(p)
@@ -50,14 +44,14 @@ func (v *view) printSummary(p *ui.Printer) {
 	if v.WhatIf != nil {
 		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", render.Name(v.Workloads[0].Subject)))
 	} else {
-		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), ui.Command(render.CommandOn("explain", v.Workloads[0].Subject)))
+		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), p.Command(render.CommandOn("explain", v.Workloads[0].Subject)))
 	}
 }
 
 func (v *view) printPolicyState(p *ui.Printer) {
 	policy := v.Policy
 	if state := render.PolicyState(&policy.PolicyStatus); v.WhatIf == nil && (!policy.Ready || len(v.Workloads) == 0) {
-		message := cmp.Or(policy.Message, "The agent has not seen this policy. If that lasts, run `kubectl attune doctor`.")
+		message := cmp.Or(policy.Message, p.Sprintf("The agent has not seen this policy. If that lasts, run %s.", ui.Attune("doctor")))
 		if len(policy.Problems) > 0 {
 			message = "These settings cannot be used."
 		}
@@ -89,42 +83,31 @@ func (v *view) activityCounts() ui.Text {
 // printSharedVerdicts gives each blocker and warning once, with the workloads
 // that it holds. The waits are in the table.
 func (v *view) printSharedVerdicts(p *ui.Printer) {
-	type key struct {
-		reason v1alpha1.Reason
-		object string
-	}
-	var first []v1alpha1.VerdictSummary
-	names := map[key][]string{}
+	var groups render.Groups[string]
+	first := map[string]v1alpha1.Verdict{}
 	for _, w := range v.Workloads {
-		for _, verdict := range cmp.Or(w.Outlook, &explain.Outlook{}).Verdicts {
-			k := key{verdict.Reason, verdict.Object}
-			if verdict.Effect == v1alpha1.EffectWait || verdict.Reason == v1alpha1.ReasonModeDoesNotResize {
-				continue
+		for _, one := range cmp.Or(w.Outlook, &explain.Outlook{}).Verdicts {
+			if one.Effect != v1alpha1.EffectWait && one.Reason != v1alpha1.ReasonModeDoesNotResize {
+				key := fmt.Sprintf("%s %s %q %q", one.Effect, one.Reason, one.Object, one.Message)
+				first[key] = cmp.Or(first[key], one.Verdict)
+				groups.Add(render.Name(w.Subject), key)
 			}
-			if names[k] == nil {
-				first = append(first, verdict)
-			}
-			names[k] = append(names[k], render.Name(w.Subject))
 		}
 	}
-	for i, verdict := range first {
-		if i == mostInSummary && !v.wide {
-			p.Wrap(ui.Dim.F("and %d more; -o wide lists them", len(first)-i))
-			break
-		}
-		verdict.Message = text.Sentence(verdict.Message) + " This is about " + text.List(names[key{verdict.Reason, verdict.Object}], 3)
-		verdict.Pods = 0
-		v.printVerdict(p, verdict)
+	shown, more := render.First(groups.Keys, v.wide)
+	for _, key := range shown {
+		one := first[key]
+		one.Message = text.Sentence(one.Message) + " This is about " + text.List(groups.Names[key], 3)
+		v.printVerdict(p, v1alpha1.VerdictSummary{Verdict: one})
 	}
+	p.Wrap(more...)
 	p.Gap()
 }
 
 func (v *view) printWorkloadTable(p *ui.Printer) {
 	workloads := slices.Clone(v.Workloads)
 	slices.SortStableFunc(workloads, func(a, b explain.Workload) int { return render.CompareUrgency(a.Activity, b.Activity) })
-	if !v.wide {
-		workloads = workloads[:min(len(workloads), mostInSummary)]
-	}
+	workloads, more := render.First(workloads, v.wide)
 	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD", Name: true}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
 	if v.WhatIf != nil {
 		table.Columns[2].Title = "TARGETS"
@@ -134,9 +117,7 @@ func (v *view) printWorkloadTable(p *ui.Printer) {
 		table.AddText(ui.Text{ui.Bold.Of(render.Name(w.Subject))}, ui.Text{render.ActivityCell(w.Activity)}, v.summaryOf(w))
 	}
 	p.Table(&table)
-	if hidden := len(v.Workloads) - len(workloads); hidden > 0 {
-		p.Wrap(ui.Dim.F("and %d more; -o wide lists them", hidden))
-	}
+	p.Wrap(more...)
 }
 
 func (v *view) summaryOf(w *explain.Workload) ui.Text {

@@ -2,11 +2,13 @@ package explain
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -16,7 +18,7 @@ import (
 func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
 	v.printAgent(p)
 	if w.Outlook != nil {
-		word, sentence := v.headline(w)
+		word, sentence := v.headline(p, w)
 		style := render.ActivityStyle(w.Activity)
 		if v.WhatIf != nil {
 			word = "Then: " + word
@@ -69,7 +71,7 @@ func (v *view) printPolicyNotes(p *ui.Printer) {
 
 func (v *view) printAgent(p *ui.Printer) {
 	if v.Agent != nil && !v.Agent.Alive {
-		p.Item(ui.MarkBad, render.SilentAgent(*v.Agent, v.now)...)
+		p.Item(ui.MarkBad, render.SilentAgent(p, *v.Agent, v.now)...)
 		p.Gap()
 	}
 }
@@ -82,7 +84,7 @@ func changeLabel(w *explain.Workload) string {
 }
 
 // headline says in a sentence what happens next.
-func (v *view) headline(w *explain.Workload) (word, sentence string) {
+func (v *view) headline(p *ui.Printer, w *explain.Workload) (word, sentence string) {
 	outlook := w.Outlook
 	word = render.ActivityCell(w.Activity).Text
 	switch w.Activity {
@@ -102,7 +104,7 @@ func (v *view) headline(w *explain.Workload) (word, sentence string) {
 		if outlook.To == nil {
 			return word, "The pods have the recommended size."
 		}
-		return word, "Nothing is resized. `kubectl attune diff` gives the edit, and the type Auto would make it in steps."
+		return word, p.Sprintf("Nothing is resized. %s gives the edit, and the type Auto would make it in steps.", ui.Attune("diff"))
 	case v1alpha1.ActivityBlocked:
 		return word, "Nothing changes until what is marked ✗ is fixed."
 	case v1alpha1.ActivityWaiting:
@@ -111,7 +113,7 @@ func (v *view) headline(w *explain.Workload) (word, sentence string) {
 		}
 		return word, "The next step comes when the waits below have ended."
 	case v1alpha1.ActivitySettled:
-		if hasEffect(outlook.Verdicts, v1alpha1.EffectWait) {
+		if slices.ContainsFunc(outlook.Verdicts, func(one v1alpha1.VerdictSummary) bool { return one.Effect == v1alpha1.EffectWait }) {
 			return word, "The pods have the size that the last usable data called for."
 		}
 		return word, "The pods have the size that the policy calls for."
@@ -179,21 +181,33 @@ func (v *view) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary) {
 		}
 		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
 	}
-	printFix(body, verdict.Fix)
+	printFix(body, verdict.Verdict)
 	p.Gap()
 }
 
-// printFix keeps the command that ends a fix on one line, ready to paste.
-func printFix(p *ui.Printer, fix string) {
-	if fix == "" {
-		return
+// printFix keeps each command on one line, ready to paste. The report's commands
+// have their connection flags already.
+func printFix(p *ui.Printer, v v1alpha1.Verdict) {
+	label, fix := ui.Dim.Of("Fix: "), verdict.FixOf(v)
+	switch {
+	case len(fix.Commands) > 0:
+		line := ui.Text{ui.Code(verdict.Render(verdict.Fix{Commands: fix.Commands}, nil))}
+		if fix.Text != "" {
+			line = append(ui.Prose(ui.Capital(fix.Text)+": "), line...)
+		}
+		p.Item(label, line...)
+	case strings.Contains(fix.Text, "kubectl "):
+		// An older agent stored its command inside the text, so that is left as it is.
+		p.Item(label, ui.Code(fix.Text))
+		if len(p.Connection) > 0 {
+			p.Item(ui.Dim.Of("Add: "), p.Command(verdict.Command(p.Connection)))
+		}
+	case fix.Text != "":
+		p.Item(label, ui.Prose(ui.Capital(text.Sentence(fix.Text)))...)
 	}
-	words, command, found := strings.Cut(fix, "kubectl ")
-	if lead := strings.TrimSpace(words); !found || lead != "" && !strings.HasSuffix(lead, ":") {
-		p.Item(ui.Dim.Of("Fix: "), ui.Prose(ui.Capital(text.Sentence(fix)))...)
-		return
+	if fix.Effect != "" {
+		p.Item(ui.Dim.Of("Effect:"), ui.Prose(ui.Capital(text.Sentence(fix.Effect)))...)
 	}
-	p.Item(ui.Dim.Of("Fix: "), ui.Plain.Of(ui.Capital(words)), ui.Command("kubectl "+command))
 }
 
 // printPod says whether the named pod was sized at its creation, and whether the next will be.

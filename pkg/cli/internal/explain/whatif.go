@@ -44,8 +44,8 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 	if len(queries) > 0 && e.Cluster.Client == nil {
 		return nil, session.Problemf("this preview needs other samples than the saved cluster holds").Fixf("Run it against the cluster itself.")
 	}
-	if queries = e.measure(ctx, queries); e.Failure != nil {
-		return nil, e.Failure
+	if queries = e.measure(ctx, queries); e.failure != nil {
+		return nil, e.failure
 	}
 	for _, p := range queries {
 		decisions[p.index] = p.remeasured()
@@ -62,10 +62,8 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 }
 
 func named(policies []v1alpha1.AttunePolicy, name string) *v1alpha1.AttunePolicy {
-	for i := range policies {
-		if policies[i].Name == name {
-			return &policies[i]
-		}
+	if i := slices.IndexFunc(policies, func(p v1alpha1.AttunePolicy) bool { return p.Name == name }); i >= 0 {
+		return &policies[i]
 	}
 	return nil
 }
@@ -78,7 +76,7 @@ func (e *explainer) measuredAlike(ctx context.Context, d *preview.Decision, toda
 	question := func(s *settings.Settings) string {
 		return fmt.Sprint(open.KeyOf(s), usage.Subject{Settings: s, Workload: d.Workload.Value, Pods: d.Pods.Value}.Request())
 	}
-	return question(e.Resolve(ctx, today).Settings) == question(d.Settings.Value)
+	return question(e.today.Resolve(ctx, today).Settings) == question(d.Settings.Value)
 }
 
 func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePolicy, proposed preview.Resolved) *explain.WhatIf {
@@ -86,7 +84,7 @@ func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePo
 	if today == nil {
 		return whatIf
 	}
-	before := listSettings(e.Resolve(ctx, today))
+	before := listSettings(e.today.Resolve(ctx, today))
 	for _, setting := range listSettings(proposed) {
 		change := explain.SettingChange{Setting: setting}
 		if i := slices.IndexFunc(before, func(s explain.Setting) bool { return s.Field == setting.Field && s.Container == setting.Container }); i >= 0 {
@@ -108,6 +106,7 @@ func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePo
 func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorkload, d *preview.Decision, policies []v1alpha1.AttunePolicy) explain.Workload {
 	status, subject := &d.Plan.Status, summary.SubjectOf(record)
 	subject.Policy = d.Policy.Name
+	summary.Add(&e.total, status)
 	w := explain.Workload{
 		Recommendation: summary.RecommendationOf(subject, status), Receipt: status.Receipt, State: record.Status.State,
 		EditAt: e.editAt(ctx, d),
@@ -115,24 +114,23 @@ func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorklo
 	unchanged := *status
 	unchanged.State = record.Status.State
 	w.Notes = notesOf(&unchanged, d, e.Now)
-	if d.Whole {
-		w.Activity, w.Outlook = outlookOf(status, d)
+	if d.Complete {
+		w.Activity, w.Outlook = e.outlookOf(status, d)
 	} else {
 		w.Activity = ""
 	}
 	if today := &record.Status; record.Spec.Policy != "" {
+		summary.Add(&e.totalToday, today)
 		w.Today = &explain.Today{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), today), Receipt: today.Receipt}
 		if today.Receipt != nil {
 			w.Replay = replayOf(today.Receipt, nil)
 		}
 	}
-	rivals := []*v1alpha1.AttunePolicy{d.Policy}
-	for i := range policies {
-		if target := d.Workload.Value; target != nil && policies[i].Name != d.Policy.Name && settings.Matches(&policies[i], target.Kind, target.Name, target.Labels) {
-			rivals = append(rivals, &policies[i])
-		}
+	if d.Workload.Value == nil {
+		return w
 	}
-	if winner := settings.Winner(rivals); winner != nil && winner != d.Policy {
+	matching := slices.DeleteFunc(slices.Clone(policies), func(p v1alpha1.AttunePolicy) bool { return p.Name == d.Policy.Name })
+	if winner := selection.Winner(append(matching, *d.Policy), d.Workload.Value); winner != nil && winner.Name != d.Policy.Name {
 		w.Notes = append(w.Notes, explain.Note{Reason: summary.NoteOutranked, Warning: true, Message: fmt.Sprintf(
 			"Policy %s would keep this workload. To take it, set a weight above %d.", winner.Name, settings.Weight(winner))})
 	}

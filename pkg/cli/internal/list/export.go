@@ -24,6 +24,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// NewExport returns the export command.
 func NewExport(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export" + selection.TargetUsage,
@@ -82,7 +83,7 @@ func printExports(p *ui.Printer, exports []explain.Export, scope *selection.Flag
 			updated = ui.Warn.Of(updated.Text + " (stale)")
 		}
 		for i, c := range export.Containers {
-			once := func(cell ui.Span) ui.Span { return render.Repeated(p, i == 0, cell) }
+			once := func(cell ui.Span) ui.Span { return render.Once(p.Width > 0, i == 0, cell) }
 			table.Add(once(ui.Plain.Of(export.Context)), once(ui.Plain.Of(export.Namespace)), once(ui.Bold.Of(export.ConfigMap)),
 				once(ui.Plain.Of(render.Name(export.Subject))), once(ui.Plain.Of(export.Policy)), ui.Plain.Of(c.Name),
 				amount(size.CPU, c.Size.Request(size.CPU)), amount(size.Memory, c.Size.Request(size.Memory)),

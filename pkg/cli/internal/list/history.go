@@ -18,6 +18,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// NewHistory returns the history command.
 func NewHistory(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history" + selection.TargetUsage,
@@ -43,10 +44,10 @@ func NewHistory(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		now := parts[0].Cluster.Now()
-		history := historyOf(parts, since(now))
-		history.Errors = failures
 		selection.PrintFailures(s.Stderr(), failures)
+		now := parts[0].Cluster.Now()
+		history := historyOf(parts, failures, since(now))
+
 		return output.Print(s, history, func(p *ui.Printer) {
 			switch {
 			case len(history.Changes) > 0:
@@ -54,7 +55,7 @@ func NewHistory(s *session.Session) *cobra.Command {
 			case *sinceFlag != "":
 				scope.SayNone("changes since "+text.Clock(since(now), now), parts, "")
 			default:
-				scope.SayNone("changes yet", parts, "`kubectl attune explain` says what comes next.")
+				scope.SayNone("changes yet", parts, "%s says what comes next.", ui.Attune("explain"))
 			}
 		})
 	}
@@ -71,7 +72,7 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *selection.Flag
 	for _, change := range changes {
 		lines := render.Moves(change.From, change.To)
 		if change.HPA != nil {
-			lines = []ui.Text{render.HpaMove(change.HPA)}
+			lines = []ui.Text{render.HPAMove(change.HPA)}
 		}
 		if len(lines) == 0 {
 			lines = []ui.Text{{render.Absent}}
@@ -79,7 +80,7 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *selection.Flag
 		for i, line := range lines {
 			once := func(cells ...ui.Span) (row []ui.Text) {
 				for _, cell := range cells {
-					row = append(row, ui.Text{render.Repeated(p, i == 0, cell)})
+					row = append(row, ui.Text{render.Once(p.Width > 0, i == 0, cell)})
 				}
 				return row
 			}
@@ -87,7 +88,7 @@ func printHistory(p *ui.Printer, changes []explain.Change, scope *selection.Flag
 				once(ui.Plain.Of(change.Context), ui.Plain.Of(change.Namespace), ui.Plain.Of(text.Duration(now.Sub(change.At.Time))),
 					ui.Plain.Of(change.At.UTC().Format(time.RFC3339)), ui.Bold.Of(render.Name(change.Subject)), changeNumber(change.ID)),
 				[]ui.Text{line},
-				once(ui.Plain.Of(causeWord(change.Cause)), ui.Plain.Of(text.Count(change.Pods)), ui.Plain.Of(string(change.Method)),
+				once(ui.Plain.Of(cmp.Or(causeWords[change.Cause], string(change.Cause))), ui.Plain.Of(text.Count(change.Pods)), ui.Plain.Of(string(change.Method)),
 					ui.Plain.Of(change.Policy), render.Outcome(&change.HistoryEntry)),
 			)...)
 		}
@@ -114,16 +115,9 @@ var causeWords = map[v1alpha1.ChangeCause]string{
 	v1alpha1.CauseUndo:           "undo",
 }
 
-func causeWord(cause v1alpha1.ChangeCause) string {
-	if word, ok := causeWords[cause]; ok {
-		return word
-	}
-	return string(cause)
-}
-
 // historyOf lists the changes that began or ended since a time.
-func historyOf(parts []selection.Part, since time.Time) explain.History {
-	report := explain.History{Changes: []explain.Change{}}
+func historyOf(parts []selection.Part, failures []explain.ClusterError, since time.Time) explain.History {
+	report := explain.History{Errors: failures, Changes: []explain.Change{}}
 	for _, part := range parts {
 		for i := range part.Records {
 			record := &part.Records[i]

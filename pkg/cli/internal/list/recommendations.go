@@ -28,6 +28,7 @@ var ranks = map[string]func(*explain.Recommendation) int64{
 	"confidence": summary.LeastConfidence,
 }
 
+// NewRecommendations returns the recommendations command.
 func NewRecommendations(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "recommendations" + selection.TargetUsage,
@@ -55,13 +56,13 @@ func NewRecommendations(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		list, rank := recommendationsOf(parts), ranks[sortBy.Value]
-		list.Errors = failures
-		slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
 		selection.PrintFailures(s.Stderr(), failures)
+		list, rank := recommendationsOf(parts, failures), ranks[sortBy.Value]
+		slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
+
 		return output.Print(s, list, func(p *ui.Printer) {
 			if len(list.Workloads) == 0 {
-				scope.SayNone("workload is sized", parts, selection.HintNoRecords)
+				scope.SayNoRecords(parts)
 				return
 			}
 			printRecommendations(p, &list, scope, output.Wide())
@@ -89,11 +90,11 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 					saving = render.Money(w.Savings)
 				}
 				table.Add(slices.Concat([]ui.Span{
-					render.Repeated(p, first, ui.Plain.Of(w.Context)), render.Repeated(p, first, ui.Plain.Of(w.Namespace)),
-					render.Repeated(p, first, ui.Bold.Of(render.Name(w.Subject))), render.Repeated(p, k == 0, ui.Plain.Of(container.Name)),
+					render.Once(p.Width > 0, first, ui.Plain.Of(w.Context)), render.Once(p.Width > 0, first, ui.Plain.Of(w.Namespace)),
+					render.Once(p.Width > 0, first, ui.Bold.Of(render.Name(w.Subject))), render.Once(p.Width > 0, k == 0, ui.Plain.Of(container.Name)),
 				}, sizeCells(&container, r), []ui.Span{
-					saving, render.Repeated(p, first, ui.Plain.Of(text.Count(w.Pods))), render.Repeated(p, first, ui.Plain.Of(w.Policy)),
-					render.Repeated(p, first, ui.Plain.Of(string(w.Mode))), render.Repeated(p, first, render.ActivityCell(w.Activity)),
+					saving, render.Once(p.Width > 0, first, ui.Plain.Of(text.Count(w.Pods))), render.Once(p.Width > 0, first, ui.Plain.Of(w.Policy)),
+					render.Once(p.Width > 0, first, ui.Plain.Of(string(w.Mode))), render.Once(p.Width > 0, first, render.ActivityCell(w.Activity)),
 				})...)
 			}
 		}
@@ -102,11 +103,11 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 		p.Table(&table)
 	}
 	p.Gap()
-	var caveats render.CaveatList
+	var caveats render.Groups[string]
 	for i := range list.Workloads {
-		caveats.Add(render.PlacedName(list.Workloads[i].Subject, scope.AllNamespaces), render.CaveatsOf(&list.Workloads[i]))
+		caveats.Add(render.PlacedName(list.Workloads[i].Subject, scope.AllNamespaces), render.CaveatsOf(&list.Workloads[i])...)
 	}
-	render.PrintCaveats(p, caveats.Lines(), wide)
+	render.PrintCaveats(p, render.Caveats(caveats), wide)
 	p.Gap()
 	render.PrintTotal(p, list.Total)
 }
@@ -125,8 +126,8 @@ func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
 }
 
 // recommendationsOf lists each record's sizes.
-func recommendationsOf(parts []selection.Part) explain.Recommendations {
-	report := explain.Recommendations{Workloads: []explain.Recommendation{}}
+func recommendationsOf(parts []selection.Part, failures []explain.ClusterError) explain.Recommendations {
+	report := explain.Recommendations{Errors: failures, Workloads: []explain.Recommendation{}}
 	for _, part := range parts {
 		for i := range part.Records {
 			status := &part.Records[i].Status

@@ -25,6 +25,7 @@ var savingsGroups = map[string]func(*v1alpha1.AttuneWorkload) string{
 	"workload":  func(r *v1alpha1.AttuneWorkload) string { return summary.ShortName(r.Spec.Kind, r.Spec.Name) },
 }
 
+// NewSavings returns the savings command.
 func NewSavings(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "savings" + selection.TargetUsage,
@@ -48,12 +49,12 @@ func NewSavings(s *session.Session) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		savings := savingsOf(parts, savingsGroups[by.Value])
-		savings.Errors = failures
 		selection.PrintFailures(s.Stderr(), failures)
+		savings := savingsOf(parts, failures, savingsGroups[by.Value])
+
 		return output.Print(s, savings, func(p *ui.Printer) {
 			if len(savings.Groups) == 0 {
-				scope.SayNone("workload is sized", parts, selection.HintNoRecords)
+				scope.SayNoRecords(parts)
 				return
 			}
 			printSavings(p, &savings, scope, by.Value)
@@ -89,8 +90,8 @@ func printSavings(p *ui.Printer, savings *explain.Savings, scope *selection.Flag
 
 // savingsOf totals the records by namespace and by the name that groupOf gives
 // each, with the largest saving first.
-func savingsOf(parts []selection.Part, groupOf func(*v1alpha1.AttuneWorkload) string) explain.Savings {
-	report := explain.Savings{Groups: []explain.SavingsGroup{}}
+func savingsOf(parts []selection.Part, failures []explain.ClusterError, groupOf func(*v1alpha1.AttuneWorkload) string) explain.Savings {
+	report := explain.Savings{Errors: failures, Groups: []explain.SavingsGroup{}}
 	places := map[explain.SavingsGroup]int{}
 	for _, part := range parts {
 		for i := range part.Records {

@@ -19,6 +19,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// NewStatus returns the status command.
 func NewStatus(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status" + selection.TargetUsage,
@@ -49,7 +50,7 @@ func NewStatus(s *session.Session) *cobra.Command {
 		}
 		selection.PrintFailures(s.Stderr(), v.Errors)
 		if len(v.Policies) == 0 && !output.Structured() {
-			s.Stderr().Wrap(v.none()...)
+			v.render(s.Stderr())
 			return nil
 		}
 		return output.Print(s, v.Status, v.render)
@@ -61,9 +62,10 @@ type statusView struct {
 	explain.Status
 
 	scope *selection.Flags
-	where string
-	wide  bool
-	now   time.Time
+	// none is said when there is no policy.
+	none string
+	wide bool
+	now  time.Time
 }
 
 func readStatus(ctx context.Context, scope *selection.Flags, args []string, wide bool) (*statusView, error) {
@@ -71,30 +73,25 @@ func readStatus(ctx context.Context, scope *selection.Flags, args []string, wide
 	if err != nil {
 		return nil, err
 	}
-	v := &statusView{scope: scope, where: scope.Where(parts), wide: wide, now: parts[0].Cluster.Now(), Status: explain.Status{
+	v := &statusView{scope: scope, wide: wide, now: parts[0].Cluster.Now(), Status: explain.Status{
 		Agents: []explain.Agent{}, Policies: []explain.PolicyStatus{}, Workloads: []explain.WorkloadStatus{}, Errors: failures,
 	}}
+	v.none = parts[0].Cluster.Connection.Sprintf("No policies %s. %s writes one.", scope.Where(parts), ui.Attune("init"))
 	for _, part := range parts {
-		status, err := statusOf(ctx, part)
+		err := addStatus(ctx, &v.Status, part)
 		if err != nil && !scope.ManyClusters() {
 			return nil, err
 		} else if err != nil {
 			v.Errors = append(v.Errors, explain.ClusterError{Context: part.Context, Message: err.Error()})
 		}
-		v.Agents = append(v.Agents, status.Agents...)
-		v.Policies = append(v.Policies, status.Policies...)
-		v.Workloads = append(v.Workloads, status.Workloads...)
+
 	}
 	return v, nil
 }
 
-func (v *statusView) none() ui.Text {
-	return ui.Prose("No policies " + v.where + ". `kubectl attune init` writes one.")
-}
-
 func (v *statusView) render(p *ui.Printer) {
 	if len(v.Policies) == 0 {
-		p.Wrap(v.none()...)
+		p.Wrap(ui.Prose(v.none)...)
 		return
 	}
 	table := ui.Table{Columns: v.scope.Place(
@@ -110,16 +107,14 @@ func (v *statusView) render(p *ui.Printer) {
 	p.Gap()
 	v.printWorkloads(p)
 	p.Gap()
-	v.printTroubles(p)
+	v.printProblems(p)
 }
 
 func (v *statusView) printWorkloads(p *ui.Printer) {
-	const most = 20
+
 	workloads := slices.Clone(v.Workloads)
 	slices.SortStableFunc(workloads, func(a, b explain.WorkloadStatus) int { return render.CompareUrgency(a.Activity, b.Activity) })
-	if !v.wide {
-		workloads = workloads[:min(len(workloads), most)]
-	}
+	workloads, more := render.First(workloads, v.wide)
 	table := ui.Table{Columns: v.scope.Place(
 		ui.Column{Title: "WORKLOAD", Name: true}, ui.Column{Title: "POLICY", Omit: !v.wide}, ui.Column{Title: "ACTIVITY"},
 		ui.Column{Title: "PODS", Right: true, Optional: true}, ui.Column{Title: "DETAIL", Wrap: true},
@@ -133,47 +128,40 @@ func (v *statusView) printWorkloads(p *ui.Printer) {
 	if len(workloads) > 0 {
 		p.Table(&table)
 	}
-	if hidden := len(v.Workloads) - len(workloads); hidden > 0 {
-		p.Wrap(ui.Dim.F("and %d more; -o wide lists them", hidden))
-	}
+	p.Wrap(more...)
 }
 
-// printTroubles gives each cause once, with the policies that have it.
-func (v *statusView) printTroubles(p *ui.Printer) {
-	var causes []string
-	names := map[string][]string{}
+// printProblems gives each cause once, with the policies that have it.
+func (v *statusView) printProblems(p *ui.Printer) {
+	var causes render.Groups[string]
 	for _, policy := range v.Policies {
 		cause := policy.Message
 		switch {
 		case policy.Reason == "":
-			cause = "the agent has not seen it. If that lasts, run `kubectl attune doctor`."
+			cause = p.In(policy.Context).Sprintf("the agent has not seen it. If that lasts, run %s.", ui.Attune("doctor"))
 		case policy.Outdated:
 			cause = "the agent has not seen the latest edit."
 		case policy.Ready:
 			continue
 		}
-		if names[cause] == nil {
-			causes = append(causes, cause)
-		}
-		names[cause] = append(names[cause], policy.Name)
+		causes.Add(policy.Name, cause)
 	}
-	for _, cause := range causes {
-		p.Item(ui.MarkWarn, ui.Prose(text.List(names[cause], 3)+": "+text.Sentence(cause))...)
+	for _, cause := range causes.Keys {
+		p.Item(ui.MarkWarn, ui.Prose(text.List(causes.Names[cause], 3)+": "+text.Sentence(cause))...)
 	}
 	for _, agent := range v.Agents {
 		alive := func(a explain.Agent) bool { return a.Alive && a.Context == agent.Context && a.Shard == agent.Shard }
 		if !slices.ContainsFunc(v.Agents, alive) {
-			p.Item(ui.MarkBad, render.SilentAgent(agent, v.now)...)
+			p.Item(ui.MarkBad, render.SilentAgent(p, agent, v.now)...)
 		}
 	}
 }
 
-// statusOf reports on one cluster's agents, and on the policies in scope.
-func statusOf(ctx context.Context, part selection.Part) (explain.Status, error) {
-	var report explain.Status
+// addStatus adds one cluster's agents, and its policies in scope.
+func addStatus(ctx context.Context, report *explain.Status, part selection.Part) error {
 	policies, err := selection.PoliciesOf(ctx, part)
 	if err != nil {
-		return report, part.Cluster.Explain(err)
+		return part.Cluster.Explain(err)
 	}
 	totals := map[[2]string]explain.Total{}
 	for i := range part.Records {
@@ -184,7 +172,7 @@ func statusOf(ctx context.Context, part selection.Part) (explain.Status, error) 
 		totals[key] = total
 		report.Workloads = append(report.Workloads, explain.WorkloadStatus{
 			Subject: part.Subject(record), Activity: record.Status.Activity,
-			Pods: record.Status.Pods, Progress: record.Status.Progress, Verdicts: record.Status.Verdicts,
+			Pods: record.Status.Pods, Progress: record.Status.Progress, Verdicts: summary.Verdicts(record.Status.Verdicts, part.Cluster.Connection),
 		})
 	}
 	for i := range policies {
@@ -194,9 +182,10 @@ func statusOf(ctx context.Context, part selection.Part) (explain.Status, error) 
 			report.Policies = append(report.Policies, status)
 		}
 	}
-	report.Agents, _ = summary.Agents(ctx, part.Cluster, part.Namespace) // A namespace's tenant may not read them.
-	for i := range report.Agents {
-		report.Agents[i].Context = part.Context
+	agents, _ := summary.Agents(ctx, part.Cluster, part.Namespace) // A namespace's tenant may not read them.
+	for _, agent := range agents {
+		agent.Context = part.Context
+		report.Agents = append(report.Agents, agent)
 	}
-	return report, nil
+	return nil
 }

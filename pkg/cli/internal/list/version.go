@@ -26,6 +26,7 @@ type versionReport struct {
 	noAgent string
 }
 
+// NewVersion returns the version command.
 func NewVersion(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "version",

@@ -54,15 +54,17 @@ func watchStatus(
 
 func statusFrame(s *session.Session, output *cmdline.OutputFlag, v *statusView, failure error) (string, error) {
 	if output.Structured() {
-		var report any = map[string]string{"error": text.Clean(errorText(failure))}
-		if failure == nil {
+		var report any
+		if failure != nil {
+			report = map[string]string{"error": text.Clean(failure.Error())}
+		} else {
 			report = v.Status
 		}
 		encoded, err := cmdline.Encode(output.Format, report)
 		return string(encoded), err
 	}
 	var frame bytes.Buffer
-	p := ui.NewPrinter(&frame, s.Stdout().Terminal)
+	p := s.Stdout().To(&frame)
 	if failure != nil {
 		session.PrintProblem(p, failure)
 	} else {
@@ -70,13 +72,6 @@ func statusFrame(s *session.Session, output *cmdline.OutputFlag, v *statusView, 
 		selection.PrintFailures(p, v.Errors)
 	}
 	return frame.String(), p.Err()
-}
-
-func errorText(err error) string {
-	if err == nil {
-		return ""
-	}
-	return err.Error()
 }
 
 func frameHeader(s *session.Session, output *cmdline.OutputFlag, first bool) string {
@@ -88,7 +83,7 @@ func frameHeader(s *session.Session, output *cmdline.OutputFlag, first bool) str
 	default:
 	}
 	var header strings.Builder
-	p, stamp := ui.NewPrinter(&header, s.Stdout().Terminal), s.Now().UTC().Format("15:04:05 UTC")
+	p, stamp := s.Stdout().To(&header), s.Now().UTC().Format("15:04:05 UTC")
 	if p.Interactive {
 		header.WriteString(clearScreen)
 		stamp = "Last change at " + stamp + ". Ctrl-C stops the watch."

@@ -32,7 +32,7 @@ type Block interface {
 // Heading opens a section.
 type Heading string
 
-// Paragraph is prose. What ui.Command makes is set as code.
+// Paragraph is prose. What ui.Code makes is set as code.
 type Paragraph ui.Text
 
 // List is a bulleted list.

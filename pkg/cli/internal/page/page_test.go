@@ -16,7 +16,7 @@ import (
 
 // filledWith puts one string in every place that takes text.
 func filledWith(s string) *Page {
-	spans := ui.Text{ui.Plain.Of(s), ui.Bad.Of(s), ui.Command(s)}
+	spans := ui.Text{ui.Plain.Of(s), ui.Bad.Of(s), ui.Code(s)}
 	table := ui.Table{Columns: []ui.Column{{Title: s}, {Title: "omitted", Omit: true}, {Title: s, Right: true}}}
 	table.AddText(spans, spans, spans)
 	table.AddText(spans)
@@ -25,7 +25,7 @@ func filledWith(s string) *Page {
 		Card{ID: s, Title: s, Blocks: []Block{
 			BarChart{s, []Bar{{s, 3, ui.Good.Of(s)}, {s, -1, ui.Bad.Of(s)}}},
 			TimeChart{
-				Title: s, Resource: size.CPU, Step: time.Hour, Usage: []int64{1, 2}, Marks: []int{1},
+				Title: s, Resource: size.CPU, Step: time.Hour, Usage: []int64{1, 2},
 				Traces: []chart.Trace{{Name: s, Values: []int64{3, 3}}}, Levels: []chart.Level{{Name: s, Value: 2}},
 			},
 		}},
@@ -80,8 +80,8 @@ func TestTextCannotAddMarkup(t *testing.T) {
 func TestMarkdownKeepsTextAsText(t *testing.T) {
 	table := ui.Table{Columns: []ui.Column{{Title: "NAME"}, {Title: "omitted", Omit: true}, {Title: "COST", Right: true}}}
 	table.Add(ui.Plain.Of("a|b\n<i>"), ui.Plain.Of("x"), ui.Good.Of("$1"))
-	table.Add(ui.Command("x`[y](z)"))
-	p := Page{Title: "Report", Blocks: []Block{Paragraph{ui.Plain.Of("@all: run "), ui.Command("`ls *`")}, TimeChart{}, Table{Table: table}}}
+	table.Add(ui.Code("x`[y](z)"))
+	p := Page{Title: "Report", Blocks: []Block{Paragraph{ui.Plain.Of("@all: run "), ui.Code("`ls *`")}, TimeChart{}, Table{Table: table}}}
 	var got strings.Builder
 	if err := p.WriteMarkdown(&got); err != nil {
 		t.Fatal(err)

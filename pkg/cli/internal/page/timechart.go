@@ -21,10 +21,9 @@ type TimeChart struct {
 	Step     time.Duration
 	// Usage has a value for each step. A negative one is a gap.
 	Usage []int64
-	// Traces, Levels and Marks are as in chart.Chart.
+	// Traces and Levels are as in chart.Chart.
 	Traces []chart.Trace
 	Levels []chart.Level
-	Marks  []int
 	// Wide takes a whole line of a Card.
 	Wide bool
 }
@@ -47,7 +46,6 @@ type (
 		Area                               string
 		Lines                              []line
 		Grid, Times                        []tick
-		Marks                              []int
 
 		top int64
 	}
@@ -85,9 +83,7 @@ func (c TimeChart) html() (template.HTML, error) {
 	for _, label := range chart.TimeLabels(c.Start, c.Step, len(c.Usage)) {
 		p.Times = append(p.Times, tick{p.x(label.Index, len(c.Usage)), label.Text})
 	}
-	for _, index := range c.Marks {
-		p.Marks = append(p.Marks, p.x(index, len(c.Usage)))
-	}
+
 	return execute("timechart", p)
 }
 

@@ -1,8 +1,13 @@
 package policyfile
 
 import (
-	"os"
+	"cmp"
+	"context"
+	"slices"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -25,35 +30,69 @@ func (f *Flags) Apply(policy *v1alpha1.AttunePolicy) error {
 	return nil
 }
 
-// Read returns the policy of -f, in the given namespace if it names none.
-func (f *Flags) Read(namespace string, target selection.Target) (*v1alpha1.AttunePolicy, error) {
-	name := target.Name
-	if target.Kind != nil {
-		name = ""
+// Load reads the file of -f. The policy's name may be empty if it holds only one.
+func (f *Flags) Load(policy string) (*File, error) {
+	manifest, name, err := f.Session.OpenFile(f.File)
+	if err != nil {
+		return nil, session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
 	}
-	policy, file, err := ReadPolicyFile(f.Session, f.File, name)
+	defer manifest.Close()
+	return readPolicy(manifest, name, policy)
+}
+
+// Read is Load for a command's target. It puts a policy that names no namespace in the given one.
+func (f *Flags) Read(namespace string, target selection.Target) (*File, error) {
+	if target.Kind != nil {
+		target.Name = ""
+	}
+	file, err := f.Load(target.Name)
 	if err != nil {
 		return nil, err
 	}
-	if flag := *f.Session.Flags.Namespace; policy.Namespace == "" {
-		policy.Namespace = namespace
-	} else if flag != "" && flag != policy.Namespace {
-		return nil, session.Problemf("the policy in %s is for namespace %q, and -n says %q", file, policy.Namespace, flag).Fixf("Drop -n.")
+	if flag, own := *f.Session.Flags.Namespace, file.Policy.Namespace; flag != "" && own != "" && flag != own {
+		return nil, session.Problemf("the policy in %s is for namespace %q, and -n says %q", file.name, own, flag).Fixf("Drop -n.")
 	}
-	return policy, nil
+	file.Policy.Namespace = cmp.Or(file.Policy.Namespace, namespace)
+	return file, nil
 }
 
-// ReadPolicyFile reads what -f names. file is how a message calls it.
-func ReadPolicyFile(s *session.Session, path, name string) (policy *v1alpha1.AttunePolicy, file string, err error) {
-	manifest, file := s.In, "standard input"
-	if path != "-" {
-		opened, err := os.Open(path)
-		if err != nil {
-			return nil, "", session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
-		}
-		defer opened.Close()
-		manifest, file = opened, path
+// Inputs returns a policy with the file's defaults. As with kubectl apply, those
+// that name no namespace are in the given one.
+func (f *File) Inputs(policy *v1alpha1.AttunePolicy, namespace string) settings.Inputs {
+	in := settings.Inputs{Policy: policy, NamespaceDefaults: slices.Clone(f.namespaceDefaults), ClusterDefaults: f.clusterDefaults}
+	for i, defaults := range in.NamespaceDefaults {
+		in.NamespaceDefaults[i].Namespace = cmp.Or(defaults.Namespace, namespace)
 	}
-	policy, err = readPolicy(manifest, file, name)
-	return policy, file, err
+	return in
+}
+
+// Over returns a reader that lists the defaults as they would be once the file is applied.
+func (f *File) Over(reader client.Reader, namespace string) client.Reader {
+	return overlay{reader, f.Inputs(nil, namespace)}
+}
+
+type overlay struct {
+	client.Reader
+	settings.Inputs
+}
+
+// List adds the file's defaults even if the stored ones cannot be read.
+func (o overlay) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+	err := o.Reader.List(ctx, into, options...)
+	switch list := into.(type) {
+	case *v1alpha1.AttuneNamespaceDefaultsList:
+		list.Items = applied(list.Items, o.NamespaceDefaults, func(d v1alpha1.AttuneNamespaceDefaults) string { return d.Namespace + "/" + d.Name })
+	case *v1alpha1.AttuneDefaultsList:
+		list.Items = applied(list.Items, o.ClusterDefaults, func(d v1alpha1.AttuneDefaults) string { return d.Name })
+	}
+	return err
+}
+
+// applied adds objects, each in place of an earlier one with the same key.
+func applied[T any](stored, added []T, key func(T) string) []T {
+	all := slices.Clone(stored)
+	for _, object := range added {
+		all = append(slices.DeleteFunc(all, func(old T) bool { return key(old) == key(object) }), object)
+	}
+	return all
 }

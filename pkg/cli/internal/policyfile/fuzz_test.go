@@ -70,18 +70,19 @@ func FuzzReadPolicy(f *testing.F) {
 	f.Add(policyAsJSON)
 	f.Add("\ufeffkind: Service\r\n---\r\n{kind: List, items: [{kind: AttunePolicy, metadata: {name: a}}]}")
 	f.Fuzz(func(t *testing.T, content string) {
-		policy, err := readPolicy(strings.NewReader(content), "the file", "")
+		file, err := readPolicy(strings.NewReader(content), "the file", "")
 		if err != nil {
-			if problem, ok := errors.AsType[*session.Problem](err); !ok || problem.Fix == "" || !strings.Contains(err.Error(), "the file") {
+			if problem, ok := errors.AsType[*session.Problem](err); !ok || problem.Fix(nil) == "" || !strings.Contains(err.Error(), "the file") {
 				t.Fatalf("an error without the file's name or a fix: %v", err)
 			}
 			return
 		}
+		policy := file.Policy
 		written, err := json.Marshal(policy)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if again, err := readPolicy(bytes.NewReader(written), "the file", policy.Name); err != nil || !equality.Semantic.DeepEqual(again.Spec, policy.Spec) {
+		if again, err := readPolicy(bytes.NewReader(written), "the file", policy.Name); err != nil || !equality.Semantic.DeepEqual(again.Policy.Spec, policy.Spec) {
 			t.Fatalf("%s is read back as %+v (%v)", written, again, err)
 		}
 	})

@@ -24,7 +24,7 @@ func TestAPolicyIsReadAsPeopleSaveIt(t *testing.T) {
 		"kubectl's list":    "kind: List\nitems:\n- " + strings.ReplaceAll(policyAsYAML, "\n", "\n  "),
 		"the API's list":    `{"kind": "AttunePolicyList", "items": [` + policyAsJSON + `]}`,
 	} {
-		if policy, err := readPolicy(strings.NewReader(content), "f", ""); err != nil || *policy.Spec.CPU.Percentile != 99 {
+		if policy, err := readPolicy(strings.NewReader(content), "f", ""); err != nil || *policy.Policy.Spec.CPU.Percentile != 99 {
 			t.Errorf("%s: got %+v, %v", name, policy, err)
 		}
 	}
@@ -44,7 +44,7 @@ func TestAFaultyPolicyFileGetsItsCause(t *testing.T) {
 		"Line 1 is a Markdown fence":                                   "```yaml\n" + policyAsYAML + "```\n",
 	} {
 		_, err := readPolicy(strings.NewReader(content), "f", "")
-		if problem, ok := errors.AsType[*session.Problem](err); !ok || !strings.Contains(problem.Error()+problem.Fix, says) {
+		if problem, ok := errors.AsType[*session.Problem](err); !ok || !strings.Contains(problem.Error()+problem.Fix(nil), says) {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}

@@ -41,6 +41,7 @@ func UnderSpec(path string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(path), "."), "spec.")
 }
 
+// Assign is Set with another flag's name in its errors.
 func Assign(policy *v1alpha1.AttunePolicy, flag, assignment string) error {
 	path, value, ok := strings.Cut(assignment, "=")
 	if !ok {
@@ -84,19 +85,13 @@ func setPath(holder reflect.Value, path, value string) *session.Problem {
 		name, path, _ = strings.Cut(path, ".")
 		fields := fieldsOf(holder)
 		if holder = fields[name]; !holder.IsValid() {
-			return noField(walked, name, slices.Sorted(maps.Keys(fields)))
+			names := slices.Sorted(maps.Keys(fields))
+			return session.Problemf("a policy has no field %s%s", walked, name).
+				Fixf("The fields there are %s.", text.List(names, len(names))).Suggest(name, names, "%s%s", walked)
 		}
 		walked += name + "."
 	}
 	return setValue(holder, value)
-}
-
-func noField(walked, name string, names []string) *session.Problem {
-	problem := session.Problemf("a policy has no field %s%s", walked, name)
-	if nearest, ok := text.Nearest(name, names); ok {
-		return problem.Fixf("Did you mean %s%s?", walked, nearest)
-	}
-	return problem.Fixf("The fields there are %s.", text.List(names, len(names)))
 }
 
 func fieldsOf(holder reflect.Value) map[string]reflect.Value {

@@ -15,9 +15,9 @@ type Decision struct {
 	*gate.Snapshot
 
 	Plan decide.Plan
-	// Whole is set if every fact could be read. Otherwise the plan's verdicts are
+	// Complete is set if every fact could be read. Otherwise the plan's verdicts are
 	// about this user's permissions, and not the agent's.
-	Whole bool
+	Complete bool
 }
 
 // Decide runs Decide with the record's own measurement, and its own policy if none is given.
@@ -35,14 +35,14 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 		}
 	}
 	unread := unreadIn(d.Snapshot)
-	if _, err := e.resizing(); err != nil {
+	if _, err := e.Resizing(); err != nil {
 		unread = append(unread, "cannot read the API server's version")
 	}
 	e.Skip(unread...)
-	d.Whole = len(unread) == 0 && d.Policy != nil
+	d.Complete = len(unread) == 0 && d.Policy != nil
 	if d.Policy != nil {
 		if r := e.Resolve(ctx, d.Policy); r.Partial {
-			d.Whole = false
+			d.Complete = false
 			d.Settings.Value, d.Settings.Unknown = r.Settings, ""
 		}
 	}
@@ -55,7 +55,7 @@ func (d *Decision) Remeasure(measured gate.Measured) *Decision {
 	snapshot, record := *d.Snapshot, *d.Record
 	record.Status.Receipt = nil
 	snapshot.Record, snapshot.Measured = &record, &measured
-	return &Decision{Snapshot: &snapshot, Plan: decide.Decide(&snapshot), Whole: d.Whole}
+	return &Decision{Snapshot: &snapshot, Plan: decide.Decide(&snapshot), Complete: d.Complete}
 }
 
 func unreadIn(s *gate.Snapshot) []string {

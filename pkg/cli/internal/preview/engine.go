@@ -18,6 +18,7 @@ import (
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 )
@@ -30,23 +31,27 @@ type Engine struct {
 	Metrics  open.Options
 	Now      time.Time
 	// Skipped says what could not be read.
-	Skipped  []string
-	resizing func() (workload.Cluster, error)
+	Skipped []string
+	// Resizing asks the API server once what it can resize.
+	Resizing func() (workload.Cluster, error)
+	policies map[string][]v1alpha1.AttunePolicy
 }
 
 // New prepares a report. prometheusURL, if set, replaces the policy's address.
 func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *Engine {
 	e := &Engine{
-		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &memo{reader: cluster.Reader}}, Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
-		resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
+		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}}, Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
+		policies: map[string][]v1alpha1.AttunePolicy{},
+		Resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
 	}
 	e.Gatherer.Cluster = func() workload.Cluster {
-		resizing, _ := e.resizing()
+		resizing, _ := e.Resizing()
 		return resizing
 	}
 	return e
 }
 
+// Skip notes what could not be read, once.
 func (e *Engine) Skip(what ...string) {
 	for _, one := range what {
 		if !slices.Contains(e.Skipped, one) {
@@ -55,6 +60,7 @@ func (e *Engine) Skip(what ...string) {
 	}
 }
 
+// StoredPolicy returns the policy behind a selection, or nil.
 func (e *Engine) StoredPolicy(ctx context.Context, selected selection.Selection) *v1alpha1.AttunePolicy {
 	if selected.Policy != nil || len(selected.Records) == 0 {
 		return selected.Policy
@@ -67,15 +73,6 @@ func (e *Engine) StoredPolicy(ctx context.Context, selected selection.Selection)
 	return policy
 }
 
-// PolicyOf returns a copy of the policy behind a selection, to be edited for a preview.
-func (e *Engine) PolicyOf(ctx context.Context, selected selection.Selection) (*v1alpha1.AttunePolicy, error) {
-	policy := e.StoredPolicy(ctx, selected)
-	if policy == nil {
-		return nil, session.Problemf("there is no policy to start from: %s", text.List(e.Skipped, 1))
-	}
-	return policy.DeepCopy(), nil
-}
-
 // Resolved is a policy's settings, as far as this user can know them.
 type Resolved struct {
 	*settings.Settings
@@ -85,6 +82,7 @@ type Resolved struct {
 	Partial bool
 }
 
+// Resolve merges a policy with the defaults.
 func (e *Engine) Resolve(ctx context.Context, policy *v1alpha1.AttunePolicy) Resolved {
 	inputs, err := e.Gatherer.Inputs(ctx, policy)
 	r := Resolved{Settings: settings.Salvage(inputs), Partial: err != nil}
@@ -112,10 +110,7 @@ func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy
 		if w.Skipped() || only.Kind != nil && (only.Kind.Name != w.Kind || only.Name != w.Name) {
 			continue
 		}
-		record := &v1alpha1.AttuneWorkload{
-			ObjectMeta: metav1.ObjectMeta{Namespace: policy.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
-			Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name},
-		}
+		record := NewRecord(w)
 		if i := slices.IndexFunc(stored.Items, func(r v1alpha1.AttuneWorkload) bool { return r.Name == record.Name }); i >= 0 {
 			record = &stored.Items[i]
 		}
@@ -139,4 +134,48 @@ func (e *Engine) Neighbours(ctx context.Context, namespace string) []*workload.W
 		all = append(all, found...)
 	}
 	return all
+}
+
+// NewRecord returns the empty record of a workload that the agent has not seen.
+func NewRecord(w *workload.Workload) *v1alpha1.AttuneWorkload {
+	return &v1alpha1.AttuneWorkload{
+		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
+		Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name},
+	}
+}
+
+// Policies lists a namespace's policies. A cluster without the CRD has none.
+func (e *Engine) Policies(ctx context.Context, namespace string) []v1alpha1.AttunePolicy {
+	policies, known := e.policies[namespace]
+	if !known {
+		var err error
+		if policies, err = selection.Policies(ctx, e.Gatherer.Reader, namespace); err != nil && !gather.Gone(err) {
+			e.Skip((&gather.ReadError{Action: "list AttunePolicies", Err: err}).Error())
+		}
+		e.policies[namespace] = policies
+	}
+	return policies
+}
+
+// Propose returns the policy that a command previews, that of -f or a copy of the
+// stored one, and the one workload that was named, if any. From then on the engine
+// also sees the file's defaults.
+func (e *Engine) Propose(ctx context.Context, flags *policyfile.Flags, verb string, scope selection.Scope) (*v1alpha1.AttunePolicy, selection.Target, error) {
+	if flags.File != "" {
+		file, err := flags.Read(e.Cluster.Namespace, scope.Target)
+		if err != nil {
+			return nil, scope.Target, err
+		}
+		e.Gatherer.Reader = file.Over(e.Gatherer.Reader, e.Cluster.Namespace)
+		return file.Policy, scope.Target, nil
+	}
+	selected, err := selection.One(ctx, e.Cluster, verb, scope)
+	if err != nil {
+		return nil, scope.Target, err
+	}
+	policy := e.StoredPolicy(ctx, selected)
+	if policy == nil {
+		err = session.Problemf("there is no policy to start from: %s", text.List(e.Skipped, 1))
+	}
+	return policy.DeepCopy(), selected.Workload(), err
 }

@@ -9,16 +9,17 @@ import (
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
-// The small pieces that several reports share.
-
+// Absent stands for a missing value.
 var Absent = ui.Dim.Of("-")
 
+// Amount formats a request or a limit.
 func Amount(r size.Resource, value int64) string {
 	if value == 0 {
 		return "none"
@@ -37,6 +38,7 @@ func Moved(r size.Resource, from, to int64) ui.Span {
 	return ui.Plain.Of(Amount(r, to))
 }
 
+// Money shows the net monthly saving.
 func Money(savings v1alpha1.WorkloadSavings) ui.Span {
 	switch net := summary.Net(savings); {
 	case net > 0:
@@ -84,6 +86,7 @@ func Joined(pieces []ui.Text) ui.Text {
 	return line
 }
 
+// ActivityStyle is an activity's colour.
 func ActivityStyle(activity v1alpha1.Activity) ui.Style {
 	switch activity {
 	case v1alpha1.ActivityBlocked, v1alpha1.ActivityReverting:
@@ -97,6 +100,7 @@ func ActivityStyle(activity v1alpha1.Activity) ui.Style {
 	}
 }
 
+// ActivityCell shows an activity.
 func ActivityCell(activity v1alpha1.Activity) ui.Span {
 	if activity == "" {
 		return ui.Dim.Of("New")
@@ -104,6 +108,7 @@ func ActivityCell(activity v1alpha1.Activity) ui.Span {
 	return ActivityStyle(activity).Of(string(activity))
 }
 
+// Name writes a workload as an argument.
 func Name(subject explain.Subject) string { return summary.ShortName(subject.Kind, subject.Name) }
 
 // PlacedName names a workload in a sentence, in a report that may span namespaces.
@@ -114,29 +119,21 @@ func PlacedName(subject explain.Subject, namespaces bool) string {
 	return Name(subject)
 }
 
-// CommandOn spells a plugin command on one workload, ready to paste.
-func CommandOn(verb string, subject explain.Subject) string {
-	line := "kubectl attune " + verb + " -n " + subject.Namespace + " " + Name(subject)
-	if subject.Context != "" {
-		line += " --context " + text.ShellQuote(subject.Context)
-	}
-	return line
+// CommandOn returns a plugin command on one workload.
+func CommandOn(verb string, subject explain.Subject) verdict.Command {
+	return ui.Attune(verb, "-n", subject.Namespace, Name(subject))
 }
 
-// Once returns a cell that stands on a group's first row only, if the reader is a person.
-func Once(forEyes, first bool, cell ui.Span) ui.Span {
-	if first || !forEyes {
+// Once returns a cell that a terminal or a page shows on a group's first row only.
+// A pipe gets it on every row, for grep and awk.
+func Once(compact, first bool, cell ui.Span) ui.Span {
+	if first || !compact {
 		return cell
 	}
 	return ui.Span{}
 }
 
-// Repeated returns a cell that a terminal shows on a group's first row only. A
-// pipe gets it on every row, for grep and awk.
-func Repeated(p *ui.Printer, first bool, cell ui.Span) ui.Span {
-	return Once(p.Width > 0, first, cell)
-}
-
+// StepOf converts seconds.
 func StepOf(seconds int64) time.Duration { return time.Duration(seconds) * time.Second }
 
 // FinePercent never shows a shortfall as none.
@@ -147,6 +144,7 @@ func FinePercent(percent float64) string {
 	return fmt.Sprintf("%.2f%%", percent)
 }
 
+// Outcome shows how a change ended.
 func Outcome(entry *v1alpha1.HistoryEntry) ui.Span {
 	span := ui.Good.Of(string(entry.Result))
 	switch {
@@ -161,6 +159,7 @@ func Outcome(entry *v1alpha1.HistoryEntry) ui.Span {
 	return span
 }
 
-func HpaMove(move *v1alpha1.HPAMove) ui.Text {
+// HPAMove shows a change of an HPA's target.
+func HPAMove(move *v1alpha1.HPAMove) ui.Text {
 	return ui.Text{ui.Plain.F("HPA %s %s %d%% → ", move.HPA, move.Label(), move.From), ui.Accent.F("%d%%", move.To)}
 }

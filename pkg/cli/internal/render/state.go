@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// PolicyState shows the reason of the Ready condition.
 func PolicyState(policy *explain.PolicyStatus) ui.Span {
 	switch {
 	case policy.Reason == "":
@@ -23,17 +24,18 @@ func PolicyState(policy *explain.PolicyStatus) ui.Span {
 	return ui.Bad.Of(policy.Reason)
 }
 
-// ByUrgency orders the activities as they need a person's eye.
+// ByUrgency orders the activities by how much attention they need.
 var ByUrgency = []v1alpha1.Activity{
 	v1alpha1.ActivityReverting, v1alpha1.ActivityBlocked, v1alpha1.ActivityResizing, v1alpha1.ActivityObserving,
 	v1alpha1.ActivityWaiting, "", v1alpha1.ActivityCollecting, v1alpha1.ActivityRecommending, v1alpha1.ActivitySettled,
 }
 
+// CompareUrgency orders activities as ByUrgency does.
 func CompareUrgency(a, b v1alpha1.Activity) int {
 	return cmp.Compare(slices.Index(ByUrgency, a), slices.Index(ByUrgency, b))
 }
 
-// StatusDetails gives ends of waits as times of day, which hold still under --watch.
+// StatusDetails gives ends of waits as times of day, which do not change under --watch.
 func StatusDetails(w *explain.WorkloadStatus, now time.Time) []ui.Text {
 	var details []ui.Text
 	for _, count := range []struct {
@@ -78,11 +80,21 @@ func effectStyle(effect v1alpha1.Effect) ui.Style {
 	}
 }
 
-func SilentAgent(agent explain.Agent, now time.Time) ui.Text {
+// SilentAgent says that an agent has stopped.
+func SilentAgent(p *ui.Printer, agent explain.Agent, now time.Time) ui.Text {
 	who, where := "The agent", ""
 	if agent.Shard != "" {
 		who, where = "The agent of "+agent.Shard, " in its namespaces"
 	}
-	return ui.Prose(who + " in " + cmp.Or(agent.Context, agent.Namespace) + " has been silent since " +
-		text.Clock(agent.Heartbeat.Time, now) + ", so nothing is being changed" + where + ". Run `kubectl attune doctor`.")
+	return ui.Prose(p.In(agent.Context).Sprintf("%s in %s has been silent since %s, so nothing is being changed%s. Run %s.",
+		who, cmp.Or(agent.Context, agent.Namespace), text.Clock(agent.Heartbeat.Time, now), where, ui.Attune("doctor")))
+}
+
+// First cuts a long list, unless the report is wide, and words what it left out.
+func First[T any](all []T, wide bool) (shown []T, more ui.Text) {
+	const limit = 20
+	if wide || len(all) <= limit {
+		return all, nil
+	}
+	return all[:limit], ui.Text{ui.Dim.F("and %d more; -o wide lists them", len(all)-limit)}
 }

@@ -13,6 +13,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+// CaveatsOf lists what limits a recommendation's worth.
 func CaveatsOf(w *explain.Recommendation) []string {
 	var caveats []string
 	switch m := w.Measurement; {
@@ -20,6 +21,9 @@ func CaveatsOf(w *explain.Recommendation) []string {
 		caveats = append(caveats, "not measured yet")
 	case m.State != v1alpha1.MeasurementFresh:
 		caveats = append(caveats, "data is "+strings.ToLower(string(m.State))+": "+m.Message)
+		if summary.Net(w.Savings) != 0 {
+			caveats = append(caveats, "the total leaves out a saving that has no fresh data")
+		}
 	case w.Progress.Collected < w.Progress.Required:
 		caveats = append(caveats, "collecting, "+Progress(w.Progress))
 	case w.Mode == v1alpha1.UpdateObserve:
@@ -43,49 +47,52 @@ func CaveatsOf(w *explain.Recommendation) []string {
 	return caveats
 }
 
-// CaveatList gives each caveat once, with the workloads that it is about.
-type CaveatList struct {
-	order []string
-	names map[string][]string
+// Groups collects names under keys, and keeps the keys in the order in which they came.
+type Groups[K comparable] struct {
+	Keys  []K
+	Names map[K][]string
 }
 
-func (l *CaveatList) Add(name string, caveats []string) {
-	if l.names == nil {
-		l.names = map[string][]string{}
+// Add puts a name under each of the keys.
+func (g *Groups[K]) Add(name string, keys ...K) {
+	if g.Names == nil {
+		g.Names = map[K][]string{}
 	}
-	for _, caveat := range caveats {
-		if l.names[caveat] == nil {
-			l.order = append(l.order, caveat)
+	for _, key := range keys {
+		if g.Names[key] == nil {
+			g.Keys = append(g.Keys, key)
 		}
-		l.names[caveat] = append(l.names[caveat], name)
+		g.Names[key] = append(g.Names[key], name)
 	}
 }
 
-// Lines has the commonest first.
-func (l *CaveatList) Lines() []ui.Text {
-	slices.SortStableFunc(l.order, func(a, b string) int { return cmp.Compare(len(l.names[b]), len(l.names[a])) })
-	lines := make([]ui.Text, len(l.order))
-	for i, caveat := range l.order {
-		lines[i] = ui.Prose(text.List(l.names[caveat], 3) + ": " + text.Sentence(caveat))
+// Caveats gives each caveat once, with the workloads that it is about. The commonest comes first.
+func Caveats(g Groups[string]) (lines []ui.Text) {
+	slices.SortStableFunc(g.Keys, func(a, b string) int { return cmp.Compare(len(g.Names[b]), len(g.Names[a])) })
+	for _, caveat := range g.Keys {
+		lines = append(lines, ui.Prose(text.List(g.Names[caveat], 3)+": "+text.Sentence(caveat)))
 	}
 	return lines
 }
 
+// PrintCaveats prints the first ten, or all if wide.
 func PrintCaveats(p *ui.Printer, lines []ui.Text, wide bool) {
-	const most = 10
+	const limit = 10
 	for i, line := range lines {
-		if i == most && !wide {
-			p.Wrap(ui.Dim.F("  and %d more; -o wide lists them", len(lines)-most))
+		if i == limit && !wide {
+			p.Wrap(ui.Dim.F("  and %d more; -o wide lists them", len(lines)-limit))
 			break
 		}
 		p.Item(ui.MarkWarn, line...)
 	}
 }
 
+// Progress says how many samples are in.
 func Progress(p v1alpha1.Progress) string {
 	return text.Count(p.Collected) + " of " + text.Plural(p.Required, "point")
 }
 
+// PrintTotal prints the requests and the cost of a total.
 func PrintTotal(p *ui.Printer, total explain.Total) {
 	p.Wrap(slices.Concat(
 		ui.Text{ui.Bold.F("%s, %s: ", text.Plural(total.Workloads, "workload"), text.Plural(total.Pods, "pod"))},
@@ -93,6 +100,7 @@ func PrintTotal(p *ui.Printer, total explain.Total) {
 	p.Wrap(Monthly(total.WorkloadSavings)...)
 }
 
+// RequestTotals shows total requests, now and after.
 func RequestTotals(s v1alpha1.WorkloadSavings) ui.Text {
 	return Joined([]ui.Text{
 		append(ui.Text{ui.Plain.Of("cpu ")}, TotalMove(size.CPU, int64(s.CPUTotal), int64(s.CPUIncrease-s.CPUReduction))...),
@@ -100,6 +108,7 @@ func RequestTotals(s v1alpha1.WorkloadSavings) ui.Text {
 	})
 }
 
+// TotalMove shows one total, now and after.
 func TotalMove(r size.Resource, total, change int64) ui.Text {
 	if change == 0 {
 		return ui.Text{ui.Plain.Of(text.Rough(r, total))}
@@ -107,6 +116,7 @@ func TotalMove(r size.Resource, total, change int64) ui.Text {
 	return ui.Text{ui.Plain.Of(text.Rough(r, total) + " → "), Moved(r, total, total+change).Style.Of(text.Rough(r, total+change))}
 }
 
+// Monthly words a monthly saving or cost.
 func Monthly(s v1alpha1.WorkloadSavings) ui.Text {
 	saved, added, net := text.Dollars(s.MonthlySavingsMicros), text.Dollars(s.MonthlyIncreaseMicros), summary.Net(s)
 	line := ui.Text{ui.Plain.Of("That saves "), Money(s), ui.Plain.Of(" a month")}

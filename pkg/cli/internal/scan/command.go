@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/policyfile"
+	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -22,15 +23,15 @@ import (
 )
 
 type options struct {
-	session             *session.Session
-	scope               *selection.Flags
-	output              *cmdline.OutputFlag
-	files               *templates.FileFlags
-	sortBy              *cmdline.ChoiceFlag
-	prometheusURL, file string
-	sets                []string
-	top                 int
-	emit                bool
+	session       *session.Session
+	scope         *selection.Flags
+	output        *cmdline.OutputFlag
+	files         *templates.FileFlags
+	sortBy        *cmdline.ChoiceFlag
+	policy        policyfile.Flags
+	prometheusURL string
+	top           int
+	emit          bool
 }
 
 // scanOrders are the values of --sort-by. A scan's own order is by name.
@@ -43,6 +44,7 @@ var scanOrders = map[string]func(a, b explain.ScannedWorkload) int{
 // terminalTop keeps the worst workloads on the screen.
 const terminalTop = 20
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "scan [KIND/NAME]",
@@ -71,13 +73,13 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune scan --top 10 --emit-policies > policies.yaml
 			kubectl attune scan --write overlays/prod --dry-run`,
 	}
-	o, flags := &options{session: s, scope: selection.AddFlags(cmd, s), files: templates.AddFileFlags(cmd, s)}, cmd.Flags()
-	cmd.ValidArgsFunction = selection.CompleteFromCluster(s, selection.WorkloadSpellings)
+	o, flags := &options{session: s, policy: policyfile.Flags{Session: s}, scope: selection.AddFlags(cmd, s), files: templates.AddFileFlags(cmd, s)}, cmd.Flags()
+	cmd.ValidArgsFunction = selection.CompleteFromCluster(s, selection.SizableNames)
 	o.output = cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV, cmdline.FormatMarkdown, cmdline.FormatHTML)
 	o.sortBy = cmdline.AddChoiceFlag(cmd, "sort-by", "waste", "Order, the worst first", "waste", "risk", "name")
 	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and look for no other Prometheus")
-	flags.StringArrayVar(&o.sets, "set", nil, "Scan with a policy's `FIELD=VALUE`, or with costPricing's; may be repeated")
-	flags.StringVarP(&o.file, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
+	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Scan with a policy's `FIELD=VALUE`, or with costPricing's; may be repeated")
+	flags.StringVarP(&o.policy.File, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
 	flags.IntVar(&o.top, "top", 0, "Keep only the first `N` workloads, or all for 0")
 	flags.BoolVar(&o.emit, "emit-policies", false, "Print a policy for each workload that has none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -105,14 +107,14 @@ func (o *options) check(cmd *cobra.Command) error {
 
 func (o *options) template() (*policyTemplate, error) {
 	template := &policyTemplate{}
-	if o.file != "" {
-		policy, _, err := policyfile.ReadPolicyFile(o.session, o.file, "")
+	if o.policy.File != "" {
+		file, err := o.policy.Load("")
 		if err != nil {
 			return nil, err
 		}
-		template.Policy = *policy
+		template.Policy, template.file = *file.Policy, *file
 	}
-	for _, assignment := range o.sets {
+	for _, assignment := range o.policy.Sets {
 		if err := template.Set(assignment); err != nil {
 			return nil, err
 		}
@@ -137,14 +139,14 @@ func (o *options) run(ctx context.Context, args []string, topGiven bool) error {
 	if err != nil {
 		return err
 	}
-	sc, bar := newScanner(cluster, scope, template, o.prometheusURL), o.session.Stderr().Progress()
+	sc, bar := newScanner(preview.New(ctx, cluster, o.prometheusURL), scope, template), o.session.Stderr().Progress()
 	bar.Say("Listing workloads")
 	result, err := sc.Scan(ctx, func(done, total int) { bar.Set("Reading usage", done, total) })
 	if bar.Done(); err != nil {
 		return err
 	}
 	slices.SortStableFunc(result.Workloads, scanOrders[o.sortBy.Value])
-	v := &view{Scan: result, all: result.Workloads, where: sc.Where(), top: o.top, namespaces: scope.AllNamespaces}
+	v := &view{Scan: result, all: result.Workloads, where: sc.Where(), top: o.top, namespaces: scope.AllNamespaces, connection: cluster.Connection}
 	if !topGiven && o.output.Format == cmdline.FormatText && !o.emit && !o.files.Wanted() && o.session.Stdout().Width > 0 {
 		v.top = terminalTop
 	}
@@ -152,37 +154,37 @@ func (o *options) run(ctx context.Context, args []string, topGiven bool) error {
 	if len(v.all) == 0 {
 		o.session.Stderr().Wrap(ui.Prose("No workloads " + v.where + ". Choose a namespace with -n, or all with -A.")...)
 	}
-	err = o.deliver(ctx, cluster, sc, v)
+	err = o.deliver(ctx, sc, v)
 	if len(result.Skipped) > 0 {
 		o.session.Warn("skipped: " + text.List(result.Skipped, 4))
 	}
-	return cmp.Or(sc.Failure(), err)
+	return cmp.Or(sc.failure, err)
 }
 
-func (o *options) deliver(ctx context.Context, cluster *session.Cluster, sc *scanner, v *view) error {
+func (o *options) deliver(ctx context.Context, sc *scanner, v *view) error {
 	s := o.session
 	switch {
 	case o.emit:
 		return o.emitPolicies(ctx, sc, v)
 	case o.files.Wanted():
-		return o.writeFiles(ctx, cluster, sc, v)
+		return o.writeFiles(ctx, sc, v)
 	case o.output.Format == cmdline.FormatCSV:
 		return cmdline.WriteCSV(s.Out, v.sheet())
 	case o.output.Format == cmdline.FormatMarkdown:
-		return v.page(cluster.Context, nil, nil).WriteMarkdown(s.Out)
+		return v.page(sc.Cluster.Context, nil, nil).WriteMarkdown(s.Out)
 	case o.output.Format == cmdline.FormatHTML:
 		charted := v.charted()
 		series, err := sc.Series(ctx, charted)
 		if err != nil {
 			s.Warn("some charts are missing: " + err.Error())
 		}
-		return v.page(cluster.Context, charted, series).WriteHTML(s.Out)
+		return v.page(sc.Cluster.Context, charted, series).WriteHTML(s.Out)
 	}
 	return o.output.Print(s, v.Scan, func(p *ui.Printer) { v.render(p, o.output.Wide()) })
 }
 
-func (o *options) writeFiles(ctx context.Context, cluster *session.Cluster, sc *scanner, v *view) error {
-	diff, err := templates.NewDiff(ctx, cluster, sc.Selection(v.Workloads))
+func (o *options) writeFiles(ctx context.Context, sc *scanner, v *view) error {
+	diff, err := templates.NewDiff(ctx, sc.Cluster, sc.Selection(v.Workloads))
 	if err != nil {
 		return err
 	}
@@ -197,9 +199,7 @@ func (o *options) writeFiles(ctx context.Context, cluster *session.Cluster, sc *
 	if len(diff.Workloads) == 0 {
 		p.Wrap(ui.Plain.F("No template differs from its suggested size; compared %s.", text.Plural(diff.Compared, "template")))
 	}
-	if kept := v.keptMemory(); kept != nil {
-		p.Wrap(kept...)
-	}
+	p.Wrap(v.keptMemory()...)
 	return err
 }
 
@@ -208,7 +208,7 @@ func (o *options) emitPolicies(ctx context.Context, sc *scanner, v *view) error 
 	for i, policy := range sc.NewPolicies(ctx, v.Workloads) {
 		w := &v.Workloads[i]
 		if policy == nil {
-			covered = append(covered, v.name(w))
+			covered = append(covered, render.PlacedName(w.Subject, v.namespaces))
 			continue
 		}
 		manifest, err := cmdline.Encode(cmdline.FormatYAML, policy)

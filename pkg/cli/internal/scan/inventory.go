@@ -20,24 +20,24 @@ type inventory struct {
 
 	// namespace is empty for all.
 	namespace string
-	shelves   sync.Map
+	kinds     sync.Map
 }
 
-// shelf holds the objects of one kind.
-type shelf struct {
+// kindIndex holds the objects of one kind.
+type kindIndex struct {
 	once  sync.Once
-	items map[shelfKey][]client.Object
+	items map[indexKey][]client.Object
 	err   error
 }
 
-// shelfKey is a namespace, or all for "", and optionally a value of an index.
-type shelfKey struct{ namespace, index, value string }
+// indexKey is a namespace, or all for "", and optionally a value of an index.
+type indexKey struct{ namespace, index, value string }
 
 const pageSize = 500
 
 func (v *inventory) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
 	asked := new(client.ListOptions).ApplyOptions(options)
-	key, scope := shelfKey{namespace: asked.Namespace}, v.namespace
+	key, scope := indexKey{namespace: asked.Namespace}, v.namespace
 	if asked.Namespace == "" {
 		scope = ""
 	}
@@ -45,8 +45,8 @@ func (v *inventory) List(ctx context.Context, into client.ObjectList, options ..
 		term := asked.FieldSelector.Requirements()[0]
 		key.index, key.value = term.Field, term.Value
 	}
-	stored, _ := v.shelves.LoadOrStore(fmt.Sprintf("%T %s %s", into, into.GetObjectKind().GroupVersionKind(), scope), &shelf{})
-	s, _ := stored.(*shelf)
+	stored, _ := v.kinds.LoadOrStore(fmt.Sprintf("%T %s %s", into, into.GetObjectKind().GroupVersionKind(), scope), &kindIndex{})
+	s, _ := stored.(*kindIndex)
 	s.once.Do(func() { s.err = s.fill(ctx, v.Reader, into, scope) })
 	if s.err != nil {
 		return s.err
@@ -60,8 +60,8 @@ func (v *inventory) List(ctx context.Context, into client.ObjectList, options ..
 	return meta.SetList(into, items)
 }
 
-func (s *shelf) fill(ctx context.Context, reader client.Reader, empty client.ObjectList, namespace string) error {
-	s.items = map[shelfKey][]client.Object{}
+func (s *kindIndex) fill(ctx context.Context, reader client.Reader, empty client.ObjectList, namespace string) error {
+	s.items = map[indexKey][]client.Object{}
 	for next := ""; ; {
 		list, _ := empty.DeepCopyObject().(client.ObjectList)
 		if err := reader.List(ctx, list, client.InNamespace(namespace), client.Limit(pageSize), client.Continue(next)); err != nil {
@@ -79,15 +79,15 @@ func (s *shelf) fill(ctx context.Context, reader client.Reader, empty client.Obj
 	}
 }
 
-func (s *shelf) add(object client.Object) {
+func (s *kindIndex) add(object client.Object) {
 	// Half of a pod's bytes, and nothing that a size depends on.
 	object.SetManagedFields(nil)
-	keys := []shelfKey{{}}
+	keys := []indexKey{{}}
 	if namespace := object.GetNamespace(); namespace != "" {
-		keys = append(keys, shelfKey{namespace: namespace})
+		keys = append(keys, indexKey{namespace: namespace})
 		for index, values := range gather.Indexes(object) {
 			for _, value := range values(object) {
-				keys = append(keys, shelfKey{namespace, index, value})
+				keys = append(keys, indexKey{namespace, index, value})
 			}
 		}
 	}

@@ -15,14 +15,14 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
-// mostCharted bounds each ranking's pictures, so that a large cluster's report can be mailed.
-const mostCharted = 12
+// maxCharted bounds each ranking's pictures, so that a large cluster's report can be mailed.
+const maxCharted = 12
 
 // charted returns the workloads that lead either ranking, in the table's order.
 func (v *view) charted() []explain.ScannedWorkload {
 	risky := v.atRisk()
-	charted := slices.Clone(v.Workloads[:min(len(v.Workloads), mostCharted)])
-	for _, w := range risky[:min(len(risky), mostCharted)] {
+	charted := slices.Clone(v.Workloads[:min(len(v.Workloads), maxCharted)])
+	for _, w := range risky[:min(len(risky), maxCharted)] {
 		if !slices.ContainsFunc(charted, func(c explain.ScannedWorkload) bool { return c.Subject == w.Subject }) {
 			charted = append(charted, w)
 		}
@@ -100,15 +100,15 @@ func (v *view) figures() page.Figures {
 func (v *view) bars() page.BarChart {
 	bars := page.BarChart{Title: "The largest waste, a month"}
 	for _, w := range slices.SortedStableFunc(slices.Values(v.Workloads), byWaste) {
-		if net := summary.Net(w.Waste); net > 0 && len(bars.Bars) < mostCharted {
-			bars.Bars = append(bars.Bars, page.Bar{Label: v.name(&w), Value: net, Text: ui.Accent.Of(text.Dollars(net))})
+		if net := summary.Net(w.Waste); net > 0 && len(bars.Bars) < maxCharted {
+			bars.Bars = append(bars.Bars, page.Bar{Label: render.PlacedName(w.Subject, v.namespaces), Value: net, Text: ui.Accent.Of(text.Dollars(net))})
 		}
 	}
 	return bars
 }
 
 func (v *view) card(w *explain.ScannedWorkload, all []explain.Series) page.Card {
-	card := page.Card{ID: anchorOf(w.Subject), Title: v.name(w)}
+	card := page.Card{ID: anchorOf(w.Subject), Title: render.PlacedName(w.Subject, v.namespaces)}
 	for _, risk := range w.Risks {
 		card.Blocks = append(card.Blocks, page.Paragraph{ui.Plain.Of(risk.Container + ": "), riskCell(risk)})
 	}

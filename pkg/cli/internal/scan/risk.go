@@ -31,12 +31,12 @@ type exposure struct {
 type riskRule struct {
 	reason   explain.RiskReason
 	resource size.Resource
-	// grave risks hurt the container already, or are about to.
-	grave bool
-	find  func(exposure) (size.Ratio, string)
+	// severe risks hurt the container already, or are about to.
+	severe bool
+	find   func(exposure) (size.Ratio, string)
 }
 
-// riskRules has the gravest first. A container's resource gets the first that applies.
+// riskRules has the most severe first. A container's resource gets the first that applies.
 var riskRules = []riskRule{
 	{explain.RiskOOMKilled, size.Memory, true, exposure.oomKilled},
 	{explain.RiskMemoryNearLimit, size.Memory, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("peak", e.AnyPodPeak()) }},
@@ -145,14 +145,14 @@ func ruleOf(reason explain.RiskReason) int {
 	return slices.IndexFunc(riskRules, func(rule riskRule) bool { return rule.reason == reason })
 }
 
-// grave reports whether a risk hurts its container already, or is about to.
-func grave(risk explain.Risk) bool { return riskRules[ruleOf(risk.Reason)].grave }
+// severe reports whether a risk hurts its container already, or is about to.
+func severe(risk explain.Risk) bool { return riskRules[ruleOf(risk.Reason)].severe }
 
 func compareRisks(a, b explain.Risk) int {
 	return cmp.Or(cmp.Compare(ruleOf(a.Reason), ruleOf(b.Reason)), cmp.Compare(b.Ratio, a.Ratio))
 }
 
-// byRisk orders workloads by their gravest risk, and those with none by waste.
+// byRisk orders workloads by their most severe risk, and those with none by waste.
 func byRisk(a, b explain.ScannedWorkload) int {
 	if len(a.Risks) == 0 || len(b.Risks) == 0 {
 		return cmp.Or(cmp.Compare(len(b.Risks), len(a.Risks)), byWaste(a, b))

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/recommend"
@@ -31,19 +32,18 @@ import (
 // on records that exist only in memory. Its requests to the API server do not
 // grow with the number of workloads, beyond paging.
 type scanner struct {
-	cluster  *session.Cluster
+	*preview.Engine
 	scope    selection.Scope
 	template *policyTemplate
-	metrics  open.Options
-	gatherer *gather.Gatherer
+
 	resizing workload.Cluster
 
-	// resolved and stored are by namespace.
+	// resolved is by namespace.
 	resolved map[string]*settings.Settings
-	stored   map[string][]v1alpha1.AttunePolicy
-	scanned  map[selection.Key]*scanned
+	scanned  map[edit.Workload]*scanned
 	report   explain.Scan
-	failure  error
+	// failure says why some workloads could not be measured. The rest of the report stands.
+	failure error
 }
 
 // scanned is one workload. Its record gets the decision's status.
@@ -53,14 +53,13 @@ type scanned struct {
 	subject usage.Subject
 }
 
-// newScanner prepares a scan. prometheusURL, if set, replaces any other address.
-func newScanner(cluster *session.Cluster, scope selection.Scope, template *policyTemplate, prometheusURL string) *scanner {
+func newScanner(engine *preview.Engine, scope selection.Scope, template *policyTemplate) *scanner {
 	s := &scanner{
-		cluster: cluster, scope: scope, template: template, metrics: cluster.Metrics(prometheusURL),
-		resolved: map[string]*settings.Settings{}, stored: map[string][]v1alpha1.AttunePolicy{}, scanned: map[selection.Key]*scanned{},
-		report: explain.Scan{At: metav1.NewTime(cluster.Now().UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}},
+		Engine: engine, scope: scope, template: template, resolved: map[string]*settings.Settings{}, scanned: map[edit.Workload]*scanned{},
+		report: explain.Scan{At: metav1.NewTime(engine.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}},
 	}
-	s.gatherer = &gather.Gatherer{Reader: &inventory{Reader: cluster.Reader, namespace: s.Namespace()}, Indexed: true}
+	reader := &inventory{Reader: s.Cluster.Reader, namespace: s.Namespace()}
+	s.Gatherer = &gather.Gatherer{Reader: template.file.Over(reader, s.Cluster.Namespace), Indexed: true}
 	return s
 }
 
@@ -69,7 +68,7 @@ func (s *scanner) Namespace() string {
 	if s.scope.AllNamespaces {
 		return ""
 	}
-	return s.cluster.Namespace
+	return s.Cluster.Namespace
 }
 
 // Where names the scope at the end of a sentence.
@@ -84,9 +83,6 @@ func (s *scanner) Where() string {
 	return where
 }
 
-// Failure says why some workloads could not be measured. The rest of the report stands.
-func (s *scanner) Failure() error { return s.failure }
-
 // Scan reads the cluster and the usage, and calls progress as workloads are
 // measured. The report has them by namespace and name.
 func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*explain.Scan, error) {
@@ -100,7 +96,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	}
 	done, errs := 0, make([]error, len(all))
 	progress(done, len(all))
-	open.MeasureEach(ctx, s.report.At.Time, subjects, s.metrics, func(i int, result open.Result) {
+	open.MeasureEach(ctx, s.report.At.Time, subjects, s.Metrics, func(i int, result open.Result) {
 		errs[i] = result.Err
 		all[i].Measured = &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
 		all[i].Record.Status = decide.Decide(all[i].Snapshot).Status
@@ -109,7 +105,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	})
 	if first := slices.IndexFunc(errs, func(err error) bool { return err != nil }); first >= 0 {
 		failures := slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-		s.failure = all[first].unscannable(usage.AsError(failures[0]), len(failures))
+		s.failure = all[first].usageProblem(usage.AsError(failures[0]), len(failures))
 		if len(failures) == len(all) {
 			return nil, s.failure
 		}
@@ -117,6 +113,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	for _, one := range all {
 		s.add(one)
 	}
+	s.report.Skipped = s.Skipped
 	return &s.report, ctx.Err()
 }
 
@@ -125,13 +122,13 @@ func (s *scanner) prepareAll(ctx context.Context) ([]*scanned, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.resizing, err = s.cluster.Resizing(ctx); err != nil {
-		s.skip("cannot read the API server's version")
+	if s.resizing, err = s.Resizing(); err != nil {
+		s.Skip("cannot read the API server's version")
 	}
 	var all []*scanned
 	for _, w := range workloads {
-		if err := s.gatherer.Complete(ctx, w); err != nil {
-			s.skip(err.Error())
+		if err := s.Gatherer.Complete(ctx, w); err != nil {
+			s.Skip(err.Error())
 			continue
 		}
 		one, err := s.prepare(ctx, w)
@@ -143,8 +140,8 @@ func (s *scanner) prepareAll(ctx context.Context) ([]*scanned, error) {
 	return all, nil
 }
 
-// unscannable words a backend's failure for someone who has no policy to edit.
-func (one *scanned) unscannable(failure *usage.Error, workloads int) error {
+// usageProblem words a backend's failure for someone who has no policy to edit.
+func (one *scanned) usageProblem(failure *usage.Error, workloads int) error {
 	fix := "To fix it, " + failure.Fix + ". In a scan, `--set FIELD=VALUE` sets a policy's field."
 	if one.Settings.Value.Metrics.Backend == settings.BackendPrometheus {
 		fix += " `--prometheus-url localhost:9090` uses a forwarded port; going through the API server needs get and create on services/proxy."
@@ -163,9 +160,7 @@ func (s *scanner) add(one *scanned) {
 	summary.Add(&s.report.Total, status)
 	// Between runs, a batch workload reserves nothing.
 	if w.Pods > 0 || !one.Workload.Value.Batch {
-		waste := explain.Total{WorkloadSavings: s.report.Waste}
-		summary.Add(&waste, &v1alpha1.AttuneWorkloadStatus{Savings: w.Waste})
-		s.report.Waste = waste.WorkloadSavings
+		savings.Sum(&s.report.Waste, w.Waste)
 	}
 	if len(w.Risks) > 0 {
 		s.report.AtRisk++
@@ -224,7 +219,7 @@ func scanNotes(status *v1alpha1.AttuneWorkloadStatus) (notes []explain.Note) {
 }
 
 func (s *scanner) find(subject explain.Subject) *scanned {
-	return s.scanned[selection.Key{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}]
+	return s.scanned[edit.Workload{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}]
 }
 
 // Selection returns the workloads' records, for NewDiff.
@@ -244,14 +239,8 @@ func (s *scanner) Series(ctx context.Context, workloads []explain.ScannedWorkloa
 		subjects[i] = s.find(w.Subject).subject
 	}
 	var failure error
-	for i, result := range open.Measure(ctx, s.report.At.Time, subjects, s.metrics) {
+	for i, result := range open.Measure(ctx, s.report.At.Time, subjects, s.Metrics) {
 		series[i], failure = preview.AllSeries(result, subjects[i].Settings), cmp.Or(failure, result.Err)
 	}
 	return series, failure
-}
-
-func (s *scanner) skip(what string) {
-	if !slices.Contains(s.report.Skipped, what) {
-		s.report.Skipped = append(s.report.Skipped, what)
-	}
 }

@@ -8,7 +8,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,6 +19,7 @@ import (
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -31,7 +31,7 @@ func (s *scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 	var listing sync.WaitGroup
 	for i, kind := range workload.Kinds {
 		listing.Go(func() {
-			found[i], errs[i] = s.gatherer.Workloads(ctx, s.Namespace(), kind.Name, cmp.Or(s.scope.Labels, labels.Everything()))
+			found[i], errs[i] = s.Gatherer.Workloads(ctx, s.Namespace(), kind.Name, cmp.Or(s.scope.Labels, labels.Everything()))
 		})
 	}
 	listing.Wait()
@@ -40,9 +40,9 @@ func (s *scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 		switch {
 		case err == nil || gather.Gone(err):
 		case apierrors.IsForbidden(err) && slices.Contains(errs, nil):
-			s.skip(err.Error())
+			s.Skip(err.Error())
 		default:
-			return nil, s.cluster.Explain(err)
+			return nil, s.Cluster.Explain(err)
 		}
 	}
 	if len(all) == 0 {
@@ -54,7 +54,7 @@ func (s *scanner) workloads(ctx context.Context) ([]*workload.Workload, error) {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
 	all, err := s.named(all)
-	return s.willing(all), err
+	return s.notSkipped(all), err
 }
 
 // standalone drops finished Jobs, and what is only a part of another workload.
@@ -96,11 +96,11 @@ func (s *scanner) named(all []*workload.Workload) ([]*workload.Workload, error) 
 	return nil, problem.Fixf("Leave the name out to scan them all, or look elsewhere with -n or -A.")
 }
 
-func (s *scanner) willing(all []*workload.Workload) []*workload.Workload {
+func (s *scanner) notSkipped(all []*workload.Workload) []*workload.Workload {
 	before := len(all)
 	all = slices.DeleteFunc(all, (*workload.Workload).Skipped)
 	if len(all) < before {
-		s.skip(text.Plural(before-len(all), "workload") + " with " + v1alpha1.AnnotationSkip)
+		s.Skip(text.Plural(before-len(all), "workload") + " with " + v1alpha1.AnnotationSkip)
 	}
 	return all
 }
@@ -113,32 +113,32 @@ func (s *scanner) prepare(ctx context.Context, w *workload.Workload) (*scanned, 
 	if err != nil {
 		return nil, err
 	}
-	pods, err := s.gatherer.Pods(ctx, w)
+	pods, err := s.Gatherer.Pods(ctx, w)
 	if err := s.tolerate(err); err != nil {
 		return nil, err
 	}
-	ranges, err := s.gatherer.LimitRanges(ctx, w.Namespace)
+	ranges, err := s.Gatherer.LimitRanges(ctx, w.Namespace)
 	if err := s.tolerate(err); err != nil {
 		return nil, err
 	}
-	record := &v1alpha1.AttuneWorkload{
-		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
-		Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name, Policy: s.policyToday(ctx, w)},
+	record := preview.NewRecord(w)
+	if today := selection.Winner(s.Policies(ctx, w.Namespace), w); today != nil {
+		record.Spec.Policy = today.Name
 	}
 	snapshot := &gate.Snapshot{Now: s.report.At.Time, Record: record, Policy: policy, Cluster: s.resizing}
 	snapshot.Settings.Value, snapshot.Workload.Value, snapshot.Pods.Value = resolved, w, pods
 	snapshot.LimitRanges.Value, snapshot.Namespace.Value = ranges, &corev1.Namespace{}
-	names := s.gatherer.PodNames(ctx, w)
+	names := s.Gatherer.PodNames(ctx, w)
 	return &scanned{Snapshot: snapshot, subject: usage.Subject{Settings: resolved, Workload: w, PodNames: names, Pods: pods}}, nil
 }
 
 // tolerate goes on without what this user may not read.
 func (s *scanner) tolerate(err error) error {
 	if apierrors.IsForbidden(err) {
-		s.skip(err.Error())
+		s.Skip(err.Error())
 		return nil
 	}
-	return s.cluster.Explain(err)
+	return s.Cluster.Explain(err)
 }
 
 // settings resolves the template once for each namespace.
@@ -146,7 +146,7 @@ func (s *scanner) settings(ctx context.Context, policy *v1alpha1.AttunePolicy) (
 	if known := s.resolved[policy.Namespace]; known != nil {
 		return known, nil
 	}
-	inputs, err := s.gatherer.Inputs(ctx, policy)
+	inputs, err := s.Gatherer.Inputs(ctx, policy)
 	if err := s.tolerate(err); err != nil {
 		return nil, err
 	}
@@ -155,38 +155,11 @@ func (s *scanner) settings(ctx context.Context, policy *v1alpha1.AttunePolicy) (
 		return nil, session.Problemf("the settings for namespace %s are invalid: %w", policy.Namespace, err).
 			Fixf("Correct the value, or override it with --set.")
 	}
-	// A template that pauses or only observes is still asked for its numbers.
+	// A scan gives numbers even if its policy is paused or only observes.
 	resolved.Paused, resolved.Update.Type = false, v1alpha1.UpdateRecommend
 	resolved.Prices, err = s.template.pricesOver(resolved.Prices)
 	s.resolved[policy.Namespace] = resolved
 	return resolved, err
-}
-
-// policyToday names the stored policy that sizes a workload, if one is known to.
-func (s *scanner) policyToday(ctx context.Context, w *workload.Workload) string {
-	policies := s.policies(ctx, w.Namespace)
-	var rivals []*v1alpha1.AttunePolicy
-	for i := range policies {
-		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
-			rivals = append(rivals, &policies[i])
-		}
-	}
-	if winner := settings.Winner(rivals); winner != nil {
-		return winner.Name
-	}
-	return ""
-}
-
-func (s *scanner) policies(ctx context.Context, namespace string) []v1alpha1.AttunePolicy {
-	policies, known := s.stored[namespace]
-	if !known {
-		var err error
-		if policies, err = selection.Policies(ctx, s.gatherer.Reader, namespace); err != nil && !gather.Gone(err) {
-			s.skip((&gather.ReadError{Action: "list AttunePolicies", Err: err}).Error())
-		}
-		s.stored[namespace] = policies
-	}
-	return policies
 }
 
 // The reads in this file only improve a message, so their errors are dropped.
@@ -194,18 +167,9 @@ func (s *scanner) policies(ctx context.Context, namespace string) []v1alpha1.Att
 // missingNamespace tells a mistyped namespace from an empty one, if this user may.
 func (s *scanner) missingNamespace(ctx context.Context) error {
 	name := s.Namespace()
-	if name == "" || !apierrors.IsNotFound(s.cluster.Reader.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
+	if name == "" || !apierrors.IsNotFound(s.Cluster.Reader.Get(ctx, client.ObjectKey{Name: name}, &corev1.Namespace{})) {
 		return nil
 	}
-	problem := session.Problemf("there is no namespace %q", name)
-	var all corev1.NamespaceList
-	_ = s.cluster.Reader.List(ctx, &all)
-	names := make([]string, len(all.Items))
-	for i := range all.Items {
-		names[i] = all.Items[i].Name
-	}
-	if nearest, ok := text.Nearest(name, names); ok {
-		return problem.Fixf("Did you mean %q?", nearest)
-	}
-	return problem.Fixf("Choose another with -n, or all with -A.")
+	return session.Problemf("there is no namespace %q", name).Fixf("Choose another with -n, or all with -A.").
+		Suggest(name, slices.DeleteFunc(selection.NamespaceNames(ctx, s.Cluster, nil, ""), func(other string) bool { return other == name }), "%q")
 }

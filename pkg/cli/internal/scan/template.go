@@ -17,9 +17,11 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
-// policyTemplate is the policy that a scan imagines on every workload.
+// policyTemplate is the policy that a scan assumes for every workload.
 type policyTemplate struct {
 	Policy v1alpha1.AttunePolicy
+	// file holds the defaults that came with the policy.
+	file policyfile.File
 	// pricing stands in for the defaults, which a cluster without CRDs cannot hold.
 	pricing v1alpha1.CostPricing
 }
@@ -88,7 +90,7 @@ func (s *scanner) NewPolicies(ctx context.Context, workloads []explain.ScannedWo
 		}
 		taken := func(name string) bool {
 			return len(name) > validation.LabelValueMaxLength || made.Has([2]string{w.Namespace, name}) ||
-				slices.ContainsFunc(s.policies(ctx, w.Namespace), func(p v1alpha1.AttunePolicy) bool { return p.Name == name })
+				slices.ContainsFunc(s.Policies(ctx, w.Namespace), func(p v1alpha1.AttunePolicy) bool { return p.Name == name })
 		}
 		policy := s.template.policyFor(s.find(w.Subject).Workload.Value)
 		if taken(policy.Name) {
@@ -98,7 +100,7 @@ func (s *scanner) NewPolicies(ctx context.Context, workloads []explain.ScannedWo
 			policy.Name = workload.HashedName(w.Name, policy.Name)
 		}
 		if policy.Spec.UpdateStrategy.Type == "" {
-			// Said outright, or defaults of type Auto would start resizing.
+			// Without an explicit type, defaults of type Auto would start resizing.
 			policy.Spec.UpdateStrategy.Type = v1alpha1.UpdateRecommend
 		}
 		made.Insert([2]string{w.Namespace, policy.Name})

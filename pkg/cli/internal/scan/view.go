@@ -26,6 +26,7 @@ type view struct {
 	top        int
 	where      string
 	namespaces bool
+	connection ui.Connection
 }
 
 func (v *view) first(workloads []explain.ScannedWorkload) []explain.ScannedWorkload {
@@ -34,10 +35,6 @@ func (v *view) first(workloads []explain.ScannedWorkload) []explain.ScannedWorkl
 
 func (v *view) atRisk() []explain.ScannedWorkload {
 	return v.first(slices.SortedStableFunc(slices.Values(v.all), byRisk)[:v.AtRisk])
-}
-
-func (v *view) name(w *explain.ScannedWorkload) string {
-	return render.PlacedName(w.Subject, v.namespaces)
 }
 
 func (v *view) render(p *ui.Printer, wide bool) {
@@ -60,9 +57,7 @@ func (v *view) render(p *ui.Printer, wide bool) {
 	} else {
 		p.Wrap(ui.Plain.Of("No workload has enough usage for a recommendation."))
 	}
-	if kept := v.keptMemory(); kept != nil {
-		p.Wrap(kept...)
-	}
+	p.Wrap(v.keptMemory()...)
 	for _, source := range v.Sources {
 		p.Wrap(ui.Dim.Of(describeSource(source)))
 	}
@@ -103,17 +98,17 @@ func (v *view) keptMemory() ui.Text {
 }
 
 func (v *view) caveats(workloads []explain.ScannedWorkload, notes bool) []ui.Text {
-	var all render.CaveatList
+	var all render.Groups[string]
 	for i := range workloads {
-		all.Add(v.name(&workloads[i]), scanCaveats(&workloads[i], notes))
+		all.Add(render.PlacedName(workloads[i].Subject, v.namespaces), v.caveatsOf(&workloads[i], notes)...)
 	}
-	return all.Lines()
+	return render.Caveats(all)
 }
 
-func scanCaveats(w *explain.ScannedWorkload, notes bool) []string {
+func (v *view) caveatsOf(w *explain.ScannedWorkload, notes bool) []string {
 	caveats := render.CaveatsOf(&w.Recommendation)
 	if w.Policy != "" {
-		caveats = append(caveats, "a policy applies already, with settings of its own; `kubectl attune recommendations` gives its numbers")
+		caveats = append(caveats, v.connection.Sprintf("a policy applies already, with settings of its own; %s gives its numbers", ui.Attune("recommendations")))
 	}
 	for _, note := range w.Notes {
 		if notes {
@@ -124,7 +119,7 @@ func scanCaveats(w *explain.ScannedWorkload, notes bool) []string {
 }
 
 // sizeTable has a row for each container. rows holds each row's workload.
-func (v *view) sizeTable(forEyes, wide bool) (table ui.Table, rows []explain.Subject) {
+func (v *view) sizeTable(compact, wide bool) (table ui.Table, rows []explain.Subject) {
 	table.Columns = []ui.Column{
 		{Title: "NAMESPACE", Name: true, Omit: !v.namespaces}, {Title: "WORKLOAD", Name: true},
 		{Title: "CONTAINER"}, {Title: "PODS", Right: true, Optional: !wide},
@@ -143,8 +138,8 @@ func (v *view) sizeTable(forEyes, wide bool) (table ui.Table, rows []explain.Sub
 				waste = render.Money(w.Waste)
 			}
 			table.Add(slices.Concat([]ui.Span{
-				render.Once(forEyes, c == 0, ui.Plain.Of(w.Namespace)), render.Once(forEyes, c == 0, ui.Bold.Of(render.Name(w.Subject))),
-				ui.Plain.Of(cmp.Or(container.Name, render.Absent.Text)), render.Once(forEyes, c == 0, ui.Plain.Of(text.Count(w.Pods))),
+				render.Once(compact, c == 0, ui.Plain.Of(w.Namespace)), render.Once(compact, c == 0, ui.Bold.Of(render.Name(w.Subject))),
+				ui.Plain.Of(cmp.Or(container.Name, render.Absent.Text)), render.Once(compact, c == 0, ui.Plain.Of(text.Count(w.Pods))),
 			}, scanCells(w, &container, size.CPU), scanCells(w, &container, size.Memory), []ui.Span{confidence, render.Once(true, c == 0, waste)})...)
 			rows = append(rows, w.Subject)
 		}
@@ -194,13 +189,13 @@ func scanCells(w *explain.ScannedWorkload, c *explain.ContainerRecommendation, r
 	return []ui.Span{ui.Plain.Of(render.Amount(r, c.Current.Request(r))), used, target, ui.Dim.Of(render.Amount(r, c.Current.Limit(r)))}
 }
 
-func (v *view) riskTable(forEyes bool) (table ui.Table, rows []explain.Subject) {
+func (v *view) riskTable(compact bool) (table ui.Table, rows []explain.Subject) {
 	table.Columns = []ui.Column{
 		{Title: "NAMESPACE", Name: true, Omit: !v.namespaces}, {Title: "WORKLOAD", Name: true}, {Title: "CONTAINER"}, {Title: "RISK", Wrap: true},
 	}
 	for _, w := range v.atRisk() {
 		for i, risk := range w.Risks {
-			table.Add(render.Once(forEyes, i == 0, ui.Plain.Of(w.Namespace)), render.Once(forEyes, i == 0, ui.Bold.Of(render.Name(w.Subject))),
+			table.Add(render.Once(compact, i == 0, ui.Plain.Of(w.Namespace)), render.Once(compact, i == 0, ui.Bold.Of(render.Name(w.Subject))),
 				ui.Plain.Of(risk.Container), riskCell(risk))
 			rows = append(rows, w.Subject)
 		}
@@ -209,7 +204,7 @@ func (v *view) riskTable(forEyes bool) (table ui.Table, rows []explain.Subject) 
 }
 
 func riskCell(risk explain.Risk) ui.Span {
-	if grave(risk) {
+	if severe(risk) {
 		return ui.Bad.Of(risk.Message)
 	}
 	return ui.Warn.Of(risk.Message)
@@ -245,7 +240,7 @@ func (v *view) sheet() [][]string {
 				waste = strings.NewReplacer("$", "", ",", "").Replace(text.Dollars(summary.Net(w.Waste)))
 			}
 			if n == 0 {
-				notes = strings.Join(scanCaveats(w, true), " | ")
+				notes = strings.Join(v.caveatsOf(w, true), " | ")
 			}
 			var risks []string
 			for _, risk := range w.Risks {

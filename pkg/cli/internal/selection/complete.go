@@ -46,14 +46,14 @@ func CompleteTargets(s *session.Session) cobra.CompletionFunc {
 		}
 		selected, _ := selectRecords(ctx, cluster, Scope{})
 		for _, record := range selected.Records {
-			names = append(names, spellings(workload.KindOf(record.Spec.Kind), record.Spec.Name, args, typed)...)
+			names = append(names, workloadArguments(workload.KindOf(record.Spec.Kind), record.Spec.Name, args, typed)...)
 		}
 		return names
 	})
 }
 
-// spellings writes a workload with its kind as that has been typed so far.
-func spellings(kind *workload.Kind, name string, args []string, typed string) []string {
+// workloadArguments writes a workload with its kind as that has been typed so far.
+func workloadArguments(kind *workload.Kind, name string, args []string, typed string) []string {
 	prefix, _, hasKind := strings.Cut(typed, "/")
 	switch {
 	case kind == nil:
@@ -70,6 +70,7 @@ func spellings(kind *workload.Kind, name string, args []string, typed string) []
 	return nil
 }
 
+// PolicyNames offers the namespace's policies.
 func PolicyNames(ctx context.Context, cluster *session.Cluster, _ []string, _ string) []string {
 	policies, _ := Policies(ctx, cluster.Reader, cluster.Namespace)
 	names := make([]string, len(policies))
@@ -79,6 +80,7 @@ func PolicyNames(ctx context.Context, cluster *session.Cluster, _ []string, _ st
 	return names
 }
 
+// NamespaceNames offers the namespaces.
 func NamespaceNames(ctx context.Context, cluster *session.Cluster, _ []string, _ string) []string {
 	var list corev1.NamespaceList
 	if cluster.Reader.List(ctx, &list) != nil {
@@ -102,10 +104,11 @@ func CompleteContexts(s *session.Session) cobra.CompletionFunc {
 	}
 }
 
-func WorkloadSpellings(ctx context.Context, cluster *session.Cluster, args []string, typed string) (names []string) {
+// SizableNames offers the workloads that a policy could name.
+func SizableNames(ctx context.Context, cluster *session.Cluster, args []string, typed string) (names []string) {
 	found, _ := Sizable(ctx, cluster)
 	for _, w := range found {
-		names = append(names, spellings(workload.KindOf(w.Kind), w.Name, args, typed)...)
+		names = append(names, workloadArguments(workload.KindOf(w.Kind), w.Name, args, typed)...)
 	}
 	return names
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -27,6 +28,7 @@ type Flags struct {
 	allContexts   bool
 }
 
+// TargetUsage is the arguments' part of a usage line.
 const TargetUsage = " [POLICY | KIND/NAME]"
 
 // AddFlags lets a command take a policy or a workload, -A and -l.
@@ -47,6 +49,7 @@ func (f *Flags) WithContexts(cmd *cobra.Command) *Flags {
 	return f
 }
 
+// Scope parses the arguments and flags.
 func (f *Flags) Scope(args []string) (Scope, error) {
 	target, err := ParseTarget(args)
 	scope := Scope{Target: target, AllNamespaces: f.AllNamespaces}
@@ -77,6 +80,7 @@ func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error
 	return Part{Selection: selected, Context: name, Cluster: cluster}, err
 }
 
+// ManyClusters reports whether contexts were chosen.
 func (f *Flags) ManyClusters() bool { return f.allContexts || len(f.contexts) > 0 }
 
 // All reads the scope from every chosen cluster at once. Clusters that fail are
@@ -129,11 +133,12 @@ func (f *Flags) contextNames() (names []string, err error) {
 		}
 	}
 	if err == nil && len(names) == 0 {
-		err = session.Problemf("there are no contexts to read").Fixf("Check KUBECONFIG, and `kubectl config get-contexts`.")
+		err = session.Problemf("there are no contexts to read").Fixf("Check KUBECONFIG, and %s.", verdict.Kubectl("config", "get-contexts"))
 	}
 	return names, err
 }
 
+// PrintFailures warns of each cluster that could not be read.
 func PrintFailures(p *ui.Printer, failures []explain.ClusterError) {
 	for _, failure := range failures {
 		p.Line(ui.Warn.Of("warning: "), ui.Plain.F("%s is left out: %s", failure.Context, failure.Message))
@@ -168,9 +173,12 @@ func (f *Flags) Where(parts []Part) string {
 	return place
 }
 
-// SayNone tells why a report is empty, where no script reads it.
-func (f *Flags) SayNone(what string, parts []Part, hint string) {
-	f.Session.Stderr().Wrap(ui.Prose("No " + what + " " + f.Where(parts) + ". " + hint)...)
+// SayNone says on standard error why a report is empty. The hint may hold commands.
+func (f *Flags) SayNone(what string, parts []Part, hint string, args ...any) {
+	f.Session.Stderr().Wrapf("No %s %s. %s", what, f.Where(parts), parts[0].Cluster.Connection.Sprintf(hint, args...))
 }
 
-const HintNoRecords = "`kubectl attune status` shows each policy's state, and `kubectl attune init` writes one."
+// SayNoRecords is SayNone for a scope without a sized workload.
+func (f *Flags) SayNoRecords(parts []Part) {
+	f.SayNone("workload is sized", parts, "%s shows each policy's state, and %s writes one.", ui.Attune("status"), ui.Attune("init"))
+}

@@ -5,22 +5,19 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 )
 
 // noPolicy says that a policy is not there, and what may have been meant.
 func (f finder) noPolicy(ctx context.Context, target Target, records []v1alpha1.AttuneWorkload) error {
 	problem := session.Problemf("namespace %q has no policy %q", f.namespace, target.Name)
-	policies, _ := Policies(ctx, f.reader, f.namespace)
-	var names []string
-	for i := range policies {
-		names = append(names, policies[i].Name)
-	}
+	names := PolicyNames(ctx, &session.Cluster{Reader: f.reader, Namespace: f.namespace}, nil, "")
 	if nearest, ok := text.Nearest(target.Name, names); ok {
 		return problem.Fixf("Did you mean %q?", nearest)
 	}
@@ -29,7 +26,7 @@ func (f finder) noPolicy(ctx context.Context, target Target, records []v1alpha1.
 	}
 	if len(names) == 0 {
 		return problem.Fixf("It has no policies at all. Choose another namespace with -n, or write one:").
-			Run("kubectl attune init -n " + f.namespace)
+			Run(ui.Attune("init", "-n", f.namespace))
 	}
 	return problem.Fixf("Its policies are %s.", text.List(names, 8))
 }
@@ -42,11 +39,11 @@ func (f finder) suggest(ctx context.Context, problem *session.Problem, target Ta
 		byName[names[i]] = short
 	}
 	if nearest, ok := text.Nearest(target.Name, names); ok {
-		problem.Fix = "Did you mean " + byName[nearest] + "?"
+		_ = problem.Fixf("Did you mean %s?", byName[nearest])
 	} else if elsewhere, _ := f.namespacesWith(ctx, target); len(elsewhere) > 0 {
-		problem.Fix = "There is one in " + text.List(elsewhere, 5) + ": add `-n " + elsewhere[0] + "`."
+		_ = problem.Fixf("There is one in %s: add `-n %s`.", text.List(elsewhere, 5), elsewhere[0])
 	}
-	return problem.Fix != ""
+	return problem.Fix(nil) != ""
 }
 
 // unrecorded says why a workload has no record.
@@ -68,7 +65,7 @@ func (f finder) unrecorded(ctx context.Context, target Target) error {
 	if records, _ := f.records(ctx); f.suggest(ctx, problem, target, records) {
 		return problem
 	}
-	return problem.Fixf("To list the workloads that are sized:").Run("kubectl attune recommendations -n " + f.namespace)
+	return problem.Fixf("To list the workloads that are sized:").Run(ui.Attune("recommendations", "-n", f.namespace))
 }
 
 func (f finder) unsized(ctx context.Context, object workload.Object, name string) error {
@@ -82,18 +79,12 @@ func (f finder) unsized(ctx context.Context, object workload.Object, name string
 	}
 	if w.Skipped() {
 		return session.Problemf("%s has opted out with the annotation %s", name, v1alpha1.AnnotationSkip).
-			Fixf("To let Attune size it:").Run("kubectl annotate -n " + f.namespace + " " + name + " " + v1alpha1.AnnotationSkip + "-")
+			Fixf("To let Attune size it:").Run(verdict.Kubectl("annotate", "-n", f.namespace, name, v1alpha1.AnnotationSkip+"-"))
 	}
 	policies, _ := Policies(ctx, f.reader, f.namespace)
-	var matching []*v1alpha1.AttunePolicy
-	for i := range policies {
-		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
-			matching = append(matching, &policies[i])
-		}
-	}
-	if winner := settings.Winner(matching); winner != nil {
+	if winner := Winner(policies, w); winner != nil {
 		return session.Problemf("policy %q selects %s, but the agent has not recorded it yet", winner.Name, name).
-			Fixf("That takes seconds. If it lasts, find the cause with:").Run("kubectl attune doctor -n " + f.namespace + " " + winner.Name)
+			Fixf("That takes seconds. If it lasts, find the cause with:").Run(ui.Attune("doctor", "-n", f.namespace, winner.Name))
 	}
-	return session.Problemf("no policy selects %s", name).Fixf("To write one:").Run("kubectl attune init -n " + f.namespace + " " + name)
+	return session.Problemf("no policy selects %s", name).Fixf("To write one:").Run(ui.Attune("init", "-n", f.namespace, name))
 }

@@ -9,25 +9,23 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
-type Key struct {
-	Kind            v1alpha1.WorkloadKind
-	Namespace, Name string
-}
-
-func KeyOf(record *v1alpha1.AttuneWorkload) Key {
-	return Key{record.Spec.Kind, record.Namespace, record.Spec.Name}
+// KeyOf identifies a record's workload.
+func KeyOf(record *v1alpha1.AttuneWorkload) edit.Workload {
+	return proposal.Subject{Record: record}.ID()
 }
 
 // WorkloadsOf lists the workloads of the records' kinds, with a request for each kind.
 func WorkloadsOf(
 	ctx context.Context, reader client.Reader, namespace string, records []v1alpha1.AttuneWorkload, options ...client.ListOption,
-) (map[Key]workload.Object, error) {
-	objects, listed := map[Key]workload.Object{}, map[*workload.Kind]bool{nil: true}
+) (map[edit.Workload]workload.Object, error) {
+	objects, listed := map[edit.Workload]workload.Object{}, map[*workload.Kind]bool{nil: true}
 	for i := range records {
 		kind := workload.KindOf(records[i].Spec.Kind)
 		if listed[kind] {
@@ -39,7 +37,7 @@ func WorkloadsOf(
 			return nil, err
 		}
 		for _, object := range items {
-			objects[Key{kind.Name, object.GetNamespace(), object.GetName()}] = object
+			objects[edit.Workload{Kind: kind.Name, Namespace: object.GetNamespace(), Name: object.GetName()}] = object
 		}
 	}
 	return objects, nil

@@ -12,11 +12,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -150,7 +152,7 @@ func (f finder) anywhere(ctx context.Context, target Target) (Selection, error) 
 		return Selection{}, err
 	case len(namespaces) == 0:
 		return Selection{}, session.Problemf("no namespace has a policy or a sized workload named %q", target.Name).
-			Fixf("To list them:").Run("kubectl attune recommendations -A -o wide")
+			Fixf("To list them:").Run(ui.Attune("recommendations", "-A", "-o", "wide"))
 	case len(namespaces) > 1:
 		return Selection{}, session.Problemf("%q is in namespaces %s", target.Name, text.List(namespaces, 5)).Fixf("Choose one with -n.")
 	}
@@ -234,7 +236,7 @@ func One(ctx context.Context, cluster *session.Cluster, verb string, scope Scope
 		problem := session.Problemf("%s needs a policy, or a workload such as deploy/NAME", verb)
 		switch {
 		case len(policies) == 0 || scope.AllNamespaces:
-			return Selection{}, problem.Fixf("To list the policies:").Run("kubectl attune status -A")
+			return Selection{}, problem.Fixf("To list the policies:").Run(ui.Attune("status", "-A"))
 		case len(policies) > 1:
 			return Selection{}, problem.Fixf("Namespace %q has %s.", cluster.Namespace, text.List(PolicyNames(ctx, cluster, nil, ""), 8))
 		}
@@ -265,4 +267,15 @@ func PoliciesOf(ctx context.Context, part Part) ([]v1alpha1.AttunePolicy, error)
 		return []v1alpha1.AttunePolicy{*part.Policy}, nil
 	}
 	return Policies(ctx, part.Cluster.Reader, part.Namespace)
+}
+
+// Winner returns the policy that sizes a workload, or nil if none selects it.
+func Winner(policies []v1alpha1.AttunePolicy, w *workload.Workload) *v1alpha1.AttunePolicy {
+	var matching []*v1alpha1.AttunePolicy
+	for i := range policies {
+		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+			matching = append(matching, &policies[i])
+		}
+	}
+	return settings.Winner(matching)
 }

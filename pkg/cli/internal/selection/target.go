@@ -62,11 +62,8 @@ func unknownKind(typed, name string) error {
 	for _, kind := range workload.Kinds {
 		kinds, shorts = append(kinds, kind.Singular()), append(shorts, kind.Short)
 	}
-	problem := session.Problemf("Attune does not size the kind %q", typed)
-	if nearest, ok := text.Nearest(typed, slices.Concat(kinds, shorts)); ok {
-		return problem.Fixf("Did you mean %s/%s?", nearest, name)
-	}
-	return problem.Fixf("The kinds are %s. For another namespace, use -n.", text.List(kinds, len(kinds)))
+	return session.Problemf("Attune does not size the kind %q", typed).
+		Fixf("The kinds are %s. For another namespace, use -n.", text.List(kinds, len(kinds))).Suggest(typed, slices.Concat(kinds, shorts), "%[2]s/%[1]s", name)
 }
 
 // MayBeWorkload is false if the name was given as a policy's, a record's or a pod's.

@@ -16,7 +16,7 @@ func FuzzParseTarget(f *testing.F) {
 	f.Fuzz(func(t *testing.T, typed string) {
 		target, err := ParseTarget(strings.Split(typed, " "))
 		if err != nil {
-			if problem, ok := errors.AsType[*session.Problem](err); !ok || problem.Fix == "" {
+			if problem, ok := errors.AsType[*session.Problem](err); !ok || problem.Fix(nil) == "" {
 				t.Fatalf("an error without a fix: %v", err)
 			}
 			return

@@ -18,9 +18,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gather"
-	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/source/reach"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/cli/internal/ui"
 )
 
 // Cluster is all that a report may read. It is live, or saved in a file.
@@ -29,10 +32,12 @@ type Cluster struct {
 	Context string
 	// Namespace is the one from -n, else the context's.
 	Namespace string
-	Reader    client.Reader
+	// Connection is what a printed command needs to reach this cluster.
+	Connection ui.Connection
+	Reader     client.Reader
 	// Now is the clock, or the time at which the cluster was saved.
 	Now func() time.Time
-	// Version asks the API server, once.
+	// Version asks the API server.
 	Version func(context.Context) (*apiversion.Info, error)
 	// Resizing asks the API server what it can resize.
 	Resizing func(context.Context) (workload.Cluster, error)
@@ -42,7 +47,7 @@ type Cluster struct {
 	Config *rest.Config
 }
 
-// A dead cluster must cost seconds; a large list may take a while.
+// An unreachable cluster fails within seconds, and a large list gets longer.
 const (
 	dialTimeout    = 4 * time.Second
 	requestTimeout = 30 * time.Second
@@ -75,7 +80,8 @@ func (s *Session) connect(_ context.Context, name string) (*Cluster, error) {
 		return nil, unusableKubeconfig(err)
 	}
 	cluster.Client = kindAware{direct}
-	cluster.Reader, cluster.Now, cluster.Version = cluster.Client, s.Now, versionOnce(server.RESTClient())
+	cluster.Reader, cluster.Now = cluster.Client, s.Now
+	cluster.Version = func(ctx context.Context) (*apiversion.Info, error) { return readVersion(ctx, server.RESTClient()) }
 	cluster.Resizing = func(ctx context.Context) (workload.Cluster, error) {
 		return gather.ReadCluster(ctx, server.RESTClient())
 	}
@@ -96,11 +102,8 @@ func (s *Session) load(name string) (*Cluster, error) {
 	}
 	cluster := &Cluster{Context: cmp.Or(*s.Flags.Context, raw.CurrentContext)}
 	if cluster.Context != "" && raw.Contexts[cluster.Context] == nil {
-		problem := Problemf("the kubeconfig has no context %q", cluster.Context)
-		if nearest, ok := text.Nearest(cluster.Context, slices.Collect(maps.Keys(raw.Contexts))); ok {
-			return nil, problem.Fixf("Did you mean %q?", nearest)
-		}
-		return nil, problem.Fixf("Choose one with --context.").Run("kubectl config get-contexts")
+		return nil, Problemf("the kubeconfig has no context %q", cluster.Context).Fixf("Choose one with --context.").
+			Run(verdict.Kubectl("config", "get-contexts")).Suggest(cluster.Context, slices.Collect(maps.Keys(raw.Contexts)), "%q")
 	}
 	cluster.Config, err = loader.ClientConfig()
 	// With nothing configured, client-go would try localhost:8080.
@@ -108,7 +111,7 @@ func (s *Session) load(name string) (*Cluster, error) {
 		cluster.Config.Host == clientcmd.ClusterDefaults.Server
 	if unconfigured || clientcmd.IsEmptyConfig(err) {
 		return nil, Problemf("no cluster is configured").
-			Fixf("Set KUBECONFIG, pass --kubeconfig, or choose a context with `kubectl config use-context`.")
+			Fixf("Set KUBECONFIG, pass --kubeconfig, or choose a context with %s.", verdict.Kubectl("config", "use-context"))
 	}
 	if err == nil {
 		cluster.Namespace, _, err = loader.Namespace()
@@ -129,30 +132,23 @@ func (s *Session) Contexts() ([]string, error) {
 }
 
 func unusableKubeconfig(err error) error {
-	return Problemf("the kubeconfig cannot be used: %w", err).Fixf("Check --kubeconfig, KUBECONFIG and `kubectl config view`.")
+	return Problemf("the kubeconfig cannot be used: %w", err).Fixf("Check --kubeconfig, KUBECONFIG and %s.", verdict.Kubectl("config", "view"))
 }
 
-func versionOnce(server rest.Interface) func(context.Context) (*apiversion.Info, error) {
-	var (
-		once sync.Once
-		info *apiversion.Info
-		err  error
-	)
-	return func(ctx context.Context) (*apiversion.Info, error) {
-		once.Do(func() {
-			var body []byte
-			if body, err = server.Get().AbsPath("/version").Do(ctx).Raw(); err != nil {
-				return
-			}
-			if json.Unmarshal(body, &info) != nil || info == nil {
-				info, err = nil, fmt.Errorf("%s is not a Kubernetes API server", server.Get().URL().Host)
-			}
-		})
-		return info, err
+func readVersion(ctx context.Context, server rest.Interface) (info *apiversion.Info, err error) {
+	body, err := server.Get().AbsPath("/version").Do(ctx).Raw()
+	if err == nil && (json.Unmarshal(body, &info) != nil || info == nil) {
+		return nil, fmt.Errorf("%s is not a Kubernetes API server", server.Get().URL().Host)
 	}
+	return info, err
 }
 
 // warnings shows the API server's warnings, cleaned like all its text.
 type warnings struct{ *Session }
 
 func (w warnings) HandleWarningHeader(_ int, _, message string) { w.Warn(message) }
+
+// Metrics says how this machine reaches a policy's Prometheus.
+func (c *Cluster) Metrics(override string) open.Options {
+	return reach.Cluster{Config: c.Config, Reader: c.Reader, Namespace: c.Namespace}.Options(override)
+}

@@ -12,6 +12,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/ui"
 )
@@ -22,10 +24,10 @@ var ErrFinding = errors.New("the report holds a finding")
 
 // Problem is why a command could not run, with what to do about it.
 type Problem struct {
-	Cause error
-	Fix   string
-	// Command is a line to paste.
-	Command string
+	Cause   error
+	format  string
+	args    []any
+	command verdict.Command
 }
 
 // Problemf describes a cause, as fmt.Errorf does.
@@ -33,15 +35,29 @@ func Problemf(format string, args ...any) *Problem {
 	return &Problem{Cause: fmt.Errorf(format, args...)}
 }
 
-// Fixf says what to do.
+// Fixf says what to do. A command among args gets the connection flags when it is printed.
 func (p *Problem) Fixf(format string, args ...any) *Problem {
-	p.Fix = fmt.Sprintf(format, args...)
+	p.format, p.args = format, args
+	return p
+}
+
+// Fix returns what Fixf said.
+func (p *Problem) Fix(connection ui.Connection) string {
+	return connection.Sprintf(p.format, p.args...)
+}
+
+// Suggest offers the name that is nearest to a mistyped one, in place of any other fix.
+func (p *Problem) Suggest(typed string, names []string, format string, args ...any) *Problem {
+	if nearest, ok := text.Nearest(typed, names); ok {
+		p.command = nil
+		return p.Fixf("Did you mean "+format+"?", append(args, nearest)...)
+	}
 	return p
 }
 
 // Run offers a command.
-func (p *Problem) Run(command string) *Problem {
-	p.Command = command
+func (p *Problem) Run(command verdict.Command) *Problem {
+	p.command = command
 	return p
 }
 
@@ -61,12 +77,12 @@ func (c *Cluster) Explain(err error) error {
 		return err
 	case errors.As(err, &missing) && missing.GroupKind.Group == v1alpha1.GroupVersion.Group:
 		return Problemf("Attune is not installed in %s: it has no %s CRD", c.describe(), missing.GroupKind.Kind).
-			Fixf("Install the chart, or choose another cluster with --context. `kubectl attune scan` needs nothing installed.")
+			Fixf("Install the chart, or choose another cluster with --context. %s needs nothing installed.", ui.Attune("scan"))
 	case apierrors.IsUnauthorized(err):
 		return Problemf("%s did not accept your credentials", c.describe()).Fixf("Log in again, or choose another cluster with --context.")
 	case apierrors.IsForbidden(err):
 		return Problemf("%w", err).Fixf("Name a namespace where you have access with -n, or ask for that permission. To see what you may do:").
-			Run("kubectl auth can-i --list -n " + c.Namespace)
+			Run(verdict.Kubectl("auth", "can-i", "--list", "-n", c.Namespace))
 	case errors.As(err, &certificate):
 		return Problemf("the certificate of %s is not trusted: %w", c.describe(), certificate.Err).
 			Fixf("Fetch the cluster's kubeconfig again, or pass --certificate-authority.")
@@ -98,6 +114,7 @@ func networkCause(request *url.Error) string {
 	return request.Err.Error()
 }
 
+// PrintProblem prints an error, with its fix if it has one.
 func PrintProblem(p *ui.Printer, err error) {
 	const label = "error:"
 	p.Item(ui.Bad.Of(label), ui.Plain.Of(strings.TrimSpace(err.Error())))
@@ -106,10 +123,10 @@ func PrintProblem(p *ui.Printer, err error) {
 		return
 	}
 	p = p.Indented(len(label) + 1)
-	if problem.Fix != "" {
-		p.Wrap(ui.Prose(problem.Fix)...)
+	if fix := problem.Fix(p.Connection); fix != "" {
+		p.Wrap(ui.Prose(fix)...)
 	}
-	if problem.Command != "" {
-		p.Indented(2).Line(ui.Command(problem.Command))
+	if problem.command != nil {
+		p.Indented(2).Line(p.Command(problem.command))
 	}
 }

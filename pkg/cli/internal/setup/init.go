@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
@@ -31,6 +31,7 @@ type options struct {
 	dryRun                           *cmdline.DryRunFlag
 }
 
+// New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [KIND/NAME | KIND -l SELECTOR]",
@@ -46,7 +47,7 @@ func New(s *session.Session) *cobra.Command {
 
 			# Every Deployment with a label
 			kubectl attune init deploy -l tier=web --name web | kubectl apply -f -`,
-		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteFromCluster(s, selection.WorkloadSpellings),
+		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteFromCluster(s, selection.SizableNames),
 	}
 	o := &options{
 		mode:    cmdline.AddChoiceFlag(cmd, "type", "Recommend", "What the policy does", "Observe", "Recommend", "OneShot", "Canary", "Auto"),
@@ -149,33 +150,20 @@ func (o *options) write(ctx context.Context, s *session.Session, cluster *sessio
 				return err
 			}
 		}
-		o.dryRun.Done(p, ui.Plain.Of("Wrote "+o.file+". Preview it with "), ui.Command("kubectl attune explain -f "+text.ShellQuote(o.file)))
+		o.dryRun.Done(p, ui.Plain.Of("Wrote "+o.file+". Preview it with "), p.Command(ui.Attune("explain", "-f", o.file)))
 	}
 	if o.apply {
-		if err := o.create(ctx, cluster, policy); err != nil {
-			return err
+		err := o.dryRun.Send(cluster, func(c client.Client) error { return c.Create(ctx, policy) })
+		if apierrors.IsAlreadyExists(err) {
+			return session.Problemf("namespace %q already has a policy %q", policy.Namespace, policy.Name).
+				Fixf("Choose another name with --name, or edit it:").Run(verdict.Kubectl("edit", "ap", "-n", policy.Namespace, policy.Name))
+		} else if err != nil {
+			return cluster.Explain(err)
 		}
 		o.dryRun.Done(p, ui.Plain.Of("Created policy "), ui.Bold.Of(policy.Name), ui.Plain.Of(". Next: "),
-			ui.Command("kubectl attune explain -n "+policy.Namespace+" "+policy.Name))
+			p.Command(ui.Attune("explain", "-n", policy.Namespace, policy.Name)))
 	}
 	return nil
-}
-
-func (o *options) create(ctx context.Context, cluster *session.Cluster, policy *v1alpha1.AttunePolicy) error {
-	options := []client.CreateOption{cmdline.FieldManager}
-	switch *o.dryRun {
-	case cmdline.DryRunClient:
-		return nil
-	case cmdline.DryRunServer:
-		options = append(options, client.DryRunAll)
-	case cmdline.DryRunNone:
-	}
-	err := cluster.Client.Create(ctx, policy, options...)
-	if apierrors.IsAlreadyExists(err) {
-		return session.Problemf("namespace %q already has a policy %q", policy.Namespace, policy.Name).
-			Fixf("Choose another name with --name, or edit it:").Run("kubectl edit ap -n " + policy.Namespace + " " + policy.Name)
-	}
-	return cluster.Explain(err)
 }
 
 func writeNewFile(path string, content []byte) error {

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -113,8 +112,8 @@ func (w *wizard) prompt(ctx context.Context, label string, accept func(string) e
 				w.p.Line()
 			}
 			if !ok {
-				return (&session.Problem{Cause: errors.New("the input ended before the last question")}).
-					Fixf("In a script, name the workload: `kubectl attune init deploy/NAME`.")
+				return session.Problemf("the input ended before the last question").
+					Fixf("In a script, name the workload: %s.", ui.Attune("init", "deploy/NAME"))
 			}
 		}
 		err := accept(strings.TrimSpace(w.answers.Text()))

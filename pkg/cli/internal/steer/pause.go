@@ -1,14 +1,18 @@
 package steer
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/ui"
 )
 
+// NewPause returns the pause command.
 func NewPause(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pause" + selection.TargetUsage,
@@ -24,19 +28,10 @@ func NewPause(s *session.Session) *cobra.Command {
 			# Everything, during an incident
 			kubectl attune pause --all -A`,
 	}
-	st := addSteering(cmd, s, "Every policy in the namespace, or with -A in the cluster")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		targets, err := st.find(cmd, args)
-		if err != nil {
-			return err
-		}
-		sent, err := st.send(cmd.Context(), targets, askPause)
-		if err == nil && sent == 0 {
-			s.Stderr().Wrap(ui.Plain.Of("Already paused."))
-		}
-		return err
-	}
-	return cmd
+	return addSteering(cmd, s, "Every policy in the namespace, or with -A in the cluster", askPause, func([]steered) error {
+		s.Stderr().Wrapf("Already paused.")
+		return nil
+	})
 }
 
 func askPause(target steered, r *request) error {
@@ -44,11 +39,68 @@ func askPause(target steered, r *request) error {
 	if others := int(policy.Status.Workloads.Discovered) - len(target.records); !target.whole && others > 0 {
 		return session.Problemf("pausing is for a whole policy, and %q also sizes %s", policy.Name, text.Plural(others, "other workload")).
 			Fixf("Annotate the workload with attune.io/skip=true, or pause them all:").
-			Run("kubectl attune pause -n " + policy.Namespace + " " + policy.Name)
+			Run(ui.Attune("pause", "-n", policy.Namespace, policy.Name))
 	}
 	if !policy.Spec.Paused {
 		r.Spec.Paused = new(true)
 		r.say(ui.Plain.Of("Policy "), ui.Bold.Of(policy.Name), ui.Plain.Of(" is paused. Its pods keep their sizes."))
+	}
+	return nil
+}
+
+// NewResume returns the resume command.
+func NewResume(s *session.Session) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "resume" + selection.TargetUsage,
+		Short: "Lift a pause, an undo, or a stop after reverts",
+		Long: `Let the agent size a workload again. This ends the hold of ` + "`undo`" + `, and makes the
+			agent forget past reverts and fights with other writers.
+
+			On a policy it does that for each workload. On a paused policy it clears spec.paused, and leaves
+			the memory of reverts alone.`,
+		Example: `
+			# After an undo
+			kubectl attune resume deploy/checkout
+
+			# After pausing everything
+			kubectl attune resume --all -A`,
+	}
+	return addSteering(cmd, s, "Every policy in the namespace, or with -A in the cluster", askResume, func([]steered) error {
+		s.Stderr().Wrapf("Nothing was resumed. %s says what a workload waits for.", ui.Attune("explain"))
+		return nil
+	})
+}
+
+func askResume(target steered, r *request) error {
+	policy := target.policy
+	// As with pause, a policy's only workload stands for the policy.
+	whole := target.whole || int(policy.Status.Workloads.Discovered) <= len(target.records)
+	if policy.Spec.Paused && whole {
+		r.Spec.Paused = new(false)
+		r.say(ui.Plain.Of("Policy "), ui.Bold.Of(policy.Name), ui.Plain.Of(" is no longer paused."))
+	} else if policy.Spec.Paused {
+		target.session.Warn("policy " + policy.Name + " stays paused; resume it by its own name")
+	}
+	now := target.cluster.Now().UTC().Format(time.RFC3339)
+	for _, record := range target.records {
+		state := &record.Status.State
+		request, annotated := policy.Annotations[v1alpha1.AnnotationPrefixUndo+record.Name]
+		if annotated {
+			r.annotate(v1alpha1.AnnotationPrefixUndo+record.Name, nil)
+		}
+		if annotated || state.Undo != "" {
+			r.say(nameOf(record), ui.Plain.Of(" is no longer held at its undone size."))
+		}
+		// A hold that began under another policy has no annotation here to remove.
+		inherited := state.Undo != "" && state.Undo != request
+		// Lifting a pause is no reason to retry a size that did harm.
+		remembers := len(state.Contests)+len(state.Rejections) > 0 || state.Eviction != nil
+		if inherited || remembers && r.Spec.Paused == nil {
+			r.annotate(v1alpha1.AnnotationPrefixResume+record.Name, &now)
+			if remembers {
+				r.say(nameOf(record), ui.Plain.Of(" starts afresh: reverted sizes and edit wars are forgotten."))
+			}
+		}
 	}
 	return nil
 }

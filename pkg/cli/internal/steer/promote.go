@@ -1,7 +1,7 @@
 package steer
 
 import (
-	"strconv"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -13,6 +13,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/ui"
 )
 
+// NewPromote returns the promote command.
 func NewPromote(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "promote" + selection.TargetUsage,
@@ -27,24 +28,16 @@ func NewPromote(s *session.Session) *cobra.Command {
 			# Which canaries would a policy promote?
 			kubectl attune promote web --dry-run`,
 	}
-	st := addSteering(cmd, s, "Every open canary in the namespace, or with -A in the cluster")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		targets, err := st.find(cmd, args)
-		if err != nil {
-			return err
-		}
-		sent, err := st.send(cmd.Context(), targets, askPromote)
-		if err != nil || sent > 0 {
-			return err
-		}
-		policy := targets[0].policy
-		problem := session.Problemf("no canary is waiting for promotion")
-		if mode := policy.Status.Type; len(targets) == 1 && mode != "" && mode != v1alpha1.UpdateCanary {
-			return problem.Fixf("Policy %q has the type %s, and only Canary has canaries.", policy.Name, mode)
-		}
-		return problem.Fixf("To see what the agent is doing:").Run("kubectl attune status -n " + policy.Namespace)
+	return addSteering(cmd, s, "Every open canary in the namespace, or with -A in the cluster", askPromote, noCanary)
+}
+
+func noCanary(targets []steered) error {
+	policy := targets[0].policy
+	problem := session.Problemf("no canary is waiting for promotion")
+	if mode := policy.Status.Type; len(targets) == 1 && mode != "" && mode != v1alpha1.UpdateCanary {
+		return problem.Fixf("Policy %q has the type %s, and only Canary has canaries.", policy.Name, mode)
 	}
-	return cmd
+	return problem.Fixf("To see what the agent is doing:").Run(ui.Attune("status", "-n", policy.Namespace))
 }
 
 func askPromote(target steered, r *request) error {
@@ -53,7 +46,7 @@ func askPromote(target steered, r *request) error {
 		if open == nil || open.Canary == nil || open.Canary.Promoted {
 			continue
 		}
-		r.annotate(v1alpha1.AnnotationPrefixPromote+record.Name, new(strconv.FormatInt(open.ID, 10)))
+		r.annotate(v1alpha1.AnnotationPrefixPromote+record.Name, new(fmt.Sprintf("%d@%s", open.ID, record.UID)))
 		line := append(ui.Text{ui.Plain.F("Change %d of ", open.ID), nameOf(record), ui.Plain.Of(" is promoted: ")}, render.Joined(render.Moves(open.From, open.To))...)
 		r.say(append(line, ui.Plain.F(". %d of %s passed observation.", open.Passed, text.Plural(len(open.Canary.Pods), "canary pod")))...)
 	}

@@ -28,11 +28,14 @@ type steering struct {
 
 // steered is a policy, with those of its records that a command is about.
 type steered struct {
+	session *session.Session
 	cluster *session.Cluster
 	policy  *v1alpha1.AttunePolicy
 	records []*v1alpha1.AttuneWorkload
 	// whole is set if the policy was meant, and not some of its workloads.
 	whole bool
+	// all is set if --all was given.
+	all bool
 }
 
 // request is what a command wants of one policy, and the words for it. One with
@@ -45,10 +48,22 @@ type request struct {
 
 func (r *request) say(spans ...ui.Span) { r.lines = append(r.lines, spans) }
 
-func addSteering(cmd *cobra.Command, s *session.Session, allUsage string) *steering {
+// addSteering makes a command that asks something of each policy that its arguments
+// name. If there was nothing to ask, the command ends with none.
+func addSteering(cmd *cobra.Command, s *session.Session, allUsage string, ask func(steered, *request) error, none func([]steered) error) *cobra.Command {
 	st := &steering{scope: selection.AddFlags(cmd, s), dryRun: cmdline.AddDryRunFlag(cmd)}
 	cmd.Flags().BoolVar(&st.all, "all", false, allUsage)
-	return st
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		targets, err := st.find(cmd, args)
+		if err != nil {
+			return err
+		}
+		if sent, err := st.send(cmd.Context(), targets, ask); err != nil || sent > 0 {
+			return err
+		}
+		return none(targets)
+	}
+	return cmd
 }
 
 // find reads what the arguments name. Writing to everything takes --all.
@@ -66,7 +81,7 @@ func (st *steering) find(cmd *cobra.Command, args []string) ([]steered, error) {
 	}
 	var found []steered
 	for i := range policies {
-		target := steered{cluster: part.Cluster, policy: &policies[i], whole: !part.Narrowed}
+		target := steered{session: st.scope.Session, cluster: part.Cluster, policy: &policies[i], whole: !part.Narrowed, all: st.all}
 		for j := range part.Records {
 			if record := &part.Records[j]; record.Namespace == target.policy.Namespace && record.Spec.Policy == target.policy.Name {
 				target.records = append(target.records, record)
@@ -96,7 +111,7 @@ func (st *steering) send(ctx context.Context, targets []steered, ask func(steere
 		if len(requests[i].lines) == 0 {
 			continue
 		}
-		if err := requests[i].send(ctx, target.cluster, target.policy, *st.dryRun); err != nil {
+		if err := requests[i].send(ctx, target.cluster, target.policy, st.dryRun); err != nil {
 			return sent, err
 		}
 		sent++
@@ -115,7 +130,8 @@ func (st *steering) send(ctx context.Context, targets []steered, ask func(steere
 
 func (st *steering) warnIfSilent(ctx context.Context, cluster *session.Cluster, namespace string) {
 	if agents, _ := summary.Agents(ctx, cluster, namespace); len(agents) > 0 && !agents[0].Alive {
-		st.scope.Session.Stderr().Item(ui.Warn.Of("warning:"), render.SilentAgent(agents[0], cluster.Now())...)
+		p := st.scope.Session.Stderr()
+		p.Item(ui.Warn.Of("warning:"), render.SilentAgent(p, agents[0], cluster.Now())...)
 	}
 }
 
@@ -142,14 +158,12 @@ func (p *policyPatch) annotate(key string, value *string) {
 
 // send is the plugin's one way to steer the agent, which alone touches pods. A
 // person therefore needs no more than the right to patch the policy.
-func (p *policyPatch) send(ctx context.Context, cluster *session.Cluster, policy *v1alpha1.AttunePolicy, dryRun cmdline.DryRunFlag) error {
+func (p *policyPatch) send(ctx context.Context, cluster *session.Cluster, policy *v1alpha1.AttunePolicy, dryRun *cmdline.DryRunFlag) error {
 	body, err := json.Marshal(p)
-	if err != nil || dryRun == cmdline.DryRunClient {
+	if err != nil {
 		return err
 	}
-	options := []client.PatchOption{cmdline.FieldManager}
-	if dryRun == cmdline.DryRunServer {
-		options = append(options, client.DryRunAll)
-	}
-	return cluster.Explain(cluster.Client.Patch(ctx, policy.DeepCopy(), client.RawPatch(types.MergePatchType, body), options...))
+	return cluster.Explain(dryRun.Send(cluster, func(c client.Client) error {
+		return c.Patch(ctx, policy.DeepCopy(), client.RawPatch(types.MergePatchType, body))
+	}))
 }

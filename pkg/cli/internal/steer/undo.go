@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ const (
 	undoTemplate = "template"
 )
 
+// NewUndo returns the undo command.
 func NewUndo(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "undo" + selection.TargetUsage,
@@ -38,40 +40,28 @@ func NewUndo(s *session.Session) *cobra.Command {
 			# What would going back to the templates do, for a whole policy?
 			kubectl attune undo web --all --to template --dry-run`,
 	}
-	st := addSteering(cmd, s, "Every workload of the policy, or of the namespace")
 	to := cmdline.AddChoiceFlag(cmd, "to", undoPrevious, "The size to go back to", undoPrevious, undoTemplate)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		targets, err := st.find(cmd, args)
-		if err != nil {
-			return err
-		}
-		if first := targets[0]; first.whole && len(first.records) > 1 && !st.all {
-			return session.Problemf("policy %q sizes %d workloads", first.policy.Name, len(first.records)).
-				Fixf("Name one, as in %s, or pass --all.", nameOf(first.records[0]).Text)
-		}
-		sent, err := st.send(cmd.Context(), targets, func(target steered, r *request) error {
-			askUndo(cmd.Context(), target, r, to.Value)
-			return nil
-		})
-		if err == nil && sent == 0 {
-			return session.Problemf("the agent has no change to undo").
-				Fixf("`kubectl attune history` lists the changes. To hold the template's size, pass `--to template`.")
-		}
-		return err
-	}
-	return cmd
+	ask := func(target steered, r *request) error { return askUndo(cmd.Context(), target, r, to.Value) }
+	return addSteering(cmd, s, "Every workload of the policy, or of the namespace", ask, func([]steered) error {
+		return session.Problemf("the agent has no change to undo").
+			Fixf("%s lists the changes. To hold the template's size, pass `--to template`.", ui.Attune("history"))
+	})
 }
 
-func askUndo(ctx context.Context, target steered, r *request, to string) {
+func askUndo(ctx context.Context, target steered, r *request, to string) error {
+	if target.whole && len(target.records) > 1 && !target.all {
+		return session.Problemf("policy %q sizes %d workloads", target.policy.Name, len(target.records)).
+			Fixf("Name one, as in %s, or pass --all.", nameOf(target.records[0]).Text)
+	}
 	value := to + "@" + target.cluster.Now().UTC().Format(time.RFC3339)
 	engine := preview.New(ctx, target.cluster, "")
 	for _, record := range target.records {
-		key, resume := v1alpha1.AnnotationPrefixUndo+record.Name, ui.Command(render.CommandOn("resume", summary.SubjectOf(record)))
-		if state := record.Status.State; to == undoPrevious && state.Open == nil && state.Accepted == nil {
+		key, resume := v1alpha1.AnnotationPrefixUndo+record.Name, target.cluster.Connection.Command(render.CommandOn("resume", summary.SubjectOf(record)))
+		if state := record.Status.State; to == undoPrevious && state.Undo == "" && state.Open == nil && state.Accepted == nil {
 			continue
 		}
 		// A second undo would take back the first, and restore the unwanted size.
-		if held := target.policy.Annotations[key]; held != "" && (to == undoPrevious || strings.HasPrefix(held, to)) {
+		if held := cmp.Or(target.policy.Annotations[key], record.Status.State.Undo); held != "" && (to == undoPrevious || strings.HasPrefix(held, to)) {
 			r.say(nameOf(record), ui.Plain.Of(" is already held at an undone size. To let it go: "), resume)
 			continue
 		}
@@ -86,6 +76,7 @@ func askUndo(ctx context.Context, target steered, r *request, to string) {
 		}
 		r.say(append(line, ui.Plain.Of(". It is held there until: "), resume)...)
 	}
+	return nil
 }
 
 // undoPreview returns the change that an annotation on the policy would make the
@@ -98,7 +89,7 @@ func undoPreview(ctx context.Context, e *preview.Engine, policy *v1alpha1.Attune
 		from, to = state.Accepted.Previous, state.Accepted.Sizes
 	}
 	for _, verdict := range d.Plan.Status.Verdicts {
-		if d.Whole && verdict.Effect == v1alpha1.EffectBlock && verdict.Pods > 0 {
+		if d.Complete && verdict.Effect == v1alpha1.EffectBlock && verdict.Pods > 0 {
 			held = append(held, verdict)
 		}
 	}

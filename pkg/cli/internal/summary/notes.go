@@ -29,7 +29,7 @@ const (
 	NoteOutranked      v1alpha1.Reason = "Outranked"
 )
 
-// FittedTarget speaks for a target that Fit moved, where no adjustment of the next size does.
+// FittedTarget explains a target that Fit moved, unless an adjustment of the next size does.
 func FittedTarget(c *v1alpha1.ContainerSizes, r size.Resource, d *v1alpha1.Derivation) string {
 	told := slices.ContainsFunc(c.Adjustments, func(a v1alpha1.Adjustment) bool { return a.Resource == r })
 	switch {
@@ -43,6 +43,7 @@ func FittedTarget(c *v1alpha1.ContainerSizes, r size.Resource, d *v1alpha1.Deriv
 		text.Size(r, d.Target), text.Size(r, c.Target.Request(r)))
 }
 
+// ReceiptNotes remarks on the usage and the steps in a receipt.
 func ReceiptNotes(receipt *v1alpha1.Receipt) []explain.Note {
 	if receipt == nil {
 		return nil

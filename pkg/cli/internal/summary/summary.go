@@ -13,10 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -33,6 +36,7 @@ func SubjectOf(record *v1alpha1.AttuneWorkload) explain.Subject {
 	return explain.Subject{Namespace: record.Namespace, Kind: record.Spec.Kind, Name: record.Spec.Name, Policy: record.Spec.Policy}
 }
 
+// RecommendationOf summarizes a record.
 func RecommendationOf(subject explain.Subject, status *v1alpha1.AttuneWorkloadStatus) explain.Recommendation {
 	return explain.Recommendation{
 		Subject: subject, Mode: status.Mode, Activity: status.Activity, Measurement: status.Measurement,
@@ -53,18 +57,11 @@ func containersOf(status *v1alpha1.AttuneWorkloadStatus) []explain.ContainerReco
 	return containers
 }
 
+// Add counts a workload and its pods in a total, with its savings as a policy's status counts them.
 func Add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {
-	s := status.Savings
 	total.Workloads++
 	total.Pods += int(status.Pods.Total)
-	total.CPUTotal += s.CPUTotal
-	total.CPUReduction += s.CPUReduction
-	total.CPUIncrease += s.CPUIncrease
-	total.MemoryTotal += s.MemoryTotal
-	total.MemoryReduction += s.MemoryReduction
-	total.MemoryIncrease += s.MemoryIncrease
-	total.MonthlySavingsMicros += s.MonthlySavingsMicros
-	total.MonthlyIncreaseMicros += s.MonthlyIncreaseMicros
+	savings.Add(&total.WorkloadSavings, status)
 }
 
 // Net is the monthly saving less the monthly increase. Each is rounded to a cent
@@ -74,6 +71,7 @@ func Net(s v1alpha1.WorkloadSavings) int64 {
 	return ((s.MonthlySavingsMicros+cent/2)/cent - (s.MonthlyIncreaseMicros+cent/2)/cent) * cent
 }
 
+// PastReceipt returns the receipt behind a change, or nil.
 func PastReceipt(record *v1alpha1.AttuneWorkload, change int64) *v1alpha1.Receipt {
 	for i, past := range record.Status.PastReceipts {
 		if past.Change == change {
@@ -83,6 +81,7 @@ func PastReceipt(record *v1alpha1.AttuneWorkload, change int64) *v1alpha1.Receip
 	return nil
 }
 
+// PolicyStatus summarizes a policy, without its total.
 func PolicyStatus(policy *v1alpha1.AttunePolicy) explain.PolicyStatus {
 	status := explain.PolicyStatus{
 		Namespace: policy.Namespace, Name: policy.Name, Mode: cmp.Or(policy.Status.Type, policy.Spec.UpdateStrategy.Type),
@@ -109,6 +108,7 @@ func Agents(ctx context.Context, cluster *session.Cluster, namespace string) ([]
 	return agents, err
 }
 
+// LeastConfidence is -1 if nothing is recommended.
 func LeastConfidence(r *explain.Recommendation) int64 {
 	var all []int64
 	for _, container := range r.Containers {
@@ -118,4 +118,24 @@ func LeastConfidence(r *explain.Recommendation) int64 {
 		return -1
 	}
 	return slices.Min(all)
+}
+
+// Connected returns a verdict whose commands have the caller's connection flags.
+func Connected(v v1alpha1.Verdict, connection ui.Connection) v1alpha1.Verdict {
+	if fix := verdict.FixOf(v); v.Remedy != nil {
+		v.Fix, v.Remedy = verdict.Render(fix, connection), &fix
+		for i, command := range fix.Commands {
+			fix.Commands[i] = append(slices.Clip(command), connection...)
+		}
+	}
+	return v
+}
+
+// Verdicts is Connected for a record's verdicts. It never returns nil.
+func Verdicts(stored []v1alpha1.VerdictSummary, connection ui.Connection) []v1alpha1.VerdictSummary {
+	all := append([]v1alpha1.VerdictSummary{}, stored...)
+	for i := range all {
+		all[i].Verdict = Connected(all[i].Verdict, connection)
+	}
+	return all
 }

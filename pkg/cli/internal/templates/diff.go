@@ -13,8 +13,8 @@ import (
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -65,9 +65,17 @@ func NewDiff(ctx context.Context, cluster *session.Cluster, selected selection.S
 			continue
 		}
 		diff.Compared++
-		if changes, differs := compare(record, template); differs {
-			diff.Workloads, diff.Templates = append(diff.Workloads, changes), append(diff.Templates, template)
-			diff.caveats(record, template, nodeSizes())
+		subject := proposal.Subject{Record: record, Workload: template.Workload}
+		changes, differs := compare(subject)
+		if !differs {
+			continue
+		}
+		diff.Workloads, diff.Templates = append(diff.Workloads, changes), append(diff.Templates, template)
+		if measurement := record.Status.Measurement; measurement.State != v1alpha1.MeasurementFresh {
+			diff.warn(record, "these sizes rest on old data: %s", measurement.Message)
+		}
+		for _, warning := range subject.Warnings(nodeSizes()) {
+			diff.warn(record, "%s", warning)
 		}
 	}
 	return diff, nil
@@ -89,74 +97,20 @@ func templateOf(ctx context.Context, cluster *session.Cluster, object workload.O
 	return Template{holder, source}, err
 }
 
-func compare(record *v1alpha1.AttuneWorkload, template Template) (diff explain.WorkloadDiff, differs bool) {
-	diff = explain.WorkloadDiff{Subject: summary.SubjectOf(record), Object: template.String()}
-	spec, sizes := &template.Template.Spec, template.TemplateSizes()
-	for container := range workload.Containers(spec) {
-		i := slices.IndexFunc(record.Status.Containers, func(c v1alpha1.ContainerSizes) bool { return c.Name == container.Name })
-		if i < 0 {
-			continue
-		}
+func compare(s proposal.Subject) (diff explain.WorkloadDiff, differs bool) {
+	diff = explain.WorkloadDiff{Subject: summary.SubjectOf(s.Record), Object: s.Workload.String()}
+	for container, sizes := range s.Containers() {
 		change := explain.SizeDiff{From: v1alpha1.SizeOf(container.Resources)}
-		change.To = suggestedOver(change.From, record.Status.Containers[i])
-		if change.To != change.From {
-			differs = true
-			sizes[container.Name] = effective(change.To)
-		}
-		diff.Containers = append(diff.Containers, explain.ContainerDiff{
-			Name: container.Name, Sidecar: workload.IsSidecar(container), SizeDiff: change,
-		})
+		change.To = proposal.Suggested(change.From, sizes)
+		differs = differs || change.To != change.From
+		diff.Containers = append(diff.Containers, explain.ContainerDiff{Name: container.Name, Sidecar: workload.IsSidecar(container), SizeDiff: change})
 	}
-	if workload.HasEnvelope(spec) {
-		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.Envelope(spec, sizes)}); pod.From != pod.To {
+	if spec := &s.Workload.Template.Spec; workload.HasEnvelope(spec) {
+		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.Envelope(spec, s.SuggestedSizes())}); pod.From != pod.To {
 			diff.Pod = &pod
 		}
 	}
 	return diff, differs
-}
-
-// suggestedOver takes only what the agent changed, so that an edit which it has
-// not seen yet is not undone by a value that it merely carried along.
-func suggestedOver(written v1alpha1.Size, sizes v1alpha1.ContainerSizes) v1alpha1.Size {
-	if sizes.Suggested == nil {
-		return written
-	}
-	for _, r := range size.Resources {
-		request, limit := written.Request(r), written.Limit(r)
-		if want := sizes.Suggested.Limit(r); want != 0 && want != sizes.Template.Limit(r) {
-			limit = want
-		}
-		// An absent request follows the limit, so it is written out when that moves.
-		implied := request == 0 && limit != written.Limit(r)
-		if want := sizes.Suggested.Request(r); want != 0 && (want != sizes.Template.Request(r) || implied) {
-			request = want
-		}
-		if limit == 0 || request <= limit {
-			written = written.With(r, request, limit)
-		}
-	}
-	return written
-}
-
-func (d *Diff) caveats(record *v1alpha1.AttuneWorkload, template Template, nodes []gate.Amounts) {
-	if measurement := record.Status.Measurement; measurement.State != v1alpha1.MeasurementFresh {
-		d.warn(record, "these sizes rest on old data: %s", measurement.Message)
-	}
-	if reason, message := template.TemplateLock(); reason != "" {
-		d.warn(record, "%s", message)
-	}
-	to := template.TemplateSizes()
-	for _, container := range d.Workloads[len(d.Workloads)-1].Containers {
-		to[container.Name] = effective(container.To)
-	}
-	for _, verdict := range gate.TooLargeForNodes(&template.Template.Spec, to, nodes) {
-		d.warn(record, "%s", verdict.Message)
-	}
-}
-
-// effective is the size that a pod gets from a written one.
-func effective(written v1alpha1.Size) v1alpha1.Size {
-	return workload.ContainerSize(&corev1.Container{Resources: workload.Requirements(written)})
 }
 
 func (d *Diff) warn(record *v1alpha1.AttuneWorkload, format string, args ...any) {

@@ -49,6 +49,7 @@ func AddFileFlags(cmd *cobra.Command, s *session.Session) *FileFlags {
 	return f
 }
 
+// Wanted reports whether --write was given.
 func (f *FileFlags) Wanted() bool { return f.flags.Changed("write") }
 
 var (
@@ -56,6 +57,7 @@ var (
 	helmRelease = regexp.MustCompile(`^(?i:HelmRelease|Application)/[^/]+$`)
 )
 
+// Check refuses wrong flags, and parses --helm-values.
 func (f *FileFlags) Check(output *cmdline.OutputFlag) error {
 	switch {
 	case !f.Wanted() && (f.dryRun || len(f.typed) > 0):

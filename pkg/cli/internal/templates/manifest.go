@@ -7,9 +7,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -73,18 +73,14 @@ func (t Template) unmergeable(path []string) []any {
 // setSizes keeps the spelling of each value that does not change.
 func setSizes(holder map[string]any, written corev1.ResourceRequirements, diff explain.SizeDiff) error {
 	var errs []error
-	for _, part := range []struct {
-		field   string
-		written corev1.ResourceList
-		amount  func(v1alpha1.Size, size.Resource) int64
-	}{{"requests", written.Requests, v1alpha1.Size.Request}, {"limits", written.Limits, v1alpha1.Size.Limit}} {
+	for field, list := range map[edit.Field]corev1.ResourceList{edit.Request: written.Requests, edit.Limit: written.Limits} {
 		for _, r := range size.Resources {
-			value, present := part.written[r]
-			if to := part.amount(diff.To, r); to != part.amount(diff.From, r) {
+			value, present := list[r]
+			if to := field.Of(diff.To, r); to != field.Of(diff.From, r) {
 				value, present = size.ToQuantity(r, to), true
 			}
 			if present {
-				errs = append(errs, unstructured.SetNestedField(holder, value.String(), "resources", part.field, string(r)))
+				errs = append(errs, unstructured.SetNestedField(holder, value.String(), "resources", string(field), string(r)))
 			}
 		}
 	}

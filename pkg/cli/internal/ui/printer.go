@@ -32,7 +32,7 @@ const (
 // and Err says why.
 type Printer struct {
 	Terminal
-
+	Connection
 	out    *output
 	indent string
 }
@@ -50,12 +50,17 @@ func NewPrinter(w io.Writer, terminal Terminal) *Printer {
 	return &Printer{Terminal: terminal, out: &output{Writer: w}}
 }
 
+// To returns a printer with the same settings for another stream.
+func (p *Printer) To(w io.Writer) *Printer {
+	return &Printer{Terminal: p.Terminal, Connection: p.Connection, out: &output{Writer: w}}
+}
+
 // Err returns the first error in writing.
 func (p *Printer) Err() error { return p.out.err }
 
 // Indented returns a printer whose lines start further in.
 func (p *Printer) Indented(columns int) *Printer {
-	return &Printer{Terminal: p.Terminal, out: p.out, indent: p.indent + strings.Repeat(" ", columns)}
+	return &Printer{Terminal: p.Terminal, Connection: p.Connection, out: p.out, indent: p.indent + strings.Repeat(" ", columns)}
 }
 
 // Room is the number of columns that prose may fill, after the indent.
@@ -80,12 +85,18 @@ func (p *Printer) Heading(title string, notes ...Span) *Printer {
 // Line writes one line, however long.
 func (p *Printer) Line(spans ...Span) { p.write(p.render(spans)) }
 
-// Wrap writes a paragraph.
+// Wrap writes a paragraph, or nothing if there are no spans.
 func (p *Printer) Wrap(spans ...Span) {
+	if len(spans) == 0 {
+		return
+	}
 	for _, line := range p.wrap(spans, p.Room()) {
 		p.Line(line...)
 	}
 }
+
+// Wrapf writes a paragraph that may hold commands, as Sprintf takes them.
+func (p *Printer) Wrapf(format string, args ...any) { p.Wrap(Prose(p.Sprintf(format, args...))...) }
 
 // Item writes a paragraph that hangs beside a mark or a label.
 func (p *Printer) Item(mark Span, spans ...Span) {

@@ -57,8 +57,8 @@ func (s Style) Of(text string) Span { return Span{Text: text, Style: s} }
 // F styles a formatted string.
 func (s Style) F(format string, args ...any) Span { return s.Of(fmt.Sprintf(format, args...)) }
 
-// Command is a command line to paste. It is never wrapped.
-func Command(line string) Span { return Span{Text: line, Style: Accent, Unbroken: true} }
+// Code is text to paste. It is never wrapped.
+func Code(line string) Span { return Span{Text: line, Style: Accent, Unbroken: true} }
 
 // The marks that open a line of good news, a warning, a failure or a skip.
 var (

@@ -35,7 +35,7 @@ func sample(p *Printer) {
 	table := Table{Columns: []Column{{Title: "NAME"}, {Title: "PODS", Right: true, Optional: true}, {Title: "DETAIL", Wrap: true}}}
 	table.Add(Bold.Of("deploy/日本-checkout"), Good.Of("3"), Warn.Of("waits for the cooldown, and then for the window"))
 	p.Table(&table)
-	p.Wrap(Plain.Of("To go on with the rollout, run: "), Command("kubectl attune promote -n shop deploy/checkout"))
+	p.Wrap(Plain.Of("To go on with the rollout, run: "), Code("kubectl attune promote -n shop deploy/checkout"))
 }
 
 func TestLayout(t *testing.T) {

@@ -48,3 +48,20 @@ func (p *Printer) words(spans Text) []word {
 	}
 	return words
 }
+
+// CutAfter cuts code after each of the characters that stands outside a string in
+// double quotes. A line break is only white space there.
+func CutAfter(code, characters string) (pieces []string) {
+	quoted, start := false, 0
+	for i := 0; i < len(code); i++ {
+		switch c := code[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case !quoted && strings.IndexByte(characters, c) >= 0:
+			pieces, start = append(pieces, code[start:i+1]), i+1
+		}
+	}
+	return append(pieces, code[start:])
+}

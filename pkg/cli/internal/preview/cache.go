@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// memo makes each read once. Snapshots of several workloads then share their
+// readCache makes each read once. Snapshots of several workloads then share their
 // namespace's facts, and a preview sees the same cluster as today's result.
-type memo struct {
+type readCache struct {
 	reader  client.Reader
 	answers sync.Map
 }
@@ -23,23 +23,21 @@ type answer struct {
 	err    error
 }
 
-func (m *memo) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+func (m *readCache) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
 	return m.read(key.String(), into, func() error { return m.reader.Get(ctx, key, into, options...) })
 }
 
-func (m *memo) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
+func (m *readCache) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
 	all := new(client.ListOptions).ApplyOptions(options)
 	raw := all.AsListOptions()
 	request := fmt.Sprintf("%q %q %q", all.Namespace, raw.LabelSelector, raw.FieldSelector)
 	return m.read(request, into, func() error { return m.reader.List(ctx, into, options...) })
 }
 
-func (m *memo) read(request string, into runtime.Object, fetch func() error) error {
+func (m *readCache) read(request string, into runtime.Object, fetch func() error) error {
 	stored, _ := m.answers.LoadOrStore(fmt.Sprintf("%T %s %s", into, into.GetObjectKind().GroupVersionKind(), request), &answer{})
 	a, _ := stored.(*answer)
 	a.once.Do(func() { a.err, a.object = fetch(), into.DeepCopyObject() })
-	if a.err == nil {
-		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(a.object.DeepCopyObject()).Elem())
-	}
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(a.object.DeepCopyObject()).Elem())
 	return a.err
 }

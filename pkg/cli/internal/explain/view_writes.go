@@ -15,8 +15,8 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
-// printFollowers shows what the agent keeps in step with the pods' size.
-func (v *view) printFollowers(p *ui.Printer, w *explain.Workload) {
+// printTemplateAndHPAs shows what the agent keeps in step with the pods' size.
+func (v *view) printTemplateAndHPAs(p *ui.Printer, w *explain.Workload) {
 	if v.WhatIf != nil {
 		return
 	}
@@ -47,13 +47,13 @@ func templateState(write *v1alpha1.TemplateWrite) string {
 
 // hpaTarget gives the target with the sum behind it, so that it can be checked.
 func hpaTarget(t *v1alpha1.HPATarget) ui.Text {
-	spell := func(amount int64) string { return size.Format(t.Resource, size.RoundUp(t.Resource, amount)) }
+	format := func(amount int64) string { return size.Format(t.Resource, size.RoundUp(t.Resource, amount)) }
 	line := ui.Text{
 		ui.Plain.F("%s target ", t.Label()), ui.Bold.F("%d%%", t.Percent),
-		ui.Plain.F(" of %s, so it scales at %s per pod.", spell(t.Request), spell(hpa.Usage(t.Percent, t.Request))),
+		ui.Plain.F(" of %s, so it scales at %s per pod.", format(t.Request), format(hpa.Usage(t.Percent, t.Request))),
 	}
 	if t.Percent != t.OriginalPercent || t.Request != t.OriginalRequest {
-		line = append(line, ui.Dim.F(" It was set to %d%% of %s.", t.OriginalPercent, spell(t.OriginalRequest)))
+		line = append(line, ui.Dim.F(" It was set to %d%% of %s.", t.OriginalPercent, format(t.OriginalRequest)))
 	}
 	if t.Wanted != t.Percent {
 		line = append(line, ui.Warn.F(" The request calls for %d%%.", t.Wanted))
