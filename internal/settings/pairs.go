@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+
+	"attune.io/attune/internal/text"
 )
 
 // The longest keys and values, in bytes. A header may hold a token.
@@ -21,7 +22,7 @@ func (f setting) checkPairs(pairs map[string]string, maxValueBytes int, breaks f
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		switch f.text = key; {
 		case len(key) > maxKeyBytes:
-			f.text = strings.ToValidUTF8(key[:maxKeyBytes], "") + "..."
+			f.text = text.Shorten(key, maxKeyBytes)
 			f.reject(fmt.Sprintf("must have keys of at most %d bytes", maxKeyBytes), example)
 		case len(pairs[key]) > maxValueBytes:
 			f.reject(fmt.Sprintf("must have values of at most %d bytes", maxValueBytes), example)

@@ -23,7 +23,7 @@ import (
 var ages = regexp.MustCompile(`\b(\d+[smhd]){1,2}( ago)?\b *|just now|"(now|at|until|generatedAt)": "[^"]*"|\d\d:\d\d UTC`)
 
 // timeless drops ages, and with them where the lines break. It keeps millicores,
-// which are spelled like minutes, by marking them first.
+// which look like minutes, by marking them first.
 func timeless(result sandbox.Result) string {
 	const least = 3
 	text := ages.ReplaceAllStringFunc(result.Stdout+result.Stderr, func(match string) string {
@@ -100,7 +100,7 @@ func TestABundleStandsInForTheClusterAndHoldsNoSecret(t *testing.T) {
 
 	alone := plugin(t.Context(), os.DevNull, "explain", "web", "--from", file)
 	if said := strings.Join(strings.Fields(alone.Stdout), " "); alone.ExitCode != 0 || !strings.Contains(said, "neighbors") {
-		t.Errorf("with no cluster, explain does not blame the neighbour: exit %d\n%s%s", alone.ExitCode, alone.Stdout, alone.Stderr)
+		t.Errorf("with no cluster, explain does not name the neighbour: exit %d\n%s%s", alone.ExitCode, alone.Stdout, alone.Stderr)
 	}
 	if other := plugin(t.Context(), os.DevNull, "history", "-n", "other", "--from", file); other.ExitCode != 2 || !strings.Contains(other.Stderr, "holds only") {
 		t.Errorf("another namespace: exit %d, %s", other.ExitCode, other.Stderr)
