@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -62,7 +62,7 @@ func TestASettledAdaptiveSizeIsStoredOncePerCooldown(t *testing.T) {
 	s, writes := newStandIn(in, grid.Time(first)), 0
 	for tick := first; tick <= grid.Last; tick++ {
 		before := s.snapshot.Record.Status
-		s.snapshot.Measured = &gate.Measured{}
+		s.snapshot.Measured = &snapshot.Measured{}
 		s.snapshot.Measured.Measurement, s.snapshot.Measured.Evidence = slider.Assess(tick)
 		if err := s.decideAt(grid.Time(tick)); err != nil {
 			t.Fatal(err)

@@ -9,8 +9,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -79,7 +79,7 @@ func (t Timeline) with(at time.Time, sizes v1alpha1.Sizes) Timeline {
 func Run(in Input) (Result, error) { return run(in, (*standIn).settled) }
 
 // run leaves out the decisions that settled foresees to change nothing.
-func run(in Input, settled func(*standIn, *gate.Measured) bool) (Result, error) {
+func run(in Input, settled func(*standIn, *snapshot.Measured) bool) (Result, error) {
 	grid, slider := in.History.Range, usage.NewSlider(in.History, in.Request)
 	s := newStandIn(in, grid.Time(in.From))
 	for tick := in.From; tick <= grid.Last; tick++ {
@@ -89,7 +89,7 @@ func run(in Input, settled func(*standIn, *gate.Measured) bool) (Result, error) 
 				return Result{}, err
 			}
 		}
-		measured := &gate.Measured{}
+		measured := &snapshot.Measured{}
 		measured.Measurement, measured.Evidence = slider.Assess(tick)
 		idle := !s.wake.Equal(now) && settled(s, measured)
 		if s.snapshot.Measured = measured; idle {

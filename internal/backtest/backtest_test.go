@@ -12,9 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -167,7 +167,7 @@ func TestLaterSamplesChangeNoEarlierSize(t *testing.T) {
 func TestSkippingSettledStepsChangesNoSize(t *testing.T) {
 	for seed, spec := range policies {
 		in := inputOf(t, spec, burstable, restless(uint64(seed), 3*stepsPerDay))
-		everyStep, err := run(in, func(*standIn, *gate.Measured) bool { return false })
+		everyStep, err := run(in, func(*standIn, *snapshot.Measured) bool { return false })
 		if diff := cmp.Diff(everyStep.Timeline, timelineOf(t, in)); err != nil || diff != "" {
 			t.Errorf("%s: %v (-deciding at every step +skipping):\n%s", spec, err, diff)
 		}

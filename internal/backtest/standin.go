@@ -8,11 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -28,7 +29,7 @@ const (
 // standIn takes the cluster's place: one healthy pod on a node with room, whose
 // kubelet applies every size at once. It holds no rule of its own.
 type standIn struct {
-	snapshot gate.Snapshot
+	snapshot snapshot.Snapshot
 	// pod is nil until an unsized pod has its first recommendation.
 	pod    *corev1.Pod
 	wake   time.Time
@@ -41,21 +42,16 @@ func newStandIn(in Input, start time.Time) *standIn {
 	node.Status.Allocatable = corev1.ResourceList{
 		size.CPU: size.ToQuantity(size.CPU, size.Max), size.Memory: size.ToQuantity(size.Memory, size.Max),
 	}
-	s := &standIn{snapshot: gate.Snapshot{
-		Record: &v1alpha1.AttuneWorkload{
-			ObjectMeta: meta, Spec: v1alpha1.AttuneWorkloadSpec{Policy: in.Settings.Policy, Kind: v1alpha1.KindDeployment, Name: meta.Name},
-		},
-		Policy:  &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: meta.Namespace, Name: in.Settings.Policy}},
-		Cluster: in.Cluster,
-		Nodes:   map[string]gate.Fact[gate.Node]{nodeName: {Value: gate.Node{Node: node}}},
-		Probes:  map[string]gate.Probed{},
-	}}
-	s.snapshot.Settings.Value = inAuto(in.Settings)
-	s.snapshot.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: meta.Namespace}}
-	s.snapshot.LimitRanges.Value = in.LimitRanges
-	s.snapshot.Workload.Value = &workload.Workload{
-		ObjectMeta: meta, Kind: v1alpha1.KindDeployment, Replicas: 1, Template: corev1.PodTemplateSpec{Spec: *in.Pod.DeepCopy()},
+	s := &standIn{snapshot: *snapshot.Isolated()}
+	s.snapshot.Record = &v1alpha1.AttuneWorkload{
+		ObjectMeta: meta, Spec: v1alpha1.AttuneWorkloadSpec{Policy: in.Settings.Policy, Kind: v1alpha1.KindDeployment, Name: meta.Name},
 	}
+	s.snapshot.Cluster, s.snapshot.CheckResults = in.Cluster, map[string]snapshot.CheckResult{}
+	s.snapshot.Nodes = map[string]snapshot.Fact[snapshot.Node]{nodeName: snapshot.Known(snapshot.Node{Node: node, Requested: snapshot.Known(snapshot.Amounts{})})}
+	s.snapshot.Settings, s.snapshot.LimitRanges = snapshot.Known(inAuto(in.Settings)), snapshot.Known(in.LimitRanges)
+	s.snapshot.Workload = snapshot.Known(&workload.Workload{
+		ObjectMeta: meta, Kind: v1alpha1.KindDeployment, Replicas: 1, Template: corev1.PodTemplateSpec{Spec: *in.Pod.DeepCopy()},
+	})
 	if !in.Unsized {
 		// The first decision may resize at once, and today's size must stay on the timeline.
 		s.createPod(start.Add(-time.Second))
@@ -94,8 +90,8 @@ func (s *standIn) run(pod *corev1.Pod, now time.Time) {
 		})
 	}
 	seen := workload.NewPod(pod)
-	s.pod, s.snapshot.Pods.Value = pod, []*workload.Pod{seen}
-	s.result.Timeline = s.result.Timeline.with(now, seen.Actual)
+	s.pod, s.snapshot.Pods = pod, snapshot.Known([]*workload.Pod{seen})
+	s.result.Timeline = s.result.Timeline.with(now, seen.StatusResources)
 }
 
 func (s *standIn) dueBefore(t time.Time) bool { return !s.wake.IsZero() && s.wake.Before(t) }
@@ -110,7 +106,7 @@ func (s *standIn) decideAt(now time.Time) error {
 		}
 		s.snapshot.Record.Status, s.wake = plan.Status, plan.Wake
 		s.noteBlocks(&plan.Status)
-		if len(plan.Pods)+len(plan.Probes) == 0 {
+		if len(plan.Pods)+len(plan.Checks) == 0 {
 			return nil
 		}
 		s.execute(&plan, now)
@@ -137,15 +133,15 @@ func (s *standIn) startWith(containers []v1alpha1.ContainerSizes, now time.Time)
 	return true
 }
 
-func (s *standIn) execute(plan *decide.Plan, now time.Time) {
+func (s *standIn) execute(plan *plan.Plan, now time.Time) {
 	for _, action := range plan.Pods {
 		pod := s.pod.DeepCopy()
-		action.Marks.ApplyTo(&pod.ObjectMeta)
+		action.Metadata.ApplyTo(&pod.ObjectMeta)
 		shape.Apply(&pod.Spec, action.Resize)
 		s.run(pod, now)
 	}
-	for _, probe := range plan.Probes {
-		s.snapshot.Probes[probe.Pod] = gate.Probed{Since: probe.Since}
+	for _, check := range plan.Checks {
+		s.snapshot.CheckResults[check.Pod] = snapshot.CheckResult{Since: check.Since}
 	}
 }
 
@@ -169,7 +165,7 @@ func (s *standIn) noteBlocks(status *v1alpha1.AttuneWorkloadStatus) {
 
 // settled reports whether Decide would keep the stored receipt, and so repeat its
 // last plan. It only saves time: when in doubt, it says no.
-func (s *standIn) settled(next *gate.Measured) bool {
+func (s *standIn) settled(next *snapshot.Measured) bool {
 	stored, config := s.snapshot.Record.Status.Receipt, s.snapshot.Settings.Value
 	if last := s.snapshot.Measured; last == nil || last.Measurement != next.Measurement {
 		return false

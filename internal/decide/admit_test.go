@@ -9,9 +9,11 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -37,8 +39,8 @@ func (w *world) addAdmittedPod() *modelPod {
 func (w *world) wantBorn(want string, skipped v1alpha1.Reason) {
 	w.t.Helper()
 	pod := workload.NewPod(w.admitted())
-	if reason, _ := pod.NotSized(); pod.Asked[app] != sized(want) || reason != skipped {
-		w.t.Fatalf("a new pod has %v and %v, want %s and %q\n%s", pod.Asked[app], pod.Annotations, want, skipped, w.dump())
+	if reason, _ := trial.NotSized(pod.Annotations); pod.SpecResources[app] != sized(want) || reason != skipped {
+		w.t.Fatalf("a new pod has %v and %v, want %s and %q\n%s", pod.SpecResources[app], pod.Annotations, want, skipped, w.dump())
 	}
 }
 
@@ -49,32 +51,32 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 	cases := []struct {
 		name, spec string
 		reason     v1alpha1.Reason
-		tweak      func(*gate.Snapshot)
+		tweak      func(*snapshot.Snapshot)
 	}{
 		{name: "nothing"},
 		{name: "one shot", spec: sizingAs("OneShot")},
-		{name: "an idle workload", tweak: func(s *gate.Snapshot) { s.Workload.Value.Replicas = 0 }},
+		{name: "an idle workload", tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 0 }},
 		{name: "switched off", spec: auto, reason: v1alpha1.ReasonFeatureOff},
-		{name: "no label", reason: v1alpha1.ReasonFeatureOff, tweak: func(s *gate.Snapshot) { s.Namespace.Value.Labels = nil }},
+		{name: "no label", reason: v1alpha1.ReasonFeatureOff, tweak: func(s *snapshot.Snapshot) { s.Namespace.Value.Labels = nil }},
 		{name: "Recommend", spec: sizingAs("Recommend"), reason: v1alpha1.ReasonModeDoesNotResize},
-		{name: "Recommend on a Job", spec: sizingAs("Recommend"), tweak: func(s *gate.Snapshot) { s.Workload.Value.Batch = true }},
-		{name: "Observe on a Job", spec: sizingAs("Observe"), reason: v1alpha1.ReasonModeDoesNotResize, tweak: func(s *gate.Snapshot) { s.Workload.Value.Batch = true }},
+		{name: "Recommend on a Job", spec: sizingAs("Recommend"), tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Batch = true }},
+		{name: "Observe on a Job", spec: sizingAs("Observe"), reason: v1alpha1.ReasonModeDoesNotResize, tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Batch = true }},
 		{name: "a canary", spec: sizingAs("Canary, canary: {percentage: 50}"), reason: v1alpha1.ReasonCanaryInProgress},
 		{name: "paused", spec: "paused: true, " + sizingAs("Auto"), reason: v1alpha1.ReasonPaused},
-		{name: "frozen", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *gate.Snapshot) {
+		{name: "frozen", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *snapshot.Snapshot) {
 			s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
 		}},
-		{name: "namespace unread", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *gate.Snapshot) { s.Namespace.Unknown = "forbidden" }},
-		{name: "HPAs unread", reason: v1alpha1.ReasonHPAListUnavailable, tweak: func(s *gate.Snapshot) { s.HPAs.Unknown = "forbidden" }},
-		{name: "VPAs unread", reason: v1alpha1.ReasonVPAListUnavailable, tweak: func(s *gate.Snapshot) { s.VPAs.Unknown = "forbidden" }},
-		{name: "stale", reason: v1alpha1.ReasonStaleRecommendation, tweak: func(s *gate.Snapshot) { s.Record.Status.Measurement.State = v1alpha1.MeasurementStale }},
-		{name: "low confidence", reason: v1alpha1.ReasonLowConfidence, tweak: func(s *gate.Snapshot) {
+		{name: "namespace unread", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *snapshot.Snapshot) { s.Namespace = snapshot.Unknown[*corev1.Namespace]("forbidden") }},
+		{name: "HPAs unread", reason: v1alpha1.ReasonHPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }},
+		{name: "VPAs unread", reason: v1alpha1.ReasonVPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.VPAs = snapshot.Unknown[[]snapshot.VPA]("forbidden") }},
+		{name: "stale", reason: v1alpha1.ReasonStaleRecommendation, tweak: func(s *snapshot.Snapshot) { s.Record.Status.Measurement.State = v1alpha1.MeasurementStale }},
+		{name: "low confidence", reason: v1alpha1.ReasonLowConfidence, tweak: func(s *snapshot.Snapshot) {
 			s.Record.Status.Receipt.Containers[0].CPU.Confidence = int64(49 * size.Percent)
 		}},
-		{name: "no node is large enough", reason: v1alpha1.ReasonNodeAllocatable, tweak: func(s *gate.Snapshot) {
-			s.NodeSizes.Value = []gate.Amounts{{CPU: 8000, Memory: 600 * size.Mi}}
+		{name: "no node is large enough", reason: v1alpha1.ReasonNodeAllocatable, tweak: func(s *snapshot.Snapshot) {
+			s.NodeSizes.Value = []snapshot.Amounts{{CPU: 8000, Memory: 600 * size.Mi}}
 		}},
-		{name: "a quota", reason: v1alpha1.ReasonQuotaExceeded, tweak: func(s *gate.Snapshot) {
+		{name: "a quota", reason: v1alpha1.ReasonQuotaExceeded, tweak: func(s *snapshot.Snapshot) {
 			s.Quotas.Value = quota(corev1.ResourceQuotaSpec{Hard: workload.Requirements(sized("8 1600Mi")).Requests})
 		}},
 	}
@@ -116,7 +118,7 @@ func TestANewPodKeepsToAMinimumThatWasRaisedAfterItsSizePassed(t *testing.T) {
 func TestALimitRangeBoundsANewPodsSize(t *testing.T) {
 	w := newWorld(t, 1, "800m 1Gi", sizingAs("Auto"))
 	w.run(10 * time.Minute)
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		least := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, Min: corev1.ResourceList{size.CPU: size.ToQuantity(size.CPU, 600)}}
 		s.LimitRanges.Value = []corev1.LimitRange{{Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{least}}}}
 	}
@@ -128,7 +130,7 @@ func TestABestEffortPodIsNotSizedIntoAQuota(t *testing.T) {
 	w.template.Containers[0].Resources = corev1.ResourceRequirements{}
 	w.settle()
 	w.wantBorn("480m 650Mi", "")
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		s.Quotas.Value = []corev1.ResourceQuota{{Spec: corev1.ResourceQuotaSpec{Scopes: []corev1.ResourceQuotaScope{corev1.ResourceQuotaScopeNotBestEffort}}}}
 	}
 	w.wantBorn("0 0", v1alpha1.ReasonQuotaExceeded)
@@ -204,7 +206,7 @@ func TestABoostThatCouldNotBeEndedIsLeftOutAtCreation(t *testing.T) {
 func TestAPodIsEvictedOnlyIfAdmissionWouldSizeItsReplacement(t *testing.T) {
 	for kind, evicts := range map[string]bool{"Auto": true, "Canary, canary: {percentage: 50}": false} {
 		w := newWorld(t, 2, "350m 1Gi", sizingAs(kind+", resizeMethod: InPlaceOrRecreate"))
-		w.refuse = func(string) *gate.Failure { return &gate.Failure{Kind: gate.NodeTooSmall} }
+		w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Kind: snapshot.NodeTooSmall} }
 		var evicted, pointless bool
 		for range 10 {
 			w.pass()

@@ -6,7 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -58,7 +58,7 @@ func TestARevertThatNoResizeCanMakeSaysToReplaceThePod(t *testing.T) {
 		edit(&w.template)
 		w.settle()
 		pod := w.addAdmittedPod()
-		w.refuse = func(string) *gate.Failure { return &gate.Failure{Message: "invalid"} }
+		w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "invalid"} }
 		pod.crashTwice()
 		w.run(time.Minute)
 		w.wantSaid(v1alpha1.ReasonRevertFailed, "kubectl delete pod -n shop "+pod.Name)
@@ -69,7 +69,7 @@ func TestAKillThatKeepsANewPodPendingRestoresTheTemplateAndItsRevertIsRetried(t 
 	w := newPersistedWorld(t, shrinking)
 	pod := w.addPod()
 	pod.edit().Status.Phase = corev1.PodPending
-	w.refuse = func(string) *gate.Failure { return &gate.Failure{Message: "denied"} }
+	w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "denied"} }
 	pod.kill("OOMKilled")
 	w.settle()
 	w.wantTemplate(roomy)
@@ -92,7 +92,7 @@ func TestPodsFromATemplateThatCannotBeRestoredAreReverted(t *testing.T) {
 	w.wantSizes(roomy)
 
 	// The restore needs no list of pods.
-	w.templateRefusal, w.tweak = "", func(s *gate.Snapshot) { s.Pods.Unknown = "forbidden" }
+	w.templateRefusal, w.tweak = "", func(s *snapshot.Snapshot) { s.Pods = snapshot.Unknown[[]*workload.Pod]("forbidden") }
 	w.settle()
 	w.wantTemplate(roomy)
 }
@@ -132,7 +132,7 @@ func TestSteadyChurnDoesNotKeepATemplateOnTrial(t *testing.T) {
 
 func TestAnUndoReachesTheTemplateThroughItsStuckRolloutAndIsNotReverted(t *testing.T) {
 	w := newPersistedWorld(t, shrinking)
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		s.Workload.Value.Rollout = "pods of an older template are still being replaced"
 	}
 	w.ask(v1alpha1.AnnotationPrefixUndo, "previous@1")

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -143,7 +143,7 @@ func TestNothingIsResizedWithoutMetrics(t *testing.T) {
 func TestEveryBlockerIsReportedAtOnce(t *testing.T) {
 	w := newWorld(t, 2, "2/2 1Gi/1Gi", "paused: true, updateStrategy: {type: Auto, schedule: {windows: [{start: '02:00', end: '03:00'}]}}")
 	w.pods[1].setReady(false)
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
 	}
 	w.settle()
@@ -191,7 +191,7 @@ func TestAnInfeasibleSizeIsWithdrawnAndTriedWhenTheNodeChanges(t *testing.T) {
 func TestANodeCapacityRefusalIsInfeasibleAndNotRetried(t *testing.T) {
 	w := newWorld(t, 1, "400m 1Gi", auto)
 	tries := 0
-	w.refuse = func(string) *gate.Failure { tries++; return &gate.Failure{Kind: gate.NodeTooSmall} }
+	w.refuse = func(string) *snapshot.Failure { tries++; return &snapshot.Failure{Kind: snapshot.NodeTooSmall} }
 	w.run(4 * time.Hour)
 	w.wantHistory("Recommendation Failed infeasible")
 	if tries != 1 || w.has(v1alpha1.ReasonResizeFailed) {
@@ -238,7 +238,7 @@ func TestAStuckDecreaseIsWithdrawnAndLaterGoesAhead(t *testing.T) {
 
 func TestARefusedResizeIsReportedAndRetried(t *testing.T) {
 	w := newWorld(t, 2, "800m 1Gi", auto)
-	w.refuse = func(string) *gate.Failure { return &gate.Failure{Message: "denied"} }
+	w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "denied"} }
 	w.run(20 * time.Minute)
 	w.wantVerdict(v1alpha1.ReasonResizeFailed)
 	w.wantHistory("Recommendation Failed refused")
@@ -265,8 +265,8 @@ func TestEvictionNeedsAReplacementThatDiffers(t *testing.T) {
 	w = newWorld(t, 3, "400m 1Gi", recreate+", initialSizing: true}")
 	w.pods[0].obstacle, w.pods[1].obstacle = "Infeasible", "Infeasible"
 	w.run(5 * time.Hour)
-	if w.born != 4 || !slices.Contains(w.events, v1alpha1.ReasonEvicted) {
-		t.Fatalf("want one eviction, got %d\n%s", w.born-3, w.dump())
+	if w.created != 4 || !slices.Contains(w.events, v1alpha1.ReasonEvicted) {
+		t.Fatalf("want one eviction, got %d\n%s", w.created-3, w.dump())
 	}
 	w.wantVerdict(v1alpha1.ReasonEvictionBlocked)
 }

@@ -26,7 +26,7 @@ func TestAResizeFromBeforeThePolicyIsTheBaselineAndNoDrift(t *testing.T) {
 	w.pods[0].resizeByHand("2 1Gi")
 	w.run(time.Minute)
 	w.wantSizes("1 1Gi")
-	if len(w.record.Status.State.Contests) > 0 {
+	if len(w.record.Status.State.FieldConflicts) > 0 {
 		t.Error(w.dump())
 	}
 }

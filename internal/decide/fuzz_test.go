@@ -56,7 +56,7 @@ func FuzzEditedMarks(f *testing.F) {
 		pod.Annotations = map[string]string{v1alpha1.AnnotationTrial: trial, v1alpha1.AnnotationStartupBoost: boost}
 		w.run(15 * time.Minute)
 		for _, pod := range w.pods {
-			if has := pod.seen().Asked[app]; has.CPURequest <= 0 || has.MemoryRequest <= 0 {
+			if has := pod.seen().SpecResources[app]; has.CPURequest <= 0 || has.MemoryRequest <= 0 {
 				t.Fatalf("pod %s has %v\n%s", pod.Name, has, w.dump())
 			}
 		}

@@ -12,8 +12,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -188,7 +188,7 @@ func TestARefusedTargetHoldsTheNextStepAndCatchesUpFromTheFirstRequest(t *testin
 func TestANewContainerIsAddedToTheBaseAndToldOnceItIsStored(t *testing.T) {
 	w := newScaledWorld(t, 1, auto)
 	w.run(10 * time.Minute)
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		pod := s.Pods.Value[0].DeepCopy()
 		proxy := corev1.Container{Name: "istio-proxy", Resources: workload.Requirements(sized("100m 64Mi"))}
 		pod.Spec.Containers = append(pod.Spec.Containers, proxy)
@@ -254,7 +254,7 @@ func TestLeavingRestoresTheTargetBeforeTheRecordGoes(t *testing.T) {
 	w := newScaledWorld(t, 1, auto)
 	w.run(10 * time.Minute)
 	w.record.DeletionTimestamp = new(metav1.NewTime(w.now))
-	w.tweak = func(s *gate.Snapshot) { s.HPAs = gate.Fact[[]hpa.Autoscaler]{Unknown: "forbidden"} }
+	w.tweak = func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }
 	if w.settle(); w.plan.Released {
 		t.Fatal("the record is released while its HPA cannot be read")
 	}
@@ -298,7 +298,7 @@ func TestRandomHistoriesKeepTheUsageAtWhichTheHPAScales(t *testing.T) {
 				w.settle()
 				var sum int64
 				for _, pod := range w.pods {
-					sum += int64(workload.NewPod(pod.Pod).Asked[app].CPURequest)
+					sum += int64(workload.NewPod(pod.Pod).SpecResources[app].CPURequest)
 				}
 				mean := size.MulDivUp(sum, 1, int64(len(w.pods)))
 				w.wantTarget(int32(60 * 500 / mean))

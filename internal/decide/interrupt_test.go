@@ -8,7 +8,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -97,7 +98,7 @@ func TestAHoldInTheMiddleOfAChangeStopsNewResizesAndNoRevert(t *testing.T) {
 		v1alpha1.ReasonPaused:              func(w *world) { w.setPolicy("paused: true, " + spec) },
 		v1alpha1.ReasonStaleRecommendation: func(w *world) { w.measurement = v1alpha1.MeasurementStale },
 		v1alpha1.ReasonNamespaceFrozen: func(w *world) {
-			w.tweak = func(s *gate.Snapshot) {
+			w.tweak = func(s *snapshot.Snapshot) {
 				s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
 			}
 		},
@@ -233,9 +234,9 @@ func TestAPodThatWasSizedAtCreationAndNeverStartsHoldsNoChangeOpen(t *testing.T)
 	born := w.addPod().edit()
 	born.Status.Phase, born.Spec.Containers[0].Resources = corev1.PodPending, workload.Requirements(sized("480m 1Gi"))
 	born.Status.ContainerStatuses[0].Resources = nil
-	var marks workload.Marks
-	marks.SetTrial(&workload.Trial{
-		Change: 1, Cause: v1alpha1.CauseInitialSizing, Phase: workload.PhaseObserving, At: w.now,
+	var marks trial.MetadataPatch
+	marks.SetTrial(&trial.Trial{
+		Change: 1, Cause: v1alpha1.CauseInitialSizing, Phase: trial.Observing, At: w.now,
 		From: v1alpha1.Sizes{app: sized("800m 1Gi")}, To: v1alpha1.Sizes{app: sized("480m 1Gi")},
 	}, "web")
 	marks.ApplyTo(&born.ObjectMeta)

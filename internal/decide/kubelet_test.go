@@ -95,7 +95,7 @@ func (w *world) kubelet() (answered bool) {
 		answer, _ := seen.Answer()
 		waiting := answer == workload.Deferred || answer == workload.Errored
 		if pod.Status.ObservedGeneration != pod.Generation || waiting && pod.obstacle == "" {
-			pod.answer(seen.Asked[app], seen.Actual[app])
+			pod.answer(seen.SpecResources[app], seen.StatusResources[app])
 			answered = true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 )
 
 func TestHarmThatALateWatchHidStillTakesBackTheWholeChange(t *testing.T) {
@@ -29,7 +29,9 @@ func TestHarmThatALateWatchHidStillTakesBackTheWholeChange(t *testing.T) {
 
 func TestAResizeThatGoesOutLateIsNotTakenForStuck(t *testing.T) {
 	w := newWorld(t, 1, roomy, shrinking+auto)
-	w.refuse = func(string) *gate.Failure { return &gate.Failure{Kind: gate.ResizeRefused, Message: "unavailable"} }
+	w.refuse = func(string) *snapshot.Failure {
+		return &snapshot.Failure{Kind: snapshot.ResizeRefused, Message: "unavailable"}
+	}
 	w.run(15 * time.Minute)
 	w.refuse, w.now = nil, w.now.Add(time.Minute)
 	// The agent's own write wakes it before the kubelet has answered.

@@ -3,8 +3,8 @@ package decide_test
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload/hpa"
 )
 
@@ -17,7 +17,7 @@ type objects struct {
 	admit func(*corev1.PodSpec)
 }
 
-func (o *objects) showIn(s *gate.Snapshot) {
+func (o *objects) showIn(s *snapshot.Snapshot) {
 	s.RefusedWrites = map[string]string{}
 	if o.hpa != nil {
 		s.HPAs.Value = []hpa.Autoscaler{*o.hpa}

@@ -86,7 +86,7 @@ func TestABumpThatMayNotBeMadeLeavesThePodAloneAndSaysWhy(t *testing.T) {
 		w.killForMemory()
 		w.wantSizes(c.template)
 		w.wantVerdict(c.reason)
-		if len(w.pods[0].Annotations) > 0 || w.born != 1 {
+		if len(w.pods[0].Annotations) > 0 || w.created != 1 {
 			t.Errorf("%s: the pod was touched\n%s", c.reason, w.dump())
 		}
 	}

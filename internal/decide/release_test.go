@@ -6,7 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -24,13 +25,15 @@ func TestWhatHoldsADeletionIsNamedUntilItIsMended(t *testing.T) {
 	for fix, hinder := range map[string]func(*world){
 		"patch horizontalpodautoscalers": func(w *world) { w.hpaRefusal = "denied" },
 		"watch horizontalpodautoscalers": func(w *world) {
-			w.tweak = func(s *gate.Snapshot) { s.HPAs = gate.Fact[[]hpa.Autoscaler]{Unknown: "denied"} }
+			w.tweak = func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("denied") }
 		},
-		"watch pods":           func(w *world) { w.tweak = func(s *gate.Snapshot) { s.Pods.Unknown = "denied" } },
+		"watch pods": func(w *world) {
+			w.tweak = func(s *snapshot.Snapshot) { s.Pods = snapshot.Unknown[[]*workload.Pod]("denied") }
+		},
 		"patch Deployment/web": owingARestore,
 		"read Deployment/web": func(w *world) {
 			owingARestore(w)
-			w.tweak = func(s *gate.Snapshot) { s.Workload.Value, s.Workload.Unknown = nil, "denied" }
+			w.tweak = func(s *snapshot.Snapshot) { s.Workload = snapshot.Unknown[*workload.Workload]("denied") }
 		},
 	} {
 		t.Run(fix, func(t *testing.T) {

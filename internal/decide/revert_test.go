@@ -6,8 +6,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -60,7 +62,7 @@ func TestWhatTheChangeCannotHaveCausedIsNotReverted(t *testing.T) {
 		},
 		"a failed SLO query": {
 			spec:  "updateStrategy: {type: Auto, sloGuardrails: [{name: latency, query: up, threshold: '1', comparison: above}]}",
-			after: func(w *world) { w.breached = gate.Fact[bool]{Unknown: "the query failed"} },
+			after: func(w *world) { w.breached = snapshot.Unknown[bool]("the query failed") },
 		},
 		"the restart that the resize asks for": {spec: shrinking + auto, after: func(w *world) { w.pods[0].kill("Error") }, before: func(w *world) {
 			w.pods[0].edit().Spec.Containers[0].ResizePolicy = []corev1.ContainerResizePolicy{{ResourceName: size.Memory, RestartPolicy: corev1.RestartContainer}}
@@ -91,9 +93,10 @@ func TestARevertNeedsNothingButThePods(t *testing.T) {
 	w.wantSizes(shrunk)
 	w.measurement = v1alpha1.MeasurementUnavailable
 	w.setPolicy("cpu: {overhead: lots}, " + auto)
-	w.tweak = func(s *gate.Snapshot) {
+	w.tweak = func(s *snapshot.Snapshot) {
 		s.Nodes, s.Workload.Value, s.Namespace.Value = nil, nil, nil
-		s.Workload.Unknown, s.Namespace.Unknown, s.Quotas.Unknown, s.HPAs.Unknown = "no", "no", "no", "no"
+		s.Workload, s.Namespace = snapshot.Unknown[*workload.Workload]("no"), snapshot.Unknown[*corev1.Namespace]("no")
+		s.Quotas, s.HPAs = snapshot.Unknown[[]corev1.ResourceQuota]("no"), snapshot.Unknown[[]hpa.Autoscaler]("no")
 	}
 	w.pods[0].kill("OOMKilled")
 	w.settle()
@@ -103,7 +106,7 @@ func TestARevertNeedsNothingButThePods(t *testing.T) {
 func TestARefusedRevertIsReportedAndRetried(t *testing.T) {
 	w := newWorld(t, 1, roomy, shrinking+auto)
 	w.settle()
-	w.refuse = func(string) *gate.Failure { return &gate.Failure{Message: "denied"} }
+	w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "denied"} }
 	w.pods[0].kill("OOMKilled")
 	w.run(10 * time.Minute)
 	w.wantVerdict(v1alpha1.ReasonRevertFailed)

@@ -13,10 +13,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -34,7 +37,7 @@ type history struct {
 	bucket int64
 	filled time.Time
 	// blind hides one fact from the agent.
-	blind func(*gate.Snapshot)
+	blind func(*snapshot.Snapshot)
 }
 
 func oneOf[T any](random *rand.Rand, options ...T) T { return options[random.IntN(len(options))] }
@@ -75,11 +78,11 @@ func TestRandomHistoriesKeepTheInvariants(t *testing.T) {
 	}
 }
 
-func (h *history) showFacts(s *gate.Snapshot) {
+func (h *history) showFacts(s *snapshot.Snapshot) {
 	if h.now.Sub(h.filled) >= time.Minute {
 		h.bucket, h.filled = budget, h.now
 	}
-	s.Budget = &gate.Budget{Available: gate.Amounts{CPU: h.bucket, Memory: size.Max}}
+	s.Budget = &snapshot.Budget{Available: snapshot.Amounts{CPU: h.bucket, Memory: size.Max}}
 	if h.blind != nil {
 		h.blind(s)
 	}
@@ -113,11 +116,11 @@ func (h *history) disturb() {
 		},
 		func() {
 			h.blind = oneOf(h.random, nil, nil,
-				func(s *gate.Snapshot) { s.Nodes = nil },
-				func(s *gate.Snapshot) { s.Measured = nil },
-				func(s *gate.Snapshot) { s.Quotas.Unknown = "forbidden" },
-				func(s *gate.Snapshot) { s.HPAs.Unknown = "forbidden" },
-				func(s *gate.Snapshot) { s.Namespace = gate.Fact[*corev1.Namespace]{Unknown: "forbidden"} })
+				func(s *snapshot.Snapshot) { s.Nodes = nil },
+				func(s *snapshot.Snapshot) { s.Measured = nil },
+				func(s *snapshot.Snapshot) { s.Quotas = snapshot.Unknown[[]corev1.ResourceQuota]("forbidden") },
+				func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") },
+				func(s *snapshot.Snapshot) { s.Namespace = snapshot.Unknown[*corev1.Namespace]("forbidden") })
 		},
 	)()
 }
@@ -127,17 +130,17 @@ func (h *history) oomKill(pod *modelPod) {
 	before := workload.NewPod(pod.Pod)
 	pod.kill("OOMKilled")
 	h.settle()
-	trial := before.Trial
-	if trial == nil || trial.Phase != workload.PhaseObserving {
+	was := before.Trial
+	if was == nil || was.Phase != trial.Observing {
 		return
 	}
 	if pod.obstacle == "Infeasible" && h.has(v1alpha1.ReasonRevertFailed) {
 		// The node takes no resize at all, so the most that can be done is to say so.
 		return
 	}
-	from, tried := trial.From[app], trial.To[app]
-	after := workload.NewPod(pod.Pod).Asked[app]
-	if workload.QoS(&pod.Spec, trial.From) != workload.QoS(&pod.Spec, trial.To) {
+	from, tried := was.From[app], was.To[app]
+	after := workload.NewPod(pod.Pod).SpecResources[app]
+	if workload.QoS(&pod.Spec, was.From) != workload.QoS(&pod.Spec, was.To) {
 		// A pod that was born Burstable has to stay so.
 		from.MemoryRequest -= v1alpha1.Bytes(size.Mi)
 	}
@@ -147,27 +150,27 @@ func (h *history) oomKill(pod *modelPod) {
 	}
 }
 
-func (h *history) checkResize(action decide.PodAction) {
+func (h *history) checkResize(action plan.PodAction) {
 	pod, to := action.Pod, action.Resize[app]
 	fail := func(problem string) { h.t.Fatalf("resize of %s to %v: %s\n%s", pod.Name, to, problem, h.dump()) }
-	if workload.QoS(&pod.Spec, action.Resize) != workload.QoS(&pod.Spec, pod.Asked) {
+	if workload.QoS(&pod.Spec, action.Resize) != workload.QoS(&pod.Spec, pod.SpecResources) {
 		fail("the QoS class changes")
 	}
 	for _, r := range size.Resources {
 		if to.Limit(r) > 0 && to.Request(r) > to.Limit(r) {
 			fail("a request exceeds its limit")
 		}
-		if had := pod.Asked[app]; (had.Request(r) == 0) != (to.Request(r) == 0) || (had.Limit(r) == 0) != (to.Limit(r) == 0) {
+		if had := pod.SpecResources[app]; (had.Request(r) == 0) != (to.Request(r) == 0) || (had.Limit(r) == 0) != (to.Limit(r) == 0) {
 			fail("a value appears or disappears")
 		}
 	}
 	marked := pod.ObjectMeta
-	action.Marks.ApplyTo(&marked)
+	action.Metadata.ApplyTo(&marked)
 	if marked.Labels[v1alpha1.LabelTracked] != "true" && marked.Annotations[v1alpha1.AnnotationStartupBoost] == "" {
 		fail("the pod is not tracked")
 	}
-	increase := int64(to.CPURequest - pod.Actual[app].CPURequest)
-	if increase > 0 && action.Action != gate.Revert && h.policy.Spec.UpdateStrategy.MaxCPUIncreasePerMinute != "" {
+	increase := int64(to.CPURequest - pod.StatusResources[app].CPURequest)
+	if increase > 0 && action.Action != plan.Revert && h.policy.Spec.UpdateStrategy.MaxCPUIncreasePerMinute != "" {
 		if h.bucket -= increase; h.bucket < 0 {
 			fail("the budget is overdrawn")
 		}

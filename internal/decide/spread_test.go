@@ -8,7 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -82,7 +82,7 @@ func onSmallNode(t *testing.T, strategy string, otherNode int64) *world {
 	t.Helper()
 	w := newWorld(t, 2, "400m 1Gi", "updateStrategy: {"+strategy+"}")
 	w.node.Status.Allocatable = workload.Requirements(sized("450m 64Gi")).Requests
-	w.tweak = func(s *gate.Snapshot) { s.NodeSizes.Value = []gate.Amounts{{CPU: otherNode, Memory: 1 << 40}} }
+	w.tweak = func(s *snapshot.Snapshot) { s.NodeSizes.Value = []snapshot.Amounts{{CPU: otherNode, Memory: 1 << 40}} }
 	return w
 }
 
@@ -105,8 +105,8 @@ func TestAPodThatOutgrowsItsNodeIsEvictedOnlyWhereThatHelps(t *testing.T) {
 			w := onSmallNode(t, c.strategy, c.otherNode)
 			w.run(5 * time.Hour)
 			w.wantVerdict(v1alpha1.ReasonNodeAllocatable)
-			if w.born-2 != c.evictions || len(w.resizes) > 0 {
-				t.Errorf("got %d evictions and the resizes %v\n%s", w.born-2, w.resizes, w.dump())
+			if w.created-2 != c.evictions || len(w.resizes) > 0 {
+				t.Errorf("got %d evictions and the resizes %v\n%s", w.created-2, w.resizes, w.dump())
 			}
 		})
 	}
@@ -124,8 +124,10 @@ func TestARevertThatAQuotaRefusesNamesTheQuota(t *testing.T) {
 	quota := corev1.ResourceQuota{}
 	quota.Name, quota.Spec.Hard = "team", workload.Requirements(sized("10 10Gi")).Requests
 	quota.Status.Used = quota.Spec.Hard
-	w.tweak = func(s *gate.Snapshot) { s.Quotas.Value = []corev1.ResourceQuota{quota} }
-	w.refuse = func(string) *gate.Failure { return &gate.Failure{Kind: gate.ResizeRefused, Message: "exceeded quota"} }
+	w.tweak = func(s *snapshot.Snapshot) { s.Quotas.Value = []corev1.ResourceQuota{quota} }
+	w.refuse = func(string) *snapshot.Failure {
+		return &snapshot.Failure{Kind: snapshot.ResizeRefused, Message: "exceeded quota"}
+	}
 	w.pods[0].kill("OOMKilled")
 	w.settle()
 	if v := w.record.Status.Verdicts[0]; v.Reason != v1alpha1.ReasonRevertFailed || !strings.Contains(v.Fix, "patch resourcequota team") {

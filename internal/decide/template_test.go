@@ -7,9 +7,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -22,13 +23,13 @@ func (w *world) putBack(template string) {
 }
 
 func TestTheTemplateWaitsForWhatHoldsItAndThenFollows(t *testing.T) {
-	for reason, hold := range map[v1alpha1.Reason]func(*gate.Snapshot){
-		v1alpha1.ReasonRolloutInProgress:   func(s *gate.Snapshot) { s.Workload.Value.Rollout = "its phase is Paused" },
-		v1alpha1.ReasonStaleRecommendation: func(s *gate.Snapshot) { s.Measured.State = v1alpha1.MeasurementStale },
+	for reason, hold := range map[v1alpha1.Reason]func(*snapshot.Snapshot){
+		v1alpha1.ReasonRolloutInProgress:   func(s *snapshot.Snapshot) { s.Workload.Value.Rollout = "its phase is Paused" },
+		v1alpha1.ReasonStaleRecommendation: func(s *snapshot.Snapshot) { s.Measured.State = v1alpha1.MeasurementStale },
 		v1alpha1.ReasonNamespaceFrozen:     freeze,
-		v1alpha1.ReasonHPAListUnavailable:  func(s *gate.Snapshot) { s.HPAs.Unknown = "forbidden" },
-		v1alpha1.ReasonPodListUnavailable:  func(s *gate.Snapshot) { s.Pods.Unknown = "forbidden" },
-		v1alpha1.ReasonScaledToZero:        func(s *gate.Snapshot) { s.Workload.Value.Replicas = 0 },
+		v1alpha1.ReasonHPAListUnavailable:  func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") },
+		v1alpha1.ReasonPodListUnavailable:  func(s *snapshot.Snapshot) { s.Pods = snapshot.Unknown[[]*workload.Pod]("forbidden") },
+		v1alpha1.ReasonScaledToZero:        func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 0 },
 	} {
 		t.Run(string(reason), func(t *testing.T) {
 			w := newWorld(t, 1, "800m 1Gi", persisting)
@@ -44,7 +45,7 @@ func TestTheTemplateWaitsForWhatHoldsItAndThenFollows(t *testing.T) {
 	}
 }
 
-func freeze(s *gate.Snapshot) {
+func freeze(s *snapshot.Snapshot) {
 	s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
 }
 
@@ -98,7 +99,7 @@ func TestALockedTemplateIsReportedAndThePodsAreStillResized(t *testing.T) {
 		v1alpha1.ReasonTemplateWorkloadRef: func(w *workload.Workload) { w.TemplateRef = &workload.Ref{Kind: "Deployment", Name: "base"} },
 	} {
 		w := newWorld(t, 1, "800m 1Gi", "updateStrategy: {type: Auto, templatePersistence: {enabled: true, when: OnRecommendation}}")
-		w.tweak = func(s *gate.Snapshot) { lock(s.Workload.Value) }
+		w.tweak = func(s *snapshot.Snapshot) { lock(s.Workload.Value) }
 		w.run(time.Hour)
 		w.wantSizes("480m 1Gi")
 		w.wantTemplate("800m 1Gi")
@@ -111,7 +112,7 @@ func TestALockedTemplateIsReportedAndThePodsAreStillResized(t *testing.T) {
 func TestATemplateNeverOutgrowsTheLargestNode(t *testing.T) {
 	w := newWorld(t, 1, "480m 7Gi", persistingEarly)
 	w.memory = 7 * size.Gi
-	w.tweak = func(s *gate.Snapshot) { s.NodeSizes.Value = []gate.Amounts{{CPU: 4000, Memory: 7 * size.Gi}} }
+	w.tweak = func(s *snapshot.Snapshot) { s.NodeSizes.Value = []snapshot.Amounts{{CPU: 4000, Memory: 7 * size.Gi}} }
 	w.run(time.Hour)
 	w.wantTemplate("480m 7Gi")
 	w.wantSaid(v1alpha1.ReasonNodeAllocatable, "the largest node has 7Gi")
@@ -157,7 +158,7 @@ func TestAnEditWarOverTheTemplateEndsOnResumeOrAfterItsTruce(t *testing.T) {
 		func(w *world) { w.run(4 * time.Hour) },
 	} {
 		w := newWorld(t, 1, "800m 1Gi", persisting)
-		w.tweak = func(s *gate.Snapshot) {
+		w.tweak = func(s *snapshot.Snapshot) {
 			s.Workload.Value.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "helm", Time: new(metav1.NewTime(epoch))}}
 		}
 		for range 3 {

@@ -7,7 +7,7 @@ import (
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -75,7 +75,7 @@ func TestHistorySaysWhyAnInfeasiblePodWasNotEvicted(t *testing.T) {
 	} {
 		t.Run(reason, func(t *testing.T) {
 			w := newWorld(t, c.replicas, "400m 1Gi", recreate)
-			w.tweak = func(s *gate.Snapshot) { s.PDBs.Value = c.pdbs }
+			w.tweak = func(s *snapshot.Snapshot) { s.PDBs.Value = c.pdbs }
 			for _, pod := range w.pods {
 				pod.obstacle = "Infeasible"
 			}

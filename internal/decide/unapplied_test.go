@@ -4,7 +4,9 @@ import (
 	"testing"
 	"time"
 
-	"attune.io/attune/internal/gate"
+	policyv1 "k8s.io/api/policy/v1"
+
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -62,7 +64,7 @@ func TestAnUndoThatAnEnvelopeRulesOutIsListedAsAnUndo(t *testing.T) {
 
 func TestHistorySaysThatUnreadableBudgetsKeptAPodFromEviction(t *testing.T) {
 	w := newWorld(t, 2, "400m 1Gi", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate, initialSizing: true}")
-	w.tweak = func(s *gate.Snapshot) { s.PDBs.Unknown = "forbidden" }
+	w.tweak = func(s *snapshot.Snapshot) { s.PDBs = snapshot.Unknown[[]policyv1.PodDisruptionBudget]("forbidden") }
 	for _, pod := range w.pods {
 		pod.obstacle = "Infeasible"
 	}

@@ -2,6 +2,7 @@ package decide_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
@@ -19,10 +20,11 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -39,33 +41,33 @@ type world struct {
 	t        testing.TB
 	now      time.Time
 	policy   *v1alpha1.AttunePolicy
-	settings gate.Fact[*settings.Settings]
+	settings snapshot.Fact[*settings.Settings]
 	record   *v1alpha1.AttuneWorkload
 	template corev1.PodSpec
 	batch    bool
 	pods     []*modelPod
-	born     int
+	created  int
 	node     corev1.Node
 
 	// cpu and memory are the steady usage.
 	cpu, memory int64
 	measurement v1alpha1.MeasurementState
-	// throttled and breached answer every probe.
+	// throttled and breached answer every check.
 	throttled size.Ratio
-	breached  gate.Fact[bool]
-	probes    map[string]gate.Probed
-	failures  map[string]gate.Failure
+	breached  snapshot.Fact[bool]
+	checked   map[string]snapshot.CheckResult
+	failures  map[string]snapshot.Failure
 	// tweak changes each snapshot, and refuse says which resizes fail.
-	tweak  func(*gate.Snapshot)
-	refuse func(pod string) *gate.Failure
+	tweak  func(*snapshot.Snapshot)
+	refuse func(pod string) *snapshot.Failure
 	// crashAfter counts down the writes until the agent dies. Negative is never.
 	crashAfter int
 	// hurried skips the round trip through JSON, which costs more than deciding.
 	hurried bool
 	// check sees each resize before it is made.
-	check func(action decide.PodAction)
+	check func(action plan.PodAction)
 
-	plan    decide.Plan
+	plan    plan.Plan
 	writes  int
 	resizes map[string]int
 	events  []v1alpha1.Reason
@@ -88,13 +90,14 @@ func newWorld(t testing.TB, replicas int, template, spec string) *world {
 	t.Helper()
 	w := &world{
 		t: t, now: epoch, cpu: 400, memory: 500 * size.Mi, measurement: v1alpha1.MeasurementFresh, crashAfter: -1,
-		policy: &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}},
+		breached: snapshot.Known(false),
+		policy:   &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}},
 		record: &v1alpha1.AttuneWorkload{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "deployment-web"},
 			Spec:       v1alpha1.AttuneWorkloadSpec{Policy: "web", Kind: v1alpha1.KindDeployment, Name: "web"},
 		},
 		template: corev1.PodSpec{Containers: []corev1.Container{{Name: app, Resources: workload.Requirements(sized(template))}}},
-		probes:   map[string]gate.Probed{}, failures: map[string]gate.Failure{}, resizes: map[string]int{},
+		checked:  map[string]snapshot.CheckResult{}, failures: map[string]snapshot.Failure{}, resizes: map[string]int{},
 	}
 	w.node.Name = "node"
 	w.node.Status.Allocatable = workload.Requirements(sized("1000 4000Gi")).Requests
@@ -115,8 +118,8 @@ func (w *world) setPolicy(spec string) {
 	}
 	w.policy.Generation++
 	resolved, err := settings.Resolve(settings.Inputs{Policy: w.policy})
-	if w.settings = (gate.Fact[*settings.Settings]{Value: resolved}); err != nil {
-		w.settings = gate.Fact[*settings.Settings]{Unknown: err.Error()}
+	if w.settings = (snapshot.Known(resolved)); err != nil {
+		w.settings = snapshot.Unknown[*settings.Settings](err.Error())
 	}
 }
 
@@ -144,7 +147,7 @@ func (w *world) evidence() *v1alpha1.Evidence {
 	}
 }
 
-func (w *world) snapshot() *gate.Snapshot {
+func (w *world) snapshot() *snapshot.Snapshot {
 	deployment := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}}
 	deployment.Spec.Template.Spec, deployment.Spec.Replicas = w.template, new(int32(max(1, len(w.pods))))
 	owner, err := workload.From(deployment)
@@ -152,16 +155,15 @@ func (w *world) snapshot() *gate.Snapshot {
 		w.t.Fatal(err)
 	}
 	owner.Batch = w.batch
-	s := &gate.Snapshot{
-		Now: w.now, Record: w.record, Policy: w.policy, Cluster: workload.Cluster{Minor: 34, Resize: true},
-		Measured: &gate.Measured{Measurement: v1alpha1.Measurement{State: w.measurement}},
-		Nodes:    map[string]gate.Fact[gate.Node]{"node": {Value: gate.Node{Node: &w.node}}},
-		Probes:   w.probes, Failures: w.failures,
-	}
-	s.Workload.Value = owner
+	s := snapshot.Isolated()
+	s.Now, s.Record, s.Cluster = w.now, w.record, workload.Cluster{Minor: 34, Resize: true}
+	s.Measured = &snapshot.Measured{Measurement: v1alpha1.Measurement{State: w.measurement}}
+	s.Nodes = map[string]snapshot.Fact[snapshot.Node]{"node": snapshot.Known(snapshot.Node{Node: &w.node, Requested: snapshot.Known(snapshot.Amounts{})})}
+	s.CheckResults, s.Failures, s.Workload = w.checked, w.failures, snapshot.Known(owner)
 	w.showIn(s)
 	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Labels: map[string]string{"attune.io/initial-sizing": "enabled"}}}
 	s.Settings = w.settings
+	s.SetPolicy(w.policy)
 	if w.measurement != v1alpha1.MeasurementUnavailable {
 		s.Measured.Evidence = w.evidence()
 	}
@@ -178,6 +180,9 @@ func (w *world) snapshot() *gate.Snapshot {
 func (w *world) pass() bool {
 	before := w.writes
 	w.plan = decide.Decide(w.snapshot())
+	if err := errors.Join(w.plan.Errors...); err != nil {
+		w.t.Fatalf("%v\n%s", err, w.dump())
+	}
 	if w.differs(w.plan.Status) {
 		if !w.write() {
 			return true
@@ -195,23 +200,23 @@ func (w *world) pass() bool {
 	if !w.writeObjects() {
 		return true
 	}
-	for _, probe := range w.plan.Probes {
-		probed := gate.Probed{Since: probe.Since, Throttled: map[string]gate.Fact[size.Ratio]{}}
-		for _, name := range probe.Throttle {
-			probed.Throttled[name] = gate.Fact[size.Ratio]{Value: w.throttled}
+	for _, check := range w.plan.Checks {
+		result := snapshot.CheckResult{Since: check.Since, Throttled: map[string]snapshot.Fact[size.Ratio]{}}
+		for _, name := range check.Throttle {
+			result.Throttled[name] = snapshot.Known(w.throttled)
 		}
-		if probe.SLOs {
-			probed.Breached = map[string]gate.Fact[bool]{"latency": w.breached}
+		if check.SLOs {
+			result.Breached = map[string]snapshot.Fact[bool]{"latency": w.breached}
 		}
-		w.probes[probe.Pod] = probed
+		w.checked[check.Pod] = result
 	}
-	return w.writes > before || len(w.plan.Probes) > 0
+	return w.writes > before || len(w.plan.Checks) > 0
 }
 
 // write reports whether the agent lives to make one more.
 func (w *world) write() bool {
 	if w.crashAfter--; w.crashAfter == -1 {
-		clear(w.probes)
+		clear(w.checked)
 		clear(w.failures)
 		return false
 	}
@@ -243,14 +248,14 @@ func (w *world) store(status v1alpha1.AttuneWorkloadStatus) {
 	w.record = &record
 }
 
-func (w *world) execute(action decide.PodAction) (alive bool) {
+func (w *world) execute(action plan.PodAction) (alive bool) {
 	i := slices.IndexFunc(w.pods, func(pod *modelPod) bool { return pod.Name == action.Pod.Name })
 	pod := w.pods[i]
-	if !action.Marks.Empty() {
+	if !action.Metadata.Empty() {
 		if !w.write() {
 			return false
 		}
-		action.Marks.ApplyTo(&pod.edit().ObjectMeta)
+		action.Metadata.ApplyTo(&pod.edit().ObjectMeta)
 	}
 	if action.Resize == nil && !action.Evict {
 		return true
@@ -316,7 +321,7 @@ func (w *world) dump() string {
 	out := fmt.Appendf(nil, "now %s\n%s\n", w.now.Format(time.TimeOnly), text)
 	for _, pod := range w.pods[:min(6, len(w.pods))] {
 		seen := workload.NewPod(pod.Pod)
-		out = fmt.Appendf(out, "%s asked %v actual %v restarts %d running %v\n    %s\n", pod.Name, seen.Asked[app], seen.Actual[app],
+		out = fmt.Appendf(out, "%s asked %v actual %v restarts %d running %v\n    %s\n", pod.Name, seen.SpecResources[app], seen.StatusResources[app],
 			seen.Restarts(app), seen.Running(app), slices.Sorted(maps.Values(pod.Annotations)))
 	}
 	return string(out)
@@ -327,7 +332,7 @@ func (w *world) wantSizes(sizes ...string) {
 	w.t.Helper()
 	for i, pod := range w.pods {
 		want := sized(sizes[min(i, len(sizes)-1)])
-		if got := workload.NewPod(pod.Pod).Actual[app]; got != want {
+		if got := workload.NewPod(pod.Pod).StatusResources[app]; got != want {
 			w.t.Fatalf("pod %s has %v, want %v\n%s", pod.Name, got, want, w.dump())
 		}
 	}
@@ -373,8 +378,8 @@ func (w *world) wantTemplate(want string) {
 }
 
 func (w *world) addPod() *modelPod {
-	w.born++
-	name := fmt.Sprintf("web-%03d", w.born)
+	w.created++
+	name := fmt.Sprintf("web-%03d", w.created)
 	pod := &modelPod{w: w, Pod: &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(w.now), Generation: 1},
 		Spec:       *w.template.DeepCopy(),

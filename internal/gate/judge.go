@@ -1,55 +1,68 @@
+// Package gate holds every reason not to act. A gate looks at a snapshot and at the
+// claims so far, and gives verdicts. It changes nothing, and never adjusts a size.
 package gate
 
 import (
-	"slices"
-
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Judge runs the gates on one snapshot, and remembers what one pass has
-// committed to. It is not safe for concurrent use.
+// Judge runs the gates for one pass. It is not safe for concurrent use.
 type Judge struct {
-	s *Snapshot
+	s *snapshot.Snapshot
+	d *plan.Draft
 	// settings and workload are nil when unknown. A gate says so, and those that
 	// need them stay silent.
 	settings *settings.Settings
 	workload *workload.Workload
-	status   *v1alpha1.AttuneWorkloadStatus
 
 	// awaiting holds the pods whose kubelet owes an answer, and disrupted those
 	// that a restart or an eviction has taken out of service.
 	awaiting, disrupted sets.Set[string]
 	// running counts the pods that run and are not being deleted.
-	running int
-	shot    bool
-	spent   Amounts
+	running     int
+	oneShotUsed bool
+	spent       snapshot.Amounts
 	// onNode and inQuota hold what committed writes add, by name.
-	onNode  map[string]Amounts
+	onNode  map[string]snapshot.Amounts
 	inQuota map[string]v1alpha1.Size
 }
 
-// New starts a pass over a snapshot.
-func New(s *Snapshot) *Judge {
+// Proposal is one write that a step would like to make.
+type Proposal struct {
+	Action plan.Action
+	// Pod is nil for the template.
+	Pod *plan.Pod
+	// From and To cover every resizable container.
+	From, To v1alpha1.Sizes
+	// Replacement is, for an eviction, the size that admission would give the next pod, if any.
+	Replacement v1alpha1.Sizes
+}
+
+// Propose returns the proposal to take a pod from its present size to another.
+func Propose(action plan.Action, pod *plan.Pod, to v1alpha1.Sizes) Proposal {
+	return Proposal{Action: action, Pod: pod, From: pod.Size(), To: to}
+}
+
+// New judges a snapshot outside a pass.
+func New(s *snapshot.Snapshot) *Judge { return For(s, plan.NewDraft(s)) }
+
+// For judges a pass, and sees its draft as the steps change it.
+func For(s *snapshot.Snapshot, d *plan.Draft) *Judge {
 	j := &Judge{
-		s: s, status: &v1alpha1.AttuneWorkloadStatus{},
+		s: s, d: d, settings: s.Settings.Value, workload: d.Workload,
 		awaiting: sets.New[string](), disrupted: sets.New[string](),
-		onNode: map[string]Amounts{}, inQuota: map[string]v1alpha1.Size{},
-	}
-	if s.Settings.Known() {
-		j.settings = s.Settings.Value
-	}
-	if s.Workload.Known() {
-		j.workload = s.Workload.Value
-	}
-	if s.Record != nil {
-		j.status = &s.Record.Status
+		onNode: map[string]snapshot.Amounts{}, inQuota: map[string]v1alpha1.Size{},
 	}
 	for _, pod := range s.Pods.Value {
 		j.count(pod)
@@ -57,28 +70,30 @@ func New(s *Snapshot) *Judge {
 	return j
 }
 
-// Workload returns every objection to an action that does not depend on a pod.
-func (j *Judge) Workload(a Action) []v1alpha1.Verdict {
-	var verdicts []v1alpha1.Verdict
-	for i := range workloadGates {
-		if g := &workloadGates[i]; g.guards[a] == x {
-			verdicts = append(verdicts, g.check(j, a)...)
-		}
+// Workload returns every verdict on an action that does not depend on a pod.
+func (j *Judge) Workload(a plan.Action) verdict.List { return run(j, workloadGates, a, a) }
+
+// Pod returns every verdict on one write, other than those of Workload. The text
+// does not name the pod, so that replicas share their verdicts.
+func (j *Judge) Pod(p Proposal) verdict.List {
+	if w := j.describe(p); w != nil {
+		return run(j, podGates, p.Action, w)
 	}
-	return verdicts
+	return nil
 }
 
-// Pod returns every objection to one write, other than those of Workload. The
-// text does not name the pod, so that replicas share their verdicts.
-func (j *Judge) Pod(p Proposal) []v1alpha1.Verdict {
-	w := j.describe(p)
-	if w == nil {
-		return nil
-	}
-	var verdicts []v1alpha1.Verdict
-	for i := range podGates {
-		if g := &podGates[i]; g.guards[p.Action] == x {
-			verdicts = append(verdicts, g.check(j, w)...)
+// Value returns every verdict on the move of one request. The others are free to move.
+func (j *Judge) Value(a plan.Action, move Move) verdict.List { return run(j, valueGates, a, move) }
+
+func run[Subject any](j *Judge, rows []row[Subject], a plan.Action, subject Subject) (verdicts verdict.List) {
+	for i := range rows {
+		if g := &rows[i]; a.Is(g.holds | g.warns) {
+			for _, v := range g.check(j, subject) {
+				if a.Is(g.warns) {
+					v.Effect = v1alpha1.EffectWarn
+				}
+				verdicts = append(verdicts, v)
+			}
 		}
 	}
 	return verdicts
@@ -93,35 +108,37 @@ func (j *Judge) Commit(p Proposal) {
 	}
 	for i := range j.s.Quotas.Value {
 		if quota := &j.s.Quotas.Value[i]; inScope(quota, w) {
-			j.inQuota[quota.Name] = combine(j.inQuota[quota.Name], j.quotaNeed(w), func(a, b int64) int64 { return a + b })
+			j.inQuota[quota.Name] = combine(j.inQuota[quota.Name], quotaNeed(j, w), func(a, b int64) int64 { return a + b })
 		}
 	}
 	if w.disruptive() {
 		j.disrupted.Insert(p.Pod.Name)
 	}
-	if !p.Action.inPlace() {
+	if !p.Action.Is(plan.InPlace) {
 		return
 	}
 	j.awaiting.Insert(p.Pod.Name)
-	j.onNode[w.spec.NodeName] = j.onNode[w.spec.NodeName].plus(requests(w.growth()))
-	if p.Action != Revert && p.Action != Undo {
-		j.spent = j.spent.plus(Increase(p))
+	j.onNode[w.spec.NodeName] = j.onNode[w.spec.NodeName].Plus(requests(w.growth()))
+	if !p.Action.Is(plan.Revert | plan.Undo) {
+		p.Pod.Action.Increase = Increase(p.From, p.To)
+		j.spent = j.spent.Plus(p.Pod.Action.Increase)
 	}
-	j.shot = j.shot || p.Action == Resize || p.Action == CatchUp
+	j.oneShotUsed = j.oneShotUsed || p.Action.Is(plan.Resizes)
 }
 
-// Allows reports whether the verdicts are warnings at most.
-func Allows(verdicts []v1alpha1.Verdict) bool {
-	return !slices.ContainsFunc(verdicts, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn })
-}
+// sizing reports whether the facts that any new work needs are known.
+func (j *Judge) sizing() bool { return j.settings != nil && j.workload != nil && j.s.Pods.Known() }
 
-// Queued reports whether a verdict only makes a pod wait its turn. Such a pod
-// keeps a change open.
-func Queued(v v1alpha1.Verdict) bool {
-	return v.Effect == v1alpha1.EffectWait && slices.Contains([]v1alpha1.Reason{
-		v1alpha1.ReasonConcurrencyLimit, v1alpha1.ReasonBudgetExhausted, v1alpha1.ReasonOneAtATime,
-		v1alpha1.ReasonDisruptionBudget, v1alpha1.ReasonCooldownActive,
-	}, v.Reason)
+// progress compares the receipt's samples with those required.
+func (j *Judge) progress() v1alpha1.Progress {
+	if j.settings == nil || j.d.Receipt == nil {
+		return v1alpha1.Progress{}
+	}
+	var names []string
+	for _, c := range j.d.Receipt.Containers {
+		names = append(names, c.Name)
+	}
+	return recommend.Progress(&j.d.Receipt.Evidence, j.settings, names)
 }
 
 // write is a proposal with what several gates need to know about it.
@@ -137,22 +154,20 @@ type write struct {
 func (j *Judge) describe(p Proposal) *write {
 	w := &write{Proposal: p}
 	switch {
-	case p.Action == Open:
-		return nil
-	case p.Action == Persist && j.workload != nil:
+	case p.Action.Is(plan.Persists) && j.workload != nil:
 		w.spec = &j.workload.Template.Spec
-	case p.Action != Persist && p.Pod != nil:
+	case !p.Action.Is(plan.Persists) && p.Pod != nil:
 		w.spec = &p.Pod.Spec
 	default:
 		return nil
 	}
-	if p.Action == Persist || p.Action == Admit {
+	if p.Action.Is(plan.Persists | plan.Admits) {
 		ranges := j.s.LimitRanges.Value
 		w.held = workload.Footprint(w.spec, shape.WithDefaults(w.spec, p.From, ranges))
 		w.after = workload.Footprint(w.spec, shape.WithDefaults(w.spec, p.To, ranges))
 		return w
 	}
-	w.held, w.after = charged(p.Pod), workload.Footprint(w.spec, p.To)
+	w.held, w.after = charged(p.Pod.Pod), workload.Footprint(w.spec, p.To)
 	return w
 }
 
@@ -160,17 +175,17 @@ func (j *Judge) describe(p Proposal) *write {
 // and what it asks for, unless the kubelet has given up on that.
 func charged(pod *workload.Pod) v1alpha1.Size {
 	if answer, _ := pod.Answer(); answer == workload.Applied || answer == workload.Infeasible {
-		return workload.Footprint(&pod.Spec, pod.Actual)
+		return workload.Footprint(&pod.Spec, pod.StatusResources)
 	}
-	return inTransit(pod, pod.Asked)
+	return inTransit(pod, pod.SpecResources)
 }
 
 // inTransit is what a pod is charged until its kubelet has applied a size. Each
 // container counts at the larger of its two sizes, so one that shrinks does not
 // pay for one that grows.
 func inTransit(pod *workload.Pod, to v1alpha1.Sizes) v1alpha1.Size {
-	larger := make(v1alpha1.Sizes, len(pod.Actual))
-	for name, actual := range pod.Actual {
+	larger := make(v1alpha1.Sizes, len(pod.StatusResources))
+	for name, actual := range pod.StatusResources {
 		larger[name] = combine(actual, to[name], func(a, b int64) int64 { return max(a, b) })
 	}
 	return workload.Footprint(&pod.Spec, larger)
@@ -188,10 +203,6 @@ func combine(a, b v1alpha1.Size, with func(a, b int64) int64) v1alpha1.Size {
 	return a
 }
 
-func requests(s v1alpha1.Size) Amounts {
-	return Amounts{CPU: int64(s.CPURequest), Memory: int64(s.MemoryRequest)}
-}
-
-func (a Amounts) plus(b Amounts) Amounts {
-	return Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
+func requests(s v1alpha1.Size) snapshot.Amounts {
+	return snapshot.Amounts{CPU: int64(s.CPURequest), Memory: int64(s.MemoryRequest)}
 }

@@ -6,125 +6,126 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const useTemplate = "put the size in the pod template: kubectl attune diff -o yaml"
-
-func podGone(_ *Judge, w *write) []v1alpha1.Verdict {
+func podGone(_ *Judge, w *write) verdict.List {
 	switch {
 	case w.Pod.DeletionTimestamp != nil:
-		return wait(v1alpha1.ReasonPodTerminating, "", "the pod is terminating", "")
+		return verdict.Wait(v1alpha1.ReasonPodTerminating, "the pod is terminating")
 	case w.Pod.Finished():
-		return wait(v1alpha1.ReasonPodNotRunning, "", "the pod has finished", "")
-	case w.spec.NodeName == "" && w.Action != Undo:
-		return wait(v1alpha1.ReasonPodNotRunning, "", "the pod has no node yet", "")
+		return verdict.Wait(v1alpha1.ReasonPodNotRunning, "the pod has finished")
+	case w.spec.NodeName == "" && w.Action != plan.Undo:
+		return verdict.Wait(v1alpha1.ReasonPodNotRunning, "the pod has no node yet")
 	default:
 		return nil
 	}
 }
 
-func podNotReady(_ *Judge, w *write) []v1alpha1.Verdict {
+func podNotReady(_ *Judge, w *write) verdict.List {
 	if w.Pod.Ready() || !w.Pod.Live() || w.spec.NodeName == "" {
 		return nil
 	}
-	return wait(v1alpha1.ReasonPodNotReady, "", "the pod is not ready", "")
+	return verdict.Wait(v1alpha1.ReasonPodNotReady, "the pod is not ready")
 }
 
-func podOutdated(j *Judge, w *write) []v1alpha1.Verdict {
+func podOutdated(j *Judge, w *write) verdict.List {
 	if w.Pod.Outdated == "" || j.workload == nil {
 		return nil
 	}
 	fix := j.rolloutStatus()
 	if j.workload.Kind == v1alpha1.KindStatefulSet {
-		fix = "let the rollout finish, or lower spec.updateStrategy.rollingUpdate.partition"
+		fix = verdict.Fix{Text: "let the rollout finish, or lower spec.updateStrategy.rollingUpdate.partition"}
 	}
-	return wait(v1alpha1.ReasonRolloutInProgress, j.workload.String(), w.Pod.Outdated, fix)
+	return verdict.Wait(v1alpha1.ReasonRolloutInProgress, w.Pod.Outdated).On(j.workload.String()).Fix(fix)
 }
 
-func platformUnsupported(j *Judge, w *write) []v1alpha1.Verdict {
+func platformUnsupported(j *Judge, w *write) verdict.List {
 	name := w.spec.NodeName
 	node := j.s.Nodes[name].Value.Node
 	if (w.spec.OS != nil && w.spec.OS.Name == corev1.Windows) || (node != nil && node.Labels[corev1.LabelOSStable] == string(corev1.Windows)) {
-		return block(v1alpha1.ReasonPlatformUnsupported, "", "Windows pods cannot be resized in place", useTemplate)
+		return verdict.Block(v1alpha1.ReasonPlatformUnsupported, "Windows pods cannot be resized in place").Fix(useTemplate(""))
 	}
 	if slices.ContainsFunc(w.Pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil && c.Resources == nil }) {
-		return block(v1alpha1.ReasonPlatformUnsupported, "Node/"+name,
-			fmt.Sprintf("node %s does not report its containers' resources, so it cannot resize them", name),
-			"upgrade its kubelet, or turn on its feature gate InPlacePodVerticalScaling")
+		return verdict.Block(v1alpha1.ReasonPlatformUnsupported,
+			fmt.Sprintf("node %s does not report its containers' resources, so it cannot resize them", name)).On("Node/" + name).
+			Advise("upgrade its kubelet, or turn on its feature gate InPlacePodVerticalScaling")
 	}
 	return nil
 }
 
-func qosChanges(j *Judge, w *write) []v1alpha1.Verdict {
+func qosChanges(j *Judge, w *write) verdict.List {
 	from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To)
 	if from == to {
 		return nil
 	}
 	message := fmt.Sprintf("the size would change QoS class from %s to %s", from, to)
-	fix := useTemplate
+	fix := useTemplate("")
 	switch {
 	case from == corev1.PodQOSGuaranteed:
-		fix = j.keepGuaranteed(w)
+		fix = keepGuaranteed(j, w)
 	case to == corev1.PodQOSGuaranteed:
-		fix = "raise a limit that the new request would equal, or set maxAllowed below it"
+		fix = verdict.Fix{Text: "raise a limit that the new request would equal, or set maxAllowed below it"}
 	}
 	switch {
-	case w.Action != Persist && w.Action != Admit:
-		return block(v1alpha1.ReasonQoSClassChange, "", message, fix)
+	case !w.Action.Is(plan.Persists | plan.Admits):
+		return verdict.Block(v1alpha1.ReasonQoSClassChange, message).Fix(fix)
 	case from == corev1.PodQOSGuaranteed:
 		// Kubernetes allows a new pod any class.
-		return warn(v1alpha1.ReasonQoSClassChange, "", message, fix)
+		return verdict.Warn(v1alpha1.ReasonQoSClassChange, message).Fix(fix)
 	default:
 		return nil
 	}
 }
 
-func (j *Judge) keepGuaranteed(w *write) string {
+func keepGuaranteed(j *Judge, w *write) verdict.Fix {
 	if j.settings != nil && j.settings.CPU.LimitMultiplier > size.One {
-		return "remove cpu.limitMultiplier, which a Guaranteed pod cannot take"
+		return verdict.Fix{Text: "remove cpu.limitMultiplier, which a Guaranteed pod cannot take"}
 	}
-	if w.Action == Undo {
-		return useTemplate
+	if w.Action.Is(plan.Undo | plan.Repair) {
+		return useTemplate("")
 	}
-	return j.patchPolicy(`{"cpu":{"controlledValues":"RequestsAndLimits"},"memory":{"controlledValues":"RequestsAndLimits"}}`)
+	return j.patchPolicy(`{"cpu":{"controlledValues":"RequestsAndLimits"},"memory":{"controlledValues":"RequestsAndLimits"}}`,
+		"Limits then follow requests, down as well as up.")
 }
 
-// envelopeFeature is what a node declares if it can resize spec.resources.
-const envelopeFeature = "InPlacePodLevelResourcesVerticalScaling"
+// podLevelFeature is what a node declares if it can resize spec.resources.
+const podLevelFeature = "InPlacePodLevelResourcesVerticalScaling"
 
-func envelopeBinds(j *Judge, w *write) []v1alpha1.Verdict {
-	if !workload.HasEnvelope(w.spec) {
+func podLevelResourcesBind(j *Judge, w *write) verdict.List {
+	if !workload.HasPodLevelResources(w.spec) {
 		return nil
 	}
-	if w.Action.inPlace() && !j.s.Cluster.ResizesEnvelopes() {
-		return block(v1alpha1.ReasonEnvelopeConstraint, "",
-			fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has a pod-level resource envelope (spec.resources)", j.s.Cluster.Minor),
-			"upgrade to Kubernetes 1.36, or "+useTemplate)
+	if w.Action.Is(plan.InPlace) && !j.s.Cluster.ResizesPodLevelResources() {
+		return verdict.Block(v1alpha1.ReasonEnvelopeConstraint,
+			fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has a pod-level resource envelope (spec.resources)", j.s.Cluster.Minor)).
+			Fix(useTemplate("upgrade to Kubernetes 1.36, or "))
 	}
-	from, to := workload.Envelope(w.spec, w.From), workload.Envelope(w.spec, w.To)
+	from, to := workload.PodLevelResources(w.spec, w.From), workload.PodLevelResources(w.spec, w.To)
 	const raise = "raise spec.resources in the pod template"
 	for _, r := range size.Resources {
 		// A Burstable pod's limit is its owner's cap, unless the policy controls limits.
-		if to.Limit(r) > from.Limit(r) && workload.QoS(w.spec, w.From) != corev1.PodQOSGuaranteed && !j.controlsGrowth(w, r) {
-			return block(v1alpha1.ReasonEnvelopeConstraint, "",
+		if to.Limit(r) > from.Limit(r) && workload.QoS(w.spec, w.From) != corev1.PodQOSGuaranteed && !controlsGrowth(j, w, r) {
+			return verdict.Block(v1alpha1.ReasonEnvelopeConstraint,
 				fmt.Sprintf("the pod-level resource envelope would be exceeded: the containers need %s %s, and its limit is %s",
-					size.Format(r, to.Limit(r)), r, size.Format(r, from.Limit(r))),
-				fmt.Sprintf("%s, or set %s.controlledValues: RequestsAndLimits", raise, r))
+					size.Format(r, to.Limit(r)), r, size.Format(r, from.Limit(r)))).
+				Advise(fmt.Sprintf("%s, or set %s.controlledValues: RequestsAndLimits", raise, r))
 		}
 	}
-	if node := j.s.Nodes[w.spec.NodeName].Value.Node; w.Action.inPlace() && from != to && node != nil && !slices.Contains(node.Status.DeclaredFeatures, envelopeFeature) {
-		return block(v1alpha1.ReasonEnvelopeConstraint, "Node/"+node.Name,
-			fmt.Sprintf("the pod-level resource envelope would be exceeded, and node %s does not declare %s", node.Name, envelopeFeature), raise)
+	if node := j.s.Nodes[w.spec.NodeName].Value.Node; w.Action.Is(plan.InPlace) && from != to && node != nil && !slices.Contains(node.Status.DeclaredFeatures, podLevelFeature) {
+		return verdict.Block(v1alpha1.ReasonEnvelopeConstraint,
+			fmt.Sprintf("the pod-level resource envelope would be exceeded, and node %s does not declare %s", node.Name, podLevelFeature)).On("Node/" + node.Name).Advise(raise)
 	}
 	return nil
 }
 
 // controlsGrowth reports whether the policy controls the limit of each
 // container that grows.
-func (j *Judge) controlsGrowth(w *write, r size.Resource) bool {
+func controlsGrowth(j *Judge, w *write, r size.Resource) bool {
 	for name, to := range w.To {
 		from := w.From[name]
 		if (to.Request(r) > from.Request(r) || to.Limit(r) > from.Limit(r)) && (j.settings == nil || !j.settings.For(name).Of(r).ControlsLimit) {

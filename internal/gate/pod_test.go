@@ -10,23 +10,26 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/podspec"
 )
 
-func first(edit func(*workload.Pod)) func(*Snapshot) {
-	return func(s *Snapshot) { edit(s.Pods.Value[0]) }
+func first(edit func(*workload.Pod)) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) { edit(s.Pods.Value[0]) }
 }
-func node(edit func(*corev1.Node)) func(*Snapshot) {
-	return func(s *Snapshot) { edit(s.Nodes["n1"].Value.Node) }
+func node(edit func(*corev1.Node)) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) { edit(s.Nodes["n1"].Value.Node) }
 }
-func minor(n int) func(*Snapshot) { return func(s *Snapshot) { s.Cluster.Minor = n } }
+func minor(n int) func(*snapshot.Snapshot) { return func(s *snapshot.Snapshot) { s.Cluster.Minor = n } }
 
-func quota(key corev1.ResourceName, used, hard string, scopes ...corev1.ScopedResourceSelectorRequirement) func(*Snapshot) {
-	return func(s *Snapshot) {
+func quota(key corev1.ResourceName, used, hard string, scopes ...corev1.ScopedResourceSelectorRequirement) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
 		q := corev1.ResourceQuota{ObjectMeta: named("team")}
 		q.Spec.Hard, q.Status.Used = corev1.ResourceList{key: resource.MustParse(hard)}, corev1.ResourceList{key: resource.MustParse(used)}
 		q.Spec.ScopeSelector = &corev1.ScopeSelector{MatchExpressions: scopes}
@@ -34,12 +37,14 @@ func quota(key corev1.ResourceName, used, hard string, scopes ...corev1.ScopedRe
 	}
 }
 
-func limitRange(item corev1.LimitRangeItem) func(*Snapshot) {
-	return func(s *Snapshot) { s.LimitRanges.Value = append(s.LimitRanges.Value, podspec.Range("bounds", item)) }
+func limitRange(item corev1.LimitRangeItem) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		s.LimitRanges.Value = append(s.LimitRanges.Value, podspec.Range("bounds", item))
+	}
 }
 
-func pdb(expected, needed, healthy int32) func(*Snapshot) {
-	return func(s *Snapshot) {
+func pdb(expected, needed, healthy int32) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
 		b := policyv1.PodDisruptionBudget{ObjectMeta: named(fmt.Sprint("pdb-", len(s.PDBs.Value)))}
 		b.Spec.Selector = &metav1.LabelSelector{MatchLabels: map[string]string{"app": "web"}}
 		b.Status = policyv1.PodDisruptionBudgetStatus{ExpectedPods: expected, DesiredHealthy: needed, CurrentHealthy: healthy, DisruptionsAllowed: healthy - needed}
@@ -47,8 +52,8 @@ func pdb(expected, needed, healthy int32) func(*Snapshot) {
 	}
 }
 
-func restartOn(r size.Resource) func(*Snapshot) {
-	return func(s *Snapshot) {
+func restartOn(r size.Resource) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
 		for _, pod := range s.Pods.Value {
 			podspec.RestartOn(&pod.Spec.Containers[0], r)
 		}
@@ -56,36 +61,38 @@ func restartOn(r size.Resource) func(*Snapshot) {
 }
 
 // resizing sends the last pod a larger size, which its kubelet answers with a reason.
-func resizing(pending string) func(*Snapshot) {
-	return func(s *Snapshot) {
+func resizing(pending string) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
 		pod := s.Pods.Value[2]
-		pod.Asked = podspec.Sizes("1/4 2Gi/2Gi")
-		pod.Trial = &workload.Trial{Phase: workload.PhaseApplying, From: pod.Actual, To: pod.Asked}
+		pod.SpecResources = podspec.Sizes("1/4 2Gi/2Gi")
+		pod.Trial = &trial.Trial{Phase: trial.Applying, From: pod.StatusResources, To: pod.SpecResources}
 		if pending != "" {
 			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodResizePending, Status: corev1.ConditionTrue, Reason: pending})
 		}
 	}
 }
 
-func annotated(key, value string) func(*Snapshot) {
+func annotated(key, value string) func(*snapshot.Snapshot) {
 	return first(func(p *workload.Pod) { p.Annotations = map[string]string{key: value} })
 }
 
-func budget(perMinute, perCooldown int64) func(*Snapshot) {
-	return func(s *Snapshot) {
+func budget(perMinute, perCooldown int64) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
 		s.Settings.Value.Update.PerMinute, s.Settings.Value.Update.PerCooldown = settings.Budget{CPU: perMinute}, settings.Budget{CPU: perCooldown}
 	}
 }
 
 var (
-	oneAtOnce = func(s *Snapshot) { s.Settings.Value.Update.MaxConcurrentResizes = 1 }
+	oneAtOnce = func(s *snapshot.Snapshot) { s.Settings.Value.Update.MaxConcurrentResizes = 1 }
 	notReady  = first(func(p *workload.Pod) { p.Status.Conditions = nil })
-	nodeSizes = func(s *Snapshot) { s.NodeSizes.Value = []Amounts{{2000, 7 * size.Gi}, {8000, 4 * size.Gi}} }
-	pressure  = node(func(n *corev1.Node) {
+	nodeSizes = func(s *snapshot.Snapshot) {
+		s.NodeSizes.Value = []snapshot.Amounts{{2000, 7 * size.Gi}, {8000, 4 * size.Gi}}
+	}
+	pressure = node(func(n *corev1.Node) {
 		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue}, {Type: corev1.NodeMemoryPressure}}
 	})
-	blind = func(s *Snapshot) {
-		s.Nodes, s.Quotas.Unknown, s.LimitRanges.Unknown = nil, "forbidden", "forbidden"
+	blind = func(s *snapshot.Snapshot) {
+		s.Nodes, s.Quotas, s.LimitRanges = nil, snapshot.Unknown[[]corev1.ResourceQuota]("forbidden"), snapshot.Unknown[[]corev1.LimitRange]("forbidden")
 	}
 	critical = corev1.ScopedResourceSelectorRequirement{
 		ScopeName: corev1.ResourceQuotaScopePriorityClass, Operator: corev1.ScopeSelectorOpIn, Values: []string{"critical"},
@@ -98,92 +105,92 @@ var podCases = []struct {
 	name string
 	// spec defaults to usual.
 	spec, to     string
-	action       Action
-	edit         func(*Snapshot)
+	action       plan.Action
+	edit         func(*snapshot.Snapshot)
 	want, phrase string
 }{
-	{"healthy", "", up, Resize, both(), "", ""},
-	{"terminating", "", up, Resize, first(func(p *workload.Pod) { p.DeletionTimestamp = &metav1.Time{} }), "Wait:PodTerminating", ""},
-	{"unscheduled", "", up, Boost, first(func(p *workload.Pod) { p.Spec.NodeName = "" }), "Wait:PodNotRunning", ""},
-	{"a new pod has no node", "", up, Admit, first(func(p *workload.Pod) { p.Spec.NodeName, p.Status = "", corev1.PodStatus{} }), "", ""},
-	{"not ready", "", up, CatchUp, notReady, "Wait:PodNotReady", ""},
-	{"a bump needs no readiness", "", up, Bump, notReady, "", ""},
-	{"outdated", "", up, Resize, first(func(p *workload.Pod) { p.Outdated = "old revision" }), "Wait:RolloutInProgress", "old revision"},
-	{"Windows pod", "", up, Resize, first(func(p *workload.Pod) { p.Spec.OS = &corev1.PodOS{Name: corev1.Windows} }), "Block:PlatformUnsupported", "Windows"},
-	{"Windows node", "", up, Resize, node(func(n *corev1.Node) { n.Labels = map[string]string{corev1.LabelOSStable: "windows"} }), "Block:PlatformUnsupported", ""},
-	{"an old kubelet", "", up, Resize, first(func(p *workload.Pod) {
+	{"healthy", "", up, plan.Resize, both(), "", ""},
+	{"terminating", "", up, plan.Resize, first(func(p *workload.Pod) { p.DeletionTimestamp = &metav1.Time{} }), "Wait:PodTerminating", ""},
+	{"unscheduled", "", up, plan.Boost, first(func(p *workload.Pod) { p.Spec.NodeName = "" }), "Wait:PodNotRunning", ""},
+	{"a new pod has no node", "", up, plan.Admit, first(func(p *workload.Pod) { p.Spec.NodeName, p.Status = "", corev1.PodStatus{} }), "", ""},
+	{"not ready", "", up, plan.CatchUp, notReady, "Wait:PodNotReady", ""},
+	{"a bump needs no readiness", "", up, plan.Bump, notReady, "", ""},
+	{"outdated", "", up, plan.Resize, first(func(p *workload.Pod) { p.Outdated = "old revision" }), "Wait:RolloutInProgress", "old revision"},
+	{"Windows pod", "", up, plan.Resize, first(func(p *workload.Pod) { p.Spec.OS = &corev1.PodOS{Name: corev1.Windows} }), "Block:PlatformUnsupported", "Windows"},
+	{"Windows node", "", up, plan.Resize, node(func(n *corev1.Node) { n.Labels = map[string]string{corev1.LabelOSStable: "windows"} }), "Block:PlatformUnsupported", ""},
+	{"an old kubelet", "", up, plan.Resize, first(func(p *workload.Pod) {
 		p.Status.ContainerStatuses = []corev1.ContainerStatus{{State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
 	}), "Block:PlatformUnsupported", "Node/n1"},
 
-	{"leaving Guaranteed", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Resize, both(), "Block:QoSClassChange", "would change QoS class from Guaranteed"},
-	{"no eviction to leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Evict, both(), "Block:QoSClassChange", "RequestsAndLimits"},
-	{"a new pod may leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", Admit, both(), "Warn:QoSClassChange", ""},
-	{"becoming Guaranteed", "500m/1 1Gi/1Gi", "1/1 1Gi/1Gi", Resize, both(), "Block:QoSClassChange", "from Burstable to Guaranteed"},
-	{"an init container keeps it Burstable", "1/1 1Gi/1Gi, init:", "500m/1 1Gi/1Gi", Resize, both(), "", ""},
+	{"leaving Guaranteed", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Resize, both(), "Block:QoSClassChange", "would change QoS class from Guaranteed"},
+	{"no eviction to leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Evict, both(), "Block:QoSClassChange", "RequestsAndLimits"},
+	{"a new pod may leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, both(), "Warn:QoSClassChange", ""},
+	{"becoming Guaranteed", "500m/1 1Gi/1Gi", "1/1 1Gi/1Gi", plan.Resize, both(), "Block:QoSClassChange", "from Burstable to Guaranteed"},
+	{"an init container keeps it Burstable", "1/1 1Gi/1Gi, init:", "500m/1 1Gi/1Gi", plan.Resize, both(), "", ""},
 
-	{"an envelope before 1.36", "pod: 2/2, app: 1", "500m", Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
-	{"within an envelope", "pod: 2/2, app: 1", "2", Resize, minor(36), "", ""},
-	{"an envelope's limit is a cap", "pod: 2/2, app: 1", "3", Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
-	{"unless limits are controlled", "pod: 2/2, app: 1", "3", Persist, func(s *Snapshot) { s.Settings.Value.CPU.ControlsLimit = true }, "", ""},
-	{"a node must declare envelope resizes", "pod: 1/4, app: 1", "2", Resize, minor(36), "Block:EnvelopeConstraint", "does not declare"},
-	{"and may", "pod: 1/4, app: 1", "2", Resize, both(minor(36), node(func(n *corev1.Node) { n.Status.DeclaredFeatures = []string{envelopeFeature} })), "", ""},
+	{"an envelope before 1.36", "pod: 2/2, app: 1", "500m", plan.Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
+	{"within an envelope", "pod: 2/2, app: 1", "2", plan.Resize, minor(36), "", ""},
+	{"an envelope's limit is a cap", "pod: 2/2, app: 1", "3", plan.Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
+	{"unless limits are controlled", "pod: 2/2, app: 1", "3", plan.Persist, func(s *snapshot.Snapshot) { s.Settings.Value.CPU.ControlsLimit = true }, "", ""},
+	{"a node must declare envelope resizes", "pod: 1/4, app: 1", "2", plan.Resize, minor(36), "Block:EnvelopeConstraint", "does not declare"},
+	{"and may", "pod: 1/4, app: 1", "2", plan.Resize, both(minor(36), node(func(n *corev1.Node) { n.Status.DeclaredFeatures = []string{podLevelFeature} })), "", ""},
 
-	{"another container breaks a LimitRange", "1, init: 10m", "500m", Resize, limitRange(corev1.LimitRangeItem{Min: podspec.List("50m")}),
+	{"another container breaks a LimitRange", "1, init: 10m", "500m", plan.Resize, limitRange(corev1.LimitRangeItem{Min: podspec.List("50m")}),
 		"Block:LimitRangeViolated", "container init would have 10m cpu, below the minimum of 50m"},
-	{"a default limit would stick", "1", "500m", Resize, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "Block:LimitRangeViolated", "taken back"},
-	{"so would default storage", "1", "500m", Resize, limitRange(corev1.LimitRangeItem{Default: corev1.ResourceList{corev1.ResourceEphemeralStorage: resource.MustParse("1Gi")}}),
+	{"a default limit would stick", "1", "500m", plan.Resize, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "Block:LimitRangeViolated", "taken back"},
+	{"so would default storage", "1", "500m", plan.Resize, limitRange(corev1.LimitRangeItem{Default: corev1.ResourceList{corev1.ResourceEphemeralStorage: resource.MustParse("1Gi")}}),
 		"Block:LimitRangeViolated", "ephemeral-storage"},
-	{"a template just gets the default", "1", "500m", Persist, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "", ""},
+	{"a template just gets the default", "1", "500m", plan.Persist, limitRange(corev1.LimitRangeItem{Default: podspec.List("2")}), "", ""},
 
-	{"quota fits exactly", "", up, Resize, quota("requests.cpu", "3", "4"), "", ""},
-	{"quota alias", "", up, Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "ResourceQuota team: cpu needs 1 more, and 500m of 4 is left"},
-	{"quota on limits", "- 100Mi/1Gi", "- 500Mi/5Gi", Resize, quota("limits.memory", "3Gi", "4Gi"), "Block:ResourceQuotaExceeded", `{"limits.memory":"7Gi"}`},
-	{"a decrease in an exceeded quota", "", down, Resize, quota("cpu", "9", "4"), "", ""},
-	{"one container does not pay for another", "1, log: 1", "2, log: 10m", Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "needs 1 more"},
-	{"a quota of another scope", "", up, Resize, quota("cpu", "4", "4", critical), "", ""},
-	{"a quota of its scope", "", up, Resize, both(quota("cpu", "4", "4", critical), first(func(p *workload.Pod) { p.Spec.PriorityClassName = "critical" })), "Block:ResourceQuotaExceeded", ""},
-	{"a quota needs a value that the pod lacks", "1", "500m", Resize, quota("limits.cpu", "0", "4"), "Block:ResourceQuotaExceeded", "container app does not set it"},
-	{"a new pod needs room for all of itself", "", up, Admit, quota("cpu", "3", "4"), "Block:ResourceQuotaExceeded", "needs 2 more"},
-	{"and for every missing replica", "", up, Admit, both(quota("cpu", "3", "8"), func(s *Snapshot) { s.Workload.Value.Replicas = 6 }),
+	{"quota fits exactly", "", up, plan.Resize, quota("requests.cpu", "3", "4"), "", ""},
+	{"quota alias", "", up, plan.Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "ResourceQuota team: cpu needs 1 more, and 500m of 4 is left"},
+	{"quota on limits", "- 100Mi/1Gi", "- 500Mi/5Gi", plan.Resize, quota("limits.memory", "3Gi", "4Gi"), "Block:ResourceQuotaExceeded", `{"limits.memory":"7Gi"}`},
+	{"a decrease in an exceeded quota", "", down, plan.Resize, quota("cpu", "9", "4"), "", ""},
+	{"one container does not pay for another", "1, log: 1", "2, log: 10m", plan.Resize, quota("cpu", "3500m", "4"), "Block:ResourceQuotaExceeded", "needs 1 more"},
+	{"a quota of another scope", "", up, plan.Resize, quota("cpu", "4", "4", critical), "", ""},
+	{"a quota of its scope", "", up, plan.Resize, both(quota("cpu", "4", "4", critical), first(func(p *workload.Pod) { p.Spec.PriorityClassName = "critical" })), "Block:ResourceQuotaExceeded", ""},
+	{"a quota needs a value that the pod lacks", "1", "500m", plan.Resize, quota("limits.cpu", "0", "4"), "Block:ResourceQuotaExceeded", "container app does not set it"},
+	{"a new pod needs room for all of itself", "", up, plan.Admit, quota("cpu", "3", "4"), "Block:ResourceQuotaExceeded", "needs 2 more"},
+	{"and for every missing replica", "", up, plan.Admit, both(quota("cpu", "3", "8"), func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 6 }),
 		"Block:ResourceQuotaExceeded", "needs 6 more"},
-	{"a template needs room for each replica", "", up, Persist, quota("cpu", "3", "5"), "Block:ResourceQuotaExceeded", "needs 3 more"},
+	{"a template needs room for each replica", "", up, plan.Persist, quota("cpu", "3", "5"), "Block:ResourceQuotaExceeded", "needs 3 more"},
 
-	{"unreadable facts block an increase", "", up, Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},
-	{"and no decrease", "", down, Resize, blind, "", ""},
-	{"and no revert", "", up, Revert, blind, "", ""},
-	{"but a smaller new pod", "", down, Admit, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
-	{"and a smaller template", "", down, Persist, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
-	{"pressure", "", up, Resize, pressure, "Wait:NodePressure", "node has DiskPressure"},
-	{"a decrease under pressure", "", down, Resize, pressure, "", ""},
-	{"more than the node", "1", "9", Resize, both(), "Block:NodeAllocatableExceeded", "needs 9 cpu, and n1 has 8"},
-	{"more than neighbours leave", "1", "7", Resize, both(), "Wait:NodeRequestsExceeded", "needs 6 more cpu, and n1 has 5 free"},
-	{"more than the largest node", "- 1Gi", "- 9Gi", Persist, nodeSizes, "Block:NodeAllocatableExceeded", "the largest node has 7Gi"},
-	{"more than any one node", "1 1Gi", "4 6Gi", Admit, nodeSizes, "Block:NodeAllocatableExceeded", "no node has both"},
-	{"no nodes yet", "- 1Gi", "- 9Gi", Admit, both(), "", ""},
+	{"unreadable facts block an increase", "", up, plan.Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},
+	{"and no decrease", "", down, plan.Resize, blind, "", ""},
+	{"and no revert", "", up, plan.Revert, blind, "", ""},
+	{"but a smaller new pod", "", down, plan.Admit, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
+	{"and a smaller template", "", down, plan.Persist, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
+	{"pressure", "", up, plan.Resize, pressure, "Wait:NodePressure", "node has DiskPressure"},
+	{"a decrease under pressure", "", down, plan.Resize, pressure, "", ""},
+	{"more than the node", "1", "9", plan.Resize, both(), "Block:NodeAllocatableExceeded", "needs 9 cpu, and n1 has 8"},
+	{"more than neighbours leave", "1", "7", plan.Resize, both(), "Wait:NodeRequestsExceeded", "needs 6 more cpu, and n1 has 5 free"},
+	{"more than the largest node", "- 1Gi", "- 9Gi", plan.Persist, nodeSizes, "Block:NodeAllocatableExceeded", "the largest node has 7Gi"},
+	{"more than any one node", "1 1Gi", "4 6Gi", plan.Admit, nodeSizes, "Block:NodeAllocatableExceeded", "no node has both"},
+	{"no nodes yet", "- 1Gi", "- 9Gi", plan.Admit, both(), "", ""},
 
-	{"larger than the budget", "", up, Bump, budget(4000, 500), "Block:IncreaseExceedsBudget", `{"maxTotalCpuIncrease":"1"}`},
-	{"budget used up", "", up, Resize, both(budget(4000, 0), func(s *Snapshot) { s.Budget = &Budget{Available: Amounts{CPU: 999}} }), "Wait:BudgetExhausted", ""},
-	{"memory has no budget", "", "1/4 2Gi/2Gi", Resize, both(budget(4000, 0), func(s *Snapshot) { s.Budget = &Budget{} }), "", ""},
-	{"another pod awaits its kubelet", "", up, Resize, both(oneAtOnce, resizing("")), "Wait:ConcurrencyLimit", ""},
-	{"a Deferred pod holds no place", "", up, Resize, both(oneAtOnce, resizing(corev1.PodReasonDeferred)), "", ""},
-	{"nor an Infeasible one", "", up, Resize, both(oneAtOnce, resizing(corev1.PodReasonInfeasible)), "", ""},
+	{"larger than the budget", "", up, plan.Bump, budget(4000, 500), "Block:IncreaseExceedsBudget", `{"maxTotalCpuIncrease":"1"}`},
+	{"budget used up", "", up, plan.Resize, both(budget(4000, 0), func(s *snapshot.Snapshot) { s.Budget = &snapshot.Budget{Available: snapshot.Amounts{CPU: 999}} }), "Wait:BudgetExhausted", ""},
+	{"memory has no budget", "", "1/4 2Gi/2Gi", plan.Resize, both(budget(4000, 0), func(s *snapshot.Snapshot) { s.Budget = &snapshot.Budget{} }), "", ""},
+	{"another pod awaits its kubelet", "", up, plan.Resize, both(oneAtOnce, resizing("")), "Wait:ConcurrencyLimit", ""},
+	{"a Deferred pod holds no place", "", up, plan.Resize, both(oneAtOnce, resizing(corev1.PodReasonDeferred)), "", ""},
+	{"nor an Infeasible one", "", up, plan.Resize, both(oneAtOnce, resizing(corev1.PodReasonInfeasible)), "", ""},
 
-	{"a restart waits for the last", "", "1/4 2Gi/2Gi", Resize, both(restartOn(size.Memory), resizing("")), "Wait:OneAtATime", ""},
-	{"but not for a Deferred one", "", "1/4 2Gi/2Gi", Resize, both(restartOn(size.Memory), resizing(corev1.PodReasonDeferred)), "", ""},
-	{"a restart waits for the PDB", "", up, Resize, both(restartOn(size.CPU), pdb(3, 2, 2)), "Wait:DisruptionBudget", "2 pods are healthy"},
-	{"a PDB with no slack", "", up, Resize, both(restartOn(size.CPU), pdb(3, 3, 3)), "Block:DisruptionBudget", "edit pdb pdb-0"},
-	{"a PDB does not hold a resize with no restart", "", up, Resize, both(restartOn(size.Memory), pdb(3, 3, 3)), "", ""},
-	{"nor a pod that is down anyway", "", up, Bump, both(restartOn(size.CPU), pdb(3, 3, 3), notReady), "", ""},
-	{"a boost that would restart", "", up, Boost, restartOn(size.CPU), "Block:RestartRequired", "container app"},
-	{"eviction", "", up, Evict, pdb(3, 2, 3), "", ""},
-	{"two PDBs", "", up, Evict, both(pdb(3, 1, 3), pdb(3, 1, 3)), "Block:DisruptionBudget", "pdb-0, pdb-1"},
-	{"PDBs unreadable", "", up, Evict, func(s *Snapshot) { s.PDBs.Unknown = "forbidden" }, "Block:PDBListUnavailable", ""},
-	{"the last running replica", "", up, Evict, func(s *Snapshot) {
+	{"a restart waits for the last", "", "1/4 2Gi/2Gi", plan.Resize, both(restartOn(size.Memory), resizing("")), "Wait:OneAtATime", ""},
+	{"but not for a Deferred one", "", "1/4 2Gi/2Gi", plan.Resize, both(restartOn(size.Memory), resizing(corev1.PodReasonDeferred)), "", ""},
+	{"a restart waits for the PDB", "", up, plan.Resize, both(restartOn(size.CPU), pdb(3, 2, 2)), "Wait:DisruptionBudget", "2 pods are healthy"},
+	{"a PDB with no slack", "", up, plan.Resize, both(restartOn(size.CPU), pdb(3, 3, 3)), "Block:DisruptionBudget", "edit pdb pdb-0"},
+	{"a PDB does not hold a resize with no restart", "", up, plan.Resize, both(restartOn(size.Memory), pdb(3, 3, 3)), "", ""},
+	{"nor a pod that is down anyway", "", up, plan.Bump, both(restartOn(size.CPU), pdb(3, 3, 3), notReady), "", ""},
+	{"a boost that would restart", "", up, plan.Boost, restartOn(size.CPU), "Block:RestartRequired", "container app"},
+	{"eviction", "", up, plan.Evict, pdb(3, 2, 3), "", ""},
+	{"two PDBs", "", up, plan.Evict, both(pdb(3, 1, 3), pdb(3, 1, 3)), "Block:DisruptionBudget", "pdb-0, pdb-1"},
+	{"PDBs unreadable", "", up, plan.Evict, func(s *snapshot.Snapshot) { s.PDBs = snapshot.Unknown[[]policyv1.PodDisruptionBudget]("forbidden") }, "Block:PDBListUnavailable", ""},
+	{"the last running replica", "", up, plan.Evict, func(s *snapshot.Snapshot) {
 		s.Pods.Value[1].Status.Phase, s.Pods.Value[2].DeletionTimestamp = corev1.PodPending, &metav1.Time{}
 	}, "Block:LastReplica", ""},
-	{"do not disrupt", "", up, Evict, annotated(doNotDisrupt, "true"), "Block:DoNotDisrupt", doNotDisrupt},
-	{"not safe to evict", "", up, Evict, annotated(safeToEvict, "false"), "Block:DoNotDisrupt", safeToEvict},
-	{"safe to evict", "", up, Evict, annotated(safeToEvict, "true"), "", ""},
+	{"do not disrupt", "", up, plan.Evict, annotated(doNotDisrupt, "true"), "Block:DoNotDisrupt", doNotDisrupt},
+	{"not safe to evict", "", up, plan.Evict, annotated(safeToEvict, "false"), "Block:DoNotDisrupt", safeToEvict},
+	{"safe to evict", "", up, plan.Evict, annotated(safeToEvict, "true"), "", ""},
 }
 
 func TestPodGates(t *testing.T) {
@@ -194,7 +201,7 @@ func TestPodGates(t *testing.T) {
 			s := healthy(cmp.Or(c.spec, usual))
 			c.edit(s)
 			expect(t, New(s).Pod(propose(s, c.action, 0, c.to)), c.want, c.phrase)
-			expect(t, New(s).Pod(propose(s, Revert, 0, c.to)), "", "")
+			expect(t, New(s).Pod(propose(s, plan.Revert, 0, c.to)), "", "")
 		})
 	}
 }
@@ -203,19 +210,19 @@ func TestCommittedWritesAddUpWithinAPass(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		name, to string
-		action   Action
-		edit     func(*Snapshot)
+		action   plan.Action
+		edit     func(*snapshot.Snapshot)
 		allowed  int
 		want     string
 		queued   bool
 	}{
-		{"quota", up, Resize, quota("cpu", "3", "5"), 2, "Block:ResourceQuotaExceeded", false},
-		{"node", "3/4 1Gi/2Gi", Resize, both(), 2, "Wait:NodeRequestsExceeded", false},
-		{"budget", up, Resize, budget(2500, 0), 2, "Wait:BudgetExhausted", true},
-		{"concurrency", down, Resize, oneAtOnce, 1, "Wait:ConcurrencyLimit", true},
-		{"OneShot", down, CatchUp, mode(v1alpha1.UpdateOneShot), 1, "Wait:OneAtATime", true},
-		{"restarts", down, Resize, both(restartOn(size.CPU), pdb(3, 1, 3)), 1, "Wait:OneAtATime", true},
-		{"evictions", up, Evict, both(), 1, "Wait:OneAtATime", true},
+		{"quota", up, plan.Resize, quota("cpu", "3", "5"), 2, "Block:ResourceQuotaExceeded", false},
+		{"node", "3/4 1Gi/2Gi", plan.Resize, both(), 2, "Wait:NodeRequestsExceeded", false},
+		{"budget", up, plan.Resize, budget(2500, 0), 2, "Wait:BudgetExhausted", true},
+		{"concurrency", down, plan.Resize, oneAtOnce, 1, "Wait:ConcurrencyLimit", true},
+		{"OneShot", down, plan.CatchUp, mode(v1alpha1.UpdateOneShot), 1, "Wait:OneAtATime", true},
+		{"restarts", down, plan.Resize, both(restartOn(size.CPU), pdb(3, 1, 3)), 1, "Wait:OneAtATime", true},
+		{"evictions", up, plan.Evict, both(), 1, "Wait:OneAtATime", true},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
@@ -229,8 +236,8 @@ func TestCommittedWritesAddUpWithinAPass(t *testing.T) {
 			}
 			got := j.Pod(propose(s, c.action, c.allowed, c.to))
 			expect(t, got, c.want, "")
-			if Allows(got) || Queued(got[0]) != c.queued {
-				t.Errorf("Allows = %t, and Queued should be %t", Allows(got), c.queued)
+			if got.Allows() || got[:1].AllowsInTurn() != c.queued {
+				t.Errorf("Allows = %t, and Queued should be %t", got.Allows(), c.queued)
 			}
 		})
 	}
@@ -248,7 +255,7 @@ func BenchmarkJudgeAndCommit2000Pods(b *testing.B) {
 	for b.Loop() {
 		j := New(s)
 		for _, pod := range s.Pods.Value {
-			p := Proposal{Action: Resize, Pod: pod, From: pod.Asked, To: to}
+			p := Proposal{Action: plan.Resize, Pod: plan.NewPod(pod), From: pod.SpecResources, To: to}
 			j.Pod(p)
 			j.Commit(p)
 		}

@@ -5,94 +5,96 @@ import (
 	"fmt"
 	"time"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-func invalidSettings(j *Judge, _ Action) []v1alpha1.Verdict {
+func invalidSettings(j *Judge, _ plan.Action) verdict.List {
 	if j.settings != nil {
 		return nil
 	}
-	return block(v1alpha1.ReasonInvalidConfig, j.policy(), cmp.Or(j.s.Settings.Unknown, "the policy is gone"),
-		j.kubectl("edit attunepolicy %s", j.policyName()))
+	return verdict.Block(v1alpha1.ReasonInvalidConfig, cmp.Or(j.s.Settings.Why(), "the policy is gone")).On(j.policy()).
+		Fix(j.kubectl("", "", "edit", "attunepolicy", j.policyName()))
 }
 
-func modeForbids(j *Judge, a Action) []v1alpha1.Verdict {
+func modeForbids(j *Judge, a plan.Action) verdict.List {
 	if j.settings == nil || j.settings.Update.Type.Resizes() {
 		return nil
 	}
 	update := &j.settings.Update
 	if update.Type == v1alpha1.UpdateRecommend &&
-		((a == Persist && update.TemplatePersistence == v1alpha1.PersistOnRecommendation) ||
-			(a == Admit && j.workload != nil && j.workload.Batch)) {
+		(a == plan.OpenForNewPods || (a.Is(plan.Persists) && update.TemplatePersistence == v1alpha1.PersistOnRecommendation) ||
+			(a.Is(plan.Admits) && j.workload != nil && j.workload.Batch)) {
 		return nil
 	}
-	return block(v1alpha1.ReasonModeDoesNotResize, j.policy(),
-		fmt.Sprintf("updateStrategy.type is %s, which resizes nothing", update.Type), j.patchStrategy("type", `"Auto"`))
+	return verdict.Block(v1alpha1.ReasonModeDoesNotResize,
+		fmt.Sprintf("updateStrategy.type is %s, which resizes nothing", update.Type)).On(j.policy()).Fix(j.patchStrategy("type", `"Auto"`, "Pods are resized in place."))
 }
 
-func featureOff(j *Judge, a Action) []v1alpha1.Verdict {
+func featureOff(j *Judge, a plan.Action) verdict.List {
 	s := j.settings
-	off := func(message, fix string) []v1alpha1.Verdict {
-		return block(v1alpha1.ReasonFeatureOff, j.policy(), message, fix)
+	off := func(message string, fix verdict.Fix) verdict.List {
+		return verdict.Block(v1alpha1.ReasonFeatureOff, message).On(j.policy()).Fix(fix)
 	}
 	switch {
 	case s == nil:
 		return nil
-	case a == Bump && s.OOMBump == nil:
-		return off("memory.oomBump is not set", j.patchPolicy(`{"memory":{"oomBump":{}}}`))
-	case a == Boost && s.StartupBoost == nil:
-		return off("cpu.startupBoost is not set", j.patchPolicy(`{"cpu":{"startupBoost":{"multiplier":"2","duration":"2m"}}}`))
-	case a == Evict && s.Update.ResizeMethod != v1alpha1.InPlaceOrRecreate:
-		return off("updateStrategy.resizeMethod is InPlaceOnly, which never evicts", j.patchStrategy("resizeMethod", `"InPlaceOrRecreate"`))
-	case a == Persist && s.Update.TemplatePersistence == "":
-		return off("updateStrategy.templatePersistence is off", j.patchStrategy("templatePersistence", `{"enabled":true}`))
-	case a == Admit && !s.Update.InitialSizing:
-		return append(off("updateStrategy.initialSizing is off", j.patchStrategy("initialSizing", "true")), j.namespaceNotOptedIn()...)
-	case a == Admit:
-		return j.namespaceNotOptedIn()
+	case a == plan.Bump && s.OOMBump == nil:
+		return off("memory.oomBump is not set", j.patchPolicy(`{"memory":{"oomBump":{}}}`, "Memory rises after an OOM kill."))
+	case a == plan.Boost && s.StartupBoost == nil:
+		return off("cpu.startupBoost is not set", j.patchPolicy(`{"cpu":{"startupBoost":{"multiplier":"2","duration":"2m"}}}`, "A starting container gets twice its CPU."))
+	case a == plan.Evict && s.Update.ResizeMethod != v1alpha1.InPlaceOrRecreate:
+		return off("updateStrategy.resizeMethod is InPlaceOnly, which never evicts", j.patchStrategy("resizeMethod", `"InPlaceOrRecreate"`, "A pod that outgrows its node is evicted."))
+	case a.Is(plan.Persists) && s.Update.TemplatePersistence == "":
+		return off("updateStrategy.templatePersistence is off", j.patchStrategy("templatePersistence", `{"enabled":true}`, "Templates are written, which rolls pods out."))
+	case a.Is(plan.Admits) && !s.Update.InitialSizing:
+		return append(off("updateStrategy.initialSizing is off", j.patchStrategy("initialSizing", "true", "New pods start at the wanted size.")), namespaceNotOptedIn(j)...)
+	case a.Is(plan.Admits):
+		return namespaceNotOptedIn(j)
 	default:
 		return nil
 	}
 }
 
-func (j *Judge) namespaceNotOptedIn() []v1alpha1.Verdict {
+func namespaceNotOptedIn(j *Judge) verdict.List {
 	ns := j.s.Namespace.Value
 	if ns == nil || ns.Labels[v1alpha1.LabelInitialSizing] == "enabled" {
 		return nil
 	}
-	return block(v1alpha1.ReasonFeatureOff, "Namespace/"+ns.Name, "the namespace has not opted in to initial sizing",
-		fmt.Sprintf("kubectl label --overwrite namespace %s %s=enabled", ns.Name, v1alpha1.LabelInitialSizing))
+	return verdict.Block(v1alpha1.ReasonFeatureOff, "the namespace has not opted in to initial sizing").On("Namespace/" + ns.Name).
+		Fix(verdict.Run("", "New pods in the namespace may be sized.", verdict.Kubectl("label", "--overwrite", "namespace", ns.Name, v1alpha1.LabelInitialSizing+"=enabled")))
 }
 
-func paused(j *Judge, _ Action) []v1alpha1.Verdict {
+func paused(j *Judge, _ plan.Action) verdict.List {
 	if j.settings == nil || !j.settings.Paused {
 		return nil
 	}
-	return block(v1alpha1.ReasonPaused, j.policy(), "the policy is paused", j.patchPolicy(`{"paused":false}`))
+	return verdict.Block(v1alpha1.ReasonPaused, "the policy is paused").On(j.policy()).Fix(j.patchPolicy(`{"paused":false}`, "Changes start again."))
 }
 
-func frozen(j *Judge, _ Action) []v1alpha1.Verdict {
+func frozen(j *Judge, _ plan.Action) verdict.List {
 	ns := j.s.Namespace
 	if !ns.Known() {
-		return unreadable(v1alpha1.ReasonNamespaceFrozen, "namespace for "+v1alpha1.AnnotationFreeze, ns.Unknown, "namespaces")
+		return unreadable(v1alpha1.ReasonNamespaceFrozen, "namespace for "+v1alpha1.AnnotationFreeze, ns.Why(), "namespaces")
 	}
 	if ns.Value == nil || !workload.IsTrue(ns.Value.Annotations[v1alpha1.AnnotationFreeze]) {
 		return nil
 	}
-	return block(v1alpha1.ReasonNamespaceFrozen, "Namespace/"+ns.Value.Name,
-		"namespace has "+v1alpha1.AnnotationFreeze+"=true; only reverts run",
-		fmt.Sprintf("kubectl annotate namespace %s %s-", ns.Value.Name, v1alpha1.AnnotationFreeze))
+	return verdict.Block(v1alpha1.ReasonNamespaceFrozen,
+		"namespace has "+v1alpha1.AnnotationFreeze+"=true; only reverts run").On("Namespace/" + ns.Value.Name).
+		Fix(verdict.Run("", "Changes start again in the whole namespace.", verdict.Kubectl("annotate", "namespace", ns.Value.Name, v1alpha1.AnnotationFreeze+"-")))
 }
 
-func resizeUnserved(j *Judge, _ Action) []v1alpha1.Verdict {
+func resizeUnserved(j *Judge, _ plan.Action) verdict.List {
 	if j.s.Cluster.Resize {
 		return nil
 	}
-	return block(v1alpha1.ReasonResizeUnsupported, "", "the API server does not serve pods/resize",
-		"upgrade to Kubernetes 1.33, or on 1.32 turn on the feature gate InPlacePodVerticalScaling")
+	return verdict.Block(v1alpha1.ReasonResizeUnsupported, "the API server does not serve pods/resize").
+		Advise("upgrade to Kubernetes 1.33, or on 1.32 turn on the feature gate InPlacePodVerticalScaling")
 }
 
 // Cooldown returns the wait between changes, and how many times the policy's
@@ -101,32 +103,32 @@ func Cooldown(s *settings.Settings, state v1alpha1.State) (effective time.Durati
 	return s.Update.CooldownAfter(state.ConsecutiveReverts), settings.Backoff(state.ConsecutiveReverts)
 }
 
-func coolingDown(j *Judge, a Action) []v1alpha1.Verdict {
-	state := j.status.State
-	if j.settings == nil || state.LastChangeAt == nil || (a != Open && j.settings.Update.Type != v1alpha1.UpdateOneShot) {
+func coolingDown(j *Judge, a plan.Action) verdict.List {
+	state := *j.d.State
+	if j.settings == nil || state.LastChangeAt == nil || (!a.Is(plan.Opens) && j.settings.Update.Type != v1alpha1.UpdateOneShot) {
 		return nil
 	}
 	cooldown, multiplier := Cooldown(j.settings, state)
 	end := state.LastChangeAt.Add(cooldown)
-	if !j.s.Now.Before(end) {
+	if !j.d.Now.Before(end) {
 		return nil
 	}
 	message := fmt.Sprintf("the cooldown of %s since the last change is not over", text.Duration(cooldown))
 	if multiplier > 1 {
 		message += fmt.Sprintf("; it is %d times as long after a revert", multiplier)
 	}
-	return until(end, wait(v1alpha1.ReasonCooldownActive, j.policy(), message, ""))
+	return verdict.Wait(v1alpha1.ReasonCooldownActive, message).On(j.policy()).Until(end)
 }
 
-func outsideWindow(j *Judge, _ Action) []v1alpha1.Verdict {
-	if j.settings == nil || j.settings.Update.Schedule.Open(j.s.Now) {
+func outsideWindow(j *Judge, _ plan.Action) verdict.List {
+	if j.settings == nil || j.settings.Update.Schedule.Open(j.d.Now) {
 		return nil
 	}
 	schedule := j.settings.Update.Schedule
 	message := "outside the resize window, " + schedule.String()
-	opening := schedule.NextOpening(j.s.Now)
+	opening := schedule.NextOpening(j.d.Now)
 	if opening.IsZero() {
-		return block(v1alpha1.ReasonOutsideWindow, j.policy(), message+", which never opens", "correct updateStrategy.schedule")
+		return verdict.Block(v1alpha1.ReasonOutsideWindow, message+", which never opens").On(j.policy()).Advise("correct updateStrategy.schedule")
 	}
-	return until(opening, wait(v1alpha1.ReasonOutsideWindow, j.policy(), message, ""))
+	return verdict.Wait(v1alpha1.ReasonOutsideWindow, message).On(j.policy()).Until(opening)
 }

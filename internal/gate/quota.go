@@ -6,29 +6,33 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-func limitRangeBroken(j *Judge, w *write) []v1alpha1.Verdict {
-	ranges := j.s.LimitRanges
-	switch {
+func boundsUnread(j *Judge, w *write) (verdicts verdict.List) {
+	switch ranges := j.s.LimitRanges; {
 	case ranges.Known():
-	case w.Action == Admit || w.Action == Persist:
+	case w.Action.Is(plan.Admits | plan.Persists):
 		// A resize under a minimum only fails, but here it would keep pods from being created.
-		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, which could refuse a new pod of this size", ranges.Unknown, "limitranges")
-	case !raisesAny(w.From, w.To):
-		return nil
-	default:
-		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, so increases are skipped", ranges.Unknown, "limitranges")
+		verdicts = unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, which could refuse a new pod of this size", ranges.Why(), "limitranges")
+	case raisesAny(w.From, w.To):
+		verdicts = unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, so increases are skipped", ranges.Why(), "limitranges")
 	}
-	var verdicts []v1alpha1.Verdict
-	for _, v := range shape.Violations(w.spec, w.To, ranges.Value, w.Action.inPlace()) {
-		verdicts = append(verdicts, block(v1alpha1.ReasonLimitRangeViolated, "LimitRange/"+v.Range,
-			fmt.Sprintf("LimitRange %s: %s", v.Range, v.Message),
-			"bring the pod template within it, or "+j.kubectl("edit limitrange %s", v.Range))...)
+	if quotas := j.s.Quotas; !quotas.Known() && raisesAny(w.From, w.To) {
+		verdicts = append(verdicts, unreadable(v1alpha1.ReasonQuotaListUnavailable, "ResourceQuotas, so increases are skipped", quotas.Why(), "resourcequotas")...)
+	}
+	return verdicts
+}
+
+func limitRangeBroken(j *Judge, w *write) (verdicts verdict.List) {
+	for _, v := range shape.Violations(w.spec, w.To, j.s.LimitRanges.Value, w.Action.Is(plan.InPlace)) {
+		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonLimitRangeViolated, fmt.Sprintf("LimitRange %s: %s", v.Range, v.Message)).On("LimitRange/"+v.Range).
+			Fix(j.kubectl("bring the pod template within it, or edit it", "", "edit", "limitrange", v.Range))...)
 	}
 	return verdicts
 }
@@ -59,49 +63,46 @@ var quotaKeys = []quotaKey{
 	{corev1.ResourceLimitsMemory, size.Memory, v1alpha1.Size.Limit, true},
 }
 
-func quotaExceeded(j *Judge, w *write) []v1alpha1.Verdict {
+func quotaExceeded(j *Judge, w *write) verdict.List {
 	quotas := j.s.Quotas
-	if !quotas.Known() {
-		if !raisesAny(w.From, w.To) {
-			return nil
-		}
-		return unreadable(v1alpha1.ReasonQuotaListUnavailable, "ResourceQuotas, so increases are skipped", quotas.Unknown, "resourcequotas")
-	}
-	var verdicts []v1alpha1.Verdict
+	var verdicts verdict.List
 	for i := range quotas.Value {
 		if quota := &quotas.Value[i]; inScope(quota, w) {
 			verdicts = append(verdicts, entersScope(quota, w)...)
-			need := j.quotaNeed(w)
+			need := quotaNeed(j, w)
 			for _, key := range quotaKeys {
-				verdicts = append(verdicts, j.checkQuota(quota, key, w, key.amount(need, key.r))...)
+				verdicts = append(verdicts, checkQuota(j, quota, key, w, key.amount(need, key.r))...)
 			}
 		}
 	}
 	return verdicts
 }
 
-// entersScope objects when a new BestEffort pod would come under a quota that
+// entersScope holds a write by which a new BestEffort pod would come under a quota that
 // may count pods, or require values that the size lacks.
-func entersScope(quota *corev1.ResourceQuota, w *write) []v1alpha1.Verdict {
+func entersScope(quota *corev1.ResourceQuota, w *write) verdict.List {
 	unsized := *w
-	if unsized.To = w.From; w.Action != Admit || inScope(quota, &unsized) {
+	if unsized.To = w.From; !w.Action.Is(plan.Admits) || inScope(quota, &unsized) {
 		return nil
 	}
-	return block(v1alpha1.ReasonQuotaExceeded, "ResourceQuota/"+quota.Name,
-		fmt.Sprintf("with requests, the pod would come under ResourceQuota %s, which exempts it now", quota.Name), useTemplate)
+	return verdict.Block(v1alpha1.ReasonQuotaExceeded,
+		fmt.Sprintf("with requests, the pod would come under ResourceQuota %s, which exempts it now", quota.Name)).On("ResourceQuota/" + quota.Name).Fix(useTemplate(""))
 }
 
 // quotaNeed is what a write takes from a quota. A value that does not grow
 // needs nothing, as the write is then not what breaks the quota.
-func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
+func quotaNeed(j *Judge, w *write) v1alpha1.Size {
 	growth := w.growth()
 	ifGrowing := func(need, growth int64) int64 { return need * min(growth, 1) }
-	switch w.Action {
-	case Admit:
+	switch {
+	case w.Action.Is(plan.Admits):
 		// The missing replicas come at once, before the quota has counted any.
-		missing := j.missingReplicas()
+		missing := int64(1)
+		if j.workload != nil {
+			missing = max(1, int64(j.workload.Replicas-j.d.Pods.Count((*plan.Pod).Live)))
+		}
 		return combine(w.after, growth, func(each, growth int64) int64 { return ifGrowing(size.MulDivUp(each, missing, 1), growth) })
-	case Persist:
+	case w.Action.Is(plan.Persists):
 		need := combine(w.after, w.after, func(each, _ int64) int64 { return size.MulDivUp(each, int64(j.workload.Replicas), 1) })
 		for _, pod := range j.s.Pods.Value {
 			if pod.Live() {
@@ -109,30 +110,30 @@ func (j *Judge) quotaNeed(w *write) v1alpha1.Size {
 			}
 		}
 		return combine(need, growth, ifGrowing)
-	case Evict:
+	case w.Action == plan.Evict:
 		return growth
 	default:
-		return combine(inTransit(w.Pod, w.To), w.held, excess)
+		return combine(inTransit(w.Pod.Pod, w.To), w.held, excess)
 	}
 }
 
-func (j *Judge) checkQuota(quota *corev1.ResourceQuota, key quotaKey, w *write, need int64) []v1alpha1.Verdict {
+func checkQuota(j *Judge, quota *corev1.ResourceQuota, key quotaKey, w *write, need int64) verdict.List {
 	written, bounded := quota.Spec.Hard[key.name]
 	if !bounded {
 		return nil
 	}
 	object := "ResourceQuota/" + quota.Name
 	if name := lacking(w, key); name != "" {
-		return block(v1alpha1.ReasonQuotaExceeded, object,
-			fmt.Sprintf("ResourceQuota %s bounds %s, and refuses to resize a pod whose container %s does not set it", quota.Name, key.name, name),
-			"set it in the pod template")
+		return verdict.Block(v1alpha1.ReasonQuotaExceeded,
+			fmt.Sprintf("ResourceQuota %s bounds %s, and refuses to resize a pod whose container %s does not set it", quota.Name, key.name, name)).On(object).
+			Advise("set it in the pod template")
 	}
 	if need == 0 {
 		return nil
 	}
 	counted, known := quota.Status.Used[key.name]
 	if !known {
-		return wait(v1alpha1.ReasonQuotaExceeded, object, fmt.Sprintf("ResourceQuota %s has not counted %s yet", quota.Name, key.name), "")
+		return verdict.Wait(v1alpha1.ReasonQuotaExceeded, fmt.Sprintf("ResourceQuota %s has not counted %s yet", quota.Name, key.name)).On(object)
 	}
 	hard := size.FromQuantity(key.r, written)
 	// The API server enforces the status, which lags behind an edit.
@@ -143,17 +144,17 @@ func (j *Judge) checkQuota(quota *corev1.ResourceQuota, key quotaKey, w *write, 
 	if used+need <= hard {
 		return nil
 	}
-	return block(v1alpha1.ReasonQuotaExceeded, object,
+	return verdict.Block(v1alpha1.ReasonQuotaExceeded,
 		fmt.Sprintf("the size would exceed ResourceQuota %s: %s needs %s more, and %s of %s is left",
-			quota.Name, key.name, size.Format(key.r, need), size.Format(key.r, excess(hard, used)), size.Format(key.r, hard)),
-		j.kubectl(`patch resourcequota %s --type merge -p '{"spec":{"hard":{%q:%q}}}'`,
-			quota.Name, key.name, size.Format(key.r, size.RoundUp(key.r, used+need))))
+			quota.Name, key.name, size.Format(key.r, need), size.Format(key.r, excess(hard, used)), size.Format(key.r, hard))).On(object).
+		Fix(j.patch("resourcequota", quota.Name, fmt.Sprintf(`{"hard":{%q:%q}}`, key.name, size.Format(key.r, size.RoundUp(key.r, used+need))),
+			"The whole namespace may then use that much."))
 }
 
 // lacking names a container that is older than the quota and omits a value that
 // it bounds.
 func lacking(w *write, key quotaKey) string {
-	if !w.Action.inPlace() || workload.HasEnvelope(w.spec) {
+	if !w.Action.Is(plan.InPlace) || workload.HasPodLevelResources(w.spec) {
 		return ""
 	}
 	for _, list := range [][]corev1.Container{w.spec.Containers, w.spec.InitContainers} {

@@ -1,69 +1,96 @@
 package gate
 
-import "attune.io/attune/pkg/api/v1alpha1"
-
-// cell says whether a gate guards an action. The zero value is a question that
-// nobody answered, and fails a test.
-type cell uint8
-
-const (
-	x cell = iota + 1 // the gate applies
-	o                 // the action is exempt
+import (
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-type row [actionCount]cell
-
-type workloadGate struct {
-	guards row
-	name   string
-	check  func(*Judge, Action) []v1alpha1.Verdict
+// row is a gate with the actions that it holds. For those under warns, its verdicts
+// are only warnings. It has no say in any other action, and no row names Revert.
+type row[Subject any] struct {
+	check        func(*Judge, Subject) verdict.List
+	holds, warns plan.Action
 }
 
-type podGate struct {
-	guards row
-	name   string
-	check  func(*Judge, *write) []v1alpha1.Verdict
+const (
+	// changes follow from a recommendation.
+	changes = plan.Opens | plan.Resizes
+	// newPods give a size to pods that do not exist yet.
+	newPods = plan.Evict | plan.Persists | plan.Admits
+	// unasked is all that the agent starts by itself, and writes adds the undo.
+	unasked = changes | plan.Bump | plan.Boost | newPods
+	writes  = unasked | plan.Undo
+	// resizes go to a running pod.
+	resizes = plan.Open | plan.Resizes | plan.Undo | plan.Bump | plan.Boost
+	// recommended is a new pod's size if it comes from usage, and not from the OOM floor.
+	recommended = plan.Admit | plan.AdmitUnproven
+)
+
+// Verdicts come out in the order of the rows.
+var workloadGates = []row[plan.Action]{
+	{check: invalidSettings, holds: writes},
+	{check: workloadUnusable, holds: writes},
+	{check: podsUnknown, holds: writes &^ plan.Admits},
+	{check: modeForbids, holds: unasked},
+	{check: featureOff, holds: plan.Bump | plan.Boost | newPods},
+	{check: paused, holds: unasked},
+	{check: frozen, holds: writes},
+	{check: resizeUnserved, holds: writes &^ newPods},
+	{check: dataUnusable, holds: changes | plan.Boost | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
+	{check: tooLittleData, holds: changes | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
+	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor},
+	{check: activeVPA, holds: writes},
+	{check: hpasUnknown, holds: writes},
+	{check: scaledToZero, holds: writes &^ plan.Admits},
+	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evict | plan.Persists},
+	{check: rollingOut, holds: changes | plan.Undo | plan.Evict | plan.Persists},
+	{check: templateLocked, holds: plan.Persists, warns: plan.FollowTemplate},
+	{check: coolingDown, holds: plan.Opens | plan.Resize | plan.CatchUp},
+	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
+	{check: targetsCannotFollow, holds: plan.FollowHPA},
+	{check: editWar(v1alpha1.ConflictHPA, "HPA's target"), holds: plan.RetuneHPA | plan.FollowHPA},
+	{check: sharedWithHPA, warns: changes | plan.FollowHPA},
+	{check: heldByUndo, holds: plan.Opens},
+	{check: reverting, holds: plan.Opens},
+	{check: editWar(v1alpha1.ConflictTemplate, "pod template"), holds: plan.Persists},
+	{check: templateOnTrial, holds: plan.Opens | plan.Persist},
+	{check: targetsLag, holds: plan.Opens},
+	{check: editWar(v1alpha1.ConflictPods, "pods' size"), holds: plan.Opens},
+	{check: podJustDrifted, holds: plan.Persist},
+	{check: templateUndone, holds: plan.Persists},
+	{check: needsProof, holds: plan.AdmitUnproven},
 }
 
-// The columns are Open, Resize, CatchUp, Revert, Undo, Bump, Boost, Evict,
-// Persist and Admit. Verdicts come out in the order of the rows.
-var workloadGates = []workloadGate{
-	{row{x, x, x, o, x, x, x, x, x, x}, "valid settings", invalidSettings},
-	{row{x, x, x, o, x, x, x, x, x, x}, "workload", workloadUnusable},
-	{row{x, x, x, o, x, x, x, x, x, o}, "pod list", podsUnknown},
-	{row{x, x, x, o, o, x, x, x, x, x}, "mode", modeForbids},
-	{row{o, o, o, o, o, x, x, x, x, x}, "feature switch", featureOff},
-	{row{x, x, x, o, o, x, x, x, x, x}, "paused", paused},
-	{row{x, x, x, o, x, x, x, x, x, x}, "freeze", frozen},
-	{row{x, x, x, o, x, x, x, o, o, o}, "resize API", resizeUnserved},
-	{row{x, x, x, o, o, o, x, x, x, x}, "fresh data", dataUnusable},
-	{row{x, x, x, o, o, o, o, x, x, x}, "enough data", tooLittleData},
-	{row{o, o, o, o, o, o, o, o, o, x}, "confidence", lowConfidence},
-	{row{x, x, x, o, x, x, x, x, x, x}, "VPA", activeVPA},
-	{row{x, x, x, o, x, x, x, x, x, x}, "HPA list", hpasUnknown},
-	{row{x, x, x, o, x, x, x, x, x, o}, "scaled to zero", scaledToZero},
-	{row{x, x, x, o, x, o, o, x, x, o}, "rollout", rollingOut},
-	{row{o, o, o, o, o, o, o, o, x, o}, "writable template", templateLocked},
-	{row{x, x, x, o, o, o, o, o, o, o}, "cooldown", coolingDown},
-	{row{x, x, x, o, o, o, o, x, x, o}, "schedule", outsideWindow},
-	{row{x, x, x, o, o, o, o, o, o, o}, "HPA warning", sharedWithHPA},
+// Open is exempt from the rows that only decide whose turn it is.
+var podGates = []row[*write]{
+	{check: podGone, holds: resizes | plan.Evict},
+	{check: podNotReady, holds: plan.Open | plan.Resizes},
+	{check: podOutdated, holds: plan.Open | plan.Resizes | plan.Undo | plan.Evict},
+	{check: platformUnsupported, holds: resizes | plan.Repair | plan.EndBoost},
+	{check: qosChanges, holds: resizes | newPods | plan.Repair | plan.EndBoost},
+	{check: podLevelResourcesBind, holds: resizes | newPods | plan.Repair | plan.EndBoost},
+	{check: boundsUnread, holds: resizes | newPods},
+	{check: limitRangeBroken, holds: resizes | newPods | plan.Repair},
+	{check: quotaExceeded, holds: resizes | newPods | plan.Repair},
+	{check: nodeUnfit, holds: resizes},
+	{check: nodeFull, holds: resizes | plan.Repair},
+	{check: noNodeFits, holds: newPods},
+	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
+	{check: evictionForbidden, holds: plan.Evict},
+	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.Bump | plan.Evict},
+	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.Bump | plan.Evict},
+	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
+	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
+	{check: oneShotUsed, holds: plan.Resizes},
+	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.Boost},
+	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.Bump},
+	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo},
+	{check: evictionWouldNotHelp, holds: plan.Evict},
 }
 
-var podGates = []podGate{
-	{row{o, x, x, o, x, x, x, x, o, o}, "pod alive", podGone},
-	{row{o, x, x, o, o, o, o, o, o, o}, "pod ready", podNotReady},
-	{row{o, x, x, o, x, o, o, x, o, o}, "pod revision", podOutdated},
-	{row{o, x, x, o, x, x, x, o, o, o}, "platform", platformUnsupported},
-	{row{o, x, x, o, x, x, x, x, x, x}, "QoS class", qosChanges},
-	{row{o, x, x, o, x, x, x, x, x, x}, "pod-level resources", envelopeBinds},
-	{row{o, x, x, o, x, x, x, x, x, x}, "LimitRange", limitRangeBroken},
-	{row{o, x, x, o, x, x, x, x, x, x}, "ResourceQuota", quotaExceeded},
-	{row{o, x, x, o, x, x, x, o, o, o}, "own node", nodeCannotGive},
-	{row{o, o, o, o, o, o, o, x, x, x}, "largest node", noNodeFits},
-	{row{o, o, o, o, o, o, x, o, o, o}, "boost without restart", boostRestarts},
-	{row{o, o, o, o, o, o, o, x, o, o}, "eviction", evictionForbidden},
-	{row{o, x, x, o, x, x, o, x, o, o}, "disruption", disrupts},
-	{row{o, x, x, o, o, x, x, o, o, o}, "budget", overBudget},
-	{row{o, x, x, o, o, o, o, o, o, o}, "one shot", shotTaken},
-	{row{o, x, x, o, x, o, x, o, o, o}, "concurrency", tooManyAtOnce},
+// These hold one request of the next size.
+var valueGates = []row[Move]{
+	{check: rejected, holds: plan.Open | plan.Recommend},
+	{check: heldForHPA, holds: plan.Open},
 }

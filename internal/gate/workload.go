@@ -1,73 +1,69 @@
 package gate
 
 import (
-	"fmt"
-	"slices"
-
-	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// target spells the workload for kubectl.
-func (j *Judge) target() string {
-	return workload.KindOf(j.workload.Kind).Singular() + "/" + j.workload.Name
-}
-
-func workloadUnusable(j *Judge, _ Action) []v1alpha1.Verdict {
+func workloadUnusable(j *Judge, _ plan.Action) verdict.List {
 	switch w := j.workload; {
 	case j.s.RefUnread:
-		return block(v1alpha1.ReasonWorkloadRefUnread, "", j.s.Workload.Unknown,
-			"correct spec.workloadRef, or let the agent read what it names: kubectl attune doctor -n "+j.namespace())
+		return verdict.Block(v1alpha1.ReasonWorkloadRefUnread, j.s.Workload.Why()).
+			Fix(j.doctor("correct spec.workloadRef, or let the agent read what it names"))
 	case !j.s.Workload.Known():
-		return block(v1alpha1.ReasonWorkloadUnavailable, "", j.s.Workload.Unknown, "kubectl attune doctor -n "+j.namespace())
+		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, j.s.Workload.Why()).Fix(j.doctor(""))
 	case w == nil:
-		return block(v1alpha1.ReasonWorkloadUnavailable, "", "the workload is gone", "")
+		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is gone")
 	case w.DeletionTimestamp != nil:
-		return block(v1alpha1.ReasonWorkloadUnavailable, w.String(), "the workload is being deleted", "")
+		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is being deleted").On(w.String())
 	case w.Skipped():
-		return block(v1alpha1.ReasonWorkloadSkipped, w.String(), "the workload has "+v1alpha1.AnnotationSkip+"=true",
-			j.kubectl("annotate %s %s-", j.target(), v1alpha1.AnnotationSkip))
+		return verdict.Block(v1alpha1.ReasonWorkloadSkipped, "the workload has "+v1alpha1.AnnotationSkip+"=true").On(w.String()).
+			Fix(j.kubectl("", "The workload is sized again.", "annotate", j.target(), v1alpha1.AnnotationSkip+"-"))
 	default:
 		return nil
 	}
 }
 
-func podsUnknown(j *Judge, _ Action) []v1alpha1.Verdict {
+func podsUnknown(j *Judge, _ plan.Action) verdict.List {
 	if j.s.Pods.Known() {
 		return nil
 	}
-	return unreadable(v1alpha1.ReasonPodListUnavailable, "the workload's pods", j.s.Pods.Unknown, "pods")
+	return unreadable(v1alpha1.ReasonPodListUnavailable, "the workload's pods", j.s.Pods.Why(), "pods")
 }
 
-func rollingOut(j *Judge, a Action) []v1alpha1.Verdict {
-	w := j.workload
-	if w == nil {
+func revisionUnknown(j *Judge, _ plan.Action) verdict.List {
+	if w := j.workload; w != nil && w.RevisionUnknown != "" {
+		return verdict.Block(v1alpha1.ReasonDaemonSetRevisionUnavailable, "its current revision is unknown: "+w.RevisionUnknown).On(w.String()).
+			Fix(verdict.Run("check that the agent may list controllerrevisions", "", verdict.Kubectl("attune", "doctor")))
+	}
+	return nil
+}
+
+func rollingOut(j *Judge, a plan.Action) verdict.List {
+	if j.workload == nil || a == plan.PersistUndo && undoesWrite(j.d) {
 		return nil
 	}
-	var verdicts []v1alpha1.Verdict
-	if w.RevisionUnknown != "" {
-		verdicts = block(v1alpha1.ReasonDaemonSetRevisionUnavailable, w.String(), "its current revision is unknown: "+w.RevisionUnknown,
-			"check that the agent may list controllerrevisions: kubectl attune doctor")
-	}
-	why := w.Rollout
+	why := j.workload.Rollout
 	// A template write would start a second rollout on top of a partial one.
-	if why == "" && a == Persist && slices.ContainsFunc(j.s.Pods.Value, func(p *workload.Pod) bool { return p.Live() && p.Outdated != "" }) {
+	if why == "" && a.Is(plan.Persists) && j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Outdated != "" }) {
 		why = "some pods are still of an older revision"
 	}
-	if why != "" {
-		verdicts = append(verdicts, wait(v1alpha1.ReasonRolloutInProgress, w.String(), "a rollout is in progress: "+why, j.rolloutStatus())...)
+	if why == "" {
+		return nil
 	}
-	return verdicts
+	return verdict.Wait(v1alpha1.ReasonRolloutInProgress, "a rollout is in progress: "+why).On(j.workload.String()).Fix(j.rolloutStatus())
 }
 
-func (j *Judge) rolloutStatus() string {
-	if j.workload.Kind == v1alpha1.KindRollout {
-		return j.kubectl("describe %s", j.target())
-	}
-	return j.kubectl("rollout status %s", j.target())
+// undoesWrite reports whether an undo replaces an unproven template write. The
+// rollout is then that of the size being undone, and may never end.
+func undoesWrite(d *plan.Draft) bool {
+	_, tried := d.Unproven()
+	write := d.State.TemplateWrite
+	return tried != nil || write != nil && !write.Done && d.Undoing(write.Change)
 }
 
-func templateLocked(j *Judge, _ Action) []v1alpha1.Verdict {
+func templateLocked(j *Judge, _ plan.Action) verdict.List {
 	if j.workload == nil {
 		return nil
 	}
@@ -75,6 +71,6 @@ func templateLocked(j *Judge, _ Action) []v1alpha1.Verdict {
 	if reason == "" {
 		return nil
 	}
-	return block(reason, j.workload.String(), message,
-		fmt.Sprintf("edit the size at its source: kubectl attune diff -n %s %s", j.namespace(), j.target()))
+	return verdict.Block(reason, message).On(j.workload.String()).
+		Fix(verdict.Run("edit the size at its source", "", verdict.Kubectl("attune", "diff", "-n", j.d.Namespace, j.target())))
 }

@@ -4,8 +4,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"attune.io/attune/internal/gate"
 )
 
 // ReadError is a failed read, in words that do not vary between attempts.
@@ -39,11 +37,4 @@ func noMatchIfNotFound(plural string, err error) error {
 		return &meta.NoResourceMatchError{PartialResource: schema.GroupVersionResource{Resource: plural}}
 	}
 	return err
-}
-
-func fact[T any](value T, err error) gate.Fact[T] {
-	if err != nil {
-		return gate.Fact[T]{Unknown: err.Error()}
-	}
-	return gate.Fact[T]{Value: value}
 }

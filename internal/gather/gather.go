@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -26,7 +26,7 @@ type Gatherer struct {
 	// Indexed says that Reader is a cache that has the Indexes.
 	Indexed bool
 	// NodeRequests, if set, replaces a list of each node's pods.
-	NodeRequests func(node string) gate.Amounts
+	NodeRequests func(node string) snapshot.Amounts
 	// Cluster, if set, fills Snapshot.Cluster. See ReadCluster.
 	Cluster func() workload.Cluster
 	// Recent, if set, keeps settings for reuse. Each policy must then be a stored one.

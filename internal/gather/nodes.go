@@ -9,20 +9,21 @@ import (
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 )
 
 // Held returns what a pod takes from its node, which is nothing once it ends.
-func Held(pod *corev1.Pod) gate.Amounts {
+func Held(pod *corev1.Pod) snapshot.Amounts {
 	if pod.Spec.NodeName == "" || (&workload.Pod{Pod: pod}).Finished() {
-		return gate.Amounts{}
+		return snapshot.Amounts{}
 	}
 	reserved := workload.Reserved(pod)
-	return gate.Amounts{CPU: reserved.Request(size.CPU), Memory: reserved.Request(size.Memory)}
+	return snapshot.Amounts{CPU: reserved.Request(size.CPU), Memory: reserved.Request(size.Memory)}
 }
 
 // Nodes reads the nodes of the pods that have not finished.
-func (g *Gatherer) Nodes(ctx context.Context, pods []*workload.Pod) map[string]gate.Fact[gate.Node] {
+func (g *Gatherer) Nodes(ctx context.Context, pods []*workload.Pod) map[string]snapshot.Fact[snapshot.Node] {
 	unique := sets.New[string]()
 	for _, pod := range pods {
 		if pod.Spec.NodeName != "" && !pod.Finished() {
@@ -30,35 +31,35 @@ func (g *Gatherer) Nodes(ctx context.Context, pods []*workload.Pod) map[string]g
 		}
 	}
 	names := unique.UnsortedList()
-	nodes, errs := make([]gate.Node, len(names)), make([]error, len(names))
+	nodes, errs := make([]snapshot.Node, len(names)), make([]error, len(names))
 	reads := make([]func(), 0, 2*len(names))
 	for i, name := range names {
 		nodes[i].Node = &corev1.Node{}
 		reads = append(reads,
 			func() { errs[i] = g.get(ctx, "Node", client.ObjectKey{Name: name}, nodes[i].Node) },
-			func() { nodes[i].Requested = fact(g.requested(ctx, name)) })
+			func() { nodes[i].Requested = snapshot.Read(g.requested(ctx, name)) })
 	}
 	g.together(reads...)
-	facts := make(map[string]gate.Fact[gate.Node], len(names))
+	facts := make(map[string]snapshot.Fact[snapshot.Node], len(names))
 	for i, name := range names {
-		facts[name] = fact(nodes[i], errs[i])
+		facts[name] = snapshot.Read(nodes[i], errs[i])
 	}
 	return facts
 }
 
 // NodeSizes returns the distinct allocatables of the cluster's nodes.
-func (g *Gatherer) NodeSizes(ctx context.Context) ([]gate.Amounts, error) {
+func (g *Gatherer) NodeSizes(ctx context.Context) ([]snapshot.Amounts, error) {
 	var list corev1.NodeList
 	err := g.list(ctx, "Nodes", &list)
 	return gate.NodeSizes(list.Items), err
 }
 
-func (g *Gatherer) requested(ctx context.Context, node string) (gate.Amounts, error) {
+func (g *Gatherer) requested(ctx context.Context, node string) (snapshot.Amounts, error) {
 	if g.NodeRequests != nil {
 		return g.NodeRequests(node), nil
 	}
 	pods, err := g.listPods(ctx, client.MatchingFields{"spec.nodeName": node})
-	var sum gate.Amounts
+	var sum snapshot.Amounts
 	for _, pod := range pods {
 		held := Held(pod)
 		sum.CPU += held.CPU

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	vpasource "attune.io/attune/internal/source/vpa"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -48,17 +48,17 @@ func (g *Gatherer) HPAs(ctx context.Context, namespace string, kind v1alpha1.Wor
 
 // VPAs returns the VerticalPodAutoscalers that target a workload. Without their
 // CRD there are none.
-func (g *Gatherer) VPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]gate.VPA, error) {
+func (g *Gatherer) VPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]snapshot.VPA, error) {
 	list := NewVPAList()
 	err := g.list(ctx, "VerticalPodAutoscalers", list, g.targeting(namespace, kind, name)...)
 	if meta.IsNoMatchError(err) {
 		return nil, nil
 	}
-	var vpas []gate.VPA
+	var vpas []snapshot.VPA
 	for i := range list.Items {
 		if vpa := &list.Items[i]; targets(vpa, kind, name) {
 			mode, _, _ := unstructured.NestedString(vpa.Object, "spec", "updatePolicy", "updateMode")
-			vpas = append(vpas, gate.VPA{Name: vpa.GetName(), UpdateMode: mode})
+			vpas = append(vpas, snapshot.VPA{Name: vpa.GetName(), UpdateMode: mode})
 		}
 	}
 	return vpas, err

@@ -8,50 +8,57 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // Snapshot reads all that the cluster knows about a record's workload. What
-// cannot be read is unknown. Measured and the agent's memory are left empty.
-func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
-	s := &gate.Snapshot{Now: now, Record: record}
-	g.fill(ctx, s, func() { _ = g.fillPolicy(ctx, s) }) // the snapshot has the error too
-	return s
+// cannot be read is unknown. Measured and the agent's memory are left empty. The
+// policy is nil if it is gone.
+func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload, now time.Time) (s *snapshot.Snapshot, policy *v1alpha1.AttunePolicy) {
+	s = &snapshot.Snapshot{Now: now, Record: record}
+	g.fill(ctx, s, func() { policy, _ = g.fillPolicy(ctx, s) }) // the snapshot has the error too
+	return s, policy
 }
 
-func (g *Gatherer) fillPolicy(ctx context.Context, s *gate.Snapshot) error {
+func (g *Gatherer) fillPolicy(ctx context.Context, s *snapshot.Snapshot) (*v1alpha1.AttunePolicy, error) {
 	policy := &v1alpha1.AttunePolicy{}
 	if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: s.Record.Namespace, Name: s.Record.Spec.Policy}, policy); err != nil {
-		s.Settings = fact[*settings.Settings](nil, err)
-		return err
+		s.Settings = snapshot.Unknown[*settings.Settings](err.Error())
+		return nil, err
 	}
+	return policy, g.fillSettings(ctx, s, policy)
+}
+
+func (g *Gatherer) fillSettings(ctx context.Context, s *snapshot.Snapshot, policy *v1alpha1.AttunePolicy) error {
 	resolved, err := g.Settings(ctx, policy)
-	s.Policy, s.Settings = policy, fact(resolved, err)
+	s.Settings = snapshot.Read(resolved, err)
+	s.SetPolicy(policy)
 	return err
 }
 
 // SnapshotUnder is Snapshot for a policy that need not be stored, as in a preview.
-func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePolicy, record *v1alpha1.AttuneWorkload, now time.Time) *gate.Snapshot {
-	s := &gate.Snapshot{Now: now, Record: record, Policy: policy}
-	g.fill(ctx, s, func() { s.Settings = fact(g.Settings(ctx, policy)) })
+func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePolicy, record *v1alpha1.AttuneWorkload, now time.Time) *snapshot.Snapshot {
+	s := &snapshot.Snapshot{Now: now, Record: record}
+	g.fill(ctx, s, func() { _ = g.fillSettings(ctx, s, policy) }) // the snapshot has the error too
 	return s
 }
 
-func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func()) {
+func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings func()) {
 	g.together(
 		func() {
+			s.NodeSizes = snapshot.NotApplicable[[]snapshot.Amounts]()
 			if readSettings(); makesPods(s.Settings.Value) {
-				s.NodeSizes = fact(g.NodeSizes(ctx))
+				s.NodeSizes = snapshot.Read(g.NodeSizes(ctx))
 			}
 		},
 		func() {
 			g.fillWorkload(ctx, s)
 			g.together(
 				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
-				func() { s.PDBs = fact(g.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
+				func() { s.PDBs = snapshot.Read(g.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
 			)
 		},
 		func() { g.fillSurroundings(ctx, s) },
@@ -59,7 +66,7 @@ func (g *Gatherer) fill(ctx context.Context, s *gate.Snapshot, readSettings func
 }
 
 // fillSurroundings reads the facts that do not depend on the workload's pods.
-func (g *Gatherer) fillSurroundings(ctx context.Context, s *gate.Snapshot) {
+func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
 	namespace, spec := s.Record.Namespace, s.Record.Spec
 	if g.Cluster != nil {
 		s.Cluster = g.Cluster()
@@ -67,12 +74,12 @@ func (g *Gatherer) fillSurroundings(ctx context.Context, s *gate.Snapshot) {
 	g.together(
 		func() {
 			object := &corev1.Namespace{}
-			s.Namespace = fact(object, g.get(ctx, "Namespace", client.ObjectKey{Name: namespace}, object))
+			s.Namespace = snapshot.Read(object, g.get(ctx, "Namespace", client.ObjectKey{Name: namespace}, object))
 		},
-		func() { s.Quotas = fact(g.Quotas(ctx, namespace)) },
-		func() { s.LimitRanges = fact(g.LimitRanges(ctx, namespace)) },
-		func() { s.HPAs = fact(g.HPAs(ctx, namespace, spec.Kind, spec.Name)) },
-		func() { s.VPAs = fact(g.VPAs(ctx, namespace, spec.Kind, spec.Name)) },
+		func() { s.Quotas = snapshot.Read(g.Quotas(ctx, namespace)) },
+		func() { s.LimitRanges = snapshot.Read(g.LimitRanges(ctx, namespace)) },
+		func() { s.HPAs = snapshot.Read(g.HPAs(ctx, namespace, spec.Kind, spec.Name)) },
+		func() { s.VPAs = snapshot.Read(g.VPAs(ctx, namespace, spec.Kind, spec.Name)) },
 	)
 }
 
@@ -81,20 +88,21 @@ func makesPods(s *settings.Settings) bool {
 	return s != nil && (s.Update.InitialSizing || s.Update.TemplatePersistence != "" || s.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate)
 }
 
-func (g *Gatherer) fillWorkload(ctx context.Context, s *gate.Snapshot) {
+func (g *Gatherer) fillWorkload(ctx context.Context, s *snapshot.Snapshot) {
 	w, err := g.Workload(ctx, s.Record.Namespace, s.Record.Spec.Kind, s.Record.Spec.Name)
 	if Gone(err) {
+		s.Workload, s.Pods = snapshot.Known[*workload.Workload](nil), snapshot.Known[[]*workload.Pod](nil)
 		return
 	}
-	s.Workload = fact(w, err)
+	s.Workload = snapshot.Read(w, err)
 	_, s.RefUnread = errors.AsType[*refError](err)
 	switch {
 	case w != nil:
-		s.Pods = fact(g.Pods(ctx, w))
+		s.Pods = snapshot.Read(g.Pods(ctx, w))
 	case g.Indexed:
-		s.Pods = fact(g.podsOfUnread(ctx, s.Record))
+		s.Pods = snapshot.Read(g.podsOfUnread(ctx, s.Record))
 	default:
-		s.Pods = fact[[]*workload.Pod](nil, err)
+		s.Pods = snapshot.Unknown[[]*workload.Pod](err.Error())
 	}
 }
 

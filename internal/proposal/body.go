@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -31,7 +31,7 @@ type Request struct {
 	Subjects []Subject
 	Result   edit.Result
 	Prices   settings.Prices
-	Nodes    []gate.Amounts
+	Nodes    []snapshot.Amounts
 }
 
 // Workloads lists those that an edit changes.

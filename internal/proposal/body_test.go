@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -15,9 +15,9 @@ func TestAPullRequestWarnsOfASizeThatFitsNoNode(t *testing.T) {
 	r := Request{Policy: &v1alpha1.AttunePolicy{}, Subjects: []Subject{s}}
 	r.Result.Changes = []edit.Change{{Workload: s.ID(), Container: "app", Resource: size.CPU, Field: edit.Request, Amount: 500}}
 	for _, tc := range []struct {
-		nodes []gate.Amounts
+		nodes []snapshot.Amounts
 		warns bool
-	}{{nil, false}, {[]gate.Amounts{{CPU: 400}}, true}, {[]gate.Amounts{{CPU: 400}, {CPU: 500}}, false}} {
+	}{{nil, false}, {[]snapshot.Amounts{{CPU: 400}}, true}, {[]snapshot.Amounts{{CPU: 400}, {CPU: 500}}, false}} {
 		if r.Nodes = tc.nodes; strings.Contains(r.Body(), "needs 500m cpu, and the largest node has 400m") != tc.warns {
 			t.Errorf("on the nodes %v:\n%s", tc.nodes, r.Body())
 		}

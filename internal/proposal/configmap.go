@@ -10,9 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -54,7 +54,7 @@ func ConfigMapNames(record *v1alpha1.AttuneWorkload) []string {
 
 // ConfigMapData returns what a subject's ConfigMap should hold. It keeps the
 // time of old if nothing else differs from it.
-func (s Subject) ConfigMapData(old map[string]string, nodes []gate.Amounts, now time.Time) map[string]string {
+func (s Subject) ConfigMapData(old map[string]string, nodes []snapshot.Amounts, now time.Time) map[string]string {
 	record := s.Record
 	data := map[string]string{
 		KeySchemaVersion: SchemaVersion, KeyPolicy: record.Spec.Policy, KeyNamespace: record.Namespace,

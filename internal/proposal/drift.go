@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -84,7 +85,7 @@ func (s Subject) Containers() iter.Seq2[*corev1.Container, v1alpha1.ContainerSiz
 }
 
 // Warnings says what stands against putting the suggested sizes in the template.
-func (s Subject) Warnings(nodes []gate.Amounts) []string {
+func (s Subject) Warnings(nodes []snapshot.Amounts) []string {
 	var warnings []string
 	for _, tooLarge := range gate.TooLargeForNodes(&s.Workload.Template.Spec, s.SuggestedSizes(), nodes) {
 		warnings = append(warnings, tooLarge.Message)
@@ -145,8 +146,8 @@ func DriftOf(policy *v1alpha1.AttunePolicy, export settings.Export, subjects []S
 		if len(target.Sizes) == 0 {
 			continue
 		}
-		if spec := &s.Workload.Template.Spec; workload.HasEnvelope(spec) {
-			add(edit.PodLevel, v1alpha1.SizeOf(*spec.Resources), workload.Envelope(spec, s.SuggestedSizes()), 0)
+		if spec := &s.Workload.Template.Spec; workload.HasPodLevelResources(spec) {
+			add(edit.PodLevel, v1alpha1.SizeOf(*spec.Resources), workload.PodLevelResources(spec, s.SuggestedSizes()), 0)
 		}
 		drift.Targets = append(drift.Targets, target)
 	}

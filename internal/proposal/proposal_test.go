@@ -10,9 +10,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -77,11 +77,11 @@ func TestExportsWarnOfASizeThatFitsNoNode(t *testing.T) {
 	s := subject("web")
 	changes := []edit.Change{{Workload: s.ID(), Container: "app", Amount: 500}}
 	for name, c := range map[string]struct {
-		nodes []gate.Amounts
+		nodes []snapshot.Amounts
 		warns bool
 	}{
-		"small nodes":  {[]gate.Amounts{{CPU: 200}, {CPU: 400}}, true},
-		"a large one":  {[]gate.Amounts{{CPU: 400}, {CPU: 500}}, false},
+		"small nodes":  {[]snapshot.Amounts{{CPU: 200}, {CPU: 400}}, true},
+		"a large one":  {[]snapshot.Amounts{{CPU: 400}, {CPU: 500}}, false},
 		"no nodes yet": {},
 	} {
 		request := Request{Policy: &v1alpha1.AttunePolicy{}, Subjects: []Subject{s}, Result: edit.Result{Changes: changes}, Nodes: c.nodes}

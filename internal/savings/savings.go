@@ -95,7 +95,7 @@ func sum(sizes v1alpha1.Sizes, r size.Resource) (total int64) {
 
 // obstacle names what keeps a pod's request up when its containers' go down.
 func obstacle(spec *corev1.PodSpec, r size.Resource) string {
-	if request := workload.Envelope(spec, nil).Request(r); request > 0 {
+	if request := workload.PodLevelResources(spec, nil).Request(r); request > 0 {
 		return fmt.Sprintf("the pod-level %s request of %s stays reserved", r, size.Format(r, request))
 	}
 	var name string

@@ -43,7 +43,7 @@ func TestSavings(t *testing.T) {
 		for _, spec := range c.pods {
 			pods = append(pods, workload.NewPod(&corev1.Pod{Spec: *podspec.Spec(spec)}))
 		}
-		got := savings.Of(w, pods, func(p *workload.Pod) v1alpha1.Sizes { return p.Actual }, podspec.Sizes(c.to), settings.BuiltIn().Prices)
+		got := savings.Of(w, pods, func(p *workload.Pod) v1alpha1.Sizes { return p.StatusResources }, podspec.Sizes(c.to), settings.BuiltIn().Prices)
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
 		}

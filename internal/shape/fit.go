@@ -4,6 +4,7 @@ package shape
 
 import (
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -57,7 +58,7 @@ type Fitted struct {
 func Fit(want v1alpha1.Sizes, dest Destination) Fitted {
 	fitted := Fitted{Sizes: v1alpha1.Sizes{}}
 	maps.Copy(fitted.Sizes, dest.Present)
-	guaranteed := workload.QoS(dest.Spec, dest.Present) == corev1.PodQOSGuaranteed && !workload.HasEnvelope(dest.Spec)
+	guaranteed := workload.QoS(dest.Spec, dest.Present) == corev1.PodQOSGuaranteed && !workload.HasPodLevelResources(dest.Spec)
 	for _, r := range size.Resources {
 		bounds := containerBounds(dest.LimitRanges, r)
 		for c := range workload.Containers(dest.Spec) {
@@ -68,14 +69,15 @@ func Fit(want v1alpha1.Sizes, dest Destination) Fitted {
 			f.bounds, f.guaranteed = bounds, guaranteed
 			f.run()
 			fitted.Sizes[c.Name] = fitted.Sizes[c.Name].With(r, f.request, f.limit)
-			fitted.note(c.Name, f.notes...)
+			fitted.Note(c.Name, f.notes...)
 		}
 		fitted.fitPodRanges(&dest, r)
 	}
 	return fitted
 }
 
-func (f *Fitted) note(container string, notes ...v1alpha1.Adjustment) {
+// Note adds adjustments to a container.
+func (f *Fitted) Note(container string, notes ...v1alpha1.Adjustment) {
 	if len(notes) == 0 {
 		return
 	}
@@ -83,4 +85,12 @@ func (f *Fitted) note(container string, notes ...v1alpha1.Adjustment) {
 		f.Adjustments = map[string][]v1alpha1.Adjustment{}
 	}
 	f.Adjustments[container] = append(f.Adjustments[container], notes...)
+}
+
+// All returns every container's adjustments, in the order of their names.
+func (f *Fitted) All() (all []v1alpha1.Adjustment) {
+	for _, name := range slices.Sorted(maps.Keys(f.Adjustments)) {
+		all = append(all, f.Adjustments[name]...)
+	}
+	return all
 }

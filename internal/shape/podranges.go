@@ -61,7 +61,7 @@ func (f *Fitted) adopt(sizes v1alpha1.Sizes, r size.Resource, cause Violation) {
 		if s.Limit(r) > 0 {
 			text += " and limit " + size.Format(r, s.Limit(r))
 		}
-		f.note(name, v1alpha1.Adjustment{Resource: r, Reason: v1alpha1.ReasonLimitRangeApplied,
+		f.Note(name, v1alpha1.Adjustment{Resource: r, Reason: v1alpha1.ReasonLimitRangeApplied,
 			Message: fmt.Sprintf("%s: otherwise %s in LimitRange %s", text, cause.Message, cause.Range)})
 	}
 	f.Sizes = sizes

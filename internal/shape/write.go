@@ -44,8 +44,8 @@ func ChangesTo(spec *corev1.PodSpec, to v1alpha1.Sizes) Changes {
 			changes.Containers = append(changes.Containers, ContainerChange{c.Name, changed})
 		}
 	}
-	if workload.HasEnvelope(spec) && !changes.Empty() {
-		if changed, differs := changedValues(spec.Resources, workload.Envelope(spec, to)); differs {
+	if workload.HasPodLevelResources(spec) && !changes.Empty() {
+		if changed, differs := changedValues(spec.Resources, workload.PodLevelResources(spec, to)); differs {
 			changes.Resources = &changed
 		}
 	}
@@ -88,7 +88,7 @@ func ResizePatch(pod *corev1.Pod, to v1alpha1.Sizes, cluster workload.Cluster) [
 	if !cluster.ResizesSidecars() {
 		changes.InitContainers = nil
 	}
-	if !cluster.ResizesEnvelopes() {
+	if !cluster.ResizesPodLevelResources() {
 		changes.Resources = nil
 	}
 	if changes.Empty() {

@@ -74,6 +74,12 @@ func (l List) AllowsInTurn() bool {
 	})
 }
 
+// Lasting returns the verdicts that will not end by themselves, for showing what would
+// hold an action that nobody proposes yet.
+func (l List) Lasting() List {
+	return slices.DeleteFunc(slices.Clone(l), func(v v1alpha1.Verdict) bool { return v.Effect == v1alpha1.EffectWait })
+}
+
 // Has reports whether a verdict has the reason.
 func (l List) Has(reason v1alpha1.Reason) bool {
 	return slices.ContainsFunc(l, func(v v1alpha1.Verdict) bool { return v.Reason == reason })

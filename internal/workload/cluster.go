@@ -19,8 +19,8 @@ func (c Cluster) ResizesSidecars() bool { return c.Minor != 32 }
 // 1.33 refuses that, and the kubelet of 1.32 does not check usage first.
 func (c Cluster) LowersMemoryLimits() bool { return c.Minor >= 34 }
 
-// ResizesEnvelopes reports whether a pod with spec.resources can be resized.
-func (c Cluster) ResizesEnvelopes() bool { return c.Minor >= 36 }
+// ResizesPodLevelResources reports whether a pod with spec.resources can be resized.
+func (c Cluster) ResizesPodLevelResources() bool { return c.Minor >= 36 }
 
 // ScalesByEnvelope reports whether an HPA measures a pod against its pod-level
 // request, where it has one.

@@ -13,7 +13,7 @@ import (
 // Containers named in sizes count at that size; sizes may be nil.
 func Footprint(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
 	total := ContainerTotal(spec, sizes)
-	envelope := Envelope(spec, sizes)
+	envelope := PodLevelResources(spec, sizes)
 	for _, r := range size.Resources {
 		request, limit, overhead := total.Request(r), total.Limit(r), size.In(spec.Overhead, r)
 		if envelope.Request(r) > 0 {
@@ -60,15 +60,15 @@ func Reserved(pod *corev1.Pod) v1alpha1.Size {
 	return v1alpha1.SizeOf(corev1.ResourceRequirements{Requests: requests})
 }
 
-// HasEnvelope reports whether spec.resources bounds the pod as a whole.
-func HasEnvelope(spec *corev1.PodSpec) bool {
+// HasPodLevelResources reports whether spec.resources bounds the pod as a whole.
+func HasPodLevelResources(spec *corev1.PodSpec) bool {
 	return spec.Resources != nil && len(spec.Resources.Requests)+len(spec.Resources.Limits) > 0
 }
 
-// Envelope returns spec.resources, raised as far as the containers need at
+// PodLevelResources returns spec.resources, raised as far as the containers need at
 // these sizes. It never gains a value that it lacks, and is never lowered.
-func Envelope(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
-	if !HasEnvelope(spec) {
+func PodLevelResources(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
+	if !HasPodLevelResources(spec) {
 		return v1alpha1.Size{}
 	}
 	envelope, total := v1alpha1.SizeOf(*spec.Resources), ContainerTotal(spec, sizes)
@@ -95,8 +95,8 @@ func Envelope(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
 // QoS returns the class that a pod has with its containers at these sizes.
 func QoS(spec *corev1.PodSpec, sizes v1alpha1.Sizes) corev1.PodQOSClass {
 	var parts []v1alpha1.Size
-	if HasEnvelope(spec) {
-		parts = append(parts, Envelope(spec, sizes))
+	if HasPodLevelResources(spec) {
+		parts = append(parts, PodLevelResources(spec, sizes))
 	} else {
 		parts = AllSizes(spec, sizes)
 	}

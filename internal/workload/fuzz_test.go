@@ -6,18 +6,19 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // rewritten returns a pod with only the marks that the agent writes for what it read.
 func rewritten(read *workload.Pod) *workload.Pod {
-	var marks workload.Marks
+	var marks trial.MetadataPatch
 	marks.SetTrial(read.Trial, "web")
 	if read.Boost != nil {
 		marks.SetBoost(read.Boost)
 	}
-	if sized := read.InitialSize(); sized != nil {
+	if sized := trial.ReadInitialSize(read.Annotations); sized != nil {
 		marks.SetSized(sized.From, sized.To)
 	}
 	pod := &corev1.Pod{}
@@ -38,7 +39,7 @@ func FuzzPodMarks(f *testing.F) {
 			v1alpha1.AnnotationTrial: text, v1alpha1.AnnotationStartupBoost: text, v1alpha1.AnnotationInitialSize: text,
 		}
 		read := workload.NewPod(pod)
-		if read.Garbled != (read.Trial == nil) || read.Trial != nil && len(read.Trial.From) == 0 {
+		if read.TrialUnparseable != (read.Trial == nil) || read.Trial != nil && len(read.Trial.From) == 0 {
 			t.Fatalf("a tracked pod has nothing to revert to, and is not reported: %v", read.Trial)
 		}
 		once := rewritten(read)
@@ -49,7 +50,7 @@ func FuzzPodMarks(f *testing.F) {
 		if twice := rewritten(once); !maps.Equal(once.Annotations, twice.Annotations) {
 			t.Fatalf("%v is written back as %v", once.Annotations, twice.Annotations)
 		}
-		marks := workload.Unmark(&once.ObjectMeta)
+		marks := trial.RemoveAll(&once.ObjectMeta)
 		if marks.ApplyTo(&once.ObjectMeta); len(once.Annotations)+len(once.Labels) > 0 {
 			t.Fatalf("cleaning leaves %v and %v", once.Annotations, once.Labels)
 		}

@@ -38,7 +38,7 @@ func (p *Pod) Answer() (Answer, string) {
 		}
 		return InProgress, ""
 	}
-	if maps.Equal(p.Asked, p.Actual) {
+	if maps.Equal(p.SpecResources, p.StatusResources) {
 		if seen := p.Status.ObservedGeneration; seen != 0 && seen < p.Generation && p.condition(corev1.PodResizePending) != nil {
 			return InProgress, ""
 		}

@@ -2,9 +2,12 @@ package workload
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -15,28 +18,28 @@ type Pod struct {
 
 	// Outdated says why the pod is not of the revision that may be resized.
 	Outdated string
-	// Asked is the size in the spec, and Actual the size in the status.
-	Asked, Actual v1alpha1.Sizes
+	// SpecResources is the size in the spec, and StatusResources the size in the status.
+	SpecResources, StatusResources v1alpha1.Sizes
 	// Trial is the pod's latest change, if it had one.
-	Trial *Trial
+	Trial *trial.Trial
 	// Boost is the pod's latest startup boost, if it had one.
-	Boost *Boost
-	// Garbled is set when the pod is tracked but its Trial cannot be read.
-	Garbled bool
+	Boost *trial.Boost
+	// TrialUnparseable is set when the pod is tracked but its Trial cannot be read.
+	TrialUnparseable bool
 }
 
 // NewPod reads a pod.
 func NewPod(pod *corev1.Pod) *Pod {
-	p := &Pod{Pod: pod, Asked: SpecSizes(&pod.Spec), Actual: v1alpha1.Sizes{}}
-	for name, asked := range p.Asked {
-		p.Actual[name] = asked
+	p := &Pod{Pod: pod, SpecResources: SpecSizes(&pod.Spec), StatusResources: v1alpha1.Sizes{}}
+	for name, asked := range p.SpecResources {
+		p.StatusResources[name] = asked
 		if status := p.ContainerStatus(name); status != nil && status.Resources != nil {
-			p.Actual[name] = v1alpha1.SizeOf(*status.Resources)
+			p.StatusResources[name] = v1alpha1.SizeOf(*status.Resources)
 		}
 	}
-	p.Trial = readTrial(pod.Annotations)
-	p.Boost = readBoost(pod.Annotations)
-	p.Garbled = p.Trial == nil && pod.Labels[v1alpha1.LabelTracked] == "true"
+	p.Trial = trial.Read(pod.Annotations)
+	p.Boost = trial.ReadBoost(pod.Annotations)
+	p.TrialUnparseable = p.Trial == nil && pod.Labels[v1alpha1.LabelTracked] == "true"
 	return p
 }
 
@@ -84,4 +87,16 @@ func (p *Pod) ResizedBy() string {
 		}
 	}
 	return ""
+}
+
+// LastWriter names the field manager, other than the agent, that wrote an object last.
+func LastWriter(entries []metav1.ManagedFieldsEntry) string {
+	var manager string
+	var latest time.Time
+	for _, entry := range entries {
+		if entry.Subresource == "" && entry.Manager != FieldManager && entry.Time != nil && !entry.Time.Time.Before(latest) {
+			manager, latest = entry.Manager, entry.Time.Time
+		}
+	}
+	return manager
 }

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -31,12 +32,12 @@ func RestartedBy(spec *corev1.PodSpec, from, to v1alpha1.Sizes) string {
 
 // Restarting reports whether the pod is not yet back from a restart that a
 // trial's size asks for. The status can show the size before the restart.
-func (p *Pod) Restarting(t *Trial) bool {
+func (p *Pod) Restarting(t *trial.Trial) bool {
 	name := RestartedBy(&p.Spec, t.Before(), t.To)
 	if name == "" {
 		return false
 	}
 	answer, _ := p.Answer()
-	underWay := !maps.Equal(p.Asked, t.Before()) && answer != Deferred && answer != Infeasible
+	underWay := !maps.Equal(p.SpecResources, t.Before()) && answer != Deferred && answer != Infeasible
 	return !p.Ready() || underWay && (answer != Applied || p.Restarts(name) < t.Restarts[name])
 }

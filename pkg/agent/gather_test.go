@@ -15,8 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/agentinfo"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -51,18 +51,18 @@ const surroundings = `
 type facts struct {
 	Pods, HPAs, VPAs, PDBs, LimitRanges int
 	Cooldown                            time.Duration
-	Requested                           gate.Amounts
+	Requested                           snapshot.Amounts
 	Unknown                             []string
 }
 
-func factsOf(s *gate.Snapshot) facts {
+func factsOf(s *snapshot.Snapshot) facts {
 	f := facts{Pods: len(s.Pods.Value), HPAs: len(s.HPAs.Value), VPAs: len(s.VPAs.Value), PDBs: len(s.PDBs.Value), LimitRanges: len(s.LimitRanges.Value)}
 	if s.Settings.Known() {
 		f.Cooldown = s.Settings.Value.Update.Cooldown
 	}
-	f.Unknown = []string{s.Settings.Unknown, s.Workload.Unknown, s.Pods.Unknown, s.Namespace.Unknown, s.Quotas.Unknown, s.HPAs.Unknown, s.VPAs.Unknown}
+	f.Unknown = []string{s.Settings.Why(), s.Workload.Why(), s.Pods.Why(), s.Namespace.Why(), s.Quotas.Why(), s.HPAs.Why(), s.VPAs.Why()}
 	for _, node := range s.Nodes {
-		f.Requested, f.Unknown = node.Value.Requested.Value, append(f.Unknown, node.Unknown)
+		f.Requested, f.Unknown = node.Value.Requested.Value, append(f.Unknown, node.Why())
 	}
 	f.Unknown = slices.DeleteFunc(f.Unknown, func(why string) bool { return why == "" })
 	return f
@@ -91,7 +91,8 @@ func expectFacts(t *testing.T, ns *sandbox.Namespace, name string, g *gather.Gat
 	record := &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Policy: "p", Kind: v1alpha1.KindDeployment, Name: "api"}}
 	record.Namespace = ns.Name
 	ns.Eventually("the "+name+" snapshot is right", func() error {
-		if diff := cmp.Diff(want, factsOf(g.Snapshot(t.Context(), record, time.Time{}))); diff != "" {
+		s, _ := g.Snapshot(t.Context(), record, time.Time{})
+		if diff := cmp.Diff(want, factsOf(s)); diff != "" {
 			return fmt.Errorf("(-want +got):\n%s", diff)
 		}
 		return nil
@@ -113,7 +114,7 @@ func TestTheAgentAndThePluginGatherTheSameFacts(t *testing.T) {
 	ns := deployAPI(t)
 	for name, g := range gatherers(t, ns.Sandbox.Identity) {
 		expectFacts(t, ns, name, g, facts{
-			Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: gate.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{},
+			Pods: 2, HPAs: 1, PDBs: 2, LimitRanges: 1, Cooldown: 7 * time.Minute, Requested: snapshot.Amounts{CPU: 300, Memory: 3 << 20}, Unknown: []string{},
 		})
 	}
 }
@@ -127,7 +128,7 @@ func TestAShardStoresOnlyItsNamespacesYetCountsAnothersPodsOnTheirNode(t *testin
 	if err := g.Reader.List(t.Context(), &others, client.InNamespace(ns.Name)); err != nil || len(others.Items) != 3 {
 		t.Fatalf("asked for the other shard's pods, it finds %d: %v", len(others.Items), err)
 	}
-	expectRequested := func(want gate.Amounts) {
+	expectRequested := func(want snapshot.Amounts) {
 		ns.Eventually("the node's requests are summed", func() error {
 			if got := g.NodeRequests(others.Items[0].Spec.NodeName); got != want {
 				return fmt.Errorf("got %v, want %v", got, want)
@@ -135,9 +136,9 @@ func TestAShardStoresOnlyItsNamespacesYetCountsAnothersPodsOnTheirNode(t *testin
 			return nil
 		})
 	}
-	expectRequested(gate.Amounts{CPU: 300, Memory: 3 << 20})
+	expectRequested(snapshot.Amounts{CPU: 300, Memory: 3 << 20})
 	ns.Sandbox.Kubectl(t, "delete", "deployment", "api-worker", "-n", ns.Name)
-	expectRequested(gate.Amounts{CPU: 200, Memory: 2 << 20})
+	expectRequested(snapshot.Amounts{CPU: 200, Memory: 2 << 20})
 
 	var held corev1.PodList
 	if err := g.Reader.List(t.Context(), &held); err != nil {

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -101,8 +102,8 @@ func (w *world) wantCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) 
 }
 
 func checkCPU(pod *workload.Pod, cpu string, skipped v1alpha1.Reason) error {
-	reason, _ := pod.NotSized()
-	if got := pod.Asked["app"].CPURequest.String(); got != cpu || reason != skipped {
+	reason, _ := trial.NotSized(pod.Annotations)
+	if got := pod.SpecResources["app"].CPURequest.String(); got != cpu || reason != skipped {
 		return fmt.Errorf("the new pod has %s and the annotations %v, want %s and the reason %q", got, pod.Annotations, cpu, skipped)
 	}
 	return nil
@@ -182,7 +183,7 @@ func TestALimitRangeThatAdmitsTheTemplateAdmitsTheSizedPod(t *testing.T) {
 	h.awaitRehearsal("1500m", "")
 	pod := h.replacement()
 	h.wantCPU(pod, "1500m", "")
-	h.must(want(pod.Asked["app"].CPULimit, 3000))
+	h.must(want(pod.SpecResources["app"].CPULimit, 3000))
 }
 
 func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
@@ -246,7 +247,7 @@ func TestAnOOMKillRaisesTheLimitAtOnceAndNewPodsKeepIt(t *testing.T) {
 	h.awaitMetric(1, "attune_oom_bump_total", "result=applied")
 	h.awaitRow(v1alpha1.CauseOOMBump)
 
-	if got := h.replacement().Asked["app"]; got.MemoryRequest != 356*prom.Mi || int64(got.MemoryLimit) != limit {
+	if got := h.replacement().SpecResources["app"]; got.MemoryRequest != 356*prom.Mi || int64(got.MemoryLimit) != limit {
 		t.Errorf("the next pod starts at %+v, want 356Mi and a limit of %dMi", got, limit/prom.Mi)
 	}
 }

@@ -49,7 +49,7 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 				t.Errorf("want one change that reached all pods, got %+v", h)
 			}
 			for _, pod := range w.Pods("web") {
-				if trial := workload.NewPod(pod).Trial; s.resizes[pod.Name] != 1 || pod.Generation != 2 || trial.Phase != workload.PhasePassed {
+				if trial := workload.NewPod(pod).Trial; s.resizes[pod.Name] != 1 || pod.Generation != 2 || trial.Phase != trial.Passed {
 					t.Errorf("pod %s was resized %d times, to generation %d, and has the trial %+v", pod.Name, s.resizes[pod.Name], pod.Generation, trial)
 				}
 			}

@@ -53,7 +53,7 @@ func (w *world) awaitObservedPod(name string) *corev1.Pod {
 	w.t.Helper()
 	w.Eventually(name+"'s pod is observed", func() error {
 		trial := workload.NewPod(w.Pods(name)[0]).Trial
-		return want(trial != nil && trial.Phase == workload.PhaseObserving, true)
+		return want(trial != nil && trial.Phase == trial.Observing, true)
 	})
 	return w.awaitSize(name, "240m", "717Mi")[0]
 }

@@ -234,8 +234,8 @@ func TestLeavingEndsBoostsAndRestoresTheHPA(t *testing.T) {
 			// Both are done by the time the object goes.
 			h, pod := &hpa.Autoscaler{}, workload.NewPod(w.Pods("web")[0])
 			w.Get("web", h)
-			if hpa.Targets(h)[0].Percent != 60 || len(h.Annotations) != 1 || pod.Asked["app"].CPURequest != 300 || pod.Boost != nil {
-				t.Errorf("the HPA has %v and %v, and the pod %v and %v", hpa.Targets(h), h.Annotations, pod.Asked, pod.Annotations)
+			if hpa.Targets(h)[0].Percent != 60 || len(h.Annotations) != 1 || pod.SpecResources["app"].CPURequest != 300 || pod.Boost != nil {
+				t.Errorf("the HPA has %v and %v, and the pod %v and %v", hpa.Targets(h), h.Annotations, pod.SpecResources, pod.Annotations)
 			}
 		})
 	}

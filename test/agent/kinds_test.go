@@ -67,7 +67,7 @@ func (w *world) awaitCPU(app, want string) {
 	w.Eventually("the pods of "+app+" have "+want, func() error {
 		var got []string
 		for _, pod := range w.Pods(app) {
-			got = append(got, workload.NewPod(pod).Actual["app"].CPURequest.String())
+			got = append(got, workload.NewPod(pod).StatusResources["app"].CPURequest.String())
 		}
 		if strings.Join(got, " ") != want {
 			return fmt.Errorf("they have %v", got)

@@ -79,7 +79,7 @@ func (w *world) checkSize(app, cpu, memory string) error {
 	pods := w.Pods(app)
 	for _, pod := range pods {
 		p, container := workload.NewPod(pod), pod.Spec.Containers[0].Name
-		for _, has := range []v1alpha1.Size{p.Asked[container], p.Actual[container]} {
+		for _, has := range []v1alpha1.Size{p.SpecResources[container], p.StatusResources[container]} {
 			if has.CPURequest.String() != cpu || has.MemoryRequest.String() != memory {
 				return fmt.Errorf("pod %s has %s and %s, want %s and %s", pod.Name, has.CPURequest, has.MemoryRequest, cpu, memory)
 			}

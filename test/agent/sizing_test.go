@@ -35,7 +35,7 @@ func (w *world) observing() (count int32) {
 	var pods corev1.PodList
 	w.must(w.Sandbox.Client.List(w.t.Context(), &pods, client.InNamespace(w.Name)))
 	for i := range pods.Items {
-		if trial := workload.NewPod(&pods.Items[i]).Trial; trial != nil && trial.Phase == workload.PhaseObserving {
+		if trial := workload.NewPod(&pods.Items[i]).Trial; trial != nil && trial.Phase == trial.Observing {
 			count++
 		}
 	}
@@ -154,7 +154,7 @@ func TestOnlyPodsThatTheTargetOwnsCountOrChange(t *testing.T) {
 		t.Errorf("got %d pods and the target %+v, want 1 and 240m", s.Pods.Total, s.Containers[0].Target)
 	}
 	for _, pod := range w.Pods("web") {
-		resized := workload.NewPod(pod).Asked["app"].CPURequest != 2000
+		resized := workload.NewPod(pod).SpecResources["app"].CPURequest != 2000
 		if resized != (pod.Name == own.Name) || resized != (len(pod.Annotations) > 0) {
 			t.Errorf("pod %s: resized = %t, annotations = %v", pod.Name, resized, pod.Annotations)
 		}

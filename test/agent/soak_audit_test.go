@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -91,12 +92,12 @@ func (a *audit) see(event watch.Event) {
 	}
 	pod, account := workload.NewPod(raw), a.pods[raw.UID]
 	if account == nil {
-		a.pods[pod.UID], a.bases = &podAccount{seen: pod}, append(a.bases, pod.Asked["app"])
+		a.pods[pod.UID], a.bases = &podAccount{seen: pod}, append(a.bases, pod.SpecResources["app"])
 		return
 	}
 	account.tell(pod)
 	err := a.checkObservation(account, pod)
-	if pod.Asked["app"] != account.seen.Asked["app"] {
+	if pod.SpecResources["app"] != account.seen.SpecResources["app"] {
 		err = errors.Join(err, a.checkResize(account, pod))
 	}
 	if account.seen = pod; account.unproven && account.suffers() {
@@ -115,7 +116,7 @@ func (a *audit) checkObservation(account *podAccount, pod *workload.Pod) error {
 	case !account.unproven:
 		return nil
 	case t.Active() && t.Change == account.change && pod.Labels[v1alpha1.LabelTracked] == "true":
-		if t.Phase == workload.PhaseObserving && maps.Equal(pod.Actual, t.To) {
+		if t.Phase == trial.Observing && maps.Equal(pod.StatusResources, t.To) {
 			account.since = t.Since
 		}
 		return nil
@@ -127,16 +128,16 @@ func (a *audit) checkObservation(account *podAccount, pod *workload.Pod) error {
 	case account.since.IsZero() || end.After(a.latest) && end.After(a.w.clock.Now()):
 		return errors.New("unobserved resize: its observation ended before a whole period")
 	}
-	a.bases = append(a.bases, pod.Asked["app"])
+	a.bases = append(a.bases, pod.SpecResources["app"])
 	return nil
 }
 
 func (a *audit) checkResize(account *podAccount, pod *workload.Pod) error {
-	t, was, to := pod.Trial, account.seen, pod.Asked["app"]
+	t, was, to := pod.Trial, account.seen, pod.SpecResources["app"]
 	if !t.Active() || t.To["app"] != to || pod.Labels[v1alpha1.LabelTracked] != "true" {
 		return errors.New("unobserved resize: it was resized without being tracked")
 	}
-	if t.Phase == workload.PhaseReverting || t.Phase == workload.PhaseWithdrawing {
+	if t.Phase == trial.Reverting || t.Phase == trial.Withdrawing {
 		a.reverts++
 		account.change, account.unproven, account.harmed = 0, false, false
 		if to != account.from {
@@ -155,7 +156,7 @@ func (a *audit) checkResize(account *podAccount, pod *workload.Pod) error {
 	}
 	a.resizes++
 	*account = podAccount{
-		seen: was, story: account.story, change: t.Change, from: was.Asked["app"], restarts: was.Restarts("app"),
+		seen: was, story: account.story, change: t.Change, from: was.SpecResources["app"], restarts: was.Restarts("app"),
 		opened: t.Cause == v1alpha1.CauseRecommendation, unproven: true,
 	}
 	if !was.Running("app") {
@@ -175,7 +176,7 @@ func (a *audit) checkStep(change int64, to v1alpha1.Size) error {
 	bases := a.bases
 	a.sizes[change], a.newest, a.bases = to, max(a.newest, change), nil
 	for _, account := range a.pods {
-		a.bases = append(a.bases, account.seen.Asked["app"])
+		a.bases = append(a.bases, account.seen.SpecResources["app"])
 	}
 	for _, r := range size.Resources {
 		if !slices.ContainsFunc(slices.Concat(bases, a.bases), func(base v1alpha1.Size) bool {
@@ -196,14 +197,14 @@ func (a *audit) owesRevert(account *podAccount) bool {
 // suffers reports two restarts since the resize, or an OOM kill with less memory.
 func (p *podAccount) suffers() bool {
 	if kill, killed := p.seen.LastOOMKill("app"); killed && kill.Run >= p.restarts {
-		return p.seen.Asked["app"].MemoryRequest < p.from.MemoryRequest
+		return p.seen.SpecResources["app"].MemoryRequest < p.from.MemoryRequest
 	}
 	return p.seen.Restarts("app") >= p.restarts+2
 }
 
 // tell keeps the pod's last versions, for the message of a failure.
 func (p *podAccount) tell(pod *workload.Pod) {
-	line := fmt.Sprintf("  asks %v, has %v, %d restarts", pod.Asked["app"], pod.Actual["app"], pod.Restarts("app"))
+	line := fmt.Sprintf("  asks %v, has %v, %d restarts", pod.SpecResources["app"], pod.StatusResources["app"], pod.Restarts("app"))
 	if t := pod.Trial; t != nil {
 		line += fmt.Sprintf(": change %d (%s) is %s since %s", t.Change, t.Cause, t.Phase, t.Since.Format(time.TimeOnly))
 	}
@@ -225,7 +226,7 @@ func (a *audit) debts() (err error) {
 func (a *audit) awaitsKubelet() bool {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return slices.ContainsFunc(slices.Collect(maps.Values(a.pods)), func(p *podAccount) bool { return !maps.Equal(p.seen.Asked, p.seen.Actual) })
+	return slices.ContainsFunc(slices.Collect(maps.Values(a.pods)), func(p *podAccount) bool { return !maps.Equal(p.seen.SpecResources, p.seen.StatusResources) })
 }
 
 // noteClock must come before the clock is set back.

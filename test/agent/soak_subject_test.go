@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -68,7 +69,7 @@ func (u *subject) aim(overhead int) {
 func (u *subject) observed() []*corev1.Pod {
 	return slices.DeleteFunc(u.w.Pods(u.name), func(pod *corev1.Pod) bool {
 		t := workload.NewPod(pod).Trial
-		return t == nil || t.Phase != workload.PhaseObserving
+		return t == nil || t.Phase != trial.Observing
 	})
 }
 

@@ -70,7 +70,7 @@ func TestAMultiplierSetsTheLimitAndNeverEndsAGuaranteedClass(t *testing.T) {
 	firm := w.Pods("firm")[0].UID
 	w.start()
 
-	if got := workload.NewPod(w.awaitSize("web", "1", "1Gi")[0]).Actual["app"].CPULimit; got != 3000 {
+	if got := workload.NewPod(w.awaitSize("web", "1", "1Gi")[0]).StatusResources["app"].CPULimit; got != 3000 {
 		t.Errorf("the limit is %s, want 3", got)
 	}
 	if verdict := w.awaitVerdict("deployment-firm", v1alpha1.ReasonQoSClassChange); !strings.Contains(verdict.Fix, "limitMultiplier") {

@@ -12,7 +12,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/test/podspec"
 	"attune.io/attune/test/sandbox"
@@ -20,14 +22,14 @@ import (
 
 func TestSizingANewPodOrItsTemplateNeverGetsItRefused(t *testing.T) {
 	t.Parallel()
-	sized := map[gate.Action]int{}
+	sized := map[plan.Action]int{}
 	for seed := range uint64(8) {
 		g := podspec.Seeded(seed)
 		ns := sandbox.Shared(t).Namespace(t)
-		s := &gate.Snapshot{}
+		s := snapshot.Isolated()
 		// A template's quota check is for all replicas, so it is left to the tables.
-		action := []gate.Action{gate.Admit, gate.Persist}[seed%2]
-		if action == gate.Admit {
+		action := []plan.Action{plan.Admit, plan.Persist}[seed%2]
+		if action == plan.Admit {
 			s.Quotas.Value = []corev1.ResourceQuota{addQuota(ns, g, nil)}
 		}
 		s.LimitRanges.Value = g.Ranges()
@@ -39,12 +41,12 @@ func TestSizingANewPodOrItsTemplateNeverGetsItRefused(t *testing.T) {
 		}
 	}
 	t.Log(sized)
-	if sized[gate.Admit] < 10 || sized[gate.Persist] < 10 {
+	if sized[plan.Admit] < 10 || sized[plan.Persist] < 10 {
 		t.Errorf("too few pods were sized to prove anything: %v", sized)
 	}
 }
 
-func tryCreate(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Snapshot, action gate.Action) bool {
+func tryCreate(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *snapshot.Snapshot, action plan.Action) bool {
 	t.Helper()
 	create := func(spec *corev1.PodSpec) (*corev1.Pod, error) {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "new"}, Spec: *spec.DeepCopy()}
@@ -57,19 +59,19 @@ func tryCreate(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Sn
 	if err != nil {
 		return false
 	}
-	if action == gate.Admit {
+	if action == plan.Admit {
 		// A webhook sees the pod with its defaults filled in.
 		spec = &admitted.Spec
 	}
 	from := workload.SpecSizes(spec)
 	s.Workload.Value = &workload.Workload{Template: corev1.PodTemplateSpec{Spec: *spec}}
 	to := shape.Fit(want, shape.Destination{Spec: spec, Present: from, Settings: s.Settings.Value, Evidence: evidence, LimitRanges: s.LimitRanges.Value}).Sizes
-	if !gate.Allows(gate.New(s).Pod(gate.Proposal{Action: action, Pod: workload.NewPod(admitted), From: from, To: to})) {
+	if !gate.New(s).Pod(gate.Proposal{Action: action, Pod: plan.NewPod(workload.NewPod(admitted)), From: from, To: to}).Allows() {
 		return false
 	}
 	shape.Apply(spec, to)
 	if _, err := create(spec); err != nil {
-		t.Errorf("%s of %v to %v: %v", action, from, to, err)
+		t.Errorf("%b of %v to %v: %v", action, from, to, err)
 	}
 	return true
 }
@@ -81,15 +83,16 @@ func TestTheGatesAndTheAPIServerAgreeOnPodsThatCannotShrink(t *testing.T) {
 		ns := sandbox.Shared(t).Namespace(t)
 		ns.Create(&corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web", Labels: map[string]string{"app": "web"}}, Spec: *podspec.Spec(spec)})
 		pod := workload.NewPod(ns.WaitForPods("web", 1)[0])
-		s, to := &gate.Snapshot{Cluster: clusterOf(t, ns)}, podspec.Sizes("50m")
+		s, to := snapshot.Isolated(), podspec.Sizes("50m")
+		s.Cluster = clusterOf(t, ns)
 		s.LimitRanges.Value = ranges
 		for i := range ranges {
 			ns.Create(&ranges[i])
 		}
-		verdicts := gate.New(s).Pod(gate.Proposal{Action: gate.Resize, Pod: pod, From: pod.Asked, To: to})
+		verdicts := gate.New(s).Pod(gate.Proposal{Action: plan.Resize, Pod: plan.NewPod(pod), From: pod.SpecResources, To: to})
 		patch := client.RawPatch(types.StrategicMergePatchType, shape.ResizePatch(pod.Pod, to, s.Cluster))
 		ns.Eventually("the API server agrees with the gates", func() error {
-			if err := ns.Sandbox.Client.SubResource("resize").Patch(t.Context(), pod.DeepCopy(), patch, client.DryRunAll); apierrors.IsInvalid(err) == gate.Allows(verdicts) {
+			if err := ns.Sandbox.Client.SubResource("resize").Patch(t.Context(), pod.DeepCopy(), patch, client.DryRunAll); apierrors.IsInvalid(err) == verdicts.Allows() {
 				return fmt.Errorf("%s: the gates said %v, and the API server %w", spec, verdicts, err)
 			}
 			return nil

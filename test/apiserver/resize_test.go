@@ -16,9 +16,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gate"
-	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/podspec"
@@ -39,7 +40,7 @@ func TestAFittedResizeIsAcceptedExactlyWhenTheGatesAllowIt(t *testing.T) {
 			snapshot := populate(t, ns, g)
 			for _, pod := range snapshot.Pods.Value {
 				if got := workload.QoS(&pod.Spec, nil); got != pod.Status.QOSClass {
-					t.Errorf("%v is %s, not %s", pod.Asked, pod.Status.QOSClass, got)
+					t.Errorf("%v is %s, not %s", pod.SpecResources, pod.Status.QOSClass, got)
 				}
 				for range sizesEach {
 					outcomes[tryResize(t, ns, g, snapshot, pod)]++
@@ -58,7 +59,7 @@ func TestAFittedResizeIsAcceptedExactlyWhenTheGatesAllowIt(t *testing.T) {
 }
 
 // populate makes pods first and rules afterwards, so that some pods break them.
-func populate(t *testing.T, ns *sandbox.Namespace, g podspec.Random) *gate.Snapshot {
+func populate(t *testing.T, ns *sandbox.Namespace, g podspec.Random) *snapshot.Snapshot {
 	t.Helper()
 	node := &corev1.Node{}
 	if err := ns.Sandbox.Client.Get(t.Context(), client.ObjectKey{Name: ns.AddNode("1000", "1000Gi")}, node); err != nil {
@@ -69,7 +70,9 @@ func populate(t *testing.T, ns *sandbox.Namespace, g podspec.Random) *gate.Snaps
 		pod.Spec.NodeName = node.Name
 		ns.Create(pod)
 	}
-	s := &gate.Snapshot{Cluster: clusterOf(t, ns), Nodes: map[string]gate.Fact[gate.Node]{node.Name: {Value: gate.Node{Node: node}}}}
+	s := snapshot.Isolated()
+	s.Cluster = clusterOf(t, ns)
+	s.Nodes = map[string]snapshot.Fact[snapshot.Node]{node.Name: snapshot.Known(snapshot.Node{Node: node, Requested: snapshot.Known(snapshot.Amounts{})})}
 	for _, pod := range ns.WaitForPods("drawn", podsEach) {
 		s.Pods.Value = append(s.Pods.Value, workload.NewPod(pod))
 	}
@@ -125,11 +128,11 @@ func addQuota(ns *sandbox.Namespace, g podspec.Random, pods []*workload.Pod) cor
 	return quota
 }
 
-func tryResize(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Snapshot, pod *workload.Pod) v1alpha1.Reason {
+func tryResize(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *snapshot.Snapshot, pod *workload.Pod) v1alpha1.Reason {
 	t.Helper()
-	s.Settings = gate.Fact[*settings.Settings]{Value: g.Settings()}
+	s.Settings = snapshot.Known(g.Settings())
 	to := shape.Fit(g.Want(&pod.Spec), shape.Destination{
-		Spec: &pod.Spec, Present: pod.Asked, Live: true, Settings: s.Settings.Value,
+		Spec: &pod.Spec, Present: pod.SpecResources, Live: true, Settings: s.Settings.Value,
 		Evidence: g.Evidence(&pod.Spec), LimitRanges: s.LimitRanges.Value, Cluster: s.Cluster,
 	}).Sizes
 	patch := shape.ResizePatch(pod.Pod, to, s.Cluster)
@@ -142,10 +145,10 @@ func tryResize(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Sn
 		err = ns.Sandbox.Client.SubResource("resize").Patch(t.Context(), result, client.RawPatch(types.StrategicMergePatchType, patch), client.DryRunAll)
 		return maps.Equal(workload.SpecSizes(&result.Spec), to), err
 	}
-	verdicts := gate.New(s).Pod(gate.Proposal{Action: gate.Resize, Pod: pod, From: pod.Asked, To: to})
-	if gate.Allows(verdicts) {
+	verdicts := gate.New(s).Pod(gate.Proposal{Action: plan.Resize, Pod: plan.NewPod(pod), From: pod.SpecResources, To: to})
+	if verdicts.Allows() {
 		if faithful, err := send(); err != nil || !faithful {
-			t.Errorf("%v to %v: faithful %t, %v", pod.Asked, to, faithful, err)
+			t.Errorf("%v to %v: faithful %t, %v", pod.SpecResources, to, faithful, err)
 		}
 		return v1alpha1.ReasonResized
 	}
@@ -159,7 +162,7 @@ func tryResize(t *testing.T, ns *sandbox.Namespace, g podspec.Random, s *gate.Sn
 		if apierrors.IsInvalid(err) || apierrors.IsForbidden(err) || (err == nil && !faithful) {
 			return nil
 		}
-		return fmt.Errorf("%v to %v was refused for %v, but the API server said %w", pod.Asked, to, verdicts, err)
+		return fmt.Errorf("%v to %v was refused for %v, but the API server said %w", pod.SpecResources, to, verdicts, err)
 	})
 	return verdicts[0].Reason
 }

@@ -9,6 +9,7 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/proposal"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -18,11 +19,11 @@ import (
 func TestPodAnnotationsAreReadWholeAndCanBeRemoved(t *testing.T) {
 	stored.Each(t, func(t *testing.T, set stored.Set) {
 		pods := stored.Objects[*corev1.Pod](set, "pods")
-		readsWhole(t, pods, v1alpha1.AnnotationTrial, func(p *workload.Pod) *workload.Trial { return p.Trial })
-		readsWhole(t, pods, v1alpha1.AnnotationStartupBoost, func(p *workload.Pod) *workload.Boost { return p.Boost })
+		readsWhole(t, pods, v1alpha1.AnnotationTrial, func(p *workload.Pod) *trial.Trial { return p.Trial })
+		readsWhole(t, pods, v1alpha1.AnnotationStartupBoost, func(p *workload.Pod) *trial.Boost { return p.Boost })
 		readsWhole(t, pods, v1alpha1.AnnotationInitialSize, (*workload.Pod).InitialSize)
 		for _, pod := range pods {
-			marks := workload.Unmark(&pod.ObjectMeta)
+			marks := trial.RemoveAll(&pod.ObjectMeta)
 			if marks.ApplyTo(&pod.ObjectMeta); len(pod.Annotations) > 0 {
 				t.Errorf("cleaning pod %s leaves %v", pod.Name, pod.Annotations)
 			}

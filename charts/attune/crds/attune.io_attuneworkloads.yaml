@@ -2223,28 +2223,27 @@ spec:
                     format: int32
                     type: integer
                   contests:
-                    description: Contests lists what other writers have undone.
+                    description: FieldConflicts lists what other writers have undone.
                     items:
-                      description: Contest counts the times that another writer undid
-                        the agent's work.
+                      description: FieldConflict counts the times that another writer
+                        undid the agent's work.
                       properties:
                         at:
-                          description: At is when the latest round was noticed.
+                          description: At is when the latest one was noticed.
                           format: date-time
                           type: string
                         manager:
                           description: Manager is the other writer's field manager.
                           type: string
                         over:
-                          description: Contested is something that another writer
+                          description: ConflictTarget is something that another writer
                             can undo.
                           type: string
                         rounds:
                           format: int32
                           type: integer
                         standing:
-                          description: Standing is set until the agent's value is
-                            back.
+                          description: Active is set until the agent's value is back.
                           type: boolean
                       required:
                       - at
@@ -2278,8 +2277,8 @@ spec:
                         description: From is the size that the pod had.
                         type: object
                       fruitless:
-                        description: Fruitless is set when the replacement came back
-                          at the old size.
+                        description: ReplacementUnchanged is set when the replacement
+                          came back at the old size.
                         type: boolean
                       id:
                         description: ID is the number of its row in the history.
@@ -2398,6 +2397,19 @@ spec:
                     description: LastID is the number of the newest change.
                     format: int64
                     type: integer
+                  lastRequest:
+                    description: LastRequest is the newest undo or resume that was
+                      carried out.
+                    properties:
+                      at:
+                        description: At is the time as the request gives it.
+                        type: string
+                      policyUID:
+                        type: string
+                    required:
+                    - at
+                    - policyUID
+                    type: object
                   oomBumps:
                     description: OOMBumps holds the memory floors that OOM kills have
                       set.
@@ -2554,6 +2566,23 @@ spec:
                       - result
                       type: object
                     type: array
+                  proposed:
+                    additionalProperties:
+                      description: Size is one container's CPU and memory. Zero means
+                        not set.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    description: Proposed is the next size while none is accepted.
+                      Initial sizing gives it to new pods.
+                    type: object
                   raises:
                     description: Raises lists the template requests that someone raised
                       lately.
@@ -2649,6 +2678,23 @@ spec:
                     - change
                     - harm
                     - pod
+                    type: object
+                  seen:
+                    additionalProperties:
+                      description: Size is one container's CPU and memory. Zero means
+                        not set.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    description: Seen is the pods' size when last seen, to notice
+                      another writer's resize.
                     type: object
                   template:
                     additionalProperties:

@@ -77,7 +77,7 @@ func podShare(metric v1alpha1.HPAMetric, pod Pod, cluster workload.Cluster) Shar
 	if !requested {
 		share.Request = 0
 	}
-	envelope := workload.Envelope(pod.Spec, nil)
+	envelope := workload.PodLevelResources(pod.Spec, nil)
 	if most := envelope.Limit(r); !limited || most > 0 && most < share.Limit {
 		share.Limit = most
 	}

@@ -17,10 +17,11 @@ const (
 // Prefixes of the policy annotations through which the plugin asks the agent to
 // act on one workload. The record's name completes the key.
 const (
-	// AnnotationPrefixPromote holds the number of the canary change to promote.
+	// AnnotationPrefixPromote holds the number of the canary change to promote, then "@"
+	// and the record's UID.
 	AnnotationPrefixPromote = "promote.attune.io/"
 	// AnnotationPrefixUndo holds "previous" or "template", then "@" and a time.
-	// The size is held for as long as the annotation stays.
+	// The size is held until the annotation is removed, or a later resume.
 	AnnotationPrefixUndo = "undo.attune.io/"
 	// AnnotationPrefixResume holds a time. Edit wars and reverts before it are forgotten.
 	AnnotationPrefixResume = "resume.attune.io/"

@@ -20,6 +20,12 @@ type State struct {
 	// Accepted is the last size that passed observation.
 	// +optional
 	Accepted *Accepted `json:"accepted,omitempty"`
+	// Proposed is the next size while none is accepted. Initial sizing gives it to new pods.
+	// +optional
+	Proposed Sizes `json:"proposed,omitempty"`
+	// Seen is the pods' size when last seen, to notice another writer's resize.
+	// +optional
+	Seen Sizes `json:"seen,omitempty"`
 	// Open is the change under way.
 	// +optional
 	Open *Change `json:"open,omitempty"`
@@ -50,15 +56,26 @@ type State struct {
 	// Eviction is the last pod evicted in place of a resize.
 	// +optional
 	Eviction *Eviction `json:"eviction,omitempty"`
-	// Contests lists what other writers have undone.
+	// FieldConflicts lists what other writers have undone.
 	// +optional
-	Contests []Contest `json:"contests,omitempty"`
+	FieldConflicts []FieldConflict `json:"contests,omitempty"`
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`
 	// Resumed is the last resume request that was carried out.
 	// +optional
 	Resumed string `json:"resumed,omitempty"`
+	// LastRequest is the newest undo or resume that was carried out.
+	// +optional
+	LastRequest *RequestOrigin `json:"lastRequest,omitempty"`
+}
+
+// RequestOrigin says where and when a request was made. When another policy takes
+// the workload, only that policy's later requests count.
+type RequestOrigin struct {
+	PolicyUID string `json:"policyUID"`
+	// At is the time as the request gives it.
+	At string `json:"at"`
 }
 
 // Harms returns the harm behind each of the Outcomes that was reverted.
@@ -263,31 +280,31 @@ type Eviction struct {
 	// Done is set once the pod was seen to go.
 	// +optional
 	Done bool `json:"done,omitempty"`
-	// Fruitless is set when the replacement came back at the old size.
+	// ReplacementUnchanged is set when the replacement came back at the old size.
 	// +optional
-	Fruitless bool `json:"fruitless,omitempty"`
+	ReplacementUnchanged bool `json:"fruitless,omitempty"`
 }
 
-// Contested is something that another writer can undo.
-type Contested string
+// ConflictTarget is something that another writer can undo.
+type ConflictTarget string
 
-// What can be contested.
+// What another writer can undo.
 const (
-	ContestedPods     Contested = "Pods"
-	ContestedTemplate Contested = "Template"
-	ContestedHPA      Contested = "HPA"
+	ConflictPods     ConflictTarget = "Pods"
+	ConflictTemplate ConflictTarget = "Template"
+	ConflictHPA      ConflictTarget = "HPA"
 )
 
-// Contest counts the times that another writer undid the agent's work.
-type Contest struct {
-	Over Contested `json:"over"`
+// FieldConflict counts the times that another writer undid the agent's work.
+type FieldConflict struct {
+	Over ConflictTarget `json:"over"`
 	// Manager is the other writer's field manager.
 	// +optional
 	Manager string `json:"manager,omitempty"`
-	Rounds  int32  `json:"rounds"`
-	// At is when the latest round was noticed.
+	Count  int32  `json:"rounds"`
+	// At is when the latest one was noticed.
 	At metav1.Time `json:"at"`
-	// Standing is set until the agent's value is back.
+	// Active is set until the agent's value is back.
 	// +optional
-	Standing bool `json:"standing,omitempty"`
+	Active bool `json:"standing,omitempty"`
 }

@@ -7,9 +7,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 )
 
 // budgets holds each policy's token buckets. They are empty when the agent
@@ -83,7 +83,7 @@ func (b *budgets) fillTime(s *settings.Settings, of bucket, now time.Time) time.
 }
 
 // available is nil when every bucket is full.
-func (b *budgets) available(s *settings.Settings, now time.Time) *gate.Budget {
+func (b *budgets) available(s *settings.Settings, now time.Time) *snapshot.Budget {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	least, full := map[size.Resource]int64{size.CPU: math.MaxInt64, size.Memory: math.MaxInt64}, true
@@ -95,11 +95,11 @@ func (b *budgets) available(s *settings.Settings, now time.Time) *gate.Budget {
 	if full {
 		return nil
 	}
-	return &gate.Budget{Available: gate.Amounts{CPU: least[size.CPU], Memory: least[size.Memory]}}
+	return &snapshot.Budget{Available: snapshot.Amounts{CPU: least[size.CPU], Memory: least[size.Memory]}}
 }
 
 // take spends from every bucket, or from none.
-func (b *budgets) take(s *settings.Settings, increase gate.Amounts, now time.Time) bool {
+func (b *budgets) take(s *settings.Settings, increase snapshot.Amounts, now time.Time) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, bucket := range bucketsOf(s) {
@@ -112,13 +112,13 @@ func (b *budgets) take(s *settings.Settings, increase gate.Amounts, now time.Tim
 }
 
 // refund returns what was taken for a write that did not happen.
-func (b *budgets) refund(s *settings.Settings, increase gate.Amounts, now time.Time) {
+func (b *budgets) refund(s *settings.Settings, increase snapshot.Amounts, now time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.spend(s, gate.Amounts{CPU: -increase.CPU, Memory: -increase.Memory}, now)
+	b.spend(s, snapshot.Amounts{CPU: -increase.CPU, Memory: -increase.Memory}, now)
 }
 
-func (b *budgets) spend(s *settings.Settings, amounts gate.Amounts, now time.Time) {
+func (b *budgets) spend(s *settings.Settings, amounts snapshot.Amounts, now time.Time) {
 	for _, bucket := range bucketsOf(s) {
 		left := b.fillTime(s, bucket, now) - bucket.timeFor(amounts.Of(bucket.resource))
 		if b.emptyAt[policyOf(s)] == nil {

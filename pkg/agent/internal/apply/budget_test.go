@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 )
 
 var epoch = time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC)
@@ -24,7 +24,7 @@ func TestBucketsStartEmptyAndTheTighterOneCounts(t *testing.T) {
 	b, s := budgeted(settings.Budget{CPU: 600}, settings.Budget{CPU: 7200})
 	for after, want := range map[time.Duration]int64{0: 0, 30 * time.Second: 60, 4 * time.Minute: 480, 30 * time.Minute: 600} {
 		got := b.available(s, epoch.Add(after)).Available
-		if got != (gate.Amounts{CPU: want, Memory: math.MaxInt64}) {
+		if got != (snapshot.Amounts{CPU: want, Memory: math.MaxInt64}) {
 			t.Errorf("after %s: got %+v, want %dm and no memory limit", after, got, want)
 		}
 	}
@@ -36,10 +36,10 @@ func TestBucketsStartEmptyAndTheTighterOneCounts(t *testing.T) {
 func TestAnIncreaseIsTakenWholeOrNotAtAll(t *testing.T) {
 	b, s := budgeted(settings.Budget{CPU: 700, Memory: 3 << 30}, settings.Budget{})
 	now := epoch.Add(time.Hour)
-	if b.take(s, gate.Amounts{CPU: 100, Memory: 4 << 30}, now) || b.available(s, now) != nil {
+	if b.take(s, snapshot.Amounts{CPU: 100, Memory: 4 << 30}, now) || b.available(s, now) != nil {
 		t.Fatal("an increase over one bucket was taken, or drew on the other")
 	}
-	step := gate.Amounts{CPU: 100, Memory: 1 << 20}
+	step := snapshot.Amounts{CPU: 100, Memory: 1 << 20}
 	for i := range 8 {
 		if got, want := b.take(s, step, now), i < 7; got != want {
 			t.Fatalf("take %d of 100m from 700m = %t", i+1, got)
@@ -61,7 +61,7 @@ func TestSpendingNeverOutrunsTheRate(t *testing.T) {
 	now, spent := epoch, int64(0)
 	for range 5000 {
 		now = now.Add(time.Duration(random.Int64N(int64(10 * time.Second))))
-		if amount := random.Int64N(200); b.take(s, gate.Amounts{CPU: amount}, now) {
+		if amount := random.Int64N(200); b.take(s, snapshot.Amounts{CPU: amount}, now) {
 			spent += amount
 		}
 		if earned := int64(now.Sub(epoch).Minutes()*perMinute) + 1; spent > earned {

@@ -15,7 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -39,7 +39,7 @@ func (p *pass) execute(ctx context.Context) error {
 	if p.awaitsFirstMeasurement && len(p.plan.Pods) == 0 {
 		return nil
 	}
-	var urgent, rest []*decide.PodAction
+	var urgent, rest []*plan.PodAction
 	for i := range p.plan.Pods {
 		switch action := &p.plan.Pods[i]; {
 		case p.memory.failures.backingOff(action, p.snapshot.Now):
@@ -65,7 +65,7 @@ func (p *pass) execute(ctx context.Context) error {
 	}
 	p.report(ctx)
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
-		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Probes)
+		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Checks)
 	}
 	rest, left := p.takeBudget(rest)
 	if err := errors.Join(p.actOnPods(ctx, slices.Concat(urgent, rest)), p.writeObjects(ctx)); err != nil {
@@ -111,7 +111,7 @@ func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
 
 // takeBudget picks the actions for this pass, and takes their increases from the
 // budget. It reports whether any are left over.
-func (p *pass) takeBudget(actions []*decide.PodAction) (taken []*decide.PodAction, left bool) {
+func (p *pass) takeBudget(actions []*plan.PodAction) (taken []*plan.PodAction, left bool) {
 	resolved := p.snapshot.Settings.Value
 	for _, action := range actions {
 		switch {
@@ -128,7 +128,7 @@ func (p *pass) takeBudget(actions []*decide.PodAction) (taken []*decide.PodActio
 
 // actOnPods goes on past a failure. Each write that succeeds wakes the record,
 // which is how the actions left over get their turn.
-func (p *pass) actOnPods(ctx context.Context, actions []*decide.PodAction) error {
+func (p *pass) actOnPods(ctx context.Context, actions []*plan.PodAction) error {
 	errs := make([]error, len(actions))
 	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelActions, len(actions), func(i int) { errs[i] = p.act(ctx, actions[i]) })
 	return errors.Join(errs...)

@@ -7,8 +7,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/refusal"
 )
@@ -24,7 +24,7 @@ const (
 type failures map[types.UID]failure
 
 type failure struct {
-	gate.Failure
+	snapshot.Failure
 
 	backoff time.Duration
 	// refused is set when the API server said no, as opposed to not answering.
@@ -35,7 +35,7 @@ type failure struct {
 
 // note adds a failure to the pod's run. The run keeps its first message, so that
 // a text that differs on every attempt causes no new write or event.
-func (f failures) note(action *decide.PodAction, patched bool, err error, now time.Time) {
+func (f failures) note(action *plan.PodAction, patched bool, err error, now time.Time) {
 	next := failure{backoff: firstRetry, refused: refusal.Certain(err), metadataFailed: !patched}
 	next.Kind, next.Sizes, next.Message = classify(action, err), action.Resize, refusal.Message(err)
 	if last, running := f[action.Pod.UID]; running && last.Kind == next.Kind {
@@ -50,12 +50,12 @@ func (f failures) note(action *decide.PodAction, patched bool, err error, now ti
 
 // of returns the failures by pod name, and drops those that no longer matter:
 // the pod is gone, or the write that seemed to fail has taken effect.
-func (f failures) of(pods []*workload.Pod) map[string]gate.Failure {
+func (f failures) of(pods []*workload.Pod) map[string]snapshot.Failure {
 	if len(f) == 0 {
 		return nil
 	}
 	active := failures{}
-	byName := map[string]gate.Failure{}
+	byName := map[string]snapshot.Failure{}
 	for _, pod := range pods {
 		if last, failed := f[pod.UID]; failed && last.concerns(pod) {
 			active[pod.UID], byName[pod.Name] = last, last.Failure
@@ -71,25 +71,25 @@ func (f failure) concerns(pod *workload.Pod) bool {
 		// The metadata must be removed even from a pod that has ended.
 		return pod.Live() || f.metadataFailed
 	}
-	return pod.Live() && !maps.Equal(f.Sizes, pod.Asked)
+	return pod.Live() && !maps.Equal(f.Sizes, pod.SpecResources)
 }
 
 // backingOff reports whether an action only repeats a metadata patch that failed too recently.
 // Decide holds back the resize, but asks for the patch on every pass.
-func (f failures) backingOff(action *decide.PodAction, now time.Time) bool {
+func (f failures) backingOff(action *plan.PodAction, now time.Time) bool {
 	last := f[action.Pod.UID]
 	return last.metadataFailed && action.Resize == nil && !action.Evict && now.Before(last.RetryAt)
 }
 
-func classify(action *decide.PodAction, err error) gate.FailureKind {
+func classify(action *plan.PodAction, err error) snapshot.FailureKind {
 	switch {
 	case action.Evict:
-		return gate.EvictionRefused
+		return snapshot.EvictionRefused
 	case apierrors.HasStatusCause(err, "NodeCapacity"):
-		return gate.NodeTooSmall
+		return snapshot.NodeTooSmall
 	case apierrors.HasStatusCause(err, "UnsupportedPlatform"):
-		return gate.NodeUnsupported
+		return snapshot.NodeUnsupported
 	default:
-		return gate.ResizeRefused
+		return snapshot.ResizeRefused
 	}
 }

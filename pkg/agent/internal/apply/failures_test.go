@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -21,20 +21,20 @@ func refused(message string, causes ...metav1.StatusCause) error {
 	return &apierrors.StatusError{ErrStatus: metav1.Status{Code: 403, Message: message, Details: &metav1.StatusDetails{Causes: causes}}}
 }
 
-func resizeOf(uid string) *decide.PodAction {
+func resizeOf(uid string) *plan.PodAction {
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web-0", UID: types.UID(uid)}}
-	return &decide.PodAction{Pod: workload.NewPod(pod), Resize: v1alpha1.Sizes{"app": {CPURequest: 100}}}
+	return &plan.PodAction{Pod: workload.NewPod(pod), Resize: v1alpha1.Sizes{"app": {CPURequest: 100}}}
 }
 
 func TestARefusalIsClassifiedByItsCause(t *testing.T) {
-	for cause, want := range map[metav1.CauseType]gate.FailureKind{
-		"NodeCapacity": gate.NodeTooSmall, "UnsupportedPlatform": gate.NodeUnsupported, "Other": gate.ResizeRefused,
+	for cause, want := range map[metav1.CauseType]snapshot.FailureKind{
+		"NodeCapacity": snapshot.NodeTooSmall, "UnsupportedPlatform": snapshot.NodeUnsupported, "Other": snapshot.ResizeRefused,
 	} {
 		if got := classify(resizeOf("1"), refused("NodeCapacity", metav1.StatusCause{Type: cause})); got != want {
 			t.Errorf("cause %s: got kind %d, want %d", cause, got, want)
 		}
 	}
-	if got := classify(&decide.PodAction{Evict: true}, refused("")); got != gate.EvictionRefused {
+	if got := classify(&plan.PodAction{Evict: true}, refused("")); got != snapshot.EvictionRefused {
 		t.Errorf("an eviction: got kind %d", got)
 	}
 }
@@ -57,7 +57,7 @@ func TestARunKeepsItsFirstRefusalAndBacksOffToAMinute(t *testing.T) {
 
 func TestAFailureEndsWithItsPodOrOnceTheWriteShows(t *testing.T) {
 	action, replacement, resized := resizeOf("1"), resizeOf("2").Pod, resizeOf("1").Pod
-	resized.Asked = action.Resize
+	resized.SpecResources = action.Resize
 	for name, pod := range map[string]*workload.Pod{"a replacement of the same name": replacement, "a pod with the size": resized} {
 		f := failures{}
 		f.note(action, true, refused("no"), epoch)

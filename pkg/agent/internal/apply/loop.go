@@ -4,6 +4,7 @@ package apply
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -23,9 +24,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/agent/internal/cache"
@@ -56,7 +57,7 @@ type Options struct {
 	Cache    *cache.Cache
 	Gatherer *gather.Gatherer
 	Measure  *measure.Loop
-	Decide   func(*gate.Snapshot) decide.Plan
+	Decide   func(*snapshot.Snapshot) plan.Plan
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
@@ -113,10 +114,14 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		l.forget(key)
 		return reconcile.Result{}, nil
 	}
-	p := &pass{Loop: l, key: key, memory: l.memoryOf(key), snapshot: l.Gatherer.Snapshot(ctx, record, l.Clock.Now())}
+	p := &pass{Loop: l, key: key, memory: l.memoryOf(key)}
+	p.snapshot, p.policy = l.Gatherer.Snapshot(ctx, record, l.Clock.Now())
 	p.addMemory(ctx)
 	p.plan = l.Decide(p.snapshot)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
+	if err := errors.Join(p.plan.Errors...); err != nil {
+		log.FromContext(ctx).Error(err, "Refused a transition; please report this as a bug")
+	}
 	err := p.execute(ctx)
 	p.scheduleNext()
 	return outcome(err)
@@ -128,8 +133,10 @@ type pass struct {
 
 	key      Key
 	memory   *recordMemory
-	snapshot *gate.Snapshot
-	plan     decide.Plan
+	snapshot *snapshot.Snapshot
+	// policy gets the events. It is nil if it is gone.
+	policy *v1alpha1.AttunePolicy
+	plan   plan.Plan
 	// awaitsFirstMeasurement is set until a new record has its first measurement.
 	awaitsFirstMeasurement bool
 
@@ -153,7 +160,7 @@ func (p *pass) addMemory(ctx context.Context) {
 		})
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}
-	s.Measured, s.Probes = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)
+	s.Measured, s.CheckResults = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)
 	p.awaitsFirstMeasurement = p.awaitsFirstMeasurement && s.Measured == nil
 	if resolved != nil {
 		s.Budget = p.budgets.available(resolved, s.Now)

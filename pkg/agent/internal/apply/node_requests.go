@@ -7,8 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/snapshot"
 )
 
 // NodeRequests keeps the sum of the requests on each node, so that a snapshot
@@ -18,7 +18,7 @@ type NodeRequests struct {
 	Changed func(node string)
 
 	mu   sync.RWMutex
-	sums map[string]gate.Amounts
+	sums map[string]snapshot.Amounts
 	// otherShards is all that is kept of the pods of other shards.
 	otherShards map[string]podRequests
 }
@@ -26,7 +26,7 @@ type NodeRequests struct {
 // podRequests is what a pod requests on its node.
 type podRequests struct {
 	node     string
-	requests gate.Amounts
+	requests snapshot.Amounts
 }
 
 func requestsOf(obj client.Object) podRequests {
@@ -37,7 +37,7 @@ func requestsOf(obj client.Object) podRequests {
 }
 
 // Of returns a node's sum.
-func (n *NodeRequests) Of(node string) gate.Amounts {
+func (n *NodeRequests) Of(node string) snapshot.Amounts {
 	n.mu.RLock()
 	defer n.mu.RUnlock()
 	return n.sums[node]
@@ -76,13 +76,13 @@ func (n *NodeRequests) replace(key string, current podRequests) (old podRequests
 
 func (n *NodeRequests) add(t podRequests, sign int64) {
 	if n.sums == nil {
-		n.sums = map[string]gate.Amounts{}
+		n.sums = map[string]snapshot.Amounts{}
 	}
 	sum := n.sums[t.node]
 	sum.CPU += sign * t.requests.CPU
 	sum.Memory += sign * t.requests.Memory
 	n.sums[t.node] = sum
-	if sum == (gate.Amounts{}) {
+	if sum == (snapshot.Amounts{}) {
 		delete(n.sums, t.node)
 	}
 }

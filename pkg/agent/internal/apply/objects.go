@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
@@ -101,7 +101,7 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 	return nil
 }
 
-func (p *pass) hpaWrite(write decide.HPAWrite) objectWrite {
+func (p *pass) hpaWrite(write plan.HPAWrite) objectWrite {
 	return objectWrite{
 		object: hpa.Object(write.From.Name), failure: "Failed to update HPA target",
 		count: func(err error) { p.Metrics.HPAWritten(p.snapshot.Record, err) },

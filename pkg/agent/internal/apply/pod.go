@@ -13,8 +13,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
@@ -26,7 +27,7 @@ import (
 
 // act does the work on one pod. A failed resize or eviction is not an error: it
 // goes into the next snapshot, and Decide reports and retries it.
-func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
+func (p *pass) act(ctx context.Context, action *plan.PodAction) error {
 	logger := log.FromContext(ctx).WithValues("pod", action.Pod.Name)
 	sends := action.Evict || action.Resize != nil
 	pod, err := p.patchMetadata(ctx, action)
@@ -61,7 +62,7 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 		p.memory.failures.note(action, patched, err, p.Clock.Now())
 		p.again = true
 	case sends:
-		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.Asked, "to", action.Resize)
+		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.SpecResources, "to", action.Resize)
 		delete(p.memory.failures, pod.UID)
 	case !workload.NewPod(pod).Trial.Active():
 		delete(p.memory.failures, pod.UID)
@@ -71,18 +72,18 @@ func (p *pass) act(ctx context.Context, action *decide.PodAction) error {
 
 // patchMetadata writes the pod's labels and annotations, provided that the pod has not
 // changed since the decision. It returns the pod as it now stands.
-func (p *pass) patchMetadata(ctx context.Context, action *decide.PodAction) (*corev1.Pod, error) {
-	if action.Marks.Empty() {
+func (p *pass) patchMetadata(ctx context.Context, action *plan.PodAction) (*corev1.Pod, error) {
+	if action.Metadata.Empty() {
 		return action.Pod.Pod, nil
 	}
 	var patch struct {
 		Metadata struct {
-			workload.Marks
+			trial.MetadataPatch
 
 			ResourceVersion string `json:"resourceVersion"`
 		} `json:"metadata"`
 	}
-	patch.Metadata.Marks, patch.Metadata.ResourceVersion = action.Marks, action.Pod.ResourceVersion
+	patch.Metadata.MetadataPatch, patch.Metadata.ResourceVersion = action.Metadata, action.Pod.ResourceVersion
 	body, err := json.Marshal(patch)
 	if err != nil {
 		return nil, fmt.Errorf("encode the metadata patch: %w", err)
@@ -93,7 +94,7 @@ func (p *pass) patchMetadata(ctx context.Context, action *decide.PodAction) (*co
 	}
 	p.Cache.Remember(pod)
 	before, after := action.Pod.Trial, workload.NewPod(pod).Trial
-	if before != nil && after != nil && before.Phase == workload.PhaseApplying && after.Phase == workload.PhaseObserving {
+	if before != nil && after != nil && before.Phase == trial.Applying && after.Phase == trial.Observing {
 		p.Metrics.ResizeShown(p.snapshot.Now.Sub(before.At))
 	}
 	return pod, nil
@@ -101,7 +102,7 @@ func (p *pass) patchMetadata(ctx context.Context, action *decide.PodAction) (*co
 
 // resize is bound to the pod's version, as the metadata patch was: neither a pod that has
 // taken over the name nor one that someone has just resized gets the size.
-func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *decide.PodAction) error {
+func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *plan.PodAction) error {
 	changes := shape.ResizePatch(pod, action.Resize, p.snapshot.Cluster)
 	if changes == nil {
 		return nil

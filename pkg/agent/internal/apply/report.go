@@ -71,8 +71,8 @@ func subjectOf(record *v1alpha1.AttuneWorkload) string {
 
 func (p *pass) publish(ctx context.Context, e events.Event) {
 	log.FromContext(ctx).Info(e.Message, "policy", p.snapshot.Record.Spec.Policy, "reason", e.Reason)
-	if p.snapshot.Policy != nil {
-		p.Events.Publish(p.snapshot.Policy, e)
+	if p.policy != nil {
+		p.Events.Publish(p.policy, e)
 	}
 }
 

@@ -7,15 +7,15 @@ import (
 
 	"github.com/go-logr/logr"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // trace writes a decision to the debug log, and its arithmetic one level below.
-func trace(logger logr.Logger, s *gate.Snapshot, plan *decide.Plan) {
+func trace(logger logr.Logger, s *snapshot.Snapshot, plan *plan.Plan) {
 	if logger = logger.V(1); !logger.Enabled() {
 		return
 	}
@@ -32,7 +32,7 @@ func trace(logger logr.Logger, s *gate.Snapshot, plan *decide.Plan) {
 	}
 }
 
-func traceExclusions(logger logr.Logger, s *gate.Snapshot) {
+func traceExclusions(logger logr.Logger, s *snapshot.Snapshot) {
 	resolved := s.Settings.Value
 	if resolved == nil || s.Workload.Value == nil {
 		return
@@ -40,7 +40,7 @@ func traceExclusions(logger logr.Logger, s *gate.Snapshot) {
 	// A mesh's sidecar is injected, so only the pods have it.
 	containers := s.Workload.Value.TemplateSizes()
 	for _, pod := range s.Pods.Value {
-		maps.Copy(containers, pod.Asked)
+		maps.Copy(containers, pod.SpecResources)
 	}
 	for _, name := range slices.Sorted(maps.Keys(containers)) {
 		if reason, excluded := resolved.Excluded(name); excluded {

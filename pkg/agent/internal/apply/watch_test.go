@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -55,7 +55,7 @@ func TestANodesRequestsFollowItsPods(t *testing.T) {
 	finished.Status.Phase = corev1.PodSucceeded
 	expect := func(millicores int64) {
 		t.Helper()
-		if got := requests.Of("a"); got != (gate.Amounts{CPU: millicores}) {
+		if got := requests.Of("a"); got != (snapshot.Amounts{CPU: millicores}) {
 			t.Errorf("got %+v, want %dm", got, millicores)
 		}
 	}

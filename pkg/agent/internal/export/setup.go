@@ -22,10 +22,10 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
@@ -135,7 +135,7 @@ type input struct {
 	policy   *v1alpha1.AttunePolicy
 	settings *settings.Settings
 	subjects []proposal.Subject
-	nodes    []gate.Amounts
+	nodes    []snapshot.Amounts
 }
 
 // read returns no input for a policy that is gone, paused or invalid: what it

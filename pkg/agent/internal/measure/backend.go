@@ -7,8 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/cache"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
@@ -195,7 +195,7 @@ func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, 
 // the read, or zero if there was none.
 func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 	l, e := b.loop, t.entry
-	measured := &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
+	measured := &snapshot.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
 	l.mu.Lock()
 	if !readAt.IsZero() {
 		e.schedule(result.Measurement, readAt, l.options.Clock.Now())

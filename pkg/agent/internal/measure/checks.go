@@ -1,15 +1,16 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
 	"slices"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/confine"
 	"attune.io/attune/internal/usage"
 )
@@ -25,15 +26,15 @@ const (
 
 // podCheck is one pod's latest metric check. It is guarded by Loop.mu.
 type podCheck struct {
-	asked      gate.Probe
+	asked      snapshot.MetricCheck
 	inFlight   bool
-	answer     *gate.Probed
+	answer     *snapshot.CheckResult
 	answeredAt time.Time
 }
 
 // StartChecks starts those of a plan's metric checks that are not under way or just answered.
 // Call it on every pass that has any. Wake follows each answer.
-func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, checks []gate.Probe) {
+func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, checks []snapshot.MetricCheck) {
 	if len(checks) == 0 {
 		return
 	}
@@ -65,16 +66,16 @@ func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, c
 }
 
 // CheckResults returns the recent answers for a record, by pod, for Snapshot.Probes.
-func (l *Loop) CheckResults(key Key) map[string]gate.Probed {
+func (l *Loop) CheckResults(key Key) map[string]snapshot.CheckResult {
 	now := l.options.Clock.Now()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var answers map[string]gate.Probed
+	var answers map[string]snapshot.CheckResult
 	for pod, p := range l.checks[key] {
 		switch {
 		case p.answer != nil && now.Sub(p.answeredAt) < resultTTL:
 			if answers == nil {
-				answers = map[string]gate.Probed{}
+				answers = map[string]snapshot.CheckResult{}
 			}
 			answers[pod] = *p.answer
 		case !p.inFlight:
@@ -89,7 +90,7 @@ func (l *Loop) CheckResults(key Key) map[string]gate.Probed {
 
 func (l *Loop) answer(key Key, b *backend, runner *checker, pending []*podCheck) {
 	runner.source, runner.outage = b.open(l.life)
-	runner.guardrails = map[string]gate.Fact[[]float64]{}
+	runner.guardrails = map[string]snapshot.Fact[[]float64]{}
 	for _, p := range pending {
 		answer := runner.ask(l.life, p.asked, l.options.Clock.Now())
 		if l.life.Err() != nil {
@@ -127,18 +128,18 @@ type checker struct {
 	// outage is a failure that every further query would only repeat.
 	outage error
 	// guardrails holds results by query, since most do not name the pod.
-	guardrails map[string]gate.Fact[[]float64]
+	guardrails map[string]snapshot.Fact[[]float64]
 }
 
-func (p *checker) ask(ctx context.Context, check gate.Probe, now time.Time) gate.Probed {
-	answer := gate.Probed{Since: check.Since, Throttled: map[string]gate.Fact[size.Ratio]{}, Breached: map[string]gate.Fact[bool]{}}
+func (p *checker) ask(ctx context.Context, check snapshot.MetricCheck, now time.Time) snapshot.CheckResult {
+	answer := snapshot.CheckResult{Since: check.Since, Throttled: map[string]snapshot.Fact[size.Ratio]{}, Breached: map[string]snapshot.Fact[bool]{}}
 	if len(check.Throttle) > 0 {
 		ratios := p.throttled(ctx, check, now)
 		for _, container := range check.Throttle {
 			ratio, found := ratios.Value[container]
-			fact := gate.Fact[size.Ratio]{Value: ratio, Unknown: ratios.Unknown}
-			if ratios.Known() && !found {
-				fact.Unknown = "the backend has no throttling samples since the resize; check that container_cpu_cfs_*periods_total is scraped"
+			fact := snapshot.Known(ratio)
+			if !found {
+				fact = snapshot.Unknown[size.Ratio](cmp.Or(ratios.Why(), "the backend has no throttling samples since the resize; check that container_cpu_cfs_*periods_total is scraped"))
 			}
 			answer.Throttled[container] = fact
 		}
@@ -151,7 +152,7 @@ func (p *checker) ask(ctx context.Context, check gate.Probe, now time.Time) gate
 	return answer
 }
 
-func (p *checker) throttled(ctx context.Context, check gate.Probe, now time.Time) gate.Fact[map[string]size.Ratio] {
+func (p *checker) throttled(ctx context.Context, check snapshot.MetricCheck, now time.Time) snapshot.Fact[map[string]size.Ratio] {
 	// The window never reaches back before the resize.
 	window := min(p.settings.Metrics.RateWindow, now.Sub(check.Since)).Truncate(time.Second)
 	return query(ctx, p, "throttling", func(ctx context.Context, source usage.ThrottleChecker) (map[string]size.Ratio, error) {
@@ -159,7 +160,7 @@ func (p *checker) throttled(ctx context.Context, check gate.Probe, now time.Time
 	})
 }
 
-func (p *checker) breached(ctx context.Context, guardrail settings.Guardrail, pod string, now time.Time) gate.Fact[bool] {
+func (p *checker) breached(ctx context.Context, guardrail settings.Guardrail, pod string, now time.Time) snapshot.Fact[bool] {
 	text := guardrail.QueryFor(p.namespace, p.workload, pod)
 	result, known := p.guardrails[text]
 	if !known {
@@ -171,13 +172,13 @@ func (p *checker) breached(ctx context.Context, guardrail settings.Guardrail, po
 	finite := func(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 	switch {
 	case !result.Known():
-		return gate.Fact[bool]{Unknown: result.Unknown}
+		return snapshot.Unknown[bool](result.Why())
 	case len(result.Value) == 0:
-		return gate.Fact[bool]{Unknown: "the query returned no series; check its metric name and labels"}
+		return snapshot.Unknown[bool]("the query returned no series; check its metric name and labels")
 	case !slices.ContainsFunc(result.Value, finite):
-		return gate.Fact[bool]{Unknown: "the query returned NaN or an infinite value; check it for a division by zero"}
+		return snapshot.Unknown[bool]("the query returned NaN or an infinite value; check it for a division by zero")
 	}
-	return gate.Fact[bool]{Value: slices.ContainsFunc(result.Value, guardrail.BreachedBy)}
+	return snapshot.Known(slices.ContainsFunc(result.Value, guardrail.BreachedBy))
 }
 
 func (p *checker) evaluate(ctx context.Context, source usage.SLOChecker, text string, now time.Time) (_ []float64, err error) {
@@ -190,13 +191,13 @@ func (p *checker) evaluate(ctx context.Context, source usage.SLOChecker, text st
 }
 
 // query runs one query, if the source is able to.
-func query[Able, T any](ctx context.Context, p *checker, data string, run func(context.Context, Able) (T, error)) gate.Fact[T] {
+func query[Able, T any](ctx context.Context, p *checker, data string, run func(context.Context, Able) (T, error)) snapshot.Fact[T] {
 	if p.outage != nil {
-		return gate.Fact[T]{Unknown: usage.AsError(p.outage).Error()}
+		return snapshot.Unknown[T](usage.AsError(p.outage).Error())
 	}
 	source, able := p.source.(Able)
 	if !able {
-		return gate.Fact[T]{Unknown: string(p.settings.Metrics.Backend) + " cannot supply " + data + " data"}
+		return snapshot.Unknown[T](string(p.settings.Metrics.Backend) + " cannot supply " + data + " data")
 	}
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -206,7 +207,7 @@ func query[Able, T any](ctx context.Context, p *checker, data string, run func(c
 		if failure.Outage() {
 			p.outage = failure
 		}
-		return gate.Fact[T]{Unknown: failure.Error()}
+		return snapshot.Unknown[T](failure.Error())
 	}
-	return gate.Fact[T]{Value: value}
+	return snapshot.Known(value)
 }

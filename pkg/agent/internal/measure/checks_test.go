@@ -5,16 +5,16 @@ import (
 	"testing"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
 
-func (r *rig) check(check gate.Probe) gate.Probed {
+func (r *rig) check(check snapshot.MetricCheck) snapshot.CheckResult {
 	r.Helper()
-	r.StartChecks(r.key("api"), r.settings, "api", []gate.Probe{check})
+	r.StartChecks(r.key("api"), r.settings, "api", []snapshot.MetricCheck{check})
 	r.awaitWake("api")
 	return r.CheckResults(r.key("api"))[check.Pod]
 }
@@ -35,16 +35,16 @@ func TestMetricChecksGiveFactsOrSayWhyNot(t *testing.T) {
 		{Name: "no series", Query: "no_such_metric"}, {Name: "NaN", Query: "0/0"}, {Name: "rejected", Query: "rate("},
 	}
 	r.run()
-	got := r.check(gate.Probe{Pod: podOf("api"), Since: since, Throttle: []string{"app", "unscraped"}, SLOs: true})
+	got := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: since, Throttle: []string{"app", "unscraped"}, SLOs: true})
 
-	if got.Throttled["app"] != (gate.Fact[size.Ratio]{Value: 80 * size.Percent}) || got.Throttled["unscraped"].Known() || !got.Since.Equal(since) {
+	if got.Throttled["app"] != (snapshot.Known(80*size.Percent)) || got.Throttled["unscraped"].Known() || !got.Since.Equal(since) {
 		t.Errorf("got %+v", got)
 	}
-	if got.Breached["above"] != (gate.Fact[bool]{Value: true}) || got.Breached["below"] != (gate.Fact[bool]{}) || len(got.Breached) != 5 {
+	if got.Breached["above"] != (snapshot.Known(true)) || got.Breached["below"] != snapshot.Known(false) || len(got.Breached) != 5 {
 		t.Errorf("got %+v", got.Breached)
 	}
 	for _, name := range []string{"no series", "NaN", "rejected"} {
-		if fact := got.Breached[name]; fact.Value || !strings.Contains(fact.Unknown, name) {
+		if fact := got.Breached[name]; fact.Value || !strings.Contains(fact.Why(), name) {
 			t.Errorf("%s: got %+v", name, fact)
 		}
 	}
@@ -56,12 +56,12 @@ func TestAMetricCheckIsRunOnceThenRenewedThenExpires(t *testing.T) {
 	r.settings.Update.SLOGuardrails = []settings.Guardrail{{Name: "errors", Query: "1"}}
 	r.down.Store(true)
 	r.run()
-	check := gate.Probe{Pod: podOf("api"), Since: start.Add(-time.Hour), Throttle: []string{"app"}}
+	check := snapshot.MetricCheck{Pod: podOf("api"), Since: start.Add(-time.Hour), Throttle: []string{"app"}}
 	if got := r.check(check); got.Throttled["app"].Known() {
 		t.Errorf("with the backend down: %+v", got)
 	}
 	r.down.Store(false)
-	r.StartChecks(r.key("api"), r.settings, "api", []gate.Probe{check})
+	r.StartChecks(r.key("api"), r.settings, "api", []snapshot.MetricCheck{check})
 
 	r.clock.Step(recheckAfter)
 	if got := r.check(check); got.Throttled["app"].Value != 30*size.Percent || r.queries.Load() != 2 {

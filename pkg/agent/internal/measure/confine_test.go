@@ -6,8 +6,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -41,10 +41,10 @@ func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
 			}
 			r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
 			r.run()
-			got := r.check(gate.Probe{Pod: podOf("api"), Since: start, SLOs: true}).Breached
+			got := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: start, SLOs: true}).Breached
 			theirs := got["the bank's"]
-			if got["all"] != (gate.Fact[bool]{Value: !test.confined}) || theirs.Value == test.confined ||
-				strings.Contains(theirs.Unknown, "may read only series with namespace=") != test.confined {
+			if got["all"] != (snapshot.Known(!test.confined)) || theirs.Value == test.confined ||
+				strings.Contains(theirs.Why(), "may read only series with namespace=") != test.confined {
 				t.Errorf("got %+v", got)
 			}
 		})

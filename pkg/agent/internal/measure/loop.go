@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/cache"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
@@ -69,7 +69,7 @@ type entry struct {
 	request usage.Request
 	// changed is set while latest is not yet from this request.
 	changed bool
-	latest  *gate.Measured
+	latest  *snapshot.Measured
 	// readAt is when the backend is next asked. It is zero at first.
 	readAt time.Time
 	// retries counts the attempts in a row that gave nothing to act on.
@@ -146,7 +146,7 @@ func outdates(request, old usage.Request) bool {
 
 // Latest returns a record's measurement, which must not be changed. It is nil
 // until an attempt has ended under the settings last given to Track.
-func (l *Loop) Latest(key Key) *gate.Measured {
+func (l *Loop) Latest(key Key) *snapshot.Measured {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if e := l.entries[key]; e != nil {

@@ -15,8 +15,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clocktesting "k8s.io/utils/clock/testing"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -128,7 +128,7 @@ func (r *rig) awaitWake(name string) {
 }
 
 // next waits for a wake, after which the measurement must be in a given state.
-func (r *rig) next(name string, want v1alpha1.MeasurementState) *gate.Measured {
+func (r *rig) next(name string, want v1alpha1.MeasurementState) *snapshot.Measured {
 	r.Helper()
 	r.awaitWake(name)
 	got := r.Latest(r.key(name))

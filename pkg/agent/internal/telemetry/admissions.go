@@ -48,7 +48,7 @@ func (a *Admissions) Serves(until time.Time) { a.expiry.WithLabelValues().Set(fl
 func (a *Admissions) Failed() { a.metrics.Failed("initial_sizing") }
 
 // Admitted counts a new pod.
-func (a *Admissions) Admitted(record *v1alpha1.AttuneWorkload, admitted *decide.Birth) {
+func (a *Admissions) Admitted(record *v1alpha1.AttuneWorkload, admitted *decide.AdmissionResult) {
 	outcome := "applied"
 	switch {
 	case admitted.Held():

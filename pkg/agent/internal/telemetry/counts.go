@@ -6,8 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -27,20 +26,20 @@ func (m *Metrics) CountReason(record *v1alpha1.AttuneWorkload, reason v1alpha1.R
 }
 
 // Resized counts one attempt to resize a pod.
-func (m *Metrics) Resized(record *v1alpha1.AttuneWorkload, action *decide.PodAction, err error) {
+func (m *Metrics) Resized(record *v1alpha1.AttuneWorkload, action *plan.PodAction, err error) {
 	switch action.Action { //nolint:exhaustive // the rest are ordinary resizes
-	case gate.Revert:
+	case plan.Revert:
 		if err != nil {
 			m.revertFailures.WithLabelValues(ofWorkload(record)...).Inc()
 		}
 		return
-	case gate.Boost:
+	case plan.Boost:
 		m.boosts.WithLabelValues(ofPolicy(record, result(err))...).Inc()
 		return
 	}
 	for _, r := range size.Resources {
 		for name, to := range action.Resize {
-			if from := action.Pod.Asked[name]; to.Request(r) != from.Request(r) || to.Limit(r) != from.Limit(r) {
+			if from := action.Pod.SpecResources[name]; to.Request(r) != from.Request(r) || to.Limit(r) != from.Limit(r) {
 				m.resizes.WithLabelValues(ofWorkload(record, string(r), result(err))...).Inc()
 				break
 			}
@@ -51,10 +50,10 @@ func (m *Metrics) Resized(record *v1alpha1.AttuneWorkload, action *decide.PodAct
 	}
 }
 
-func (m *Metrics) adjusted(record *v1alpha1.AttuneWorkload, action *decide.PodAction) {
+func (m *Metrics) adjusted(record *v1alpha1.AttuneWorkload, action *plan.PodAction) {
 	lowered := false
 	for name, to := range action.Resize {
-		lowered = lowered || to.MemoryLimit < action.Pod.Asked[name].MemoryLimit
+		lowered = lowered || to.MemoryLimit < action.Pod.SpecResources[name].MemoryLimit
 	}
 	outcome := ""
 	if lowered {

@@ -9,8 +9,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -73,23 +72,23 @@ func TestAResizeCountsWhatCameOfItsMemoryLimit(t *testing.T) {
 	const decrease, resized = "attune_memory_limit_decrease_total result=", " 1 attune_resize_total resource=memory result=success 1"
 	refused := errors.New("forbidden")
 	for _, c := range []struct {
-		action gate.Action
+		action plan.Action
 		limit  v1alpha1.Bytes
 		held   v1alpha1.Reason
 		err    error
 		want   string
 	}{
-		{gate.Resize, 800, "", nil, decrease + "applied" + resized},
-		{gate.Resize, 900, v1alpha1.ReasonMemoryLimitUsageFloor, nil, decrease + "clamped_usage" + resized},
-		{gate.Resize, 1000, v1alpha1.ReasonMemoryLimitUsageFloor, nil, decrease + "skipped_unsafe" + resized},
-		{gate.Resize, 1000, v1alpha1.ReasonMemoryLimitPlatform, nil, decrease + "clamped_platform" + resized},
-		{gate.Resize, 800, "", refused, "attune_resize_total resource=memory result=failed 1"},
-		{gate.Revert, 800, "", nil, ""},
-		{gate.Revert, 800, "", refused, "attune_revert_failures_total 1"},
+		{plan.Resize, 800, "", nil, decrease + "applied" + resized},
+		{plan.Resize, 900, v1alpha1.ReasonMemoryLimitUsageFloor, nil, decrease + "clamped_usage" + resized},
+		{plan.Resize, 1000, v1alpha1.ReasonMemoryLimitUsageFloor, nil, decrease + "skipped_unsafe" + resized},
+		{plan.Resize, 1000, v1alpha1.ReasonMemoryLimitPlatform, nil, decrease + "clamped_platform" + resized},
+		{plan.Resize, 800, "", refused, "attune_resize_total resource=memory result=failed 1"},
+		{plan.Revert, 800, "", nil, ""},
+		{plan.Revert, 800, "", refused, "attune_revert_failures_total 1"},
 	} {
-		action := &decide.PodAction{
+		action := &plan.PodAction{
 			Action: c.action, Adjustments: []v1alpha1.Adjustment{{Reason: c.held}},
-			Pod:    &workload.Pod{Asked: v1alpha1.Sizes{"app": {MemoryRequest: 500, MemoryLimit: 1000}}},
+			Pod:    &workload.Pod{SpecResources: v1alpha1.Sizes{"app": {MemoryRequest: 500, MemoryLimit: 1000}}},
 			Resize: v1alpha1.Sizes{"app": {MemoryRequest: 400, MemoryLimit: c.limit}},
 		}
 		if got := counted(t, func(m *Metrics) { m.Resized(web, action, c.err) }); got != c.want {

@@ -9,15 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/snapshot"
 )
 
 // NodeSizes spares each admission a pass over all the nodes.
 type NodeSizes struct {
 	fresh atomic.Bool
 	mu    sync.Mutex
-	sizes []gate.Amounts
+	sizes []snapshot.Amounts
 }
 
 // Observe is a listener of the cache's nodes.
@@ -29,7 +29,7 @@ func (n *NodeSizes) Observe(old, current client.Object) {
 	}
 }
 
-func (n *NodeSizes) read(ctx context.Context, from *gather.Gatherer) gate.Fact[[]gate.Amounts] {
+func (n *NodeSizes) read(ctx context.Context, from *gather.Gatherer) snapshot.Fact[[]snapshot.Amounts] {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	// Set first, so that a change during the read clears it again.
@@ -37,8 +37,8 @@ func (n *NodeSizes) read(ctx context.Context, from *gather.Gatherer) gate.Fact[[
 		var err error
 		if n.sizes, err = from.NodeSizes(ctx); err != nil {
 			n.fresh.Store(false)
-			return gate.Fact[[]gate.Amounts]{Unknown: err.Error()}
+			return snapshot.Unknown[[]snapshot.Amounts](err.Error())
 		}
 	}
-	return gate.Fact[[]gate.Amounts]{Value: n.sizes}
+	return snapshot.Known(n.sizes)
 }

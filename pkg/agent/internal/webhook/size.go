@@ -14,9 +14,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
-	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
@@ -68,7 +67,7 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 }
 
 // snapshot returns nil unless a policy with initialSizing has the pod's workload.
-func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod) (*gate.Snapshot, error) {
+func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod) (*snapshot.Snapshot, error) {
 	if !s.Watches(namespace) {
 		return nil, nil
 	}
@@ -87,18 +86,18 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	if record == nil {
 		return nil, cmp.Or(chainErr, err)
 	}
-	snapshot, err := facts.SnapshotForBirth(ctx, record, s.Clock.Now())
-	if snapshot == nil {
+	gathered, err := facts.SnapshotForAdmission(ctx, record, s.Clock.Now())
+	if gathered == nil {
 		return nil, err
 	}
-	snapshot.NodeSizes = s.Nodes.read(ctx, s.Cached)
+	gathered.NodeSizes = s.Nodes.read(ctx, s.Cached)
 	if behind {
 		// The edit that made the new owner may be missing too.
 		if w, err := s.Live.Workload(ctx, namespace, record.Spec.Kind, record.Spec.Name); err == nil {
-			snapshot.Workload = gate.Fact[*workload.Workload]{Value: w}
+			gathered.Workload = snapshot.Known(w)
 		}
 	}
-	return snapshot, nil
+	return gathered, nil
 }
 
 // patch compares two encodings of our own, so that fields which this build does

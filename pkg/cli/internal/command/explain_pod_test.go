@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/agentinfo"
-	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/golden"
 )
@@ -43,7 +43,7 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 	}
 	find[*v1alpha1.AttuneWorkload](s, "deployment-web").CreationTimestamp = *ago(time.Minute)
 	explain()
-	var marks workload.Marks
+	var marks trial.MetadataPatch
 	marks.SetNotSized(v1alpha1.ReasonNamespaceFrozen, "namespace has attune.io/freeze=true; only reverts run")
 	marks.ApplyTo(&pod.ObjectMeta)
 	explain()

@@ -16,7 +16,6 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/usage"
@@ -159,11 +158,11 @@ func (s *shop) add(a app, state v1alpha1.State) {
 	}
 	snapshot := gatherer.Snapshot(s.t.Context(), record, testNow)
 	if !snapshot.Settings.Known() {
-		s.t.Fatal(snapshot.Settings.Unknown)
+		s.t.Fatal(snapshot.Settings.Why())
 	}
 	request := usage.Subject{Settings: snapshot.Settings.Value, Workload: snapshot.Workload.Value}.Request()
 	measurement, evidence := usage.Assess(a.samples(request), request)
-	snapshot.Measured = &gate.Measured{Measurement: measurement, Evidence: evidence}
+	snapshot.Measured = &snapshot.Measured{Measurement: measurement, Evidence: evidence}
 	record.Status = decide.Decide(snapshot).Status
 	s.objects = append(s.objects, record)
 }

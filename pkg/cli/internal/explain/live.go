@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
@@ -35,7 +35,7 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 		unknown := p.Settings.Value == nil || p.Workload.Value == nil
 		if unknown {
 			e.failure = session.Problemf("cannot query the usage of %s: %s", summary.ShortName(p.Record.Spec.Kind, p.Record.Spec.Name),
-				cmp.Or(p.Settings.Unknown, p.Workload.Unknown, "it is gone"))
+				cmp.Or(p.Settings.Why(), p.Workload.Why(), "it is gone"))
 		}
 		return unknown
 	})
@@ -60,7 +60,7 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 }
 
 func (p *liveQuery) remeasured() *preview.Decision {
-	return p.Remeasure(gate.Measured{Measurement: p.result.Measurement, Evidence: p.result.Evidence})
+	return p.Remeasure(snapshot.Measured{Measurement: p.result.Measurement, Evidence: p.result.Evidence})
 }
 
 // addLive sets the backend's answer of now beside each stored result.

@@ -8,9 +8,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
@@ -18,12 +19,12 @@ import (
 
 func TestNotesSayWhatTheNumbersDoNot(t *testing.T) {
 	now := time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
-	snapshot := &gate.Snapshot{}
+	snapshot := &snapshot.Snapshot{}
 	snapshot.Settings.Value, snapshot.Workload.Value = settings.BuiltIn(), &workload.Workload{}
 	snapshot.Settings.Value.StartupBoost = &settings.StartupBoost{Multiplier: 2 * size.One, Duration: time.Minute}
 	snapshot.Pods.Value = []*workload.Pod{{
 		Pod:   &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "web-1"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "istio-proxy"}}}},
-		Boost: &workload.Boost{Until: now.Add(time.Minute)},
+		Boost: &trial.Boost{Until: now.Add(time.Minute)},
 	}}
 	status := &v1alpha1.AttuneWorkloadStatus{
 		Containers: []v1alpha1.ContainerSizes{{Name: "app", Current: v1alpha1.Size{CPURequest: 1000}, Pending: &v1alpha1.Size{CPURequest: 4000}}},

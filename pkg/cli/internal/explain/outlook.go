@@ -11,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -105,7 +106,7 @@ func (e *explainer) lacksSizingWebhook(ctx context.Context) bool {
 // admissionOf reads what admission wrote on a pod, and works out what the next pod would get.
 func (e *explainer) admissionOf(ctx context.Context, pod *corev1.Pod, now *preview.Decision) *explain.Pod {
 	seen, result := workload.NewPod(pod), &explain.Pod{Name: pod.Name}
-	var next decide.Birth
+	var next decide.AdmissionResult
 	if now.Complete && now.Workload.Value != nil {
 		next = decide.AdmitNext(now.Snapshot)
 		if next.Sizes != nil && e.lacksSizingWebhook(ctx) {
@@ -117,11 +118,11 @@ func (e *explainer) admissionOf(ctx context.Context, pod *corev1.Pod, now *previ
 		}
 		result.Next = &explain.NextPod{From: now.Workload.Value.TemplateSizes(), To: next.Sizes, Verdicts: next.Verdicts}
 	}
-	if sized := seen.InitialSize(); sized != nil {
+	if sized := trial.ReadInitialSize(seen.Annotations); sized != nil {
 		result.Sized, result.From, result.To = true, sized.From, sized.To
 		return result
 	}
-	result.Reason, result.Message = seen.NotSized()
+	result.Reason, result.Message = trial.NotSized(seen.Annotations)
 	switch {
 	case result.Reason != "":
 	case pod.CreationTimestamp.Before(&now.Record.CreationTimestamp):

@@ -6,15 +6,18 @@ import (
 	"slices"
 
 	"attune.io/attune/internal/decide"
-	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // Decision is the agent's own Decide, run on what this user can read.
 type Decision struct {
-	*gate.Snapshot
+	*snapshot.Snapshot
 
-	Plan decide.Plan
+	// Policy is nil if it is gone.
+	Policy *v1alpha1.AttunePolicy
+	Plan   plan.Plan
 	// Complete is set if every fact could be read. Otherwise the plan's verdicts are
 	// about this user's permissions, and not the agent's.
 	Complete bool
@@ -22,14 +25,14 @@ type Decision struct {
 
 // Decide runs Decide with the record's own measurement, and its own policy if none is given.
 func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, record *v1alpha1.AttuneWorkload) *Decision {
-	d := &Decision{}
+	d := &Decision{Policy: policy}
 	if policy == nil {
-		d.Snapshot = e.Gatherer.Snapshot(ctx, record, e.Now)
+		d.Snapshot, d.Policy = e.Gatherer.Snapshot(ctx, record, e.Now)
 	} else {
 		d.Snapshot = e.Gatherer.SnapshotUnder(ctx, policy, record, e.Now)
 	}
 	if status := &record.Status; status.Measurement.State != "" {
-		d.Measured = &gate.Measured{Measurement: status.Measurement}
+		d.Measured = &snapshot.Measured{Measurement: status.Measurement}
 		if status.Receipt != nil {
 			d.Measured.Evidence = &status.Receipt.Evidence
 		}
@@ -43,7 +46,7 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 	if d.Policy != nil {
 		if r := e.Resolve(ctx, d.Policy); r.Partial {
 			d.Complete = false
-			d.Settings.Value, d.Settings.Unknown = r.Settings, ""
+			d.Settings = snapshot.Known(r.Settings)
 		}
 	}
 	d.Plan = decide.Decide(d.Snapshot)
@@ -51,22 +54,22 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 }
 
 // Remeasure decides again from other usage, with no stored evidence to prefer.
-func (d *Decision) Remeasure(measured gate.Measured) *Decision {
+func (d *Decision) Remeasure(measured snapshot.Measured) *Decision {
 	snapshot, record := *d.Snapshot, *d.Record
 	record.Status.Receipt = nil
 	snapshot.Record, snapshot.Measured = &record, &measured
-	return &Decision{Snapshot: &snapshot, Plan: decide.Decide(&snapshot), Complete: d.Complete}
+	return &Decision{Snapshot: &snapshot, Policy: d.Policy, Plan: decide.Decide(&snapshot), Complete: d.Complete}
 }
 
-func unreadIn(s *gate.Snapshot) []string {
+func unreadIn(s *snapshot.Snapshot) []string {
 	unread := []string{
-		s.Workload.Unknown, s.Pods.Unknown, s.Namespace.Unknown, s.Quotas.Unknown, s.LimitRanges.Unknown,
-		s.PDBs.Unknown, s.HPAs.Unknown, s.VPAs.Unknown, s.NodeSizes.Unknown,
+		s.Workload.Why(), s.Pods.Why(), s.Namespace.Why(), s.Quotas.Why(), s.LimitRanges.Why(),
+		s.PDBs.Why(), s.HPAs.Why(), s.VPAs.Why(), s.NodeSizes.Why(),
 	}
 	// One node stands for all: they fail alike.
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
 		if node := s.Nodes[name]; !node.Known() || !node.Value.Requested.Known() {
-			unread = append(unread, node.Unknown, node.Value.Requested.Unknown)
+			unread = append(unread, node.Why(), node.Value.Requested.Why())
 			break
 		}
 	}

@@ -10,12 +10,12 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
@@ -48,7 +48,7 @@ type scanner struct {
 
 // scanned is one workload. Its record gets the decision's status.
 type scanned struct {
-	*gate.Snapshot
+	*snapshot.Snapshot
 
 	subject usage.Subject
 }
@@ -98,7 +98,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	progress(done, len(all))
 	open.MeasureEach(ctx, s.report.At.Time, subjects, s.Metrics, func(i int, result open.Result) {
 		errs[i] = result.Err
-		all[i].Measured = &gate.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
+		all[i].Measured = &snapshot.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
 		all[i].Record.Status = decide.Decide(all[i].Snapshot).Status
 		done++
 		progress(done, len(all))
@@ -187,7 +187,7 @@ func (one *scanned) waste() v1alpha1.WorkloadSavings {
 			}
 		}
 	}
-	current := func(pod *workload.Pod) v1alpha1.Sizes { return pod.Actual }
+	current := func(pod *workload.Pod) v1alpha1.Sizes { return pod.StatusResources }
 	return savings.Of(one.Workload.Value, one.Pods.Value, current, to, one.Settings.Value.Prices)
 }
 

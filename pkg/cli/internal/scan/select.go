@@ -12,9 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
@@ -125,11 +125,11 @@ func (s *scanner) prepare(ctx context.Context, w *workload.Workload) (*scanned, 
 	if today := selection.Winner(s.Policies(ctx, w.Namespace), w); today != nil {
 		record.Spec.Policy = today.Name
 	}
-	snapshot := &gate.Snapshot{Now: s.report.At.Time, Record: record, Policy: policy, Cluster: s.resizing}
-	snapshot.Settings.Value, snapshot.Workload.Value, snapshot.Pods.Value = resolved, w, pods
-	snapshot.LimitRanges.Value, snapshot.Namespace.Value = ranges, &corev1.Namespace{}
+	alone := snapshot.Isolated()
+	alone.Now, alone.Record, alone.Cluster = s.report.At.Time, record, s.resizing
+	alone.Settings, alone.Workload, alone.Pods, alone.LimitRanges = snapshot.Known(resolved), snapshot.Known(w), snapshot.Known(pods), snapshot.Known(ranges)
 	names := s.Gatherer.PodNames(ctx, w)
-	return &scanned{Snapshot: snapshot, subject: usage.Subject{Settings: resolved, Workload: w, PodNames: names, Pods: pods}}, nil
+	return &scanned{Snapshot: alone, subject: usage.Subject{Settings: resolved, Workload: w, PodNames: names, Pods: pods}}, nil
 }
 
 // tolerate goes on without what this user may not read.

@@ -94,7 +94,7 @@ func askResume(target steered, r *request) error {
 		// A hold that began under another policy has no annotation here to remove.
 		inherited := state.Undo != "" && state.Undo != request
 		// Lifting a pause is no reason to retry a size that did harm.
-		remembers := len(state.Contests)+len(state.Rejections) > 0 || state.Eviction != nil
+		remembers := len(state.FieldConflicts)+len(state.Rejections) > 0 || state.Eviction != nil
 		if inherited || remembers && r.Spec.Paused == nil {
 			r.annotate(v1alpha1.AnnotationPrefixResume+record.Name, &now)
 			if remembers {

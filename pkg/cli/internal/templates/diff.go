@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -45,7 +46,7 @@ func NewDiff(ctx context.Context, cluster *session.Cluster, selected selection.S
 		return nil, cluster.Explain(err)
 	}
 	diff := &Diff{Diff: explain.Diff{Workloads: []explain.WorkloadDiff{}}}
-	nodeSizes := sync.OnceValue(func() []gate.Amounts {
+	nodeSizes := sync.OnceValue(func() []snapshot.Amounts {
 		var nodes corev1.NodeList
 		if cluster.Reader.List(ctx, &nodes) != nil {
 			diff.Warnings = append(diff.Warnings, "skipped the check that these sizes fit a node: the nodes cannot be read")
@@ -105,8 +106,8 @@ func compare(s proposal.Subject) (diff explain.WorkloadDiff, differs bool) {
 		differs = differs || change.To != change.From
 		diff.Containers = append(diff.Containers, explain.ContainerDiff{Name: container.Name, Sidecar: workload.IsSidecar(container), SizeDiff: change})
 	}
-	if spec := &s.Workload.Template.Spec; workload.HasEnvelope(spec) {
-		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.Envelope(spec, s.SuggestedSizes())}); pod.From != pod.To {
+	if spec := &s.Workload.Template.Spec; workload.HasPodLevelResources(spec) {
+		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.PodLevelResources(spec, s.SuggestedSizes())}); pod.From != pod.To {
 			diff.Pod = &pod
 		}
 	}

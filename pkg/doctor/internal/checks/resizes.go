@@ -70,7 +70,7 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 		object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
 		finding := check.Finding{Object: object, Fix: "stop tracking it; it keeps its size", Commands: on("label", object, v1alpha1.LabelTracked+"-")}
 		switch {
-		case pod.Garbled:
+		case pod.TrialUnparseable:
 			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
 		case p == nil && v.Now.Sub(pod.Trial.At) > agentTimeout:
 			finding.Cause = "the pod is still tracked, but its policy is gone"

@@ -12,7 +12,8 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gate"
-	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -140,14 +141,13 @@ func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
 	webhooks, unread := installedWebhooks(ctx, v)
 	missing := unread == nil && !slices.ContainsFunc(webhooks, func(w webhook) bool { return w.Kind == mutatingKind })
 	for _, r := range records {
-		snapshot := &gate.Snapshot{Now: v.Now, Record: r.AttuneWorkload, Settings: gate.Fact[*settings.Settings]{Value: r.Policy.Settings}}
-		snapshot.Policy = r.Policy.AttunePolicy
+		s := &snapshot.Snapshot{Now: v.Now, Record: r.AttuneWorkload, Settings: snapshot.Known(r.Policy.Settings)}
 		for i := range namespaces {
 			if namespaces[i].Name == r.Namespace {
-				snapshot.Namespace.Value = &namespaces[i]
+				s.Namespace = snapshot.Known(&namespaces[i])
 			}
 		}
-		for _, verdict := range gate.New(snapshot).Workload(gate.Admit) {
+		for _, verdict := range gate.New(s).Workload(plan.Admit) {
 			if verdict.Reason == v1alpha1.ReasonFeatureOff || verdict.Reason == v1alpha1.ReasonLowConfidence {
 				verdict.Message = "new pods start at the template's size: " + verdict.Message
 				outcome.Add(verdictFinding(r, v1alpha1.VerdictSummary{Verdict: verdict}))

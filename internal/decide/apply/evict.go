@@ -1,0 +1,147 @@
+package apply
+
+import (
+	"maps"
+	"slices"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/goal"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/sparse"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Evict replaces, one at a time, the pods that cannot get their size in place.
+func Evict(scope *goal.Scope) plan.Result {
+	s := step{Scope: scope}
+	if !s.followEviction() || !s.Recreates() {
+		return s.Result
+	}
+	for pod := range s.Pods.Live() {
+		want := s.needsReplacing(pod)
+		if want == nil || pod.Taken || !s.tryEviction(pod, want) {
+			continue
+		}
+		s.Judge.Commit(gate.Propose(plan.Evict, pod, want))
+		if old := s.State.Eviction; old == nil || old.UID != string(pod.UID) {
+			from, to := sparse.Changed(pod.Size(), want)
+			if pod.BeyondRepair() {
+				from, to = sparse.Changed(pod.Trial.Before(), want)
+			}
+			s.State.Eviction = &v1alpha1.Eviction{ID: s.Change.NextID(), Pod: pod.Name, UID: string(pod.UID), At: s.Time(), From: from, To: to}
+			if s.Mode(v1alpha1.UpdateOneShot) {
+				s.Add(s.Change.StartCooldown())
+			}
+		}
+		s.Draft.Evict(pod)
+		return s.Result
+	}
+	if old := s.State.Eviction; old != nil && !old.Done {
+		s.State.Eviction = nil
+	}
+	return s.Result
+}
+
+// replaceable reports whether a new change could reach a pod by replacing it.
+func (s *step) replaceable(m move) bool {
+	want := m.fitted.Sizes
+	switch {
+	case s.Recreates() && m.pod.TooBig() && s.Refusal(m.pod, want) != nil:
+	case !s.Outgrown(m.pod, want) || s.Mode(v1alpha1.UpdateCanary):
+		return false
+	case s.Persists() && s.Mode(v1alpha1.UpdateAuto) && s.Report(s.ForTemplate(s.Recommendation.To), &s.Result).Allows():
+		return true
+	}
+	return s.tryEviction(m.pod, want)
+}
+
+// tryEviction reports what the gates say to an eviction, and whether they allow it.
+func (s *step) tryEviction(pod *plan.Pod, want v1alpha1.Sizes) bool {
+	p := gate.Propose(plan.Evict, pod, want)
+	if g, verdicts := s.ForNewPod("", s.Template()); verdicts.Allows() {
+		p.Replacement = s.Fit(g, s.Template()).Sizes
+	}
+	verdicts := s.Report(p, &s.Result)
+	if !verdicts.Allows() {
+		pod.NotEvicted = verdicts
+	}
+	return verdicts.Allows()
+}
+
+var notEvicted = map[v1alpha1.Reason]string{
+	v1alpha1.ReasonLastReplica:        "eviction_last_replica",
+	v1alpha1.ReasonDisruptionBudget:   "eviction_denied",
+	v1alpha1.ReasonPDBListUnavailable: "eviction_list_failed",
+}
+
+// whyInfeasible gives history's reason for a size that no node gave.
+func (s *step) whyInfeasible() string {
+	for _, pod := range s.Pods {
+		for _, v := range pod.NotEvicted {
+			if reason, found := notEvicted[v.Reason]; found {
+				return reason
+			}
+		}
+	}
+	return "infeasible"
+}
+
+// needsReplacing returns the size that only a new pod can have, or nil.
+func (s *step) needsReplacing(pod *plan.Pod) v1alpha1.Sizes {
+	if pod.BeyondRepair() {
+		return pod.Trial.To
+	}
+	g := s.Wanted()
+	if g.Sizes == nil {
+		return nil
+	}
+	want := s.Fit(g, s.Destination(pod)).Sizes
+	if !maps.Equal(want, pod.Base) && (pod.TooBig() && s.Refusal(pod, want) != nil || s.Outgrown(pod, want) && s.hasTurn(pod, g)) {
+		return want
+	}
+	return nil
+}
+
+// hasTurn reports whether the mode would let a pod have a goal now, were it resized.
+func (s *step) hasTurn(pod *plan.Pod, g goal.Goal) bool {
+	last := s.State.Eviction
+	return last != nil && last.UID == string(pod.UID) || s.Canary() == nil && s.Judge.Workload(g.Action).Allows()
+}
+
+// followEviction watches what came of the last eviction, and reports whether another may be considered.
+func (s *step) followEviction() bool {
+	last := s.State.Eviction
+	if last == nil || last.ReplacementUnchanged || s.Pods.Any(func(pod *plan.Pod) bool { return string(pod.UID) == last.UID }) {
+		return true
+	}
+	if !last.Done {
+		last.Done = true
+		s.Log(plan.Done{
+			ID: last.ID, At: last.At, Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodEviction,
+			From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, EndedAt: new(s.Time()),
+		})
+		s.Announce(v1alpha1.ReasonEvicted, "evicted pod %s, which could not be resized in place", last.Pod)
+	}
+	live, stuckAt := plan.Pods(slices.Collect(s.Pods.Live())), last.At.Add(plan.StuckTimeout)
+	if len(live) == 0 || len(live) < int(s.Workload.Replicas) {
+		if s.WakeAt(stuckAt); !stuckAt.After(s.Now) {
+			s.State.Eviction = nil
+		}
+		return false
+	}
+	newest := live.Newest()
+	// Creation times have whole seconds, so several pods can be the newest.
+	unchanged := func(pod *plan.Pod) bool {
+		return pod.CreationTimestamp.Equal(&newest.CreationTimestamp) && sparse.ContainsAll(pod.Size(), last.From)
+	}
+	switch {
+	case live.Any(unchanged) || !newest.Ready() && !stuckAt.After(s.Now):
+		last.ReplacementUnchanged = true
+	case newest.Ready():
+		s.State.Eviction = nil
+	default:
+		s.WakeAt(stuckAt)
+		return false
+	}
+	return true
+}

@@ -1,0 +1,144 @@
+// Package sizing runs the chain, and fits its results to the workload. It owns the
+// receipt, State.Proposed and State.Seen.
+package sizing
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/goal"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/savings"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Recommend sets the draft's receipt and recommendation.
+func Recommend(s *goal.Scope) (out plan.Result) {
+	if !s.Acts() && s.State.Undo == "" {
+		// Nothing keeps the pods at it, so it would soon describe none of them.
+		out = s.Change.Release()
+	}
+	baseline := s.Typical().Present
+	names := slices.Sorted(maps.Keys(s.Managed(baseline)))
+	before := s.Receipt
+	if s.Receipt = chooseReceipt(s, names, baseline); !goal.Derived(before) && goal.Derived(s.Receipt) {
+		out.Announce(v1alpha1.ReasonRecommendationsReady, "there is enough usage for a recommendation")
+	}
+	if measured := s.Snapshot.Measured; measured != nil {
+		s.Measurement = measured.Measurement
+	}
+
+	typical := s.Typical()
+	// A size that only goes to the template is not bound by what a resize can do.
+	typical.Live = typical.Live && (s.Resizes() || !s.PersistsEarly())
+	steps := goal.Requests(s.Receipt, goal.Next)
+	next := fitSteadily(s, steps, typical)
+	out.Note(nil, keepHeldValues(s, typical.Present, &next))
+
+	r := plan.Recommendation{To: s.Controlled(next.Sizes, steps), Progress: recommend.Progress(typical.Evidence, s.Settings, names)}
+	r.From = sparse.Pick(typical.Present, r.To)
+	r.Containers, r.Savings = describe(s, names, typical, next)
+	s.Recommendation, s.State.Proposed, s.State.Seen = r, nil, nil
+	if s.State.Accepted == nil && len(r.To) > 0 {
+		s.State.Proposed = r.To
+	}
+	if s.Resizes() && len(r.To) > 0 {
+		s.State.Seen = v1alpha1.Sizes{}
+		for _, c := range r.Containers {
+			s.State.Seen[c.Name] = c.Current
+		}
+	}
+	return out
+}
+
+// keepHeldValues takes the values that a gate holds out of the next size. The others move on.
+func keepHeldValues(s *goal.Scope, present v1alpha1.Sizes, next *shape.Fitted) (all verdict.List) {
+	_, moved := sparse.Changed(present, next.Sizes)
+	action := plan.Open
+	if !s.Acts() {
+		action = plan.Recommend
+	}
+	for name, r := range sparse.Values(moved) {
+		was := present[name]
+		verdicts := s.Judge.Value(action, gate.Move{Container: name, Resource: r, From: was.Request(r), To: moved[name].Request(r)})
+		if all = append(all, verdicts...); verdicts.Allows() {
+			continue
+		}
+		next.Sizes[name] = next.Sizes[name].With(r, was.Request(r), was.Limit(r))
+		adjustment := v1alpha1.Adjustment{Resource: r, Reason: verdicts[0].Reason, Message: verdicts[0].Message}
+		if autoscaler, found := strings.CutPrefix(verdicts[0].Object, hpa.Object("")); found {
+			adjustment.Message = "held for HPA " + autoscaler + ", whose target cannot follow"
+		}
+		next.Note(name, adjustment)
+	}
+	return all
+}
+
+// fitSteadily applies the change filter to a limit whose request stays, so that a
+// limit that follows the peak does not cause a resize whenever that moves.
+func fitSteadily(s *goal.Scope, want v1alpha1.Sizes, dest shape.Destination) shape.Fitted {
+	fitted, steady := shape.Fit(want, dest), v1alpha1.Sizes{}
+	for name, r := range sparse.Values(want) {
+		was, is := dest.Present[name], fitted.Sizes[name]
+		if was.Request(r) == is.Request(r) && was.Limit(r) != is.Limit(r) && !sparse.ExceedsThreshold(was.Limit(r), is.Limit(r)) {
+			sparse.Set(steady, name, r, 0, was.Limit(r))
+		}
+	}
+	if len(steady) > 0 {
+		fitted = shape.Fit(sparse.Overlay(want, steady), dest)
+	}
+	fitted.Sizes = s.Floors().Raise(fitted.Sizes, dest)
+	return fitted
+}
+
+// describe returns the sizes and savings that reports show.
+func describe(s *goal.Scope, names []string, typical shape.Destination, next shape.Fitted) ([]v1alpha1.ContainerSizes, v1alpha1.WorkloadSavings) {
+	current := s.State.Template
+	if pods := s.Pods.Current(); len(pods) > 0 {
+		current = pods.Largest(typical.Present, unboosted)
+	}
+	typical.Live = false
+	target := shape.Fit(typical.Target, typical).Sizes
+	uncapped := goal.Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped })
+	suggested, recommended := fitSteadily(s, uncapped, typical).Sizes, goal.Requests(s.Receipt, goal.Next)
+
+	containers := make([]v1alpha1.ContainerSizes, len(names))
+	for i, name := range names {
+		c := v1alpha1.ContainerSizes{Name: name, Template: s.State.Template[name], Current: current[name]}
+		if pod := s.Pods.First(func(pod *plan.Pod) bool { return putOff(pod, name) }); pod != nil {
+			c.Pending = new(pod.SpecResources[name])
+		}
+		if _, has := recommended[name]; has || s.Floors().Of(name).Request > 0 {
+			c.Next, c.Target, c.Suggested, c.Adjustments = new(next.Sizes[name]), new(target[name]), new(suggested[name]), next.Adjustments[name]
+		}
+		containers[i] = c
+	}
+	var pods []*workload.Pod
+	held := map[*workload.Pod]v1alpha1.Sizes{}
+	for pod := range s.Pods.Live() {
+		pods, held[pod.Pod] = append(pods, pod.Pod), pod.Size()
+	}
+	return containers, savings.Of(s.Workload, pods, func(pod *workload.Pod) v1alpha1.Sizes { return held[pod] }, s.Controlled(suggested, recommended), s.Settings.Prices)
+}
+
+// unboosted returns the size that a pod really has, less a boost that will end.
+func unboosted(pod *plan.Pod) v1alpha1.Sizes {
+	if pod.Boost != nil && !pod.Boost.Ended && sparse.ContainsAll(pod.StatusResources, pod.Boost.To) {
+		return sparse.Overlay(pod.StatusResources, pod.Boost.From)
+	}
+	return pod.StatusResources
+}
+
+// putOff reports whether the kubelet has answered a container's resize, and not applied it.
+func putOff(pod *plan.Pod, name string) bool {
+	answer, _ := pod.Answer()
+	return answer != workload.Applied && answer != workload.InProgress && pod.SpecResources[name] != pod.StatusResources[name]
+}

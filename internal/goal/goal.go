@@ -1,0 +1,195 @@
+package goal
+
+import (
+	"maps"
+	"slices"
+
+	"attune.io/attune/internal/gate"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Goal is a size that the pods should have. It has no Sizes if there is none.
+type Goal struct {
+	Change int64
+	Cause  v1alpha1.ChangeCause
+	Action plan.Action
+	Sizes  v1alpha1.Sizes
+}
+
+// Wanted returns the open change's size, or else the accepted one.
+func (s *Scope) Wanted() Goal {
+	if open := s.State.Open; open != nil {
+		return Goal{Change: open.ID, Cause: open.Cause, Action: plan.Resize, Sizes: open.To}
+	}
+	return s.Accepted()
+}
+
+// Accepted returns the accepted size.
+func (s *Scope) Accepted() Goal {
+	switch accepted := s.State.Accepted; {
+	case accepted == nil:
+		return Goal{}
+	case s.State.Undo != "":
+		return Goal{Change: accepted.Change, Cause: v1alpha1.CauseUndo, Action: plan.Undo, Sizes: accepted.Sizes}
+	default:
+		return Goal{Change: accepted.Change, Cause: v1alpha1.CauseCatchUp, Action: plan.CatchUp, Sizes: accepted.Sizes}
+	}
+}
+
+// Destination describes a running pod to Fit.
+func (s *Scope) Destination(pod *plan.Pod) shape.Destination { return s.withSettings(s.Exact(pod)) }
+
+// Template describes the pod template to Fit.
+func (s *Scope) Template() shape.Destination { return s.withSettings(s.ExactTemplate()) }
+
+func (s *Scope) withSettings(dest shape.Destination) shape.Destination {
+	if s.Valid {
+		dest.Settings = s.Settings
+	}
+	if s.Receipt != nil {
+		// The targets are made once per receipt rather than once per pod.
+		if s.targetsOf != s.Receipt {
+			s.targets, s.targetsOf = Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Target }), s.Receipt
+		}
+		dest.Evidence, dest.Target = &s.Receipt.Evidence, s.targets
+	}
+	return dest
+}
+
+// Typical stands for all the pods. It has the newest one's containers, injected ones
+// included, each at the size that the next step starts from.
+func (s *Scope) Typical() shape.Destination {
+	dest := s.Template()
+	if pods := s.Pods.Current(); len(pods) > 0 {
+		dest = s.Destination(pods.Newest())
+		dest.Present = pods.Largest(dest.Present, (*plan.Pod).Size)
+	}
+	dest.Present = s.Baseline(dest.Present)
+	return dest
+}
+
+// Requests returns one result of each of a receipt's derivations.
+func Requests(receipt *v1alpha1.Receipt, result func(*v1alpha1.Derivation) int64) v1alpha1.Sizes {
+	want := v1alpha1.Sizes{}
+	if receipt == nil {
+		return want
+	}
+	for _, c := range receipt.Containers {
+		for _, r := range size.Resources {
+			if d := c.Of(r); d != nil {
+				sparse.Set(want, c.Name, r, result(d), 0)
+			}
+		}
+	}
+	return want
+}
+
+// Next picks, for Requests, the request after one step.
+func Next(d *v1alpha1.Derivation) int64 { return d.Next }
+
+// Derived reports whether a receipt recommends anything.
+func Derived(receipt *v1alpha1.Receipt) bool {
+	return receipt != nil && slices.ContainsFunc(receipt.Containers, func(c v1alpha1.ContainerReceipt) bool { return c.CPU != nil || c.Memory != nil })
+}
+
+// Fit returns a destination's one wanted size: the goal, with the OOM floors on top.
+func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
+	if g.Action.Is(plan.Undo | plan.PersistUndo) {
+		dest.Settings, dest.Evidence = nil, nil
+		return shape.Fit(g.Sizes, dest)
+	}
+	want := v1alpha1.Sizes{}
+	for name, r := range sparse.Values(g.Sizes) {
+		has, present := dest.Present[name]
+		if !present || !s.Manages(name) {
+			continue
+		}
+		request, tuning := g.Sizes[name].Request(r), s.Settings.For(name).Of(r)
+		switch lowers := request < has.Request(r); {
+		case lowers && !tuning.AllowDecrease:
+			// An increase that someone made by hand stays.
+		case lowers && request > 0 && request < tuning.MinAllowed:
+			// The bound was raised after the size was chosen, perhaps in an incident.
+			sparse.Set(want, name, r, min(tuning.MinAllowed, has.Request(r)), 0)
+		default:
+			sparse.Set(want, name, r, request, g.Sizes[name].Limit(r))
+		}
+	}
+	fitted := shape.Fit(want, dest)
+	fitted.Sizes = s.Floors().Raise(fitted.Sizes, dest)
+	return fitted
+}
+
+// UnderFloor reports whether an OOM floor would raise what a destination has.
+func (s *Scope) UnderFloor(dest shape.Destination) bool {
+	return !maps.Equal(s.Floors().Raise(dest.Present, dest), dest.Present)
+}
+
+// ForTemplate returns the write that puts a size in the pod template.
+func (s *Scope) ForTemplate(want v1alpha1.Sizes) gate.Proposal {
+	p := gate.Proposal{Action: plan.Persist, From: s.State.Template, To: s.State.Template}
+	if s.State.Undo != "" {
+		p.Action = plan.PersistUndo
+	}
+	if len(want) > 0 {
+		p.To = s.Fit(Goal{Action: p.Action, Sizes: s.Managed(want)}, s.Template()).Sizes
+	}
+	return p
+}
+
+// Report runs every gate on one write, and adds their verdicts to out.
+func (s *Scope) Report(p gate.Proposal, out *plan.Result) verdict.List {
+	own, shared := s.Judge.Pod(p), s.Judge.Workload(p.Action)
+	out.Note(p.Pod, own)
+	out.Note(nil, shared)
+	return slices.Concat(shared, own)
+}
+
+// ForNewPod returns the goal of a pod that is being created, with the workload's verdicts
+// on it. Where those hold a recommended size, an OOM floor still applies. The name is
+// empty if it is yet to be generated.
+func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.List) {
+	g, action := s.Accepted(), plan.Admit
+	switch canary := s.Canary(); {
+	case s.State.Undo != "":
+	// A finished run cannot be enlisted, so a batch workload's next pod is the canary.
+	case s.State.Open != nil && (canary == nil || slices.Contains(canary.Pods, name) || s.Workload.Batch && len(canary.Pods) == 0):
+		g = s.Wanted()
+	case s.State.Accepted == nil:
+		g.Sizes, action = s.State.Proposed, plan.AdmitUnproven
+	}
+	if g.Action != plan.Undo {
+		g.Action = action
+	}
+	verdicts := s.Judge.Workload(action)
+	if !verdicts.Allows() && s.UnderFloor(dest) {
+		return Goal{Change: s.Floors().Latest().Change, Cause: v1alpha1.CauseOOMBump, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
+	}
+	return g, verdicts
+}
+
+// Boosted multiplies the CPU requests of some containers, up to maxAllowed.
+func (s *Scope) Boosted(containers v1alpha1.Sizes, dest shape.Destination) shape.Fitted {
+	want := v1alpha1.Sizes{}
+	for name, has := range containers {
+		request := s.Settings.StartupBoost.Multiplier.Of(int64(has.CPURequest))
+		if ceiling := s.Settings.For(name).CPU.MaxAllowed; ceiling > 0 {
+			request = min(request, ceiling)
+		}
+		if request > int64(has.CPURequest) {
+			sparse.Set(want, name, size.CPU, request, 0)
+		}
+	}
+	return shape.Fit(want, dest)
+}
+
+// NoRoomForBoost is the warning for a boost that would raise nothing.
+func NoRoomForBoost() verdict.List {
+	return verdict.Warn(v1alpha1.ReasonBoostSkipped, "The CPU request is already at its limit or at cpu.maxAllowed, so there is no room for a boost.").
+		Advise("Set cpu.controlledValues to RequestsAndLimits, or raise the limit or cpu.maxAllowed.")
+}

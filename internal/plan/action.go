@@ -1,0 +1,59 @@
+package plan
+
+// Action is something that gates guard. Actions are bits, so that a row of the
+// gate table can name several.
+type Action uint32
+
+// The actions.
+const (
+	// Open starts a change. A pod's gates say whether it could take part, in its turn.
+	Open Action = 1 << iota
+	// OpenForNewPods starts a change that reaches pods at their creation.
+	OpenForNewPods
+	// Recommend names the next size where the policy does not act on it.
+	Recommend
+	// Resize gives a pod the open change's size, and CatchUp the accepted one.
+	Resize
+	CatchUp
+	// Resend repeats either of them for a pod that has had its turn.
+	Resend
+	// Revert takes back a harmful or impossible size, or ends a boost. Nothing holds it.
+	Revert
+	// Repair is an optional part of a revert, which is left out if the API server would refuse it.
+	Repair
+	// Undo gives a pod the size that a person asked for.
+	Undo
+	// Bump raises a pod's memory after an OOM kill.
+	Bump
+	// Boost raises a starting pod's CPU, and EndBoost is the resize that would end it.
+	Boost
+	EndBoost
+	// Evict replaces a pod that cannot be resized.
+	Evict
+	// Persist writes the pod template, and PersistUndo does so for an undo.
+	Persist
+	PersistUndo
+	// Admit gives a new pod the size of a change, AdmitUnproven one that no change has
+	// carried, and AdmitFloor only its OOM floor.
+	Admit
+	AdmitUnproven
+	AdmitFloor
+	// RetuneHPA sets a target again that another writer has put back.
+	RetuneHPA
+	// FollowHPA and FollowTemplate ask what keeps those from following the pods' size.
+	FollowHPA
+	FollowTemplate
+)
+
+// Groups of actions.
+const (
+	Opens    = Open | OpenForNewPods
+	Resizes  = Resize | CatchUp | Resend
+	Persists = Persist | PersistUndo
+	Admits   = Admit | AdmitUnproven | AdmitFloor
+	// InPlace actions go through a pod's resize subresource.
+	InPlace = Open | Resizes | Revert | Repair | Undo | Bump | Boost | EndBoost
+)
+
+// Is reports whether the action is one of some.
+func (a Action) Is(some Action) bool { return a&some != 0 }

@@ -1,0 +1,190 @@
+// Package snapshot holds all that a decision about one workload may depend on.
+package snapshot
+
+import (
+	"time"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// Snapshot is all that a decision about one workload may depend on. It shares
+// memory with caches, so nothing that it points to may be changed.
+type Snapshot struct {
+	Now time.Time
+	// Record is the stored record. Its display lists decide nothing.
+	Record *v1alpha1.AttuneWorkload
+	// Policy is zero if it is gone.
+	Policy Policy
+	// Settings is unknown when they no longer resolve. Salvaged is then what can be
+	// read of the policy, for finishing what was begun, and may be nil.
+	Settings Fact[*settings.Settings]
+	Salvaged *settings.Settings
+	// Measured is the latest measurement. The plugin gives the record's own, and
+	// the agent gives nil until its first attempt ends.
+	Measured *Measured
+
+	// Workload is nil if it is gone or cannot be read.
+	Workload Fact[*workload.Workload]
+	// RefUnread is set when Workload is unknown for want of a Rollout's workloadRef.
+	RefUnread bool
+	// Pods holds the pods whose owner chain reaches the workload, by name.
+	Pods Fact[[]*workload.Pod]
+
+	Cluster     workload.Cluster
+	Namespace   Fact[*corev1.Namespace]
+	Quotas      Fact[[]corev1.ResourceQuota]
+	LimitRanges Fact[[]corev1.LimitRange]
+	PDBs        Fact[[]policyv1.PodDisruptionBudget]
+	// HPAs and VPAs hold those that target the workload.
+	HPAs Fact[[]autoscalingv2.HorizontalPodAutoscaler]
+	VPAs Fact[[]VPA]
+	// Nodes holds the pods' nodes. A missing entry is unknown.
+	Nodes map[string]Fact[Node]
+	// NodeSizes holds each distinct allocatable of the cluster's nodes. Only new
+	// pods and templates are held to it.
+	NodeSizes Fact[[]Amounts]
+
+	// The rest lives in the agent's memory, and is empty in the plugin.
+
+	// Budget is what the policy's buckets hold. Nil means full.
+	Budget *Budget
+	// CheckResults holds the answers to a Plan's metric checks, by pod.
+	CheckResults map[string]CheckResult
+	// Failures holds each pod's last write, if it failed.
+	Failures map[string]Failure
+	// RefusedWrites says, by Kind/name, why the last write to the workload or to an
+	// HPA failed.
+	RefusedWrites map[string]string
+}
+
+// Policy is the policy that sizes a workload, whatever its kind.
+type Policy struct {
+	UID        types.UID
+	Generation int64
+	// Promote, Undo and Resume are what people have asked for this workload.
+	Promote, Undo, Resume string
+}
+
+// SetPolicy takes what a decision needs from a policy. Set Record and Settings first.
+func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
+	request := func(prefix string) string { return policy.Annotations[prefix+s.Record.Name] }
+	s.Policy = Policy{
+		UID: policy.UID, Generation: policy.Generation,
+		Promote: request(v1alpha1.AnnotationPrefixPromote), Undo: request(v1alpha1.AnnotationPrefixUndo), Resume: request(v1alpha1.AnnotationPrefixResume),
+	}
+	if !s.Settings.Known() {
+		s.Salvaged = settings.Salvage(settings.Inputs{Policy: policy})
+	}
+}
+
+// Isolated returns a snapshot of a workload that is judged apart from any cluster,
+// as in a replay: the facts about its surroundings do not apply.
+func Isolated() *Snapshot {
+	s := &Snapshot{}
+	for _, state := range []*state{
+		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.NodeSizes.state,
+	} {
+		*state = notApplicable
+	}
+	return s
+}
+
+// Measured is the result of reading a workload's usage.
+type Measured struct {
+	v1alpha1.Measurement
+
+	// Evidence is nil when the backend gave nothing.
+	Evidence *v1alpha1.Evidence
+}
+
+// Node is a node with the requests of all its pods.
+type Node struct {
+	*corev1.Node
+
+	Requested Fact[Amounts]
+}
+
+// Amounts is millicores and bytes.
+type Amounts struct{ CPU, Memory int64 }
+
+// Of returns the amount of one resource.
+func (a Amounts) Of(r size.Resource) int64 {
+	if r == size.CPU {
+		return a.CPU
+	}
+	return a.Memory
+}
+
+// Plus adds two amounts.
+func (a Amounts) Plus(b Amounts) Amounts {
+	return Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
+}
+
+// VPA is a VerticalPodAutoscaler.
+type VPA struct {
+	Name string
+	// UpdateMode is as written. Anything but Off changes pods.
+	UpdateMode string
+}
+
+// Active reports whether the VPA writes resources.
+func (v VPA) Active() bool { return v.UpdateMode != "Off" }
+
+// Budget is the increase that a policy may still make.
+type Budget struct {
+	Available Amounts
+}
+
+// MetricCheck asks how a pod has fared since its resize.
+type MetricCheck struct {
+	Pod string
+	// Since is when the pod's observation began. It identifies the check.
+	Since time.Time
+	// Throttle lists the containers whose CPU limit was lowered.
+	Throttle []string
+	// SLOs is set when the policy's guardrails are to be evaluated.
+	SLOs bool
+}
+
+// CheckResult answers a MetricCheck.
+type CheckResult struct {
+	Since time.Time
+	// Throttled is the share of CPU periods throttled, by container.
+	Throttled map[string]Fact[size.Ratio]
+	// Breached says, by name, whether each guardrail is past its threshold.
+	Breached map[string]Fact[bool]
+}
+
+// FailureKind classifies a write that the API server refused.
+type FailureKind int
+
+// The kinds of failure.
+const (
+	// ResizeRefused is any failed resize that is worth retrying.
+	ResizeRefused FailureKind = iota
+	// NodeTooSmall is the 403 with cause NodeCapacity, from Kubernetes 1.36.
+	NodeTooSmall
+	// NodeUnsupported is the 403 with cause UnsupportedPlatform.
+	NodeUnsupported
+	// EvictionRefused is a failed eviction.
+	EvictionRefused
+)
+
+// Failure is a write that the API server refused.
+type Failure struct {
+	Kind FailureKind
+	// Sizes is the size that was sent.
+	Sizes v1alpha1.Sizes
+	// Message is that of the first failure in a row, bounded and cleaned.
+	Message string
+	// RetryAt is when the write may be sent again.
+	RetryAt time.Time
+}

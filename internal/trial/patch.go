@@ -1,0 +1,114 @@
+package trial
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// MetadataPatch is a change to a pod's metadata, in the form of a JSON merge patch: a
+// nil value removes the key.
+type MetadataPatch struct {
+	Labels      map[string]*string `json:"labels,omitempty"`
+	Annotations map[string]*string `json:"annotations,omitempty"`
+}
+
+// Empty reports whether there is nothing to write.
+func (m *MetadataPatch) Empty() bool { return len(m.Labels)+len(m.Annotations) == 0 }
+
+// SetTrial stores a trial, with the keys that let people find tracked pods. A
+// nil trial removes it.
+func (m *MetadataPatch) SetTrial(t *Trial, policy string) {
+	var trial, tracked, owner, at, pending *string
+	if t != nil {
+		trial = encode(t)
+	}
+	if t.Active() {
+		tracked, owner, at = new("true"), &policy, new(stamp(t.At))
+		if t.Overdue && t.Phase == Applying {
+			pending = new("true")
+		}
+	}
+	m.Labels = map[string]*string{v1alpha1.LabelTracked: tracked}
+	m.annotate(v1alpha1.AnnotationTrial, trial)
+	m.annotate(v1alpha1.AnnotationPolicy, owner)
+	m.annotate(v1alpha1.AnnotationResizedAt, at)
+	m.annotate(v1alpha1.AnnotationResizeApplyPending, pending)
+}
+
+// SetBoost stores a boost.
+func (m *MetadataPatch) SetBoost(b *Boost) {
+	m.annotate(v1alpha1.AnnotationStartupBoost, encode(b))
+	m.annotate(v1alpha1.AnnotationStartupBoostAt, new(stamp(b.At)))
+}
+
+// SetOOMBump describes a memory floor for people; the record holds the one that
+// counts. A container whose name is too long for a key gets no annotation.
+func (m *MetadataPatch) SetOOMBump(floor v1alpha1.OOMFloor) {
+	key := v1alpha1.AnnotationPrefixOOMBump + floor.Container
+	if _, name, _ := strings.Cut(key, "/"); len(name) > 63 {
+		return
+	}
+	m.annotate(key, new(fmt.Sprintf("count=%d,origin=%s,floor=%s,oomAt=%s,restart=%d,holdUntil=%s",
+		floor.Count, floor.Origin, floor.Request, stamp(floor.KilledAt.Time), floor.Restarts, stamp(floor.HoldUntil.Time))))
+}
+
+// RemoveAll returns the patch that removes all that the agent keeps on a pod.
+func RemoveAll(pod *metav1.ObjectMeta) MetadataPatch {
+	var m MetadataPatch
+	if _, set := pod.Labels[v1alpha1.LabelTracked]; set {
+		m.Labels = map[string]*string{v1alpha1.LabelTracked: nil}
+	}
+	for key := range pod.Annotations {
+		switch key {
+		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeApplyPending,
+			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt,
+			v1alpha1.AnnotationInitialSizing, v1alpha1.AnnotationInitialSize, v1alpha1.AnnotationInitialSizingSkipped:
+			m.annotate(key, nil)
+		default:
+			if strings.HasPrefix(key, v1alpha1.AnnotationPrefixOOMBump) {
+				m.annotate(key, nil)
+			}
+		}
+	}
+	return m
+}
+
+// ApplyTo makes the change in memory, on copies of the maps.
+func (m *MetadataPatch) ApplyTo(meta *metav1.ObjectMeta) {
+	meta.Labels = merged(meta.Labels, m.Labels)
+	meta.Annotations = merged(meta.Annotations, m.Annotations)
+}
+
+func merged(old map[string]string, patch map[string]*string) map[string]string {
+	result := make(map[string]string, len(old)+len(patch))
+	maps.Copy(result, old)
+	for key, value := range patch {
+		if value == nil {
+			delete(result, key)
+		} else {
+			result[key] = *value
+		}
+	}
+	return result
+}
+
+func (m *MetadataPatch) annotate(key string, value *string) {
+	if m.Annotations == nil {
+		m.Annotations = map[string]*string{}
+	}
+	m.Annotations[key] = value
+}
+
+func encode[T Trial | Boost | InitialSize](value *T) *string {
+	data, _ := json.Marshal(value) //nolint:errchkjson // plain data, with times from the clock
+	return new(string(data))
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
