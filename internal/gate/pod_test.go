@@ -86,7 +86,7 @@ var (
 	oneAtOnce = func(s *snapshot.Snapshot) { s.Settings.Value.Update.MaxConcurrentResizes = 1 }
 	notReady  = first(func(p *workload.Pod) { p.Status.Conditions = nil })
 	nodeSizes = func(s *snapshot.Snapshot) {
-		s.NodeSizes.Value = []snapshot.Amounts{{2000, 7 * size.Gi}, {8000, 4 * size.Gi}}
+		s.NodeSizes.Value = []snapshot.Amounts{{CPU: 2000, Memory: 7 * size.Gi}, {CPU: 8000, Memory: 4 * size.Gi}}
 	}
 	pressure = node(func(n *corev1.Node) {
 		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue}, {Type: corev1.NodeMemoryPressure}}

@@ -12,6 +12,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -49,8 +50,8 @@ func TestAChangeCompletesOnceWhicheverWritesFail(t *testing.T) {
 				t.Errorf("want one change that reached all pods, got %+v", h)
 			}
 			for _, pod := range w.Pods("web") {
-				if trial := workload.NewPod(pod).Trial; s.resizes[pod.Name] != 1 || pod.Generation != 2 || trial.Phase != trial.Passed {
-					t.Errorf("pod %s was resized %d times, to generation %d, and has the trial %+v", pod.Name, s.resizes[pod.Name], pod.Generation, trial)
+				if last := workload.NewPod(pod).Trial; s.resizes[pod.Name] != 1 || pod.Generation != 2 || last.Phase != trial.Passed {
+					t.Errorf("pod %s was resized %d times, to generation %d, and has the trial %+v", pod.Name, s.resizes[pod.Name], pod.Generation, last)
 				}
 			}
 			t.Logf("%d failed writes, %d kills", s.failures, s.kills)

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -52,8 +53,8 @@ func TestAnObservationGoesOnThroughAKilledLeaderAndAChangedCount(t *testing.T) {
 func (w *world) awaitObservedPod(name string) *corev1.Pod {
 	w.t.Helper()
 	w.Eventually(name+"'s pod is observed", func() error {
-		trial := workload.NewPod(w.Pods(name)[0]).Trial
-		return want(trial != nil && trial.Phase == trial.Observing, true)
+		last := workload.NewPod(w.Pods(name)[0]).Trial
+		return want(last != nil && last.Phase == trial.Observing, true)
 	})
 	return w.awaitSize(name, "240m", "717Mi")[0]
 }

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/recommend"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
@@ -35,7 +36,7 @@ func (w *world) observing() (count int32) {
 	var pods corev1.PodList
 	w.must(w.Sandbox.Client.List(w.t.Context(), &pods, client.InNamespace(w.Name)))
 	for i := range pods.Items {
-		if trial := workload.NewPod(&pods.Items[i]).Trial; trial != nil && trial.Phase == trial.Observing {
+		if t := workload.NewPod(&pods.Items[i]).Trial; t != nil && t.Phase == trial.Observing {
 			count++
 		}
 	}

@@ -72,7 +72,7 @@ var resizeFaults = []fault{
 			s.policy("web", onWeb, fromShared, auto)
 			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Observing > 0 },
 				func(status *v1alpha1.AttuneWorkloadStatus) {
-					status.State.FieldConflicts = []v1alpha1.FieldConflict{{Over: v1alpha1.ConflictPods, Rounds: 2, At: metav1.Now()}}
+					status.State.FieldConflicts = []v1alpha1.FieldConflict{{Over: v1alpha1.ConflictPods, Count: 2, At: metav1.Now()}}
 				})
 			s.must(s.resizeWeb("other-sizer", "900m"))
 		},

@@ -21,7 +21,7 @@ func TestPodAnnotationsAreReadWholeAndCanBeRemoved(t *testing.T) {
 		pods := stored.Objects[*corev1.Pod](set, "pods")
 		readsWhole(t, pods, v1alpha1.AnnotationTrial, func(p *workload.Pod) *trial.Trial { return p.Trial })
 		readsWhole(t, pods, v1alpha1.AnnotationStartupBoost, func(p *workload.Pod) *trial.Boost { return p.Boost })
-		readsWhole(t, pods, v1alpha1.AnnotationInitialSize, (*workload.Pod).InitialSize)
+		readsWhole(t, pods, v1alpha1.AnnotationInitialSize, func(p *workload.Pod) *trial.InitialSize { return trial.ReadInitialSize(p.Annotations) })
 		for _, pod := range pods {
 			marks := trial.RemoveAll(&pod.ObjectMeta)
 			if marks.ApplyTo(&pod.ObjectMeta); len(pod.Annotations) > 0 {

@@ -18,6 +18,7 @@ import (
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -156,14 +157,14 @@ func (s *shop) add(a app, state v1alpha1.State) {
 		Reader:  goldenCase{objects: s.objects}.cluster(s.t),
 		Cluster: func() workload.Cluster { return workload.Cluster{Minor: 34, Resize: true} },
 	}
-	snapshot := gatherer.Snapshot(s.t.Context(), record, testNow)
-	if !snapshot.Settings.Known() {
-		s.t.Fatal(snapshot.Settings.Why())
+	facts, _ := gatherer.Snapshot(s.t.Context(), record, testNow)
+	if !facts.Settings.Known() {
+		s.t.Fatal(facts.Settings.Why())
 	}
-	request := usage.Subject{Settings: snapshot.Settings.Value, Workload: snapshot.Workload.Value}.Request()
+	request := usage.Subject{Settings: facts.Settings.Value, Workload: facts.Workload.Value}.Request()
 	measurement, evidence := usage.Assess(a.samples(request), request)
-	snapshot.Measured = &snapshot.Measured{Measurement: measurement, Evidence: evidence}
-	record.Status = decide.Decide(snapshot).Status
+	facts.Measured = &snapshot.Measured{Measurement: measurement, Evidence: evidence}
+	record.Status = decide.Decide(facts).Status
 	s.objects = append(s.objects, record)
 }
 
