@@ -66,9 +66,6 @@ func join(same []check.Finding, connection []string) Finding {
 	var fixes []string
 	for _, f := range same {
 		fixes = append(fixes, sentence(f.Fix))
-		if f.Line != "" {
-			joined.Commands = append(joined.Commands, f.Line)
-		}
 		for _, line := range f.Commands {
 			var piped []string
 			for _, command := range line {

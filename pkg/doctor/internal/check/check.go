@@ -76,8 +76,6 @@ type Finding struct {
 	// Fix says what to do, and Commands do it.
 	Fix      string
 	Commands Script
-	// Line is a command that a verdict has only as text.
-	Line string
 	// Object is where the fault shows. It is empty for the whole cluster.
 	Object Object
 	// Detail is what differs from object to object.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -31,10 +30,6 @@ func verdictsOf(id verdict.Check, fine string) check.Func {
 		}
 	})
 }
-
-// trailingCommand takes only plain and quoted words, so that no record can hand a
-// shell anything but kubectl and its arguments.
-var trailingCommand = regexp.MustCompile(`(?:^|: | )(kubectl(?: [\w./=-]+| '[ -&(-~]*')+)$`)
 
 func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 	finding := check.Finding{
@@ -64,15 +59,6 @@ func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 			finding.Fix = cmp.Or(finding.Fix, "see the other findings")
 		} else {
 			finding.Commands = append(finding.Commands, []verdict.Command{command})
-		}
-	}
-	if match := trailingCommand.FindStringSubmatch(held.Fix); match != nil && held.Remedy == nil {
-		finding.Fix, finding.Line = strings.TrimSuffix(held.Fix, match[0]), match[1]
-		if strings.HasSuffix(finding.Fix, " or") || strings.HasSuffix(finding.Fix, " then") {
-			finding.Fix += " run this"
-		}
-		if strings.HasPrefix(match[1], "kubectl attune doctor") {
-			finding.Fix, finding.Line = cmp.Or(finding.Fix, "see the other findings"), ""
 		}
 	}
 	if held.Fix == "" {
