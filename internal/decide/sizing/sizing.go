@@ -50,7 +50,7 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 	if s.State.Accepted == nil && len(r.To) > 0 {
 		s.State.Proposed = r.To
 	}
-	if s.Resizes() && len(r.To) > 0 {
+	if s.Resizes() && goal.Derived(s.Receipt) {
 		s.State.Seen = v1alpha1.Sizes{}
 		for _, c := range r.Containers {
 			s.State.Seen[c.Name] = c.Current

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -69,7 +70,7 @@ func unreadIn(s *snapshot.Snapshot) []string {
 	// One node stands for all: they fail alike.
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
 		if node := s.Nodes[name]; !node.Known() || !node.Value.Requested.Known() {
-			unread = append(unread, node.Why(), node.Value.Requested.Why())
+			unread = append(unread, cmp.Or(node.Why(), node.Value.Requested.Why()))
 			break
 		}
 	}
