@@ -4,6 +4,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/decide/admit"
+	"attune.io/attune/internal/decide/original"
 	"attune.io/attune/internal/decide/template"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
@@ -27,6 +28,7 @@ func Admit(given *snapshot.Snapshot, incoming *corev1.Pod) AdmissionResult {
 	}
 	// The first pod of a rollout can come before the pass that notices the edit.
 	template.NoticeEdits(s)
+	original.Keep(s)
 	return admit.Pod(s, incoming)
 }
 

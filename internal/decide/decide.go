@@ -9,6 +9,7 @@ import (
 	"attune.io/attune/internal/decide/boost"
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
+	"attune.io/attune/internal/decide/original"
 	"attune.io/attune/internal/decide/safety"
 	"attune.io/attune/internal/decide/sizing"
 	"attune.io/attune/internal/decide/status"
@@ -28,6 +29,7 @@ type step func(*goal.Scope) plan.Result
 // they run with the backend down and with settings that do not resolve.
 var finishing = []step{
 	template.NoticeEdits,
+	original.Keep,
 	hpa.Tune,
 	template.TrackNewPods,
 	withoutSettings(safety.Follow),

@@ -5,7 +5,9 @@ import (
 
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // objects is the part of the world that is not pods.
@@ -13,12 +15,17 @@ type objects struct {
 	hpa *hpa.Autoscaler
 	// hpaRefusal and templateRefusal are the API server's answers to every write.
 	hpaRefusal, templateRefusal string
+	// original is the workload's annotation with its original size.
+	original string
 	// admit changes each new pod.
 	admit func(*corev1.PodSpec)
 }
 
 func (o *objects) showIn(s *snapshot.Snapshot) {
 	s.RefusedWrites = map[string]string{}
+	if o.original != "" {
+		s.Workload.Value.Annotations = map[string]string{v1alpha1.AnnotationOriginalSize: o.original}
+	}
 	if o.hpa != nil {
 		s.HPAs.Value = []hpa.Autoscaler{*o.hpa}
 	}
@@ -43,6 +50,7 @@ func (w *world) writeObjects() (alive bool) {
 		}
 		w.template = *w.template.DeepCopy()
 		shape.Apply(&w.template, w.plan.Template)
+		w.original = workload.OriginalAnnotation(w.plan.Status.State.Original, w.plan.Template)
 	}
 	return true
 }

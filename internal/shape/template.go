@@ -17,8 +17,9 @@ import (
 // TemplatePatch returns the JSON patch that gives a workload's template a size,
 // as Apply would, or nil if it has that size. The patch holds only the CPU and
 // memory values that change, so the others keep their text and their owners.
+// The annotation that keeps the original size goes in the same patch.
 // It suits a CRD too, and fails on any version but the one that was read.
-func TemplatePatch(w *workload.Workload, to v1alpha1.Sizes) []byte {
+func TemplatePatch(w *workload.Workload, original, to v1alpha1.Sizes) []byte {
 	old, sized := &w.Template.Spec, w.Template.Spec.DeepCopy()
 	Apply(sized, to)
 	root := "/" + strings.Join(workload.KindOf(w.Kind).TemplatePath, "/") + "/spec"
@@ -37,8 +38,24 @@ func TemplatePatch(w *workload.Workload, to v1alpha1.Sizes) []byte {
 	if len(operations) == 0 {
 		return nil
 	}
+	operations = append(operations, annotationEdits(w, workload.OriginalAnnotation(original, workload.SpecSizes(sized)))...)
 	patch, _ := json.Marshal(append(operations, jsonpatch.NewOperation("add", "/metadata/resourceVersion", w.ResourceVersion))) //nolint:errchkjson // plain data
 	return patch
+}
+
+func annotationEdits(w *workload.Workload, text string) []jsonpatch.Operation {
+	const key = v1alpha1.AnnotationOriginalSize
+	path := "/metadata/annotations/" + strings.ReplaceAll(key, "/", "~1")
+	switch old, had := w.Annotations[key]; {
+	case text == "" && had:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("remove", path, nil)}
+	case text == old:
+		return nil
+	case w.Annotations == nil:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", "/metadata/annotations", map[string]string{key: text})}
+	default:
+		return []jsonpatch.Operation{jsonpatch.NewOperation("add", path, text)}
+	}
 }
 
 func requirementEdits(path string, old, sized *corev1.ResourceRequirements) []jsonpatch.Operation {

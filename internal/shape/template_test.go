@@ -52,15 +52,51 @@ func TestATemplatePatchTouchesOnlyTheValuesThatChange(t *testing.T) {
 	} {
 		before, after := rolloutWith(t, c.before), rolloutWith(t, c.after)
 		to := v1alpha1.Sizes{"app": c.to}
-		patch, err := jsonpatch.DecodePatch(shape.TemplatePatch(readWorkload(t, before), to))
+		patch, err := jsonpatch.DecodePatch(shape.TemplatePatch(readWorkload(t, before), nil, to))
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got, err := patch.Apply(before); err != nil || !jsonpatch.Equal(got, after) {
 			t.Errorf("%s became %s: %v", c.before, got, err)
 		}
-		if again := shape.TemplatePatch(readWorkload(t, after), to); again != nil {
+		if again := shape.TemplatePatch(readWorkload(t, after), nil, to); again != nil {
 			t.Errorf("%s is patched again: %s", c.after, again)
+		}
+	}
+}
+
+func TestTheOriginalSizeOutlivesOurWritesAndFollowsTheOwners(t *testing.T) {
+	object := rolloutWith(t, "containers: [{name: app, resources: {requests: {cpu: 2, memory: 1Gi}}}]")
+	write := func(cpu v1alpha1.Millicores, memory v1alpha1.Bytes, ours bool) *workload.Workload {
+		w := readWorkload(t, object)
+		original := w.OriginalSizes()
+		if !ours {
+			w.Annotations, original = nil, nil
+		}
+		patch, err := jsonpatch.DecodePatch(shape.TemplatePatch(w, original, v1alpha1.Sizes{"app": {CPURequest: cpu, MemoryRequest: memory}}))
+		if err == nil {
+			object, err = patch.Apply(object)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return readWorkload(t, object)
+	}
+	for i, c := range []struct {
+		cpu       v1alpha1.Millicores
+		memory    v1alpha1.Bytes
+		ours      bool
+		want      v1alpha1.Size
+		annotated bool
+	}{
+		{1000, gi / 2, true, v1alpha1.Size{CPURequest: 2000, MemoryRequest: gi}, true},
+		{500, gi / 2, true, v1alpha1.Size{CPURequest: 2000, MemoryRequest: gi}, true},
+		{700, gi / 2, false, v1alpha1.Size{CPURequest: 700, MemoryRequest: gi}, true},
+		{700, gi, true, v1alpha1.Size{CPURequest: 700, MemoryRequest: gi}, false},
+	} {
+		w := write(c.cpu, c.memory, c.ours)
+		if got := w.OriginalSizes()["app"]; got != c.want || (w.Annotations[v1alpha1.AnnotationOriginalSize] != "") != c.annotated {
+			t.Errorf("after write %d the original is %v, with %v", i, got, w.Annotations)
 		}
 	}
 }

@@ -2310,6 +2310,63 @@ spec:
                     - pod
                     - uid
                     type: object
+                  harmedSizes:
+                    description: |-
+                      HarmedSizes holds, for each container and resource, the largest size below the
+                      original that did harm.
+                    items:
+                      description: |-
+                        HarmedSize is a size below the original at which a container came to harm. It and
+                        smaller ones are not tried again. Amounts are millicores or bytes.
+                      properties:
+                        at:
+                          description: At is when it was noticed. The resource stays
+                            at its original size for two days from then.
+                          format: date-time
+                          type: string
+                        change:
+                          description: Change is the number of the put-back in the
+                            history.
+                          format: int64
+                          type: integer
+                        container:
+                          type: string
+                        detail:
+                          type: string
+                        harm:
+                          description: 'Harm is a reason to revert: oomkill, restart,
+                            notready, throttle or slo:NAME.'
+                          type: string
+                        lifted:
+                          description: Lifted is set by a resume. The entry stays,
+                            so that the same harm is not counted again.
+                          type: boolean
+                        limit:
+                          format: int64
+                          type: integer
+                        pod:
+                          description: Pod is the pod that showed it, and Detail says
+                            how.
+                          type: string
+                        request:
+                          description: Request and Limit are zero where the value
+                            was not below the original, or cannot have caused the
+                            harm.
+                          format: int64
+                          type: integer
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                      required:
+                      - at
+                      - change
+                      - container
+                      - harm
+                      - pod
+                      - resource
+                      type: object
+                    type: array
                   hpaTargets:
                     description: HPATargets holds the utilization targets that follow
                       the requests.
@@ -2387,6 +2444,22 @@ spec:
                       - resource
                       - settled
                       - wanted
+                      type: object
+                    type: array
+                  kills:
+                    description: Kills holds each container's last OOM kill within
+                      the history window.
+                    items:
+                      description: Kill is an OOM kill in a container.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        container:
+                          type: string
+                      required:
+                      - at
+                      - container
                       type: object
                     type: array
                   lastChangeAt:
@@ -2548,6 +2621,24 @@ spec:
                     - cause
                     - id
                     - openedAt
+                    type: object
+                  original:
+                    additionalProperties:
+                      description: Size is one container's CPU and memory. Zero means
+                        not set.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    description: |-
+                      Original is what the workload's owner last gave each container, never counting
+                      the agent's own writes.
                     type: object
                   outcomes:
                     description: Outcomes holds how the last five changes ended, oldest
@@ -2779,6 +2870,11 @@ spec:
                     type: object
                   undo:
                     description: Undo is the undo request in force.
+                    type: string
+                  watchedSince:
+                    description: WatchedSince is when the agent began to watch the
+                      workload.
+                    format: date-time
                     type: string
                 type: object
               sync:

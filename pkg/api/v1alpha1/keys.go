@@ -46,6 +46,11 @@ const (
 	AnnotationStartupBoost = "attune.io/startup-boost"
 	// AnnotationPrefixOOMBump, with a container's name, describes its memory floor.
 	AnnotationPrefixOOMBump = "attune.io/oom-bump."
+	// AnnotationOriginalSize holds, as JSON on a workload whose template the agent has
+	// written, what its owner gave each container.
+	AnnotationOriginalSize = "attune.io/original-size"
+	// AnnotationHarmedSizes holds, as JSON on a pod, a copy of the record's harmed sizes.
+	AnnotationHarmedSizes = "attune.io/harmed-sizes"
 	// Finalizer keeps a policy or a record until its pods are cleaned.
 	Finalizer = "attune.io/cleanup"
 )

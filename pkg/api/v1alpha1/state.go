@@ -14,6 +14,20 @@ type State struct {
 	// Template is the template's size when last seen, to notice edits.
 	// +optional
 	Template Sizes `json:"template,omitempty"`
+	// Original is what the workload's owner last gave each container, never counting
+	// the agent's own writes.
+	// +optional
+	Original Sizes `json:"original,omitempty"`
+	// WatchedSince is when the agent began to watch the workload.
+	// +optional
+	WatchedSince *metav1.Time `json:"watchedSince,omitempty"`
+	// Kills holds each container's last OOM kill within the history window.
+	// +optional
+	Kills []Kill `json:"kills,omitempty"`
+	// HarmedSizes holds, for each container and resource, the largest size below the
+	// original that did harm.
+	// +optional
+	HarmedSizes []HarmedSize `json:"harmedSizes,omitempty"`
 	// Raises lists the template requests that someone raised lately.
 	// +optional
 	Raises []TemplateRaise `json:"raises,omitempty"`

@@ -138,7 +138,7 @@ func (p *pass) templateWrite() objectWrite {
 }
 
 func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload) error {
-	patch := shape.TemplatePatch(w, p.plan.Template)
+	patch := shape.TemplatePatch(w, p.plan.Status.State.Original, p.plan.Template)
 	if patch == nil {
 		return nil
 	}

@@ -17,7 +17,10 @@ import (
 // strip drops, in place, the bulky fields that no decision reads.
 func strip(obj client.Object) {
 	if _, spec := podSpecIn(obj); spec != nil {
-		delete(obj.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
+		// The key stays, since a patch must know whether the object has any annotations.
+		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
+			annotations[corev1.LastAppliedConfigAnnotation] = ""
+		}
 		stripSpec(spec)
 	}
 	switch o := obj.(type) {
