@@ -66,6 +66,7 @@ func TestATemplatePatchTouchesOnlyTheValuesThatChange(t *testing.T) {
 }
 
 func TestTheOriginalSizeOutlivesOurWritesAndFollowsTheOwners(t *testing.T) {
+	const gi = 1 << 30
 	object := rolloutWith(t, "containers: [{name: app, resources: {requests: {cpu: 2, memory: 1Gi}}}]")
 	write := func(cpu v1alpha1.Millicores, memory v1alpha1.Bytes, ours bool) *workload.Workload {
 		w := readWorkload(t, object)
