@@ -16,7 +16,7 @@ var rows = [][]layer{
 	{{"internal/text", true}, {"internal/yamltext", true}},
 	{{"pkg/api", true}},
 	{{"internal/verdict", true}},
-	{{"internal/settings", true}, {"internal/trial", true}},
+	{{"internal/settings", true}, {"internal/trial", true}, {"internal/strain", true}},
 	{{"internal/workload", true}},
 	{{"internal/usage", true}},
 	{{"internal/recommend", true}},

@@ -171,7 +171,7 @@ type CanaryState struct {
 	Promoted bool `json:"promoted,omitempty"`
 }
 
-// Harm is a reason to revert: oomkill, restart, notready, throttle or slo:NAME.
+// Harm is a reason to revert: oomkill, restart, notready, throttle, starvation or slo:NAME.
 type Harm string
 
 // The harms, other than a breached SLO.
@@ -180,6 +180,8 @@ const (
 	HarmRestart  Harm = "restart"
 	HarmNotReady Harm = "notready"
 	HarmThrottle Harm = "throttle"
+	// HarmStarvation is waiting for CPU on a busy node, under a lowered request.
+	HarmStarvation Harm = "starvation"
 )
 
 // Revert takes back a harmful change.
