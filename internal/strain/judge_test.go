@@ -110,6 +110,8 @@ func TestStarvationIsReadFromPressureAndUsage(t *testing.T) {
 		"throttling itself, with no series":    {twice(figures{0.10, 0.65, absent, absent}), cpu(20, 100, 100, 100), ""},
 		"throttling itself in bursts":          {twice(figures{0.03, 0.25, 0.9, absent}), cpu(20, 100, 100, 100), ""},
 		"many threads that fill a quiet node":  {twice(figures{1.9, 0.97, absent, absent}), cpu(500, 0, 2000, 0), ""},
+		"four loops on two shared cores": {twice(figures{1.45, 0.81, absent, absent}), cpu(800, 0, 2000, 0), ""},
+		"one loop beside those four": {twice(figures{0.107, 0.476, absent, absent}), cpu(20, 0, 400, 0), starvation},
 		"many threads, half of the time":       {twice(figures{2.1, 0.55, absent, absent}), cpu(1000, 0, 4000, 0), ""},
 		"many threads, held to their request":  {twice(figures{0.6, 0.97, absent, absent}), cpu(500, 0, 3000, 0), starvation},
 		"one thread that gets a third":         {twice(figures{0.3, 0.7, absent, absent}), cpu(200, 0, 1000, 0), starvation},

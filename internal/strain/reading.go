@@ -4,6 +4,7 @@
 package strain
 
 import (
+	"slices"
 	"time"
 
 	"attune.io/attune/internal/size"
@@ -13,6 +14,18 @@ import (
 // Readings holds a Reading by pod, then by container. A container without one
 // has not been read yet.
 type Readings map[string]map[string]Reading
+
+// Blank returns a reading without values for each container of some pods.
+func Blank(sizes map[string]v1alpha1.Sizes, steps []Step) Readings {
+	readings := make(Readings, len(sizes))
+	for pod, containers := range sizes {
+		readings[pod] = make(map[string]Reading, len(containers))
+		for name := range containers {
+			readings[pod][name] = Reading{Steps: slices.Clone(steps)}
+		}
+	}
+	return readings
+}
 
 // Reading is what the metrics backend holds about one container of one pod.
 type Reading struct {
@@ -52,8 +65,10 @@ type Conditions struct {
 	NodeBusy bool
 }
 
-// Full reports whether an amount of CPU, used or requested, leaves a node none to spare.
-func Full(amount, allocatable int64) bool { return size.RatioOf(amount, allocatable) >= busyNode }
+// Full reports whether the CPU requests of a node's pods leave it none to spare.
+func Full(requested, allocatable int64) bool {
+	return size.RatioOf(requested, allocatable) >= nearlyAll
+}
 
 // lessMemory includes the request, by which the kernel picks a victim when the
 // node itself runs out.

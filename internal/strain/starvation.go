@@ -16,15 +16,16 @@ const (
 	MinWaiting = 10 * size.Percent
 	// waitsPerRun is how many times as long as it runs a starved container waits.
 	waitsPerRun = 3
-	// mostOfTheTime is the pressure from which a container is held back if its
-	// request is all that it gets.
-	mostOfTheTime = 50 * size.Percent
+	// heavyWaiting is the pressure from which a container is held back if its request
+	// is all that it gets. A starved busy loop showed 48%, and a healthy container 27%.
+	heavyWaiting = 40 * size.Percent
 	// ownThreadsMargin allows for a node's daemons, and for uneven threads.
 	ownThreadsMargin = 75 * size.Percent
 	// nearlyAll is the share of a request or a limit that counts as reaching it.
 	nearlyAll = 90 * size.Percent
-	// busyNode is the share of a node's CPU from which its pods compete.
-	busyNode = 90 * size.Percent
+	// busyNode is the load from which a node's pods compete. It is well under all
+	// of its CPU, because a rate reads low while the newest samples are on their way.
+	busyNode = 80 * size.Percent
 	// idle is usage so low that even the least CPU weight is given more.
 	idle v1alpha1.Millicores = 10
 )
@@ -68,7 +69,7 @@ func (c Conditions) keptWaiting(s Step) bool {
 	// a core. Threads wait for each other only while they fill the node, which is no
 	// smaller than the original request. With less usage, they waited for others.
 	filling := ownThreadsMargin.Of(waiting.Of(int64(c.Original.CPURequest)))
-	return waiting >= mostOfTheTime && reaches(*s.Usage, c.Size.CPURequest) && usage < filling
+	return waiting >= heavyWaiting && reaches(*s.Usage, c.Size.CPURequest) && usage < filling
 }
 
 // throttledTime is the most of the pressure that the container's own limit can

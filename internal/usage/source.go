@@ -9,7 +9,7 @@ import (
 )
 
 // Source is a metrics backend. It is safe for concurrent use. A source may also
-// be a RecentReader, a ThrottleChecker, an SLOChecker or an Inspector; what it
+// be a RecentReader, a StrainReader, a ThrottleChecker, an SLOChecker or an Inspector; what it
 // cannot supply is reported as unknown, never as fine.
 type Source interface {
 	// Read returns one answer for each workload of the query, in order: its CPU

@@ -48,7 +48,7 @@ func Address(site, override string) string {
 	return cmp.Or(strings.TrimRight(strings.TrimSpace(override), "/"), "https://api."+site)
 }
 
-// Source is a usage.Source, RecentReader and ThrottleChecker.
+// Source is a usage.Source, RecentReader, StrainReader and ThrottleChecker.
 type Source struct {
 	config Config
 	client *http.Client
@@ -59,6 +59,7 @@ type Source struct {
 var _ interface {
 	usage.Source
 	usage.RecentReader
+	usage.StrainReader
 	usage.ThrottleChecker
 } = (*Source)(nil)
 

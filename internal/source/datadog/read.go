@@ -2,6 +2,7 @@ package datadog
 
 import (
 	"context"
+	"time"
 
 	"attune.io/attune/internal/source/bypod"
 	"attune.io/attune/internal/source/wire"
@@ -32,19 +33,23 @@ func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer,
 	if err != nil {
 		return nil, err
 	}
-	end := q.Range.Time(q.Range.Last)
-	err = s.inPieces(q, sorter, usage.Throttle, func(chosen []int, filter string, _ usage.Range) error {
-		shares, err := s.throttleShares(ctx, filter, end.Add(-2*q.Step), end)
+	if err := s.addThrottle(ctx, q, sorter, q.Range.Last, 2*q.Step); err != nil {
+		return nil, err
+	}
+	return sorter.Finish(), nil
+}
+
+// addThrottle adds, at one tick, the share of periods throttled in the window before it.
+func (s *Source) addThrottle(ctx context.Context, q usage.Query, sorter *bypod.Sorter, at usage.Tick, window time.Duration) error {
+	end := q.Range.Time(at)
+	return s.inPieces(q, sorter, usage.Throttle, q.Range.From(at).Through(at), func(chosen []int, filter string, _ usage.Range) error {
+		shares, err := s.throttleShares(ctx, filter, end.Add(-window), end)
 		for c, share := range shares {
 			last := usage.Point{At: float64(end.Add(-q.Step).Unix()), Value: share}
 			sorter.Add(sorter.Owners(chosen, c.namespace, c.pod), c.id(usage.Throttle), []usage.Point{last})
 		}
 		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return sorter.Finish(), nil
 }
 
 func (s *Source) read(ctx context.Context, q usage.Query, signals ...usage.Signal) (*bypod.Sorter, error) {
@@ -54,7 +59,7 @@ func (s *Source) read(ctx context.Context, q usage.Query, signals ...usage.Signa
 	}
 	for _, signal := range signals {
 		m := metrics[signal]
-		err := s.inPieces(q, sorter, signal, func(chosen []int, filter string, ticks usage.Range) error {
+		err := s.inPieces(q, sorter, signal, sorter.Range(signal), func(chosen []int, filter string, ticks usage.Range) error {
 			found, err := s.query(ctx, signal.String(), m.query(filter, q.Step), ticks.Time(ticks.First-1), ticks.Time(ticks.Last))
 			for _, one := range found {
 				c := containerOf(&one)
@@ -77,7 +82,9 @@ func (s *Source) read(ctx context.Context, q usage.Query, signals ...usage.Signa
 }
 
 // inPieces covers the workloads that want a signal with requests that Datadog takes.
-func (s *Source) inPieces(q usage.Query, sorter *bypod.Sorter, signal usage.Signal, ask func(chosen []int, filter string, ticks usage.Range) error) error {
+func (s *Source) inPieces(
+	q usage.Query, sorter *bypod.Sorter, signal usage.Signal, ticks usage.Range, ask func(chosen []int, filter string, ticks usage.Range) error,
+) error {
 	return wire.Ask(func(chosen []int, ticks usage.Range) error {
 		workloads := make([]usage.Workload, len(chosen))
 		for n, i := range chosen {
@@ -88,7 +95,7 @@ func (s *Source) inPieces(q usage.Query, sorter *bypod.Sorter, signal usage.Sign
 			return wire.TooLarge(backend, nil)
 		}
 		return ask(chosen, filter, ticks)
-	}).InPieces(q.Wanting(signal, sorter.Answers), sorter.Range(signal), maxPoints, sorter.Answers)
+	}).InPieces(q.Wanting(signal, sorter.Answers), ticks, maxPoints, sorter.Answers)
 }
 
 // container is whose samples a series holds.

@@ -174,3 +174,11 @@ func (d *discovered) Read(ctx context.Context, q usage.Query) ([]usage.Answer, e
 	}
 	return answers, err
 }
+
+func (d *discovered) ReadStrain(ctx context.Context, q usage.StrainQuery) ([]usage.StrainAnswer, error) {
+	answers, err := d.Source.ReadStrain(ctx, q)
+	if err != nil {
+		d.failed.Store(true)
+	}
+	return answers, err
+}

@@ -54,11 +54,13 @@ type Source struct {
 	display string
 	// whole goes into the form of every query.
 	whole url.Values
+	kills killDates
 }
 
 var _ interface {
 	usage.Source
 	usage.RecentReader
+	usage.StrainReader
 	usage.ThrottleChecker
 	usage.SLOChecker
 	usage.Inspector

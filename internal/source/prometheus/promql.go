@@ -23,6 +23,15 @@ const (
 	memoryMetric    = "container_memory_working_set_bytes"
 	periodsMetric   = "container_cpu_cfs_periods_total"
 	throttledMetric = "container_cpu_cfs_throttled_periods_total"
+	waitingMetric   = "container_pressure_cpu_waiting_seconds_total"
+	oomMetric       = "container_oom_events_total"
+	coresMetric     = "machine_cpu_cores"
+)
+
+const (
+	// cgroupLabel differs between the runs of a container, and not between two scrapes of one.
+	cgroupLabel   = "id"
+	instanceLabel = "instance"
 )
 
 // clusterLabels are the names by which shared stores tell clusters apart. The
@@ -49,7 +58,11 @@ func selector(metric string, matchers []string) string {
 }
 
 func over(function, selector string, window time.Duration) string {
-	return fmt.Sprintf("%s(%s[%s])", function, selector, model.Duration(window))
+	return function + "(" + rangeOf(selector, window) + ")"
+}
+
+func rangeOf(selector string, window time.Duration) string {
+	return fmt.Sprintf("%s[%s]", selector, model.Duration(window))
 }
 
 func aggregate(operator string, labels []string, expression string) string {
@@ -63,7 +76,11 @@ func tag(expression, label, value, from, pattern string) string {
 
 // containers matches real containers, not the pod's total or its sandbox.
 func (s *Source) containers(more ...string) []string {
-	matchers := slices.Concat(more, []string{match(s.config.ContainerLabel, "!=", ""), match(s.config.ContainerLabel, "!=", "POD")})
+	return s.withMatchers(slices.Concat(more, []string{match(s.config.ContainerLabel, "!=", ""), match(s.config.ContainerLabel, "!=", "POD")})...)
+}
+
+// withMatchers adds those that go on every selector.
+func (s *Source) withMatchers(matchers ...string) []string {
 	for _, label := range slices.Sorted(maps.Keys(s.config.Matchers)) {
 		matchers = append(matchers, match(label, "=", s.config.Matchers[label]))
 	}

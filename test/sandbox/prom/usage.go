@@ -22,6 +22,16 @@ type Curve func(time.Time) float64
 // Flat is a constant curve.
 func Flat(value float64) Curve { return func(time.Time) float64 { return value } }
 
+// Switch is one value before a moment, and another from then on.
+func Switch(before float64, at time.Time, after float64) Curve {
+	return func(now time.Time) float64 {
+		if now.Before(at) {
+			return before
+		}
+		return after
+	}
+}
+
 // Daily is peak from hour from until hour until, UTC, each day, and base otherwise.
 func Daily(base, peak float64, from, until int) Curve {
 	return func(at time.Time) float64 {
@@ -44,6 +54,10 @@ type Usage struct {
 	PageCache Curve
 	// Throttled is the share of CPU periods that were throttled, from 0 to 1.
 	Throttled Curve
+	// Waiting is CPU pressure: the share of the time spent waiting to run, from 0 to 1.
+	Waiting Curve
+	// OOMEvents is the count of OOM kills so far, of any of the container's processes.
+	OOMEvents Curve
 	// From defaults to a week and an hour ago. To defaults to two hours ahead,
 	// which keeps the data fresh while a test runs.
 	From, To time.Time
@@ -101,6 +115,7 @@ func (u Usage) Series() []Series {
 		series = append(series, u.cgroupSeries(Labels{"id": podID})...)
 		pause, pauseID := u, shortHash(podID)
 		pause.CPU, pause.Memory, pause.PageCache, pause.Throttled = Flat(0), Flat(Mi/4), nil, nil
+		pause.Waiting, pause.OOMEvents = nil, nil
 		series = append(series, pause.cgroupSeries(Labels{"id": podID + "/" + pauseID, "name": pauseID, "image": "example.com/pause"})...)
 	}
 	return series
@@ -127,6 +142,12 @@ func (u Usage) cgroupSeries(identity Labels) []Series {
 	if u.Throttled != nil {
 		add("container_cpu_cfs_periods_total", nil, u.counter(Flat(1), cfsPeriodsPerSecond))
 		add("container_cpu_cfs_throttled_periods_total", nil, u.counter(u.Throttled, cfsPeriodsPerSecond))
+	}
+	if u.Waiting != nil {
+		add("container_pressure_cpu_waiting_seconds_total", nil, u.counter(u.Waiting, 1))
+	}
+	if u.OOMEvents != nil {
+		add("container_oom_events_total", nil, u.gauge(u.OOMEvents))
 	}
 	return series
 }
