@@ -110,8 +110,8 @@ func TestStarvationIsReadFromPressureAndUsage(t *testing.T) {
 		"throttling itself, with no series":    {twice(figures{0.10, 0.65, absent, absent}), cpu(20, 100, 100, 100), ""},
 		"throttling itself in bursts":          {twice(figures{0.03, 0.25, 0.9, absent}), cpu(20, 100, 100, 100), ""},
 		"many threads that fill a quiet node":  {twice(figures{1.9, 0.97, absent, absent}), cpu(500, 0, 2000, 0), ""},
-		"four loops on two shared cores": {twice(figures{1.45, 0.81, absent, absent}), cpu(800, 0, 2000, 0), ""},
-		"one loop beside those four": {twice(figures{0.107, 0.476, absent, absent}), cpu(20, 0, 400, 0), starvation},
+		"four loops on two shared cores":       {twice(figures{1.45, 0.81, absent, absent}), cpu(800, 0, 2000, 0), ""},
+		"one loop beside those four":           {twice(figures{0.107, 0.476, absent, absent}), cpu(20, 0, 400, 0), starvation},
 		"many threads, half of the time":       {twice(figures{2.1, 0.55, absent, absent}), cpu(1000, 0, 4000, 0), ""},
 		"many threads, held to their request":  {twice(figures{0.6, 0.97, absent, absent}), cpu(500, 0, 3000, 0), starvation},
 		"one thread that gets a third":         {twice(figures{0.3, 0.7, absent, absent}), cpu(200, 0, 1000, 0), starvation},
@@ -198,27 +198,31 @@ func TestAHarmComesWithItsTimeAndFigures(t *testing.T) {
 	}
 }
 
-func TestAMissingSeriesIsNamedWhereItCouldShowHarm(t *testing.T) {
-	all := cpu(20, 100, 900, 900)
-	all.Size.MemoryRequest, all.Original.MemoryRequest = 1, 2
-	whole := twice(figures{absent, 0.01, 0, absent})
-	whole.OOMEvents = true
+func TestAMissingSeriesIsNamed(t *testing.T) {
+	type signals = []v1alpha1.WatchSignal
+	counted := func(f figures) strain.Reading {
+		r := twice(f)
+		r.OOMEvents = true
+		return r
+	}
 	for name, c := range map[string]struct {
-		reading    strain.Reading
-		conditions strain.Conditions
-		want       []strain.Signal
+		reading strain.Reading
+		limit   v1alpha1.Millicores
+		want    signals
 	}{
-		"all there":        {whole, all, nil},
-		"nothing there":    {twice(gap), all, []strain.Signal{strain.Usage, strain.Throttling, strain.OOMEvents}},
-		"usage only":       {twice(figures{0.1, absent, absent, absent}), cpu(20, 0, 900, 0), []strain.Signal{strain.Pressure}},
-		"pressure only":    {twice(figures{absent, 0.5, absent, absent}), cpu(20, 0, 900, 0), []strain.Signal{strain.Usage}},
-		"nothing lowered":  {twice(gap), cpu(900, 900, 900, 900), nil},
-		"a new container":  {twice(gap), started(all, step), nil},
-		"a limit just set": {twice(quietAmple), since(cpu(900, 900, 900, 0), step), nil},
+		"all there":            {counted(figures{absent, 0.01, 0, absent}), 100, nil},
+		"nothing there":        {twice(gap), 100, signals{v1alpha1.SignalUsage, v1alpha1.SignalThrottling, v1alpha1.SignalOOMEvents}},
+		"usage only":           {counted(figures{0.1, absent, absent, absent}), 0, signals{v1alpha1.SignalPressure}},
+		"high pressure only":   {counted(figures{absent, 0.5, absent, absent}), 0, signals{v1alpha1.SignalUsage}},
+		"no periods, no limit": {counted(quietAmple), 0, nil},
+		"no periods, a limit":  {counted(quietAmple), 500, signals{v1alpha1.SignalThrottling}},
 	} {
-		if got := strain.Unseen(c.reading, c.conditions); !slices.Equal(got, c.want) {
+		if got, told := strain.Unseen(c.reading, v1alpha1.Size{CPULimit: c.limit}, now.Add(-time.Hour)); !slices.Equal(got, c.want) || !told {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
 		}
+	}
+	if got, told := strain.Unseen(twice(gap), v1alpha1.Size{}, now.Add(-step)); got != nil || told {
+		t.Errorf("a new container lacks %v", got)
 	}
 }
 

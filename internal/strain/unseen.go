@@ -2,56 +2,46 @@ package strain
 
 import (
 	"slices"
+	"time"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Signal is one of the series by which harm is seen.
-type Signal string
-
-// The signals.
-const (
-	Usage      Signal = "usage"
-	Pressure   Signal = "pressure"
-	Throttling Signal = "throttling"
-	OOMEvents  Signal = "oom-events"
-)
-
 // Loss says, as a clause, what goes unseen without a signal.
-func (s Signal) Loss() string {
-	return map[Signal]string{
-		Usage:      "starvation is not seen, for want of CPU usage and pressure",
-		Pressure:   "starvation is only inferred from usage and the node's load, for want of CPU pressure",
-		Throttling: "throttling is not seen",
-		OOMEvents:  "the OOM kill of a child process is not seen",
-	}[s]
+func Loss(signal v1alpha1.WatchSignal) string {
+	switch signal {
+	case v1alpha1.SignalUsage:
+		return "the store has no CPU usage for its pods, so starvation is not seen"
+	case v1alpha1.SignalPressure:
+		return "the store has no CPU pressure, so starvation is only inferred from usage and the node's load"
+	case v1alpha1.SignalThrottling:
+		return "the store has no CPU periods, so throttling is not seen"
+	case v1alpha1.SignalOOMEvents:
+		return "the store has no OOM events, so the kill of a child process is not seen"
+	}
+	return "the store lacks " + string(signal)
 }
 
-// Unseen lists the signals that could show a harm under these conditions, and
-// that the reading lacks. A container that is too new for its series lacks none.
-func Unseen(r Reading, c Conditions) []Signal {
-	if len(r.Steps) == 0 || r.Steps[0].Start.Before(c.StartedAt) {
-		return nil
+// Unseen lists the signals that a reading lacks, for a container of this size. It
+// cannot tell if the container started too lately to have its series.
+func Unseen(r Reading, has v1alpha1.Size, startedAt time.Time) (unseen []v1alpha1.WatchSignal, told bool) {
+	if len(r.Steps) == 0 || r.Steps[0].Start.Before(startedAt) {
+		return nil, false
 	}
-	has := func(present func(Step) bool) bool { return slices.ContainsFunc(r.Steps, present) }
-	var unseen []Signal
+	some := func(present func(Step) bool) bool { return slices.ContainsFunc(r.Steps, present) }
 	switch {
-	case !c.lessCPURequest():
-	case has(func(s Step) bool { return s.Waiting != nil && (s.Usage != nil || *s.Waiting < MinWaiting) }):
-	case has(func(s Step) bool { return s.Usage != nil }):
-		unseen = append(unseen, Pressure)
+	case some(func(s Step) bool { return s.Waiting != nil && (s.Usage != nil || *s.Waiting < MinWaiting) }):
+	case some(func(s Step) bool { return s.Usage != nil }):
+		unseen = append(unseen, v1alpha1.SignalPressure)
 	default:
-		unseen = append(unseen, Usage)
+		unseen = append(unseen, v1alpha1.SignalUsage)
 	}
-	// The series appear only with the limit.
-	if c.lessCPULimit() && !r.Steps[0].Start.Before(c.Since) && !has(func(s Step) bool { return s.Throttled != nil }) {
-		unseen = append(unseen, Throttling)
+	// These series exist only under a limit.
+	if has.CPULimit > 0 && !some(func(s Step) bool { return s.Throttled != nil }) {
+		unseen = append(unseen, v1alpha1.SignalThrottling)
 	}
-	if c.lessMemory() && !r.OOMEvents {
-		unseen = append(unseen, OOMEvents)
+	if !r.OOMEvents {
+		unseen = append(unseen, v1alpha1.SignalOOMEvents)
 	}
-	return unseen
+	return unseen, true
 }
-
-// Lacks lists the signals that a container of this size could need, and lacks.
-func Lacks(r Reading, has v1alpha1.Size) []Signal { return Unseen(r, worstCase(has)) }

@@ -9,8 +9,8 @@ import (
 )
 
 // Source is a metrics backend. It is safe for concurrent use. A source may also
-// be a RecentReader, a StrainReader, a ThrottleChecker, an SLOChecker or an Inspector; what it
-// cannot supply is reported as unknown, never as fine.
+// be a RecentReader, a StrainReader, a ThrottleChecker, an SLOChecker or an Inspector;
+// what it cannot supply is reported as unknown, never as fine.
 type Source interface {
 	// Read returns one answer for each workload of the query, in order: its CPU
 	// and Memory series and, if the backend can tell, the other signals that
@@ -73,6 +73,8 @@ type Inspector interface {
 	Ping(ctx context.Context) error
 	// Census counts the container series of a namespace, or of all if it is empty.
 	Census(ctx context.Context, namespace string, at time.Time) (Census, error)
+	// WatchCensus is Census for the series that the watch reads.
+	WatchCensus(ctx context.Context, namespace string, at time.Time) (WatchCensus, error)
 	// Retention is how long samples are kept, or 0 if the backend does not say.
 	Retention(ctx context.Context) (time.Duration, error)
 }

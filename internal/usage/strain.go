@@ -50,3 +50,25 @@ func SharedPodName() *Error {
 		Fix: "pick one with metricsSource.prometheus.matchers or metricsSource.datadog.clusterName",
 	}
 }
+
+// WatchCensus counts the series of each signal that a backend holds.
+type WatchCensus struct {
+	Usage      int `json:"usage"`
+	Pressure   int `json:"pressure"`
+	Throttling int `json:"throttling"`
+	OOMEvents  int `json:"oomEvents"`
+}
+
+// Lacks lists the missing signals. Throttling exists only where there are CPU limits.
+func (c WatchCensus) Lacks(cpuLimits bool) (missing []v1alpha1.WatchSignal) {
+	if c.Pressure == 0 {
+		missing = append(missing, v1alpha1.SignalPressure)
+	}
+	if c.Throttling == 0 && cpuLimits {
+		missing = append(missing, v1alpha1.SignalThrottling)
+	}
+	if c.OOMEvents == 0 {
+		missing = append(missing, v1alpha1.SignalOOMEvents)
+	}
+	return missing
+}

@@ -77,6 +77,8 @@ type Workload struct {
 	Receipt *v1alpha1.Receipt `json:"receipt,omitempty"`
 	Notes   []Note            `json:"notes,omitempty"`
 	State   v1alpha1.State    `json:"state,omitzero"`
+	// Watch is present while a container has less than its original size.
+	Watch *v1alpha1.Watch `json:"watch,omitempty"`
 	// EditAt is the object at the top of the owner chain, as Kind/name, if the
 	// workload has an owner.
 	EditAt string `json:"editAt,omitempty"`

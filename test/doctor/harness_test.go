@@ -193,7 +193,10 @@ func plugin(ctx context.Context, kubeconfig string, args ...string) sandbox.Resu
 
 // day is a day's steady usage: enough to recommend from, and quick to write.
 func day(cores float64) prom.Usage {
-	return prom.Usage{CPU: prom.Flat(cores), Memory: prom.Flat(200 * prom.Mi), From: time.Now().Add(-24 * time.Hour), Interval: 2 * time.Minute}
+	return prom.Usage{
+		CPU: prom.Flat(cores), Memory: prom.Flat(200 * prom.Mi), Waiting: prom.Flat(0.01), OOMEvents: prom.Flat(0),
+		From: time.Now().Add(-24 * time.Hour), Interval: 2 * time.Minute,
+	}
 }
 
 // web deploys the workload that most rows are about, after any edits.

@@ -24,8 +24,13 @@ import (
 const patience = 8 * time.Minute
 
 // script idles until /data/hungry exists. From then on, each start holds 90Mi
-// after a pause, in which the container counts as running.
-const script = `until [ -e /data/hungry ]; do sleep 3; done; sleep 12; dd if=/dev/zero bs=90M count=1 | sleep 86400`
+// after a pause, in which the container counts as running. While it idles, /data/busy
+// makes it spin after a pause, until that file goes.
+const script = `until [ -e /data/hungry ]; do
+	sleep 3
+	if [ -e /data/busy ]; then sleep 30; while [ -e /data/busy ]; do :; done; fi
+done
+sleep 12; dd if=/dev/zero bs=90M count=1 | sleep 86400`
 
 // app is a Deployment of one pod, and its policy.
 type app struct {
@@ -73,7 +78,7 @@ kind: AttunePolicy
 metadata: {name: %[1]s}
 spec:
   targetRef: {kind: Deployment, name: %[1]s}
-  metricsSource: {historyWindow: 1h, queryStep: 30s, rateWindow: 90s, minimumDataPoints: 3}
+  metricsSource: {historyWindow: 1h, queryStep: 30s, rateWindow: 90s, minimumDataPoints: 3, minimumHistory: 0s}
   updateStrategy: {type: Auto, cooldown: 1m, %[2]s}
   %[3]s
 `, a.name, strategy, strings.Join(lines, "\n  ")))

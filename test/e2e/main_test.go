@@ -106,11 +106,10 @@ func (c *cluster) install(ctx context.Context) error {
 		{c.kubectlPath, "create", "namespace", namespace},
 		{c.kubectlPath, "create", "namespace", strangers},
 		{c.kubectlPath, "create", "namespace", agentNamespace},
-		{c.kubectlPath, "label", "namespace", namespace, "attune.io/initial-sizing=enabled"},
 		{c.kubectlPath, "label", "namespace", agentNamespace, "pod-security.kubernetes.io/enforce=restricted"},
 		{
 			c.helmPath, "install", "attune", c.chart, "-n", agentNamespace, "--wait", "--timeout=10m",
-			"--set=image.repository=" + c.agentImage, "--set=prometheus.address=" + c.prometheus, "--set=initialSizing.enabled=true",
+			"--set=image.repository=" + c.agentImage, "--set=prometheus.address=" + c.prometheus,
 		},
 	})
 }

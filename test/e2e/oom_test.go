@@ -13,12 +13,12 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// starve has the agent lower the memory limit from 128Mi to under what a hungry
+// underObservation has the agent lower the memory limit from 128Mi to under what a hungry
 // container needs, and returns while that change is observed.
-func starve(t *testing.T, name string) (app, *corev1.Pod) {
+func underObservation(t *testing.T, name string) (app, *corev1.Pod) {
 	t.Helper()
 	a := deploy(t, name, "{requests: {cpu: 20m, memory: 128Mi}, limits: {memory: 128Mi}}")
-	a.policy("safetyObservationPeriod: 1h, initialSizing: true", pin("cpu", "20m"), pin("memory", "64Mi"))
+	a.policy("safetyObservationPeriod: 1h", pin("cpu", "20m"), pin("memory", "64Mi"))
 	pod := a.awaitPod("the limit is 64Mi", asks("20m", "64Mi"), granted)
 	a.awaitRecord("the pod is observed", func(s *status) bool { return s.Pods.Observing == 1 })
 	return a, pod
@@ -35,7 +35,7 @@ func (a app) awaitRevert() {
 
 func TestAnOOMKillIsRevertedAndTheContainerStaysUp(t *testing.T) {
 	share(t)
-	a, pod := starve(t, "starved")
+	a, pod := underObservation(t, "killed")
 	a.shell(pod, "touch /data/hungry")
 	a.awaitRevert()
 	a.awaitFed()
@@ -43,7 +43,7 @@ func TestAnOOMKillIsRevertedAndTheContainerStaysUp(t *testing.T) {
 
 func TestARevertThatFindsTheContainerInBackOffStillTakes(t *testing.T) {
 	t.Parallel()
-	a, pod := starve(t, "backoff")
+	a, pod := underObservation(t, "backoff")
 	takeOver(t)
 
 	scaleAgent(t, 0)

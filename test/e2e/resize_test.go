@@ -64,7 +64,7 @@ func TestResizesReachTheCgroupWithNoRestartAndNewPodsAreBornAtTheSize(t *testing
 	share(t)
 	a := deploy(t, "steps", "{requests: {cpu: 50m, memory: 32Mi}, limits: {cpu: 500m, memory: 64Mi}}")
 	for _, size := range [][2]string{{"100m", "64Mi"}, {"70m", "48Mi"}} {
-		a.policy(briefTrials+", initialSizing: true", pin("cpu", size[0]), pin("memory", size[1]))
+		a.policy(briefTrials, pin("cpu", size[0]), pin("memory", size[1]))
 		pod := a.awaitPod("the pod has "+size[0], asks(size[0], size[1]), granted)
 		a.checkCgroup(pod)
 		if restarts := pod.Status.ContainerStatuses[0].RestartCount; restarts != 0 {
@@ -86,7 +86,7 @@ func TestResizesReachTheCgroupWithNoRestartAndNewPodsAreBornAtTheSize(t *testing
 func TestAStartupBoostEnds(t *testing.T) {
 	share(t)
 	a := deploy(t, "boost", small)
-	a.policy(briefTrials+", initialSizing: true", "cpu: {minAllowed: 20m, maxChangePercent: 1, startupBoost: {multiplier: 3, duration: 45s}}")
+	a.policy(briefTrials, "cpu: {minAllowed: 20m, maxChangePercent: 1, startupBoost: {multiplier: 3, duration: 45s}}")
 	a.awaitRecord("there is a recommendation", func(s *status) bool { return s.Receipt != nil })
 
 	must(t, lab.Delete(t.Context(), a.awaitPod("the old pod is found")))

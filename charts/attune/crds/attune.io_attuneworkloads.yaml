@@ -2648,7 +2648,7 @@ spec:
                       properties:
                         harm:
                           description: 'Harm is a reason to revert: oomkill, restart,
-                            notready, throttle or slo:NAME.'
+                            notready, throttle, starvation or slo:NAME.'
                           type: string
                         result:
                           description: Result is how a change ended.
@@ -2712,7 +2712,7 @@ spec:
                           type: integer
                         harm:
                           description: 'Harm is a reason to revert: oomkill, restart,
-                            notready, throttle or slo:NAME.'
+                            notready, throttle, starvation or slo:NAME.'
                           type: string
                         policyGeneration:
                           description: PolicyGeneration lifts the rejection when it
@@ -2754,7 +2754,7 @@ spec:
                         type: integer
                       harm:
                         description: 'Harm is a reason to revert: oomkill, restart,
-                          notready, throttle or slo:NAME.'
+                          notready, throttle, starvation or slo:NAME.'
                         type: string
                       open:
                         description: Open is the number of the change that was under
@@ -2949,6 +2949,130 @@ spec:
                   - reason
                   type: object
                 type: array
+              watch:
+                description: Watch is present while a container has less than its
+                  original size.
+                properties:
+                  failure:
+                    description: Failure says why nothing can be read.
+                    type: string
+                  source:
+                    description: |-
+                      WatchSource is a copy of what a policy sets in metricsSource, so that the watch
+                      can read on when the policy is invalid or gone. It holds no credential and names
+                      no Secret, and it is resolved over the defaults as the policy was.
+                    properties:
+                      address:
+                        description: Address, Matchers, LabelNames and TLS are those
+                          of metricsSource.prometheus.
+                        type: string
+                      cloudwatch:
+                        description: CloudWatchSource is a cluster's Container Insights
+                          metrics.
+                        properties:
+                          clusterName:
+                            description: The EKS cluster's name, for example my-eks-cluster.
+                            maxLength: 255
+                            type: string
+                          region:
+                            description: The AWS region, for example eu-west-1.
+                            maxLength: 63
+                            type: string
+                          roleArn:
+                            description: An IAM role to assume first.
+                            maxLength: 2048
+                            type: string
+                        required:
+                        - clusterName
+                        - region
+                        type: object
+                      cpuRecordingMetric:
+                        type: string
+                      credentialsOmitted:
+                        description: |-
+                          CredentialsOmitted is set if the policy had credentials of its own. A backend
+                          that it named with them is left out too.
+                        type: boolean
+                      labelNames:
+                        description: LabelNames are the labels that identify a container's
+                          series.
+                        properties:
+                          container:
+                            description: 'The label that holds the container''s name.
+                              Default: container.'
+                            maxLength: 128
+                            type: string
+                          namespace:
+                            description: 'The label that holds the namespace. Default:
+                              namespace.'
+                            maxLength: 128
+                            type: string
+                          pod:
+                            description: 'The label that holds the pod''s name. Default:
+                              pod.'
+                            maxLength: 128
+                            type: string
+                        type: object
+                      matchers:
+                        additionalProperties:
+                          type: string
+                        type: object
+                      queryStep:
+                        description: |-
+                          Duration is a length of time such as 90s, 5m, 1h30m, 7d, 2w or 1d12h. It
+                          stays text until it is parsed, so that a bad value cannot break a list.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 5m, 1h30m, 7d or
+                            2w
+                          rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      rateWindow:
+                        description: |-
+                          Duration is a length of time such as 90s, 5m, 1h30m, 7d, 2w or 1d12h. It
+                          stays text until it is parsed, so that a bad value cannot break a list.
+                        maxLength: 32
+                        type: string
+                        x-kubernetes-validations:
+                        - message: must be a duration such as 90s, 5m, 1h30m, 7d or
+                            2w
+                          rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                      tls:
+                        description: PrometheusTLS says how to check the server's
+                          certificate.
+                        properties:
+                          caConfigMap:
+                            description: A ConfigMap that holds PEM certificates of
+                              the authorities to trust.
+                            properties:
+                              key:
+                                description: The key that holds the value.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                              name:
+                                description: The object's name.
+                                maxLength: 253
+                                minLength: 1
+                                type: string
+                            required:
+                            - key
+                            - name
+                            type: object
+                          insecureSkipVerify:
+                            description: 'Accepts any certificate. Default: false.'
+                            type: boolean
+                        type: object
+                    type: object
+                  unseen:
+                    description: Unseen lists the signals that the backend lacks for
+                      some running container.
+                    items:
+                      description: WatchSignal is a kind of series in which the watch
+                        sees harm.
+                      type: string
+                    type: array
+                type: object
             type: object
             x-kubernetes-map-type: atomic
         required:

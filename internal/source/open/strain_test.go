@@ -74,12 +74,12 @@ func (s *scene) strainOf(pods ...string) strain.Readings {
 	return answer.Readings
 }
 
-func (s *scene) expectHarm(r map[string]strain.Reading, want v1alpha1.Harm, unseen ...strain.Signal) {
+func (s *scene) expectHarm(r map[string]strain.Reading, want v1alpha1.Harm, unseen ...v1alpha1.WatchSignal) {
 	s.Helper()
 	if got, _, detail := strain.Judge(r["app"], lowered); got != want {
 		s.Errorf("got %q (%s), want %q", got, detail, want)
 	}
-	if got := strain.Unseen(r["app"], lowered); !slices.Equal(got, unseen) {
+	if got, _ := strain.Unseen(r["app"], lowered.Size, lowered.StartedAt); !slices.Equal(got, unseen) {
 		s.Errorf("%v are not seen, want %v", got, unseen)
 	}
 }
@@ -104,7 +104,7 @@ func TestEachHarmIsReadFromCAdvisorsSeries(t *testing.T) {
 			s.expectHarm(got["api-3"], v1alpha1.HarmOOMKill)
 			s.expectHarm(got["api-4"], "")
 			s.expectHarm(got["api-5"], "")
-			s.expectHarm(got["unscraped"], "", strain.Usage, strain.Throttling, strain.OOMEvents)
+			s.expectHarm(got["unscraped"], "", v1alpha1.SignalUsage, v1alpha1.SignalThrottling, v1alpha1.SignalOOMEvents)
 			if last := got["api-1"]["app"].Steps[1]; *last.Usage != 70 || *last.Waiting != 470_000 || !last.Start.Equal(now.Add(-step)) || len(got) != 7 {
 				t.Errorf("got %s and %s from %s, and %d pods", *last.Usage, *last.Waiting, last.Start, len(got))
 			}
@@ -192,10 +192,10 @@ func TestWithoutPressureTheNodesLoadIsRead(t *testing.T) {
 	s.add(on("busy", starving("api-0")), on("quiet", healthy("api-1")), on("rootless", starving("api-2")), hog, on("unknown", starving("api-3")))
 
 	got := s.strainOf("api-0", "api-1", "api-2", "api-3")
-	s.expectHarm(got["api-0"], v1alpha1.HarmStarvation, strain.Pressure)
-	s.expectHarm(got["api-1"], "", strain.Pressure)
-	s.expectHarm(got["api-2"], v1alpha1.HarmStarvation, strain.Pressure)
-	s.expectHarm(got["api-3"], "", strain.Pressure)
+	s.expectHarm(got["api-0"], v1alpha1.HarmStarvation, v1alpha1.SignalPressure)
+	s.expectHarm(got["api-1"], "", v1alpha1.SignalPressure)
+	s.expectHarm(got["api-2"], v1alpha1.HarmStarvation, v1alpha1.SignalPressure)
+	s.expectHarm(got["api-3"], "", v1alpha1.SignalPressure)
 	if quiet, summed := got["api-1"]["app"].Steps[1].NodeLoad, got["api-2"]["app"].Steps[1].NodeLoad; *quiet != 300_000 || *summed != 985_000 {
 		t.Errorf("the loads are %s and %s", quiet, summed)
 	}
@@ -205,10 +205,10 @@ func TestOtherBackendsGiveTheStrainThatTheyCan(t *testing.T) {
 	for name, c := range map[string]struct {
 		backend  func(*scene)
 		throttle v1alpha1.Harm
-		unseen   []strain.Signal
+		unseen   []v1alpha1.WatchSignal
 	}{
-		"Datadog":    {func(s *scene) { s.onDatadog() }, v1alpha1.HarmThrottle, []strain.Signal{strain.Pressure, strain.OOMEvents}},
-		"CloudWatch": {func(s *scene) { s.onCloudWatch() }, "", []strain.Signal{strain.Pressure, strain.Throttling, strain.OOMEvents}},
+		"Datadog":    {func(s *scene) { s.onDatadog() }, v1alpha1.HarmThrottle, []v1alpha1.WatchSignal{v1alpha1.SignalPressure, v1alpha1.SignalOOMEvents}},
+		"CloudWatch": {func(s *scene) { s.onCloudWatch() }, "", []v1alpha1.WatchSignal{v1alpha1.SignalPressure, v1alpha1.SignalThrottling, v1alpha1.SignalOOMEvents}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newScene(t)
@@ -284,5 +284,16 @@ func TestTheWatchAddsAtMostAFifthToASteadyHour(t *testing.T) {
 	watching := hour(func(at time.Time) { s.readStrain(source, at, s.watching(pods...)) })
 	if t.Logf("%d samples on top of %d", watching, measuring); watching == 0 || 5*watching > measuring {
 		t.Error("that is over a fifth")
+	}
+}
+
+func TestTheWatchsSeriesAreCounted(t *testing.T) {
+	s := newScene(t)
+	untracked := steady("api-1", 0.1, 1)
+	untracked.Waiting = prom.Flat(0)
+	s.add(healthy("api-0"), untracked)
+	got, err := able[usage.Inspector](s).WatchCensus(t.Context(), s.namespace, now)
+	if want := (usage.WatchCensus{Usage: 2, Pressure: 1, Throttling: 1, OOMEvents: 1}); got != want || err != nil {
+		t.Errorf("got %+v and %v", got, err)
 	}
 }

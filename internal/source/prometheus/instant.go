@@ -78,12 +78,7 @@ func (s *Source) HasUsage(ctx context.Context, at time.Time) (has bool, err erro
 
 // Census implements usage.Inspector.
 func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (usage.Census, error) {
-	inNamespace := match(s.config.NamespaceLabel, "=", namespace)
-	if namespace == "" {
-		inNamespace = match(s.config.NamespaceLabel, "!=", "")
-	}
-	matchers := s.containers(inNamespace, match(s.config.PodLabel, "!=", ""))
-	memory := cmp.Or(s.config.MemoryMetric, memoryMetric)
+	matchers, memory := s.containersIn(namespace), cmp.Or(s.config.MemoryMetric, memoryMetric)
 	var census usage.Census
 	var err error
 	count := func(into *int, selector string) {
@@ -98,6 +93,32 @@ func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (us
 	if census.Memory == 0 {
 		count(&census.Unfiltered, selector(memory, nil))
 	}
+	return census, err
+}
+
+// containersIn matches the containers of a namespace, or of all if it is empty.
+func (s *Source) containersIn(namespace string) []string {
+	inNamespace := match(s.config.NamespaceLabel, "=", namespace)
+	if namespace == "" {
+		inNamespace = match(s.config.NamespaceLabel, "!=", "")
+	}
+	return s.containers(inNamespace, match(s.config.PodLabel, "!=", ""))
+}
+
+// WatchCensus implements usage.Inspector.
+func (s *Source) WatchCensus(ctx context.Context, namespace string, at time.Time) (census usage.WatchCensus, err error) {
+	matchers := s.containersIn(namespace)
+	counts := map[string]*int{"usage": &census.Usage, "pressure": &census.Pressure, "throttling": &census.Throttling, "kills": &census.OOMEvents}
+	count := func(name, series string) string { return tag("count("+series+")", metricLabel, name, metricLabel, "") }
+	query := strings.Join([]string{
+		count("usage", selector(cmp.Or(s.config.CPUMetric, cpuMetric), matchers)), count("pressure", selector(waitingMetric, matchers)+">0"),
+		count("throttling", selector(throttledMetric, matchers)), count("kills", selector(oomMetric, matchers)),
+	}, " or ")
+	err = s.instant(ctx, "census", query, at, func(labels map[string]string, value float64) {
+		if into := counts[labels[metricLabel]]; into != nil {
+			*into = int(usage.Scrapes.Amount(value))
+		}
+	})
 	return census, err
 }
 

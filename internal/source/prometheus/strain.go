@@ -20,7 +20,7 @@ const (
 	// minThrottledRate is in periods a second. Below it a container is held back
 	// for under 1% of the time, whatever share of its few periods that is.
 	minThrottledRate = 0.1
-	// metricLabel is put on each series of the first query, to say what it holds.
+	// metricLabel is put on each series of a query over several metrics, to say which it is of.
 	metricLabel = "attune_metric"
 )
 

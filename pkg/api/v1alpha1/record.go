@@ -92,6 +92,9 @@ type AttuneWorkloadStatus struct {
 	// State is what the agent must remember.
 	// +optional
 	State State `json:"state,omitzero"`
+	// Watch is present while a container has less than its original size.
+	// +optional
+	Watch *Watch `json:"watch,omitempty"`
 	// History lists the last 200 changes, oldest first.
 	// +optional
 	History []HistoryEntry `json:"history,omitempty"`

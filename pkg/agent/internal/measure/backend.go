@@ -28,17 +28,19 @@ const (
 	scrapeLag = 15 * time.Second
 )
 
-// backend is one source with its own worker, so that its delays are its own.
+// backend is one source with its own workers, so that its delays are its own.
 type backend struct {
 	loop     *Loop
 	key      open.Key
 	settings *settings.Settings
 	stop     context.CancelFunc
-	signals  chan struct{}
+	// signals and watchSignals tell each worker of a registration.
+	signals, watchSignals chan struct{}
 
 	// These are guarded by Loop.mu.
 	users   int
 	entries map[Key]*entry
+	watches map[Key]*watch
 
 	opening sync.Mutex
 	source  usage.Source
@@ -50,9 +52,9 @@ type task struct {
 	request usage.Request
 }
 
-func (b *backend) signal() {
+func signal(worker chan<- struct{}) {
 	select {
-	case b.signals <- struct{}{}:
+	case worker <- struct{}{}:
 	default:
 	}
 }
@@ -80,8 +82,7 @@ func (b *backend) close() {
 }
 
 func (b *backend) run(ctx context.Context) {
-	defer b.close()
-	for b.wait(ctx) {
+	for b.wait(ctx, b.nextRead(), b.signals) {
 		now := b.loop.options.Clock.Now()
 		read, summarize := b.take(now)
 		source, err := b.open(ctx)
@@ -103,10 +104,10 @@ func (b *backend) run(ctx context.Context) {
 }
 
 // wait returns when there may be work, or false when the backend is dropped.
-func (b *backend) wait(ctx context.Context) bool {
+func (b *backend) wait(ctx context.Context, next time.Time, signals <-chan struct{}) bool {
 	clock := b.loop.options.Clock
 	var due <-chan time.Time
-	if next := b.nextRead(); !next.IsZero() {
+	if !next.IsZero() {
 		timer := clock.NewTimer(next.Sub(clock.Now()))
 		defer timer.Stop()
 		if due = timer.C(); !clock.Now().Before(next) {
@@ -116,19 +117,19 @@ func (b *backend) wait(ctx context.Context) bool {
 	select {
 	case <-ctx.Done():
 	case <-due:
-	case <-b.signals:
-		b.debounce(ctx)
+	case <-signals:
+		b.debounce(ctx, signals)
 	}
 	return ctx.Err() == nil
 }
 
 // debounce waits for the registrations that belong with the one that just came.
-func (b *backend) debounce(ctx context.Context) {
+func (b *backend) debounce(ctx context.Context, signals <-chan struct{}) {
 	quiet := b.loop.options.Quiet
 	enough := time.After(maxQuietPeriods * quiet)
 	for {
 		select {
-		case <-b.signals:
+		case <-signals:
 			continue
 		case <-time.After(quiet):
 		case <-enough:

@@ -1,6 +1,6 @@
 // Package measure is the agent's measure loop. It keeps each workload's evidence
-// up to date and runs metric checks, beside the apply loop, which never waits for it.
-// It writes nothing to the API server.
+// up to date, runs metric checks and watches for strain, beside the apply loop, which
+// never waits for it. It writes nothing to the API server.
 package measure
 
 import (
@@ -33,6 +33,10 @@ type Options struct {
 	Source open.Options
 	// Wake is called when a record has a new measurement or a metric check's result.
 	Wake func(Key)
+	// Strained is called in its place when a watch's reading may be harm.
+	Strained func(Key)
+	// WatchFailed is called for each record whose watch could not be read.
+	WatchFailed func(Key, usage.Cause)
 	// NonFinite is called for each answer in which a container's "cpu" or
 	// "memory" had NaN or infinite points.
 	NonFinite func(key Key, container, resource string)
@@ -57,6 +61,7 @@ type Loop struct {
 	entries  map[Key]*entry
 	backends map[open.Key]*backend
 	checks   map[Key]map[string]*podCheck
+	watches  map[Key]*watch
 }
 
 // entry is one record's measuring. Its window belongs to the backend's worker,
@@ -81,7 +86,7 @@ func New(options Options) *Loop {
 	options.Quiet = cmp.Or(options.Quiet, defaultQuiet)
 	l := &Loop{
 		options: options, started: make(chan struct{}),
-		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, checks: map[Key]map[string]*podCheck{},
+		entries: map[Key]*entry{}, backends: map[open.Key]*backend{}, checks: map[Key]map[string]*podCheck{}, watches: map[Key]*watch{},
 	}
 	l.life, l.end = context.WithCancel(logr.NewContext(context.Background(), options.Log))
 	return l
@@ -129,7 +134,7 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 		return
 	}
 	e.request, e.changed = request, true
-	e.backend.signal()
+	signal(e.backend.signals)
 }
 
 // outdates reports whether evidence for the old request would mislead.
@@ -155,8 +160,8 @@ func (l *Loop) Latest(key Key) *snapshot.Measured {
 	return nil
 }
 
-// Untrack stops measuring a record and drops its samples, but keeps its metric checks.
-// It is for a policy that is paused or invalid.
+// Untrack stops measuring a record and drops its samples, but keeps its watch and
+// its metric checks. It is for a policy that is paused or invalid.
 func (l *Loop) Untrack(key Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -168,6 +173,7 @@ func (l *Loop) Forget(key Key) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.drop(key)
+	l.dropWatch(key)
 	delete(l.checks, key)
 }
 
@@ -185,9 +191,18 @@ func (l *Loop) acquire(key open.Key, s *settings.Settings) *backend {
 	b := l.backends[key]
 	if b == nil {
 		ctx, stop := context.WithCancel(l.life)
-		b = &backend{loop: l, key: key, settings: s, stop: stop, signals: make(chan struct{}, 1), entries: map[Key]*entry{}}
+		b = &backend{
+			loop: l, key: key, settings: s, stop: stop, entries: map[Key]*entry{}, watches: map[Key]*watch{},
+			signals: make(chan struct{}, 1), watchSignals: make(chan struct{}, 1),
+		}
 		l.backends[key] = b
-		l.spawn(func() { b.run(ctx) })
+		l.spawn(func() {
+			defer b.close()
+			var workers sync.WaitGroup
+			workers.Go(func() { b.run(ctx) })
+			workers.Go(func() { b.runWatches(ctx) })
+			workers.Wait()
+		})
 	}
 	b.users++
 	return b

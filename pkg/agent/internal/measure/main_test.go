@@ -43,9 +43,10 @@ type rig struct {
 	namespace string
 	settings  *settings.Settings
 
-	down                  atomic.Bool
-	queries, closed, hung atomic.Int64
-	wakes, nonFinite      sync.Map
+	down                       atomic.Bool
+	queries, closed, hung      atomic.Int64
+	watchFailures              atomic.Int64
+	wakes, strained, nonFinite sync.Map
 }
 
 func newRig(t *testing.T) *rig {
@@ -58,9 +59,11 @@ func newRig(t *testing.T) *rig {
 			Route:  func(context.Context, string) (open.Route, error) { return open.Route{Transport: r}, nil },
 			Limits: wire.Limits{QPS: 1e6},
 		},
-		Wake:      func(key Key) { r.wakes.Store(key, true) },
-		NonFinite: func(_ Key, container, resource string) { r.nonFinite.Store(container+"/"+resource, true) },
-		Clock:     r.clock, Quiet: time.Millisecond,
+		Wake:        func(key Key) { r.wakes.Store(key, true) },
+		Strained:    func(key Key) { r.strained.Store(key, true) },
+		WatchFailed: func(Key, usage.Cause) { r.watchFailures.Add(1) },
+		NonFinite:   func(_ Key, container, resource string) { r.nonFinite.Store(container+"/"+resource, true) },
+		Clock:       r.clock, Quiet: time.Millisecond,
 	})
 	return r
 }

@@ -87,6 +87,11 @@ func (m *Metrics) BecameStale(record *v1alpha1.AttuneWorkload) {
 	m.stale.WithLabelValues(ofPolicy(record)...).Inc()
 }
 
+// WatchFailed counts a read of a workload's watch that failed.
+func (m *Metrics) WatchFailed(record *v1alpha1.AttuneWorkload, cause v1alpha1.MeasurementCause) {
+	m.watchFailures.WithLabelValues(ofWorkload(record, string(cause))...).Inc()
+}
+
 // DroppedSamples counts an answer that held samples that were not finite.
 func (m *Metrics) DroppedSamples(record *v1alpha1.AttuneWorkload, container, resource string) {
 	m.nonFinite.WithLabelValues(ofWorkload(record, container, resource)...).Inc()

@@ -41,7 +41,7 @@ type Metrics struct {
 
 	resizes, reverts, revertFailures, evictions, boosts *prometheus.CounterVec
 	stale, nonFinite, clamped, limitDecreases, errors   *prometheus.CounterVec
-	templatePatches, hpaPatches                         *prometheus.CounterVec
+	templatePatches, hpaPatches, watchFailures                        *prometheus.CounterVec
 	reconcileTime, queryTime, resizeTime, deferredAge   *prometheus.HistogramVec
 	// ofReasons holds the counters that the catalogue names, if their labels are those of a policy.
 	ofReasons map[verdict.Counter]*prometheus.CounterVec
@@ -56,6 +56,7 @@ func New() *Metrics {
 	m.resizes = m.WorkloadCounter("attune_resize_total", "Pod resizes sent, reverts aside.", "resource", "result")
 	m.reverts = m.WorkloadCounter("attune_reverts_total", "Changes taken back, by the harm that was seen.", "reason")
 	m.revertFailures = m.WorkloadCounter("attune_revert_failures_total", "Attempts to revert a pod that failed.")
+	m.watchFailures = m.WorkloadCounter("attune_watch_failures_total", "Reads of the watch for harm that failed.", "cause")
 	m.templatePatches = m.WorkloadCounter("attune_template_patch_total", "Attempts to write a pod template.", "result")
 	m.hpaPatches = m.WorkloadCounter("attune_hpa_patch_total", "Attempts to write an HPA's targets or their bases.", "result")
 	m.boosts = m.PolicyCounter("attune_startup_boost_total", "Startup boosts sent.", "result")

@@ -120,6 +120,7 @@ func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload,
 	status := &record.Status
 	summary.Add(&e.total, status)
 	w := explain.Workload{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), status), Receipt: status.Receipt, State: status.State}
+	w.Watch = status.Watch
 	w.Activity, w.Outlook = e.outlookOf(status, now)
 	if status.Receipt != nil {
 		w.Replay = replayOf(status.Receipt, sizeMismatches(status, now))

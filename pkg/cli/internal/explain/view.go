@@ -43,6 +43,7 @@ func (v *view) render(p *ui.Printer) {
 	p.Gap()
 	v.printReplay(p, w)
 	v.printLive(p, w)
+	v.printWatch(p, w)
 	v.printPullRequest(p)
 	v.printSkipped(p)
 	v.printData(p, w)

@@ -44,6 +44,8 @@ type backend struct {
 	CgroupV2  int           `json:"cgroupV2,omitempty"`
 	// Censuses covers the namespaces where the agent has shown no fresh samples.
 	Censuses []census `json:"censuses,omitempty"`
+	// WatchSeries covers the namespaces whose policies resize or, for "", all.
+	WatchSeries map[string]usage.WatchCensus `json:"watchSeries,omitempty"`
 
 	settings *settings.Settings
 }
@@ -95,6 +97,9 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*bac
 		if !fresh[p.Key()] && len(b.Censuses) < maxCensuses && b.census(p.Namespace) == nil {
 			b.Censuses = append(b.Censuses, census{Namespace: p.Namespace})
 		}
+		if p.Settings.Update.Type.Resizes() && len(b.WatchSeries) < maxCensuses {
+			b.WatchSeries[p.Namespace] = usage.WatchCensus{}
+		}
 	}
 	if len(policies) > 0 {
 		return all
@@ -102,7 +107,7 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*bac
 	defaults, _ := v.Defaults(ctx)
 	if s := settings.Salvage(settings.Inputs{ClusterDefaults: defaults.ClusterDefaults}); s.Metrics.Backend == settings.BackendPrometheus {
 		all = []*backend{newBackend(s)}
-		all[0].Censuses = []census{{}}
+		all[0].Censuses, all[0].WatchSeries[""] = []census{{}}, usage.WatchCensus{}
 	}
 	return all
 }
@@ -128,7 +133,7 @@ func newBackend(s *settings.Settings) *backend {
 	address, _, queried := strings.Cut(p.Address, "?")
 	withheld := queried || len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil
 	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames}
-	return &backend{Address: address, Withheld: withheld, settings: &bare}
+	return &backend{Address: address, Withheld: withheld, WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
 }
 
 func (b *backend) census(namespace string) *census {
@@ -183,6 +188,11 @@ func (b *backend) probe(ctx context.Context, live *view.Live, now time.Time) {
 		if c.Counts, err = source.Census(ctx, c.Namespace, now); err == nil {
 			c.lookElsewhere(ctx, live, b.settings, now)
 			b.Censuses = append(b.Censuses, c)
+		}
+	}
+	for namespace := range b.WatchSeries {
+		if counts, err := source.WatchCensus(ctx, namespace, now); err == nil {
+			b.WatchSeries[namespace] = counts
 		}
 	}
 }

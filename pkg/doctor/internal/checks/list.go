@@ -61,6 +61,8 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupMetrics, ID: "metrics-backend", Run: metricsBackend, YieldsTo: sourceFaults},
 	{Group: groupMetrics, ID: "cadvisor-series", Run: cadvisorSeries, YieldsTo: ids{"workload-crd", "target-name", "target-selector"}},
 	{Group: groupMetrics, ID: "retention", Run: retention, Optional: true},
+	{Group: groupMetrics, ID: "watch", Run: watchReads, Needs: installed, YieldsTo: ids{"secrets", "prometheus-service", "metrics-backend"}},
+	{Group: groupMetrics, ID: "watch-series", Run: watchSeries, Optional: true, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
 	{Group: groupMetrics, ID: "uneven-usage", Run: unevenUsage, Needs: installed, Optional: true},

@@ -67,7 +67,7 @@ func revertFinding(r view.Sized, reverted []v1alpha1.Harm) check.Finding {
 	switch {
 	case harm == v1alpha1.HarmOOMKill:
 		finding.Fix, finding.Commands = "leave more memory above the usage", raise(size.Memory)
-	case harm == v1alpha1.HarmThrottle:
+	case harm == v1alpha1.HarmThrottle || harm == v1alpha1.HarmStarvation:
 		finding.Fix, finding.Commands = "leave more CPU above the usage", raise(size.CPU)
 	case strings.HasPrefix(string(harm), "slo:"):
 		finding.Fix, finding.Commands = "check the guardrail's query and threshold, or raise the overhead", on("edit", sourceOfField(r.Policy, "updateStrategy.sloGuardrails"))
