@@ -29,6 +29,9 @@ type Plan struct {
 	Events []Event
 	// Checks are to be answered in a later Snapshot.
 	Checks []snapshot.MetricCheck
+	// Watch asks for Strain in later Snapshots. It is set while a container has less
+	// than its original size. The agent reports on it in Status.Watch.
+	Watch bool
 	// Wake is when to decide again if nothing changes. Zero means never.
 	Wake time.Time
 	// Released is set when a deleted record's pods, HPAs and template need nothing more.

@@ -11,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -58,6 +59,9 @@ type Snapshot struct {
 	Budget *Budget
 	// CheckResults holds the answers to a Plan's metric checks, by pod.
 	CheckResults map[string]CheckResult
+	// Strain holds the containers' newest metrics. It is unknown until a Plan has asked
+	// for the watch and its first read has ended, and while reads fail.
+	Strain Fact[strain.Readings]
 	// Failures holds each pod's last write, if it failed.
 	Failures map[string]Failure
 	// RefusedWrites says, by Kind/name, why the last write to the workload or to an

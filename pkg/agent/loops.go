@@ -10,6 +10,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/export"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/policy"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // policyPassTimeout leaves time to create the records of thousands of workloads.
@@ -34,8 +35,14 @@ func (p *parts) addPolicyLoop() error {
 func (p *parts) addWorkloadLoops() error {
 	var applying *apply.Loop
 	measuring := measure.New(measure.Options{
-		Source: p.sourceOptions(),
-		Wake:   func(key measure.Key) { applying.Measured(key) },
+		Source:   p.sourceOptions(),
+		Wake:     func(key measure.Key) { applying.Measured(key) },
+		Strained: func(key measure.Key) { applying.Strained(key) },
+		WatchFailed: func(key measure.Key, cause v1alpha1.MeasurementCause) {
+			if record := p.cache.Record(key); record != nil {
+				p.metrics.WatchFailed(record, cause)
+			}
+		},
 		NonFinite: func(key measure.Key, container, resource string) {
 			if record := p.cache.Record(key); record != nil {
 				p.metrics.DroppedSamples(record, container, resource)

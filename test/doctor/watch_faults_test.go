@@ -24,7 +24,7 @@ func lacking(series, loss string, curve func(*prom.Usage) *prom.Curve) fault {
 			})), func(d *sandbox.Deployment) { d.Containers[0].CPULimit = "1" })
 			s.policy("web", onWeb, fromShared, inAuto)
 		},
-		mend: func(s *scene) {
+		repair: func(s *scene) {
 			missing := prom.Usage{From: time.Now().Add(-time.Hour)}
 			*curve(&missing) = prom.Flat(0.01)
 			addUsage(missing)(s)
@@ -52,6 +52,6 @@ var watchFaults = []fault{
 			s.must(err)
 			s.policy("web", onWeb, from("http://"+address.String()), inAuto, "paused: true")
 		},
-		mend: func(s *scene) { s.policy("web", onWeb, fromShared, inAuto, "paused: true") },
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared, inAuto, "paused: true") },
 	},
 }

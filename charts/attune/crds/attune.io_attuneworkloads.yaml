@@ -2335,7 +2335,7 @@ spec:
                           type: string
                         harm:
                           description: 'Harm is a reason to revert: oomkill, restart,
-                            notready, throttle or slo:NAME.'
+                            notready, throttle, starvation or slo:NAME.'
                           type: string
                         lifted:
                           description: Lifted is set by a resume. The entry stays,

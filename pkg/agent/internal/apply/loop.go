@@ -118,6 +118,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	p.snapshot, p.policy = l.Gatherer.Snapshot(ctx, record, l.Clock.Now())
 	p.addMemory(ctx)
 	p.plan = l.Decide(p.snapshot)
+	p.followWatch(ctx)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
 	if err := errors.Join(p.plan.Errors...); err != nil {
 		log.FromContext(ctx).Error(err, "Refused a transition; please report this as a bug")
@@ -161,6 +162,7 @@ func (p *pass) addMemory(ctx context.Context) {
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}
 	s.Measured, s.CheckResults = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)
+	s.Strain = p.strainFact()
 	p.awaitsFirstMeasurement = p.awaitsFirstMeasurement && s.Measured == nil
 	if resolved != nil {
 		s.Budget = p.budgets.available(resolved, s.Now)

@@ -41,7 +41,7 @@ type Metrics struct {
 
 	resizes, reverts, revertFailures, evictions, boosts *prometheus.CounterVec
 	stale, nonFinite, clamped, limitDecreases, errors   *prometheus.CounterVec
-	templatePatches, hpaPatches, watchFailures                        *prometheus.CounterVec
+	templatePatches, hpaPatches, watchFailures          *prometheus.CounterVec
 	reconcileTime, queryTime, resizeTime, deferredAge   *prometheus.HistogramVec
 	// ofReasons holds the counters that the catalogue names, if their labels are those of a policy.
 	ofReasons map[verdict.Counter]*prometheus.CounterVec
