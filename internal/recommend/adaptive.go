@@ -12,6 +12,7 @@ import (
 // Adaptive is safe because it can rise in one move.
 func adaptiveParameters(p v1alpha1.Parameters, tuning settings.Resource) v1alpha1.Parameters {
 	p.Percentile, p.Overhead, p.BurstSensitivity, p.SurgeTrigger, p.SurgePercentile = 0, 0, 0, 0, 0
+	p.BurstWithinPeak = false
 	if !tuning.IncreaseCapSet {
 		p.MaxIncrease = 0
 	}

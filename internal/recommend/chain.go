@@ -13,23 +13,31 @@ type step func(*chain) v1alpha1.Step
 // stepsFor is the one place that chooses an estimator. Its steps set the value
 // and the confidence; bounds makes that the target, and a filter the next size.
 func stepsFor(c *chain) []step {
+	var steps []step
 	switch {
 	case c.cpu != nil:
-		return []step{fromCPU, bounds, changeFilter}
+		steps = []step{fromCPU, bounds}
 	case c.usage.Given > 0:
-		return []step{vpaTarget, overhead, bounds, changeFilter}
+		steps = []step{vpaTarget, overhead, bounds}
 	case c.Risk != "":
-		return []step{adaptive, confidence, bounds, changeFilter}
+		steps = []step{adaptive, confidence, bounds}
+	default:
+		steps = []step{percentile, overhead, burst, confidence, bounds}
 	}
-	return []step{percentile, overhead, burst, confidence, bounds, changeFilter}
+	if c.outgrows(c.baseline) {
+		steps = append(steps, backUp)
+	}
+	return append(steps, changeFilter)
 }
 
 // request is the input of one derivation, apart from the evidence. Draft
 // builds it from settings and Replay from a receipt.
 type request struct {
 	v1alpha1.Parameters
-	baseline, oomFloor int64
-	raised             bool
+	baseline, oomFloor, original int64
+	ownRise, watched             bool
+	// These give holds, which are all that a receipt keeps of them.
+	raised, backedUp, killed bool
 }
 
 func requestIn(d *v1alpha1.Derivation) *request {
@@ -38,7 +46,10 @@ func requestIn(d *v1alpha1.Derivation) *request {
 	}
 	return &request{
 		Parameters: d.Parameters, baseline: d.Baseline, oomFloor: d.OOMFloor,
-		raised: slices.Contains(d.Holds, v1alpha1.HoldTemplateRaised),
+		original: d.Original, ownRise: d.OwnRise, watched: d.WatchedAWeek,
+		raised:   slices.Contains(d.Holds, v1alpha1.HoldTemplateRaised),
+		backedUp: slices.Contains(d.Holds, v1alpha1.HoldBackedUp),
+		killed:   slices.Contains(d.Holds, v1alpha1.HoldOOMKilled),
 	}
 }
 
@@ -90,6 +101,14 @@ type chain struct {
 	out     v1alpha1.Derivation
 }
 
+// source is the usage that sets the size.
+func (c *chain) source() *v1alpha1.Usage {
+	if c.cpu != nil {
+		return c.cpu.usage
+	}
+	return c.usage
+}
+
 func (c *chain) hasData() bool {
 	return c.request != nil && points(c.usage, c.MinimumDataPoints) >= max(c.MinimumDataPoints, 1) &&
 		(c.Risk == "" || c.forecast() != nil)
@@ -98,6 +117,7 @@ func (c *chain) hasData() bool {
 func (c *chain) run(evidence *v1alpha1.Evidence) *v1alpha1.Derivation {
 	c.out = v1alpha1.Derivation{
 		Parameters: c.Parameters, Baseline: c.baseline, OOMFloor: c.oomFloor, Holds: c.holds(evidence),
+		Original: c.original, OwnRise: c.ownRise, WatchedAWeek: c.watched,
 	}
 	var before int64
 	for _, apply := range stepsFor(c) {

@@ -38,6 +38,7 @@ type scene struct {
 	Container
 	evidence    v1alpha1.Evidence
 	cpu, memory *v1alpha1.Usage
+	watched     time.Duration
 }
 
 func newScene() *scene {
@@ -65,7 +66,7 @@ func resolve(t testing.TB, spec string) *settings.Settings {
 
 func (s *scene) compute(config *settings.Settings) v1alpha1.Receipt {
 	s.evidence.Containers = []v1alpha1.ContainerEvidence{{Name: s.Name, CPU: s.cpu, Memory: s.memory}}
-	receipt := Draft(Input{Evidence: &s.evidence, Settings: config, Containers: []Container{s.Container}})
+	receipt := Draft(Input{Evidence: &s.evidence, Settings: config, Containers: []Container{s.Container}, Watched: s.watched})
 	Seal(&receipt, nil)
 	return receipt
 }
@@ -91,6 +92,30 @@ func young(memoryRequest int64) func(*scene) {
 		fromMemoryOf(memoryRequest)(s)
 	}
 }
+
+// covering gives CPU a coverage, and an original of 2 cores.
+func covering(hours int64, edits ...func(*scene)) func(*scene) {
+	return func(s *scene) {
+		s.cpu.Coverage, s.Original.CPURequest = &v1alpha1.Coverage{Seconds: hours * 3600}, 2000
+		for _, edit := range edits {
+			edit(s)
+		}
+	}
+}
+
+func runs(n int64) func(*scene) { return func(s *scene) { s.cpu.Coverage.Runs = &n } }
+
+// woken is a request that was lowered from 2 cores, and its last two samples.
+func woken(request, low, high int64) func(*scene) {
+	return covering(168, fromCPUOf(request), func(s *scene) { s.cpu.Latest = &v1alpha1.LatestUsage{Low: low, High: high} })
+}
+
+// risen is memory that the agent raised to 1Gi.
+func risen(original int64) func(*scene) {
+	return func(s *scene) { s.Original.MemoryRequest, s.Accepted = v1alpha1.Bytes(original), s.Baseline }
+}
+
+func backedUp(s *scene) { s.BackedUp = []size.Resource{size.CPU} }
 
 // cases are worked out from the documented rules. They are also the inputs of
 // the golden corpus. want is target, uncapped and next, then bound and restraint.
@@ -147,6 +172,45 @@ var cases = []struct {
 	{"memory follows CPU's target", `memory: {memoryFromCpuRatio: "2.5"}`, func(s *scene) { s.memory = nil }, size.Memory, "1229Mi 1229Mi 1229Mi"},
 	{"memory waits for CPU", "memory: {memoryFromCpuRatio: 2}", func(s *scene) { s.cpu = nil }, size.Memory, "none"},
 	{"memory does not keep CPU's margin", `memory: {memoryFromCpuRatio: "2.5"}`, young(1024 * mi), size.Memory, "1536Mi 1229Mi 1229Mi ConfidenceMargin"},
+
+	{"under a day of history", "", covering(23), size.CPU, "480m 2 2 Hold"},
+	{"which still allows a rise", "", covering(6, fromCPUOf(400)), size.CPU, "480m 480m 480m"},
+	{"a day allows half", "", covering(24), size.CPU, "480m 1 1 FirstWeek"},
+	{"and no second step", "", covering(143, fromCPUOf(1000)), size.CPU, "480m 1 1 FirstWeek"},
+	{"the first week raises nothing", "", covering(48, fromCPUOf(700)), size.CPU, "480m 700m 700m FirstWeek"},
+	{"six days allow all", "", covering(144), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"as does the whole window", "", covering(2, func(s *scene) { s.cpu.Coverage.WholeWindow = true }), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"or a week of watching", "", covering(24, func(s *scene) { s.watched = 168 * time.Hour }), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"which is no history", "", covering(6, func(s *scene) { s.watched = 168 * time.Hour }), size.CPU, "480m 2 2 Hold"},
+	{"a longer minimumHistory", "metricsSource: {minimumHistory: 3d}", covering(71), size.CPU, "480m 2 2 Hold"},
+	{"no minimumHistory", "metricsSource: {minimumHistory: 0s}", covering(4), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"two runs of a Job", "", covering(5, runs(2)), size.CPU, "480m 2 2 Hold"},
+	{"three runs", "", covering(5, runs(3)), size.CPU, "480m 1 1 FirstWeek"},
+	{"six runs", "", covering(5, runs(6)), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a VPA needs no history", "", covering(0, func(s *scene) { s.cpu = &v1alpha1.Usage{Given: 100} }), size.CPU, "120m 120m 1 MaxDecrease"},
+	{"stale samples", "", covering(144, func(s *scene) { s.cpu.Coverage.Stale = true }), size.CPU, "480m 2 2 Hold"},
+	{"hold only their own resource", "memory: {allowDecrease: true}", covering(2, func(s *scene) { s.cpu.Coverage.Stale = true }),
+		size.Memory, "650Mi 650Mi 717Mi MaxDecrease"},
+	{"starved within the window", "", func(s *scene) { s.cpu.StarvedAt = &s.cpu.Oldest }, size.CPU, "480m 2 2 Hold"},
+	{"throttled within the window", "", func(s *scene) { s.cpu.ThrottledAt = &s.cpu.Oldest }, size.CPU, "480m 2 2 Hold"},
+	{"a kill in a pod's status", "memory: {allowDecrease: true}", func(s *scene) { s.Killed = true }, size.Memory, "650Mi 1Gi 1Gi Hold"},
+	{"a kill in the metrics", "memory: {allowDecrease: true}", func(s *scene) { s.memory.KilledAt = &s.memory.Oldest }, size.Memory, "650Mi 1Gi 1Gi Hold"},
+	{"a kill leaves CPU free", "", func(s *scene) { s.Killed = true }, size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a burst stops at the peak with its overhead", "", func(s *scene) { s.cpu.BusiestHour, s.cpu.Peak = flat(1500), 1600 }, size.CPU, "1920m 2 2 MinChange"},
+
+	{"back up in one move", "", woken(2, 1400, 1500), size.CPU, "1800m 1800m 1800m"},
+	{"as far as the original", "", woken(2, 2500, 2500), size.CPU, "2 2 2"},
+	{"or the ceiling", "cpu: {maxAllowed: 1}", woken(2, 2500, 2500), size.CPU, "1 1 1"},
+	{"even by a little", "", woken(1900, 1950, 1950), size.CPU, "2 2 2"},
+	{"and past a hold", "", covering(1, woken(2, 1400, 1500), func(s *scene) { s.evidence.Partial = true }), size.CPU, "1800m 1800m 1800m"},
+	{"one step above is not enough", "", woken(480, 400, 1500), size.CPU, "480m 480m 480m"},
+	{"nor usage above the original", "", woken(2000, 2500, 2500), size.CPU, "480m 2 2 LatestUsage"},
+	{"no request falls under what is used now", "", woken(2000, 900, 1000), size.CPU, "480m 1200m 1200m LatestUsage"},
+	{"what went back up is not lowered", "", backedUp, size.CPU, "480m 2 2 Hold"},
+	{"but by Adaptive", adaptiveCPU, foreseeing(0, backedUp), size.CPU, "442m 442m 442m"},
+	{"our own rise is taken back", "", risen(512 * mi), size.Memory, "650Mi 650Mi 717Mi MaxDecrease"},
+	{"no further than the original", "", risen(800 * mi), size.Memory, "650Mi 800Mi 800Mi NoDecrease"},
+	{"someone else's rise stays", "", func(s *scene) { s.Original.MemoryRequest = 512 << 20 }, size.Memory, "650Mi 1Gi 1Gi NoDecrease"},
 
 	// Each target is the least of the documented cost, which a test of its own checks.
 	{"Adaptive falls in one move", adaptiveCPU, foreseeing(0), size.CPU, "442m 442m 442m"},

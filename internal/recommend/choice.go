@@ -46,7 +46,7 @@ const neighbourRungs = 3
 // this build's rules, sized the resource.
 func ChoiceIn(receipt *v1alpha1.Receipt, container string, r size.Resource) *Choice {
 	d := receipt.Derivation(container, r)
-	if d == nil || receipt.Algorithm != Algorithm {
+	if d == nil || !Knows(receipt) {
 		return nil
 	}
 	c := &chain{resource: r, request: requestIn(d), usage: UsageOf(&receipt.Evidence, container, r)}

@@ -44,5 +44,8 @@ func inputsOf(d *v1alpha1.Derivation) *v1alpha1.Derivation {
 	if d == nil {
 		return nil
 	}
-	return &v1alpha1.Derivation{Parameters: d.Parameters, Baseline: d.Baseline, OOMFloor: d.OOMFloor, Holds: d.Holds}
+	return &v1alpha1.Derivation{
+		Parameters: d.Parameters, Baseline: d.Baseline, OOMFloor: d.OOMFloor, Holds: d.Holds,
+		Original: d.Original, OwnRise: d.OwnRise, WatchedAWeek: d.WatchedAWeek,
+	}
 }

@@ -5,15 +5,21 @@ package recommend
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Algorithm numbers the rules of this package. Raise it whenever the same
-// inputs would give another receipt, even in a note.
-const Algorithm = 1
+// Algorithm numbers the rules of this package. A new rule raises it, and depends
+// on an input that older receipts lack, so that the one chain replays them all.
+const Algorithm = 2
+
+// Knows reports whether this build has the rules that a receipt was made by.
+func Knows(receipt *v1alpha1.Receipt) bool {
+	return receipt.Algorithm >= 1 && receipt.Algorithm <= Algorithm
+}
 
 // Input is all that a recommendation depends on.
 type Input struct {
@@ -21,6 +27,8 @@ type Input struct {
 	Evidence   *v1alpha1.Evidence
 	Settings   *settings.Settings
 	Containers []Container
+	// Watched is how long the agent has watched the workload.
+	Watched time.Duration
 }
 
 // Container is a container to size.
@@ -33,6 +41,14 @@ type Container struct {
 	// Raised lists the requests that someone raised in the template. Each is
 	// held until minimumDataPoints samples have followed the edit.
 	Raised []size.Resource
+	// Original holds the requests that the workload's owner gave it.
+	Original v1alpha1.Size
+	// Accepted holds the requests that the agent has set and proved.
+	Accepted v1alpha1.Size
+	// BackedUp lists the requests that went back up within BackUpHold.
+	BackedUp []size.Resource
+	// Killed is set if a pod's status, or the agent, saw an OOM kill within the window.
+	Killed bool
 }
 
 // Draft recommends requests for every container that is not excluded. A resource
@@ -49,8 +65,8 @@ func Draft(in Input) v1alpha1.Receipt {
 		}
 		request := containerRequest{name: container.Name}
 		if in.Settings.Update.Type != v1alpha1.UpdateObserve {
-			request.cpu = requestFor(in.Settings, container, size.CPU)
-			request.memory = requestFor(in.Settings, container, size.Memory)
+			request.cpu = in.requestFor(container, size.CPU)
+			request.memory = in.requestFor(container, size.Memory)
 		}
 		receipt.Containers = append(receipt.Containers, request.derive(&receipt.Evidence))
 	}
@@ -58,24 +74,31 @@ func Draft(in Input) v1alpha1.Receipt {
 	return receipt
 }
 
-func requestFor(s *settings.Settings, container Container, r size.Resource) *request {
+func (in *Input) requestFor(container Container, r size.Resource) *request {
+	s := in.Settings
 	tuning := s.For(container.Name).Of(r)
 	req := &request{
 		baseline: container.Baseline.Request(r),
+		original: container.Original.Request(r),
+		watched:  in.Watched >= firstWeek,
 		raised:   slices.Contains(container.Raised, r),
+		backedUp: slices.Contains(container.BackedUp, r),
 		Parameters: v1alpha1.Parameters{
-			Percentile:        tuning.Percentile,
-			Overhead:          int64(tuning.Overhead),
-			BurstSensitivity:  int64(tuning.BurstSensitivity),
-			FromCPURatio:      int64(tuning.FromCPURatio),
-			MinAllowed:        tuning.MinAllowed,
-			MaxAllowed:        tuning.MaxAllowed,
-			MaxIncrease:       int64(tuning.MaxIncrease),
-			MaxDecrease:       int64(tuning.MaxDecrease),
-			AllowDecrease:     tuning.AllowDecrease,
-			MinimumDataPoints: s.Metrics.MinimumDataPoints,
+			Percentile:            tuning.Percentile,
+			Overhead:              int64(tuning.Overhead),
+			BurstSensitivity:      int64(tuning.BurstSensitivity),
+			BurstWithinPeak:       true,
+			FromCPURatio:          int64(tuning.FromCPURatio),
+			MinAllowed:            tuning.MinAllowed,
+			MaxAllowed:            tuning.MaxAllowed,
+			MaxIncrease:           int64(tuning.MaxIncrease),
+			MaxDecrease:           int64(tuning.MaxDecrease),
+			AllowDecrease:         tuning.AllowDecrease,
+			MinimumDataPoints:     s.Metrics.MinimumDataPoints,
+			MinimumHistorySeconds: int64(s.Metrics.MinimumHistory / time.Second),
 		},
 	}
+	req.ownRise = req.original > 0 && req.baseline > req.original && req.baseline <= container.Accepted.Request(r)
 	if tuning.Surge != nil {
 		req.SurgeTrigger, req.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
 	}
@@ -83,13 +106,14 @@ func requestFor(s *settings.Settings, container Container, r size.Resource) *req
 		req.Parameters = adaptiveParameters(req.Parameters, tuning)
 	}
 	if r == size.Memory {
-		req.oomFloor = container.OOMFloor
+		req.oomFloor, req.killed = container.OOMFloor, container.Killed
 	}
 	return req
 }
 
 // Progress compares the samples of the container and resource that has fewest
-// with those required. Memory that follows CPU needs none of its own.
+// with those required. Memory that follows CPU needs none of its own, and nothing
+// waits for the CPU samples of a container that sleeps.
 func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []string) v1alpha1.Progress {
 	progress := v1alpha1.Progress{Required: s.Metrics.MinimumDataPoints}
 	var counts []int64
@@ -98,7 +122,7 @@ func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []st
 			continue
 		}
 		for _, r := range size.Resources {
-			if s.For(name).Of(r).FromCPURatio == 0 {
+			if s.For(name).Of(r).FromCPURatio == 0 && (r != size.CPU || !zeroCPU(evidence, name)) {
 				counts = append(counts, points(UsageOf(evidence, name, r), progress.Required))
 			}
 		}
@@ -107,6 +131,10 @@ func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []st
 		progress.Collected = slices.Min(counts)
 	}
 	return progress
+}
+
+func zeroCPU(evidence *v1alpha1.Evidence, container string) bool {
+	return evidence != nil && slices.ContainsFunc(evidence.Containers, func(c v1alpha1.ContainerEvidence) bool { return c.Name == container && c.ZeroCPU })
 }
 
 // points counts samples. A size that the backend itself gives is worth all

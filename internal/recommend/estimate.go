@@ -79,6 +79,16 @@ func burst(c *chain) v1alpha1.Step {
 		return c.add(v1alpha1.StepBurst, 0, fmt.Sprintf("peak %s is within %d x p95", c.format(peak), burstRatio))
 	}
 	share := size.Ratio(size.Ratio(c.BurstSensitivity).OfDown(int64(log2(peak, usual))))
+	if c.BurstWithinPeak {
+		ceiling := max((size.One + size.Ratio(c.Overhead)).Of(size.MulDivDown(peak, c.fineness(), 1)), c.value)
+		if (size.One + share).Of(c.value) > ceiling {
+			factor := size.RatioOf(ceiling, c.value)
+			c.value = ceiling
+			return v1alpha1.Step{
+				Name: v1alpha1.StepBurst, After: c.rounded(), Factor: int64(factor), Note: "up to the peak of " + c.format(peak) + " with its overhead",
+			}
+		}
+	}
 	return c.add(v1alpha1.StepBurst, share,
 		fmt.Sprintf("+%s: peak %s is %s x p95", formatPercent(tenths(share)), c.format(peak), truncate(size.RatioOf(peak, usual), 1)))
 }

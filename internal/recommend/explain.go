@@ -25,10 +25,17 @@ func Gap(r size.Resource, d *v1alpha1.Derivation) string {
 		return fmt.Sprintf("one step takes off at most %s (%s.maxDecreasePercent or maxChangePercent)",
 			formatPercent(d.Parameters.MaxDecrease), r)
 	case v1alpha1.RestraintNoDecrease:
+		if d.OwnRise {
+			return fmt.Sprintf("%s.allowDecrease is false, so only the agent's own rise above %s is taken back", r, size.Format(r, d.Original))
+		}
 		return fmt.Sprintf("%s.allowDecrease is false", r)
+	case v1alpha1.RestraintLatestUsage:
+		return "usage is above the target now, so a request that low would have to go back up at once"
+	case v1alpha1.RestraintFirstWeek:
+		return fmt.Sprintf("the request stays at half of the original %s or more until usage covers six days, six runs of a Job or "+
+			"the whole window, or the agent has watched for a week (metricsSource.minimumHistory: 0s lifts this)", size.Format(r, d.Original))
 	case v1alpha1.RestraintConfidenceMargin:
-		return fmt.Sprintf("%s.allowDecrease is false, so the margin for a short history is left out: "+
-			"it could never be taken back", r)
+		return fmt.Sprintf("%s.allowDecrease is false, so the margin for a short history is left out of a rise", r)
 	case v1alpha1.RestraintHold:
 		return "no decrease: " + text.Join(d.Holds, "; also, ", DescribeHold)
 	}
@@ -76,9 +83,11 @@ func explainResource(r size.Resource, d *v1alpha1.Derivation) *v1alpha1.Resource
 			} else {
 				e.BoundsApplied = string(d.Bound)
 			}
+		case v1alpha1.StepBackUp:
+			adjustments = append(adjustments, string(s.Name)+": "+s.Note)
 		case v1alpha1.StepChangeFilter:
 			if d.Restraint == v1alpha1.RestraintNoDecrease || d.Restraint == v1alpha1.RestraintHold ||
-				d.Restraint == v1alpha1.RestraintConfidenceMargin {
+				d.Restraint == v1alpha1.RestraintConfidenceMargin || d.Restraint == v1alpha1.RestraintFirstWeek {
 				adjustments = append(adjustments, s.Note)
 			}
 		}

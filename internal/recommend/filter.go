@@ -49,7 +49,8 @@ func bounds(c *chain) v1alpha1.Step {
 
 func changeFilter(c *chain) v1alpha1.Step {
 	c.out.Uncapped, c.out.Restraint = c.worthwhile()
-	c.out.Next = c.capped(c.out.Uncapped)
+	c.out.Uncapped = max(c.out.Uncapped, c.out.BackUp)
+	c.out.Next = max(c.capped(c.out.Uncapped), c.out.BackUp)
 	switch {
 	case c.out.Next < c.out.Uncapped:
 		c.out.Restraint = v1alpha1.RestraintMaxIncrease
@@ -67,10 +68,10 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 	switch {
 	case c.baseline <= 0:
 		return want, ""
-	case want < c.baseline && !c.AllowDecrease:
-		return c.baseline, v1alpha1.RestraintNoDecrease
-	case want < c.baseline && len(c.out.Holds) > 0:
-		return c.baseline, v1alpha1.RestraintHold
+	case want < c.baseline:
+		if want, restraint = c.lowest(); want == c.baseline {
+			return want, restraint
+		}
 	case want > c.baseline && !c.AllowDecrease && c.lasting < want:
 		want, restraint = max(c.lasting, c.baseline), v1alpha1.RestraintConfidenceMargin
 	}
@@ -78,6 +79,31 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 		return want, restraint
 	}
 	return c.baseline, cmp.Or(c.tooLittle(c.out.Target), restraint)
+}
+
+// lowest returns how far the request may fall towards a lower target, and the rule
+// that stops it there.
+func (c *chain) lowest() (want int64, restraint v1alpha1.Restraint) {
+	switch {
+	case !c.AllowDecrease && !c.ownRise:
+		return c.baseline, v1alpha1.RestraintNoDecrease
+	case len(c.out.Holds) > 0:
+		return c.baseline, v1alpha1.RestraintHold
+	}
+	want = c.out.Target
+	floor := func(least int64, rule v1alpha1.Restraint) {
+		if want < least {
+			want, restraint = least, rule
+		}
+	}
+	if !c.AllowDecrease {
+		floor(c.original, v1alpha1.RestraintNoDecrease)
+	}
+	floor(c.firstWeekFloor(), v1alpha1.RestraintFirstWeek)
+	if c.outgrows(want) {
+		floor(min(c.latestNeed(), c.ceiling()), v1alpha1.RestraintLatestUsage)
+	}
+	return min(want, c.baseline), restraint
 }
 
 // tooLittle names the rule by which a move is not worth a resize, if it is not.
@@ -109,6 +135,9 @@ func (c *chain) capped(want int64) int64 {
 
 func filterNote(r size.Resource, d *v1alpha1.Derivation) string {
 	from := size.Format(r, d.Baseline)
+	if d.BackUp > 0 && d.Next == d.BackUp {
+		return "in one move from " + from
+	}
 	switch d.Restraint {
 	case v1alpha1.RestraintMinChange:
 		return "within " + formatPercent(int64(minChange)) + " of " + from
@@ -122,7 +151,11 @@ func filterNote(r size.Resource, d *v1alpha1.Derivation) string {
 	case v1alpha1.RestraintMaxDecrease:
 		return "at most -" + formatPercent(d.Parameters.MaxDecrease) + " from " + from
 	case v1alpha1.RestraintNoDecrease:
-		return "allowDecrease=false keeps " + from
+		return "allowDecrease=false keeps " + size.Format(r, d.Next)
+	case v1alpha1.RestraintLatestUsage:
+		return "not below what it uses now"
+	case v1alpha1.RestraintFirstWeek:
+		return "half of " + size.Format(r, d.Original) + " or more in the first week"
 	case v1alpha1.RestraintHold:
 		return "held: " + holdTexts[d.Holds[0]].short
 	case v1alpha1.RestraintConfidenceMargin:

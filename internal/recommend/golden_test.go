@@ -20,23 +20,26 @@ type goldenReceipt struct {
 	Receipt v1alpha1.Receipt `json:"receipt"`
 }
 
-// The corpus only grows. A stored receipt that no longer replays needs a new
-// Algorithm, and with it a new file.
+// The corpus only grows. Each Algorithm has a file, and the one chain replays them all.
 func TestStoredReceiptsStillReplay(t *testing.T) {
-	path := fmt.Sprintf("testdata/algorithm-%d.jsonl", Algorithm)
-	corpus, err := os.ReadFile(path)
-	if err != nil && !*update {
-		t.Fatalf("%v; create it with -update", err)
-	}
-	stored := map[string]v1alpha1.Receipt{}
-	for line := range bytes.Lines(corpus) {
-		var golden goldenReceipt
-		if err := json.Unmarshal(line, &golden); err != nil {
-			t.Fatal(err)
+	var path string
+	var corpus []byte
+	var stored map[string]v1alpha1.Receipt
+	for algorithm := 1; algorithm <= Algorithm; algorithm++ {
+		var err error
+		path, stored = fmt.Sprintf("testdata/algorithm-%d.jsonl", algorithm), map[string]v1alpha1.Receipt{}
+		if corpus, err = os.ReadFile(path); err != nil && !*update {
+			t.Fatalf("%v; create it with -update", err)
 		}
-		stored[golden.Name] = golden.Receipt
-		if outcome := Replay(&golden.Receipt); !outcome.Reproduced {
-			t.Errorf("%s: %s; raise Algorithm if the change is meant", golden.Name, outcome.Message)
+		for line := range bytes.Lines(corpus) {
+			var golden goldenReceipt
+			if err := json.Unmarshal(line, &golden); err != nil {
+				t.Fatal(err)
+			}
+			stored[golden.Name] = golden.Receipt
+			if outcome := Replay(&golden.Receipt); !outcome.Reproduced {
+				t.Errorf("%s, %s: %s; a new rule needs a new input", path, golden.Name, outcome.Message)
+			}
 		}
 	}
 	for _, c := range cases {

@@ -16,10 +16,7 @@ func Throttled(cpu *v1alpha1.Usage) bool { return cpu != nil && cpu.Throttled > 
 
 // holds lists the reasons to think that the samples understate the need.
 func (c *chain) holds(evidence *v1alpha1.Evidence) []v1alpha1.Hold {
-	source := c.usage
-	if c.cpu != nil {
-		source = c.cpu.usage
-	}
+	source := c.source()
 	sinceEdit := cmp.Or(c.usage, source).PointsSinceEdit
 	var holds []v1alpha1.Hold
 	add := func(hold v1alpha1.Hold, applies bool) {
@@ -27,15 +24,41 @@ func (c *chain) holds(evidence *v1alpha1.Evidence) []v1alpha1.Hold {
 			holds = append(holds, hold)
 		}
 	}
+	add(v1alpha1.HoldOOMKilled, c.killed || c.usage != nil && c.usage.KilledAt != nil)
+	add(v1alpha1.HoldStarved, source.StarvedAt != nil && source.ThrottledAt == nil)
+	add(v1alpha1.HoldBackedUp, c.backedUp && c.Risk == "")
 	add(v1alpha1.HoldTemplateRaised, c.raised && sinceEdit < c.MinimumDataPoints)
 	add(v1alpha1.HoldRunsTooShort, source.TooShort)
-	add(v1alpha1.HoldThrottled, Throttled(source))
+	add(v1alpha1.HoldThrottled, Throttled(source) || source.ThrottledAt != nil)
 	add(v1alpha1.HoldSeriesCapped, evidence.Capped)
 	add(v1alpha1.HoldPartialAnswer, evidence.Partial)
+	add(v1alpha1.HoldStale, source.Coverage != nil && source.Coverage.Stale)
+	add(v1alpha1.HoldShortHistory, !c.covers(c.MinimumHistorySeconds, minimumRuns))
 	return holds
 }
 
 var holdTexts = map[v1alpha1.Hold]struct{ short, long string }{
+	v1alpha1.HoldOOMKilled: {
+		"it was OOM-killed",
+		"the container, or one of its processes, was OOM-killed within the history window, and samples miss what it needed then",
+	},
+	v1alpha1.HoldStarved: {
+		"it was starved of CPU",
+		"the container was starved of CPU within the history window, and used less than it needed then",
+	},
+	v1alpha1.HoldBackedUp: {
+		"it just went back up",
+		"usage outgrew a lowered request, which went back up less than two days ago",
+	},
+	v1alpha1.HoldStale: {
+		"its samples have stopped",
+		"this resource's samples have stopped, though the workload has had a pod; run kubectl attune doctor",
+	},
+	v1alpha1.HoldShortHistory: {
+		"too little history",
+		"usage does not cover metricsSource.minimumHistory yet, with samples in four fifths of the time that the workload had a pod; " +
+			"a Job needs three runs in the historyWindow",
+	},
 	v1alpha1.HoldTemplateRaised: {
 		"the template was just raised",
 		"someone raised the template's request, and fewer than minimumDataPoints samples have followed; " +
@@ -47,7 +70,7 @@ var holdTexts = map[v1alpha1.Hold]struct{ short, long string }{
 	},
 	v1alpha1.HoldThrottled: {
 		"the CPU limit caps usage",
-		"usage is capped by the CPU limit, which throttles over half of all periods; " +
+		"usage is capped by the CPU limit, which has throttled over half of all periods; " +
 			"raise the limit, or set cpu.controlledValues to RequestsAndLimits",
 	},
 	v1alpha1.HoldSeriesCapped: {

@@ -50,6 +50,11 @@ func (g generator) usage(r size.Resource) *v1alpha1.Usage {
 		Given:  g.sometimes(g.sometimes(g.amount(r))), Throttled: g.sometimes(g.Int64N(1e6)),
 		TooShort: g.oneIn(10), PointsSinceEdit: g.Int64N(100),
 	}
+	if g.oneIn(2) {
+		low := g.amount(r)
+		u.Latest = &v1alpha1.LatestUsage{Low: low, High: low + g.amount(r)}
+		u.Coverage = &v1alpha1.Coverage{Seconds: g.Int64N(8 * 86400), Stale: g.oneIn(10)}
+	}
 	u.Peak = max(u.Window.P99, u.BusiestHour.P99) + g.sometimes(g.amount(r))
 	return u
 }
@@ -96,6 +101,11 @@ func forRandomScenes(t *testing.T, count int, check func(*scene, *settings.Setti
 			if g.oneIn(5) {
 				s.Raised = append(s.Raised, r)
 			}
+			if g.oneIn(5) {
+				s.BackedUp = append(s.BackedUp, r)
+			}
+			s.Original = s.Original.With(r, g.amount(r)*int64(g.IntN(2)), 0)
+			s.Accepted = s.Accepted.With(r, g.sometimes(s.Baseline.Request(r)), 0)
 		}
 		if check(s, config); t.Failed() {
 			t.Fatalf("seed %d", seed)
@@ -172,16 +182,17 @@ func TestBoundsAndCapsHold(t *testing.T) {
 			}
 			floor := min(d.OOMFloor, ceiling)
 			for rule, holds := range map[string]bool{
-				"the target is within bounds":   d.Target <= ceiling && d.Target >= min(max(p.MinAllowed, floor, 1), ceiling),
-				"the target is rounded":         d.Bound != "" || d.Target%size.Unit(r) == 0,
-				"next lies on the way":          between(d.Next, from, d.Uncapped) && between(d.Uncapped, from, d.Target),
-				"no baseline gives the target":  from > 0 || d.Next == d.Target,
-				"next reaches the OOM floor":    d.Next >= floor,
-				"a rise is capped":              from == 0 || p.MaxIncrease == 0 || d.Next <= max(from+size.Ratio(p.MaxIncrease).OfDown(from), from+size.Unit(r), floor),
-				"a fall is capped":              p.MaxDecrease == 0 || d.Next >= min(from-size.Ratio(p.MaxDecrease).OfDown(from), from-size.Unit(r)),
-				"a fall is allowed":             d.Uncapped >= from || p.AllowDecrease && len(d.Holds) == 0,
-				"a gap has a reason":            (d.Restraint == "") == (d.Next == d.Target),
-				"the last step gives next size": d.Steps[len(d.Steps)-1].After == d.Next,
+				"the target is within bounds":               d.Target <= ceiling && d.Target >= min(max(p.MinAllowed, floor, 1), ceiling),
+				"the target is rounded":                     d.Bound != "" || d.Target == d.BackUp || d.Target%size.Unit(r) == 0,
+				"next lies on the way":                      between(d.Next, from, d.Uncapped) && between(d.Uncapped, from, d.Target),
+				"no baseline gives the target":              from > 0 || d.Next == d.Target,
+				"next reaches the OOM floor":                d.Next >= floor,
+				"a rise is capped":                          from == 0 || p.MaxIncrease == 0 || d.Next <= max(from+size.Ratio(p.MaxIncrease).OfDown(from), from+size.Unit(r), floor, d.BackUp),
+				"a fall is capped":                          p.MaxDecrease == 0 || d.Next >= min(from-size.Ratio(p.MaxDecrease).OfDown(from), from-size.Unit(r)),
+				"a fall is allowed":                         d.Uncapped >= from || (p.AllowDecrease || d.OwnRise && d.Uncapped >= d.Original) && len(d.Holds) == 0,
+				"back up is a rise, as far as the original": d.BackUp == 0 || d.BackUp > from && d.BackUp <= min(d.Original, d.Next),
+				"a gap has a reason":                        (d.Restraint == "") == (d.Next == d.Target),
+				"the last step gives next size":             d.Steps[len(d.Steps)-1].After == d.Next,
 			} {
 				if !holds {
 					t.Errorf("%s breaks the rule that %s: %+v", r, rule, d)
@@ -205,7 +216,10 @@ func TestSteppingConverges(t *testing.T) {
 					continue
 				}
 				s.Baseline = s.Baseline.With(r, d.Next, 0)
-				free := d.Parameters.AllowDecrease && len(d.Holds) == 0
+				if d.BackUp > 0 && !slices.Contains(s.BackedUp, r) {
+					s.BackedUp = append(s.BackedUp, r)
+				}
+				free := d.Parameters.AllowDecrease && len(d.Holds) == 0 && d.Restraint != v1alpha1.RestraintFirstWeek && d.Restraint != v1alpha1.RestraintLatestUsage
 				settled = settled && (!free || !Significant(d.Next, d.Target) || d.Restraint == v1alpha1.RestraintSmallGain)
 			}
 			if s.Baseline == before {

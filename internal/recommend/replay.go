@@ -38,7 +38,7 @@ func (d Difference) String() string {
 
 // Replay computes a receipt again from nothing but the inputs that it holds.
 func Replay(stored *v1alpha1.Receipt) Outcome {
-	if stored.Algorithm != Algorithm {
+	if !Knows(stored) {
 		fix := "use the plugin of the agent's version"
 		if stored.Algorithm > Algorithm {
 			fix = "upgrade the plugin"
@@ -69,7 +69,8 @@ func Replay(stored *v1alpha1.Receipt) Outcome {
 func StillValid(receipt *v1alpha1.Receipt, evidence *v1alpha1.Evidence) bool {
 	same := func(was, is *v1alpha1.Derivation) bool {
 		// A receipt does not keep the parameters of a resource that had too few samples.
-		return was != nil && is != nil && was.Next == is.Next && was.Uncapped == is.Uncapped && slices.Equal(was.Holds, is.Holds)
+		return was != nil && is != nil && was.Next == is.Next && was.Uncapped == is.Uncapped && was.BackUp == is.BackUp &&
+			slices.Equal(was.Holds, is.Holds)
 	}
 	return !slices.ContainsFunc(receipt.Containers, func(was v1alpha1.ContainerReceipt) bool {
 		is := requestsIn(was).derive(evidence)
@@ -145,6 +146,7 @@ func (c *comparison) derivations(stored, computed *v1alpha1.Derivation) {
 	c.amount("target", stored.Target, computed.Target)
 	c.amount("next", stored.Next, computed.Next)
 	c.amount("uncapped", stored.Uncapped, computed.Uncapped)
+	c.amount("backUp", stored.BackUp, computed.BackUp)
 	c.ratio("confidence", stored.Confidence, computed.Confidence)
 	c.quoted("bound", string(stored.Bound), string(computed.Bound))
 	c.quoted("restraint", string(stored.Restraint), string(computed.Restraint))

@@ -34,7 +34,9 @@ type Metrics struct {
 	CloudWatch v1alpha1.CloudWatchSource
 	VPA        v1alpha1.VPASource
 
-	HistoryWindow, QueryStep, RateWindow      time.Duration
+	HistoryWindow, QueryStep, RateWindow time.Duration
+	// MinimumHistory is at most HistoryWindow.
+	MinimumHistory                            time.Duration
 	MinimumDataPoints                         int64
 	PodAggregation                            v1alpha1.PodAggregation
 	CPURecordingMetric, MemoryRecordingMetric string
@@ -74,6 +76,8 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 		or(string(v1alpha1.DurationOf(m.QueryStep))).duration(10*time.Second, day, "5m")
 	m.MinimumDataPoints = int64(optional(s, "minimumDataPoints",
 		func(m *metricsSource) *int32 { return m.MinimumDataPoints }).or("48").between(1, unbounded))
+	m.MinimumHistory = min(m.HistoryWindow, scalar(s, "minimumHistory",
+		func(m *metricsSource) v1alpha1.Duration { return m.MinimumHistory }).or("24h").duration(0, maxHistory, "24h"))
 	m.PodAggregation = oneOf(
 		scalar(s, "podAggregation", func(m *metricsSource) v1alpha1.PodAggregation { return m.PodAggregation }).or("Max"),
 		v1alpha1.AggregationMax, v1alpha1.AggregationAvg, v1alpha1.AggregationNone)

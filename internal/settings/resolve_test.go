@@ -67,7 +67,7 @@ func TestBuiltInValues(t *testing.T) {
 	check(t, "settings", BuiltIn(), &Settings{
 		ExcludeKnownSidecars: true,
 		Metrics: Metrics{
-			Backend: BackendPrometheus, Origin: builtIn, PodAggregation: "Max", MinimumDataPoints: 48,
+			Backend: BackendPrometheus, Origin: builtIn, PodAggregation: "Max", MinimumDataPoints: 48, MinimumHistory: day,
 			Prometheus:    Prometheus{LabelNames: v1alpha1.LabelNames{Namespace: "namespace", Pod: "pod", Container: "container"}},
 			HistoryWindow: 168 * time.Hour, QueryStep: 5 * time.Minute, RateWindow: 5 * time.Minute,
 		},

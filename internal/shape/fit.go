@@ -36,7 +36,9 @@ type Destination struct {
 	// settings, as in a revert, the wanted values are taken as they are.
 	Settings *settings.Settings
 	// Evidence gives the peaks that limits stay above. It may be nil.
-	Evidence    *v1alpha1.Evidence
+	Evidence *v1alpha1.Evidence
+	// Receipt, if set, gives the holds. They keep a limit from falling too.
+	Receipt     *v1alpha1.Receipt
 	LimitRanges []corev1.LimitRange
 	Cluster     workload.Cluster
 }

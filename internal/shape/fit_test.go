@@ -55,6 +55,29 @@ func goLimitFromLimit(d *shape.Destination) {
 	}}}
 }
 
+// started gives the peaks of a start, or says that there was none.
+func started(text string) option {
+	return func(d *shape.Destination) {
+		s, c := podspec.Size(text), d.Evidence.Containers[0]
+		c.CPU.StartPeak, c.Memory.StartPeak = int64(s.CPURequest), int64(s.MemoryRequest)
+		c.CPU.NoStart, c.Memory.NoStart = text == "", text == ""
+	}
+}
+
+func killed(d *shape.Destination) {
+	d.Receipt = &v1alpha1.Receipt{Containers: []v1alpha1.ContainerReceipt{{
+		Name: "app", Memory: &v1alpha1.Derivation{Baseline: int64(d.Present["app"].MemoryRequest), Holds: []v1alpha1.Hold{v1alpha1.HoldOOMKilled}},
+	}}}
+}
+
+func told(resource string) option {
+	return func(d *shape.Destination) {
+		d.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "RUNTIME_SETTING", ValueFrom: &corev1.EnvVarSource{
+			ResourceFieldRef: &corev1.ResourceFieldSelector{Resource: resource},
+		}}}
+	}
+}
+
 func ranged(item corev1.LimitRangeItem) option {
 	return func(d *shape.Destination) { d.LimitRanges = append(d.LimitRanges, podspec.Range("bounds", item)) }
 }
@@ -74,15 +97,15 @@ var fitCases = []struct {
 	{"the request is clamped to the limit", "100m/200m 64Mi", "1", "200m/200m 64Mi", "RequestClamped", nil},
 	{"an uncontrolled explicit limit is ignored", "100m/1", "200m/2", "200m/1", "", nil},
 	{"a missing limit is not created", "100m 64Mi", "200m/1 128Mi", "200m 128Mi", "", []option{limits, cpuTimes(2)}},
-	{"the ratio comes from the template", "300m/1", "200m", "200m/400m", "", []option{limits, from("1/2")}},
+	{"the ratio comes from the template", "600m/2", "400m", "400m/800m", "", []option{limits, from("1/2")}},
 	{"the template's request gets the template's limit", "- 200Mi/2G", "- 100Mi", "- 100Mi/1G", "", []option{limits, from("- 100Mi/1G")}},
 	{"an unchanged request keeps its limit", "- 100Mi/1.1Gi", "- 100Mi", "- 100Mi/1.1Gi", "", []option{limits}},
 	{"a memory limit rounds up to a Mi", "- 300Mi/1000Mi", "- 400Mi", "- 400Mi/1334Mi", "", []option{limits}},
 	{"a fractional limit is not exceeded", "1 100Mi/1.1Gi", "- 2Gi", "1 1181116006/1.1Gi", "RequestClamped", nil},
 	{"a decimal limit is not exceeded", "1 100Mi/129e6", "- 124Mi", "1 129e6/129e6", "RequestClamped", nil},
 	{"the multiplier replaces the ratio", "100m/200m", "300m", "300m/900m", "", []option{limits, cpuTimes(3)}},
-	{"minLimit and maxLimit", "1/2 512Mi/1Gi", "100m 2Gi", "100m/500m 1536Mi/1536Mi", "LimitBounded LimitBounded RequestClamped", []option{limits,
-		func(d *shape.Destination) { d.Settings.CPU.MinLimit, d.Settings.Memory.MaxLimit = 500, 1536*size.Mi }}},
+	{"minLimit and maxLimit", "1/2 512Mi/1Gi", "100m 2Gi", "100m/600m 1536Mi/1536Mi", "CPULimitPeakFloor LimitBounded LimitBounded RequestClamped", []option{limits,
+		func(d *shape.Destination) { d.Settings.CPU.MinLimit, d.Settings.Memory.MaxLimit = 600, 1536*size.Mi }}},
 
 	{"a live pod gains no request", "- 64Mi", "100m 128Mi", "- 128Mi", "RequestMissing", nil},
 	{"a zero request counts as none", "0/1 64Mi", "100m", "0/1 64Mi", "RequestMissing", []option{limits}},
@@ -92,7 +115,15 @@ var fitCases = []struct {
 	{"1.32 cannot resize a sidecar", "1, side: 1", "2, side: 2", "2, side: 1", "", []option{minor(32)}},
 	{"1.33 can", "1, side: 1", "side: 2", "1, side: 2", "", []option{minor(33)}},
 
-	{"a CPU limit stays above a start-up peak", "500m/2 64Mi", "10m", "10m/1650m 64Mi", "CPULimitPeakFloor", []option{limits, peaks("1500m")}},
+	{"a CPU limit stays above a start-up peak", "500m/4 64Mi", "10m", "10m/2250m 64Mi", "CPULimitPeakFloor", []option{limits, peaks("1500m")}},
+	{"an idle JVM keeps room to start and to burst", "2/2 1Gi/2Gi", "72m", "72m/500m 1Gi/2Gi", "CPULimitPeakFloor", []option{limits, peaks("60m")}},
+	{"also where it is Guaranteed", "2/2 1Gi/1Gi", "72m", "500m/500m 1Gi/1Gi", "CPULimitPeakFloor GuaranteedKept", []option{limits, peaks("60m")}},
+	{"a start counts as a peak", "2/4 4Gi/8Gi", "72m 1Gi", "72m/3 1Gi/6600Mi", "CPULimitPeakFloor MemoryLimitUsageFloor",
+		[]option{limits, peaks("60m 800Mi"), started("2 6000Mi")}},
+	{"no limit falls without a start", "2/4 4Gi/8Gi", "1 1Gi", "1/4 1Gi/8Gi", "LimitNeedsStart LimitNeedsStart", []option{limits, peaks("60m 800Mi"), started("")}},
+	{"but to the template's", "- 4Gi/8Gi", "- 1Gi", "- 1Gi/4Gi", "LimitNeedsStart", []option{limits, peaks("- 800Mi"), started(""), from("- 2Gi/4Gi"),
+		func(d *shape.Destination) { d.Settings.Memory.LimitMultiplier = size.One }}},
+	{"nor while its request is held", "- 1Gi/4Gi", "- 1Gi", "- 1Gi/4Gi", "LimitHeld", []option{limits, memoryTimes(2), killed}},
 	{"a floor raises no limit", "500m/1 64Mi", "10m", "10m/1 64Mi", "CPULimitPeakFloor", []option{limits, peaks("1500m")}},
 	{"a throttling limit rises", "25m/50m", "25m", "25m/75m", "CPULimitThrottled", []option{limits, peaks("50m"), throttled}},
 	{"and only once on the same evidence", "25m/75m", "25m", "25m/75m", "", []option{limits, peaks("50m"), throttled}},
@@ -103,13 +134,20 @@ var fitCases = []struct {
 	{"1.33 lowers no memory limit", "- 1Gi/2Gi", "- 512Mi", "- 512Mi/2Gi", "MemoryLimitPlatform", []option{limits, minor(33)}},
 	{"except with a restart", "- 1Gi/2Gi", "- 512Mi", "- 512Mi/1Gi", "", []option{limits, minor(33), restarts}},
 	{"or in a template", "- 1Gi/2Gi", "- 512Mi", "- 512Mi/1Gi", "", []option{limits, minor(33), template}},
-	{"a fixed Java heap", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/3380Mi", "HeapCeiling", []option{limits, env("JAVA_OPTS", "-Xms1g -Xmx3g")}},
-	{"a fixed Go heap", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/2200Mi", "HeapCeiling", []option{limits, template, env("GOMEMLIMIT", "2000MiB")}},
-	{"a fixed Node heap", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/2200Mi", "HeapCeiling", []option{limits, env("NODE_OPTIONS", "--max-old-space-size=2000")}},
-	{"a heap that is a share of the limit", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/4Gi", "HeapCeiling", []option{limits, env("JAVA_TOOL_OPTIONS", "-XX:MaxRAMPercentage=75")}},
-	{"a heap read from the limit", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/4Gi", "HeapCeiling", []option{limits, goLimitFromLimit}},
+	{"a fixed Java heap", "- 4Gi/4Gi", "- 1Gi", "- 3380Mi/3380Mi", "HeapCeiling EqualMemoryKept", []option{limits, env("JAVA_OPTS", "-Xms1g -Xmx3g")}},
+	{"a fixed Go heap", "- 4Gi/4Gi", "- 1Gi", "- 2200Mi/2200Mi", "HeapCeiling EqualMemoryKept", []option{limits, template, env("GOMEMLIMIT", "2000MiB")}},
+	{"a fixed Node heap", "- 3Gi/4Gi", "- 1Gi", "- 1Gi/2200Mi", "HeapCeiling", []option{limits, env("NODE_OPTIONS", "--max-old-space-size=2000")}},
+	{"a heap that is a share of the limit", "- 3Gi/4Gi", "- 1Gi", "- 1Gi/4Gi", "HeapCeiling", []option{limits, env("JAVA_TOOL_OPTIONS", "-XX:MaxRAMPercentage=75")}},
+	{"a heap read from the limit", "- 3Gi/4Gi", "- 1Gi", "- 1Gi/4Gi", "HeapCeiling", []option{limits, goLimitFromLimit}},
 	{"follows a restart", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/1Gi", "", []option{limits, goLimitFromLimit, restarts}},
 	{"and a new pod", "- 4Gi/4Gi", "- 1Gi", "- 1Gi/1Gi", "", []option{limits, goLimitFromLimit, template}},
+	{"equal memory stays equal in a Burstable pod", "100m 2Gi/2Gi", "- 761Mi", "100m 1100Mi/1100Mi", "MemoryLimitUsageFloor EqualMemoryKept",
+		[]option{limits, peaks("- 1000Mi")}},
+	{"a process keeps the memory request that it was told", "- 2Gi/4Gi", "- 1Gi", "- 2Gi/4Gi", "RequestInEnvironment", []option{limits, told("requests.memory")}},
+	{"unless it restarts", "- 2Gi/4Gi", "- 1Gi", "- 1Gi/2Gi", "RequestInEnvironment", []option{limits, told("requests.memory"), restarts}},
+	{"a template says what falls with the request", "- 2Gi", "- 1Gi", "- 1Gi", "RequestInEnvironment", []option{told("requests.memory"), template}},
+	{"a CPU limit keeps room for the cores that it was told", "4/8", "1", "1/4", "RequestInEnvironment RequestInEnvironment", []option{limits, told("requests.cpu")}},
+	{"another resource's request is free", "4 2Gi", "1", "1 2Gi", "", []option{told("requests.memory")}},
 	{"a full limit is raised once", "- 500Mi/1000Mi", "- 650Mi", "- 650Mi/1300Mi", "", []option{limits, from("- 500Mi/1000Mi"), peaks("- 950Mi")}},
 	{"and not when it fills again", "- 650Mi/1300Mi", "- 845Mi", "- 845Mi/1300Mi", "MemoryLimitFilled", []option{limits, from("- 500Mi/1000Mi"), peaks("- 1235Mi")}},
 	{"also where the template followed", "- 650Mi/1300Mi", "- 845Mi", "- 845Mi/1300Mi", "MemoryLimitFilled", []option{limits, peaks("- 1235Mi"),
@@ -119,7 +157,8 @@ var fitCases = []struct {
 		func(d *shape.Destination) { d.Evidence.Containers[0].Memory.PodPeak = 1000 * size.Mi }}},
 	{"a bump passes a full limit", "- 650Mi/1300Mi", "- 845Mi/2Gi", "- 845Mi/2Gi", "", []option{limits, from("- 500Mi/1000Mi"), peaks("- 1235Mi")}},
 
-	{"Guaranteed moves both values", "1/1 1Gi/1Gi", "500m 2Gi", "500m/500m 2Gi/2Gi", "", []option{limits, peaks("900m")}},
+	{"Guaranteed moves both values", "1/1 1Gi/1Gi", "500m 2Gi", "500m/500m 2Gi/2Gi", "", []option{limits, peaks("300m")}},
+	{"and keeps room above its peak", "2/2 1Gi/1Gi", "500m", "1350m/1350m 1Gi/1Gi", "CPULimitPeakFloor GuaranteedKept", []option{limits, peaks("900m")}},
 	{"Guaranteed follows a floor", "1/1 1Gi/1Gi", "- 500Mi", "1/1 880Mi/880Mi", "MemoryLimitUsageFloor GuaranteedKept", []option{limits, peaks("- 800Mi")}},
 	{"Guaranteed takes a memory multiplier", "1/1 500Mi/500Mi", "- 600Mi", "1/1 1200Mi/1200Mi", "GuaranteedKept", []option{limits, memoryTimes(2)}},
 	{"which does not compound", "1/1 1200Mi/1200Mi", "- 1200Mi", "1/1 1200Mi/1200Mi", "", []option{limits, memoryTimes(2)}},
@@ -165,5 +204,16 @@ func TestFit(t *testing.T) {
 				t.Errorf("adjustments = %v, want the reasons %q", fitted.Adjustments["app"], c.reasons)
 			}
 		})
+	}
+}
+
+func TestAVariableFromARequestIsNamedAndKeptInABundle(t *testing.T) {
+	t.Parallel()
+	spec := podspec.Spec("- 2Gi")
+	dest := shape.Destination{Spec: spec, Present: workload.SpecSizes(spec), Live: true, Settings: settings.BuiltIn()}
+	told("requests.memory")(&dest)
+	_, spec.Containers[0].Env = shape.HeapSettings(&spec.Containers[0])
+	if notes := shape.Fit(podspec.Sizes("- 1Gi"), dest).Adjustments["app"]; len(notes) != 1 || !strings.Contains(notes[0].Message, "RUNTIME_SETTING") {
+		t.Errorf("got %v", notes)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -39,7 +40,10 @@ var limitSteps = []func(*fitting){
 	(*fitting).deriveLimit,
 	(*fitting).holdFilledLimit,
 	(*fitting).liftThrottledLimit,
+	(*fitting).floorWhileHeld,
+	(*fitting).floorWithoutStart,
 	(*fitting).floorAtCPUPeak,
+	(*fitting).floorAtStartingRequest,
 	(*fitting).boundLimitByPolicy,
 	(*fitting).boundLimitByRange,
 	(*fitting).floorAtMemoryPeak,
@@ -80,6 +84,7 @@ func (f *fitting) run() {
 		f.request, f.limit = f.oldRequest, f.oldLimit
 		return
 	}
+	f.keepRequestInEnvironment()
 	f.boundRequestByRange()
 	if f.controlled {
 		for _, step := range limitSteps {
@@ -88,7 +93,7 @@ func (f *fitting) run() {
 	} else {
 		f.noteThrottlingLimit()
 	}
-	f.keepGuaranteed()
+	f.keepEqual()
 	f.keepRangeRatio()
 	f.clampRequest()
 }
@@ -175,10 +180,16 @@ func (f *fitting) boundLimitByPolicy() {
 	}
 }
 
-// keepGuaranteed lets the request follow a limit that was raised.
-func (f *fitting) keepGuaranteed() {
-	if f.guaranteed && f.paired && f.request < f.limit {
+// keepEqual lets the request follow a limit that was raised. Memory's does so in
+// any class: its owner chose that the container is never evicted for using it.
+func (f *fitting) keepEqual() {
+	template := f.dest.Template[f.container.Name]
+	switch {
+	case !f.paired || f.request >= f.limit:
+	case f.guaranteed:
 		f.setRequest(f.limit, v1alpha1.ReasonGuaranteedKept, "a Guaranteed pod's request must equal its limit")
+	case f.tuning(size.Memory) && f.oldRequest == f.oldLimit && template.MemoryRequest == template.MemoryLimit:
+		f.setRequest(f.limit, verdict.ReasonEqualMemoryKept, "the request equals the limit, and stays so")
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -17,8 +18,12 @@ const MinMemoryLimit = 32 * size.Mi
 const (
 	// nearLimit is the share of a limit from which usage counts as reaching it.
 	nearLimit = 90 * size.Percent
-	// cpuPeakMargin is what a CPU limit keeps above the peak.
-	cpuPeakMargin = 10 * size.Percent
+	// cpuPeakMargin is what a CPU limit keeps above the peak. A sample is the mean of
+	// minutes, and a limit acts within 100 ms.
+	cpuPeakMargin = 50 * size.Percent
+	// minCPULimit lets a mostly idle container start, and serve a request, without
+	// a long wait in every period.
+	minCPULimit = size.Core / 2
 	// throttleRelief is what a limit that throttles is multiplied by.
 	throttleRelief = 150 * size.Percent
 )
@@ -47,9 +52,30 @@ func (f *fitting) reachesLimit() bool {
 	return f.oldLimit > 0 && f.peak() >= nearLimit.Of(f.oldLimit)
 }
 
+// floorWhileHeld keeps the limit of a resource whose samples may understate its need.
+func (f *fitting) floorWhileHeld() {
+	if d := f.dest.Receipt.Derivation(f.container.Name, f.r); f.derived && d != nil && len(d.Holds) > 0 && f.request >= d.Baseline {
+		f.floor(f.oldLimit, verdict.ReasonLimitHeld, recommend.DescribeHold(d.Holds[0]))
+	}
+}
+
+// floorWithoutStart lets a limit that was raised return to the template's, under
+// which containers have started.
+func (f *fitting) floorWithoutStart() {
+	if u := f.usage(); f.derived && f.dest.Evidence != nil && (u.NoStart || u == &noUsage) {
+		f.floor(cmp.Or(f.dest.Template[f.container.Name].Limit(f.r), f.oldLimit), verdict.ReasonLimitNeedsStart,
+			"no sample shows the container's first minutes, in which it may need more; the limit can fall after its next start")
+	}
+}
+
 func (f *fitting) floorAtCPUPeak() {
-	if peak := f.peak(); f.tuning(size.CPU) && !f.guaranteed && f.limit < f.oldLimit {
-		f.floor((size.One + cpuPeakMargin).Of(peak), v1alpha1.ReasonCPULimitPeakFloor, "it stays above the peak of "+f.format(peak))
+	if !f.tuning(size.CPU) || f.limit >= f.oldLimit {
+		return
+	}
+	if room := (size.One + cpuPeakMargin).Of(f.peak()); room > minCPULimit {
+		f.floor(room, v1alpha1.ReasonCPULimitPeakFloor, "it leaves room to burst above the peak of "+f.format(f.peak()))
+	} else {
+		f.floor(minCPULimit, v1alpha1.ReasonCPULimitPeakFloor, "it leaves room to start and to burst")
 	}
 }
 

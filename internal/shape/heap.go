@@ -74,5 +74,5 @@ func HeapSettings(c *corev1.Container) (args []string, env []corev1.EnvVar) {
 		limit := &corev1.ResourceFieldSelector{Resource: "limits.memory"}
 		env = []corev1.EnvVar{{Name: h.followsLimit, ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: limit}}}
 	}
-	return args, env
+	return args, append(env, requestReferences(c)...)
 }

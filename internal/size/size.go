@@ -82,6 +82,7 @@ func FromQuantity(r Resource, q resource.Quantity) int64 {
 
 // FromUsage converts a measured value, in cores or bytes. It rounds to the
 // nearest unit, because a rate of 0.4 may arrive as 0.4000000001.
+// Any use at all is at least one unit, since zero is no evidence.
 func FromUsage(r Resource, value float64) int64 {
 	if r == CPU {
 		value *= float64(Core)
@@ -89,7 +90,7 @@ func FromUsage(r Resource, value float64) int64 {
 	if !(value > 0) {
 		return 0
 	}
-	return int64(math.Round(min(value, float64(Max))))
+	return max(int64(math.Round(min(value, float64(Max)))), 1)
 }
 
 // In returns the amount of r in a resource list, or 0 if it has none.

@@ -29,7 +29,7 @@ func TestQuantitiesAreReadByValue(t *testing.T) {
 }
 
 func TestMeasurementsRoundToTheNearestUnit(t *testing.T) {
-	for cores, want := range map[float64]int64{0.4000000001: 400, 0.3999999999: 400, 0.0004: 0, -1: 0, math.NaN(): 0, math.Inf(1): size.Max} {
+	for cores, want := range map[float64]int64{0.4000000001: 400, 0.3999999999: 400, 0.0004: 1, 0: 0, -1: 0, math.NaN(): 0, math.Inf(1): size.Max} {
 		if got := size.FromUsage(size.CPU, cores); got != want {
 			t.Errorf("%v cores are %dm, want %dm", cores, got, want)
 		}

@@ -63,6 +63,9 @@ func empty(samples Samples) v1alpha1.Measurement {
 	case len(samples.NonFinite) > 0:
 		return measurement(v1alpha1.MeasurementEmpty, CauseNonFinite,
 			"every sample is NaN or infinite; check for recording rules that divide by zero")
+	case slices.ContainsFunc(samples.Series, func(s Series) bool { return s.Signal <= Memory && s.peakIn(samples.Range) != Gap }):
+		return measurement(v1alpha1.MeasurementEmpty, CauseImplausible,
+			"every sample is zero, negative or larger than any node; check the exporter, and the unit of any recording rule")
 	}
 	return measurement(v1alpha1.MeasurementEmpty, CauseNoSamples,
 		"the backend has no samples for this workload's pods; if they have run for a few steps, run kubectl attune doctor")
@@ -83,15 +86,26 @@ func caveat(evidence *v1alpha1.Evidence, request Request) (Cause, string) {
 			return CauseRunsTooShort, fmt.Sprintf(
 				"runs of container %s are too short to measure: most give fewer than %d samples, so nothing is lowered; scrape more often, or size it by hand",
 				quote(c.Name), minScrapesPerRun)
+		case c.ZeroCPU:
+			return CauseImplausible, fmt.Sprintf(
+				"most CPU samples of container %s are zero, which is no evidence, so its CPU is not lowered; "+
+					"check the exporter, or size it by hand if it only sleeps", quote(c.Name))
 		case c.SparseCPU:
 			return CauseSparseCPU, fmt.Sprintf(
 				"missing CPU coverage: container %s has memory samples but few for CPU, which needs two scrapes in each rate window (%s); "+
 					"set metricsSource.rateWindow to four times the scrape interval",
 				quote(c.Name), v1alpha1.DurationOf(request.RateWindow))
+		case c.CPU != nil && c.Memory != nil && stale(c.CPU) != stale(c.Memory):
+			stopped := map[bool]Signal{true: CPU, false: Memory}[stale(c.CPU)]
+			return CauseStale, fmt.Sprintf(
+				"the %[1]s samples of container %[2]s have stopped while its others go on, so its %[1]s is not lowered; "+
+					"check the scrape's metric_relabel_configs, and any recording rule", stopped, quote(c.Name))
 		}
 	}
 	return "", ""
 }
+
+func stale(u *v1alpha1.Usage) bool { return u.Coverage != nil && u.Coverage.Stale }
 
 func newest(evidence *v1alpha1.Evidence) (at time.Time) {
 	for _, c := range evidence.Containers {

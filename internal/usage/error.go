@@ -13,6 +13,7 @@ type Cause = v1alpha1.MeasurementCause
 const (
 	CauseNoSamples     Cause = "NoSamples"
 	CauseNonFinite     Cause = "NonFinite"
+	CauseImplausible   Cause = "Implausible"
 	CauseStale         Cause = "Stale"
 	CauseManyClusters  Cause = "ManyClusters"
 	CauseAmbiguousName Cause = "AmbiguousName"

@@ -45,43 +45,98 @@ func evidenceOf(samples Samples, request Request, summarize summarizer) *v1alpha
 	evidence.Query.StepSeconds = int64(r.Step.Seconds())
 
 	recent := Tracks(Samples{Range: r.From(r.Last), Series: samples.Recent},
-		Request{Spec: Spec{Sampling: Sampling{Aggregation: v1alpha1.AggregationNone}}})
+		Request{Spec: Spec{Sampling: Sampling{Aggregation: v1alpha1.AggregationNone}}, LargestNode: request.LargestNode})
+	earlier := Tracks(Samples{Range: r.withTicks(0, r.Last), Series: samples.Earlier}, request)
 	for own := range Groups(Tracks(samples, request), func(a, b Track) bool { return a.Container == b.Container }) {
-		if c := containerEvidence(own, recent, r, request, summarize); c.CPU != nil || c.Memory != nil {
-			evidence.Containers = append(evidence.Containers, c)
+		c := container{name: own[0].Container, own: own, recent: recent, earlier: earlier, r: r, request: &request}
+		if found := c.evidence(summarize); found.CPU != nil || found.Memory != nil {
+			evidence.Containers = append(evidence.Containers, found)
 		}
 	}
 	return evidence
 }
 
-func containerEvidence(own, recent []Track, r Range, request Request, summarize summarizer) v1alpha1.ContainerEvidence {
-	name := own[0].Container
-	tooShort := runsTooShort(find(own, name, Scrapes).Series)
-	usageOf := func(resource size.Resource) *v1alpha1.Usage {
-		track, surge, risks := find(own, name, SignalOf(resource)), request.MemorySurge, request.MemoryRisks
-		if resource == size.CPU {
-			surge, risks = request.CPUSurge, request.CPURisks
-		}
-		u := summarize(track, r, surge)
-		if u == nil {
-			return nil
-		}
-		u.TooShort, u.StartupExcluded, u.PodPeak = tooShort, track.Excluded, track.PodPeak
-		u.Forecasts = forecastsOf(track, resource, r, risks)
-		u.Skew = skewOf(find(recent, name, track.Signal))
-		for _, raise := range request.Raises {
-			if raise.Container == name && raise.Resource == resource {
-				u.PointsSinceEdit = pointsIn(track.Series, r.From(r.TickAt(raise.At.Time)+1))
-			}
-		}
-		return u
+// container holds all that was read about the containers of one name.
+type container struct {
+	name string
+	// own holds the window, recent each pod's last tick, and earlier the starts
+	// before the window.
+	own, recent, earlier []Track
+	r                    Range
+	request              *Request
+}
+
+// series returns the largest value of a signal at each tick.
+func (c *container) series(signal Signal) Series { return find(c.own, c.name, signal).Highest() }
+
+func (c *container) evidence(summarize summarizer) v1alpha1.ContainerEvidence {
+	life := c.life()
+	measured, memory := find(c.own, c.name, CPU), find(c.own, c.name, Memory)
+	cpu := withoutZeros(measured)
+	found := v1alpha1.ContainerEvidence{
+		Name: c.name, CPU: c.usage(size.CPU, cpu, life, summarize), Memory: c.usage(size.Memory, memory, life, summarize),
 	}
-	c := v1alpha1.ContainerEvidence{Name: name, CPU: usageOf(size.CPU), Memory: usageOf(size.Memory)}
-	if throttle := find(recent, name, Throttle); c.CPU != nil && len(throttle.Series) > 0 {
-		c.CPU.Throttled = throttle.Highest().Values[0]
+	found.ZeroCPU = 2*pointsIn([]Series{cpu.Highest()}, c.r) < pointsIn([]Series{life.cpu}, c.r)
+	found.SparseCPU = !c.request.Batch && !found.ZeroCPU && sparseCPU(found, cpu)
+	if u := found.CPU; u != nil {
+		if throttle := find(c.recent, c.name, Throttle); len(throttle.Series) > 0 {
+			u.Throttled = throttle.Highest().Values[0]
+		}
+		u.StarvedAt, u.ThrottledAt = c.lastStarved(life.cpu), c.lastThrottled()
 	}
-	c.SparseCPU = !request.Batch && sparseCPU(c, find(own, name, CPU), r)
-	return c
+	if u := found.Memory; u != nil {
+		u.KilledAt = c.lastMark(Kills, func(Tick, int64) bool { return true })
+	}
+	return found
+}
+
+func (c *container) usage(resource size.Resource, track Track, life life, summarize summarizer) *v1alpha1.Usage {
+	request, r := c.request, c.r
+	surge, risks := request.MemorySurge, request.MemoryRisks
+	if resource == size.CPU {
+		surge, risks = request.CPUSurge, request.CPURisks
+	}
+	whole := track.Highest()
+	track = c.withoutStarts(track, life.starts)
+	u := summarize(track, r, surge)
+	if u == nil {
+		return nil
+	}
+	u.TooShort = runsTooShort(find(c.own, c.name, Scrapes).Series)
+	u.StartupExcluded, u.PodPeak, u.Impossible = track.Excluded, track.podPeak(), track.Impossible
+	u.Forecasts = forecastsOf(track, resource, r, risks)
+	u.Skew = skewOf(find(c.recent, c.name, track.Signal))
+	u.Coverage, u.Latest = c.coverage(whole, life), latestOf(track.Highest(), r)
+	u.StartPeak = max(c.startPeak(whole, life.starts), 0)
+	u.NoStart = u.StartPeak == 0 && track.Excluded == 0
+	for _, raise := range request.Raises {
+		if raise.Container == c.name && raise.Resource == resource {
+			u.PointsSinceEdit = pointsIn(track.Series, r.From(r.TickAt(raise.At.Time)+1))
+		}
+	}
+	return u
+}
+
+// withoutZeros drops the samples of a counter that stood still, as it does when
+// its exporter is stuck.
+func withoutZeros(track Track) Track {
+	all := track.Series
+	track.Series = make([]Series, 0, len(all))
+	for _, s := range all {
+		if s, _ = s.keeping(positive); len(s.Values) > 0 {
+			track.Series = append(track.Series, s)
+		}
+	}
+	return track
+}
+
+// latestOf allows the newest sample to be one step late.
+func latestOf(s Series, r Range) *v1alpha1.LatestUsage {
+	newest, before := s.At(s.Last()), s.At(s.Last()-1)
+	if s.Last() < r.Last-1 || before == Gap {
+		return nil
+	}
+	return &v1alpha1.LatestUsage{Low: min(newest, before), High: max(newest, before)}
 }
 
 func find(tracks []Track, container string, signal Signal) Track {
@@ -91,16 +146,17 @@ func find(tracks []Track, container string, signal Signal) Track {
 	return Track{Container: container, Signal: signal}
 }
 
-// sparseCPU reports whether CPU misses most of memory's steps, or has stopped.
-// Startups that were left out on purpose are no sign of either.
-func sparseCPU(c v1alpha1.ContainerEvidence, cpu Track, r Range) bool {
+// sparseCPU reports whether CPU misses most of memory's steps while it has any.
+// Startups that were left out on purpose are no sign of that.
+func sparseCPU(c v1alpha1.ContainerEvidence, cpu Track) bool {
 	switch {
 	case c.Memory == nil || c.Memory.Points < minPointsForCoverage || cpu.Excluded > 0:
 		return false
 	case c.CPU == nil:
 		return true
 	}
-	return 2*c.CPU.Points < c.Memory.Points || c.Memory.Newest.Sub(c.CPU.Newest.Time) > staleSteps*r.Step
+	own := cpu.Highest()
+	return 2*c.CPU.Points < min(c.Memory.Points, int64(len(own.Values))) || c.CPU.Points < minPointsForCoverage && 2*c.CPU.Points < c.Memory.Points
 }
 
 // runsTooShort reports whether most runs ended with too few raw samples. A

@@ -80,7 +80,7 @@ func TestStateFollowsTheNewestSample(t *testing.T) {
 
 func TestCPUThatStopsWhileMemoryGoesOnIsReported(t *testing.T) {
 	got, _ := Assess(Samples{Range: week, Series: []Series{flat(CPU, "", week.Through(week.Last-4), 5), flat(Memory, "", week, 5)}}, Request{})
-	if got.Cause != CauseSparseCPU {
+	if got.Cause != CauseStale || !strings.Contains(got.Message, "the cpu samples") {
 		t.Errorf("got %+v", got)
 	}
 }

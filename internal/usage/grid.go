@@ -36,6 +36,12 @@ func (r Range) Ticks(length time.Duration) Tick {
 	return Tick(max(1, length.Milliseconds()/r.Step.Milliseconds()))
 }
 
+// Every returns the ticks of the range that are multiples of a stride, on a grid
+// whose step is that much longer.
+func (r Range) Every(stride Tick) Range {
+	return Range{First: (r.First + stride - 1) / stride, Last: r.Last / stride, Step: r.Step * time.Duration(stride)}
+}
+
 // From returns the part of the range that starts at a tick.
 func (r Range) From(t Tick) Range {
 	r.First = max(r.First, t)

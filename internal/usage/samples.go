@@ -1,9 +1,11 @@
 package usage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -28,6 +30,15 @@ type Request struct {
 	Raises []v1alpha1.TemplateRaise
 	// Startups holds, by pod, the time whose CPU samples are left out.
 	Startups map[string]Interval
+	// Starts lists the running containers' starts, and PodSince is when the oldest
+	// of their pods started.
+	Starts   []Start
+	PodSince time.Time
+	// NeedsStart is set where a limit may fall, which it does only on evidence that
+	// includes a start.
+	NeedsStart bool
+	// LargestNode holds the most that one container can have used, or 0 if unknown.
+	LargestNode v1alpha1.Size
 	// Ambiguous says why the pod names may be another workload's, if they may.
 	Ambiguous string
 }
@@ -44,6 +55,8 @@ type Samples struct {
 	Discovery v1alpha1.Discovery
 	// Series may be in any order, repeat an id, and reach outside the range.
 	Series []Series
+	// Earlier holds the samples of the ranges that Request.EarlierStarts lists.
+	Earlier []Series
 	// Recent holds each pod's values at the last tick, if the source has them.
 	Recent []Series
 	// Warnings, Capped and NonFinite are as in Answer.
@@ -61,8 +74,14 @@ type Track struct {
 	Series []Series
 	// Excluded counts the startup samples that were left out.
 	Excluded int64
-	// PodPeak is the largest sample of any one pod, if pods were averaged.
-	PodPeak int64
+	// Impossible counts those that were larger than any node.
+	Impossible int64
+	// Busiest has the largest sample of any one pod, if pods were averaged.
+	Busiest Series
+}
+
+func (t Track) podPeak() int64 {
+	return max(t.Busiest.peakIn(Range{First: t.Busiest.First, Last: t.Busiest.Last()}), 0)
 }
 
 // Highest returns the largest value at each tick, for a chart.
@@ -73,14 +92,15 @@ func (t Track) Highest() Series {
 	return highest(t.Series)
 }
 
-// Tracks joins duplicates by max, drops startups, then joins pods as the request
-// says. The result is ordered by container and signal.
+// Tracks joins duplicates by max, drops impossible samples and boosted startups,
+// then joins pods as the request says. The result is ordered by container and signal.
 func Tracks(samples Samples, request Request) []Track {
 	var tracks []Track
 	for own := range Groups(Join(samples.Series, samples.Range), sameContainerAndSignal) {
 		track := Track{Container: own[0].Container, Signal: own[0].Signal}
 		for copies := range Groups(own, func(a, b Series) bool { return a.Pod == b.Pod }) {
-			pod := highest(copies)
+			pod, impossible := request.possible(highest(copies))
+			track.Impossible += impossible
 			if startup, ok := request.Startups[pod.Pod]; ok && pod.Signal == CPU {
 				var dropped int64
 				pod, dropped = without(pod, startup, samples.Range)
@@ -92,21 +112,45 @@ func Tracks(samples Samples, request Request) []Track {
 		}
 		switch {
 		case len(track.Series) == 0:
-			// All of it was startup.
+			// All of it was left out.
 		case request.Averages(track.Signal):
-			track.PodPeak = slices.Max(highest(track.Series).Values)
+			track.Busiest = highest(track.Series)
 			track.Series = append(track.Series[:0], mean(track.Series))
-		case track.Signal == Scrapes || request.Aggregation != v1alpha1.AggregationNone:
+		case track.Signal == Scrapes || track.Signal.IsMark() || request.Aggregation != v1alpha1.AggregationNone:
 			track.Series = append(track.Series[:0], highest(track.Series))
 		}
 		if base := track.Signal.Base(); base == track.Signal {
 			tracks = append(tracks, track)
-		} else if i := indexOf(tracks, track.Container, base); i >= 0 {
-			tracks[i].PodPeak = max(tracks[i].PodPeak, slices.Max(track.Highest().Values))
+		} else if i := indexOf(tracks, track.Container, base); i >= 0 && len(track.Series) > 0 {
+			tracks[i].Busiest = track.Highest()
 		}
 	}
 	return tracks
 }
+
+// No machine has this much. It bounds samples where the nodes are unknown.
+const (
+	maxCores  = 4096
+	maxMemory = 64 << 40
+)
+
+// possible drops the samples that no container can have given, and counts those
+// that are too large.
+func (request *Request) possible(s Series) (rest Series, tooLarge int64) {
+	var most int64
+	switch s.Signal.Base() {
+	case CPU:
+		most = cmp.Or(int64(request.LargestNode.CPURequest), maxCores*size.Core)
+	case Memory:
+		most = cmp.Or(int64(request.LargestNode.MemoryRequest), maxMemory)
+		s, _ = s.keeping(positive)
+	default:
+		return s, 0
+	}
+	return s.keeping(func(v int64) bool { return v <= most })
+}
+
+func positive(v int64) bool { return v > 0 }
 
 func indexOf(tracks []Track, container string, signal Signal) int {
 	return slices.IndexFunc(tracks, func(t Track) bool { return t.Container == container && t.Signal == signal })

@@ -31,7 +31,24 @@ const (
 	// place of samples.
 	GivenCPU
 	GivenMemory
+	// Began, AfterBegan and Ended are the least CPU time, in milliseconds, that any container
+	// of the name had used. Began has it where that fell or appeared, as when a
+	// container starts, and AfterBegan at the next few readings. Ended has the last
+	// value at the tick where it was gone.
+	Began
+	AfterBegan
+	Ended
+	// Kills has a value at each tick by which the count of OOM kills had risen.
+	Kills
+	// Waiting and ThrottledTime are the shares of a StrainPeriod, as a size.Ratio,
+	// in which the worst pod waited for CPU, and was throttled. They have a value
+	// only at a period's last tick, and only if it may matter.
+	Waiting
+	ThrottledTime
 )
+
+// IsMark reports whether a signal marks events, and so has few values.
+func (s Signal) IsMark() bool { return s >= Began }
 
 // Base is the signal that a Busiest signal is the maximum of, or else s itself.
 func (s Signal) Base() Signal {
@@ -54,16 +71,19 @@ func SignalOf(r size.Resource) Signal {
 }
 
 func (s Signal) String() string {
-	return [...]string{"cpu", "memory", "scrapes", "throttle", GivenCPU: "cpu", GivenMemory: "memory"}[s.Base()]
+	return [...]string{
+		"cpu", "memory", "scrapes", "throttle", GivenCPU: "cpu", GivenMemory: "memory",
+		Began: "starts", AfterBegan: "starts", Ended: "starts", Kills: "kills", Waiting: "pressure", ThrottledTime: "throttle",
+	}[s.Base()]
 }
 
 // Amount converts a finite value in the backend's unit: cores, bytes, a count
 // or a fraction.
 func (s Signal) Amount(value float64) int64 {
 	switch s.Base() {
-	case CPU, GivenCPU:
+	case CPU, GivenCPU, Began:
 		return size.FromUsage(size.CPU, value)
-	case Throttle:
+	case Throttle, Waiting, ThrottledTime:
 		return size.FromUsage(size.Memory, min(value, 1)*float64(size.One))
 	default:
 		return size.FromUsage(size.Memory, value)
@@ -101,6 +121,37 @@ type Series struct {
 
 // Last is the tick of the last value.
 func (s Series) Last() Tick { return s.First + Tick(len(s.Values)) - 1 }
+
+// At returns the value at any tick.
+func (s Series) At(t Tick) int64 {
+	if t < s.First || t > s.Last() {
+		return Gap
+	}
+	return s.Values[t-s.First]
+}
+
+// peakIn returns the largest value in a range, or Gap.
+func (s Series) peakIn(r Range) int64 {
+	if s = s.Within(r); len(s.Values) == 0 {
+		return Gap
+	}
+	return slices.Max(s.Values)
+}
+
+// keeping returns a series with a gap in place of each value that fails a test,
+// and counts those. It copies the values only if there are any.
+func (s Series) keeping(ok func(int64) bool) (rest Series, dropped int64) {
+	for i, v := range s.Values {
+		if v == Gap || ok(v) {
+			continue
+		}
+		if dropped++; dropped == 1 {
+			s.Values = slices.Clone(s.Values)
+		}
+		s.Values[i] = Gap
+	}
+	return s.Within(Range{First: s.First, Last: s.Last()}), dropped
+}
 
 // Within returns the part inside a range, without gaps at its ends. It shares
 // the values, so sliding a window over a long series copies nothing.

@@ -30,7 +30,11 @@ func NewSlider(history Samples, request Request) *Slider {
 // tick, but for the digests. The ticks must not fall from one call to the next.
 func (s *Slider) Assess(last Tick) (v1alpha1.Measurement, *v1alpha1.Evidence) {
 	window := s.history
+	window.Earlier = nil
 	window.Range = Window(window.Range.Time(last), s.request.History, window.Range.Step)
+	for _, start := range s.request.EarlierStarts(window.Range) {
+		window.Earlier = append(window.Earlier, Join(slices.Concat(s.history.Series, s.history.Earlier), start)...)
+	}
 	return assess(window, s.request, s.summarize)
 }
 
@@ -64,9 +68,11 @@ type rankedWindow struct {
 }
 
 // overlaps reports whether a series of the same track continues the one held.
-// Where both have a tick, they have the same value.
+// A start's samples can change from one window to the next.
 func (w *rankedWindow) overlaps(next Series) bool {
-	return w.series.First <= next.First && next.First <= w.series.Last() && w.series.Last() <= next.Last()
+	held := w.series
+	return held.First <= next.First && next.First <= held.Last() && held.Last() <= next.Last() &&
+		slices.Equal(held.Values[next.First-held.First:], next.Values[:held.Last()-next.First+1])
 }
 
 func (w *rankedWindow) moveTo(next Series, r Range) {

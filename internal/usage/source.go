@@ -105,12 +105,14 @@ type Sampling struct {
 	// CPUByPod keeps CPU apart by pod whatever the aggregation, so that each
 	// pod's startup can be left out.
 	CPUByPod bool
+	// NoMarks leaves out the signals that mark events.
+	NoMarks bool
 }
 
 // ByPod reports whether a source must return the signal's series for each pod.
 // Otherwise it may, but should join the pods itself if it can.
 func (s Sampling) ByPod(signal Signal) bool {
-	return signal != Scrapes && s.Aggregation == v1alpha1.AggregationNone || signal == CPU && s.CPUByPod
+	return signal != Scrapes && !signal.IsMark() && s.Aggregation == v1alpha1.AggregationNone || signal == CPU && s.CPUByPod
 }
 
 // Averages reports whether the pods' values of a signal are joined by their mean.
@@ -126,9 +128,17 @@ func (s Sampling) Wants(signal Signal, w Workload) bool {
 	case BusiestCPU, BusiestMemory:
 		return s.Averages(signal.Base()) && !s.ByPod(signal.Base())
 	default:
-		return signal != Throttle
+		return signal != Throttle && !(s.NoMarks && signal.IsMark())
 	}
 }
+
+// Marks are read less often than usage, so that they add few samples to a read.
+const (
+	// StartPeriod is the time between two values of Began or Ended.
+	StartPeriod = 10 * time.Minute
+	// StrainPeriod is the time that a value of Waiting or ThrottledTime covers.
+	StrainPeriod = time.Hour
+)
 
 // RunLookback is the time over which Scrapes counts a pod's raw samples.
 const RunLookback = 15 * time.Minute

@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -16,8 +17,11 @@ type Subject struct {
 	Settings *settings.Settings
 	Workload *workload.Workload
 	PodNames PodNames
-	// Pods holds the live pods. They matter only where startups are left out.
+	// Pods tell when containers started, and since when there should be samples.
 	Pods []*workload.Pod
+	// LargestNode holds the most CPU and memory that any node has, as requests.
+	// It is zero if the nodes are unknown.
+	LargestNode v1alpha1.Size
 	// Raises is from the record's state, if there is a record.
 	Raises []v1alpha1.TemplateRaise
 }
@@ -39,7 +43,9 @@ func (s Subject) Request() Request {
 		CPURisks:    s.Settings.AdaptiveRisks(size.CPU),
 		MemoryRisks: s.Settings.AdaptiveRisks(size.Memory),
 		Raises:      s.Raises,
+		LargestNode: s.largestNode(),
 	}
+	s.addStarts(&request)
 	if others := s.PodNames.AmbiguousWith; len(others) > 0 {
 		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
 			"rename one of them, so that the names differ sooner", text.List(others, maxListed))
@@ -54,6 +60,42 @@ func (s Subject) Request() Request {
 		}
 	}
 	return request
+}
+
+// nodeMargin allows for what a node keeps back from its pods, and for a rate's error.
+const nodeMargin = 125 * size.Percent
+
+// largestNode is unknown for a workload that asks for more than today's nodes
+// have: an autoscaler makes a larger one when it runs.
+func (s Subject) largestNode() (largest v1alpha1.Size) {
+	for _, r := range size.Resources {
+		most := s.LargestNode.Request(r)
+		for c := range workload.Containers(&s.Workload.Template.Spec) {
+			if max(size.In(c.Resources.Requests, r), size.In(c.Resources.Limits, r)) > s.LargestNode.Request(r) {
+				most = 0
+			}
+		}
+		largest = largest.With(r, nodeMargin.Of(most), 0)
+	}
+	return largest
+}
+
+func (s Subject) addStarts(request *Request) {
+	for _, pod := range s.Pods {
+		for c := range workload.Containers(&pod.Spec) {
+			at := pod.StartedAt(c.Name)
+			if at.IsZero() {
+				continue
+			}
+			request.Starts = append(request.Starts, Start{Pod: pod.Name, Container: c.Name, At: at.UTC()})
+			if since := cmp.Or(pod.Status.StartTime, &pod.CreationTimestamp).UTC(); request.PodSince.IsZero() || since.Before(request.PodSince) {
+				request.PodSince = since
+			}
+			for _, r := range size.Resources {
+				request.NeedsStart = request.NeedsStart || size.In(c.Resources.Limits, r) > 0 && s.Settings.For(c.Name).Of(r).ControlsLimit
+			}
+		}
+	}
 }
 
 func surgeWindow(surge *settings.Surge) time.Duration {

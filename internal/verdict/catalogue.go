@@ -7,9 +7,13 @@ const ReasonResizeSkipped v1alpha1.Reason = "ResizeSkipped"
 
 // Reasons that the API package does not export. A new reason is one more line here.
 var (
-	ReasonExportFailed       = declare("ExportFailed", Entry{})
-	ReasonIneffectiveSetting = declare("IneffectiveSetting", Entry{})
-	ReasonRecordTooLarge     = declare("RecordTooLarge", Entry{})
+	ReasonExportFailed         = declare("ExportFailed", Entry{})
+	ReasonIneffectiveSetting   = declare("IneffectiveSetting", Entry{})
+	ReasonRecordTooLarge       = declare("RecordTooLarge", Entry{})
+	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})
+	ReasonLimitHeld            = declare("LimitHeld", Entry{})
+	ReasonEqualMemoryKept      = declare("EqualMemoryKept", Entry{})
+	ReasonRequestInEnvironment = declare("RequestInEnvironment", Entry{})
 )
 
 var catalogue = map[v1alpha1.Reason]Entry{

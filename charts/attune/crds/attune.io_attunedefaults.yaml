@@ -492,6 +492,19 @@ spec:
                     format: int32
                     minimum: 1
                     type: integer
+                  minimumHistory:
+                    description: |-
+                      What a resource's usage must cover before it is lowered. 0s also lifts the
+                      first week's floor of half the original request. Default: 24h. More than
+                      the historyWindow counts as the whole window.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: minimumHistory must be at most 30d, for example 24h
+                      rule: '!self.matches(''^(0|([0-9]{1,6}(s|m|h))+)$'') || duration(self)
+                        <= duration(''720h'')'
+                    - message: must be a duration such as 90s, 5m, 1h30m, 7d or 2w
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
                   podAggregation:
                     description: |-
                       How replicas are joined at each step: Max takes the busiest pod, Avg the

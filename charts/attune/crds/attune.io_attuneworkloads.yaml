@@ -380,6 +380,12 @@ spec:
                                 description: Derivation is the way from one resource's
                                   usage to its request.
                                 properties:
+                                  backUp:
+                                    description: |-
+                                      BackUp is the request to return to at once, because usage stays above a
+                                      baseline that is below the original. Next is no less.
+                                    format: int64
+                                    type: integer
                                   baseline:
                                     description: Baseline is the request that the
                                       step cap starts from.
@@ -412,6 +418,15 @@ spec:
                                       an OOM bump allows.
                                     format: int64
                                     type: integer
+                                  original:
+                                    description: Original is the request that the
+                                      workload's owner gave it.
+                                    format: int64
+                                    type: integer
+                                  ownRise:
+                                    description: OwnRise is set when the agent itself
+                                      raised the baseline above the original.
+                                    type: boolean
                                   parameters:
                                     description: Parameters are the settings that
                                       a derivation used.
@@ -421,6 +436,10 @@ spec:
                                       burstSensitivity:
                                         format: int64
                                         type: integer
+                                      burstWithinPeak:
+                                        description: BurstWithinPeak stops the burst
+                                          step at the peak with its overhead.
+                                        type: boolean
                                       fromCpuRatio:
                                         description: FromCPURatio is memory in GiB
                                           per core, where memory follows CPU.
@@ -449,6 +468,12 @@ spec:
                                         description: |-
                                           MinimumDataPoints is how many samples are needed, at first and after a
                                           raise of the template.
+                                        format: int64
+                                        type: integer
+                                      minimumHistorySeconds:
+                                        description: |-
+                                          MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                          absent, so is the first week's floor.
                                         format: int64
                                         type: integer
                                       overhead:
@@ -525,6 +550,10 @@ spec:
                                       cap: what diffs and exports carry.'
                                     format: int64
                                     type: integer
+                                  watchedAWeek:
+                                    description: WatchedAWeek is set when the agent
+                                      has watched the workload for a week.
+                                    type: boolean
                                 required:
                                 - confidence
                                 - next
@@ -537,6 +566,12 @@ spec:
                                 description: Derivation is the way from one resource's
                                   usage to its request.
                                 properties:
+                                  backUp:
+                                    description: |-
+                                      BackUp is the request to return to at once, because usage stays above a
+                                      baseline that is below the original. Next is no less.
+                                    format: int64
+                                    type: integer
                                   baseline:
                                     description: Baseline is the request that the
                                       step cap starts from.
@@ -569,6 +604,15 @@ spec:
                                       an OOM bump allows.
                                     format: int64
                                     type: integer
+                                  original:
+                                    description: Original is the request that the
+                                      workload's owner gave it.
+                                    format: int64
+                                    type: integer
+                                  ownRise:
+                                    description: OwnRise is set when the agent itself
+                                      raised the baseline above the original.
+                                    type: boolean
                                   parameters:
                                     description: Parameters are the settings that
                                       a derivation used.
@@ -578,6 +622,10 @@ spec:
                                       burstSensitivity:
                                         format: int64
                                         type: integer
+                                      burstWithinPeak:
+                                        description: BurstWithinPeak stops the burst
+                                          step at the peak with its overhead.
+                                        type: boolean
                                       fromCpuRatio:
                                         description: FromCPURatio is memory in GiB
                                           per core, where memory follows CPU.
@@ -606,6 +654,12 @@ spec:
                                         description: |-
                                           MinimumDataPoints is how many samples are needed, at first and after a
                                           raise of the template.
+                                        format: int64
+                                        type: integer
+                                      minimumHistorySeconds:
+                                        description: |-
+                                          MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                          absent, so is the first week's floor.
                                         format: int64
                                         type: integer
                                       overhead:
@@ -682,6 +736,10 @@ spec:
                                       cap: what diffs and exports carry.'
                                     format: int64
                                     type: integer
+                                  watchedAWeek:
+                                    description: WatchedAWeek is set when the agent
+                                      has watched the workload for a week.
+                                    type: boolean
                                 required:
                                 - confidence
                                 - next
@@ -740,6 +798,35 @@ spec:
                                         - p95
                                         - p99
                                         type: object
+                                      coverage:
+                                        description: Coverage says how much time the
+                                          samples stand for.
+                                        properties:
+                                          runs:
+                                            description: Runs counts the finished
+                                              runs of a workload whose pods run to
+                                              completion.
+                                            format: int64
+                                            type: integer
+                                          seconds:
+                                            description: |-
+                                              Seconds is the longest time, back from the newest sample, with samples in four
+                                              fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                              that has samples.
+                                            format: int64
+                                            type: integer
+                                          stale:
+                                            description: Stale is set when the samples
+                                              have stopped, though the workload had
+                                              a pod.
+                                            type: boolean
+                                          wholeWindow:
+                                            description: WholeWindow is set when that
+                                              is all of the window.
+                                            type: boolean
+                                        required:
+                                        - seconds
+                                        type: object
                                       digest:
                                         description: Digest identifies the samples.
                                         type: string
@@ -795,18 +882,47 @@ spec:
                                           itself recommends, as a VPA does.
                                         format: int64
                                         type: integer
+                                      impossible:
+                                        description: Impossible counts the samples
+                                          that were dropped as larger than any node.
+                                        format: int64
+                                        type: integer
+                                      killedAt:
+                                        description: KilledAt is the last step in
+                                          which the backend counted an OOM kill.
+                                        format: date-time
+                                        type: string
+                                      latest:
+                                        description: Latest holds the last two steps,
+                                          if both have a sample.
+                                        properties:
+                                          high:
+                                            format: int64
+                                            type: integer
+                                          low:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - high
+                                        - low
+                                        type: object
                                       newest:
                                         description: Newest is the time of the last
                                           sample.
                                         format: date-time
                                         type: string
+                                      noStart:
+                                        description: NoStart is set when no sample
+                                          is known to be of a container's first minutes.
+                                        type: boolean
                                       oldest:
                                         description: Oldest is the time of the first
                                           sample.
                                         format: date-time
                                         type: string
                                       peak:
-                                        description: Peak is the largest sample.
+                                        description: Peak is the largest sample, apart
+                                          from those of a container's first minutes.
                                         format: int64
                                         type: integer
                                       podPeak:
@@ -851,11 +967,23 @@ spec:
                                         - pods
                                         - typical
                                         type: object
+                                      startPeak:
+                                        description: |-
+                                          StartPeak is the largest sample of a container's first minutes, which may
+                                          lie before the window.
+                                        format: int64
+                                        type: integer
                                       startupExcluded:
                                         description: StartupExcluded counts the samples
                                           that were left out as a pod's startup.
                                         format: int64
                                         type: integer
+                                      starvedAt:
+                                        description: StarvedAt is the end of the last
+                                          hour in which the container was starved
+                                          of CPU.
+                                        format: date-time
+                                        type: string
                                       surge:
                                         description: Surge summarizes the short window,
                                           where one is configured.
@@ -903,6 +1031,12 @@ spec:
                                           worst pod.
                                         format: int64
                                         type: integer
+                                      throttledAt:
+                                        description: ThrottledAt is the end of the
+                                          last hour in which it was throttled most
+                                          of the time.
+                                        format: date-time
+                                        type: string
                                       tooShort:
                                         description: TooShort is set when runs end
                                           too soon for their samples to show their
@@ -964,6 +1098,35 @@ spec:
                                         - p95
                                         - p99
                                         type: object
+                                      coverage:
+                                        description: Coverage says how much time the
+                                          samples stand for.
+                                        properties:
+                                          runs:
+                                            description: Runs counts the finished
+                                              runs of a workload whose pods run to
+                                              completion.
+                                            format: int64
+                                            type: integer
+                                          seconds:
+                                            description: |-
+                                              Seconds is the longest time, back from the newest sample, with samples in four
+                                              fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                              that has samples.
+                                            format: int64
+                                            type: integer
+                                          stale:
+                                            description: Stale is set when the samples
+                                              have stopped, though the workload had
+                                              a pod.
+                                            type: boolean
+                                          wholeWindow:
+                                            description: WholeWindow is set when that
+                                              is all of the window.
+                                            type: boolean
+                                        required:
+                                        - seconds
+                                        type: object
                                       digest:
                                         description: Digest identifies the samples.
                                         type: string
@@ -1019,18 +1182,47 @@ spec:
                                           itself recommends, as a VPA does.
                                         format: int64
                                         type: integer
+                                      impossible:
+                                        description: Impossible counts the samples
+                                          that were dropped as larger than any node.
+                                        format: int64
+                                        type: integer
+                                      killedAt:
+                                        description: KilledAt is the last step in
+                                          which the backend counted an OOM kill.
+                                        format: date-time
+                                        type: string
+                                      latest:
+                                        description: Latest holds the last two steps,
+                                          if both have a sample.
+                                        properties:
+                                          high:
+                                            format: int64
+                                            type: integer
+                                          low:
+                                            format: int64
+                                            type: integer
+                                        required:
+                                        - high
+                                        - low
+                                        type: object
                                       newest:
                                         description: Newest is the time of the last
                                           sample.
                                         format: date-time
                                         type: string
+                                      noStart:
+                                        description: NoStart is set when no sample
+                                          is known to be of a container's first minutes.
+                                        type: boolean
                                       oldest:
                                         description: Oldest is the time of the first
                                           sample.
                                         format: date-time
                                         type: string
                                       peak:
-                                        description: Peak is the largest sample.
+                                        description: Peak is the largest sample, apart
+                                          from those of a container's first minutes.
                                         format: int64
                                         type: integer
                                       podPeak:
@@ -1075,11 +1267,23 @@ spec:
                                         - pods
                                         - typical
                                         type: object
+                                      startPeak:
+                                        description: |-
+                                          StartPeak is the largest sample of a container's first minutes, which may
+                                          lie before the window.
+                                        format: int64
+                                        type: integer
                                       startupExcluded:
                                         description: StartupExcluded counts the samples
                                           that were left out as a pod's startup.
                                         format: int64
                                         type: integer
+                                      starvedAt:
+                                        description: StarvedAt is the end of the last
+                                          hour in which the container was starved
+                                          of CPU.
+                                        format: date-time
+                                        type: string
                                       surge:
                                         description: Surge summarizes the short window,
                                           where one is configured.
@@ -1127,6 +1331,12 @@ spec:
                                           worst pod.
                                         format: int64
                                         type: integer
+                                      throttledAt:
+                                        description: ThrottledAt is the end of the
+                                          last hour in which it was throttled most
+                                          of the time.
+                                        format: date-time
+                                        type: string
                                       tooShort:
                                         description: TooShort is set when runs end
                                           too soon for their samples to show their
@@ -1169,6 +1379,10 @@ spec:
                                     description: |-
                                       SparseCPU is set when memory has samples where CPU mostly has none, as
                                       when scrapes are too far apart for the rate window.
+                                    type: boolean
+                                  zeroCpu:
+                                    description: ZeroCPU is set when most CPU samples
+                                      are exactly zero, which is no evidence.
                                     type: boolean
                                 required:
                                 - name
@@ -1312,6 +1526,12 @@ spec:
                           description: Derivation is the way from one resource's usage
                             to its request.
                           properties:
+                            backUp:
+                              description: |-
+                                BackUp is the request to return to at once, because usage stays above a
+                                baseline that is below the original. Next is no less.
+                              format: int64
+                              type: integer
                             baseline:
                               description: Baseline is the request that the step cap
                                 starts from.
@@ -1343,6 +1563,15 @@ spec:
                                 bump allows.
                               format: int64
                               type: integer
+                            original:
+                              description: Original is the request that the workload's
+                                owner gave it.
+                              format: int64
+                              type: integer
+                            ownRise:
+                              description: OwnRise is set when the agent itself raised
+                                the baseline above the original.
+                              type: boolean
                             parameters:
                               description: Parameters are the settings that a derivation
                                 used.
@@ -1352,6 +1581,10 @@ spec:
                                 burstSensitivity:
                                   format: int64
                                   type: integer
+                                burstWithinPeak:
+                                  description: BurstWithinPeak stops the burst step
+                                    at the peak with its overhead.
+                                  type: boolean
                                 fromCpuRatio:
                                   description: FromCPURatio is memory in GiB per core,
                                     where memory follows CPU.
@@ -1378,6 +1611,12 @@ spec:
                                   description: |-
                                     MinimumDataPoints is how many samples are needed, at first and after a
                                     raise of the template.
+                                  format: int64
+                                  type: integer
+                                minimumHistorySeconds:
+                                  description: |-
+                                    MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                    absent, so is the first week's floor.
                                   format: int64
                                   type: integer
                                 overhead:
@@ -1454,6 +1693,10 @@ spec:
                                 what diffs and exports carry.'
                               format: int64
                               type: integer
+                            watchedAWeek:
+                              description: WatchedAWeek is set when the agent has
+                                watched the workload for a week.
+                              type: boolean
                           required:
                           - confidence
                           - next
@@ -1466,6 +1709,12 @@ spec:
                           description: Derivation is the way from one resource's usage
                             to its request.
                           properties:
+                            backUp:
+                              description: |-
+                                BackUp is the request to return to at once, because usage stays above a
+                                baseline that is below the original. Next is no less.
+                              format: int64
+                              type: integer
                             baseline:
                               description: Baseline is the request that the step cap
                                 starts from.
@@ -1497,6 +1746,15 @@ spec:
                                 bump allows.
                               format: int64
                               type: integer
+                            original:
+                              description: Original is the request that the workload's
+                                owner gave it.
+                              format: int64
+                              type: integer
+                            ownRise:
+                              description: OwnRise is set when the agent itself raised
+                                the baseline above the original.
+                              type: boolean
                             parameters:
                               description: Parameters are the settings that a derivation
                                 used.
@@ -1506,6 +1764,10 @@ spec:
                                 burstSensitivity:
                                   format: int64
                                   type: integer
+                                burstWithinPeak:
+                                  description: BurstWithinPeak stops the burst step
+                                    at the peak with its overhead.
+                                  type: boolean
                                 fromCpuRatio:
                                   description: FromCPURatio is memory in GiB per core,
                                     where memory follows CPU.
@@ -1532,6 +1794,12 @@ spec:
                                   description: |-
                                     MinimumDataPoints is how many samples are needed, at first and after a
                                     raise of the template.
+                                  format: int64
+                                  type: integer
+                                minimumHistorySeconds:
+                                  description: |-
+                                    MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                    absent, so is the first week's floor.
                                   format: int64
                                   type: integer
                                 overhead:
@@ -1608,6 +1876,10 @@ spec:
                                 what diffs and exports carry.'
                               format: int64
                               type: integer
+                            watchedAWeek:
+                              description: WatchedAWeek is set when the agent has
+                                watched the workload for a week.
+                              type: boolean
                           required:
                           - confidence
                           - next
@@ -1665,6 +1937,33 @@ spec:
                                   - p95
                                   - p99
                                   type: object
+                                coverage:
+                                  description: Coverage says how much time the samples
+                                    stand for.
+                                  properties:
+                                    runs:
+                                      description: Runs counts the finished runs of
+                                        a workload whose pods run to completion.
+                                      format: int64
+                                      type: integer
+                                    seconds:
+                                      description: |-
+                                        Seconds is the longest time, back from the newest sample, with samples in four
+                                        fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                        that has samples.
+                                      format: int64
+                                      type: integer
+                                    stale:
+                                      description: Stale is set when the samples have
+                                        stopped, though the workload had a pod.
+                                      type: boolean
+                                    wholeWindow:
+                                      description: WholeWindow is set when that is
+                                        all of the window.
+                                      type: boolean
+                                  required:
+                                  - seconds
+                                  type: object
                                 digest:
                                   description: Digest identifies the samples.
                                   type: string
@@ -1718,16 +2017,45 @@ spec:
                                     recommends, as a VPA does.
                                   format: int64
                                   type: integer
+                                impossible:
+                                  description: Impossible counts the samples that
+                                    were dropped as larger than any node.
+                                  format: int64
+                                  type: integer
+                                killedAt:
+                                  description: KilledAt is the last step in which
+                                    the backend counted an OOM kill.
+                                  format: date-time
+                                  type: string
+                                latest:
+                                  description: Latest holds the last two steps, if
+                                    both have a sample.
+                                  properties:
+                                    high:
+                                      format: int64
+                                      type: integer
+                                    low:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - high
+                                  - low
+                                  type: object
                                 newest:
                                   description: Newest is the time of the last sample.
                                   format: date-time
                                   type: string
+                                noStart:
+                                  description: NoStart is set when no sample is known
+                                    to be of a container's first minutes.
+                                  type: boolean
                                 oldest:
                                   description: Oldest is the time of the first sample.
                                   format: date-time
                                   type: string
                                 peak:
-                                  description: Peak is the largest sample.
+                                  description: Peak is the largest sample, apart from
+                                    those of a container's first minutes.
                                   format: int64
                                   type: integer
                                 podPeak:
@@ -1771,11 +2099,22 @@ spec:
                                   - pods
                                   - typical
                                   type: object
+                                startPeak:
+                                  description: |-
+                                    StartPeak is the largest sample of a container's first minutes, which may
+                                    lie before the window.
+                                  format: int64
+                                  type: integer
                                 startupExcluded:
                                   description: StartupExcluded counts the samples
                                     that were left out as a pod's startup.
                                   format: int64
                                   type: integer
+                                starvedAt:
+                                  description: StarvedAt is the end of the last hour
+                                    in which the container was starved of CPU.
+                                  format: date-time
+                                  type: string
                                 surge:
                                   description: Surge summarizes the short window,
                                     where one is configured.
@@ -1822,6 +2161,11 @@ spec:
                                     periods that were throttled, in the worst pod.
                                   format: int64
                                   type: integer
+                                throttledAt:
+                                  description: ThrottledAt is the end of the last
+                                    hour in which it was throttled most of the time.
+                                  format: date-time
+                                  type: string
                                 tooShort:
                                   description: TooShort is set when runs end too soon
                                     for their samples to show their usage.
@@ -1882,6 +2226,33 @@ spec:
                                   - p95
                                   - p99
                                   type: object
+                                coverage:
+                                  description: Coverage says how much time the samples
+                                    stand for.
+                                  properties:
+                                    runs:
+                                      description: Runs counts the finished runs of
+                                        a workload whose pods run to completion.
+                                      format: int64
+                                      type: integer
+                                    seconds:
+                                      description: |-
+                                        Seconds is the longest time, back from the newest sample, with samples in four
+                                        fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                        that has samples.
+                                      format: int64
+                                      type: integer
+                                    stale:
+                                      description: Stale is set when the samples have
+                                        stopped, though the workload had a pod.
+                                      type: boolean
+                                    wholeWindow:
+                                      description: WholeWindow is set when that is
+                                        all of the window.
+                                      type: boolean
+                                  required:
+                                  - seconds
+                                  type: object
                                 digest:
                                   description: Digest identifies the samples.
                                   type: string
@@ -1935,16 +2306,45 @@ spec:
                                     recommends, as a VPA does.
                                   format: int64
                                   type: integer
+                                impossible:
+                                  description: Impossible counts the samples that
+                                    were dropped as larger than any node.
+                                  format: int64
+                                  type: integer
+                                killedAt:
+                                  description: KilledAt is the last step in which
+                                    the backend counted an OOM kill.
+                                  format: date-time
+                                  type: string
+                                latest:
+                                  description: Latest holds the last two steps, if
+                                    both have a sample.
+                                  properties:
+                                    high:
+                                      format: int64
+                                      type: integer
+                                    low:
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - high
+                                  - low
+                                  type: object
                                 newest:
                                   description: Newest is the time of the last sample.
                                   format: date-time
                                   type: string
+                                noStart:
+                                  description: NoStart is set when no sample is known
+                                    to be of a container's first minutes.
+                                  type: boolean
                                 oldest:
                                   description: Oldest is the time of the first sample.
                                   format: date-time
                                   type: string
                                 peak:
-                                  description: Peak is the largest sample.
+                                  description: Peak is the largest sample, apart from
+                                    those of a container's first minutes.
                                   format: int64
                                   type: integer
                                 podPeak:
@@ -1988,11 +2388,22 @@ spec:
                                   - pods
                                   - typical
                                   type: object
+                                startPeak:
+                                  description: |-
+                                    StartPeak is the largest sample of a container's first minutes, which may
+                                    lie before the window.
+                                  format: int64
+                                  type: integer
                                 startupExcluded:
                                   description: StartupExcluded counts the samples
                                     that were left out as a pod's startup.
                                   format: int64
                                   type: integer
+                                starvedAt:
+                                  description: StarvedAt is the end of the last hour
+                                    in which the container was starved of CPU.
+                                  format: date-time
+                                  type: string
                                 surge:
                                   description: Surge summarizes the short window,
                                     where one is configured.
@@ -2039,6 +2450,11 @@ spec:
                                     periods that were throttled, in the worst pod.
                                   format: int64
                                   type: integer
+                                throttledAt:
+                                  description: ThrottledAt is the end of the last
+                                    hour in which it was throttled most of the time.
+                                  format: date-time
+                                  type: string
                                 tooShort:
                                   description: TooShort is set when runs end too soon
                                     for their samples to show their usage.
@@ -2080,6 +2496,10 @@ spec:
                               description: |-
                                 SparseCPU is set when memory has samples where CPU mostly has none, as
                                 when scrapes are too far apart for the rate window.
+                              type: boolean
+                            zeroCpu:
+                              description: ZeroCPU is set when most CPU samples are
+                                exactly zero, which is no evidence.
                               type: boolean
                           required:
                           - name

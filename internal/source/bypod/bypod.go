@@ -51,10 +51,11 @@ func (s *Sorter) Owners(chosen []int, namespace, pod string) (owners []int) {
 
 // Range is what must be read of a signal. Scrapes are read as each bucket's count
 // of raw samples, from far enough back to sum them over usage.RunLookback.
+// Memory is read from as far back, to tell a pod's first sample from the others.
 func (s *Sorter) Range(signal usage.Signal) usage.Range {
 	r := s.query.Range
-	if signal == usage.Scrapes {
-		r.First -= r.Ticks(usage.RunLookback) - 1
+	if signal == usage.Scrapes || signal == usage.Memory {
+		r.First -= max(r.Ticks(usage.RunLookback)-1, 1)
 	}
 	return r
 }
@@ -90,7 +91,8 @@ func (s *Sorter) Warn(owners []int, warning string) {
 // what the cache holds does not grow with past pods.
 func (s *Sorter) Finish() []usage.Answer {
 	for i := range s.Answers {
-		all := usage.Join(s.Answers[i].Series, s.Range(usage.Scrapes))
+		all := usage.Join(s.Answers[i].Series, s.Range(usage.Memory))
+		all = append(all, s.startsIn(all)...)
 		for n, series := range all {
 			if series.Signal == usage.Scrapes {
 				all[n] = summedOver(series, int(s.query.Range.Ticks(usage.RunLookback)))
@@ -102,6 +104,27 @@ func (s *Sorter) Finish() []usage.Answer {
 		s.Answers[i].Series = usage.Join(all, s.query.Range)
 	}
 	return s.Answers
+}
+
+// startsIn marks where each pod's memory samples begin.
+func (s *Sorter) startsIn(all []usage.Series) (starts []usage.Series) {
+	lookback := s.query.Range.First - s.Range(usage.Memory).First
+	for _, series := range all {
+		if series.Signal != usage.Memory || s.query.NoMarks {
+			continue
+		}
+		id, sampled := series.SeriesID, series.First-lookback-1
+		id.Signal = usage.Began
+		for i, v := range series.Values {
+			if t := series.First + usage.Tick(i); v != usage.Gap {
+				if t-sampled > lookback {
+					starts = append(starts, usage.Series{SeriesID: id, First: t, Values: []int64{0}})
+				}
+				sampled = t
+			}
+		}
+	}
+	return starts
 }
 
 // summedOver gives each tick the sum of the last few counts.

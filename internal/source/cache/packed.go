@@ -19,7 +19,7 @@ type packed struct {
 	data   []byte
 }
 
-// gapCode stands for a gap. Distances are stored one above their zigzag code.
+// gapCode stands for a run of gaps, whose length follows. Distances are stored one above their zigzag code.
 const gapCode = 0
 
 func pack(s usage.Series) packed {
@@ -32,9 +32,14 @@ func pack(s usage.Series) packed {
 	p := packed{id: s.SeriesID, first: s.First, length: int32(len(s.Values)), shift: uint8(bits.TrailingZeros64(setBits) % 64)}
 	data := make([]byte, 0, 3*len(s.Values))
 	var previous int64
-	for _, v := range s.Values {
+	for i := 0; i < len(s.Values); i++ {
+		v := s.Values[i]
 		if v == usage.Gap {
-			data = append(data, gapCode)
+			first := i
+			for i+1 < len(s.Values) && s.Values[i+1] == usage.Gap {
+				i++
+			}
+			data = binary.AppendUvarint(append(data, gapCode), uint64(i-first+1))
 			continue
 		}
 		distance := v>>p.shift - previous
@@ -48,11 +53,16 @@ func pack(s usage.Series) packed {
 func (p packed) unpack() usage.Series {
 	values := make([]int64, p.length)
 	data, previous := p.data, int64(0)
-	for i := range values {
+	for i := 0; i < len(values); i++ {
 		code, width := binary.Uvarint(data)
 		data = data[width:]
 		if code == gapCode {
-			values[i] = usage.Gap
+			gaps, width := binary.Uvarint(data)
+			data = data[width:]
+			for n := range int(gaps) {
+				values[i+n] = usage.Gap
+			}
+			i += int(gaps) - 1
 			continue
 		}
 		previous += int64((code-1)>>1) ^ -int64((code-1)&1)

@@ -102,6 +102,9 @@ func (r *refresh) run(ctx context.Context, one read) {
 		return
 	}
 	answers, recent, err := r.ask(ctx, one)
+	if err == nil {
+		r.readEarlier(ctx, one)
+	}
 	for at, i := range one.indexes {
 		if err != nil {
 			r.fail(i, usage.AsError(err))

@@ -34,6 +34,8 @@ type Window struct {
 	held   usage.Range
 	series []packed
 	recent []usage.Series
+	// earlier holds the starts before the window, as far as they have been read.
+	earlier []earlierStart
 	// nonFinite is from the last answer alone.
 	nonFinite  []usage.SeriesID
 	incomplete *incomplete
@@ -68,7 +70,11 @@ func (w *Window) RecheckAt() time.Time {
 func (w *Window) Follow(source usage.Source) (dropped bool) {
 	server := usage.DiscoveryOf(source).Address
 	if dropped = w.server != server; dropped {
+		earlier := w.earlier
 		*w = Window{spec: w.spec, server: server}
+		for _, start := range earlier {
+			w.earlier = append(w.earlier, earlierStart{ticks: start.ticks})
+		}
 	}
 	if late, ok := source.(usage.Lagging); ok {
 		w.lag = late.Lag()
@@ -83,6 +89,9 @@ func (w *Window) samples(source usage.Source, series []usage.Series) usage.Sampl
 	samples := usage.Samples{
 		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling), Discovery: usage.DiscoveryOf(source),
 		Series: series, Recent: w.recent, NonFinite: w.nonFinite,
+	}
+	for _, start := range w.earlier {
+		samples.Earlier = append(samples.Earlier, start.series...)
 	}
 	if w.incomplete != nil {
 		samples.Warnings, samples.Capped = w.incomplete.warnings, w.incomplete.capped
@@ -122,7 +131,9 @@ func (w *Window) missing(now time.Time) usage.Range {
 
 func (w *Window) newest() (tick usage.Tick) {
 	for _, p := range w.series {
-		tick = max(tick, p.last())
+		if !p.id.Signal.IsMark() {
+			tick = max(tick, p.last())
+		}
 	}
 	return tick
 }

@@ -92,7 +92,7 @@ type ownedPod struct {
 }
 
 func (r reading) podsOf(ctx context.Context, namespace string, chosen []int) (owned []ownedPod, err error) {
-	ticks := r.sorter.Range(usage.Scrapes)
+	ticks := r.sorter.Range(usage.Memory)
 	pods, capped, err := r.listPods(ctx, namespace, ticks.Time(ticks.First-1))
 	var missing *usage.Error
 	if err == nil && len(pods) == 0 {
@@ -123,17 +123,14 @@ func (r reading) podsOf(ctx context.Context, namespace string, chosen []int) (ow
 func (r reading) fetch(ctx context.Context, pods []ownedPod) error {
 	for len(pods) > 0 {
 		var requests []request
-		ticks, taken := r.query.Range, 0
+		taken := 0
 		for _, p := range pods {
 			if taken > 0 && len(requests)+len(p.requests) > maxMetricsPerCall {
 				break
 			}
-			if slices.ContainsFunc(p.requests, request.countsScrapes) {
-				ticks = r.sorter.Range(usage.Scrapes)
-			}
 			requests, taken = append(requests, p.requests...), taken+1
 		}
-		results, err := r.getData(ctx, requests, ticks)
+		results, err := r.getData(ctx, requests, r.sorter.Range(usage.Memory))
 		if err != nil {
 			return err
 		}

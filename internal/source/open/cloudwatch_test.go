@@ -94,7 +94,7 @@ func TestAPodThatCloudWatchListsLateLosesNoSamples(t *testing.T) {
 	source, window := s.source(), cache.NewWindow(s.subjects()[0].Request().Spec)
 	s.expect(s.refreshed(source, window, now.Add(-step)), 100, 200)
 	s.add(between(steady(podOf("api", 1), 0.1, 900), -20*time.Minute, -18*time.Minute))
-	if peak := s.app(s.refreshed(source, window, now)).Memory.Peak; peak != 900<<20 {
+	if peak := s.app(s.refreshed(source, window, now)).Memory.AnyPodPeak(); peak != 900<<20 {
 		t.Errorf("the peak is %d", peak)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -86,8 +87,31 @@ func costOf(tb testing.TB, namespaces, workloadsEach int, interval time.Duration
 
 func TestASteadyHourReadsATwentiethOfAColdStart(t *testing.T) {
 	t.Parallel()
-	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 3 || c.hourQueries != 36 || c.hourSamples == 0 || 20*c.hourSamples > c.coldSamples {
+	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 5 || c.hourQueries != 51 || c.hourSamples == 0 || 20*c.hourSamples > c.coldSamples {
 		t.Errorf("got %+v", c)
+	}
+}
+
+func TestMarksAddUnderAFifthToTheSamplesRead(t *testing.T) {
+	s := newScene(t)
+	read := &meter{}
+	s.settings.Metrics.Prometheus.QueryParameters = map[string]string{"stats": "all"}
+	s.options.Route = func(context.Context, string) (open.Route, error) { return open.Route{Transport: read}, nil }
+	u := aWeekOf(0.5, 100)
+	u.Throttled, u.Waiting, u.OOMEvents = prom.Flat(0.1), prom.Flat(0.05), prom.Flat(0)
+	s.add(u)
+	spec := s.subjects()[0].Request().Spec
+	samplesRead := func(noMarks bool) float64 {
+		spec.NoMarks = noMarks
+		query := usage.Query{Sampling: spec.Sampling, Range: usage.Window(now, spec.History, step), Workloads: []usage.Workload{spec.Workload}}
+		if _, err := s.source().Read(t.Context(), query); err != nil {
+			t.Fatal(err)
+		}
+		return float64(read.samples.Swap(0))
+	}
+	more := samplesRead(false)/samplesRead(true) - 1
+	if t.Logf("%.1f%% more, at one scrape a minute", 100*more); !(more > 0 && more <= 0.2) {
+		t.Fail()
 	}
 }
 

@@ -45,13 +45,13 @@ func TestDatadogKeepsTheStepOverAWeekAndTheLargerPodsPeak(t *testing.T) {
 	}
 }
 
-func TestDatadogsNullsAreGapsAndItsZerosAreIdle(t *testing.T) {
+func TestDatadogsNullsAreGapsAndItsZerosAreNoEvidence(t *testing.T) {
 	s := newScene(t)
 	server := s.onDatadog()
 	pod := podOf("api", 0)
 	s.add(between(steady(pod, 0, 100), -3*time.Hour, -2*time.Hour-time.Minute), between(steady(pod, 0, 100), -time.Hour, 0))
-	if c := s.expect(s.measure(), 0, 100); c.CPU.Points != 24 {
-		t.Errorf("%d points", c.CPU.Points)
+	if c := s.app(s.measure()); c.CPU != nil || !c.ZeroCPU || c.Memory.Points != 24 || c.Memory.Peak != 100*size.Mi {
+		t.Errorf("got %+v", c)
 	}
 	series := func(interval int, points string) backends.Fault {
 		return answeringWith(fmt.Sprintf(`{"status":"ok","series":[{"interval":%d,"pointlist":[%s],`+

@@ -40,7 +40,7 @@ func TestLowLimitsMeanSmallerPiecesAndTheSameAnswer(t *testing.T) {
 	tight.sameUsage(want, tight.measureAll())
 	roomy.options.Limits.MaxResponseBytes = 3000
 	roomy.sameUsage(want, roomy.measureAll())
-	if whole != 3 || tight.queries.Load() <= whole || roomy.queries.Load() <= whole {
+	if whole != 5 || tight.queries.Load() <= whole || roomy.queries.Load() <= whole {
 		t.Errorf("%d queries with no limit, %d with few samples, %d with few bytes", whole, tight.queries.Load(), roomy.queries.Load())
 	}
 

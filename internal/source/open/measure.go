@@ -78,6 +78,7 @@ func measureAtOneBackend(ctx context.Context, at time.Time, subjects []usage.Sub
 	for i, subject := range subjects {
 		requests[i] = subject.Request()
 		windows[i] = cache.NewWindow(requests[i].Spec)
+		windows[i].WantStarts(&requests[i], at)
 	}
 	cache.Refresh(ctx, source, at, windows, options.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {
 		visit(i, ResultOf(requests[i], samples, err))

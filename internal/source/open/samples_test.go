@@ -188,7 +188,7 @@ func TestAPodsStartupIsLeftOutWhateverTheAggregation(t *testing.T) {
 		return 0.2
 	}
 	s.add(steady(podOf("api", 0), 0.2, 100), young)
-	if peak := s.app(s.measure()).CPU.Peak; peak < size.Core {
+	if peak := s.app(s.measure()).CPU.StartPeak; peak < size.Core {
 		t.Fatalf("with its startup, the peak is %dm", peak)
 	}
 	s.settings.StartupBoost = &settings.StartupBoost{Duration: 2 * time.Minute, ExcludeFromHistory: true}

@@ -32,6 +32,7 @@ type owner struct {
 // selectorGroup is the workloads that can share one selector.
 type selectorGroup struct {
 	namespace, suffix, except string
+	batch                     bool
 	prefixes                  []string
 	workloads                 map[string][]int
 }
@@ -39,7 +40,7 @@ type selectorGroup struct {
 // accepts is false for a prefix that extends another in the group, or is extended by
 // one: a pod could match both, and would be counted for only one.
 func (a *selectorGroup) accepts(w usage.Workload) bool {
-	if a.namespace != w.Namespace || a.suffix != w.Pods.Suffix || a.except != w.Pods.Except {
+	if a.namespace != w.Namespace || a.suffix != w.Pods.Suffix || a.except != w.Pods.Except || a.batch != w.Batch {
 		return false
 	}
 	return !slices.ContainsFunc(a.prefixes, func(other string) bool {
@@ -58,7 +59,9 @@ func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {
 		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(w) })
 		if at < 0 {
 			at = len(groups)
-			groups = append(groups, &selectorGroup{namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, workloads: map[string][]int{}})
+			groups = append(groups, &selectorGroup{
+				namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, batch: w.Batch, workloads: map[string][]int{},
+			})
 		}
 		a := groups[at]
 		if a.workloads[w.Pods.Prefix] == nil {
@@ -78,8 +81,12 @@ func (s *Source) batchOf(q usage.Query, signals []usage.Signal, chosen []int) ba
 		matchers := s.podMatchers(a.namespace, pattern, a.except)
 		for _, signal := range signals {
 			id := strconv.Itoa(len(terms)) + ":"
-			tagged := tag(s.raw(signal, matchers, q.Sampling), ownerLabel, id+"$1", s.config.PodLabel, pattern)
-			terms = append(terms, s.joined(tagged, signal, q.Sampling, keep))
+			tagged := func(raw string) string { return tag(raw, ownerLabel, id+"$1", s.config.PodLabel, pattern) }
+			if signal.IsMark() {
+				terms = append(terms, s.joinedMarks(tagged(rawMarks(signal, matchers, q.Range, a.batch)), signal, keep))
+			} else {
+				terms = append(terms, s.joined(tagged(s.raw(signal, matchers, q.Sampling)), signal, q.Sampling, keep))
+			}
 			for prefix, workloads := range a.workloads {
 				b.owners[id+prefix] = owner{signal, workloads}
 			}

@@ -125,8 +125,12 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 	case sampling.ByPod(signal):
 		return aggregate("max", withPod, raw)
 	case sampling.Averages(signal):
-		// One pod's NaN would otherwise blank the average of all.
-		return aggregate("avg", keep, aggregate("max", withPod, raw)+"<Inf")
+		// One pod's NaN would otherwise blank the average of all, and its zero lower it.
+		pods := aggregate("max", withPod, raw) + "<Inf"
+		if signal == usage.Memory {
+			pods += ">0"
+		}
+		return aggregate("avg", keep, pods)
 	}
 	return aggregate("max", keep, raw)
 }

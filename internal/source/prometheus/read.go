@@ -19,12 +19,21 @@ const (
 	maxValues = 4 << 20
 )
 
+// windowQueries lists the signals that share a query. The first sets its step.
+var windowQueries = [][]usage.Signal{
+	{usage.CPU}, {usage.Memory, usage.Kills}, {usage.Scrapes}, {usage.BusiestCPU}, {usage.BusiestMemory},
+	{usage.Began}, {usage.Waiting, usage.ThrottledTime},
+}
+
 // Read implements usage.Source.
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	answers := make([]usage.Answer, len(q.Workloads))
-	for _, signal := range []usage.Signal{usage.CPU, usage.Memory, usage.Scrapes, usage.BusiestCPU, usage.BusiestMemory} {
-		r := reading{s, q, signal.String(), []usage.Signal{signal}, answers}
-		if err := r.fetch(ctx, q.Wanting(signal, answers)); err != nil {
+	for _, signals := range windowQueries {
+		if q.NoMarks {
+			signals = signals[:1]
+		}
+		r := reading{s, q, signals[0].String(), signals, answers}
+		if err := r.fetch(ctx, q.Wanting(signals[0], answers)); err != nil {
 			return nil, err
 		}
 	}
@@ -58,7 +67,7 @@ func (r reading) fetch(ctx context.Context, chosen []int) error {
 			return wire.TooLarge(backend, nil)
 		}
 		return r.ask(ctx, b, chosen, ticks)
-	}).InPieces(chosen, r.query.Range, maxPoints, r.answers)
+	}).InPieces(chosen, r.query.Range, maxPoints-followingReadings-1, r.answers)
 }
 
 // ask runs one query, and adds to the answers only if all of it was read.
@@ -69,15 +78,24 @@ func (r reading) ask(ctx context.Context, b batch, chosen []int, ticks usage.Ran
 		nonFinite bool
 	}
 	var result []found
-	values := 0
-	warnings, err := r.source.query(ctx, r.kind, "/api/v1/query_range", rangeForm(b.query, ticks), func(labels map[string]string, points []point) error {
+	values, asked := 0, r.asked(ticks)
+	if asked.Len() == 0 {
+		return nil
+	}
+	warnings, err := r.source.query(ctx, r.kind, "/api/v1/query_range", rangeForm(b.query, asked), func(labels map[string]string, points []point) error {
 		owner, ok := b.owners[labels[ownerLabel]]
 		if !ok {
 			return nil
 		}
-		series, nonFinite := usage.OnGrid(r.source.seriesID(labels, owner.signal), points, ticks)
-		result = append(result, found{series, owner, nonFinite})
-		values += len(series.Values)
+		id := r.source.seriesID(labels, owner.signal)
+		if id.Signal.IsMark() {
+			for _, marks := range marksOf(id, points, asked, ticks) {
+				result, values = append(result, found{marks, owner, false}), values+len(marks.Values)
+			}
+		} else {
+			series, nonFinite := usage.OnGrid(id, points, ticks)
+			result, values = append(result, found{series, owner, nonFinite}), values+len(series.Values)
+		}
 		if values > maxValues || len(chosen) > 1 && len(result) > r.source.config.Limits.MaxSeries*len(r.signals) {
 			return errTooManySeries
 		}

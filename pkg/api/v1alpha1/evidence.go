@@ -97,6 +97,9 @@ type ContainerEvidence struct {
 	// when scrapes are too far apart for the rate window.
 	// +optional
 	SparseCPU bool `json:"sparseCpu,omitempty"`
+	// ZeroCPU is set when most CPU samples are exactly zero, which is no evidence.
+	// +optional
+	ZeroCPU bool `json:"zeroCpu,omitempty"`
 }
 
 // Usage summarizes one resource's samples.
@@ -111,7 +114,7 @@ type Usage struct {
 	Window Percentiles `json:"window"`
 	// BusiestHour holds, for each percentile, the highest of the 24 hours of the day (UTC).
 	BusiestHour Percentiles `json:"busiestHour"`
-	// Peak is the largest sample.
+	// Peak is the largest sample, apart from those of a container's first minutes.
 	Peak int64 `json:"peak"`
 	// PodPeak is the largest sample of any one pod, where pods are averaged.
 	// +optional
@@ -142,10 +145,58 @@ type Usage struct {
 	// Skew is set when, at the last step, one pod used far more than the others.
 	// +optional
 	Skew *PodSkew `json:"skew,omitempty"`
+	// Coverage says how much time the samples stand for.
+	// +optional
+	Coverage *Coverage `json:"coverage,omitempty"`
+	// Latest holds the last two steps, if both have a sample.
+	// +optional
+	Latest *LatestUsage `json:"latest,omitempty"`
+	// StartPeak is the largest sample of a container's first minutes, which may
+	// lie before the window.
+	// +optional
+	StartPeak int64 `json:"startPeak,omitempty"`
+	// NoStart is set when no sample is known to be of a container's first minutes.
+	// +optional
+	NoStart bool `json:"noStart,omitempty"`
+	// Impossible counts the samples that were dropped as larger than any node.
+	// +optional
+	Impossible int64 `json:"impossible,omitempty"`
+	// KilledAt is the last step in which the backend counted an OOM kill.
+	// +optional
+	KilledAt *metav1.Time `json:"killedAt,omitempty"`
+	// StarvedAt is the end of the last hour in which the container was starved of CPU.
+	// +optional
+	StarvedAt *metav1.Time `json:"starvedAt,omitempty"`
+	// ThrottledAt is the end of the last hour in which it was throttled most of the time.
+	// +optional
+	ThrottledAt *metav1.Time `json:"throttledAt,omitempty"`
+}
+
+// Coverage is the time that a resource's samples stand for.
+type Coverage struct {
+	// Seconds is the longest time, back from the newest sample, with samples in four
+	// fifths of the steps in which the workload had a pod. For Jobs it is the time
+	// that has samples.
+	Seconds int64 `json:"seconds"`
+	// WholeWindow is set when that is all of the window.
+	// +optional
+	WholeWindow bool `json:"wholeWindow,omitempty"`
+	// Runs counts the finished runs of a workload whose pods run to completion.
+	// +optional
+	Runs *int64 `json:"runs,omitempty"`
+	// Stale is set when the samples have stopped, though the workload had a pod.
+	// +optional
+	Stale bool `json:"stale,omitempty"`
+}
+
+// LatestUsage is the lower and the higher of two samples.
+type LatestUsage struct {
+	Low  int64 `json:"low"`
+	High int64 `json:"high"`
 }
 
 // AnyPodPeak is the most that one pod used, which a limit must leave room for.
-func (u Usage) AnyPodPeak() int64 { return max(u.Peak, u.PodPeak) }
+func (u Usage) AnyPodPeak() int64 { return max(u.Peak, u.PodPeak, u.StartPeak) }
 
 // PodSkew compares the busiest pod of a workload with a typical one.
 type PodSkew struct {

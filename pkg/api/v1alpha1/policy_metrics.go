@@ -36,6 +36,12 @@ type MetricsSource struct {
 	// +kubebuilder:validation:Minimum=1
 	// +optional
 	MinimumDataPoints *int32 `json:"minimumDataPoints,omitempty"`
+	// What a resource's usage must cover before it is lowered. 0s also lifts the
+	// first week's floor of half the original request. Default: 24h. More than
+	// the historyWindow counts as the whole window.
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^(0|([0-9]{1,6}(s|m|h))+)$') || duration(self) <= duration('720h')",message="minimumHistory must be at most 30d, for example 24h"
+	// +optional
+	MinimumHistory Duration `json:"minimumHistory,omitempty"`
 	// How replicas are joined at each step: Max takes the busiest pod, Avg the
 	// mean, and None pools the samples of all pods. Default: Max.
 	// +optional

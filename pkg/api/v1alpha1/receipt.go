@@ -57,6 +57,15 @@ type Derivation struct {
 	// OOMFloor is the least request that an OOM bump allows.
 	// +optional
 	OOMFloor int64 `json:"oomFloor,omitempty"`
+	// Original is the request that the workload's owner gave it.
+	// +optional
+	Original int64 `json:"original,omitempty"`
+	// OwnRise is set when the agent itself raised the baseline above the original.
+	// +optional
+	OwnRise bool `json:"ownRise,omitempty"`
+	// WatchedAWeek is set when the agent has watched the workload for a week.
+	// +optional
+	WatchedAWeek bool `json:"watchedAWeek,omitempty"`
 	// Holds are the reasons not to go below the baseline.
 	// +optional
 	Holds []Hold `json:"holds,omitempty"`
@@ -69,6 +78,10 @@ type Derivation struct {
 	Uncapped int64 `json:"uncapped"`
 	// Next is the request after one step towards the target.
 	Next int64 `json:"next"`
+	// BackUp is the request to return to at once, because usage stays above a
+	// baseline that is below the original. Next is no less.
+	// +optional
+	BackUp int64 `json:"backUp,omitempty"`
 	// Bound is the bound that set Target, if one did.
 	// +optional
 	Bound Bound `json:"bound,omitempty"`
@@ -88,6 +101,9 @@ type Parameters struct {
 	Overhead int64 `json:"overhead,omitempty"`
 	// +optional
 	BurstSensitivity int64 `json:"burstSensitivity,omitempty"`
+	// BurstWithinPeak stops the burst step at the peak with its overhead.
+	// +optional
+	BurstWithinPeak bool `json:"burstWithinPeak,omitempty"`
 	// SurgeTrigger is absent where surge is off.
 	// +optional
 	SurgeTrigger int64 `json:"surgeTrigger,omitempty"`
@@ -109,6 +125,10 @@ type Parameters struct {
 	// MinimumDataPoints is how many samples are needed, at first and after a
 	// raise of the template.
 	MinimumDataPoints int64 `json:"minimumDataPoints"`
+	// MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+	// absent, so is the first week's floor.
+	// +optional
+	MinimumHistorySeconds int64 `json:"minimumHistorySeconds,omitempty"`
 }
 
 // Hold is a reason not to lower a request.
@@ -127,6 +147,17 @@ const (
 	// HoldTemplateRaised means that someone raised the template's request, and
 	// too few samples have followed.
 	HoldTemplateRaised Hold = "TemplateRaised"
+	// HoldOOMKilled means that the container was OOM-killed within the window.
+	HoldOOMKilled Hold = "OOMKilled"
+	// HoldStarved means that the container was starved of CPU within the window,
+	// which hides demand.
+	HoldStarved Hold = "Starved"
+	// HoldBackedUp means that the request went back up less than two days ago.
+	HoldBackedUp Hold = "BackedUp"
+	// HoldStale means that this resource's samples have stopped.
+	HoldStale Hold = "Stale"
+	// HoldShortHistory means that usage does not cover minimumHistory.
+	HoldShortHistory Hold = "ShortHistory"
 )
 
 // Bound is a floor or ceiling that set a target.
@@ -156,6 +187,11 @@ const (
 	RestraintNoDecrease Restraint = "NoDecrease"
 	// RestraintHold means that the derivation's holds forbid a decrease.
 	RestraintHold Restraint = "Hold"
+	// RestraintFirstWeek means that the request stays at half of the original or
+	// more, until usage covers six days.
+	RestraintFirstWeek Restraint = "FirstWeek"
+	// RestraintLatestUsage means that a lower request would have to go back up at once.
+	RestraintLatestUsage Restraint = "LatestUsage"
 	// RestraintConfidenceMargin means that the margin for a short history is
 	// left out, because allowDecrease is false and it could not be taken back.
 	RestraintConfidenceMargin Restraint = "ConfidenceMargin"
@@ -189,5 +225,6 @@ const (
 	StepBurst        StepName = "burst"
 	StepConfidence   StepName = "confidence"
 	StepBounds       StepName = "bounds"
+	StepBackUp       StepName = "backUp"
 	StepChangeFilter StepName = "changeFilter"
 )

@@ -61,7 +61,7 @@ func ReceiptNotes(receipt *v1alpha1.Receipt) []explain.Note {
 			if usage == nil {
 				continue
 			}
-			if receipt.Algorithm == recommend.Algorithm {
+			if recommend.Knows(receipt) {
 				if peak := recommend.PeakNotCovered(receipt, c.Name, r); peak != nil {
 					note(NotePeakNotCovered, true, "The target does not cover the peak of %s. To cover it, set %s.", text.Size(r, peak.Peak), remedies(peak))
 				}
