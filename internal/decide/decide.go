@@ -51,6 +51,7 @@ var starting = []step{
 	apply.Evict,
 	apply.Close,
 	sizing.Recommend,
+	apply.BackUp(sizing.Recommend),
 	apply.Open(sizing.Recommend),
 	apply.Move,
 	apply.DropUnwanted,

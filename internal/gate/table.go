@@ -19,10 +19,10 @@ const (
 	// newPods give a size to pods that do not exist yet.
 	newPods = plan.Evict | plan.Persists | plan.Admits
 	// unasked is all that the agent starts by itself, and writes adds the undo.
-	unasked = changes | plan.Bump | plan.Boost | newPods
+	unasked = changes | plan.BackUp | plan.Bump | plan.Boost | newPods
 	writes  = unasked | plan.Undo
 	// resizes go to a running pod.
-	resizes = plan.Open | plan.Resizes | plan.Undo | plan.Bump | plan.Boost
+	resizes = plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Boost
 	// recommended is a new pod's size if it comes from usage, and not from the OOM floor.
 	recommended = plan.Admit | plan.AdmitUnproven
 )
@@ -37,7 +37,7 @@ var workloadGates = []row[plan.Action]{
 	{check: paused, holds: unasked},
 	{check: frozen, holds: writes},
 	{check: resizeUnserved, holds: writes &^ newPods},
-	{check: dataUnusable, holds: changes | plan.Boost | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
+	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
 	{check: tooLittleData, holds: changes | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
 	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor},
 	{check: activeVPA, holds: writes},
@@ -51,12 +51,12 @@ var workloadGates = []row[plan.Action]{
 	{check: targetsCannotFollow, holds: plan.FollowHPA},
 	{check: editWar(v1alpha1.ConflictHPA, "HPA's target"), holds: plan.RetuneHPA | plan.FollowHPA},
 	{check: sharedWithHPA, warns: changes | plan.FollowHPA},
-	{check: heldByUndo, holds: plan.Opens},
-	{check: reverting, holds: plan.Opens},
+	{check: heldByUndo, holds: plan.Opens | plan.BackUp},
+	{check: reverting, holds: plan.Opens | plan.BackUp},
 	{check: editWar(v1alpha1.ConflictTemplate, "pod template"), holds: plan.Persists},
 	{check: templateOnTrial, holds: plan.Opens | plan.Persist},
 	{check: targetsLag, holds: plan.Opens},
-	{check: editWar(v1alpha1.ConflictPods, "pods' size"), holds: plan.Opens},
+	{check: editWar(v1alpha1.ConflictPods, "pods' size"), holds: plan.Opens | plan.BackUp},
 	{check: podJustDrifted, holds: plan.Persist},
 	{check: templateUndone, holds: plan.Persists},
 	{check: needsProof, holds: plan.AdmitUnproven},
@@ -78,14 +78,14 @@ var podGates = []row[*write]{
 	{check: noNodeFits, holds: newPods},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: evictionForbidden, holds: plan.Evict},
-	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.Bump | plan.Evict},
-	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.Bump | plan.Evict},
+	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
+	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
 	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
 	{check: oneShotUsed, holds: plan.Resizes},
-	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.Boost},
-	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.Bump},
-	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo},
+	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Boost},
+	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump},
+	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
 	{check: evictionWouldNotHelp, holds: plan.Evict},
 }
 

@@ -30,9 +30,9 @@ func refusedByNode(j *Judge, w *write) verdict.List {
 
 func podBusy(j *Judge, w *write) verdict.List {
 	pod := w.Pod
-	// A size that has not reached the containers can give way, and an undo replaces any.
+	// A size that has not reached the containers can give way, and an undo or a way back up replaces any.
 	replaceable := pod.In(trial.Applying) && (pod.Unsent() || pod.Stalled()) && pod.Trial.Nudges == 0 && pod.Trial.Cause != v1alpha1.CauseOOMBump ||
-		w.Action == plan.Undo && pod.In(trial.Applying, trial.Observing)
+		w.Action.Is(plan.Undo|plan.BackUp) && pod.In(trial.Applying, trial.Observing)
 	switch {
 	case pod.Boosting():
 		verdicts := verdict.Wait(v1alpha1.ReasonStartupBoosted, "The pod's startup boost ends first.")

@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // Held returns what a pod takes from its node, which is nothing once it ends.
@@ -52,6 +53,17 @@ func (g *Gatherer) NodeSizes(ctx context.Context) ([]snapshot.Amounts, error) {
 	var list corev1.NodeList
 	err := g.list(ctx, "Nodes", &list)
 	return gate.NodeSizes(list.Items), err
+}
+
+// LargestNode returns, as requests, the most CPU and memory that any node has. It is
+// zero if the nodes cannot be read, and samples are then held to a far wider bound.
+func (g *Gatherer) LargestNode(ctx context.Context) (largest v1alpha1.Size) {
+	sizes, _ := g.NodeSizes(ctx)
+	for _, node := range sizes {
+		largest.CPURequest = max(largest.CPURequest, v1alpha1.Millicores(node.CPU))
+		largest.MemoryRequest = max(largest.MemoryRequest, v1alpha1.Bytes(node.Memory))
+	}
+	return largest
 }
 
 func (g *Gatherer) requested(ctx context.Context, node string) (snapshot.Amounts, error) {

@@ -56,7 +56,7 @@ func (s *Scope) withSettings(dest shape.Destination) shape.Destination {
 		if s.targetsOf != s.Receipt {
 			s.targets, s.targetsOf = Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Target }), s.Receipt
 		}
-		dest.Evidence, dest.Target = &s.Receipt.Evidence, s.targets
+		dest.Receipt, dest.Evidence, dest.Target = s.Receipt, &s.Receipt.Evidence, s.targets
 	}
 	return dest
 }
@@ -100,7 +100,7 @@ func Derived(receipt *v1alpha1.Receipt) bool {
 // Fit returns a destination's one wanted size: the goal, with the OOM floors on top.
 func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 	if g.Action.Is(plan.Undo | plan.PersistUndo) {
-		dest.Settings, dest.Evidence = nil, nil
+		dest.Settings, dest.Evidence, dest.Receipt = nil, nil, nil
 		return shape.Fit(g.Sizes, dest)
 	}
 	want := v1alpha1.Sizes{}
@@ -111,7 +111,8 @@ func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 		}
 		request, tuning := g.Sizes[name].Request(r), s.Settings.For(name).Of(r)
 		switch lowers := request < has.Request(r); {
-		case lowers && !tuning.AllowDecrease:
+		case lowers && g.Action == plan.BackUp:
+		case lowers && !tuning.AllowDecrease && !s.takesBack(name, r, has.Request(r), request):
 			// An increase that someone made by hand stays.
 		case lowers && request > 0 && request < tuning.MinAllowed:
 			// The bound was raised after the size was chosen, perhaps in an incident.
@@ -123,6 +124,12 @@ func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 	fitted := shape.Fit(want, dest)
 	fitted.Sizes = s.Floors().Raise(fitted.Sizes, dest)
 	return fitted
+}
+
+// takesBack reports whether a decrease only takes back what the agent itself added.
+func (s *Scope) takesBack(name string, r size.Resource, from, to int64) bool {
+	accepted, floor := s.State.Accepted, s.State.RisenFrom[name].Request(r)
+	return accepted != nil && floor > 0 && to >= floor && from <= max(accepted.Sizes[name].Request(r), accepted.Previous[name].Request(r))
 }
 
 // UnderFloor reports whether an OOM floor would raise what a destination has.

@@ -23,6 +23,8 @@ const (
 	Repair
 	// Undo gives a pod the size that a person asked for.
 	Undo
+	// BackUp raises a request that usage has outgrown, towards its original.
+	BackUp
 	// Bump raises a pod's memory after an OOM kill.
 	Bump
 	// Boost raises a starting pod's CPU, and EndBoost is the resize that would end it.
@@ -52,7 +54,7 @@ const (
 	Persists = Persist | PersistUndo
 	Admits   = Admit | AdmitUnproven | AdmitFloor
 	// InPlace actions go through a pod's resize subresource.
-	InPlace = Open | Resizes | Revert | Repair | Undo | Bump | Boost | EndBoost
+	InPlace = Open | Resizes | Revert | Repair | Undo | BackUp | Bump | Boost | EndBoost
 )
 
 // Is reports whether the action is one of some.

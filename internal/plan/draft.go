@@ -48,7 +48,9 @@ type Draft struct {
 
 // Recommendation is the next step. From and To hold only the values that the policy controls.
 type Recommendation struct {
-	From, To   v1alpha1.Sizes
+	From, To v1alpha1.Sizes
+	// BackUp holds the values that go back up at once.
+	BackUp     v1alpha1.Sizes
 	Containers []v1alpha1.ContainerSizes
 	Progress   v1alpha1.Progress
 	Savings    v1alpha1.WorkloadSavings

@@ -42,3 +42,9 @@ func backUp(c *chain) v1alpha1.Step {
 	return v1alpha1.Step{Name: v1alpha1.StepBackUp, After: c.out.Target, Note: fmt.Sprintf(
 		"usage of %s is above the lowered %s: back to %s at once", c.format(latest), size.Format(c.resource, c.baseline), size.Format(c.resource, c.out.BackUp))}
 }
+
+// Outgrown reports whether a receipt's latest usage would send some request back up.
+func Outgrown(receipt *v1alpha1.Receipt, container string, r size.Resource, request int64) bool {
+	d := receipt.Derivation(container, r)
+	return d != nil && (&chain{resource: r, request: requestIn(d), usage: UsageOf(&receipt.Evidence, container, r)}).outgrows(request)
+}

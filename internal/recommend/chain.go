@@ -34,8 +34,8 @@ func stepsFor(c *chain) []step {
 // builds it from settings and Replay from a receipt.
 type request struct {
 	v1alpha1.Parameters
-	baseline, oomFloor, original int64
-	ownRise, watched             bool
+	baseline, oomFloor, original, risenFrom int64
+	watched                                 bool
 	// These give holds, which are all that a receipt keeps of them.
 	raised, backedUp, killed bool
 }
@@ -46,7 +46,7 @@ func requestIn(d *v1alpha1.Derivation) *request {
 	}
 	return &request{
 		Parameters: d.Parameters, baseline: d.Baseline, oomFloor: d.OOMFloor,
-		original: d.Original, ownRise: d.OwnRise, watched: d.WatchedAWeek,
+		original: d.Original, risenFrom: d.RisenFrom, watched: d.WatchedAWeek,
 		raised:   slices.Contains(d.Holds, v1alpha1.HoldTemplateRaised),
 		backedUp: slices.Contains(d.Holds, v1alpha1.HoldBackedUp),
 		killed:   slices.Contains(d.Holds, v1alpha1.HoldOOMKilled),
@@ -117,7 +117,7 @@ func (c *chain) hasData() bool {
 func (c *chain) run(evidence *v1alpha1.Evidence) *v1alpha1.Derivation {
 	c.out = v1alpha1.Derivation{
 		Parameters: c.Parameters, Baseline: c.baseline, OOMFloor: c.oomFloor, Holds: c.holds(evidence),
-		Original: c.original, OwnRise: c.ownRise, WatchedAWeek: c.watched,
+		Original: c.original, RisenFrom: c.risenFrom, WatchedAWeek: c.watched,
 	}
 	var before int64
 	for _, apply := range stepsFor(c) {

@@ -112,7 +112,9 @@ func woken(request, low, high int64) func(*scene) {
 
 // risen is memory that the agent raised to 1Gi.
 func risen(original int64) func(*scene) {
-	return func(s *scene) { s.Original.MemoryRequest, s.Accepted = v1alpha1.Bytes(original), s.Baseline }
+	return func(s *scene) {
+		s.Original.MemoryRequest, s.RisenFrom.MemoryRequest = v1alpha1.Bytes(original), 512<<20
+	}
 }
 
 func backedUp(s *scene) { s.BackedUp = []size.Resource{size.CPU} }

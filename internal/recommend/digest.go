@@ -46,6 +46,6 @@ func inputsOf(d *v1alpha1.Derivation) *v1alpha1.Derivation {
 	}
 	return &v1alpha1.Derivation{
 		Parameters: d.Parameters, Baseline: d.Baseline, OOMFloor: d.OOMFloor, Holds: d.Holds,
-		Original: d.Original, OwnRise: d.OwnRise, WatchedAWeek: d.WatchedAWeek,
+		Original: d.Original, RisenFrom: d.RisenFrom, WatchedAWeek: d.WatchedAWeek,
 	}
 }

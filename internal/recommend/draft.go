@@ -43,8 +43,8 @@ type Container struct {
 	Raised []size.Resource
 	// Original holds the requests that the workload's owner gave it.
 	Original v1alpha1.Size
-	// Accepted holds the requests that the agent has set and proved.
-	Accepted v1alpha1.Size
+	// RisenFrom holds the requests from which the agent itself raised the baseline.
+	RisenFrom v1alpha1.Size
 	// BackedUp lists the requests that went back up within BackUpHold.
 	BackedUp []size.Resource
 	// Killed is set if a pod's status, or the agent, saw an OOM kill within the window.
@@ -98,7 +98,9 @@ func (in *Input) requestFor(container Container, r size.Resource) *request {
 			MinimumHistorySeconds: int64(s.Metrics.MinimumHistory / time.Second),
 		},
 	}
-	req.ownRise = req.original > 0 && req.baseline > req.original && req.baseline <= container.Accepted.Request(r)
+	if from := container.RisenFrom.Request(r); from > 0 && max(from, req.original) < req.baseline {
+		req.risenFrom = max(from, req.original)
+	}
 	if tuning.Surge != nil {
 		req.SurgeTrigger, req.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
 	}

@@ -25,8 +25,8 @@ func Gap(r size.Resource, d *v1alpha1.Derivation) string {
 		return fmt.Sprintf("one step takes off at most %s (%s.maxDecreasePercent or maxChangePercent)",
 			formatPercent(d.Parameters.MaxDecrease), r)
 	case v1alpha1.RestraintNoDecrease:
-		if d.OwnRise {
-			return fmt.Sprintf("%s.allowDecrease is false, so only the agent's own rise above %s is taken back", r, size.Format(r, d.Original))
+		if d.RisenFrom > 0 {
+			return fmt.Sprintf("%s.allowDecrease is false, so only the agent's own rise above %s is taken back", r, size.Format(r, d.RisenFrom))
 		}
 		return fmt.Sprintf("%s.allowDecrease is false", r)
 	case v1alpha1.RestraintLatestUsage:

@@ -85,7 +85,7 @@ func (c *chain) worthwhile() (want int64, restraint v1alpha1.Restraint) {
 // that stops it there.
 func (c *chain) lowest() (want int64, restraint v1alpha1.Restraint) {
 	switch {
-	case !c.AllowDecrease && !c.ownRise:
+	case !c.AllowDecrease && c.risenFrom <= 0:
 		return c.baseline, v1alpha1.RestraintNoDecrease
 	case len(c.out.Holds) > 0:
 		return c.baseline, v1alpha1.RestraintHold
@@ -97,7 +97,7 @@ func (c *chain) lowest() (want int64, restraint v1alpha1.Restraint) {
 		}
 	}
 	if !c.AllowDecrease {
-		floor(c.original, v1alpha1.RestraintNoDecrease)
+		floor(c.risenFrom, v1alpha1.RestraintNoDecrease)
 	}
 	floor(c.firstWeekFloor(), v1alpha1.RestraintFirstWeek)
 	if c.outgrows(want) {

@@ -73,23 +73,3 @@ func PeakNotCovered(receipt *v1alpha1.Receipt, container string, r size.Resource
 	uncovered.Fixes = append(uncovered.Fixes, fix("minAllowed", format(r, usage.Peak)))
 	return uncovered
 }
-
-// A start is heavy from this many times the target, and this much above it.
-const (
-	heavyStartFactor = 2
-	heavyStartMargin = 250
-)
-
-// HeavyStart returns the CPU that a container used in its first minutes, if that is
-// far above its target, or else 0. A startup boost would provide for it.
-func HeavyStart(receipt *v1alpha1.Receipt, container string) int64 {
-	d := receipt.Derivation(container, size.CPU)
-	if d == nil {
-		return 0
-	}
-	usage := UsageOf(&receipt.Evidence, container, size.CPU)
-	if usage == nil || usage.StartPeak <= usage.Peak || usage.StartPeak < max(heavyStartFactor*d.Target, d.Target+heavyStartMargin) {
-		return 0
-	}
-	return usage.StartPeak
-}

@@ -105,7 +105,7 @@ func forRandomScenes(t *testing.T, count int, check func(*scene, *settings.Setti
 				s.BackedUp = append(s.BackedUp, r)
 			}
 			s.Original = s.Original.With(r, g.amount(r)*int64(g.IntN(2)), 0)
-			s.Accepted = s.Accepted.With(r, g.sometimes(s.Baseline.Request(r)), 0)
+			s.RisenFrom = s.RisenFrom.With(r, g.sometimes(g.amount(r)), 0)
 		}
 		if check(s, config); t.Failed() {
 			t.Fatalf("seed %d", seed)
@@ -189,7 +189,7 @@ func TestBoundsAndCapsHold(t *testing.T) {
 				"next reaches the OOM floor":                d.Next >= floor,
 				"a rise is capped":                          from == 0 || p.MaxIncrease == 0 || d.Next <= max(from+size.Ratio(p.MaxIncrease).OfDown(from), from+size.Unit(r), floor, d.BackUp),
 				"a fall is capped":                          p.MaxDecrease == 0 || d.Next >= min(from-size.Ratio(p.MaxDecrease).OfDown(from), from-size.Unit(r)),
-				"a fall is allowed":                         d.Uncapped >= from || (p.AllowDecrease || d.OwnRise && d.Uncapped >= d.Original) && len(d.Holds) == 0,
+				"a fall is allowed":                         d.Uncapped >= from || (p.AllowDecrease || d.RisenFrom > 0 && d.Uncapped >= max(d.RisenFrom, d.Original)) && len(d.Holds) == 0,
 				"back up is a rise, as far as the original": d.BackUp == 0 || d.BackUp > from && d.BackUp <= min(d.Original, d.Next),
 				"a gap has a reason":                        (d.Restraint == "") == (d.Next == d.Target),
 				"the last step gives next size":             d.Steps[len(d.Steps)-1].After == d.Next,

@@ -423,10 +423,6 @@ spec:
                                       workload's owner gave it.
                                     format: int64
                                     type: integer
-                                  ownRise:
-                                    description: OwnRise is set when the agent itself
-                                      raised the baseline above the original.
-                                    type: boolean
                                   parameters:
                                     description: Parameters are the settings that
                                       a derivation used.
@@ -510,6 +506,12 @@ spec:
                                     description: Restraint is the rule that keeps
                                       Next from Target, if one does.
                                     type: string
+                                  risenFrom:
+                                    description: |-
+                                      RisenFrom is the request from which the agent itself raised the baseline. It may
+                                      fall back to that even where allowDecrease is false.
+                                    format: int64
+                                    type: integer
                                   steps:
                                     items:
                                       description: |-
@@ -609,10 +611,6 @@ spec:
                                       workload's owner gave it.
                                     format: int64
                                     type: integer
-                                  ownRise:
-                                    description: OwnRise is set when the agent itself
-                                      raised the baseline above the original.
-                                    type: boolean
                                   parameters:
                                     description: Parameters are the settings that
                                       a derivation used.
@@ -696,6 +694,12 @@ spec:
                                     description: Restraint is the rule that keeps
                                       Next from Target, if one does.
                                     type: string
+                                  risenFrom:
+                                    description: |-
+                                      RisenFrom is the request from which the agent itself raised the baseline. It may
+                                      fall back to that even where allowDecrease is false.
+                                    format: int64
+                                    type: integer
                                   steps:
                                     items:
                                       description: |-
@@ -1568,10 +1572,6 @@ spec:
                                 owner gave it.
                               format: int64
                               type: integer
-                            ownRise:
-                              description: OwnRise is set when the agent itself raised
-                                the baseline above the original.
-                              type: boolean
                             parameters:
                               description: Parameters are the settings that a derivation
                                 used.
@@ -1653,6 +1653,12 @@ spec:
                               description: Restraint is the rule that keeps Next from
                                 Target, if one does.
                               type: string
+                            risenFrom:
+                              description: |-
+                                RisenFrom is the request from which the agent itself raised the baseline. It may
+                                fall back to that even where allowDecrease is false.
+                              format: int64
+                              type: integer
                             steps:
                               items:
                                 description: |-
@@ -1751,10 +1757,6 @@ spec:
                                 owner gave it.
                               format: int64
                               type: integer
-                            ownRise:
-                              description: OwnRise is set when the agent itself raised
-                                the baseline above the original.
-                              type: boolean
                             parameters:
                               description: Parameters are the settings that a derivation
                                 used.
@@ -1836,6 +1838,12 @@ spec:
                               description: Restraint is the rule that keeps Next from
                                 Target, if one does.
                               type: string
+                            risenFrom:
+                              description: |-
+                                RisenFrom is the request from which the agent itself raised the baseline. It may
+                                fall back to that even where allowDecrease is false.
+                              format: int64
+                              type: integer
                             steps:
                               items:
                                 description: |-
@@ -2637,6 +2645,39 @@ spec:
                     required:
                     - change
                     type: object
+                  backUps:
+                    description: BackUps lists the requests that went back up in the
+                      last two days.
+                    items:
+                      description: BackUp is the return of a lowered request that
+                        usage had outgrown.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        change:
+                          description: Change is the number of its row in the history.
+                          format: int64
+                          type: integer
+                        container:
+                          type: string
+                        request:
+                          description: Request is what it went up to, in millicores
+                            or bytes.
+                          format: int64
+                          type: integer
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                      required:
+                      - at
+                      - change
+                      - container
+                      - request
+                      - resource
+                      type: object
+                    type: array
                   consecutiveReverts:
                     description: ConsecutiveReverts doubles the cooldown, up to four
                       times.
@@ -3189,6 +3230,24 @@ spec:
                     - change
                     - harm
                     - pod
+                    type: object
+                  risenFrom:
+                    additionalProperties:
+                      description: Size is one container's CPU and memory. Zero means
+                        not set.
+                      properties:
+                        cpuLimit:
+                          type: string
+                        cpuRequest:
+                          type: string
+                        memoryLimit:
+                          type: string
+                        memoryRequest:
+                          type: string
+                      type: object
+                    description: |-
+                      RisenFrom holds the requests from which the agent raised the accepted ones,
+                      where allowDecrease is false.
                     type: object
                   seen:
                     additionalProperties:

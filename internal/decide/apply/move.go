@@ -53,7 +53,7 @@ func (s *step) moveTo(g goal.Goal, choose func(pod *plan.Pod, able bool) bool) {
 		m.pod.Lacking = true
 		// A size that was chosen and failed to go out has had its turn.
 		p := m.as(g.Action)
-		if g.Action != plan.Undo && m.pod.Of(g.Change) && m.pod.In(trial.Applying) && m.pod.Unsent() {
+		if !g.Action.Is(plan.Undo|plan.BackUp) && m.pod.Of(g.Change) && m.pod.In(trial.Applying) && m.pod.Unsent() {
 			p.Action = plan.Resend
 		}
 		own := s.Judge.Pod(p)

@@ -84,9 +84,9 @@ func (s *step) observePassed(pod *plan.Pod) {
 	}
 }
 
-// revertible leaves out an OOM bump and an undo, which are not observed or reverted.
+// revertible leaves out an OOM bump, an undo and a way back up, which are not observed or reverted.
 func revertible(t *trial.Trial) bool {
-	return t.Cause != v1alpha1.CauseOOMBump && t.Cause != v1alpha1.CauseUndo
+	return t.Cause != v1alpha1.CauseOOMBump && t.Cause != v1alpha1.CauseUndo && t.Cause != v1alpha1.CauseBackUp
 }
 
 func (s *step) observeRunning(pod *plan.Pod) {

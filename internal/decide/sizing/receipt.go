@@ -13,16 +13,7 @@ import (
 // chooseReceipt keeps the stored evidence for as long as the new would make no
 // difference, so that a settled workload costs one write per cooldown.
 func chooseReceipt(s *goal.Scope, names []string, baseline v1alpha1.Sizes) *v1alpha1.Receipt {
-	input := recommend.Input{Settings: s.Settings}
-	for _, name := range names {
-		c := recommend.Container{Name: name, Baseline: baseline[name], OOMFloor: int64(s.Floors().Of(name).Request)}
-		for _, raise := range s.State.Raises {
-			if raise.Container == name {
-				c.Raised = append(c.Raised, raise.Resource)
-			}
-		}
-		input.Containers = append(input.Containers, c)
-	}
+	input := inputFor(s, names, baseline)
 	compute := func(evidence *v1alpha1.Evidence) *v1alpha1.Receipt {
 		input.Evidence = evidence
 		return new(recommend.Draft(input))
@@ -62,7 +53,7 @@ func worthStoring(s *goal.Scope, kept, fresh *v1alpha1.Receipt, names []string) 
 	}
 	return !slices.EqualFunc(kept.Containers, fresh.Containers, func(a, b v1alpha1.ContainerReceipt) bool {
 		return a.Name == b.Name && sameResult(a.CPU, b.CPU) && sameResult(a.Memory, b.Memory)
-	}) || limitPeakRose(s, was, is)
+	}) || limitFloorMoved(s, was, is) || len(outgrownDecreases(s, kept)) != len(outgrownDecreases(s, fresh))
 }
 
 func sameQuestion(a, b v1alpha1.Query) bool {
@@ -74,15 +65,15 @@ func sameResult(a, b *v1alpha1.Derivation) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Next == b.Next && !sparse.ExceedsThreshold(a.Uncapped, b.Uncapped) && slices.Equal(a.Holds, b.Holds)
+	return a.Next == b.Next && a.BackUp == b.BackUp && !sparse.ExceedsThreshold(a.Uncapped, b.Uncapped) && slices.Equal(a.Holds, b.Holds)
 }
 
-// limitPeakRose reports whether a controlled limit's floor has gone up.
-func limitPeakRose(s *goal.Scope, was, is *v1alpha1.Evidence) bool {
+// limitFloorMoved reports whether a controlled limit's peak has risen, or its start has come or gone.
+func limitFloorMoved(s *goal.Scope, was, is *v1alpha1.Evidence) bool {
 	for _, c := range is.Containers {
 		for _, r := range size.Resources {
 			now, before := recommend.UsageOf(is, c.Name, r), recommend.UsageOf(was, c.Name, r)
-			if now != nil && before != nil && now.AnyPodPeak() > before.AnyPodPeak() && s.ControlsLimit(c.Name, r) {
+			if now != nil && before != nil && (now.AnyPodPeak() > before.AnyPodPeak() || now.NoStart != before.NoStart) && s.ControlsLimit(c.Name, r) {
 				return true
 			}
 		}

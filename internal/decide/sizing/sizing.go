@@ -1,5 +1,5 @@
 // Package sizing runs the chain, and fits its results to the workload. It owns the
-// receipt, State.Proposed and State.Seen.
+// receipt, State.Proposed, State.Seen and State.RisenFrom.
 package sizing
 
 import (
@@ -26,6 +26,7 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 		// Nothing keeps the pods at it, so it would soon describe none of them.
 		out = s.Change.Release()
 	}
+	s.State.RisenFrom = risenFrom(s)
 	baseline := s.Typical().Present
 	names := slices.Sorted(maps.Keys(s.Managed(baseline)))
 	before := s.Receipt
@@ -45,6 +46,7 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 
 	r := plan.Recommendation{To: s.Controlled(next.Sizes, steps), Progress: recommend.Progress(typical.Evidence, s.Settings, names)}
 	r.From = sparse.Pick(typical.Present, r.To)
+	r.BackUp = backUp(s, typical, r)
 	r.Containers, r.Savings = describe(s, names, typical, next)
 	s.Recommendation, s.State.Proposed, s.State.Seen = r, nil, nil
 	if s.State.Accepted == nil && len(r.To) > 0 {

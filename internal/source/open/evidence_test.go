@@ -302,8 +302,8 @@ func TestAContainersFirstMinutesDoNotRaiseItsRequest(t *testing.T) {
 				s.settings.Metrics.PodAggregation, s.settings.CPU.ControlsLimit = aggregation, true
 				s.add(dailyReleases(replicas)...)
 				got := s.suggest()
-				if start := recommend.HeavyStart(&s.receipt, "app"); got.CPURequest != 120 || got.CPULimit < 1900 || start < 370 {
-					t.Errorf("got %+v, and a start of %dm", got, start)
+				if starts := recommend.HeavyStarts(&s.receipt); got.CPURequest != 120 || got.CPULimit < 1900 || len(starts) != 1 {
+					t.Errorf("got %+v, and the starts %+v", got, starts)
 				}
 			})
 		}

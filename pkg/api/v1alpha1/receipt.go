@@ -60,9 +60,10 @@ type Derivation struct {
 	// Original is the request that the workload's owner gave it.
 	// +optional
 	Original int64 `json:"original,omitempty"`
-	// OwnRise is set when the agent itself raised the baseline above the original.
+	// RisenFrom is the request from which the agent itself raised the baseline. It may
+	// fall back to that even where allowDecrease is false.
 	// +optional
-	OwnRise bool `json:"ownRise,omitempty"`
+	RisenFrom int64 `json:"risenFrom,omitempty"`
 	// WatchedAWeek is set when the agent has watched the workload for a week.
 	// +optional
 	WatchedAWeek bool `json:"watchedAWeek,omitempty"`

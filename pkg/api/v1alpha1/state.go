@@ -31,6 +31,13 @@ type State struct {
 	// Raises lists the template requests that someone raised lately.
 	// +optional
 	Raises []TemplateRaise `json:"raises,omitempty"`
+	// BackUps lists the requests that went back up in the last two days.
+	// +optional
+	BackUps []BackUp `json:"backUps,omitempty"`
+	// RisenFrom holds the requests from which the agent raised the accepted ones,
+	// where allowDecrease is false.
+	// +optional
+	RisenFrom Sizes `json:"risenFrom,omitempty"`
 	// Accepted is the last size that passed observation.
 	// +optional
 	Accepted *Accepted `json:"accepted,omitempty"`
@@ -109,6 +116,17 @@ type TemplateRaise struct {
 	At        metav1.Time         `json:"at"`
 }
 
+// BackUp is the return of a lowered request that usage had outgrown.
+type BackUp struct {
+	Container string              `json:"container"`
+	Resource  corev1.ResourceName `json:"resource"`
+	// Change is the number of its row in the history.
+	Change int64 `json:"change"`
+	// Request is what it went up to, in millicores or bytes.
+	Request int64       `json:"request"`
+	At      metav1.Time `json:"at"`
+}
+
 // Accepted is a proven size. Steps start from it, and new pods are given it.
 type Accepted struct {
 	// Change is the number of the change that proved it.
@@ -134,6 +152,7 @@ const (
 	CauseInitialSizing  ChangeCause = "InitialSizing"
 	CauseTemplate       ChangeCause = "Template"
 	CauseRequestMoved   ChangeCause = "RequestMoved"
+	CauseBackUp         ChangeCause = "BackUp"
 	CauseUndo           ChangeCause = "Undo"
 )
 

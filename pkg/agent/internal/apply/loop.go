@@ -74,6 +74,7 @@ type Loop struct {
 	Options
 
 	budgets budgets
+	largest largestNode
 	memory  memory.Map[Key, recordMemory]
 	// queue is nil until this agent leads.
 	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
@@ -157,7 +158,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	case w != nil:
 		p.Measure.Track(p.key, usage.Subject{
 			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
-			PodNames: p.Gatherer.PodNames(ctx, w),
+			PodNames: p.Gatherer.PodNames(ctx, w), LargestNode: p.largest.read(ctx, p.Gatherer, s.Now),
 		})
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}

@@ -172,6 +172,7 @@ func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, 
 	windows := make([]*cache.Window, len(tasks))
 	for i, t := range tasks {
 		windows[i] = t.entry.window
+		windows[i].WantStarts(&t.request, now)
 	}
 	var logged sync.Once
 	cache.Refresh(ctx, source, now, windows, options.Source.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {

@@ -131,6 +131,8 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 	case outdates(request, e.request):
 		e.latest = nil
 	case len(request.Raises) == len(e.request.Raises) && maps.Equal(request.Startups, e.request.Startups):
+		// Starts and nodes come and go often, and can wait for the next step's read.
+		e.request = request
 		return
 	}
 	e.request, e.changed = request, true

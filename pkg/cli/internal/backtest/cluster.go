@@ -107,9 +107,12 @@ func (h *historyReader) note(format string, args ...any) {
 // under returns each workload's input, or nil for one that has no usable samples.
 func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([]*replayed, error) {
 	neighbours := h.Neighbours(ctx, config.Namespace)
+	largest := h.Gatherer.LargestNode(ctx)
 	subjects, question := make([]usage.Subject, len(h.workloads)), fmt.Sprint(open.KeyOf(config))
 	for i, d := range h.workloads {
-		subjects[i] = usage.Subject{Settings: config, Workload: d.Workload.Value, PodNames: usage.PodNamesOf(d.Workload.Value, neighbours), Pods: d.Pods.Value}
+		subjects[i] = usage.Subject{
+			Settings: config, Workload: d.Workload.Value, PodNames: usage.PodNamesOf(d.Workload.Value, neighbours), Pods: d.Pods.Value, LargestNode: largest,
+		}
 		question += fmt.Sprint(subjects[i].Request().Spec)
 	}
 	if _, known := h.read[question]; !known {

@@ -102,6 +102,9 @@ func (f usageFile) input(rows []usagefile.Row, config *settings.Settings) (backt
 		Pod:     corev1.PodSpec{Containers: []corev1.Container{{Name: f.Container, Resources: workload.Requirements(f.Size)}}},
 		Unsized: f.Size == v1alpha1.Size{}, Cluster: anyCluster,
 	}
+	// A file cannot say when its container started, so its first rows stand for that.
+	input.Request.NeedsStart = true
+	input.Request.Starts = []usage.Start{{Container: f.Container, At: history.Range.Time(history.Range.First - 1)}}
 	if f.Since > 0 {
 		input.From = max(input.From, history.Range.Last-history.Range.Ticks(f.Since))
 	}

@@ -43,11 +43,11 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 		return nil
 	}
 	neighbours := e.Neighbours(ctx, queries[0].Record.Namespace)
-	subjects := make([]usage.Subject, len(queries))
+	subjects, largest := make([]usage.Subject, len(queries)), e.Gatherer.LargestNode(ctx)
 	for i, p := range queries {
 		p.subject = usage.Subject{
 			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: usage.PodNamesOf(p.Workload.Value, neighbours),
-			Pods: p.Pods.Value, Raises: p.Record.Status.State.Raises,
+			Pods: p.Pods.Value, Raises: p.Record.Status.State.Raises, LargestNode: largest,
 		}
 		subjects[i] = p.subject
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/open"
@@ -55,6 +56,10 @@ func stateNotes(state *v1alpha1.State, now time.Time) []explain.Note {
 		notes = append(notes, explain.Note{Reason: summary.NoteBackoff, Warning: true, Message: fmt.Sprintf(
 			"The cooldown is %d times as long after %s, until a change passes.", settings.Backoff(reverts), text.Plural(reverts, "revert"))})
 	}
+	for _, b := range state.BackUps {
+		notes = append(notes, explain.Note{Container: b.Container, Resource: b.Resource, Reason: summary.NoteBackUp, Warning: true, Message: fmt.Sprintf(
+			"Usage outgrew the lowered request, which went back up to %s %s.", text.Size(b.Resource, b.Request), text.Relative(b.At.Time, now))})
+	}
 	for _, floor := range state.OOMBumps {
 		if floor.HoldUntil.After(now) {
 			notes = append(notes, explain.Note{Container: floor.Container, Resource: size.Memory, Reason: summary.NoteOOMFloor, Warning: true, Message: fmt.Sprintf(
@@ -68,7 +73,7 @@ func stateNotes(state *v1alpha1.State, now time.Time) []explain.Note {
 func boostNotes(d *preview.Decision, now time.Time) []explain.Note {
 	boost := d.Settings.Value.StartupBoost
 	if boost == nil {
-		return nil
+		return heavyStartNotes(d.Plan.Status.Receipt)
 	}
 	message := fmt.Sprintf("A starting pod gets %s times its CPU for %s.", boost.Multiplier, text.Duration(boost.Duration))
 	var boosted []string
@@ -84,6 +89,15 @@ func boostNotes(d *preview.Decision, now time.Time) []explain.Note {
 		message += fmt.Sprintf(" Boosted now: %s, until %s.", text.List(boosted, 3), text.Clock(last, now))
 	}
 	return []explain.Note{{Reason: summary.NoteBoost, Message: message}}
+}
+
+func heavyStartNotes(receipt *v1alpha1.Receipt) (notes []explain.Note) {
+	for _, start := range recommend.HeavyStarts(receipt) {
+		notes = append(notes, explain.Note{Container: start.Container, Resource: size.CPU, Reason: summary.NoteHeavyStart, Warning: true, Message: fmt.Sprintf(
+			"Its first minutes use %s, which does not raise the request. To reserve that while it starts, set `cpu.startupBoost: {multiplier: \"%d\", duration: 5m}`.",
+			text.Size(size.CPU, start.Peak), start.Multiplier)})
+	}
+	return notes
 }
 
 // exclusionNotes looks at the pods too: a sidecar is often injected.

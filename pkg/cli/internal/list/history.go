@@ -112,6 +112,7 @@ var causeWords = map[v1alpha1.ChangeCause]string{
 	v1alpha1.CauseStartupBoost:   "boost",
 	v1alpha1.CauseInitialSizing:  "creation",
 	v1alpha1.CauseRequestMoved:   "request",
+	v1alpha1.CauseBackUp:         "back up",
 	v1alpha1.CauseUndo:           "undo",
 }
 

@@ -131,14 +131,21 @@ func risksOf(one *scanned) (risks []explain.Risk) {
 	return risks
 }
 
-func (one *scanned) sinceOOMKill(container string) (least *time.Duration) {
+// sinceOOMKill counts the kill of a child process too, which only the metrics show.
+func (one *scanned) sinceOOMKill(container string) *time.Duration {
+	var last time.Time
+	if memory := recommend.UsageOf(one.Measured.Evidence, container, size.Memory); memory != nil && memory.KilledAt != nil {
+		last = memory.KilledAt.Time
+	}
 	for _, pod := range one.Pods.Value {
-		kill, killed := pod.LastOOMKill(container)
-		if since := one.Now.Sub(kill.At); killed && since < one.Settings.Value.Metrics.HistoryWindow && (least == nil || since < *least) {
-			least = &since
+		if kill, killed := pod.LastOOMKill(container); killed && kill.At.After(last) {
+			last = kill.At
 		}
 	}
-	return least
+	if since := one.Now.Sub(last); since < one.Settings.Value.Metrics.HistoryWindow {
+		return &since
+	}
+	return nil
 }
 
 func ruleOf(reason explain.RiskReason) int {

@@ -90,8 +90,9 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	if err != nil {
 		return nil, err
 	}
-	subjects := make([]usage.Subject, len(all))
+	subjects, largest := make([]usage.Subject, len(all)), s.gatherer.LargestNode(ctx)
 	for i, one := range all {
+		one.subject.LargestNode = largest
 		subjects[i] = one.subject
 	}
 	done, errs := 0, make([]error, len(all))

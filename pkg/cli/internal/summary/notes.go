@@ -20,6 +20,9 @@ const (
 	noteSkew           v1alpha1.Reason = "Skew"
 	noteThrottled      v1alpha1.Reason = "Throttled"
 	noteStartup        v1alpha1.Reason = "StartupExcluded"
+	noteImpossible     v1alpha1.Reason = "ImpossibleSamples"
+	NoteHeavyStart     v1alpha1.Reason = "HeavyStart"
+	NoteBackUp         v1alpha1.Reason = "BackUp"
 	NoteOOMFloor       v1alpha1.Reason = "OOMFloor"
 	NotePending        v1alpha1.Reason = "Pending"
 	NoteExcluded       v1alpha1.Reason = "Excluded"
@@ -72,6 +75,9 @@ func ReceiptNotes(receipt *v1alpha1.Receipt) []explain.Note {
 			}
 			if recommend.Throttled(usage) {
 				note(noteThrottled, true, "The limit caps usage: %s of CPU periods are throttled.", text.Percent(size.Ratio(usage.Throttled)))
+			}
+			if usage.Impossible > 0 {
+				note(noteImpossible, true, "Left out as larger than any node: %s.", text.Plural(usage.Impossible, "sample"))
 			}
 			if usage.StartupExcluded > 0 {
 				note(noteStartup, false, "Left out as startup: %s.", text.Plural(usage.StartupExcluded, "sample"))
