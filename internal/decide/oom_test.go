@@ -103,8 +103,11 @@ func TestRecommendShowsABumpAndResizesNothing(t *testing.T) {
 	}
 }
 
+// shortWindow lets a kill, which holds memory for a whole window, pass in an hour.
+const shortWindow = "metricsSource: {historyWindow: 1h}, "
+
 func TestUsageDecidesAgainOnceTheHoldHasEnded(t *testing.T) {
-	w := newWorld(t, 1, "480m 650Mi", "memory: {allowDecrease: true, oomBump: {hold: 3h}}, "+auto)
+	w := newWorld(t, 1, "480m 650Mi", "memory: {allowDecrease: true, oomBump: {hold: 3h}}, "+shortWindow+auto)
 	w.killForMemory()
 	w.run(2 * time.Hour)
 	w.wantSizes("480m 780Mi")
@@ -117,7 +120,7 @@ func TestALoweredMaxAllowedCutsAHeldFloorOnlyWhereDecreasesAreAllowed(t *testing
 	for allowed, want := range map[string]string{"false": "480m 780Mi", "true": "480m 660Mi"} {
 		w := newWorld(t, 1, "480m 650Mi", "memory: {oomBump: {}}, "+auto)
 		w.killForMemory()
-		w.setPolicy("memory: {oomBump: {}, maxAllowed: 660Mi, allowDecrease: " + allowed + "}, " + auto)
+		w.setPolicy("memory: {oomBump: {}, maxAllowed: 660Mi, allowDecrease: " + allowed + "}, " + shortWindow + auto)
 		w.run(2 * time.Hour)
 		w.wantSizes(want)
 		w.wantVerdict(v1alpha1.ReasonOOMBumpClamped)

@@ -118,7 +118,7 @@ func TestARefusedRevertIsReportedAndRetried(t *testing.T) {
 }
 
 func TestARevertedSizeBacksOffAndIsThenLeftOut(t *testing.T) {
-	w := newWorld(t, 1, roomy, shrinking+auto)
+	w := newWorld(t, 1, roomy, shrinking+shortWindow+auto)
 	for _, backoff := range []time.Duration{2 * time.Hour, 4 * time.Hour} {
 		w.settle()
 		w.wantSizes(shrunk)

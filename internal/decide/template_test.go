@@ -74,7 +74,7 @@ func TestTheTemplateStaysWhereNothingAsksForIt(t *testing.T) {
 }
 
 func TestTheTemplateGetsOnlyControlledLimitsAndNoneBelowUsage(t *testing.T) {
-	for values, want := range map[string]string{"RequestsOnly": "480m 256Mi/1Gi", "RequestsAndLimits": "480m 256Mi/550Mi"} {
+	for values, want := range map[string]string{"RequestsOnly": "480m 256Mi/1Gi", "RequestsAndLimits": "480m 550Mi/550Mi"} {
 		w := newWorld(t, 1, "480m 1Gi/1Gi",
 			"memory: {allowDecrease: true, maxChangePercent: 90, maxAllowed: 256Mi, controlledValues: "+values+"}, "+persistingEarly)
 		w.settle()

@@ -12,8 +12,8 @@ const (
 	// has watched for the firstWeek. A week's busiest day may be the one not yet seen.
 	sixDays   = 6 * 24 * time.Hour
 	firstWeek = 7 * 24 * time.Hour
-	// For Jobs, these stand for minimumHistory and for sixDays.
-	minimumRuns, firstWeekRuns = 3, 6
+	// MinimumRuns of a Job stand for minimumHistory, and firstWeekRuns for sixDays.
+	MinimumRuns, firstWeekRuns = 3, 6
 )
 
 // CoverageOf returns the time that some usage stands for. Evidence from before

@@ -33,7 +33,7 @@ func (c *chain) holds(evidence *v1alpha1.Evidence) []v1alpha1.Hold {
 	add(v1alpha1.HoldSeriesCapped, evidence.Capped)
 	add(v1alpha1.HoldPartialAnswer, evidence.Partial)
 	add(v1alpha1.HoldStale, source.Coverage != nil && source.Coverage.Stale)
-	add(v1alpha1.HoldShortHistory, !c.covers(c.MinimumHistorySeconds, minimumRuns))
+	add(v1alpha1.HoldShortHistory, !c.covers(c.MinimumHistorySeconds, MinimumRuns))
 	return holds
 }
 

@@ -146,6 +146,35 @@ var metricsFaults = []fault{
 		repair: thenAskAgain(addUsage(editedDay(func(u *prom.Usage) { u.From, u.Run = time.Now().Add(-30*time.Minute), 1 }))),
 	},
 	{
+		name: "one resource's samples stopped", check: "data-fresh", status: warn, quiet: []string{"data-history"},
+		says: []string{"stale", "memory samples", "not lowered"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.Memory = nil })))
+			addUsage(editedDay(func(u *prom.Usage) { u.CPU, u.To = nil, time.Now().Add(-time.Hour) }))(s)
+			useShared(s)
+		},
+		repair: thenAskAgain(addUsage(editedDay(func(u *prom.Usage) { u.CPU, u.From, u.Run = nil, time.Now().Add(-time.Hour), 1 }))),
+	},
+	{
+		name: "six hours of history", check: "data-history", status: warn,
+		says: []string{"minimumHistory", "covers 6h of 24h"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.From = time.Now().Add(-6*time.Hour - 2*time.Minute) })))
+			useShared(s)
+		},
+		repair: func(s *scene) {
+			s.policy("web", onWeb, "metricsSource: {minimumHistory: 5h, prometheus: {address: '$PROMETHEUS'}}")
+		},
+	},
+	{
+		name: "a heavy start", check: "heavy-start", status: warn,
+		says: []string{"first minutes", "startupBoost"},
+		seed: func(s *scene) {
+			s.web(using(editedDay(func(u *prom.Usage) { u.CPU = prom.Switch(2.5, u.From.Add(5*time.Minute), 0.1) })))
+			useShared(s)
+		},
+	},
+	{
 		name: "pods that are not scraped", check: "data-fresh", status: warn, quiet: []string{"conditions", "data-points"},
 		says: []string{"no samples for the workload's pods"},
 		seed: func(s *scene) {

@@ -5,6 +5,7 @@ import (
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -14,7 +15,8 @@ func backUp(s *goal.Scope, typical shape.Destination, next plan.Recommendation) 
 	back, want := outgrownDecreases(s, s.Receipt), v1alpha1.Sizes{}
 	for name, r := range sparse.Values(next.To) {
 		// A gate may hold the value.
-		if d := s.Receipt.Derivation(name, r); d != nil && d.BackUp > 0 && next.To[name].Request(r) > next.From[name].Request(r) {
+		d := s.Receipt.Derivation(name, r)
+		if d != nil && d.BackUp > 0 && next.To[name].Request(r) > next.From[name].Request(r) && !underWay(s, name, r, d.BackUp) {
 			sparse.Set(want, name, r, d.BackUp, 0)
 		}
 	}
@@ -28,6 +30,12 @@ func backUp(s *goal.Scope, typical shape.Destination, next plan.Recommendation) 
 		}
 	}
 	return back
+}
+
+// underWay reports whether the open change has given every pod as much already.
+func underWay(s *goal.Scope, name string, r size.Resource, request int64) bool {
+	return s.State.Open != nil && s.State.Open.To[name].Request(r) >= request &&
+		!s.Pods.Any(func(pod *plan.Pod) bool { return pod.Size()[name].Request(r) < request })
 }
 
 // outgrownDecreases returns what the open change started from, for the requests that it

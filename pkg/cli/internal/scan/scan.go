@@ -90,7 +90,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	if err != nil {
 		return nil, err
 	}
-	subjects, largest := make([]usage.Subject, len(all)), s.gatherer.LargestNode(ctx)
+	subjects, largest := make([]usage.Subject, len(all)), s.Gatherer.LargestNode(ctx)
 	for i, one := range all {
 		one.subject.LargestNode = largest
 		subjects[i] = one.subject

@@ -31,6 +31,10 @@ var dataFresh = check.Each(view.ActiveRecords, "no running workload's samples ar
 		finding := measurementFinding(r, check.Warn)
 		finding.Cause = "the data is stale, so nothing is resized: " + finding.Cause
 		outcome.Add(finding)
+	case m.State == v1alpha1.MeasurementFresh && m.Cause == usage.CauseStale:
+		finding := measurementFinding(r, check.Warn)
+		finding.Cause = "one resource's data is stale: " + finding.Cause
+		outcome.Add(finding)
 	case m.Cause == usage.CauseNoSamples && r.Status.Pods.Total > 0:
 		object := workloadObject(r.AttuneWorkload)
 		outcome.Add(check.Finding{

@@ -67,6 +67,8 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},
 	{Group: groupMetrics, ID: "uneven-usage", Run: unevenUsage, Needs: installed, Optional: true},
 	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers", "data-quality"}},
+	{Group: groupMetrics, ID: "data-history", Run: dataHistory, Needs: installed, Optional: true, YieldsTo: ids{"data-fresh", "data-quality"}},
+	{Group: groupMetrics, ID: "heavy-start", Run: heavyStart, Needs: installed, Optional: true},
 
 	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed},
 	{Group: groupGitOps, ID: "forge-endpoint", Run: forgeEndpoint, Needs: installed},
