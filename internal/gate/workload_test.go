@@ -63,6 +63,7 @@ var differs = map[string]map[plan.Action]string{
 	"no samples":                       {plan.AdmitFloor: "Warn:InsufficientData"},
 	"few samples":                      {plan.AdmitFloor: "Warn:InsufficientData"},
 	"low confidence":                   {plan.AdmitFloor: "Warn:LowConfidence"},
+	"features off":                     {plan.BackUp: ""},
 	"HPA on CPU":                       {plan.FollowHPA: "Warn:HPAConflict"},
 	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable"},
 	"backoff":                          {plan.AdmitUnproven: "Wait:Reverted"},

@@ -217,7 +217,7 @@ func busyShop(t *testing.T) *shop {
 	limited.CPULimit, limited.MemoryLimit = 500, v1alpha1.Bytes(2*size.Gi)
 	s.add(app{name: "frontend", policy: "web", history: 48 * time.Hour, sizes: v1alpha1.Sizes{"app": limited, "istio-proxy": sized(100, 128)}}, v1alpha1.State{})
 	s.add(app{name: "search", policy: "web", replicas: 2, cpu: func(at time.Time) int64 {
-		if at.Sub(testNow).Abs() < 20*time.Minute {
+		if ago := testNow.Sub(at); ago >= 24*time.Hour && ago < 24*time.Hour+20*time.Minute {
 			return 2000
 		}
 		return 100
