@@ -132,7 +132,7 @@ func TestMemoryThatWasKilledIsNotLoweredForAWindow(t *testing.T) {
 	if got := w.record.Status.Containers[0].Suggested; *got != sized("480m 2Gi/2Gi") {
 		t.Errorf("Git would get %v", got)
 	}
-	w.run(90 * time.Minute)
+	w.run(150 * time.Minute)
 	w.wantSizes("480m 1434Mi/1434Mi")
 }
 

@@ -7,12 +7,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/strain"
 )
 
 const (
-	// MinWaiting is the least pressure that can be starvation. An almost idle
-	// container waits longer than it runs, and loses nothing by it.
-	MinWaiting = 10 * size.Percent
 	// waitsPerRun is how many times as long as it runs a starved container waits.
 	// It is low, because an hour's mean holds the good minutes too.
 	waitsPerRun = 2
@@ -77,6 +75,6 @@ func (c *container) lastStarved(cpu Series) *metav1.Time {
 			return false
 		}
 		waiting := size.Ratio(share * int64(stride) / steps)
-		return waiting > MostOfTheTime || waiting >= MinWaiting && waiting.Of(size.Core) >= waitsPerRun*used/steps
+		return waiting > MostOfTheTime || waiting >= strain.MinWaiting && waiting.Of(size.Core) >= waitsPerRun*used/steps
 	})
 }

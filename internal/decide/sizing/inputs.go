@@ -2,10 +2,8 @@ package sizing
 
 import (
 	"slices"
-	"time"
 
 	"attune.io/attune/internal/goal"
-	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
@@ -15,10 +13,14 @@ import (
 // inputFor gathers all that the chain needs to know, apart from the evidence.
 func inputFor(s *goal.Scope, names []string, baseline v1alpha1.Sizes) recommend.Input {
 	input := recommend.Input{Settings: s.Settings}
+	if since := s.State.WatchedSince; since != nil {
+		input.Watched = s.Now.Sub(since.Time)
+	}
 	for _, name := range names {
 		c := recommend.Container{
 			Name: name, Baseline: baseline[name], OOMFloor: int64(s.Floors().Of(name).Request),
-			Original: s.State.Template[name], RisenFrom: s.State.RisenFrom[name], Killed: killed(s, name),
+			Original: s.State.Original[name], RisenFrom: s.State.RisenFrom[name],
+			Killed: slices.ContainsFunc(s.State.Kills, func(kill v1alpha1.Kill) bool { return kill.Container == name }),
 		}
 		for _, raise := range s.State.Raises {
 			if raise.Container == name {
@@ -33,15 +35,6 @@ func inputFor(s *goal.Scope, names []string, baseline v1alpha1.Sizes) recommend.
 		input.Containers = append(input.Containers, c)
 	}
 	return input
-}
-
-// killed reports whether a container is known to have been OOM-killed within the window.
-func killed(s *goal.Scope, name string) bool {
-	within := func(at time.Time) bool { return s.Now.Sub(at) < s.Settings.Metrics.HistoryWindow }
-	return slices.ContainsFunc(s.Pods, func(pod *plan.Pod) bool {
-		kill, found := pod.LastOOMKill(name)
-		return found && within(kill.At)
-	})
 }
 
 // risenFrom follows the requests that the agent has raised, where only such a rise

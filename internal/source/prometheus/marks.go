@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/usage"
 )
 
@@ -15,8 +16,6 @@ import (
 // scrape of them, and so cost as much again as the usage itself.
 
 const (
-	oomEventsMetric = "container_oom_events_total"
-	waitingMetric   = "container_pressure_cpu_waiting_seconds_total"
 	// periodsPerSecond follows from the kubelet's CFS period of 100 ms.
 	periodsPerSecond = 10
 	// followingReadings are kept after a start, to find the rest of its rollout.
@@ -61,14 +60,14 @@ func rawMarks(signal usage.Signal, matchers []string, r usage.Range, batch bool)
 	case signal == usage.Began:
 		return selector(cpuMetric, matchers)
 	case signal == usage.Kills:
-		return selector(oomEventsMetric, matchers) + ">0"
+		return selector(oomMetric, matchers) + ">0"
 	case signal == usage.ThrottledTime:
 		return above(throttledMetric, periodsPerSecond, usage.MostOfTheTime)
 	case batch:
 		// A run may begin and end between two instants.
 		return over("rate", selector(waitingMetric, matchers), period) + ">0"
 	}
-	return above(waitingMetric, 1, usage.MinWaiting)
+	return above(waitingMetric, 1, strain.MinWaiting)
 }
 
 // joinedMarks joins the pods, and keeps the given labels.
