@@ -14,7 +14,8 @@ import (
 func (m *Machine) Reject(harm v1alpha1.Harm, from, to v1alpha1.Sizes) {
 	_, moved := sparse.Changed(from, to)
 	for name, r := range sparse.Values(moved) {
-		if harm == v1alpha1.HarmOOMKill && (r != size.Memory || !sparse.Lowers(from[name], to[name], r)) || harm == v1alpha1.HarmThrottle && r != size.CPU {
+		if harm == v1alpha1.HarmOOMKill && (r != size.Memory || !sparse.Lowers(from[name], to[name], r)) ||
+			(harm == v1alpha1.HarmThrottle || harm == v1alpha1.HarmStarvation) && r != size.CPU {
 			continue
 		}
 		rejection := v1alpha1.Rejection{

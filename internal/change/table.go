@@ -49,6 +49,7 @@ const (
 	CutShort       Event = "CutShort"
 	Harmed         Event = "Harmed"
 	Reverted       Event = "Reverted"
+	PutBack        Event = "PutBack"
 	Adopted        Event = "Adopted"
 	Chosen         Event = "Chosen"
 	Released       Event = "Released"
@@ -76,6 +77,8 @@ var transitions = map[Event]struct {
 	// In Idle, the accepted size did the harm.
 	Harmed:   {[]Phase{Idle, Canary, Spreading}, Reverting},
 	Reverted: {[]Phase{Reverting}, Idle},
+	// A harmed resource goes back to its original size.
+	PutBack: {[]Phase{Reverting}, unchanged},
 	// A size that the pods have already becomes the accepted one.
 	Adopted: {[]Phase{Idle, Reverting}, unchanged},
 	// A person chose the accepted size, by an undo or an edit of the template.

@@ -75,7 +75,7 @@ func TestAKillThatKeepsANewPodPendingRestoresTheTemplateAndItsRevertIsRetried(t 
 	w.wantTemplate(roomy)
 	w.refuse = nil
 	w.run(2 * time.Minute)
-	w.wantSizes(shrunk, shrunk, roomy)
+	w.wantSizes(memoryBack, memoryBack, roomy)
 }
 
 func TestPodsFromATemplateThatCannotBeRestoredAreReverted(t *testing.T) {
@@ -87,9 +87,7 @@ func TestPodsFromATemplateThatCannotBeRestoredAreReverted(t *testing.T) {
 	w.run(time.Minute)
 	w.rollOut()
 	w.settle()
-	w.pods[0].kill("OOMKilled")
-	w.run(time.Minute)
-	w.wantSizes(roomy)
+	w.wantSizes(memoryBack)
 
 	// The restore needs no list of pods.
 	w.templateRefusal, w.tweak = "", func(s *snapshot.Snapshot) { s.Pods = snapshot.Unknown[[]*workload.Pod]("forbidden") }

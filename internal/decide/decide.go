@@ -58,7 +58,7 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.Persist, hpa.Settle}
+var following = []step{template.Persist, hpa.Settle, original.CopyHarmedSizes}
 
 // releasing steps let go of a workload whose record is being deleted.
 var releasing = []step{hpa.Release, template.Release, withoutSettings(safety.Release)}
@@ -102,7 +102,7 @@ func withoutSettings(run func(safety.Input) plan.Result) step {
 	return func(s *goal.Scope) plan.Result {
 		update := &s.Settings.Update
 		in := safety.Input{
-			Draft: s.Draft, Change: s.Change, PodsUnread: s.Snapshot.Pods.Why(), CheckResults: s.Snapshot.CheckResults,
+			Draft: s.Draft, Change: s.Change, PodsUnread: s.Snapshot.Pods.Why(), CheckResults: s.Snapshot.CheckResults, Strain: s.Snapshot.Strain.Value,
 			Period: update.SafetyObservationPeriod, AutoRevert: update.AutoRevert,
 			Legal: func(pod *plan.Pod, to v1alpha1.Sizes) bool {
 				return s.Judge.Pod(gate.Propose(plan.Repair, pod, to)).Allows()

@@ -63,7 +63,7 @@ func TestAFailedCatchUpLeavesTheRowOfTheChangeThatPassed(t *testing.T) {
 	w.settle()
 	fresh.kill("OOMKilled")
 	w.run(time.Hour)
-	w.wantHistory(passed, "CatchUp Reverted oomkill")
+	w.wantHistory(passed, "CatchUp Reverted oomkill", "Harm Reverted oomkill")
 }
 
 func TestAResizeByHandDuringAChangeIsNotFought(t *testing.T) {
@@ -170,7 +170,12 @@ func TestARevertThatTheKubeletDoesNotApplyIsReportedAndHoldsNoOtherPod(t *testin
 		w.pods[0].kill("OOMKilled")
 		w.run(time.Hour)
 		w.wantVerdict(v1alpha1.ReasonRevertFailed)
-		w.wantHistory("Recommendation Failed oomkill")
+		if obstacle == "Infeasible" {
+			// The memory is then asked for alone.
+			w.wantHistory("Recommendation Reverted oomkill", "Harm Failed oomkill")
+		} else {
+			w.wantHistory("Recommendation Failed oomkill")
+		}
 		if status := w.record.Status; status.Sync.Reason != v1alpha1.ReasonRevertFailed || status.State.Revert != nil {
 			t.Errorf("%s:\n%s", obstacle, w.dump())
 		}

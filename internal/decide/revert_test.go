@@ -8,6 +8,7 @@ import (
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -60,10 +61,6 @@ func TestWhatTheChangeCannotHaveCausedIsNotReverted(t *testing.T) {
 		"autoRevert off": {
 			spec: shrinking + "updateStrategy: {type: Auto, autoRevert: false}", after: func(w *world) { w.pods[0].kill("OOMKilled") },
 		},
-		"a failed SLO query": {
-			spec:  "updateStrategy: {type: Auto, sloGuardrails: [{name: latency, query: up, threshold: '1', comparison: above}]}",
-			after: func(w *world) { w.breached = snapshot.Unknown[bool]("the query failed") },
-		},
 		"the restart that the resize asks for": {spec: shrinking + auto, after: func(w *world) { w.pods[0].kill("Error") }, before: func(w *world) {
 			w.pods[0].edit().Spec.Containers[0].ResizePolicy = []corev1.ContainerResizePolicy{{ResourceName: size.Memory, RestartPolicy: corev1.RestartContainer}}
 		}},
@@ -80,9 +77,6 @@ func TestWhatTheChangeCannotHaveCausedIsNotReverted(t *testing.T) {
 			w.run(20 * time.Minute)
 			w.wantHistory(passed)
 			w.wantUntracked()
-			if !w.breached.Known() {
-				w.wantVerdict(v1alpha1.ReasonCheckUnavailable)
-			}
 		})
 	}
 }
@@ -118,19 +112,31 @@ func TestARefusedRevertIsReportedAndRetried(t *testing.T) {
 }
 
 func TestARevertedSizeBacksOffAndIsThenLeftOut(t *testing.T) {
-	w := newWorld(t, 1, roomy, shrinking+shortWindow+auto)
-	for _, backoff := range []time.Duration{2 * time.Hour, 4 * time.Hour} {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	for _, backoff := range []time.Duration{2 * time.Hour, 4 * time.Hour, 8 * time.Hour} {
 		w.settle()
 		w.wantSizes(shrunk)
-		w.pods[0].kill("OOMKilled")
+		w.pods[0].kill("Error")
+		w.pods[0].kill("Error")
 		w.run(backoff - time.Second)
 		w.wantSizes(roomy)
 		w.now = w.now.Add(time.Second)
 	}
 	w.run(48 * time.Hour)
-	// CPU was not to blame, and goes on alone.
-	w.wantSizes("480m/1600m 800Mi/1600Mi")
+	w.wantSizes(roomy)
 	w.wantVerdict(v1alpha1.ReasonSizeRejected)
+}
+
+func TestAKillUnderObservationRulesTheMemoryOutAtOnce(t *testing.T) {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	w.settle()
+	w.pods[0].kill("OOMKilled")
+	w.run(2*time.Hour - time.Second)
+	w.wantSizes(roomy)
+	w.run(2 * week)
+	// CPU was not to blame, and goes on alone.
+	w.wantSizes(memoryBack)
+	w.wantVerdict(verdict.ReasonHeldAfterHarm)
 	if w.record.Status.State.ConsecutiveReverts != 0 {
 		t.Error("a passed change did not reset the backoff")
 	}
@@ -143,7 +149,7 @@ func TestRevertingACatchUpWithdrawsTheAcceptedSize(t *testing.T) {
 	w.settle()
 	fresh.kill("OOMKilled")
 	w.run(time.Hour)
-	w.wantSizes(shrunk, roomy)
+	w.wantSizes(memoryBack, roomy)
 	if w.record.Status.State.Accepted != nil {
 		t.Error(w.dump())
 	}
@@ -159,7 +165,7 @@ func TestAPodThatIsKilledAtNoLessThanTheAcceptedMemoryIsNotCaughtUpToIt(t *testi
 	w.wantSizes("300m/1600m 650Mi/1300Mi")
 	fresh.kill("OOMKilled")
 	w.run(time.Hour)
-	w.wantSizes(shrunk, roomy)
+	w.wantSizes(memoryBack, roomy)
 }
 
 func TestARevertInBackOffIsRepairedOnceTheContainerRuns(t *testing.T) {

@@ -2,7 +2,6 @@ package decide_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -130,9 +129,18 @@ func TestARevertThatAQuotaRefusesNamesTheQuota(t *testing.T) {
 	}
 	w.pods[0].kill("OOMKilled")
 	w.settle()
-	if v := w.record.Status.Verdicts[0]; v.Reason != v1alpha1.ReasonRevertFailed || !strings.Contains(v.Fix, "patch resourcequota team") {
-		t.Error(w.dump())
-	}
+	w.wantSaid(v1alpha1.ReasonRevertFailed, "patch resourcequota team")
+}
+
+func TestAQuotaThatIsShortOfCPUDoesNotKeepTheMemoryFromGoingBack(t *testing.T) {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	w.settle()
+	quota := corev1.ResourceQuota{}
+	quota.Spec.Hard, quota.Status.Used = workload.Requirements(sized("10 10Gi")).Requests, workload.Requirements(sized("10 1Gi")).Requests
+	w.tweak = func(s *snapshot.Snapshot) { s.Quotas.Value = []corev1.ResourceQuota{quota} }
+	w.pods[0].kill("OOMKilled")
+	w.settle()
+	w.wantSizes(memoryBack)
 }
 
 func TestANodesEvictionIsHarmOnlyWhereTheChangeLoweredWhatRanShort(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -102,20 +103,22 @@ type Move struct {
 	Container string
 	Resource  size.Resource
 	From, To  int64
+	// Size is the container's whole size after the move, and Before the one that it has.
+	Before, Size v1alpha1.Size
 }
 
 // rejected holds a request that was reverted too often. One revert may be chance,
-// so a size gets another try; an OOM kill is more certain.
+// so a size gets another try, but not after an OOM kill.
 func rejected(j *Judge, m Move) verdict.List {
 	for _, old := range j.d.State.Rejections {
 		tries := int32(3)
 		if old.Harm == v1alpha1.HarmOOMKill {
-			tries = 2
+			tries = 1
 		}
 		lower := old.Request < m.From && m.To < old.Request
 		if old.Container == m.Container && old.Resource == m.Resource && old.Count >= tries && (lower || !sparse.ExceedsThreshold(old.Request, m.To)) {
-			return verdict.Block(v1alpha1.ReasonSizeRejected, fmt.Sprintf("A %s request of %s for container %s was reverted %d times (%s), so it is not tried again.",
-				m.Resource, size.Format(m.Resource, old.Request), m.Container, old.Count, old.Harm)).
+			return verdict.Block(v1alpha1.ReasonSizeRejected, fmt.Sprintf("A %s request of %s for container %s was reverted %s (%s), so it is not tried again.",
+				m.Resource, size.Format(m.Resource, old.Request), m.Container, text.Plural(old.Count, "time"), old.Harm)).
 				Fix(j.d.Attune(fmt.Sprintf("Raise %[1]s.overhead or %[1]s.minAllowed, or try again", m.Resource), "resume"))
 		}
 	}

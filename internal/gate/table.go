@@ -91,6 +91,7 @@ var podGates = []row[*write]{
 
 // These hold one request of the next size.
 var valueGates = []row[Move]{
+	{check: harmedBefore, holds: plan.Open | plan.Recommend},
 	{check: rejected, holds: plan.Open | plan.Recommend},
 	{check: heldForHPA, holds: plan.Open},
 }

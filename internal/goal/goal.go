@@ -97,11 +97,14 @@ func Derived(receipt *v1alpha1.Receipt) bool {
 	return receipt != nil && slices.ContainsFunc(receipt.Containers, func(c v1alpha1.ContainerReceipt) bool { return c.CPU != nil || c.Memory != nil })
 }
 
-// Fit returns a destination's one wanted size: the goal, with the OOM floors on top.
+// Fit returns a destination's one wanted size: the goal, with the OOM floors on top, and the
+// original size wherever harm calls for it.
 func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 	if g.Action.Is(plan.Undo | plan.PersistUndo) {
 		dest.Settings, dest.Evidence, dest.Receipt = nil, nil, nil
-		return shape.Fit(g.Sizes, dest)
+		fitted := shape.Fit(g.Sizes, dest)
+		fitted.Sizes, _ = s.PutBack(fitted.Sizes, dest)
+		return fitted
 	}
 	want := v1alpha1.Sizes{}
 	for name, r := range sparse.Values(g.Sizes) {
@@ -122,7 +125,7 @@ func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 		}
 	}
 	fitted := shape.Fit(want, dest)
-	fitted.Sizes = s.Floors().Raise(fitted.Sizes, dest)
+	fitted.Sizes, _ = s.PutBack(s.Floors().Raise(fitted.Sizes, dest), dest)
 	return fitted
 }
 
@@ -158,7 +161,7 @@ func (s *Scope) Report(p gate.Proposal, out *plan.Result) verdict.List {
 }
 
 // ForNewPod returns the goal of a pod that is being created, with the workload's verdicts
-// on it. Where those hold a recommended size, an OOM floor still applies. The name is
+// on it. Where those hold a recommended size, an OOM floor or a put-back still applies. The name is
 // empty if it is yet to be generated.
 func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.List) {
 	g, action := s.Accepted(), plan.Admit
@@ -176,6 +179,9 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.Li
 	verdicts := s.Judge.Workload(action)
 	if !verdicts.Allows() && s.UnderFloor(dest) {
 		return Goal{Change: s.Floors().Latest().Change, Cause: v1alpha1.CauseOOMBump, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
+	}
+	if _, harm := s.PutBack(dest.Present, dest); harm != nil && !verdicts.Allows() {
+		return Goal{Change: harm.Change, Cause: v1alpha1.CauseHarm, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
 	}
 	return g, verdicts
 }

@@ -26,7 +26,9 @@ type Result struct {
 	TemplateAdjustments []v1alpha1.Adjustment
 	// Pending is set if work is called for that has not been done.
 	Pending bool
-	Errors  []error
+	// Watch is set if a container has less than its original size.
+	Watch  bool
+	Errors []error
 }
 
 // Note is some verdicts on one pod, or on the whole workload if Pod is nil.
@@ -62,7 +64,7 @@ func (r *Result) Add(other Result) {
 	r.Notes, r.Events, r.History = append(r.Notes, other.Notes...), append(r.Events, other.Events...), append(r.History, other.History...)
 	r.Wakes, r.Checks, r.HPAWrites = append(r.Wakes, other.Wakes...), append(r.Checks, other.Checks...), append(r.HPAWrites, other.HPAWrites...)
 	r.Pending, r.Errors = r.Pending || other.Pending, append(r.Errors, other.Errors...)
-	if other.TemplateSize != nil {
+	if r.Watch = r.Watch || other.Watch; other.TemplateSize != nil {
 		r.TemplateSize, r.TemplateAdjustments = other.TemplateSize, other.TemplateAdjustments
 	}
 }
@@ -102,7 +104,7 @@ func (r *Result) BlockCleanup(on *Pod, object, what, cause, permission string) {
 // Plan joins the claims, the steps' results and the status that reports them.
 func (d *Draft) Plan(r *Result, status v1alpha1.AttuneWorkloadStatus) Plan {
 	p := Plan{
-		Status: status, HPAs: r.HPAWrites, Template: r.TemplateSize, TemplateAdjustments: r.TemplateAdjustments, Checks: r.Checks, Errors: r.Errors,
+		Status: status, HPAs: r.HPAWrites, Template: r.TemplateSize, TemplateAdjustments: r.TemplateAdjustments, Checks: r.Checks, Errors: r.Errors, Watch: r.Watch,
 	}
 	for _, event := range r.Events {
 		event.Message = d.Name() + ": " + event.Message

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/trial"
@@ -78,10 +79,17 @@ func (d *Draft) Evict(pod *Pod) {
 func (d *Draft) Withdraw(pod *Pod, refusal *trial.Refusal) {
 	pod.Advance(trial.WithdrawChosen)
 	pod.Edit().Refusal = refusal
-	d.Send(pod, Revert, pod.SizeBefore())
+	d.Send(pod, Revert, d.Withdrawn(pod))
 	if pod.Edit().Unconfirmed = nil; pod.Sent() {
 		pod.FinishWithdrawal()
 	}
+}
+
+// Withdrawn returns the size from before the trial's, as far as the API server lets the spec go back to it.
+func (d *Draft) Withdrawn(pod *Pod) v1alpha1.Sizes {
+	dest := d.Exact(pod)
+	dest.Present = pod.Base
+	return shape.KeepClass(shape.Fit(pod.SizeBefore(), dest).Sizes, dest)
 }
 
 // FinishWithdrawal ends a trial whose size is out of the spec.

@@ -4,10 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -48,6 +50,27 @@ func (m *MetadataPatch) SetBoost(b *Boost) {
 	m.annotate(v1alpha1.AnnotationStartupBoostAt, new(stamp(b.At)))
 }
 
+// HarmedSizes returns the annotation that copies the harmed sizes that have not been lifted.
+func HarmedSizes(all []v1alpha1.HarmedSize) string {
+	kept := slices.DeleteFunc(slices.Clone(all), func(h v1alpha1.HarmedSize) bool { return h.Lifted })
+	if len(kept) == 0 {
+		return ""
+	}
+	return *encode(&kept)
+}
+
+// ReadHarmedSizes returns a pod's copy of the harmed sizes.
+func ReadHarmedSizes(annotations map[string]string) []v1alpha1.HarmedSize {
+	return ptr.Deref(readJSON[[]v1alpha1.HarmedSize](annotations[v1alpha1.AnnotationHarmedSizes]), nil)
+}
+
+// SetHarmedSizes stores that annotation, or removes it if it is empty.
+func (m *MetadataPatch) SetHarmedSizes(text string) {
+	if m.annotate(v1alpha1.AnnotationHarmedSizes, &text); text == "" {
+		m.annotate(v1alpha1.AnnotationHarmedSizes, nil)
+	}
+}
+
 // SetOOMBump describes a memory floor for people; the record holds the one that
 // counts. A container whose name is too long for a key gets no annotation.
 func (m *MetadataPatch) SetOOMBump(floor v1alpha1.OOMFloor) {
@@ -68,7 +91,7 @@ func RemoveAll(pod *metav1.ObjectMeta) MetadataPatch {
 	for key := range pod.Annotations {
 		switch key {
 		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeApplyPending,
-			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt,
+			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt, v1alpha1.AnnotationHarmedSizes,
 			v1alpha1.AnnotationInitialSizing, v1alpha1.AnnotationInitialSize, v1alpha1.AnnotationInitialSizingSkipped:
 			m.annotate(key, nil)
 		default:
@@ -106,7 +129,7 @@ func (m *MetadataPatch) annotate(key string, value *string) {
 	m.Annotations[key] = value
 }
 
-func encode[T Trial | Boost | InitialSize](value *T) *string {
+func encode[T stored](value *T) *string {
 	data, _ := json.Marshal(value) //nolint:errchkjson // plain data, with times from the clock
 	return new(string(data))
 }

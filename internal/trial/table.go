@@ -38,6 +38,7 @@ const (
 	NoHarmFound     Event = "NoHarmFound"
 	LateHarmFound   Event = "LateHarmFound"
 	RevertChosen    Event = "RevertChosen"
+	PutBackChosen   Event = "PutBackChosen"
 	RevertApplied   Event = "RevertApplied"
 	RevertNeedless  Event = "RevertNeedless"
 	WithdrawChosen  Event = "WithdrawChosen"
@@ -67,7 +68,9 @@ var transitions = map[Event]struct {
 	NoHarmFound:   {[]Phase{Observing}, Passed},
 	LateHarmFound: {[]Phase{Passed}, Observing},
 
-	RevertChosen:  {[]Phase{Applying, Observing, Passed}, Reverting},
+	RevertChosen: {[]Phase{Applying, Observing, Passed}, Reverting},
+	// Harm sends a pod back to its original size, whatever gave it the one that it has.
+	PutBackChosen: {fresh, Reverting},
 	RevertApplied: {[]Phase{Reverting}, Reverted},
 	// The harmful size had not been sent to this pod.
 	RevertNeedless: {[]Phase{Reverting}, Abandoned},

@@ -108,7 +108,12 @@ func ReadBoost(annotations map[string]string) *Boost {
 	return readJSON[Boost](annotations[v1alpha1.AnnotationStartupBoost])
 }
 
-func readJSON[T Trial | Boost | InitialSize](text string) *T {
+// stored is what an annotation holds as JSON.
+type stored interface {
+	Trial | Boost | InitialSize | []v1alpha1.HarmedSize
+}
+
+func readJSON[T stored](text string) *T {
 	if text == "" {
 		return nil
 	}

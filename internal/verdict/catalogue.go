@@ -8,6 +8,8 @@ const ReasonResizeSkipped v1alpha1.Reason = "ResizeSkipped"
 // Reasons that the API package does not export. A new reason is one more line here.
 var (
 	ReasonExportFailed         = declare("ExportFailed", Entry{})
+	ReasonHarmed               = declare("Harmed", Entry{Check: CheckHarm})
+	ReasonHeldAfterHarm        = declare("HeldAfterHarm", Entry{Deliberate: true, Event: EventNever, Check: NoCheck})
 	ReasonIneffectiveSetting   = declare("IneffectiveSetting", Entry{})
 	ReasonRecordTooLarge       = declare("RecordTooLarge", Entry{})
 	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})

@@ -60,6 +60,7 @@ const (
 	CheckOOMBump        Check = "oom-bump"
 	CheckPodsDeferred   Check = "pods-deferred"
 	CheckPodsInfeasible Check = "pods-infeasible"
+	CheckHarm           Check = "harm"
 	CheckEditWar        Check = "edit-war"
 	CheckSynced         Check = "synced"
 	CheckTemplateWrites Check = "template-writes"

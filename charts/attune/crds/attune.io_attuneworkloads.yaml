@@ -2799,8 +2799,9 @@ spec:
                             notready, throttle, starvation or slo:NAME.'
                           type: string
                         lifted:
-                          description: Lifted is set by a resume. The entry stays,
-                            so that the same harm is not counted again.
+                          description: Lifted is set when a person asks to retry it.
+                            The entry stays, so that the same harm is not counted
+                            again.
                           type: boolean
                         limit:
                           format: int64

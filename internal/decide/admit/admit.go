@@ -63,7 +63,7 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 	if r.Metadata.SetSized(pod.SpecResources, to); sized {
 		// The pod is observed from its start.
 		pod.Trial = &trial.Trial{Change: g.Change, Cause: v1alpha1.CauseInitialSizing, From: pod.Base, To: fitted.Sizes, At: s.Now}
-		if pod.Advance(trial.CreatedAtSize); g.Cause == v1alpha1.CauseUndo || g.Cause == v1alpha1.CauseOOMBump {
+		if pod.Advance(trial.CreatedAtSize); g.Action.Is(plan.Undo | plan.AdmitFloor) {
 			pod.Trial.Cause = g.Cause
 		}
 		if s.InOpen(pod) {

@@ -45,6 +45,7 @@ func Keep(s *goal.Scope) (out plan.Result) {
 		}
 	}
 	s.State.Original = is
+	recoverHarmedSizes(s)
 	return out
 }
 
@@ -76,6 +77,9 @@ func noticeKills(s *goal.Scope) {
 	for _, pod := range s.Pods {
 		for name := range pod.Base {
 			kill, killed := pod.LastOOMKill(name)
+			if child := s.Snapshot.Strain.Value[pod.Name][name].LastOOMKill; child.After(kill.At) {
+				kill.At, killed = child, true
+			}
 			if killed {
 				s.State.Kills = append(s.State.Kills, v1alpha1.Kill{Container: name, At: metav1.NewTime(kill.At.UTC().Truncate(time.Second))})
 			}

@@ -39,7 +39,12 @@ func Observe(in Input) plan.Result {
 		case pod.In(trial.Observing), pod.In(trial.Applying) && pod.Sent() && !pod.Stalled():
 			s.observeRunning(pod)
 		}
-		if pod.Live() && pod.In(trial.Passed) {
+		if pod.Live() && pod.In(trial.Observing) && s.awaitsGuardrails(pod) {
+			for _, why := range pod.Trial.Unchecked {
+				s.Note(pod, verdict.Block(v1alpha1.ReasonCheckUnavailable, "The decrease stays under observation until its guardrails can be checked. "+why).
+					Advise("Mend the query or the metrics backend, or remove the guardrail."))
+			}
+		} else if pod.Live() && pod.In(trial.Passed) {
 			for _, why := range pod.Trial.Unchecked {
 				s.Note(pod, verdict.Warn(v1alpha1.ReasonCheckUnavailable, "The last change passed without one check: "+why).Advise("Check the query and the metrics backend."))
 			}
@@ -84,9 +89,9 @@ func (s *step) observePassed(pod *plan.Pod) {
 	}
 }
 
-// revertible leaves out an OOM bump, an undo and a way back up, which are not observed or reverted.
+// revertible leaves out an OOM bump, an undo and the ways back up, which are not observed or reverted.
 func revertible(t *trial.Trial) bool {
-	return t.Cause != v1alpha1.CauseOOMBump && t.Cause != v1alpha1.CauseUndo && t.Cause != v1alpha1.CauseBackUp
+	return !slices.Contains([]v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseUndo, v1alpha1.CauseBackUp, v1alpha1.CauseHarm}, t.Cause)
 }
 
 func (s *step) observeRunning(pod *plan.Pod) {
@@ -171,9 +176,15 @@ func (s *step) evaluate(pod *plan.Pod) (harm v1alpha1.Harm, done bool) {
 		return "", false
 	case answered && result.Since.Equal(t.Since):
 		harm, pod.Edit().Unchecked = readCheck(result)
+		if harm == "" && s.awaitsGuardrails(pod) && !allKnown(result.Breached) {
+			// The period starts again, and ends with a new check.
+			pod.Trial.Since = s.Now
+			s.WakeAt(s.Now.Add(window))
+			return "", false
+		}
 		return harm, true
 	case slices.Contains(t.Unchecked, unanswered):
-		if !s.await(t.At.Add(checkTimeout)) {
+		if !s.await(t.At.Add(checkTimeout)) && !s.awaitsGuardrails(pod) {
 			return "", true
 		}
 	case !s.await(due.Add(checkTimeout)):
@@ -184,6 +195,20 @@ func (s *step) evaluate(pod *plan.Pod) (harm v1alpha1.Harm, done bool) {
 	s.Checks = append(s.Checks, check)
 	s.Note(pod, verdict.Wait(v1alpha1.ReasonObserving, "The throttling and SLO checks are being made."))
 	return "", false
+}
+
+// awaitsGuardrails reports whether a trial may not pass unchecked.
+func (s *step) awaitsGuardrails(pod *plan.Pod) bool {
+	for name, r := range sparse.Values(pod.Trial.To) {
+		if s.SLOs && sparse.Lowers(pod.Trial.From[name], pod.Trial.To[name], r) {
+			return true
+		}
+	}
+	return false
+}
+
+func allKnown(facts map[string]snapshot.Fact[bool]) bool {
+	return !slices.ContainsFunc(slices.Collect(maps.Values(facts)), func(f snapshot.Fact[bool]) bool { return !f.Known() })
 }
 
 func readCheck(result snapshot.CheckResult) (harm v1alpha1.Harm, unchecked []string) {

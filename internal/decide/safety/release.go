@@ -1,6 +1,8 @@
 package safety
 
 import (
+	"maps"
+
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/trial"
@@ -37,9 +39,9 @@ func (s *step) release(pod *plan.Pod) {
 		s.Resize(pod, plan.Revert, pod.Trial.To)
 	case live && pod.Boosted():
 		s.Resize(pod, plan.Revert, s.Unboosted(pod))
-	case live && pod.In(trial.Applying) && pod.Sent() && (pod.Stalled() || answer == workload.Errored):
+	case live && pod.In(trial.Applying) && pod.Sent() && (pod.Stalled() || answer == workload.Errored) && !maps.Equal(s.Withdrawn(pod), pod.Base):
 		// Nobody would observe it if it were applied later.
-		s.Resize(pod, plan.Revert, pod.SizeBefore())
+		s.Resize(pod, plan.Revert, s.Withdrawn(pod))
 	case live && s.restarting(pod):
 		// Its trial tells the next pod to wait.
 		pod.Taken = true

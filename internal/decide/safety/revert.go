@@ -22,6 +22,7 @@ const restartTimeout = 2 * time.Minute
 // follows from it, so a revert goes ahead even if the record cannot be written.
 func Revert(in Input) plan.Result {
 	s := step{Input: in}
+	harmed := s.watch()
 	s.noticeHarmAtAdmission()
 	if s.State.Revert != nil {
 		if pod := s.Pods.First(s.awaitsRevert); pod == nil {
@@ -34,6 +35,9 @@ func Revert(in Input) plan.Result {
 		if pod.Trial != nil && pod.Trial.Harm != "" && s.State.Revert == nil {
 			s.noticeHarm(pod)
 		}
+	}
+	for _, h := range harmed {
+		s.Add(s.Change.PutBack(h))
 	}
 	s.revertPods()
 	return s.Result
@@ -100,7 +104,7 @@ func (s *step) revertPods() {
 		}
 		switch {
 		case !s.needsRevert(pod):
-		case pod.Ready() && suddenHarm(pod) == "" && workload.RestartedBy(&pod.Spec, pod.StatusResources, pod.Trial.From) != "":
+		case pod.Ready() && (pod.Trial == nil || suddenHarm(pod) == "") && workload.RestartedBy(&pod.Spec, pod.StatusResources, s.revertedSize(pod)) != "":
 			serving = append(serving, pod)
 		default:
 			s.revertPod(pod)
@@ -125,6 +129,11 @@ func (s *step) restarting(pod *plan.Pod) bool {
 }
 
 func (s *step) needsRevert(pod *plan.Pod) bool {
+	return s.ofHarmfulChange(pod) || s.needsPutBack(pod) != nil
+}
+
+// ofHarmfulChange reports whether a pod's own trial is to be taken back.
+func (s *step) ofHarmfulChange(pod *plan.Pod) bool {
 	trying, revert := pod.In(trial.Applying, trial.Observing), s.State.Revert
 	if trying && pod.Trial.Harm != "" {
 		return true
@@ -139,17 +148,57 @@ func (s *step) awaitsRevert(pod *plan.Pod) bool {
 		pod.In(trial.Reverting) && !pod.Stalled() && !pod.BeyondRepair() && (pod.Unsent() || pod.Trial.At.Add(plan.StuckTimeout).After(s.Now))
 }
 
-func (s *step) revertPod(pod *plan.Pod) {
-	t, dest := pod.Edit(), s.Exact(pod)
-	if t.Harm == "" {
-		t.Harm = s.State.Revert.Harm
+// needsPutBack returns the harm that rules out a pod's size, unless nothing more can be sent.
+func (s *step) needsPutBack(pod *plan.Pod) *v1alpha1.HarmedSize {
+	if len(s.State.HarmedSizes) == 0 || !s.Answerable(pod) || pod.TrialUnparseable || pod.In(trial.Withdrawing) {
+		return nil
 	}
-	neverSent := pod.In(trial.Applying) && t.Via == nil && pod.Unsent()
-	pod.Advance(trial.RevertChosen)
-	to := shape.KeepClass(shape.Fit(t.From, dest).Sizes, dest)
-	// The floor is left out if the API server would refuse it, since the revert must not fail.
-	if raised := s.Floors.Raise(to, dest); !maps.Equal(raised, to) && s.legalAsIs(pod, raised) {
+	coming := pod.Size()
+	if pod.In(trial.Reverting) {
+		coming = pod.Trial.To
+	}
+	if raised, cause := s.PutBack(coming, s.Exact(pod)); !maps.Equal(raised, coming) && s.Refusal(pod, raised) == nil {
+		return cause
+	}
+	return nil
+}
+
+// revertedSize returns the size that a pod goes back to.
+func (s *step) revertedSize(pod *plan.Pod) v1alpha1.Sizes {
+	to, dest := pod.Size(), s.Exact(pod)
+	if pod.In(trial.Reverting) {
+		to = pod.Trial.To
+	} else if s.ofHarmfulChange(pod) {
+		to = shape.KeepClass(shape.Fit(pod.Trial.From, dest).Sizes, dest)
+	}
+	if raised, _ := s.PutBack(to, dest); s.Refusal(pod, raised) == nil {
 		to = raised
+	}
+	// Others may have taken the room that the change gave up. The harmed resource then goes back alone.
+	if alone, _ := s.PutBack(pod.Size(), dest); !maps.Equal(alone, pod.Size()) && !pod.In(trial.Reverting) && !s.Legal(pod, to) && s.Legal(pod, alone) {
+		return alone
+	}
+	// The OOM floor is left out if the API server would refuse it, since the revert must not fail.
+	if raised := s.Floors.Raise(to, dest); !maps.Equal(raised, to) && s.legalAsIs(pod, raised) {
+		return raised
+	}
+	return to
+}
+
+func (s *step) revertPod(pod *plan.Pod) {
+	to, neverSent := s.revertedSize(pod), false
+	switch {
+	case pod.In(trial.Reverting):
+	case s.ofHarmfulChange(pod):
+		if pod.Trial.Harm == "" {
+			pod.Edit().Harm = s.State.Revert.Harm
+		}
+		neverSent = pod.In(trial.Applying) && pod.Trial.Via == nil && pod.Unsent()
+		pod.Advance(trial.RevertChosen)
+	default:
+		cause := s.needsPutBack(pod)
+		pod.Trial = &trial.Trial{Change: cause.Change, Cause: v1alpha1.CauseHarm, Harm: cause.Harm, From: pod.Size(), Earlier: pod.Trial.Refusals()}
+		pod.Advance(trial.PutBackChosen)
 	}
 	if s.Send(pod, plan.Revert, to); neverSent && pod.Sent() {
 		pod.Advance(trial.RevertNeedless)

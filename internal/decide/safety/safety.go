@@ -8,6 +8,7 @@ import (
 	"attune.io/attune/internal/change"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -20,6 +21,7 @@ type Input struct {
 	// PodsUnread says why the pods are unknown, if they are.
 	PodsUnread   string
 	CheckResults map[string]snapshot.CheckResult
+	Strain       strain.Readings
 
 	// Period is how long a new size is observed.
 	Period     time.Duration

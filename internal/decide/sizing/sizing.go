@@ -70,7 +70,7 @@ func keepHeldValues(s *goal.Scope, present v1alpha1.Sizes, next *shape.Fitted) (
 	}
 	for name, r := range sparse.Values(moved) {
 		was := present[name]
-		verdicts := s.Judge.Value(action, gate.Move{Container: name, Resource: r, From: was.Request(r), To: moved[name].Request(r)})
+		verdicts := s.Judge.Value(action, gate.Move{Container: name, Resource: r, From: was.Request(r), To: moved[name].Request(r), Before: was, Size: next.Sizes[name]})
 		if all = append(all, verdicts...); verdicts.Allows() {
 			continue
 		}
@@ -112,6 +112,8 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 	uncapped := goal.Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped })
 	suggested, recommended := fitSteadily(s, uncapped, typical).Sizes, goal.Requests(s.Receipt, goal.Next)
 
+	// Nobody watches a size that goes to Git, so it must not be one that did harm.
+	suggested, _ = s.PutBack(suggested, typical)
 	containers := make([]v1alpha1.ContainerSizes, len(names))
 	for i, name := range names {
 		c := v1alpha1.ContainerSizes{Name: name, Template: s.State.Template[name], Current: current[name]}

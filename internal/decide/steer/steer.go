@@ -3,6 +3,7 @@ package steer
 
 import (
 	"strings"
+	"time"
 
 	"attune.io/attune/internal/change"
 	"attune.io/attune/internal/goal"
@@ -26,6 +27,9 @@ func FollowRequests(s *goal.Scope) (out plan.Result) {
 	if request := s.Policy.Resume; request != "" && request != s.State.Resumed {
 		s.State.Resumed, s.State.Eviction = request, nil
 		s.Change.Resume()
+		if at, err := time.Parse(time.RFC3339, timeOf(request)); err == nil && strings.HasPrefix(request, v1alpha1.ResumeHarmed) {
+			s.Change.RetryHarmedSizes(at)
+		}
 	}
 	switch request := s.Policy.Undo; {
 	case request == s.State.Undo:

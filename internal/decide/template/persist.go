@@ -22,6 +22,7 @@ func Persist(s *goal.Scope) (out plan.Result) {
 	if write, revert := s.State.TemplateWrite, s.State.Revert; write != nil && revert != nil && !write.Restore && (write.Change == revert.Change || write.Change == revert.Open) {
 		takeBack(s, write)
 	}
+	putBack(s)
 	if out.Add(Restore(s)); out.TemplateSize != nil {
 		return out
 	}

@@ -94,6 +94,19 @@ func takeBack(s *goal.Scope, write *v1alpha1.TemplateWrite) {
 	}
 }
 
+// putBack owes a restore wherever the template, or the restore under way, has a size of ours that harm rules out.
+func putBack(s *goal.Scope) {
+	dest, write := s.ExactTemplate(), s.State.TemplateWrite
+	coming := dest.Present
+	if owesRestore(write) && containsSide(coming, write, write.From) {
+		coming = withSide(coming, write, write.To)
+	}
+	if raised, cause := s.PutBack(coming, dest); !maps.Equal(raised, coming) {
+		to, from := sparse.Changed(raised, dest.Present)
+		s.State.TemplateWrite = &v1alpha1.TemplateWrite{ID: s.Change.NextID(), Change: cause.Change, From: from, To: to, Restore: true}
+	}
+}
+
 func owesRestore(write *v1alpha1.TemplateWrite) bool {
 	return write != nil && write.Restore && !write.Done
 }

@@ -30,7 +30,7 @@ type HarmedSize struct {
 	At metav1.Time `json:"at"`
 	// Change is the number of the put-back in the history.
 	Change int64 `json:"change"`
-	// Lifted is set by a resume. The entry stays, so that the same harm is not counted again.
+	// Lifted is set when a person asks to retry it. The entry stays, so that the same harm is not counted again.
 	// +optional
 	Lifted bool `json:"lifted,omitempty"`
 }

@@ -24,7 +24,9 @@ const (
 	// The size is held until the annotation is removed, or a later resume.
 	AnnotationPrefixUndo = "undo.attune.io/"
 	// AnnotationPrefixResume holds a time. Edit wars and reverts before it are forgotten.
+	// With ResumeHarmed before the time, the sizes that did harm may be tried again too.
 	AnnotationPrefixResume = "resume.attune.io/"
+	ResumeHarmed           = "harmed@"
 )
 
 // Keys that the agent sets.

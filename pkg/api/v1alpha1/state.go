@@ -153,6 +153,7 @@ const (
 	CauseTemplate       ChangeCause = "Template"
 	CauseRequestMoved   ChangeCause = "RequestMoved"
 	CauseBackUp         ChangeCause = "BackUp"
+	CauseHarm           ChangeCause = "Harm"
 	CauseUndo           ChangeCause = "Undo"
 )
 

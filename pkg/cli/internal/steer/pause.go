@@ -1,6 +1,7 @@
 package steer
 
 import (
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -57,7 +58,8 @@ func NewResume(s *session.Session) *cobra.Command {
 			agent forget past reverts and fights with other writers.
 
 			On a policy it does that for each workload. On a paused policy it clears spec.paused, and leaves
-			the memory of reverts alone.`,
+			the memory of reverts alone. A size at which a container came to harm stays ruled out,
+			unless --retry-harmed is given.`,
 		Example: `
 			# After an undo
 			kubectl attune resume deploy/checkout
@@ -65,10 +67,27 @@ func NewResume(s *session.Session) *cobra.Command {
 			# After pausing everything
 			kubectl attune resume --all -A`,
 	}
-	return addSteering(cmd, s, "Every policy in the namespace, or with -A in the cluster", askResume, func([]steered) error {
+	retry := cmd.Flags().Bool("retry-harmed", false, "Also let the sizes be tried again at which a container was killed, evicted, throttled or starved")
+	ask := func(target steered, r *request) error {
+		err := askResume(target, r)
+		if *retry {
+			askRetryHarmed(target, r)
+		}
+		return err
+	}
+	return addSteering(cmd, s, "Every policy in the namespace, or with -A in the cluster", ask, func([]steered) error {
 		s.Stderr().Wrapf("Nothing was resumed. %s says what a workload waits for.", ui.Attune("explain"))
 		return nil
 	})
+}
+
+func askRetryHarmed(target steered, r *request) {
+	for _, record := range target.records {
+		if slices.ContainsFunc(record.Status.State.HarmedSizes, func(h v1alpha1.HarmedSize) bool { return !h.Lifted }) {
+			r.annotate(v1alpha1.AnnotationPrefixResume+record.Name, new(v1alpha1.ResumeHarmed+target.cluster.Now().UTC().Format(time.RFC3339)))
+			r.say(nameOf(record), ui.Plain.Of(" may be lowered again to the sizes that harmed it."))
+		}
+	}
 }
 
 func askResume(target steered, r *request) error {

@@ -86,6 +86,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "revert-rate", Run: revertRate, Needs: installed},
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
+	{Group: groupResizes, ID: "harm", Run: verdictsOf(verdict.CheckHarm, "no container has come to harm below its original size in two days"), Needs: installed},
 	{Group: groupResizes, ID: "edit-war", Run: verdictsOf(verdict.CheckEditWar, "no other writer keeps undoing the agent's work"), Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
 	{Group: groupResizes, ID: "template-writes", Run: verdictsOf(verdict.CheckTemplateWrites, "no template that should be written is held back"), Needs: installed, YieldsTo: ids{"edit-war"}},
