@@ -10,6 +10,7 @@ import (
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
 	"attune.io/attune/internal/decide/original"
+	"attune.io/attune/internal/decide/orphan"
 	"attune.io/attune/internal/decide/safety"
 	"attune.io/attune/internal/decide/sizing"
 	"attune.io/attune/internal/decide/status"
@@ -60,12 +61,13 @@ var starting = []step{
 // following steps bring other objects into line with the pods.
 var following = []step{template.Persist, hpa.Settle, original.CopyHarmedSizes}
 
-// releasing steps let go of a workload whose record is being deleted.
+// releasing steps let go of a workload whose record is deleted or has expired.
 var releasing = []step{hpa.Release, template.Release, withoutSettings(safety.Release)}
 
 var (
 	allSteps     = slices.Concat(finishing, starting, following)
 	unsizedSteps = slices.Concat(finishing, []step{sayWhyNot}, following)
+	orphanSteps  = slices.Concat(finishing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
 
 // Decide returns what to do about a workload. It changes nothing in the snapshot,
@@ -73,11 +75,15 @@ var (
 func Decide(given *snapshot.Snapshot) plan.Plan {
 	s := goal.NewScope(given)
 	steps, report := allSteps, status.Report
+	orphan.Track(s)
+	leaving := given.Record.DeletionTimestamp != nil || orphan.Expired(s)
 	switch {
-	case given.Record.DeletionTimestamp != nil:
+	case leaving:
 		steps, report = releasing, status.Releasing
 	case !given.Pods.Known():
 		steps, report = []step{sayWhyNot, template.Restore}, status.Blind
+	case given.Orphaned:
+		steps, report = orphanSteps, status.Orphaned
 	case !s.Sizing():
 		steps = unsizedSteps
 	}
@@ -87,13 +93,19 @@ func Decide(given *snapshot.Snapshot) plan.Plan {
 	}
 	next := report(s, &decided)
 	p := s.Plan(&decided, next)
-	p.Released = given.Record.DeletionTimestamp != nil && !decided.Pending
+	p.Released = leaving && !decided.Pending
 	return p
 }
 
 // sayWhyNot reports what keeps any change from starting.
 func sayWhyNot(s *goal.Scope) (out plan.Result) {
 	out.Note(nil, s.Judge.Workload(plan.Open))
+	return out
+}
+
+// sayWhyOrphaned leaves out the gates on changes, since none is considered.
+func sayWhyOrphaned(s *goal.Scope) (out plan.Result) {
+	out.Note(nil, s.Judge.Workload(plan.FollowPolicy))
 	return out
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func invalidSettings(j *Judge, _ plan.Action) verdict.List {
-	if j.settings != nil {
+	if j.settings != nil || j.s.Orphaned {
 		return nil
 	}
 	return verdict.Block(v1alpha1.ReasonInvalidConfig, cmp.Or(j.s.Settings.Why(), "the policy is gone")).On(j.policy()).

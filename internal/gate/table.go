@@ -29,6 +29,7 @@ const (
 
 // Verdicts come out in the order of the rows.
 var workloadGates = []row[plan.Action]{
+	{check: orphaned, holds: writes | plan.FollowPolicy},
 	{check: invalidSettings, holds: writes},
 	{check: workloadUnusable, holds: writes},
 	{check: podsUnknown, holds: writes &^ plan.Admits},

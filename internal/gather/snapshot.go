@@ -24,12 +24,29 @@ func (g *Gatherer) Snapshot(ctx context.Context, record *v1alpha1.AttuneWorkload
 }
 
 func (g *Gatherer) fillPolicy(ctx context.Context, s *snapshot.Snapshot) (*v1alpha1.AttunePolicy, error) {
-	policy := &v1alpha1.AttunePolicy{}
-	if err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: s.Record.Namespace, Name: s.Record.Spec.Policy}, policy); err != nil {
+	policy, err := g.PolicyOf(ctx, s.Record)
+	switch {
+	case err != nil:
 		s.Settings = snapshot.Unknown[*settings.Settings](err.Error())
 		return nil, err
+	case policy == nil:
+		s.Orphaned, s.Settings = true, snapshot.Unknown[*settings.Settings]("no policy has the workload")
+		return nil, nil
 	}
 	return policy, g.fillSettings(ctx, s, policy)
+}
+
+// PolicyOf returns a record's policy, or nil if it has none or that is deleted.
+func (g *Gatherer) PolicyOf(ctx context.Context, record *v1alpha1.AttuneWorkload) (*v1alpha1.AttunePolicy, error) {
+	if record.Spec.Policy == "" {
+		return nil, nil
+	}
+	policy := &v1alpha1.AttunePolicy{}
+	err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy)
+	if err != nil || policy.DeletionTimestamp != nil {
+		return nil, unlessGone(err)
+	}
+	return policy, nil
 }
 
 func (g *Gatherer) fillSettings(ctx context.Context, s *snapshot.Snapshot, policy *v1alpha1.AttunePolicy) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -17,8 +16,8 @@ func (g *Gatherer) Watch(ctx context.Context, record *v1alpha1.AttuneWorkload) (
 	if watch := record.Status.Watch; watch != nil {
 		stored = watch.Source
 	}
-	policy := &v1alpha1.AttunePolicy{}
-	found := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy) == nil
+	policy, _ := g.PolicyOf(ctx, record) // the stored source stands in for one that cannot be read
+	found := policy != nil
 	if !found {
 		policy = &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace}}
 	}

@@ -45,6 +45,8 @@ const (
 	// FollowHPA and FollowTemplate ask what keeps those from following the pods' size.
 	FollowHPA
 	FollowTemplate
+	// FollowPolicy asks why no policy has the workload.
+	FollowPolicy
 )
 
 // Groups of actions.

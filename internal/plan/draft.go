@@ -20,6 +20,9 @@ import (
 // StuckTimeout is how long a kubelet or the scheduler may take before it counts as stuck.
 const StuckTimeout = 10 * time.Minute
 
+// ReturnTimeout is how long a record waits for a policy or a workload that may only be being replaced.
+const ReturnTimeout = time.Hour
+
 // Draft is what every step may see: the facts about the pods, and the claims that
 // earlier steps have made. It has no settings, so code that gets only a Draft works
 // whatever has become of the policy.

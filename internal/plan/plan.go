@@ -34,7 +34,8 @@ type Plan struct {
 	Watch bool
 	// Wake is when to decide again if nothing changes. Zero means never.
 	Wake time.Time
-	// Released is set when a deleted record's pods, HPAs and template need nothing more.
+	// Released is set when the pods, HPAs and template of a deleted or expired record need
+	// nothing more. Status is then not stored.
 	Released bool
 	// Errors holds the transitions that a table refused. Each is a bug.
 	Errors []error

@@ -24,6 +24,8 @@ type Snapshot struct {
 	Record *v1alpha1.AttuneWorkload
 	// Policy is zero if it is gone.
 	Policy Policy
+	// Orphaned is set if no policy has the workload. Settings is then unknown.
+	Orphaned bool
 	// Settings is unknown when they no longer resolve. Salvaged is then what can be
 	// read of the policy, for finishing what was begun, and may be nil.
 	Settings Fact[*settings.Settings]

@@ -21,6 +21,7 @@ var (
 var catalogue = map[v1alpha1.Reason]Entry{
 	// Gates on a workload.
 	v1alpha1.ReasonInvalidConfig:                {Event: EventPerPolicy, Condition: ShownElsewhere, Check: NoCheck},
+	v1alpha1.ReasonOrphaned:                     {Deliberate: true, Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
 	v1alpha1.ReasonModeDoesNotResize:            {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
 	v1alpha1.ReasonFeatureOff:                   {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},
 	v1alpha1.ReasonPaused:                       {Event: EventNever, Condition: ShownElsewhere, Check: NoCheck},

@@ -66,6 +66,9 @@ spec:
             description: AttuneWorkloadSpec ties a workload to the policy that sizes
               it.
             properties:
+              formerPolicy:
+                description: FormerPolicy names the last policy, while Policy is empty.
+                type: string
               kind:
                 description: Kind is the workload's kind.
                 enum:
@@ -82,6 +85,7 @@ spec:
                 type: string
               policy:
                 description: Policy names the AttunePolicy that won this workload.
+                  It is empty while no policy has it.
                 type: string
             required:
             - kind
@@ -3101,6 +3105,36 @@ spec:
                     description: |-
                       Original is what the workload's owner last gave each container, never counting
                       the agent's own writes.
+                    type: object
+                  orphan:
+                    description: Orphan is set while no policy has the workload.
+                    properties:
+                      absentSince:
+                        description: AbsentSince is since when the workload has been
+                          gone.
+                        format: date-time
+                        type: string
+                      changed:
+                        description: Changed is set if the agent has changed the workload's
+                          pods or template.
+                        type: boolean
+                      restoredAt:
+                        description: RestoredAt is since when they have had their
+                          original size again.
+                        format: date-time
+                        type: string
+                      since:
+                        description: Since is when the agent first saw it without
+                          a policy.
+                        format: date-time
+                        type: string
+                      until:
+                        description: Until is when the record is deleted. It is absent
+                          while a size is still the agent's.
+                        format: date-time
+                        type: string
+                    required:
+                    - since
                     type: object
                   outcomes:
                     description: Outcomes holds how the last five changes ended, oldest

@@ -33,7 +33,7 @@ func Blind(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	return status
 }
 
-// Releasing returns the status of a record that is being deleted. Its other verdicts
+// Releasing returns the status of a record that is deleted or has expired. Its other verdicts
 // stay, so that a release which nothing holds costs no write.
 func Releasing(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	status := s.Snapshot.Record.Status
@@ -175,7 +175,9 @@ func (r *report) sync(failure v1alpha1.Reason) *v1alpha1.Sync {
 		return v.Effect != v1alpha1.EffectWarn && v.Reason != v1alpha1.ReasonDrifted && v.Reason != v1alpha1.ReasonCooldownActive && v.Reason != v1alpha1.ReasonObserving
 	}
 	switch {
-	case r.Valid && !r.Resizes(), !r.Valid && r.status.Sync == nil:
+	case r.Snapshot.Orphaned && failure != "":
+		return &v1alpha1.Sync{Reason: failure}
+	case r.Snapshot.Orphaned, r.Valid && !r.Resizes(), !r.Valid && r.status.Sync == nil:
 		return nil
 	case failure != "":
 		return &v1alpha1.Sync{Reason: failure}

@@ -53,6 +53,6 @@ const (
 	AnnotationOriginalSize = "attune.io/original-size"
 	// AnnotationHarmedSizes holds, as JSON on a pod, a copy of the record's harmed sizes.
 	AnnotationHarmedSizes = "attune.io/harmed-sizes"
-	// Finalizer keeps a policy or a record until its pods are cleaned.
+	// Finalizer is on the policies and records that v0.1.0 stored. The agent removes it.
 	Finalizer = "attune.io/cleanup"
 )

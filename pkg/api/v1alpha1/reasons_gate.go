@@ -3,6 +3,7 @@ package v1alpha1
 // Reasons why a gate holds a whole workload.
 const (
 	ReasonInvalidConfig                Reason = "InvalidConfig"
+	ReasonOrphaned                     Reason = "Orphaned"
 	ReasonModeDoesNotResize            Reason = "ModeDoesNotResize"
 	ReasonFeatureOff                   Reason = "FeatureOff"
 	ReasonPaused                       Reason = "Paused"

@@ -39,8 +39,11 @@ type AttuneWorkloadList struct {
 
 // AttuneWorkloadSpec ties a workload to the policy that sizes it.
 type AttuneWorkloadSpec struct {
-	// Policy names the AttunePolicy that won this workload.
+	// Policy names the AttunePolicy that won this workload. It is empty while no policy has it.
 	Policy string `json:"policy"`
+	// FormerPolicy names the last policy, while Policy is empty.
+	// +optional
+	FormerPolicy string `json:"formerPolicy,omitempty"`
 	// Kind is the workload's kind.
 	Kind WorkloadKind `json:"kind"`
 	// Name is the workload's name.
@@ -116,6 +119,8 @@ const (
 	ActivityResizing     Activity = "Resizing"
 	ActivityObserving    Activity = "Observing"
 	ActivityReverting    Activity = "Reverting"
+	// ActivityOrphaned is that of a record that no policy has. The agent only watches.
+	ActivityOrphaned Activity = "Orphaned"
 )
 
 // Progress compares the samples held with those required.

@@ -80,6 +80,9 @@ type State struct {
 	// FieldConflicts lists what other writers have undone.
 	// +optional
 	FieldConflicts []FieldConflict `json:"contests,omitempty"`
+	// Orphan is set while no policy has the workload.
+	// +optional
+	Orphan *Orphan `json:"orphan,omitempty"`
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`

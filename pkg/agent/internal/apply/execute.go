@@ -11,8 +11,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/client-go/util/workqueue"
-	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/plan"
@@ -21,7 +19,6 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads,verbs=patch
 // +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads/status,verbs=update
 
 const (
@@ -36,6 +33,9 @@ const (
 
 // execute carries out the plan, in its documented order.
 func (p *pass) execute(ctx context.Context) error {
+	if p.plan.Released {
+		return p.release(ctx)
+	}
 	if p.awaitsFirstMeasurement && len(p.plan.Pods) == 0 {
 		return nil
 	}
@@ -67,21 +67,14 @@ func (p *pass) execute(ctx context.Context) error {
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
 		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Checks)
 	}
-	rest, left := p.takeBudget(rest)
-	if err := errors.Join(p.actOnPods(ctx, slices.Concat(urgent, rest)), p.writeObjects(ctx)); err != nil {
-		return err
-	}
-	if p.plan.Released && !left && !p.again {
-		return p.release(ctx, record)
-	}
-	return nil
+	return errors.Join(p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(rest))), p.writeObjects(ctx))
 }
 
 // storeStatus returns the record as it now stands. The write fails if the record
 // has changed since it was read.
 func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWorkload, error) {
 	old := p.snapshot.Record
-	if sameStatus(&old.Status, &p.plan.Status) {
+	if p.gone || sameStatus(&old.Status, &p.plan.Status) {
 		return old, nil
 	}
 	if urgent {
@@ -110,20 +103,20 @@ func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
 }
 
 // takeBudget picks the actions for this pass, and takes their increases from the
-// budget. It reports whether any are left over.
-func (p *pass) takeBudget(actions []*plan.PodAction) (taken []*plan.PodAction, left bool) {
+// budget.
+func (p *pass) takeBudget(actions []*plan.PodAction) (taken []*plan.PodAction) {
 	resolved := p.snapshot.Settings.Value
 	for _, action := range actions {
 		switch {
 		case len(taken) == maxOrdinaryActions:
-			return taken, true
+			return taken
 		case resolved != nil && !p.budgets.take(resolved, action.Increase, p.snapshot.Now):
 			p.overBudget = true
 		default:
 			taken = append(taken, action)
 		}
 	}
-	return taken, p.overBudget
+	return taken
 }
 
 // actOnPods goes on past a failure. Each write that succeeds wakes the record,
@@ -132,24 +125,6 @@ func (p *pass) actOnPods(ctx context.Context, actions []*plan.PodAction) error {
 	errs := make([]error, len(actions))
 	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelActions, len(actions), func(i int) { errs[i] = p.act(ctx, actions[i]) })
 	return errors.Join(errs...)
-}
-
-func (p *pass) release(ctx context.Context, record *v1alpha1.AttuneWorkload) error {
-	freed := record.DeepCopy()
-	if !controllerutil.RemoveFinalizer(freed, v1alpha1.Finalizer) {
-		return nil
-	}
-	err := p.Client.Patch(ctx, freed, client.MergeFromWithOptions(record, client.MergeFromWithOptimisticLock{}))
-	if err != nil {
-		p.failed(telemetry.ErrorFinalizer, err)
-		return fmt.Errorf("remove the finalizer: %w", err)
-	}
-	p.Cache.Remember(freed)
-	return nil
-}
-
-func released(record *v1alpha1.AttuneWorkload) bool {
-	return record.DeletionTimestamp != nil && !controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer)
 }
 
 func (p *pass) failed(step telemetry.ErrorType, err error) {

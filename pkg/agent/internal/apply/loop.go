@@ -76,6 +76,8 @@ type Loop struct {
 	budgets budgets
 	largest largestNode
 	memory  memory.Map[Key, recordMemory]
+	// deleted holds, by Key, the last version of each record that is still to be cleaned up after.
+	deleted sync.Map
 	// queue is nil until this agent leads.
 	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
 
@@ -109,14 +111,20 @@ func Setup(mgr manager.Manager, options Options) (*Loop, error) {
 // Reconcile makes one pass over a record.
 func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	defer l.Begin()()
-	key, record := request.NamespacedName, l.Cache.Record(request.NamespacedName)
+	key := request.NamespacedName
+	record, gone := l.record(key)
 	// Unreadable records are all woken when they can be read again.
-	if record == nil || released(record) {
+	if record == nil {
 		l.forget(key)
 		return reconcile.Result{}, nil
 	}
-	p := &pass{Loop: l, key: key, memory: l.memoryOf(key)}
+	p := &pass{Loop: l, key: key, memory: l.memoryOf(key), gone: gone}
 	p.snapshot, p.policy = l.Gatherer.Snapshot(ctx, record, l.Clock.Now())
+	if gone && !p.needsCleanup(ctx) {
+		l.deleted.CompareAndDelete(key, record)
+		l.forget(key)
+		return reconcile.Result{}, nil
+	}
 	p.addMemory(ctx)
 	p.plan = l.Decide(p.snapshot)
 	p.followWatch(ctx)
@@ -139,6 +147,8 @@ type pass struct {
 	// policy gets the events. It is nil if it is gone.
 	policy *v1alpha1.AttunePolicy
 	plan   plan.Plan
+	// gone is set if the record is no longer stored.
+	gone bool
 	// awaitsFirstMeasurement is set until a new record has its first measurement.
 	awaitsFirstMeasurement bool
 

@@ -73,6 +73,8 @@ func (p *pass) publish(ctx context.Context, e events.Event) {
 	log.FromContext(ctx).Info(e.Message, "policy", p.snapshot.Record.Spec.Policy, "reason", e.Reason)
 	if p.policy != nil {
 		p.Events.Publish(p.policy, e)
+	} else if !p.gone {
+		p.Events.PublishOnRecord(p.snapshot.Record, e)
 	}
 }
 

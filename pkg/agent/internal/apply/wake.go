@@ -106,7 +106,7 @@ func (l *Loop) wakeListed(opts ...client.ListOption) {
 
 func (l *Loop) wakeWorkload(namespace, kind, name string, rank priority) {
 	key := Key{Namespace: namespace, Name: workload.RecordName(v1alpha1.WorkloadKind(kind), name)}
-	if l.Cache.Record(key) != nil {
+	if record, _ := l.record(key); record != nil {
 		l.wake(key, rank)
 	}
 }

@@ -80,6 +80,11 @@ func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
 	if old != nil && (current == nil || current.Spec != old.Spec) {
 		l.Metrics.ForgetWorkload(old)
 	}
+	if current == nil {
+		l.noteDeleted(old)
+	} else {
+		l.deleted.Delete(client.ObjectKeyFromObject(current))
+	}
 	l.wake(client.ObjectKeyFromObject(cmp.Or(current, old)), priorityOf(current))
 }
 

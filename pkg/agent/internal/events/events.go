@@ -1,12 +1,14 @@
-// Package events publishes Kubernetes events on policies.
+// Package events publishes Kubernetes events on policies, and on records that have none.
 package events
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/events"
 
 	"attune.io/attune/internal/text"
@@ -37,20 +39,25 @@ type Publisher struct{ Recorder events.EventRecorder }
 
 // Publish records an event, unless it is a warning that the policy mutes.
 func (p Publisher) Publish(policy *v1alpha1.AttunePolicy, e Event) {
-	if e.Cause == "" {
-		e.Cause = e.Reason
+	if !e.Warning || !muted(policy, e.Reason) && !muted(policy, e.Cause) {
+		p.publish("AttunePolicy", policy, e)
 	}
-	kind := corev1.EventTypeNormal
+}
+
+// PublishOnRecord records an event about a workload that has no policy.
+func (p Publisher) PublishOnRecord(record *v1alpha1.AttuneWorkload, e Event) {
+	p.publish("AttuneWorkload", record, e)
+}
+
+func (p Publisher) publish(kind string, object metav1.Object, e Event) {
+	severity := corev1.EventTypeNormal
 	if e.Warning {
-		if muted(policy, e.Reason) || muted(policy, e.Cause) {
-			return
-		}
-		kind = corev1.EventTypeWarning
+		severity = corev1.EventTypeWarning
 	}
 	// With a resourceVersion, each status write would start a new series.
 	regarding := &corev1.ObjectReference{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: "AttunePolicy",
-		Namespace: policy.Namespace, Name: policy.Name, UID: policy.UID,
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: kind,
+		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 	}
 	related := *regarding
 	if e.Record != "" {
@@ -58,7 +65,7 @@ func (p Publisher) Publish(policy *v1alpha1.AttunePolicy, e Event) {
 	}
 	related.FieldPath = e.Instance
 	note := text.Shorten(e.Message, maxNote-len("..."))
-	p.Recorder.Eventf(regarding, &related, kind, string(e.Reason), string(e.Cause), "%s", note)
+	p.Recorder.Eventf(regarding, &related, severity, string(e.Reason), string(cmp.Or(e.Cause, e.Reason)), "%s", note)
 }
 
 func muted(policy *v1alpha1.AttunePolicy, reason v1alpha1.Reason) bool {

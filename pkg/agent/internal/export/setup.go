@@ -114,7 +114,7 @@ func (l *loop) watch(queue cache.Queue) error {
 	}
 	recordChanged := func(old, current client.Object) {
 		for _, record := range cache.Versions[*v1alpha1.AttuneWorkload](old, current) {
-			if key := (types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}); !l.off.Has(key) {
+			if key := (types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy}); !record.Orphaned() && !l.off.Has(key) {
 				queue.AddAfter(reconcile.Request{NamespacedName: key}, debounce)
 			}
 		}

@@ -2,36 +2,39 @@ package policy
 
 import (
 	"context"
-	"slices"
-	"strings"
+	"fmt"
 
-	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
-	"attune.io/attune/internal/text"
-	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// reportDeletion says in Ready what keeps a deleted policy from going. A
-// deletion that nothing holds costs no write.
-func (l *loop) reportDeletion(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
-	owned, err := l.recordsOf(ctx, keyOf(policy))
-	if err != nil {
+// finalize gives up the records of a deleted policy that a finalizer still holds.
+func (l *loop) finalize(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
+	if err := l.dropFinalizer(ctx, policy); err != nil {
 		return err
 	}
-	var blockers []string
-	for i := range owned {
-		if held := verdict.Find(&owned[i].Status, v1alpha1.ReasonCleanupBlocked); len(held) > 0 {
-			blockers = append(blockers, owned[i].Spec.Name+": "+text.Sentence(held[0].Message)+" "+strings.TrimSuffix(held[0].Fix, "."))
-		}
-	}
-	message := "The policy is being deleted"
-	if len(blockers) > 0 {
-		message = slices.Min(blockers) + andMore(len(blockers))
-	} else if ready := meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready == nil || ready.Reason != v1alpha1.ReadyDeleting {
-		return nil
+	if err := l.releaseAll(ctx, keyOf(policy)); err != nil || len(policy.Finalizers) == 0 {
+		return err
 	}
 	status := *policy.Status.DeepCopy()
-	setCondition(&status.Conditions, policy, l.Clock.Now(), notReady(v1alpha1.ReadyDeleting, "%s", message))
+	setCondition(&status.Conditions, policy, l.Clock.Now(), notReady(v1alpha1.ReadyDeleting, "The policy is being deleted, and waits for the finalizer %s", policy.Finalizers[0]))
 	return l.writeStatus(ctx, policy, status)
+}
+
+// dropFinalizer removes the finalizer that v0.1.0 stored. It patches, because an
+// update would rewrite a bare number in the user's spec as a string.
+func (l *loop) dropFinalizer(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
+	before := *policy
+	before.ObjectMeta = *policy.ObjectMeta.DeepCopy()
+	if !controllerutil.RemoveFinalizer(policy, v1alpha1.Finalizer) {
+		return nil
+	}
+	if err := l.client.Patch(ctx, policy, client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
+		return l.failed(telemetry.ErrorFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
+	}
+	l.Cache.Remember(policy)
+	return nil
 }

@@ -64,7 +64,9 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 
 // lossOf returns nil if the policy is the one to size a workload that it selects.
 func (l *loop) lossOf(policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss {
-	if parent := l.parentRecord(w); parent != nil {
+	if parent := l.parentRecord(w); parent != nil && parent.Orphaned() {
+		return &loss{w.Name, parent.Spec.FormerPolicy, fmt.Sprintf("left its %s %s under watch; to end that, delete AttuneWorkload %s", parent.Spec.Kind, parent.Spec.Name, parent.Name)}
+	} else if parent != nil {
 		return &loss{w.Name, parent.Spec.Policy, fmt.Sprintf("sizes its %s %s", parent.Spec.Kind, parent.Spec.Name)}
 	}
 	switch winner := settings.Winner(append(l.otherPolicies(policy.Name, w), policy)); {

@@ -200,7 +200,7 @@ func (h *harness) waitReady(name, reason, part string) *v1alpha1.AttunePolicy {
 	return policy
 }
 
-// waitRecords waits for each record's policy, or "deleting".
+// waitRecords waits for each record's policy, which is "once NAME" for an orphan.
 func (h *harness) waitRecords(want map[string]string) {
 	h.t.Helper()
 	h.Eventually("the records match", func() error {
@@ -208,8 +208,11 @@ func (h *harness) waitRecords(want map[string]string) {
 		h.must(h.Sandbox.Client.List(h.t.Context(), &list, client.InNamespace(h.Name)))
 		got := map[string]string{}
 		for _, r := range list.Items {
-			if got[r.Name] = r.Spec.Policy; r.DeletionTimestamp != nil {
-				got[r.Name] = "deleting"
+			if got[r.Name] = r.Spec.Policy; r.Orphaned() {
+				got[r.Name] = "once " + r.Spec.FormerPolicy
+			}
+			if len(r.Finalizers) > 0 {
+				return fmt.Errorf("%s has the finalizers %v", r.Name, r.Finalizers)
 			}
 		}
 		if diff := cmp.Diff(want, got); diff != "" {
@@ -217,12 +220,6 @@ func (h *harness) waitRecords(want map[string]string) {
 		}
 		return nil
 	})
-}
-
-// clean ends a record's deletion, as the apply loop does once its pods are clean.
-func (h *harness) clean(name string) {
-	h.t.Helper()
-	h.patch(&record{ObjectMeta: h.named(name)}, `{"metadata":{"finalizers":null}}`)
 }
 
 func (h *harness) statusWrites() (count int) {

@@ -32,16 +32,21 @@ func TestRecordsFollowTheSelection(t *testing.T) {
 	h.patch(web, `{"metadata":{"annotations":{"attune.io/skip":"true"}}}`)
 	h.patch(api, `{"metadata":{"labels":{"tier":"back"}}}`)
 	h.must(h.Sandbox.Client.Delete(t.Context(), cart))
-	h.waitRecords(map[string]string{"deployment-web": "deleting", "deployment-api": "deleting", "deployment-cart": "deleting"})
+	h.waitRecords(map[string]string{"deployment-web": "once front", "deployment-api": "once front", "deployment-cart": "once front"})
 	h.waitReady("front", v1alpha1.ReadyNoWorkloadsFound, "attune.io/skip: web")
 
-	// A workload that comes back while its old record is being cleaned gets a new one.
+	// A workload that comes back finds its record.
+	h.report("deployment-cart", v1alpha1.AttuneWorkloadStatus{State: v1alpha1.State{ConsecutiveReverts: 2}})
 	h.patch(web, `{"metadata":{"annotations":null}}`)
-	h.waitReady("front", v1alpha1.ReadyInsufficientData, "")
-	for _, name := range []string{"deployment-web", "deployment-api", "deployment-cart"} {
-		h.clean(name)
+	h.deployment("cart")
+	h.waitRecords(map[string]string{"deployment-web": "front", "deployment-api": "once front", "deployment-cart": "front"})
+	var kept record
+	if h.Get("deployment-cart", &kept); kept.Status.State.ConsecutiveReverts != 2 || kept.Spec.FormerPolicy != "" {
+		t.Errorf("the record is %+v, with %+v", kept.Spec, kept.Status.State)
 	}
-	h.waitRecords(map[string]string{"deployment-web": "front"})
+	if policy := h.waitReady("front", v1alpha1.ReadyInsufficientData, ""); len(policy.Finalizers) > 0 {
+		t.Errorf("the policy has the finalizers %v", policy.Finalizers)
+	}
 }
 
 func TestHandoverKeepsTheRecordsState(t *testing.T) {
@@ -84,7 +89,7 @@ func (h *harness) waitGone(policy string) {
 	})
 }
 
-func TestADeletedPolicyWaitsForItsRecords(t *testing.T) {
+func TestADeletedPolicyLeavesItsRecordsToALaterOne(t *testing.T) {
 	h := newHarness(t).start()
 	h.deployment("web")
 	h.deployment("api")
@@ -95,27 +100,32 @@ func TestADeletedPolicyWaitsForItsRecords(t *testing.T) {
 	raw.SetGroupVersionKind(v1alpha1.GroupVersion.WithKind("AttunePolicy"))
 	h.waitReady("front", v1alpha1.ReadyInsufficientData, "")
 	h.Get("front", raw)
+	h.patch(raw, `{"metadata":{"finalizers":["`+v1alpha1.Finalizer+`"]}}`)
+	h.Eventually("the stored finalizer is removed", func() error {
+		if h.Get("front", raw); len(raw.GetFinalizers()) > 0 {
+			return errors.New("it is still there")
+		}
+		return nil
+	})
 	if overhead, _, _ := unstructured.NestedInt64(raw.Object, "spec", "cpu", "overhead"); overhead != 25 || raw.GetGeneration() != 1 {
 		t.Errorf("the loop rewrote the spec: %v", raw.Object["spec"])
 	}
 
 	h.must(h.Sandbox.Client.Delete(t.Context(), raw))
-	h.waitRecords(map[string]string{"deployment-web": "deleting", "deployment-api": "deleting"})
-	h.clean("deployment-web")
-	h.waitRecords(map[string]string{"deployment-api": "deleting"})
-	h.Get("front", raw)
-	h.clean("deployment-api")
 	h.waitGone("front")
+	h.waitRecords(map[string]string{"deployment-web": "once front", "deployment-api": "once front"})
+	h.policy("later", targetWeb)
+	h.waitRecords(map[string]string{"deployment-web": "later", "deployment-api": "once front"})
 }
 
-func TestRecordsOfAVanishedPolicyAreReleased(t *testing.T) {
+func TestRecordsOfAVanishedPolicyAreOrphaned(t *testing.T) {
 	h := newHarness(t)
 	h.Create(&record{
 		ObjectMeta: metav1.ObjectMeta{Name: "deployment-web", Finalizers: []string{v1alpha1.Finalizer}},
 		Spec:       v1alpha1.AttuneWorkloadSpec{Policy: "vanished", Kind: v1alpha1.KindDeployment, Name: "web"},
 	})
 	h.deployment("web")
-	h.start().waitRecords(map[string]string{"deployment-web": "deleting"})
+	h.start().waitRecords(map[string]string{"deployment-web": "once vanished"})
 }
 
 func TestBadSettingsKeepTheRecords(t *testing.T) {
@@ -181,8 +191,13 @@ func TestAJobIsLeftToItsCronJobsPolicy(t *testing.T) {
 	h.policy("jobs", "targetRef: {kind: Job, selector: {matchLabels: {app: nightly}}}, weight: 1000")
 	h.waitRecords(map[string]string{"job-nightly-1": "jobs"})
 	h.policy("cron", "targetRef: {kind: CronJob, name: nightly}")
-	h.waitRecords(map[string]string{"job-nightly-1": "deleting", "cronjob-nightly": "cron"})
+	h.waitRecords(map[string]string{"cronjob-nightly": "cron"})
 	h.waitReady("jobs", v1alpha1.ReadyPolicyConflict, "sizes its CronJob nightly")
+
+	h.must(h.Sandbox.Client.Delete(t.Context(), &v1alpha1.AttunePolicy{ObjectMeta: h.named("cron")}))
+	h.waitReady("jobs", v1alpha1.ReadyPolicyConflict, "delete AttuneWorkload cronjob-nightly")
+	h.must(h.Sandbox.Client.Delete(t.Context(), &record{ObjectMeta: h.named("cronjob-nightly")}))
+	h.waitRecords(map[string]string{"job-nightly-1": "jobs"})
 }
 
 func TestTheRolloutCRDMayComeAndGo(t *testing.T) {
@@ -208,7 +223,7 @@ spec:
 		t.Fatal(result.Stderr)
 	}
 	h.waitReady("web", v1alpha1.ReadyWorkloadCRDMissing, "")
-	h.waitRecords(map[string]string{"rollout-web": "deleting"})
+	h.waitRecords(map[string]string{"rollout-web": "once web"})
 }
 
 func TestLostPermissionsAreReportedUntilRestored(t *testing.T) {

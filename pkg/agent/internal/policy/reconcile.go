@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/gather"
@@ -29,10 +28,12 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	var wait time.Duration
 	err := l.Cache.Get(ctx, key, &policy)
 	switch {
+	case key.Name == noPolicy:
+		err = l.releaseAll(ctx, key)
 	case apierrors.IsNotFound(err):
 		l.selections.Forget(key)
 		l.lastPasses.Forget(key)
-		_, err = l.releaseAll(ctx, key)
+		err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
 		err = nil
 	case err != nil:
@@ -63,8 +64,7 @@ func (l *loop) failed(step telemetry.ErrorType, err error) error {
 // when to do so again if nothing changes.
 func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (time.Duration, error) {
 	key, now := keyOf(policy), l.Clock.Now()
-	// No record may exist before the finalizer that cleans it up.
-	if err := l.editFinalizers(ctx, policy, controllerutil.AddFinalizer); err != nil {
+	if err := l.dropFinalizer(ctx, policy); err != nil {
 		return 0, err
 	}
 	f := facts{now: now, policy: policy}
@@ -110,33 +110,6 @@ func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 		return settings.Salvage(in), err
 	}
 	return s, nil
-}
-
-// finalize lets a deleted policy go once the apply loop has cleaned the pods of
-// its records, which it does under each record's own finalizer.
-func (l *loop) finalize(ctx context.Context, policy *v1alpha1.AttunePolicy) error {
-	switch left, err := l.releaseAll(ctx, keyOf(policy)); {
-	case err != nil:
-		return err
-	case left > 0:
-		return l.reportDeletion(ctx, policy)
-	}
-	return l.editFinalizers(ctx, policy, controllerutil.RemoveFinalizer)
-}
-
-// editFinalizers patches, because an update would rewrite a bare number in the
-// user's spec as a string.
-func (l *loop) editFinalizers(ctx context.Context, policy *v1alpha1.AttunePolicy, edit func(client.Object, string) bool) error {
-	before := *policy
-	before.ObjectMeta = *policy.ObjectMeta.DeepCopy()
-	if !edit(policy, v1alpha1.Finalizer) {
-		return nil
-	}
-	if err := l.client.Patch(ctx, policy, client.MergeFromWithOptions(&before, client.MergeFromWithOptimisticLock{})); err != nil {
-		return l.failed(telemetry.ErrorFinalizer, fmt.Errorf("patch the policy's finalizers: %w", err))
-	}
-	l.Cache.Remember(policy)
-	return nil
 }
 
 // reportUnlisted keeps a policy's last status, with a Ready that says why it is

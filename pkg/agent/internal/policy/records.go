@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
@@ -25,6 +26,8 @@ const (
 	// writesPerPass keeps one large policy from holding a worker for long.
 	writesPerPass  = 500
 	parallelWrites = 8
+	// noPolicy is the policy of an orphaned record.
+	noPolicy = ""
 )
 
 // recordWrite is one call to the API server.
@@ -68,7 +71,9 @@ func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s select
 	for i := range owned {
 		record := &owned[i]
 		if record.Spec.Kind == s.kind && s.wins(record.Spec.Name) {
-			known[record.Spec.Name] = true
+			if known[record.Spec.Name] = true; controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
+				writes = append(writes, l.assign(record, policy.Name))
+			}
 		} else if write := l.release(ctx, record, s.err != nil); write != nil {
 			writes = append(writes, write)
 		}
@@ -87,11 +92,11 @@ func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s select
 	return writes
 }
 
-// releaseAll gives up every record of a policy, and returns how many it had.
-func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) (int, error) {
+// releaseAll gives up every record of a policy.
+func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) error {
 	owned, err := l.recordsOf(ctx, policy)
 	if meta.IsNoMatchError(err) {
-		return 0, nil
+		return nil
 	}
 	var writes []recordWrite
 	for i := range owned {
@@ -103,36 +108,39 @@ func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) (int
 		// Each write wakes the policy again, for those that did not fit this pass.
 		_, err = write(ctx, writes)
 	}
-	return len(owned), l.failed(telemetry.ErrorWriteRecords, err)
+	return l.failed(telemetry.ErrorWriteRecords, err)
 }
 
-// release hands a record to the policy that is next in line, with its state, or
-// else deletes it. A policy that is unsure of what it selects lets go only of
-// workloads that are gone, so that a typo or an outage costs no state.
+// release hands a record to the policy that is next in line, with its state, or else
+// orphans it; the apply loop deletes it when its time is up. A policy that is unsure
+// of what it selects lets go only of workloads that are gone.
 func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, unsure bool) recordWrite {
-	if record.DeletionTimestamp != nil {
-		return nil
-	}
 	w, err := l.Gatherer.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name)
-	if unsure && !gather.Gone(err) {
-		return nil
-	}
-	if w != nil && !w.Skipped() && w.CheckTarget() == nil && l.parentRecord(w) == nil {
+	next := noPolicy
+	switch {
+	case record.DeletionTimestamp != nil, unsure && !gather.Gone(err):
+		next = record.Spec.Policy
+	case w == nil:
+	case w.CheckTarget() != nil || l.parentRecord(w) != nil:
+		// Its pods are another workload's now, and two records must never claim them.
+		return l.remove(record)
+	case !w.Skipped():
 		if successor := settings.Winner(l.otherPolicies(record.Spec.Policy, w)); successor != nil {
-			return l.assign(record, successor.Name)
+			next = successor.Name
 		}
 	}
-	return l.remove(record)
+	if next == record.Spec.Policy && !controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
+		return nil
+	}
+	return l.assign(record, next)
 }
 
 func (l *loop) create(policy *v1alpha1.AttunePolicy, name string) recordWrite {
 	kind := policy.Spec.TargetRef.Kind
 	return func(ctx context.Context) error {
 		err := l.client.Create(ctx, &v1alpha1.AttuneWorkload{
-			ObjectMeta: metav1.ObjectMeta{
-				Namespace: policy.Namespace, Name: workload.RecordName(kind, name), Finalizers: []string{v1alpha1.Finalizer},
-			},
-			Spec: v1alpha1.AttuneWorkloadSpec{Policy: policy.Name, Kind: kind, Name: name},
+			ObjectMeta: metav1.ObjectMeta{Namespace: policy.Namespace, Name: workload.RecordName(kind, name)},
+			Spec:       v1alpha1.AttuneWorkloadSpec{Policy: policy.Name, Kind: kind, Name: name},
 		})
 		return writeError("create", client.IgnoreAlreadyExists(err))
 	}
@@ -144,7 +152,11 @@ func (l *loop) assign(record *v1alpha1.AttuneWorkload, policy string) recordWrit
 	return func(ctx context.Context) error {
 		before := &v1alpha1.AttuneWorkload{ObjectMeta: *record.ObjectMeta.DeepCopy(), Spec: record.Spec}
 		after := before.DeepCopy()
-		after.Spec.Policy = policy
+		if after.Spec.Policy, after.Spec.FormerPolicy = policy, ""; policy == noPolicy {
+			after.Spec.FormerPolicy = cmp.Or(record.Spec.Policy, record.Spec.FormerPolicy)
+		}
+		// Only v0.1.0 stored one.
+		controllerutil.RemoveFinalizer(after, v1alpha1.Finalizer)
 		err := l.client.Patch(ctx, after, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
 		if err == nil {
 			l.Cache.Remember(after)

@@ -22,13 +22,13 @@ func TestALargePolicyFollowsEachChangeInWhatItSelects(t *testing.T) {
 		change         func()
 	}{
 		{"late", "tier", func() { h.deployment("late") }},
-		{"web0", "deleting", func() {
+		{"web0", "once tier", func() {
 			h.patch(&appsv1.Deployment{ObjectMeta: h.named("web0")}, `{"metadata":{"labels":{"tier":"back"}}}`)
 		}},
-		{"web1", "deleting", func() {
+		{"web1", "once tier", func() {
 			h.patch(&appsv1.Deployment{ObjectMeta: h.named("web1")}, fmt.Sprintf(`{"metadata":{"annotations":{%q:"true"}}}`, v1alpha1.AnnotationSkip))
 		}},
-		{"web2", "deleting", func() { h.must(h.Sandbox.Client.Delete(t.Context(), &appsv1.Deployment{ObjectMeta: h.named("web2")})) }},
+		{"web2", "once tier", func() { h.must(h.Sandbox.Client.Delete(t.Context(), &appsv1.Deployment{ObjectMeta: h.named("web2")})) }},
 		{"web3", "rival", func() { h.policy("rival", "weight: 900, targetRef: {kind: Deployment, name: web3}") }},
 		{"web3", "tier", func() { h.policy("rival", "weight: 1, targetRef: {kind: Deployment, name: web3}") }},
 	} {

@@ -91,13 +91,17 @@ func (w waker) policyChanged(old, current client.Object) {
 func (w waker) recordChanged(old, current client.Object) {
 	for _, record := range cache.Versions[*v1alpha1.AttuneWorkload](old, current) {
 		// This also finds the records of a policy that is gone.
-		w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
-		if !cache.Edited(old, current) {
+		edited := cache.Edited(old, current)
+		if edited || !record.Orphaned() {
+			w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
+		}
+		if !edited {
 			continue
 		}
 		w.all(w.index.overlapping(slot{record.Namespace, record.Spec.Kind, record.Spec.Name}))
 		if record.Spec.Kind == v1alpha1.KindCronJob {
 			w.reselect(w.index.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
+			w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: noPolicy})
 		}
 	}
 }
@@ -116,6 +120,12 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 	}
 	for _, object := range cache.Versions[client.Object](old, current) {
 		w.reselect(w.index.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
+	}
+	// An orphaned record's workload may have been adopted by another.
+	if current != nil {
+		if record := w.record(current.GetNamespace(), kind, current.GetName()); record != nil && record.Orphaned() {
+			w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: noPolicy})
+		}
 	}
 }
 

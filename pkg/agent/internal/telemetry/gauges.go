@@ -62,7 +62,9 @@ func (out sink) records(records []*v1alpha1.AttuneWorkload) {
 		if record.DeletionTimestamp != nil || record.Name != workload.RecordName(record.Spec.Kind, record.Spec.Name) {
 			continue
 		}
-		out.health(record)
+		if out.health(record); record.Orphaned() {
+			continue
+		}
 		out.recommendations(record)
 		policy := client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}
 		if totals[policy] == nil {

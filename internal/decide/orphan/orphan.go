@@ -1,0 +1,91 @@
+// Package orphan says how long a record outlives its policy. It owns State.Orphan.
+package orphan
+
+import (
+	"cmp"
+	"maps"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/goal"
+	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/trial"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// retention is how long a record stays once the pods are back at their original size.
+const retention = 30 * 24 * time.Hour
+
+// Track works out when the record goes, and forgets that once a policy has it again.
+func Track(s *goal.Scope) (out plan.Result) {
+	if !s.Snapshot.Orphaned {
+		s.State.Orphan = nil
+		return out
+	}
+	o := cmp.Or(s.State.Orphan, &v1alpha1.Orphan{Since: s.Time()})
+	s.State.Orphan, o.Until = o, nil
+	if !s.Snapshot.Workload.Known() || !s.Snapshot.Pods.Known() {
+		return out
+	}
+	restored := s.Workload != nil && atOriginal(s)
+	o.Changed = o.Changed || everChanged(s) || s.Workload != nil && !restored
+	o.AbsentSince, o.RestoredAt = since(s, o.AbsentSince, s.Workload == nil), since(s, o.RestoredAt, o.Changed && restored)
+	var until time.Time
+	switch {
+	case !o.Changed && s.State.Seen == nil:
+		// The policy only gave advice, so no cooldown or hold would be lost.
+		until = o.Since.Time
+	case o.AbsentSince != nil:
+		until = o.AbsentSince.Add(plan.ReturnTimeout)
+	case !o.Changed:
+		until = o.Since.Add(plan.ReturnTimeout)
+	case o.RestoredAt != nil:
+		until = o.RestoredAt.Add(retention)
+	default:
+		return out
+	}
+	o.Until = new(metav1.NewTime(until))
+	out.WakeAt(until)
+	return out
+}
+
+// Expired reports whether the record's time is up. It waits for the record's spec to
+// agree, since a policy that is gone may have a successor.
+func Expired(s *goal.Scope) bool {
+	o := s.State.Orphan
+	return o != nil && o.Until != nil && !o.Until.After(s.Now) && s.Snapshot.Record.Orphaned()
+}
+
+func since(s *goal.Scope, was *metav1.Time, holds bool) *metav1.Time {
+	if !holds {
+		return nil
+	}
+	return cmp.Or(was, new(s.Time()))
+}
+
+func everChanged(s *goal.Scope) bool {
+	state := s.State
+	return len(state.Outcomes)+len(state.OOMBumps)+len(state.HarmedSizes) > 0 ||
+		state.TemplateWrite != nil || state.Undo != "" || s.Pods.Count(touched) > 0
+}
+
+func touched(pod *plan.Pod) bool {
+	return pod.Trial != nil || pod.Boost != nil || trial.ReadInitialSize(pod.Annotations) != nil
+}
+
+// atOriginal looks only at what the agent has touched. Other pods may differ for
+// reasons of their own, such as an older revision.
+func atOriginal(s *goal.Scope) bool {
+	original := s.State.Original
+	if original == nil {
+		original = s.Workload.OriginalSizes()
+	}
+	differs := func(pod *plan.Pod) bool {
+		return pod.Trial.Active() || pod.Boosting() || touched(pod) && !pod.Has(sparse.Overlay(pod.Base, original))
+	}
+	template := shape.WithDefaults(&s.Workload.Template.Spec, s.Workload.TemplateSizes(), s.LimitRanges)
+	return maps.Equal(s.Workload.TemplateSizes(), s.Workload.OriginalSizes()) && sparse.ContainsAll(template, original) && !s.Pods.Any(differs)
+}
