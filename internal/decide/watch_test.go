@@ -103,6 +103,37 @@ func TestThrottlingAfterAcceptancePutsTheLimitBack(t *testing.T) {
 	w.wantSizes("1/2 1Gi")
 }
 
+func TestAPutBackTakesWhatRoomAFullNodeHasAndWaitsForTheRest(t *testing.T) {
+	for method, want := range map[string]string{"InPlaceOnly": "1375m 1Gi", "InPlaceOrRecreate": "4 1Gi"} {
+		w := newWorld(t, 2, "4 1Gi", "updateStrategy: {type: Auto, resizeMethod: "+method+"}")
+		w.run(9 * time.Hour)
+		starved := w.pods[0]
+		w.strained(starved, starving(), time.Time{})
+		withStrain, full := w.tweak, w.node.DeepCopy()
+		full.Name, full.Status.Allocatable = "full", workload.Requirements(sized("8 8Gi")).Requests
+		starved.edit().Spec.NodeName = full.Name
+		w.tweak = func(s *snapshot.Snapshot) {
+			withStrain(s)
+			// The neighbours leave the pod 1500m.
+			requested := snapshot.Amounts{CPU: 6500 + starved.seen().StatusResources[app].Request(size.CPU)}
+			s.Nodes[full.Name] = snapshot.Known(snapshot.Node{Node: full, Requested: snapshot.Known(requested)})
+		}
+		w.check = func(action plan.PodAction) {
+			if action.Pod.Name == starved.Name && action.Resize[app].CPURequest > 1500 {
+				starved.obstacle = "Deferred"
+			}
+		}
+		w.run(time.Hour)
+		w.wantSizes(want, "4 1Gi")
+		if method == "InPlaceOnly" {
+			w.wantVerdict(v1alpha1.ReasonRevertFailed)
+			starved.obstacle, w.check = "", nil
+			w.settle()
+			w.wantSizes("4 1Gi")
+		}
+	}
+}
+
 func TestHarmInALaterStepGoesBackAllTheWay(t *testing.T) {
 	w := newWorld(t, 2, "480m 2Gi/2Gi", shrinking+auto)
 	w.run(61 * time.Minute)

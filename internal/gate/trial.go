@@ -51,7 +51,7 @@ func podBusy(j *Judge, w *write) verdict.List {
 
 func evictionWouldNotHelp(j *Judge, w *write) verdict.List {
 	had, template := w.Pod.Base, j.d.State.Template
-	if w.Pod.BeyondRepair() {
+	if w.Pod.NeedsReplacing() {
 		had = w.Pod.Trial.Before()
 	}
 	_, needed := sparse.Changed(had, w.To)

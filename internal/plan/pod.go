@@ -157,6 +157,12 @@ func (pod *Pod) BeyondRepair() bool {
 	})
 }
 
+// NeedsReplacing reports whether only a new pod can have the trial's size: the container is
+// beyond repair, or its node has no room for a revert.
+func (pod *Pod) NeedsReplacing() bool {
+	return pod.BeyondRepair() || pod.In(trial.Reverting) && pod.Sent() && pod.Stalled()
+}
+
 // Boosted reports whether the spec holds a boost.
 func (pod *Pod) Boosted() bool {
 	b := pod.Boost

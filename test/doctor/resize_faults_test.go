@@ -65,6 +65,21 @@ var resizeFaults = []fault{
 		repair: func(s *scene) { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) },
 	},
 	{
+		name: "harm", check: "harm", status: warn, quiet: []string{"verdicts"},
+		says: []string{"starvation", "cpu request of 100m", "kubectl attune history"},
+		seed: func(s *scene) {
+			withPolicy(onWeb, fromShared, auto)(s)
+			s.editRecord(measured, func(status *v1alpha1.AttuneWorkloadStatus) {
+				status.State.HarmedSizes = []v1alpha1.HarmedSize{{
+					Container: "app", Resource: "cpu", Request: 100, Harm: v1alpha1.HarmStarvation, Pod: "web-0", Detail: "it waited", At: metav1.NewTime(time.Now().Add(-time.Minute)), Change: 99,
+				}}
+			})
+		},
+		repair: func(s *scene) {
+			s.kubectl("annotate", "attunepolicy", "web", v1alpha1.AnnotationPrefixResume+"deployment-web="+v1alpha1.ResumeHarmed+time.Now().UTC().Format(time.RFC3339))
+		},
+	},
+	{
 		name: "edit war", check: "edit-war", status: fail, quiet: []string{"synced", "verdicts"},
 		says: []string{"other-sizer", "3 times", "kubectl attune resume"},
 		seed: func(s *scene) {

@@ -25,7 +25,7 @@ func Evict(scope *goal.Scope) plan.Result {
 		s.Judge.Commit(gate.Propose(plan.Evict, pod, want))
 		if old := s.State.Eviction; old == nil || old.UID != string(pod.UID) {
 			from, to := sparse.Changed(pod.Size(), want)
-			if pod.BeyondRepair() {
+			if pod.NeedsReplacing() {
 				from, to = sparse.Changed(pod.Trial.Before(), want)
 			}
 			s.State.Eviction = &v1alpha1.Eviction{ID: s.Change.NextID(), Pod: pod.Name, UID: string(pod.UID), At: s.Time(), From: from, To: to}
@@ -88,7 +88,7 @@ func (s *step) whyInfeasible() string {
 
 // needsReplacing returns the size that only a new pod can have, or nil.
 func (s *step) needsReplacing(pod *plan.Pod) v1alpha1.Sizes {
-	if pod.BeyondRepair() {
+	if pod.NeedsReplacing() {
 		return pod.Trial.To
 	}
 	g := s.Wanted()

@@ -174,15 +174,37 @@ func (s *step) revertedSize(pod *plan.Pod) v1alpha1.Sizes {
 	if raised, _ := s.PutBack(to, dest); s.Refusal(pod, raised) == nil {
 		to = raised
 	}
-	// Others may have taken the room that the change gave up. The harmed resource then goes back alone.
-	if alone, _ := s.PutBack(pod.Size(), dest); !maps.Equal(alone, pod.Size()) && !pod.In(trial.Reverting) && !s.Legal(pod, to) && s.Legal(pod, alone) {
-		return alone
+	if !pod.In(trial.Reverting) && len(s.State.HarmedSizes) > 0 && !s.Legal(pod, to) {
+		if part := s.partThatFits(pod); part != nil {
+			return part
+		}
 	}
 	// The OOM floor is left out if the API server would refuse it, since the revert must not fail.
 	if raised := s.Floors.Raise(to, dest); !maps.Equal(raised, to) && s.legalAsIs(pod, raised) {
 		return raised
 	}
 	return to
+}
+
+// partThatFits is for when others have taken the room that a change gave up. The harmed
+// resource then goes back alone, as far as it can now. The rest is asked for afterwards.
+func (s *step) partThatFits(pod *plan.Pod) v1alpha1.Sizes {
+	const parts = 8
+	has := pod.Size()
+	whole, _ := s.PutBack(has, s.Exact(pod))
+	for part := int64(parts); part > 0; part-- {
+		to := maps.Clone(has)
+		for name, r := range sparse.Values(whole) {
+			towards := func(from, to int64) int64 {
+				return to - size.RoundDown(r, size.MulDivDown(max(0, to-from), parts-part, parts))
+			}
+			to[name] = to[name].With(r, towards(has[name].Request(r), whole[name].Request(r)), towards(has[name].Limit(r), whole[name].Limit(r)))
+		}
+		if !sparse.WithinThreshold(has, to) && s.legalAsIs(pod, to) {
+			return to
+		}
+	}
+	return nil
 }
 
 func (s *step) revertPod(pod *plan.Pod) {

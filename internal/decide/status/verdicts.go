@@ -14,8 +14,8 @@ const (
 	maxVerdicts = 30
 )
 
-// summarize counts the pods of each distinct verdict, and puts blocks first. Where it
-// must cut, every reason keeps a place for each of its effects.
+// summarize counts the pods of each distinct verdict, and puts blocks first, a failed revert
+// before all. Where it must cut, every reason keeps a place for each of its effects.
 func summarize(notes []plan.Note) []v1alpha1.VerdictSummary {
 	type kind struct {
 		effect v1alpha1.Effect
@@ -51,8 +51,14 @@ func summarize(notes []plan.Note) []v1alpha1.VerdictSummary {
 		}
 	}
 	order := []v1alpha1.Effect{v1alpha1.EffectBlock, v1alpha1.EffectWait, v1alpha1.EffectWarn}
+	rank := func(v v1alpha1.VerdictSummary) int {
+		if v.Reason == v1alpha1.ReasonRevertFailed {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(list, func(a, b v1alpha1.VerdictSummary) int {
-		return cmp.Compare(slices.Index(order, a.Effect), slices.Index(order, b.Effect))
+		return cmp.Or(cmp.Compare(slices.Index(order, a.Effect), slices.Index(order, b.Effect)), cmp.Compare(rank(a), rank(b)))
 	})
 	return list
 }

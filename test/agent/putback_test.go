@@ -1,0 +1,44 @@
+package agent_test
+
+import (
+	"testing"
+	"time"
+
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox/kubelet"
+)
+
+func TestAKillAfterAcceptancePutsPodsAndTheTemplateBackThoughTheRecordWasLost(t *testing.T) {
+	t.Parallel()
+	w, d := newWorld(t), web(2)
+	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", "1Gi"
+	w.Deploy(d)
+	w.policy("web", "updateStrategy: {type: Auto, cooldown: 24h, templatePersistence: {enabled: true}}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
+	w.start()
+	w.awaitRecord(webRecord, "the pods are observed", func(s *status) bool { return s.Pods.Observing == 2 })
+	w.advance(5 * time.Minute)
+	written := w.awaitTemplate(v1alpha1.KindDeployment, "web", "240m 717Mi")
+	if original := written.OriginalSizes()["app"]; original.MemoryRequest != 1<<30 || original.MemoryLimit != 1<<30 {
+		t.Fatalf("the original size is %v, with %v", original, written.Annotations)
+	}
+	w.awaitRollout()
+
+	w.stop()
+	record := &v1alpha1.AttuneWorkload{}
+	w.must(w.Sandbox.Client.Get(t.Context(), client.ObjectKey{Namespace: w.Name, Name: webRecord}, record))
+	record.Status = v1alpha1.AttuneWorkloadStatus{}
+	w.must(w.Sandbox.Client.Status().Update(t.Context(), record))
+	w.Control(w.awaitSize("web", "240m", "717Mi")[0]).Kill("app", kubelet.OOMKilled)
+	w.start()
+
+	restored := w.awaitTemplate(v1alpha1.KindDeployment, "web", "240m 1Gi")
+	if _, annotated := restored.Annotations[v1alpha1.AnnotationOriginalSize]; annotated {
+		t.Errorf("a template at its original size has %v", restored.Annotations)
+	}
+	w.awaitSize("web", "240m", "1Gi")
+	w.awaitVerdict(webRecord, verdict.ReasonHarmed)
+	w.explains("deploy/web", "oomkill", "717Mi")
+}
