@@ -568,8 +568,38 @@ webhooks:
         namespace: attune-system
         path: /size
     namespaceSelector:
-      matchLabels:
-        attune.io/initial-sizing: enabled
+      matchExpressions:
+        - {key: attune.io/initial-sizing, operator: DoesNotExist}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kube-node-lease]}
+    matchConditions:
+      - name: has-an-owner
+        expression: has(object.metadata.ownerReferences)
+      - name: not-in-kube-namespaces
+        expression: "!request.namespace.startsWith('kube-')"
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+  - name: labelled.initial-sizing.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # A pod is created at its template's size when the agent does not answer.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # Another webhook may add a container after this one has run.
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /size
+    namespaceSelector:
+      matchExpressions:
+        - {key: attune.io/initial-sizing, operator: In, values: [enabled]}
+    matchConditions:
+      - name: has-an-owner
+        expression: has(object.metadata.ownerReferences)
     rules:
       - apiGroups: [""]
         apiVersions: [v1]

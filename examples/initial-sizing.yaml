@@ -1,9 +1,8 @@
-# New pods start at the size that the running ones have proved. The namespace must opt in:
-#   kubectl label namespace NAME attune.io/initial-sizing=enabled
+# New pods start at the size that the running ones have proved.
 apiVersion: attune.io/v1alpha1
 kind: AttunePolicy
 metadata:
   name: checkout
 spec:
   targetRef: {kind: Deployment, name: checkout}
-  updateStrategy: {type: Auto, initialSizing: true}
+  updateStrategy: {type: Auto}

@@ -1,5 +1,5 @@
 # A JVM that needs far more CPU to start than to run. Initial sizing gives it the
-# boost before it counts its CPUs, in a namespace labelled attune.io/initial-sizing=enabled.
+# boost before it counts its CPUs.
 apiVersion: attune.io/v1alpha1
 kind: AttunePolicy
 metadata:
@@ -11,4 +11,4 @@ spec:
     controlledValues: RequestsAndLimits
     maxAllowed: "4"
     startupBoost: {multiplier: "3", duration: 2m, excludeFromHistory: true}
-  updateStrategy: {type: Auto, initialSizing: true}
+  updateStrategy: {type: Auto}

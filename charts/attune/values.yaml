@@ -63,8 +63,9 @@ webhooks:
     issuerRef: {}
 
 initialSizing:
-  # Installs the webhook that sizes new pods. It is called only in namespaces
-  # labelled attune.io/initial-sizing=enabled, and is left out under recommendOnly.
+  # Installs the webhook that sizes new pods. It is not called in a namespace labelled
+  # attune.io/initial-sizing=disabled, and in kube-* only with the value enabled.
+  # recommendOnly leaves it out.
   enabled: true
 
 # small, medium, large or xlarge: a preset for resources and for the three values

@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/trial"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -48,20 +49,35 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 	quota := func(spec corev1.ResourceQuotaSpec) []corev1.ResourceQuota {
 		return []corev1.ResourceQuota{{Spec: spec, Status: corev1.ResourceQuotaStatus{Used: workload.Requirements(sized("1 1Gi")).Requests}}}
 	}
+	namespace := func(name, label string) func(*snapshot.Snapshot) {
+		return func(s *snapshot.Snapshot) {
+			if s.Namespace.Value.Name = name; label != "" {
+				s.Namespace.Value.Labels = map[string]string{v1alpha1.LabelInitialSizing: label}
+			}
+		}
+	}
 	cases := []struct {
 		name, spec string
 		reason     v1alpha1.Reason
 		tweak      func(*snapshot.Snapshot)
+		// unproven is set where no size has been accepted.
+		unproven bool
 	}{
 		{name: "nothing"},
 		{name: "one shot", spec: sizingAs("OneShot")},
 		{name: "an idle workload", tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 0 }},
-		{name: "switched off", spec: auto, reason: v1alpha1.ReasonFeatureOff},
-		{name: "no label", reason: v1alpha1.ReasonFeatureOff, tweak: func(s *snapshot.Snapshot) { s.Namespace.Value.Labels = nil }},
+		{name: "switched off", spec: "updateStrategy: {type: Auto, initialSizing: false}", reason: v1alpha1.ReasonFeatureOff},
+		{name: "no webhook", reason: v1alpha1.ReasonFeatureOff, tweak: func(s *snapshot.Snapshot) { s.Cluster.NoSizingWebhook = true }},
+		{name: "opted out", reason: v1alpha1.ReasonFeatureOff, tweak: namespace("shop", "disabled")},
+		{name: "another value", reason: v1alpha1.ReasonFeatureOff, tweak: namespace("shop", "false")},
+		{name: "kube-system", reason: v1alpha1.ReasonFeatureOff, tweak: namespace("kube-system", "")},
+		{name: "kube-system, opted in", tweak: namespace("kube-system", "enabled")},
+		{name: "no resizes", reason: verdict.ReasonNotRevertible, tweak: func(s *snapshot.Snapshot) { s.Cluster.Resize = false }},
 		{name: "Recommend", spec: sizingAs("Recommend"), reason: v1alpha1.ReasonModeDoesNotResize},
 		{name: "Recommend on a Job", spec: sizingAs("Recommend"), tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Batch = true }},
 		{name: "Observe on a Job", spec: sizingAs("Observe"), reason: v1alpha1.ReasonModeDoesNotResize, tweak: func(s *snapshot.Snapshot) { s.Workload.Value.Batch = true }},
-		{name: "a canary", spec: sizingAs("Canary, canary: {percentage: 50}"), reason: v1alpha1.ReasonCanaryInProgress},
+		{name: "a canary", spec: sizingAs("Canary, canary: {percentage: 50}"), reason: v1alpha1.ReasonCanaryInProgress, unproven: true},
+		{name: "an unproven size", reason: verdict.ReasonSizeUnproven, unproven: true},
 		{name: "paused", spec: "paused: true, " + sizingAs("Auto"), reason: v1alpha1.ReasonPaused},
 		{name: "frozen", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *snapshot.Snapshot) {
 			s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
@@ -70,7 +86,7 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 		{name: "HPAs unread", reason: v1alpha1.ReasonHPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }},
 		{name: "VPAs unread", reason: v1alpha1.ReasonVPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.VPAs = snapshot.Unknown[[]snapshot.VPA]("forbidden") }},
 		{name: "stale", reason: v1alpha1.ReasonStaleRecommendation, tweak: func(s *snapshot.Snapshot) { s.Record.Status.Measurement.State = v1alpha1.MeasurementStale }},
-		{name: "low confidence", reason: v1alpha1.ReasonLowConfidence, tweak: func(s *snapshot.Snapshot) {
+		{name: "low confidence", unproven: true, reason: v1alpha1.ReasonLowConfidence, tweak: func(s *snapshot.Snapshot) {
 			s.Record.Status.Receipt.Containers[0].CPU.Confidence = int64(49 * size.Percent)
 		}},
 		{name: "no node is large enough", reason: v1alpha1.ReasonNodeAllocatable, tweak: func(s *snapshot.Snapshot) {
@@ -83,8 +99,11 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
 			w := newWorld(t, 1, "800m 512Mi", "")
-			w.settle()
-			if w.setPolicy(sizingAs("Auto")); c.spec != "" {
+			if w.webhook = true; !c.unproven {
+				w.setPolicy(auto)
+			}
+			w.run(10 * time.Minute)
+			if w.setPolicy(auto); c.spec != "" {
 				w.setPolicy(c.spec)
 			}
 			if w.tweak = c.tweak; c.reason == "" {
@@ -103,7 +122,7 @@ func TestANewPodGetsLimitsOnlyWhereThePolicyControlsThem(t *testing.T) {
 		"cpu: {controlledValues: RequestsAndLimits, limitMultiplier: '3'},": "480m/1440m 600Mi/600Mi",
 	} {
 		w := newWorld(t, 1, "800m/1600m 512Mi/600Mi", spec+sizingAs("Auto"))
-		w.settle()
+		w.run(10 * time.Minute)
 		w.wantBorn(want, "")
 	}
 }
@@ -126,7 +145,8 @@ func TestALimitRangeBoundsANewPodsSize(t *testing.T) {
 }
 
 func TestABestEffortPodIsNotSizedIntoAQuota(t *testing.T) {
-	w := newWorld(t, 0, "0 0", sizingAs("Auto"))
+	w := newWorld(t, 0, "0 0", sizingAs("Recommend"))
+	w.batch = true
 	w.template.Containers[0].Resources = corev1.ResourceRequirements{}
 	w.settle()
 	w.wantBorn("480m 650Mi", "")
@@ -160,18 +180,60 @@ func TestAJobsCanaryFinishesThroughItsNextRun(t *testing.T) {
 	}
 }
 
+func TestANewPodGetsNoCutThatRunningPodsAreNotGiven(t *testing.T) {
+	const closed = "schedule: {windows: [{start: '02:00', end: '03:00'}]}"
+	for name, c := range map[string]struct {
+		template, strategy, want string
+		reason                   v1alpha1.Reason
+	}{
+		"outside the schedule":             {"800m 512Mi", closed, "800m 512Mi", verdict.ReasonSizeUnproven},
+		"a Guaranteed pod":                 {"800m/800m 1Gi/1Gi", "", "800m/800m 1Gi/1Gi", verdict.ReasonSizeUnproven},
+		"only the raise, if pods may move": {"800m 512Mi", "resizeMethod: InPlaceOrRecreate, " + closed, "800m 650Mi", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 2, c.template, "updateStrategy: {type: Auto, "+c.strategy+"}")
+			w.webhook = true
+			w.run(10 * time.Minute)
+			w.wantSizes(c.template)
+			w.wantBorn(c.want, c.reason)
+		})
+	}
+}
+
+func TestAJobsRunIsNotGivenWhatCouldNotBeReverted(t *testing.T) {
+	for name, edit := range map[string]func(*corev1.PodSpec){
+		"pod-level resources on 1.34": func(spec *corev1.PodSpec) { spec.Resources = new(workload.Requirements(sized("2/4 2Gi/4Gi"))) },
+		"Guaranteed": func(spec *corev1.PodSpec) {
+			spec.Containers[0].Resources.Limits = spec.Containers[0].Resources.Requests
+		},
+		"Windows": func(spec *corev1.PodSpec) { spec.NodeSelector = map[string]string{corev1.LabelOSStable: "windows"} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, 0, "800m 1Gi", auto)
+			w.webhook, w.batch = true, true
+			edit(&w.template)
+			w.run(10 * time.Minute)
+			w.wantVerdict(verdict.ReasonNotRevertible)
+			if born := decide.AdmitNext(w.snapshot()); born.Sizes != nil || w.record.Status.State.Open != nil {
+				t.Errorf("the next run gets %v\n%s", born.Sizes, w.dump())
+			}
+		})
+	}
+}
+
 func TestHarmAtAnUnprovenInitialSizeIsRevertedAndNotRepeated(t *testing.T) {
-	closed := sizingAs("Auto, schedule: {windows: [{start: '02:00', end: '03:00'}]}")
-	w := newWorld(t, 1, "480m 800Mi", "memory: {allowDecrease: true}, "+closed)
+	closed := sizingAs("Auto, resizeMethod: InPlaceOrRecreate, schedule: {windows: [{start: '02:00', end: '03:00'}]}")
+	w := newWorld(t, 1, "400m 800Mi", closed)
 	w.settle()
 	pod := w.addAdmittedPod()
 	w.run(time.Minute)
-	w.wantSizes("480m 800Mi", "480m 650Mi")
-	pod.kill("OOMKilled")
+	w.wantSizes("400m 800Mi", "480m 800Mi")
+	pod.kill("Error")
+	pod.kill("Error")
 	w.run(time.Minute)
-	w.wantSizes("480m 800Mi")
-	w.wantHistory("InitialSizing Reverted oomkill")
-	w.wantBorn("480m 800Mi", v1alpha1.ReasonReverted)
+	w.wantSizes("400m 800Mi")
+	w.wantHistory("InitialSizing Reverted restart")
+	w.wantBorn("400m 800Mi", v1alpha1.ReasonReverted)
 }
 
 func TestAPodThatIsAdmittedAgainIsJudgedFromTheStart(t *testing.T) {
@@ -192,10 +254,10 @@ func TestABoostThatCouldNotBeEndedIsLeftOutAtCreation(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, 0, "800m 1Gi", "cpu: {startupBoost: {multiplier: '2', duration: 2m}}, "+sizingAs("Auto"))
+			w := newWorld(t, 0, "480m 1Gi", "cpu: {startupBoost: {multiplier: '2', duration: 2m}}, "+sizingAs("Auto"))
 			edit(&w.template)
 			w.settle()
-			w.wantBorn("480m 1Gi", "")
+			w.wantBorn("480m 1Gi", v1alpha1.ReasonAlreadySized)
 			if verdicts := decide.AdmitNext(w.snapshot()).Verdicts; len(verdicts) == 0 || !strings.HasPrefix(verdicts[0].Message, "No startup boost") {
 				t.Errorf("got the verdicts %+v", verdicts)
 			}

@@ -32,14 +32,22 @@ func newPersistedWorld(t *testing.T, spec string) *world {
 	return w
 }
 
+// addIrreversiblySizedPod sizes a Job's run under Recommend, which alone allows that, and then switches to Auto.
+func (w *world) addIrreversiblySizedPod() *modelPod {
+	w.batch = true
+	w.setPolicy(sizingAs("Recommend"))
+	w.settle()
+	defer w.setPolicy(sizingAs("Auto"))
+	return w.addAdmittedPod()
+}
+
 func TestAPodThatWasBornIntoAnotherQoSClassIsRevertedWithinIt(t *testing.T) {
 	for _, c := range []struct{ template, born, reverted string }{
 		{"800m/800m 1Gi/1Gi", "480m/800m 1Gi/1Gi", "799m/800m 1Gi/1Gi"},
 		{"350m/480m 1Gi/1Gi", "480m/480m 1Gi/1Gi", "480m/480m 1Gi/1Gi"},
 	} {
-		w := newWorld(t, 0, c.template, sizingAs("Auto"))
-		w.settle()
-		pod := w.addAdmittedPod()
+		w := newWorld(t, 0, c.template, "")
+		pod := w.addIrreversiblySizedPod()
 		w.run(time.Minute)
 		w.wantSizes(c.born)
 		pod.crashTwice()
@@ -54,10 +62,9 @@ func TestARevertThatNoResizeCanMakeSaysToReplaceThePod(t *testing.T) {
 		func(spec *corev1.PodSpec) { spec.Resources = new(workload.Requirements(sized("2/4 2Gi/4Gi"))) },
 		func(spec *corev1.PodSpec) { spec.OS = &corev1.PodOS{Name: corev1.Windows} },
 	} {
-		w := newWorld(t, 0, "800m 1Gi", sizingAs("Auto"))
+		w := newWorld(t, 0, "800m 1Gi", "")
 		edit(&w.template)
-		w.settle()
-		pod := w.addAdmittedPod()
+		pod := w.addIrreversiblySizedPod()
 		w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "invalid"} }
 		pod.crashTwice()
 		w.run(time.Minute)

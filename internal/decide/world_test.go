@@ -45,6 +45,7 @@ type world struct {
 	record   *v1alpha1.AttuneWorkload
 	template corev1.PodSpec
 	batch    bool
+	webhook  bool
 	pods     []*modelPod
 	created  int
 	node     corev1.Node
@@ -157,11 +158,13 @@ func (w *world) snapshot() *snapshot.Snapshot {
 	owner.Batch = w.batch
 	s := snapshot.Isolated()
 	s.Now, s.Record, s.Cluster = w.now, w.record, workload.Cluster{Minor: 34, Resize: true}
+	// addPod asks no webhook, so the model has one only where a test turns it on.
+	s.Cluster.NoSizingWebhook = !w.webhook && (w.settings.Value == nil || !w.settings.Value.Update.InitialSizingAsked)
 	s.Measured = &snapshot.Measured{Measurement: v1alpha1.Measurement{State: w.measurement}}
 	s.Nodes = map[string]snapshot.Fact[snapshot.Node]{"node": snapshot.Known(snapshot.Node{Node: &w.node, Requested: snapshot.Known(snapshot.Amounts{})})}
 	s.CheckResults, s.Failures, s.Workload = w.checked, w.failures, snapshot.Known(owner)
 	w.showIn(s)
-	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Labels: map[string]string{"attune.io/initial-sizing": "enabled"}}}
+	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}
 	s.Settings = w.settings
 	s.SetPolicy(w.policy)
 	if w.measurement != v1alpha1.MeasurementUnavailable {

@@ -41,7 +41,7 @@ type Judge struct {
 // Proposal is one write that a step would like to make.
 type Proposal struct {
 	Action plan.Action
-	// Pod is nil for the template.
+	// Pod is nil for the template, and for a new pod that is not there yet.
 	Pod *plan.Pod
 	// From and To cover every resizable container.
 	From, To v1alpha1.Sizes
@@ -154,7 +154,7 @@ type write struct {
 func (j *Judge) describe(p Proposal) *write {
 	w := &write{Proposal: p}
 	switch {
-	case p.Action.Is(plan.Persists) && j.workload != nil:
+	case (p.Action.Is(plan.Persists) || p.Action.Is(plan.Admits) && p.Pod == nil) && j.workload != nil:
 		w.spec = &j.workload.Template.Spec
 	case !p.Action.Is(plan.Persists) && p.Pod != nil:
 		w.spec = &p.Pod.Spec

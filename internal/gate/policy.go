@@ -52,21 +52,12 @@ func featureOff(j *Judge, a plan.Action) verdict.List {
 	case a.Is(plan.Persists) && s.Update.TemplatePersistence == "":
 		return off("updateStrategy.templatePersistence is off", j.patchStrategy("templatePersistence", `{"enabled":true}`, "Templates are written, which rolls pods out."))
 	case a.Is(plan.Admits) && !s.Update.InitialSizing:
-		return append(off("updateStrategy.initialSizing is off", j.patchStrategy("initialSizing", "true", "New pods start at the wanted size.")), namespaceNotOptedIn(j)...)
+		return append(off("updateStrategy.initialSizing is off", j.patchStrategy("initialSizing", "true", "New pods start at the wanted size.")), namespaceLeftOut(j)...)
 	case a.Is(plan.Admits):
-		return namespaceNotOptedIn(j)
+		return append(namespaceLeftOut(j), webhookMissing(j)...)
 	default:
 		return nil
 	}
-}
-
-func namespaceNotOptedIn(j *Judge) verdict.List {
-	ns := j.s.Namespace.Value
-	if ns == nil || ns.Labels[v1alpha1.LabelInitialSizing] == "enabled" {
-		return nil
-	}
-	return verdict.Block(v1alpha1.ReasonFeatureOff, "the namespace has not opted in to initial sizing").On("Namespace/" + ns.Name).
-		Fix(verdict.Run("", "New pods in the namespace may be sized.", verdict.Kubectl("label", "--overwrite", "namespace", ns.Name, v1alpha1.LabelInitialSizing+"=enabled")))
 }
 
 func paused(j *Judge, _ plan.Action) verdict.List {

@@ -39,7 +39,7 @@ func healthy(spec string) *snapshot.Snapshot {
 		Requested: snapshot.Known(snapshot.Amounts{CPU: 3000, Memory: 3 * size.Gi}),
 	})}
 	s.Settings = snapshot.Known(config)
-	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop", Labels: map[string]string{v1alpha1.LabelInitialSizing: "enabled"}}}
+	s.Namespace.Value = &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}
 	s.Workload = snapshot.Known(&workload.Workload{ObjectMeta: named("web"), Kind: v1alpha1.KindDeployment, Replicas: 3})
 	s.Workload.Value.Template.Spec = *podspec.Spec(spec)
 	for i := range 3 {

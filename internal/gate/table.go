@@ -71,6 +71,7 @@ var podGates = []row[*write]{
 	{check: platformUnsupported, holds: resizes | plan.Repair | plan.EndBoost},
 	{check: qosChanges, holds: resizes | newPods | plan.Repair | plan.EndBoost},
 	{check: podLevelResourcesBind, holds: resizes | newPods | plan.Repair | plan.EndBoost},
+	{check: irreversible, holds: recommended},
 	{check: boundsUnread, holds: resizes | newPods},
 	{check: limitRangeBroken, holds: resizes | newPods | plan.Repair},
 	{check: quotaExceeded, holds: resizes | newPods | plan.Repair},
@@ -93,6 +94,7 @@ var podGates = []row[*write]{
 // These hold one request of the next size.
 var valueGates = []row[Move]{
 	{check: harmedBefore, holds: plan.Open | plan.Recommend},
+	{check: unproven, holds: plan.AdmitUnproven},
 	{check: rejected, holds: plan.Open | plan.Recommend},
 	{check: heldForHPA, holds: plan.Open},
 }

@@ -154,7 +154,11 @@ var workloadCases = []struct {
 		s.Workload.Value.Batch, s.Settings.Value.Update.TemplatePersistence = true, v1alpha1.PersistOnRecommendation
 	}), "Block:ModeDoesNotResize", "", allBut(plan.Undo)},
 	{"features off", func(s *snapshot.Snapshot) { s.Settings.Value = settings.BuiltIn(); mode(v1alpha1.UpdateAuto)(s) }, "Block:FeatureOff", "", []plan.Action{plan.Bump, plan.Boost, plan.Evict, plan.Persist, plan.Admit}},
-	{"namespace not opted in", func(s *snapshot.Snapshot) { s.Namespace.Value.Labels = nil }, "Block:FeatureOff", "attune.io/initial-sizing=enabled", []plan.Action{plan.Admit}},
+	{"kube-* not opted in", func(s *snapshot.Snapshot) { s.Namespace.Value.Name = "kube-flannel" }, "Block:FeatureOff", "attune.io/initial-sizing=enabled", []plan.Action{plan.Admit}},
+	{"namespace opted out", func(s *snapshot.Snapshot) {
+		s.Namespace.Value.Labels = map[string]string{v1alpha1.LabelInitialSizing: "disabled"}
+	}, "Block:FeatureOff", "initial-sizing=disabled", []plan.Action{plan.Admit}},
+	{"no webhook", func(s *snapshot.Snapshot) { s.Cluster.NoSizingWebhook = true }, "Block:FeatureOff", "not installed", []plan.Action{plan.Admit}},
 	{"paused", func(s *snapshot.Snapshot) { s.Settings.Value.Paused = true }, "Block:Paused", `"paused":false`, allBut(plan.Undo)},
 	{"frozen", func(s *snapshot.Snapshot) {
 		s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}

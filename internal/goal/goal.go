@@ -177,13 +177,40 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.Li
 		g.Action = action
 	}
 	verdicts := s.Judge.Workload(action)
-	if !verdicts.Allows() && s.UnderFloor(dest) {
+	allowed, held := s.allowedValues(action, g.Sizes, dest.Present)
+	if len(held) > 0 {
+		g.Sizes, verdicts = allowed, append(verdicts, held...)
+	}
+	nothingLeft := !verdicts.Allows() || len(held) > 0 && sparse.ContainsAll(dest.Present, allowed)
+	if nothingLeft && s.UnderFloor(dest) {
 		return Goal{Change: s.Floors().Latest().Change, Cause: v1alpha1.CauseOOMBump, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
 	}
-	if _, harm := s.PutBack(dest.Present, dest); harm != nil && !verdicts.Allows() {
+	if _, harm := s.PutBack(dest.Present, dest); harm != nil && nothingLeft {
 		return Goal{Change: harm.Change, Cause: v1alpha1.CauseHarm, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
 	}
 	return g, verdicts
+}
+
+// allowedValues leaves out the values that a gate holds. Its verdicts are warnings,
+// since the other values go ahead.
+func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) (allowed v1alpha1.Sizes, held verdict.List) {
+	allowed = v1alpha1.Sizes{}
+	after := sparse.Overlay(present, want)
+	_, moved := sparse.Changed(present, after)
+	for name, r := range sparse.Values(sparse.Pick(want, moved)) {
+		verdicts := s.Judge.Value(action, gate.Move{
+			Container: name, Resource: r, From: present[name].Request(r), To: after[name].Request(r), Before: present[name], Size: after[name],
+		})
+		if verdicts.Allows() {
+			sparse.Set(allowed, name, r, want[name].Request(r), want[name].Limit(r))
+			continue
+		}
+		for _, v := range verdicts {
+			v.Effect = v1alpha1.EffectWarn
+			held = append(held, v)
+		}
+	}
+	return allowed, held
 }
 
 // Boosted multiplies the CPU requests of some containers, up to maxAllowed.

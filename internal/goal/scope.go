@@ -81,7 +81,7 @@ func (s *Scope) PersistsEarly() bool {
 
 // SizesNewPods reports whether a size can reach pods at their creation, with no resize.
 func (s *Scope) SizesNewPods() bool {
-	return s.PersistsEarly() || s.Sizing() && s.Settings.Update.InitialSizing && (s.Workload.Batch || s.Resizes())
+	return s.PersistsEarly() || s.Sizing() && s.Judge.SizesAtCreation() && (s.Workload.Batch || s.Resizes())
 }
 
 // Outgrown reports whether a size is more than a pod's node has at all. The gate

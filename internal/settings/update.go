@@ -2,6 +2,7 @@ package settings
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"attune.io/attune/internal/size"
@@ -23,8 +24,9 @@ type Update struct {
 	// PerMinute and PerCooldown limit the increases of the whole policy.
 	PerMinute, PerCooldown Budget
 	// Schedule is nil, and so always open, when there is none.
-	Schedule      *Schedule
-	InitialSizing bool
+	Schedule *Schedule
+	// InitialSizingAsked is set if someone turned InitialSizing on, and not the default.
+	InitialSizing, InitialSizingAsked bool
 	// TemplatePersistence is empty when it is off.
 	TemplatePersistence v1alpha1.PersistWhen
 	HPATargetBounds     HPATargetBounds
@@ -78,7 +80,9 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 		func(b *strategy) *int32 { return b.MaxConcurrentResizes }).or("1").between(1, 50)
 	u.PerMinute, u.PerCooldown = resolveBudgets(s)
 	u.Schedule = resolveSchedule(descend(s, "schedule", func(b *strategy) *v1alpha1.Schedule { return b.Schedule }))
-	u.InitialSizing = optional(s, "initialSizing", func(b *strategy) *bool { return b.InitialSizing }).or("false").on()
+	initialSizing := optional(s, "initialSizing", func(b *strategy) *bool { return b.InitialSizing }).or(strconv.FormatBool(u.Type.Resizes()))
+	u.InitialSizing = initialSizing.on()
+	u.InitialSizingAsked = u.InitialSizing && initialSizing.set()
 	u.TemplatePersistence = resolvePersistence(descend(s, "templatePersistence",
 		func(b *strategy) *v1alpha1.TemplatePersistence { return b.TemplatePersistence }))
 

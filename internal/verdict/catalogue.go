@@ -11,6 +11,8 @@ var (
 	ReasonHarmed               = declare("Harmed", Entry{Check: CheckHarm})
 	ReasonHeldAfterHarm        = declare("HeldAfterHarm", Entry{Deliberate: true, Event: EventNever, Check: NoCheck})
 	ReasonIneffectiveSetting   = declare("IneffectiveSetting", Entry{})
+	ReasonSizeUnproven         = declare("SizeUnproven", Entry{})
+	ReasonNotRevertible        = declare("NotRevertible", Entry{})
 	ReasonRecordTooLarge       = declare("RecordTooLarge", Entry{})
 	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})
 	ReasonLimitHeld            = declare("LimitHeld", Entry{})

@@ -7,6 +7,8 @@ type Cluster struct {
 	Minor int
 	// Resize is set when pods/resize is served.
 	Resize bool
+	// NoSizingWebhook is set when it is known that the agent is not asked about new pods.
+	NoSizingWebhook bool `json:",omitempty"`
 }
 
 // OldestMinor is the first version that can serve pods/resize.

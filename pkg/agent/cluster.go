@@ -19,9 +19,11 @@ const clusterRefresh = time.Minute
 
 // clusterWatch keeps what the API server can resize up to date.
 type clusterWatch struct {
-	api     rest.Interface
-	latest  atomic.Pointer[workload.Cluster]
-	changed func()
+	api    rest.Interface
+	latest atomic.Pointer[workload.Cluster]
+	// sizesNewPods is set while the sizing webhook is installed, and this agent serves it.
+	sizesNewPods atomic.Bool
+	changed      func()
 }
 
 func newClusterWatch(ctx context.Context, config *rest.Config) (*clusterWatch, error) {
@@ -38,7 +40,17 @@ func newClusterWatch(ctx context.Context, config *rest.Config) (*clusterWatch, e
 	return c, nil
 }
 
-func (c *clusterWatch) current() workload.Cluster { return *c.latest.Load() }
+func (c *clusterWatch) current() workload.Cluster {
+	cluster := *c.latest.Load()
+	cluster.NoSizingWebhook = !c.sizesNewPods.Load()
+	return cluster
+}
+
+func (c *clusterWatch) setSizingWebhook(installed bool) {
+	if c.sizesNewPods.Swap(installed) != installed {
+		c.changed()
+	}
+}
 
 // Start keeps the last answer through an outage.
 func (c *clusterWatch) Start(ctx context.Context) error {

@@ -37,7 +37,9 @@ func (p *parts) addWebhooks() error {
 	}
 	metrics, flags := p.metrics.Admissions(), p.flags.webhooks
 	liveGatherer, nodes := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}, &webhook.NodeSizes{}
-	keeper := certs.New(certs.Options{Client: live, Name: flags.name, Namespace: p.Namespace, Issue: flags.issue, Switched: metrics.Serves})
+	keeper := certs.New(certs.Options{
+		Client: live, Name: flags.name, Namespace: p.Namespace, Issue: flags.issue, Switched: metrics.Serves, Mutating: p.cluster.setSizingWebhook,
+	})
 	server := &webhook.Server{Address: flags.address, Keeper: keeper, Metrics: metrics, Handlers: map[string]admission.Handler{
 		"validate": &webhook.Validator{Live: liveGatherer, Reviewer: live, Watches: p.cache.Watches},
 		"size": &webhook.Sizer{

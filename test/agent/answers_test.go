@@ -182,7 +182,6 @@ func TestPodsThatOutgrowTheirNodesAreReplacedOnALargerOne(t *testing.T) {
 func TestAnEvictionHonoursThePDBAndIsMadeOnlyOnceInVain(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
 	w.addToPool("220m")
 	d := growing(2, w.addToPool("220m"))
 	d.Edit = func(deployment *appsv1.Deployment) {
@@ -191,14 +190,16 @@ func TestAnEvictionHonoursThePDBAndIsMadeOnlyOnceInVain(t *testing.T) {
 	pods := w.Deploy(d)
 	w.patch(pods[0].Name, pods[0], `{"metadata":{"annotations":{"karpenter.sh/do-not-disrupt":"true"}}}`)
 	w.pdb(2)
-	w.policy("web", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate, initialSizing: true}")
-	w.start()
+	w.policy("web", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate}")
+	// The webhook is installed, and the API server never calls it.
+	h := withWebhooks(w)
+	h.silenceSizing()
 	for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonNodeAllocatable, v1alpha1.ReasonDoNotDisrupt, v1alpha1.ReasonDisruptionBudget} {
 		w.awaitVerdict(webRecord, reason)
 	}
 	w.must(want(w.writesTo("pods/eviction"), 0))
 
-	// This agent serves no webhook, so the replacement has the old size.
+	// The replacement has the old size.
 	w.pdb(1)
 	if v := w.awaitVerdict(webRecord, v1alpha1.ReasonEvictionBlocked); !strings.Contains(v.Message, pods[1].Name+" was evicted") {
 		t.Errorf("got %+v", v)

@@ -15,7 +15,6 @@ func TestAnyShardSizesANewPod(t *testing.T) {
 	t.Parallel()
 	// An election deletes the Leases of other shard counts.
 	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true}))
-	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
 	w.Deploy(web(1))
 	h := withWebhooks(w)
 	h.policy("web", sizingNewPods)

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	registration "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/trial"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -22,15 +24,22 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-const sizingNewPods = "updateStrategy: {type: Auto, initialSizing: true}"
+const sizingNewPods = "updateStrategy: {type: Auto}"
 
-// newNursery has the webhooks, a namespace that has opted in, and a Deployment.
+// newNursery has the webhooks and a Deployment.
 func newNursery(t testing.TB, d sandbox.Deployment) *hooked {
 	t.Helper()
 	w := newWorld(t)
-	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
 	w.Deploy(d)
 	return withWebhooks(w)
+}
+
+// silenceSizing has the API server pass over the sizing webhook.
+func (h *hooked) silenceSizing() {
+	h.t.Helper()
+	configuration := &registration.MutatingWebhookConfiguration{ObjectMeta: metav1.ObjectMeta{Name: h.Name}}
+	h.must(h.Sandbox.Client.Patch(h.t.Context(), configuration, client.RawPatch(types.JSONPatchType,
+		[]byte(`[{"op":"add","path":"/webhooks/0/objectSelector","value":{"matchLabels":{"no":"pod"}}}]`))))
 }
 
 // born returns the pod that an act has made, as the API server first stored it.
@@ -155,7 +164,7 @@ func (w *world) awaitRollout() {
 	})
 }
 
-func TestAnEnvelopeIsRaisedForANewPodAndStopsAResizeOnThisVersion(t *testing.T) {
+func TestPodLevelResourcesStopAResizeAndInitialSizingOnThisVersion(t *testing.T) {
 	t.Parallel()
 	d := web(1)
 	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "1", prom.Flat(2)
@@ -163,13 +172,14 @@ func TestAnEnvelopeIsRaisedForANewPodAndStopsAResizeOnThisVersion(t *testing.T) 
 		d.Spec.Template.Spec.Resources = new(sandbox.Container{CPU: "1", Memory: "1Gi", CPULimit: "4", MemoryLimit: "2Gi"}.Resources())
 	}
 	h := newNursery(t, d)
-	h.policy("web", sizingNewPods)
+	// This method would let a raise that no pod has proved reach a new pod.
+	h.policy("web", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate}")
 	h.awaitVerdict(webRecord, v1alpha1.ReasonEnvelopeConstraint)
 	h.must(h.checkSize("web", "1", "1Gi"))
 
 	pod := h.replacement()
-	h.wantCPU(pod, "1500m", "")
-	if envelope := v1alpha1.SizeOf(*pod.Spec.Resources); envelope.CPURequest != 1500 || envelope.CPULimit != 4000 {
+	h.wantCPU(pod, "1", verdict.ReasonNotRevertible)
+	if envelope := v1alpha1.SizeOf(*pod.Spec.Resources); envelope.CPURequest != 1000 || envelope.CPULimit != 4000 {
 		t.Errorf("the envelope is %+v", envelope)
 	}
 }
@@ -252,7 +262,7 @@ func TestAnOOMKillRaisesTheLimitAtOnceAndNewPodsKeepIt(t *testing.T) {
 	}
 }
 
-func TestAPodThatSizingMadeBurstableTakesItsRevert(t *testing.T) {
+func TestAGuaranteedPodsReplacementGetsNoCutThatItWasRefused(t *testing.T) {
 	t.Parallel()
 	d := web(1)
 	d.Containers[0].CPULimit, d.Containers[0].MemoryLimit = "2", "1Gi"
@@ -260,17 +270,12 @@ func TestAPodThatSizingMadeBurstableTakesItsRevert(t *testing.T) {
 	h.policy("web", sizingNewPods)
 	h.awaitVerdict(webRecord, v1alpha1.ReasonQoSClassChange)
 
-	h.wantCPU(h.replacement(), "1", "")
-	pod := h.awaitSize("web", "1", "1Gi")[0]
-	h.Control(pod).Kill("app", kubelet.Crashed)
-	h.Control(pod).Kill("app", kubelet.Crashed)
-	h.awaitSize("web", "1999m", "1Gi")
+	h.wantCPU(h.replacement(), "2", verdict.ReasonSizeUnproven)
 }
 
 func TestABoostThatKeepsAPodFromItsNodeEnds(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(1)
-	w.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: enabled}}}")
 	d.Node = w.AddNode("2500m", "4Gi")
 	w.Deploy(d)
 	h := withWebhooks(w)

@@ -17,7 +17,8 @@ import (
 
 const sizingNewPods = "updateStrategy: {type: Auto, initialSizing: true}"
 
-func withoutInitialSizing(s *scene) { s.policy("web", onWeb, fromShared, auto) }
+// byDefault leaves initialSizing unset, which is no fault where it cannot work.
+func byDefault(s *scene) { s.policy("web", onWeb, fromShared, auto) }
 
 func killedUnder(memory string) func(*scene) {
 	return func(s *scene) {
@@ -33,12 +34,16 @@ func controllingTheLimit(s *scene) {
 
 var admissionFaults = []fault{
 	{
-		name: "namespace not opted in", check: "initial-sizing", status: fail, says: []string{"has not opted in", "attune.io/initial-sizing=enabled"},
-		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: withoutInitialSizing,
+		name: "namespace opted out", check: "initial-sizing", status: fail, says: []string{"initial-sizing=disabled", "attune.io/initial-sizing=enabled"},
+		seed: func(s *scene) {
+			s.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: disabled}}}")
+			s.policy("web", onWeb, fromShared, sizingNewPods)
+		},
+		repair: byDefault,
 	},
 	{
 		name: "no sizing webhook", check: "initial-sizing", status: fail, says: []string{"is not installed", "initialSizing.enabled"},
-		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: withoutInitialSizing,
+		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: byDefault,
 	},
 	{
 		name: "no room for a boost", check: "startup-boost", status: warn, says: []string{"no room for a boost"}, quiet: []string{"verdicts"},

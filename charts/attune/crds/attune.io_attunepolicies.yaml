@@ -1251,8 +1251,9 @@ spec:
                     type: boolean
                   initialSizing:
                     description: |-
-                      Sizes new pods as they are created. Their namespace needs the label
-                      attune.io/initial-sizing=enabled. Default: false.
+                      Sizes new pods as they are created. The label
+                      attune.io/initial-sizing=disabled leaves a namespace out, and one named kube-*
+                      needs the value enabled. Default: true under OneShot, Canary and Auto.
                     type: boolean
                   maxConcurrentResizes:
                     description: |-

@@ -50,7 +50,9 @@ metadata:
   labels:
     {{- include "attune.labels" . | nindent 4 }}
 webhooks:
-  - name: initial-sizing.attune.io
+  {{- /* A selector cannot say "or", so the namespaces with the label have an entry of their own. */}}
+  {{- range $labelled := list false true }}
+  - name: {{ if $labelled }}labelled.{{ end }}initial-sizing.attune.io
     admissionReviewVersions: [v1]
     sideEffects: None
     # A pod is created at its template's size when the agent does not answer.
@@ -62,16 +64,28 @@ webhooks:
       service:
         {{- toYaml (merge (dict "path" "/size") $service) | nindent 8 }}
     namespaceSelector:
-      matchLabels:
-        attune.io/initial-sizing: enabled
-      {{- with include "attune.watchNamespaces" . | splitList "," | compact }}
       matchExpressions:
+        {{- if $labelled }}
+        - {key: attune.io/initial-sizing, operator: In, values: [enabled]}
+        {{- else }}
+        - {key: attune.io/initial-sizing, operator: DoesNotExist}
+        - {key: kubernetes.io/metadata.name, operator: NotIn, values: [kube-system, kube-node-lease]}
+        {{- end }}
+        {{- with include "attune.watchNamespaces" $ | splitList "," | compact }}
         - {key: kubernetes.io/metadata.name, operator: In, values: {{ toJson . }}}
+        {{- end }}
+    matchConditions:
+      - name: has-an-owner
+        expression: has(object.metadata.ownerReferences)
+      {{- if not $labelled }}
+      - name: not-in-kube-namespaces
+        expression: "!request.namespace.startsWith('kube-')"
       {{- end }}
     rules:
       - apiGroups: [""]
         apiVersions: [v1]
         operations: [CREATE]
         resources: [pods]
+  {{- end }}
 {{- end }}
 {{- end }}

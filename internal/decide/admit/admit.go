@@ -47,16 +47,20 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 	g, verdicts := s.ForNewPod(pod.Name, dest)
 	fitted := s.Fit(g, dest)
 	sized := !maps.Equal(fitted.Sizes, pod.Base)
-	if r.Verdicts = verdicts; sized {
-		r.Verdicts = append(r.Verdicts, s.Judge.Pod(gate.Proposal{Action: plan.Admit, Pod: pod, From: pod.SpecResources, To: fitted.Sizes})...)
+	action := plan.Admit
+	if g.Action == plan.AdmitFloor {
+		action = g.Action
 	}
-	if i := slices.IndexFunc(r.Verdicts, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn }); i >= 0 {
-		r.Metadata.SetNotSized(r.Verdicts[i].Reason, text.Shorten(r.Verdicts[i].Message, plan.MaxMessage))
+	if r.Verdicts = verdicts; sized {
+		r.Verdicts = append(r.Verdicts, s.Judge.Pod(gate.Proposal{Action: action, Pod: pod, From: pod.SpecResources, To: fitted.Sizes})...)
+	}
+	if r.Held() {
+		r.leave()
 		return r
 	}
 	to := r.boost(s, pod, fitted.Sizes, dest)
 	if maps.Equal(to, pod.SpecResources) {
-		r.Metadata.SetNotSized(v1alpha1.ReasonAlreadySized, "it already had the wanted size, or as near as its limits allow")
+		r.leave()
 		return r
 	}
 	r.Sizes, r.Adjustments = to, fitted.All()
@@ -72,6 +76,23 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 		r.Metadata.SetTrial(pod.Trial, s.Ref.Policy)
 	}
 	return r
+}
+
+// leave says on a pod why it stays as it is.
+func (r *Result) leave() {
+	if !r.Held() {
+		// With nothing left to give, a value that is held is what holds the pod.
+		for i := range r.Verdicts {
+			if r.Verdicts[i].Reason == verdict.ReasonSizeUnproven {
+				r.Verdicts[i].Effect = v1alpha1.EffectWait
+			}
+		}
+	}
+	if i := slices.IndexFunc(r.Verdicts, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn }); i >= 0 {
+		r.Metadata.SetNotSized(r.Verdicts[i].Reason, text.Shorten(r.Verdicts[i].Message, plan.MaxMessage))
+	} else {
+		r.Metadata.SetNotSized(v1alpha1.ReasonAlreadySized, "it already had the wanted size, or as near as its limits allow")
+	}
 }
 
 // boost lays the startup boost on top. A boost that a gate holds is left out, and the

@@ -32,7 +32,7 @@ func Close(scope *goal.Scope) plan.Result {
 	case open.Passed > 0:
 		s.Add(s.Change.Pass())
 	case s.Pods.Any(func(pod *plan.Pod) bool { return s.InOpen(pod) && pod.Trial.Active() }):
-	case s.Acts() && (s.PersistsEarly() || s.Workload.Batch && s.Settings.Update.InitialSizing):
+	case s.Acts() && (s.PersistsEarly() || s.Workload.Batch && s.Judge.SizesAtCreation()):
 		// Pods yet to come will try it.
 	default:
 		s.Add(s.Change.CutShort(s.whyFailed()))

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"attune.io/attune/internal/change"
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/sparse"
@@ -89,9 +90,8 @@ func (s *step) reachesNewPods() bool {
 		p := s.ForTemplate(s.Recommendation.To)
 		return !maps.Equal(p.To, p.From) && s.Report(p, &s.Result).Allows()
 	}
-	verdicts := s.Judge.Workload(plan.Admit)
-	s.Note(nil, verdicts)
-	return verdicts.Allows()
+	to := s.Fit(goal.Goal{Action: plan.Admit, Sizes: s.Recommendation.To}, s.Template()).Sizes
+	return s.Report(gate.Proposal{Action: plan.Admit, From: s.State.Template, To: to}, &s.Result).Allows()
 }
 
 func (s *step) open(stepping bool) {

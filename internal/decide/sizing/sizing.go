@@ -40,6 +40,8 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 	typical := s.Typical()
 	// A size that only goes to the template is not bound by what a resize can do.
 	typical.Live = typical.Live && (s.Resizes() || !s.PersistsEarly())
+	// A Job's next run gets only what a resize could take back.
+	typical.Live = typical.Live || s.Workload.Batch && s.Resizes() && s.SizesNewPods() && !s.PersistsEarly()
 	steps := goal.Requests(s.Receipt, goal.Next)
 	next := fitSteadily(s, steps, typical)
 	out.Note(nil, keepHeldValues(s, typical.Present, &next))

@@ -8,7 +8,8 @@ const (
 	AnnotationFreeze = "attune.io/freeze"
 	// AnnotationAutoTune, set to "true" on an HPA, lets the agent retune its targets.
 	AnnotationAutoTune = "attune.io/auto-tune"
-	// LabelInitialSizing, set to "enabled" on a namespace, lets new pods in it be sized.
+	// LabelInitialSizing, set to "disabled" on a namespace, keeps its new pods from being
+	// sized. A namespace named kube-* needs the value "enabled".
 	LabelInitialSizing = "attune.io/initial-sizing"
 	// AnnotationSuppressWarnings lists, on a policy, the event reasons to mute.
 	AnnotationSuppressWarnings = "attune.io/suppress-warnings"

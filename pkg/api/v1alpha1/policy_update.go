@@ -63,8 +63,9 @@ type UpdateStrategy struct {
 	// When changes may start. Reverts run at any time. Default: always.
 	// +optional
 	Schedule *Schedule `json:"schedule,omitempty"`
-	// Sizes new pods as they are created. Their namespace needs the label
-	// attune.io/initial-sizing=enabled. Default: false.
+	// Sizes new pods as they are created. The label
+	// attune.io/initial-sizing=disabled leaves a namespace out, and one named kube-*
+	// needs the value enabled. Default: true under OneShot, Canary and Auto.
 	// +optional
 	InitialSizing *bool `json:"initialSizing,omitempty"`
 	// Writes sizes to the workload's pod template, which starts a rollout.

@@ -156,7 +156,8 @@ func (l *Loop) nodeChanged(old, current *corev1.Node) {
 }
 
 func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
-	if current != nil && (old == nil || old.Annotations[v1alpha1.AnnotationFreeze] != current.Annotations[v1alpha1.AnnotationFreeze]) {
+	if current != nil && (old == nil || old.Annotations[v1alpha1.AnnotationFreeze] != current.Annotations[v1alpha1.AnnotationFreeze] ||
+		old.Labels[v1alpha1.LabelInitialSizing] != current.Labels[v1alpha1.LabelInitialSizing]) {
 		// In any other namespace, a list would go to the API server.
 		if l.Cache.Stores(current.Name) {
 			l.wakeListed(client.InNamespace(current.Name))

@@ -30,6 +30,9 @@ func (k *Keeper) readConfigurations(ctx context.Context) ([]configuration, error
 			return nil, fmt.Errorf("read webhook configuration %s, or run with --enable-webhooks=false: %w", k.Name, err)
 		}
 	}
+	if k.Mutating != nil {
+		k.Mutating(len(mutating.Webhooks) > 0)
+	}
 	for i := range validating.Webhooks {
 		found[0].targets = append(found[0].targets, &validating.Webhooks[i].ClientConfig)
 	}

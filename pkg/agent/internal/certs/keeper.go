@@ -39,6 +39,8 @@ type Options struct {
 	Issue bool
 	// Switched is told the end of each certificate that comes into use.
 	Switched func(until time.Time)
+	// Mutating, if set, is told after each read whether the mutating configuration has a webhook.
+	Mutating func(installed bool)
 }
 
 // Keeper supplies one replica's certificate.

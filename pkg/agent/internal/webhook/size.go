@@ -90,6 +90,8 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	if gathered == nil {
 		return nil, err
 	}
+	// This call proves it, though the configuration may not have been read again yet.
+	gathered.Cluster.NoSizingWebhook = false
 	gathered.NodeSizes = s.Nodes.read(ctx, s.Cached)
 	if behind {
 		// The edit that made the new owner may be missing too.

@@ -20,7 +20,7 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 	s := newShop(t)
 	s.policy("web", `{updateStrategy: {type: Auto, initialSizing: true}}`)
 	template := v1alpha1.Sizes{"app": sized(2000, 1024)}
-	s.add(app{name: "web", policy: "web", sizes: template}, v1alpha1.State{})
+	s.add(app{name: "web", policy: "web", sizes: template}, v1alpha1.State{Accepted: &v1alpha1.Accepted{Change: 1, Sizes: v1alpha1.Sizes{"app": sized(1000, 1024)}}})
 	var pod *corev1.Pod
 	for _, object := range s.objects {
 		if found, is := object.(*corev1.Pod); is {
@@ -33,8 +33,9 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 		all.WriteString(out + strings.Repeat("=", 80) + "\n")
 	}
 
+	find[*corev1.Namespace](s, "shop").Labels = map[string]string{v1alpha1.LabelInitialSizing: "disabled"}
 	explain()
-	find[*corev1.Namespace](s, "shop").Labels = map[string]string{v1alpha1.LabelInitialSizing: "enabled"}
+	find[*corev1.Namespace](s, "shop").Labels = nil
 	for _, webhook := range []string{"injector.example.com", agentinfo.SizingWebhook} {
 		s.objects = append(s.objects, &registration.MutatingWebhookConfiguration{
 			ObjectMeta: metav1.ObjectMeta{Name: webhook}, Webhooks: []registration.MutatingWebhook{{Name: webhook}},

@@ -40,7 +40,7 @@ func (e *explainer) Explain(ctx context.Context, selected selection.Selection, l
 		w := e.stored(ctx, record, now)
 		e.report.Workloads = append(e.report.Workloads, w)
 		if selected.Pod != nil {
-			e.report.Pod = e.admissionOf(ctx, selected.Pod, now)
+			e.report.Pod = e.admissionOf(selected.Pod, now)
 		}
 		if live {
 			queries = append(queries, &liveQuery{index: i, Decision: now})

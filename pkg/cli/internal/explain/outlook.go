@@ -1,15 +1,12 @@
 package explain
 
 import (
-	"context"
 	"maps"
 	"slices"
 
-	registration "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
@@ -91,28 +88,12 @@ const (
 	reasonNotAsked        v1alpha1.Reason = "NotAsked"
 )
 
-// lacksSizingWebhook is false where it cannot be known: in a saved cluster, and to
-// a tenant who may not list webhooks.
-func (e *explainer) lacksSizingWebhook(ctx context.Context) bool {
-	var installed registration.MutatingWebhookConfigurationList
-	if e.Cluster.Client == nil || e.Cluster.Client.List(ctx, &installed) != nil {
-		return false
-	}
-	return !slices.ContainsFunc(installed.Items, func(c registration.MutatingWebhookConfiguration) bool {
-		return slices.ContainsFunc(c.Webhooks, func(w registration.MutatingWebhook) bool { return w.Name == agentinfo.SizingWebhook })
-	})
-}
-
 // admissionOf reads what admission wrote on a pod, and works out what the next pod would get.
-func (e *explainer) admissionOf(ctx context.Context, pod *corev1.Pod, now *preview.Decision) *explain.Pod {
+func (e *explainer) admissionOf(pod *corev1.Pod, now *preview.Decision) *explain.Pod {
 	seen, result := workload.NewPod(pod), &explain.Pod{Name: pod.Name}
 	var next decide.AdmissionResult
 	if now.Complete && now.Workload.Value != nil {
 		next = decide.AdmitNext(now.Snapshot)
-		if next.Sizes != nil && e.lacksSizingWebhook(ctx) {
-			next.Sizes, next.Verdicts = nil, verdict.Block(v1alpha1.ReasonFeatureOff, "the webhook that sizes new pods is not installed").
-				Fix(verdict.Run("", "", ui.Attune("doctor", "-n", pod.Namespace)))
-		}
 		for i, v := range next.Verdicts {
 			next.Verdicts[i] = summary.Connected(v, e.Cluster.Connection)
 		}

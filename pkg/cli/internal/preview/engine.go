@@ -12,6 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	registration "k8s.io/api/admissionregistration/v1"
+
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/open"
@@ -44,11 +47,24 @@ func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *E
 		policies: map[string][]v1alpha1.AttunePolicy{},
 		Resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
 	}
-	e.Gatherer.Cluster = func() workload.Cluster {
+	e.Gatherer.Cluster = sync.OnceValue(func() workload.Cluster {
 		resizing, _ := e.Resizing()
+		resizing.NoSizingWebhook = lacksSizingWebhook(ctx, cluster)
 		return resizing
-	}
+	})
 	return e
+}
+
+// lacksSizingWebhook is false where it cannot be known: in a saved cluster, and to
+// a tenant who may not list webhooks.
+func lacksSizingWebhook(ctx context.Context, cluster *session.Cluster) bool {
+	var installed registration.MutatingWebhookConfigurationList
+	if cluster.Client == nil || cluster.Client.List(ctx, &installed) != nil {
+		return false
+	}
+	return !slices.ContainsFunc(installed.Items, func(c registration.MutatingWebhookConfiguration) bool {
+		return slices.ContainsFunc(c.Webhooks, func(w registration.MutatingWebhook) bool { return w.Name == agentinfo.SizingWebhook })
+	})
 }
 
 // Skip notes what could not be read, once.

@@ -29,6 +29,8 @@ func consolidation(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil || len(autoscalers) == 0 {
 		return outcome, err
 	}
+	judge, _ := admissionJudges(ctx, v) // initial-sizing reports an error
+	shrunk = slices.DeleteFunc(shrunk, func(r view.Sized) bool { return judge(r).SizesAtCreation() })
 	pods, err := view.List(ctx, v, &corev1.PodList{})
 	exposed := map[string][]*corev1.Pod{}
 	for i := range pods.Items {
@@ -47,7 +49,7 @@ func consolidation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Object: object, Detail: "node " + node,
 			Cause: fmt.Sprintf("pods were shrunk in place on nodes that %s consolidates; it may evict them, "+
 				"and their replacements start at the template's larger size", autoscalers[node]),
-			Fix:      "turn on updateStrategy.templatePersistence or initialSizing, or put the size in the template",
+			Fix:      "have the webhook size new pods (updateStrategy.initialSizing), turn on templatePersistence, or put the size in the template",
 			Commands: thenApply(attune("diff", object, "-o", "yaml"), "--field-manager=attune-diff"),
 		})
 	}
@@ -57,7 +59,7 @@ func consolidation(ctx context.Context, v *view.View) (check.Outcome, error) {
 // comesBackLarger leaves out the kinds whose pods an autoscaler does not move.
 func comesBackLarger(r view.Sized) bool {
 	update := r.Policy.Settings.Update
-	if update.InitialSizing || update.TemplatePersistence != "" || r.Spec.Kind == v1alpha1.KindDaemonSet {
+	if update.TemplatePersistence != "" || r.Spec.Kind == v1alpha1.KindDaemonSet {
 		return false
 	}
 	for _, c := range r.Status.Containers {

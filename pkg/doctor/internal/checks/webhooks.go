@@ -7,6 +7,7 @@ import (
 	"time"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	certutil "k8s.io/client-go/util/cert"
 
@@ -14,6 +15,7 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -126,7 +128,26 @@ func webhookUnreachable(ctx context.Context, v *view.View, service *registration
 	})
 }
 
-// initialSizing asks the gates that no record shows, since they guard only admission.
+// admissionJudges returns a way to ask the gates about a record's new pods. No record
+// shows those gates, since they guard only admission.
+func admissionJudges(ctx context.Context, v *view.View) (func(view.Sized) *gate.Judge, error) {
+	namespaces, err := v.Namespaces(ctx)
+	byName := make(map[string]*corev1.Namespace, len(namespaces))
+	for i := range namespaces {
+		byName[namespaces[i].Name] = &namespaces[i]
+	}
+	webhooks, unread := installedWebhooks(ctx, v)
+	missing := unread == nil && !slices.ContainsFunc(webhooks, func(w webhook) bool { return w.Kind == mutatingKind })
+	return func(r view.Sized) *gate.Judge {
+		return gate.New(&snapshot.Snapshot{
+			Now: v.Now, Record: r.AttuneWorkload, Settings: snapshot.Known(r.Policy.Settings),
+			Namespace: snapshot.Known(byName[r.Namespace]), Cluster: workload.Cluster{NoSizingWebhook: missing},
+		})
+	}, err
+}
+
+// initialSizing fails only where someone asked for it. The default gives way to a
+// namespace's label, and to an install without the webhook.
 func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
 	outcome := check.Fine("no policy's initialSizing is held back")
 	records, err := view.ActiveRecords(ctx, v)
@@ -134,31 +155,20 @@ func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil || len(records) == 0 {
 		return outcome, err
 	}
-	namespaces, err := v.Namespaces(ctx)
+	judge, err := admissionJudges(ctx, v)
 	if err != nil {
 		return outcome, err
 	}
-	webhooks, unread := installedWebhooks(ctx, v)
-	missing := unread == nil && !slices.ContainsFunc(webhooks, func(w webhook) bool { return w.Kind == mutatingKind })
 	for _, r := range records {
-		s := &snapshot.Snapshot{Now: v.Now, Record: r.AttuneWorkload, Settings: snapshot.Known(r.Policy.Settings)}
-		for i := range namespaces {
-			if namespaces[i].Name == r.Namespace {
-				s.Namespace = snapshot.Known(&namespaces[i])
-			}
-		}
-		for _, verdict := range gate.New(s).Workload(plan.Admit) {
-			if verdict.Reason == v1alpha1.ReasonFeatureOff || verdict.Reason == v1alpha1.ReasonLowConfidence {
+		for _, verdict := range judge(r).Workload(plan.Admit) {
+			switch asked := r.Policy.Settings.Update.InitialSizingAsked; {
+			case asked && (verdict.Reason == v1alpha1.ReasonFeatureOff || verdict.Reason == v1alpha1.ReasonLowConfidence):
 				verdict.Message = "new pods start at the template's size: " + verdict.Message
 				outcome.Add(verdictFinding(r, v1alpha1.VerdictSummary{Verdict: verdict}))
+			case verdict.Reason == v1alpha1.ReasonFeatureOff:
+				outcome.Fine = "some new pods are resized only once they run: " + verdict.Message
 			}
 		}
-		if missing {
-			outcome.Add(check.Finding{
-				Severity: check.Fail, Object: workloadObject(r.AttuneWorkload), Cause: "initialSizing is on, and the webhook that sizes new pods is not installed",
-				Fix: "upgrade the chart with webhooks.enabled and initialSizing.enabled, and without recommendOnly",
-			})
-		}
 	}
-	return outcome, err
+	return outcome, nil
 }

@@ -1,0 +1,78 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// These gates hold the size of a pod that is being created.
+
+// SizesAtCreation reports whether initial sizing is on for the workload: in its policy,
+// its namespace and the cluster.
+func (j *Judge) SizesAtCreation() bool {
+	return j.settings != nil && j.settings.Update.InitialSizing && namespaceLeftOut(j) == nil && !j.s.Cluster.NoSizingWebhook
+}
+
+// namespaceLeftOut agrees with the selectors of the chart's webhook. Any value but
+// "enabled" counts as off, so that "false" or a typing error does no harm.
+func namespaceLeftOut(j *Judge) verdict.List {
+	ns := j.s.Namespace.Value
+	if ns == nil {
+		return nil
+	}
+	value, labelled := ns.Labels[v1alpha1.LabelInitialSizing]
+	if value == "enabled" || !labelled && !strings.HasPrefix(ns.Name, "kube-") {
+		return nil
+	}
+	message := "a kube-* namespace must opt in to initial sizing"
+	if labelled {
+		message = fmt.Sprintf("the namespace has the label %s=%s", v1alpha1.LabelInitialSizing, value)
+	}
+	return verdict.Block(v1alpha1.ReasonFeatureOff, message).On("Namespace/" + ns.Name).
+		Fix(verdict.Run("", "New pods in the namespace may be sized.", verdict.Kubectl("label", "--overwrite", "namespace", ns.Name, v1alpha1.LabelInitialSizing+"=enabled")))
+}
+
+func webhookMissing(j *Judge) verdict.List {
+	if !j.s.Cluster.NoSizingWebhook {
+		return nil
+	}
+	return verdict.Block(v1alpha1.ReasonFeatureOff, "the webhook that sizes new pods is not installed").
+		Advise("upgrade the chart with webhooks.enabled and initialSizing.enabled, and without recommendOnly")
+}
+
+// unproven keeps a size that no change has carried from new pods. Whatever holds that
+// change holds it for a reason. Only a raise that may need a larger node goes ahead.
+func unproven(j *Judge, m Move) verdict.List {
+	if m.To > m.From && j.settings != nil && j.settings.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate {
+		return nil
+	}
+	return verdict.Wait(verdict.ReasonSizeUnproven, fmt.Sprintf("no running pod has been given the next %s size of container %s yet", m.Resource, m.Container))
+}
+
+// irreversible holds a size that could not be taken back in place if it did harm.
+// Recommend resizes no pod, and sizes a Job's next run only if someone asks for that.
+func irreversible(j *Judge, w *write) verdict.List {
+	if j.settings == nil || !j.settings.Update.Type.Resizes() {
+		return nil
+	}
+	var why string
+	switch from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To); {
+	case !j.s.Cluster.Resize:
+		why = "the API server does not serve pods/resize"
+	case w.spec.OS != nil && w.spec.OS.Name == corev1.Windows, w.spec.NodeSelector[corev1.LabelOSStable] == string(corev1.Windows):
+		why = "Windows pods cannot be resized in place"
+	case workload.HasPodLevelResources(w.spec) && !j.s.Cluster.ResizesPodLevelResources():
+		why = fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has spec.resources", j.s.Cluster.Minor)
+	case from != to:
+		why = fmt.Sprintf("the pod would be %s, and no resize can make it %s again", to, from)
+	default:
+		return nil
+	}
+	return verdict.Block(verdict.ReasonNotRevertible, "a size given at creation could not be reverted: "+why).Fix(useTemplate(""))
+}
