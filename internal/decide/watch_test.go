@@ -51,6 +51,23 @@ func (w *world) loseRecord() {
 	w.record = &v1alpha1.AttuneWorkload{ObjectMeta: w.record.ObjectMeta, Spec: w.record.Spec}
 }
 
+func TestStarvationCountsAlthoughUsageHasJustRaisedTheRequest(t *testing.T) {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	w.run(9 * time.Hour)
+	w.tweak = func(s *snapshot.Snapshot) {
+		s.Measured.Evidence.Containers[0].CPU.Latest = &v1alpha1.LatestUsage{Low: 500, High: 500}
+	}
+	w.settle()
+	if got := w.pods[0].seen().StatusResources[app].CPURequest; got != 600 {
+		t.Fatalf("usage raised the request to %v\n%s", got, w.dump())
+	}
+	w.strained(w.pods[0], starving(), time.Time{})
+	w.settle()
+	if got, harmed := w.pods[0].seen().StatusResources[app].CPURequest, w.record.Status.State.HarmedSizes; got != 800 || len(harmed) != 1 || harmed[0].Request != 480 {
+		t.Fatalf("the request is %v\n%s", got, w.dump())
+	}
+}
+
 func TestHarmLongAfterAcceptancePutsItsResourceBackForGood(t *testing.T) {
 	for name, c := range map[string]struct {
 		hurt func(*world)

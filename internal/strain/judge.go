@@ -24,28 +24,29 @@ const (
 // figures behind it as a clause. The harm is empty if there is none that the
 // original size could have avoided. That is not proof of health: see Unseen.
 func Judge(r Reading, c Conditions) (harm v1alpha1.Harm, at time.Time, detail string) {
-	if c.lessMemory() && r.LastOOMKill.After(c.Since) {
+	if !r.LastOOMKill.IsZero() && c.from(r.LastOOMKill.Add(-time.Nanosecond)).lessMemory() {
 		return v1alpha1.HarmOOMKill, r.LastOOMKill, "one of its processes was OOM-killed"
 	}
-	if s, found := c.sustained(r.Steps, throttled); found && c.lessCPULimit() {
-		return v1alpha1.HarmThrottle, s.End, fmt.Sprintf("%s of its CPU periods were throttled under a limit of %s", text.Percent(*s.Throttled), c.Size.CPULimit)
+	if s, found := c.sustained(r.Steps, Conditions.throttled); found {
+		return v1alpha1.HarmThrottle, s.End, fmt.Sprintf("%s of its CPU periods were throttled under a limit of %s", text.Percent(*s.Throttled), c.SizeAt(s.End).CPULimit)
 	}
-	if s, found := c.sustained(r.Steps, c.starved); found && c.lessCPURequest() {
-		return v1alpha1.HarmStarvation, s.End, starvationDetail(s, c.Size.CPURequest)
+	if s, found := c.sustained(r.Steps, Conditions.starved); found {
+		return v1alpha1.HarmStarvation, s.End, starvationDetail(s, c.SizeAt(s.End).CPURequest)
 	}
 	return "", time.Time{}, ""
 }
 
 // sustained returns the last step of the latest run in which a sign shows. A step
-// without data neither extends a run nor ends it.
-func (c Conditions) sustained(steps []Step, shows func(Step) bool) (last Step, found bool) {
+// without data neither extends a run nor ends it, and nor does a resize: strain often
+// begins with a rise that is too small.
+func (c Conditions) sustained(steps []Step, shows func(Conditions, Step) bool) (last Step, found bool) {
 	run := 0
 	for _, s := range slices.Backward(steps) {
 		switch {
-		case s.Start.Before(c.Since) || s.Start.Before(c.StartedAt):
+		case s.Start.Before(c.StartedAt):
 			return Step{}, false
 		case s.empty():
-		case !shows(s):
+		case !shows(c.from(s.Start), s):
 			run = 0
 		case run > 0:
 			run++
@@ -61,7 +62,9 @@ func (c Conditions) sustained(steps []Step, shows func(Step) bool) (last Step, f
 
 func (s Step) empty() bool { return s.Usage == nil && s.Waiting == nil && s.Throttled == nil }
 
-func throttled(s Step) bool { return s.Throttled != nil && *s.Throttled > HarmfulThrottle }
+func (c Conditions) throttled(s Step) bool {
+	return c.lessCPULimit() && s.Throttled != nil && *s.Throttled > HarmfulThrottle
+}
 
 // MayHarm reports whether Judge could find a harm in a container of this size,
 // under some other conditions.
@@ -77,9 +80,9 @@ func Worsening(r Reading, has v1alpha1.Size) bool {
 		return false
 	}
 	c, newest := worstCase(has), r.Steps[len(r.Steps)-1]
-	return slices.ContainsFunc([]func(Step) bool{throttled, c.starved}, func(shows func(Step) bool) bool {
+	return slices.ContainsFunc([]func(Conditions, Step) bool{Conditions.throttled, Conditions.starved}, func(shows func(Conditions, Step) bool) bool {
 		_, sustained := c.sustained(r.Steps, shows)
-		return shows(newest) && !sustained
+		return shows(c, newest) && !sustained
 	})
 }
 

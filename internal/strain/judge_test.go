@@ -159,6 +159,28 @@ func TestOnlyStrainThatLastsUnderThisSizeCounts(t *testing.T) {
 	})
 }
 
+func TestAResizeDoesNotRestartTheCountOfStrainedSteps(t *testing.T) {
+	resized := func(ago time.Duration, before, is strain.Conditions) strain.Conditions {
+		is.Before = before.Size
+		return since(is, ago)
+	}
+	cut, raised, original := cpu(20, 100, 900, 900), cpu(90, 450, 900, 900), cpu(900, 900, 900, 900)
+	starved, loaded := figures{0.07, 0.47, 0, absent}, figures{0.07, absent, absent, 0.99}
+	check(t, map[string]judged{
+		"a small rise between the steps": {twice(starved), resized(step, cut, raised), starvation},
+		"a small rise after both":        {twice(starved), resized(0, cut, raised), starvation},
+		"the same, without pressure":     {twice(loaded), resized(0, cut, raised), starvation},
+		"throttled before and after":     {twice(busyLoop), resized(step, cut, raised), v1alpha1.HarmThrottle},
+		"one step at the original":       {twice(starved), resized(step, original, cut), ""},
+		"one step before a put-back":     {twice(starved), resized(step, cut, original), ""},
+	})
+	killed := strain.Reading{OOMEvents: true, LastOOMKill: now.Add(-time.Minute)}
+	c := strain.Conditions{Original: v1alpha1.Size{MemoryLimit: 200}, Before: v1alpha1.Size{MemoryLimit: 100}, Size: v1alpha1.Size{MemoryLimit: 130}, Since: now}
+	if harm, at, _ := strain.Judge(killed, c); harm != v1alpha1.HarmOOMKill || c.SizeAt(at) != c.Before {
+		t.Errorf("a kill just before a rise gives %q at %v", harm, c.SizeAt(at))
+	}
+}
+
 func TestThrottlingHarmsOnlyUnderALoweredLimit(t *testing.T) {
 	half := figures{0.08, 0.3, 0.5, absent}
 	check(t, map[string]judged{

@@ -4,6 +4,7 @@
 package strain
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -56,13 +57,32 @@ type Step struct {
 type Conditions struct {
 	// Size is what the container has, and Original what its owner gave it.
 	Size, Original v1alpha1.Size
-	// Since is when it got that size. Older samples do not count.
-	Since time.Time
+	// Since is when it got that size, and Before what it had until then. Older samples
+	// count against that, or not at all if it is zero.
+	Since  time.Time
+	Before v1alpha1.Size
 	// StartedAt is when the container last started.
 	StartedAt time.Time
 	// NodeBusy says that its node has no CPU to spare, as Full tells from the
 	// node's requests. It counts only for a step with neither Waiting nor NodeLoad.
 	NodeBusy bool
+}
+
+// SizeAt returns what the container had just before a time.
+func (c Conditions) SizeAt(at time.Time) v1alpha1.Size {
+	if at.After(c.Since) {
+		return c.Size
+	}
+	return c.Before
+}
+
+// from returns the conditions of what began at a time. Where the size is not known,
+// the original stands in, under which nothing is a harm.
+func (c Conditions) from(start time.Time) Conditions {
+	if start.Before(c.Since) {
+		c.Size = cmp.Or(c.Before, c.Original)
+	}
+	return c
 }
 
 // Full reports whether the CPU requests of a node's pods leave it none to spare.

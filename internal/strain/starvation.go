@@ -32,7 +32,7 @@ const (
 
 func (c Conditions) starved(s Step) bool {
 	switch {
-	case s.Usage == nil:
+	case s.Usage == nil || !c.lessCPURequest():
 		return false
 	case s.Waiting != nil:
 		return c.keptWaiting(s)

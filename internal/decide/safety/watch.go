@@ -19,6 +19,8 @@ type sign struct {
 	harm   v1alpha1.Harm
 	at     time.Time
 	detail string
+	// had is the container's size at the time.
+	had v1alpha1.Size
 }
 
 // watch looks, for as long as a container has less than its original size, for harm that
@@ -55,27 +57,30 @@ func (s *step) watch() (found []v1alpha1.HarmedSize) {
 }
 
 func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
-	t, original := pod.Trial, s.State.Original[name]
+	t, has, original := pod.Trial, pod.StatusResources[name], s.State.Original[name]
 	if kill, killed := pod.LastOOMKill(name); killed {
 		// A kill from before the last resize counts too if that started from a lowered size.
 		if t == nil || pod.KilledInTrial(name) || plan.IsBelow(t.Before()[name], original, size.Memory) && !kill.At.Before(t.At) {
-			signs = append(signs, sign{v1alpha1.HarmOOMKill, kill.At, "it was OOM-killed"})
+			signs = append(signs, sign{v1alpha1.HarmOOMKill, kill.At, "it was OOM-killed", has})
 		}
 	}
 	if pod.EvictedForMemory() {
-		signs = append(signs, sign{v1alpha1.HarmNotReady, pod.EndedAt(), "its node evicted the pod for memory"})
+		signs = append(signs, sign{v1alpha1.HarmNotReady, pod.EndedAt(), "its node evicted the pod for memory", has})
 	}
 	if pod.In(trial.Observing) && t.Harm == v1alpha1.HarmThrottle {
-		signs = append(signs, sign{t.Harm, s.Now, "more than half of its CPU periods were throttled"})
+		signs = append(signs, sign{t.Harm, s.Now, "more than half of its CPU periods were throttled", has})
 	}
 	if reading, read := s.Strain[pod.Name][name]; read && pod.Live() {
 		node := s.Nodes[pod.Spec.NodeName].Value
-		harm, at, detail := strain.Judge(reading, strain.Conditions{
-			Size: pod.StatusResources[name], Original: original, Since: sizedAt(pod), StartedAt: pod.StartedAt(name),
+		c := strain.Conditions{
+			Size: has, Original: original, Since: sizedAt(pod), StartedAt: pod.StartedAt(name),
 			NodeBusy: node.Node != nil && strain.Full(node.Requested.Value.CPU, int64(s.Allocatable(pod).CPURequest)),
-		})
-		if harm != "" {
-			signs = append(signs, sign{harm, at, detail})
+		}
+		if t != nil {
+			c.Before = t.Before()[name]
+		}
+		if harm, at, detail := strain.Judge(reading, c); harm != "" {
+			signs = append(signs, sign{harm, at, detail, c.SizeAt(at)})
 		}
 	}
 	return signs
@@ -99,7 +104,7 @@ func (s *step) harmedSize(pod *plan.Pod, name string, sign sign) v1alpha1.Harmed
 	if sign.harm == v1alpha1.HarmThrottle || sign.harm == v1alpha1.HarmStarvation {
 		h.Resource = size.CPU
 	}
-	h.Request, h.Limit = plan.Below(pod.StatusResources[name], s.State.Original[name], h.Resource)
+	h.Request, h.Limit = plan.Below(sign.had, s.State.Original[name], h.Resource)
 	if sign.harm == v1alpha1.HarmThrottle {
 		h.Request = 0
 	} else if sign.harm != v1alpha1.HarmOOMKill {
