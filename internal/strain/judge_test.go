@@ -120,6 +120,21 @@ func TestStarvationIsReadFromPressureAndUsage(t *testing.T) {
 	})
 }
 
+func TestAContainerThatUsesItsWholeRequestNeedsLessPressure(t *testing.T) {
+	onNode := func(cores v1alpha1.Millicores, c strain.Conditions) strain.Conditions {
+		c.NodeCPU = cores * 1000
+		return c
+	}
+	check(t, map[string]judged{
+		"half of its work, on a large node": {twice(figures{1.4, 0.37, absent, absent}), onNode(16, cpu(670, 0, 3000, 0)), starvation},
+		"the same could fill a small one":   {twice(figures{1.4, 0.37, absent, absent}), onNode(4, cpu(670, 0, 3000, 0)), ""},
+		"the same, under its request":       {twice(figures{1.4, 0.37, absent, absent}), onNode(16, cpu(2000, 0, 3000, 0)), ""},
+		"it waits longer than it runs":      {twice(figures{0.125, 0.25, absent, absent}), onNode(16, cpu(95, 0, 500, 0)), starvation},
+		"a quiet node, above its request":   {twice(quietTight), onNode(16, cpu(20, 0, 900, 0)), ""},
+		"a busy node, as with any request":  {twice(busyAmple), onNode(16, cpu(330, 0, 3000, 0)), ""},
+	})
+}
+
 func TestWithoutPressureUsageAndTheNodesLoadDecide(t *testing.T) {
 	cut := cpu(20, 0, 900, 0)
 	check(t, map[string]judged{
@@ -271,7 +286,7 @@ func TestEveryHarmNeedsLessThanTheOriginalAndIsForeseenByMayHarm(t *testing.T) {
 			steps = append(steps, figures{value(2), value(1), value(1), value(1)})
 		}
 		r, c := reading(steps...), cpu(amount(), amount(), amount(), amount())
-		c.NodeBusy = random.IntN(2) == 0
+		c.NodeBusy, c.NodeCPU = random.IntN(2) == 0, 8*amount()
 		harm, _, _ := strain.Judge(r, c)
 		if found[harm]++; harm != "" && !strain.MayHarm(r, c.Size) {
 			t.Fatalf("MayHarm misses %s in %v under %+v", harm, steps, c)

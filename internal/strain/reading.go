@@ -66,6 +66,8 @@ type Conditions struct {
 	// NodeBusy says that its node has no CPU to spare, as Full tells from the
 	// node's requests. It counts only for a step with neither Waiting nor NodeLoad.
 	NodeBusy bool
+	// NodeCPU is the node's allocatable, or zero if that is unknown.
+	NodeCPU v1alpha1.Millicores
 }
 
 // SizeAt returns what the container had just before a time.

@@ -17,8 +17,8 @@ const (
 	// waitsPerRun is how many times as long as it runs a starved container waits.
 	waitsPerRun = 3
 	// heavyWaiting is the pressure from which a container is held back if its request
-	// is all that it gets. A starved busy loop showed 48%, and a healthy container 27%.
-	heavyWaiting = 40 * size.Percent
+	// is all that it gets. A container with an ample request showed 27%.
+	heavyWaiting = 30 * size.Percent
 	// ownThreadsMargin allows for a node's daemons, and for uneven threads.
 	ownThreadsMargin = 75 * size.Percent
 	// nearlyAll is the share of a request or a limit that counts as reaching it.
@@ -65,11 +65,13 @@ func (c Conditions) keptWaiting(s Step) bool {
 	if waiting.Of(size.Core) >= waitsPerRun*usage {
 		return true
 	}
-	// Pressure is at most 1, so the test above misses whatever gets over a third of
-	// a core. Threads wait for each other only while they fill the node, which is no
-	// smaller than the original request. With less usage, they waited for others.
-	filling := ownThreadsMargin.Of(waiting.Of(int64(c.Original.CPURequest)))
-	return waiting >= heavyWaiting && reaches(*s.Usage, c.Size.CPURequest) && usage < filling
+	// A container that uses its whole request needs less proof, since only the request holds
+	// it back. Pressure is at most 1, so above a core no ratio to the usage could show that.
+	heldBack := waiting >= heavyWaiting || waiting.Of(size.Core) >= usage
+	// Threads wait for each other only while they fill the node, which is no smaller
+	// than the original request. With less usage, they waited for others.
+	filling := ownThreadsMargin.Of(waiting.Of(int64(max(c.NodeCPU, c.Original.CPURequest))))
+	return heldBack && reaches(*s.Usage, c.Size.CPURequest) && usage < filling
 }
 
 // throttledTime is the most of the pressure that the container's own limit can

@@ -71,10 +71,10 @@ func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
 		signs = append(signs, sign{t.Harm, s.Now, "more than half of its CPU periods were throttled", has})
 	}
 	if reading, read := s.Strain[pod.Name][name]; read && pod.Live() {
-		node := s.Nodes[pod.Spec.NodeName].Value
+		node, cpu := s.Nodes[pod.Spec.NodeName].Value, s.Allocatable(pod).CPURequest
 		c := strain.Conditions{
 			Size: has, Original: original, Since: sizedAt(pod), StartedAt: pod.StartedAt(name),
-			NodeBusy: node.Node != nil && strain.Full(node.Requested.Value.CPU, int64(s.Allocatable(pod).CPURequest)),
+			NodeBusy: node.Node != nil && strain.Full(node.Requested.Value.CPU, int64(cpu)), NodeCPU: cpu,
 		}
 		if t != nil {
 			c.Before = t.Before()[name]
