@@ -34,14 +34,24 @@ func nodeUnfit(j *Judge, w *write) (verdicts verdict.List) {
 		}
 		return verdict.Block(v1alpha1.ReasonNodeUnavailable, "increases are skipped with node status unavailable: "+why).On("Node/" + name).Fix(mayList("nodes"))
 	}
+	if requested := node.Value.Requested; !requested.Known() {
+		verdicts = append(verdicts, unreadable(v1alpha1.ReasonNodeUnavailable, "the other pods on node "+name, requested.Why(), "pods")...)
+	}
+	return verdicts
+}
+
+// underPressure does not hold a way back up: such a node evicts first the pods that use more than they request.
+func underPressure(j *Judge, w *write) (verdicts verdict.List) {
+	node, grows := grownNode(j, w)
+	if !grows || node.Value.Node == nil {
+		return nil
+	}
+	name := w.spec.NodeName
 	for _, c := range node.Value.Status.Conditions {
 		if c.Status == corev1.ConditionTrue && slices.Contains(pressures, c.Type) {
 			verdicts = append(verdicts, verdict.Wait(v1alpha1.ReasonNodePressure, fmt.Sprintf("the node has %s, so increases on %s are skipped", c.Type, name)).
 				On("Node/"+name).Fix(describeNode("", name))...)
 		}
-	}
-	if requested := node.Value.Requested; !requested.Known() {
-		verdicts = append(verdicts, unreadable(v1alpha1.ReasonNodeUnavailable, "the other pods on node "+name, requested.Why(), "pods")...)
 	}
 	return verdicts
 }

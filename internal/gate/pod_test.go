@@ -164,6 +164,7 @@ var podCases = []struct {
 	{"but a smaller new pod", "", down, plan.Admit, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
 	{"and a smaller template", "", down, plan.Persist, blind, "Block:QuotaListUnavailable", "could refuse a new pod"},
 	{"pressure", "", up, plan.Resize, pressure, "Wait:NodePressure", "node has DiskPressure"},
+	{"back up under pressure", "", up, plan.BackUp, pressure, "", ""},
 	{"a decrease under pressure", "", down, plan.Resize, pressure, "", ""},
 	{"more than the node", "1", "9", plan.Resize, both(), "Block:NodeAllocatableExceeded", "needs 9 cpu, and n1 has 8"},
 	{"more than neighbours leave", "1", "7", plan.Resize, both(), "Wait:NodeRequestsExceeded", "needs 6 more cpu, and n1 has 5 free"},

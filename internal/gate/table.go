@@ -76,6 +76,7 @@ var podGates = []row[*write]{
 	{check: limitRangeBroken, holds: resizes | newPods | plan.Repair},
 	{check: quotaExceeded, holds: resizes | newPods | plan.Repair},
 	{check: nodeUnfit, holds: resizes},
+	{check: underPressure, holds: resizes &^ plan.BackUp},
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
