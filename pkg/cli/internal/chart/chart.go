@@ -25,7 +25,7 @@ type Chart struct {
 	Marks []int
 	// Labels go under the axis. Where they would touch, only every second or third is shown.
 	Labels []Label
-	// Format spells a value.
+	// Format writes a value as text.
 	Format func(int64) string
 	// Height is in lines, without the axis and its labels.
 	Height int

@@ -17,7 +17,7 @@ type BarChart struct {
 type Bar struct {
 	Label string
 	Value int64
-	// Text spells the value, and its style colours the bar.
+	// Text is the formatted value, and its style colours the bar.
 	Text ui.Span
 }
 

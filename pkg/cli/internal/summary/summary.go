@@ -23,7 +23,7 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
-// ShortName spells a workload as an argument: deploy/checkout.
+// ShortName writes a workload as an argument: deploy/checkout.
 func ShortName(kind v1alpha1.WorkloadKind, name string) string {
 	if known := workload.KindOf(kind); known != nil {
 		return known.Short + "/" + name
