@@ -56,6 +56,10 @@ func (s *step) moveTo(g goal.Goal, choose func(pod *plan.Pod, able bool) bool) {
 		if g.Action != plan.Undo && m.pod.Of(g.Change) && m.pod.In(trial.Applying) && m.pod.Unsent() {
 			p.Action = plan.Resend
 		}
+		// When a refusal lapses, the pod may take a place in a canary.
+		if refusal := s.Refusal(m.pod, p.To); refusal != nil {
+			s.WakeAt(refusal.Until)
+		}
 		own := s.Judge.Pod(p)
 		if !choose(m.pod, own.AllowsInTurn()) {
 			continue
