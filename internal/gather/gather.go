@@ -62,7 +62,7 @@ func (g *Gatherer) Settings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	if err != nil {
 		return nil, err
 	}
-	return g.Resolve(in)
+	return g.Recent.Resolve(in)
 }
 
 func (g *Gatherer) get(ctx context.Context, kind string, key client.ObjectKey, into client.Object) error {

@@ -19,19 +19,19 @@ type RecentSettings struct{ cache *lru.Cache }
 // NewRecentSettings returns an empty one.
 func NewRecentSettings() *RecentSettings { return &RecentSettings{lru.New(recentPolicies)} }
 
-// Resolve is settings.Resolve, through Recent if that is set.
-func (g *Gatherer) Resolve(in settings.Inputs) (*settings.Settings, error) {
-	if g.Recent == nil {
+// Resolve is settings.Resolve, remembered. A nil receiver remembers nothing.
+func (r *RecentSettings) Resolve(in settings.Inputs) (*settings.Settings, error) {
+	if r == nil {
 		return settings.Resolve(in)
 	}
 	key := generationsOf(in)
-	held, _ := g.Recent.cache.Get(key)
+	held, _ := r.cache.Get(key)
 	if s, found := held.(*settings.Settings); found {
 		return s, nil
 	}
 	s, err := settings.Resolve(in)
 	if err == nil {
-		g.Recent.cache.Add(key, s)
+		r.cache.Add(key, s)
 	}
 	return s, err
 }

@@ -20,7 +20,7 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 		return settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{{ObjectMeta: stored("b", "2")}}}
 	}
 	g := &Gatherer{Recent: NewRecentSettings()}
-	first, _ := g.Resolve(inputs())
+	first, _ := g.Recent.Resolve(inputs())
 	for change, edit := range map[string]func(*settings.Inputs){
 		"status only":            func(in *settings.Inputs) { in.Policy.ResourceVersion = "3" },
 		"the policy is edited":   func(in *settings.Inputs) { in.Policy.Generation++ },
@@ -33,7 +33,7 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 	} {
 		in := inputs()
 		edit(&in)
-		if got, err := g.Resolve(in); err != nil || (got == first) != (change == "status only") {
+		if got, err := g.Recent.Resolve(in); err != nil || (got == first) != (change == "status only") {
 			t.Errorf("change %q: reused is %t, and the error %v", change, got == first, err)
 		}
 	}

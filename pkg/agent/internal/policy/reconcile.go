@@ -105,7 +105,7 @@ func (l *loop) loadSettings(ctx context.Context, policy *v1alpha1.AttunePolicy) 
 	if l.failed(telemetry.ErrorFetchDefaults, err) != nil {
 		return settings.Salvage(in), fmt.Errorf("failed to fetch defaults: %w; let the agent list and watch them", err)
 	}
-	s, err := l.Gatherer.Resolve(in)
+	s, err := l.Gatherer.Recent.Resolve(in)
 	if err != nil {
 		return settings.Salvage(in), err
 	}
