@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-const module = "attune.io/attune/"
+const module, parts = "attune.io/attune/", "internal/decide"
 
 func under(importPath, prefix string) bool {
 	return importPath == prefix || strings.HasPrefix(importPath, prefix+"/")
@@ -28,6 +28,10 @@ func locate(dir string) (found layer, row int) {
 	row = -1
 	for i, layers := range rows {
 		for _, l := range layers {
+			if parent, each := strings.CutSuffix(l.prefix, "*"); each && strings.HasPrefix(dir, parent) {
+				child, _, _ := strings.Cut(dir[len(parent):], "/")
+				l.prefix = parent + child
+			}
 			if under(dir, l.prefix) && len(l.prefix) > len(found.prefix) {
 				found, row = l, i
 			}
@@ -70,6 +74,10 @@ func importProblem(own layer, row int, imported string) string {
 	switch {
 	case ours && other != own && otherRow >= row:
 		return "which is not in a row above it"
+	case ours && other != own && path.Dir(own.prefix) == parts && path.Dir(other.prefix) == parts:
+		return "which is another part of decide"
+	case ours && underAny(dir, barred[own.prefix]):
+		return "which is barred there"
 	case !own.pure:
 		return ""
 	case ours && !other.pure,
@@ -151,6 +159,15 @@ func TestEachKindOfViolationIsCaught(t *testing.T) {
 		{"internal/gate", `import clock "time"; var now = clock.Now`, "uses clock.Now"},
 		{"internal/gate", `import "time"; func f(a, b time.Time) bool { return a.After(b) }`, ""},
 		{"internal/gather", `import "time"; var now = time.Now`, ""},
+		{"internal/decide/safety", `import "attune.io/attune/internal/settings"`, "barred"},
+		{"internal/decide/safety", `import "attune.io/attune/internal/goal"`, "not in a row above"},
+		{"internal/decide/safety", `import "attune.io/attune/internal/gate"`, "not in a row above"},
+		{"internal/decide/newpart", `import "attune.io/attune/internal/goal"`, ""},
+		{"internal/decide/newpart", `import "attune.io/attune/internal/decide/apply"`, "not in a row above"},
+		{"internal/decide/apply", `import "attune.io/attune/internal/decide/newpart"`, "not in a row above"},
+		{"internal/decide/newpart", `import "attune.io/attune/internal/decide/safety"`, "another part"},
+		{"internal/decide/newpart", `import "os"`, "not pure"},
+		{"internal/decide", `import "attune.io/attune/internal/decide/newpart"`, ""},
 		{"internal/gatekeeper", ``, "in no row"},
 	} {
 		got := strings.Join(violations(t, c.dir+"/x.go", []byte("package x; "+c.source)), "; ")

@@ -1,7 +1,8 @@
 // Package architecture_test enforces the import rule and the purity of the core.
 package architecture_test
 
-// layer is a package and those under it. The longest matching prefix counts.
+// layer is a package and those under it. The longest matching prefix counts. One
+// that ends in /* stands for a layer for each directory there.
 type layer struct {
 	prefix string
 	// pure code has no client, logger, metrics, files or clock.
@@ -27,12 +28,8 @@ var rows = [][]layer{
 	{{"internal/decide/safety", true}},
 	{{"internal/gate", true}},
 	{{"internal/goal", true}},
-	// The parts of decide share a row, so that none imports another.
-	{
-		{"internal/decide/steer", true}, {"internal/decide/sizing", true}, {"internal/decide/apply", true}, {"internal/decide/oom", true},
-		{"internal/decide/boost", true}, {"internal/decide/template", true}, {"internal/decide/hpa", true}, {"internal/decide/admit", true},
-		{"internal/decide/status", true},
-	},
+	// Each other part of decide is a layer of its own, so that none imports another.
+	{{"internal/decide/*", true}},
 	{{"internal/decide", true}},
 	{{"internal/backtest", true}, {"internal/usagefile", true}},
 	{{"internal/edit", true}},
@@ -63,6 +60,9 @@ var rows = [][]layer{
 	{{"test", false}},
 	{{"hack", false}},
 }
+
+// barred holds the imports that the rows would allow, and a layer must still do without.
+var barred = map[string][]string{"internal/decide/safety": {"internal/settings"}}
 
 // pureModules are the only imports from other modules that pure code may have.
 var pureModules = []string{

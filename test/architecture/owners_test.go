@@ -1,0 +1,27 @@
+package architecture_test
+
+// owners names, for each field of a record's State, the packages under internal
+// that may write it. Tests may write anything.
+var owners = map[string][]string{
+	"LastID":             {"change"},
+	"Open":               {"change"},
+	"Accepted":           {"change"},
+	"Revert":             {"change"},
+	"LastChangeAt":       {"change"},
+	"ConsecutiveReverts": {"change"},
+	"Outcomes":           {"change"},
+	"Rejections":         {"change"},
+	"FieldConflicts":     {"change"},
+	"Template":           {"decide/template"},
+	"Raises":             {"decide/template"},
+	"TemplateWrite":      {"decide/template"},
+	"Proposed":           {"decide/sizing"},
+	"Seen":               {"decide/sizing"},
+	"OOMBumps":           {"decide/oom"},
+	"HPATargets":         {"decide/hpa"},
+	// A resume lets evictions start again.
+	"Eviction":    {"decide/apply", "decide/steer"},
+	"Undo":        {"decide/steer"},
+	"Resumed":     {"decide/steer"},
+	"LastRequest": {"decide/steer"},
+}
