@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-var errNotABundle = errors.New("this is not a support bundle; make one with `kubectl attune doctor --bundle FILE.tar.gz`")
+var errNotABundle = errors.New("this is not a support bundle; the doctor command makes one with --bundle FILE.tar.gz")
 
 func damaged(cause error) error {
 	return fmt.Errorf("the bundle is damaged (%w); copy it again, or make a new one", cause)

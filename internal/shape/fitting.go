@@ -100,7 +100,7 @@ func (f *fitting) cannotResize() bool {
 		return false
 	case f.oldRequest == 0:
 		f.note(v1alpha1.ReasonRequestMissing, "the container has no %s request, and one added in place could not be taken back; "+
-			"put %s in the pod template (kubectl attune diff)", f.r, f.format(f.request))
+			"put %s in the pod template, as the plugin's diff command does", f.r, f.format(f.request))
 	case workload.IsSidecar(f.container) && !f.dest.Cluster.ResizesSidecars():
 		f.note(v1alpha1.ReasonSidecarNotResizable, "Kubernetes 1.%d cannot resize a native sidecar in place", f.dest.Cluster.Minor)
 	default:

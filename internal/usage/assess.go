@@ -65,7 +65,7 @@ func empty(samples Samples) v1alpha1.Measurement {
 			"every sample is NaN or infinite; check for recording rules that divide by zero")
 	}
 	return measurement(v1alpha1.MeasurementEmpty, CauseNoSamples,
-		"the backend has no samples for this workload's pods; if they have run for a few steps, run kubectl attune doctor")
+		"the backend has no samples for this workload's pods; if they have run for a few steps, ask the plugin's doctor command why")
 }
 
 // caveat returns the most serious problem of evidence that is still usable.

@@ -45,7 +45,7 @@ func New(o Options) (forge.Forge, error) {
 }
 
 func tooManyFiles() error {
-	return forge.Failed("the repository has too many files to list", "use kubectl attune diff --write on a checkout", nil)
+	return forge.Failed("the repository has too many files to list", "use the plugin's diff command with --write on a checkout", nil)
 }
 
 // stillAt runs just before a forced update, as the REST APIs cannot make one conditional.

@@ -44,7 +44,7 @@ func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error)
 	if route.Anonymous && (p.BearerTokenSecret != nil || p.SigV4 != nil) {
 		return nil, &usage.Error{
 			Cause: usage.CauseCredentials, Problem: "this Prometheus needs credentials, which the API server's proxy does not pass on",
-			Fix: "run kubectl port-forward to it, and give that address as --prometheus-url",
+			Fix: "forward a local port to it, and give that address as --prometheus-url",
 		}
 	}
 	if route.Transport == nil {

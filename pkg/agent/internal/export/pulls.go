@@ -225,7 +225,7 @@ func (v *visit) dryRun() {
 			}
 		}
 	}
-	v.end(v1alpha1.GitOpsPullRequestDryRun, "a pull request would set %s; kubectl attune diff --write DIR --dry-run shows its patch", text.List(values, 6))
+	v.end(v1alpha1.GitOpsPullRequestDryRun, "a pull request would set %s; the plugin's diff command shows its patch with --write DIR --dry-run", text.List(values, 6))
 	v.result = resultDryRun
 }
 

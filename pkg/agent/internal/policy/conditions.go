@@ -120,7 +120,7 @@ func (f facts) degraded() *metav1.Condition {
 		harms = append(harms, cmp.Or(string(harm), "unknown"))
 	}
 	return condition(v1alpha1.ConditionDegraded, true, v1alpha1.DegradedHighRevertRate,
-		"%d of the last %d changes to %s were reverted: %s%s; see kubectl attune history",
+		"%d of the last %d changes to %s were reverted: %s%s; the plugin's history command lists them",
 		len(harms), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms, ", "), andMore(len(reverting)))
 }
 
@@ -247,7 +247,7 @@ func (f facts) synced() *metav1.Condition {
 	const kind = v1alpha1.ConditionSynced
 	if failing := f.matching(func(r *record) bool { return r.Status.Sync != nil && !r.Status.Sync.Synced }); len(failing) > 0 {
 		reason := cmp.Or(failing[0].Status.Sync.Reason, v1alpha1.ReasonDrifted)
-		return condition(kind, false, string(reason), "Pods of %s lack the size that the agent wants; see kubectl attune explain", names(failing))
+		return condition(kind, false, string(reason), "Pods of %s lack the size that the agent wants; the plugin's explain command says why", names(failing))
 	}
 	if len(f.matching(func(r *record) bool { return r.Status.Sync != nil })) == 0 {
 		return nil

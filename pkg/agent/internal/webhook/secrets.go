@@ -24,7 +24,7 @@ func (v *Validator) secretErrors(ctx context.Context, request admission.Request,
 		checked = append(checked, use)
 		allowed, err := v.mayRead(ctx, request, use.Name)
 		if err != nil {
-			return nil, fmt.Errorf("check whether you may get Secret %s; see kubectl attune doctor: %w", use.Name, err)
+			return nil, fmt.Errorf("check whether you may get Secret %s; see the plugin's doctor command: %w", use.Name, err)
 		}
 		if !allowed {
 			errs = append(errs, settings.Error{Field: use.Field, Value: use.Name, Origin: use.Origin, Problem: fmt.Sprintf(

@@ -73,7 +73,7 @@ func (v *Validator) policy(ctx context.Context, request admission.Request, polic
 		return answer(request, append(newErrors(withDefaults, policy, old), forbidden...), resolved.Warnings())
 	case settings.BoundByDefaults(policy) && (old == nil || !settings.BoundByDefaults(old)):
 		return admission.Denied(fmt.Sprintf("the policy must be checked against its defaults, and the agent %v; "+
-			"restore its access (kubectl attune doctor), or set minAllowed beside maxAllowed and historyWindow beside a surge window", unread))
+			"restore its access (see the plugin's doctor command), or set minAllowed beside maxAllowed and historyWindow beside a surge window", unread))
 	}
 	return answer(request, append(newErrors(settings.ValidatePolicy, policy, old), forbidden...), nil).
 		WithWarnings(fmt.Sprintf("the policy was checked without its defaults: the agent %v", unread))
