@@ -72,6 +72,6 @@ func TestASettledAdaptiveSizeIsStoredOncePerCooldown(t *testing.T) {
 		}
 	}
 	if hours := int(watched * step / time.Hour); writes != hours || len(s.result.Timeline) != 2 {
-		t.Errorf("%d writes in %d hours, with the sizes %q", writes, hours, spelled(s.result.Timeline))
+		t.Errorf("%d writes in %d hours, with the sizes %q", writes, hours, formatted(s.result.Timeline))
 	}
 }

@@ -101,7 +101,7 @@ func timelineOf(t testing.TB, in Input) Timeline {
 	return result.Timeline
 }
 
-func spelled(timeline Timeline) []string {
+func formatted(timeline Timeline) []string {
 	var lines []string
 	for _, entry := range timeline {
 		lines = append(lines, fmt.Sprintf("%s %s %s", entry.At.Format("Mon 15:04"), entry.Sizes[app].CPURequest, entry.Sizes[app].MemoryRequest))
@@ -114,7 +114,7 @@ func TestSizesStepDownUnderTheCapsAndTheCooldown(t *testing.T) {
 	in.From += usage.Tick(7*stepsPerDay - 1)
 	// The first step comes at once, and the size before it must not be lost.
 	want := []string{"Sun 23:59 2 2Gi", "Mon 00:00 1 1434Mi", "Mon 01:00 500m 1434Mi"}
-	if diff := cmp.Diff(want, spelled(timelineOf(t, in))); diff != "" {
+	if diff := cmp.Diff(want, formatted(timelineOf(t, in))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -122,7 +122,7 @@ func TestSizesStepDownUnderTheCapsAndTheCooldown(t *testing.T) {
 func TestAnUnsizedPodStartsWithItsFirstRecommendation(t *testing.T) {
 	timeline := timelineOf(t, inputOf(t, percentile, v1alpha1.Size{}, historyOf(50, flat(400), flat(1000*size.Mi))))
 	// 48 samples span 235 minutes, which is a margin of 95.4% on 480m and 1300Mi.
-	if diff := cmp.Diff([]string{"Mon 04:00 938m 2541Mi"}, spelled(timeline)); diff != "" {
+	if diff := cmp.Diff([]string{"Mon 04:00 938m 2541Mi"}, formatted(timeline)); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }

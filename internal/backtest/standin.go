@@ -164,7 +164,7 @@ func (s *standIn) noteBlocks(status *v1alpha1.AttuneWorkloadStatus) {
 }
 
 // settled reports whether Decide would keep the stored receipt, and so repeat its
-// last plan. It only saves time: when in doubt, it says no.
+// last plan. It only saves time: when unsure, it says no.
 func (s *standIn) settled(next *snapshot.Measured) bool {
 	stored, config := s.snapshot.Record.Status.Receipt, s.snapshot.Settings.Value
 	if last := s.snapshot.Measured; last == nil || last.Measurement != next.Measurement {

@@ -22,8 +22,8 @@ func sizingAs(kind string) string { return "updateStrategy: {initialSizing: true
 // admitted puts a pod of the template to the webhook's rules.
 func (w *world) admitted() *corev1.Pod {
 	pod := &corev1.Pod{Spec: *w.template.DeepCopy()}
-	birth := decide.Admit(w.snapshot(), pod)
-	birth.ApplyTo(pod)
+	result := decide.Admit(w.snapshot(), pod)
+	result.ApplyTo(pod)
 	return pod
 }
 
@@ -36,7 +36,7 @@ func (w *world) addAdmittedPod() *modelPod {
 	return pod
 }
 
-func (w *world) wantBorn(want string, skipped v1alpha1.Reason) {
+func (w *world) wantNewPod(want string, skipped v1alpha1.Reason) {
 	w.t.Helper()
 	pod := workload.NewPod(w.admitted())
 	if reason, _ := trial.NotSized(pod.Annotations); pod.SpecResources[app] != sized(want) || reason != skipped {
@@ -88,9 +88,9 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 				w.setPolicy(c.spec)
 			}
 			if w.tweak = c.tweak; c.reason == "" {
-				w.wantBorn("480m 650Mi", "")
+				w.wantNewPod("480m 650Mi", "")
 			} else {
-				w.wantBorn("800m 512Mi", c.reason)
+				w.wantNewPod("800m 512Mi", c.reason)
 			}
 		})
 	}
@@ -104,7 +104,7 @@ func TestANewPodGetsLimitsOnlyWhereThePolicyControlsThem(t *testing.T) {
 	} {
 		w := newWorld(t, 1, "800m/1600m 512Mi/600Mi", spec+sizingAs("Auto"))
 		w.settle()
-		w.wantBorn(want, "")
+		w.wantNewPod(want, "")
 	}
 }
 
@@ -112,7 +112,7 @@ func TestANewPodKeepsToAMinimumThatWasRaisedAfterItsSizePassed(t *testing.T) {
 	w := newWorld(t, 1, "800m 1Gi", sizingAs("Auto"))
 	w.run(10 * time.Minute)
 	w.setPolicy("cpu: {minAllowed: 700m}, " + sizingAs("Auto"))
-	w.wantBorn("700m 1Gi", "")
+	w.wantNewPod("700m 1Gi", "")
 }
 
 func TestALimitRangeBoundsANewPodsSize(t *testing.T) {
@@ -122,26 +122,26 @@ func TestALimitRangeBoundsANewPodsSize(t *testing.T) {
 		least := corev1.LimitRangeItem{Type: corev1.LimitTypeContainer, Min: corev1.ResourceList{size.CPU: size.ToQuantity(size.CPU, 600)}}
 		s.LimitRanges.Value = []corev1.LimitRange{{Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{least}}}}
 	}
-	w.wantBorn("600m 1Gi", "")
+	w.wantNewPod("600m 1Gi", "")
 }
 
 func TestABestEffortPodIsNotSizedIntoAQuota(t *testing.T) {
 	w := newWorld(t, 0, "0 0", sizingAs("Auto"))
 	w.template.Containers[0].Resources = corev1.ResourceRequirements{}
 	w.settle()
-	w.wantBorn("480m 650Mi", "")
+	w.wantNewPod("480m 650Mi", "")
 	w.tweak = func(s *snapshot.Snapshot) {
 		s.Quotas.Value = []corev1.ResourceQuota{{Spec: corev1.ResourceQuotaSpec{Scopes: []corev1.ResourceQuotaScope{corev1.ResourceQuotaScopeNotBestEffort}}}}
 	}
-	w.wantBorn("0 0", v1alpha1.ReasonQuotaExceeded)
+	w.wantNewPod("0 0", v1alpha1.ReasonQuotaExceeded)
 }
 
 func TestNewPodsFollowACanaryOnlyOnceItIsPromoted(t *testing.T) {
 	w := newWorld(t, 4, "800m 1Gi", sizingAs("Canary, canary: {percentage: 25, observationPeriod: 10m, autoPromote: true}"))
 	w.run(time.Minute)
-	w.wantBorn("800m 1Gi", v1alpha1.ReasonCanaryInProgress)
+	w.wantNewPod("800m 1Gi", v1alpha1.ReasonCanaryInProgress)
 	w.run(30 * time.Minute)
-	w.wantBorn("480m 1Gi", "")
+	w.wantNewPod("480m 1Gi", "")
 }
 
 func TestAJobsCanaryFinishesThroughItsNextRun(t *testing.T) {
@@ -171,13 +171,13 @@ func TestHarmAtAnUnprovenInitialSizeIsRevertedAndNotRepeated(t *testing.T) {
 	w.run(time.Minute)
 	w.wantSizes("480m 800Mi")
 	w.wantHistory("InitialSizing Reverted oomkill")
-	w.wantBorn("480m 800Mi", v1alpha1.ReasonReverted)
+	w.wantNewPod("480m 800Mi", v1alpha1.ReasonReverted)
 }
 
 func TestAPodThatIsAdmittedAgainIsJudgedFromTheStart(t *testing.T) {
 	w := newWorld(t, 1, "400m 1Gi", "cpu: {startupBoost: {multiplier: '2', duration: 2m}}, "+sizingAs("Auto"))
 	w.run(10 * time.Minute)
-	w.wantBorn("960m 1Gi", "")
+	w.wantNewPod("960m 1Gi", "")
 	pod := w.admitted()
 	if !decide.Unadmit(pod) || decide.Unadmit(pod) || !equality.Semantic.DeepEqual(pod, &corev1.Pod{Spec: w.template}) {
 		t.Errorf("something is left of the first admission: %+v", pod)
@@ -186,7 +186,7 @@ func TestAPodThatIsAdmittedAgainIsJudgedFromTheStart(t *testing.T) {
 
 func TestABoostThatCouldNotBeEndedIsLeftOutAtCreation(t *testing.T) {
 	for name, edit := range map[string]func(*corev1.PodSpec){
-		"an envelope on 1.34": func(spec *corev1.PodSpec) { spec.Resources = new(workload.Requirements(sized("2/4 2Gi/4Gi"))) },
+		"pod-level resources on 1.34": func(spec *corev1.PodSpec) { spec.Resources = new(workload.Requirements(sized("2/4 2Gi/4Gi"))) },
 		"a restart": func(spec *corev1.PodSpec) {
 			spec.Containers[0].ResizePolicy = []corev1.ContainerResizePolicy{{ResourceName: size.CPU, RestartPolicy: corev1.RestartContainer}}
 		},
@@ -195,7 +195,7 @@ func TestABoostThatCouldNotBeEndedIsLeftOutAtCreation(t *testing.T) {
 			w := newWorld(t, 0, "800m 1Gi", "cpu: {startupBoost: {multiplier: '2', duration: 2m}}, "+sizingAs("Auto"))
 			edit(&w.template)
 			w.settle()
-			w.wantBorn("480m 1Gi", "")
+			w.wantNewPod("480m 1Gi", "")
 			if verdicts := decide.AdmitNext(w.snapshot()).Verdicts; len(verdicts) == 0 || !strings.HasPrefix(verdicts[0].Message, "No startup boost") {
 				t.Errorf("got the verdicts %+v", verdicts)
 			}

@@ -308,7 +308,7 @@ func TestUndoHoldsTheEarlierSizeUntilResumed(t *testing.T) {
 	}
 }
 
-func TestADeletedRecordLeavesSizesAndTakesItsMarks(t *testing.T) {
+func TestADeletedRecordLeavesSizesAndRemovesItsAnnotations(t *testing.T) {
 	w := newWorld(t, 2, "2 1Gi", auto)
 	w.settle()
 	w.record.DeletionTimestamp = new(metav1.NewTime(w.now))

@@ -37,9 +37,9 @@ func FuzzRequests(f *testing.F) {
 	})
 }
 
-// FuzzEditedMarks has someone rewrite one pod's annotations. Whatever they say,
+// FuzzEditedAnnotations has someone rewrite one pod's annotations. Whatever they say,
 // the agent comes to rest, and takes no request away.
-func FuzzEditedMarks(f *testing.F) {
+func FuzzEditedAnnotations(f *testing.F) {
 	const (
 		from = `"from":{"app":{"cpuRequest":"900m","memoryRequest":"1Gi"}},`
 		to   = `"to":{"app":{"cpuRequest":"800m","memoryRequest":"1Gi"}},"at":"2026-03-02T11:00:00Z"`

@@ -214,7 +214,7 @@ func TestAnOwnedHPAHoldsItsResourceAndNoOther(t *testing.T) {
 	w.wantSaid(v1alpha1.ReasonHPAOwned, "In ScaledObject/web", "AverageValue")
 }
 
-func TestATargetThatASyncPutsBackHoldsTheRequestAndEndsInATruce(t *testing.T) {
+func TestATargetThatASyncPutsBackHoldsTheRequestAndEndsInABackoff(t *testing.T) {
 	for name, sync := range map[string]func(w *world, declared *hpa.Autoscaler){
 		"the target":    func(*world, *hpa.Autoscaler) {},
 		"the whole HPA": func(w *world, declared *hpa.Autoscaler) { w.hpa = declared },

@@ -231,15 +231,15 @@ func TestAWorkloadBetweenRunsSaysWhatItWaitsFor(t *testing.T) {
 func TestAPodThatWasSizedAtCreationAndNeverStartsHoldsNoChangeOpen(t *testing.T) {
 	w := newWorld(t, 1, "800m 1Gi", auto)
 	w.run(time.Minute)
-	born := w.addPod().edit()
-	born.Status.Phase, born.Spec.Containers[0].Resources = corev1.PodPending, workload.Requirements(sized("480m 1Gi"))
-	born.Status.ContainerStatuses[0].Resources = nil
-	var marks trial.MetadataPatch
-	marks.SetTrial(&trial.Trial{
+	created := w.addPod().edit()
+	created.Status.Phase, created.Spec.Containers[0].Resources = corev1.PodPending, workload.Requirements(sized("480m 1Gi"))
+	created.Status.ContainerStatuses[0].Resources = nil
+	var patch trial.MetadataPatch
+	patch.SetTrial(&trial.Trial{
 		Change: 1, Cause: v1alpha1.CauseInitialSizing, Phase: trial.Observing, At: w.now,
 		From: v1alpha1.Sizes{app: sized("800m 1Gi")}, To: v1alpha1.Sizes{app: sized("480m 1Gi")},
 	}, "web")
-	marks.ApplyTo(&born.ObjectMeta)
+	patch.ApplyTo(&created.ObjectMeta)
 	w.run(15 * time.Minute)
 	if state := w.record.Status.State; state.Open != nil || state.Accepted == nil {
 		t.Error(w.dump())

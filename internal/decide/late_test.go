@@ -17,7 +17,7 @@ func TestHarmThatALateWatchHidStillTakesBackTheWholeChange(t *testing.T) {
 	harmed.kill("OOMKilled")
 	w.store(stale.Status)
 	for _, action := range stale.Pods {
-		// The API server refuses marks for an old version of a pod.
+		// The API server refuses a metadata patch for an old version of a pod.
 		if action.Pod.Name != harmed.Name {
 			w.execute(action)
 		}

@@ -156,5 +156,5 @@ func TestAKilledRunRaisesTheJobsNextPodWithNoUsageAtAll(t *testing.T) {
 	w.pods[0].stop("OOMKilled")
 	w.pods[0].edit().Status.Phase = corev1.PodFailed
 	w.run(time.Minute)
-	w.wantBorn("500m 356Mi/615Mi", "")
+	w.wantNewPod("500m 356Mi/615Mi", "")
 }

@@ -54,7 +54,7 @@ func TestWhatHoldsADeletionIsNamedUntilItIsMended(t *testing.T) {
 }
 
 func TestLeavingEndsTheBoostOfAPodThatHasNoNodeYet(t *testing.T) {
-	w := newWorld(t, 0, "480m 650Mi", boostingAtBirth)
+	w := newWorld(t, 0, "480m 650Mi", boostingAtCreation)
 	w.settle()
 	w.addAdmittedPod().unschedule()
 	w.deleteRecord()

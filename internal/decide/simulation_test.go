@@ -141,7 +141,7 @@ func (h *history) oomKill(pod *modelPod) {
 	from, tried := was.From[app], was.To[app]
 	after := workload.NewPod(pod.Pod).SpecResources[app]
 	if workload.QoS(&pod.Spec, was.From) != workload.QoS(&pod.Spec, was.To) {
-		// A pod that was born Burstable has to stay so.
+		// A pod that was created Burstable has to stay so.
 		from.MemoryRequest -= v1alpha1.Bytes(size.Mi)
 	}
 	if tried.MemoryRequest < from.MemoryRequest && after.MemoryRequest < from.MemoryRequest ||

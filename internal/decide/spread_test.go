@@ -93,7 +93,7 @@ func TestAPodThatOutgrowsItsNodeIsEvictedOnlyWhereThatHelps(t *testing.T) {
 		otherNode int64
 		evictions int
 	}{
-		// The model has no admission, so the first replacement is fruitless.
+		// The model has no admission, so the first replacement is unchanged.
 		"a larger node":        {"type: Auto, " + recreate, 4000, 1},
 		"one pod a cooldown":   {"type: OneShot, " + recreate, 4000, 1},
 		"no larger node":       {"type: Auto, " + recreate, 450, 0},

@@ -152,7 +152,7 @@ func TestARefusedRestoreIsRetriedAndGivesWayToAPersonsEdit(t *testing.T) {
 	w.wantTemplate("1 2Gi")
 }
 
-func TestAnEditWarOverTheTemplateEndsOnResumeOrAfterItsTruce(t *testing.T) {
+func TestAnEditWarOverTheTemplateEndsOnResumeOrAfterItsBackoff(t *testing.T) {
 	for _, end := range []func(*world){
 		func(w *world) { w.ask(v1alpha1.AnnotationPrefixResume, "now"); w.settle() },
 		func(w *world) { w.run(4 * time.Hour) },

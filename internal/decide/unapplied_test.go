@@ -30,9 +30,9 @@ func TestAResizeThatOutlastsTheObservationPeriodIsMarkedUntilItIsApplied(t *test
 	wantMark("")
 }
 
-func TestHistoryListsEachStepThatAnEnvelopeRulesOutOnce(t *testing.T) {
+func TestHistoryListsEachStepThatPodLevelResourcesRuleOutOnce(t *testing.T) {
 	const row = "Recommendation Failed envelope_constraint"
-	enveloped := func(spec string) *world {
+	withPodLevel := func(spec string) *world {
 		w := newWorld(t, 2, "400m 1Gi", spec)
 		for _, pod := range w.pods {
 			pod.edit().Spec.Resources = new(workload.Requirements(sized("400m/400m 1Gi/1Gi")))
@@ -40,7 +40,7 @@ func TestHistoryListsEachStepThatAnEnvelopeRulesOutOnce(t *testing.T) {
 		w.run(3 * time.Hour)
 		return w
 	}
-	w := enveloped(auto)
+	w := withPodLevel(auto)
 	w.wantVerdict(v1alpha1.ReasonEnvelopeConstraint)
 	w.wantHistory(row)
 	w.cpu++
@@ -50,10 +50,10 @@ func TestHistoryListsEachStepThatAnEnvelopeRulesOutOnce(t *testing.T) {
 	w.run(3 * time.Hour)
 	w.wantHistory(row, row)
 
-	enveloped("updateStrategy: {type: Recommend}").wantHistory()
+	withPodLevel("updateStrategy: {type: Recommend}").wantHistory()
 }
 
-func TestAnUndoThatAnEnvelopeRulesOutIsListedAsAnUndo(t *testing.T) {
+func TestAnUndoThatPodLevelResourcesRuleOutIsListedAsAnUndo(t *testing.T) {
 	w := newWorld(t, 1, "2 1Gi", auto)
 	w.run(3 * time.Hour)
 	w.pods[0].edit().Spec.Resources = new(workload.Requirements(sized("500m/500m 1Gi/1Gi")))

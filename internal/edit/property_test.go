@@ -22,7 +22,7 @@ type entry struct {
 	list        [][]entry
 }
 
-// writer spells entries in randomly chosen styles.
+// writer formats entries in randomly chosen styles.
 type writer struct {
 	*rapid.T
 	step string

@@ -94,7 +94,7 @@ func noNodeFits(j *Judge, w *write) verdict.List {
 }
 
 // TooLargeForNodes objects to a size at which a pod fits on none of the nodes.
-// A cluster with no nodes yet has no objection.
+// A cluster with no nodes yet holds nothing.
 func TooLargeForNodes(spec *corev1.PodSpec, to v1alpha1.Sizes, nodes []snapshot.Amounts) verdict.List {
 	return tooLarge(requests(workload.Footprint(spec, to)), nodes)
 }

@@ -128,11 +128,11 @@ var podCases = []struct {
 	{"becoming Guaranteed", "500m/1 1Gi/1Gi", "1/1 1Gi/1Gi", plan.Resize, both(), "Block:QoSClassChange", "from Burstable to Guaranteed"},
 	{"an init container keeps it Burstable", "1/1 1Gi/1Gi, init:", "500m/1 1Gi/1Gi", plan.Resize, both(), "", ""},
 
-	{"an envelope before 1.36", "pod: 2/2, app: 1", "500m", plan.Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
-	{"within an envelope", "pod: 2/2, app: 1", "2", plan.Resize, minor(36), "", ""},
-	{"an envelope's limit is a cap", "pod: 2/2, app: 1", "3", plan.Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
+	{"pod-level resources before 1.36", "pod: 2/2, app: 1", "500m", plan.Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
+	{"within pod-level resources", "pod: 2/2, app: 1", "2", plan.Resize, minor(36), "", ""},
+	{"a pod-level limit is a cap", "pod: 2/2, app: 1", "3", plan.Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
 	{"unless limits are controlled", "pod: 2/2, app: 1", "3", plan.Persist, func(s *snapshot.Snapshot) { s.Settings.Value.CPU.ControlsLimit = true }, "", ""},
-	{"a node must declare envelope resizes", "pod: 1/4, app: 1", "2", plan.Resize, minor(36), "Block:EnvelopeConstraint", "does not declare"},
+	{"a node must declare pod-level resizes", "pod: 1/4, app: 1", "2", plan.Resize, minor(36), "Block:EnvelopeConstraint", "does not declare"},
 	{"and may", "pod: 1/4, app: 1", "2", plan.Resize, both(minor(36), node(func(n *corev1.Node) { n.Status.DeclaredFeatures = []string{podLevelFeature} })), "", ""},
 
 	{"another container breaks a LimitRange", "1, init: 10m", "500m", plan.Resize, limitRange(corev1.LimitRangeItem{Min: podspec.List("50m")}),

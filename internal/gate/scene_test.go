@@ -23,7 +23,7 @@ import (
 var noon = time.Date(2026, time.March, 6, 12, 0, 0, 0, time.UTC)
 
 // healthy returns three ready pods on one node, with every feature on and
-// nothing for any gate to object to.
+// nothing for any gate to hold.
 func healthy(spec string) *snapshot.Snapshot {
 	config := settings.BuiltIn()
 	config.Policy, config.OOMBump, config.StartupBoost = "web", &settings.OOMBump{}, &settings.StartupBoost{}

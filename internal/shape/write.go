@@ -16,7 +16,7 @@ import (
 type Changes struct {
 	Containers     []ContainerChange `json:"containers,omitempty"`
 	InitContainers []ContainerChange `json:"initContainers,omitempty"`
-	// Resources is set when the pod-level envelope has to grow.
+	// Resources is set when the pod-level resources have to grow.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 }
 

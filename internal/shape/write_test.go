@@ -28,10 +28,10 @@ func TestResizePatchHoldsOnlyWhatChanges(t *testing.T) {
 		{"no plain init container", "1, init: 1", "init: 2", 37, ""},
 		{"a fractional request under its lowered limit", "- 1.1Gi/2Gi", "- 1.1Gi/1.1Gi", 34,
 			`{"spec":{"containers":[{"name":"app","resources":{"limits":{"memory":"1181116006"},"requests":{"memory":"1181116006"}}}]}}`},
-		{"within the envelope", "pod: 2/4, app: 1", "2", 36, `{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"2"}}}]}}`},
-		{"the envelope covers the sum of requests and the largest limit", "pod: 2/3, app: 1/3, log: 1/3", "2/4, log: 1/3", 36,
+		{"within the pod-level resources", "pod: 2/4, app: 1", "2", 36, `{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"2"}}}]}}`},
+		{"pod-level resources cover the sum of requests and the largest limit", "pod: 2/3, app: 1/3, log: 1/3", "2/4, log: 1/3", 36,
 			`{"spec":{"containers":[{"name":"app","resources":{"limits":{"cpu":"4"},"requests":{"cpu":"2"}}}],"resources":{"limits":{"cpu":"4"},"requests":{"cpu":"3"}}}}`},
-		{"a Guaranteed envelope stays so", "pod: 1/1 1Gi/1Gi, app: 1", "2", 37,
+		{"Guaranteed pod-level resources stay so", "pod: 1/1 1Gi/1Gi, app: 1", "2", 37,
 			`{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"2"}}}],"resources":{"limits":{"cpu":"2"},"requests":{"cpu":"2"}}}}`},
 	} {
 		pod := &corev1.Pod{Spec: *podspec.Spec(c.spec)}
@@ -50,7 +50,7 @@ func TestApplyTouchesOnlyCPUAndMemory(t *testing.T) {
 		{"a restore removes what was added", "1/2 1Gi", "1/2", "1/2"},
 		{"a written zero stays", "0/2", "0/2 1Gi", "0/2 1Gi"},
 		{"other containers stay", "1/2, log: 1", "2/2", "2/2, log: 1"},
-		{"the envelope grows", "pod: 1, app: 1/4", "2/4", "pod: 2, app: 2/4"},
+		{"pod-level resources grow", "pod: 1, app: 1/4", "2/4", "pod: 2, app: 2/4"},
 	} {
 		got, want := podspec.Spec(c.spec), podspec.Spec(c.result)
 		for _, spec := range []*corev1.PodSpec{got, want} {

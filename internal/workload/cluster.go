@@ -22,6 +22,6 @@ func (c Cluster) LowersMemoryLimits() bool { return c.Minor >= 34 }
 // ResizesPodLevelResources reports whether a pod with spec.resources can be resized.
 func (c Cluster) ResizesPodLevelResources() bool { return c.Minor >= 36 }
 
-// ScalesByEnvelope reports whether an HPA measures a pod against its pod-level
+// ScalesByPodLevel reports whether an HPA measures a pod against its pod-level
 // request, where it has one.
-func (c Cluster) ScalesByEnvelope() bool { return c.Minor >= 34 }
+func (c Cluster) ScalesByPodLevel() bool { return c.Minor >= 34 }

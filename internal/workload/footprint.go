@@ -13,14 +13,14 @@ import (
 // Containers named in sizes count at that size; sizes may be nil.
 func Footprint(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size {
 	total := ContainerTotal(spec, sizes)
-	envelope := PodLevelResources(spec, sizes)
+	podLevel := PodLevelResources(spec, sizes)
 	for _, r := range size.Resources {
 		request, limit, overhead := total.Request(r), total.Limit(r), size.In(spec.Overhead, r)
-		if envelope.Request(r) > 0 {
-			request = envelope.Request(r)
+		if podLevel.Request(r) > 0 {
+			request = podLevel.Request(r)
 		}
-		if envelope.Limit(r) > 0 {
-			limit = envelope.Limit(r)
+		if podLevel.Limit(r) > 0 {
+			limit = podLevel.Limit(r)
 		}
 		if limit > 0 {
 			limit += overhead
@@ -71,9 +71,9 @@ func PodLevelResources(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size
 	if !HasPodLevelResources(spec) {
 		return v1alpha1.Size{}
 	}
-	envelope, total := v1alpha1.SizeOf(*spec.Resources), ContainerTotal(spec, sizes)
+	podLevel, total := v1alpha1.SizeOf(*spec.Resources), ContainerTotal(spec, sizes)
 	for _, r := range size.Resources {
-		request, limit := envelope.Request(r), envelope.Limit(r)
+		request, limit := podLevel.Request(r), podLevel.Limit(r)
 		guaranteed := request == limit
 		if limit > 0 {
 			limit = max(limit, total.Request(r))
@@ -87,9 +87,9 @@ func PodLevelResources(spec *corev1.PodSpec, sizes v1alpha1.Sizes) v1alpha1.Size
 		if guaranteed {
 			request = limit
 		}
-		envelope = envelope.With(r, request, limit)
+		podLevel = podLevel.With(r, request, limit)
 	}
-	return envelope
+	return podLevel
 }
 
 // QoS returns the class that a pod has with its containers at these sizes.
@@ -146,7 +146,7 @@ func sized(containers []corev1.Container, sizes v1alpha1.Sizes) []corev1.Contain
 	return result
 }
 
-// Requirements spells a size for Kubernetes, without the values that are not set.
+// Requirements formats a size for Kubernetes, without the values that are not set.
 func Requirements(s v1alpha1.Size) corev1.ResourceRequirements {
 	list := func(amount func(size.Resource) int64) corev1.ResourceList {
 		var result corev1.ResourceList

@@ -11,22 +11,22 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// rewritten returns a pod with only the marks that the agent writes for what it read.
+// rewritten returns a pod with only the annotations that the agent writes for what it read.
 func rewritten(read *workload.Pod) *workload.Pod {
-	var marks trial.MetadataPatch
-	marks.SetTrial(read.Trial, "web")
+	var patch trial.MetadataPatch
+	patch.SetTrial(read.Trial, "web")
 	if read.Boost != nil {
-		marks.SetBoost(read.Boost)
+		patch.SetBoost(read.Boost)
 	}
 	if sized := trial.ReadInitialSize(read.Annotations); sized != nil {
-		marks.SetSized(sized.From, sized.To)
+		patch.SetSized(sized.From, sized.To)
 	}
 	pod := &corev1.Pod{}
-	marks.ApplyTo(&pod.ObjectMeta)
+	patch.ApplyTo(&pod.ObjectMeta)
 	return workload.NewPod(pod)
 }
 
-func FuzzPodMarks(f *testing.F) {
+func FuzzPodAnnotations(f *testing.F) {
 	const sizes = `"from":{"app":{"cpuRequest":"2"}},"to":{"app":{"cpuRequest":"1"}}`
 	f.Add(`{"change":1,"phase":"Observing",` + sizes + `,"at":"2026-03-02T09:00:00Z","restarts":{"app":1}}`)
 	f.Add(`{` + sizes + `,"at":"2026-03-02T09:00:00+01:00","until":"2026-03-02T09:02:00Z","ended":true}`)
@@ -50,8 +50,8 @@ func FuzzPodMarks(f *testing.F) {
 		if twice := rewritten(once); !maps.Equal(once.Annotations, twice.Annotations) {
 			t.Fatalf("%v is written back as %v", once.Annotations, twice.Annotations)
 		}
-		marks := trial.RemoveAll(&once.ObjectMeta)
-		if marks.ApplyTo(&once.ObjectMeta); len(once.Annotations)+len(once.Labels) > 0 {
+		patch := trial.RemoveAll(&once.ObjectMeta)
+		if patch.ApplyTo(&once.ObjectMeta); len(once.Annotations)+len(once.Labels) > 0 {
 			t.Fatalf("cleaning leaves %v and %v", once.Annotations, once.Labels)
 		}
 	})

@@ -21,7 +21,7 @@ func FuzzParsePath(f *testing.F) {
 		// Within a longer path, nothing is trimmed from its ends.
 		path = slices.Concat(Keys("first"), path, Path{Index(0)})
 		if again, err := ParsePath(path.String()); err != nil || !slices.Equal(again, path) {
-			t.Fatalf("%#v is spelled %s, which gives %#v (%v)", path, path, again, err)
+			t.Fatalf("%#v is formatted as %s, which gives %#v (%v)", path, path, again, err)
 		}
 	})
 }

@@ -121,7 +121,7 @@ func (w *world) leaveWorkUnderWay() {
 
 	w.policy("search", sizingNewPods, "cpu: {startupBoost: {multiplier: '2', duration: 30m}}")
 	w.awaitRecord("deployment-search", "the boost is known", func(s *status) bool { return s.PolicyGeneration == 2 })
-	w.born(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("search")[0])) })
+	w.createdBy(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("search")[0])) })
 
 	w.policy("worker", auto, "cpu: {allowDecrease: false}", "memory: {allowDecrease: false, oomBump: {}}")
 	w.awaitActivity("deployment-worker", v1alpha1.ActivitySettled)

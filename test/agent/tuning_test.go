@@ -31,8 +31,8 @@ func (w *world) explained(target string) (report explain.Report) {
 	return report
 }
 
-// spell is high for a time, and 200m otherwise.
-func spell(high float64, from time.Time, length time.Duration) prom.Curve {
+// highFor is high for a time, and 200m otherwise.
+func highFor(high float64, from time.Time, length time.Duration) prom.Curve {
 	return func(at time.Time) float64 {
 		if !at.Before(from) && at.Before(from.Add(length)) {
 			return high
@@ -44,7 +44,7 @@ func spell(high float64, from time.Time, length time.Duration) prom.Curve {
 func TestASurgeRaisesASettledWorkloadWithinTheCooldownOfItsEvidence(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(1)
-	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "240m", spell(0.6, time.Now().Add(5*time.Minute), time.Hour)
+	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "240m", highFor(0.6, time.Now().Add(5*time.Minute), time.Hour)
 	w.Deploy(d)
 	w.policy("web", auto, "cpu: {percentile: 50, burstSensitivity: '0', surge: {}}")
 	w.start()
@@ -84,7 +84,7 @@ func TestAMultiplierSetsTheLimitAndNeverEndsAGuaranteedClass(t *testing.T) {
 func TestARunningPodIsBoostedInPlaceAndItsStartIsLeftOutOfHistory(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(1)
-	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "240m", spell(3, time.Now().Add(4*time.Minute), 20*time.Minute)
+	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "240m", highFor(3, time.Now().Add(4*time.Minute), 20*time.Minute)
 	w.Deploy(d)
 	w.policy("web", auto, "cpu: {startupBoost: {multiplier: '2', duration: 30m, excludeFromHistory: true}}")
 	w.start()

@@ -26,8 +26,8 @@ const (
 	tokenMount    = "/var/run/secrets/kubernetes.io/serviceaccount"
 )
 
-// born is when every object was created.
-var born = metav1.NewTime(time.Now().Add(-2 * window).Truncate(time.Second))
+// createdAt is when every object was created.
+var createdAt = metav1.NewTime(time.Now().Add(-2 * window).Truncate(time.Second))
 
 // objectsOf returns what controllers, a scheduler and kubelets would have made
 // of some apps, with the nodes that they run on.
@@ -55,7 +55,7 @@ func objectsOf(apps []app) []client.Object {
 }
 
 func newMeta(namespace, name string, labels map[string]string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: labels, UID: uuid.NewUUID(), Generation: 1, CreationTimestamp: born}
+	return metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: labels, UID: uuid.NewUUID(), Generation: 1, CreationTimestamp: createdAt}
 }
 
 func ownedBy(owner client.Object, kind schema.GroupVersionKind, name string, labels map[string]string) metav1.ObjectMeta {
@@ -113,8 +113,8 @@ func (a app) workload() client.Object {
 		Status: appsv1.DeploymentStatus{
 			ObservedGeneration: 1, Replicas: pods, UpdatedReplicas: pods, ReadyReplicas: pods, AvailableReplicas: pods,
 			Conditions: []appsv1.DeploymentCondition{
-				{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue, Reason: "MinimumReplicasAvailable", LastUpdateTime: born},
-				{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "NewReplicaSetAvailable", LastUpdateTime: born},
+				{Type: appsv1.DeploymentAvailable, Status: corev1.ConditionTrue, Reason: "MinimumReplicasAvailable", LastUpdateTime: createdAt},
+				{Type: appsv1.DeploymentProgressing, Status: corev1.ConditionTrue, Reason: "NewReplicaSetAvailable", LastUpdateTime: createdAt},
 			},
 		},
 	}
@@ -127,7 +127,7 @@ func (a app) between(top client.Object, n int) client.Object {
 		return &batchv1.Job{
 			ObjectMeta: ownedBy(top, batchv1.SchemeGroupVersion.WithKind("CronJob"), a.owner(n), template.Labels),
 			Spec:       batchv1.JobSpec{ManualSelector: new(true), Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
-			Status:     batchv1.JobStatus{Succeeded: 1, StartTime: &born},
+			Status:     batchv1.JobStatus{Succeeded: 1, StartTime: &createdAt},
 		}
 	}
 	template, pods := a.template(map[string]string{appsv1.DefaultDeploymentUniqueLabelKey: templateHash}), int32(a.pods)
@@ -159,7 +159,7 @@ func (a app) newPod(owner client.Object, n int, node string) *corev1.Pod {
 	pod.Status = runningStatus(pod)
 	if status := &pod.Status.ContainerStatuses[0]; a.period > 0 {
 		pod.Status.Phase, status.Ready = corev1.PodSucceeded, false
-		status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: born, FinishedAt: born}}
+		status.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: "Completed", StartedAt: createdAt, FinishedAt: createdAt}}
 	}
 	return pod
 }
@@ -167,11 +167,11 @@ func (a app) newPod(owner client.Object, n int, node string) *corev1.Pod {
 func runningStatus(pod *corev1.Pod) corev1.PodStatus {
 	c, digest := &pod.Spec.Containers[0], strings.Repeat(strings.ReplaceAll(string(pod.UID), "-", ""), 2)
 	status := corev1.PodStatus{
-		ObservedGeneration: 1, Phase: corev1.PodRunning, QOSClass: corev1.PodQOSBurstable, StartTime: &born,
+		ObservedGeneration: 1, Phase: corev1.PodRunning, QOSClass: corev1.PodQOSBurstable, StartTime: &createdAt,
 		HostIP: "192.0.2.1", HostIPs: []corev1.HostIP{{IP: "192.0.2.1"}}, PodIP: "192.0.2.2", PodIPs: []corev1.PodIP{{IP: "192.0.2.2"}},
 		ContainerStatuses: []corev1.ContainerStatus{{
 			Name: c.Name, Image: c.Image, ImageID: c.Image + "@sha256:" + digest, ContainerID: "containerd://" + digest,
-			Ready: true, Started: new(true), State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: born}},
+			Ready: true, Started: new(true), State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: createdAt}},
 			AllocatedResources: c.Resources.Requests, Resources: &c.Resources,
 			VolumeMounts: []corev1.VolumeMountStatus{{Name: "kube-api-access", MountPath: tokenMount}},
 		}},
@@ -180,7 +180,7 @@ func runningStatus(pod *corev1.Pod) corev1.PodStatus {
 		corev1.PodReadyToStartContainers, corev1.PodInitialized, corev1.PodReady, corev1.ContainersReady, corev1.PodScheduled,
 	} {
 		status.Conditions = append(status.Conditions,
-			corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, ObservedGeneration: 1, LastTransitionTime: born})
+			corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, ObservedGeneration: 1, LastTransitionTime: createdAt})
 	}
 	return status
 }
@@ -193,7 +193,7 @@ func newNode(name string) *corev1.Node {
 		ObjectMeta: newMeta("", name, map[string]string{corev1.LabelHostname: name, corev1.LabelOSStable: "linux"}),
 		Status: corev1.NodeStatus{
 			Capacity: room, Allocatable: room, NodeInfo: corev1.NodeSystemInfo{OperatingSystem: "linux", KubeletVersion: "v1.34.3"},
-			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: born}},
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue, LastTransitionTime: createdAt}},
 		},
 	}
 }

@@ -115,7 +115,7 @@ func (r *rig) timeRevert(ctx context.Context, pod *corev1.Pod) (time.Duration, e
 	began := metav1.Now()
 	status := &pod.Status.ContainerStatuses[0]
 	status.RestartCount++
-	status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137, StartedAt: born, FinishedAt: began}
+	status.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{Reason: "OOMKilled", ExitCode: 137, StartedAt: createdAt, FinishedAt: began}
 	status.State.Running.StartedAt = began
 	if err := r.Client.Status().Patch(ctx, pod, patch); err != nil {
 		return 0, err

@@ -20,8 +20,8 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-// patience covers minutes of collecting, a cooldown, and an emulated node.
-const patience = 8 * time.Minute
+// waitTimeout covers minutes of collecting, a cooldown, and an emulated node.
+const waitTimeout = 8 * time.Minute
 
 // script idles until /data/hungry exists. From then on, each start holds 90Mi
 // after a pause, in which the container counts as running.
@@ -96,7 +96,7 @@ func (a app) apply(manifest string) {
 
 func (a app) await(what string, check func() error) {
 	a.t.Helper()
-	sandbox.EventuallyWithin(a.t, patience, what, check)
+	sandbox.EventuallyWithin(a.t, waitTimeout, what, check)
 	a.t.Log(time.Now().Format(time.TimeOnly), what)
 }
 
@@ -144,7 +144,7 @@ func (a app) awaitRecord(what string, check func(*v1alpha1.AttuneWorkloadStatus)
 // shell runs a command line in the pod's container.
 func (a app) shell(pod *corev1.Pod, line string) (out string) {
 	a.t.Helper()
-	sandbox.EventuallyWithin(a.t, patience, "the container runs "+line, func() (err error) {
+	sandbox.EventuallyWithin(a.t, waitTimeout, "the container runs "+line, func() (err error) {
 		out, err = lab.kubectl(a.t.Context(), "exec", "-n", namespace, pod.Name, "--", "sh", "-c", line)
 		return err
 	})

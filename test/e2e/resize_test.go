@@ -60,7 +60,7 @@ func TestRealUsageLowersAnIdlePodAndExplainReproducesIt(t *testing.T) {
 	}
 }
 
-func TestResizesReachTheCgroupWithNoRestartAndNewPodsAreBornAtTheSize(t *testing.T) {
+func TestResizesReachTheCgroupWithNoRestartAndNewPodsStartAtTheSize(t *testing.T) {
 	share(t)
 	a := deploy(t, "steps", "{requests: {cpu: 50m, memory: 32Mi}, limits: {cpu: 500m, memory: 64Mi}}")
 	for _, size := range [][2]string{{"100m", "64Mi"}, {"70m", "48Mi"}} {

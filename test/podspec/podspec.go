@@ -1,4 +1,4 @@
-// Package podspec spells sizes, pods and LimitRanges briefly, and draws random
+// Package podspec writes sizes, pods and LimitRanges briefly, and draws random
 // ones, for tests.
 package podspec
 

@@ -23,8 +23,8 @@ func TestPodAnnotationsAreReadWholeAndCanBeRemoved(t *testing.T) {
 		readsWhole(t, pods, v1alpha1.AnnotationStartupBoost, func(p *workload.Pod) *trial.Boost { return p.Boost })
 		readsWhole(t, pods, v1alpha1.AnnotationInitialSize, func(p *workload.Pod) *trial.InitialSize { return trial.ReadInitialSize(p.Annotations) })
 		for _, pod := range pods {
-			marks := trial.RemoveAll(&pod.ObjectMeta)
-			if marks.ApplyTo(&pod.ObjectMeta); len(pod.Annotations) > 0 {
+			patch := trial.RemoveAll(&pod.ObjectMeta)
+			if patch.ApplyTo(&pod.ObjectMeta); len(pod.Annotations) > 0 {
 				t.Errorf("cleaning pod %s leaves %v", pod.Name, pod.Annotations)
 			}
 		}

@@ -1,6 +1,6 @@
 # A Prometheus rule file. The chart makes its PrometheusRule from it.
 #
-# A counter's series is born at 1, which increase() cannot see. So a rule on a
+# A counter's series starts at 1, which increase() cannot see. So a rule on a
 # counter also takes a series that did not exist one window earlier.
 groups:
   - name: attune

@@ -17,12 +17,12 @@ const (
 	keptEntries  = 200
 	keptReceipts = 10
 
-	skippedForEnvelope = "envelope_constraint"
+	skippedForPodLevel = "envelope_constraint"
 )
 
 // ruledOut tells these rows from those of pods that catch up with a template's size,
 // which have no number either.
-func ruledOut(entry v1alpha1.HistoryEntry) bool { return entry.Reason == skippedForEnvelope }
+func ruledOut(entry v1alpha1.HistoryEntry) bool { return entry.Reason == skippedForPodLevel }
 
 func sameRow(a, b v1alpha1.HistoryEntry) bool {
 	return a.ID == b.ID && a.Cause == b.Cause && a.Method == b.Method && ruledOut(a) == ruledOut(b)
@@ -97,7 +97,7 @@ func (r *report) logChange(entry v1alpha1.HistoryEntry) {
 // logRuledOut lists a resize that pod-level resources rule out, once for each step.
 // No change was opened for it, so the row has no number.
 func (r *report) logRuledOut(entry v1alpha1.HistoryEntry) {
-	entry.Reason = skippedForEnvelope
+	entry.Reason = skippedForPodLevel
 	if !slices.ContainsFunc(r.status.History, func(e v1alpha1.HistoryEntry) bool {
 		return ruledOut(e) && sparse.WithinThreshold(e.From, entry.From) && sparse.WithinThreshold(e.To, entry.To)
 	}) {

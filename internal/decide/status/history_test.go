@@ -9,7 +9,7 @@ import (
 func TestARuledOutSizeSharesNoRowWithAnUnnumberedCatchUp(t *testing.T) {
 	caughtUp := v1alpha1.HistoryEntry{Cause: v1alpha1.CauseCatchUp, Method: v1alpha1.MethodInPlace}
 	skipped := caughtUp
-	skipped.Reason = skippedForEnvelope
+	skipped.Reason = skippedForPodLevel
 	if sameRow(caughtUp, skipped) {
 		t.Error("one would replace the other")
 	}

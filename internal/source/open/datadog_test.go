@@ -131,9 +131,9 @@ func TestDatadogKnowsThrottlingAndSkew(t *testing.T) {
 	if cpu := s.app(s.measure()).CPU; cpu.Throttled != 400_000 || cpu.Skew == nil || cpu.Skew.Pod != busy.Pod {
 		t.Errorf("got %+v", cpu)
 	}
-	prober, _ := s.source().(usage.ThrottleChecker)
+	checker, _ := s.source().(usage.ThrottleChecker)
 	for pod, want := range map[string]map[string]size.Ratio{busy.Pod: {"app": 400_000}, podOf("api", 1): {}} {
-		if got, err := prober.Throttled(t.Context(), s.namespace, pod, step, now); err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
+		if got, err := checker.Throttled(t.Context(), s.namespace, pod, step, now); err != nil || fmt.Sprint(got) != fmt.Sprint(want) {
 			t.Errorf("%s: got %v, %v", pod, got, err)
 		}
 	}

@@ -163,7 +163,7 @@ func TestAPartialAnswerTaintsTheWindowUntilItIsReadAgain(t *testing.T) {
 	f.refresh(s, start)
 	proxy.set(nil)
 	if r := f.refresh(s, now)[0]; !r.Evidence.Partial {
-		t.Error("a clean tail cleared the doubt about the rest")
+		t.Error("a clean tail cleared the warning about the rest")
 	}
 	recheck := f.windows[0].RecheckAt()
 	f.expectFresh(s, recheck, f.refresh(s, recheck))

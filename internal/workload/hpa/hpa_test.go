@@ -52,8 +52,8 @@ func cpu(request, limit v1alpha1.Millicores) v1alpha1.Size {
 func TestTheShareIsWhatTheHPADividesBy(t *testing.T) {
 	pod := func(sizes v1alpha1.Sizes) hpa.Pod { return hpa.Pod{Spec: &corev1.PodSpec{}, Sizes: sizes} }
 	both := pod(v1alpha1.Sizes{"app": cpu(400, 1000), "proxy": cpu(100, 200)})
-	enveloped := both
-	enveloped.Spec = &corev1.PodSpec{Resources: new(workload.Requirements(cpu(800, 1100)))}
+	podLevel := both
+	podLevel.Spec = &corev1.PodSpec{Resources: new(workload.Requirements(cpu(800, 1100)))}
 	for name, c := range map[string]struct {
 		container      string
 		minor          int
@@ -63,9 +63,9 @@ func TestTheShareIsWhatTheHPADividesBy(t *testing.T) {
 		"the sum of the containers":     {"", 34, []hpa.Pod{both}, 500, 1200},
 		"one container":                 {"proxy", 34, []hpa.Pod{both}, 100, 200},
 		"the mean of the pods":          {"", 34, []hpa.Pod{both, pod(v1alpha1.Sizes{"app": cpu(300, 0)})}, 400, 0},
-		"a pod-level request":           {"", 34, []hpa.Pod{enveloped}, 800, 1100},
-		"which 1.33 passes over":        {"", 33, []hpa.Pod{enveloped}, 500, 1100},
-		"as does a container's metric":  {"app", 34, []hpa.Pod{enveloped}, 400, 1000},
+		"a pod-level request":           {"", 34, []hpa.Pod{podLevel}, 800, 1100},
+		"which 1.33 passes over":        {"", 33, []hpa.Pod{podLevel}, 500, 1100},
+		"as does a container's metric":  {"app", 34, []hpa.Pod{podLevel}, 400, 1000},
 		"a container with no request":   {"", 34, []hpa.Pod{pod(v1alpha1.Sizes{"app": cpu(400, 0), "proxy": {}})}, 0, 0},
 		"a container that is not there": {"typo", 34, []hpa.Pod{both}, 0, 0},
 		"no pods":                       {"", 34, nil, 0, 0},

@@ -77,12 +77,12 @@ func podShare(metric v1alpha1.HPAMetric, pod Pod, cluster workload.Cluster) Shar
 	if !requested {
 		share.Request = 0
 	}
-	envelope := workload.PodLevelResources(pod.Spec, nil)
-	if most := envelope.Limit(r); !limited || most > 0 && most < share.Limit {
+	podLevel := workload.PodLevelResources(pod.Spec, nil)
+	if most := podLevel.Limit(r); !limited || most > 0 && most < share.Limit {
 		share.Limit = most
 	}
-	if envelope.Request(r) > 0 && cluster.ScalesByEnvelope() {
-		share.Request, share.Containers = envelope.Request(r), nil
+	if podLevel.Request(r) > 0 && cluster.ScalesByPodLevel() {
+		share.Request, share.Containers = podLevel.Request(r), nil
 	}
 	return share
 }

@@ -51,7 +51,7 @@ func (d Duration) Parse() (time.Duration, error) {
 	return total, nil
 }
 
-// DurationOf spells a length of time without empty units: 5m, 1h30m, 24h, 7d.
+// DurationOf formats a length of time without empty units: 5m, 1h30m, 24h, 7d.
 // It counts in days from two days up.
 func DurationOf(length time.Duration) Duration {
 	var text strings.Builder

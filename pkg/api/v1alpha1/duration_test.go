@@ -6,10 +6,10 @@ import (
 	"time"
 )
 
-func TestDurationsParseAndSpell(t *testing.T) {
+func TestDurationsParseAndFormat(t *testing.T) {
 	for _, c := range []struct {
-		text, spelled Duration
-		length        time.Duration
+		text, formatted Duration
+		length          time.Duration
 	}{
 		{"0", "0s", 0},
 		{"90s", "1m30s", 90 * time.Second},
@@ -20,8 +20,8 @@ func TestDurationsParseAndSpell(t *testing.T) {
 		{" 168h ", "7d", 168 * time.Hour},
 		{"2w", "14d", 336 * time.Hour},
 	} {
-		if length, err := c.text.Parse(); err != nil || length != c.length || DurationOf(length) != c.spelled {
-			t.Errorf("%q gives %s, spelled %q (%v)", c.text, length, DurationOf(length), err)
+		if length, err := c.text.Parse(); err != nil || length != c.length || DurationOf(length) != c.formatted {
+			t.Errorf("%q gives %s, formatted %q (%v)", c.text, length, DurationOf(length), err)
 		}
 	}
 	for _, text := range []Duration{"", "7", "-1h", "1y", "7 d", "1..5h", "20000w", "15000w15000w", "99999999999999999999s"} {

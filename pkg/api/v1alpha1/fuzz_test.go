@@ -19,7 +19,7 @@ func FuzzDuration(f *testing.F) {
 			return
 		}
 		if again, err := DurationOf(length).Parse(); err != nil || length < 0 || again != length.Truncate(time.Millisecond) {
-			t.Fatalf("%s is spelled %q, which gives %s (%v)", length, DurationOf(length), again, err)
+			t.Fatalf("%s is formatted as %q, which gives %s (%v)", length, DurationOf(length), again, err)
 		}
 		if standard, err := time.ParseDuration(strings.TrimSpace(text)); !strings.ContainsAny(text, "dw") && (err != nil || standard != length) {
 			t.Fatalf("got %s, and Go reads %s (%v)", length, standard, err)

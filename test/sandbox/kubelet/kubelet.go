@@ -21,7 +21,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 )
 
-// Annotations that set a pod's behaviour from its birth. Put them in a template.
+// Annotations that set a pod's behaviour from its creation. Put them in a template.
 const (
 	// AnnotationRunFor, a duration, makes the pod's containers exit with 0 after that long.
 	// Without it a Job's pod runs until Finish or Kill.

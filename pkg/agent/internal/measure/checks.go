@@ -65,7 +65,7 @@ func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, c
 	}
 }
 
-// CheckResults returns the recent answers for a record, by pod, for Snapshot.Probes.
+// CheckResults returns the recent answers for a record, by pod, for Snapshot.CheckResults.
 func (l *Loop) CheckResults(key Key) map[string]snapshot.CheckResult {
 	now := l.options.Clock.Now()
 	l.mu.Lock()

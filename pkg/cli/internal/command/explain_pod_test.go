@@ -43,12 +43,12 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 	}
 	find[*v1alpha1.AttuneWorkload](s, "deployment-web").CreationTimestamp = *ago(time.Minute)
 	explain()
-	var marks trial.MetadataPatch
-	marks.SetNotSized(v1alpha1.ReasonNamespaceFrozen, "namespace has attune.io/freeze=true; only reverts run")
-	marks.ApplyTo(&pod.ObjectMeta)
+	var patch trial.MetadataPatch
+	patch.SetNotSized(v1alpha1.ReasonNamespaceFrozen, "namespace has attune.io/freeze=true; only reverts run")
+	patch.ApplyTo(&pod.ObjectMeta)
 	explain()
-	marks.SetSized(template, v1alpha1.Sizes{"app": sized(1000, 1024)})
-	marks.ApplyTo(&pod.ObjectMeta)
+	patch.SetSized(template, v1alpha1.Sizes{"app": sized(1000, 1024)})
+	patch.ApplyTo(&pod.ObjectMeta)
 	explain()
 	golden.Match(t, "testdata/explain/pod.golden", all.String())
 }

@@ -29,7 +29,7 @@ type liveQuery struct {
 	result  open.Result
 }
 
-// measure queries the probes' usage up to now, and returns those that could be asked for.
+// measure reads usage up to now, and returns the queries that could be asked for.
 func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQuery {
 	queries = slices.DeleteFunc(slices.Clone(queries), func(p *liveQuery) bool {
 		unknown := p.Settings.Value == nil || p.Workload.Value == nil

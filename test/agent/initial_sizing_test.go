@@ -33,8 +33,8 @@ func newNursery(t testing.TB, d sandbox.Deployment) *hooked {
 	return withWebhooks(w)
 }
 
-// born returns the pod that an act has made, as the API server first stored it.
-func (w *world) born(act func()) *workload.Pod {
+// createdBy returns the pod that an act has made, as the API server first stored it.
+func (w *world) createdBy(act func()) *workload.Pod {
 	w.t.Helper()
 	var before corev1.PodList
 	w.must(w.Sandbox.Client.List(w.t.Context(), &before, client.InNamespace(w.Name)))
@@ -55,7 +55,7 @@ func (w *world) born(act func()) *workload.Pod {
 // replacement deletes a pod of web, and returns the one that takes its place.
 func (w *world) replacement() *workload.Pod {
 	w.t.Helper()
-	return w.born(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("web")[0], client.GracePeriodSeconds(0))) })
+	return w.createdBy(func() { w.must(w.Sandbox.Client.Delete(w.t.Context(), w.Pods("web")[0], client.GracePeriodSeconds(0))) })
 }
 
 // awaitRehearsal waits until admission would give one more pod of web this CPU
@@ -122,7 +122,7 @@ func TestANewPodStartsAtTheProvenSizeAndAtTheTemplatesWithTheAgentDown(t *testin
 	h.policy("web", sizingNewPods)
 	h.observe(webRecord, 1)
 
-	pod := h.born(func() { h.editDeployment(`{"spec":{"template":{"metadata":{"annotations":{"release":"2"}}}}}`) })
+	pod := h.createdBy(func() { h.editDeployment(`{"spec":{"template":{"metadata":{"annotations":{"release":"2"}}}}}`) })
 	h.wantCPU(pod, "1", "")
 	if pod.Annotations[v1alpha1.AnnotationInitialSizing] != "applied" || pod.Trial == nil {
 		t.Errorf("the first pod of a rollout has the annotations %v", pod.Annotations)
@@ -131,12 +131,12 @@ func TestANewPodStartsAtTheProvenSizeAndAtTheTemplatesWithTheAgentDown(t *testin
 		t.Errorf("got the row %+v", row)
 	}
 	h.awaitMetric(1, "attune_initial_sizing_total", "result=applied")
-	if birth := h.explained("pod/" + pod.Name).Pod; !birth.Sized || birth.From["app"].CPURequest != 2000 || birth.Next.To["app"].CPURequest != 1000 {
-		t.Errorf("explain says %+v", birth)
+	if admitted := h.explained("pod/" + pod.Name).Pod; !admitted.Sized || admitted.From["app"].CPURequest != 2000 || admitted.Next.To["app"].CPURequest != 1000 {
+		t.Errorf("explain says %+v", admitted)
 	}
 
 	h.awaitRollout()
-	h.wantCPU(h.born(func() {
+	h.wantCPU(h.createdBy(func() {
 		h.editDeployment(`{"spec":{"template":{"spec":{"containers":[{"name":"app","resources":{"requests":{"cpu":"3"}}}]}}}}`)
 	}), "3", v1alpha1.ReasonAlreadySized)
 
@@ -155,7 +155,7 @@ func (w *world) awaitRollout() {
 	})
 }
 
-func TestAnEnvelopeIsRaisedForANewPodAndStopsAResizeOnThisVersion(t *testing.T) {
+func TestPodLevelResourcesAreRaisedForANewPodAndStopAResizeOnThisVersion(t *testing.T) {
 	t.Parallel()
 	d := web(1)
 	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "1", prom.Flat(2)
@@ -169,8 +169,8 @@ func TestAnEnvelopeIsRaisedForANewPodAndStopsAResizeOnThisVersion(t *testing.T) 
 
 	pod := h.replacement()
 	h.wantCPU(pod, "1500m", "")
-	if envelope := v1alpha1.SizeOf(*pod.Spec.Resources); envelope.CPURequest != 1500 || envelope.CPULimit != 4000 {
-		t.Errorf("the envelope is %+v", envelope)
+	if podLevel := v1alpha1.SizeOf(*pod.Spec.Resources); podLevel.CPURequest != 1500 || podLevel.CPULimit != 4000 {
+		t.Errorf("the pod-level resources are %+v", podLevel)
 	}
 }
 
@@ -202,7 +202,7 @@ func TestAQuotaThatAdmitsTheTemplateStillAdmitsEveryReplica(t *testing.T) {
 	h.awaitRehearsal("1500m", "")
 
 	// 1500m and three of 1 core fit. One more at 1500m would leave a replica out.
-	h.wantCPU(h.born(func() { h.editDeployment(`{"spec":{"replicas":4}}`) }), "1", v1alpha1.ReasonQuotaExceeded)
+	h.wantCPU(h.createdBy(func() { h.editDeployment(`{"spec":{"replicas":4}}`) }), "1", v1alpha1.ReasonQuotaExceeded)
 	h.WaitForPods("web", 4)
 }
 

@@ -40,13 +40,13 @@ func TestThrottlingIsReadForOnePodAndOnlyItsWindow(t *testing.T) {
 
 func TestAUsersQueryMayBeAScalarAVectorOrWrong(t *testing.T) {
 	s := newScene(t)
-	prober := able[usage.SLOChecker](s)
+	checker := able[usage.SLOChecker](s)
 	for query, want := range map[string][]float64{"1+1": {2}, "vector(0.5)": {0.5}, "no_such_metric": nil} {
-		if got, err := prober.Evaluate(t.Context(), s.namespace, query, now); err != nil || !slices.Equal(got, want) {
+		if got, err := checker.Evaluate(t.Context(), s.namespace, query, now); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, %v; want %v", query, got, err, want)
 		}
 	}
-	if _, err := prober.Evaluate(t.Context(), s.namespace, "rate(", now); err == nil || usage.AsError(err).Cause != usage.CauseRejected {
+	if _, err := checker.Evaluate(t.Context(), s.namespace, "rate(", now); err == nil || usage.AsError(err).Cause != usage.CauseRejected {
 		t.Errorf("a broken query gave %v", err)
 	}
 }

@@ -32,8 +32,8 @@ func newPersistedWorld(t *testing.T, spec string) *world {
 	return w
 }
 
-func TestAPodThatWasBornIntoAnotherQoSClassIsRevertedWithinIt(t *testing.T) {
-	for _, c := range []struct{ template, born, reverted string }{
+func TestAPodThatWasCreatedInAnotherQoSClassIsRevertedWithinIt(t *testing.T) {
+	for _, c := range []struct{ template, created, reverted string }{
 		{"800m/800m 1Gi/1Gi", "480m/800m 1Gi/1Gi", "799m/800m 1Gi/1Gi"},
 		{"350m/480m 1Gi/1Gi", "480m/480m 1Gi/1Gi", "480m/480m 1Gi/1Gi"},
 	} {
@@ -41,7 +41,7 @@ func TestAPodThatWasBornIntoAnotherQoSClassIsRevertedWithinIt(t *testing.T) {
 		w.settle()
 		pod := w.addAdmittedPod()
 		w.run(time.Minute)
-		w.wantSizes(c.born)
+		w.wantSizes(c.created)
 		pod.crashTwice()
 		w.run(time.Minute)
 		w.wantSizes(c.reverted)
@@ -185,10 +185,10 @@ func TestALargerPodThatFindsNoNodeIsReported(t *testing.T) {
 	}
 }
 
-const boostingAtBirth = "cpu: {startupBoost: {multiplier: '3', duration: 2m}}, updateStrategy: {initialSizing: true, type: Auto}"
+const boostingAtCreation = "cpu: {startupBoost: {multiplier: '3', duration: 2m}}, updateStrategy: {initialSizing: true, type: Auto}"
 
 func TestABoostDoesNotKeepAPodFromANodeForGood(t *testing.T) {
-	w := newWorld(t, 0, "480m 650Mi", boostingAtBirth)
+	w := newWorld(t, 0, "480m 650Mi", boostingAtCreation)
 	w.settle()
 	pod := w.addAdmittedPod()
 	pod.unschedule()
