@@ -68,7 +68,7 @@ func empty(samples Samples) v1alpha1.Measurement {
 			"every sample is zero, negative or larger than any node; check the exporter, and the unit of any recording rule")
 	}
 	return measurement(v1alpha1.MeasurementEmpty, CauseNoSamples,
-		"the backend has no samples for this workload's pods; if they have run for a few steps, run kubectl attune doctor")
+		"the backend has no samples for this workload's pods; if they have run for a few steps, ask the plugin's doctor command why")
 }
 
 // caveat returns the most serious problem of evidence that is still usable.
