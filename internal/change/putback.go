@@ -35,19 +35,17 @@ func (m *Machine) RetryHarmedSizes(until time.Time) {
 
 // PutBack makes the original size the accepted one for a harmed resource. It starts a
 // revert, unless the harm has started that of a change already.
-func (m *Machine) PutBack(h v1alpha1.HarmedSize) (out plan.Result) {
-	if m.d.State.Open != nil {
-		out.Add(m.Count())
-		out.Add(m.CutShort(Superseded))
-	}
-	if PhaseOf(m.d.State) == Idle {
-		out.Add(m.fire(Harmed, func(s *v1alpha1.State, out *plan.Result) {
+func (m *Machine) PutBack(h v1alpha1.HarmedSize) plan.Result {
+	return m.fire(PutBack, func(s *v1alpha1.State, out *plan.Result) {
+		if s.Open != nil {
+			out.Add(m.Count())
+			out.Add(m.CutShort(Superseded))
+		}
+		if s.Revert == nil {
 			s.Revert = &v1alpha1.Revert{Change: h.Change, Harm: h.Harm, Pod: h.Pod, At: h.At}
 			out.Add(m.CountRevert(h.Harm))
 			out.Alarm(v1alpha1.ReasonReverted, string(h.Harm), "putting %s back to its original size: pod %s shows harm (%s)", h.Resource, h.Pod, h.Harm)
-		}))
-	}
-	out.Add(m.fire(PutBack, func(s *v1alpha1.State, _ *plan.Result) {
+		}
 		if s.Accepted == nil {
 			return
 		}
@@ -58,6 +56,5 @@ func (m *Machine) PutBack(h v1alpha1.HarmedSize) (out plan.Result) {
 				(*sizes)[h.Container] = plan.AtLeast(has, s.Original[h.Container], h.Resource)
 			}
 		}
-	}))
-	return out
+	})
 }

@@ -78,7 +78,7 @@ var transitions = map[Event]struct {
 	Harmed:   {[]Phase{Idle, Canary, Spreading}, Reverting},
 	Reverted: {[]Phase{Reverting}, Idle},
 	// A harmed resource goes back to its original size.
-	PutBack: {[]Phase{Reverting}, unchanged},
+	PutBack: {anyPhase, Reverting},
 	// A size that the pods have already becomes the accepted one.
 	Adopted: {[]Phase{Idle, Reverting}, unchanged},
 	// A person chose the accepted size, by an undo or an edit of the template.

@@ -55,6 +55,10 @@ var calls = []struct {
 	{Passed, (*Machine).Pass, moves{Spreading: Idle}},
 	{CutShort, func(m *Machine) plan.Result { return m.CutShort(Superseded) }, moves{Canary: Idle, Spreading: Idle}},
 	{Harmed, func(m *Machine) plan.Result { return m.Harm(harmedTrial, true) }, moves{Idle: Reverting, Canary: Reverting, Spreading: Reverting}},
+	{PutBack, func(m *Machine) plan.Result {
+		m.d.State.Original = v1alpha1.Sizes{"app": {CPURequest: 900}}
+		return m.PutBack(v1alpha1.HarmedSize{Container: "app", Resource: size.CPU})
+	}, moves{Idle: Reverting, Canary: Reverting, Spreading: Reverting, Reverting: Reverting}},
 	{Reverted, (*Machine).FinishRevert, moves{Reverting: Idle}},
 	{Adopted, func(m *Machine) plan.Result { return m.Adopt(small, large) }, noneIsOpen},
 	{Chosen, func(m *Machine) plan.Result { return m.Undo(small, large) }, noneIsOpen},

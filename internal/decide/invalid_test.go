@@ -51,7 +51,8 @@ func TestRevertsRunWhenTheTemplateIsEditedUnderBrokenSettings(t *testing.T) {
 			w.settle()
 			w.pods[0].kill("OOMKilled")
 			w.run(time.Minute)
-			if got := w.pods[0].seen().StatusResources[app]; got != sized(roomy) {
+			// The edit has made 900Mi the original size.
+			if got := w.pods[0].seen().StatusResources[app]; got != sized("800m/1600m 900Mi/1600Mi") {
 				t.Errorf("the harmed pod has %v\n%s", got, w.dump())
 			}
 		})

@@ -93,8 +93,8 @@ func TestGatesOnWhatAWorkloadHasBeenThrough(t *testing.T) {
 		want   verdicts
 		phrase string
 	}{
-		{"an undo", nil, func(d *plan.Draft) { d.State.Undo = "previous" }, verdicts{plan.Opens: "Block:UndoHeld"}, "attune resume -n shop deployment/web"},
-		{"a revert", nil, func(d *plan.Draft) { d.State.Revert = &v1alpha1.Revert{} }, verdicts{plan.Opens: "Wait:Reverted"}, ""},
+		{"an undo", nil, func(d *plan.Draft) { d.State.Undo = "previous" }, verdicts{plan.Opens | plan.BackUp: "Block:UndoHeld"}, "attune resume -n shop deployment/web"},
+		{"a revert", nil, func(d *plan.Draft) { d.State.Revert = &v1alpha1.Revert{} }, verdicts{plan.Opens | plan.BackUp: "Wait:Reverted"}, ""},
 		{"an earlier revert", nil, func(d *plan.Draft) { d.State.ConsecutiveReverts = 1 }, verdicts{plan.AdmitUnproven: "Wait:Reverted"}, "template's size"},
 		{"no canary yet", mode(v1alpha1.UpdateCanary), nil, verdicts{plan.AdmitUnproven: "Wait:CanaryInProgress"}, ""},
 		{"a template on trial", nil, templateWritten(trial.Observing, false), verdicts{plan.Opens | plan.Persist: "Wait:Observing"}, ""},
@@ -104,7 +104,7 @@ func TestGatesOnWhatAWorkloadHasBeenThrough(t *testing.T) {
 			verdicts{plan.Opens: "Wait:CooldownActive", plan.Persists: "Wait:TemplateUndone"}, "12:59:00"},
 		{"a cooldown later", nil, templatePutBack(time.Hour), nil, ""},
 		{"a pod just drifted", nil, inConflict(v1alpha1.ConflictPods, 2, time.Minute), verdicts{plan.Persist: "Wait:CooldownActive"}, "12:59:00"},
-		{"a war over pods", nil, inConflict(v1alpha1.ConflictPods, 3, time.Hour), verdicts{plan.Opens: "Block:EditWar"}, "15:00:00"},
+		{"a war over pods", nil, inConflict(v1alpha1.ConflictPods, 3, time.Hour), verdicts{plan.Opens | plan.BackUp: "Block:EditWar"}, "15:00:00"},
 		{"over the template", nil, inConflict(v1alpha1.ConflictTemplate, 4, time.Hour), verdicts{plan.Persists: "Block:EditWar"}, "19:00:00"},
 		{"over a target", nil, inConflict(v1alpha1.ConflictHPA, 99, time.Hour), verdicts{plan.RetuneHPA | plan.FollowHPA: "Block:EditWar"}, "2026-03-07 11:00:00"},
 		{"its backoff is over", nil, inConflict(v1alpha1.ConflictPods, 3, 4*time.Hour), nil, ""},
@@ -149,7 +149,7 @@ func TestGatesOnOneRequest(t *testing.T) {
 	}{
 		{"two reverts", nil, reverted(2, v1alpha1.HarmRestart), 500, "", ""},
 		{"three", nil, reverted(3, v1alpha1.HarmRestart), 500, "Block:SizeRejected", "Block:SizeRejected"},
-		{"one kill", nil, reverted(1, v1alpha1.HarmOOMKill), 500, "", ""},
+		{"one kill", nil, reverted(1, v1alpha1.HarmOOMKill), 500, "Block:SizeRejected", "Block:SizeRejected"},
 		{"two kills", nil, reverted(2, v1alpha1.HarmOOMKill), 500, "Block:SizeRejected", "Block:SizeRejected"},
 		{"about the same size", nil, reverted(3, v1alpha1.HarmRestart), 520, "Block:SizeRejected", "Block:SizeRejected"},
 		{"a still smaller one", nil, reverted(3, v1alpha1.HarmRestart), 100, "Block:SizeRejected", "Block:SizeRejected"},

@@ -11,7 +11,7 @@ import (
 
 // Watch finds the source through which a record's containers are watched, also if
 // its policy is invalid or gone. The result's Copy is set even with an error.
-func (g *Gatherer) Watch(ctx context.Context, record *v1alpha1.AttuneWorkload) (settings.Watch, error) {
+func Watch(ctx context.Context, g *Gatherer, record *v1alpha1.AttuneWorkload) (settings.Watch, error) {
 	var stored *v1alpha1.WatchSource
 	if watch := record.Status.Watch; watch != nil {
 		stored = watch.Source
@@ -27,7 +27,7 @@ func (g *Gatherer) Watch(ctx context.Context, record *v1alpha1.AttuneWorkload) (
 	}
 	if !found {
 		in.Policy = nil
-	} else if resolved, err := g.Resolve(in); err == nil {
+	} else if resolved, err := g.Recent.Resolve(in); err == nil {
 		// This is the usual case, and Resolve remembers its result.
 		if watch, able := settings.WatchOf(policy, resolved); able {
 			return watch, nil

@@ -14,7 +14,7 @@ import (
 
 // allowed is the table again, read by phase. The empty phase is a trial that is being made.
 var allowed = map[Phase]map[Event]Phase{
-	"": {SizeChosen: Applying, CreatedAtSize: Observing},
+	"": {SizeChosen: Applying, CreatedAtSize: Observing, PutBackChosen: Reverting},
 	Applying: {
 		SizeApplied: Observing, RevertChosen: Reverting, WithdrawChosen: Withdrawing,
 		ResizedByOther: Overridden, RunSucceeded: Passed, RunHarmed: Reverted, RunEnded: Abandoned,

@@ -19,6 +19,12 @@ var owners = map[string][]string{
 	"Seen":               {"decide/sizing"},
 	"OOMBumps":           {"decide/oom"},
 	"HPATargets":         {"decide/hpa"},
+	"Original":           {"decide/original"},
+	"WatchedSince":       {"decide/original"},
+	"Kills":              {"decide/original"},
+	"HarmedSizes":        {"change"},
+	"BackUps":            {"decide/apply"},
+	"RisenFrom":          {"decide/sizing"},
 	// A resume lets evictions start again.
 	"Eviction":    {"decide/apply", "decide/steer"},
 	"Undo":        {"decide/steer"},

@@ -72,7 +72,7 @@ func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {
 	return groups
 }
 
-func (s *Source) batchOf(q usage.Query, signals []usage.Signal, chosen []int) batch {
+func batchOf(s *Source, q usage.Query, signals []usage.Signal, chosen []int) batch {
 	b := batch{owners: map[string]owner{}}
 	keep := append([]string{ownerLabel}, clusterLabels...)
 	var terms []string

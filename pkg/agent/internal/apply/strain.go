@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/text"
@@ -40,7 +41,7 @@ func (p *pass) followWatch(ctx context.Context) {
 		p.Measure.Unwatch(p.key)
 		p.plan.Status.Watch = nil
 	default:
-		source, err := p.Gatherer.Watch(ctx, s.Record)
+		source, err := gather.Watch(ctx, p.Gatherer, s.Record)
 		p.Measure.Watch(p.key, measure.WatchRequest{Watched: p.watched(ctx), Source: source, SourceErr: err})
 		readings, err := p.Measure.Strain(p.key)
 		p.plan.Status.Watch = watchStatus(last, s.Pods.Value, readings, err)
