@@ -62,7 +62,7 @@ type reading struct {
 // fetch reads some workloads over the query's range, in pieces that the server takes.
 func (r reading) fetch(ctx context.Context, chosen []int) error {
 	return wire.Ask(func(chosen []int, ticks usage.Range) error {
-		b := r.source.batchOf(r.query, r.signals, chosen)
+		b := batchOf(r.source, r.query, r.signals, chosen)
 		if len(b.query) > maxQueryBytes && len(chosen) > 1 {
 			return wire.TooLarge(backend, nil)
 		}
