@@ -84,6 +84,7 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 		}},
 		{name: "namespace unread", reason: v1alpha1.ReasonNamespaceFrozen, tweak: func(s *snapshot.Snapshot) { s.Namespace = snapshot.Unknown[*corev1.Namespace]("forbidden") }},
 		{name: "HPAs unread", reason: v1alpha1.ReasonHPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }},
+		{name: "a VPA", reason: v1alpha1.ReasonVPAConflict, tweak: func(s *snapshot.Snapshot) { s.VPAs.Value = []snapshot.VPA{{Name: "web"}} }},
 		{name: "VPAs unread", reason: v1alpha1.ReasonVPAListUnavailable, tweak: func(s *snapshot.Snapshot) { s.VPAs = snapshot.Unknown[[]snapshot.VPA]("forbidden") }},
 		{name: "stale", reason: v1alpha1.ReasonStaleRecommendation, tweak: func(s *snapshot.Snapshot) { s.Record.Status.Measurement.State = v1alpha1.MeasurementStale }},
 		{name: "low confidence", unproven: true, reason: v1alpha1.ReasonLowConfidence, tweak: func(s *snapshot.Snapshot) {

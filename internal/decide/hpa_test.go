@@ -21,6 +21,7 @@ import (
 
 const (
 	originalRequest = "attune.io/original-cpu-request"
+	lowerBoth       = "memory: {allowDecrease: true, maxChangePercent: 50}, " + auto
 	retuned         = "RequestMoved Success"
 )
 
@@ -96,7 +97,7 @@ func TestAMemoryTargetFollowsOnlyWhereTheHPAOptsIn(t *testing.T) {
 		w.autoscale(size.Memory)
 		w.hpa.Annotations[v1alpha1.AnnotationAutoTune] = annotation
 		w.run(time.Minute)
-		w.wantSizes("480m 650Mi")
+		w.wantSizes(map[int32]string{94: "480m 650Mi", 60: "480m 1Gi"}[want])
 		if w.wantTarget(want); w.has(v1alpha1.ReasonHPAConflict) != (want == 60) {
 			t.Errorf("under %q:\n%s", annotation, w.dump())
 		}
@@ -169,19 +170,19 @@ func TestAnUnreadableBaseIsLeftAloneAndHoldsTheRequest(t *testing.T) {
 	w.wantTarget(100)
 }
 
-func TestARefusedTargetHoldsTheNextStepAndCatchesUpFromTheFirstRequest(t *testing.T) {
-	w := newScaledWorld(t, 1, auto)
+func TestARefusedTargetHoldsItsRequestAndNoOther(t *testing.T) {
+	w := newScaledWorld(t, 1, lowerBoth)
 	w.hpaRefusal, w.cpu = "forbidden", 125
 	w.run(3 * time.Hour)
-	w.wantSizes("250m/2 1Gi/1Gi")
+	w.wantSizes("500m/2 650Mi/1Gi")
 	w.wantSaid(v1alpha1.ReasonHPATuneFailed, "forbidden")
 	w.wantVerdict(v1alpha1.ReasonHPATargetPending)
 	if w.record.Status.Sync.Synced {
 		t.Error("the record says that all is in sync")
 	}
 	w.hpaRefusal = ""
-	w.settle()
-	w.wantSizes("150m/2 1Gi/1Gi")
+	w.run(3 * time.Hour)
+	w.wantSizes("150m/2 650Mi/1Gi")
 	w.wantTarget(200)
 }
 
@@ -230,7 +231,7 @@ func TestATargetThatASyncPutsBackHoldsTheRequestAndEndsInATruce(t *testing.T) {
 				w.setTarget("argocd-controller", 60)
 				w.run(50 * time.Minute)
 				w.wantTarget(60)
-				w.wantSaid(v1alpha1.ReasonHPATargetUndone, `"argocd-controller"`, "averageUtilization to 100")
+				w.wantSaid(v1alpha1.ReasonHPATargetUndone, `"argocd-controller"`, "averageValue of 300m")
 				w.run(20 * time.Minute)
 			}
 			w.wantSizes("300m/2 1Gi/1Gi")
@@ -250,30 +251,6 @@ func TestATargetThatASyncPutsBackHoldsTheRequestAndEndsInATruce(t *testing.T) {
 	}
 }
 
-func TestLeavingRestoresTheTargetBeforeTheRecordGoes(t *testing.T) {
-	w := newScaledWorld(t, 1, auto)
-	w.run(10 * time.Minute)
-	w.record.DeletionTimestamp = new(metav1.NewTime(w.now))
-	w.tweak = func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }
-	if w.settle(); w.plan.Released {
-		t.Fatal("the record is released while its HPA cannot be read")
-	}
-	w.tweak = nil
-	w.settle()
-	if w.wantTarget(60); !w.plan.Released || len(w.hpa.Annotations) != 1 {
-		t.Errorf("released is %t, and the HPA has %v", w.plan.Released, w.hpa.Annotations)
-	}
-}
-
-func TestOptingOutRestoresTheTarget(t *testing.T) {
-	w := newScaledWorld(t, 1, auto)
-	w.run(10 * time.Minute)
-	delete(w.editHPA().Annotations, v1alpha1.AnnotationAutoTune)
-	w.settle()
-	w.wantTarget(60)
-	w.wantVerdict(v1alpha1.ReasonHPAConflict)
-}
-
 func TestRandomHistoriesKeepTheUsageAtWhichTheHPAScales(t *testing.T) {
 	for seed := range uint64(100) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -283,6 +260,7 @@ func TestRandomHistoriesKeepTheUsageAtWhichTheHPAScales(t *testing.T) {
 				"updateStrategy: {type: Canary, canary: {percentage: 30, observationPeriod: 10m, autoPromote: true}}"))
 			w.hurried = true
 			w.autoscale(size.CPU)
+			w.neverReadHigh()
 			w.settle()
 			for range 30 {
 				i := random.IntN(len(w.pods))
@@ -292,6 +270,9 @@ func TestRandomHistoriesKeepTheUsageAtWhichTheHPAScales(t *testing.T) {
 					func() { w.replace(i) },
 					func() { w.rollOut() },
 					func() { w.pods[i].kill("Error"); w.pods[i].kill("Error") },
+					func() {
+						w.ask(v1alpha1.AnnotationPrefixUndo, oneOf(random, "", "previous@"+w.now.String(), "template@"+w.now.String()))
+					},
 					func() { w.crashAfter = random.IntN(8) },
 				)()
 				w.run(oneOf(random, 0, time.Minute, 20*time.Minute, 130*time.Minute))

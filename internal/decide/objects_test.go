@@ -37,13 +37,17 @@ func (o *objects) showIn(s *snapshot.Snapshot) {
 	}
 }
 
-func (w *world) writeObjects() (alive bool) {
+func (w *world) writeHPA() (alive bool) {
 	if len(w.plan.HPAs) > 0 && w.hpaRefusal == "" {
 		if !w.write() {
 			return false
 		}
 		w.hpa = w.plan.HPAs[0].To
 	}
+	return true
+}
+
+func (w *world) writeTemplate() (alive bool) {
 	if w.plan.Template != nil && w.templateRefusal == "" {
 		if !w.write() {
 			return false

@@ -195,12 +195,15 @@ func (w *world) pass() bool {
 			w.events = append(w.events, event.Reason)
 		}
 	}
+	if !w.writeHPA() {
+		return true
+	}
 	for _, action := range w.plan.Pods {
 		if !w.execute(action) {
 			return true
 		}
 	}
-	if !w.writeObjects() {
+	if !w.writeTemplate() {
 		return true
 	}
 	for _, check := range w.plan.Checks {

@@ -8,21 +8,30 @@ import (
 
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/verdict"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-func activeVPA(j *Judge, _ plan.Action) verdict.List {
-	if !j.s.VPAs.Known() {
-		return unreadable(v1alpha1.ReasonVPAListUnavailable, "VerticalPodAutoscalers", j.s.VPAs.Why(), "verticalpodautoscalers")
+func vpasUnknown(j *Judge, _ plan.Action) verdict.List {
+	if j.s.VPAs.Known() {
+		return nil
 	}
-	var verdicts verdict.List
+	return unreadable(v1alpha1.ReasonVPAListUnavailable, "VerticalPodAutoscalers", j.s.VPAs.Why(), "verticalpodautoscalers")
+}
+
+func controlledByVPA(j *Judge, m Move) (verdicts verdict.List) {
 	for _, vpa := range j.s.VPAs.Value {
-		if vpa.Active() {
-			verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonVPAConflict,
-				fmt.Sprintf("VerticalPodAutoscaler %s also sizes these pods, with updateMode %s", vpa.Name, cmp.Or(vpa.UpdateMode, "Recreate"))).On("VerticalPodAutoscaler/"+vpa.Name).
-				Fix(j.patch("vpa", vpa.Name, `{"updatePolicy":{"updateMode":"Off"}}`, "The VPA only recommends from then on."))...)
+		held := func(how string) verdict.List {
+			return verdict.Block(v1alpha1.ReasonVPAConflict, fmt.Sprintf("VerticalPodAutoscaler %s also sizes the %s of container %s, with %s.", vpa.Name, m.Resource, m.Container, how)).
+				On("VerticalPodAutoscaler/" + vpa.Name)
+		}
+		if vpa.Controls(m.Container, m.Resource) {
+			verdicts = append(verdicts, held("updateMode "+cmp.Or(vpa.UpdateMode, "Recreate")).
+				Fix(j.kubectl("Take it out of the VPA's controlledResources, or", "The VPA only recommends from then on, and new pods start at the template's size.",
+					"patch", "vpa", vpa.Name, "--type", "merge", "-p", `{"spec":{"updatePolicy":{"updateMode":"Off"}}}`))...)
+		}
+		if vpa.BoostsStart(m.Container, m.Resource) {
+			verdicts = append(verdicts, held("startupBoost").Advise("Remove the VPA's startupBoost, and set cpu.startupBoost in the policy.")...)
 		}
 	}
 	return verdicts
@@ -49,27 +58,4 @@ func scaledToZero(j *Judge, _ plan.Action) verdict.List {
 		return verdict.Wait(v1alpha1.ReasonScaledToZero, "the workload is scaled to zero").On(w.String())
 	}
 	return nil
-}
-
-// sharedWithHPA warns of targets that are a share of the request, and that will
-// not follow it. Where pods are resized, an owned HPA holds the request instead.
-func sharedWithHPA(j *Judge, _ plan.Action) verdict.List {
-	var verdicts verdict.List
-	for i := range j.s.HPAs.Value {
-		h := &j.s.HPAs.Value[i]
-		owner, owned := workload.Controller(h)
-		if !owned && hpa.OptedIn(h) || owned && j.settings != nil && j.settings.Update.Type.Resizes() {
-			continue
-		}
-		for _, target := range hpa.Targets(h) {
-			fix := j.kubectl("", "The agent moves the HPA's target with the request.", "annotate", "--overwrite", "hpa", h.Name, v1alpha1.AnnotationAutoTune+"=true")
-			if owned {
-				fix = verdict.Fix{Text: hpa.OwnerFix(owner, target)}
-			}
-			verdicts = append(verdicts, verdict.Warn(v1alpha1.ReasonHPAConflict,
-				fmt.Sprintf("HorizontalPodAutoscaler %s scales at %d%% of the %s request, so a resize moves the usage at which it scales",
-					h.Name, target.Percent, target.Label())).On(hpa.Object(h.Name)).Fix(fix)...)
-		}
-	}
-	return verdicts
 }

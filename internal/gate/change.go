@@ -107,6 +107,20 @@ type Move struct {
 	Before, Size v1alpha1.Size
 }
 
+// MoveOf returns the move of one resource between two sizes of a container.
+func MoveOf(container string, r size.Resource, from, to v1alpha1.Size) Move {
+	return Move{Container: container, Resource: r, From: from.Request(r), To: to.Request(r), Before: from, Size: to}
+}
+
+// valuesHeld is for the writes that move one resource, and so have nothing left if that is held.
+func valuesHeld(j *Judge, w *write) (verdicts verdict.List) {
+	_, moved := sparse.Changed(w.From, w.To)
+	for name, r := range sparse.Values(moved) {
+		verdicts = append(verdicts, j.Value(w.Action, MoveOf(name, r, w.From[name], w.To[name]))...)
+	}
+	return verdicts
+}
+
 // rejected holds a request that was reverted too often. One revert may be chance,
 // so a size gets another try, but not after an OOM kill.
 func rejected(j *Judge, m Move) verdict.List {

@@ -41,7 +41,7 @@ var workloadGates = []row[plan.Action]{
 	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
 	{check: tooLittleData, holds: changes | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
 	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor},
-	{check: activeVPA, holds: writes},
+	{check: vpasUnknown, holds: writes},
 	{check: hpasUnknown, holds: writes},
 	{check: scaledToZero, holds: writes &^ plan.Admits},
 	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evict | plan.Persists},
@@ -51,7 +51,7 @@ var workloadGates = []row[plan.Action]{
 	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
 	{check: targetsCannotFollow, holds: plan.FollowHPA},
 	{check: editWar(v1alpha1.ConflictHPA, "HPA's target"), holds: plan.RetuneHPA | plan.FollowHPA},
-	{check: sharedWithHPA, warns: changes | plan.FollowHPA},
+	{check: targetsLeaving, warns: plan.FollowHPA},
 	{check: heldByUndo, holds: plan.Opens | plan.BackUp},
 	{check: reverting, holds: plan.Opens | plan.BackUp},
 	{check: editWar(v1alpha1.ConflictTemplate, "pod template"), holds: plan.Persists},
@@ -89,6 +89,8 @@ var podGates = []row[*write]{
 	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Boost},
 	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump},
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
+	{check: valuesHeld, holds: plan.Bump | plan.Boost | plan.EndBoost},
+	{check: targetMustLead, holds: plan.Resizes | plan.Undo},
 	{check: evictionWouldNotHelp, holds: plan.Evict},
 }
 
@@ -97,5 +99,10 @@ var valueGates = []row[Move]{
 	{check: harmedBefore, holds: plan.Open | plan.Recommend},
 	{check: unproven, holds: plan.AdmitUnproven},
 	{check: rejected, holds: plan.Open | plan.Recommend},
-	{check: heldForHPA, holds: plan.Open},
+	{check: controlledByVPA, holds: writes | plan.EndBoost, warns: plan.Recommend},
+	{check: unlessReturning(targetStaysBehind), holds: writes &^ plan.Boost, warns: plan.Recommend},
+	// A boost ends, so it is never a return to the original size.
+	{check: targetStaysBehind, holds: plan.Boost | plan.EndBoost},
+	{check: baseUnreadable, holds: writes | plan.EndBoost},
+	{check: targetRefused, holds: plan.Open},
 }

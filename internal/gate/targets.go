@@ -1,12 +1,11 @@
 package gate
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"attune.io/attune/internal/plan"
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
@@ -16,77 +15,134 @@ import (
 
 // These gates hold a request that an HPA's utilization target cannot follow.
 
-func targetsCannotFollow(j *Judge, _ plan.Action) (verdicts verdict.List) {
+// leadTime lets a reading that began before a target rose end before the request falls.
+const leadTime = 2 * time.Second
+
+// eachTarget joins the verdicts on every utilization target that a move would shift.
+func eachTarget(j *Judge, m Move, check func(*Judge, *hpa.Autoscaler, hpa.Target) verdict.List) (verdicts verdict.List) {
 	for i := range j.s.HPAs.Value {
 		for _, target := range hpa.Targets(&j.s.HPAs.Value[i]) {
-			verdicts = append(verdicts, brokenTarget(j, &j.s.HPAs.Value[i], target)...)
+			if m.From != m.To && hpa.Counts(target.HPAMetric, m.Container, m.Resource) {
+				verdicts = append(verdicts, check(j, &j.s.HPAs.Value[i], target)...)
+			}
 		}
 	}
 	return verdicts
 }
 
-func heldForHPA(j *Judge, m Move) (verdicts verdict.List) {
-	if m.From == m.To || j.settings == nil {
-		return nil
-	}
+func targetsCannotFollow(j *Judge, _ plan.Action) (verdicts verdict.List) {
 	for i := range j.s.HPAs.Value {
 		h := &j.s.HPAs.Value[i]
 		for _, target := range hpa.Targets(h) {
-			if !countsTowards(target.HPAMetric, m.Container, m.Resource) {
-				continue
-			}
-			if owner, owned := workload.Controller(h); owned {
-				verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonHPAOwned,
-					fmt.Sprintf("HPA %s scales at %d%% of the %s request. %s owns it and would undo a new target, so that request is held.", h.Name, target.Percent, target.Label(), owner)).
-					On(hpa.Object(h.Name)).Advise(hpa.OwnerFix(owner, target))...)
-			} else if t := tuned(j, target); t.DisputedAt != nil && !t.Undone {
-				verdicts = append(verdicts, verdict.Wait(v1alpha1.ReasonHPATargetPending, fmt.Sprintf("The %s request is held until it is clear that %s stays.", t.Resource, t)).
-					On(hpa.Object(h.Name)).Until(t.DisputedAt.Add(j.settings.Update.Cooldown))...)
-			}
-			verdicts = append(verdicts, brokenTarget(j, h, target)...)
+			verdicts = slices.Concat(verdicts, unreadableBase(j, h, target), undoneTarget(j, h, target))
 		}
 	}
 	return verdicts
 }
 
-// brokenTarget holds if a tuned target's base cannot be read, or another writer has put it back.
-func brokenTarget(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
-	if _, owned := workload.Controller(h); owned || !hpa.OptedIn(h) {
+// unlessReturning lets a request move towards its original, which is what the owner's target was meant for.
+func unlessReturning(check func(*Judge, Move) verdict.List) func(*Judge, Move) verdict.List {
+	return func(j *Judge, m Move) verdict.List {
+		original := j.d.State.Original[m.Container].Request(m.Resource)
+		if original > 0 && min(m.From, original) <= m.To && m.To <= max(m.From, original) {
+			return nil
+		}
+		return check(j, m)
+	}
+}
+
+func targetStaysBehind(j *Judge, m Move) verdict.List { return eachTarget(j, m, staysBehind) }
+
+func staysBehind(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
+	held := func(reason v1alpha1.Reason, why string) verdict.List {
+		return verdict.Block(reason, fmt.Sprintf("HPA %s scales at %d%% of the %s request. %s", h.Name, target.Percent, target.Label(), why)).On(hpa.Object(h.Name))
+	}
+	switch t := tuned(j, target); j.s.Treatment(h) {
+	case hpa.Untuned:
+		return held(v1alpha1.ReasonHPAConflict, "A resize would move the usage at which it scales.").Fix(j.tuneHPA(h.Name))
+	case hpa.Owned:
+		owner, _ := workload.Controller(h)
+		return held(v1alpha1.ReasonHPAOwned, fmt.Sprintf("%s owns it and would undo a new target.", owner)).Advise(hpa.OwnerFix(owner, target))
+	case hpa.Shared:
+		return held(v1alpha1.ReasonHPAConflict, "It scales an owner of several workloads, so its target cannot follow one of them.").
+			Advise(hpa.OwnerFix(workload.Ref{Kind: "HorizontalPodAutoscaler", Name: h.Name}, target))
+	case hpa.Tuned:
+		if t.DisputedAt != nil && !t.Undone && j.settings != nil {
+			return verdict.Wait(v1alpha1.ReasonHPATargetPending, fmt.Sprintf("The %s request is held until it is clear that %s stays.", t.Resource, t)).
+				On(hpa.Object(h.Name)).Until(t.DisputedAt.Add(j.settings.Update.Cooldown))
+		}
+	case hpa.Ignored:
+	}
+	return undoneTarget(j, h, target)
+}
+
+func (j *Judge) tuneHPA(name string) verdict.Fix {
+	return j.kubectl("", "The agent moves the HPA's target with the request.", "annotate", "--overwrite", "hpa", name, v1alpha1.AnnotationAutoTune+"=true")
+}
+
+func baseUnreadable(j *Judge, m Move) verdict.List { return eachTarget(j, m, unreadableBase) }
+
+func unreadableBase(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
+	_, _, err := hpa.ReadBase(h, target)
+	if err == nil || j.s.Treatment(h) != hpa.Tuned {
 		return nil
 	}
-	if _, _, err := hpa.ReadBase(h, target); err != nil {
-		words := []string{"annotate", "hpa", h.Name}
-		for _, key := range hpa.BaseKeys(target.HPAMetric) {
-			words = append(words, key+"-")
-		}
-		return verdict.Block(v1alpha1.ReasonHPABaseUnreadable, fmt.Sprintf("On HPA %s, %v. The %s target and request are held.", h.Name, err, target.Label())).On(hpa.Object(h.Name)).
-			Fix(j.kubectl("Correct it, or start again from the present target", "The present target counts as the original.", words...))
+	words := []string{"annotate", "hpa", h.Name}
+	for _, key := range hpa.BaseKeys(target.HPAMetric) {
+		words = append(words, key+"-")
 	}
+	return verdict.Block(v1alpha1.ReasonHPABaseUnreadable, fmt.Sprintf("On HPA %s, %v. The %s target and request are held.", h.Name, err, target.Label())).On(hpa.Object(h.Name)).
+		Fix(j.kubectl("Correct it, or start again from the present target", "The present target counts as the original.", words...))
+}
+
+// undoneTarget holds if another writer has put a tuned target back.
+func undoneTarget(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
 	t := tuned(j, target)
 	if t.DisputedAt == nil || !t.Undone {
 		return nil
 	}
-	advice := fmt.Sprintf("Where the HPA comes from, set averageUtilization to %d, use an averageValue, or leave spec.metrics out of the sync. To keep %d%%", t.Wanted, t.Percent)
 	return verdict.Block(v1alpha1.ReasonHPATargetUndone, fmt.Sprintf("%s put %s back to %d%%, where the request calls for %d%%. The %s request is held meanwhile.",
 		plan.Writer(workload.LastWriter(h.ManagedFields)), t, t.Percent, t.Wanted, t.Resource)).On(hpa.Object(h.Name)).
-		Fix(j.kubectl(advice, "The target no longer follows the request.", "annotate", "hpa", h.Name, v1alpha1.AnnotationAutoTune+"-"))
+		Advise(fmt.Sprintf("Where the HPA comes from, use an averageValue of %s, or leave spec.metrics out of the sync.", t.Base.AverageValue(t.Resource).AverageValue))
+}
+
+// targetsLeaving says why the agent still writes an HPA that nobody asks it to tune.
+func targetsLeaving(j *Judge, _ plan.Action) (verdicts verdict.List) {
+	for i := range j.d.Tuned {
+		if t := &j.d.Tuned[i]; t.Leaving && t.Percent != t.OriginalPercent {
+			verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonHPAConflict,
+				fmt.Sprintf("Tuning is off, but %s follows the request until the pods are back at their original size.", t)).On(hpa.Object(t.HPA)).
+				Advise("New pods get the template's request. Give the template the original one if it has another, and restart the workload.")...)
+		}
+	}
+	return verdicts
 }
 
 // tuned returns a target as this pass follows it, or a zero one.
-func tuned(j *Judge, target hpa.Target) plan.TunedTarget {
+func tuned(j *Judge, target hpa.Target) *plan.TunedTarget {
 	if i := slices.IndexFunc(j.d.Tuned, func(t plan.TunedTarget) bool { return t.HPAMetric == target.HPAMetric }); i >= 0 {
-		return j.d.Tuned[i]
+		return &j.d.Tuned[i]
 	}
-	return plan.TunedTarget{}
+	return &plan.TunedTarget{}
 }
 
-// targetsLag holds a further step while a target has not followed the last.
+// lags reports whether an HPA has yet to take a base or a target that the agent sends it.
+func lags(t *plan.TunedTarget) bool {
+	return t.HPA != "" && !t.Undone && (!t.Stored || t.Percent != t.Wanted)
+}
+
+func awaitTarget(t *plan.TunedTarget) verdict.List {
+	return verdict.Wait(v1alpha1.ReasonHPATargetPending, fmt.Sprintf("The %s request waits until %s is written.", t.Resource, t)).On(hpa.Object(t.HPA))
+}
+
+// targetsLag holds a further step for the moment that a target's write takes.
 func targetsLag(j *Judge, _ plan.Action) (verdicts verdict.List) {
 	from, to := j.d.Recommendation.From, j.d.Recommendation.To
-	for _, t := range j.d.Tuned {
+	for i := range j.d.Tuned {
+		t := &j.d.Tuned[i]
 		for name, r := range sparse.Values(to) {
-			if t.Percent != t.Wanted && countsTowards(t.HPAMetric, name, r) && from[name].Request(r) != to[name].Request(r) {
-				verdicts = append(verdicts, verdict.Wait(v1alpha1.ReasonHPATargetPending, fmt.Sprintf("The next step waits until %s has followed the last.", t)).On(hpa.Object(t.HPA))...)
+			if lags(t) && hpa.Counts(t.HPAMetric, name, r) && from[name].Request(r) != to[name].Request(r) {
+				verdicts = append(verdicts, awaitTarget(t)...)
 				break
 			}
 		}
@@ -94,6 +150,35 @@ func targetsLag(j *Judge, _ plan.Action) (verdicts verdict.List) {
 	return verdicts
 }
 
-func countsTowards(metric v1alpha1.HPAMetric, container string, r size.Resource) bool {
-	return r == metric.Resource && cmp.Or(metric.Container, container) == container
+// targetRefused takes over from targetsLag once that write has failed, so that the other resource is free.
+func targetRefused(j *Judge, m Move) verdict.List {
+	return eachTarget(j, m, func(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
+		if _, refused := j.s.RefusedWrites[hpa.Object(h.Name)]; refused && lags(tuned(j, target)) {
+			return awaitTarget(tuned(j, target))
+		}
+		return nil
+	})
+}
+
+// targetMustLead holds a lower request until the target has risen for it. An HPA
+// scales out on one high reading, and the old target would give it one.
+func targetMustLead(j *Judge, w *write) (verdicts verdict.List) {
+	if j.s.Failures[w.Pod.Name].RetryAt.After(j.d.Now) {
+		// Nothing is sent before then.
+		return nil
+	}
+	for i := range j.d.Tuned {
+		t := &j.d.Tuned[i]
+		before := j.d.Ahead(t)
+		after := before.Lowered(t.HPAMetric, w.Pod.Scaled(t.Resource), w.Pod.WithBoost(w.To), j.s.Cluster)
+		seenAt := j.s.HPAWrittenAt.Truncate(time.Second).Add(leadTime)
+		switch needed := t.PercentFor(after); {
+		case t.Undone || needed == t.Wanted:
+		case t.Percent < needed:
+			verdicts = append(verdicts, awaitTarget(t)...)
+		case seenAt.After(j.d.Now) && !hpa.ScalesInAtOnce(j.s.HPAs.Value, t.HPA):
+			verdicts = append(verdicts, awaitTarget(t).Until(seenAt)...)
+		}
+	}
+	return verdicts
 }

@@ -64,7 +64,6 @@ var differs = map[string]map[plan.Action]string{
 	"few samples":                      {plan.AdmitFloor: "Warn:InsufficientData"},
 	"low confidence":                   {plan.AdmitFloor: "Warn:LowConfidence"},
 	"features off":                     {plan.BackUp: ""},
-	"HPA on CPU":                       {plan.FollowHPA: "Warn:HPAConflict"},
 	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable"},
 	"backoff":                          {plan.AdmitUnproven: "Wait:Reverted"},
 	"OneShot cooldown":                 {plan.Resend: ""},
@@ -177,13 +176,9 @@ var workloadCases = []struct {
 	{"few samples", fewSamples, "Wait:InsufficientData", "48", allBut(plan.Undo, plan.Bump, plan.Boost)},
 	{"low confidence", unsure, "Wait:LowConfidence", "0.5", []plan.Action{plan.Admit}},
 	{"low confidence in a proven size", both(unsure, func(s *snapshot.Snapshot) { s.Record.Status.State.Accepted = &v1alpha1.Accepted{} }), "", "", nil},
-	{"VPA with no mode", func(s *snapshot.Snapshot) {
-		s.VPAs.Value = []snapshot.VPA{{Name: "v"}, {Name: "quiet", UpdateMode: "Off"}}
-	}, "Block:VPAConflict", "updateMode Recreate", allBut()},
 	{"VPAs unreadable", func(s *snapshot.Snapshot) { s.VPAs = snapshot.Unknown[[]snapshot.VPA]("forbidden") }, "Block:VPAListUnavailable", "", allBut()},
 	{"HPAs unreadable", func(s *snapshot.Snapshot) { s.HPAs = snapshot.Unknown[[]hpa.Autoscaler]("forbidden") }, "Block:HPAListUnavailable", "", allBut()},
-	{"HPA on CPU", scaledBy(func(*autoscaler) {}), "Warn:HPAConflict", "60% of the cpu request", []plan.Action{plan.Open, plan.Resize, plan.CatchUp}},
-	{"tuned HPA", scaledBy(func(h *autoscaler) { h.Annotations = map[string]string{v1alpha1.AnnotationAutoTune: "true"} }), "", "", nil},
+	{"HPA on CPU", scaledBy(func(*autoscaler) {}), "", "", nil},
 	{"HPA at zero", scaledBy(func(h *autoscaler) {
 		h.Spec.Metrics, h.Status.Conditions = nil, []autoscalingv2.HorizontalPodAutoscalerCondition{{Type: "ScaledToZero", Status: corev1.ConditionTrue}}
 	}), "Wait:ScaledToZero", "HorizontalPodAutoscaler/web", allBut(plan.Admit)},

@@ -2,6 +2,7 @@ package gather
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,9 +12,11 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	vpasource "attune.io/attune/internal/source/vpa"
 	"attune.io/attune/internal/workload"
@@ -37,31 +40,125 @@ func NewVPAList() *unstructured.UnstructuredList {
 	return list
 }
 
-// HPAs returns the HorizontalPodAutoscalers that target a workload.
-func (g *Gatherer) HPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]autoscalingv2.HorizontalPodAutoscaler, error) {
-	var list autoscalingv2.HorizontalPodAutoscalerList
-	err := g.list(ctx, "HorizontalPodAutoscalers", &list, g.targeting(namespace, kind, name)...)
-	return slices.DeleteFunc(list.Items, func(hpa autoscalingv2.HorizontalPodAutoscaler) bool {
-		return !targets(&hpa, kind, name)
-	}), err
-}
-
-// VPAs returns the VerticalPodAutoscalers that target a workload. Without their
-// CRD there are none.
-func (g *Gatherer) VPAs(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) ([]snapshot.VPA, error) {
-	list := NewVPAList()
-	err := g.list(ctx, "VerticalPodAutoscalers", list, g.targeting(namespace, kind, name)...)
-	if meta.IsNoMatchError(err) {
-		return nil, nil
-	}
-	var vpas []snapshot.VPA
-	for i := range list.Items {
-		if vpa := &list.Items[i]; targets(vpa, kind, name) {
-			mode, _, _ := unstructured.NestedString(vpa.Object, "spec", "updatePolicy", "updateMode")
-			vpas = append(vpas, snapshot.VPA{Name: vpa.GetName(), UpdateMode: mode})
+// fillScalers reads the autoscalers of the workload and of its owners, such as an
+// operator's resource. Call it once the workload has been read.
+func (g *Gatherer) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
+	namespace, scaled := s.Record.Namespace, []workload.Ref{{Kind: string(s.Record.Spec.Kind), Name: s.Record.Spec.Name}}
+	if w := s.Workload.Value; w != nil {
+		for _, owner := range w.OwnerReferences {
+			scaled = append(scaled, workload.Ref{Kind: owner.Kind, Name: owner.Name, UID: owner.UID})
 		}
 	}
-	return vpas, err
+	g.together(
+		func() {
+			found, shared, err := g.hpas(ctx, namespace, scaled)
+			s.HPAs, s.SharedHPAs = snapshot.Read(found, err), shared
+		},
+		func() { s.VPAs = snapshot.Read(g.vpas(ctx, namespace, scaled)) },
+	)
+}
+
+// hpas also names those that target an owner of several workloads.
+func (g *Gatherer) hpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []autoscalingv2.HorizontalPodAutoscaler, shared []string, err error) {
+	for _, ref := range scaled {
+		var list autoscalingv2.HorizontalPodAutoscalerList
+		if err := g.list(ctx, "HorizontalPodAutoscalers", &list, g.targeting(namespace, ref)...); err != nil {
+			return nil, nil, err
+		}
+		for i := range list.Items {
+			if h := &list.Items[i]; targets(h, ref) {
+				several, err := g.ownsSeveral(ctx, namespace, ref)
+				if err != nil {
+					return nil, nil, err
+				}
+				if found = append(found, *h); several {
+					shared = append(shared, h.Name)
+				}
+			}
+		}
+	}
+	return found, shared, nil
+}
+
+// ownsSeveral reports whether an owner has more than one workload that it could scale.
+func (g *Gatherer) ownsSeveral(ctx context.Context, namespace string, owner workload.Ref) (bool, error) {
+	if owner.UID == "" {
+		return false, nil
+	}
+	owned := 0
+	for _, kind := range []v1alpha1.WorkloadKind{v1alpha1.KindDeployment, v1alpha1.KindStatefulSet, v1alpha1.KindReplicaSet} {
+		objects, err := g.listKind(ctx, kind, client.InNamespace(namespace))
+		if err != nil {
+			return false, err
+		}
+		for _, object := range objects {
+			if slices.ContainsFunc(object.GetOwnerReferences(), func(ref metav1.OwnerReference) bool { return ref.UID == owner.UID }) {
+				owned++
+			}
+		}
+	}
+	return owned > 1, nil
+}
+
+// vpas returns none without their CRD.
+func (g *Gatherer) vpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []snapshot.VPA, err error) {
+	for _, ref := range scaled {
+		list := NewVPAList()
+		if err := g.list(ctx, "VerticalPodAutoscalers", list, g.targeting(namespace, ref)...); meta.IsNoMatchError(err) {
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		for i := range list.Items {
+			if object := &list.Items[i]; targets(object, ref) {
+				vpa, err := readVPA(object)
+				if err != nil {
+					return nil, err
+				}
+				found = append(found, vpa)
+			}
+		}
+	}
+	return found, nil
+}
+
+func readVPA(object *unstructured.Unstructured) (snapshot.VPA, error) {
+	type boost struct {
+		CPU *struct{} `json:"cpu"`
+	}
+	var read struct {
+		Spec struct {
+			UpdatePolicy struct {
+				UpdateMode string `json:"updateMode"`
+			} `json:"updatePolicy"`
+			StartupBoost   boost `json:"startupBoost"`
+			ResourcePolicy struct {
+				ContainerPolicies []struct {
+					ContainerName string           `json:"containerName"`
+					Mode          string           `json:"mode"`
+					Controlled    *[]size.Resource `json:"controlledResources"`
+					StartupBoost  boost            `json:"startupBoost"`
+				} `json:"containerPolicies"`
+			} `json:"resourcePolicy"`
+		} `json:"spec"`
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &read); err != nil {
+		return snapshot.VPA{}, fmt.Errorf("read VerticalPodAutoscaler %s: %w", object.GetName(), err)
+	}
+	vpa := snapshot.VPA{
+		Name: object.GetName(), UpdateMode: read.Spec.UpdatePolicy.UpdateMode, Boosts: read.Spec.StartupBoost.CPU != nil,
+		Containers: map[string]snapshot.VPAContainer{},
+	}
+	for _, policy := range read.Spec.ResourcePolicy.ContainerPolicies {
+		container := snapshot.VPAContainer{Boosts: policy.StartupBoost.CPU != nil}
+		for _, r := range size.Resources {
+			if policy.Mode == "Off" || policy.Controlled != nil && !slices.Contains(*policy.Controlled, r) {
+				container.Spared = append(container.Spared, r)
+			}
+		}
+		vpa.Containers[policy.ContainerName] = container
+	}
+	return vpa, nil
 }
 
 // PDBs returns the PodDisruptionBudgets that cover any of a namespace's pods.
@@ -96,16 +193,16 @@ func (g *Gatherer) PDBs(ctx context.Context, namespace string, pods []*workload.
 	return covering, nil
 }
 
-func (g *Gatherer) targeting(namespace string, kind v1alpha1.WorkloadKind, name string) []client.ListOption {
+func (g *Gatherer) targeting(namespace string, scaled workload.Ref) []client.ListOption {
 	opts := []client.ListOption{client.InNamespace(namespace)}
 	if g.Indexed {
-		opts = append(opts, client.MatchingFields{byTarget: workload.Ref{Kind: string(kind), Name: name}.String()})
+		opts = append(opts, client.MatchingFields{byTarget: scaled.String()})
 	}
 	return opts
 }
 
 // targets ignores the group, which people leave out or leave outdated.
-func targets(scaler client.Object, kind v1alpha1.WorkloadKind, name string) bool {
+func targets(scaler client.Object, scaled workload.Ref) bool {
 	target, _ := Target(scaler)
-	return target.Kind == string(kind) && target.Name == name
+	return target.String() == scaled.String()
 }

@@ -75,6 +75,7 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 			g.fillWorkload(ctx, s)
 			g.together(
 				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
+				func() { g.fillScalers(ctx, s) },
 				func() { s.PDBs = snapshot.Read(g.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
 			)
 		},
@@ -84,7 +85,7 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 
 // fillSurroundings reads the facts that do not depend on the workload's pods.
 func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
-	namespace, spec := s.Record.Namespace, s.Record.Spec
+	namespace := s.Record.Namespace
 	if g.Cluster != nil {
 		s.Cluster = g.Cluster()
 	}
@@ -95,8 +96,6 @@ func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
 		},
 		func() { s.Quotas = snapshot.Read(g.Quotas(ctx, namespace)) },
 		func() { s.LimitRanges = snapshot.Read(g.LimitRanges(ctx, namespace)) },
-		func() { s.HPAs = snapshot.Read(g.HPAs(ctx, namespace, spec.Kind, spec.Name)) },
-		func() { s.VPAs = snapshot.Read(g.VPAs(ctx, namespace, spec.Kind, spec.Name)) },
 	)
 }
 

@@ -49,7 +49,7 @@ func (s *Scope) Template() shape.Destination { return s.withSettings(s.ExactTemp
 
 func (s *Scope) withSettings(dest shape.Destination) shape.Destination {
 	if s.Valid {
-		dest.Settings = s.Settings
+		dest.Settings, dest.LeastLimits = s.Settings, s.leastLimits(dest)
 	}
 	if s.Receipt != nil {
 		// The targets are made once per receipt rather than once per pod.
@@ -98,13 +98,28 @@ func Derived(receipt *v1alpha1.Receipt) bool {
 }
 
 // Fit returns a destination's one wanted size: the goal, with the OOM floors on top, and the
-// original size wherever harm calls for it.
+// original size wherever harm calls for it. A value that a gate holds stays as it is.
 func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
+	fitted, _ := s.FitAndHold(g, dest)
+	return fitted
+}
+
+// FitAndHold is Fit, with the verdicts on the values that stay.
+func (s *Scope) FitAndHold(g Goal, dest shape.Destination) (shape.Fitted, verdict.List) {
+	fitted := s.fit(g, dest)
+	if g.Action == plan.AdmitUnproven {
+		// ForNewPod has left out what is unproven, and an OOM floor needs no proof.
+		g.Action = plan.Admit
+	}
+	held := s.KeepHeld(g.Action, dest.Present, &fitted)
+	fitted.Sizes, _ = s.PutBack(fitted.Sizes, dest)
+	return fitted, held
+}
+
+func (s *Scope) fit(g Goal, dest shape.Destination) shape.Fitted {
 	if g.Action.Is(plan.Undo | plan.PersistUndo) {
 		dest.Settings, dest.Evidence, dest.Receipt = nil, nil, nil
-		fitted := shape.Fit(g.Sizes, dest)
-		fitted.Sizes, _ = s.PutBack(fitted.Sizes, dest)
-		return fitted
+		return shape.Fit(g.Sizes, dest)
 	}
 	want := v1alpha1.Sizes{}
 	for name, r := range sparse.Values(g.Sizes) {
@@ -125,7 +140,7 @@ func (s *Scope) Fit(g Goal, dest shape.Destination) shape.Fitted {
 		}
 	}
 	fitted := shape.Fit(want, dest)
-	fitted.Sizes, _ = s.PutBack(s.Floors().Raise(fitted.Sizes, dest), dest)
+	fitted.Sizes = s.Floors().Raise(fitted.Sizes, dest)
 	return fitted
 }
 
@@ -198,9 +213,7 @@ func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) 
 	after := sparse.Overlay(present, want)
 	_, moved := sparse.Changed(present, after)
 	for name, r := range sparse.Values(sparse.Pick(want, moved)) {
-		verdicts := s.Judge.Value(action, gate.Move{
-			Container: name, Resource: r, From: present[name].Request(r), To: after[name].Request(r), Before: present[name], Size: after[name],
-		})
+		verdicts := s.Judge.Value(action, gate.MoveOf(name, r, present[name], after[name]))
 		if verdicts.Allows() {
 			sparse.Set(allowed, name, r, want[name].Request(r), want[name].Limit(r))
 			continue

@@ -145,9 +145,13 @@ func (s *Scope) Floors() plan.Floors {
 }
 
 // ExactFloors is Floors for a write that Fit takes as it is, so a limit that the
-// policy no longer controls is left out.
+// policy no longer controls is left out, as is a floor that a gate holds.
 func (s *Scope) ExactFloors() plan.Floors {
-	floors := s.Floors()
+	floors := slices.DeleteFunc(s.Floors(), func(floor v1alpha1.OOMFloor) bool {
+		original := s.State.Original[floor.Container]
+		raised := plan.AtLeast(original, v1alpha1.Size{MemoryRequest: floor.Request, MemoryLimit: floor.Limit}, size.Memory)
+		return !s.Judge.Value(plan.Bump, gate.MoveOf(floor.Container, size.Memory, original, raised)).Allows()
+	})
 	for i, floor := range floors {
 		if memory := s.Settings.For(floor.Container).Memory; s.Valid && !memory.ControlsLimit {
 			floors[i].Limit = 0

@@ -59,16 +59,6 @@ type Recommendation struct {
 	Savings    v1alpha1.WorkloadSavings
 }
 
-// TunedTarget is an HPA's target. Uniform is set if all the pods have one request.
-type TunedTarget struct {
-	v1alpha1.HPATarget
-
-	Uniform bool
-}
-
-// String names the target in a sentence.
-func (t TunedTarget) String() string { return "the " + t.Label() + " target of HPA " + t.HPA }
-
 // NewDraft starts a pass with no claims.
 func NewDraft(s *snapshot.Snapshot) *Draft {
 	d := &Draft{

@@ -13,7 +13,7 @@ import (
 )
 
 // Plan is what to do about a workload now. The order matters: store Status,
-// then act on the pods, then on the HPAs and the template. Every step is safe to
+// then write the HPAs, the pods and the template. Every step is safe to
 // repeat.
 type Plan struct {
 	// Status is the record's next status. It equals the stored one when nothing

@@ -24,6 +24,8 @@ type Pod struct {
 	// Trial is the stored one until Edit copies it.
 	Trial  *trial.Trial
 	Action PodAction
+	// Prepared is a size that waits only for an HPA's target to rise.
+	Prepared v1alpha1.Sizes
 	// Taken is set once a step has claimed the pod's one resize.
 	Taken bool
 	// Lacking is set when the pod does not have the wanted size, and Queued when it

@@ -42,10 +42,7 @@ func (d *Draft) Send(pod *Pod, action Action, to v1alpha1.Sizes) {
 		}
 	}
 	if !maps.Equal(pod.Base, to) {
-		if pod.Boosted() && sparse.ContainsAll(to, pod.Boost.From) {
-			to = sparse.Overlay(to, pod.Boost.To)
-		}
-		d.Resize(pod, action, to)
+		d.Resize(pod, action, pod.WithBoost(to))
 	}
 	// An outage before the size went out must not use up the kubelet's time.
 	if pod.Action.Resize != nil && d.Now.Sub(pod.Trial.At) > StuckTimeout/2 {

@@ -29,6 +29,7 @@ type Update struct {
 	InitialSizing, InitialSizingAsked bool
 	// TemplatePersistence is empty when it is off.
 	TemplatePersistence v1alpha1.PersistWhen
+	TuneHPAs            bool
 	HPATargetBounds     HPATargetBounds
 	Export              Export
 
@@ -86,6 +87,7 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 	u.TemplatePersistence = resolvePersistence(descend(s, "templatePersistence",
 		func(b *strategy) *v1alpha1.TemplatePersistence { return b.TemplatePersistence }))
 
+	u.TuneHPAs = optional(s, "tuneHPAs", func(b *strategy) *bool { return b.TuneHPAs }).or("false").on()
 	type targets = v1alpha1.HPATargetBounds
 	hpa := descend(s, "hpaTargetBounds", func(b *strategy) *targets { return b.HPATargetBounds })
 	u.HPATargetBounds = HPATargetBounds{

@@ -151,7 +151,7 @@ func (w *warner) mode() {
 		w.noEffect(under, prefix+"maxConcurrentResizes")
 	}
 	if mode == v1alpha1.UpdateObserve {
-		w.noEffect(under, prefix+"schedule", prefix+"initialSizing", prefix+"templatePersistence.enabled", prefix+"export", "memory.oomBump")
+		w.noEffect(under, prefix+"schedule", prefix+"initialSizing", prefix+"tuneHPAs", prefix+"templatePersistence.enabled", prefix+"export", "memory.oomBump")
 	}
 }
 

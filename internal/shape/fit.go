@@ -35,6 +35,8 @@ type Destination struct {
 	// Settings say which limits are controlled, and bound them. Without
 	// settings, as in a revert, the wanted values are taken as they are.
 	Settings *settings.Settings
+	// LeastLimits holds the limits that an HPA needs in order to scale out. They count only with settings.
+	LeastLimits v1alpha1.Sizes
 	// Evidence gives the peaks that limits stay above. It may be nil.
 	Evidence *v1alpha1.Evidence
 	// Receipt, if set, gives the holds. They keep a limit from falling too.

@@ -45,6 +45,7 @@ var limitSteps = []func(*fitting){
 	(*fitting).floorAtCPUPeak,
 	(*fitting).floorAtStartingRequest,
 	(*fitting).boundLimitByPolicy,
+	(*fitting).leaveRoomToScale,
 	(*fitting).boundLimitByRange,
 	(*fitting).floorAtMemoryPeak,
 	(*fitting).floorAtHeap,

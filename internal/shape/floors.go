@@ -102,6 +102,13 @@ func (f *fitting) floorAtHeap() {
 	}
 }
 
+// leaveRoomToScale also raises a limit that was lowered before the HPA came.
+func (f *fitting) leaveRoomToScale() {
+	if least := f.dest.LeastLimits[f.container.Name].Limit(f.r); f.dest.Settings != nil && f.limit < least {
+		f.setLimit(least, v1alpha1.ReasonHPALimitFloor, "an HPA scales out only if usage can pass its target")
+	}
+}
+
 func (f *fitting) floorAtRuntime() {
 	if f.tuning(size.Memory) {
 		f.floor(MinMemoryLimit, v1alpha1.ReasonMemoryLimitMinimum, "the container runtime needs room to start the container")

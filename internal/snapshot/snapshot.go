@@ -46,9 +46,11 @@ type Snapshot struct {
 	Quotas      Fact[[]corev1.ResourceQuota]
 	LimitRanges Fact[[]corev1.LimitRange]
 	PDBs        Fact[[]policyv1.PodDisruptionBudget]
-	// HPAs and VPAs hold those that target the workload.
+	// HPAs and VPAs hold those that target the workload or its owner.
 	HPAs Fact[[]autoscalingv2.HorizontalPodAutoscaler]
 	VPAs Fact[[]VPA]
+	// SharedHPAs names those that target an owner of several workloads.
+	SharedHPAs []string
 	// Nodes holds the pods' nodes. A missing entry is unknown.
 	Nodes map[string]Fact[Node]
 	// NodeSizes holds each distinct allocatable of the cluster's nodes. Only new
@@ -69,6 +71,8 @@ type Snapshot struct {
 	// RefusedWrites says, by Kind/name, why the last write to the workload or to an
 	// HPA failed.
 	RefusedWrites map[string]string
+	// HPAWrittenAt is when the agent last wrote one of the HPAs.
+	HPAWrittenAt time.Time
 }
 
 // Policy is the policy that sizes a workload, whatever its kind.
@@ -133,16 +137,6 @@ func (a Amounts) Of(r size.Resource) int64 {
 func (a Amounts) Plus(b Amounts) Amounts {
 	return Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
 }
-
-// VPA is a VerticalPodAutoscaler.
-type VPA struct {
-	Name string
-	// UpdateMode is as written. Anything but Off changes pods.
-	UpdateMode string
-}
-
-// Active reports whether the VPA writes resources.
-func (v VPA) Active() bool { return v.UpdateMode != "Off" }
 
 // Budget is the increase that a policy may still make.
 type Budget struct {

@@ -42,7 +42,7 @@ var catalogue = map[v1alpha1.Reason]Entry{
 	v1alpha1.ReasonRolloutInProgress:            {Event: EventNormal},
 	v1alpha1.ReasonDaemonSetRevisionUnavailable: {Fault: true, Event: EventAlways},
 	v1alpha1.ReasonScaledToZero:                 {Deliberate: true, Event: EventNever},
-	v1alpha1.ReasonHPAConflict:                  {Check: CheckHPATargets},
+	v1alpha1.ReasonHPAConflict:                  {Deliberate: true, Check: CheckHPATargets},
 	v1alpha1.ReasonHPAListUnavailable:           {Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 2, Counter: CountErrors, Label: "list_hpas"},
 	v1alpha1.ReasonVPAConflict:                  {},
 	v1alpha1.ReasonVPAListUnavailable:           {Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 3, Counter: CountErrors, Label: "list_vpas"},
@@ -131,7 +131,8 @@ var catalogue = map[v1alpha1.Reason]Entry{
 	// HPA targets.
 	v1alpha1.ReasonHPATargetUpdated:  {},
 	v1alpha1.ReasonHPATargetAdopted:  {},
-	v1alpha1.ReasonHPATargetPending:  {},
+	v1alpha1.ReasonHPATargetPending:  {Queues: true},
+	v1alpha1.ReasonHPALimitFloor:     {},
 	v1alpha1.ReasonHPATargetClamped:  {Check: CheckHPATargets},
 	v1alpha1.ReasonHPATargetUndone:   {Check: CheckHPATargets},
 	v1alpha1.ReasonHPATuneFailed:     {FromMemory: true, Check: CheckHPATargets},

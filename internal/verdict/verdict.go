@@ -67,6 +67,16 @@ func (l List) Allows() bool {
 	return !slices.ContainsFunc(l, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn })
 }
 
+// FirstHold returns the first verdict that is no warning. There must be one.
+func (l List) FirstHold() v1alpha1.Verdict {
+	return l[slices.IndexFunc(l, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn })]
+}
+
+// Without returns the verdicts that have another reason.
+func (l List) Without(reason v1alpha1.Reason) List {
+	return slices.DeleteFunc(slices.Clone(l), func(v v1alpha1.Verdict) bool { return v.Reason == reason })
+}
+
 // AllowsInTurn reports whether an action only has to wait for its turn, if at all.
 func (l List) AllowsInTurn() bool {
 	return !slices.ContainsFunc(l, func(v v1alpha1.Verdict) bool {

@@ -85,7 +85,9 @@ func TestTheVPAKindIsNoticedAsItComesAndGoes(t *testing.T) {
 apiVersion: autoscaling.k8s.io/v1
 kind: VerticalPodAutoscaler
 metadata: {name: rival}
-spec: {targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}}
+spec:
+  targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
+  resourcePolicy: {containerPolicies: [{containerName: "*", mode: "Off"}, {containerName: app, controlledResources: [cpu]}]}
 `)
 	w.awaitMetric(1, available, vpa)
 	w.policy("web", auto)

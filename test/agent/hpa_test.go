@@ -124,8 +124,9 @@ func TestARefusedHPAWriteIsMadeAfterARestartAndAnEditThatOvertakesItWins(t *test
 	w.policy("web", auto)
 	w.refuse(hpaResource)
 	w.start()
-	w.awaitSize("web", "300m", "1Gi")
 	w.awaitVerdict(webRecord, v1alpha1.ReasonHPATuneFailed)
+	w.awaitVerdict(webRecord, v1alpha1.ReasonHPATargetPending)
+	w.must(w.checkSize("web", "500m", "1Gi"))
 	w.awaitEvents(v1alpha1.ReasonHPATuneFailed)
 	w.awaitMetric(0, "attune_compliance_status")
 	w.must(w.atLeast(1, "attune_hpa_patch_total", "result=failed"))
@@ -138,6 +139,7 @@ func TestARefusedHPAWriteIsMadeAfterARestartAndAnEditThatOvertakesItWins(t *test
 		return w.Sandbox.Client.Status().Patch(t.Context(), h, client.RawPatch(types.MergePatchType, []byte(`{"status":{"desiredReplicas":2}}`)))
 	})
 	w.start()
+	w.awaitSize("web", "300m", "1Gi")
 	w.awaitTarget(100)
 	w.awaitMetric(1, "attune_compliance_status")
 

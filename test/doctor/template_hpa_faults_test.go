@@ -74,7 +74,7 @@ var templateAndHPAFaults = []fault{
 		repair: scaleOnUsage,
 	},
 	{
-		name: "tuned HPA with no policy", check: "hpa-leftover", status: warn, says: []string{`"averageUtilization":60`},
+		name: "tuned HPA with no policy", check: "hpa-leftover", status: warn, says: []string{`"averageValue":"300m"`},
 		seed: func(s *scene) {
 			s.hpa(100, `annotations: {attune.io/tuned-targets: cpu=100, attune.io/original-target-cpu: "60", attune.io/original-cpu-request: 500m}`)
 		},

@@ -854,9 +854,7 @@ spec:
                         type: object
                     type: object
                   hpaTargetBounds:
-                    description: |-
-                      Bounds on the utilization target of an HPA that has the annotation
-                      attune.io/auto-tune: "true".
+                    description: Bounds on the utilization target of a tuned HPA.
                     properties:
                       cpu:
                         description: Bounds on a CPU utilization target.
@@ -1094,6 +1092,12 @@ spec:
                         - OnRecommendation
                         type: string
                     type: object
+                  tuneHPAs:
+                    description: |-
+                      Moves every HPA's utilization targets with the requests, as if it had the
+                      annotation attune.io/auto-tune: "true", unless it has another value there.
+                      A target that is not tuned holds its request. Default: false.
+                    type: boolean
                   type:
                     description: |-
                       Observe only reports how much data it has. Recommend computes sizes and

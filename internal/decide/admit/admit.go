@@ -78,13 +78,19 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 	return r
 }
 
+// valueHolds gives the reasons that hold one value of a new pod their own effect back.
+var valueHolds = map[v1alpha1.Reason]v1alpha1.Effect{
+	verdict.ReasonSizeUnproven: v1alpha1.EffectWait, v1alpha1.ReasonVPAConflict: v1alpha1.EffectBlock,
+	v1alpha1.ReasonHPAConflict: v1alpha1.EffectBlock, v1alpha1.ReasonHPAOwned: v1alpha1.EffectBlock, v1alpha1.ReasonHPABaseUnreadable: v1alpha1.EffectBlock,
+}
+
 // leave says on a pod why it stays as it is.
 func (r *Result) leave() {
 	if !r.Held() {
 		// With nothing left to give, a value that is held is what holds the pod.
 		for i := range r.Verdicts {
-			if r.Verdicts[i].Reason == verdict.ReasonSizeUnproven {
-				r.Verdicts[i].Effect = v1alpha1.EffectWait
+			if effect, holds := valueHolds[r.Verdicts[i].Reason]; holds {
+				r.Verdicts[i].Effect = effect
 			}
 		}
 	}

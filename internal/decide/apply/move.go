@@ -64,6 +64,11 @@ func (s *step) moveTo(g goal.Goal, choose func(pod *plan.Pod, able bool) bool) {
 		s.note(m, own, g.Cause)
 		s.Note(nil, shared)
 		if m.pod.Queued = own.AllowsInTurn() && shared.AllowsInTurn(); !own.Allows() || !shared.Allows() {
+			if shared.Allows() && own.Without(v1alpha1.ReasonHPATargetPending).Allows() {
+				// The pod keeps its turn while the target rises.
+				s.Judge.Commit(p)
+				m.pod.Prepared = m.pod.WithBoost(p.To)
+			}
 			continue
 		}
 		s.Commit(p, m.fitted)
@@ -103,7 +108,7 @@ func (s *step) lacking(g goal.Goal) []move {
 	var first, rest []move
 	for pod := range s.Pods.Live() {
 		// What a pod was once given for a change stays good, though limits follow the peak.
-		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) {
+		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) {
 			continue
 		}
 		switch m := (move{pod, s.Fit(g, s.Destination(pod))}); {
@@ -115,6 +120,20 @@ func (s *step) lacking(g goal.Goal) []move {
 		}
 	}
 	return append(first, rest...)
+}
+
+// holdEnded reports whether a pod passed a change without one of its requests, and may have that now.
+func (s *step) holdEnded(g goal.Goal, pod *plan.Pod) bool {
+	if !pod.In(trial.Passed) {
+		return false
+	}
+	for name, r := range sparse.Values(g.Sizes) {
+		want, has := g.Sizes[name].Request(r), pod.Base[name].Request(r)
+		if want != has && has == pod.Trial.From[name].Request(r) && s.Fit(g, s.Destination(pod)).Sizes[name].Request(r) == want {
+			return true
+		}
+	}
+	return false
 }
 
 // DropUnwanted takes back the sizes that were chosen, or wait for room, and are no longer called for.

@@ -5,18 +5,14 @@ package sizing
 import (
 	"maps"
 	"slices"
-	"strings"
 
-	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/sparse"
-	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
-	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -44,7 +40,11 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 	typical.Live = typical.Live || s.Workload.Batch && s.Resizes() && s.SizesNewPods() && !s.PersistsEarly()
 	steps := goal.Requests(s.Receipt, goal.Next)
 	next := fitSteadily(s, steps, typical)
-	out.Note(nil, keepHeldValues(s, typical.Present, &next))
+	action := plan.Open
+	if !s.Acts() {
+		action = plan.Recommend
+	}
+	out.Note(nil, s.KeepHeld(action, typical.Present, &next))
 
 	r := plan.Recommendation{To: s.Controlled(next.Sizes, steps), Progress: recommend.Progress(typical.Evidence, s.Settings, names)}
 	r.From = sparse.Pick(typical.Present, r.To)
@@ -61,29 +61,6 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 		}
 	}
 	return out
-}
-
-// keepHeldValues takes the values that a gate holds out of the next size. The others move on.
-func keepHeldValues(s *goal.Scope, present v1alpha1.Sizes, next *shape.Fitted) (all verdict.List) {
-	_, moved := sparse.Changed(present, next.Sizes)
-	action := plan.Open
-	if !s.Acts() {
-		action = plan.Recommend
-	}
-	for name, r := range sparse.Values(moved) {
-		was := present[name]
-		verdicts := s.Judge.Value(action, gate.Move{Container: name, Resource: r, From: was.Request(r), To: moved[name].Request(r), Before: was, Size: next.Sizes[name]})
-		if all = append(all, verdicts...); verdicts.Allows() {
-			continue
-		}
-		next.Sizes[name] = next.Sizes[name].With(r, was.Request(r), was.Limit(r))
-		adjustment := v1alpha1.Adjustment{Resource: r, Reason: verdicts[0].Reason, Message: verdicts[0].Message}
-		if autoscaler, found := strings.CutPrefix(verdicts[0].Object, hpa.Object("")); found {
-			adjustment.Message = "held for HPA " + autoscaler + ", whose target cannot follow"
-		}
-		next.Note(name, adjustment)
-	}
-	return all
 }
 
 // fitSteadily applies the change filter to a limit whose request stays, so that a

@@ -88,7 +88,7 @@ func takeBack(s *goal.Scope, write *v1alpha1.TemplateWrite) {
 	s.State.TemplateWrite = nil
 	if dest := s.Template(); containsSide(dest.Present, write, write.To) {
 		// Read backwards, so that a value which goes is listed too.
-		if to, from := sparse.Changed(s.Floors().Raise(withSide(dest.Present, write, write.From), dest), dest.Present); len(from) > 0 {
+		if to, from := sparse.Changed(s.ExactFloors().Raise(withSide(dest.Present, write, write.From), dest), dest.Present); len(from) > 0 {
 			s.State.TemplateWrite = &v1alpha1.TemplateWrite{ID: s.Change.NextID(), Change: write.Change, From: from, To: to, Restore: true}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/size"
@@ -80,7 +81,7 @@ func ReadBase(h *Autoscaler, target Target) (base Base, stored bool, err error) 
 // must not belong to a cache.
 func Tune(h *Autoscaler, target Target, base Base) {
 	if !slices.Contains(Targets(h), target) {
-		setTarget(h, target)
+		setTarget(h, target.HPAMetric, Utilization(target.Percent))
 	}
 	setEntry(h, tunedKey, tunedName(target.HPAMetric), strconv.Itoa(int(target.Percent)))
 	// A base that says the same keeps its spelling, which may be a person's.
@@ -100,17 +101,47 @@ func Tune(h *Autoscaler, target Target, base Base) {
 	}
 }
 
-// Restored returns a copy of an HPA with its original targets and none of the
-// agent's annotations, or nil if the agent has left nothing on it. A target that
-// someone else has set since stays.
+// WasTuned reports whether the agent has left anything on an HPA.
+func WasTuned(h *Autoscaler) bool {
+	_, tuned := h.Annotations[tunedKey]
+	return tuned
+}
+
+// HasMoved reports whether the agent has ever set a target.
+func HasMoved(h *Autoscaler, target Target) bool {
+	_, listed := entries(h.Annotations[tunedKey])[tunedName(target.HPAMetric)]
+	return listed
+}
+
+// Stands reports whether a target is the one that the agent last left, with its base.
+func Stands(h *Autoscaler, target Target) bool {
+	base, stored, err := ReadBase(h, target)
+	return stored && err == nil && base.Tuned == target.Percent
+}
+
+// Restored is HandedBack with the original targets, which suit only pods of the original size.
 func Restored(h *Autoscaler) *Autoscaler {
-	if _, tuned := h.Annotations[tunedKey]; !tuned {
+	return HandedBack(h, func(_ v1alpha1.HPAMetric, base Base) autoscalingv2.MetricTarget { return Utilization(base.Percent) })
+}
+
+// Absolute is HandedBack with targets that suit pods of any size.
+func Absolute(h *Autoscaler) *Autoscaler {
+	return HandedBack(h, func(metric v1alpha1.HPAMetric, base Base) autoscalingv2.MetricTarget {
+		return base.AverageValue(metric.Resource)
+	})
+}
+
+// HandedBack returns a copy of an HPA with other targets in place of the agent's and none
+// of its annotations, or nil if the agent has left nothing on it. A target that someone
+// else has set since stays, as do those of an ignored HPA.
+func HandedBack(h *Autoscaler, choose func(v1alpha1.HPAMetric, Base) autoscalingv2.MetricTarget) *Autoscaler {
+	if !WasTuned(h) {
 		return nil
 	}
 	restored := h.DeepCopy()
 	for _, target := range Targets(h) {
-		if base, stored, err := ReadBase(h, target); stored && err == nil && base.Tuned == target.Percent && base.Percent != target.Percent {
-			setTarget(restored, Target{target.HPAMetric, base.Percent})
+		if base, _, _ := ReadBase(h, target); Stands(h, target) && TreatmentOf(h, false) != Ignored {
+			setTarget(restored, target.HPAMetric, choose(target.HPAMetric, base))
 		}
 	}
 	for _, r := range size.Resources {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 )
@@ -51,7 +53,7 @@ const (
 	// AtMin and AtMax are the policy's hpaTargetBounds.
 	AtMin
 	AtMax
-	// AtLimit is the most that usage can reach.
+	// AtLimit is the most that usage can pass by enough for the HPA to scale out.
 	AtLimit
 )
 
@@ -68,7 +70,8 @@ func (b Base) Retune(share Share, bounds settings.PercentBounds) (int32, Clamp) 
 	if most := int64(bounds.Max); most > 0 && percent > most {
 		percent, clamp = most, AtMax
 	}
-	if reach := size.MulDivDown(share.Limit, 100, share.Request); share.Limit > 0 && percent > reach {
+	// Four fifths of the limit, unless the owner's own target was as tight.
+	if reach := size.MulDivDown(share.Limit, int64(min(max(b.Percent, 80), 100)), share.Request); share.Limit > 0 && percent > reach {
 		percent, clamp = reach, AtLimit
 	}
 	return int32(min(max(percent, 1), math.MaxInt32)), clamp //nolint:gosec // bounded here
@@ -76,3 +79,8 @@ func (b Base) Retune(share Share, bounds settings.PercentBounds) (int32, Clamp) 
 
 // Usage is the usage per pod at which a target is reached.
 func Usage(percent int32, request int64) int64 { return size.MulDivDown(request, int64(percent), 100) }
+
+// AverageValue returns the target that means the same as the base at every size.
+func (b Base) AverageValue(r size.Resource) autoscalingv2.MetricTarget {
+	return autoscalingv2.MetricTarget{Type: autoscalingv2.AverageValueMetricType, AverageValue: new(size.ToQuantity(r, max(1, Usage(b.Percent, b.Request))))}
+}

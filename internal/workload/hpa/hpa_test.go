@@ -32,10 +32,10 @@ func TestATargetScalesWithTheRequest(t *testing.T) {
 		"above 100%":                 {100, 0, bounds{}, 300, hpa.Unclamped},
 		"rounded down":               {700, 0, bounds{}, 42, hpa.Unclamped},
 		"never zero":                 {64000, 0, bounds{}, 1, hpa.Unclamped},
-		"what the limit can reach":   {100, 150, bounds{}, 150, hpa.AtLimit},
+		"room under the limit":       {100, 150, bounds{}, 120, hpa.AtLimit},
 		"a maximum":                  {300, 0, bounds{Max: 90}, 90, hpa.AtMax},
 		"a minimum":                  {1000, 0, bounds{Min: 50}, 50, hpa.AtMin},
-		"the limit beats a minimum":  {400, 400, bounds{Min: 120}, 100, hpa.AtLimit},
+		"the limit beats a minimum":  {400, 400, bounds{Min: 120}, 80, hpa.AtLimit},
 		"the original beats a bound": {500, 0, bounds{Min: 70}, 60, hpa.Unclamped},
 	} {
 		got, clamp := hpa.Base{Percent: 60, Request: 500}.Retune(hpa.Share{Request: c.request, Limit: c.limit}, c.bounds)
@@ -54,21 +54,38 @@ func TestTheShareIsWhatTheHPADividesBy(t *testing.T) {
 	both := pod(v1alpha1.Sizes{"app": cpu(400, 1000), "proxy": cpu(100, 200)})
 	enveloped := both
 	enveloped.Spec = &corev1.PodSpec{Resources: new(workload.Requirements(cpu(800, 1100)))}
+	zero := pod(v1alpha1.Sizes{"app": cpu(400, 0), "proxy": {}})
+	zero.Spec.Containers = []corev1.Container{{Name: "proxy", Resources: corev1.ResourceRequirements{Requests: corev1.ResourceList{size.CPU: {}}}}}
+	// The init container asks for more than the others together, and the last one for nothing.
+	byMemory := pod(v1alpha1.Sizes{"app": cpu(400, 0), "proxy": {}})
+	byMemory.Spec = &corev1.PodSpec{
+		Resources: new(workload.Requirements(v1alpha1.Size{MemoryRequest: 1 << 30})), Overhead: workload.Requirements(cpu(50, 0)).Requests,
+		InitContainers: []corev1.Container{{Name: "init", Resources: workload.Requirements(cpu(700, 0))}},
+		Containers:     []corev1.Container{{Name: "app"}, {Name: "proxy"}},
+	}
+	starting := func(request v1alpha1.Millicores) hpa.Pod {
+		return hpa.Pod{Spec: &corev1.PodSpec{}, Sizes: v1alpha1.Sizes{"app": cpu(request, 0)}, Unready: true}
+	}
 	for name, c := range map[string]struct {
 		container      string
 		minor          int
 		pods           []hpa.Pod
 		request, limit int64
 	}{
-		"the sum of the containers":     {"", 34, []hpa.Pod{both}, 500, 1200},
-		"one container":                 {"proxy", 34, []hpa.Pod{both}, 100, 200},
-		"the mean of the pods":          {"", 34, []hpa.Pod{both, pod(v1alpha1.Sizes{"app": cpu(300, 0)})}, 400, 0},
-		"a pod-level request":           {"", 34, []hpa.Pod{enveloped}, 800, 1100},
-		"which 1.33 passes over":        {"", 33, []hpa.Pod{enveloped}, 500, 1100},
-		"as does a container's metric":  {"app", 34, []hpa.Pod{enveloped}, 400, 1000},
-		"a container with no request":   {"", 34, []hpa.Pod{pod(v1alpha1.Sizes{"app": cpu(400, 0), "proxy": {}})}, 0, 0},
-		"a container that is not there": {"typo", 34, []hpa.Pod{both}, 0, 0},
-		"no pods":                       {"", 34, nil, 0, 0},
+		"the sum of the containers":      {"", 34, []hpa.Pod{both}, 500, 1200},
+		"one container":                  {"proxy", 34, []hpa.Pod{both}, 100, 200},
+		"the mean of the pods":           {"", 34, []hpa.Pod{both, pod(v1alpha1.Sizes{"app": cpu(300, 0)})}, 400, 0},
+		"a pod-level request":            {"", 34, []hpa.Pod{enveloped}, 800, 1100},
+		"which 1.33 passes over":         {"", 33, []hpa.Pod{enveloped}, 500, 1100},
+		"as does a container's metric":   {"app", 34, []hpa.Pod{enveloped}, 400, 1000},
+		"a container with no request":    {"", 34, []hpa.Pod{pod(v1alpha1.Sizes{"app": cpu(400, 0), "proxy": {}})}, 0, 0},
+		"a container that is not there":  {"typo", 34, []hpa.Pod{both}, 0, 0},
+		"a request of 0":                 {"", 34, []hpa.Pod{zero}, 400, 0},
+		"and nothing else":               {"proxy", 34, []hpa.Pod{zero}, 0, 0},
+		"a pod-level request for memory": {"", 34, []hpa.Pod{byMemory}, 750, 0},
+		"a larger pod that is starting":  {"", 34, []hpa.Pod{both, starting(900)}, 700, 0},
+		"a smaller pod that is starting": {"", 34, []hpa.Pod{both, starting(100)}, 500, 0},
+		"no pods":                        {"", 34, nil, 0, 0},
 	} {
 		metric := v1alpha1.HPAMetric{Container: c.container, Resource: size.CPU}
 		share, ok := hpa.ShareOf(metric, c.pods, workload.Cluster{Minor: c.minor})
@@ -204,5 +221,41 @@ func TestRestoringKeepsATargetThatAPersonHasSetSince(t *testing.T) {
 	*h.Spec.Metrics[0].Resource.Target.AverageUtilization = 85
 	if restored := hpa.Restored(h); hpa.Targets(restored)[0].Percent != 85 || len(restored.Annotations) > 0 {
 		t.Errorf("got %+v", restored)
+	}
+}
+
+func TestTheAnnotationDecidesTheTreatment(t *testing.T) {
+	for word, want := range map[string][2]hpa.Treatment{
+		"": {hpa.Untuned, hpa.Tuned}, " True": {hpa.Tuned, hpa.Tuned}, "false": {hpa.Untuned, hpa.Untuned},
+		"no": {hpa.Untuned, hpa.Untuned}, "Ignore\n": {hpa.Ignored, hpa.Ignored},
+	} {
+		h := autoscaler(t, map[string]string{v1alpha1.AnnotationAutoTune: word})
+		if got := [2]hpa.Treatment{hpa.TreatmentOf(h, false), hpa.TreatmentOf(h, true)}; got != want {
+			t.Errorf("%q, without and with tuneHPAs: got %v, want %v", word, got, want)
+		}
+	}
+}
+
+func TestALimitLeavesRoomToScaleOut(t *testing.T) {
+	const pod = "metrics: [{resource: {name: cpu, target: {averageUtilization: 60}}}]"
+	original := hpa.Pod{Spec: &corev1.PodSpec{}, Sizes: v1alpha1.Sizes{"app": cpu(900, 2000), "proxy": cpu(100, 200)}}
+	for name, c := range map[string]struct {
+		text       string
+		app, proxy v1alpha1.Millicores
+	}{
+		"the whole pod":     {"spec: {" + pod + "}", 750, 200},
+		"one container":     {"spec: {metrics: [{containerResource: {name: cpu, container: proxy, target: {averageUtilization: 80}}}]}", 0, 100},
+		"an absolute usage": {"spec: {metrics: [{resource: {name: cpu, target: {averageValue: 400m}}}]}", 500, 200},
+		"a wide tolerance":  {"spec: {behavior: {scaleUp: {tolerance: '0.35'}}, " + pod + "}", 900, 200},
+		"a stored base":     {"{metadata: {annotations: {attune.io/original-target-cpu: '50', attune.io/original-cpu-request: 800m}}, spec: {" + pod + "}}", 500, 200},
+		"an ignored HPA":    {"{metadata: {annotations: {attune.io/auto-tune: ignore}}, spec: {" + pod + "}}", 0, 0},
+	} {
+		var h hpa.Autoscaler
+		if err := yaml.UnmarshalStrict([]byte(c.text), &h); err != nil {
+			t.Fatal(err)
+		}
+		if got := hpa.LeastLimits([]hpa.Autoscaler{h}, original, workload.Cluster{}); got["app"].CPULimit != c.app || got["proxy"].CPULimit != c.proxy {
+			t.Errorf("%s: got %v, want %d and %d", name, got, c.app, c.proxy)
+		}
 	}
 }

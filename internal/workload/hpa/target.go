@@ -4,8 +4,10 @@
 package hpa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 
@@ -20,8 +22,42 @@ type Autoscaler = autoscalingv2.HorizontalPodAutoscaler
 // Object names an HPA as verdicts do.
 func Object(name string) string { return "HorizontalPodAutoscaler/" + name }
 
-// OptedIn reports whether an HPA asks to be tuned.
-func OptedIn(h *Autoscaler) bool { return workload.IsTrue(h.Annotations[v1alpha1.AnnotationAutoTune]) }
+// Treatment is what the agent does about an HPA's utilization targets.
+type Treatment int
+
+// The treatments.
+const (
+	// Untuned targets hold the requests that they are a share of.
+	Untuned Treatment = iota
+	// Tuned targets follow the requests.
+	Tuned
+	// Ignored targets neither hold nor follow.
+	Ignored
+	// Owned and Shared targets hold, and cannot be tuned: another object writes the HPA, or it scales other workloads too.
+	Owned
+	Shared
+)
+
+// TreatmentOf reads an HPA's annotation. With tuneAll, one that has none is tuned. A word
+// that is not known may be a mistyped "false", so it never tunes.
+func TreatmentOf(h *Autoscaler, tuneAll bool) Treatment {
+	_, owned := workload.Controller(h)
+	switch word := strings.ToLower(strings.TrimSpace(h.Annotations[v1alpha1.AnnotationAutoTune])); {
+	case word == "ignore":
+		return Ignored
+	case owned:
+		return Owned
+	case word == "true", word == "" && tuneAll:
+		return Tuned
+	default:
+		return Untuned
+	}
+}
+
+// Counts reports whether a container's resource is part of a metric.
+func Counts(metric v1alpha1.HPAMetric, container string, r size.Resource) bool {
+	return r == metric.Resource && cmp.Or(metric.Container, container) == container
+}
 
 // Target is a share of a CPU or memory request at which an HPA scales.
 type Target struct {
@@ -48,28 +84,41 @@ func Targets(h *Autoscaler) []Target {
 	return targets
 }
 
-// utilization returns a metric, with a pointer into the HPA if its target is a
-// share of a request that can be resized.
-func utilization(h *Autoscaler, i int) (v1alpha1.HPAMetric, *int32) {
+// resourceTarget returns a metric, with a pointer into the HPA if it is on a resource that can be resized.
+func resourceTarget(h *Autoscaler, i int) (v1alpha1.HPAMetric, *autoscalingv2.MetricTarget) {
 	metric := v1alpha1.HPAMetric{HPA: h.Name}
-	var percent *int32
+	var target *autoscalingv2.MetricTarget
 	switch spec := &h.Spec.Metrics[i]; {
 	case spec.Resource != nil:
-		metric.Resource, percent = spec.Resource.Name, spec.Resource.Target.AverageUtilization
+		metric.Resource, target = spec.Resource.Name, &spec.Resource.Target
 	case spec.ContainerResource != nil:
 		source := spec.ContainerResource
-		metric.Container, metric.Resource, percent = source.Container, source.Name, source.Target.AverageUtilization
+		metric.Container, metric.Resource, target = source.Container, source.Name, &source.Target
 	}
 	if metric.Resource != size.CPU && metric.Resource != size.Memory {
 		return metric, nil
 	}
-	return metric, percent
+	return metric, target
 }
 
-func setTarget(h *Autoscaler, target Target) {
+// utilization is resourceTarget for a target that is a share of the request.
+func utilization(h *Autoscaler, i int) (v1alpha1.HPAMetric, *int32) {
+	metric, target := resourceTarget(h, i)
+	if target == nil {
+		return metric, nil
+	}
+	return metric, target.AverageUtilization
+}
+
+// Utilization returns the target that is a percentage of the request.
+func Utilization(percent int32) autoscalingv2.MetricTarget {
+	return autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
+}
+
+func setTarget(h *Autoscaler, of v1alpha1.HPAMetric, to autoscalingv2.MetricTarget) {
 	for i := range h.Spec.Metrics {
-		if metric, percent := utilization(h, i); percent != nil && metric == target.HPAMetric {
-			*percent = target.Percent
+		if metric, target := resourceTarget(h, i); target != nil && target.AverageUtilization != nil && metric == of {
+			*target = *to.DeepCopy()
 		}
 	}
 }

@@ -13,6 +13,7 @@ const (
 	ReasonHPATargetClamped  Reason = "HPATargetClamped"
 	ReasonHPATargetUndone   Reason = "HPATargetUndone"
 	ReasonHPATuneFailed     Reason = "HPATuneFailed"
+	ReasonHPALimitFloor     Reason = "HPALimitFloor"
 	ReasonHPAOwned          Reason = "HPAOwned"
 	ReasonHPABaseRepaired   Reason = "HPABaseRepaired"
 	ReasonHPABaseUnreadable Reason = "HPABaseUnreadable"

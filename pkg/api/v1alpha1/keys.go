@@ -7,6 +7,7 @@ const (
 	// AnnotationFreeze, set to "true" on a namespace, stops new changes in it.
 	AnnotationFreeze = "attune.io/freeze"
 	// AnnotationAutoTune, set to "true" on an HPA, lets the agent retune its targets.
+	// "false" keeps it from that, and "ignore" lets it resize and leave the targets alone.
 	AnnotationAutoTune = "attune.io/auto-tune"
 	// LabelInitialSizing, set to "disabled" on a namespace, keeps its new pods from being
 	// sized. A namespace named kube-* needs the value "enabled".

@@ -71,8 +71,12 @@ type UpdateStrategy struct {
 	// Writes sizes to the workload's pod template, which starts a rollout.
 	// +optional
 	TemplatePersistence *TemplatePersistence `json:"templatePersistence,omitempty"`
-	// Bounds on the utilization target of an HPA that has the annotation
-	// attune.io/auto-tune: "true".
+	// Moves every HPA's utilization targets with the requests, as if it had the
+	// annotation attune.io/auto-tune: "true", unless it has another value there.
+	// A target that is not tuned holds its request. Default: false.
+	// +optional
+	TuneHPAs *bool `json:"tuneHPAs,omitempty"`
+	// Bounds on the utilization target of a tuned HPA.
 	// +optional
 	HPATargetBounds *HPATargetBounds `json:"hpaTargetBounds,omitempty"`
 	// Publishes recommendations for GitOps tools.

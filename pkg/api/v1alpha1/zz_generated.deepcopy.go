@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -2439,6 +2439,11 @@ func (in *UpdateStrategy) DeepCopyInto(out *UpdateStrategy) {
 		in, out := &in.TemplatePersistence, &out.TemplatePersistence
 		*out = new(TemplatePersistence)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.TuneHPAs != nil {
+		in, out := &in.TuneHPAs, &out.TuneHPAs
+		*out = new(bool)
+		**out = **in
 	}
 	if in.HPATargetBounds != nil {
 		in, out := &in.HPATargetBounds, &out.HPATargetBounds

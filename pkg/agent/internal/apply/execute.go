@@ -25,7 +25,7 @@ const (
 	// maxOrdinaryActions keeps a pass short, so that harm is not queued behind it.
 	maxOrdinaryActions = 32
 	parallelActions    = 8
-	// statusWaitTimeout is how long a revert waits for the status to be stored.
+	// statusWaitTimeout is how long a revert waits for the status and the HPAs to be written.
 	statusWaitTimeout = time.Second
 	// statusWriteTimeout bounds that write, which holds up the pass that retries a revert.
 	statusWriteTimeout = 10 * time.Second
@@ -53,6 +53,12 @@ func (p *pass) execute(ctx context.Context) error {
 	overdue := make(chan error, 1)
 	timer := time.AfterFunc(statusWaitTimeout, func() { overdue <- p.actOnPods(ctx, urgent) })
 	record, err := p.storeStatus(ctx, len(urgent) > 0)
+	// A target rises before a request falls. Only a revert does not wait for that to succeed.
+	var tuneErr error
+	if err == nil {
+		p.forgetUnplanned()
+		tuneErr = p.writeHPAs(ctx)
+	}
 	if !timer.Stop() {
 		reverted := <-overdue
 		if err == nil && reverted != nil {
@@ -67,7 +73,7 @@ func (p *pass) execute(ctx context.Context) error {
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
 		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Checks)
 	}
-	return errors.Join(p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(rest))), p.writeObjects(ctx))
+	return errors.Join(tuneErr, p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(rest))), p.writeTemplate(ctx))
 }
 
 // storeStatus returns the record as it now stands. The write fails if the record

@@ -88,11 +88,12 @@ type Loop struct {
 
 // recordMemory is what the loop keeps about a record between passes.
 type recordMemory struct {
-	failures  failures
-	refused   refusedWrites
-	timer     clock.Timer
-	nodes     []string
-	sampledAt time.Time
+	failures     failures
+	refused      refusedWrites
+	timer        clock.Timer
+	nodes        []string
+	sampledAt    time.Time
+	hpaWrittenAt time.Time
 }
 
 // Setup adds the loop to a manager.
@@ -179,6 +180,7 @@ func (p *pass) addMemory(ctx context.Context) {
 		s.Budget = p.budgets.available(resolved, s.Now)
 	}
 	s.Failures, s.RefusedWrites = p.memory.failures.of(s.Pods.Value), p.memory.refused.messages()
+	s.HPAWrittenAt = p.memory.hpaWrittenAt
 	nodes := slices.Collect(maps.Keys(s.Nodes))
 	if len(s.NodeSizes.Value) > 0 {
 		nodes = append(nodes, anyNode)

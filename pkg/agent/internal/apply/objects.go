@@ -56,24 +56,29 @@ type objectWrite struct {
 	failure string
 }
 
-// writeObjects tunes the HPAs and writes the template. As with a resize, a
-// refusal is not an error: it goes into the next snapshot, and is retried.
-func (p *pass) writeObjects(ctx context.Context) error {
-	var writes []objectWrite
-	for _, write := range p.plan.HPAs {
-		writes = append(writes, p.hpaWrite(write))
-	}
-	if p.plan.Template != nil {
-		writes = append(writes, p.templateWrite())
-	}
-	maps.DeleteFunc(p.memory.refused, func(object string, _ refusedWrite) bool {
-		return !slices.ContainsFunc(writes, func(w objectWrite) bool { return w.object == object })
-	})
+// writeHPAs and writeTemplate treat a refusal as a resize does. It is not an error: it
+// goes into the next snapshot, and is retried.
+func (p *pass) writeHPAs(ctx context.Context) error {
 	var errs []error
-	for _, write := range writes {
-		errs = append(errs, p.writeObject(ctx, write))
+	for _, write := range p.plan.HPAs {
+		errs = append(errs, p.writeObject(ctx, p.hpaWrite(write)))
 	}
 	return errors.Join(errs...)
+}
+
+func (p *pass) writeTemplate(ctx context.Context) error {
+	if p.plan.Template == nil {
+		return nil
+	}
+	return p.writeObject(ctx, p.templateWrite())
+}
+
+// forgetUnplanned drops the refusals of writes that are no longer called for.
+func (p *pass) forgetUnplanned() {
+	maps.DeleteFunc(p.memory.refused, func(object string, _ refusedWrite) bool {
+		return (p.plan.Template == nil || object != p.snapshot.Workload.Value.String()) &&
+			!slices.ContainsFunc(p.plan.HPAs, func(write plan.HPAWrite) bool { return hpa.Object(write.From.Name) == object })
+	})
 }
 
 func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
@@ -97,6 +102,9 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 		}
 	}
 	last.retryAt = p.Clock.Now().Add(last.backoff)
+	// An overdue revert may be going out meanwhile.
+	p.outcome.Lock()
+	defer p.outcome.Unlock()
 	p.memory.refused[write.object], p.again = last, true
 	return nil
 }
@@ -111,6 +119,9 @@ func (p *pass) hpaWrite(write plan.HPAWrite) objectWrite {
 				return err
 			}
 			p.Cache.Remember(written)
+			if !slices.Equal(hpa.Targets(write.From), hpa.Targets(written)) {
+				p.memory.hpaWrittenAt = p.Clock.Now()
+			}
 			if written.ResourceVersion == write.From.ResourceVersion || !slices.Equal(hpa.Targets(written), hpa.Targets(write.To)) {
 				return errRewritten
 			}

@@ -186,6 +186,10 @@ func (l *Loop) hpaChanged(old, current *autoscalingv2.HorizontalPodAutoscaler) {
 func wakeTargets[T cache.Object](l *Loop, old, current T) {
 	for _, scaler := range cache.Versions[T](old, current) {
 		target, _ := gather.Target(scaler)
+		if target.WorkloadKind() == nil && l.Cache.Stores(scaler.GetNamespace()) {
+			// It may be the owner of any workload.
+			l.wakeListed(client.InNamespace(scaler.GetNamespace()))
+		}
 		l.wakeWorkload(scaler.GetNamespace(), target.Kind, target.Name, ordinary)
 	}
 }

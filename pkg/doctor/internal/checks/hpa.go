@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -39,23 +40,28 @@ func scalers(ctx context.Context, v *view.View) ([]scaler, error) {
 		return nil, err
 	}
 	byKey := make(map[client.ObjectKey]*v1alpha1.AttuneWorkload, len(records))
+	// An HPA may target a workload's owner.
+	tunedBy := map[client.ObjectKey]*v1alpha1.AttuneWorkload{}
 	for _, record := range records {
 		if record.DeletionTimestamp == nil {
 			byKey[client.ObjectKeyFromObject(record)] = record
+			for _, target := range record.Status.State.HPATargets {
+				tunedBy[client.ObjectKey{Namespace: record.Namespace, Name: target.HPA}] = record
+			}
 		}
 	}
 	found := make([]scaler, len(list.Items))
 	for i := range list.Items {
 		h := &list.Items[i]
 		name := workload.RecordName(v1alpha1.WorkloadKind(h.Spec.ScaleTargetRef.Kind), h.Spec.ScaleTargetRef.Name)
-		found[i] = scaler{h, byKey[client.ObjectKey{Namespace: h.Namespace, Name: name}]}
+		found[i] = scaler{h, cmp.Or(tunedBy[client.ObjectKeyFromObject(h)], byKey[client.ObjectKey{Namespace: h.Namespace, Name: name}])}
 	}
 	return found, nil
 }
 
 // hpaOwner is templateOwner for the HPAs that the agent tunes.
 var hpaOwner = check.Each(scalers, "no tuned HPA belongs to Argo CD, Flux or Helm", func(s scaler, outcome *check.Outcome) {
-	if tool := deployedBy(&s.ObjectMeta); tool != "" && s.record != nil && len(hpa.Targets(s.Autoscaler)) > 0 && hpa.OptedIn(s.Autoscaler) {
+	if tool := deployedBy(&s.ObjectMeta); tool != "" && s.record != nil && len(hpa.Targets(s.Autoscaler)) > 0 && hpa.TreatmentOf(s.Autoscaler, hpa.WasTuned(s.Autoscaler)) == hpa.Tuned {
 		outcome.Add(check.Finding{
 			Object: s.object(),
 			Cause:  fmt.Sprintf("%s manages the HPA whose targets the agent tunes; when it puts the old target back, the request is held", tool),
@@ -67,14 +73,15 @@ var hpaOwner = check.Each(scalers, "no tuned HPA belongs to Argo CD, Flux or Hel
 // hpaLeftover finds targets that no agent will put back, as after a finalizer was
 // removed by hand.
 var hpaLeftover = check.Each(scalers, "no HPA has a tuned target and no policy", func(s scaler, outcome *check.Outcome) {
-	restored := hpa.Restored(s.Autoscaler)
-	if s.record != nil || restored == nil {
+	// The pods may have any size, so no percentage is safe.
+	restored := hpa.Absolute(s.Autoscaler)
+	if s.record != nil || restored == nil || hpa.TreatmentOf(s.Autoscaler, false) == hpa.Ignored {
 		return
 	}
 	patch, _ := client.MergeFrom(s.Autoscaler).Data(restored) // API types always encode
 	outcome.Add(check.Finding{
 		Object: s.object(),
 		Cause:  "the HPA has a tuned target, but no policy sizes its workload; new pods will scale at the wrong usage",
-		Fix:    "put the original target back", Commands: on("patch", s.object(), "--type", "merge", "-p", string(patch)),
+		Fix:    "scale at the original usage, whatever the pods' size", Commands: on("patch", s.object(), "--type", "merge", "-p", string(patch)),
 	})
 })
