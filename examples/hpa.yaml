@@ -7,9 +7,8 @@ spec:
   targetRef: {kind: Deployment, name: storefront}
   updateStrategy:
     type: Auto
-    # Optional. Without it, only the container's limit bounds the target.
-    hpaTargetBounds:
-      cpu: {min: 30, max: 150}
+    # In place of the annotation below, this tunes every HPA of the policy's workloads.
+    # tuneHPAs: true
 ---
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
