@@ -44,6 +44,8 @@ type Plan struct {
 // HPAWrite is an HPA as it was read, and as it should be.
 type HPAWrite struct {
 	From, To *hpa.Autoscaler
+	// Urgent is set if it goes ahead even if Status cannot be stored: it counts on no resize but a revert.
+	Urgent bool
 }
 
 // PodAction is the work on one pod: Metadata first, and the rest only if that was

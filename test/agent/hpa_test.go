@@ -118,6 +118,25 @@ func TestAnHPAScalesAtTheSameUsageAfterAResizeAndAfterItsRevert(t *testing.T) {
 	}
 }
 
+func TestATargetFollowsARevertWhileTheRecordCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	w := newScaledWorld(t, 1)
+	w.policy("web", auto)
+	w.start()
+	pod := w.awaitSize("web", "300m", "1Gi")[0]
+	w.Eventually("the pod is observed", func() error { return want(w.observing(), 1) })
+	w.api.inject(func(attempt write, send func() (*http.Response, error)) (*http.Response, error) {
+		if strings.HasPrefix(attempt.resource, "attuneworkloads") {
+			return nil, errInjected
+		}
+		return send()
+	})
+	w.Control(pod).Kill("app", kubelet.Crashed)
+	w.Control(pod).Kill("app", kubelet.Crashed)
+	w.awaitSize("web", "500m", "1Gi")
+	w.awaitTarget(60)
+}
+
 func TestARefusedHPAWriteIsMadeAfterARestartAndAnEditThatOvertakesItWins(t *testing.T) {
 	t.Parallel()
 	w := newScaledWorld(t, 1)

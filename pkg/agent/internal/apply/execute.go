@@ -54,11 +54,7 @@ func (p *pass) execute(ctx context.Context) error {
 	timer := time.AfterFunc(statusWaitTimeout, func() { overdue <- p.actOnPods(ctx, urgent) })
 	record, err := p.storeStatus(ctx, len(urgent) > 0)
 	// A target rises before a request falls. Only a revert does not wait for that to succeed.
-	var tuneErr error
-	if err == nil {
-		p.forgetUnplanned()
-		tuneErr = p.writeHPAs(ctx)
-	}
+	tuneErr := p.writeHPAs(ctx, err)
 	if !timer.Stop() {
 		reverted := <-overdue
 		if err == nil && reverted != nil {
@@ -67,7 +63,7 @@ func (p *pass) execute(ctx context.Context) error {
 		err, urgent = errors.Join(err, reverted), nil
 	}
 	if err != nil {
-		return errors.Join(err, p.actOnPods(ctx, urgent))
+		return errors.Join(err, tuneErr, p.actOnPods(ctx, urgent))
 	}
 	p.report(ctx)
 	if resolved := p.snapshot.Settings.Value; resolved != nil {

@@ -58,10 +58,16 @@ type objectWrite struct {
 
 // writeHPAs and writeTemplate treat a refusal as a resize does. It is not an error: it
 // goes into the next snapshot, and is retried.
-func (p *pass) writeHPAs(ctx context.Context) error {
+func (p *pass) writeHPAs(ctx context.Context, statusErr error) error {
+	if statusErr == nil {
+		p.forgetUnplanned()
+	}
 	var errs []error
 	for _, write := range p.plan.HPAs {
-		errs = append(errs, p.writeObject(ctx, p.hpaWrite(write)))
+		// After a lost race the next pass comes at once, and knows more.
+		if statusErr == nil || write.Urgent && !refusal.LostRace(statusErr) {
+			errs = append(errs, p.writeObject(ctx, p.hpaWrite(write)))
+		}
 	}
 	return errors.Join(errs...)
 }
