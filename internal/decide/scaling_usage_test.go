@@ -209,6 +209,39 @@ func TestATargetFollowsThePodsBackOnceTuningEnds(t *testing.T) {
 	}
 }
 
+func TestATargetFollowsAPutBackAfterHarmEvenWithNoPolicy(t *testing.T) {
+	w := newScaledWorld(t, 2, lowerBoth)
+	w.autoscale(size.Memory)
+	w.run(3 * time.Hour)
+	w.wantTarget(94)
+	w.orphan()
+	w.settle()
+	w.evictForMemory(w.pods[0])
+	w.run(time.Minute)
+	w.wantTarget(60)
+	w.replace(0)
+	w.run(time.Minute)
+	w.wantSizes("300m/2 1Gi/1Gi", "500m/2 1Gi/1Gi")
+	w.wantTarget(60)
+}
+
+func TestAnOOMBumpWaitsForAnUntunedHPAOnMemory(t *testing.T) {
+	w := newWorld(t, 1, "480m 650Mi/1Gi", "memory: {controlledValues: RequestsAndLimits, oomBump: {}}, "+auto)
+	w.autoscale(size.Memory)
+	w.annotateHPA("")
+	w.run(time.Minute)
+	w.pods[0].kill("OOMKilled")
+	w.run(time.Minute)
+	w.wantSizes("480m 650Mi/1Gi")
+	w.wantVerdict(v1alpha1.ReasonHPAConflict)
+	w.annotateHPA("true")
+	w.run(time.Minute)
+	request := int64(workload.SpecSizes(&w.pods[0].Spec)[app].MemoryRequest)
+	if w.wantTarget(int32(60 * 650 * size.Mi / request)); request <= 650*size.Mi {
+		t.Errorf("the pod is not bumped\n%s", w.dump())
+	}
+}
+
 func TestAVPAForMemoryLeavesTheCPUFree(t *testing.T) {
 	w := newScaledWorld(t, 1, lowerBoth)
 	w.hpa, w.tweak = nil, func(s *snapshot.Snapshot) {

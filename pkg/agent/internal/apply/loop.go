@@ -228,7 +228,9 @@ func (p *pass) scheduleNext() {
 }
 
 func (p *pass) jittered(wake time.Time) time.Time {
-	if wake.IsZero() || p.Jitter <= 0 || inProgress(&p.plan.Status) {
+	// An HPA reads low for as long as its target is ahead of a resize.
+	ahead := len(verdict.Find(&p.plan.Status, v1alpha1.ReasonHPATargetPending)) > 0
+	if wake.IsZero() || p.Jitter <= 0 || inProgress(&p.plan.Status) || ahead {
 		return wake
 	}
 	return wake.Add(rand.N(p.Jitter)) //nolint:gosec // it only spreads load
