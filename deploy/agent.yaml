@@ -121,6 +121,7 @@ rules:
     resources:
     - pods
     verbs:
+    - create
     - get
     - list
     - patch

@@ -16,6 +16,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
 )
 
 func sizingAs(kind string) string { return "updateStrategy: {initialSizing: true, type: " + kind + "}" }
@@ -91,7 +92,7 @@ func TestEachGateKeepsANewPodAtTheTemplatesSize(t *testing.T) {
 			s.Record.Status.Receipt.Containers[0].CPU.Confidence = int64(49 * size.Percent)
 		}},
 		{name: "no node is large enough", reason: v1alpha1.ReasonNodeAllocatable, tweak: func(s *snapshot.Snapshot) {
-			s.NodeSizes.Value = []snapshot.Amounts{{CPU: 8000, Memory: 600 * size.Mi}}
+			s.AllNodes.Value = podspec.Nodes("8 600Mi")
 		}},
 		{name: "a quota", reason: v1alpha1.ReasonQuotaExceeded, tweak: func(s *snapshot.Snapshot) {
 			s.Quotas.Value = quota(corev1.ResourceQuotaSpec{Hard: workload.Requirements(sized("8 1600Mi")).Requests})

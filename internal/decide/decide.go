@@ -59,7 +59,7 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, original.CopyHarmedSizes}
+var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, original.CopyHarmedSizes}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
 var releasing = []step{hpa.Release, template.Release, withoutSettings(safety.Release)}

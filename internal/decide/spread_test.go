@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
 )
 
 // slowCanary passes its pod after 5 minutes, and promotes after an hour.
@@ -81,7 +83,7 @@ func onSmallNode(t *testing.T, strategy string, otherNode int64) *world {
 	t.Helper()
 	w := newWorld(t, 2, "400m 1Gi", "updateStrategy: {"+strategy+"}")
 	w.node.Status.Allocatable = workload.Requirements(sized("450m 64Gi")).Requests
-	w.tweak = func(s *snapshot.Snapshot) { s.NodeSizes.Value = []snapshot.Amounts{{CPU: otherNode, Memory: 1 << 40}} }
+	w.tweak = func(s *snapshot.Snapshot) { s.AllNodes.Value = podspec.Nodes(fmt.Sprintf("%dm 1Ti", otherNode)) }
 	return w
 }
 

@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
 )
 
 const persistingEarly = "updateStrategy: {type: Recommend, templatePersistence: {enabled: true, when: OnRecommendation}}"
@@ -112,7 +113,7 @@ func TestALockedTemplateIsReportedAndThePodsAreStillResized(t *testing.T) {
 func TestATemplateNeverOutgrowsTheLargestNode(t *testing.T) {
 	w := newWorld(t, 1, "480m 7Gi", persistingEarly)
 	w.memory = 7 * size.Gi
-	w.tweak = func(s *snapshot.Snapshot) { s.NodeSizes.Value = []snapshot.Amounts{{CPU: 4000, Memory: 7 * size.Gi}} }
+	w.tweak = func(s *snapshot.Snapshot) { s.AllNodes.Value = podspec.Nodes("4 7Gi") }
 	w.run(time.Hour)
 	w.wantTemplate("480m 7Gi")
 	w.wantSaid(v1alpha1.ReasonNodeAllocatable, "the largest node has 7Gi")

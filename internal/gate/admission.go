@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -75,4 +76,13 @@ func irreversible(j *Judge, w *write) verdict.List {
 		return nil
 	}
 	return verdict.Block(verdict.ReasonNotRevertible, "a size given at creation could not be reverted: "+why).Fix(useTemplate(""))
+}
+
+// sizedPodsRefused gives way to a rule on new pods, so that the workload can still make some.
+func sizedPodsRefused(j *Judge, _ plan.Action) verdict.List {
+	if !j.s.SizedPodsRefused {
+		return nil
+	}
+	return verdict.Wait(verdict.ReasonSizedPodsRefused, "the last pods that were sized at creation were not created, so an admission rule may refuse that size").
+		Advise("keep minAllowed and maxAllowed within what the cluster's rules allow a new pod")
 }

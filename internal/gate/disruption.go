@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/verdict"
@@ -35,12 +37,28 @@ func boostRestarts(_ *Judge, w *write) verdict.List {
 		Advise("set its resizePolicy for cpu to NotRequired in the pod template")
 }
 
-func evictionForbidden(j *Judge, w *write) verdict.List {
-	var verdicts verdict.List
-	value := func(key string) string { return strings.ToLower(strings.TrimSpace(w.Pod.Annotations[key])) }
+// mustStayUp holds an eviction or a restart that the pod's owner would notice as an outage.
+func mustStayUp(j *Judge, w *write) verdict.List {
+	if w.Action == plan.Evict {
+		return append(stayUp(j, w.Pod, ""), onlyOneReady(j, w)...)
+	}
+	if name := workload.RestartedBy(w.spec, w.From, w.To); name != "" && w.disruptive() {
+		return append(stayUp(j, w.Pod, name), onlyOneReady(j, w)...)
+	}
+	return nil
+}
+
+// stayUp objects to the restart of a container, or to an eviction if none is named.
+func stayUp(j *Judge, pod *plan.Pod, container string) (verdicts verdict.List) {
+	cause, verb, otherwise := "", "evict", ""
+	if container != "" {
+		cause, verb = fmt.Sprintf("the resize would restart container %s, and ", container), "disrupt"
+		otherwise = "set its resizePolicy to NotRequired if it takes the change while it runs, or "
+	}
+	value := func(key string) string { return strings.ToLower(strings.TrimSpace(pod.Annotations[key])) }
 	refuse := func(key string) {
-		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonDoNotDisrupt,
-			fmt.Sprintf("the pod's annotation %s asks not to evict it", key)).Advise("remove the annotation, or replace the pod yourself")...)
+		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonDoNotDisrupt, fmt.Sprintf("%sthe pod's annotation %s asks not to %s it", cause, key, verb)).
+			Advise(otherwise+"remove the annotation, or replace the pod yourself")...)
 	}
 	// Karpenter also takes a duration here.
 	if v := value(doNotDisrupt); v != "" && v != "false" {
@@ -50,14 +68,44 @@ func evictionForbidden(j *Judge, w *write) verdict.List {
 		refuse(safeToEvict)
 	}
 	if j.running <= 1 {
-		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonLastReplica, "the pod is the last running replica").
-			Advise("scale the workload until two pods are running")...)
+		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonLastReplica, cause+"the pod is the last running replica").
+			Advise(otherwise+"scale the workload until two pods are running")...)
+	}
+	return verdicts
+}
+
+// onlyOneReady leaves a pod that we took out of service ourselves to disruptionMustWait.
+func onlyOneReady(j *Judge, w *write) verdict.List {
+	if j.running <= 1 || j.disrupted.Len() > 0 || !w.Pod.Ready() || j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
+		return nil
+	}
+	return verdict.Wait(v1alpha1.ReasonPodNotReady, "the change interrupts the pod, and no other pod is ready")
+}
+
+// restartsNoPodMayTake holds the one resource whose resize restarts, so that the other can
+// move. A Job's next run and an early template write need no restart.
+func restartsNoPodMayTake(j *Judge, m Move) (verdicts verdict.List) {
+	if !j.sizing() || j.workload.Batch || j.settings.Update.TemplatePersistence == v1alpha1.PersistOnRecommendation {
+		return nil
+	}
+	for pod := range j.d.Pods.Live() {
+		c := workload.Container(&pod.Spec, m.Container)
+		if c == nil || !workload.RestartsOnResize(c, m.Resource) {
+			return nil
+		}
+		if verdicts = stayUp(j, pod, m.Container); verdicts == nil {
+			return nil
+		}
 	}
 	return verdicts
 }
 
 // selectingPDBs returns the budgets that cover a pod which the write takes out of service.
+// The eviction API asks none about a pod that is still Pending.
 func selectingPDBs(j *Judge, w *write) (pdbs []*policyv1.PodDisruptionBudget) {
+	if w.Pod.Status.Phase == corev1.PodPending {
+		return nil
+	}
 	for i := range j.s.PDBs.Value {
 		pdb := &j.s.PDBs.Value[i]
 		if selector, err := metav1.LabelSelectorAsSelector(pdb.Spec.Selector); err == nil && w.disruptive() && selector.Matches(labels.Set(w.Pod.Labels)) {
@@ -65,6 +113,12 @@ func selectingPDBs(j *Judge, w *write) (pdbs []*policyv1.PodDisruptionBudget) {
 		}
 	}
 	return pdbs
+}
+
+// letsUnreadyGo reports whether the eviction API takes the pod with no disruption left.
+func letsUnreadyGo(pdb *policyv1.PodDisruptionBudget, pod *plan.Pod) bool {
+	always := ptr.Deref(pdb.Spec.UnhealthyPodEvictionPolicy, policyv1.IfHealthyBudget) == policyv1.AlwaysAllow
+	return !pod.Ready() && (always || pdb.Status.DesiredHealthy > 0 && pdb.Status.CurrentHealthy >= pdb.Status.DesiredHealthy)
 }
 
 func neverAllows(pdb *policyv1.PodDisruptionBudget) bool {
@@ -78,7 +132,7 @@ func disruptionForbidden(j *Judge, w *write) (verdicts verdict.List) {
 	}
 	var names []string
 	for _, pdb := range selectingPDBs(j, w) {
-		if names = append(names, pdb.Name); neverAllows(pdb) {
+		if names = append(names, pdb.Name); neverAllows(pdb) && !letsUnreadyGo(pdb, w.Pod) {
 			verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonDisruptionBudget,
 				fmt.Sprintf("PodDisruptionBudget %s never allows a disruption: it needs %d healthy pods of %d", pdb.Name, pdb.Status.DesiredHealthy, pdb.Status.ExpectedPods)).
 				On("PodDisruptionBudget/"+pdb.Name).Fix(j.kubectl("add a replica, or edit it", "", "edit", "pdb", pdb.Name))...)
@@ -96,6 +150,9 @@ func disruptionMustWait(j *Judge, w *write) (verdicts verdict.List) {
 		verdicts = verdict.Wait(v1alpha1.ReasonOneAtATime, "the change interrupts the pod, and another pod is not back yet")
 	}
 	for _, pdb := range selectingPDBs(j, w) {
+		if letsUnreadyGo(pdb, w.Pod) {
+			continue
+		}
 		message := fmt.Sprintf("allows no disruption now: %d pods are healthy, and it needs %d", pdb.Status.CurrentHealthy, pdb.Status.DesiredHealthy)
 		if pdb.Status.ObservedGeneration < pdb.Generation {
 			message = "has not been counted since its last edit"

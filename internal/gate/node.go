@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/verdict"
@@ -72,13 +73,13 @@ func nodeFull(j *Judge, w *write) (verdicts verdict.List) {
 }
 
 func checkRoom(j *Judge, node snapshot.Node, r size.Resource, total, growth int64) verdict.List {
-	object, allocatable := "Node/"+node.Name, size.In(node.Status.Allocatable, r)
-	if total > allocatable {
+	object, has := "Node/"+node.Name, allocatable(node.Node).Of(r)
+	if total > has {
 		return verdict.Block(v1alpha1.ReasonNodeAllocatable,
-			fmt.Sprintf("the size would exceed node allocatable: the pod needs %s %s, and %s has %s", size.Format(r, total), r, node.Name, formatRoom(r, allocatable))).On(object).
+			fmt.Sprintf("the size would exceed node allocatable: the pod needs %s %s, and %s has %s", size.Format(r, total), r, node.Name, formatRoom(r, has))).On(object).
 			Advise(fmt.Sprintf("move the workload to larger nodes, or lower %s.maxAllowed", r))
 	}
-	free := excess(allocatable, node.Requested.Value.Of(r)+j.onNode[node.Name].Of(r))
+	free := excess(has, node.Requested.Value.Of(r)+j.onNode[node.Name].Of(r))
 	if growth <= free {
 		return nil
 	}
@@ -93,27 +94,85 @@ func formatRoom(r size.Resource, amount int64) string {
 	return size.Format(r, size.RoundDown(r, amount))
 }
 
+// noNodeFits judges a raise against the nodes that a new pod may run on. The list is long,
+// so the usual answer comes from the first node that will do.
 func noNodeFits(j *Judge, w *write) verdict.List {
 	if requests(w.growth()) == (snapshot.Amounts{}) {
 		return nil
 	}
-	if !j.s.NodeSizes.Known() {
-		return unreadable(v1alpha1.ReasonNodeUnavailable, "the nodes, so increases are skipped", j.s.NodeSizes.Why(), "nodes")
+	if !j.s.AllNodes.Known() {
+		return unreadable(v1alpha1.ReasonNodeUnavailable, "the nodes, so increases are skipped", j.s.AllNodes.Why(), "nodes")
 	}
-	return tooLarge(requests(w.after), j.s.NodeSizes.Value)
+	need, allowed := requests(w.after), allowedNodes(j, w)
+	if w.Action.Is(plan.Persists) && j.workload.Kind == v1alpha1.KindDaemonSet {
+		return tooLargeForOne(need, requests(w.held), j.s.AllNodes.Value, allowed)
+	}
+	if len(j.s.AllNodes.Value) == 0 || slices.ContainsFunc(j.s.AllNodes.Value, func(node *corev1.Node) bool { return fits(need, allocatable(node)) && allowed(node) }) {
+		return nil
+	}
+	var sizes []snapshot.Amounts
+	for _, node := range j.s.AllNodes.Value {
+		if allowed(node) {
+			sizes = append(sizes, allocatable(node))
+		}
+	}
+	if len(sizes) == 0 {
+		return verdict.Wait(v1alpha1.ReasonNodeUnavailable, "the cluster has no node now that the pod may run on, so a larger pod is not known to fit")
+	}
+	among := ""
+	if len(sizes) < len(j.s.AllNodes.Value) {
+		among = " that it may run on"
+	}
+	return tooLarge(need, sizes, among)
+}
+
+// allowedNodes goes by the pod itself while it is being created. Otherwise it goes by the
+// template, and by where pods run now, since admission may have added to their tolerations.
+func allowedNodes(j *Judge, w *write) func(*corev1.Node) bool {
+	if j.workload == nil || w.Action.Is(plan.Admits) && w.Pod != nil {
+		return workload.MayRunOn(w.spec)
+	}
+	mayRun := workload.MayRunOn(&j.workload.Template.Spec)
+	return func(node *corev1.Node) bool {
+		_, inUse := j.s.Nodes[node.Name]
+		return inUse || mayRun(node)
+	}
+}
+
+// tooLargeForOne is for a DaemonSet, which needs a pod on each node that has one now.
+func tooLargeForOne(need, had snapshot.Amounts, nodes []*corev1.Node, allowed func(*corev1.Node) bool) verdict.List {
+	var first *corev1.Node
+	for _, node := range nodes {
+		if has := allocatable(node); !fits(need, has) && fits(had, has) && (first == nil || node.Name < first.Name) && allowed(node) {
+			first = node
+		}
+	}
+	if first == nil {
+		return nil
+	}
+	return verdict.Block(v1alpha1.ReasonNodeAllocatable, fmt.Sprintf("the size would exceed node allocatable: a pod needs %s cpu and %s memory, and must also run on %s",
+		size.Format(size.CPU, need.CPU), size.Format(size.Memory, need.Memory), first.Name)).On("Node/" + first.Name).Advise("lower maxAllowed to what that node has")
+}
+
+func allocatable(node *corev1.Node) snapshot.Amounts {
+	return snapshot.Amounts{CPU: size.In(node.Status.Allocatable, size.CPU), Memory: size.In(node.Status.Allocatable, size.Memory)}
+}
+
+func fits(need, node snapshot.Amounts) bool {
+	return need.CPU <= node.CPU && need.Memory <= node.Memory
 }
 
 // TooLargeForNodes objects to a size at which a pod fits on none of the nodes.
 // A cluster with no nodes yet has no objection.
 func TooLargeForNodes(spec *corev1.PodSpec, to v1alpha1.Sizes, nodes []snapshot.Amounts) verdict.List {
-	return tooLarge(requests(workload.Footprint(spec, to)), nodes)
+	return tooLarge(requests(workload.Footprint(spec, to)), nodes, "")
 }
 
 // NodeSizes returns the distinct allocatables of some nodes.
 func NodeSizes(nodes []corev1.Node) []snapshot.Amounts {
 	sizes := make([]snapshot.Amounts, len(nodes))
 	for i := range nodes {
-		sizes[i] = requests(v1alpha1.SizeOf(corev1.ResourceRequirements{Requests: nodes[i].Status.Allocatable}))
+		sizes[i] = allocatable(&nodes[i])
 	}
 	// A node that has not reported yet says nothing about sizes.
 	sizes = slices.DeleteFunc(sizes, func(a snapshot.Amounts) bool { return a == snapshot.Amounts{} })
@@ -123,19 +182,19 @@ func NodeSizes(nodes []corev1.Node) []snapshot.Amounts {
 	return slices.Compact(sizes)
 }
 
-func tooLarge(need snapshot.Amounts, nodes []snapshot.Amounts) verdict.List {
-	if len(nodes) == 0 || slices.ContainsFunc(nodes, func(n snapshot.Amounts) bool { return need.CPU <= n.CPU && need.Memory <= n.Memory }) {
+func tooLarge(need snapshot.Amounts, nodes []snapshot.Amounts, among string) verdict.List {
+	if len(nodes) == 0 || slices.ContainsFunc(nodes, func(n snapshot.Amounts) bool { return fits(need, n) }) {
 		return nil
 	}
 	for _, r := range size.Resources {
 		largest := slices.MaxFunc(nodes, func(a, b snapshot.Amounts) int { return cmp.Compare(a.Of(r), b.Of(r)) }).Of(r)
 		if need.Of(r) > largest {
 			return verdict.Block(v1alpha1.ReasonNodeAllocatable,
-				fmt.Sprintf("the size would exceed node allocatable: a pod needs %s %s, and the largest node has %s", size.Format(r, need.Of(r)), r, formatRoom(r, largest))).
+				fmt.Sprintf("the size would exceed node allocatable: a pod needs %s %s, and the largest node%s has %s", size.Format(r, need.Of(r)), r, among, formatRoom(r, largest))).
 				Advise(fmt.Sprintf("add larger nodes, or lower %s.maxAllowed", r))
 		}
 	}
 	return verdict.Block(v1alpha1.ReasonNodeAllocatable,
-		fmt.Sprintf("the size would exceed node allocatable: no node has both %s cpu and %s memory", size.Format(size.CPU, need.CPU), size.Format(size.Memory, need.Memory))).
+		fmt.Sprintf("the size would exceed node allocatable: no node%s has both %s cpu and %s memory", among, size.Format(size.CPU, need.CPU), size.Format(size.Memory, need.Memory))).
 		Advise("add larger nodes, or lower maxAllowed")
 }

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -82,11 +83,41 @@ func budget(perMinute, perCooldown int64) func(*snapshot.Snapshot) {
 	}
 }
 
+func surge(extra, unavailable int32) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		s.Workload.Value.Strategy = workload.Strategy{Surge: extra, Unavailable: unavailable}
+	}
+}
+
+func neighbourSurge(cpu v1alpha1.Millicores) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		s.Surges.Value = map[string][]snapshot.Surge{"team": {{Workload: "Deployment/api", Size: v1alpha1.Size{CPURequest: cpu}}}}
+	}
+}
+
+// selecting has the template and the first pod select one node.
+func selecting(name string) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		for _, node := range s.AllNodes.Value {
+			node.Labels = map[string]string{"name": node.Name}
+		}
+		s.Workload.Value.Template.Spec.NodeSelector = map[string]string{"name": name}
+		s.Pods.Value[0].Spec.NodeSelector = map[string]string{"name": name}
+	}
+}
+
+func tainted(key string, effect corev1.TaintEffect) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		s.AllNodes.Value[1].Spec.Taints = []corev1.Taint{{Key: key, Effect: effect}}
+	}
+}
+
 var (
+	alone     = func(s *snapshot.Snapshot) { s.Pods.Value = s.Pods.Value[:1] }
 	oneAtOnce = func(s *snapshot.Snapshot) { s.Settings.Value.Update.MaxConcurrentResizes = 1 }
 	notReady  = first(func(p *workload.Pod) { p.Status.Conditions = nil })
 	nodeSizes = func(s *snapshot.Snapshot) {
-		s.NodeSizes.Value = []snapshot.Amounts{{CPU: 2000, Memory: 7 * size.Gi}, {CPU: 8000, Memory: 4 * size.Gi}}
+		s.AllNodes.Value = podspec.Nodes("2 7Gi", "8 4Gi")
 	}
 	pressure = node(func(n *corev1.Node) {
 		n.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeDiskPressure, Status: corev1.ConditionTrue}, {Type: corev1.NodeMemoryPressure}}
@@ -157,6 +188,19 @@ var podCases = []struct {
 	{"and for every missing replica", "", up, plan.Admit, both(quota("cpu", "3", "8"), func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 6 }),
 		"Block:ResourceQuotaExceeded", "needs 6 more"},
 	{"a template needs room for each replica", "", up, plan.Persist, quota("cpu", "3", "5"), "Block:ResourceQuotaExceeded", "needs 3 more"},
+	{"a raise leaves room for the surge", "", up, plan.Resize, both(surge(1, 0), quota("cpu", "3", "5999m")), "Block:ResourceQuotaExceeded", `{"cpu":"6"}`},
+	{"and goes ahead with it", "", up, plan.Resize, both(surge(1, 0), quota("cpu", "3", "6")), "", ""},
+	{"and for a neighbour's", "", up, plan.Resize, both(neighbourSurge(3000), quota("cpu", "3", "6")), "Block:ResourceQuotaExceeded", "Deployment/api"},
+	{"unless that has no room anyway", "", up, plan.Resize, both(neighbourSurge(3001), quota("cpu", "3", "6")), "", ""},
+	{"a bump needs none", "", up, plan.Bump, both(surge(1, 0), quota("cpu", "3", "4")), "", ""},
+	{"nor the way back to the original", "", up, plan.Resize, both(surge(1, 0), quota("cpu", "3", "4"), func(s *snapshot.Snapshot) {
+		s.Record.Status.State.Original = podspec.Sizes(up)
+	}), "", ""},
+	{"a surge pod is not counted twice", "", up, plan.Admit, both(surge(1, 0), quota("cpu", "3", "6")), "", ""},
+	{"but leaves room for the next", "", up, plan.Admit, both(surge(1, 0), quota("cpu", "3", "5500m")), "Block:ResourceQuotaExceeded", "surge"},
+	{"a smaller template still starts a rollout", "", down, plan.Persist, both(surge(1, 0), quota("cpu", "3", "3")), "Block:ResourceQuotaExceeded", "needs 500m more"},
+	{"which may stop a pod first", "", down, plan.Persist, both(surge(1, 1), quota("cpu", "3", "3")), "", ""},
+	{"but not all of them", "", down, plan.Persist, surge(0, 3), "Block:RolloutStopsAllPods", "RollingUpdate"},
 
 	{"unreadable facts block an increase", "", up, plan.Resize, blind, "Block:QuotaListUnavailable Block:QuotaListUnavailable Block:NodeUnavailable", "node status unavailable"},
 	{"and no decrease", "", down, plan.Resize, blind, "", ""},
@@ -170,6 +214,18 @@ var podCases = []struct {
 	{"more than neighbours leave", "1", "7", plan.Resize, both(), "Wait:NodeRequestsExceeded", "needs 6 more cpu, and n1 has 5 free"},
 	{"more than the largest node", "- 1Gi", "- 9Gi", plan.Persist, nodeSizes, "Block:NodeAllocatableExceeded", "the largest node has 7Gi"},
 	{"more than any one node", "1 1Gi", "4 6Gi", plan.Admit, nodeSizes, "Block:NodeAllocatableExceeded", "no node has both"},
+	{"only the nodes that it selects", "1", "4", plan.Persist, both(nodeSizes, selecting("node-0")), "Block:NodeAllocatableExceeded", "that it may run on has 2"},
+	{"a new pod's own selector", "1", "4", plan.Admit, both(nodeSizes, selecting("node-0")), "Block:NodeAllocatableExceeded", "that it may run on has 2"},
+	{"an eviction too", "1", "4", plan.Evict, both(nodeSizes, selecting("node-0")), "Block:NodeAllocatableExceeded", "that it may run on has 2"},
+	{"a pool with no nodes now", "1", "4", plan.Persist, both(nodeSizes, selecting("none")), "Wait:NodeUnavailable", "no node now"},
+	{"a taint keeps it off the large node", "1", "4", plan.Persist, both(nodeSizes, tainted("gpu", corev1.TaintEffectNoSchedule)), "Block:NodeAllocatableExceeded", "has 2"},
+	{"unless it is tolerated", "1", "4", plan.Persist, both(nodeSizes, tainted("gpu", corev1.TaintEffectNoSchedule), func(s *snapshot.Snapshot) {
+		s.Workload.Value.Template.Spec.Tolerations = []corev1.Toleration{{Key: "gpu", Operator: corev1.TolerationOpExists}}
+	}), "", ""},
+	{"or only a preference", "1", "4", plan.Persist, both(nodeSizes, tainted("gpu", corev1.TaintEffectPreferNoSchedule)), "", ""},
+	{"or a cordon", "1", "4", plan.Persist, both(nodeSizes, tainted(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)), "", ""},
+	{"a DaemonSet needs every node", "1", "4", plan.Persist, both(nodeSizes, func(s *snapshot.Snapshot) { s.Workload.Value.Kind = v1alpha1.KindDaemonSet }),
+		"Block:NodeAllocatableExceeded", "must also run on node-0"},
 	{"no nodes yet", "- 1Gi", "- 9Gi", plan.Admit, both(), "", ""},
 
 	{"larger than the budget", "", up, plan.Bump, budget(4000, 500), "Block:IncreaseExceedsBudget", `{"maxTotalCpuIncrease":"1"}`},
@@ -192,6 +248,14 @@ var podCases = []struct {
 	{"the last running replica", "", up, plan.Evict, func(s *snapshot.Snapshot) {
 		s.Pods.Value[1].Status.Phase, s.Pods.Value[2].DeletionTimestamp = corev1.PodPending, &metav1.Time{}
 	}, "Block:LastReplica", ""},
+	{"a sole replica is not restarted", "", up, plan.Resize, both(restartOn(size.CPU), alone), "Block:LastReplica", "would restart container app"},
+	{"but is resized", "", up, plan.Resize, both(restartOn(size.Memory), alone), "", ""},
+	{"and restarted after an OOM kill", "", up, plan.Bump, both(restartOn(size.CPU), alone), "", ""},
+	{"the only ready pod is not restarted", "", up, plan.Resize, both(restartOn(size.CPU), func(s *snapshot.Snapshot) {
+		s.Pods.Value[1].Status.Conditions, s.Pods.Value[2].Status.Conditions = nil, nil
+	}), "Wait:PodNotReady", "no other pod"},
+	{"nor one that asks not to be disrupted", "", up, plan.CatchUp, both(restartOn(size.CPU), annotated(doNotDisrupt, "true")), "Block:DoNotDisrupt", "would restart"},
+	{"no PDB is asked about a Pending pod", "", up, plan.Evict, both(pdb(3, 3, 2), notReady, first(func(p *workload.Pod) { p.Status.Phase = corev1.PodPending })), "", ""},
 	{"do not disrupt", "", up, plan.Evict, annotated(doNotDisrupt, "true"), "Block:DoNotDisrupt", doNotDisrupt},
 	{"not safe to evict", "", up, plan.Evict, annotated(safeToEvict, "false"), "Block:DoNotDisrupt", safeToEvict},
 	{"safe to evict", "", up, plan.Evict, annotated(safeToEvict, "true"), "", ""},
@@ -263,5 +327,16 @@ func BenchmarkJudgeAndCommit2000Pods(b *testing.B) {
 			j.Pod(p)
 			j.Commit(p)
 		}
+	}
+}
+
+// No node will do, so all of them are looked at twice.
+func BenchmarkARaiseAgainst5000Nodes(b *testing.B) {
+	s := healthy(usual)
+	s.AllNodes.Value = podspec.Nodes(slices.Repeat([]string{"8 32Gi"}, 5000)...)
+	selecting("none")(s)
+	j, p := New(s), propose(s, plan.Persist, 0, up)
+	for b.Loop() {
+		j.Pod(p)
 	}
 }

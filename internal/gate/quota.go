@@ -26,6 +26,10 @@ func boundsUnread(j *Judge, w *write) (verdicts verdict.List) {
 	if quotas := j.s.Quotas; !quotas.Known() && raisesAny(w.From, w.To) {
 		verdicts = append(verdicts, unreadable(v1alpha1.ReasonQuotaListUnavailable, "ResourceQuotas, so increases are skipped", quotas.Why(), "resourcequotas")...)
 	}
+	if surges := j.s.Surges; len(j.s.Quotas.Value) > 0 && !surges.Known() && w.Action.Is(leavesSurge) && raisesAny(w.From, w.To) {
+		verdicts = append(verdicts, unreadable(v1alpha1.ReasonQuotaListUnavailable,
+			"the other workloads under the quota, so increases are skipped", surges.Why(), "deployments and daemonsets")...)
+	}
 	return verdicts
 }
 
@@ -128,7 +132,8 @@ func checkQuota(j *Judge, quota *corev1.ResourceQuota, key quotaKey, w *write, n
 			fmt.Sprintf("ResourceQuota %s bounds %s, and refuses to resize a pod whose container %s does not set it", quota.Name, key.name, name)).On(object).
 			Advise("set it in the pod template")
 	}
-	if need == 0 {
+	raises := raisesPastOriginal(j, w, key)
+	if need == 0 && !raises && !startsSurge(j, w) {
 		return nil
 	}
 	counted, known := quota.Status.Used[key.name]
@@ -141,13 +146,17 @@ func checkQuota(j *Judge, quota *corev1.ResourceQuota, key quotaKey, w *write, n
 		hard = min(hard, size.FromQuantity(key.r, enforced))
 	}
 	used := size.FromQuantity(key.r, counted) + key.amount(j.inQuota[quota.Name], key.r)
-	if used+need <= hard {
+	var surge reserve
+	if raises || startsSurge(j, w) {
+		surge = surgeReserve(j, quota, key, w, excess(hard, used), raises)
+	}
+	if need+surge.amount == 0 || used+need+surge.amount <= hard {
 		return nil
 	}
 	return verdict.Block(v1alpha1.ReasonQuotaExceeded,
-		fmt.Sprintf("the size would exceed ResourceQuota %s: %s needs %s more, and %s of %s is left",
-			quota.Name, key.name, size.Format(key.r, need), size.Format(key.r, excess(hard, used)), size.Format(key.r, hard))).On(object).
-		Fix(j.patch("resourcequota", quota.Name, fmt.Sprintf(`{"hard":{%q:%q}}`, key.name, size.Format(key.r, size.RoundUp(key.r, used+need))),
+		fmt.Sprintf("the size would exceed ResourceQuota %s: %s needs %s more%s, and %s of %s is left",
+			quota.Name, key.name, size.Format(key.r, need+surge.amount), surge.phrase(key.r), size.Format(key.r, excess(hard, used)), size.Format(key.r, hard))).On(object).
+		Fix(j.patch("resourcequota", quota.Name, fmt.Sprintf(`{"hard":{%q:%q}}`, key.name, size.Format(key.r, size.RoundUp(key.r, used+need+surge.amount))),
 			"The whole namespace may then use that much."))
 }
 

@@ -56,6 +56,11 @@ func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Name: name}
 
 func propose(s *snapshot.Snapshot, a plan.Action, pod int, to string) Proposal {
 	p := Proposal{Action: a, Pod: plan.NewPod(s.Pods.Value[pod]), From: s.Pods.Value[pod].SpecResources, To: podspec.Sizes(to), Replacement: podspec.Sizes(to)}
+	if a.Is(plan.Admits) {
+		incoming := s.Pods.Value[pod].DeepCopy()
+		incoming.Spec.NodeName = ""
+		p.Pod = plan.NewPod(workload.NewPod(incoming))
+	}
 	if a.Is(plan.Persists) {
 		p.Pod, p.From = nil, s.Workload.Value.TemplateSizes()
 	}

@@ -46,6 +46,9 @@ var workloadGates = []row[plan.Action]{
 	{check: scaledToZero, holds: writes &^ plan.Admits},
 	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evict | plan.Persists},
 	{check: rollingOut, holds: changes | plan.Undo | plan.Evict | plan.Persists},
+	{check: rolloutStalled, holds: plan.Persist | plan.FollowRollout},
+	{check: templateRestored, holds: plan.Persist | plan.FollowRollout},
+	{check: sizedPodsRefused, holds: plan.Admits},
 	{check: templateLocked, holds: plan.Persists, warns: plan.FollowTemplate},
 	{check: coolingDown, holds: plan.Opens | plan.Resize | plan.CatchUp},
 	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
@@ -80,7 +83,8 @@ var podGates = []row[*write]{
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
-	{check: evictionForbidden, holds: plan.Evict},
+	{check: stopsEveryPod, holds: plan.Persists},
+	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evict},
 	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
@@ -97,6 +101,7 @@ var podGates = []row[*write]{
 // These hold one request of the next size.
 var valueGates = []row[Move]{
 	{check: harmedBefore, holds: plan.Open | plan.Recommend},
+	{check: restartsNoPodMayTake, holds: plan.Open},
 	{check: unproven, holds: plan.AdmitUnproven},
 	{check: rejected, holds: plan.Open | plan.Recommend},
 	{check: controlledByVPA, holds: writes | plan.EndBoost, warns: plan.Recommend},

@@ -31,6 +31,10 @@ type Gatherer struct {
 	Cluster func() workload.Cluster
 	// Recent, if set, keeps settings for reuse. Each policy must then be a stored one.
 	Recent *RecentSettings
+	// RecentNodes, if set, keeps AllNodes for reuse.
+	RecentNodes *RecentNodes
+
+	recentSurges recentSurges
 }
 
 // Inputs returns a policy with the defaults that bear on it. A defaults kind

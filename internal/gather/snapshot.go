@@ -66,9 +66,9 @@ func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePol
 func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings func()) {
 	g.together(
 		func() {
-			s.NodeSizes = snapshot.NotApplicable[[]snapshot.Amounts]()
+			s.AllNodes = snapshot.NotApplicable[[]*corev1.Node]()
 			if readSettings(); makesPods(s.Settings.Value) {
-				s.NodeSizes = snapshot.Read(g.NodeSizes(ctx))
+				s.AllNodes = snapshot.Read(g.AllNodes(ctx))
 			}
 		},
 		func() {
@@ -94,7 +94,10 @@ func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
 			object := &corev1.Namespace{}
 			s.Namespace = snapshot.Read(object, g.get(ctx, "Namespace", client.ObjectKey{Name: namespace}, object))
 		},
-		func() { s.Quotas = snapshot.Read(g.Quotas(ctx, namespace)) },
+		func() {
+			s.Quotas = snapshot.Read(g.Quotas(ctx, namespace))
+			s.Surges = snapshot.Read(g.surges(ctx, namespace, s.Quotas.Value, s.Now))
+		},
 		func() { s.LimitRanges = snapshot.Read(g.LimitRanges(ctx, namespace)) },
 	)
 }

@@ -45,6 +45,8 @@ const (
 	// FollowHPA and FollowTemplate ask what keeps those from following the pods' size.
 	FollowHPA
 	FollowTemplate
+	// FollowRollout asks what keeps the workload from making new pods.
+	FollowRollout
 	// FollowPolicy asks why no policy has the workload.
 	FollowPolicy
 )

@@ -53,12 +53,16 @@ type Snapshot struct {
 	SharedHPAs []string
 	// Nodes holds the pods' nodes. A missing entry is unknown.
 	Nodes map[string]Fact[Node]
-	// NodeSizes holds each distinct allocatable of the cluster's nodes. Only new
+	// AllNodes holds the name, labels, taints and allocatable of every node. Only new
 	// pods and templates are held to it.
-	NodeSizes Fact[[]Amounts]
+	AllNodes Fact[[]*corev1.Node]
+	// Surges holds, by quota, what the rollouts of the namespace's workloads take from it.
+	Surges Fact[map[string][]Surge]
 
 	// The rest lives in the agent's memory, and is empty in the plugin.
 
+	// SizedPodsRefused is set when the pods that the webhook last sized were never created.
+	SizedPodsRefused bool
 	// Budget is what the policy's buckets hold. Nil means full.
 	Budget *Budget
 	// CheckResults holds the answers to a Plan's metric checks, by pod.
@@ -100,7 +104,8 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 func Isolated() *Snapshot {
 	s := &Snapshot{}
 	for _, state := range []*state{
-		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.NodeSizes.state,
+		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.AllNodes.state,
+		&s.Surges.state,
 	} {
 		*state = notApplicable
 	}
@@ -120,6 +125,13 @@ type Node struct {
 	*corev1.Node
 
 	Requested Fact[Amounts]
+}
+
+// Surge is what the extra pods of one workload's rollout take, all together.
+type Surge struct {
+	// Workload is Kind/name.
+	Workload string
+	Size     v1alpha1.Size
 }
 
 // Amounts is millicores and bytes.

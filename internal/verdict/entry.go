@@ -64,6 +64,7 @@ const (
 	CheckEditWar        Check = "edit-war"
 	CheckSynced         Check = "synced"
 	CheckTemplateWrites Check = "template-writes"
+	CheckRollouts       Check = "rollouts"
 	CheckHPATargets     Check = "hpa-targets"
 )
 

@@ -19,5 +19,7 @@ var cronJobKind = Kind{
 }
 
 func readCronJob(c *batchv1.CronJob) *Workload {
-	return readJobSpec(c.ObjectMeta, &c.Spec.JobTemplate.Spec)
+	w := readJobSpec(c.ObjectMeta, &c.Spec.JobTemplate.Spec)
+	w.ActiveJobs = len(c.Status.Active)
+	return w
 }

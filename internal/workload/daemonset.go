@@ -25,6 +25,7 @@ func readDaemonSet(d *appsv1.DaemonSet) *Workload {
 		Selector:   d.Spec.Selector,
 		Replicas:   d.Status.DesiredNumberScheduled,
 		Rollout:    unobserved(d.Generation, d.Status.ObservedGeneration),
+		Strategy:   daemonSetStrategy(&d.Spec.UpdateStrategy, d.Status.DesiredNumberScheduled),
 		rolling:    d.Spec.UpdateStrategy.Type != appsv1.OnDeleteDaemonSetStrategyType,
 	}
 	if w.rolling {

@@ -22,7 +22,7 @@ var deploymentKind = Kind{
 }
 
 func readDeployment(d *appsv1.Deployment) *Workload {
-	return &Workload{
+	w := &Workload{
 		ObjectMeta: d.ObjectMeta,
 		Template:   d.Spec.Template,
 		Selector:   d.Spec.Selector,
@@ -31,4 +31,9 @@ func readDeployment(d *appsv1.Deployment) *Workload {
 			unobserved(d.Generation, d.Status.ObservedGeneration),
 			replacing(d.Status.Replicas, d.Status.UpdatedReplicas)),
 	}
+	w.Strategy = deploymentStrategy(&d.Spec.Strategy, w.Replicas)
+	for _, c := range d.Status.Conditions {
+		w.note(condition{string(c.Type), c.Status, c.Reason, c.Message})
+	}
+	return w
 }

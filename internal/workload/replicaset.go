@@ -20,10 +20,14 @@ var replicaSetKind = Kind{
 
 // A ReplicaSet never replaces a running pod, so it has no rollout.
 func readReplicaSet(r *appsv1.ReplicaSet) *Workload {
-	return &Workload{
+	w := &Workload{
 		ObjectMeta: r.ObjectMeta,
 		Template:   r.Spec.Template,
 		Selector:   r.Spec.Selector,
 		Replicas:   ptr.Deref(r.Spec.Replicas, 1),
 	}
+	for _, c := range r.Status.Conditions {
+		w.note(condition{string(c.Type), c.Status, c.Reason, c.Message})
+	}
+	return w
 }

@@ -48,6 +48,7 @@ type argoRollout struct {
 		Selector    *metav1.LabelSelector   `json:"selector"`
 		Template    corev1.PodTemplateSpec  `json:"template"`
 		WorkloadRef *corev1.ObjectReference `json:"workloadRef"`
+		Strategy    argoStrategy            `json:"strategy"`
 	} `json:"spec"`
 	Status struct {
 		Phase              string             `json:"phase"`
@@ -57,6 +58,7 @@ type argoRollout struct {
 		StableRS           string             `json:"stableRS"`
 		Replicas           int32              `json:"replicas"`
 		UpdatedReplicas    int32              `json:"updatedReplicas"`
+		Conditions         []condition        `json:"conditions"`
 	} `json:"status"`
 }
 
@@ -75,6 +77,10 @@ func readRollout(object Object) (*Workload, error) {
 		Selector:   r.Spec.Selector,
 		Replicas:   ptr.Deref(r.Spec.Replicas, 1),
 		Rollout:    r.progress(),
+	}
+	w.Strategy = r.Spec.Strategy.of(w.Replicas)
+	for _, c := range r.Status.Conditions {
+		w.note(c)
 	}
 	if ref := r.Spec.WorkloadRef; ref != nil {
 		w.TemplateRef = &Ref{APIVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name}

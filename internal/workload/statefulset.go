@@ -26,7 +26,7 @@ func readStatefulSet(s *appsv1.StatefulSet) *Workload {
 		Replicas:   ptr.Deref(s.Spec.Replicas, 1),
 		Rollout:    unobserved(s.Generation, s.Status.ObservedGeneration),
 	}
-	w.Indexes = w.Replicas
+	w.Indexes, w.Strategy = w.Replicas, statefulSetStrategy(&s.Spec.UpdateStrategy, w.Replicas)
 	if s.Spec.Ordinals != nil {
 		w.Indexes += s.Spec.Ordinals.Start
 	}

@@ -33,7 +33,14 @@ type Workload struct {
 	Indexes int32
 	// Rollout says why no pod may be resized while pods are being replaced.
 	// It is empty at rest.
-	Rollout string
+	Rollout  string
+	Strategy Strategy
+	// CannotCreate is the API server's refusal of a new pod, for the kinds that report one.
+	CannotCreate string
+	// PastDeadline is set when a rollout has made no progress for progressDeadlineSeconds.
+	PastDeadline bool
+	// ActiveJobs counts the Jobs of a CronJob that have not finished.
+	ActiveJobs int
 	// RevisionUnknown says why a DaemonSet's current revision is not known.
 	RevisionUnknown string
 

@@ -69,10 +69,12 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 	}
 	p.gatherer = &gather.Gatherer{
 		Reader: p.cache, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
+		RecentNodes: &gather.RecentNodes{},
 	}
 	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
 	if err := errors.Join(
 		p.cache.Subscribe(&corev1.Pod{}, p.requests.Observe), p.cache.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
+		p.cache.Subscribe(&corev1.Node{}, p.gatherer.RecentNodes.Observe),
 		p.manager.Add(p.cache), p.manager.Add(p.cluster),
 	); err != nil {
 		return nil, err

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/spf13/pflag"
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
@@ -36,16 +35,15 @@ func (p *parts) addWebhooks() error {
 		return err
 	}
 	metrics, flags := p.metrics.Admissions(), p.flags.webhooks
-	liveGatherer, nodes := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}, &webhook.NodeSizes{}
+	liveGatherer := &gather.Gatherer{Reader: live, Cluster: p.cluster.current}
 	keeper := certs.New(certs.Options{
 		Client: live, Name: flags.name, Namespace: p.Namespace, Issue: flags.issue, Switched: metrics.Serves, Mutating: p.cluster.setSizingWebhook,
 	})
 	server := &webhook.Server{Address: flags.address, Keeper: keeper, Metrics: metrics, Handlers: map[string]admission.Handler{
 		"validate": &webhook.Validator{Live: liveGatherer, Reviewer: live, Watches: p.cache.Watches},
 		"size": &webhook.Sizer{
-			Cached: p.gatherer, Live: liveGatherer, Nodes: nodes, Watches: p.cache.Watches, Stores: p.cache.Stores, Clock: p.Clock, Metrics: metrics,
+			Cached: p.gatherer, Live: liveGatherer, Watches: p.cache.Watches, Stores: p.cache.Stores, Clock: p.Clock, Metrics: metrics,
 		},
 	}}
-	return errors.Join(p.cache.Subscribe(&corev1.Node{}, nodes.Observe),
-		p.manager.Add(keeper), p.manager.Add(server), p.manager.AddReadyzCheck("webhooks", server.Ready))
+	return errors.Join(p.manager.Add(keeper), p.manager.Add(server), p.manager.AddReadyzCheck("webhooks", server.Ready))
 }

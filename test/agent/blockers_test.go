@@ -66,7 +66,8 @@ func TestExplainShowsEveryBlockerAtOnceAndTheirFixesWork(t *testing.T) {
 		"NamespaceFrozen", "kubectl annotate namespace "+w.Name+" attune.io/freeze-",
 		"OutsideWindow", opening.Format("15:04"),
 		"would change QoS class from Guaranteed", "RequestsAndLimits",
-		"ResourceQuota team: requests.memory needs 138Mi more, and 64Mi of 1600Mi is left", "patch resourcequota team",
+		"ResourceQuota team: requests.memory needs 1812Mi more (1674Mi of it for the surge of a rollout of Deployment/web), and 64Mi of 1600Mi is left",
+		"patch resourcequota team",
 		"DiskPressure", "kubectl describe node "+node)
 
 	for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonQoSClassChange, v1alpha1.ReasonQuotaExceeded} {

@@ -125,9 +125,20 @@ func TestTheAgentWritesAndOwnsOnlyTheValuesThatItChanges(t *testing.T) {
 func TestEveryKindsTemplateIsWrittenOrSaysWhyNot(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.Create(partsOf("statefulset", "").statefulSet(1))
+	// With one pod each, a rolling update would stop them all.
+	set := partsOf("statefulset", "").statefulSet(1)
+	set.Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
+	// The dry run needs the volume that the controller would add.
+	set.Spec.Template.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "data", MountPath: "/data"}}
+	set.Spec.VolumeClaimTemplates = []corev1.PersistentVolumeClaim{{ObjectMeta: metav1.ObjectMeta{Name: "data"}, Spec: corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: resource.MustParse("1Gi")}},
+	}}}
+	w.Create(set)
 	p := partsOf("daemonset", w.AddNode("8", "4Gi"))
-	w.Create(&appsv1.DaemonSet{ObjectMeta: p.meta, Spec: appsv1.DaemonSetSpec{Selector: p.selector, Template: p.template}})
+	w.Create(&appsv1.DaemonSet{ObjectMeta: p.meta, Spec: appsv1.DaemonSetSpec{
+		Selector: p.selector, Template: p.template, UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType},
+	}})
 	w.runCronJob(w.cronJob("cronjob"), 1)
 	p = partsOf("rollout", "")
 	template, err := runtime.DefaultUnstructuredConverter.ToUnstructured(&p.template)

@@ -1,14 +1,20 @@
 package chart_test
 
 import (
+	"context"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	registration "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
 
@@ -74,5 +80,41 @@ func TestAnUpgradeKeepsTheCABundleAndAnUninstallLeavesNothing(t *testing.T) {
 		if err := s.Client.Get(t.Context(), key, object); !apierrors.IsNotFound(err) {
 			t.Errorf("%T outlived the release: %v", object, err)
 		}
+	}
+}
+
+func TestTheAPIServerAsksAboutTheNamespacesThatTheAgentWouldSize(t *testing.T) {
+	t.Parallel()
+	s := sandbox.Shared(t)
+	own := s.Namespace(t).Name
+	// Nothing answers, so under failurePolicy Fail a refusal shows that the webhook was called.
+	configuration := &render[registration.MutatingWebhookConfiguration](t, "MutatingWebhookConfiguration", "--set=fullnameOverride="+own)[0]
+	for i := range configuration.Webhooks {
+		configuration.Webhooks[i].FailurePolicy = new(registration.Fail)
+		configuration.Webhooks[i].ObjectSelector = &metav1.LabelSelector{MatchLabels: map[string]string{"test": own}}
+	}
+	must(t, s.Client.Create(t.Context(), configuration))
+	t.Cleanup(func() { must(t, s.Client.Delete(context.Background(), configuration)) })
+	for i, c := range []struct {
+		prefix, label string
+		asked         bool
+	}{{"", "", true}, {"", "enabled", true}, {"", "disabled", false}, {"", "false", false}, {"kube-", "", false}, {"kube-", "enabled", true}} {
+		ns := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(c.prefix, own, "-", i)}}
+		if c.label != "" {
+			ns.Labels = map[string]string{v1alpha1.LabelInitialSizing: c.label}
+		}
+		must(t, s.Client.Create(t.Context(), ns))
+		must(t, client.IgnoreAlreadyExists(s.Client.Create(t.Context(), &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: ns.Name, Name: "default"}})))
+		sandbox.Eventually(t, fmt.Sprintf("%+v", c), func() error {
+			pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "app", Image: "app"}}}, ObjectMeta: metav1.ObjectMeta{
+				Namespace: ns.Name, Name: "web", Labels: map[string]string{"test": own},
+				OwnerReferences: []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web", UID: "web"}},
+			}}
+			err := s.Client.Create(t.Context(), pod, client.DryRunAll)
+			if asked := strings.Contains(fmt.Sprint(err), "failed calling webhook"); asked != c.asked || !asked && err != nil {
+				return fmt.Errorf("a new pod gives %w", err)
+			}
+			return nil
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package doctor_test
 
 import (
+	"errors"
 	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -48,6 +49,24 @@ func (s *scene) owner() string {
 }
 
 var templateAndHPAFaults = []fault{
+	{
+		name: "pods cannot be created", check: "rollouts", status: fail, quiet: []string{"verdicts"},
+		says: []string{"cannot create pods", "exceeded quota", "kubectl -n"},
+		seed: func(s *scene) {
+			s.web(idle)
+			s.policy("web", onWeb, fromShared, auto)
+			s.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: pods}, spec: {hard: {pods: 1}}}")
+			s.Eventually("the quota has counted", func() error {
+				var quota corev1.ResourceQuota
+				if s.Get("pods", &quota); quota.Status.Used.Pods().IsZero() {
+					return errors.New("it has not")
+				}
+				return nil
+			})
+			s.patch(&appsv1.Deployment{}, "web", `{"spec":{"replicas":3}}`)
+		},
+		repair: func(s *scene) { s.patch(&appsv1.Deployment{}, "web", `{"spec":{"replicas":1}}`) },
+	},
 	{
 		name: "untuned HPA", check: "hpa-targets", status: warn, quiet: []string{"verdicts"},
 		says: []string{"scales at 60% of the cpu request", "attune.io/auto-tune=true"},

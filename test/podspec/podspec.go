@@ -3,6 +3,7 @@
 package podspec
 
 import (
+	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -101,4 +102,14 @@ func Range(name string, item corev1.LimitRangeItem) corev1.LimitRange {
 		item.Type = corev1.LimitTypeContainer
 	}
 	return corev1.LimitRange{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.LimitRangeSpec{Limits: []corev1.LimitRangeItem{item}}}
+}
+
+// Nodes returns a node for each allocatable, as List reads it. They are named node-0 and so on.
+func Nodes(allocatables ...string) (nodes []*corev1.Node) {
+	for i, text := range allocatables {
+		node := &corev1.Node{Status: corev1.NodeStatus{Allocatable: List(text)}}
+		node.Name = "node-" + strconv.Itoa(i)
+		nodes = append(nodes, node)
+	}
+	return nodes
 }

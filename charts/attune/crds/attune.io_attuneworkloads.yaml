@@ -3358,6 +3358,14 @@ spec:
                         description: Restore is set when it takes back an earlier
                           write.
                         type: boolean
+                      stall:
+                        type: string
+                      stalledSince:
+                        description: |-
+                          StalledSince is when pods could first not be created from it, and Stall says how
+                          that showed. The restore that follows keeps both.
+                        format: date-time
+                        type: string
                       to:
                         additionalProperties:
                           description: Size is one container's CPU and memory. Zero

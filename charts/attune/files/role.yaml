@@ -30,6 +30,7 @@ rules:
   resources:
   - pods
   verbs:
+  - create
   - get
   - list
   - patch

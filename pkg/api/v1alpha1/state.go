@@ -301,6 +301,12 @@ type TemplateWrite struct {
 	// Undone is set when another writer has put the old values back.
 	// +optional
 	Undone bool `json:"undone,omitempty"`
+	// StalledSince is when pods could first not be created from it, and Stall says how
+	// that showed. The restore that follows keeps both.
+	// +optional
+	StalledSince *metav1.Time `json:"stalledSince,omitempty"`
+	// +optional
+	Stall string `json:"stall,omitempty"`
 }
 
 // Eviction is a pod that was evicted so that its replacement gets a new size.

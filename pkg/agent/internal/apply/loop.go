@@ -182,7 +182,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	s.Failures, s.RefusedWrites = p.memory.failures.of(s.Pods.Value), p.memory.refused.messages()
 	s.HPAWrittenAt = p.memory.hpaWrittenAt
 	nodes := slices.Collect(maps.Keys(s.Nodes))
-	if len(s.NodeSizes.Value) > 0 {
+	if waitsForNodes(&s.Record.Status) {
 		nodes = append(nodes, anyNode)
 	}
 	p.watchNodes(p.key, p.memory, nodes)

@@ -103,7 +103,7 @@ func (p *pass) writeObject(ctx context.Context, write objectWrite) error {
 	}
 	log.FromContext(ctx).Error(err, write.failure, "object", write.object)
 	if last.backoff = min(max(2*last.backoff, firstRetry), maxRetry); !failing {
-		if last.message = refusal.Message(err); errors.Is(err, errRewritten) {
+		if last.message = refusal.Message(err); errors.Is(err, errRewritten) || errors.Is(err, errDryRun) {
 			last.message = err.Error()
 		}
 	}
@@ -150,14 +150,20 @@ func (p *pass) templateWrite() objectWrite {
 				p.Metrics.Failed(telemetry.ErrorSafetyObservation)
 			}
 		},
-		send: func(ctx context.Context) error { return p.patchTemplate(ctx, w) },
+		send: func(ctx context.Context) error { return p.patchTemplate(ctx, w, restore) },
 	}
 }
 
-func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload) error {
+func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload, restore bool) error {
 	patch := shape.TemplatePatch(w, p.plan.Status.State.Original, p.plan.Template)
 	if patch == nil {
 		return nil
+	}
+	// Nothing holds the way back to a size that the template has had.
+	if !restore && !maps.Equal(p.plan.Template, w.OriginalSizes()) {
+		if err := p.dryRunPod(ctx, w); err != nil {
+			return err
+		}
 	}
 	object := workload.KindOf(w.Kind).New()
 	object.SetNamespace(w.Namespace)

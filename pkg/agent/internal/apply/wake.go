@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -50,6 +51,13 @@ func RecordIndexes() map[string]client.IndexerFunc {
 func waiting(record *v1alpha1.AttuneWorkload) bool {
 	status := &record.Status
 	return len(status.Verdicts) > 0 || status.Pods.Pending > 0
+}
+
+// waitsForNodes keeps a node that comes or goes from waking every record.
+func waitsForNodes(status *v1alpha1.AttuneWorkloadStatus) bool {
+	return slices.ContainsFunc(status.Verdicts, func(v v1alpha1.VerdictSummary) bool {
+		return v.Reason == v1alpha1.ReasonNodeAllocatable || v.Reason == v1alpha1.ReasonNodeUnavailable
+	})
 }
 
 // inProgress reports whether some pod's size is not proven yet.

@@ -145,11 +145,11 @@ func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 
 func (l *Loop) nodeChanged(old, current *corev1.Node) {
 	sameState := func(a, b corev1.NodeCondition) bool { return a.Type == b.Type && a.Status == b.Status }
-	grew := old == nil || (current != nil && !equality.Semantic.DeepEqual(old.Status.Allocatable, current.Status.Allocatable))
-	if grew {
+	placement := gather.PlacementChanged(old, current)
+	if placement {
 		l.WakeWaitingOn(anyNode)
 	}
-	if grew || current == nil || !maps.Equal(old.Labels, current.Labels) ||
+	if placement ||
 		!slices.EqualFunc(old.Status.Conditions, current.Status.Conditions, sameState) {
 		l.WakeWaitingOn(cmp.Or(current, old).Name)
 	}
@@ -167,6 +167,7 @@ func (l *Loop) namespaceChanged(old, current *corev1.Namespace) {
 
 func (l *Loop) disruptionBudgetChanged(old, current *policyv1.PodDisruptionBudget) {
 	if cache.Edited(old, current) || old.Status.DisruptionsAllowed != current.Status.DisruptionsAllowed ||
+		old.Status.CurrentHealthy != current.Status.CurrentHealthy ||
 		old.Status.ObservedGeneration != current.Status.ObservedGeneration {
 		l.wakeListed(client.InNamespace(cmp.Or(current, old).Namespace), client.MatchingFields{byTrait: traitWaiting})
 	}

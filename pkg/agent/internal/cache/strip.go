@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/workload"
 )
 
 // strip drops, in place, the bulky fields that no decision reads.
@@ -21,7 +23,7 @@ func strip(obj client.Object) {
 		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
 			annotations[corev1.LastAppliedConfigAnnotation] = ""
 		}
-		stripSpec(spec)
+		stripSpec(spec, makesPods(obj))
 	}
 	switch o := obj.(type) {
 	case *corev1.Pod:
@@ -86,8 +88,19 @@ func keepManagers(meta metav1.Object, keep func(metav1.ManagedFieldsEntry) bool)
 	meta.SetManagedFields(kept)
 }
 
-func stripSpec(spec *corev1.PodSpec) {
-	spec.Volumes, spec.Affinity, spec.Tolerations, spec.TopologySpreadConstraints = nil, crossNamespace(spec.Affinity), nil, nil
+// makesPods reports whether an object's template is the one that new pods are judged by.
+// Pods, and the ReplicaSets and Jobs of other workloads, are far more numerous.
+func makesPods(obj client.Object) bool {
+	_, isPod := obj.(*corev1.Pod)
+	owner, _ := workload.Controller(obj)
+	return !isPod && owner.WorkloadKind() == nil
+}
+
+func stripSpec(spec *corev1.PodSpec, keepPlacement bool) {
+	if !keepPlacement {
+		spec.Affinity, spec.Tolerations = crossNamespace(spec.Affinity), nil
+	}
+	spec.Volumes, spec.TopologySpreadConstraints = nil, nil
 	spec.SecurityContext, spec.ImagePullSecrets, spec.EphemeralContainers = nil, nil, nil
 	for _, containers := range [][]corev1.Container{spec.Containers, spec.InitContainers} {
 		for i := range containers {

@@ -16,6 +16,7 @@ import (
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
@@ -27,10 +28,11 @@ type Sizer struct {
 	// Cached reads the cache. Live is for another shard's namespace, and for an
 	// owner so new that the cache lacks it, as with the first pod of a rollout.
 	Cached, Live    *gather.Gatherer
-	Nodes           *NodeSizes
 	Watches, Stores func(namespace string) bool
 	Clock           clock.PassiveClock
 	Metrics         *telemetry.Admissions
+
+	attempts attempts
 }
 
 // Handle implements admission.Handler.
@@ -59,6 +61,7 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 	if dryRun := request.DryRun != nil && *request.DryRun; !dryRun && !repeated {
 		s.Metrics.Admitted(snapshot.Record, &admitted)
 		if admitted.Sizes != nil {
+			s.attempts.add(pod, snapshot.Now)
 			log.FromContext(ctx).Info("initial sizing applied",
 				"namespace", request.Namespace, "pod", cmp.Or(pod.Name, pod.GenerateName), "record", snapshot.Record.Name, "to", admitted.Sizes)
 		}
@@ -92,12 +95,15 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	}
 	// This call proves it, though the configuration may not have been read again yet.
 	gathered.Cluster.NoSizingWebhook = false
-	gathered.NodeSizes = s.Nodes.read(ctx, s.Cached)
+	gathered.AllNodes = snapshot.Read(s.Cached.AllNodes(ctx))
 	if behind {
 		// The edit that made the new owner may be missing too.
 		if w, err := s.Live.Workload(ctx, namespace, record.Spec.Kind, record.Spec.Name); err == nil {
 			gathered.Workload = snapshot.Known(w)
 		}
+	}
+	if w := gathered.Workload.Value; w != nil {
+		gathered.SizedPodsRefused = s.attempts.refused(pod, gathered.Now, func() ([]*workload.Pod, error) { return facts.Pods(ctx, w) })
 	}
 	return gathered, nil
 }

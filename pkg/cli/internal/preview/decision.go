@@ -65,7 +65,7 @@ func (d *Decision) Remeasure(measured snapshot.Measured) *Decision {
 func unreadIn(s *snapshot.Snapshot) []string {
 	unread := []string{
 		s.Workload.Why(), s.Pods.Why(), s.Namespace.Why(), s.Quotas.Why(), s.LimitRanges.Why(),
-		s.PDBs.Why(), s.HPAs.Why(), s.VPAs.Why(), s.NodeSizes.Why(),
+		s.PDBs.Why(), s.HPAs.Why(), s.VPAs.Why(), s.AllNodes.Why(), s.Surges.Why(),
 	}
 	// One node stands for all: they fail alike.
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {

@@ -43,7 +43,8 @@ type Engine struct {
 // New prepares a report. prometheusURL, if set, replaces the policy's address.
 func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *Engine {
 	e := &Engine{
-		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}}, Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
+		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}, RecentNodes: &gather.RecentNodes{}},
+		Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
 		policies: map[string][]v1alpha1.AttunePolicy{},
 		Resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
 	}

@@ -78,6 +78,7 @@ var All = withoutEmptyPasses([]check.Check{
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
+	{Group: groupResizes, ID: "rollouts", Run: verdictsOf(verdict.CheckRollouts, "no workload is kept from making new pods"), Needs: installed},
 	{Group: groupResizes, ID: "startup-boost", Run: verdictsOf(verdict.CheckStartupBoost, "no startup boost is left out"), Needs: installed},
 	{Group: groupResizes, ID: "oom-bump", Run: verdictsOf(verdict.CheckOOMBump, "no OOM bump has reached a bound"), Needs: installed},
 	{Group: groupResizes, ID: "pods-deferred", Run: verdictsOf(verdict.CheckPodsDeferred, "no resize waits on a kubelet"), Needs: installed},

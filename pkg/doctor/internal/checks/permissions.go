@@ -114,6 +114,10 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 		if !g.writesNeeded(policies) {
 			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
 		}
+		if g.Resource == "pods" && !slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Settings.Update.TemplatePersistence != "" }) {
+			// Only the dry run before a template write creates one.
+			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb == "create" })
+		}
 		if len(g.Verbs) > 0 {
 			outcome.Add(g.finding(agent))
 		}

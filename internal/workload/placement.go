@@ -1,0 +1,42 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	scheduling "k8s.io/component-helpers/scheduling/corev1"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+)
+
+// MayRunOn returns a test of whether a new pod's node name, selector, required node
+// affinity and tolerations let it onto a node.
+func MayRunOn(spec *corev1.PodSpec) func(*corev1.Node) bool {
+	affinity := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
+	return func(node *corev1.Node) bool {
+		if spec.NodeName != "" {
+			return spec.NodeName == node.Name
+		}
+		if matches, _ := affinity.Match(node); !matches { // a term that does not parse matches no node
+			return false
+		}
+		return !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+			return lasting(&taint) && !silently(scheduling.TolerationsTolerateTaint, spec.Tolerations, &taint)
+		})
+	}
+}
+
+// silently gives the scheduler's check a zero logger, which discards. Pure code imports no logger.
+func silently[Logger any](tolerate func(Logger, []corev1.Toleration, *corev1.Taint, bool) bool, tolerations []corev1.Toleration, taint *corev1.Taint) bool {
+	var none Logger
+	return tolerate(none, tolerations, taint, true)
+}
+
+// passingTaints start the keys that tell a node's state. A node that is cordoned,
+// starting or on its way out still shows what its pool's nodes are like.
+var passingTaints = []string{"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "karpenter.sh/", "ToBeDeletedByClusterAutoscaler"}
+
+func lasting(taint *corev1.Taint) bool {
+	return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+		!slices.ContainsFunc(passingTaints, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
+}
