@@ -77,6 +77,10 @@ prometheusBurst: null
 # Replaces the preset's resources as a whole.
 resources: {}
 
+# How many workloads may be on their way down at once, over all shards. Unset, it
+# is 10, or a tenth of the workloads if that is more.
+maxConcurrentDecreases: null
+
 # The longest random delay after a cooldown ends or a window opens, such as 30s.
 requeueJitter: null
 
@@ -148,6 +152,7 @@ metrics:
       resizeDeferred: {enabled: true}
       revertFailures: {enabled: true}
       highRevertRate: {enabled: true}
+      decreasesStopped: {enabled: true}
       oomBumpCapped: {enabled: true}
       memoryLimitUnsafe: {enabled: true}
       gitOpsPRFailures: {enabled: true}

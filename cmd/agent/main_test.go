@@ -19,6 +19,7 @@ func TestBadInputNamesTheCauseAndTheFix(t *testing.T) {
 		"--watch-namespaces=shop,Big_One": `"Big_One" is not a namespace's name`,
 		"--prometheus-timeout=0s":         "--prometheus-timeout must be above zero, as in --prometheus-timeout=5m",
 		"--max-concurrent-reconciles=0":   "must be at least 1",
+		"--max-concurrent-decreases=-1":   "or 0 for the default",
 		"--log-level=loud":                "use error, info, debug",
 		"--log-format=xml":                "use json or text",
 		"--kubeconfig=/no/such/file":      "give --kubeconfig",

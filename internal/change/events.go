@@ -104,6 +104,7 @@ func (m *Machine) Harm(pod *plan.Pod, withdraw bool) plan.Result {
 // CountRevert starts a cooldown that is longer than the last.
 func (m *Machine) CountRevert(harm v1alpha1.Harm) plan.Result {
 	m.d.State.ConsecutiveReverts++
+	m.CountHarm(m.d.Now)
 	m.addOutcome(v1alpha1.Outcome{Result: v1alpha1.ResultReverted, Harm: harm})
 	return m.StartCooldown()
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
@@ -30,6 +32,15 @@ func (m *Machine) Reject(harm v1alpha1.Harm, from, to v1alpha1.Sizes) {
 			return same
 		})
 		m.d.State.Rejections = append(m.d.State.Rejections, rejection)
+	}
+}
+
+// CountHarm tells the brake of harm to a lowered workload, whether or not it is reverted.
+func (m *Machine) CountHarm(at time.Time) {
+	b, at := &m.d.State.Brake, at.UTC().Truncate(time.Second)
+	// A kubelet's clock may be ahead of ours.
+	if (b.Lowered || m.d.Lowered()) && !at.After(m.d.Now) && (b.HarmedAt == nil || at.After(b.HarmedAt.Time)) {
+		b.HarmedAt = new(metav1.NewTime(at))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"attune.io/attune/internal/decide/apply"
 	"attune.io/attune/internal/decide/boost"
+	"attune.io/attune/internal/decide/brake"
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
 	"attune.io/attune/internal/decide/original"
@@ -31,6 +32,7 @@ type step func(*goal.Scope) plan.Result
 var finishing = []step{
 	template.NoticeEdits,
 	original.Keep,
+	brake.Read,
 	hpa.Read,
 	template.TrackNewPods,
 	withoutSettings(safety.Follow),
@@ -59,7 +61,7 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, original.CopyHarmedSizes}
+var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, original.CopyHarmedSizes, brake.Count}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
 var releasing = []step{hpa.Release, template.Release, withoutSettings(safety.Release)}

@@ -85,6 +85,9 @@ func (j *Judge) Pod(p Proposal) verdict.List {
 // Value returns every verdict on the move of one request. The others are free to move.
 func (j *Judge) Value(a plan.Action, move Move) verdict.List { return run(j, valueGates, a, move) }
 
+// Cut returns every verdict on the part of a move that goes down.
+func (j *Judge) Cut(a plan.Action, move Move) verdict.List { return run(j, cutGates, a, move) }
+
 func run[Subject any](j *Judge, rows []row[Subject], a plan.Action, subject Subject) (verdicts verdict.List) {
 	for i := range rows {
 		if g := &rows[i]; a.Is(g.holds | g.warns) {

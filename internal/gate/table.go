@@ -64,6 +64,7 @@ var workloadGates = []row[plan.Action]{
 	{check: podJustDrifted, holds: plan.Persist},
 	{check: templateUndone, holds: plan.Persists},
 	{check: needsProof, holds: plan.AdmitUnproven},
+	{check: brakesNewPod, holds: plan.AdmitCut},
 }
 
 // Open is exempt from the rows that only decide whose turn it is.
@@ -90,6 +91,8 @@ var podGates = []row[*write]{
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
 	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
 	{check: oneShotUsed, holds: plan.Resizes},
+	{check: stoppedMidway, holds: plan.Resize | plan.Persist},
+	{check: noPlaceMidway, holds: plan.Resize | plan.Persist},
 	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Boost},
 	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump},
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
@@ -110,4 +113,10 @@ var valueGates = []row[Move]{
 	{check: targetStaysBehind, holds: plan.Boost | plan.EndBoost},
 	{check: baseUnreadable, holds: writes | plan.EndBoost},
 	{check: targetRefused, holds: plan.Open},
+}
+
+// These hold the cut in one resource of the next size. What rises in it moves on.
+var cutGates = []row[Move]{
+	{check: brakesValue(decreasesStopped), holds: plan.Open},
+	{check: brakesValue(noPlace), holds: plan.Open},
 }

@@ -192,6 +192,14 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.Li
 		g.Action = action
 	}
 	verdicts := s.Judge.Workload(action)
+	if braked := s.Judge.Workload(plan.AdmitCut); braked != nil && s.UnprovenCut(g) {
+		if s.State.Accepted == nil {
+			verdicts = append(verdicts, braked...)
+		} else {
+			g = s.Accepted()
+			g.Action = action
+		}
+	}
 	allowed, held := s.allowedValues(action, g.Sizes, dest.Present)
 	if len(held) > 0 {
 		g.Sizes, verdicts = allowed, append(verdicts, held...)
@@ -224,6 +232,11 @@ func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) 
 		}
 	}
 	return allowed, held
+}
+
+// UnprovenCut reports whether a new pod's goal is an open cut that no pod has passed.
+func (s *Scope) UnprovenCut(g Goal) bool {
+	return plan.OpenCut(s.State) && g.Change == s.State.Open.ID && s.State.Open.Passed == 0
 }
 
 // Boosted multiplies the CPU requests of some containers, up to maxAllowed.

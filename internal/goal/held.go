@@ -32,6 +32,25 @@ func (s *Scope) KeepHeld(action plan.Action, present v1alpha1.Sizes, next *shape
 	return all
 }
 
+// KeepUncut takes the cuts that the brake holds out of a next size.
+func (s *Scope) KeepUncut(action plan.Action, present v1alpha1.Sizes, next *shape.Fitted) (all verdict.List) {
+	_, moved := sparse.Changed(present, next.Sizes)
+	for name, r := range sparse.Values(moved) {
+		was, is := present[name], next.Sizes[name]
+		verdicts := s.Judge.Cut(action, gate.MoveOf(name, r, was, is))
+		if all = append(all, verdicts...); verdicts.Allows() {
+			continue
+		}
+		limit := is.Limit(r)
+		if sparse.LowersLimit(was, is, r) {
+			limit = was.Limit(r)
+		}
+		next.Sizes[name] = is.With(r, max(was.Request(r), is.Request(r)), limit)
+		next.Note(name, v1alpha1.Adjustment{Resource: r, Reason: verdicts[0].Reason, Message: "held by the brake"})
+	}
+	return all
+}
+
 // leastLimits returns the limits that the HPAs need in order to scale out.
 func (s *Scope) leastLimits(dest shape.Destination) v1alpha1.Sizes {
 	if len(s.Snapshot.HPAs.Value) == 0 || dest.Spec == nil {

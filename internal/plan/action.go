@@ -40,6 +40,8 @@ const (
 	Admit
 	AdmitUnproven
 	AdmitFloor
+	// AdmitCut asks, on top of those, whether a new pod may have a cut that no pod has proved.
+	AdmitCut
 	// RetuneHPA sets a target again that another writer has put back.
 	RetuneHPA
 	// FollowHPA and FollowTemplate ask what keeps those from following the pods' size.

@@ -65,6 +65,8 @@ type Snapshot struct {
 	SizedPodsRefused bool
 	// Budget is what the policy's buckets hold. Nil means full.
 	Budget *Budget
+	// Brake is what the agent has counted over all records. If it is nil, the record's own copy stands.
+	Brake *Brake
 	// CheckResults holds the answers to a Plan's metric checks, by pod.
 	CheckResults map[string]CheckResult
 	// Strain holds the containers' newest metrics. It is unknown until a Plan has asked
@@ -85,6 +87,8 @@ type Policy struct {
 	Generation int64
 	// Promote, Undo and Resume are what people have asked for this workload.
 	Promote, Undo, Resume string
+	// ResumeDecreases is what they have asked of the brake.
+	ResumeDecreases string
 }
 
 // SetPolicy takes what a decision needs from a policy. Set Record and Settings first.
@@ -93,6 +97,7 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 	s.Policy = Policy{
 		UID: policy.UID, Generation: policy.Generation,
 		Promote: request(v1alpha1.AnnotationPrefixPromote), Undo: request(v1alpha1.AnnotationPrefixUndo), Resume: request(v1alpha1.AnnotationPrefixResume),
+		ResumeDecreases: policy.Annotations[v1alpha1.AnnotationResumeDecreases],
 	}
 	if !s.Settings.Known() {
 		s.Salvaged = settings.Salvage(settings.Inputs{Policy: policy})
@@ -148,6 +153,13 @@ func (a Amounts) Of(r size.Resource) int64 {
 // Plus adds two amounts.
 func (a Amounts) Plus(b Amounts) Amounts {
 	return Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
+}
+
+// Brake is what holds a workload's decreases for the sake of the others.
+type Brake struct {
+	Stop v1alpha1.Stop
+	// Waiting is set if there is no place for it among those on their way down.
+	Waiting bool
 }
 
 // Budget is the increase that a policy may still make.

@@ -19,6 +19,7 @@ import (
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
+	"attune.io/attune/pkg/agent/internal/brake"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/election"
 	"attune.io/attune/pkg/agent/internal/events"
@@ -39,6 +40,7 @@ type parts struct {
 	cluster  *clusterWatch
 	gatherer *gather.Gatherer
 	requests apply.NodeRequests
+	brake    *brake.Brake
 	events   events.Publisher
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
@@ -60,6 +62,7 @@ var steps = []func(*parts) error{
 
 func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, error) {
 	p := &parts{Agent: a, metrics: telemetry.New(), progress: &heartbeat.Progress{Now: time.Now}}
+	p.brake = brake.New(brake.Options{Max: a.flags.maxDecreases, Shard: a.flags.shard.Shard, Clock: a.Clock})
 	var err error
 	if p.cluster, err = newClusterWatch(ctx, config); err != nil {
 		return nil, err
@@ -75,6 +78,7 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 	if err := errors.Join(
 		p.cache.Subscribe(&corev1.Pod{}, p.requests.Observe), p.cache.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
 		p.cache.Subscribe(&corev1.Node{}, p.gatherer.RecentNodes.Observe),
+		p.cache.Subscribe(&v1alpha1.AttuneWorkload{}, p.brake.Observe),
 		p.manager.Add(p.cache), p.manager.Add(p.cluster),
 	); err != nil {
 		return nil, err
@@ -98,7 +102,8 @@ func (p *parts) newManager(config *rest.Config) error {
 		return fmt.Errorf("create the client: %w", err)
 	}
 	p.cache, err = cache.New(config, cache.Options{
-		Scheme: scheme, Kinds: cachedKinds(p.requests.ObserveOtherShard, p.metrics.ObserveOtherShardPolicy), Live: live, Retry: dependencyRetry,
+		Scheme: scheme, Kinds: cachedKinds(p.requests.ObserveOtherShard, p.metrics.ObserveOtherShardPolicy, p.brake.ObserveOtherShard),
+		Live: live, Retry: dependencyRetry,
 		Namespaces: p.flags.watchNamespaces, Stores: p.flags.shard.Drives,
 	})
 	if err != nil {

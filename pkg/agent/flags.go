@@ -21,7 +21,7 @@ type flags struct {
 	metricsAddress, probeAddress string
 	leaderElect, enableWebhooks  bool
 	watchNamespaces              namespaces
-	workers                      int
+	workers, maxDecreases        int
 	jitter                       time.Duration
 	allowLoopback                bool
 	limits                       wire.Limits
@@ -53,6 +53,7 @@ func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	set.BoolVar(&f.enableWebhooks, "enable-webhooks", f.enableWebhooks, "serve the admission webhooks")
 	set.Var(&f.watchNamespaces, "watch-namespaces", "comma-separated namespaces to work in (default all)")
 	set.IntVar(&f.workers, "max-concurrent-reconciles", f.workers, "workloads, and policies, to work on at once")
+	set.IntVar(&f.maxDecreases, "max-concurrent-decreases", f.maxDecreases, "workloads on their way down at once, over all shards (default 10, or a tenth of the workloads if that is more)")
 	set.DurationVar(&f.jitter, "requeue-jitter", f.jitter, "longest random delay after a cooldown ends or a window opens")
 	set.BoolVar(&f.allowLoopback, "allow-loopback-endpoints", f.allowLoopback, "allow a metrics backend on loopback, such as a proxy sidecar")
 	set.DurationVar(&f.limits.Timeout, "prometheus-timeout", f.limits.Timeout, "time limit of one request to a metrics backend")
@@ -69,6 +70,7 @@ func (f *flags) check() error {
 		}
 	}
 	require(f.workers > 0, "max-concurrent-reconciles", "at least 1", "4")
+	require(f.maxDecreases >= 0, "max-concurrent-decreases", "at least 1, or 0 for the default", "10")
 	require(f.jitter >= 0, "requeue-jitter", "zero or more", "30s")
 	require(f.limits.Timeout > 0, "prometheus-timeout", "above zero", "5m")
 	require(f.limits.QPS > 0, "prometheus-qps", "above zero", "10")

@@ -29,10 +29,10 @@ import (
 
 // cachedKinds lists the kinds that the agent watches. An Optional one may come and
 // go, and shows in attune_dependency_available.
-func cachedKinds(otherShardPods, otherShardPolicies cache.OtherShardListener) []cache.Kind {
+func cachedKinds(otherShardPods, otherShardPolicies, otherShardRecords cache.OtherShardListener) []cache.Kind {
 	kinds := []cache.Kind{
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true, OtherShards: otherShardPolicies},
-		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes()},
+		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes(), OtherShards: otherShardRecords},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults", Optional: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},
 		{Object: &corev1.Node{}, Resource: "nodes", ClusterScoped: true},

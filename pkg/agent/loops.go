@@ -53,11 +53,12 @@ func (p *parts) addWorkloadLoops() error {
 	})
 	applying, err := apply.Setup(p.manager, apply.Options{
 		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Cache: p.cache, Gatherer: p.gatherer,
-		Measure: measuring, Decide: decide.Decide, Clock: p.Clock,
+		Measure: measuring, Decide: decide.Decide, Brake: p.brake, Clock: p.Clock,
 		Events: p.events, Metrics: p.metrics, Begin: p.timed("apply", 3*apply.PassTimeout),
 		Workers: p.flags.workers, Jitter: p.flags.jitter,
 	})
 	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.WakeWaitingOn
+	p.brake.Wake = applying.Braked
 	return errors.Join(err, p.manager.Add(measuring))
 }
 

@@ -210,6 +210,7 @@ func TestEveryAlertAndDashboardQueryFindsItsDataInAPrometheusThatScrapesTheAgent
 	w.provokeDeferral()
 	w.provokeEditWar("other-sizer")
 	w.provokeFailingRevert()
+	w.provokeStop()
 
 	var agentDown alertRule
 	for _, rule := range chart.alerts {

@@ -14,6 +14,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -195,6 +196,30 @@ func (c *crew) drivers(namespace string) (names []string) {
 	return slices.Compact(names)
 }
 
+// expectAStopToCrossShards stops one namespace of each of three shards, so that none sees more than one of its own.
+func (c *crew) expectAStopToCrossShards() {
+	c.t.Helper()
+	var record v1alpha1.AttuneWorkload
+	read := func(namespace string) error {
+		record = v1alpha1.AttuneWorkload{}
+		return c.Client.Get(c.t.Context(), client.ObjectKey{Namespace: namespace, Name: webRecord}, &record)
+	}
+	for shard := range 3 {
+		i := slices.IndexFunc(c.namespaces, func(name string) bool { return agentinfo.ShardOf(name, 3).Index == shard })
+		sandbox.Eventually(c.t, "a record holds a stop", func() error {
+			c.must(read(c.namespaces[i]))
+			record.Status.State.Brake.Stop.Namespace = new(metav1.Now())
+			return c.Client.Status().Update(c.t.Context(), &record)
+		})
+	}
+	for _, namespace := range c.namespaces {
+		sandbox.Eventually(c.t, "decreases are stopped in "+namespace, func() error {
+			c.must(read(namespace))
+			return want(record.Status.State.Brake.Stop.Everywhere != nil, true)
+		})
+	}
+}
+
 func (c *crew) awaitLeases(want ...string) {
 	c.t.Helper()
 	sandbox.Eventually(c.t, "only the present shards have Leases", func() error {
@@ -227,6 +252,8 @@ func TestEachWorkloadHasOneDriverThroughAKilledLeaderAndAChangedCount(t *testing
 	c.start("standby", 1, 3)
 	c.agents["old-1"].Kill()
 	c.awaitAllDriven()
+
+	c.expectAStopToCrossShards()
 
 	// As in an upgrade, the new agents are ready before the old ones stop.
 	c.start("new-0", 0, 2)

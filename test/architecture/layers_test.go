@@ -31,7 +31,7 @@ var rows = [][]layer{
 	{
 		{"internal/decide/steer", true}, {"internal/decide/sizing", true}, {"internal/decide/apply", true}, {"internal/decide/oom", true},
 		{"internal/decide/boost", true}, {"internal/decide/template", true}, {"internal/decide/hpa", true}, {"internal/decide/admit", true},
-		{"internal/decide/original", true}, {"internal/decide/orphan", true}, {"internal/decide/status", true},
+		{"internal/decide/original", true}, {"internal/decide/orphan", true}, {"internal/decide/status", true}, {"internal/decide/brake", true},
 	},
 	{{"internal/decide", true}},
 	{{"internal/backtest", true}, {"internal/usagefile", true}},

@@ -70,7 +70,7 @@ spec:
   targetRef: {kind: Deployment, selector: {matchLabels: {tier: service}}}
   metricsSource: {prometheus: {address: %q}}
   memory: {allowDecrease: true, controlledValues: RequestsAndLimits}
-  updateStrategy: {type: Auto}`, r.backend.url)), r.startAgent()); err != nil {
+  updateStrategy: {type: Auto}`, r.backend.url)), r.startAgent(fmt.Sprint("--max-concurrent-decreases=", len(victims())))); err != nil {
 		return nil, err
 	}
 	defer r.agent.Kill()

@@ -63,8 +63,8 @@ func (r *rig) Close() {
 	r.Sandbox.Close()
 }
 
-// startAgent starts one with the default of every flag, under the chart's roles.
-func (r *rig) startAgent() error {
+// startAgent starts one with the default of every other flag, under the chart's roles.
+func (r *rig) startAgent(flags ...string) error {
 	self, selfErr := os.Executable()
 	control, controlErr := process.ReserveAddress()
 	metrics, metricsErr := process.ReserveAddress()
@@ -75,6 +75,7 @@ func (r *rig) startAgent() error {
 	r.controlURL, r.metricsURL = "http://"+control.String(), "http://"+metrics.String()+"/metrics"
 	cmd := exec.Command(cmp.Or(r.build.program, self), "--kubeconfig="+r.account.Kubeconfig, "--control="+control.String(), "--profile="+r.profile,
 		"--metrics-bind-address="+metrics.String(), "--health-probe-bind-address=0", "--allow-loopback-endpoints", "--enable-webhooks=false")
+	cmd.Args = append(cmd.Args, flags...)
 	cmd.Env = []string{childVariable + "=1"}
 	r.agent, err = process.Start(cmd, filepath.Join(r.Dir, "agent.log"))
 	return err

@@ -48,6 +48,7 @@ func TestValuesBecomeFlags(t *testing.T) {
 		"--set-literal=watchNamespaces=shop, bank,":   "--watch-namespaces=shop,bank",
 		"--set=clusterSize=large":                     "--max-concurrent-reconciles=8",
 		"--set=maxConcurrentReconciles=12":            "--max-concurrent-reconciles=12",
+		"--set=maxConcurrentDecreases=3":              "--max-concurrent-decreases=3",
 		"--set=clusterSize=large,prometheusBurst=300": "--prometheus-burst=300",
 		"--set=extraArgs={--requeue-jitter=0}":        "--requeue-jitter=0",
 	} {

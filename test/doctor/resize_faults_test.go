@@ -117,6 +117,14 @@ var resizeFaults = []fault{
 		},
 	},
 	{
+		name: "stopped decreases", check: "brake", status: fail, quiet: []string{"verdicts"},
+		says: []string{"the brake has stopped decreases", "kubectl attune resume --all -n"},
+		seed: func(s *scene) {
+			withPolicy(onWeb, fromShared, auto)(s)
+			s.editRecord(measured, func(status *v1alpha1.AttuneWorkloadStatus) { status.State.Brake.Stop.Namespace = new(metav1.Now()) })
+		},
+	},
+	{
 		name: "deferred resize", check: "pods-deferred", status: warn, quiet: []string{"verdicts"},
 		says: []string{"has no room yet", "Make room"},
 		seed: func(s *scene) {

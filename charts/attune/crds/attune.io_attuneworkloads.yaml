@@ -2682,6 +2682,44 @@ spec:
                       - resource
                       type: object
                     type: array
+                  brake:
+                    description: Brake is the workload's part in the bounds on decreases.
+                    properties:
+                      harmedAt:
+                        description: HarmedAt is when the workload was last harmed
+                          while it was lowered.
+                        format: date-time
+                        type: string
+                      lowered:
+                        description: Lowered is set while a container has less than
+                          its original size.
+                        type: boolean
+                      place:
+                        description: Place is set while the workload counts against
+                          --max-concurrent-decreases.
+                        type: string
+                      resumedAt:
+                        description: ResumedAt is the time in a request to resume
+                          decreases, for a day.
+                        format: date-time
+                        type: string
+                      stop:
+                        description: Stop is the stop in force in the workload's namespace.
+                        properties:
+                          everywhere:
+                            description: Everywhere is for harm in several namespaces.
+                            format: date-time
+                            type: string
+                          namespace:
+                            description: Namespace is for harm in the workload's own
+                              namespace.
+                            format: date-time
+                            type: string
+                        type: object
+                      waiting:
+                        description: Waiting is set while a decrease waits for a place.
+                        type: boolean
+                    type: object
                   consecutiveReverts:
                     description: ConsecutiveReverts doubles the cooldown, up to four
                       times.

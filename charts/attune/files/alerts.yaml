@@ -98,6 +98,17 @@ groups:
           summary: At least three of a workload's last five changes were reverted, one of them in the last day.
           description: Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
 
+      - alert: AttuneDecreasesStopped
+        # A stop in all namespaces is one alert, with no namespace.
+        expr: |
+          max by (namespace, scope) (attune_decreases_stopped{scope="namespace"}) == 1
+          or max by (scope) (attune_decreases_stopped{scope="everywhere"}) == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: Several workloads that Attune had lowered were harmed, so it has stopped decreases {{ with $labels.namespace }}in {{ . }}{{ else }}everywhere{{ end }}.
+          description: Run kubectl attune doctor {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.
+
       - alert: AttuneOOMBumpCapped
         expr: |
           sum by (namespace, policy) (

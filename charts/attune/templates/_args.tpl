@@ -12,6 +12,7 @@
   "log-format" .Values.logging.format
   "watch-namespaces" (include "attune.watchNamespaces" .)
   "max-concurrent-reconciles" $size.maxConcurrentReconciles
+  "max-concurrent-decreases" .Values.maxConcurrentDecreases
   "prometheus-qps" $size.prometheusQPS
   "prometheus-burst" $size.prometheusBurst
   "prometheus-timeout" .Values.prometheusTimeout

@@ -121,6 +121,7 @@ func (s *step) observeRunning(pod *plan.Pod) {
 	case done:
 		if harm != "" {
 			s.Alarm(v1alpha1.ReasonHarmNotReverted, string(harm), "pod %s shows harm (%s), but autoRevert is off", pod.Name, harm)
+			s.Change.CountHarm(s.Now)
 		}
 		pod.Advance(trial.NoHarmFound)
 	}

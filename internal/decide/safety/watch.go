@@ -37,6 +37,7 @@ func (s *step) watch() (found []v1alpha1.HarmedSize) {
 				switch {
 				case h.Request+h.Limit == 0 || s.counted(h, sign.at):
 				case !s.AutoRevert:
+					s.Change.CountHarm(sign.at)
 					s.Note(pod, verdict.Warn(v1alpha1.ReasonHarmNotReverted, "The pod shows harm ("+string(h.Harm)+"), but autoRevert is off.").Fix(s.Attune("", "undo")))
 				default:
 					h.Change = s.Change.NextID()

@@ -45,6 +45,7 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 		action = plan.Recommend
 	}
 	out.Note(nil, s.KeepHeld(action, typical.Present, &next))
+	out.Note(nil, s.KeepUncut(action, typical.Present, &next))
 
 	r := plan.Recommendation{To: s.Controlled(next.Sizes, steps), Progress: recommend.Progress(typical.Evidence, s.Settings, names)}
 	r.From = sparse.Pick(typical.Present, r.To)

@@ -19,6 +19,8 @@ const (
 	ReasonAmbiguousMetrics             Reason = "AmbiguousMetrics"
 	ReasonCooldownActive               Reason = "CooldownActive"
 	ReasonOutsideWindow                Reason = "OutsideWindow"
+	ReasonDecreaseQueued               Reason = "DecreaseQueued"
+	ReasonDecreasesStopped             Reason = "DecreasesStopped"
 	ReasonRolloutInProgress            Reason = "RolloutInProgress"
 	ReasonDaemonSetRevisionUnavailable Reason = "DaemonSetRevisionUnavailable"
 	ReasonScaledToZero                 Reason = "ScaledToZero"

@@ -80,6 +80,9 @@ type State struct {
 	// FieldConflicts lists what other writers have undone.
 	// +optional
 	FieldConflicts []FieldConflict `json:"contests,omitempty"`
+	// Brake is the workload's part in the bounds on decreases.
+	// +optional
+	Brake Brake `json:"brake,omitzero"`
 	// Orphan is set while no policy has the workload.
 	// +optional
 	Orphan *Orphan `json:"orphan,omitempty"`

@@ -243,6 +243,33 @@ tests:
               description: Run kubectl attune doctor web -n shop.
       - {eval_time: 20m, alertname: AttuneHighRevertRate, exp_alerts: []}
 
+  - name: a stop in a namespace, then one alert for a stop everywhere
+    interval: 1m
+    input_series:
+      - series: 'attune_decreases_stopped{namespace="shop", scope="namespace"}'
+        values: '0x4 1x4 0x10'
+      - series: 'attune_decreases_stopped{namespace="shop", scope="everywhere"}'
+        values: '0x9 1x4 0x5'
+      - series: 'attune_decreases_stopped{namespace="bank", scope="everywhere"}'
+        values: '0x9 1x4 0x5'
+    alert_rule_test:
+      - {eval_time: 4m, alertname: AttuneDecreasesStopped, exp_alerts: []}
+      - eval_time: 7m
+        alertname: AttuneDecreasesStopped
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: shop, scope: namespace}
+            exp_annotations:
+              summary: Several workloads that Attune had lowered were harmed, so it has stopped decreases in shop.
+              description: Run kubectl attune doctor -n shop.
+      - eval_time: 12m
+        alertname: AttuneDecreasesStopped
+        exp_alerts:
+          - exp_labels: {severity: warning, scope: everywhere}
+            exp_annotations:
+              summary: Several workloads that Attune had lowered were harmed, so it has stopped decreases everywhere.
+              description: Run kubectl attune doctor -A.
+      - {eval_time: 16m, alertname: AttuneDecreasesStopped, exp_alerts: []}
+
   - name: the first clamped bump is enough, for an hour
     interval: 1m
     input_series:

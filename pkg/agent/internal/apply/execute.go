@@ -88,6 +88,7 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 	if err := p.Client.Status().Update(ctx, record); err != nil {
 		p.failed(telemetry.ErrorStatusUpdate, err)
 		p.reportOversize(ctx)
+		p.Brake.NotStored(p.key)
 		return nil, fmt.Errorf("store the status: %w", err)
 	}
 	p.Cache.Remember(record)

@@ -29,6 +29,7 @@ import (
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/agent/internal/brake"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/measure"
@@ -58,6 +59,7 @@ type Options struct {
 	Gatherer *gather.Gatherer
 	Measure  *measure.Loop
 	Decide   func(*snapshot.Snapshot) plan.Plan
+	Brake    *brake.Brake
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
@@ -127,7 +129,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		return reconcile.Result{}, nil
 	}
 	p.addMemory(ctx)
-	p.plan = l.Decide(p.snapshot)
+	p.plan = l.Brake.Decide(p.snapshot, l.Decide)
 	p.followWatch(ctx)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
 	if err := errors.Join(p.plan.Errors...); err != nil {

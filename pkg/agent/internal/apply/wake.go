@@ -79,6 +79,15 @@ func (l *Loop) Measured(key Key) {
 	l.wake(key, priorityOf(l.Cache.Record(key)))
 }
 
+// Braked queues a record whose place or stop has changed.
+func (l *Loop) Braked(key Key, urgent bool) {
+	if urgent {
+		l.wake(key, ordinary)
+	} else {
+		l.wake(key, bulk)
+	}
+}
+
 // WakeAll queues every record.
 func (l *Loop) WakeAll() { l.wakeListed() }
 

@@ -56,6 +56,7 @@ func (g *Gauges) read() sink {
 }
 
 func (out sink) records(records []*v1alpha1.AttuneWorkload) {
+	out.brake(records)
 	totals := map[client.ObjectKey]*policyTotals{}
 	for _, record := range records {
 		// A copy under another name would repeat a series.

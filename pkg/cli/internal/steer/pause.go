@@ -59,7 +59,9 @@ func NewResume(s *session.Session) *cobra.Command {
 
 			On a policy it does that for each workload. On a paused policy it clears spec.paused, and leaves
 			the memory of reverts alone. A size at which a container came to harm stays ruled out,
-			unless --retry-harmed is given.`,
+			unless --retry-harmed is given.
+
+			With --all it also ends the brake's stop of decreases: in the namespace, or with -A everywhere.`,
 		Example: `
 			# After an undo
 			kubectl attune resume deploy/checkout
@@ -100,6 +102,7 @@ func askResume(target steered, r *request) error {
 	} else if policy.Spec.Paused {
 		target.session.Warn("policy " + policy.Name + " stays paused; resume it by its own name")
 	}
+	askResumeDecreases(target, r)
 	now := target.cluster.Now().UTC().Format(time.RFC3339)
 	for _, record := range target.records {
 		state := &record.Status.State
@@ -122,4 +125,30 @@ func askResume(target steered, r *request) error {
 		}
 	}
 	return nil
+}
+
+// askResumeDecreases ends the brake's stop. The request carries a time from the records,
+// so it depends on no clock of ours, and does not end a later stop.
+func askResumeDecreases(target steered, r *request) {
+	var end, upTo time.Time
+	for _, record := range target.records {
+		if stopEnd := record.Status.State.Brake.Stop.End(); stopEnd.After(end) {
+			end, upTo = stopEnd, stopEnd.Add(-v1alpha1.StopDuration)
+		}
+	}
+	if end.IsZero() {
+		return
+	}
+	if !target.all || !target.whole {
+		target.session.Warn("the brake still stops decreases in namespace " + target.policy.Namespace + "; resume --all ends that")
+		return
+	}
+	// Harm since the stop began would start the next one at once.
+	for _, record := range target.records {
+		if at := record.Status.State.Brake.HarmedAt; at != nil && at.After(upTo) {
+			upTo = at.Time
+		}
+	}
+	r.annotate(v1alpha1.AnnotationResumeDecreases, new(upTo.UTC().Format(time.RFC3339)))
+	r.say(ui.Plain.Of("Policy "), ui.Bold.Of(target.policy.Name), ui.Plain.Of(" may lower sizes again: the brake's stop has ended."))
 }

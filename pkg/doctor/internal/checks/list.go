@@ -85,6 +85,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "pods-infeasible", Run: verdictsOf(verdict.CheckPodsInfeasible, "no node has refused a size"), Needs: installed},
 	{Group: groupResizes, ID: "observation", Run: observation, Needs: installed},
 	{Group: groupResizes, ID: "revert-rate", Run: revertRate, Needs: installed},
+	{Group: groupResizes, ID: "brake", Run: brake, Needs: installed},
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
 	{Group: groupResizes, ID: "harm", Run: verdictsOf(verdict.CheckHarm, "no container has come to harm below its original size in two days"), Needs: installed},
