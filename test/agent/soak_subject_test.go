@@ -93,6 +93,16 @@ func (u *subject) harm(pod *corev1.Pod) {
 	u.w.Control(pod).Kill("app", kubelet.Crashed)
 }
 
+// resumeDecreases ends the brake's stop, which harm to all the subjects brings about. A failure is mended at the next call.
+func (u *subject) resumeDecreases() {
+	var record v1alpha1.AttuneWorkload
+	if u.w.Sandbox.Client.Get(u.w.t.Context(), u.w.Key(u.record()), &record) == nil && record.Status.State.Brake.Stop.Namespace != nil {
+		policy := &v1alpha1.AttunePolicy{}
+		policy.Namespace, policy.Name = u.w.Name, u.name
+		_ = u.w.annotate(policy, v1alpha1.AnnotationResumeDecreases, u.w.clock.Now().UTC().Format(time.RFC3339))
+	}
+}
+
 // deleteOne deletes the pod that a draw picks, but never the spared one, which may be nil.
 func (u *subject) deleteOne(draw int, spared *corev1.Pod) {
 	if others := slices.DeleteFunc(u.w.Pods(u.name), func(pod *corev1.Pod) bool { return spared != nil && pod.UID == spared.UID }); len(others) > 0 {

@@ -198,6 +198,7 @@ func (s *soak) await(what string, pace time.Duration, check func() error) {
 			s.t.FailNow()
 		}
 		s.revive()
+		s.subjects[0].resumeDecreases()
 		err := check()
 		if err != nil && !slices.ContainsFunc(s.subjects, func(u *subject) bool { return u.audit.awaitsKubelet() }) {
 			s.advance(pace)
