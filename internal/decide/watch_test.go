@@ -68,6 +68,14 @@ func TestStarvationCountsAlthoughUsageHasJustRaisedTheRequest(t *testing.T) {
 	}
 }
 
+func TestAChildsKillDoesNotHideStarvation(t *testing.T) {
+	w := newWorld(t, 1, roomy, shrinking+auto)
+	w.run(9 * time.Hour)
+	w.strained(w.pods[0], starving(), w.now)
+	w.settle()
+	w.wantSizes(roomy)
+}
+
 func TestHarmLongAfterAcceptancePutsItsResourceBackForGood(t *testing.T) {
 	for name, c := range map[string]struct {
 		hurt func(*world)

@@ -20,13 +20,20 @@ const (
 	HarmfulThrottle = 50 * size.Percent
 )
 
-// Judge returns the harm that a reading shows, when it was last seen, and the
-// figures behind it as a clause. The harm is empty if there is none that the
+// Judge returns the harm that a reading shows for one resource, when it was last seen,
+// and the figures behind it as a clause. The harm is empty if there is none that the
 // original size could have avoided. That is not proof of health: see Unseen.
-func Judge(r Reading, c Conditions) (harm v1alpha1.Harm, at time.Time, detail string) {
-	if !r.LastOOMKill.IsZero() && c.from(r.LastOOMKill.Add(-time.Nanosecond)).lessMemory() {
+func Judge(r Reading, c Conditions, resource size.Resource) (harm v1alpha1.Harm, at time.Time, detail string) {
+	switch {
+	case resource == size.CPU:
+		return judgeCPU(r, c)
+	case !r.LastOOMKill.IsZero() && c.from(r.LastOOMKill.Add(-time.Nanosecond)).lessMemory():
 		return v1alpha1.HarmOOMKill, r.LastOOMKill, "one of its processes was OOM-killed"
 	}
+	return "", time.Time{}, ""
+}
+
+func judgeCPU(r Reading, c Conditions) (harm v1alpha1.Harm, at time.Time, detail string) {
 	if s, found := c.sustained(r.Steps, Conditions.throttled); found {
 		return v1alpha1.HarmThrottle, s.End, fmt.Sprintf("%s of its CPU periods were throttled under a limit of %s", text.Percent(*s.Throttled), c.SizeAt(s.End).CPULimit)
 	}
@@ -69,8 +76,8 @@ func (c Conditions) throttled(s Step) bool {
 // MayHarm reports whether Judge could find a harm in a container of this size,
 // under some other conditions.
 func MayHarm(r Reading, has v1alpha1.Size) bool {
-	harm, _, _ := Judge(r, worstCase(has))
-	return harm != ""
+	harm, _, _ := judgeCPU(r, worstCase(has))
+	return harm != "" || !r.LastOOMKill.IsZero()
 }
 
 // Worsening reports whether the newest step shows strain that is not sustained

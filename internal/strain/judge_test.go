@@ -87,7 +87,9 @@ type judged struct {
 func check(t *testing.T, cases map[string]judged) {
 	t.Helper()
 	for name, c := range cases {
-		if got, _, detail := strain.Judge(c.reading, c.conditions); got != c.want {
+		forMemory, _, _ := strain.Judge(c.reading, c.conditions, size.Memory)
+		forCPU, _, detail := strain.Judge(c.reading, c.conditions, size.CPU)
+		if got := forMemory + forCPU; got != c.want {
 			t.Errorf("%s: got %q (%s), want %q", name, got, detail, c.want)
 		}
 	}
@@ -191,7 +193,7 @@ func TestAResizeDoesNotRestartTheCountOfStrainedSteps(t *testing.T) {
 	})
 	killed := strain.Reading{OOMEvents: true, LastOOMKill: now.Add(-time.Minute)}
 	c := strain.Conditions{Original: v1alpha1.Size{MemoryLimit: 200}, Before: v1alpha1.Size{MemoryLimit: 100}, Size: v1alpha1.Size{MemoryLimit: 130}, Since: now}
-	if harm, at, _ := strain.Judge(killed, c); harm != v1alpha1.HarmOOMKill || c.SizeAt(at) != c.Before {
+	if harm, at, _ := strain.Judge(killed, c, size.Memory); harm != v1alpha1.HarmOOMKill || c.SizeAt(at) != c.Before {
 		t.Errorf("a kill just before a rise gives %q at %v", harm, c.SizeAt(at))
 	}
 }
@@ -223,13 +225,13 @@ func TestAChildsKillHarmsOnlyUnderLessMemory(t *testing.T) {
 		"before the resize": {killed, since(memory(100, 150), time.Second), ""},
 		"no kill":           {strain.Reading{OOMEvents: true}, strain.Conditions{Original: v1alpha1.Size{MemoryRequest: 1}}, ""},
 	})
-	if _, at, _ := strain.Judge(killed, memory(100, 150)); !at.Equal(killed.LastOOMKill) {
+	if _, at, _ := strain.Judge(killed, memory(100, 150), size.Memory); !at.Equal(killed.LastOOMKill) {
 		t.Errorf("the kill is dated %s", at)
 	}
 }
 
 func TestAHarmComesWithItsTimeAndFigures(t *testing.T) {
-	_, at, detail := strain.Judge(reading(busyTight, busyTight, quietTight), cpu(20, 0, 900, 0))
+	_, at, detail := strain.Judge(reading(busyTight, busyTight, quietTight), cpu(20, 0, 900, 0), size.CPU)
 	if want := "it waited for CPU 47% of the time and used 70m, under a request of 20m"; detail != want || !at.Equal(now.Add(-step)) {
 		t.Errorf("got %q at %s", detail, at)
 	}
@@ -287,12 +289,12 @@ func TestEveryHarmNeedsLessThanTheOriginalAndIsForeseenByMayHarm(t *testing.T) {
 		}
 		r, c := reading(steps...), cpu(amount(), amount(), amount(), amount())
 		c.NodeBusy, c.NodeCPU = random.IntN(2) == 0, 8*amount()
-		harm, _, _ := strain.Judge(r, c)
+		harm, _, _ := strain.Judge(r, c, size.CPU)
 		if found[harm]++; harm != "" && !strain.MayHarm(r, c.Size) {
 			t.Fatalf("MayHarm misses %s in %v under %+v", harm, steps, c)
 		}
 		c.Original = c.Size
-		if harm, _, _ := strain.Judge(r, c); harm != "" {
+		if harm, _, _ := strain.Judge(r, c, size.CPU); harm != "" {
 			t.Fatalf("%s at the original size, in %v", harm, steps)
 		}
 	}

@@ -80,8 +80,10 @@ func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
 		if t != nil {
 			c.Before = t.Before()[name]
 		}
-		if harm, at, detail := strain.Judge(reading, c); harm != "" {
-			signs = append(signs, sign{harm, at, detail, c.SizeAt(at)})
+		for _, r := range size.Resources {
+			if harm, at, detail := strain.Judge(reading, c, r); harm != "" {
+				signs = append(signs, sign{harm, at, detail, c.SizeAt(at)})
+			}
 		}
 	}
 	return signs

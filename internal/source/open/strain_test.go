@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/usage"
@@ -76,7 +77,9 @@ func (s *scene) strainOf(pods ...string) strain.Readings {
 
 func (s *scene) expectHarm(r map[string]strain.Reading, want v1alpha1.Harm, unseen ...v1alpha1.WatchSignal) {
 	s.Helper()
-	if got, _, detail := strain.Judge(r["app"], lowered); got != want {
+	forMemory, _, _ := strain.Judge(r["app"], lowered, size.Memory)
+	forCPU, _, detail := strain.Judge(r["app"], lowered, size.CPU)
+	if got := forMemory + forCPU; got != want {
 		s.Errorf("got %q (%s), want %q", got, detail, want)
 	}
 	if got, _ := strain.Unseen(r["app"], lowered.Size, lowered.StartedAt); !slices.Equal(got, unseen) {
@@ -220,7 +223,7 @@ func TestOtherBackendsGiveTheStrainThatTheyCan(t *testing.T) {
 			s.expectHarm(got[starved], "", c.unseen...)
 			full := lowered
 			full.NodeBusy = true
-			if harm, at, detail := strain.Judge(got[starved]["app"], full); harm != v1alpha1.HarmStarvation || !at.Equal(now) {
+			if harm, at, detail := strain.Judge(got[starved]["app"], full, size.CPU); harm != v1alpha1.HarmStarvation || !at.Equal(now) {
 				t.Errorf("on a full node: got %q at %s (%s)", harm, at, detail)
 			}
 		})

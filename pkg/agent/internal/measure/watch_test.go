@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -45,7 +46,7 @@ func (r *rig) harm(name string) v1alpha1.Harm {
 	if err != nil {
 		r.Fatal(err)
 	}
-	harm, _, _ := strain.Judge(readings[podOf(name)]["app"], strain.Conditions{Size: watchedSize, Original: v1alpha1.Size{CPURequest: 900}})
+	harm, _, _ := strain.Judge(readings[podOf(name)]["app"], strain.Conditions{Size: watchedSize, Original: v1alpha1.Size{CPURequest: 900}}, size.CPU)
 	return harm
 }
 
