@@ -30,7 +30,7 @@ type StrainQuery struct {
 type Watched struct {
 	Workload
 
-	// Sizes holds what each container has, by pod. No other pod is read.
+	// Sizes holds each pod's WatchedSizes. No other pod is read.
 	Sizes map[string]v1alpha1.Sizes
 }
 

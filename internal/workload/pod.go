@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -41,6 +42,25 @@ func NewPod(pod *corev1.Pod) *Pod {
 	p.Boost = trial.ReadBoost(pod.Annotations)
 	p.TrialUnparseable = p.Trial == nil && pod.Labels[v1alpha1.LabelTracked] == "true"
 	return p
+}
+
+// watchedBefore outlasts the steps that the watch reads.
+const watchedBefore = time.Hour
+
+// WatchedSizes returns what to screen a pod's newest metrics against. They may be from
+// before its last resize, so for a while a raised CPU request counts as it was.
+func (p *Pod) WatchedSizes(now time.Time) v1alpha1.Sizes {
+	if p.Trial == nil || now.Sub(p.Trial.At) > watchedBefore {
+		return p.StatusResources
+	}
+	sizes := maps.Clone(p.StatusResources)
+	for name, before := range p.Trial.Before() {
+		if has := sizes[name]; before.CPURequest < has.CPURequest {
+			has.CPURequest = before.CPURequest
+			sizes[name] = has
+		}
+	}
+	return sizes
 }
 
 // ContainerStatus returns the status of a container or sidecar, or nil.

@@ -58,7 +58,7 @@ func (p *pass) watched(ctx context.Context) usage.Watched {
 		watched.Pods = p.Gatherer.PodNames(ctx, w).PodPattern
 	}
 	for _, pod := range p.snapshot.Pods.Value {
-		watched.Sizes[pod.Name] = pod.StatusResources
+		watched.Sizes[pod.Name] = pod.WatchedSizes(p.snapshot.Now)
 	}
 	return watched
 }
