@@ -46,7 +46,7 @@ func (r *rig) harm(name string) v1alpha1.Harm {
 	if err != nil {
 		r.Fatal(err)
 	}
-	harm, _, _ := strain.Judge(readings[podOf(name)]["app"], strain.Conditions{Size: watchedSize, Original: v1alpha1.Size{CPURequest: 900}}, size.CPU)
+	harm, _, _ := strain.Judge(readings[podOf(name)]["app"], strain.Conditions{Size: watchedSize, Original: v1alpha1.Size{CPURequest: 900}, NodeCPU: 16_000}, size.CPU)
 	return harm
 }
 
