@@ -46,6 +46,9 @@ var workloadGates = []row[plan.Action]{
 	{check: scaledToZero, holds: writes &^ plan.Admits},
 	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evict | plan.Persists},
 	{check: rollingOut, holds: changes | plan.Undo | plan.Evict | plan.Persists},
+	{check: rolloutStalled, holds: plan.Persist | plan.FollowRollout},
+	{check: templateRestored, holds: plan.Persist | plan.FollowRollout},
+	{check: sizedPodsRefused, holds: plan.Admits},
 	{check: templateLocked, holds: plan.Persists, warns: plan.FollowTemplate},
 	{check: coolingDown, holds: plan.Opens | plan.Resize | plan.CatchUp},
 	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
@@ -61,6 +64,7 @@ var workloadGates = []row[plan.Action]{
 	{check: podJustDrifted, holds: plan.Persist},
 	{check: templateUndone, holds: plan.Persists},
 	{check: needsProof, holds: plan.AdmitUnproven},
+	{check: brakesNewPod, holds: plan.AdmitCut},
 }
 
 // Open is exempt from the rows that only decide whose turn it is.
@@ -80,12 +84,15 @@ var podGates = []row[*write]{
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
-	{check: evictionForbidden, holds: plan.Evict},
+	{check: stopsEveryPod, holds: plan.Persists},
+	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evict},
 	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
 	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
 	{check: oneShotUsed, holds: plan.Resizes},
+	{check: stoppedMidway, holds: plan.Resize | plan.Persist},
+	{check: noPlaceMidway, holds: plan.Resize | plan.Persist},
 	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Boost},
 	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump},
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
@@ -97,6 +104,7 @@ var podGates = []row[*write]{
 // These hold one request of the next size.
 var valueGates = []row[Move]{
 	{check: harmedBefore, holds: plan.Open | plan.Recommend},
+	{check: restartsNoPodMayTake, holds: plan.Open},
 	{check: unproven, holds: plan.AdmitUnproven},
 	{check: rejected, holds: plan.Open | plan.Recommend},
 	{check: controlledByVPA, holds: writes | plan.EndBoost, warns: plan.Recommend},
@@ -105,4 +113,10 @@ var valueGates = []row[Move]{
 	{check: targetStaysBehind, holds: plan.Boost | plan.EndBoost},
 	{check: baseUnreadable, holds: writes | plan.EndBoost},
 	{check: targetRefused, holds: plan.Open},
+}
+
+// These hold the cut in one resource of the next size. What rises in it moves on.
+var cutGates = []row[Move]{
+	{check: brakesValue(decreasesStopped), holds: plan.Open},
+	{check: brakesValue(noPlace), holds: plan.Open},
 }

@@ -40,11 +40,15 @@ const (
 	Admit
 	AdmitUnproven
 	AdmitFloor
+	// AdmitCut asks, on top of those, whether a new pod may have a cut that no pod has proved.
+	AdmitCut
 	// RetuneHPA sets a target again that another writer has put back.
 	RetuneHPA
 	// FollowHPA and FollowTemplate ask what keeps those from following the pods' size.
 	FollowHPA
 	FollowTemplate
+	// FollowRollout asks what keeps the workload from making new pods.
+	FollowRollout
 	// FollowPolicy asks why no policy has the workload.
 	FollowPolicy
 )

@@ -53,14 +53,20 @@ type Snapshot struct {
 	SharedHPAs []string
 	// Nodes holds the pods' nodes. A missing entry is unknown.
 	Nodes map[string]Fact[Node]
-	// NodeSizes holds each distinct allocatable of the cluster's nodes. Only new
+	// AllNodes holds the name, labels, taints and allocatable of every node. Only new
 	// pods and templates are held to it.
-	NodeSizes Fact[[]Amounts]
+	AllNodes Fact[[]*corev1.Node]
+	// Surges holds, by quota, what the rollouts of the namespace's workloads take from it.
+	Surges Fact[map[string][]Surge]
 
 	// The rest lives in the agent's memory, and is empty in the plugin.
 
+	// SizedPodsRefused is set when the pods that the webhook last sized were never created.
+	SizedPodsRefused bool
 	// Budget is what the policy's buckets hold. Nil means full.
 	Budget *Budget
+	// Brake is what the agent has counted over all records. If it is nil, the record's own copy stands.
+	Brake *Brake
 	// CheckResults holds the answers to a Plan's metric checks, by pod.
 	CheckResults map[string]CheckResult
 	// Strain holds the containers' newest metrics. It is unknown until a Plan has asked
@@ -81,6 +87,8 @@ type Policy struct {
 	Generation int64
 	// Promote, Undo and Resume are what people have asked for this workload.
 	Promote, Undo, Resume string
+	// ResumeDecreases is what they have asked of the brake.
+	ResumeDecreases string
 }
 
 // SetPolicy takes what a decision needs from a policy. Set Record and Settings first.
@@ -89,6 +97,7 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 	s.Policy = Policy{
 		UID: policy.UID, Generation: policy.Generation,
 		Promote: request(v1alpha1.AnnotationPrefixPromote), Undo: request(v1alpha1.AnnotationPrefixUndo), Resume: request(v1alpha1.AnnotationPrefixResume),
+		ResumeDecreases: policy.Annotations[v1alpha1.AnnotationResumeDecreases],
 	}
 	if !s.Settings.Known() {
 		s.Salvaged = settings.Salvage(settings.Inputs{Policy: policy})
@@ -100,7 +109,8 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 func Isolated() *Snapshot {
 	s := &Snapshot{}
 	for _, state := range []*state{
-		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.NodeSizes.state,
+		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.AllNodes.state,
+		&s.Surges.state,
 	} {
 		*state = notApplicable
 	}
@@ -122,6 +132,13 @@ type Node struct {
 	Requested Fact[Amounts]
 }
 
+// Surge is what the extra pods of one workload's rollout take, all together.
+type Surge struct {
+	// Workload is Kind/name.
+	Workload string
+	Size     v1alpha1.Size
+}
+
 // Amounts is millicores and bytes.
 type Amounts struct{ CPU, Memory int64 }
 
@@ -136,6 +153,13 @@ func (a Amounts) Of(r size.Resource) int64 {
 // Plus adds two amounts.
 func (a Amounts) Plus(b Amounts) Amounts {
 	return Amounts{CPU: a.CPU + b.CPU, Memory: a.Memory + b.Memory}
+}
+
+// Brake is what holds a workload's decreases for the sake of the others.
+type Brake struct {
+	Stop v1alpha1.Stop
+	// Waiting is set if there is no place for it among those on their way down.
+	Waiting bool
 }
 
 // Budget is the increase that a policy may still make.

@@ -13,6 +13,10 @@ var (
 	ReasonIneffectiveSetting   = declare("IneffectiveSetting", Entry{})
 	ReasonSizeUnproven         = declare("SizeUnproven", Entry{})
 	ReasonNotRevertible        = declare("NotRevertible", Entry{})
+	ReasonSizedPodsRefused     = declare("SizedPodsRefused", Entry{})
+	ReasonRolloutStalled       = declare("RolloutStalled", Entry{Check: CheckRollouts})
+	ReasonRolloutStopsAllPods  = declare("RolloutStopsAllPods", Entry{Condition: InTemplatePersistence, Rank: 8, Check: CheckTemplateWrites})
+	ReasonTemplateRestored     = declare("TemplateRestored", Entry{Condition: InTemplatePersistence, Rank: 7, Check: CheckTemplateWrites})
 	ReasonRecordTooLarge       = declare("RecordTooLarge", Entry{})
 	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})
 	ReasonLimitHeld            = declare("LimitHeld", Entry{})
@@ -39,6 +43,8 @@ var catalogue = map[v1alpha1.Reason]Entry{
 	v1alpha1.ReasonAmbiguousMetrics:             {Condition: ShownElsewhere, Check: NoCheck},
 	v1alpha1.ReasonCooldownActive:               {Queues: true, Condition: ShownElsewhere},
 	v1alpha1.ReasonOutsideWindow:                {Condition: ShownElsewhere, Counter: CountScheduleSkips},
+	v1alpha1.ReasonDecreaseQueued:               {Queues: true, Check: NoCheck},
+	v1alpha1.ReasonDecreasesStopped:             {Queues: true, Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 4, Check: NoCheck},
 	v1alpha1.ReasonRolloutInProgress:            {Event: EventNormal},
 	v1alpha1.ReasonDaemonSetRevisionUnavailable: {Fault: true, Event: EventAlways},
 	v1alpha1.ReasonScaledToZero:                 {Deliberate: true, Event: EventNever},

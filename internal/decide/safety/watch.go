@@ -37,6 +37,7 @@ func (s *step) watch() (found []v1alpha1.HarmedSize) {
 				switch {
 				case h.Request+h.Limit == 0 || s.counted(h, sign.at):
 				case !s.AutoRevert:
+					s.Change.CountHarm(sign.at)
 					s.Note(pod, verdict.Warn(v1alpha1.ReasonHarmNotReverted, "The pod shows harm ("+string(h.Harm)+"), but autoRevert is off.").Fix(s.Attune("", "undo")))
 				default:
 					h.Change = s.Change.NextID()
@@ -79,8 +80,10 @@ func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
 		if t != nil {
 			c.Before = t.Before()[name]
 		}
-		if harm, at, detail := strain.Judge(reading, c); harm != "" {
-			signs = append(signs, sign{harm, at, detail, c.SizeAt(at)})
+		for _, r := range size.Resources {
+			if harm, at, detail := strain.Judge(reading, c, r); harm != "" {
+				signs = append(signs, sign{harm, at, detail, c.SizeAt(at)})
+			}
 		}
 	}
 	return signs

@@ -29,6 +29,7 @@ import (
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/agent/internal/brake"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/measure"
@@ -58,6 +59,7 @@ type Options struct {
 	Gatherer *gather.Gatherer
 	Measure  *measure.Loop
 	Decide   func(*snapshot.Snapshot) plan.Plan
+	Brake    *brake.Brake
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
@@ -127,7 +129,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		return reconcile.Result{}, nil
 	}
 	p.addMemory(ctx)
-	p.plan = l.Decide(p.snapshot)
+	p.plan = l.Brake.Decide(p.snapshot, l.Decide)
 	p.followWatch(ctx)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
 	if err := errors.Join(p.plan.Errors...); err != nil {
@@ -182,7 +184,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	s.Failures, s.RefusedWrites = p.memory.failures.of(s.Pods.Value), p.memory.refused.messages()
 	s.HPAWrittenAt = p.memory.hpaWrittenAt
 	nodes := slices.Collect(maps.Keys(s.Nodes))
-	if len(s.NodeSizes.Value) > 0 {
+	if waitsForNodes(&s.Record.Status) {
 		nodes = append(nodes, anyNode)
 	}
 	p.watchNodes(p.key, p.memory, nodes)
@@ -228,7 +230,9 @@ func (p *pass) scheduleNext() {
 }
 
 func (p *pass) jittered(wake time.Time) time.Time {
-	if wake.IsZero() || p.Jitter <= 0 || inProgress(&p.plan.Status) {
+	// An HPA reads low for as long as its target is ahead of a resize.
+	ahead := len(verdict.Find(&p.plan.Status, v1alpha1.ReasonHPATargetPending)) > 0
+	if wake.IsZero() || p.Jitter <= 0 || inProgress(&p.plan.Status) || ahead {
 		return wake
 	}
 	return wake.Add(rand.N(p.Jitter)) //nolint:gosec // it only spreads load

@@ -3,6 +3,7 @@ package apply
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
@@ -52,6 +53,13 @@ func waiting(record *v1alpha1.AttuneWorkload) bool {
 	return len(status.Verdicts) > 0 || status.Pods.Pending > 0
 }
 
+// waitsForNodes keeps a node that comes or goes from waking every record.
+func waitsForNodes(status *v1alpha1.AttuneWorkloadStatus) bool {
+	return slices.ContainsFunc(status.Verdicts, func(v v1alpha1.VerdictSummary) bool {
+		return v.Reason == v1alpha1.ReasonNodeAllocatable || v.Reason == v1alpha1.ReasonNodeUnavailable
+	})
+}
+
 // inProgress reports whether some pod's size is not proven yet.
 func inProgress(status *v1alpha1.AttuneWorkloadStatus) bool {
 	pods := status.Pods
@@ -69,6 +77,15 @@ func priorityOf(record *v1alpha1.AttuneWorkload) priority {
 // Measured queues a record that has a new measurement or a metric check's result.
 func (l *Loop) Measured(key Key) {
 	l.wake(key, priorityOf(l.Cache.Record(key)))
+}
+
+// Braked queues a record whose place or stop has changed.
+func (l *Loop) Braked(key Key, urgent bool) {
+	if urgent {
+		l.wake(key, ordinary)
+	} else {
+		l.wake(key, bulk)
+	}
 }
 
 // WakeAll queues every record.
