@@ -187,6 +187,7 @@ func (m *Machine) end(out *plan.Result, result v1alpha1.Result, reason string) {
 
 func (m *Machine) addOutcome(outcome v1alpha1.Outcome) {
 	const kept = 5
-	outcomes := append(m.d.State.Outcomes, outcome)
-	m.d.State.Outcomes = slices.Clip(outcomes[max(0, len(outcomes)-kept):])
+	s := m.d.State
+	s.Outcomes = append(s.Outcomes, outcome)
+	s.Outcomes = slices.Clip(s.Outcomes[max(0, len(s.Outcomes)-kept):])
 }

@@ -22,7 +22,7 @@ var small, large = v1alpha1.Sizes{"app": {CPURequest: 100}}, v1alpha1.Sizes{"app
 func machineIn(phase Phase) *Machine {
 	state := &v1alpha1.State{LastID: 2, Accepted: &v1alpha1.Accepted{Change: 1, Sizes: large.DeepCopy()}}
 	switch phase {
-	case Idle:
+	case Idle, unchanged:
 	case Canary:
 		state.Open = &v1alpha1.Change{ID: 2, From: large, To: small, Canary: &v1alpha1.CanaryState{}}
 	case Spreading:

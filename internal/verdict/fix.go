@@ -9,11 +9,11 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Fix is what would lift a verdict, and Command one of its commands.
-type (
-	Fix     = v1alpha1.Remedy
-	Command = v1alpha1.Command
-)
+// Fix is what would lift a verdict.
+type Fix = v1alpha1.Remedy
+
+// Command is one of a fix's commands.
+type Command = v1alpha1.Command
 
 // Kubectl returns a kubectl command.
 func Kubectl(words ...string) Command { return append(Command{"kubectl"}, words...) }

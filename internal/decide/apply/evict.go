@@ -33,7 +33,7 @@ func Evict(scope *goal.Scope) plan.Result {
 				s.Add(s.Change.StartCooldown())
 			}
 		}
-		s.Draft.Evict(pod)
+		s.Evict(pod)
 		return s.Result
 	}
 	if old := s.State.Eviction; old != nil && !old.Done {

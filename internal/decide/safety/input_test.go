@@ -20,7 +20,7 @@ func wayToSettings(from reflect.Type, seen map[reflect.Type]bool) string {
 	}
 	seen[from] = true
 	var next []reflect.Type
-	switch kind := from.Kind(); kind { //nolint:exhaustive // the others hold no further value
+	switch from.Kind() {
 	case reflect.Struct:
 		for field := range from.Fields() {
 			next = append(next, field.Type)

@@ -27,10 +27,10 @@ func FollowRequests(s *goal.Scope) (out plan.Result) {
 		s.State.Resumed, s.State.Eviction = request, nil
 		s.Change.Resume()
 	}
-	switch request := s.Policy.Undo; {
-	case request == s.State.Undo:
+	switch request := s.Policy.Undo; request {
+	case s.State.Undo:
 		return out
-	case request == "":
+	case "":
 		s.State.Undo = ""
 		return s.Change.StartCooldown()
 	default:

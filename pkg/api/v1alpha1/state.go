@@ -301,7 +301,7 @@ type FieldConflict struct {
 	// Manager is the other writer's field manager.
 	// +optional
 	Manager string `json:"manager,omitempty"`
-	Count  int32  `json:"rounds"`
+	Count   int32  `json:"rounds"`
 	// At is when the latest one was noticed.
 	At metav1.Time `json:"at"`
 	// Active is set until the agent's value is back.

@@ -31,8 +31,10 @@ func AddDryRunFlag(cmd *cobra.Command) *DryRunFlag {
 
 func (d *DryRunFlag) String() string { return string(*d) }
 
+// Type names the value in the help.
 func (d *DryRunFlag) Type() string { return "mode" }
 
+// Set checks and takes a value from the command line.
 func (d *DryRunFlag) Set(value string) error {
 	switch strings.ToLower(value) {
 	case "client", "true":

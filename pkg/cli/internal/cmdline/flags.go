@@ -63,8 +63,10 @@ func AddChoiceFlag(cmd *cobra.Command, name, initial, usage string, choices ...s
 
 func (c *ChoiceFlag) String() string { return c.Value }
 
+// Type names the value in the help.
 func (c *ChoiceFlag) Type() string { return "word" }
 
+// Set checks and takes a value from the command line.
 func (c *ChoiceFlag) Set(value string) error {
 	// Singular or plural, as kubectl takes kinds.
 	i := slices.IndexFunc(c.Choices, func(choice string) bool {

@@ -48,8 +48,10 @@ func AddOutputFlag(cmd *cobra.Command, more ...format) *OutputFlag {
 
 func (o *OutputFlag) String() string { return string(o.Format) }
 
+// Type names the value in the help.
 func (o *OutputFlag) Type() string { return "format" }
 
+// Set checks and takes a value from the command line.
 func (o *OutputFlag) Set(value string) error {
 	value = strings.ToLower(strings.TrimSpace(value))
 	if whole, short := map[string]format{"md": FormatMarkdown, "yml": FormatYAML}[value]; short {

@@ -127,7 +127,7 @@ func (e *explainer) admissionOf(ctx context.Context, pod *corev1.Pod, now *previ
 	case result.Reason != "":
 	case pod.CreationTimestamp.Before(&now.Record.CreationTimestamp):
 		result.Reason, result.Message = reasonOlderThanPolicy, "it was created before a policy selected its workload"
-	case verdict.List(next.Verdicts).Has(v1alpha1.ReasonFeatureOff):
+	case next.Verdicts.Has(v1alpha1.ReasonFeatureOff):
 		result.Reason, result.Message = v1alpha1.ReasonFeatureOff, "initial sizing is not switched on"
 	default:
 		result.Reason = reasonNotAsked
