@@ -31,10 +31,10 @@ func FollowRequests(s *goal.Scope) (out plan.Result) {
 			s.Change.RetryHarmedSizes(at)
 		}
 	}
-	switch request := s.Policy.Undo; {
-	case request == s.State.Undo:
+	switch request := s.Policy.Undo; request {
+	case s.State.Undo:
 		return out
-	case request == "":
+	case "":
 		s.State.Undo = ""
 		return s.Change.StartCooldown()
 	default:
