@@ -2,11 +2,13 @@ package gate
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -85,4 +87,19 @@ func sizedPodsRefused(j *Judge, _ plan.Action) verdict.List {
 	}
 	return verdict.Wait(verdict.ReasonSizedPodsRefused, "the last pods that were sized at creation were not created, so an admission rule may refuse that size").
 		Advise("keep minAllowed and maxAllowed within what the cluster's rules allow a new pod")
+}
+
+// noRoomNow holds a raise that could leave a new pod Pending where the template's size would
+// run. The pod is raised in place once there is room. InPlaceOrRecreate asks for a larger node.
+func noRoomNow(j *Judge, w *write) verdict.List {
+	if j.s.Requested == nil || j.settings == nil || j.settings.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate || requests(w.growth()) == (snapshot.Amounts{}) {
+		return nil
+	}
+	need, mayRun := requests(w.after), workload.MayRunOnNow(w.spec)
+	if slices.ContainsFunc(j.s.AllNodes.Value, func(node *corev1.Node) bool {
+		return fits(need.Plus(j.s.Requested[node.Name]), allocatable(node)) && mayRun(node)
+	}) {
+		return nil
+	}
+	return verdict.Wait(v1alpha1.ReasonNodeNeighbors, "no node that the pod may run on has room for the larger size now")
 }

@@ -106,6 +106,13 @@ func selecting(name string) func(*snapshot.Snapshot) {
 	}
 }
 
+func requested(small, large int64) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		s.Settings.Value.Update.ResizeMethod = v1alpha1.InPlaceOnly
+		s.Requested = map[string]snapshot.Amounts{"node-0": {CPU: small}, "node-1": {CPU: large}}
+	}
+}
+
 func tainted(key string, effect corev1.TaintEffect) func(*snapshot.Snapshot) {
 	return func(s *snapshot.Snapshot) {
 		s.AllNodes.Value[1].Spec.Taints = []corev1.Taint{{Key: key, Effect: effect}}
@@ -226,6 +233,11 @@ var podCases = []struct {
 	{"or a cordon", "1", "4", plan.Persist, both(nodeSizes, tainted(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)), "", ""},
 	{"a DaemonSet needs every node", "1", "4", plan.Persist, both(nodeSizes, func(s *snapshot.Snapshot) { s.Workload.Value.Kind = v1alpha1.KindDaemonSet }),
 		"Block:NodeAllocatableExceeded", "must also run on node-0"},
+	{"a new pod is not raised out of the only room", "1", "2", plan.Admit, both(nodeSizes, requested(1000, 8000)), "Wait:NodeRequestsExceeded", "room for the larger size"},
+	{"but into room elsewhere", "1", "2", plan.Admit, both(nodeSizes, requested(1000, 6000)), "", ""},
+	{"which a cordon rules out", "1", "2", plan.Admit, both(nodeSizes, requested(1000, 6000), tainted(corev1.TaintNodeUnschedulable, corev1.TaintEffectNoSchedule)),
+		"Wait:NodeRequestsExceeded", ""},
+	{"a cut needs no room", "1", "500m", plan.Admit, both(nodeSizes, requested(2000, 8000)), "", ""},
 	{"no nodes yet", "- 1Gi", "- 9Gi", plan.Admit, both(), "", ""},
 
 	{"larger than the budget", "", up, plan.Bump, budget(4000, 500), "Block:IncreaseExceedsBudget", `{"maxTotalCpuIncrease":"1"}`},

@@ -83,6 +83,7 @@ var podGates = []row[*write]{
 	{check: underPressure, holds: resizes &^ plan.BackUp},
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods},
+	{check: noRoomNow, holds: recommended},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: stopsEveryPod, holds: plan.Persists},
 	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evict},

@@ -61,6 +61,9 @@ type Snapshot struct {
 
 	// The rest lives in the agent's memory, and is empty in the plugin.
 
+	// Requested holds, by node, the requests of the pods that stay there. The webhook
+	// fills it for a pod that it would raise.
+	Requested map[string]Amounts
 	// SizedPodsRefused is set when the pods that the webhook last sized were never created.
 	SizedPodsRefused bool
 	// Budget is what the policy's buckets hold. Nil means full.

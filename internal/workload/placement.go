@@ -11,7 +11,12 @@ import (
 
 // MayRunOn returns a test of whether a new pod's node name, selector, required node
 // affinity and tolerations let it onto a node.
-func MayRunOn(spec *corev1.PodSpec) func(*corev1.Node) bool {
+func MayRunOn(spec *corev1.PodSpec) func(*corev1.Node) bool { return placeable(spec, lasting) }
+
+// MayRunOnNow is MayRunOn, and also minds the taints that will pass, such as a cordon.
+func MayRunOnNow(spec *corev1.PodSpec) func(*corev1.Node) bool { return placeable(spec, repels) }
+
+func placeable(spec *corev1.PodSpec, counts func(*corev1.Taint) bool) func(*corev1.Node) bool {
 	affinity := nodeaffinity.NewRequiredNodeAffinity(spec.NodeSelector, spec.Affinity)
 	return func(node *corev1.Node) bool {
 		if spec.NodeName != "" {
@@ -21,7 +26,7 @@ func MayRunOn(spec *corev1.PodSpec) func(*corev1.Node) bool {
 			return false
 		}
 		return !slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
-			return lasting(&taint) && !silently(scheduling.TolerationsTolerateTaint, spec.Tolerations, &taint)
+			return counts(&taint) && !silently(scheduling.TolerationsTolerateTaint, spec.Tolerations, &taint)
 		})
 	}
 }
@@ -36,7 +41,9 @@ func silently[Logger any](tolerate func(Logger, []corev1.Toleration, *corev1.Tai
 // starting or on its way out still shows what its pool's nodes are like.
 var passingTaints = []string{"node.kubernetes.io/", "node.cloudprovider.kubernetes.io/", "karpenter.sh/", "ToBeDeletedByClusterAutoscaler"}
 
+func repels(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
+
 func lasting(taint *corev1.Taint) bool {
-	return taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+	return repels(taint) &&
 		!slices.ContainsFunc(passingTaints, func(prefix string) bool { return strings.HasPrefix(taint.Key, prefix) })
 }

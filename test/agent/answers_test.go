@@ -184,6 +184,8 @@ func TestAnEvictionHonoursThePDBAndIsMadeOnlyOnceInVain(t *testing.T) {
 	w := newWorld(t)
 	w.addToPool("220m")
 	d := growing(2, w.addToPool("220m"))
+	// It shows that the pool has larger nodes, and takes no pod.
+	w.patch(w.addToPool("1"), &corev1.Node{}, `{"spec":{"unschedulable":true,"taints":[{"key":"node.kubernetes.io/unschedulable","effect":"NoSchedule"}]}}`)
 	d.Edit = func(deployment *appsv1.Deployment) {
 		deployment.Spec.Template.Spec.NodeSelector = map[string]string{"pool": w.Name}
 	}

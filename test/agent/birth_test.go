@@ -276,12 +276,14 @@ func TestAGuaranteedPodsReplacementGetsNoCutThatItWasRefused(t *testing.T) {
 func TestABoostThatKeepsAPodFromItsNodeEnds(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(1)
-	d.Node = w.AddNode("2500m", "4Gi")
+	d.Node = w.AddNode("3500m", "4Gi")
 	w.Deploy(d)
+	w.Deploy(sandbox.Deployment{Name: "neighbour", Node: d.Node, Containers: []sandbox.Container{{CPU: "1"}}})
 	h := withWebhooks(w)
 	h.policy("web", sizingNewPods)
 	h.observe(webRecord, 1)
-	h.policy("web", sizingNewPods, `cpu: {startupBoost: {multiplier: "3", duration: 10s}}`)
+	// Under this method a new pod is raised although no node has the room.
+	h.policy("web", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate}", `cpu: {startupBoost: {multiplier: "3", duration: 10s}}`)
 	h.awaitRecord(webRecord, "the boost is known", func(s *status) bool { return s.PolicyGeneration == 2 })
 
 	h.wantCPU(h.replacement(), "3", "")

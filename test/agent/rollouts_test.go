@@ -176,6 +176,21 @@ func TestAfterADrainReplacementsComeAtTheAcceptedSize(t *testing.T) {
 	}
 }
 
+func TestAReplacementIsNotRaisedBeyondTheRoomThatItsPodLeaves(t *testing.T) {
+	t.Parallel()
+	w, d := newWorld(t), busy(2, "1")
+	d.Node = w.AddNode("2700m", "4Gi")
+	w.Deploy(d)
+	h := withWebhooks(w)
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+	pods := h.Pods("web")
+	small := pods[slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return workload.NewPod(pod).SpecResources["app"].CPURequest == 1000 })]
+	h.wantCPU(h.born(func() { h.must(h.Sandbox.Client.Delete(t.Context(), small)) }), "1", v1alpha1.ReasonNodeNeighbors)
+	h.awaitGone(small.Name, &corev1.Pod{})
+	h.WaitForPods("web", 2)
+}
+
 func TestATemplatesRaiseIsJudgedAgainstTheNodesThatItsPodsMayRunOn(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), busy(2, "1")

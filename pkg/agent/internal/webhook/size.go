@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
@@ -56,7 +57,7 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 	}
 	sized := pod.DeepCopy()
 	repeated := decide.Unadmit(sized)
-	admitted := decide.Admit(snapshot, sized)
+	admitted := s.admit(ctx, snapshot, sized)
 	admitted.ApplyTo(sized)
 	if dryRun := request.DryRun != nil && *request.DryRun; !dryRun && !repeated {
 		s.Metrics.Admitted(snapshot.Record, &admitted)
@@ -67,6 +68,27 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 		}
 	}
 	return s.patch(ctx, pod, sized)
+}
+
+// admit reads every node's requests only for a pod that would grow.
+func (s *Sizer) admit(ctx context.Context, given *snapshot.Snapshot, pod *corev1.Pod) decide.AdmissionResult {
+	admitted := decide.Admit(given, pod)
+	if admitted.Sizes == nil || gate.Increase(workload.SpecSizes(&pod.Spec), admitted.Sizes) == (snapshot.Amounts{}) {
+		return admitted
+	}
+	given.Requested = make(map[string]snapshot.Amounts, len(given.AllNodes.Value))
+	for _, node := range given.AllNodes.Value {
+		given.Requested[node.Name] = s.Cached.NodeRequests(node.Name)
+	}
+	if s.Stores(given.Record.Namespace) {
+		pods, _ := s.Cached.Pods(ctx, given.Workload.Value) // unread, they count as staying
+		for _, other := range pods {
+			if leaving := gather.Held(other.Pod); other.DeletionTimestamp != nil {
+				given.Requested[other.Spec.NodeName] = given.Requested[other.Spec.NodeName].Plus(snapshot.Amounts{CPU: -leaving.CPU, Memory: -leaving.Memory})
+			}
+		}
+	}
+	return decide.Admit(given, pod)
 }
 
 // snapshot returns nil unless a policy with initialSizing has the pod's workload.
