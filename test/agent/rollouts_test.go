@@ -166,7 +166,7 @@ func TestAfterADrainReplacementsComeAtTheAcceptedSize(t *testing.T) {
 	h.addToPool("2500m")
 	h.patch(drained, &corev1.Node{}, `{"spec":{"unschedulable":true,"taints":[{"key":"node.kubernetes.io/unschedulable","effect":"NoSchedule"}]}}`)
 	for _, pod := range old {
-		h.wantCPU(h.born(func() {
+		h.wantCPU(h.createdBy(func() {
 			h.must(h.Sandbox.Client.SubResource("eviction").Create(t.Context(), pod, &policyv1.Eviction{}))
 		}), "1", "")
 		h.awaitGone(pod.Name, &corev1.Pod{})
@@ -186,7 +186,7 @@ func TestAReplacementIsNotRaisedBeyondTheRoomThatItsPodLeaves(t *testing.T) {
 	h.observe(webRecord, 1)
 	pods := h.Pods("web")
 	small := pods[slices.IndexFunc(pods, func(pod *corev1.Pod) bool { return workload.NewPod(pod).SpecResources["app"].CPURequest == 1000 })]
-	h.wantCPU(h.born(func() { h.must(h.Sandbox.Client.Delete(t.Context(), small)) }), "1", v1alpha1.ReasonNodeNeighbors)
+	h.wantCPU(h.createdBy(func() { h.must(h.Sandbox.Client.Delete(t.Context(), small)) }), "1", v1alpha1.ReasonNodeNeighbors)
 	h.awaitGone(small.Name, &corev1.Pod{})
 	h.WaitForPods("web", 2)
 }
