@@ -154,11 +154,11 @@ func TestGatesOnOneRequest(t *testing.T) {
 		{"about the same size", nil, reverted(3, v1alpha1.HarmRestart), 520, "Block:SizeRejected", "Block:SizeRejected"},
 		{"a still smaller one", nil, reverted(3, v1alpha1.HarmRestart), 100, "Block:SizeRejected", "Block:SizeRejected"},
 		{"a larger one", nil, reverted(3, v1alpha1.HarmRestart), 700, "", ""},
-		{"an owned HPA", owned, nil, 500, "Block:HPAOwned", ""},
+		{"an owned HPA", owned, nil, 500, "Block:HPAOwned", "Warn:HPAOwned"},
 		{"and no move", owned, nil, 1000, "", ""},
-		{"a disputed target", scaledBy(optIn), following(90, down, disputed), 500, "Wait:HPATargetPending", ""},
-		{"a target put back", scaledBy(optIn), following(90, down, putBack), 500, "Block:HPATargetUndone", ""},
-		{"an unreadable base", scaledBy(spoilBase), nil, 500, "Block:HPABaseUnreadable", ""},
+		{"a disputed target", scaledBy(optIn), following(90, down, disputed), 500, "Wait:HPATargetPending", "Warn:HPATargetPending"},
+		{"a target put back", scaledBy(optIn), following(90, down, putBack), 500, "Block:HPATargetUndone", "Warn:HPATargetUndone"},
+		{"an unreadable base", scaledBy(spoilBase), nil, 500, "Block:HPABaseUnreadable", "Warn:HPABaseUnreadable"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()

@@ -47,7 +47,7 @@ func (g *Gatherer) SnapshotForAdmission(ctx context.Context, record *v1alpha1.At
 	} else {
 		s.Workload = snapshot.Read(g.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name))
 	}
-	g.fillScalers(ctx, s)
+	scalerReader{g}.fillScalers(ctx, s)
 	return s, nil
 }
 

@@ -23,6 +23,9 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+// scalerReader reads the autoscalers and disruption budgets that bear on a workload.
+type scalerReader struct{ *Gatherer }
+
 // VPAKind is the VerticalPodAutoscaler's kind, which needs a CRD.
 var VPAKind = vpasource.Kind
 
@@ -42,7 +45,7 @@ func NewVPAList() *unstructured.UnstructuredList {
 
 // fillScalers reads the autoscalers of the workload and of its owners, such as an
 // operator's resource. Call it once the workload has been read.
-func (g *Gatherer) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
+func (g scalerReader) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
 	namespace, scaled := s.Record.Namespace, []workload.Ref{{Kind: string(s.Record.Spec.Kind), Name: s.Record.Spec.Name}}
 	if w := s.Workload.Value; w != nil {
 		for _, owner := range w.OwnerReferences {
@@ -59,7 +62,7 @@ func (g *Gatherer) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
 }
 
 // hpas also names those that target an owner of several workloads.
-func (g *Gatherer) hpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []autoscalingv2.HorizontalPodAutoscaler, shared []string, err error) {
+func (g scalerReader) hpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []autoscalingv2.HorizontalPodAutoscaler, shared []string, err error) {
 	for _, ref := range scaled {
 		var list autoscalingv2.HorizontalPodAutoscalerList
 		if err := g.list(ctx, "HorizontalPodAutoscalers", &list, g.targeting(namespace, ref)...); err != nil {
@@ -81,7 +84,7 @@ func (g *Gatherer) hpas(ctx context.Context, namespace string, scaled []workload
 }
 
 // ownsSeveral reports whether an owner has more than one workload that it could scale.
-func (g *Gatherer) ownsSeveral(ctx context.Context, namespace string, owner workload.Ref) (bool, error) {
+func (g scalerReader) ownsSeveral(ctx context.Context, namespace string, owner workload.Ref) (bool, error) {
 	if owner.UID == "" {
 		return false, nil
 	}
@@ -101,7 +104,7 @@ func (g *Gatherer) ownsSeveral(ctx context.Context, namespace string, owner work
 }
 
 // vpas returns none without their CRD.
-func (g *Gatherer) vpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []snapshot.VPA, err error) {
+func (g scalerReader) vpas(ctx context.Context, namespace string, scaled []workload.Ref) (found []snapshot.VPA, err error) {
 	for _, ref := range scaled {
 		list := NewVPAList()
 		if err := g.list(ctx, "VerticalPodAutoscalers", list, g.targeting(namespace, ref)...); meta.IsNoMatchError(err) {
@@ -162,7 +165,7 @@ func readVPA(object *unstructured.Unstructured) (snapshot.VPA, error) {
 }
 
 // PDBs returns the PodDisruptionBudgets that cover any of a namespace's pods.
-func (g *Gatherer) PDBs(ctx context.Context, namespace string, pods []*workload.Pod) ([]policyv1.PodDisruptionBudget, error) {
+func (g scalerReader) PDBs(ctx context.Context, namespace string, pods []*workload.Pod) ([]policyv1.PodDisruptionBudget, error) {
 	queries := [][]client.ListOption{{client.InNamespace(namespace)}}
 	if g.Indexed {
 		keys := sets.New(anyLabel)
@@ -193,7 +196,7 @@ func (g *Gatherer) PDBs(ctx context.Context, namespace string, pods []*workload.
 	return covering, nil
 }
 
-func (g *Gatherer) targeting(namespace string, scaled workload.Ref) []client.ListOption {
+func (g scalerReader) targeting(namespace string, scaled workload.Ref) []client.ListOption {
 	opts := []client.ListOption{client.InNamespace(namespace)}
 	if g.Indexed {
 		opts = append(opts, client.MatchingFields{byTarget: scaled.String()})

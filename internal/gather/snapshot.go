@@ -75,8 +75,8 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 			g.fillWorkload(ctx, s)
 			g.together(
 				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
-				func() { g.fillScalers(ctx, s) },
-				func() { s.PDBs = snapshot.Read(g.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
+				func() { scalerReader{g}.fillScalers(ctx, s) },
+				func() { s.PDBs = snapshot.Read(scalerReader{g}.PDBs(ctx, s.Record.Namespace, s.Pods.Value)) },
 			)
 		},
 		func() { g.fillSurroundings(ctx, s) },
@@ -96,7 +96,7 @@ func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
 		},
 		func() {
 			s.Quotas = snapshot.Read(g.Quotas(ctx, namespace))
-			s.Surges = snapshot.Read(g.surges(ctx, namespace, s.Quotas.Value, s.Now))
+			s.Surges = snapshot.Read(surges(ctx, g, namespace, s.Quotas.Value, s.Now))
 		},
 		func() { s.LimitRanges = snapshot.Read(g.LimitRanges(ctx, namespace)) },
 	)

@@ -52,7 +52,7 @@ func (r *recentSurges) keep(namespace string, surges namespaceSurges) {
 }
 
 // surges reads nothing where there is no quota.
-func (g *Gatherer) surges(ctx context.Context, namespace string, quotas []corev1.ResourceQuota, now time.Time) (map[string][]snapshot.Surge, error) {
+func surges(ctx context.Context, g *Gatherer, namespace string, quotas []corev1.ResourceQuota, now time.Time) (map[string][]snapshot.Surge, error) {
 	if len(quotas) == 0 {
 		return nil, nil //nolint:nilnil // no quota has any
 	}

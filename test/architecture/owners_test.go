@@ -15,7 +15,7 @@ var owners = map[string][]string{
 	"Template":           {"decide/template"},
 	"Raises":             {"decide/template"},
 	"TemplateWrite":      {"decide/template"},
-	"Proposed":           {"decide/sizing"},
+	"Proposed":           {"decide/sizing", "decide/orphan"},
 	"Seen":               {"decide/sizing"},
 	"OOMBumps":           {"decide/oom"},
 	"HPATargets":         {"decide/hpa"},
@@ -25,6 +25,9 @@ var owners = map[string][]string{
 	"HarmedSizes":        {"change"},
 	"BackUps":            {"decide/apply"},
 	"RisenFrom":          {"decide/sizing"},
+	"Orphan":             {"decide/orphan"},
+	// The change notes the harm that the brake counts.
+	"Brake": {"decide/brake", "change"},
 	// A resume lets evictions start again.
 	"Eviction":    {"decide/apply", "decide/steer"},
 	"Undo":        {"decide/steer"},

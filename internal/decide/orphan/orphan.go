@@ -26,7 +26,7 @@ func Track(s *goal.Scope) (out plan.Result) {
 		return out
 	}
 	o := cmp.Or(s.State.Orphan, &v1alpha1.Orphan{Since: s.Time()})
-	s.State.Orphan, o.Until = o, nil
+	s.State.Orphan, s.State.Proposed, o.Until = o, nil, nil
 	if !s.Snapshot.Workload.Known() || !s.Snapshot.Pods.Known() {
 		return out
 	}

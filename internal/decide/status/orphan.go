@@ -13,7 +13,7 @@ import (
 // no report, export or sum can count advice that nobody keeps up to date.
 func Orphaned(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	status := Report(s, decided)
-	status.Mode, status.Measurement, status.Receipt, status.State.Proposed = "", v1alpha1.Measurement{}, nil, nil
+	status.Mode, status.Measurement, status.Receipt = "", v1alpha1.Measurement{}, nil
 	status.Progress, status.Savings, status.Containers = v1alpha1.Progress{}, v1alpha1.WorkloadSavings{}, nil
 	current := s.Pods.Current().Largest(s.State.Original, (*plan.Pod).Size)
 	for _, name := range slices.Sorted(maps.Keys(current)) {

@@ -88,7 +88,7 @@ func (b *Brake) ObserveOtherShard(name string, current client.Object) {
 
 func storedIn(obj client.Object) *v1alpha1.Brake {
 	if record, _ := obj.(*v1alpha1.AttuneWorkload); record != nil && record.DeletionTimestamp == nil {
-		return &record.Status.State.Brake
+		return new(record.Status.State.Brake)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ func (out sink) brake(records []*v1alpha1.AttuneWorkload) {
 	type counts struct{ placed, waiting, stopped, everywhere float64 }
 	namespaces := map[string]counts{}
 	for _, record := range records {
-		b, c := &record.Status.State.Brake, namespaces[record.Namespace]
+		b, c := record.Status.State.Brake, namespaces[record.Namespace]
 		if record.DeletionTimestamp == nil {
 			namespaces[record.Namespace] = counts{
 				c.placed + oneIf(b.Place != ""), c.waiting + oneIf(b.Waiting),

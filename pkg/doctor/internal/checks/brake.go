@@ -16,7 +16,7 @@ func brake(ctx context.Context, v *view.View) (check.Outcome, error) {
 	records, err := view.AllRecords(ctx, v)
 	outcome, reported, waiting := check.Fine("the brake has not stopped decreases"), map[string]bool{}, 0
 	for _, r := range records {
-		b := &r.Status.State.Brake
+		b := r.Status.State.Brake
 		if b.Waiting {
 			waiting++
 		}
