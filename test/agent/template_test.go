@@ -119,7 +119,8 @@ func TestTheAgentWritesAndOwnsOnlyTheValuesThatItChanges(t *testing.T) {
 	}
 	ours := slices.IndexFunc(after.ManagedFields, func(e metav1.ManagedFieldsEntry) bool { return e.Manager == workload.FieldManager })
 	w.must(want(string(after.ManagedFields[ours].FieldsV1.GetRawBytes()),
-		`{"f:spec":{"f:template":{"f:spec":{"f:containers":{"k:{\"name\":\"app\"}":{"f:resources":{"f:requests":{"f:cpu":{}}}}}}}}}`))
+		`{"f:metadata":{"f:annotations":{".":{},"f:attune.io/original-size":{}}},`+
+			`"f:spec":{"f:template":{"f:spec":{"f:containers":{"k:{\"name\":\"app\"}":{"f:resources":{"f:requests":{"f:cpu":{}}}}}}}}}`))
 }
 
 func TestEveryKindsTemplateIsWrittenOrSaysWhyNot(t *testing.T) {

@@ -156,7 +156,7 @@ func initialSizing(ctx context.Context, v *view.View) (check.Outcome, error) {
 		return outcome, err
 	}
 	judge, err := admissionJudges(ctx, v)
-	if err != nil {
+	if err != nil && slices.ContainsFunc(records, func(r view.Sized) bool { return r.Policy.Settings.Update.InitialSizingAsked }) {
 		return outcome, err
 	}
 	for _, r := range records {
