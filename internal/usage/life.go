@@ -116,8 +116,10 @@ func (c *container) coverage(s Series, l life) *v1alpha1.Coverage {
 	if c.request.Batch {
 		coverage.Runs, steps = new(l.runs(s, r)), min(steps, sampled)
 	}
-	coverage.Seconds = steps * int64(r.Step/time.Second)
-	// A rate lags at a window's start, and the last scrape may be late at its end.
+	// Scrapes begin up to a step before the first sample, or end that long after the last.
+	if steps > 0 {
+		coverage.Seconds = min(steps+1, int64(r.Len())) * int64(r.Step/time.Second)
+	}
 	coverage.WholeWindow = steps+min(staleSteps, int64(r.Len())/5) >= int64(r.Len())
 	return coverage
 }

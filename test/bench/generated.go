@@ -78,6 +78,10 @@ func (g generated) series(term string) []generatedSeries {
 		if !known || curve == nil {
 			continue
 		}
+		if strings.HasPrefix(term, "min by") {
+			// The CPU counter of pods that never restart.
+			curve = func(at time.Time) float64 { return float64(at.Unix()) }
+		}
 		labels := ""
 		if tag != nil {
 			labels = fmt.Sprintf(",%q:%q", tag[1], tag[2]+prefix)

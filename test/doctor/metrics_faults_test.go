@@ -157,9 +157,9 @@ var metricsFaults = []fault{
 	},
 	{
 		name: "six hours of history", check: "data-history", status: warn,
-		says: []string{"minimumHistory", "covers 6h of 24h"},
+		says: []string{"minimumHistory", "covers 6h", "of 24h"},
 		seed: func(s *scene) {
-			s.web(using(editedDay(func(u *prom.Usage) { u.From = time.Now().Add(-6*time.Hour - 2*time.Minute) })))
+			s.web(using(editedDay(func(u *prom.Usage) { u.CPU, u.From = prom.Flat(0.02), time.Now().Add(-6*time.Hour-10*time.Minute) })))
 			useShared(s)
 		},
 		repair: func(s *scene) {

@@ -45,7 +45,8 @@ var alertFaults = []fault{
 		says: []string{"too close to the peak", "container app"},
 		seed: func(s *scene) {
 			s.web(limited)
-			s.policy("web", onWeb, fromShared, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 205Mi, maxChangePercent: 100}")
+			s.policy("web", onWeb, "metricsSource: {minimumHistory: 0s, prometheus: {address: '$PROMETHEUS'}}",
+				"memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 205Mi, maxChangePercent: 100}")
 		},
 		repair: useShared,
 	},

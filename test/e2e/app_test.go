@@ -90,6 +90,11 @@ func pin(resource, amount string) string {
 		"maxDecreasePercent: 100, maxIncreasePercent: 10000}", resource, amount)
 }
 
+// pinLimit also sets the limit, which otherwise falls only once a container is past its first minutes.
+func pinLimit(resource, amount string) string {
+	return strings.Replace(pin(resource, amount), "{", "{maxLimit: "+amount+", ", 1)
+}
+
 func (a app) apply(manifest string) {
 	a.t.Helper()
 	// Another test may have the agent, and so its webhook, down.

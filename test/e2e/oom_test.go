@@ -18,7 +18,7 @@ import (
 func underObservation(t *testing.T, name string) (app, *corev1.Pod) {
 	t.Helper()
 	a := deploy(t, name, "{requests: {cpu: 20m, memory: 128Mi}, limits: {memory: 128Mi}}")
-	a.policy("safetyObservationPeriod: 1h", pin("cpu", "20m"), pin("memory", "64Mi"))
+	a.policy("safetyObservationPeriod: 1h", pin("cpu", "20m"), pinLimit("memory", "64Mi"))
 	pod := a.awaitPod("the limit is 64Mi", asks("20m", "64Mi"), granted)
 	a.awaitRecord("the pod is observed", func(s *status) bool { return s.Pods.Observing == 1 })
 	return a, pod

@@ -35,7 +35,7 @@ func (a app) awaitHarm(harm v1alpha1.Harm) {
 func TestAnOOMKillAfterAcceptancePutsTheMemoryBack(t *testing.T) {
 	share(t)
 	a := deploy(t, "accepted", "{requests: {cpu: 20m, memory: 128Mi}, limits: {memory: 128Mi}}")
-	a.policy(briefTrials, pin("cpu", "20m"), pin("memory", "64Mi"))
+	a.policy(briefTrials, pin("cpu", "20m"), pinLimit("memory", "64Mi"))
 	a.shell(a.awaitAccepted("20m", "64Mi"), "touch /data/hungry")
 	a.awaitHarm(v1alpha1.HarmOOMKill)
 	a.awaitFed()

@@ -19,9 +19,9 @@ import (
 func TestDiffWarnsOfASizeThatFitsNoNode(t *testing.T) {
 	t.Parallel()
 	huge := app
-	huge.Usage.CPU = prom.Flat(1000)
+	huge.Usage.CPU = prom.Flat(500)
 	s := newShop(t, sandbox.Deployment{Containers: []sandbox.Container{huge}}, "")
-	result := s.run(0, "diff -o yaml", "needs 1200 cpu, and the largest node has 512")
+	result := s.run(0, "diff -o yaml", "needs 600 cpu, and the largest node has 512")
 	if strings.Contains(result.Stdout, "allocatable") {
 		t.Errorf("the warning is in the manifest:\n%s", result.Stdout)
 	}

@@ -18,7 +18,7 @@ func TestScanReadsOtherSourcesWithItsUsersCredentials(t *testing.T) {
 	pods := s.Deploy(sandbox.Deployment{Name: "web", Containers: []sandbox.Container{{CPU: "2", Memory: "1Gi"}}})
 	usage := prom.Usage{
 		Namespace: s.Name, Pod: pods[0].Name, Container: "app",
-		CPU: prom.Flat(0.2), Memory: prom.Flat(500 * prom.Mi), From: time.Now().Add(-6 * time.Hour), To: time.Now().Add(time.Hour),
+		CPU: prom.Flat(0.2), Memory: prom.Flat(500 * prom.Mi), From: time.Now().Add(-7 * 24 * time.Hour), To: time.Now().Add(time.Hour),
 	}
 	datadog, cloudWatch, sts := backends.NewDatadog(t), backends.NewCloudWatch(t), backends.NewSTS()
 	t.Cleanup(sts.Close)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -133,6 +134,10 @@ func (s *Sandbox) writeUsage(ctx context.Context, pods []*corev1.Pod, containers
 		for _, c := range containers {
 			usage := c.Usage
 			usage.Namespace, usage.Pod, usage.Container = pod.Namespace, pod.Name, c.name()
+			if usage.From.IsZero() && c.CPULimit+c.MemoryLimit != "" {
+				// A limit falls only on evidence that includes a start.
+				usage.RestartAt = time.Now().Truncate(24 * time.Hour).Add(-42*time.Hour - 25*time.Minute)
+			}
 			series := usage.Series()
 			if len(series) == 0 {
 				continue

@@ -63,6 +63,8 @@ type Usage struct {
 	From, To time.Time
 	// Interval is the time between samples; the default is a minute.
 	Interval time.Duration
+	// RestartAt, if set, is when the counters start again from zero in the same series.
+	RestartAt time.Time
 	// Run tells restarts apart: each gets its own id and name, and counters from zero.
 	Run int
 	// Labels are added to every series. An empty value removes a label.
@@ -159,6 +161,9 @@ func (u Usage) counter(rate Curve, scale float64) []Sample {
 	samples := u.gauge(rate)
 	total := 0.0
 	for i, sample := range samples {
+		if since := sample.Time.Sub(u.RestartAt); i > 0 && since >= 0 && since < u.Interval {
+			total -= samples[i-1].Value
+		}
 		samples[i].Value = total
 		total += sample.Value * scale * u.Interval.Seconds()
 	}

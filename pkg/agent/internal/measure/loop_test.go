@@ -40,8 +40,9 @@ func TestWorkloadsOfManyPoliciesShareQueriesAtEachStep(t *testing.T) {
 				t.Fatalf("at %v the window ends at %v", r.clock.Now(), end)
 			}
 		}
-		if got := r.queries.Load(); got != 3*(round+1) {
-			t.Fatalf("%d queries after round %d, want 3 a round", got, round)
+		// The query for strain is left out while the tail holds no whole hour.
+		if got := r.queries.Swap(0); got != 5 && (round == 0 || got != 4) {
+			t.Fatalf("%d queries in round %d, want 5 at first and then 4 or 5", got, round)
 		}
 		wantAll()
 		r.skipToNextRead("api-0")
