@@ -76,7 +76,10 @@ func (c *container) evidence(summarize summarizer) v1alpha1.ContainerEvidence {
 	found := v1alpha1.ContainerEvidence{
 		Name: c.name, CPU: c.usage(size.CPU, cpu, life, summarize), Memory: c.usage(size.Memory, memory, life, summarize),
 	}
-	found.ZeroCPU = 2*pointsIn([]Series{cpu.Highest()}, c.r) < pointsIn([]Series{life.cpu}, c.r)
+	// The count is spared where most steps have a sample above zero.
+	if used := cmp.Or(found.CPU, &v1alpha1.Usage{}).Points; 2*used < int64(len(life.cpu.Values)) {
+		found.ZeroCPU = 2*used < pointsIn([]Series{life.cpu}, c.r)
+	}
 	found.SparseCPU = !c.request.Batch && !found.ZeroCPU && sparseCPU(found, cpu)
 	if u := found.CPU; u != nil {
 		if throttle := find(c.recent, c.name, Throttle); len(throttle.Series) > 0 {
@@ -123,7 +126,7 @@ func withoutZeros(track Track) Track {
 	all := track.Series
 	track.Series = make([]Series, 0, len(all))
 	for _, s := range all {
-		if s, _ = s.keeping(positive); len(s.Values) > 0 {
+		if s, _ = s.bounded(1, size.Max); len(s.Values) > 0 {
 			track.Series = append(track.Series, s)
 		}
 	}

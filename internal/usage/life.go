@@ -99,10 +99,11 @@ func (l *life) hadPod(t Tick) bool {
 func (c *container) coverage(s Series, l life) *v1alpha1.Coverage {
 	r := c.r
 	var sampled, due, missed int64
-	from := s.Last() + 1
+	last := s.Last()
+	from := last + 1
 	for t := r.Last; t >= s.First; t-- {
 		switch {
-		case s.At(t) != Gap:
+		case t <= last && s.Values[t-s.First] != Gap:
 			if sampled, due = sampled+1, due+1; 5*sampled >= 4*due {
 				from = t
 			}
@@ -112,7 +113,7 @@ func (c *container) coverage(s Series, l life) *v1alpha1.Coverage {
 			}
 		}
 	}
-	coverage, steps := &v1alpha1.Coverage{Stale: missed >= staleSteps}, int64(s.Last()-from+1)
+	coverage, steps := &v1alpha1.Coverage{Stale: missed >= staleSteps}, int64(last-from+1)
 	if c.request.Batch {
 		coverage.Runs, steps = new(l.runs(s, r)), min(steps, sampled)
 	}

@@ -137,20 +137,15 @@ const (
 // possible drops the samples that no container can have given, and counts those
 // that are too large.
 func (request *Request) possible(s Series) (rest Series, tooLarge int64) {
-	var most int64
 	switch s.Signal.Base() {
 	case CPU:
-		most = cmp.Or(int64(request.LargestNode.CPURequest), maxCores*size.Core)
+		return s.bounded(0, cmp.Or(int64(request.LargestNode.CPURequest), maxCores*size.Core))
 	case Memory:
-		most = cmp.Or(int64(request.LargestNode.MemoryRequest), maxMemory)
-		s, _ = s.keeping(positive)
+		return s.bounded(1, cmp.Or(int64(request.LargestNode.MemoryRequest), maxMemory))
 	default:
 		return s, 0
 	}
-	return s.keeping(func(v int64) bool { return v <= most })
 }
-
-func positive(v int64) bool { return v > 0 }
 
 func indexOf(tracks []Track, container string, signal Signal) int {
 	return slices.IndexFunc(tracks, func(t Track) bool { return t.Container == container && t.Signal == signal })

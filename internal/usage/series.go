@@ -138,19 +138,22 @@ func (s Series) peakIn(r Range) int64 {
 	return slices.Max(s.Values)
 }
 
-// keeping returns a series with a gap in place of each value that fails a test,
-// and counts those. It copies the values only if there are any.
-func (s Series) keeping(ok func(int64) bool) (rest Series, dropped int64) {
+// bounded returns a series with a gap in place of each value outside some bounds, and
+// counts those above them. It copies the values only if there are any to drop.
+func (s Series) bounded(least, most int64) (rest Series, above int64) {
+	copied := false
 	for i, v := range s.Values {
-		if v == Gap || ok(v) {
+		if v >= least && v <= most || v == Gap {
 			continue
 		}
-		if dropped++; dropped == 1 {
-			s.Values = slices.Clone(s.Values)
+		if !copied {
+			s.Values, copied = slices.Clone(s.Values), true
 		}
-		s.Values[i] = Gap
+		if s.Values[i] = Gap; v > most {
+			above++
+		}
 	}
-	return s.Within(Range{First: s.First, Last: s.Last()}), dropped
+	return s.Within(Range{First: s.First, Last: s.Last()}), above
 }
 
 // Within returns the part inside a range, without gaps at its ends. It shares
