@@ -119,7 +119,7 @@ func TestAChangeEndsUnderSteadyChurn(t *testing.T) {
 }
 
 func TestARaisedTemplateIsHeldUntilSamplesFollow(t *testing.T) {
-	w := newWorld(t, 2, "500m 1Gi", auto)
+	w := newWorld(t, 2, "500m 1Gi", unheld)
 	w.run(time.Hour)
 	w.edit("2 1Gi")
 	w.run(3 * time.Hour)
@@ -272,12 +272,12 @@ func TestEvictionNeedsAReplacementThatDiffers(t *testing.T) {
 }
 
 func TestDriftIsCorrectedAfterACooldownUntilItBecomesAWar(t *testing.T) {
-	w := newWorld(t, 2, "800m 1Gi", auto)
+	w := newWorld(t, 2, "800m 1Gi", unheld)
 	w.run(3 * time.Hour)
 	for range 2 {
-		w.pods[0].resizeByHand("3 2Gi")
+		w.pods[0].resizeByHand("900m 2Gi")
 		w.run(59 * time.Minute)
-		w.wantSizes("3 2Gi", "480m 1Gi")
+		w.wantSizes("900m 2Gi", "480m 1Gi")
 		if w.record.Status.Sync.Synced {
 			t.Fatal("in sync while drifted")
 		}
@@ -285,7 +285,7 @@ func TestDriftIsCorrectedAfterACooldownUntilItBecomesAWar(t *testing.T) {
 		// Memory may not fall, so the increase stays.
 		w.wantSizes("480m 2Gi", "480m 1Gi")
 	}
-	w.pods[0].resizeByHand("3 2Gi")
+	w.pods[0].resizeByHand("900m 2Gi")
 	w.run(2 * time.Hour)
 	w.wantVerdict(v1alpha1.ReasonEditWar)
 	w.ask(v1alpha1.AnnotationPrefixResume, "2026-03-02T18:00:00Z")

@@ -169,8 +169,8 @@ func TestARolloutDoesNotSnatchBackAResizeByHand(t *testing.T) {
 	w.pods[0].resizeByHand("2 1Gi")
 	w.run(50 * time.Minute)
 	w.wantTemplate("800m 1Gi")
-	w.wantSaid(v1alpha1.ReasonCooldownActive, "its rollout would replace a pod")
-	w.run(30 * time.Minute)
+	w.wantSaid(v1alpha1.ReasonManualRaiseHeld, "its rollout would replace a pod")
+	w.run(76 * time.Hour)
 	w.wantTemplate("480m 1Gi")
 }
 

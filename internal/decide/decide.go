@@ -33,6 +33,7 @@ var finishing = []step{
 	template.NoticeEdits,
 	original.Keep,
 	brake.Read,
+	apply.NoticeRaises,
 	hpa.Read,
 	template.TrackNewPods,
 	withoutSettings(safety.Follow),

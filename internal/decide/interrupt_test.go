@@ -67,19 +67,19 @@ func TestAFailedCatchUpLeavesTheRowOfTheChangeThatPassed(t *testing.T) {
 }
 
 func TestAResizeByHandDuringAChangeIsNotFought(t *testing.T) {
-	w := newWorld(t, 2, "800m 1Gi", auto)
+	w := newWorld(t, 2, "800m 1Gi", unheld)
 	w.run(time.Minute)
-	w.pods[0].resizeByHand("2 1Gi")
+	w.pods[0].resizeByHand("900m 1Gi")
 	w.run(50 * time.Minute)
-	w.wantSizes("2 1Gi", "480m 1Gi")
+	w.wantSizes("900m 1Gi", "480m 1Gi")
 	w.wantVerdict(v1alpha1.ReasonDrifted)
 	w.run(20 * time.Minute)
 	w.wantSizes("480m 1Gi")
 }
 
 func TestHarmFromPuttingADriftBackIsNotRepeatedAtOnce(t *testing.T) {
-	const byHand = "480m/1600m 1Gi/2Gi"
-	w := newWorld(t, 1, roomy, shrinking+auto)
+	const byHand = "480m/1600m 900Mi/1800Mi"
+	w := newWorld(t, 1, roomy, shrinking+unheld)
 	w.run(3 * time.Hour)
 	w.pods[0].resizeByHand(byHand)
 	w.run(61 * time.Minute)

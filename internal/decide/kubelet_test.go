@@ -81,7 +81,7 @@ func (pod *modelPod) kill(reason string) {
 // resizeByHand is another writer's resize.
 func (pod *modelPod) resizeByHand(to string) {
 	pod.edit().Spec.Containers[0].Resources = workload.Requirements(sized(to))
-	pod.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl-patch", Subresource: "resize"}}
+	pod.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: "kubectl-patch", Subresource: "resize", Time: new(metav1.NewTime(pod.w.now))}}
 	pod.Generation++
 }
 

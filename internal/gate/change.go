@@ -105,6 +105,8 @@ type Move struct {
 	From, To  int64
 	// Size is the container's whole size after the move, and Before the one that it has.
 	Before, Size v1alpha1.Size
+	// Pod is set for the move of one pod, and nil for that of the workload.
+	Pod *plan.Pod
 }
 
 // MoveOf returns the move of one resource between two sizes of a container.

@@ -31,7 +31,7 @@ func orphaned(j *Judge, _ plan.Action) verdict.List {
 	} else if o.Changed {
 		state = lost + ", and its pods are back at their original size."
 	}
-	return verdict.Block(v1alpha1.ReasonOrphaned, fmt.Sprintf("%s The record is kept for a later policy until %s.", state, clock(o.Until.Time))).Until(o.Until.Time)
+	return verdict.Wait(v1alpha1.ReasonOrphaned, fmt.Sprintf("%s The record is kept for a later policy until %s.", state, clock(o.Until.Time))).Until(o.Until.Time)
 }
 
 func (j *Judge) wayBack() string {

@@ -62,6 +62,8 @@ var workloadGates = []row[plan.Action]{
 	{check: targetsLag, holds: plan.Opens},
 	{check: editWar(v1alpha1.ConflictPods, "pods' size"), holds: plan.Opens | plan.BackUp},
 	{check: podJustDrifted, holds: plan.Persist},
+	{check: templateRaised, holds: plan.FollowRaises},
+	{check: rolloutLosesRaise, holds: plan.Persist},
 	{check: templateUndone, holds: plan.Persists},
 	{check: needsProof, holds: plan.AdmitUnproven},
 	{check: brakesNewPod, holds: plan.AdmitCut},
@@ -87,6 +89,8 @@ var podGates = []row[*write]{
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: stopsEveryPod, holds: plan.Persists},
 	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evict},
+	{check: podRaised, holds: plan.Evict | plan.FollowRaises},
+	{check: undoesTemplateRaise, holds: plan.Persist | recommended},
 	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
@@ -104,6 +108,8 @@ var podGates = []row[*write]{
 
 // These hold one request of the next size.
 var valueGates = []row[Move]{
+	{check: raisedByHand, holds: plan.Open | plan.Recommend | plan.Resize | plan.FollowRaises},
+	{check: raisesComeDownFirst, holds: plan.Open},
 	{check: harmedBefore, holds: plan.Open | plan.Recommend},
 	{check: restartsNoPodMayTake, holds: plan.Open},
 	{check: unproven, holds: plan.AdmitUnproven},

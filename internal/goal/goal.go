@@ -67,7 +67,7 @@ func (s *Scope) Typical() shape.Destination {
 	dest := s.Template()
 	if pods := s.Pods.Current(); len(pods) > 0 {
 		dest = s.Destination(pods.Newest())
-		dest.Present = pods.Largest(dest.Present, (*plan.Pod).Size)
+		dest.Present = pods.Largest(dest.Present, (*plan.Pod).Unraised)
 	}
 	dest.Present = s.Baseline(dest.Present)
 	return dest

@@ -96,7 +96,7 @@ func (s *Scope) needsLargerNode() bool {
 	if open := s.State.Open; open == nil || open.Passed > 0 || !s.Recreates() {
 		return false
 	}
-	fits := func(pod *plan.Pod) bool { return !s.Outgrown(pod, s.Fit(s.Wanted(), s.Destination(pod)).Sizes) }
+	fits := func(pod *plan.Pod) bool { return !s.Outgrown(pod, s.ForPod(s.Wanted(), pod).Sizes) }
 	return s.Pods.Any(func(pod *plan.Pod) bool { return s.InOpen(pod) && pod.TooBig() }) || !s.Pods.None() && !s.Pods.Any(fits)
 }
 

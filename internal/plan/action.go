@@ -51,6 +51,8 @@ const (
 	FollowRollout
 	// FollowPolicy asks why no policy has the workload.
 	FollowPolicy
+	// FollowRaises asks which manual raises are held.
+	FollowRaises
 )
 
 // Groups of actions.

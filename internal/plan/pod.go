@@ -26,6 +26,8 @@ type Pod struct {
 	Action PodAction
 	// Prepared is a size that waits only for an HPA's target to rise.
 	Prepared v1alpha1.Sizes
+	// Raises is what another writer has raised in the pod.
+	Raises Raises
 	// Taken is set once a step has claimed the pod's one resize.
 	Taken bool
 	// Lacking is set when the pod does not have the wanted size, and Queued when it
@@ -43,6 +45,10 @@ type Pod struct {
 // NewPod starts a pod with no claims.
 func NewPod(seen *workload.Pod) *Pod {
 	pod := &Pod{Pod: seen, Base: seen.SpecResources, Trial: seen.Trial, Action: PodAction{Pod: seen}}
+	pod.Raises = Raises(trial.ReadManualRaises(seen.Annotations)).Without(func(raise v1alpha1.ManualRaise) bool {
+		_, present := seen.SpecResources[raise.Container]
+		return !present
+	})
 	if pod.Boosted() {
 		pod.Base = sparse.Overlay(seen.SpecResources, seen.Boost.From)
 	}

@@ -80,7 +80,7 @@ func TestBuiltInValues(t *testing.T) {
 			MinAllowed: 4 * size.Mi, MaxIncrease: 300_000, MaxDecrease: 300_000, DecreaseUsageMargin: 100_000,
 		},
 		Update: Update{
-			Type: "Recommend", Cooldown: time.Hour, AutoRevert: true, SafetyObservationPeriod: 5 * time.Minute,
+			Type: "Recommend", Cooldown: time.Hour, ManualRaiseHold: 3 * day, AutoRevert: true, SafetyObservationPeriod: 5 * time.Minute,
 			Canary: Canary{Percentage: 10, ObservationPeriod: 5 * time.Minute}, ResizeMethod: "InPlaceOnly", MaxConcurrentResizes: 1,
 			MaxStatusRecommendations: 100, IncludeExplanationsInStatus: true,
 		},

@@ -14,6 +14,7 @@ type Update struct {
 	Type v1alpha1.UpdateType
 	// Cooldown is before backoff; see Backoff.
 	Cooldown                time.Duration
+	ManualRaiseHold         time.Duration
 	AutoRevert              bool
 	SafetyObservationPeriod time.Duration
 	SLOGuardrails           []Guardrail
@@ -68,10 +69,13 @@ type PercentBounds struct {
 
 type strategy = v1alpha1.UpdateStrategy
 
+const maxRaiseHold = 90 * 24 * time.Hour
+
 func resolveUpdate(s stack[strategy]) (u Update) {
 	u.Type = oneOf(scalar(s, "type", func(b *strategy) v1alpha1.UpdateType { return b.Type }).or("Recommend"),
 		v1alpha1.UpdateObserve, v1alpha1.UpdateRecommend, v1alpha1.UpdateOneShot, v1alpha1.UpdateCanary, v1alpha1.UpdateAuto)
 	u.Cooldown = scalar(s, "cooldown", func(b *strategy) v1alpha1.Duration { return b.Cooldown }).or("1h").wait("1h")
+	u.ManualRaiseHold = scalar(s, "manualRaiseHold", func(b *strategy) v1alpha1.Duration { return b.ManualRaiseHold }).or("72h").duration(0, maxRaiseHold, "72h")
 	u.AutoRevert = optional(s, "autoRevert", func(b *strategy) *bool { return b.AutoRevert }).or("true").on()
 	u.SafetyObservationPeriod, u.Canary = resolveObservation(s, u.Type)
 	u.SLOGuardrails = resolveGuardrails(s)

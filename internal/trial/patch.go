@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -71,6 +72,27 @@ func (m *MetadataPatch) SetHarmedSizes(text string) {
 	}
 }
 
+// ManualRaises returns the annotation for a pod's raises, which is empty if it has none.
+func ManualRaises(raises []v1alpha1.ManualRaise) string {
+	if len(raises) == 0 {
+		return ""
+	}
+	return *encode(&raises)
+}
+
+// ReadManualRaises returns a pod's raises.
+func ReadManualRaises(annotations map[string]string) []v1alpha1.ManualRaise {
+	raises := ptr.Deref(readJSON[[]v1alpha1.ManualRaise](annotations[v1alpha1.AnnotationManualRaises]), nil)
+	return slices.DeleteFunc(raises, func(raise v1alpha1.ManualRaise) bool { return !slices.Contains(size.Resources[:], raise.Resource) })
+}
+
+// SetManualRaises stores that annotation, or removes it if it is empty.
+func (m *MetadataPatch) SetManualRaises(text string) {
+	if m.annotate(v1alpha1.AnnotationManualRaises, &text); text == "" {
+		m.annotate(v1alpha1.AnnotationManualRaises, nil)
+	}
+}
+
 // SetOOMBump describes a memory floor for people; the record holds the one that
 // counts. A container whose name is too long for a key gets no annotation.
 func (m *MetadataPatch) SetOOMBump(floor v1alpha1.OOMFloor) {
@@ -91,7 +113,7 @@ func RemoveAll(pod *metav1.ObjectMeta) MetadataPatch {
 	for key := range pod.Annotations {
 		switch key {
 		case v1alpha1.AnnotationTrial, v1alpha1.AnnotationPolicy, v1alpha1.AnnotationResizedAt, v1alpha1.AnnotationResizeApplyPending,
-			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt, v1alpha1.AnnotationHarmedSizes,
+			v1alpha1.AnnotationStartupBoost, v1alpha1.AnnotationStartupBoostAt, v1alpha1.AnnotationHarmedSizes, v1alpha1.AnnotationManualRaises,
 			v1alpha1.AnnotationInitialSizing, v1alpha1.AnnotationInitialSize, v1alpha1.AnnotationInitialSizingSkipped:
 			m.annotate(key, nil)
 		default:

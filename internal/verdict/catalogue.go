@@ -42,6 +42,7 @@ var catalogue = map[v1alpha1.Reason]Entry{
 	v1alpha1.ReasonStaleRecommendation:          {Event: EventAlways, Check: NoCheck},
 	v1alpha1.ReasonAmbiguousMetrics:             {Condition: ShownElsewhere, Check: NoCheck},
 	v1alpha1.ReasonCooldownActive:               {Queues: true, Condition: ShownElsewhere},
+	v1alpha1.ReasonManualRaiseHeld:              {Event: EventNormal, Check: CheckManualRaises},
 	v1alpha1.ReasonOutsideWindow:                {Condition: ShownElsewhere, Counter: CountScheduleSkips},
 	v1alpha1.ReasonDecreaseQueued:               {Queues: true, Check: NoCheck},
 	v1alpha1.ReasonDecreasesStopped:             {Queues: true, Event: EventPerPolicy, Condition: LeadsResizeBlocked, Rank: 4, Check: NoCheck},

@@ -62,6 +62,7 @@ const (
 	CheckPodsInfeasible Check = "pods-infeasible"
 	CheckHarm           Check = "harm"
 	CheckEditWar        Check = "edit-war"
+	CheckManualRaises   Check = "manual-raises"
 	CheckSynced         Check = "synced"
 	CheckTemplateWrites Check = "template-writes"
 	CheckRollouts       Check = "rollouts"

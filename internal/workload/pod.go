@@ -109,6 +109,16 @@ func (p *Pod) ResizedBy() string {
 	return ""
 }
 
+// ResizedByOtherAt returns when another writer last resized the pod, or zero.
+func (p *Pod) ResizedByOtherAt() (last time.Time) {
+	for _, entry := range p.ManagedFields {
+		if entry.Subresource == "resize" && entry.Manager != FieldManager && entry.Time != nil && entry.Time.After(last) {
+			last = entry.Time.Time
+		}
+	}
+	return last
+}
+
 // LastWriter names the field manager, other than the agent, that wrote an object last.
 func LastWriter(entries []metav1.ManagedFieldsEntry) string {
 	var manager string

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-const briskAuto = "updateStrategy: {type: Auto, cooldown: 5m, safetyObservationPeriod: 1m}"
+const briskAuto = "updateStrategy: {type: Auto, cooldown: 5m, manualRaiseHold: 0s, safetyObservationPeriod: 1m}"
 
 // fitting is one pod that already has the size that its usage calls for.
 func fitting(name string) sandbox.Deployment {
@@ -37,10 +38,10 @@ func (w *world) provokeEditWar(manager string) v1alpha1.VerdictSummary {
 	w.t.Helper()
 	w.awaitActivity(webRecord, v1alpha1.ActivitySettled)
 	for range 2 {
-		w.resizeAs(manager, "web", `{"cpu":"900m"}`)
+		w.resizeAs(manager, "web", `{"cpu":"450m"}`)
 		w.awaitCondition("web", v1alpha1.ConditionSynced, string(v1alpha1.ReasonDrifted))
 		w.awaitMetric(0, compliance, "workload=web")
-		w.awaitSize("web", "900m", "1Gi")
+		w.awaitSize("web", "450m", "1Gi")
 
 		w.advance(5 * time.Minute)
 		w.awaitSize("web", "240m", "1Gi")
@@ -55,7 +56,7 @@ func (w *world) provokeEditWar(manager string) v1alpha1.VerdictSummary {
 		})
 		w.awaitHealthy("web")
 	}
-	w.resizeAs(manager, "web", `{"cpu":"900m"}`)
+	w.resizeAs(manager, "web", `{"cpu":"450m"}`)
 	return w.awaitVerdict(webRecord, v1alpha1.ReasonEditWar)
 }
 
@@ -90,7 +91,7 @@ func TestAnEditWarIsNamedAndEndsByResumeOrByItself(t *testing.T) {
 			w.awaitCondition("web", v1alpha1.ConditionSynced, string(v1alpha1.ReasonEditWar))
 			w.awaitMetric(1, "attune_edit_war", "manager=other-sizer")
 			w.awaitMetric(0, compliance)
-			w.awaitSize("web", "900m", "1Gi")
+			w.awaitSize("web", "450m", "1Gi")
 
 			end(w)
 			w.awaitSize("web", "240m", "1Gi")
@@ -98,6 +99,34 @@ func TestAnEditWarIsNamedAndEndsByResumeOrByItself(t *testing.T) {
 			w.awaitMetric(1, compliance)
 		})
 	}
+}
+
+func TestARaiseByHandIsHeldWithAnEventAndThenSteppedDown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Deploy(fitting("web"))
+	w.policy("web", "updateStrategy: {type: Auto, cooldown: 5m, manualRaiseHold: 40m, safetyObservationPeriod: 1m}")
+	w.start()
+	w.awaitActivity(webRecord, v1alpha1.ActivitySettled)
+
+	w.resizeAs("kubectl", "web", `{"cpu":"900m"}`)
+	held := w.awaitVerdict(webRecord, v1alpha1.ReasonManualRaiseHeld)
+	until := held.Until.UTC().Format("2 Jan 2006 15:04 UTC")
+	if note := w.awaitEvents(v1alpha1.ReasonManualRaiseHeld)[0].Note; !strings.Contains(note, "900m") || !strings.Contains(note, until) {
+		t.Errorf("the event %q does not say until %s", note, until)
+	}
+	w.stop()
+	w.advance(30 * time.Minute)
+	w.start()
+	w.awaitMetric(1, compliance)
+	w.awaitPass()
+	w.must(w.checkSize("web", "900m", "1Gi"))
+
+	w.advance(10 * time.Minute)
+	w.awaitSize("web", "450m", "1Gi")
+	w.observe(webRecord, 1)
+	w.advance(5 * time.Minute)
+	w.awaitSize("web", "240m", "1Gi")
 }
 
 func TestAnEmergencyIncreaseOfMemoryStaysAndIsNoDrift(t *testing.T) {

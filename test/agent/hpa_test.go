@@ -227,18 +227,13 @@ func TestAnEditWarOverAnHPANamesTheOtherWriterAndEndsOnResume(t *testing.T) {
 	w.awaitTarget(100)
 }
 
-func TestLeavingEndsBoostsAndRestoresTheHPA(t *testing.T) {
+func TestDeletingAnOrphanedRecordEndsBoostsAndKeepsWhereTheHPAScales(t *testing.T) {
 	t.Parallel()
 	for name, leave := range map[string]func(*world){
-		"deleting the policy": func(w *world) {
-			var policy v1alpha1.AttunePolicy
-			w.Get("web", &policy)
-			w.must(w.Sandbox.Client.Delete(w.t.Context(), &policy))
-			w.awaitGone("web", &policy)
-		},
+		"deleting the policy": (*world).orphan,
 		"skipping the workload": func(w *world) {
 			w.patch("web", &appsv1.Deployment{}, `{"metadata":{"annotations":{"attune.io/skip":"true"}}}`)
-			w.awaitGone(webRecord, &v1alpha1.AttuneWorkload{})
+			w.awaitOrphaned()
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -252,12 +247,17 @@ func TestLeavingEndsBoostsAndRestoresTheHPA(t *testing.T) {
 			w.awaitTarget(100)
 
 			leave(w)
-			// Both are done by the time the object goes.
-			h, pod := &hpa.Autoscaler{}, workload.NewPod(w.Pods("web")[0])
-			w.Get("web", h)
-			if hpa.Targets(h)[0].Percent != 60 || len(h.Annotations) != 1 || pod.SpecResources["app"].CPURequest != 300 || pod.Boost != nil {
-				t.Errorf("the HPA has %v and %v, and the pod %v and %v", hpa.Targets(h), h.Annotations, pod.SpecResources, pod.Annotations)
-			}
+			w.awaitTarget(100)
+			w.deleteRecord()
+			w.Eventually("the HPA and the pod are let go", func() error {
+				h, pod := &hpa.Autoscaler{}, workload.NewPod(w.Pods("web")[0])
+				w.Get("web", h)
+				target := h.Spec.Metrics[0].Resource.Target
+				if target.AverageValue == nil || target.AverageValue.MilliValue() != 300 || len(h.Annotations) != 1 || pod.SpecResources["app"].CPURequest != 300 || pod.Boost != nil {
+					return fmt.Errorf("the HPA has %v and %v, and the pod %v and %v", target, h.Annotations, pod.SpecResources, pod.Annotations)
+				}
+				return nil
+			})
 		})
 	}
 }

@@ -40,8 +40,6 @@ func TestAnyShardSizesANewPod(t *testing.T) {
 		t.Errorf("want one list of the workload's own pods, got %v", podLists)
 	}
 
-	// The shard that would take the finalizer off is not running.
-	h.Sandbox.Kubectl(t, "patch", "attunepolicy", "web", "-n", h.Name, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`)
 	h.Sandbox.Kubectl(t, "delete", "attunepolicy", "web", "-n", h.Name)
 	h.awaitMetric(absent, "attune_initial_sizing_total")
 	h.wantCPU(h.replacement(), "2", "")

@@ -162,7 +162,7 @@ func TestOnlyPodsThatTheTargetOwnsCountOrChange(t *testing.T) {
 	}
 }
 
-func TestDeletingAPolicyRemovesTrackingAndMetricsAndKeepsSizes(t *testing.T) {
+func TestDeletingAPolicyEndsItsMetricsAndDeletingItsRecordTheTracking(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Deploy(web(2))
@@ -172,23 +172,23 @@ func TestDeletingAPolicyRemovesTrackingAndMetricsAndKeepsSizes(t *testing.T) {
 	w.awaitMetric(1, "attune_compliance_status")
 	w.awaitMetric(2, "attune_resize_total")
 
-	var policy v1alpha1.AttunePolicy
-	w.Get("web", &policy)
-	w.must(w.Sandbox.Client.Delete(t.Context(), &policy))
-	w.awaitGone("web", &policy)
-	w.awaitGone(webRecord, &v1alpha1.AttuneWorkload{})
-
-	w.must(w.checkSize("web", "1", "1Gi"))
-	for _, pod := range w.Pods("web") {
-		for _, keys := range []map[string]string{pod.Labels, pod.Annotations} {
-			for key := range keys {
-				if strings.HasPrefix(key, "attune.io/") {
-					t.Errorf("pod %s still has %s", pod.Name, key)
-				}
-			}
-		}
-	}
+	w.orphan()
 	for _, name := range []string{"attune_compliance_status", "attune_resize_total", "attune_confidence", "attune_savings_estimated_monthly_dollars"} {
 		w.awaitMetric(absent, name)
 	}
+
+	w.deleteRecord()
+	w.Eventually("the pods have none of the agent's keys", func() error {
+		for _, pod := range w.Pods("web") {
+			for _, keys := range []map[string]string{pod.Labels, pod.Annotations} {
+				for key := range keys {
+					if strings.HasPrefix(key, "attune.io/") {
+						return fmt.Errorf("pod %s still has %s", pod.Name, key)
+					}
+				}
+			}
+		}
+		return nil
+	})
+	w.must(w.checkSize("web", "1", "1Gi"))
 }

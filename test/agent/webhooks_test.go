@@ -201,7 +201,7 @@ func TestAStoredInvalidValueBlocksNoOtherEditAndNoDeletion(t *testing.T) {
 	admin.isRefused(policyKind, h.Name, "web", stored, "failed calling webhook")
 	policy := &v1alpha1.AttunePolicy{}
 	h.Get("web", policy)
-	h.must(h.Sandbox.Client.Patch(t.Context(), policy, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"finalizers":null}}`))))
+	h.must(h.Sandbox.Client.Patch(t.Context(), policy, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"team":"a"}}}`))))
 	h.must(h.Sandbox.Client.Delete(t.Context(), policy))
 }
 

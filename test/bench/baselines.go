@@ -104,7 +104,7 @@ func each[T any](items []T, atOnce int, do func(T) error) error {
 type writes struct{ wall, apiServerCPU time.Duration }
 
 // writesAlone times the fewest writes that leave what a cold start left: for each
-// workload a record, its status and an event; for each policy a finalizer and a
+// workload a record, its status and an event; for each policy a
 // status. It writes copies as the agent's user, so stop the agent first.
 func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	var records v1alpha1.AttuneWorkloadList
@@ -127,11 +127,6 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	before, beforeErr := r.apiServerCPU(ctx)
 	began := time.Now()
 	policyErr := each(copies, parallelWrites, func(policy *v1alpha1.AttunePolicy) error {
-		patch := client.MergeFrom(policy.DeepCopy())
-		policy.Finalizers = []string{v1alpha1.Finalizer}
-		if err := api.Patch(ctx, policy, patch); err != nil {
-			return err
-		}
 		policy.Status = statuses[policy]
 		return api.Status().Update(ctx, policy)
 	})
@@ -144,7 +139,6 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 func writeCopy(ctx context.Context, api client.Client, record *v1alpha1.AttuneWorkload) error {
 	named := metav1.ObjectMeta{Namespace: record.Namespace, Name: "copy-" + record.Name}
 	copied := &v1alpha1.AttuneWorkload{ObjectMeta: named, Spec: record.Spec}
-	copied.Finalizers = record.Finalizers
 	if err := api.Create(ctx, copied); err != nil {
 		return err
 	}

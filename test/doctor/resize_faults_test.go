@@ -32,6 +32,13 @@ func (s *scene) resizeWeb(manager, cpu string) error {
 		client.RawPatch(types.StrategicMergePatchType, []byte(patch)), client.FieldOwner(manager))
 }
 
+// lowerWeb waits until the agent has taken web from 1 core to 500m.
+func (s *scene) lowerWeb() {
+	s.web(idle)
+	s.policy("web", onWeb, fromShared, auto)
+	s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Observing > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})
+}
+
 const denyResizes = `
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -89,7 +96,33 @@ var resizeFaults = []fault{
 				func(status *v1alpha1.AttuneWorkloadStatus) {
 					status.State.FieldConflicts = []v1alpha1.FieldConflict{{Over: v1alpha1.ConflictPods, Count: 2, At: metav1.Now()}}
 				})
-			s.must(s.resizeWeb("other-sizer", "900m"))
+			s.must(s.resizeWeb("other-sizer", "300m"))
+		},
+	},
+	{
+		name: "a raise by hand", check: "manual-raises", status: warn, quiet: []string{"synced", "verdicts"},
+		says: []string{"to 900m in a pod", "not lowered until", "manualRaiseHold"},
+		seed: func(s *scene) {
+			s.lowerWeb()
+			s.must(s.resizeWeb("kubectl", "900m"))
+		},
+		repair: func(s *scene) { s.must(s.resizeWeb("kubectl", "500m")) },
+	},
+	{
+		name: "small pods with no policy", check: "orphaned", status: warn, quiet: []string{"synced", "verdicts"},
+		says: []string{"Policy web no longer sizes the workload", "30 days after", "replace the pods"},
+		seed: func(s *scene) {
+			s.lowerWeb()
+			s.kubectl("delete", "attunepolicy", "web")
+		},
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared, auto) },
+	},
+	{
+		name: "a record with no workload", check: "orphaned", status: warn,
+		says: []string{"The workload is gone", "kept for a later policy until", "kubectl delete attuneworkload"},
+		seed: func(s *scene) {
+			s.lowerWeb()
+			s.kubectl("delete", "deployment", "web")
 		},
 	},
 	{

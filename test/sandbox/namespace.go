@@ -46,6 +46,7 @@ func (s *Sandbox) Namespace(t testing.TB) *Namespace {
 		}
 		// Deleting the namespace itself would cost a request for every kind.
 		_ = s.Client.DeleteAllOf(context.WithoutCancel(t.Context()), &v1alpha1.AttunePolicy{}, client.InNamespace(name))
+		_ = s.Client.DeleteAllOf(context.WithoutCancel(t.Context()), &v1alpha1.AttuneWorkload{}, client.InNamespace(name))
 	})
 	return n
 }

@@ -1253,6 +1253,18 @@ spec:
                       attune.io/initial-sizing=disabled leaves a namespace out, and one named kube-*
                       needs the value enabled. Default: true under OneShot, Canary and Auto.
                     type: boolean
+                  manualRaiseHold:
+                    description: |-
+                      How long a request or limit that someone raised, in a pod or in the pod
+                      template, is not lowered. It then falls step by step. 0s to 90d. Default: 72h.
+                    maxLength: 32
+                    type: string
+                    x-kubernetes-validations:
+                    - message: manualRaiseHold must be at most 90d, for example 72h
+                      rule: '!self.matches(''^(0|([0-9]{1,6}(s|m|h))+)$'') || duration(self)
+                        <= duration(''2160h'')'
+                    - message: must be a duration such as 90s, 5m, 1h30m, 7d or 2w
+                      rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
                   maxConcurrentResizes:
                     description: |-
                       How many pods of a workload may await the kubelet at once. 1 to 50.

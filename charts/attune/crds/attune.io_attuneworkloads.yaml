@@ -2987,6 +2987,57 @@ spec:
                     - at
                     - policyUID
                     type: object
+                  manualRaises:
+                    description: |-
+                      ManualRaises lists the raises in the template that are still held. Those in a
+                      pod are in its annotations.
+                    items:
+                      description: |-
+                        ManualRaise is an increase of a container's request or limit that the agent did not
+                        make. It is not lowered for updateStrategy.manualRaiseHold.
+                      properties:
+                        at:
+                          description: At is when the hold began.
+                          format: date-time
+                          type: string
+                        container:
+                          type: string
+                        from:
+                          description: From holds the resource's values before the
+                            raise, and To what is left of it.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        resource:
+                          description: ResourceName is the name identifying various
+                            resources in a ResourceList.
+                          type: string
+                        to:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                      required:
+                      - at
+                      - container
+                      - resource
+                      type: object
+                    type: array
                   oomBumps:
                     description: OOMBumps holds the memory floors that OOM kills have
                       set.

@@ -1,5 +1,5 @@
 // Package apply opens a workload's change, takes it to the pods, and closes it. It owns
-// State.Eviction, State.BackUps and the canary's cohort.
+// State.Eviction, State.BackUps, the canary's cohort and the pods' manual raises.
 package apply
 
 import (

@@ -95,7 +95,7 @@ func (s *step) needsReplacing(pod *plan.Pod) v1alpha1.Sizes {
 	if g.Sizes == nil {
 		return nil
 	}
-	want := s.Fit(g, s.Destination(pod)).Sizes
+	want := s.ForPod(g, pod).Sizes
 	if !maps.Equal(want, pod.Base) && (pod.TooBig() && s.Refusal(pod, want) != nil || s.Outgrown(pod, want) && s.hasTurn(pod, g)) {
 		return want
 	}

@@ -115,7 +115,7 @@ func (s *step) lacking(g goal.Goal) []move {
 		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) {
 			continue
 		}
-		switch m := (move{pod, s.Fit(g, s.Destination(pod))}); {
+		switch m := (move{pod, s.ForPod(g, pod)}); {
 		case pod.Has(m.fitted.Sizes):
 		case pod.In(trial.Applying) && pod.Unsent():
 			first = append(first, m)

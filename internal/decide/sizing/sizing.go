@@ -46,6 +46,7 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 	}
 	out.Note(nil, s.KeepHeld(action, typical.Present, &next))
 	out.Note(nil, s.KeepUncut(action, typical.Present, &next))
+	s.KeepRaisedLimits(next.Sizes, typical.Present, s.State.ManualRaises)
 
 	r := plan.Recommendation{To: s.Controlled(next.Sizes, steps), Progress: recommend.Progress(typical.Evidence, s.Settings, names)}
 	r.From = sparse.Pick(typical.Present, r.To)
@@ -92,6 +93,7 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 	uncapped := goal.Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped })
 	suggested, recommended := fitSteadily(s, uncapped, typical).Sizes, goal.Requests(s.Receipt, goal.Next)
 
+	keepRaises(s, suggested, typical.Present)
 	// Nobody watches a size that goes to Git, so it must not be one that did harm.
 	suggested, _ = s.PutBack(suggested, typical)
 	containers := make([]v1alpha1.ContainerSizes, len(names))

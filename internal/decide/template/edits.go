@@ -1,5 +1,5 @@
 // Package template notices edits of the pod template, and writes sizes to it. It owns
-// State.Template, Raises and TemplateWrite.
+// State.Template, Raises, ManualRaises and TemplateWrite.
 package template
 
 import (
@@ -20,6 +20,23 @@ func NoticeEdits(s *goal.Scope) (out plan.Result) {
 	if s.Workload == nil {
 		return out
 	}
+	before := s.Judge.Workload(plan.FollowRaises)
+	out = followEdits(s)
+	s.State.ManualRaises = plan.Raises(s.State.ManualRaises).Without(func(raise v1alpha1.ManualRaise) bool {
+		_, kept := s.State.Template[raise.Container]
+		return !kept || !raise.OfRequest() && !raise.OfLimit() || s.Valid && s.Judge.HoldEnd(raise).IsZero()
+	})
+	held := s.Judge.Workload(plan.FollowRaises)
+	out.Note(nil, held)
+	for _, v := range held {
+		if !slices.ContainsFunc(before, func(old v1alpha1.Verdict) bool { return old.Message == v.Message }) {
+			out.Announce(v.Reason, "%s", v.Message)
+		}
+	}
+	return out
+}
+
+func followEdits(s *goal.Scope) (out plan.Result) {
 	if s.Valid {
 		// Once the whole window follows a raise, it no longer matters.
 		s.State.Raises = slices.DeleteFunc(s.State.Raises, func(raise v1alpha1.TemplateRaise) bool {
@@ -57,6 +74,11 @@ func noticeEdit(s *goal.Scope, name string, r size.Resource, before, now v1alpha
 	if now.Request(r) > max(before.Request(r), s.Accepted().Sizes[name].Request(r)) {
 		s.State.Raises = append(s.State.Raises, v1alpha1.TemplateRaise{Container: name, Resource: r, At: s.Time()})
 	}
+	if pods := s.Accepted().Sizes[name].Request(r); pods > 0 && now.Request(r) != before.Request(r) {
+		// A new request that is above the pods' raises them, even if the template had more.
+		before = before.With(r, min(pods, before.Request(r)), before.Limit(r))
+	}
+	s.State.ManualRaises, _ = plan.Raises(s.State.ManualRaises).Follow(name, r, before, now, s.Now)
 	if s.State.Open != nil {
 		out.Add(s.Change.Count())
 		out.Add(s.Change.CutShort(change.Superseded))

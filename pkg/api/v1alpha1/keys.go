@@ -55,6 +55,8 @@ const (
 	AnnotationOriginalSize = "attune.io/original-size"
 	// AnnotationHarmedSizes holds, as JSON on a pod, a copy of the record's harmed sizes.
 	AnnotationHarmedSizes = "attune.io/harmed-sizes"
+	// AnnotationManualRaises holds, as JSON on a pod, what another writer has raised there.
+	AnnotationManualRaises = "attune.io/manual-raises"
 	// Finalizer is on the policies and records that v0.1.0 stored. The agent removes it.
 	Finalizer = "attune.io/cleanup"
 )

@@ -13,6 +13,11 @@ type UpdateStrategy struct {
 	// +kubebuilder:validation:XValidation:rule="!self.matches('^(0|([0-9]{1,6}(s|m|h))+)$') || duration(self) >= duration('1m')",message="cooldown must be at least 1m, or omit the field for the default"
 	// +optional
 	Cooldown Duration `json:"cooldown,omitempty"`
+	// How long a request or limit that someone raised, in a pod or in the pod
+	// template, is not lowered. It then falls step by step. 0s to 90d. Default: 72h.
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^(0|([0-9]{1,6}(s|m|h))+)$') || duration(self) <= duration('2160h')",message="manualRaiseHold must be at most 90d, for example 72h"
+	// +optional
+	ManualRaiseHold Duration `json:"manualRaiseHold,omitempty"`
 	// Takes a change back when it harms a pod: at once for an OOM kill or two
 	// restarts, and at the end of the observation period for lost readiness,
 	// CPU throttling above 50% or a breached guardrail. Default: true.

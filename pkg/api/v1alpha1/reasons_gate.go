@@ -18,6 +18,7 @@ const (
 	ReasonStaleRecommendation          Reason = "StaleRecommendation"
 	ReasonAmbiguousMetrics             Reason = "AmbiguousMetrics"
 	ReasonCooldownActive               Reason = "CooldownActive"
+	ReasonManualRaiseHeld              Reason = "ManualRaiseHeld"
 	ReasonOutsideWindow                Reason = "OutsideWindow"
 	ReasonDecreaseQueued               Reason = "DecreaseQueued"
 	ReasonDecreasesStopped             Reason = "DecreasesStopped"

@@ -38,6 +38,10 @@ type State struct {
 	// where allowDecrease is false.
 	// +optional
 	RisenFrom Sizes `json:"risenFrom,omitempty"`
+	// ManualRaises lists the raises in the template that are still held. Those in a
+	// pod are in its annotations.
+	// +optional
+	ManualRaises []ManualRaise `json:"manualRaises,omitempty"`
 	// Accepted is the last size that passed observation.
 	// +optional
 	Accepted *Accepted `json:"accepted,omitempty"`

@@ -54,7 +54,9 @@ func (v *view) render(p *ui.Printer) {
 
 func (v *view) printTitle(p *ui.Printer, w *explain.Workload) {
 	title := ui.Text{ui.Bold.F("%s %s/%s", w.Kind, w.Namespace, w.Name), ui.Dim.Of(" · policy " + w.Policy)}
-	if w.Change == nil {
+	if w.Policy == "" {
+		title = append(title[:1], ui.Dim.Of(" · no policy"))
+	} else if w.Change == nil {
 		title = append(title, ui.Dim.F(" · %s · %s", cmp.Or(w.Mode, "new"), text.Plural(w.Pods, "pod")))
 	}
 	p.Wrap(title...)
@@ -74,6 +76,7 @@ const labelWidth = 7
 
 func (v *view) printReplay(p *ui.Printer, w *explain.Workload) {
 	switch {
+	case w.Replay == nil && w.State.Orphan != nil:
 	case w.Replay == nil && v.WhatIf == nil:
 		p.Item(ui.MarkSkip, ui.Plain.Of("There is no receipt to replay yet."))
 	case w.Replay == nil || w.Replay.Reproduced && v.WhatIf != nil:

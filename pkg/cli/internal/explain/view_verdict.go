@@ -105,6 +105,8 @@ func (v *view) headline(p *ui.Printer, w *explain.Workload) (word, sentence stri
 			return word, "The pods have the recommended size."
 		}
 		return word, p.Sprintf("Nothing is resized. %s gives the edit, and the type Auto would make it in steps.", ui.Attune("diff"))
+	case v1alpha1.ActivityOrphaned:
+		return word, "No policy has this workload. The agent only watches it, and keeps its history."
 	case v1alpha1.ActivityBlocked:
 		return word, "Nothing changes until what is marked ✗ is fixed."
 	case v1alpha1.ActivityWaiting:
@@ -113,6 +115,9 @@ func (v *view) headline(p *ui.Printer, w *explain.Workload) (word, sentence stri
 		}
 		return word, "The next step comes when the waits below have ended."
 	case v1alpha1.ActivitySettled:
+		if slices.ContainsFunc(outlook.Verdicts, func(one v1alpha1.VerdictSummary) bool { return one.Reason == v1alpha1.ReasonManualRaiseHeld }) {
+			return word, "The pods keep what someone has raised."
+		}
 		if slices.ContainsFunc(outlook.Verdicts, func(one v1alpha1.VerdictSummary) bool { return one.Effect == v1alpha1.EffectWait }) {
 			return word, "The pods have the size that the last usable data called for."
 		}

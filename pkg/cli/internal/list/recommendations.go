@@ -130,6 +130,9 @@ func recommendationsOf(parts []selection.Part, failures []explain.ClusterError) 
 	report := explain.Recommendations{Errors: failures, Workloads: []explain.Recommendation{}}
 	for _, part := range parts {
 		for i := range part.Records {
+			if part.Records[i].Orphaned() {
+				continue
+			}
 			status := &part.Records[i].Status
 			summary.Add(&report.Total, status)
 			report.Workloads = append(report.Workloads, summary.RecommendationOf(part.Subject(&part.Records[i]), status))

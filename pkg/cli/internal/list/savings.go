@@ -96,6 +96,9 @@ func savingsOf(parts []selection.Part, failures []explain.ClusterError, groupOf 
 	for _, part := range parts {
 		for i := range part.Records {
 			record := &part.Records[i]
+			if record.Orphaned() {
+				continue
+			}
 			key := explain.SavingsGroup{Context: part.Context, Namespace: record.Namespace, Name: groupOf(record)}
 			if _, seen := places[key]; !seen {
 				places[key] = len(report.Groups)

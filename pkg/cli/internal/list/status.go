@@ -49,7 +49,7 @@ func NewStatus(s *session.Session) *cobra.Command {
 			return err
 		}
 		selection.PrintFailures(s.Stderr(), v.Errors)
-		if len(v.Policies) == 0 && !output.Structured() {
+		if len(v.Policies)+len(v.Workloads) == 0 && !output.Structured() {
 			v.render(s.Stderr())
 			return nil
 		}
@@ -91,7 +91,13 @@ func readStatus(ctx context.Context, scope *selection.Flags, args []string, wide
 
 func (v *statusView) render(p *ui.Printer) {
 	if len(v.Policies) == 0 {
-		p.Wrap(ui.Prose(v.none)...)
+		if len(v.Workloads) > 0 {
+			v.printWorkloads(p)
+			p.Gap()
+			v.printProblems(p)
+		} else {
+			p.Wrap(ui.Prose(v.none)...)
+		}
 		return
 	}
 	table := ui.Table{Columns: v.scope.Place(

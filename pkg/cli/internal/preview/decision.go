@@ -43,7 +43,7 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 		unread = append(unread, "cannot read the API server's version")
 	}
 	e.Skip(unread...)
-	d.Complete = len(unread) == 0 && d.Policy != nil
+	d.Complete = len(unread) == 0 && (d.Policy != nil || d.Orphaned)
 	if d.Policy != nil {
 		if r := e.Resolve(ctx, d.Policy); r.Partial {
 			d.Complete = false

@@ -2,6 +2,7 @@
 package preview
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -79,7 +80,7 @@ func (e *Engine) Skip(what ...string) {
 
 // StoredPolicy returns the policy behind a selection, or nil.
 func (e *Engine) StoredPolicy(ctx context.Context, selected selection.Selection) *v1alpha1.AttunePolicy {
-	if selected.Policy != nil || len(selected.Records) == 0 {
+	if selected.Policy != nil || len(selected.Records) == 0 || selected.Records[0].Orphaned() {
 		return selected.Policy
 	}
 	policy, record := &v1alpha1.AttunePolicy{}, &selected.Records[0]
@@ -192,7 +193,7 @@ func (e *Engine) Propose(ctx context.Context, flags *policyfile.Flags, verb stri
 	}
 	policy := e.StoredPolicy(ctx, selected)
 	if policy == nil {
-		err = session.Problemf("there is no policy to start from: %s", text.List(e.Skipped, 1))
+		err = session.Problemf("there is no policy to start from: %s", cmp.Or(text.List(e.Skipped, 1), "none selects the workload"))
 	}
 	return policy.DeepCopy(), selected.Workload(), err
 }

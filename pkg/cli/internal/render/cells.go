@@ -91,7 +91,7 @@ func ActivityStyle(activity v1alpha1.Activity) ui.Style {
 	switch activity {
 	case v1alpha1.ActivityBlocked, v1alpha1.ActivityReverting:
 		return ui.Bad
-	case v1alpha1.ActivityWaiting, v1alpha1.ActivityCollecting:
+	case v1alpha1.ActivityWaiting, v1alpha1.ActivityOrphaned, v1alpha1.ActivityCollecting:
 		return ui.Warn
 	case v1alpha1.ActivityResizing, v1alpha1.ActivityObserving:
 		return ui.Accent

@@ -27,7 +27,7 @@ func PolicyState(policy *explain.PolicyStatus) ui.Span {
 // ByUrgency orders the activities by how much attention they need.
 var ByUrgency = []v1alpha1.Activity{
 	v1alpha1.ActivityReverting, v1alpha1.ActivityBlocked, v1alpha1.ActivityResizing, v1alpha1.ActivityObserving,
-	v1alpha1.ActivityWaiting, "", v1alpha1.ActivityCollecting, v1alpha1.ActivityRecommending, v1alpha1.ActivitySettled,
+	v1alpha1.ActivityWaiting, v1alpha1.ActivityOrphaned, "", v1alpha1.ActivityCollecting, v1alpha1.ActivityRecommending, v1alpha1.ActivitySettled,
 }
 
 // CompareUrgency orders activities as ByUrgency does.
@@ -59,6 +59,10 @@ func StatusDetails(w *explain.WorkloadStatus, now time.Time) []ui.Text {
 		switch {
 		case verdict.Reason == v1alpha1.ReasonInsufficientData && w.Progress.Required > 0:
 			detail = ui.Text{ui.Plain.Of(Progress(w.Progress))}
+		case verdict.Reason == v1alpha1.ReasonOrphaned && verdict.Until == nil:
+			detail = ui.Text{ui.Plain.Of("no policy; watched until its pods are back")}
+		case verdict.Reason == v1alpha1.ReasonOrphaned:
+			detail = ui.Text{ui.Plain.Of("no policy; kept until " + text.Clock(verdict.Until.Time, now))}
 		case verdict.Reason == v1alpha1.ReasonObserving && verdict.Until != nil:
 			detail = ui.Text{ui.Plain.Of("judged at " + text.Clock(verdict.Until.Time, now))}
 		case verdict.Until != nil:

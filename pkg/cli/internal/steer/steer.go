@@ -91,6 +91,11 @@ func (st *steering) find(cmd *cobra.Command, args []string) ([]steered, error) {
 			found = append(found, target)
 		}
 	}
+	if len(found) == 0 && len(part.Records) == 1 && part.Records[0].Orphaned() {
+		spec := part.Records[0].Spec
+		return nil, session.Problemf("no policy has %s, and %s is a request to a policy", summary.ShortName(spec.Kind, spec.Name), cmd.Name()).
+			Fixf("Apply a policy that selects it, of any type. That takes over its history.")
+	}
 	if len(found) == 0 {
 		return nil, session.Problemf("there is nothing to %s %s", cmd.Name(), st.scope.Where([]selection.Part{part}))
 	}

@@ -70,8 +70,8 @@ var hpaOwner = check.Each(scalers, "no tuned HPA belongs to Argo CD, Flux or Hel
 	}
 })
 
-// hpaLeftover finds targets that no agent will put back, as after a finalizer was
-// removed by hand.
+// hpaLeftover finds targets that no agent will put back, as after a record was
+// deleted with the agent down.
 var hpaLeftover = check.Each(scalers, "no HPA has a tuned target and no policy", func(s scaler, outcome *check.Outcome) {
 	// The pods may have any size, so no percentage is safe.
 	restored := hpa.Absolute(s.Autoscaler)

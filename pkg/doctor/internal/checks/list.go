@@ -55,6 +55,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupPolicies, ID: "shadowed", Run: shadowed, Needs: installed},
 	{Group: groupPolicies, ID: "paused", Run: paused, Needs: installed},
 	{Group: groupPolicies, ID: "deletion", Run: stuckDeletion, Needs: installed},
+	{Group: groupPolicies, ID: "orphaned", Run: orphaned, Needs: installed},
 
 	{Group: groupMetrics, ID: "secrets", Run: secretsPresent, Needs: installed},
 	{Group: groupMetrics, ID: "prometheus-service", Run: prometheusService, Needs: installed},
@@ -89,6 +90,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
 	{Group: groupResizes, ID: "harm", Run: verdictsOf(verdict.CheckHarm, "no container has come to harm below its original size in two days"), Needs: installed},
+	{Group: groupResizes, ID: "manual-raises", Run: verdictsOf(verdict.CheckManualRaises, "no size is held for a raise that someone made"), Needs: installed, Optional: true},
 	{Group: groupResizes, ID: "edit-war", Run: verdictsOf(verdict.CheckEditWar, "no other writer keeps undoing the agent's work"), Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},
 	{Group: groupResizes, ID: "template-writes", Run: verdictsOf(verdict.CheckTemplateWrites, "no template that should be written is held back"), Needs: installed, YieldsTo: ids{"edit-war"}},

@@ -147,7 +147,7 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	outcome := check.Fine("no policy is stuck in deletion")
+	outcome := check.Fine("no policy or record is stuck in deletion")
 	// Without the records, a stuck policy is still named, with no cause.
 	records, _ := v.Records(ctx)
 	explained := map[types.NamespacedName]bool{}
