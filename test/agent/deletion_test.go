@@ -130,7 +130,7 @@ func TestAReplacedPolicyKeepsTheCooldownAndARecreatedWorkloadItsRaise(t *testing
 
 	w.kubectl("delete", "--cascade=foreground", "-f", save("deployment"))
 	w.awaitOrphaned()
-	w.born(func() { w.kubectl("create", "-f", file) })
+	w.createdBy(func() { w.kubectl("create", "-f", file) })
 	if note := w.awaitEvents(v1alpha1.ReasonManualRaiseHeld)[0].Note; !strings.Contains(note, "to 3 in the pod template") {
 		t.Errorf("the event says %q", note)
 	}
