@@ -6,8 +6,11 @@ import (
 	"time"
 
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
+
+const needMargin = 110 * size.Percent
 
 // Remember keeps a harmed size, with the larger values of any earlier one for its resource.
 func (m *Machine) Remember(h v1alpha1.HarmedSize) {
@@ -22,7 +25,18 @@ func (m *Machine) Remember(h v1alpha1.HarmedSize) {
 		s.HarmedSizes[i] = h
 	default:
 		h.Request, h.Limit = max(h.Request, s.HarmedSizes[i].Request), max(h.Limit, s.HarmedSizes[i].Limit)
+		h.Needed = max(h.Needed, s.HarmedSizes[i].Needed)
 		s.HarmedSizes[i] = h
+	}
+}
+
+// NoteNeed keeps what a harmed resource uses once it has its original size again. The
+// margin also keeps a creeping peak from causing a write at every step.
+func (m *Machine) NoteNeed(peak func(container string, r size.Resource) int64) {
+	for i, h := range m.d.State.HarmedSizes {
+		if used := min(peak(h.Container, h.Resource), size.Max); m.d.Holding(h) && used > h.Needed {
+			m.d.State.HarmedSizes[i].Needed = size.RoundUp(h.Resource, needMargin.Of(used))
+		}
 	}
 }
 

@@ -76,6 +76,21 @@ func TestAChildsKillDoesNotHideStarvation(t *testing.T) {
 	w.wantSizes(roomy)
 }
 
+func TestAHarmedResourceKeepsRoomForWhatItThenUsed(t *testing.T) {
+	w := newWorld(t, 1, "3 800Mi", auto)
+	w.cpu = 10
+	w.run(24 * time.Hour)
+	w.wantSizes("12m 800Mi")
+	w.strained(w.pods[0], starving(), time.Time{})
+	w.settle()
+	w.tweak, w.cpu = nil, 600
+	w.run(24 * time.Hour)
+	w.cpu = 10
+	w.run(2 * week)
+	w.wantSizes("750m 800Mi")
+	w.wantVerdict(verdict.ReasonHeldAfterHarm)
+}
+
 func TestHarmLongAfterAcceptancePutsItsResourceBackForGood(t *testing.T) {
 	for name, c := range map[string]struct {
 		hurt func(*world)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/verdict"
 )
@@ -18,7 +19,11 @@ func harmedBefore(j *Judge, m Move) verdict.List {
 		case plan.Repeats(h, m.Size):
 			fix := j.d.Attune(fmt.Sprintf("Raise %[1]s.overhead or %[1]s.minAllowed. Only if the workload now needs less", m.Resource), "resume")
 			fix.Effect, fix.Commands[0] = "Every size that harmed this workload may be tried again.", append(fix.Commands[0], "--retry-harmed")
-			return verdict.Block(verdict.ReasonHeldAfterHarm, plan.Harmed(h)+" That size and smaller ones are not tried again.").Fix(fix)
+			message := plan.Harmed(h) + " That size and smaller ones are not tried again."
+			if h.Needed > max(h.Request, h.Limit) {
+				message += " Nor is less than " + size.Format(h.Resource, h.Needed) + ", which its usage then called for."
+			}
+			return verdict.Block(verdict.ReasonHeldAfterHarm, message).Fix(fix)
 		case j.d.Holding(h):
 			return verdict.Wait(verdict.ReasonHeldAfterHarm, fmt.Sprintf("After harm (%s), the %s of container %s stays at its original size for two days.", h.Harm, h.Resource, h.Container)).
 				Until(h.At.Add(plan.PutBackHold))

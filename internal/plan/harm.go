@@ -58,10 +58,10 @@ func (d *Draft) Answerable(pod *Pod) bool {
 	return pod.Trial != nil || d.State.TemplateWrite != nil || d.AnyBelow(d.State.Template)
 }
 
-// Repeats reports whether a size is no better than one that did harm.
+// Repeats reports whether a size is no better than one that did harm, or less than was then needed.
 func Repeats(h v1alpha1.HarmedSize, has v1alpha1.Size) bool {
 	near := func(harmed, has int64) bool {
-		return harmed > 0 && has > 0 && (has < harmed || !sparse.ExceedsThreshold(harmed, has))
+		return harmed > 0 && has > 0 && (has < max(harmed, h.Needed) || !sparse.ExceedsThreshold(harmed, has))
 	}
 	return !h.Lifted && (near(h.Request, has.Request(h.Resource)) || near(h.Limit, has.Limit(h.Resource)))
 }

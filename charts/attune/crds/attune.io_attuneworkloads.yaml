@@ -2848,6 +2848,12 @@ spec:
                         limit:
                           format: int64
                           type: integer
+                        needed:
+                          description: |-
+                            Needed is the peak usage in the window at the end of the two days, with a tenth to spare. The values
+                            that did harm do not go below it: the harmed container's own samples could not show its need.
+                          format: int64
+                          type: integer
                         pod:
                           description: Pod is the pod that showed it, and Detail says
                             how.

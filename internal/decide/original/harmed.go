@@ -3,6 +3,7 @@ package original
 import (
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/trial"
@@ -35,6 +36,18 @@ func recoverHarmedSizes(s *goal.Scope) {
 				s.Change.Remember(h)
 			}
 		}
+	}
+}
+
+// noteNeeds outlasts the window, so that a load which comes back less often finds room.
+func noteNeeds(s *goal.Scope) {
+	if measured := s.Snapshot.Measured; measured != nil {
+		s.Change.NoteNeed(func(container string, r size.Resource) int64 {
+			if u := recommend.UsageOf(measured.Evidence, container, r); u != nil {
+				return max(u.Peak, u.PodPeak)
+			}
+			return 0
+		})
 	}
 }
 

@@ -46,6 +46,7 @@ func Keep(s *goal.Scope) (out plan.Result) {
 	}
 	s.State.Original = is
 	recoverHarmedSizes(s)
+	noteNeeds(s)
 	return out
 }
 

@@ -21,7 +21,11 @@ type HarmedSize struct {
 	Request int64 `json:"request,omitempty"`
 	// +optional
 	Limit int64 `json:"limit,omitempty"`
-	Harm  Harm  `json:"harm"`
+	// Needed is the peak usage in the window at the end of the two days, with a tenth to spare. The values
+	// that did harm do not go below it: the harmed container's own samples could not show its need.
+	// +optional
+	Needed int64 `json:"needed,omitempty"`
+	Harm   Harm  `json:"harm"`
 	// Pod is the pod that showed it, and Detail says how.
 	Pod string `json:"pod"`
 	// +optional
