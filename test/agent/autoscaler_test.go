@@ -16,7 +16,7 @@ import (
 )
 
 // staysAtThree waits until the HPA reads just its target, and then for longer than it takes
-// to scale in. Every change of the replica count would raise the Deployment's generation.
+// to scale in. The HPA keeps the time of its last change, so a passing one shows too.
 func (w *world) staysAtThree(when string, percent int32) {
 	w.t.Helper()
 	w.Eventually("the HPA reads its target "+when, func() error {
@@ -27,9 +27,9 @@ func (w *world) staysAtThree(when string, percent int32) {
 		return want([2]int32{hpa.Targets(&h)[0].Percent, *h.Status.CurrentMetrics[0].Resource.Current.AverageUtilization}, [2]int32{percent, percent})
 	})
 	time.Sleep(sandbox.ScaleInWindow + time.Second)
-	var d appsv1.Deployment
-	if w.Get("web", &d); d.Generation != 1 {
-		w.t.Fatalf("%s the HPA has scaled %d times, and wants %d replicas", when, d.Generation-1, *d.Spec.Replicas)
+	var h hpa.Autoscaler
+	if w.Get("web", &h); h.Status.LastScaleTime != nil || h.Status.CurrentReplicas != 3 {
+		w.t.Fatalf("%s the HPA has %d replicas, and last scaled at %v", when, h.Status.CurrentReplicas, h.Status.LastScaleTime)
 	}
 }
 
