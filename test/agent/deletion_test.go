@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	eventsv1 "k8s.io/api/events/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -70,10 +72,8 @@ func TestARecordGoesThirtyDaysAfterItsPodsAreBackAndSaysWhatHoldsThat(t *testing
 func TestAKillAfterThePolicyIsGonePutsTheMemoryBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	d := web(1)
-	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", "1Gi"
-	w.Deploy(d)
-	w.policy("web", auto, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
+	w.Deploy(fitting("web"))
+	w.policy("web", auto, "memory: {allowDecrease: true}")
 	w.start()
 	w.observe(webRecord, 1)
 	pod := w.awaitSize("web", "240m", "717Mi")[0]
@@ -81,9 +81,13 @@ func TestAKillAfterThePolicyIsGonePutsTheMemoryBack(t *testing.T) {
 	w.orphan()
 	w.Control(pod).Kill("app", kubelet.OOMKilled)
 	w.awaitSize("web", "240m", "1Gi")
-	if event := w.awaitEvents(v1alpha1.ReasonReverted)[0]; event.Regarding.Kind != "AttuneWorkload" {
-		t.Errorf("the event regards %+v", event.Regarding)
-	}
+	w.Eventually("the record has the event", func() error {
+		var list eventsv1.EventList
+		w.must(w.Sandbox.Client.List(t.Context(), &list, client.InNamespace(w.Name)))
+		return want(slices.ContainsFunc(list.Items, func(e eventsv1.Event) bool {
+			return e.Regarding.Name == webRecord && e.Reason == string(v1alpha1.ReasonReverted)
+		}), true)
+	})
 }
 
 func TestAPolicyAndItsNamespaceGoWithTheAgentDown(t *testing.T) {

@@ -105,7 +105,7 @@ func TestARaiseByHandIsHeldWithAnEventAndThenSteppedDown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.Deploy(fitting("web"))
-	w.policy("web", "updateStrategy: {type: Auto, cooldown: 5m, manualRaiseHold: 40m, safetyObservationPeriod: 1m}")
+	w.policy("web", "updateStrategy: {type: Auto, cooldown: 10m, manualRaiseHold: 40m, safetyObservationPeriod: 1m}")
 	w.start()
 	w.awaitActivity(webRecord, v1alpha1.ActivitySettled)
 

@@ -244,10 +244,10 @@ func TestDeletingAnOrphanedRecordEndsBoostsAndKeepsWhereTheHPAScales(t *testing.
 			w.observe(webRecord, 1)
 			w.policy("web", auto, `cpu: {startupBoost: {multiplier: "3", duration: 1h}}`)
 			w.awaitSize("web", "900m", "1Gi")
-			w.awaitTarget(100)
+			w.awaitTarget(33)
 
 			leave(w)
-			w.awaitTarget(100)
+			w.awaitTarget(33)
 			w.deleteRecord()
 			w.Eventually("the HPA and the pod are let go", func() error {
 				h, pod := &hpa.Autoscaler{}, workload.NewPod(w.Pods("web")[0])
