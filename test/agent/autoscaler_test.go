@@ -86,7 +86,7 @@ func TestAnHPAOnAWorkloadsOwnerCounts(t *testing.T) {
 	w.Create(owner)
 	owned := fmt.Sprintf(`{"metadata":{"ownerReferences":[{"apiVersion":"v1","kind":"ConfigMap","name":"operator","uid":%q}]}}`, owner.UID)
 	w.patch("web", &appsv1.Deployment{}, owned)
-	w.patch("web", &hpa.Autoscaler{}, `{"metadata":{"annotations":null},"spec":{"scaleTargetRef":{"apiVersion":"v1","kind":"ConfigMap","name":"operator"}}}`)
+	w.patch("web", &hpa.Autoscaler{}, `{"metadata":{"annotations":null},"spec":{"scaleTargetRef":{"apiVersion":"example.com/v1","kind":"ConfigMap","name":"operator"}}}`)
 	w.policy("web", auto)
 	w.start()
 	w.awaitVerdict(webRecord, v1alpha1.ReasonHPAConflict)
