@@ -37,7 +37,7 @@ var admissionFaults = []fault{
 		name: "namespace opted out", check: "initial-sizing", status: fail, says: []string{"initial-sizing=disabled", "attune.io/initial-sizing=enabled"},
 		seed: func(s *scene) {
 			s.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: disabled}}}")
-			s.policy("web", onWeb, fromShared, sizingNewPods)
+			withPolicy(onWeb, fromShared, sizingNewPods)(s)
 		},
 		repair: byDefault,
 	},
