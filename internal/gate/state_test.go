@@ -49,11 +49,11 @@ var cpuMetric = v1alpha1.HPAMetric{HPA: "web", Resource: size.CPU}
 // following has the HPA's target at 60%, and a next step that moves one request.
 func following(wanted int32, to string, edit func(*v1alpha1.HPATarget)) draftEdit {
 	return func(d *plan.Draft) {
-		target := v1alpha1.HPATarget{HPAMetric: cpuMetric, Percent: 60, Wanted: wanted}
+		target := v1alpha1.HPATarget{HPAMetric: cpuMetric, Stored: true, Percent: 60, Wanted: wanted}
 		if edit != nil {
 			edit(&target)
 		}
-		d.Tuned = []plan.TunedTarget{{HPATarget: target}}
+		d.Tuned = []plan.TunedTarget{{HPATarget: target, Base: hpa.Base{Percent: 60, Request: 1500}}}
 		d.Recommendation = plan.Recommendation{From: podspec.Sizes(usual), To: podspec.Sizes(to)}
 	}
 }
@@ -111,7 +111,7 @@ func TestGatesOnWhatAWorkloadHasBeenThrough(t *testing.T) {
 		{"a target lags", scaledBy(optIn), following(90, down, nil), verdicts{plan.Opens: "Wait:HPATargetPending"}, "cpu target of HPA web"},
 		{"and only memory moves", scaledBy(optIn), following(90, "1/4 2Gi/2Gi", nil), nil, ""},
 		{"a target has followed", scaledBy(optIn), following(60, down, nil), nil, ""},
-		{"a target put back", scaledBy(optIn), following(90, usual, putBack), verdicts{plan.FollowHPA: "Block:HPATargetUndone"}, "averageUtilization to 90"},
+		{"a target put back", scaledBy(optIn), following(90, usual, putBack), verdicts{plan.FollowHPA: "Block:HPATargetUndone"}, "averageValue of 900m"},
 		{"an unreadable base", scaledBy(spoilBase), nil, verdicts{plan.FollowHPA: "Block:HPABaseUnreadable"}, "annotate hpa web"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

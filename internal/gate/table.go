@@ -118,7 +118,7 @@ var valueGates = []row[Move]{
 	{check: unlessReturning(targetStaysBehind), holds: writes &^ plan.Boost, warns: plan.Recommend},
 	// A boost ends, so it is never a return to the original size.
 	{check: targetStaysBehind, holds: plan.Boost | plan.EndBoost},
-	{check: baseUnreadable, holds: writes | plan.EndBoost},
+	{check: baseUnreadable, holds: writes | plan.EndBoost, warns: plan.Recommend},
 	{check: targetRefused, holds: plan.Open},
 }
 
