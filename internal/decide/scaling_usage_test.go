@@ -55,7 +55,7 @@ func TestAnUntunedHPAHoldsItsRequestInPodsNewPodsAndTheTemplate(t *testing.T) {
 	}
 }
 
-func TestAnHPAThatComesAfterAResizeHoldsTheAcceptedSize(t *testing.T) {
+func TestAnHPAThatComesAfterAResizeGetsTheRequestThatItWasWrittenFor(t *testing.T) {
 	w := newScaledWorld(t, 2, "memory: {allowDecrease: true, maxChangePercent: 50}, updateStrategy: {type: Auto, initialSizing: true}")
 	w.hpa = nil
 	w.run(10 * time.Minute)
@@ -66,12 +66,11 @@ func TestAnHPAThatComesAfterAResizeHoldsTheAcceptedSize(t *testing.T) {
 	}
 	w.replace(0)
 	w.run(10 * time.Minute)
-	w.wantSizes("300m/2 650Mi/1Gi", "500m/2 650Mi/1Gi")
+	w.wantSizes("500m/2 650Mi/1Gi")
 	w.wantVerdict(v1alpha1.ReasonHPAConflict)
 
-	// The base is the owner's size, though the pods have two others between them.
 	w.annotateHPA("true")
-	w.run(10 * time.Minute)
+	w.run(3 * 24 * time.Hour)
 	w.wantSizes("300m/2 650Mi/1Gi")
 	w.wantTarget(100)
 	w.ask(v1alpha1.AnnotationPrefixUndo, "template@1")
@@ -186,20 +185,23 @@ func TestAReleasedHPAScalesAtTheOriginalUsageWithNoAgent(t *testing.T) {
 
 func TestATargetFollowsThePodsBackOnceTuningEnds(t *testing.T) {
 	for name, end := range map[string]func(*world){
-		"the HPA opts out":   func(w *world) { w.annotateHPA("false") },
-		"the policy is gone": func(w *world) { w.orphan() },
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newScaledWorld(t, 2, "updateStrategy: {type: Auto, tuneHPAs: true}")
-			w.annotateHPA("")
-			w.run(10 * time.Minute)
-			end(w)
+		"the HPA opts out": func(w *world) { w.annotateHPA("false") },
+		"the policy is gone": func(w *world) {
+			w.orphan()
 			for _, want := range []int32{100, 75} {
 				w.run(time.Hour)
 				w.wantTarget(want)
 				w.wantSaid(v1alpha1.ReasonHPAConflict, "until the pods are back")
 				w.replace(0)
 			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newScaledWorld(t, 2, "updateStrategy: {type: Auto, tuneHPAs: true}")
+			w.annotateHPA("")
+			w.run(10 * time.Minute)
+			w.wantTarget(100)
+			end(w)
 			w.run(time.Hour)
 			w.wantSizes("500m/2 1Gi/1Gi")
 			if w.wantTarget(60); len(w.hpa.Annotations) != 1 {

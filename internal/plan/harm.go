@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -87,6 +88,27 @@ func (d *Draft) PutBack(sizes v1alpha1.Sizes, dest shape.Destination) (_ v1alpha
 		}
 	}
 	return sizes, cause
+}
+
+// PartThatFits is for when others have taken the room that a cut gave up. It raises each of a
+// pod's values as far towards whole as is legal now, and returns nil if none can rise.
+func (d *Draft) PartThatFits(pod *Pod, whole v1alpha1.Sizes, legal func(*Pod, v1alpha1.Sizes) bool) (best v1alpha1.Sizes) {
+	const parts = 8
+	has := pod.Size()
+	for name, r := range sparse.Values(whole) {
+		for part := int64(parts); part > 0; part-- {
+			towards := func(from, to int64) int64 {
+				return max(from, to-size.RoundDown(r, size.MulDivDown(max(0, to-from), parts-part, parts)))
+			}
+			to := maps.Clone(has)
+			to[name] = to[name].With(r, towards(has[name].Request(r), whole[name].Request(r)), towards(has[name].Limit(r), whole[name].Limit(r)))
+			if !sparse.WithinThreshold(has, to) && maps.Equal(shape.Fit(to, d.Exact(pod)).Sizes, to) && legal(pod, to) {
+				has, best = to, to
+				break
+			}
+		}
+	}
+	return best
 }
 
 // Harmed says in a sentence what happened at a harmed size.

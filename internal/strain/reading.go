@@ -61,7 +61,7 @@ type Conditions struct {
 	// count against that, or not at all if it is zero.
 	Since  time.Time
 	Before v1alpha1.Size
-	// StartedAt is when the container last started.
+	// StartedAt is when the container first started.
 	StartedAt time.Time
 	// NodeBusy says that its node has no CPU to spare, as Full tells from the
 	// node's requests. It counts only for a step with neither Waiting nor NodeLoad.

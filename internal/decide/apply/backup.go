@@ -11,8 +11,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// BackUp returns the step that raises the lowered requests that usage has outgrown. The
-// new size is accepted at once: it is nearer the original, so it needs no proof, and a
+// BackUp returns the step that raises the lowered requests that usage has outgrown, or that an
+// HPA has come to count. The new size is accepted at once: it is nearer the original, so it needs no proof, and a
 // revert could only do harm. The step runs recommend again when that has happened.
 func BackUp(recommend func(*goal.Scope) plan.Result) func(*goal.Scope) plan.Result {
 	return func(scope *goal.Scope) plan.Result {
@@ -48,15 +48,15 @@ func (s *step) acceptBackUp(to v1alpha1.Sizes) {
 		from = sparse.Overlay(from, open.To)
 		s.Add(s.Change.CutShort(change.Superseded))
 	}
-	id := s.Change.NextID()
 	from = sparse.Pick(from, to)
 	s.Add(s.Change.Adopt(to, from))
+	id := s.State.Accepted.Change
 	for name, r := range sparse.Values(to) {
 		s.State.BackUps = append(slices.DeleteFunc(s.State.BackUps, func(b v1alpha1.BackUp) bool { return b.Container == name && b.Resource == r }),
 			v1alpha1.BackUp{Container: name, Resource: r, Change: id, Request: to[name].Request(r), At: s.Time()})
 	}
 	s.Log(plan.ChangeOpened(id))
-	s.Announce(v1alpha1.ReasonResized, "change %d goes back up, since usage outgrew the lowered request: %s", id, sparse.Describe(from, to))
+	s.Announce(v1alpha1.ReasonResized, "change %d goes back up towards the original size: %s", id, sparse.Describe(from, to))
 }
 
 // backUpGoal holds the values that went back up, until a later change moves them.

@@ -7,6 +7,7 @@ import (
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
@@ -51,6 +52,11 @@ func Move(scope *goal.Scope) plan.Result {
 func (s *step) moveTo(g goal.Goal, choose func(pod *plan.Pod, able bool) bool) {
 	for _, m := range s.lacking(g) {
 		m.pod.Lacking = true
+		if g.Action == plan.BackUp && !s.legal(m.pod, m.fitted.Sizes) {
+			if part := s.PartThatFits(m.pod, m.fitted.Sizes, s.legal); part != nil {
+				m.fitted.Sizes = part
+			}
+		}
 		// A size that was chosen and failed to go out has had its turn.
 		p := m.as(g.Action)
 		if !g.Action.Is(plan.Undo|plan.BackUp) && m.pod.Of(g.Change) && m.pod.In(trial.Applying) && m.pod.Unsent() {
@@ -112,7 +118,7 @@ func (s *step) lacking(g goal.Goal) []move {
 	var first, rest []move
 	for pod := range s.Pods.Live() {
 		// What a pod was once given for a change stays good, though limits follow the peak.
-		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) {
+		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) && !gotOnlyAPart(pod, g) {
 			continue
 		}
 		switch m := (move{pod, s.ForPod(g, pod)}); {
@@ -140,13 +146,23 @@ func (s *step) holdEnded(g goal.Goal, pod *plan.Pod) bool {
 	return false
 }
 
+// gotOnlyAPart reports whether a pod went back up as far as there was room, and no further.
+func gotOnlyAPart(pod *plan.Pod, g goal.Goal) bool {
+	return pod.Trial.Cause == v1alpha1.CauseBackUp && pod.In(trial.Passed) && gate.Increase(pod.Base, g.Sizes) != snapshot.Amounts{}
+}
+
+func (s *step) legal(pod *plan.Pod, to v1alpha1.Sizes) bool {
+	return s.Judge.Pod(gate.Propose(plan.Repair, pod, to)).Allows()
+}
+
 // DropUnwanted takes back the sizes that were chosen, or wait for room, and are no longer called for.
 func DropUnwanted(s *goal.Scope) (out plan.Result) {
 	for pod := range s.Pods.Live() {
 		if pod.Taken || !pod.In(trial.Applying) {
 			continue
 		}
-		wanted := pod.Trial.Cause == v1alpha1.CauseOOMBump || s.InOpen(pod) || s.State.Accepted != nil && pod.Of(s.State.Accepted.Change)
+		wanted := pod.Trial.Cause == v1alpha1.CauseOOMBump || pod.Trial.Cause == v1alpha1.CauseBackUp ||
+			s.InOpen(pod) || s.State.Accepted != nil && pod.Of(s.State.Accepted.Change)
 		if pod.Unsent() && !pod.Queued && s.Snapshot.Measured != nil || pod.Stalled() && !wanted {
 			s.Withdraw(pod, nil)
 		}

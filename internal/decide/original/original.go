@@ -36,11 +36,12 @@ func Keep(s *goal.Scope) (out plan.Result) {
 	for name := range is {
 		is[name] = defaulted[name]
 	}
-	// An injected container is in no template, so it counts as it was first seen.
-	for pod := range s.Pods.Live() {
+	// An injected container is in no template, so it counts as its newest pod was given it.
+	pods := slices.SortedFunc(s.Pods.Live(), func(a, b *plan.Pod) int { return b.CreationTimestamp.Compare(a.CreationTimestamp.Time) })
+	for _, pod := range pods {
 		for name := range pod.Base {
 			if _, known := is[name]; !known {
-				is[name] = cmp.Or(was[name], createdWith(pod, name))
+				is[name] = createdWith(pod, name, was[name])
 			}
 		}
 	}
@@ -63,14 +64,18 @@ func takeBackLastWrite(sizes v1alpha1.Sizes, write *v1alpha1.TemplateWrite) {
 	}
 }
 
-func createdWith(pod *plan.Pod, name string) v1alpha1.Size {
-	if sized := trial.ReadInitialSize(pod.Annotations); sized != nil && sized.From[name] != (v1alpha1.Size{}) {
+// createdWith prefers what is remembered to the size of a pod that has been resized.
+func createdWith(pod *plan.Pod, name string, remembered v1alpha1.Size) v1alpha1.Size {
+	switch sized := trial.ReadInitialSize(pod.Annotations); {
+	case sized != nil && sized.From[name] != v1alpha1.Size{}:
 		return sized.From[name]
+	case pod.Trial != nil:
+		return cmp.Or(remembered, pod.Trial.From[name])
+	case pod.ResizedBy() != "":
+		return cmp.Or(remembered, pod.Base[name])
+	default:
+		return pod.Base[name]
 	}
-	if pod.Trial != nil {
-		return pod.Trial.From[name]
-	}
-	return pod.Base[name]
 }
 
 // noticeKills keeps each container's last OOM kill for a history window, since the pod that shows it may go.

@@ -56,7 +56,7 @@ func Observe(in Input) plan.Result {
 // observeFinished ends the trial of a Job's pod.
 func (s *step) observeFinished(pod *plan.Pod) {
 	tried := pod.In(trial.Observing) || pod.In(trial.Applying) && maps.Equal(pod.StatusResources, pod.Trial.To)
-	if tried && revertible(pod.Trial) && s.AutoRevert {
+	if tried && s.revertible(pod) && s.AutoRevert {
 		pod.Edit().Harm = suddenHarm(pod)
 	}
 	switch {
@@ -74,7 +74,7 @@ func (s *step) observeFinished(pod *plan.Pod) {
 // needs its memory late would otherwise be killed every time.
 func (s *step) observePassed(pod *plan.Pod) {
 	spreading, batch := s.InOpen(pod), s.Workload != nil && s.Workload.Batch
-	if !spreading && !batch || !pod.Sent() || !revertible(pod.Trial) || !s.AutoRevert {
+	if !spreading && !batch || !pod.Sent() || !s.revertible(pod) || !s.AutoRevert {
 		return
 	}
 	// Restarts add up over time for other reasons, so they count only against a canary.
@@ -89,14 +89,9 @@ func (s *step) observePassed(pod *plan.Pod) {
 	}
 }
 
-// revertible leaves out an OOM bump, an undo and the ways back up, which are not observed or reverted.
-func revertible(t *trial.Trial) bool {
-	return !slices.Contains([]v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseUndo, v1alpha1.CauseBackUp, v1alpha1.CauseHarm}, t.Cause)
-}
-
 func (s *step) observeRunning(pod *plan.Pod) {
 	observing := pod.In(trial.Observing) && !pod.Trial.Since.IsZero()
-	if !revertible(pod.Trial) {
+	if !s.revertible(pod) {
 		if observing {
 			pod.Advance(trial.NoHarmFound)
 		}

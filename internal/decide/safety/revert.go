@@ -3,6 +3,7 @@ package safety
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"attune.io/attune/internal/plan"
@@ -27,8 +28,8 @@ func Revert(in Input) plan.Result {
 	if s.State.Revert != nil {
 		if pod := s.Pods.First(s.awaitsRevert); pod == nil {
 			s.Add(s.Change.FinishRevert())
-		} else if pod.In(trial.Reverting) && !pod.Unsent() {
-			s.WakeAt(pod.Trial.At.Add(plan.StuckTimeout))
+		} else if pod.In(trial.Reverting) {
+			s.WakeAt(s.givenUpAt(pod))
 		}
 	}
 	for _, pod := range s.Pods {
@@ -99,7 +100,7 @@ func (s *step) revertPods() {
 	var serving plan.Pods
 	for pod := range s.Pods.Live() {
 		// The record may no longer hold the change, so harm is also taken from its other pods.
-		if pod.In(trial.Applying, trial.Observing) && pod.Trial.Harm == "" && harms[pod.Trial.Change] != "" {
+		if pod.In(trial.Applying, trial.Observing) && pod.Trial.Harm == "" && harms[pod.Trial.Change] != "" && s.revertible(pod) {
 			pod.Edit().Harm = harms[pod.Trial.Change]
 		}
 		switch {
@@ -139,13 +140,23 @@ func (s *step) ofHarmfulChange(pod *plan.Pod) bool {
 		return true
 	}
 	// Pods that passed long ago stay as they are when a catch-up fails.
-	return revert != nil && (trying && pod.Of(revert.Change) || revert.Open != 0 && pod.Of(revert.Open) && (trying || pod.In(trial.Passed) && pod.Sent()))
+	return revert != nil && (trying && pod.Of(revert.Change) && s.revertible(pod) || revert.Open != 0 && pod.Of(revert.Open) && (trying || pod.In(trial.Passed) && pod.Sent()))
 }
 
 // awaitsRevert leaves out the pods that only their kubelet or a person can help.
 func (s *step) awaitsRevert(pod *plan.Pod) bool {
-	return s.needsRevert(pod) ||
-		pod.In(trial.Reverting) && !pod.Stalled() && !pod.BeyondRepair() && (pod.Unsent() || pod.Trial.At.Add(plan.StuckTimeout).After(s.Now))
+	if pod.In(trial.Reverting) {
+		return !pod.Stalled() && !pod.BeyondRepair() && s.givenUpAt(pod).After(s.Now)
+	}
+	return s.needsRevert(pod)
+}
+
+// givenUpAt returns when the workload stops waiting for a pod's revert. It is still retried.
+func (s *step) givenUpAt(pod *plan.Pod) time.Time {
+	if pod.Unsent() {
+		return s.State.Revert.At.Add(plan.StuckTimeout)
+	}
+	return pod.Trial.At.Add(plan.StuckTimeout)
 }
 
 // needsPutBack returns the harm that rules out a pod's size, unless nothing more can be sent.
@@ -155,6 +166,10 @@ func (s *step) needsPutBack(pod *plan.Pod) *v1alpha1.HarmedSize {
 	}
 	coming := pod.Size()
 	if pod.In(trial.Reverting) {
+		// A part must be through before the rest is asked for, which the kubelet may put off.
+		if answer, _ := pod.Answer(); pod.Unsent() && s.Legal(pod, pod.Trial.To) || answer == workload.InProgress && pod.Trial.At.Add(restartTimeout).After(s.Now) {
+			return nil
+		}
 		coming = pod.Trial.To
 	}
 	if raised, cause := s.PutBack(coming, s.Exact(pod)); !maps.Equal(raised, coming) && s.Refusal(pod, raised) == nil {
@@ -163,19 +178,25 @@ func (s *step) needsPutBack(pod *plan.Pod) *v1alpha1.HarmedSize {
 	return nil
 }
 
-// revertedSize returns the size that a pod goes back to.
+// revertedSize returns the size that a pod goes back to. Where there is no room for all of
+// it, the harmed values go first, as far as they can, and the rest is asked for afterwards.
 func (s *step) revertedSize(pod *plan.Pod) v1alpha1.Sizes {
 	to, dest := pod.Size(), s.Exact(pod)
 	if pod.In(trial.Reverting) {
 		to = pod.Trial.To
 	} else if s.ofHarmfulChange(pod) {
-		to = shape.KeepClass(shape.Fit(pod.Trial.From, dest).Sizes, dest)
+		to = shape.KeepClass(shape.Fit(s.earlierSize(pod), dest).Sizes, dest)
 	}
-	if raised, _ := s.PutBack(to, dest); s.Refusal(pod, raised) == nil {
+	if raised, _ := s.PutBack(to, dest); pod.In(trial.Reverting) && pod.Stalled() {
+		// A kubelet takes a resize whole or not at all, so what it has put off is left out.
+		_, added := sparse.Changed(to, raised)
+		to = sparse.Overlay(pod.Size(), added)
+	} else if s.Refusal(pod, raised) == nil {
 		to = raised
 	}
-	if !pod.In(trial.Reverting) && len(s.State.HarmedSizes) > 0 && !s.Legal(pod, to) {
-		if part := s.partThatFits(pod); part != nil {
+	if len(s.State.HarmedSizes) > 0 && !s.Legal(pod, to) {
+		whole, _ := s.PutBack(pod.Size(), dest)
+		if part := s.PartThatFits(pod, whole, s.Legal); part != nil {
 			return part
 		}
 	}
@@ -186,25 +207,28 @@ func (s *step) revertedSize(pod *plan.Pod) v1alpha1.Sizes {
 	return to
 }
 
-// partThatFits is for when others have taken the room that a change gave up. The harmed
-// resource then goes back alone, as far as it can now. The rest is asked for afterwards.
-func (s *step) partThatFits(pod *plan.Pod) v1alpha1.Sizes {
-	const parts = 8
-	has := pod.Size()
-	whole, _ := s.PutBack(has, s.Exact(pod))
-	for part := int64(parts); part > 0; part-- {
-		to := maps.Clone(has)
-		for name, r := range sparse.Values(whole) {
-			towards := func(from, to int64) int64 {
-				return to - size.RoundDown(r, size.MulDivDown(max(0, to-from), parts-part, parts))
-			}
-			to[name] = to[name].With(r, towards(has[name].Request(r), whole[name].Request(r)), towards(has[name].Limit(r), whole[name].Limit(r)))
-		}
-		if !sparse.WithinThreshold(has, to) && s.legalAsIs(pod, to) {
-			return to
-		}
+// earlierSize returns the size from before a pod's trial. A rise that other pods have
+// proved stays, since it cannot be what did the harm.
+func (s *step) earlierSize(pod *plan.Pod) v1alpha1.Sizes {
+	t, revert := pod.Trial, s.State.Revert
+	follows := t.Cause == v1alpha1.CauseInitialSizing || t.Cause == v1alpha1.CauseCatchUp
+	if !follows || t.Change == 0 || s.InOpen(pod) || revert != nil && revert.Open == t.Change {
+		return t.From
 	}
-	return nil
+	earlier := maps.Clone(t.From)
+	for name, r := range sparse.Values(t.To) {
+		earlier[name] = plan.AtLeast(earlier[name], t.To[name], r)
+	}
+	return earlier
+}
+
+// revertible reports whether a pod's trial has anything to take back. An OOM bump, an undo
+// and the ways back up are not observed or reverted.
+func (s *step) revertible(pod *plan.Pod) bool {
+	remedies := []v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseUndo, v1alpha1.CauseBackUp, v1alpha1.CauseHarm}
+	t := pod.Trial
+	provenRise := !maps.Equal(t.From, t.To) && maps.Equal(s.earlierSize(pod), t.To)
+	return !slices.Contains(remedies, t.Cause) && !provenRise
 }
 
 func (s *step) revertPod(pod *plan.Pod) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
@@ -74,7 +76,7 @@ func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
 	if reading, read := s.Strain[pod.Name][name]; read && pod.Live() {
 		node, cpu := s.Nodes[pod.Spec.NodeName].Value, s.Allocatable(pod).CPURequest
 		c := strain.Conditions{
-			Size: has, Original: original, Since: sizedAt(pod), StartedAt: pod.StartedAt(name),
+			Size: has, Original: original, Since: sizedAt(pod), StartedAt: firstStart(pod, name),
 			NodeBusy: node.Node != nil && strain.Full(node.Requested.Value.CPU, int64(cpu)), NodeCPU: cpu,
 		}
 		if t != nil {
@@ -87,6 +89,15 @@ func (s *step) signs(pod *plan.Pod, name string) (signs []sign) {
 		}
 	}
 	return signs
+}
+
+// firstStart gives a start's allowance to the first run only. A starved container that
+// fails its liveness probe would otherwise always be starting.
+func firstStart(pod *plan.Pod, name string) time.Time {
+	if pod.Restarts(name) > 0 {
+		return ptr.Deref(pod.Status.StartTime, pod.CreationTimestamp).Time
+	}
+	return pod.StartedAt(name)
 }
 
 // sizedAt returns when a pod got the size that it has.
@@ -126,7 +137,7 @@ func (s *step) counted(h v1alpha1.HarmedSize, at time.Time) bool {
 // blameTrial has a change that is still under way reverted as a whole, if it lowered the harmed resource.
 func (s *step) blameTrial(pod *plan.Pod, h v1alpha1.HarmedSize) {
 	t := pod.Trial
-	if t == nil || t.Harm != "" || !pod.Live() || !revertible(t) || !pod.Sent() || !sparse.Lowers(t.From[h.Container], t.To[h.Container], h.Resource) {
+	if t == nil || t.Harm != "" || !pod.Live() || !s.revertible(pod) || !pod.Sent() || !sparse.Lowers(t.From[h.Container], t.To[h.Container], h.Resource) {
 		return
 	}
 	if s.InOpen(pod) && pod.In(trial.Passed) {

@@ -1,6 +1,7 @@
 package sizing
 
 import (
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
@@ -14,22 +15,37 @@ import (
 func backUp(s *goal.Scope, typical shape.Destination, next plan.Recommendation) v1alpha1.Sizes {
 	back, want := outgrownDecreases(s, s.Receipt), v1alpha1.Sizes{}
 	for name, r := range sparse.Values(next.To) {
-		// A gate may hold the value.
-		d := s.Receipt.Derivation(name, r)
-		if d != nil && d.BackUp > 0 && next.To[name].Request(r) > next.From[name].Request(r) && !underWay(s, name, r, d.BackUp) {
+		d, from, original := s.Receipt.Derivation(name, r), typical.Present[name], s.State.Original[name]
+		if countedByUntunedHPA(s, name, r, from) && !underWay(s, name, r, original.Request(r)) {
+			sparse.Set(want, name, r, original.Request(r), 0)
+		} else if d != nil && d.BackUp > 0 && !underWay(s, name, r, d.BackUp) {
 			sparse.Set(want, name, r, d.BackUp, 0)
 		}
 	}
 	if len(back)+len(want) == 0 {
 		return nil
 	}
-	fitted := s.Controlled(fitSteadily(s, want, typical).Sizes, want)
+	// The gates judge this move, and not the next step, which may go beyond the original.
+	raised := fitSteadily(s, want, typical)
+	s.KeepHeld(plan.BackUp, typical.Present, &raised)
+	fitted := s.Controlled(raised.Sizes, want)
 	for name, r := range sparse.Values(fitted) {
 		if to := fitted[name]; to.Request(r) > next.From[name].Request(r) {
 			sparse.Set(back, name, r, to.Request(r), to.Limit(r))
 		}
 	}
 	return back
+}
+
+// countedByUntunedHPA reports whether an HPA came after a cut that it would have held. Its
+// target is meant for the original request.
+func countedByUntunedHPA(s *goal.Scope, name string, r size.Resource, has v1alpha1.Size) bool {
+	original := s.State.Original[name]
+	if request, _ := plan.Below(has, original, r); request == 0 || s.State.Accepted == nil || !s.Pods.Any(s.Answerable) {
+		return false
+	}
+	verdicts := s.Judge.Value(plan.BackUp, gate.MoveOf(name, r, original, has))
+	return verdicts.Has(v1alpha1.ReasonHPAConflict) || verdicts.Has(v1alpha1.ReasonHPAOwned)
 }
 
 // underWay reports whether the open change has given every pod as much already.
