@@ -17,7 +17,9 @@ import (
 // target can rise before a request falls. No gate holds it, since a target that is out
 // of step scales at the wrong usage.
 func Write(s *goal.Scope) (out plan.Result) {
-	urgent := !s.Pods.Any(func(pod *plan.Pod) bool { return pod.Prepared != nil || pod.Action.Resize != nil && !pod.Action.Urgent() })
+	urgent := !s.Pods.Any(func(pod *plan.Pod) bool {
+		return pod.Prepared != nil || pod.Action.Resize != nil && !pod.Action.Urgent()
+	})
 	for _, h := range byName(s.Snapshot.HPAs.Value) {
 		tuned := h.DeepCopy()
 		for i := range s.Tuned {
