@@ -67,10 +67,12 @@ func TestAnHPAThatComesAfterAResizeGetsTheRequestThatItWasWrittenFor(t *testing.
 	w.replace(0)
 	w.run(10 * time.Minute)
 	w.wantSizes("500m/2 650Mi/1Gi")
+	w.run(3 * 24 * time.Hour)
+	w.wantSizes("500m/2 650Mi/1Gi")
 	w.wantVerdict(v1alpha1.ReasonHPAConflict)
 
 	w.annotateHPA("true")
-	w.run(3 * 24 * time.Hour)
+	w.run(10 * time.Minute)
 	w.wantSizes("300m/2 650Mi/1Gi")
 	w.wantTarget(100)
 	w.ask(v1alpha1.AnnotationPrefixUndo, "template@1")
