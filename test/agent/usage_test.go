@@ -103,3 +103,21 @@ func TestAnOperatorsWorkloadIsResizedAndItsOwnerIsNamedAsThePlaceToEdit(t *testi
 	w.Get("db", &after)
 	w.must(want(after.Generation, 1))
 }
+
+func TestAWokenStandbyGetsItsCPUBackAfterTwoSteps(t *testing.T) {
+	t.Parallel()
+	w, d := newWorld(t), web(1)
+	d.Containers[0].Usage.CPU = prom.Switch(0.002, time.Now().Add(40*time.Minute), 1.5)
+	w.Deploy(d)
+	w.policy("web", "updateStrategy: {type: Auto, cooldown: 24h}", "cpu: {maxDecreasePercent: 100}")
+	w.start()
+	w.awaitSize("web", "3m", "1Gi")
+	w.observe(webRecord, 1)
+	w.awaitActivity(webRecord, v1alpha1.ActivitySettled)
+
+	w.advance(50 * time.Minute)
+	w.awaitRow(v1alpha1.CauseBackUp)
+	// The first of the two steps may hold idle minutes, and the second does not.
+	w.awaitSize("web", "1800m", "1Gi")
+	w.explains("web", "went back up to 1800m")
+}
