@@ -157,7 +157,7 @@ var metricsFaults = []fault{
 	},
 	{
 		name: "six hours of history", check: "data-history", status: warn,
-		says: []string{"minimumHistory", "covers 6h", "of 24h"},
+		says: []string{"minimumHistory", "covers 6h", "of 1d"},
 		seed: func(s *scene) {
 			s.web(using(editedDay(func(u *prom.Usage) { u.CPU, u.From = prom.Flat(0.02), time.Now().Add(-6*time.Hour-10*time.Minute) })))
 			useShared(s)
