@@ -64,7 +64,7 @@ func readFrom(t *testing.T, body []byte) ([]usage.Answer, error) {
 func TestABodyCutAnywhereIsNeverAnAnswer(t *testing.T) {
 	body := seed(t)
 	answers, err := readFrom(t, body)
-	if err != nil || len(answers[0].Series) != 2 || answers[0].Series[0].First != 3 || answers[0].Series[0].Values[0] != 250 {
+	if err != nil || len(answers[0].Series) != 3 || answers[0].Series[0].First != 3 || answers[0].Series[0].Values[0] != 250 {
 		t.Fatalf("the whole body gives %+v, %v", answers, err)
 	}
 	for n := range body {
