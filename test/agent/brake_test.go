@@ -38,15 +38,17 @@ func (w *world) awaitQueue(observed, queued int) (names []string) {
 	return names
 }
 
-// watchOpenChanges returns the most changes that have been open at once, from every write of a record.
-func (w *world) watchOpenChanges() *atomic.Int32 {
+// watchTrials returns the most workloads that have had a pod on trial at once, from every write of a record.
+// A change stays open for one more pass after its last pod has passed, and needs no place then.
+func (w *world) watchTrials() *atomic.Int32 {
 	changes, err := w.Sandbox.Client.Watch(w.t.Context(), &v1alpha1.AttuneWorkloadList{}, client.InNamespace(w.Name))
 	w.must(err)
 	most, open := &atomic.Int32{}, map[string]bool{}
 	go func() {
 		for change := range changes.ResultChan() {
 			if record, ok := change.Object.(*v1alpha1.AttuneWorkload); ok {
-				if open[record.Name] = true; record.Status.State.Open == nil {
+				pods := record.Status.Pods
+				if open[record.Name] = true; record.Status.State.Open == nil || pods.Applying+pods.Observing+pods.Evaluating == 0 {
 					delete(open, record.Name)
 				}
 				most.Store(max(most.Load(), int32(len(open))))
@@ -65,7 +67,7 @@ func TestTheBrakeLowersFewAtOnceAndStopsWhenThreeAreHarmed(t *testing.T) {
 		w.Deploy(d)
 		w.policy(d.Name, "updateStrategy: {type: Auto, cooldown: 6h}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	}
-	most, flags := w.watchOpenChanges(), []string{"--max-concurrent-decreases=3", "--max-concurrent-reconciles=8"}
+	most, flags := w.watchTrials(), []string{"--max-concurrent-decreases=3", "--max-concurrent-reconciles=8"}
 	w.start(flags...)
 	first := w.awaitQueue(3, 5)
 	queued := w.recordsWhere(func(s *status) bool { return s.State.Brake.Waiting })
@@ -112,7 +114,7 @@ func TestTheBrakeLowersFewAtOnceAndStopsWhenThreeAreHarmed(t *testing.T) {
 	}
 	w.awaitMetric(0, "attune_decreases_stopped", "scope=namespace")
 	if most.Load() != 3 {
-		t.Errorf("%d changes were open at once, want 3", most.Load())
+		t.Errorf("%d workloads were on trial at once, want 3", most.Load())
 	}
 }
 

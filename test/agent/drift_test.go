@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 )
@@ -115,6 +116,7 @@ func TestARaiseByHandIsHeldWithAnEventAndThenSteppedDown(t *testing.T) {
 	if note := w.awaitEvents(v1alpha1.ReasonManualRaiseHeld)[0].Note; !strings.Contains(note, "900m") || !strings.Contains(note, until) {
 		t.Errorf("the event %q does not say until %s", note, until)
 	}
+	w.Eventually("the pod holds the raise", func() error { return want(len(trial.ReadManualRaises(w.Pods("web")[0].Annotations)), 1) })
 	w.stop()
 	w.advance(30 * time.Minute)
 	w.start()

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/verdict"
@@ -24,7 +25,11 @@ func TestAKillAfterAcceptancePutsPodsAndTheTemplateBackThoughTheRecordWasLost(t 
 	if original := written.OriginalSizes()["app"]; original.MemoryRequest != 1<<30 || original.MemoryLimit != 1<<30 {
 		t.Fatalf("the original size is %v, with %v", original, written.Annotations)
 	}
-	w.awaitRollout()
+	w.Eventually("the rollout has ended", func() error {
+		var rolled appsv1.Deployment
+		w.Get("web", &rolled)
+		return want([3]int64{rolled.Status.ObservedGeneration, int64(rolled.Status.UpdatedReplicas), int64(len(w.Pods("web")))}, [3]int64{rolled.Generation, 2, 2})
+	})
 
 	w.stop()
 	record := &v1alpha1.AttuneWorkload{}

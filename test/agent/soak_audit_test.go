@@ -139,9 +139,10 @@ func (a *audit) checkResize(account *podAccount, pod *workload.Pod) error {
 	}
 	if t.Phase == trial.Reverting || t.Phase == trial.Withdrawing {
 		a.reverts++
-		account.change, account.unproven, account.harmed = 0, false, false
-		if to != account.from {
-			return fmt.Errorf("lost revert: it did not go back to %v", account.from)
+		allowed := account.waysBack(t)
+		account.change, account.unproven, account.harmed, account.from = 0, false, false, to
+		if !slices.Contains(allowed, to) {
+			return fmt.Errorf("lost revert: it went to none of %v", allowed)
 		}
 		return nil
 	}
@@ -157,12 +158,35 @@ func (a *audit) checkResize(account *podAccount, pod *workload.Pod) error {
 	a.resizes++
 	*account = podAccount{
 		seen: was, story: account.story, change: t.Change, from: was.SpecResources["app"], restarts: was.Restarts("app"),
-		opened: t.Cause == v1alpha1.CauseRecommendation, unproven: true,
+		opened: t.Cause == v1alpha1.CauseRecommendation,
 	}
+	// A rise that other pods have proved needs no second proof.
+	account.unproven = account.opened || higher(account.from, to) != to
 	if !was.Running("app") {
 		account.restarts++
 	}
 	return err
+}
+
+// waysBack returns the sizes that a revert may give a pod: the one from before its trial,
+// with the original memory if the workload has been killed below that.
+func (p *podAccount) waysBack(t *trial.Trial) []v1alpha1.Size {
+	has, original := p.seen.SpecResources["app"], v1alpha1.Size{MemoryRequest: soakMemory}
+	switch {
+	case t.Cause == v1alpha1.CauseHarm:
+		return []v1alpha1.Size{higher(has, original)}
+	case p.killed() && has.MemoryRequest < soakMemory:
+		return []v1alpha1.Size{higher(p.from, original)}
+	case p.opened || p.change == 0:
+		return []v1alpha1.Size{p.from, higher(p.from, original)}
+	default:
+		kept := higher(p.from, has)
+		return []v1alpha1.Size{p.from, higher(p.from, original), kept, higher(kept, original)}
+	}
+}
+
+func higher(a, b v1alpha1.Size) v1alpha1.Size {
+	return v1alpha1.Size{CPURequest: max(a.CPURequest, b.CPURequest), MemoryRequest: max(a.MemoryRequest, b.MemoryRequest)}
 }
 
 // checkStep wants one size for each change, within the cap of a size that pods
@@ -196,10 +220,16 @@ func (a *audit) owesRevert(account *podAccount) bool {
 
 // suffers reports two restarts since the resize, or an OOM kill with less memory.
 func (p *podAccount) suffers() bool {
-	if kill, killed := p.seen.LastOOMKill("app"); killed && kill.Run >= p.restarts {
+	if p.killed() {
 		return p.seen.SpecResources["app"].MemoryRequest < p.from.MemoryRequest
 	}
 	return p.seen.Restarts("app") >= p.restarts+2
+}
+
+// killed reports an OOM kill since the resize.
+func (p *podAccount) killed() bool {
+	kill, killed := p.seen.LastOOMKill("app")
+	return killed && kill.Run >= p.restarts
 }
 
 // tell keeps the pod's last versions, for the message of a failure.

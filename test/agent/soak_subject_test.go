@@ -17,6 +17,9 @@ import (
 	"attune.io/attune/test/sandbox/kubelet"
 )
 
+// soakMemory is the original memory request of each subject.
+const soakMemory v1alpha1.Bytes = 2000 << 20
+
 // subject is one of the soak's workloads, with a policy and an audit of its own.
 type subject struct {
 	w     *world
@@ -39,7 +42,7 @@ func deploySubjects(w *world) []*subject {
 	for _, u := range subjects {
 		u.audit = startAudit(w, u.name)
 		p := partsOf(u.name, node)
-		p.template.Spec.Containers[0].Resources = sandbox.Container{CPU: "800m", Memory: "2000Mi"}.Resources()
+		p.template.Spec.Containers[0].Resources = sandbox.Container{CPU: "800m", Memory: soakMemory.String()}.Resources()
 		switch u.kind {
 		case v1alpha1.KindStatefulSet:
 			w.Create(p.statefulSet(u.pods))

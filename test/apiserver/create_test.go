@@ -27,6 +27,7 @@ func TestSizingANewPodOrItsTemplateNeverGetsItRefused(t *testing.T) {
 		g := podspec.Seeded(seed)
 		ns := sandbox.Shared(t).Namespace(t)
 		s := snapshot.Isolated()
+		s.Cluster = clusterOf(t, ns)
 		// A template's quota check is for all replicas, so it is left to the tables.
 		action := []plan.Action{plan.Admit, plan.Persist}[seed%2]
 		if action == plan.Admit {

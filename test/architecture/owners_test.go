@@ -14,6 +14,7 @@ var owners = map[string][]string{
 	"FieldConflicts":     {"change"},
 	"Template":           {"decide/template"},
 	"Raises":             {"decide/template"},
+	"ManualRaises":       {"decide/template"},
 	"TemplateWrite":      {"decide/template"},
 	"Proposed":           {"decide/sizing", "decide/orphan"},
 	"Seen":               {"decide/sizing"},

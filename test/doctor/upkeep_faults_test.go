@@ -55,7 +55,7 @@ var alertFaults = []fault{
 		says: []string{"Drifted", "other-sizer"},
 		seed: func(s *scene) {
 			s.web()
-			s.policy("web", onWeb, fromShared, auto)
+			s.policy("web", onWeb, fromShared, "updateStrategy: {type: Auto, manualRaiseHold: 0s}")
 			s.editRecord(settled, func(*v1alpha1.AttuneWorkloadStatus) {})
 			s.must(s.resizeWeb("other-sizer", "900m"))
 		},

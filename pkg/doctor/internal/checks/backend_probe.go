@@ -126,14 +126,18 @@ func freshPolicies(ctx context.Context, v *view.View) map[types.NamespacedName]b
 	return fresh
 }
 
+func hasCredentials(s *settings.Settings) bool {
+	p := s.Metrics.Prometheus
+	return strings.Contains(p.Address, "?") || len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil
+}
+
 // newBackend drops everything that may be a credential: doctor sends none.
 func newBackend(s *settings.Settings) *backend {
 	bare := *s
 	p := &bare.Metrics.Prometheus
-	address, _, queried := strings.Cut(p.Address, "?")
-	withheld := queried || len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil
+	address, _, _ := strings.Cut(p.Address, "?")
 	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames}
-	return &backend{Address: address, Withheld: withheld, WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
+	return &backend{Address: address, Withheld: hasCredentials(s), WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
 }
 
 func (b *backend) census(namespace string) *census {

@@ -65,8 +65,7 @@ func watchSeries(ctx context.Context, v *view.View) (check.Outcome, error) {
 	all, err := backends(ctx, v)
 	for _, b := range all {
 		report := func(namespace string, key types.NamespacedName, object check.Object) {
-			// Without its tenant's header, a store may answer for another tenant.
-			if counts := b.WatchSeries[namespace]; counts.Usage > 0 && !b.Withheld {
+			if counts := b.WatchSeries[namespace]; counts.Usage > 0 {
 				outcome.Fine = fine
 				for _, signal := range counts.Lacks(limited[key]) {
 					if !slices.Contains(told[key], signal) {
@@ -75,9 +74,12 @@ func watchSeries(ctx context.Context, v *view.View) (check.Outcome, error) {
 				}
 			}
 		}
-		report("", types.NamespacedName{}, check.Object{})
+		// Without its tenant's header, a store may answer for another tenant.
+		if !b.Withheld {
+			report("", types.NamespacedName{}, check.Object{})
+		}
 		for _, p := range b.users(ctx, v) {
-			if p.Settings.Update.Type.Resizes() {
+			if p.Settings.Update.Type.Resizes() && !hasCredentials(p.Settings) {
 				report(p.Namespace, p.Key(), policyObject(p))
 			}
 		}
