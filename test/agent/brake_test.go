@@ -41,7 +41,9 @@ func (w *world) awaitQueue(observed, queued int) (names []string) {
 // watchTrials returns the most workloads that have had a pod on trial at once, from every write of a record.
 // A change stays open for one more pass after its last pod has passed, and needs no place then.
 func (w *world) watchTrials() *atomic.Int32 {
-	changes, err := w.Sandbox.Client.Watch(w.t.Context(), &v1alpha1.AttuneWorkloadList{}, client.InNamespace(w.Name))
+	// With no version, the watch would wait for the cache to catch up with other kinds' writes, and give up.
+	fromCache := &client.ListOptions{Namespace: w.Name, Raw: &metav1.ListOptions{ResourceVersion: "0"}}
+	changes, err := w.Sandbox.Client.Watch(w.t.Context(), &v1alpha1.AttuneWorkloadList{}, fromCache)
 	w.must(err)
 	most, open := &atomic.Int32{}, map[string]bool{}
 	go func() {
