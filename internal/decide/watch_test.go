@@ -91,6 +91,24 @@ func TestAHarmedResourceKeepsRoomForWhatItThenUsed(t *testing.T) {
 	w.wantVerdict(verdict.ReasonHeldAfterHarm)
 }
 
+func TestStarvationIsRememberedAlthoughUsageHasRestoredTheRequest(t *testing.T) {
+	w := newWorld(t, 1, roomy, auto)
+	w.run(9 * time.Hour)
+	w.tweak = func(s *snapshot.Snapshot) {
+		s.Measured.Evidence.Containers[0].CPU.Latest = &v1alpha1.LatestUsage{Low: 700, High: 700}
+	}
+	w.settle()
+	w.wantSizes(roomy)
+	w.strained(w.pods[0], starving(), time.Time{})
+	w.settle()
+	w.tweak = nil
+	w.run(2 * week)
+	w.wantSizes(roomy)
+	if w.wantVerdict(verdict.ReasonHeldAfterHarm); w.plan.Watch {
+		t.Error("the watch goes on at the original size")
+	}
+}
+
 func TestHarmLongAfterAcceptancePutsItsResourceBackForGood(t *testing.T) {
 	for name, c := range map[string]struct {
 		hurt func(*world)

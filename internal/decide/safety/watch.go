@@ -29,7 +29,9 @@ type sign struct {
 // this could have caused. It remembers each new one, and returns them.
 func (s *step) watch() (found []v1alpha1.HarmedSize) {
 	for _, pod := range s.Pods {
-		if !s.Answerable(pod) || !s.AnyBelow(pod.StatusResources) {
+		// Usage can send a request all the way back up before the watch has read the harm behind it.
+		justBack := pod.Trial != nil && pod.Trial.Cause == v1alpha1.CauseBackUp && s.AnyBelow(pod.WatchedSizes(s.Now))
+		if !s.Answerable(pod) || !s.AnyBelow(pod.StatusResources) && !justBack {
 			continue
 		}
 		s.Watch = s.Watch || pod.Live()
