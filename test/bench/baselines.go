@@ -104,8 +104,8 @@ func each[T any](items []T, atOnce int, do func(T) error) error {
 type writes struct{ wall, apiServerCPU time.Duration }
 
 // writesAlone times the fewest writes that leave what a cold start left: for each
-// workload a record, its status and an event; for each policy a
-// status. It writes copies as the agent's user, so stop the agent first.
+// workload a record, its status and an event; for each policy a status.
+// It writes copies as the agent's user, so stop the agent first.
 func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	var records v1alpha1.AttuneWorkloadList
 	var policies v1alpha1.AttunePolicyList
@@ -118,6 +118,12 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 		statuses[copies[i]] = policy.Status
 	}
 	if err := seed(ctx, r.Sandbox, copies); err != nil {
+		return writes{}, err
+	}
+	// An update needs the version that etcd gave each copy.
+	if err := each(copies, parallelWrites, func(policy *v1alpha1.AttunePolicy) error {
+		return r.Client.Get(ctx, client.ObjectKeyFromObject(policy), policy)
+	}); err != nil {
 		return writes{}, err
 	}
 	api, err := sandbox.NewClient(r.account.Config)

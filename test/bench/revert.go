@@ -101,9 +101,9 @@ func (r *rig) confirmResize(ctx context.Context, pod *corev1.Pod) error {
 }
 
 // timeRevert times from just before the kill is reported until a watch shows
-// the pod's spec with more memory.
+// the pod's spec with a larger memory request.
 func (r *rig) timeRevert(ctx context.Context, pod *corev1.Pod) (time.Duration, error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	changes, err := r.Client.Watch(ctx, &corev1.PodList{}, client.InNamespace(pod.Namespace), client.MatchingFields{"metadata.name": pod.Name},
 		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: "0"}})
@@ -111,7 +111,7 @@ func (r *rig) timeRevert(ctx context.Context, pod *corev1.Pod) (time.Duration, e
 		return 0, err
 	}
 	defer changes.Stop()
-	lowered, patch := pod.Spec.Containers[0].Resources.Limits.Memory().Value(), client.MergeFrom(pod.DeepCopy())
+	lowered, patch := pod.Spec.Containers[0].Resources.Requests.Memory().Value(), client.MergeFrom(pod.DeepCopy())
 	began := metav1.Now()
 	status := &pod.Status.ContainerStatuses[0]
 	status.RestartCount++
@@ -121,7 +121,7 @@ func (r *rig) timeRevert(ctx context.Context, pod *corev1.Pod) (time.Duration, e
 		return 0, err
 	}
 	for change := range changes.ResultChan() {
-		if seen, ok := change.Object.(*corev1.Pod); ok && seen.Spec.Containers[0].Resources.Limits.Memory().Value() > lowered {
+		if seen, ok := change.Object.(*corev1.Pod); ok && seen.Spec.Containers[0].Resources.Requests.Memory().Value() > lowered {
 			return time.Since(began.Time), nil
 		}
 	}
