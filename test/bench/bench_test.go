@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 // This checks counts only. Times need a quiet machine, and make bench.
 func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	const size = 100
-	p := &plan{layouts: []layout{perWorkload}, parts: []part{partSteady, partBaselines}, generatedFrom: largeSize, progress: io.Discard}
+	p := &plan{layouts: []layout{perWorkload}, parts: []part{partSteady, partBaselines, partRevert}, generatedFrom: largeSize, progress: io.Discard}
 	results, err := p.measureSize(t.Context(), size, &report{out: io.Discard})
 	if err != nil {
 		t.Fatal(err)

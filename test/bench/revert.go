@@ -59,8 +59,8 @@ func measureReverts(ctx context.Context, apps []app, how layout, b *backend, spa
 	return took, err
 }
 
-// lowerVictims has an agent lower the victims' memory, and stops it while they
-// are under observation. It plays their kubelet.
+// lowerVictims has an agent lower the victims' memory requests, and stops it while they are under
+// observation. It plays their kubelet. No limit would fall, since their usage includes no start.
 func (r *rig) lowerVictims(ctx context.Context) ([]corev1.Pod, error) {
 	if err := errors.Join(r.Apply(ctx, victimNamespace, fmt.Sprintf(`
 apiVersion: attune.io/v1alpha1
@@ -69,7 +69,7 @@ metadata: {name: victims}
 spec:
   targetRef: {kind: Deployment, selector: {matchLabels: {tier: service}}}
   metricsSource: {prometheus: {address: %q}}
-  memory: {allowDecrease: true, controlledValues: RequestsAndLimits}
+  memory: {allowDecrease: true}
   updateStrategy: {type: Auto}`, r.backend.url)), r.startAgent(fmt.Sprint("--max-concurrent-decreases=", len(victims())))); err != nil {
 		return nil, err
 	}
