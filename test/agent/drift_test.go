@@ -116,6 +116,7 @@ func TestARaiseByHandIsHeldWithAnEventAndThenSteppedDown(t *testing.T) {
 	if note := w.awaitEvents(v1alpha1.ReasonManualRaiseHeld)[0].Note; !strings.Contains(note, "900m") || !strings.Contains(note, until) {
 		t.Errorf("the event %q does not say until %s", note, until)
 	}
+	w.awaitSize("web", "900m", "1Gi")
 	w.Eventually("the pod holds the raise", func() error { return want(len(trial.ReadManualRaises(w.Pods("web")[0].Annotations)), 1) })
 	w.stop()
 	w.advance(30 * time.Minute)

@@ -192,7 +192,8 @@ func higher(a, b v1alpha1.Size) v1alpha1.Size {
 // checkStep wants one size for each change, within the cap of a size that pods
 // have had or proved since the change before.
 func (a *audit) checkStep(change int64, to v1alpha1.Size) error {
-	if first, known := a.sizes[change]; known && first != to {
+	// A later kill puts the memory back, and leaves the change's CPU to new pods.
+	if first, known := a.sizes[change]; known && to != first && to != higher(first, v1alpha1.Size{MemoryRequest: soakMemory}) {
 		return fmt.Errorf("doubled step: change %d gave other pods %v", change, first)
 	} else if known {
 		return nil
