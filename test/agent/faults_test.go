@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"attune.io/attune/test/relay"
 )
 
 // write is one of the agent's writes to a pod or to one of Attune's objects.
@@ -80,14 +82,14 @@ func newGateway(t testing.TB, prometheus string) *gateway {
 	if err != nil {
 		t.Fatal(err)
 	}
-	g, proxy := &gateway{}, httputil.NewSingleHostReverseProxy(target)
+	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorHandler = func(out http.ResponseWriter, _ *http.Request, _ error) { out.WriteHeader(http.StatusBadGateway) }
-	g.proxy = proxy
+	g := &gateway{proxy: relay.Whole(proxy)}
 	g.Server = httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, request *http.Request) {
 		if broken := g.broken.Load(); broken != nil {
 			(*broken)(out, request)
 		} else {
-			proxy.ServeHTTP(out, request)
+			g.proxy.ServeHTTP(out, request)
 		}
 	}))
 	t.Cleanup(g.Close)

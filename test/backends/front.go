@@ -2,9 +2,10 @@ package backends
 
 import (
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"testing"
+
+	"attune.io/attune/test/relay"
 )
 
 // Front puts TLS before a real server, and answers with the status that check
@@ -15,7 +16,7 @@ func Front(t testing.TB, upstream string, check func(*http.Request) int) *Server
 	if err != nil {
 		t.Fatal(err)
 	}
-	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy := relay.To(target)
 	return serve(t, func(w http.ResponseWriter, r *http.Request) {
 		if status := check(r); status != http.StatusOK {
 			Echo(status)(w, r, nil)

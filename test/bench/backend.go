@@ -10,13 +10,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
 	"time"
 
+	"attune.io/attune/test/relay"
 	"attune.io/attune/test/sandbox/process"
 	"attune.io/attune/test/sandbox/programs"
 	"attune.io/attune/test/sandbox/prom"
@@ -132,7 +132,7 @@ func startPrometheus(ctx context.Context, apps []app) (*backend, error) {
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	target, _ := url.Parse(server.URL) // an address that was just made
-	b := tap(httputil.NewSingleHostReverseProxy(target), queryLog, func() { server.Close(); _ = os.RemoveAll(dir) })
+	b := tap(relay.To(target), queryLog, func() { server.Close(); _ = os.RemoveAll(dir) })
 	b.serverURL = server.URL
 	if err := fill(ctx, server, apps); err != nil {
 		b.close()

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"os/exec"
@@ -20,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"attune.io/attune/test/relay"
 	"attune.io/attune/test/sandbox/process"
 	"attune.io/attune/test/sandbox/programs"
 )
@@ -121,7 +121,7 @@ func (s *giteaServer) start() error {
 		return err
 	}
 	s.url = &url.URL{Scheme: "http", Host: address.String()}
-	s.proxy = httputil.NewSingleHostReverseProxy(s.url)
+	s.proxy = relay.To(s.url)
 	if err := s.process.WaitReady(ctx, http.DefaultClient, s.url.String()+"/api/healthz"); err != nil {
 		return err
 	}

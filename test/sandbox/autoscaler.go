@@ -23,6 +23,7 @@ import (
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/test/relay"
 	"attune.io/attune/test/sandbox/process"
 	"attune.io/attune/test/sandbox/programs"
 )
@@ -100,11 +101,11 @@ func (a *Autoscaler) front(token string) (http.Handler, error) {
 	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /apis/metrics.k8s.io/{version}/namespaces/"+namespace+"/pods", a.serveMetrics)
-	mux.Handle("/", &httputil.ReverseProxy{Transport: transport, FlushInterval: -1, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError), Rewrite: func(r *httputil.ProxyRequest) {
+	mux.Handle("/", relay.Whole(&httputil.ReverseProxy{Transport: transport, FlushInterval: -1, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError), Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(server)
 		r.Out.Header.Del("Authorization")
 		r.Out.URL.Path = cmp.Or(confined[r.In.URL.Path], r.In.URL.Path)
-	}})
+	}}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Authorization") != "Bearer "+token {
 			http.Error(w, "only the autoscaler may call", http.StatusUnauthorized)

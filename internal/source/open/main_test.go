@@ -6,7 +6,6 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
 	"net/url"
 	"os"
 	"strings"
@@ -28,6 +27,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/backends"
+	"attune.io/attune/test/relay"
 	"attune.io/attune/test/sandbox/prom"
 )
 
@@ -245,7 +245,7 @@ func (s *scene) behindProxy() *front {
 	}
 	f, prefix := &front{}, target.Path
 	target.Path = ""
-	upstream := httputil.NewSingleHostReverseProxy(target)
+	upstream := relay.To(target)
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		r.Header.Del("Accept-Encoding")
 		f.mu.Lock()
