@@ -9,6 +9,11 @@ USER_CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)
 endif
 export ATTUNE_CACHE_DIR ?= $(USER_CACHE)/attune
 
+# The sandbox's version: 1.33, or by default 1.34.
+ifdef KUBERNETES
+export ATTUNE_KUBERNETES := $(KUBERNETES)
+endif
+
 TOOLS_SUM := $(firstword $(shell cksum < hack/tools/go.mod))
 CONTROLLER_GEN := $(ATTUNE_CACHE_DIR)/controller-gen-$(TOOLS_SUM)/controller-gen
 CHART := charts/attune

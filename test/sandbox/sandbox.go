@@ -128,7 +128,9 @@ func (s *Sandbox) startCluster(ctx context.Context) (err error) {
 	if err := s.startControllerManager(ctx); err != nil {
 		return err
 	}
-	if s.Kubelet, err = kubelet.Start(ctx, s.Config, s.options.KubeletOptions); err != nil {
+	kubelets := s.options.KubeletOptions
+	kubelets.Version = Version()
+	if s.Kubelet, err = kubelet.Start(ctx, s.Config, kubelets); err != nil {
 		return err
 	}
 	s.onClose(s.Kubelet.Stop)

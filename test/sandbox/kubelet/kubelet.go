@@ -1,6 +1,7 @@
 // Package kubelet simulates a scheduler and the kubelets of every Node of a
 // real API server. No container runs: it writes the pod statuses that a
 // Kubernetes 1.34 kubelet writes, in the same order, and lets tests cause failures.
+// An older API server drops the fields that it lacks.
 package kubelet
 
 import (
@@ -37,6 +38,8 @@ const (
 
 // Options configures the simulation.
 type Options struct {
+	// Version is what each kubelet reports, such as "v1.34.3". A sandbox gives its own.
+	Version string
 	// StepDelay is the time between the states of a resize or a restart. The default is 50 ms.
 	StepDelay time.Duration
 	// Now dates statuses. The default is time.Now.

@@ -1,6 +1,7 @@
 package kubelet
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -18,6 +19,8 @@ type Node struct {
 	CPU, Memory string
 	Labels      map[string]string
 	Taints      []corev1.Taint
+	// Version is what the kubelet reports, if not Options.Version. It behaves the same.
+	Version string
 }
 
 // AddNode creates a Ready Linux node. Delete or edit it as any other object.
@@ -38,7 +41,7 @@ func (k *Kubelet) AddNode(ctx context.Context, node Node) error {
 		Status: corev1.NodeStatus{
 			Capacity: allocatable, Allocatable: allocatable,
 			NodeInfo: corev1.NodeSystemInfo{
-				OperatingSystem: "linux", Architecture: "amd64", KubeletVersion: "v1.34.3",
+				OperatingSystem: "linux", Architecture: "amd64", KubeletVersion: cmp.Or(node.Version, k.options.Version),
 				KernelVersion: "6.1.0", OSImage: "Simulated", ContainerRuntimeVersion: "containerd://1.6.20",
 			},
 			Conditions: []corev1.NodeCondition{

@@ -46,14 +46,12 @@ type release struct {
 	member string
 }
 
-const kubernetesVersion = "1.34.3"
-
 func catalog() map[Program]recipe {
 	dashed := []string{"--version"}
 	return map[Program]recipe{
-		APIServer:         kubernetes(APIServer, "kubernetes-server", "--version"),
-		ControllerManager: kubernetes(ControllerManager, "kubernetes-server", "--version"),
-		Kubectl:           kubernetes(Kubectl, "kubernetes-client", "version", "--client"),
+		APIServer:         controlPlane(APIServer),
+		ControllerManager: controlPlane(ControllerManager),
+		Kubectl:           kubernetes(Kubectl, defaultKubernetes, "kubernetes-client", "version", "--client"),
 		Prometheus:        prometheus(Prometheus),
 		Promtool:          prometheus(Promtool),
 		Etcd: {
@@ -73,23 +71,6 @@ func catalog() map[Program]recipe {
 		GoReleaser: {versionArgs: dashed, oldest: version{2, 11}, conda: "goreleaser=2.11.2", release: goReleaserRelease},
 		Actionlint: {versionArgs: dashed, oldest: version{1, 7}, conda: "actionlint=1.7.12", release: actionlintRelease},
 	}
-}
-
-// kubernetes accepts only the minor version that the simulated kubelet imitates.
-func kubernetes(name Program, conda string, versionArgs ...string) recipe {
-	r := recipe{
-		versionArgs: versionArgs,
-		oldest:      version{1, 34},
-		conda:       conda + "=" + kubernetesVersion,
-		release: func(p platform) release {
-			url := fmt.Sprintf("https://dl.k8s.io/release/v%s/bin/%s/%s/%s", kubernetesVersion, p.os, p.arch, name)
-			return release{url: url, checksums: url + ".sha256"}
-		},
-	}
-	if name != Kubectl {
-		r.before = version{1, 35}
-	}
-	return r
 }
 
 // prometheus stops before 2.54, which refuses the samples that tests date ahead.

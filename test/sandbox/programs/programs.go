@@ -32,6 +32,9 @@ func Path(ctx context.Context, name Program) (string, error) {
 			return path, nil
 		}
 	}
+	if _, err := Kubernetes(); err != nil {
+		return "", err
+	}
 	recipes := catalog()
 	r, ok := recipes[name]
 	if !ok {
