@@ -1,6 +1,7 @@
 package decide_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -166,21 +167,7 @@ func TestAPutBackTakesWhatRoomAFullNodeHasAndWaitsForTheRest(t *testing.T) {
 		w := newWorld(t, 2, "4 1Gi", "updateStrategy: {type: Auto, resizeMethod: "+method+"}")
 		w.run(9 * time.Hour)
 		starved := w.pods[0]
-		w.strained(starved, starving(), time.Time{})
-		withStrain, full := w.tweak, w.node.DeepCopy()
-		full.Name, full.Status.Allocatable = "full", workload.Requirements(sized("8 8Gi")).Requests
-		starved.edit().Spec.NodeName = full.Name
-		w.tweak = func(s *snapshot.Snapshot) {
-			withStrain(s)
-			// The neighbours leave the pod 1500m.
-			requested := snapshot.Amounts{CPU: 6500 + starved.seen().StatusResources[app].Request(size.CPU)}
-			s.Nodes[full.Name] = snapshot.Known(snapshot.Node{Node: full, Requested: snapshot.Known(requested)})
-		}
-		w.check = func(action plan.PodAction) {
-			if action.Pod.Name == starved.Name && action.Resize[app].CPURequest > 1500 {
-				starved.obstacle = "Deferred"
-			}
-		}
+		w.starveOnAFullNode(starved)
 		w.run(time.Hour)
 		w.wantSizes(want, "4 1Gi")
 		if method == "InPlaceOnly" {
@@ -190,6 +177,89 @@ func TestAPutBackTakesWhatRoomAFullNodeHasAndWaitsForTheRest(t *testing.T) {
 			w.wantSizes("4 1Gi")
 		}
 	}
+}
+
+func TestAHarmedPodOnAFullNodeIsEvictedOnlyWhereThatIsSafe(t *testing.T) {
+	type scene struct {
+		replicas          int
+		strategy          string
+		spare             corev1.Node
+		requested         snapshot.Amounts
+		unready, mustStay bool
+	}
+	for name, c := range map[string]struct {
+		change func(*scene)
+		// held is empty if the pod is evicted.
+		held v1alpha1.Reason
+	}{
+		"by default":                {func(*scene) {}, ""},
+		"outside the window":        {func(s *scene) { s.strategy = ", schedule: {windows: [{start: '09:00', end: '19:30'}]}" }, ""},
+		"InPlaceOnly with leave":    {func(s *scene) { s.strategy = ", resizeMethod: InPlaceOnly, evictAfterHarm: true" }, ""},
+		"unready, with no room":     {func(s *scene) { s.requested.CPU, s.unready = 4001, true }, ""},
+		"InPlaceOnly":               {func(s *scene) { s.strategy = ", resizeMethod: InPlaceOnly" }, v1alpha1.ReasonFeatureOff},
+		"turned off":                {func(s *scene) { s.strategy = ", evictAfterHarm: false" }, v1alpha1.ReasonFeatureOff},
+		"no room":                   {func(s *scene) { s.requested.CPU = 4001 }, v1alpha1.ReasonNodeNeighbors},
+		"room only in another zone": {func(s *scene) { s.spare.Labels = map[string]string{corev1.LabelTopologyZone: "b"} }, v1alpha1.ReasonNodeNeighbors},
+		"room only on a tainted one": {func(s *scene) {
+			s.spare.Spec.Taints = []corev1.Taint{{Key: "gpu", Effect: corev1.TaintEffectNoSchedule}}
+		}, v1alpha1.ReasonNodeNeighbors},
+		"room only beside a replica": {func(s *scene) { s.spare.Name = "node" }, v1alpha1.ReasonNodeNeighbors},
+		"the last replica":           {func(s *scene) { s.replicas = 1 }, v1alpha1.ReasonLastReplica},
+		"asked not to be":            {func(s *scene) { s.mustStay = true }, v1alpha1.ReasonDoNotDisrupt},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sc := scene{replicas: 2, requested: snapshot.Amounts{CPU: 4000}}
+			sc.spare.Name, sc.spare.Status.Allocatable = "spare", workload.Requirements(sized("8 8Gi")).Requests
+			c.change(&sc)
+			w := newWorld(t, sc.replicas, "4 1Gi", "updateStrategy: {type: Auto"+sc.strategy+"}")
+			w.run(9 * time.Hour)
+			starved := w.pods[0]
+			if sc.mustStay {
+				starved.edit().Annotations["karpenter.sh/do-not-disrupt"] = "true"
+			}
+			full := w.starveOnAFullNode(starved)
+			crowded := w.tweak
+			w.tweak = func(s *snapshot.Snapshot) {
+				crowded(s)
+				s.AllNodes = snapshot.Known([]*corev1.Node{full, &sc.spare})
+				s.Requested = map[string]snapshot.Amounts{full.Name: {CPU: 8000}, sc.spare.Name: sc.requested}
+				if pod := s.Pods.Value[0]; sc.unready && pod.Name == starved.Name {
+					pod.Pod = pod.DeepCopy()
+					pod.Status.Conditions = slices.DeleteFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool { return c.Type == corev1.PodReady })
+				}
+			}
+			w.run(5 * time.Minute)
+			if evicted := !slices.Contains(w.pods, starved); evicted != (c.held == "") {
+				t.Fatalf("evicted: %v\n%s", evicted, w.dump())
+			} else if evicted {
+				w.wantSizes("4 1Gi")
+			} else {
+				w.wantVerdict(c.held)
+			}
+		})
+	}
+}
+
+// starveOnAFullNode moves a pod to a node whose other pods leave it 1500m.
+func (w *world) starveOnAFullNode(starved *modelPod) *corev1.Node {
+	w.strained(starved, starving(), time.Time{})
+	withStrain, full := w.tweak, w.node.DeepCopy()
+	full.Name, full.Status.Allocatable = "full", workload.Requirements(sized("8 8Gi")).Requests
+	starved.edit().Spec.NodeName = full.Name
+	w.tweak = func(s *snapshot.Snapshot) {
+		withStrain(s)
+		if len(w.pods) == 1 {
+			delete(s.Nodes, w.node.Name)
+		}
+		requested := snapshot.Amounts{CPU: 6500 + starved.seen().StatusResources[app].Request(size.CPU)}
+		s.Nodes[full.Name] = snapshot.Known(snapshot.Node{Node: full, Requested: snapshot.Known(requested)})
+	}
+	w.check = func(action plan.PodAction) {
+		if action.Pod.Name == starved.Name && action.Resize[app].CPURequest > 1500 {
+			starved.obstacle = "Deferred"
+		}
+	}
+	return full
 }
 
 func TestHarmInALaterStepGoesBackAllTheWay(t *testing.T) {

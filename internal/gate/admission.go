@@ -2,7 +2,6 @@ package gate
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -95,10 +94,7 @@ func noRoomNow(j *Judge, w *write) verdict.List {
 	if j.s.Requested == nil || j.settings == nil || j.settings.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate || requests(w.growth()) == (snapshot.Amounts{}) {
 		return nil
 	}
-	need, mayRun := requests(w.after), workload.MayRunOnNow(w.spec)
-	if slices.ContainsFunc(j.s.AllNodes.Value, func(node *corev1.Node) bool {
-		return fits(need.Plus(j.s.Requested[node.Name]), allocatable(node)) && mayRun(node)
-	}) {
+	if hasRoom(j, w, workload.MayRunOnNow(w.spec)) {
 		return nil
 	}
 	return verdict.Wait(v1alpha1.ReasonNodeNeighbors, "no node that the pod may run on has room for the larger size now")

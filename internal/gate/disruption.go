@@ -24,7 +24,7 @@ const (
 
 // disruptive reports whether the write takes a pod out of service.
 func (w *write) disruptive() bool {
-	return w.Action == plan.Evict || (w.Action.Is(plan.InPlace) && w.Pod.Ready() && workload.RestartedBy(w.spec, w.From, w.To) != "")
+	return w.Action.Is(plan.Evicts) || (w.Action.Is(plan.InPlace) && w.Pod.Ready() && workload.RestartedBy(w.spec, w.From, w.To) != "")
 }
 
 func boostRestarts(_ *Judge, w *write) verdict.List {
@@ -39,7 +39,7 @@ func boostRestarts(_ *Judge, w *write) verdict.List {
 
 // mustStayUp holds an eviction or a restart that the pod's owner would notice as an outage.
 func mustStayUp(j *Judge, w *write) verdict.List {
-	if w.Action == plan.Evict {
+	if w.Action.Is(plan.Evicts) {
 		return append(stayUp(j, w.Pod, ""), onlyOneReady(j, w)...)
 	}
 	if name := workload.RestartedBy(w.spec, w.From, w.To); name != "" && w.disruptive() {
@@ -138,7 +138,7 @@ func disruptionForbidden(j *Judge, w *write) (verdicts verdict.List) {
 				On("PodDisruptionBudget/"+pdb.Name).Fix(j.kubectl("add a replica, or edit it", "", "edit", "pdb", pdb.Name))...)
 		}
 	}
-	if w.Action == plan.Evict && len(names) > 1 {
+	if w.Action.Is(plan.Evicts) && len(names) > 1 {
 		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonDisruptionBudget, "Kubernetes evicts no pod that several PodDisruptionBudgets select: "+strings.Join(names, ", ")).
 			On("PodDisruptionBudget/"+names[1]).Advise("narrow their selectors")...)
 	}

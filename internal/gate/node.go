@@ -126,6 +126,32 @@ func noNodeFits(j *Judge, w *write) verdict.List {
 	return tooLarge(need, sizes, among)
 }
 
+// hasRoom reports whether a new pod of the write's size would fit now on one of some nodes.
+func hasRoom(j *Judge, w *write, among func(*corev1.Node) bool) bool {
+	return slices.ContainsFunc(j.s.AllNodes.Value, func(node *corev1.Node) bool {
+		requested, known := j.s.Requested[node.Name]
+		return known && fits(requests(w.after).Plus(requested), allocatable(node)) && among(node)
+	})
+}
+
+// nowhereToGo keeps a pod that still serves, unless its replacement is sure of a node. One in
+// the same zone with no pod of the workload also satisfies zonal volumes and the usual spread rules.
+func nowhereToGo(j *Judge, w *write) verdict.List {
+	if !w.Pod.Ready() || j.workload == nil {
+		return nil
+	}
+	own, mayRun := j.s.Nodes[w.spec.NodeName].Value.Node, workload.MayRunOnNow(&j.workload.Template.Spec)
+	tied := j.workload.Kind == v1alpha1.KindDaemonSet || j.workload.Kind == v1alpha1.KindStatefulSet
+	if own != nil && !tied && hasRoom(j, w, func(node *corev1.Node) bool {
+		_, inUse := j.s.Nodes[node.Name]
+		return !inUse && node.Labels[corev1.LabelTopologyZone] == own.Labels[corev1.LabelTopologyZone] && mayRun(node)
+	}) {
+		return nil
+	}
+	return verdict.Wait(v1alpha1.ReasonNodeNeighbors, "the pod is not evicted, since no other node is sure to take its replacement").
+		Advise("add a node in its zone, or set updateStrategy.resizeMethod to InPlaceOrRecreate if the cluster adds nodes by itself")
+}
+
 // allowedNodes goes by the pod itself while it is being created. Otherwise it goes by the
 // template, and by where pods run now, since admission may have added to their tolerations.
 func allowedNodes(j *Judge, w *write) func(*corev1.Node) bool {

@@ -114,7 +114,7 @@ func quotaNeed(j *Judge, w *write) v1alpha1.Size {
 			}
 		}
 		return combine(need, growth, ifGrowing)
-	case w.Action == plan.Evict:
+	case w.Action.Is(plan.Evicts):
 		return growth
 	default:
 		return combine(inTransit(w.Pod.Pod, w.To), w.held, excess)

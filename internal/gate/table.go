@@ -17,7 +17,7 @@ const (
 	// changes follow from a recommendation.
 	changes = plan.Opens | plan.Resizes
 	// newPods give a size to pods that do not exist yet.
-	newPods = plan.Evict | plan.Persists | plan.Admits
+	newPods = plan.Evicts | plan.Persists | plan.Admits
 	// unasked is all that the agent starts by itself, and writes adds the undo.
 	unasked = changes | plan.BackUp | plan.Bump | plan.Boost | newPods
 	writes  = unasked | plan.Undo
@@ -44,8 +44,8 @@ var workloadGates = []row[plan.Action]{
 	{check: vpasUnknown, holds: writes},
 	{check: hpasUnknown, holds: writes},
 	{check: scaledToZero, holds: writes &^ plan.Admits},
-	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evict | plan.Persists},
-	{check: rollingOut, holds: changes | plan.Undo | plan.Evict | plan.Persists},
+	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evicts | plan.Persists},
+	{check: rollingOut, holds: changes | plan.Undo | plan.Evicts | plan.Persists},
 	{check: rolloutStalled, holds: plan.Persist | plan.FollowRollout},
 	{check: templateRestored, holds: plan.Persist | plan.FollowRollout},
 	{check: sizedPodsRefused, holds: plan.Admits},
@@ -71,9 +71,9 @@ var workloadGates = []row[plan.Action]{
 
 // Open is exempt from the rows that only decide whose turn it is.
 var podGates = []row[*write]{
-	{check: podGone, holds: resizes | plan.Evict},
+	{check: podGone, holds: resizes | plan.Evicts},
 	{check: podNotReady, holds: plan.Open | plan.Resizes},
-	{check: podOutdated, holds: plan.Open | plan.Resizes | plan.Undo | plan.Evict},
+	{check: podOutdated, holds: plan.Open | plan.Resizes | plan.Undo | plan.Evicts},
 	{check: platformUnsupported, holds: resizes | plan.Repair | plan.EndBoost},
 	{check: qosChanges, holds: resizes | newPods | plan.Repair | plan.EndBoost},
 	{check: podLevelResourcesBind, holds: resizes | newPods | plan.Repair | plan.EndBoost},
@@ -85,14 +85,15 @@ var podGates = []row[*write]{
 	{check: underPressure, holds: resizes &^ plan.BackUp},
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods},
+	{check: nowhereToGo, holds: plan.EvictHarmed},
 	{check: noRoomNow, holds: recommended},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: stopsEveryPod, holds: plan.Persists},
-	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evict},
-	{check: podRaised, holds: plan.Evict | plan.FollowRaises},
+	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evicts},
+	{check: podRaised, holds: plan.Evicts | plan.FollowRaises},
 	{check: undoesTemplateRaise, holds: plan.Persist | recommended},
-	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
-	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evict},
+	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
+	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
 	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
 	{check: oneShotUsed, holds: plan.Resizes},
@@ -103,7 +104,7 @@ var podGates = []row[*write]{
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
 	{check: valuesHeld, holds: plan.Bump | plan.Boost | plan.EndBoost},
 	{check: targetMustLead, holds: plan.Resizes | plan.Undo},
-	{check: evictionWouldNotHelp, holds: plan.Evict},
+	{check: evictionWouldNotHelp, holds: plan.Evicts},
 }
 
 // These hold one request of the next size.

@@ -48,22 +48,23 @@ func TestEveryActionAndGateHasBeenConsidered(t *testing.T) {
 
 // like gives the actions that the cases below do not list the one that they follow.
 var like = map[plan.Action]plan.Action{
-	plan.OpenForNewPods: plan.Open, plan.Resend: plan.Resize, plan.BackUp: plan.Bump,
+	plan.OpenForNewPods: plan.Open, plan.Resend: plan.Resize, plan.BackUp: plan.Bump, plan.EvictHarmed: plan.Evict,
 	plan.PersistUndo: plan.Persist, plan.AdmitUnproven: plan.Admit, plan.AdmitFloor: plan.Admit,
 }
 
 // differs gives, by case, the verdicts of the actions that follow no other there.
 var differs = map[string]map[plan.Action]string{
+	"outside the window":               {plan.EvictHarmed: ""},
 	"Recommend":                        {plan.OpenForNewPods: ""},
 	"Recommend for runs and templates": {plan.OpenForNewPods: ""},
-	"not measured yet":                 {plan.AdmitFloor: "Warn:InsufficientData", plan.BackUp: "Wait:InsufficientData"},
-	"backend down":                     {plan.AdmitFloor: "Warn:MetricsUnavailable", plan.BackUp: "Wait:MetricsUnavailable"},
-	"stale":                            {plan.AdmitFloor: "Warn:StaleRecommendation", plan.BackUp: "Wait:StaleRecommendation"},
-	"ambiguous":                        {plan.AdmitFloor: "Warn:AmbiguousMetrics", plan.BackUp: "Block:AmbiguousMetrics"},
-	"no samples":                       {plan.AdmitFloor: "Warn:InsufficientData"},
-	"few samples":                      {plan.AdmitFloor: "Warn:InsufficientData"},
+	"not measured yet":                 {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData", plan.BackUp: "Wait:InsufficientData"},
+	"backend down":                     {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:MetricsUnavailable", plan.BackUp: "Wait:MetricsUnavailable"},
+	"stale":                            {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:StaleRecommendation", plan.BackUp: "Wait:StaleRecommendation"},
+	"ambiguous":                        {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:AmbiguousMetrics", plan.BackUp: "Block:AmbiguousMetrics"},
+	"no samples":                       {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
+	"few samples":                      {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
 	"low confidence":                   {plan.AdmitFloor: "Warn:LowConfidence"},
-	"features off":                     {plan.BackUp: ""},
+	"features off":                     {plan.EvictHarmed: "", plan.BackUp: ""},
 	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable"},
 	"backoff":                          {plan.AdmitUnproven: "Wait:Reverted"},
 	"OneShot cooldown":                 {plan.Resend: ""},

@@ -66,6 +66,24 @@ func (g *Gatherer) LargestNode(ctx context.Context) (largest v1alpha1.Size) {
 	return largest
 }
 
+// Requested returns what the pods on each node request. It has no node whose pods cannot be read.
+func (g *Gatherer) Requested(ctx context.Context, nodes []*corev1.Node) map[string]snapshot.Amounts {
+	sums := make(map[string]snapshot.Amounts, len(nodes))
+	if g.NodeRequests != nil {
+		for _, node := range nodes {
+			sums[node.Name] = g.NodeRequests(node.Name)
+		}
+	} else if pods, err := g.listPods(ctx); err == nil {
+		for _, node := range nodes {
+			sums[node.Name] = snapshot.Amounts{}
+		}
+		for _, pod := range pods {
+			sums[pod.Spec.NodeName] = sums[pod.Spec.NodeName].Plus(Held(pod))
+		}
+	}
+	return sums
+}
+
 func (g *Gatherer) requested(ctx context.Context, node string) (snapshot.Amounts, error) {
 	if g.NodeRequests != nil {
 		return g.NodeRequests(node), nil

@@ -3,6 +3,7 @@ package gather
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -81,6 +82,10 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 		},
 		func() { g.fillSurroundings(ctx, s) },
 	)
+	if slices.ContainsFunc(s.Pods.Value, (*workload.Pod).RevertPutOff) {
+		s.AllNodes = snapshot.Read(g.AllNodes(ctx))
+		s.Requested = g.Requested(ctx, s.AllNodes.Value)
+	}
 }
 
 // fillSurroundings reads the facts that do not depend on the workload's pods.

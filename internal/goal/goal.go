@@ -176,9 +176,9 @@ func (s *Scope) Report(p gate.Proposal, out *plan.Result) verdict.List {
 }
 
 // ForNewPod returns the goal of a pod that is being created, with the workload's verdicts
-// on it. Where those hold a recommended size, an OOM floor or a put-back still applies. The name is
-// empty if it is yet to be generated.
-func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.List) {
+// on it, and those on the values that it leaves out. Where they hold a recommended size, an OOM
+// floor or a put-back still applies. The name is empty if it is yet to be generated.
+func (s *Scope) ForNewPod(name string, dest shape.Destination) (_ Goal, verdicts, held verdict.List) {
 	g, action := s.Accepted(), plan.Admit
 	switch canary := s.Canary(); {
 	case s.State.Undo != "":
@@ -191,7 +191,7 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.Li
 	if g.Action != plan.Undo {
 		g.Action = action
 	}
-	verdicts := s.Judge.Workload(action)
+	verdicts = s.Judge.Workload(action)
 	if braked := s.Judge.Workload(plan.AdmitCut); braked != nil && s.UnprovenCut(g) {
 		if s.State.Accepted == nil {
 			verdicts = append(verdicts, braked...)
@@ -202,20 +202,19 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (Goal, verdict.Li
 	}
 	allowed, held := s.allowedValues(action, g.Sizes, dest.Present)
 	if len(held) > 0 {
-		g.Sizes, verdicts = allowed, append(verdicts, held...)
+		g.Sizes = allowed
 	}
 	nothingLeft := !verdicts.Allows() || len(held) > 0 && sparse.ContainsAll(dest.Present, allowed)
 	if nothingLeft && s.UnderFloor(dest) {
-		return Goal{Change: s.Floors().Latest().Change, Cause: v1alpha1.CauseOOMBump, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
+		return Goal{Change: s.Floors().Latest().Change, Cause: v1alpha1.CauseOOMBump, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor), nil
 	}
 	if _, harm := s.PutBack(dest.Present, dest); harm != nil && nothingLeft {
-		return Goal{Change: harm.Change, Cause: v1alpha1.CauseHarm, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor)
+		return Goal{Change: harm.Change, Cause: v1alpha1.CauseHarm, Action: plan.AdmitFloor}, s.Judge.Workload(plan.AdmitFloor), nil
 	}
-	return g, verdicts
+	return g, verdicts, held
 }
 
-// allowedValues leaves out the values that a gate holds. Its verdicts are warnings,
-// since the other values go ahead.
+// allowedValues leaves out the values that a gate holds.
 func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) (allowed v1alpha1.Sizes, held verdict.List) {
 	allowed = v1alpha1.Sizes{}
 	after := sparse.Overlay(present, want)
@@ -224,11 +223,8 @@ func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) 
 		verdicts := s.Judge.Value(action, gate.MoveOf(name, r, present[name], after[name]))
 		if verdicts.Allows() {
 			sparse.Set(allowed, name, r, want[name].Request(r), want[name].Limit(r))
-			continue
-		}
-		for _, v := range verdicts {
-			v.Effect = v1alpha1.EffectWarn
-			held = append(held, v)
+		} else {
+			held = append(held, verdicts...)
 		}
 	}
 	return allowed, held

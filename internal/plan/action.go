@@ -2,7 +2,7 @@ package plan
 
 // Action is something that gates guard. Actions are bits, so that a row of the
 // gate table can name several.
-type Action uint32
+type Action uint64
 
 // The actions.
 const (
@@ -32,6 +32,8 @@ const (
 	EndBoost
 	// Evict replaces a pod that cannot be resized.
 	Evict
+	// EvictHarmed replaces a harmed pod that cannot get its size back in place.
+	EvictHarmed
 	// Persist writes the pod template, and PersistUndo does so for an undo.
 	Persist
 	PersistUndo
@@ -59,6 +61,7 @@ const (
 const (
 	Opens    = Open | OpenForNewPods
 	Resizes  = Resize | CatchUp | Resend
+	Evicts   = Evict | EvictHarmed
 	Persists = Persist | PersistUndo
 	Admits   = Admit | AdmitUnproven | AdmitFloor
 	// InPlace actions go through a pod's resize subresource.

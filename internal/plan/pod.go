@@ -92,12 +92,6 @@ func (pod *Pod) Sent() bool { return maps.Equal(pod.Base, pod.Trial.To) }
 // Unsent reports whether the spec is as it was before the trial's size was chosen.
 func (pod *Pod) Unsent() bool { return !pod.Sent() && maps.Equal(pod.Base, pod.Trial.Before()) }
 
-// Stalled reports whether the pod waits for room, which may never come.
-func (pod *Pod) Stalled() bool {
-	answer, _ := pod.Answer()
-	return answer == workload.Deferred || answer == workload.Infeasible
-}
-
 // Applied reports whether the pod got its trial's size at some time.
 func (pod *Pod) Applied() bool {
 	if pod.In(trial.Applying) {

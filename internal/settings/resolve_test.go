@@ -81,7 +81,7 @@ func TestBuiltInValues(t *testing.T) {
 		},
 		Update: Update{
 			Type: "Recommend", Cooldown: time.Hour, ManualRaiseHold: 3 * day, AutoRevert: true, SafetyObservationPeriod: 5 * time.Minute,
-			Canary: Canary{Percentage: 10, ObservationPeriod: 5 * time.Minute}, ResizeMethod: "InPlaceOnly", MaxConcurrentResizes: 1,
+			Canary: Canary{Percentage: 10, ObservationPeriod: 5 * time.Minute}, ResizeMethod: "InPlaceOnly", EvictAfterHarm: true, MaxConcurrentResizes: 1,
 			MaxStatusRecommendations: 100, IncludeExplanationsInStatus: true,
 		},
 		Prices: Prices{CPUPerCoreHour: 31_000, MemoryPerGiBHour: 4000},

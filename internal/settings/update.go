@@ -21,6 +21,7 @@ type Update struct {
 	// Canary is filled in for every type, and counts only under Canary.
 	Canary               Canary
 	ResizeMethod         v1alpha1.ResizeMethod
+	EvictAfterHarm       bool
 	MaxConcurrentResizes int32
 	// PerMinute and PerCooldown limit the increases of the whole policy.
 	PerMinute, PerCooldown Budget
@@ -79,8 +80,10 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 	u.AutoRevert = optional(s, "autoRevert", func(b *strategy) *bool { return b.AutoRevert }).or("true").on()
 	u.SafetyObservationPeriod, u.Canary = resolveObservation(s, u.Type)
 	u.SLOGuardrails = resolveGuardrails(s)
-	u.ResizeMethod = oneOf(scalar(s, "resizeMethod", func(b *strategy) v1alpha1.ResizeMethod { return b.ResizeMethod }).
-		or("InPlaceOnly"), v1alpha1.InPlaceOnly, v1alpha1.InPlaceOrRecreate)
+	method := scalar(s, "resizeMethod", func(b *strategy) v1alpha1.ResizeMethod { return b.ResizeMethod }).or("InPlaceOnly")
+	u.ResizeMethod = oneOf(method, v1alpha1.InPlaceOnly, v1alpha1.InPlaceOrRecreate)
+	u.EvictAfterHarm = optional(s, "evictAfterHarm", func(b *strategy) *bool { return b.EvictAfterHarm }).
+		or(strconv.FormatBool(!method.set() || u.ResizeMethod == v1alpha1.InPlaceOrRecreate)).on()
 	u.MaxConcurrentResizes = optional(s, "maxConcurrentResizes",
 		func(b *strategy) *int32 { return b.MaxConcurrentResizes }).or("1").between(1, 50)
 	u.PerMinute, u.PerCooldown = resolveBudgets(s)

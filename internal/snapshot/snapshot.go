@@ -59,11 +59,12 @@ type Snapshot struct {
 	// Surges holds, by quota, what the rollouts of the namespace's workloads take from it.
 	Surges Fact[map[string][]Surge]
 
+	// Requested holds, by node, the requests of the pods that stay there. It is read only for
+	// a pod that needs a node: a new one that would be raised, or one whose revert has no room.
+	Requested map[string]Amounts
+
 	// The rest lives in the agent's memory, and is empty in the plugin.
 
-	// Requested holds, by node, the requests of the pods that stay there. The webhook
-	// fills it for a pod that it would raise.
-	Requested map[string]Amounts
 	// SizedPodsRefused is set when the pods that the webhook last sized were never created.
 	SizedPodsRefused bool
 	// Budget is what the policy's buckets hold. Nil means full.

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/internal/trial"
 )
 
 // Answer is where the kubelet stands on the size in a pod's spec.
@@ -56,6 +58,17 @@ func (p *Pod) Answer() (Answer, string) {
 }
 
 // currentCondition ignores a condition that answers an earlier spec.
+// Stalled reports whether the kubelet has put the resize off, or refused it.
+func (p *Pod) Stalled() bool {
+	answer, _ := p.Answer()
+	return answer == Deferred || answer == Infeasible
+}
+
+// RevertPutOff reports whether the pod's node has no room for its revert.
+func (p *Pod) RevertPutOff() bool {
+	return p.Trial != nil && p.Trial.Phase == trial.Reverting && p.Stalled()
+}
+
 func (p *Pod) currentCondition(kind corev1.PodConditionType) *corev1.PodCondition {
 	c := p.condition(kind)
 	if c == nil || (c.ObservedGeneration != 0 && c.ObservedGeneration < p.Generation) {

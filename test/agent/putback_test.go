@@ -9,6 +9,7 @@ import (
 
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/kubelet"
 )
 
@@ -46,4 +47,34 @@ func TestAKillAfterAcceptancePutsPodsAndTheTemplateBackThoughTheRecordWasLost(t 
 	w.awaitSize("web", "240m", "1Gi")
 	w.awaitVerdict(webRecord, verdict.ReasonHarmed)
 	w.explains("deploy/web", "oomkill", "717Mi")
+}
+
+func TestAHarmedPodOnAFullNodeIsEvictedOnceAnotherNodeHasRoom(t *testing.T) {
+	t.Parallel()
+	w, d := newWorld(t), web(2)
+	full := w.addToPool("2")
+	d.Containers[0].CPU, d.Containers[0].MemoryLimit, d.Node = "240m", "1Gi", full
+	d.Edit = func(deployment *appsv1.Deployment) {
+		deployment.Spec.Template.Spec.NodeSelector = map[string]string{"pool": w.Name}
+	}
+	w.Deploy(d)
+	w.policy("web", "updateStrategy: {type: Auto, cooldown: 24h}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
+	w.start()
+	w.awaitRecord(webRecord, "the pods are observed", func(s *status) bool { return s.Pods.Observing == 2 })
+	w.advance(5 * time.Minute)
+	w.awaitRecord(webRecord, "the size is accepted", func(s *status) bool { return s.State.Accepted != nil })
+	// It takes all that the two pods of 717Mi leave of 4Gi.
+	w.Deploy(sandbox.Deployment{Name: "neighbour", Replicas: 1, Node: full, Containers: []sandbox.Container{{CPU: "10m", Memory: "2662Mi"}}})
+
+	w.Control(w.awaitSize("web", "240m", "717Mi")[0]).Kill("app", kubelet.OOMKilled)
+	w.awaitVerdict(webRecord, v1alpha1.ReasonRevertFailed)
+	w.awaitVerdict(webRecord, v1alpha1.ReasonNodeNeighbors)
+	w.must(want(w.writesTo("pods/eviction"), 0))
+
+	w.addToPool("2")
+	w.Eventually("a pod is evicted", func() error {
+		w.advance(time.Minute)
+		return want(w.writesTo("pods/eviction") > 0, true)
+	})
+	w.awaitSize("web", "240m", "1Gi")
 }

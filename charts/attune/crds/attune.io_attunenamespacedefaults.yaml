@@ -719,6 +719,12 @@ spec:
                         >= duration(''1m'')'
                     - message: must be a duration such as 90s, 5m, 1h30m, 7d or 2w
                       rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
+                  evictAfterHarm:
+                    description: |-
+                      Under InPlaceOnly, evict a harmed pod whose node has no room to give its
+                      size back, if another node has. Default: true, unless resizeMethod is set
+                      to InPlaceOnly.
+                    type: boolean
                   export:
                     description: Publishes recommendations for GitOps tools.
                     properties:
@@ -958,9 +964,9 @@ spec:
                     x-kubernetes-int-or-string: true
                   resizeMethod:
                     description: |-
-                      InPlaceOnly never evicts. InPlaceOrRecreate evicts a pod whose node cannot
-                      fit its new size, within disruption budgets and never the last running
-                      replica. Default: InPlaceOnly.
+                      InPlaceOnly evicts only as evictAfterHarm says. InPlaceOrRecreate evicts a
+                      pod whose node cannot fit its new size, within disruption budgets and never
+                      the last running replica. Default: InPlaceOnly.
                     enum:
                     - InPlaceOnly
                     - InPlaceOrRecreate

@@ -26,13 +26,14 @@ type Result struct {
 	// Metadata hands the pod to Decide, which observes it and ends its boost.
 	Metadata trial.MetadataPatch
 	Boosted  bool
-	Verdicts verdict.List
+	// Verdicts are on the whole pod, and HeldValues on the values that stay while others may move.
+	Verdicts, HeldValues verdict.List
 	// Adjustments say how Sizes was made legal.
 	Adjustments []v1alpha1.Adjustment
 }
 
 // Held reports whether a gate keeps the pod at its template's size.
-func (r *Result) Held() bool { return !r.Verdicts.Allows() }
+func (r *Result) Held() bool { return !r.Verdicts.Allows() || r.Sizes == nil && len(r.HeldValues) > 0 }
 
 // ApplyTo gives the pod its size, label and annotations.
 func (r *Result) ApplyTo(pod *corev1.Pod) {
@@ -44,17 +45,17 @@ func (r *Result) ApplyTo(pod *corev1.Pod) {
 func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 	pod, dest := plan.NewPod(workload.NewPod(incoming)), s.Template()
 	dest.Spec, dest.Present = &incoming.Spec, pod.Base
-	g, verdicts := s.ForNewPod(pod.Name, dest)
+	g, verdicts, held := s.ForNewPod(pod.Name, dest)
 	fitted := s.Fit(g, dest)
 	sized := !maps.Equal(fitted.Sizes, pod.Base)
 	action := plan.Admit
 	if g.Action == plan.AdmitFloor {
 		action = g.Action
 	}
-	if r.Verdicts = verdicts; sized {
+	if r.Verdicts, r.HeldValues = verdicts, held; sized {
 		r.Verdicts = append(r.Verdicts, s.Judge.Pod(gate.Proposal{Action: action, Pod: pod, From: pod.SpecResources, To: fitted.Sizes})...)
 	}
-	if r.Held() {
+	if !r.Verdicts.Allows() {
 		r.leave()
 		return r
 	}
@@ -78,27 +79,14 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 	return r
 }
 
-// valueHolds gives the reasons that hold one value of a new pod their own effect back.
-var valueHolds = map[v1alpha1.Reason]v1alpha1.Effect{
-	verdict.ReasonSizeUnproven: v1alpha1.EffectWait, v1alpha1.ReasonVPAConflict: v1alpha1.EffectBlock,
-	v1alpha1.ReasonHPAConflict: v1alpha1.EffectBlock, v1alpha1.ReasonHPAOwned: v1alpha1.EffectBlock, v1alpha1.ReasonHPABaseUnreadable: v1alpha1.EffectBlock,
-}
-
 // leave says on a pod why it stays as it is.
 func (r *Result) leave() {
 	if !r.Held() {
-		// With nothing left to give, a value that is held is what holds the pod.
-		for i := range r.Verdicts {
-			if effect, holds := valueHolds[r.Verdicts[i].Reason]; holds {
-				r.Verdicts[i].Effect = effect
-			}
-		}
-	}
-	if i := slices.IndexFunc(r.Verdicts, func(v v1alpha1.Verdict) bool { return v.Effect != v1alpha1.EffectWarn }); i >= 0 {
-		r.Metadata.SetNotSized(r.Verdicts[i].Reason, text.Shorten(r.Verdicts[i].Message, plan.MaxMessage))
-	} else {
 		r.Metadata.SetNotSized(v1alpha1.ReasonAlreadySized, "it already had the wanted size, or as near as its limits allow")
+		return
 	}
+	first := slices.Concat(r.Verdicts, r.HeldValues).FirstHold()
+	r.Metadata.SetNotSized(first.Reason, text.Shorten(first.Message, plan.MaxMessage))
 }
 
 // boost lays the startup boost on top. A boost that a gate holds is left out, and the

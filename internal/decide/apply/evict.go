@@ -14,15 +14,15 @@ import (
 // Evict replaces, one at a time, the pods that cannot get their size in place.
 func Evict(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
-	if !s.followEviction() || !s.Recreates() {
+	if !s.followEviction() || !s.Resizes() {
 		return s.Result
 	}
 	for pod := range s.Pods.Live() {
-		want := s.needsReplacing(pod)
-		if want == nil || pod.Taken || !s.tryEviction(pod, want) {
+		action, want := s.needsReplacing(pod)
+		if want == nil || pod.Taken || !s.tryEviction(action, pod, want) {
 			continue
 		}
-		s.Judge.Commit(gate.Propose(plan.Evict, pod, want))
+		s.Judge.Commit(gate.Propose(action, pod, want))
 		if old := s.State.Eviction; old == nil || old.UID != string(pod.UID) {
 			from, to := sparse.Changed(pod.Size(), want)
 			if pod.NeedsReplacing() {
@@ -52,13 +52,13 @@ func (s *step) replaceable(m move) bool {
 	case s.Persists() && s.Mode(v1alpha1.UpdateAuto) && s.Report(s.ForTemplate(s.Recommendation.To), &s.Result).Allows():
 		return true
 	}
-	return s.tryEviction(m.pod, want)
+	return s.tryEviction(plan.Evict, m.pod, want)
 }
 
 // tryEviction reports what the gates say to an eviction, and whether they allow it.
-func (s *step) tryEviction(pod *plan.Pod, want v1alpha1.Sizes) bool {
-	p := gate.Propose(plan.Evict, pod, want)
-	if g, verdicts := s.ForNewPod("", s.Template()); verdicts.Allows() {
+func (s *step) tryEviction(action plan.Action, pod *plan.Pod, want v1alpha1.Sizes) bool {
+	p := gate.Propose(action, pod, want)
+	if g, verdicts, _ := s.ForNewPod("", s.Template()); verdicts.Allows() {
 		p.Replacement = s.Fit(g, s.Template()).Sizes
 	}
 	verdicts := s.Report(p, &s.Result)
@@ -87,19 +87,21 @@ func (s *step) whyInfeasible() string {
 }
 
 // needsReplacing returns the size that only a new pod can have, or nil.
-func (s *step) needsReplacing(pod *plan.Pod) v1alpha1.Sizes {
-	if pod.NeedsReplacing() {
-		return pod.Trial.To
+func (s *step) needsReplacing(pod *plan.Pod) (plan.Action, v1alpha1.Sizes) {
+	switch {
+	case pod.NeedsReplacing() && s.Recreates():
+		return plan.Evict, pod.Trial.To
+	case pod.NeedsReplacing() && pod.Trial.Harm != "":
+		return plan.EvictHarmed, pod.Trial.To
+	case !s.Recreates() || s.Wanted().Sizes == nil:
+		return 0, nil
 	}
 	g := s.Wanted()
-	if g.Sizes == nil {
-		return nil
-	}
 	want := s.ForPod(g, pod).Sizes
 	if !maps.Equal(want, pod.Base) && (pod.TooBig() && s.Refusal(pod, want) != nil || s.Outgrown(pod, want) && s.hasTurn(pod, g)) {
-		return want
+		return plan.Evict, want
 	}
-	return nil
+	return 0, nil
 }
 
 // hasTurn reports whether the mode would let a pod have a goal now, were it resized.

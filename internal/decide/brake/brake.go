@@ -121,7 +121,7 @@ func offers(s *goal.Scope) bool {
 	if !s.Sizing() || !s.Judge.SizesAtCreation() || !plan.OpenCut(s.State) {
 		return false
 	}
-	g, verdicts := s.ForNewPod("", s.Template())
+	g, verdicts, _ := s.ForNewPod("", s.Template())
 	// The webhook goes by the stored measurement while the agent has none of its own.
 	stood := s.Snapshot.Measured == nil && s.State.Brake.Place == v1alpha1.PlaceOffered
 	return s.UnprovenCut(g) && (verdicts.Allows() || stood)

@@ -38,11 +38,16 @@ type UpdateStrategy struct {
 	// The first share of pods under type: Canary.
 	// +optional
 	Canary *Canary `json:"canary,omitempty"`
-	// InPlaceOnly never evicts. InPlaceOrRecreate evicts a pod whose node cannot
-	// fit its new size, within disruption budgets and never the last running
-	// replica. Default: InPlaceOnly.
+	// InPlaceOnly evicts only as evictAfterHarm says. InPlaceOrRecreate evicts a
+	// pod whose node cannot fit its new size, within disruption budgets and never
+	// the last running replica. Default: InPlaceOnly.
 	// +optional
 	ResizeMethod ResizeMethod `json:"resizeMethod,omitempty"`
+	// Under InPlaceOnly, evict a harmed pod whose node has no room to give its
+	// size back, if another node has. Default: true, unless resizeMethod is set
+	// to InPlaceOnly.
+	// +optional
+	EvictAfterHarm *bool `json:"evictAfterHarm,omitempty"`
 	// How many pods of a workload may await the kubelet at once. 1 to 50.
 	// Default: 1.
 	// +kubebuilder:validation:Minimum=1

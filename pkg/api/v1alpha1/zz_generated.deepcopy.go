@@ -5,7 +5,7 @@
 package v1alpha1
 
 import (
-	"k8s.io/apimachinery/pkg/apis/meta/v1"
+	v1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
 
@@ -2496,6 +2496,11 @@ func (in *UpdateStrategy) DeepCopyInto(out *UpdateStrategy) {
 		in, out := &in.Canary, &out.Canary
 		*out = new(Canary)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.EvictAfterHarm != nil {
+		in, out := &in.EvictAfterHarm, &out.EvictAfterHarm
+		*out = new(bool)
+		**out = **in
 	}
 	if in.MaxConcurrentResizes != nil {
 		in, out := &in.MaxConcurrentResizes, &out.MaxConcurrentResizes

@@ -76,10 +76,7 @@ func (s *Sizer) admit(ctx context.Context, given *snapshot.Snapshot, pod *corev1
 	if admitted.Sizes == nil || gate.Increase(workload.SpecSizes(&pod.Spec), admitted.Sizes) == (snapshot.Amounts{}) {
 		return admitted
 	}
-	given.Requested = make(map[string]snapshot.Amounts, len(given.AllNodes.Value))
-	for _, node := range given.AllNodes.Value {
-		given.Requested[node.Name] = s.Cached.NodeRequests(node.Name)
-	}
+	given.Requested = s.Cached.Requested(ctx, given.AllNodes.Value)
 	if s.Stores(given.Record.Namespace) {
 		pods, _ := s.Cached.Pods(ctx, given.Workload.Value) // unread, they count as staying
 		for _, other := range pods {
