@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
@@ -69,10 +71,23 @@ func unreadIn(s *snapshot.Snapshot) []string {
 	}
 	// One node stands for all: they fail alike.
 	for _, name := range slices.Sorted(maps.Keys(s.Nodes)) {
-		if node := s.Nodes[name]; !node.Known() || !node.Value.Requested.Known() {
+		if node := s.Nodes[name]; !node.Known() || node.Value.Node != nil && !node.Value.Requested.Known() {
 			unread = append(unread, cmp.Or(node.Why(), node.Value.Requested.Why()))
 			break
 		}
 	}
 	return slices.DeleteFunc(unread, func(reason string) bool { return reason == "" })
+}
+
+// Surround fills in what a new pod of the snapshot's workload is held to, and notes what could not be read.
+func (e *Engine) Surround(ctx context.Context, s *snapshot.Snapshot) {
+	e.Gatherer.FillForNewPods(ctx, s)
+	if _, err := e.Resizing(); err != nil {
+		e.Skip("cannot read the API server's version")
+	}
+	// Only a freeze is read from it, and tenants often may not.
+	if !s.Namespace.Known() {
+		s.Namespace = snapshot.NotApplicable[*corev1.Namespace]()
+	}
+	e.Skip(unreadIn(s)...)
 }

@@ -11,27 +11,26 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
-	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/survey"
 	"attune.io/attune/pkg/cli/internal/templates"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
 type options struct {
-	session       *session.Session
-	scope         *selection.Flags
-	output        *cmdline.OutputFlag
-	files         *templates.FileFlags
-	sortBy        *cmdline.ChoiceFlag
-	policy        policyfile.Flags
-	prometheusURL string
-	top           int
-	emit          bool
+	session *session.Session
+	scope   *selection.Flags
+	output  *cmdline.OutputFlag
+	files   *templates.FileFlags
+	sortBy  *cmdline.ChoiceFlag
+	source  *survey.Flags
+	top     int
+	emit    bool
 }
 
 // scanOrders are the values of --sort-by. A scan's own order is by name.
@@ -73,13 +72,11 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune scan --top 10 --emit-policies > policies.yaml
 			kubectl attune scan --write overlays/prod --dry-run`,
 	}
-	o, flags := &options{session: s, policy: policyfile.Flags{Session: s}, scope: selection.AddFlags(cmd, s), files: templates.AddFileFlags(cmd, s)}, cmd.Flags()
+	o, flags := &options{session: s, source: survey.AddFlags(cmd, s), scope: selection.AddFlags(cmd, s), files: templates.AddFileFlags(cmd, s)}, cmd.Flags()
 	cmd.ValidArgsFunction = selection.CompleteFromCluster(s, selection.SizableNames)
 	o.output = cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV, cmdline.FormatMarkdown, cmdline.FormatHTML)
 	o.sortBy = cmdline.AddChoiceFlag(cmd, "sort-by", "waste", "Order, the worst first", "waste", "risk", "name")
-	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and look for no other Prometheus")
-	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Scan with a policy's `FIELD=VALUE`, or with costPricing's; may be repeated")
-	flags.StringVarP(&o.policy.File, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
+	flags.StringVarP(&o.source.Policy.File, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
 	flags.IntVar(&o.top, "top", 0, "Keep only the first `N` workloads, or all for 0")
 	flags.BoolVar(&o.emit, "emit-policies", false, "Print a policy for each workload that has none")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -105,19 +102,10 @@ func (o *options) check(cmd *cobra.Command) error {
 	return o.files.Check(o.output)
 }
 
-func (o *options) template() (*policyTemplate, error) {
-	template := &policyTemplate{}
-	if o.policy.File != "" {
-		file, err := o.policy.Load("")
-		if err != nil {
-			return nil, err
-		}
-		template.Policy, template.file = *file.Policy, *file
-	}
-	for _, assignment := range o.policy.Sets {
-		if err := template.Set(assignment); err != nil {
-			return nil, err
-		}
+func (o *options) template() (*survey.Template, error) {
+	template, err := o.source.Template()
+	if err != nil {
+		return nil, err
 	}
 	if datadog := template.Policy.Spec.MetricsSource.Datadog; o.emit && datadog != nil && datadog.APIKeySecretRef.Name == "" {
 		return nil, session.Problemf("the policies would have no Datadog keys: the agent does not have yours").
@@ -139,7 +127,7 @@ func (o *options) run(ctx context.Context, args []string, topGiven bool) error {
 	if err != nil {
 		return err
 	}
-	sc, bar := newScanner(preview.New(ctx, cluster, o.prometheusURL), scope, template), o.session.Stderr().Progress()
+	sc, bar := newScanner(survey.New(preview.New(ctx, cluster, o.source.PrometheusURL), scope, template)), o.session.Stderr().Progress()
 	bar.Say("Listing workloads")
 	result, err := sc.Scan(ctx, func(done, total int) { bar.Set("Reading usage", done, total) })
 	if bar.Done(); err != nil {
@@ -229,7 +217,7 @@ func (o *options) emitPolicies(ctx context.Context, sc *scanner, v *view) error 
 	if len(covered) > 0 {
 		o.session.Stderr().Wrap(ui.Plain.F("Left out, with a policy already: %s.", text.List(covered, 5)))
 	}
-	if o.prometheusURL != "" && len(covered) < len(v.Workloads) {
+	if o.source.PrometheusURL != "" && len(covered) < len(v.Workloads) {
 		o.session.Stderr().Wrap(ui.Prose("The policies do not hold --prometheus-url. If the agent cannot discover that server, add " +
 			"`--set metricsSource.prometheus.address=URL` with its address inside the cluster.")...)
 	}

@@ -10,77 +10,39 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
-	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
-	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
-	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/survey"
 	"attune.io/attune/pkg/explain"
 )
 
 // scanner builds one report of `scan`: the agent's own measurement and decision,
-// on records that exist only in memory. Its requests to the API server do not
-// grow with the number of workloads, beyond paging.
+// on records that exist only in memory.
 type scanner struct {
-	*preview.Engine
-	scope    selection.Scope
-	template *policyTemplate
+	*survey.Survey
 
-	resizing workload.Cluster
-
-	// resolved is by namespace.
-	resolved map[string]*settings.Settings
-	scanned  map[edit.Workload]*scanned
-	report   explain.Scan
+	scanned map[edit.Workload]*scanned
+	report  explain.Scan
 	// failure says why some workloads could not be measured. The rest of the report stands.
 	failure error
 }
 
 // scanned is one workload. Its record gets the decision's status.
-type scanned struct {
-	*snapshot.Snapshot
+type scanned struct{ *survey.Item }
 
-	subject usage.Subject
-}
-
-func newScanner(engine *preview.Engine, scope selection.Scope, template *policyTemplate) *scanner {
-	s := &scanner{
-		Engine: engine, scope: scope, template: template, resolved: map[string]*settings.Settings{}, scanned: map[edit.Workload]*scanned{},
-		report: explain.Scan{At: metav1.NewTime(engine.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}},
+func newScanner(s *survey.Survey) *scanner {
+	return &scanner{
+		Survey: s, scanned: map[edit.Workload]*scanned{},
+		report: explain.Scan{At: metav1.NewTime(s.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}},
 	}
-	reader := &inventory{Reader: s.Cluster.Reader, namespace: s.Namespace()}
-	s.Gatherer = &gather.Gatherer{Reader: template.file.Over(reader, s.Cluster.Namespace), Indexed: true}
-	return s
-}
-
-// Namespace is empty for all.
-func (s *scanner) Namespace() string {
-	if s.scope.AllNamespaces {
-		return ""
-	}
-	return s.Cluster.Namespace
-}
-
-// Where names the scope at the end of a sentence.
-func (s *scanner) Where() string {
-	where := "in namespace " + s.Namespace()
-	if s.scope.AllNamespaces {
-		where = "in all namespaces"
-	}
-	if s.scope.Labels != nil {
-		where += " with labels " + s.scope.Labels.String()
-	}
-	return where
 }
 
 // Scan reads the cluster and the usage, and calls progress as workloads are
@@ -90,64 +52,43 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	if err != nil {
 		return nil, err
 	}
-	subjects, largest := make([]usage.Subject, len(all)), s.Gatherer.LargestNode(ctx)
-	for i, one := range all {
-		one.subject.LargestNode = largest
-		subjects[i] = one.subject
-	}
-	done, errs := 0, make([]error, len(all))
+	done := 0
 	progress(done, len(all))
-	open.MeasureEach(ctx, s.report.At.Time, subjects, s.Metrics, func(i int, result open.Result) {
-		errs[i] = result.Err
-		all[i].Measured = &snapshot.Measured{Measurement: result.Measurement, Evidence: result.Evidence}
+	failed, err := s.Measure(ctx, all, func(i int, _ open.Result) {
 		all[i].Record.Status = decide.Decide(all[i].Snapshot).Status
 		done++
 		progress(done, len(all))
 	})
-	if first := slices.IndexFunc(errs, func(err error) bool { return err != nil }); first >= 0 {
-		failures := slices.DeleteFunc(errs, func(err error) bool { return err == nil })
-		s.failure = all[first].usageProblem(usage.AsError(failures[0]), len(failures))
-		if len(failures) == len(all) {
-			return nil, s.failure
-		}
+	if s.failure = err; err != nil && failed == len(all) {
+		return nil, err
 	}
-	for _, one := range all {
+	for _, item := range all {
+		one := &scanned{item}
+		s.scanned[selection.KeyOf(one.Record)] = one
 		s.add(one)
 	}
 	s.report.Skipped = s.Skipped
 	return &s.report, ctx.Err()
 }
 
-func (s *scanner) prepareAll(ctx context.Context) ([]*scanned, error) {
-	workloads, err := s.workloads(ctx)
+func (s *scanner) prepareAll(ctx context.Context) ([]*survey.Item, error) {
+	workloads, err := s.Workloads(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if s.resizing, err = s.Resizing(); err != nil {
-		s.Skip("cannot read the API server's version")
-	}
-	var all []*scanned
+	var all []*survey.Item
 	for _, w := range workloads {
 		if err := s.Gatherer.Complete(ctx, w); err != nil {
 			s.Skip(err.Error())
 			continue
 		}
-		one, err := s.prepare(ctx, w)
+		item, err := s.Prepare(ctx, w)
 		if err != nil {
 			return nil, err
 		}
-		all, s.scanned[selection.KeyOf(one.Record)] = append(all, one), one
+		all = append(all, item)
 	}
 	return all, nil
-}
-
-// usageProblem words a backend's failure for someone who has no policy to edit.
-func (one *scanned) usageProblem(failure *usage.Error, workloads int) error {
-	fix := "To fix it, " + failure.Fix + ". In a scan, `--set FIELD=VALUE` sets a policy's field."
-	if one.Settings.Value.Metrics.Backend == settings.BackendPrometheus {
-		fix += " `--prometheus-url localhost:9090` uses a forwarded port; going through the API server needs get and create on services/proxy."
-	}
-	return session.Problemf("cannot read the usage of %s: %s", text.Plural(workloads, "workload"), failure.Problem).Fixf("%s", fix)
 }
 
 func (s *scanner) add(one *scanned) {
@@ -237,7 +178,7 @@ func (s *scanner) Selection(workloads []explain.ScannedWorkload) selection.Selec
 func (s *scanner) Series(ctx context.Context, workloads []explain.ScannedWorkload) ([][]explain.Series, error) {
 	subjects, series := make([]usage.Subject, len(workloads)), make([][]explain.Series, len(workloads))
 	for i, w := range workloads {
-		subjects[i] = s.find(w.Subject).subject
+		subjects[i] = s.find(w.Subject).Subject
 	}
 	var failure error
 	for i, result := range open.Measure(ctx, s.report.At.Time, subjects, s.Metrics) {

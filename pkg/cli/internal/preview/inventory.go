@@ -1,16 +1,23 @@
-package scan
+package preview
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"sync"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/pkg/cli/internal/session"
 )
 
 // inventory lists each kind once, and answers from memory with gather's Indexes,
@@ -21,6 +28,15 @@ type inventory struct {
 	// namespace is empty for all.
 	namespace string
 	kinds     sync.Map
+	// singles serves the objects that no list holds.
+	singles readCache
+}
+
+// ListOnce returns a gatherer for many workloads of a namespace, or of all for "". Its
+// requests do not grow with their number, beyond paging.
+func (e *Engine) ListOnce(namespace string) *gather.Gatherer {
+	reader := &inventory{Reader: e.Cluster.Reader, namespace: namespace, singles: readCache{reader: e.Cluster.Reader}}
+	return &gather.Gatherer{Reader: reader, Indexed: true, RecentNodes: &gather.RecentNodes{}, Cluster: e.Gatherer.Cluster}
 }
 
 // kindIndex holds the objects of one kind.
@@ -33,7 +49,42 @@ type kindIndex struct {
 // indexKey is a namespace, or all for "", and optionally a value of an index.
 type indexKey struct{ namespace, index, value string }
 
-const pageSize = 500
+const (
+	pageSize = 500
+	byName   = "metadata.name"
+)
+
+// Get answers from the list of the kind. One namespace is not worth a list of all.
+func (v *inventory) Get(ctx context.Context, key client.ObjectKey, into client.Object, options ...client.GetOption) error {
+	kind, err := apiutil.GVKForObject(into, session.Scheme())
+	if err != nil {
+		return err
+	}
+	list := newList(into, kind)
+	if key.Namespace == "" && v.namespace != "" && kind.Kind == "Namespace" ||
+		v.List(ctx, list, client.InNamespace(key.Namespace), client.MatchingFields{byName: key.Name}) != nil {
+		return v.singles.Get(ctx, key, into, options...)
+	}
+	items, err := meta.ExtractList(list)
+	if err != nil || len(items) == 0 {
+		resource, _ := meta.UnsafeGuessKindToResource(kind)
+		return cmp.Or[error](err, apierrors.NewNotFound(resource.GroupResource(), key.Name))
+	}
+	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(items[0]).Elem())
+	return nil
+}
+
+func newList(item client.Object, kind schema.GroupVersionKind) client.ObjectList {
+	kind.Kind += "List"
+	typed, _ := session.Scheme().New(kind)
+	if _, untyped := item.(*unstructured.Unstructured); !untyped {
+		list, _ := typed.(client.ObjectList)
+		return list
+	}
+	list := &unstructured.UnstructuredList{}
+	list.SetGroupVersionKind(kind)
+	return list
+}
 
 func (v *inventory) List(ctx context.Context, into client.ObjectList, options ...client.ListOption) error {
 	asked := new(client.ListOptions).ApplyOptions(options)
@@ -82,7 +133,7 @@ func (s *kindIndex) fill(ctx context.Context, reader client.Reader, empty client
 func (s *kindIndex) add(object client.Object) {
 	// Half of a pod's bytes, and nothing that a size depends on.
 	object.SetManagedFields(nil)
-	keys := []indexKey{{}}
+	keys := []indexKey{{}, {object.GetNamespace(), byName, object.GetName()}}
 	if namespace := object.GetNamespace(); namespace != "" {
 		keys = append(keys, indexKey{namespace: namespace})
 		for index, values := range gather.Indexes(object) {

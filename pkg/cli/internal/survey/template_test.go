@@ -1,4 +1,4 @@
-package scan
+package survey
 
 import (
 	"errors"
@@ -11,7 +11,7 @@ import (
 
 func TestAScanTakesAPriceHoweverItsPathIsSpelled(t *testing.T) {
 	for _, prefix := range []string{"", " ", ".", "spec.", ".spec."} {
-		var template policyTemplate
+		var template Template
 		if err := template.Set(prefix + "costPricing.cpuPerCoreHour = $0.04"); err != nil || template.pricing.CPUPerCoreHour != "0.04" {
 			t.Errorf("after %q the price is %q (%v)", prefix, template.pricing.CPUPerCoreHour, err)
 		}
@@ -25,7 +25,7 @@ func FuzzAScansSettingIsTakenOrRefusedByName(f *testing.F) {
 		f.Add(assignment)
 	}
 	f.Fuzz(func(t *testing.T, assignment string) {
-		var template policyTemplate
+		var template Template
 		if err := template.Set(assignment); err != nil {
 			if !strings.HasPrefix(err.Error(), "--set ") {
 				t.Fatalf("the error does not name the flag: %v", err)

@@ -1,24 +1,19 @@
-package scan
+package survey
 
 import (
-	"context"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/apimachinery/pkg/util/validation"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/session"
-	"attune.io/attune/pkg/explain"
 )
 
-// policyTemplate is the policy that a scan assumes for every workload.
-type policyTemplate struct {
+// Template is the policy that a scan assumes for every workload.
+type Template struct {
 	Policy v1alpha1.AttunePolicy
 	// file holds the defaults that came with the policy.
 	file policyfile.File
@@ -27,7 +22,7 @@ type policyTemplate struct {
 }
 
 // Set is the package's Set, and also takes the defaults' costPricing.
-func (t *policyTemplate) Set(assignment string) error {
+func (t *Template) Set(assignment string) error {
 	field, value, _ := strings.Cut(assignment, "=")
 	field = policyfile.UnderSpec(field)
 	if strings.HasPrefix(field, "targetRef") {
@@ -45,16 +40,16 @@ func (t *policyTemplate) Set(assignment string) error {
 }
 
 // Check refuses a template before the cluster is read, as far as it can alone.
-func (t *policyTemplate) Check() error {
+func (t *Template) Check() error {
 	example := &workload.Workload{Kind: v1alpha1.KindDeployment, ObjectMeta: metav1.ObjectMeta{Namespace: t.Policy.Namespace, Name: "scan"}}
-	if errs := settings.ValidatePolicy(t.policyFor(example)); len(errs) > 0 {
+	if errs := settings.ValidatePolicy(t.PolicyFor(example)); len(errs) > 0 {
 		return session.Problemf("the settings are invalid: %w", errs)
 	}
 	_, err := t.pricesOver(settings.Prices{})
 	return err
 }
 
-func (t *policyTemplate) pricesOver(prices settings.Prices) (settings.Prices, error) {
+func (t *Template) pricesOver(prices settings.Prices) (settings.Prices, error) {
 	typed := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "--set"}}
 	typed.Spec.CostPricing = t.pricing
 	resolved, err := settings.Resolve(settings.Inputs{ClusterDefaults: []v1alpha1.AttuneDefaults{typed}})
@@ -70,7 +65,8 @@ func (t *policyTemplate) pricesOver(prices settings.Prices) (settings.Prices, er
 	return prices, nil
 }
 
-func (t *policyTemplate) policyFor(w *workload.Workload) *v1alpha1.AttunePolicy {
+// PolicyFor returns the policy for one workload.
+func (t *Template) PolicyFor(w *workload.Workload) *v1alpha1.AttunePolicy {
 	policy := &v1alpha1.AttunePolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "AttunePolicy"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name},
@@ -78,42 +74,4 @@ func (t *policyTemplate) policyFor(w *workload.Workload) *v1alpha1.AttunePolicy 
 	}
 	policy.Spec.TargetRef = v1alpha1.TargetRef{Kind: w.Kind, Name: w.Name}
 	return policy
-}
-
-// NewPolicies returns a policy for each of the workloads, or nil for one that has
-// a policy already. None takes the name of a stored one, which applying would replace.
-func (s *scanner) NewPolicies(ctx context.Context, workloads []explain.ScannedWorkload) []*v1alpha1.AttunePolicy {
-	policies, made := make([]*v1alpha1.AttunePolicy, len(workloads)), sets.New[[2]string]()
-	for i, w := range workloads {
-		if w.Policy != "" {
-			continue
-		}
-		taken := func(name string) bool {
-			return len(name) > validation.LabelValueMaxLength || made.Has([2]string{w.Namespace, name}) ||
-				slices.ContainsFunc(s.Policies(ctx, w.Namespace), func(p v1alpha1.AttunePolicy) bool { return p.Name == name })
-		}
-		policy := s.template.policyFor(s.find(w.Subject).Workload.Value)
-		if taken(policy.Name) {
-			policy.Name = workload.RecordName(w.Kind, w.Name)
-		}
-		for taken(policy.Name) {
-			policy.Name = workload.HashedName(w.Name, policy.Name)
-		}
-		if policy.Spec.UpdateStrategy.Type == "" {
-			// Without an explicit type, defaults of type Auto would start resizing.
-			policy.Spec.UpdateStrategy.Type = v1alpha1.UpdateRecommend
-		}
-		made.Insert([2]string{w.Namespace, policy.Name})
-		policies[i] = policy
-	}
-	return policies
-}
-
-// HelmValues returns the mappings that the template and the defaults give.
-func (s *scanner) HelmValues(diffs []explain.WorkloadDiff) map[explain.Subject][]v1alpha1.HelmValues {
-	bySubject := map[explain.Subject][]v1alpha1.HelmValues{}
-	for _, d := range diffs {
-		bySubject[d.Subject] = s.resolved[d.Namespace].Update.Export.HelmValues
-	}
-	return bySubject
 }
