@@ -33,6 +33,7 @@ var rows = [][]layer{
 	{{"internal/decide", true}},
 	{{"internal/backtest", true}, {"internal/usagefile", true}},
 	{{"internal/edit", true}},
+	{{"internal/engines", false}},
 	{{"internal/proposal", true}, {"internal/checkout", false}},
 	{{"internal/agentinfo", false}},
 	{{"internal/source", false}},

@@ -1,0 +1,137 @@
+// Package engines runs Helm's and Kustomize's engines on files that anyone may have
+// written. A template can loop or allocate without end, and nothing stops a goroutine,
+// so they run in a second copy of this program, which has no environment and is
+// killed at its limits.
+package engines
+
+import (
+	"context"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"time"
+
+	"attune.io/attune/internal/edit"
+)
+
+// Limits on rendering.
+const (
+	maxCallTime  = 30 * time.Second
+	maxTotalTime = 2 * time.Minute
+	maxMemory    = 128 << 20
+	maxOutput    = 8 << 20
+)
+
+var (
+	errTooSlow  = errors.New("rendering takes too long")
+	errTooLarge = fmt.Errorf("rendering takes more than %d MiB", maxMemory>>20)
+)
+
+// request is for Helm if it has an Install, and else for Kustomize.
+type request struct {
+	Install    *edit.Install
+	Repository edit.Contents
+	Dir        string
+}
+
+type response struct {
+	Rendered edit.Rendered
+	Built    string
+	Error    string
+}
+
+// Runner implements edit.Engines for one caller. It starts its process at the first call.
+type Runner struct {
+	ctx context.Context
+	// callTime is what one call may take, and left what all further ones may.
+	callTime, left time.Duration
+	worker         *worker
+}
+
+type worker struct {
+	cmd       *exec.Cmd
+	requests  *gob.Encoder
+	responses *gob.Decoder
+}
+
+// New returns a Runner whose calls fail once the context ends. Call Close.
+func New(ctx context.Context) *Runner {
+	return &Runner{ctx: ctx, callTime: maxCallTime, left: maxTotalTime}
+}
+
+// Helm implements edit.Engines.
+func (r *Runner) Helm(install edit.Install) (edit.Rendered, error) {
+	answer, err := r.call(request{Install: &install})
+	return answer.Rendered, err
+}
+
+// Kustomize implements edit.Engines.
+func (r *Runner) Kustomize(repository edit.Contents, dir string) (string, error) {
+	answer, err := r.call(request{Repository: repository, Dir: dir})
+	return answer.Built, err
+}
+
+// Close ends the process.
+func (r *Runner) Close() {
+	if r.worker != nil {
+		_ = r.worker.cmd.Process.Kill()
+		_ = r.worker.cmd.Wait()
+		r.worker = nil
+	}
+}
+
+func (r *Runner) call(question request) (answer response, err error) {
+	if r.left <= 0 {
+		return answer, errTooSlow
+	}
+	if r.worker == nil {
+		if r.worker, err = start(r.ctx); err != nil {
+			return answer, fmt.Errorf("the renderer does not start: %w", err)
+		}
+	}
+	w, began := r.worker, time.Now()
+	timer := time.AfterFunc(min(r.callTime, r.left), func() { _ = w.cmd.Process.Kill() })
+	if err = w.requests.Encode(question); err == nil {
+		err = w.responses.Decode(&answer)
+	}
+	r.left -= time.Since(began)
+	switch inTime := timer.Stop(); {
+	case !inTime:
+		r.Close()
+		return response{}, errTooSlow
+	case err != nil:
+		r.Close()
+		if r.ctx.Err() != nil {
+			return response{}, r.ctx.Err()
+		}
+		return response{}, errTooLarge
+	case answer.Error != "":
+		return response{}, errors.New(answer.Error)
+	}
+	return answer, nil
+}
+
+func start(ctx context.Context) (*worker, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	cmd := exec.CommandContext(ctx, self)
+	// With no PATH, Kustomize finds neither git nor helm.
+	cmd.Env = []string{workerVariable + "=1"}
+	var in io.Writer
+	var out io.Reader
+	if in, err = cmd.StdinPipe(); err == nil {
+		out, err = cmd.StdoutPipe()
+	}
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &worker{cmd: cmd, requests: gob.NewEncoder(in), responses: gob.NewDecoder(out)}, nil
+}
