@@ -125,8 +125,12 @@ func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
 		func(b *block) *v1alpha1.KeyRef { return b.TokenSecretRef })
 	pr.TokenOrigin = token.origin
 	token.useSecret(pr.TokenSecretRef, string(pr.Provider), redactURL(pr.APIURL), pr.Repository)
+	address.exposeAddress("tokenSecretRef")
 	if !on {
 		return nil
+	}
+	if token.origin.FromAdministrator() && !pr.DryRun && !staysInPlace(s, token.origin) {
+		pr.TokenSecretRef = nil
 	}
 	if !s.run.alone {
 		repository.require(enabled.origin, "acme/manifests")
@@ -138,6 +142,34 @@ func resolvePullRequest(s stack[v1alpha1.PullRequest]) *PullRequest {
 		}
 	}
 	return pr
+}
+
+// staysInPlace reports each field with which a tenant would take the
+// administrator's token out of the place that came with it.
+func staysInPlace(s stack[v1alpha1.PullRequest], token Origin) bool {
+	type block = v1alpha1.PullRequest
+	within := func(asked, given string) bool {
+		asked, _ = RepositoryPath(asked)
+		given, _ = RepositoryPath(given)
+		return given == "." || strings.HasPrefix(asked+"/", given+"/")
+	}
+	stays := true
+	for _, place := range []struct {
+		name  string
+		get   func(*block) string
+		keeps func(asked, given string) bool
+	}{
+		{"repository", func(b *block) string { return b.Repository }, strings.EqualFold},
+		{"baseBranch", func(b *block) string { return b.BaseBranch }, func(asked, given string) bool { return asked == given }},
+		{"path", func(b *block) string { return b.Path }, within},
+	} {
+		asked, given := scalar(s, place.name, place.get), scalar(s.administered(), place.name, place.get)
+		if given.set() && !place.keeps(asked.text, given.text) {
+			asked.reject(fmt.Sprintf("cannot leave %q while the token is that of %s; remove it, or set a tokenSecretRef of your own", given.text, token), given.text)
+			stays = false
+		}
+	}
+	return stays
 }
 
 func isRepository(name string) bool {

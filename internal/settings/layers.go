@@ -50,6 +50,12 @@ func (s stack[T]) through(last Layer) stack[T] {
 	return s
 }
 
+// administered keeps the layers that no tenant can write.
+func (s stack[T]) administered() stack[T] {
+	s.layers = slices.DeleteFunc(slices.Clone(s.layers), func(l layered[T]) bool { return !l.origin.FromAdministrator() })
+	return s
+}
+
 // under puts nearer layers in front.
 func (s stack[T]) under(nearer stack[T]) stack[T] {
 	s.layers = slices.Concat(nearer.layers, s.layers)

@@ -33,6 +33,8 @@ type Metrics struct {
 	Datadog    v1alpha1.DatadogSource
 	CloudWatch v1alpha1.CloudWatchSource
 	VPA        v1alpha1.VPASource
+	// Boundary is what the administrator set, whatever a tenant put in its place.
+	Boundary Boundary
 
 	HistoryWindow, QueryStep, RateWindow time.Duration
 	// MinimumHistory is at most HistoryWindow.
@@ -40,6 +42,15 @@ type Metrics struct {
 	MinimumDataPoints                         int64
 	PodAggregation                            v1alpha1.PodAggregation
 	CPURecordingMetric, MemoryRecordingMetric string
+}
+
+// Boundary is what tells a namespace's usage from all else in a shared store.
+// A part that no administrator set is empty.
+type Boundary struct {
+	Matchers       map[string]string
+	NamespaceLabel string
+	// CloudWatchRegion and CloudWatchCluster name the cluster in CloudWatch.
+	CloudWatchRegion, CloudWatchCluster string
 }
 
 type metricsSource = v1alpha1.MetricsSource
@@ -68,6 +79,8 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 		m.VPA = resolveVPA(descend(s, "vpa", func(m *metricsSource) *v1alpha1.VPASource { return m.VPA }).nearest(), namespace)
 	}
 
+	m.Boundary = boundaryOf(s.administered())
+
 	history = scalar(s, "historyWindow", func(m *metricsSource) v1alpha1.Duration { return m.HistoryWindow }).or("7d")
 	m.HistoryWindow = history.duration(time.Hour, maxHistory, "7d")
 	m.QueryStep = scalar(s, "queryStep", func(m *metricsSource) v1alpha1.Duration { return m.QueryStep }).
@@ -87,6 +100,18 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 	m.MemoryRecordingMetric = scalar(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).
 		matching(metricName.MatchString, bareName, "container:memory_bytes:max")
 	return m, history
+}
+
+func boundaryOf(s stack[metricsSource]) (b Boundary) {
+	server := descend(s, "prometheus", func(m *metricsSource) *prometheusSource { return m.Prometheus })
+	b.Matchers, _ = pick(server, "matchers", func(p *prometheusSource) map[string]string { return p.Matchers }, formatPairs)
+	b.NamespaceLabel = scalar(server, "labelNames.namespace", func(p *prometheusSource) string { return p.LabelNames.Namespace }).text
+
+	type block = v1alpha1.CloudWatchSource
+	cloudWatch := descend(s, "cloudwatch", func(m *metricsSource) *block { return m.CloudWatch }).nearest()
+	b.CloudWatchRegion = scalar(cloudWatch, "region", func(c *block) string { return c.Region }).text
+	b.CloudWatchCluster = scalar(cloudWatch, "clusterName", func(c *block) string { return c.ClusterName }).text
+	return b
 }
 
 // chooseBackend takes the nearest layer that names one.

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"maps"
 	"net/url"
 	"regexp"
@@ -20,20 +21,40 @@ type Prometheus struct {
 	// Address is empty when it is left to discovery. Metrics.Origin says who set it.
 	Address string
 
-	Headers               map[string]string
-	HeadersOrigin         Origin
-	QueryParameters       map[string]string
-	QueryParametersOrigin Origin
-	BearerTokenSecret     *v1alpha1.KeyRef
-	BearerTokenOrigin     Origin
-	TLS                   v1alpha1.PrometheusTLS
-	TLSOrigin             Origin
-	SigV4                 *v1alpha1.SigV4
-	SigV4Origin           Origin
+	Headers                        map[string]string
+	HeadersOrigin                  Origin
+	QueryParameters                map[string]string
+	QueryParametersOrigin          Origin
+	BearerTokenSecret              *v1alpha1.KeyRef
+	BearerTokenOrigin              Origin
+	BasicAuthSecret, HeadersSecret SecretName
+	TLS                            v1alpha1.PrometheusTLS
+	TLSOrigin                      Origin
+	SigV4                          *v1alpha1.SigV4
+	SigV4Origin                    Origin
 
-	Matchers             map[string]string
-	LabelNames           v1alpha1.LabelNames
-	NamespaceLabelOrigin Origin
+	Matchers   map[string]string
+	LabelNames v1alpha1.LabelNames
+}
+
+// SecretName is a Secret and who named it. It is zero if no one did.
+type SecretName struct {
+	Name   string
+	Origin Origin
+}
+
+// Set reports whether a Secret is named.
+func (n SecretName) Set() bool { return n.Name != "" }
+
+// Authenticates reports whether a field supplies the Authorization header.
+func (p *Prometheus) Authenticates() bool {
+	return p.BearerTokenSecret != nil || p.BasicAuthSecret.Set() || p.SigV4 != nil
+}
+
+// HasCredentials reports whether a query carries, or may carry, a credential
+// of these settings.
+func (p *Prometheus) HasCredentials() bool {
+	return p.Authenticates() || p.HeadersSecret.Set() || len(p.Headers)+len(p.QueryParameters) > 0 || strings.ContainsAny(p.Address, "@?")
 }
 
 type prometheusSource = v1alpha1.PrometheusSource
@@ -49,6 +70,7 @@ var (
 func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) {
 	address := scalar(s, "address", func(b *prometheusSource) string { return b.Address }).or("")
 	p.Address = address.url("http://prometheus-server.monitoring:80", checkPrometheusURL)
+	address.exposeAddress("basicAuthSecret")
 	// What was meant for one server must not be sent to another.
 	p.resolveConnection(s.through(address.origin.Layer))
 
@@ -67,7 +89,6 @@ func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) 
 		Pod:       label("pod", func(n *names) string { return n.Pod }),
 		Container: label("container", func(n *names) string { return n.Container }),
 	}
-	p.NamespaceLabelOrigin = scalar(renamed, "namespace", func(n *names) string { return n.Namespace }).origin
 	return p, address.origin
 }
 
@@ -75,6 +96,7 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	var f setting
 	p.Headers, f = whole(s, "headers", func(b *prometheusSource) map[string]string { return b.Headers }, formatKeys)
 	p.HeadersOrigin = f.origin
+	exposeNamed(f, p.Headers)
 	f.checkPairs(p.Headers, maxHeaderBytes, func(name string) bool {
 		return !headerName.MatchString(name) || strings.ContainsAny(strings.TrimSpace(p.Headers[name]), "\r\n\x00")
 	}, "must have header names as keys, and values of one line", "{X-Scope-OrgID: shop}")
@@ -82,10 +104,14 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 	p.QueryParameters, f = whole(s, "queryParameters",
 		func(b *prometheusSource) map[string]string { return b.QueryParameters }, formatKeys)
 	p.QueryParametersOrigin = f.origin
+	exposeNamed(f, p.QueryParameters)
 	f.checkPairs(p.QueryParameters, maxParameterBytes, isReservedParameter, "must not set "+formatList(reservedParameters), `{dedup: "true"}`)
 
-	p.BearerTokenSecret, f = keyRef(s, "bearerTokenSecret", func(b *prometheusSource) *v1alpha1.KeyRef { return b.BearerTokenSecret })
-	p.BearerTokenOrigin = f.origin
+	var token, basic, headers setting
+	p.BearerTokenSecret, token = keyRef(s, "bearerTokenSecret", func(b *prometheusSource) *v1alpha1.KeyRef { return b.BearerTokenSecret })
+	p.BearerTokenOrigin = token.origin
+	p.BasicAuthSecret, basic = secretRef(s, "basicAuthSecret", func(b *prometheusSource) *v1alpha1.SecretRef { return b.BasicAuthSecret })
+	p.HeadersSecret, headers = secretRef(s, "headersSecret", func(b *prometheusSource) *v1alpha1.SecretRef { return b.HeadersSecret })
 
 	type tls = v1alpha1.PrometheusTLS
 	if block := descend(s, "tls", func(b *prometheusSource) *tls { return b.TLS }).nearest(); block.present() {
@@ -94,7 +120,9 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 		p.TLS.CAConfigMap, _ = keyRef(block, "caConfigMap", func(t *tls) *v1alpha1.KeyRef { return t.CAConfigMap })
 	}
 
-	f.useSecret(p.BearerTokenSecret, p.route()...)
+	token.useSecret(p.BearerTokenSecret, p.route()...)
+	basic.useWholeSecret(p.route()...)
+	headers.useWholeSecret(p.route()...)
 
 	type sigv4 = v1alpha1.SigV4
 	if block := descend(s, "sigv4", func(b *prometheusSource) *sigv4 { return b.SigV4 }).nearest(); block.present() {
@@ -103,14 +131,19 @@ func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {
 			Region:  scalar(block, "region", func(b *sigv4) string { return b.Region }).region(p.SigV4Origin),
 			RoleARN: scalar(block, "roleArn", func(b *sigv4) string { return b.RoleARN }).role(),
 		}
-		if p.BearerTokenSecret != nil {
-			if p.SigV4Origin.Layer < f.origin.Layer {
-				f = setting{run: s.run, field: s.path + "sigv4", origin: p.SigV4Origin}
-			}
-			f.report("metricsSource.prometheus takes bearerTokenSecret or sigv4, not both: each sets the Authorization header",
-				"only sigv4")
-		}
 	}
+	checkOneAuthorization(s.path, token, basic, setting{run: s.run, field: s.path + "sigv4", origin: p.SigV4Origin})
+}
+
+// checkOneAuthorization blames the nearer of two fields, whose author can mend it.
+func checkOneAuthorization(path string, fields ...setting) {
+	fields = slices.DeleteFunc(fields, func(f setting) bool { return f.origin == Origin{} })
+	if len(fields) < 2 {
+		return
+	}
+	first, second := strings.TrimPrefix(fields[0].field, path), strings.TrimPrefix(fields[1].field, path)
+	slices.MinFunc(fields[:2], func(a, b setting) int { return cmp.Compare(a.origin.Layer, b.origin.Layer) }).report(
+		"metricsSource.prometheus takes "+first+" or "+second+", not both: each sets the Authorization header", "only "+second)
 }
 
 var headerName = regexp.MustCompile("^[a-zA-Z0-9!#$%&'*+.^_`|~-]+$")
@@ -164,6 +197,14 @@ func keyRef[T any](s stack[T], name string, get func(*T) *v1alpha1.KeyRef) (*v1a
 		f.reject("needs the name of an object, without a namespace, and one of its keys", "{name: metrics-reader, key: token}")
 	}
 	return ref, f
+}
+
+// secretRef picks a reference to a whole Secret.
+func secretRef[T any](s stack[T], name string, get func(*T) *v1alpha1.SecretRef) (SecretName, setting) {
+	f := scalar(descend(s, name, get), "name", func(ref *v1alpha1.SecretRef) string { return ref.Name })
+	named := SecretName{f.matching(isObjectName, "must be the name of a Secret, without a namespace", "metrics-reader"), f.origin}
+	f.field = s.path + name
+	return named, f
 }
 
 // formatKeys is for maps whose values may be credentials.

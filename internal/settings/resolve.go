@@ -47,9 +47,10 @@ type resolver struct {
 	// container is the containerPolicies entry being resolved, if any.
 	container string
 
-	values  []Value
-	secrets []SecretUse
-	errors  Errors
+	values    []Value
+	secrets   []SecretUse
+	exposures []Exposure
+	errors    Errors
 }
 
 // usualValues is enough for most policies.
@@ -80,7 +81,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 	if in.Policy != nil {
 		resources.resolveContainers(s, in.Policy)
 	}
-	s.values, s.secrets = run.values, run.secrets
+	s.values, s.secrets, s.exposures = run.values, run.secrets, run.exposures
 	return s
 }
 

@@ -248,6 +248,7 @@ func TestWinner(t *testing.T) {
 func TestEveryFieldIsResolved(t *testing.T) {
 	seen := map[string]bool{}
 	for _, source := range []string{
+		`prometheus: {basicAuthSecret: {name: a}, headersSecret: {name: b}}`,
 		`prometheus: {address: "http://p", headers: {a: b}, queryParameters: {a: b}, bearerTokenSecret: {name: a, key: b},
 			tls: {caConfigMap: {name: a, key: b}}, matchers: {a: b}}`,
 		`prometheus: {sigv4: {region: eu-west-1, roleArn: "arn:aws:iam::123456789012:role/a"}}`,

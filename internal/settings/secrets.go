@@ -11,7 +11,8 @@ import (
 // SecretUse is a Secret of the policy's namespace, and where its content is sent.
 type SecretUse struct {
 	// Field is the path of the reference.
-	Field     string
+	Field string
+	// Key is empty where the whole Secret is used.
 	Name, Key string
 	Origin    Origin
 	// route is equal for two uses only if the same server gets the content.
@@ -30,6 +31,13 @@ func (f setting) useSecret(ref *v1alpha1.KeyRef, route ...string) {
 	if ref != nil {
 		f.run.secrets = append(f.run.secrets,
 			SecretUse{Field: f.field, Name: ref.Name, Key: ref.Key, Origin: f.origin, route: fmt.Sprintf("%q", route)})
+	}
+}
+
+// useWholeSecret is useSecret for a field whose text is the Secret's name.
+func (f setting) useWholeSecret(route ...string) {
+	if f.text != "" {
+		f.useSecret(&v1alpha1.KeyRef{Name: f.text}, route...)
 	}
 }
 

@@ -41,3 +41,44 @@ func TestAnAddressCannotBeListedAsAnotherHost(t *testing.T) {
 		}
 	}
 }
+
+func TestATenantCannotTakeTheAdministratorsTokenElsewhere(t *testing.T) {
+	request := func(fields string) string { return "updateStrategy: {export: {pullRequest: {" + fields + "}}}" }
+	const token = "enabled: true, tokenSecretRef: {name: forge, key: token}"
+	placed := request(token + ", repository: acme/manifests, baseBranch: main, path: apps")
+	for _, test := range []struct {
+		layers
+
+		refused string
+	}{
+		{layers{policy: request("repository: acme/payroll"), cluster: placed}, "repository"},
+		{layers{namespace: request("repository: acme/payroll"), cluster: placed}, "repository"},
+		{layers{policy: request("baseBranch: release"), cluster: placed}, "baseBranch"},
+		{layers{policy: request("path: apps-secret"), cluster: placed}, "path"},
+		{layers{policy: request("path: apps/../infra"), cluster: placed}, "path"},
+		{layers{policy: request("path: /"), cluster: placed}, "path"},
+
+		{layers{policy: request("repository: Acme/Manifests, path: ./apps/shop/"), cluster: placed}, ""},
+		{layers{policy: request("repository: acme/shop, path: ., tokenSecretRef: {name: own, key: token}"), cluster: placed}, ""},
+		{layers{policy: request("repository: acme/shop"), cluster: request(token)}, ""},
+	} {
+		_, err := Resolve(test.inputs(t))
+		if (err != nil) != (test.refused != "") || err != nil && !strings.Contains(err.Error(), "pullRequest."+test.refused+" cannot leave") {
+			t.Errorf("%+v gave %v", test, err)
+		}
+		if kept := Salvage(test.inputs(t)).Update.Export.PullRequest.TokenSecretRef != nil; kept != (test.refused == "") {
+			t.Errorf("%+v: the token is kept: %t", test, kept)
+		}
+	}
+}
+
+func TestOnlyOneFieldSetsTheAuthorizationHeader(t *testing.T) {
+	for _, other := range []string{"bearerTokenSecret: {name: a, key: b}", "sigv4: {region: eu-west-1}"} {
+		errs := Admit(layers{
+			policy: "metricsSource: {prometheus: {basicAuthSecret: {name: a}}}", cluster: "metricsSource: {prometheus: {address: 'https://a', " + other + "}}",
+		}.inputs(t))
+		if len(errs) != 1 || errs[0].Field != "metricsSource.prometheus.basicAuthSecret" || !strings.Contains(errs[0].Problem, "not both") {
+			t.Errorf("beside %s: %v", other, errs)
+		}
+	}
+}

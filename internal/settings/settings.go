@@ -36,6 +36,7 @@ type Settings struct {
 	target     Target
 	containers map[string]Container
 	secrets    []SecretUse
+	exposures  []Exposure
 	// values is the copy for display. Nothing is decided from its text.
 	values []Value
 }

@@ -69,7 +69,7 @@ func copyForWatch(m *v1alpha1.MetricsSource) *v1alpha1.WatchSource {
 	}
 	if p := m.Prometheus; p != nil {
 		kept.CredentialsOmitted = len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil ||
-			strings.ContainsAny(p.Address, "@?#")
+			p.BasicAuthSecret != nil || p.HeadersSecret != nil || strings.ContainsAny(p.Address, "@?#")
 		if kept.CredentialsOmitted && p.Address != "" {
 			// Its labels and recording rules are not those of another server.
 			kept.CPURecordingMetric = ""

@@ -48,17 +48,19 @@ func TestTheWatchFindsASourceOnceThePolicyIsGone(t *testing.T) {
 		policy, defaults, address string
 		substitute, tenants       bool
 	}{
-		"its own server": {ownServer, sharedServer, "http://own", false, true},
-		"the defaults'":  {"", sharedServer, "http://shared", false, false},
-		"discovery":      {"", "", "", false, false},
-		"a VPA":          {"metricsSource: {vpa: {name: api}}", sharedServer, "http://shared", false, false},
-		"a default VPA":  {"", "vpa: {name: api}", "", false, false},
-		"a token":        {"metricsSource: {prometheus: {address: 'https://own', bearerTokenSecret: {name: planted, key: t}}}", sharedServer, "http://shared", true, false},
-		"a header":       {"metricsSource: {prometheus: {headers: {X-Key: planted}}}", sharedServer, "http://shared", true, false},
-		"a parameter":    {"metricsSource: {prometheus: {address: 'https://own', queryParameters: {key: planted}}}", "", "", true, false},
-		"a password":     {"metricsSource: {prometheus: {address: 'https://me:planted@own'}}", "", "", true, false},
-		"a query string": {"metricsSource: {prometheus: {address: 'https://own?key=planted'}}", "", "", true, false},
-		"Datadog's keys": {"metricsSource: {datadog: {apiKeySecretRef: {name: planted, key: k}}}", sharedServer, "http://shared", true, false},
+		"its own server":       {ownServer, sharedServer, "http://own", false, true},
+		"the defaults'":        {"", sharedServer, "http://shared", false, false},
+		"discovery":            {"", "", "", false, false},
+		"a VPA":                {"metricsSource: {vpa: {name: api}}", sharedServer, "http://shared", false, false},
+		"a default VPA":        {"", "vpa: {name: api}", "", false, false},
+		"a token":              {"metricsSource: {prometheus: {address: 'https://own', bearerTokenSecret: {name: planted, key: t}}}", sharedServer, "http://shared", true, false},
+		"basic authentication": {"metricsSource: {prometheus: {address: 'https://own', basicAuthSecret: {name: planted}}}", sharedServer, "http://shared", true, false},
+		"secret headers":       {"metricsSource: {prometheus: {address: 'https://own', headersSecret: {name: planted}}}", sharedServer, "http://shared", true, false},
+		"a header":             {"metricsSource: {prometheus: {headers: {X-Key: planted}}}", sharedServer, "http://shared", true, false},
+		"a parameter":          {"metricsSource: {prometheus: {address: 'https://own', queryParameters: {key: planted}}}", "", "", true, false},
+		"a password":           {"metricsSource: {prometheus: {address: 'https://me:planted@own'}}", "", "", true, false},
+		"a query string":       {"metricsSource: {prometheus: {address: 'https://own?key=planted'}}", "", "", true, false},
+		"Datadog's keys":       {"metricsSource: {datadog: {apiKeySecretRef: {name: planted, key: k}}}", sharedServer, "http://shared", true, false},
 	} {
 		in := watchInputs(t, c.policy, c.defaults)
 		kept := mustWatch(t, in, nil).Copy

@@ -80,7 +80,7 @@ func (p *parts) sourceOptions() open.Options {
 	return open.Options{
 		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
 		Now: p.Clock.Now, Cluster: p.manager.GetAPIReader(), Rules: f.granted(), Agent: agent, Datadog: open.AgentsDatadog(),
-		Discovery: discover.Scope{Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces},
+		Discovery: discover.Scope{Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces}, Locals: &open.Locals{},
 	}
 }
 

@@ -232,7 +232,10 @@ func TestOnlyAReaderOfASecretMayNameItOrRedirectIt(t *testing.T) {
 	})
 
 	forge := "updateStrategy: {export: {pullRequest: {enabled: false, tokenSecretRef: {name: theirs, key: token}}}}"
-	for _, spec := range []string{source(here, "theirs"), forge, "metricsSource: {datadog: {apiKeySecretRef: {name: theirs, key: api-key}}}"} {
+	for _, spec := range []string{
+		"metricsSource: {prometheus: {basicAuthSecret: {name: theirs}}}", "metricsSource: {prometheus: {headersSecret: {name: theirs}}}",
+		source(here, "theirs"), forge, "metricsSource: {datadog: {apiKeySecretRef: {name: theirs, key: api-key}}}",
+	} {
 		tenant.isRefused(policyKind, h.Name, "web", ofWeb+spec, refusal)
 		tenant.isRefused(namespaceDefaultsKind, h.Name, "defaults", spec, refusal)
 	}

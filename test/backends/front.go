@@ -36,6 +36,16 @@ func Bearer(token string) func(*http.Request) int {
 	}
 }
 
+// Basic is a check for one user and password.
+func Basic(username, password string) func(*http.Request) int {
+	return func(r *http.Request) int {
+		if name, word, _ := r.BasicAuth(); name != username || word != password {
+			return http.StatusUnauthorized
+		}
+		return http.StatusOK
+	}
+}
+
 // SignedBy is the check of a managed Prometheus that only one identity may query.
 func SignedBy(who Identity) func(*http.Request) int {
 	return func(r *http.Request) int {

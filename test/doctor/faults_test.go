@@ -17,7 +17,7 @@ const (
 )
 
 func namespaceFaults() []fault {
-	return slices.Concat(admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, templateAndHPAFaults, watchFaults)
+	return slices.Concat(accessFaults, admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, templateAndHPAFaults, watchFaults)
 }
 
 func TestFaults(t *testing.T) {

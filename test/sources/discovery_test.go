@@ -2,6 +2,10 @@ package sources_test
 
 import (
 	"context"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,6 +15,7 @@ import (
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/relay"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -61,4 +66,45 @@ func TestDiscoveryTakesTheLikeliestServerThatHoldsUsageAndSaysWhy(t *testing.T) 
 	c.must(c.Client.Status().Update(t.Context(), &record))
 	c.says(n.plugin(nil, "explain", "deploy/web"), found.Reason)
 	c.says(n.plugin(nil, "doctor", "-o", "json"), holder, found.Reason)
+}
+
+// resolving is a proxy that stands in for the cluster's DNS, with one name.
+func (c *cluster) resolving(host string) {
+	target, err := url.Parse(c.Prometheus.URL)
+	c.must(err)
+	upstream := relay.To(target)
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Host != host {
+			http.Error(w, "no such host", http.StatusBadGateway)
+			return
+		}
+		upstream.ServeHTTP(w, r)
+	}))
+	c.t.Cleanup(proxy.Close)
+	c.env = append(c.env, "HTTP_PROXY="+proxy.URL, "NO_PROXY=", "no_proxy=")
+}
+
+func TestALookAlikeServiceServesOnlyItsOwnNamespace(t *testing.T) {
+	c := newClusterWithoutAgent(t)
+	owner, other := c.tenant(), c.tenant()
+	owner.Apply("{apiVersion: v1, kind: Service, metadata: {name: prometheus}, spec: {ports: [{port: 9090}]}}")
+	c.must(c.Expose(t.Context(), owner.Key("prometheus"), 9090, strings.TrimPrefix(c.Prometheus.URL, "http://")))
+	host := "prometheus." + owner.Name + ".svc:9090"
+	c.resolving(host)
+	// The owner comes first, so that its settings open whatever source is shared.
+	owner.policy("")
+	c.start()
+	if found := owner.awaitUsage("prometheus").Measurement.Discovery; found.Address != "http://"+host {
+		t.Errorf("got %+v", found)
+	}
+	other.policy("")
+	other.awaitFailure("so it serves only its own")
+
+	c.says(owner.plugin(nil, "scan"), "deploy/web")
+	c.says(other.plugin(nil, "scan"), "so it serves only its own")
+	c.says(other.plugin(nil, "doctor"), "so it serves only its own")
+
+	c.agent.Kill()
+	c.start("--prometheus-discovery-namespaces=" + owner.Name)
+	other.awaitUsage("prometheus")
 }

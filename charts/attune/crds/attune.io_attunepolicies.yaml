@@ -780,6 +780,26 @@ spec:
                           http://prometheus-server.monitoring:80.
                         maxLength: 2048
                         type: string
+                        x-kubernetes-validations:
+                        - message: address holds a credential, which anyone who may
+                            read this object would see; put it in a Secret, and name
+                            that in basicAuthSecret or headersSecret
+                          optionalOldSelf: true
+                          rule: '!self.matches(''(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'')
+                            || (oldSelf.hasValue() && oldSelf.value() == self)'
+                      basicAuthSecret:
+                        description: |-
+                          A Secret with the keys username and password. It is in the policy's
+                          namespace, but one that an AttuneDefaults names is looked for in the agent's first.
+                        properties:
+                          name:
+                            description: The Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
+                        type: object
                       bearerTokenSecret:
                         description: A Secret in the policy's namespace that holds
                           a bearer token.
@@ -803,6 +823,26 @@ spec:
                           type: string
                         description: Headers sent with every query, for example X-Scope-OrgID.
                         maxProperties: 32
+                        type: object
+                        x-kubernetes-validations:
+                        - message: headers holds a credential, which anyone who may
+                            read this object would see; put that header in a Secret,
+                            and name it in headersSecret
+                          optionalOldSelf: true
+                          rule: self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'))
+                            || (oldSelf.hasValue() && oldSelf.value() == self)
+                      headersSecret:
+                        description: |-
+                          A Secret whose keys are the names of headers to send with every query. It
+                          is looked for as basicAuthSecret is.
+                        properties:
+                          name:
+                            description: The Secret's name.
+                            maxLength: 253
+                            minLength: 1
+                            type: string
+                        required:
+                        - name
                         type: object
                       labelNames:
                         description: The names of the usual labels, where scrapes
@@ -840,6 +880,13 @@ spec:
                           timeout are refused.
                         maxProperties: 32
                         type: object
+                        x-kubernetes-validations:
+                        - message: queryParameters holds a credential, which anyone
+                            who may read this object would see; send it as a header,
+                            from a Secret that headersSecret names
+                          optionalOldSelf: true
+                          rule: self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'))
+                            || (oldSelf.hasValue() && oldSelf.value() == self)
                       sigv4:
                         description: Signs queries for Amazon Managed Service for
                           Prometheus.
@@ -1135,6 +1182,13 @@ spec:
                               Required for gitea.
                             maxLength: 2048
                             type: string
+                            x-kubernetes-validations:
+                            - message: apiUrl holds a credential, which anyone who
+                                may read this object would see; put the token in a
+                                Secret, and name that in tokenSecretRef
+                              optionalOldSelf: true
+                              rule: '!self.matches(''^[^?#]*//[^/?#]*@'') || (oldSelf.hasValue()
+                                && oldSelf.value() == self)'
                           baseBranch:
                             description: 'The branch to merge into. Default: main.'
                             maxLength: 255
@@ -1529,7 +1583,8 @@ spec:
               conditions:
                 description: |-
                   Ready, Resizing, Degraded, ScheduleBlocked, ResizeBlocked,
-                  SafetyObservation, TemplatePersistence, GitOpsPullRequest and Synced.
+                  SafetyObservation, TemplatePersistence, GitOpsPullRequest, Synced and
+                  CredentialsExposed.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

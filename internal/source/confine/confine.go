@@ -11,9 +11,9 @@ import (
 	"attune.io/attune/internal/usage"
 )
 
-// Query adds label="namespace" to every selector. What is sent is printed from
+// Query adds label="value" to every selector. What is sent is printed from
 // the parsed tree, so a server with a wider grammar cannot read it another way.
-func Query(query, label, namespace string) (string, error) {
+func Query(query, label, value string) (string, error) {
 	tree, err := parser.ParseExpr(query)
 	if err != nil {
 		return "", &usage.Error{
@@ -24,7 +24,7 @@ func Query(query, label, namespace string) (string, error) {
 	var notAllowed error
 	parser.Inspect(tree, func(node parser.Node, _ []parser.Node) error {
 		if selector, ok := node.(*parser.VectorSelector); ok {
-			notAllowed = restrict(selector, label, namespace)
+			notAllowed = restrict(selector, label, value)
 		}
 		return notAllowed
 	})
@@ -35,19 +35,19 @@ func Query(query, label, namespace string) (string, error) {
 }
 
 // restrict fails for a selector that could only match nothing, since an error says more.
-func restrict(selector *parser.VectorSelector, label, namespace string) error {
+func restrict(selector *parser.VectorSelector, label, value string) error {
 	var kept []*labels.Matcher
 	for _, matcher := range selector.LabelMatchers {
 		if matcher.Name != label {
 			kept = append(kept, matcher)
-		} else if !matcher.Matches(namespace) {
+		} else if !matcher.Matches(value) {
 			return &usage.Error{
-				Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials, so it may read only series with %s=%q", label, namespace),
+				Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials, so it may read only series with %s=%q", label, value),
 				Fix: "remove its other matcher on that label, or have an administrator set the guardrail in an AttuneDefaults",
 			}
 		}
 	}
-	kept = append(kept, &labels.Matcher{Type: labels.MatchEqual, Name: label, Value: namespace})
+	kept = append(kept, &labels.Matcher{Type: labels.MatchEqual, Name: label, Value: value})
 	selector.LabelMatchers = kept
 	return nil
 }

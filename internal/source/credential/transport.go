@@ -1,6 +1,7 @@
 package credential
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
@@ -17,6 +18,13 @@ func Bearer(next http.RoundTripper, token *Cached[string]) http.RoundTripper {
 	return Headers(next, token, func(header http.Header, token string) {
 		// People often store the header's whole value.
 		header.Set("Authorization", "Bearer "+strings.TrimSpace(strings.TrimPrefix(token, "Bearer ")))
+	})
+}
+
+// BearerUnlessSet is Bearer for the requests that have no Authorization header yet.
+func BearerUnlessSet(next http.RoundTripper, token *Cached[string]) http.RoundTripper {
+	return Headers(next, token, func(header http.Header, token string) {
+		header.Set("Authorization", cmp.Or(header.Get("Authorization"), "Bearer "+token))
 	})
 }
 

@@ -26,15 +26,59 @@ type Candidate struct {
 	// Trusted is set in a namespace that is known to be for monitoring. Anyone
 	// who can create a Service elsewhere can make a candidate.
 	Trusted bool
+	// Service is the one that Address names.
+	Service client.ObjectKey
+	// Sharded is set if it leads to a Prometheus whose pods each scrape a part of
+	// the nodes, so that any one answer lacks some pods.
+	Sharded bool
 
 	rank    int
 	created time.Time
 }
 
+// Serving splits candidates into those that may serve a namespace, and the rest.
+func Serving(found []Candidate, namespace string) (fit, unfit []Candidate) {
+	for _, c := range found {
+		if !c.Sharded && (c.Trusted || c.Service.Namespace == namespace) {
+			fit = append(fit, c)
+		} else {
+			unfit = append(unfit, c)
+		}
+	}
+	// Those that were meant for this namespace come first.
+	foreign := func(c Candidate) int { return map[bool]int{false: 1}[c.Trusted || c.Service.Namespace == namespace] }
+	slices.SortStableFunc(unfit, func(a, b Candidate) int { return foreign(a) - foreign(b) })
+	return fit, unfit
+}
+
+// Limit says why a candidate that Serving left out was left out.
+func (c Candidate) Limit() string {
+	if c.Sharded {
+		return "sharded, so each answer lacks some nodes"
+	}
+	return "outside the monitoring namespaces, so it serves only its own"
+}
+
+// Describe names each candidate that Serving left out, with its Limit.
+func Describe(unfit []Candidate) (described []string) {
+	for _, c := range unfit {
+		described = append(described, c.Source+" ("+c.Limit()+")")
+	}
+	return described
+}
+
+// Remedy says which address to use, given the Limit.
+func (c Candidate) Remedy() string {
+	if c.Sharded {
+		return "use the address of a Thanos Query, or of another store that joins the shards"
+	}
+	return "if " + c.Source + " is the cluster's own, its address is " + c.Address
+}
+
 // UsualNamespaces is where monitoring is installed by convention.
 var UsualNamespaces = []string{
 	"monitoring", "prometheus", "observability", "kube-prometheus-stack", "kube-system", "openshift-monitoring",
-	"cattle-monitoring-system", "victoria-metrics", "thanos", "mimir",
+	"cattle-monitoring-system", "victoria-metrics", "thanos", "mimir", "gmp-public",
 }
 
 // Scope says where to look.
@@ -58,6 +102,7 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 		return err
 	})
 	var found []Candidate
+	sharded := map[client.ObjectKey]bool{}
 	// Without the operator's objects, its Services still show.
 	_ = scope.each(func(namespace string) error {
 		list := unstructured.UnstructuredList{}
@@ -65,6 +110,9 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 		err := reader.List(ctx, &list, client.InNamespace(namespace))
 		for i := range list.Items {
 			found = append(found, operated(&list.Items[i], services, scope)...)
+			for _, service := range shardedServices(&list.Items[i], services) {
+				sharded[service] = true
+			}
 		}
 		if meta.IsNoMatchError(err) {
 			return nil
@@ -73,6 +121,9 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 	})
 	for i := range services {
 		found = append(found, wellKnown(&services[i], scope)...)
+	}
+	for i := range found {
+		found[i].Sharded = sharded[found[i].Service]
 	}
 	if len(found) == 0 && unlisted != nil {
 		return nil, fmt.Errorf("list Services: %w", unlisted)

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // install is how one way of installing a server names or labels its Service.
@@ -14,6 +15,8 @@ type install struct {
 	names  []string
 	labels labels.Set
 	prefix string
+	// port, if set, is one that the Service must serve queries on.
+	port int32
 }
 
 const (
@@ -34,9 +37,14 @@ var installs = []install{
 	{names: []string{"*thanos-query-frontend", "*thanos-query", "thanos-querier"}},
 	{names: []string{"*mimir-gateway", "*mimir-nginx", "*mimir-query-frontend"}, prefix: "/prometheus"},
 	{labels: labels.Set{nameLabel: "mimir", componentLabel: "gateway"}, prefix: "/prometheus"},
+	// The proxy to Google's managed Prometheus has a name that many applications use.
+	{names: []string{"frontend"}, port: prometheusPort},
 }
 
 func (i install) made(service *corev1.Service) bool {
+	if served, _ := queryPort(service); i.port != 0 && served.Port != i.port {
+		return false
+	}
 	return len(i.labels) > 0 && i.labels.AsSelector().Matches(labels.Set(service.Labels)) ||
 		slices.ContainsFunc(i.names, func(pattern string) bool {
 			matched, _ := path.Match(pattern, service.Name)
@@ -60,6 +68,7 @@ func wellKnown(service *corev1.Service, scope Scope) []Candidate {
 	return []Candidate{{
 		Address: addressOf(scheme, service.Name, service.Namespace, port.Port, installs[at].prefix),
 		Source:  "Service " + service.Namespace + "/" + service.Name,
+		Service: client.ObjectKeyFromObject(service),
 		Trusted: scope.trusts(service.Namespace), rank: 1 + at, created: service.CreationTimestamp.Time,
 	}}
 }

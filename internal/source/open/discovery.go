@@ -39,7 +39,7 @@ type attempt struct {
 // discover takes the likeliest candidate that holds cAdvisor data or, failing
 // that, the likeliest that answers at all.
 func (o opener) discover(ctx context.Context) (usage.Source, error) {
-	candidates, err := o.candidates(ctx)
+	candidates, unfit, err := o.candidates(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (o opener) discover(ctx context.Context) (usage.Source, error) {
 			Problem: fmt.Sprintf("%sno discovered server can be used; at %s, %s", unresolved, attempts[0].Address, first.Problem),
 		}
 	}
-	found := &discovered{Source: attempts[best].source, now: o.now, choice: choiceOf(attempts, best)}
+	found := &discovered{Source: attempts[best].source, now: o.now, choice: choiceOf(attempts, best, unfit)}
 	switch {
 	case !attempts[best].hasUsage:
 		found.until = o.now().Add(retryEmpty)
@@ -70,25 +70,31 @@ func (o opener) discover(ctx context.Context) (usage.Source, error) {
 	return found, nil
 }
 
-func (o opener) candidates(ctx context.Context) ([]discover.Candidate, error) {
+// candidates returns those that may serve the settings' namespace, and the others.
+func (o opener) candidates(ctx context.Context) (fit, unfit []discover.Candidate, err error) {
 	failure := &usage.Error{Cause: usage.CauseConfig, Problem: unresolved + "no Prometheus was found in the cluster", Fix: setAddress}
 	if o.Cluster == nil {
-		return nil, failure
+		return nil, nil, failure
 	}
 	found, err := discover.Find(ctx, o.Cluster, o.Discovery)
 	if err != nil {
 		failure.Problem, failure.Detail = unresolved+"Services cannot be listed to find one", err
-		return nil, failure
+		return nil, nil, failure
 	}
-	if p := o.settings.Metrics.Prometheus; len(p.Headers)+len(p.QueryParameters) > 0 {
+	o.Locals.note(found)
+	if fit, unfit = discover.Serving(found, o.settings.Namespace); len(unfit) > 0 {
+		failure.Problem = unresolved + "discovery passed over " + text.List(discover.Describe(unfit), 3)
+		failure.Fix += "; " + unfit[0].Remedy()
+	}
+	if p := o.settings.Metrics.Prometheus; len(p.Headers)+len(p.QueryParameters) > 0 && len(fit) > 0 {
 		// They may be credentials, and anyone can name a Service prometheus.
 		failure.Problem = unresolved + "headers and query parameters go only to a server in a monitoring namespace, where none was found"
-		found = slices.DeleteFunc(found, func(c discover.Candidate) bool { return !c.Trusted })
+		fit = slices.DeleteFunc(fit, func(c discover.Candidate) bool { return !c.Trusted })
 	}
-	if len(found) == 0 {
-		return nil, failure
+	if len(fit) == 0 {
+		return nil, nil, failure
 	}
-	return found[:min(len(found), maxCandidates)], nil
+	return fit[:min(len(fit), maxCandidates)], unfit, nil
 }
 
 // try asks all candidates at once, and stops when no answer could change the choice.
@@ -128,12 +134,13 @@ func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) attemp
 
 // choiceOf mentions only candidates that were waited for, so that the same
 // cluster always gives the same words.
-func choiceOf(attempts []attempt, best int) v1alpha1.Discovery {
+func choiceOf(attempts []attempt, best int, unfit []discover.Candidate) v1alpha1.Discovery {
 	reason := attempts[best].Source + " holds cAdvisor data"
 	if !attempts[best].hasUsage {
 		reason = attempts[best].Source + " answers, but no candidate holds cAdvisor data"
 	}
-	var passedOver []string
+	// Other tenants' Services are no concern of a namespace that has its usage.
+	passedOver := discover.Describe(slices.DeleteFunc(unfit, func(c discover.Candidate) bool { return !c.Sharded && attempts[best].hasUsage }))
 	for _, t := range attempts[:best] {
 		if t.err == nil {
 			passedOver = append(passedOver, t.Source+" (no cAdvisor data)")

@@ -2,9 +2,11 @@ package open
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/cache"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -42,20 +44,26 @@ func Measure(ctx context.Context, at time.Time, subjects []usage.Subject, option
 // every workload's samples (32 KB a container for a week). It calls visit once
 // for each subject, one call at a time, in no fixed order.
 func MeasureEach(ctx context.Context, at time.Time, subjects []usage.Subject, options Options, visit func(index int, r Result)) {
-	byBackend := map[Key][]int{}
+	if slices.ContainsFunc(subjects, func(s usage.Subject) bool {
+		_, refused := options.Rules.Judge(s.Settings)
+		return Discovers(s.Settings) && refused == nil
+	}) {
+		options.Locals = options.FindLocals(ctx)
+	}
+	byBackend, shared := map[Key][]int{}, map[Key]*settings.Settings{}
 	for i, subject := range subjects {
-		key := options.Key(subject.Settings)
-		byBackend[key] = append(byBackend[key], i)
+		key, s := options.Share(subject.Settings)
+		byBackend[key], shared[key] = append(byBackend[key], i), s
 	}
 	var turn sync.Mutex
 	var running sync.WaitGroup
-	for _, indexes := range byBackend {
+	for key, indexes := range byBackend {
 		running.Go(func() {
 			own := make([]usage.Subject, len(indexes))
 			for n, i := range indexes {
 				own[n] = subjects[i]
 			}
-			measureAtOneBackend(ctx, at, own, options, func(n int, r Result) {
+			measureAtOneBackend(ctx, at, shared[key], own, options, func(n int, r Result) {
 				turn.Lock()
 				defer turn.Unlock()
 				visit(indexes[n], r)
@@ -65,8 +73,8 @@ func MeasureEach(ctx context.Context, at time.Time, subjects []usage.Subject, op
 	running.Wait()
 }
 
-func measureAtOneBackend(ctx context.Context, at time.Time, subjects []usage.Subject, options Options, visit func(int, Result)) {
-	source, err := Source(ctx, subjects[0].Settings, options)
+func measureAtOneBackend(ctx context.Context, at time.Time, s *settings.Settings, subjects []usage.Subject, options Options, visit func(int, Result)) {
+	source, err := Source(ctx, s, options)
 	if err != nil {
 		for i := range subjects {
 			visit(i, ResultOf(usage.Request{}, usage.Samples{}, err))

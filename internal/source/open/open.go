@@ -41,7 +41,9 @@ type Options struct {
 	Cluster client.Reader
 	// Discovery says where to look for a Prometheus that has no address.
 	Discovery discover.Scope
-	Rules     tenancy.Rules
+	// Locals, if set, is kept up to date by discovery.
+	Locals *Locals
+	Rules  tenancy.Rules
 	// Agent is empty in the plugin.
 	Agent   Identity
 	Datadog DatadogAccess
@@ -81,23 +83,36 @@ type Key [sha256.Size]byte
 // they are.
 func KeyOf(s *settings.Settings) Key {
 	m, p := s.Metrics, s.Metrics.Prometheus
+	searched := ""
+	if Discovers(s) {
+		searched = s.Namespace
+	}
 	// Maps print in key order, and pointers to structs as what they point to.
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %#v %#v %#v %q %q %q %q %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
-		p.TLS.InsecureSkipVerify, p.TLS.CAConfigMap, p.BearerTokenSecret, p.SigV4, p.Matchers, p.LabelNames,
-		m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s)))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %#v %#v %q %q %#v %q %q %q %q %q %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
+		p.TLS.InsecureSkipVerify, p.TLS.CAConfigMap, p.BearerTokenSecret, p.BasicAuthSecret.Name, p.HeadersSecret.Name, p.SigV4, p.Matchers, p.LabelNames,
+		m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s), searched))
 }
 
-// Key is KeyOf, but lets namespaces share requests where the Datadog keys come
-// from none of them. Its rate limit is low, and the whole organisation's.
-func (o Options) Key(s *settings.Settings) Key {
+// Share returns the settings with which to open a source for all who get the
+// same key. They lack the namespace where it makes no difference, so that
+// namespaces share requests.
+func (o Options) Share(s *settings.Settings) (Key, *settings.Settings) {
+	anywhere := Discovers(s) && !tenancy.ReadsNamespace(s) && !o.Locals.has(s.Namespace)
 	if s.Metrics.Backend == settings.BackendDatadog {
-		if grant, _ := o.Rules.Judge(s); grant.DatadogSecret || o.Datadog.hasKeys() {
-			anywhere := *s
-			anywhere.Namespace = ""
-			return KeyOf(&anywhere)
-		}
+		grant, _ := o.Rules.Judge(s)
+		anywhere = grant.DatadogSecret || o.Datadog.hasKeys()
 	}
-	return KeyOf(s)
+	if anywhere {
+		shared := *s
+		shared.Namespace, s = "", &shared
+	}
+	return KeyOf(s), s
+}
+
+// Key is Share's key.
+func (o Options) Key(s *settings.Settings) Key {
+	key, _ := o.Share(s)
+	return key
 }
 
 // Source returns the backend that the settings name, or a discovered Prometheus

@@ -10,6 +10,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/awsauth"
 	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/source/prometheus"
@@ -31,7 +32,7 @@ func (o opener) prometheus(ctx context.Context) (usage.Source, error) {
 	return source, nil
 }
 
-func (o opener) routeTo(ctx context.Context, address string) (route Route, err error) {
+func (o Options) routeTo(ctx context.Context, address string) (route Route, err error) {
 	if o.Route != nil {
 		route, err = o.Route(ctx, address)
 	}
@@ -41,7 +42,7 @@ func (o opener) routeTo(ctx context.Context, address string) (route Route, err e
 
 func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error) {
 	m, p := o.settings.Metrics, o.settings.Metrics.Prometheus
-	if route.Anonymous && (p.BearerTokenSecret != nil || p.SigV4 != nil) {
+	if route.Anonymous && p.Authenticates() {
 		return nil, &usage.Error{
 			Cause: usage.CauseCredentials, Problem: "this Prometheus needs credentials, which the API server's proxy does not pass on",
 			Fix: "forward a local port to it, and give that address as --prometheus-url",
@@ -73,20 +74,31 @@ func (o opener) transport() http.RoundTripper {
 	return o.agentTransport()
 }
 
-// readCA prefers the agent's namespace for a ConfigMap that an administrator
-// named, since a tenant can write the one in its own.
 func (o opener) readCA(ctx context.Context) (string, error) {
 	p := o.settings.Metrics.Prometheus
-	read := func(namespace string) (string, error) {
+	return readNamed(o, p.TLSOrigin, o.grant.Shared, func(namespace string) (string, error) {
 		return credential.ReadConfigMap(ctx, o.Cluster, client.ObjectKey{Namespace: namespace, Name: p.TLS.CAConfigMap.Name}, p.TLS.CAConfigMap.Key)
-	}
-	if p.TLSOrigin.FromAdministrator() && o.Agent.Namespace != "" {
-		if pem, err := read(o.Agent.Namespace); !apierrors.IsNotFound(err) || o.grant.Shared {
-			return pem, err
-		}
-	}
-	return read(o.settings.Namespace)
+	})
 }
+
+// readNamed prefers the agent's namespace for an object that an administrator
+// named, since a tenant can write the one in its own. With onlyAgents, that one
+// never counts.
+func readNamed[T any](o opener, namer settings.Origin, onlyAgents bool, read func(namespace string) (T, error)) (T, error) {
+	if !namer.FromAdministrator() || o.Agent.Namespace == "" {
+		return read(o.settings.Namespace)
+	}
+	value, err := read(o.Agent.Namespace)
+	if !outOfReach(err) || onlyAgents {
+		return value, err
+	}
+	if own, ownErr := read(o.settings.Namespace); !outOfReach(ownErr) {
+		return own, ownErr
+	}
+	return value, err
+}
+
+func outOfReach(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }
 
 // authenticate picks the one credential to send, and tells the source which it is.
 func (o opener) authenticate(ctx context.Context, route Route, c *prometheus.Config) error {
@@ -96,6 +108,9 @@ func (o opener) authenticate(ctx context.Context, route Route, c *prometheus.Con
 		c.Transport = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, func(context.Context) (string, error) { return route.Token, nil }))
 	case p.BearerTokenSecret != nil:
 		c.Transport, c.TokenSecret = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken)), p.BearerTokenSecret.Name
+	case p.BasicAuthSecret.Set():
+		c.Transport = credential.WithHeaders(next, o.headersFrom(p.BasicAuthSecret, false, credential.Secret.BasicAuth))
+		c.BasicAuthSecret = p.BasicAuthSecret.Name
 	case p.SigV4 != nil:
 		identity, err := awsauth.Load(ctx, p.SigV4.Region, p.SigV4.RoleARN)
 		if err != nil {
@@ -103,11 +118,38 @@ func (o opener) authenticate(ctx context.Context, route Route, c *prometheus.Con
 		}
 		c.Transport, c.Signed = awsauth.Signing(next, identity), true
 	case o.grant.ServiceAccountToken && o.Agent.Token != nil:
-		c.Transport = credential.Bearer(next, o.Agent.Token)
+		c.Transport = credential.BearerUnlessSet(next, o.Agent.Token)
 	default:
 		c.Transport, c.Authenticated = next, false
 	}
+	if name := o.settings.Metrics.Prometheus.HeadersSecret; name.Set() {
+		// A tenant's headers, such as X-Scope-OrgID, must not go with another's credentials.
+		accompanied := c.Authenticated || o.hasClearCredentials()
+		c.Transport, c.Authenticated = credential.WithHeaders(c.Transport, o.headersFrom(name, accompanied, credential.Secret.Headers)), true
+		c.HeadersSecret = name.Name
+	}
 	return nil
+}
+
+func (o opener) hasClearCredentials() bool {
+	p := o.settings.Metrics.Prometheus
+	p.HeadersSecret = settings.SecretName{}
+	return p.HasCredentials()
+}
+
+// headersFrom keeps a Secret's headers current.
+func (o opener) headersFrom(
+	name settings.SecretName, onlyAgents bool, headers func(credential.Secret) (credential.HeaderLines, error),
+) *credential.Cached[credential.HeaderLines] {
+	return credential.Cache(credential.Refresh, o.Now, func(ctx context.Context) (credential.HeaderLines, error) {
+		secret, err := readNamed(o, name.Origin, onlyAgents, func(namespace string) (credential.Secret, error) {
+			return credential.ReadSecret(ctx, o.Cluster, client.ObjectKey{Namespace: namespace, Name: name.Name})
+		})
+		if err != nil {
+			return "", err
+		}
+		return headers(secret)
+	})
 }
 
 func (o opener) readToken(ctx context.Context) (string, error) {

@@ -86,6 +86,10 @@ func (s *Source) accessFix(cause usage.Cause) string {
 			"prometheusAuth.queryServiceAccount.create and openshift.bindClusterMonitoringView"
 	case s.config.TokenSecret != "" && cause == usage.CauseUnauthorized:
 		return fmt.Sprintf("put a current token in the Secret %q, and set the tenant header if it needs one", s.config.TokenSecret)
+	case s.config.BasicAuthSecret != "" && cause == usage.CauseUnauthorized:
+		return fmt.Sprintf("put a current username and password in the Secret %q", s.config.BasicAuthSecret)
+	case s.config.HeadersSecret != "" && cause == usage.CauseUnauthorized:
+		return fmt.Sprintf("put current credentials in the Secret %q, each under its header's name", s.config.HeadersSecret)
 	}
 	return ""
 }

@@ -38,10 +38,11 @@ type Config struct {
 	Transport http.RoundTripper
 	// Authenticated is set if it adds credentials, and Signed if those are SigV4.
 	Authenticated, Signed bool
-	// TokenSecret names the Secret whose token it adds, if any.
-	TokenSecret string
-	Limits      wire.Limits
-	Observe     wire.Observer
+	// These name the Secrets whose content it adds, if any.
+	TokenSecret, BasicAuthSecret, HeadersSecret string
+
+	Limits  wire.Limits
+	Observe wire.Observer
 }
 
 // Source is a usage.Source with all of the optional interfaces.

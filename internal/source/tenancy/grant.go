@@ -1,6 +1,7 @@
 package tenancy
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,7 +30,7 @@ func (r Rules) Judge(s *settings.Settings) (Grant, error) {
 		operators := m.Origin.FromAdministrator() && r.DatadogSecret != ""
 		return Grant{DatadogSecret: operators, Shared: m.Origin.FromAdministrator()}, nil
 	case settings.BackendCloudWatch:
-		return Grant{Shared: true}, r.judgeCloudWatch(s)
+		return Grant{Shared: true}, cmp.Or(r.judgeCloudWatch(s), r.judgeBoundary(s))
 	case settings.BackendVPA:
 		if m.Origin.FromTenant() && m.VPA.Namespace != s.Namespace && !r.allowsVPAsIn(m.VPA.Namespace) {
 			return Grant{}, notAllowed(fmt.Sprintf("metricsSource.vpa names another namespace, %s", m.VPA.Namespace),
@@ -46,12 +47,21 @@ func (r Rules) Judge(s *settings.Settings) (Grant, error) {
 func Scope(s *settings.Settings) string {
 	m, p := s.Metrics, s.Metrics.Prometheus
 	namespace := ""
-	if p.BearerTokenSecret != nil || p.TLS.CAConfigMap != nil || m.Backend == settings.BackendDatadog || m.Backend == settings.BackendVPA ||
-		p.SigV4Origin.FromTenant() || m.Backend == settings.BackendCloudWatch && m.Origin.FromTenant() {
+	if ReadsNamespace(s) {
 		namespace = s.Namespace
 	}
+	field, _ := crossing(s)
 	return fmt.Sprint(namespace, " ", m.Origin.FromAdministrator(), p.HeadersOrigin.Layer, p.QueryParametersOrigin.Layer,
-		p.BearerTokenOrigin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, renamesNamespace(s))
+		p.BearerTokenOrigin.Layer, p.BasicAuthSecret.Origin.Layer, p.HeadersSecret.Origin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, field)
+}
+
+// ReadsNamespace reports whether what a source sends, or may send, depends on
+// the policy's namespace.
+func ReadsNamespace(s *settings.Settings) bool {
+	m, p := s.Metrics, s.Metrics.Prometheus
+	return p.BearerTokenSecret != nil || p.BasicAuthSecret.Set() || p.HeadersSecret.Set() || p.TLS.CAConfigMap != nil ||
+		m.Backend == settings.BackendDatadog || m.Backend == settings.BackendVPA ||
+		p.SigV4Origin.FromTenant() || m.Backend == settings.BackendCloudWatch && m.Origin.FromTenant()
 }
 
 // Confines reports whether the settings' SLO queries must be kept to their
@@ -91,10 +101,9 @@ func (r Rules) judgeRole(role, namespace string) error {
 
 func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
 	m, p := s.Metrics, s.Metrics.Prometheus
-	authenticates := p.BearerTokenSecret != nil || p.SigV4 != nil
-	if p.Address == "" && authenticates {
+	if p.Address == "" && (p.Authenticates() || p.HeadersSecret.Set()) {
 		return Grant{}, notAllowed("credentials are never sent to a Prometheus that was only discovered",
-			"set metricsSource.prometheus.address beside bearerTokenSecret or sigv4")
+			"set metricsSource.prometheus.address beside the Secret or sigv4")
 	}
 	chosen := m.Origin.FromAdministrator() || r.allowsAddress(p.Address)
 	if p.SigV4 != nil && !chosen {
@@ -106,44 +115,44 @@ func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
 			return Grant{}, err
 		}
 	}
-	grant := Grant{ServiceAccountToken: r.ServiceAccountToken && chosen && !authenticates &&
+	grant := Grant{ServiceAccountToken: r.ServiceAccountToken && chosen && !p.Authenticates() && !p.HeadersSecret.Origin.FromTenant() &&
 		!hasHeader(p, "Authorization") && !strings.Contains(p.Address, "@")}
-	grant.Shared = grant.ServiceAccountToken || p.SigV4 != nil || p.BearerTokenOrigin.FromAdministrator() ||
-		p.HeadersOrigin.FromAdministrator() || p.QueryParametersOrigin.FromAdministrator() ||
-		m.Origin.FromAdministrator() && strings.ContainsAny(p.Address, "@?")
-	if field := steering(s, grant); field != "" {
+	grant.Shared = grant.ServiceAccountToken || p.SigV4 != nil || m.Origin.FromAdministrator() && strings.ContainsAny(p.Address, "@?") ||
+		slices.ContainsFunc(append(secretOrigins(p), p.HeadersOrigin, p.QueryParametersOrigin), settings.Origin.FromAdministrator)
+	if field := steering(p, grant); field != "" {
 		return Grant{}, notAllowed("metricsSource.prometheus."+field+" would steer a request that carries someone else's credentials",
 			"move it to the object that supplies them, or set an address and credentials of your own")
+	}
+	if grant.Shared {
+		return grant, r.judgeBoundary(s)
 	}
 	return grant, nil
 }
 
+func secretOrigins(p settings.Prometheus) []settings.Origin {
+	return []settings.Origin{p.BearerTokenOrigin, p.BasicAuthSecret.Origin, p.HeadersSecret.Origin}
+}
+
 // steering names a field with which a nearer layer could send a farther one's
 // credentials to another server, or spend them on another tenant's data.
-func steering(s *settings.Settings, grant Grant) string {
-	p := s.Metrics.Prometheus
+func steering(p settings.Prometheus, grant Grant) string {
 	overrides := func(origin settings.Origin) bool {
-		return origin.FromTenant() && (grant.Shared || origin.Layer < p.BearerTokenOrigin.Layer)
+		return origin.FromTenant() &&
+			(grant.Shared || slices.ContainsFunc(secretOrigins(p), func(secret settings.Origin) bool { return origin.Layer < secret.Layer }))
 	}
 	switch {
 	case overrides(p.HeadersOrigin) && (grant.Shared || hasHeader(p, "Host")):
 		return "headers"
 	case overrides(p.TLSOrigin):
 		return "tls"
+	case grant.Shared && p.HeadersSecret.Origin.FromTenant():
+		return "headersSecret"
 	case grant.Shared && p.QueryParametersOrigin.FromTenant():
 		return "queryParameters"
-	case grant.Shared && renamesNamespace(s):
-		return "labelNames.namespace"
 	}
 	return ""
 }
 
 func hasHeader(p settings.Prometheus, name string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(p.Headers)), func(key string) bool { return strings.EqualFold(key, name) })
-}
-
-// renamesNamespace reports whether a tenant chose the label that confines it.
-func renamesNamespace(s *settings.Settings) bool {
-	p := &s.Metrics.Prometheus
-	return p.NamespaceLabelOrigin.FromTenant() && p.LabelNames.Namespace != "namespace"
 }

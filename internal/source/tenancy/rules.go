@@ -29,6 +29,9 @@ type Rules struct {
 	// one that the cluster's defaults name.
 	DatadogSecret    string `json:"datadogSecret,omitempty"`
 	DatadogSecretKey string `json:"datadogSecretKey,omitempty"`
+
+	// forUser is set where every credential is one that the user holds or may read.
+	forUser bool
 }
 
 // ForUser returns the rules of the plugin, which has only its user's own
@@ -37,7 +40,7 @@ func ForUser() Rules {
 	const region = ".[a-z][a-z]-*.amazonaws.com"
 	return Rules{
 		Hosts: []string{"aps-workspaces" + region, "aps-workspaces" + region + ".cn", "monitoring" + region},
-		Roles: []string{"*"}, VPANamespaces: []string{"*"},
+		Roles: []string{"*"}, VPANamespaces: []string{"*"}, forUser: true,
 	}
 }
 

@@ -12,6 +12,7 @@ const (
 	ConditionTemplatePersistence = "TemplatePersistence"
 	ConditionGitOpsPullRequest   = "GitOpsPullRequest"
 	ConditionSynced              = "Synced"
+	ConditionCredentialsExposed  = "CredentialsExposed"
 )
 
 // Reasons of the Ready condition. It is True with the first two.
@@ -41,6 +42,10 @@ const (
 // DegradedHighRevertRate means that three of a workload's last five changes
 // were reverted.
 const DegradedHighRevertRate = "HighRevertRate"
+
+// ExposedInClear means that a policy or its defaults hold a credential that
+// belongs in a Secret.
+const ExposedInClear = "StoredInClear"
 
 // Reasons of the ScheduleBlocked condition. It is True with the first.
 const (

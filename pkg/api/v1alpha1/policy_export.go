@@ -40,7 +40,8 @@ type HelmValues struct {
 }
 
 // PullRequest describes the repository that holds the workloads' files. The
-// token is not inherited past the object that sets apiUrl or provider.
+// token is not inherited past the object that sets apiUrl or provider. With an
+// AttuneDefaults' token, its repository, baseBranch and path cannot be left.
 type PullRequest struct {
 	// Turns it on. Default: false.
 	// +optional
@@ -58,6 +59,7 @@ type PullRequest struct {
 	TokenSecretRef *KeyRef `json:"tokenSecretRef,omitempty"`
 	// The https URL of a self-hosted forge's API. Required for gitea.
 	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="!self.matches('^[^?#]*//[^/?#]*@') || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="apiUrl holds a credential, which anyone who may read this object would see; put the token in a Secret, and name that in tokenSecretRef"
 	// +optional
 	APIURL string `json:"apiUrl,omitempty"`
 	// Lets apiUrl be a private address. Loopback, link-local and metadata

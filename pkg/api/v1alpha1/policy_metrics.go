@@ -71,26 +71,37 @@ const (
 )
 
 // PrometheusSource is a server with the Prometheus query API. Headers, query
-// parameters, the token, sigv4 and tls are not inherited past the object that
-// sets the address.
+// parameters, Secrets, sigv4 and tls are not inherited past the object that
+// sets the address. A credential in clear is refused, unless it is already stored.
 type PrometheusSource struct {
 	// The server's http or https URL, with any path prefix, for example
 	// http://prometheus-server.monitoring:80.
 	// +kubebuilder:validation:MaxLength=2048
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)') || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="address holds a credential, which anyone who may read this object would see; put it in a Secret, and name that in basicAuthSecret or headersSecret"
 	// +optional
 	Address string `json:"address,omitempty"`
 	// Headers sent with every query, for example X-Scope-OrgID.
 	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="headers holds a credential, which anyone who may read this object would see; put that header in a Secret, and name it in headersSecret"
 	// +optional
 	Headers map[string]string `json:"headers,omitempty"`
 	// Parameters sent with every query. query, time, start, end, step and
 	// timeout are refused.
 	// +kubebuilder:validation:MaxProperties=32
+	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="queryParameters holds a credential, which anyone who may read this object would see; send it as a header, from a Secret that headersSecret names"
 	// +optional
 	QueryParameters map[string]string `json:"queryParameters,omitempty"`
 	// A Secret in the policy's namespace that holds a bearer token.
 	// +optional
 	BearerTokenSecret *KeyRef `json:"bearerTokenSecret,omitempty"`
+	// A Secret with the keys username and password. It is in the policy's
+	// namespace, but one that an AttuneDefaults names is looked for in the agent's first.
+	// +optional
+	BasicAuthSecret *SecretRef `json:"basicAuthSecret,omitempty"`
+	// A Secret whose keys are the names of headers to send with every query. It
+	// is looked for as basicAuthSecret is.
+	// +optional
+	HeadersSecret *SecretRef `json:"headersSecret,omitempty"`
 	// How the server's certificate is checked.
 	// +optional
 	TLS *PrometheusTLS `json:"tls,omitempty"`
@@ -117,6 +128,14 @@ type KeyRef struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=253
 	Key string `json:"key"`
+}
+
+// SecretRef names a whole Secret.
+type SecretRef struct {
+	// The Secret's name.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	Name string `json:"name"`
 }
 
 // PrometheusTLS says how to check the server's certificate.

@@ -18,7 +18,8 @@ type AttunePolicyStatus struct {
 	// +optional
 	Type UpdateType `json:"type,omitempty"`
 	// Ready, Resizing, Degraded, ScheduleBlocked, ResizeBlocked,
-	// SafetyObservation, TemplatePersistence, GitOpsPullRequest and Synced.
+	// SafetyObservation, TemplatePersistence, GitOpsPullRequest, Synced and
+	// CredentialsExposed.
 	// +listType=map
 	// +listMapKey=type
 	// +optional

@@ -58,7 +58,7 @@ func (l *Loop) StartChecks(key Key, s *settings.Settings, workloadName string, c
 		fresh = append(fresh, next)
 	}
 	if len(fresh) > 0 {
-		b := l.acquire(l.options.Source.Key(s), s)
+		b := l.acquire(l.options.Source.Share(s))
 		l.spawn(func() {
 			l.answer(key, b, &checker{settings: s, namespace: key.Namespace, workload: workloadName, confined: l.options.Source.Rules.Confines(s)}, fresh)
 		})
@@ -183,8 +183,14 @@ func (p *checker) breached(ctx context.Context, guardrail settings.Guardrail, po
 
 func (p *checker) evaluate(ctx context.Context, source usage.SLOChecker, text string, now time.Time) (_ []float64, err error) {
 	if p.confined {
-		if text, err = confine.Query(text, p.settings.Metrics.Prometheus.LabelNames.Namespace, p.namespace); err != nil {
+		m := p.settings.Metrics
+		if text, err = confine.Query(text, m.Prometheus.LabelNames.Namespace, p.namespace); err != nil {
 			return nil, err
+		}
+		for _, label := range slices.Sorted(maps.Keys(m.Boundary.Matchers)) {
+			if text, err = confine.Query(text, label, m.Boundary.Matchers[label]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	return source.Evaluate(ctx, p.namespace, text, now)

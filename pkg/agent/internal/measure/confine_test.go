@@ -50,3 +50,24 @@ func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
 		})
 	}
 }
+
+func TestATenantsQueryStaysInTheAdministratorsCluster(t *testing.T) {
+	r := newRig(t)
+	for cluster, errors := range map[string]float64{"ours": 0, "theirs": 9} {
+		server.Add(t, prom.Series{Name: "errors", Labels: prom.Labels{"namespace": r.namespace, "cluster": cluster}, Samples: []prom.Sample{{Time: start, Value: errors}}})
+	}
+	policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: "api"}}
+	policy.Spec.UpdateStrategy.SLOGuardrails = []v1alpha1.SLOGuardrail{
+		{Name: "all", Query: "sum(errors)", Threshold: "1"}, {Name: "theirs", Query: `errors{cluster="theirs"}`, Threshold: "1"},
+	}
+	defaults := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "global"}}
+	defaults.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{
+		Address: server.URL, Headers: map[string]string{"X-Scope-OrgID": "all"}, Matchers: map[string]string{"cluster": "ours"},
+	}
+	r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
+	r.run()
+	got := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: start, SLOs: true}).Breached
+	if got["all"] != snapshot.Known(false) || !strings.Contains(got["theirs"].Why(), `only series with cluster="ours"`) {
+		t.Errorf("got %+v", got)
+	}
+}

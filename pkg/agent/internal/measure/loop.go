@@ -116,7 +116,8 @@ func (l *Loop) spawn(work func()) {
 // Track registers a record's workload, or updates it. Call it on every pass: it
 // does nothing if nothing that matters has changed.
 func (l *Loop) Track(key Key, subject usage.Subject) {
-	request, backendKey := subject.Request(), l.options.Source.Key(subject.Settings)
+	backendKey, shared := l.options.Source.Share(subject.Settings)
+	request := subject.Request()
 	request.Raises = slices.Clone(request.Raises)
 
 	l.mu.Lock()
@@ -124,7 +125,7 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 	e := l.entries[key]
 	switch {
 	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec:
-		b := l.acquire(backendKey, subject.Settings)
+		b := l.acquire(backendKey, shared)
 		l.drop(key)
 		e = &entry{key: key, backend: b, window: cache.NewWindow(request.Spec)}
 		l.entries[key], b.entries[key] = e, e

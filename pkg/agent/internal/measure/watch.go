@@ -51,9 +51,10 @@ func (l *Loop) Watch(key Key, request WatchRequest) {
 		w = &watch{key: key, err: request.SourceErr}
 		l.watches[key] = w
 	default:
-		backendKey, sampling := l.options.Source.Key(s), usage.Sampling{Step: s.Metrics.QueryStep, RateWindow: s.Metrics.RateWindow}
+		backendKey, shared := l.options.Source.Share(s)
+		sampling := usage.Sampling{Step: s.Metrics.QueryStep, RateWindow: s.Metrics.RateWindow}
 		if w == nil || w.backend == nil || w.backend.key != backendKey || w.sampling != sampling {
-			b := l.acquire(backendKey, s)
+			b := l.acquire(backendKey, shared)
 			l.dropWatch(key)
 			w = &watch{key: key, backend: b, sampling: sampling}
 			l.watches[key], b.watches[key] = w, w

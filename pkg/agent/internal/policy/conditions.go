@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -53,6 +54,7 @@ func (f facts) conditions(counts v1alpha1.WorkloadCounts) []metav1.Condition {
 		{v1alpha1.ConditionSafetyObservation, f.safetyObservation()},
 		{v1alpha1.ConditionTemplatePersistence, f.templatePersistence()},
 		{v1alpha1.ConditionSynced, f.synced()},
+		{v1alpha1.ConditionCredentialsExposed, f.credentialsExposed()},
 	} {
 		if own.built == nil {
 			meta.RemoveStatusCondition(&conditions, own.kind)
@@ -61,6 +63,14 @@ func (f facts) conditions(counts v1alpha1.WorkloadCounts) []metav1.Condition {
 		}
 	}
 	return conditions
+}
+
+func (f facts) credentialsExposed() *metav1.Condition {
+	exposures := f.settings.Exposures()
+	if len(exposures) == 0 {
+		return nil
+	}
+	return condition(v1alpha1.ConditionCredentialsExposed, true, v1alpha1.ExposedInClear, "%s", text.Join(exposures, ". ", settings.Exposure.String))
 }
 
 func names(records []*record) string {

@@ -106,6 +106,9 @@ func (e *explainer) describe(ctx context.Context, policy *v1alpha1.AttunePolicy)
 			described.Warnings = append(described.Warnings, warning.Message)
 		}
 	}
+	for _, exposure := range r.Exposures() {
+		described.Warnings = append(described.Warnings, exposure.String())
+	}
 	e.report.Policy = described
 }
 

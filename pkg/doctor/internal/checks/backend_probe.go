@@ -80,7 +80,10 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*bac
 	policies, _ := view.Policies(ctx, v)
 	fresh := freshPolicies(ctx, v)
 	var all []*backend
-	known := map[open.Key]*backend{}
+	known, options := map[open.Key]*backend{}, reachFrom(live)
+	if slices.ContainsFunc(policies, func(p *view.Policy) bool { return open.Discovers(p.Settings) }) {
+		options.Locals = options.FindLocals(ctx)
+	}
 	for _, p := range policies {
 		m := p.Settings.Metrics
 		if m.Backend != settings.BackendPrometheus || !p.Active() || slices.ContainsFunc(p.Errors, aboutMetrics) ||
@@ -88,7 +91,7 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*bac
 			continue
 		}
 		b := newBackend(p.Settings)
-		if key := open.KeyOf(b.settings); known[key] != nil {
+		if key := options.Key(b.settings); known[key] != nil {
 			known[key].Withheld, b = known[key].Withheld || b.Withheld, known[key]
 		} else if len(all) < maxBackends {
 			known[key], all = b, append(all, b)
@@ -106,6 +109,7 @@ func distinctBackends(ctx context.Context, v *view.View, live *view.Live) []*bac
 	}
 	defaults, _ := v.Defaults(ctx)
 	if s := settings.Salvage(settings.Inputs{ClusterDefaults: defaults.ClusterDefaults}); s.Metrics.Backend == settings.BackendPrometheus {
+		s.Namespace = v.Namespace
 		all = []*backend{newBackend(s)}
 		all[0].Censuses, all[0].WatchSeries[""] = []census{{}}, usage.WatchCensus{}
 	}
@@ -126,18 +130,13 @@ func freshPolicies(ctx context.Context, v *view.View) map[types.NamespacedName]b
 	return fresh
 }
 
-func hasCredentials(s *settings.Settings) bool {
-	p := s.Metrics.Prometheus
-	return strings.Contains(p.Address, "?") || len(p.Headers)+len(p.QueryParameters) > 0 || p.BearerTokenSecret != nil || p.SigV4 != nil
-}
-
 // newBackend drops everything that may be a credential: doctor sends none.
 func newBackend(s *settings.Settings) *backend {
 	bare := *s
 	p := &bare.Metrics.Prometheus
 	address, _, _ := strings.Cut(p.Address, "?")
 	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames}
-	return &backend{Address: address, Withheld: hasCredentials(s), WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
+	return &backend{Address: address, Withheld: s.Metrics.Prometheus.HasCredentials(), WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
 }
 
 func (b *backend) census(namespace string) *census {
@@ -154,10 +153,14 @@ type inspector interface {
 	usage.SLOChecker
 }
 
-func inspect(ctx context.Context, live *view.Live, s *settings.Settings) (inspector, error) {
+func reachFrom(live *view.Live) open.Options {
 	options := reach.Cluster{Config: live.Config, Reader: live.Reader}.Options(live.PrometheusURL)
 	options.Limits = wire.Limits{QPS: 100, Burst: 100}
-	source, err := open.Source(ctx, s, options)
+	return options
+}
+
+func inspect(ctx context.Context, live *view.Live, s *settings.Settings) (inspector, error) {
+	source, err := open.Source(ctx, s, reachFrom(live))
 	if err != nil {
 		return nil, err
 	}

@@ -23,7 +23,7 @@ const (
 var (
 	installed = ids{"crds"}
 	// sourceFaults are the deeper causes of a backend that the agent cannot use.
-	sourceFaults = ids{"settings", "secrets", "prometheus-service"}
+	sourceFaults = ids{"settings", "secrets", "prometheus-service", "discovery"}
 )
 
 // All lists the checks in the order of the report. A check may name only those
@@ -58,11 +58,13 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupPolicies, ID: "orphaned", Run: orphaned, Needs: installed},
 
 	{Group: groupMetrics, ID: "secrets", Run: secretsPresent, Needs: installed},
+	{Group: groupMetrics, ID: "clear-credentials", Run: clearCredentials, Needs: installed},
+	{Group: groupMetrics, ID: "discovery", Run: discovery},
 	{Group: groupMetrics, ID: "prometheus-service", Run: prometheusService, Needs: installed},
 	{Group: groupMetrics, ID: "metrics-backend", Run: metricsBackend, YieldsTo: sourceFaults},
 	{Group: groupMetrics, ID: "cadvisor-series", Run: cadvisorSeries, YieldsTo: ids{"workload-crd", "target-name", "target-selector"}},
 	{Group: groupMetrics, ID: "retention", Run: retention, Optional: true},
-	{Group: groupMetrics, ID: "watch", Run: watchReads, Needs: installed, YieldsTo: ids{"secrets", "prometheus-service", "metrics-backend"}},
+	{Group: groupMetrics, ID: "watch", Run: watchReads, Needs: installed, YieldsTo: ids{"secrets", "prometheus-service", "discovery", "metrics-backend"}},
 	{Group: groupMetrics, ID: "watch-series", Run: watchSeries, Optional: true, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-fresh", Run: dataFresh, Needs: installed, YieldsTo: ids{"cadvisor-series"}},
 	{Group: groupMetrics, ID: "data-quality", Run: dataQuality, Needs: installed},

@@ -25,6 +25,8 @@ const (
 	kindConfigMap = "ConfigMap"
 
 	datadogSecretField = "metricsSource.datadog.apiKeySecretRef"
+	basicAuthField     = "metricsSource.prometheus.basicAuthSecret"
+	headersField       = "metricsSource.prometheus.headersSecret"
 	// maxSecretReads bounds the gets. A list would fetch every Secret's value.
 	maxSecretReads = 25
 )
@@ -50,6 +52,13 @@ func referencesOf(p *view.Policy) (references []reference) {
 	// What an administrator names here may be in the agent's namespace. The agent says where it looked.
 	if m.Prometheus.TLSOrigin.FromTenant() {
 		add(kindConfigMap, "metricsSource.prometheus.tls.caConfigMap", m.Prometheus.TLSOrigin, m.Prometheus.TLS.CAConfigMap)
+	}
+	if secret := m.Prometheus.BasicAuthSecret; secret.Origin.FromTenant() {
+		add(kindSecret, basicAuthField, secret.Origin, &v1alpha1.KeyRef{Name: secret.Name, Key: credential.UsernameKey})
+		add(kindSecret, basicAuthField, secret.Origin, &v1alpha1.KeyRef{Name: secret.Name, Key: credential.PasswordKey})
+	}
+	if secret := m.Prometheus.HeadersSecret; secret.Origin.FromTenant() {
+		add(kindSecret, headersField, secret.Origin, &v1alpha1.KeyRef{Name: secret.Name, Key: "Authorization"})
 	}
 	if m.Backend == settings.BackendDatadog && m.Origin.FromTenant() {
 		add(kindSecret, datadogSecretField, m.Origin, &m.Datadog.APIKeySecretRef)
@@ -124,15 +133,26 @@ func missingKeys(ctx context.Context, v *view.View, references []reference) (fin
 		}
 		if found, unread := keysOf(ctx, v, ref.object); unread != nil {
 			err = unread
-		} else if !slices.Contains(found.Filled, ref.key) && !(found.Absent && ref.isAppKey()) {
+		} else if ref.lacking(found) {
 			findings = append(findings, ref.finding(found))
 		}
 	}
 	return findings, err
 }
 
-// isAppKey marks the one key whose name no field sets.
-func (r reference) isAppKey() bool { return r.field == datadogSecretField && r.key == datadog.AppKey }
+// secondKeys holds the key that a field's Secret needs beside the first.
+var secondKeys = map[string]string{datadogSecretField: datadog.AppKey, basicAuthField: credential.PasswordKey}
+
+// lacking reports an absent Secret once, under its first key.
+func (r reference) lacking(found keys) bool {
+	if r.field == headersField {
+		return len(found.Filled) == 0 // Any header will do.
+	}
+	return !slices.Contains(found.Filled, r.key) && !(found.Absent && r.key == secondKeys[r.field])
+}
+
+// namesKey reports whether a field sets the key's name.
+func (r reference) namesKey() bool { return r.field != basicAuthField && r.key != secondKeys[r.field] }
 
 func (r reference) finding(found keys) check.Finding {
 	o := r.object
@@ -144,8 +164,8 @@ func (r reference) finding(found keys) check.Finding {
 	create = append(create, o.Name, "-n", o.Namespace, "--from-file="+r.key+"=FILE")
 	switch {
 	case found.Absent:
-		if r.field == datadogSecretField {
-			create = append(create, "--from-file="+datadog.AppKey+"=APP_KEY_FILE")
+		if second, needed := secondKeys[r.field]; needed {
+			create = append(create, "--from-file="+second+"="+strings.ToUpper(strings.ReplaceAll(second, "-", "_"))+"_FILE")
 		}
 		finding.Cause = fmt.Sprintf("%s %q, which %s names, is not in the policy's namespace", o.Kind, o.Name, r.field[strings.LastIndex(r.field, ".")+1:])
 		finding.Fix, finding.Commands = "create it from the FILE that holds the value", kubectl(create...)
@@ -161,7 +181,7 @@ func (r reference) finding(found keys) check.Finding {
 		if len(found.Filled) == 1 {
 			meant, similar = found.Filled[0], true
 		}
-		if similar && !r.isAppKey() && meant != datadog.AppKey {
+		if similar && r.namesKey() && meant != datadog.AppKey {
 			finding.Fix, finding.Commands = "name the key that it has", set(sourceOf(r.policy, r.origin), r.field+".key", meant)
 			return finding
 		}

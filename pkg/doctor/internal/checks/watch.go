@@ -79,7 +79,7 @@ func watchSeries(ctx context.Context, v *view.View) (check.Outcome, error) {
 			report("", types.NamespacedName{}, check.Object{})
 		}
 		for _, p := range b.users(ctx, v) {
-			if p.Settings.Update.Type.Resizes() && !hasCredentials(p.Settings) {
+			if p.Settings.Update.Type.Resizes() && !p.Settings.Metrics.Prometheus.HasCredentials() {
 				report(p.Namespace, p.Key(), policyObject(p))
 			}
 		}

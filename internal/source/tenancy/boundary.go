@@ -1,0 +1,45 @@
+package tenancy
+
+import (
+	"cmp"
+
+	"attune.io/attune/internal/settings"
+)
+
+// judgeBoundary is for a source whose credentials are not the tenant's own.
+func (r Rules) judgeBoundary(s *settings.Settings) error {
+	field, fix := crossing(s)
+	if field == "" || r.forUser {
+		return nil
+	}
+	return notAllowed("metricsSource."+field+" could read another cluster's or namespace's usage with someone else's credentials", fix)
+}
+
+// crossing names a field with which a tenant has moved the administrator's
+// boundary, and says what to do about it.
+func crossing(s *settings.Settings) (field, fix string) {
+	const setByAdministrator = "remove it, or have an administrator set it in an AttuneDefaults"
+	m, given := s.Metrics, s.Metrics.Boundary
+	switch m.Backend {
+	case settings.BackendCloudWatch:
+		if c := m.CloudWatch; given.CloudWatchCluster != "" && (c.ClusterName != given.CloudWatchCluster || c.Region != given.CloudWatchRegion) {
+			return "cloudwatch", "keep the region and the clusterName of the cluster's AttuneDefaults"
+		}
+	case settings.BackendPrometheus:
+		if m.Prometheus.LabelNames.Namespace != cmp.Or(given.NamespaceLabel, "namespace") {
+			return "prometheus.labelNames.namespace", setByAdministrator
+		}
+		// Where the administrator has picked no cluster, any matcher may pick one.
+		if len(given.Matchers) == 0 && len(m.Prometheus.Matchers) > 0 {
+			return "prometheus.matchers", setByAdministrator
+		}
+		for label, value := range given.Matchers {
+			if kept, found := m.Prometheus.Matchers[label]; !found || kept != value {
+				return "prometheus.matchers", "remove it, or repeat the matchers of the cluster's AttuneDefaults beside your own"
+			}
+		}
+	default:
+		// A tenant's Datadog block brings its own keys, and a VPA is in this cluster.
+	}
+	return "", ""
+}
