@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/verdict"
@@ -67,7 +65,7 @@ func irreversible(j *Judge, w *write) verdict.List {
 	switch from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To); {
 	case !j.s.Cluster.Resize:
 		why = "the API server does not serve pods/resize"
-	case w.spec.OS != nil && w.spec.OS.Name == corev1.Windows, w.spec.NodeSelector[corev1.LabelOSStable] == string(corev1.Windows):
+	case onWindows(w.spec, nil):
 		why = "Windows pods cannot be resized in place"
 	case workload.HasPodLevelResources(w.spec) && !j.s.Cluster.ResizesPodLevelResources():
 		why = fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has spec.resources", j.s.Cluster.Minor)

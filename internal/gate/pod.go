@@ -44,10 +44,16 @@ func podOutdated(j *Judge, w *write) verdict.List {
 	return verdict.Wait(v1alpha1.ReasonRolloutInProgress, w.Pod.Outdated).On(j.workload.String()).Fix(fix)
 }
 
+// onWindows takes a nil node for a pod that has none.
+func onWindows(spec *corev1.PodSpec, node *corev1.Node) bool {
+	const windows = string(corev1.Windows)
+	return spec.OS != nil && spec.OS.Name == corev1.Windows || spec.NodeSelector[corev1.LabelOSStable] == windows || node != nil && node.Labels[corev1.LabelOSStable] == windows
+}
+
 func platformUnsupported(j *Judge, w *write) verdict.List {
 	name := w.spec.NodeName
 	node := j.s.Nodes[name].Value.Node
-	if (w.spec.OS != nil && w.spec.OS.Name == corev1.Windows) || (node != nil && node.Labels[corev1.LabelOSStable] == string(corev1.Windows)) {
+	if onWindows(w.spec, node) {
 		return verdict.Block(v1alpha1.ReasonPlatformUnsupported, "Windows pods cannot be resized in place").Fix(useTemplate(""))
 	}
 	if slices.ContainsFunc(w.Pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil && c.Resources == nil }) {

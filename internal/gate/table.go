@@ -40,6 +40,7 @@ var workloadGates = []row[plan.Action]{
 	{check: resizeUnserved, holds: writes &^ newPods},
 	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
 	{check: tooLittleData, holds: changes | plan.Evict | plan.Persists | recommended, warns: plan.AdmitFloor},
+	{check: notMeasurable, holds: plan.Opens},
 	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor},
 	{check: vpasUnknown, holds: writes},
 	{check: hpasUnknown, holds: writes},

@@ -12,6 +12,7 @@ var (
 	ReasonHeldAfterHarm        = declare("HeldAfterHarm", Entry{Deliberate: true, Event: EventNever, Check: NoCheck})
 	ReasonIneffectiveSetting   = declare("IneffectiveSetting", Entry{})
 	ReasonSizeUnproven         = declare("SizeUnproven", Entry{})
+	ReasonNotMeasurable        = declare("NotMeasurable", Entry{Event: EventNever, Condition: ShownElsewhere, Check: NoCheck})
 	ReasonNotRevertible        = declare("NotRevertible", Entry{})
 	ReasonSizedPodsRefused     = declare("SizedPodsRefused", Entry{})
 	ReasonRolloutStalled       = declare("RolloutStalled", Entry{Check: CheckRollouts})

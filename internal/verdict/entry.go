@@ -88,6 +88,14 @@ const (
 // Lookup returns a reason's entry, or the zero one for a reason from another version.
 func Lookup(reason v1alpha1.Reason) Entry { return catalogue[reason] }
 
+// Reasons lists the catalogue's reasons, in no order.
+func Reasons() (all []string) {
+	for reason := range catalogue {
+		all = append(all, string(reason))
+	}
+	return all
+}
+
 // declare adds a reason to the catalogue while the package is initialized.
 func declare(reason v1alpha1.Reason, entry Entry) v1alpha1.Reason {
 	catalogue[reason] = entry

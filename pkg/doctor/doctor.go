@@ -34,6 +34,11 @@ type Options struct {
 	Namespace string
 	// Policy names one policy of the Namespace.
 	Policy string
+	// Kind and Workload name one workload of the Namespace, in place of a Policy.
+	Kind     v1alpha1.WorkloadKind
+	Workload string
+	// Ignore lists the ids of checks, or of findings, to leave out of the report.
+	Ignore []string
 	// PrometheusURL is queried in place of the policies' own addresses.
 	PrometheusURL string
 	// Timeout is for each check.
@@ -73,9 +78,9 @@ func Run(ctx context.Context, config *rest.Config, reader client.Reader, options
 	}
 	if options.Bundle != nil {
 		// The caller's flags name their files, servers and users, and stay out of a bundle.
-		err = writeBundle(ctx, v, recorder, newReport(v, all, nil), options.Bundle)
+		err = writeBundle(ctx, v, recorder, newReport(ctx, v, all, Options{}), options.Bundle)
 	}
-	return newReport(v, all, options.Connection), err
+	return newReport(ctx, v, all, options), err
 }
 
 // RunBundle checks the cluster that a support bundle holds, as it was then. It
@@ -96,22 +101,67 @@ func RunBundle(ctx context.Context, file io.Reader, options Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	return newReport(v, all, options.Connection), nil
+	return newReport(ctx, v, all, options), nil
 }
 
 func examine(ctx context.Context, v *view.View, options Options) ([]check.Ran, error) {
-	if err := checkScope(ctx, v, options.Connection); err != nil {
+	if err := cmp.Or(checkIDs(options.Ignore), narrow(ctx, v, options), checkScope(ctx, v, options.Connection)); err != nil {
 		return nil, err
 	}
 	return check.Run(ctx, checks.All, v, cmp.Or(options.Timeout, DefaultTimeout))
 }
 
-func newReport(v *view.View, all []check.Ran, connection []string) *Report {
+func newReport(ctx context.Context, v *view.View, all []check.Ran, options Options) *Report {
 	report := &Report{Namespace: v.Namespace, Policy: v.Policy}
+	if v.Record != nil {
+		report.Workload = string(v.Record.Spec.Kind) + "/" + v.Record.Spec.Name
+	}
+	s := summarizer{connection: options.Connection, ignore: options.Ignore, reach: reachIn(ctx, v)}
 	for i := range all {
-		report.Checks = append(report.Checks, summarize(&all[i], connection))
+		all[i].Findings = slices.DeleteFunc(all[i].Findings, func(f check.Finding) bool { return !v.Concerns(f.Object.Kind, f.Object.Name) })
+		report.Checks = append(report.Checks, s.check(&all[i]))
 	}
 	return report
+}
+
+// checkIDs keeps a mistyped id from silencing nothing in silence.
+func checkIDs(ids []string) error {
+	known := verdict.Reasons()
+	for _, c := range checks.All {
+		known = append(known, string(c.ID))
+	}
+	for _, id := range ids {
+		if slices.Contains(known, id) {
+			continue
+		}
+		if nearest, found := text.Nearest(id, known); found {
+			return fmt.Errorf("there is no finding %q to ignore; did you mean %q?", id, nearest)
+		}
+		return fmt.Errorf("there is no finding %q to ignore; each finding ends with its id in parentheses", id)
+	}
+	return nil
+}
+
+// narrow confines the view to the workload that the options name, and its policy.
+func narrow(ctx context.Context, v *view.View, options Options) error {
+	if options.Workload == "" {
+		return nil
+	}
+	list, err := view.List(ctx, v, &v1alpha1.AttuneWorkloadList{})
+	for i := range list.Items {
+		record := &list.Items[i]
+		if record.Spec.Kind != options.Kind || record.Spec.Name != options.Workload {
+			continue
+		}
+		if v.Record != nil {
+			return fmt.Errorf("%s/%s is in namespaces %s and %s; choose one with -n", options.Kind, options.Workload, v.Record.Namespace, record.Namespace)
+		}
+		v.Record, v.Policy = record, record.Spec.Policy
+	}
+	if err == nil && v.Record == nil {
+		return fmt.Errorf("no policy has %s/%s; leave it out to check the whole namespace", options.Kind, options.Workload)
+	}
+	return err
 }
 
 // checkScope keeps a mistyped or forbidden scope from getting a clean report.

@@ -13,16 +13,36 @@ import (
 	"attune.io/attune/pkg/doctor/internal/check"
 )
 
-func summarize(ran *check.Ran, connection []string) Check {
-	c := Check{ID: string(ran.ID), Group: ran.Group, Optional: ran.Optional, Findings: group(ran.Findings, connection)}
+// summarizer turns what the checks found into a report.
+type summarizer struct {
+	connection, ignore []string
+	reach              func(check.Script) int
+}
+
+func (s summarizer) check(ran *check.Ran) Check {
+	c := Check{ID: string(ran.ID), Group: ran.Group, Optional: ran.Optional}
+	for _, f := range s.group(ran.Findings) {
+		switch f.ID = cmp.Or(f.ID, c.ID); {
+		case slices.Contains(s.ignore, f.ID) || slices.Contains(s.ignore, c.ID):
+			c.Ignored++
+		case f.Status == StatusNote:
+			c.Notes = append(c.Notes, f)
+		default:
+			c.Findings = append(c.Findings, f)
+		}
+	}
 	switch {
 	case len(c.Findings) > 0:
 		first := c.Findings[0]
 		c.Status, c.Message, c.Fix = first.Status, first.Message, first.WholeFix()
+	case c.Ignored > 0:
+		c.Status, c.Message = StatusSkip, "silenced by --ignore"
+	case len(c.Notes) > 0:
+		c.Status, c.Message = StatusPass, "nothing that was asked for is held"
 	case ran.Skipped != "":
 		c.Status, c.Message = StatusSkip, bundle.WithoutCredentials(ran.Skipped)
 	case ran.Next != nil:
-		c.Status, c.Message = StatusPass, ran.Fine+": `"+verdict.Shell(ran.Next, connection)+"`"
+		c.Status, c.Message = StatusPass, ran.Fine+": `"+verdict.Shell(ran.Next, s.connection)+"`"
 	default:
 		c.Status, c.Message = StatusPass, bundle.WithoutCredentials(ran.Fine)
 	}
@@ -30,7 +50,7 @@ func summarize(ran *check.Ran, connection []string) Check {
 }
 
 // group makes one finding of each cause, failures first and then the widest.
-func group(findings []check.Finding, connection []string) []Finding {
+func (s summarizer) group(findings []check.Finding) []Finding {
 	type key struct {
 		severity check.Severity
 		topic    string
@@ -38,7 +58,7 @@ func group(findings []check.Finding, connection []string) []Finding {
 	index := map[key]int{}
 	var groups [][]check.Finding
 	for _, f := range findings {
-		k := key{f.Severity, cmp.Or(f.Topic, f.Cause)}
+		k := key{f.Severity, cmp.Or(f.Reason, f.Topic, f.Cause)}
 		if _, known := index[k]; !known {
 			index[k], groups = len(groups), append(groups, nil)
 		}
@@ -47,44 +67,45 @@ func group(findings []check.Finding, connection []string) []Finding {
 	slices.SortStableFunc(groups, func(a, b []check.Finding) int { return cmp.Or(int(b[0].Severity-a[0].Severity), len(b)-len(a)) })
 	var joined []Finding
 	for _, same := range groups {
-		joined = append(joined, join(same, connection))
+		joined = append(joined, s.join(same))
 	}
 	return joined
 }
 
-func join(same []check.Finding, connection []string) Finding {
+var statuses = map[check.Severity]Status{check.Note: StatusNote, check.Warn: StatusWarn, check.Fail: StatusFail}
+
+// join words the cause as the first finding does.
+func (s summarizer) join(same []check.Finding) Finding {
 	first := same[0]
-	varies := slices.ContainsFunc(same, func(f check.Finding) bool { return f.Cause != first.Cause })
-	joined := Finding{Status: StatusWarn, Message: first.Cause}
-	if first.Severity == check.Fail {
-		joined.Status = StatusFail
-	}
-	if varies {
-		joined.Message = first.Topic
-	}
-	joined.Message = bundle.WithoutCredentials(joined.Message)
-	var fixes []string
+	joined := Finding{ID: first.Reason, Status: statuses[first.Severity], Message: bundle.WithoutCredentials(first.Cause)}
+	var fixes, effects []string
+	var script check.Script
 	for _, f := range same {
-		fixes = append(fixes, sentence(f.Fix))
-		for _, line := range f.Commands {
-			var piped []string
-			for _, command := range line {
-				piped = append(piped, verdict.Shell(command, connection))
-			}
-			joined.Commands = append(joined.Commands, strings.Join(piped, " | "))
-		}
-		if varies {
+		fixes, effects, script = append(fixes, sentence(f.Fix)), append(effects, sentence(f.Effect)), append(script, f.Commands...)
+		likewise := f.Cause != first.Cause
+		if likewise {
 			f.Detail = strings.TrimSuffix(f.Cause+", "+f.Detail, ", ")
 		}
 		if o := f.Object; o.Name != "" {
-			joined.Objects = append(joined.Objects, Object{o.Kind, o.Namespace, o.Name, bundle.WithoutCredentials(f.Detail)})
+			joined.Objects = append(joined.Objects, Object{o.Kind, o.Namespace, o.Name, bundle.WithoutCredentials(f.Detail), likewise})
 		}
 	}
-	const maxFixes = 2
-	fixes = distinct(fixes)
-	joined.Fix = bundle.WithoutCredentials(strings.TrimSpace(strings.Join(fixes[:min(len(fixes), maxFixes)], " ")))
+	for _, line := range script {
+		var piped []string
+		for _, command := range line {
+			piped = append(piped, verdict.Shell(command, s.connection))
+		}
+		joined.Commands = append(joined.Commands, strings.Join(piped, " | "))
+	}
+	joined.Fix, joined.Effect, joined.Reach = fewOf(fixes), fewOf(effects), s.reach(script)
 	joined.Commands, joined.Objects = distinct(joined.Commands), distinct(joined.Objects)
 	return joined
+}
+
+func fewOf(sentences []string) string {
+	const most = 2
+	sentences = distinct(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }))
+	return bundle.WithoutCredentials(strings.Join(sentences[:min(len(sentences), most)], " "))
 }
 
 func distinct[T comparable](items []T) []T {

@@ -10,6 +10,10 @@ import (
 	"attune.io/attune/pkg/doctor/internal/check"
 )
 
+func plain(connection []string) summarizer {
+	return summarizer{connection: connection, reach: func(check.Script) int { return 0 }}
+}
+
 func TestOneCauseOnManyPoliciesIsOneFinding(t *testing.T) {
 	var findings []check.Finding
 	for i := range 200 {
@@ -18,7 +22,7 @@ func TestOneCauseOnManyPoliciesIsOneFinding(t *testing.T) {
 			Object: check.Object{Kind: check.PolicyKind, Name: fmt.Sprint(i)},
 		})
 	}
-	got := group(findings, nil)
+	got := plain(nil).group(findings)
 	if len(got) != 1 || len(got[0].Objects) != 200 || got[0].WholeFix() != "Correct it.\nkubectl edit defaults" {
 		t.Errorf("%d findings, the first with %d objects and the fix %q", len(got), len(got[0].Objects), got[0].WholeFix())
 	}
@@ -26,14 +30,14 @@ func TestOneCauseOnManyPoliciesIsOneFinding(t *testing.T) {
 
 func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
 	on := func(name string) check.Object { return check.Object{Kind: "Deployment", Name: name} }
-	got := group([]check.Finding{
+	got := plain(nil).group([]check.Finding{
 		{Cause: "cannot reach http://me:pw@prom", Fix: "wait"},
 		{Severity: check.Fail, Topic: "quota", Cause: "1m left", Fix: "Raise it.", Object: on("a"), Detail: "pod a-1"},
 		{Severity: check.Fail, Topic: "quota", Cause: "2m left", Fix: "Raise it.", Object: on("b")},
-	}, nil)
+	})
 	want := []Finding{
-		{Status: StatusFail, Message: "quota", Fix: "Raise it.", Objects: []Object{
-			{Kind: "Deployment", Name: "a", Detail: "1m left, pod a-1"}, {Kind: "Deployment", Name: "b", Detail: "2m left"},
+		{Status: StatusFail, Message: "1m left", Fix: "Raise it.", Objects: []Object{
+			{Kind: "Deployment", Name: "a", Detail: "pod a-1"}, {Kind: "Deployment", Name: "b", Detail: "2m left", Likewise: true},
 		}},
 		{Status: StatusWarn, Message: "cannot reach http://REDACTED@prom", Fix: "Wait."},
 	}
@@ -43,12 +47,12 @@ func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
 }
 
 func TestEveryCommandIsQuotedAndKeepsTheConnection(t *testing.T) {
-	got := group([]check.Finding{{Commands: check.Script{
+	got := plain([]string{"--context", "my staging", "--as=ann"}).group([]check.Finding{{Commands: check.Script{
 		{verdict.Kubectl("edit", "pdb", "web; echo $(id)")},
 		{verdict.Kubectl("attune", "diff", "|"), verdict.Kubectl("apply", "-f", "-")},
 		{{"helm", "upgrade", "--set", "a={b,c}"}},
 		{verdict.Kubectl("krew", "upgrade", "attune")},
-	}}}, []string{"--context", "my staging", "--as=ann"})
+	}}})
 	want := []string{
 		"kubectl edit pdb 'web; echo $(id)' --context 'my staging' --as=ann",
 		"kubectl attune diff '|' --context 'my staging' --as=ann | kubectl apply -f - --context 'my staging' --as=ann",

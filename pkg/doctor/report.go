@@ -10,8 +10,10 @@ type Report struct {
 	// Namespace is empty if all were checked.
 	Namespace string `json:"namespace,omitempty"`
 	// Policy is set if only one was checked.
-	Policy string  `json:"policy,omitempty"`
-	Checks []Check `json:"checks"`
+	Policy string `json:"policy,omitempty"`
+	// Workload is set, as Kind/name, if only one was checked.
+	Workload string  `json:"workload,omitempty"`
+	Checks   []Check `json:"checks"`
 }
 
 // Failed reports whether a required check failed.
@@ -28,6 +30,8 @@ const (
 	StatusWarn Status = "warn"
 	StatusFail Status = "fail"
 	StatusSkip Status = "skip"
+	// StatusNote is only a finding's, in a check's Notes.
+	StatusNote Status = "note"
 )
 
 // Check is the result of one check.
@@ -44,13 +48,23 @@ type Check struct {
 	Fix string `json:"fix"`
 	// Findings has the most severe first.
 	Findings []Finding `json:"findings,omitempty"`
+	// Notes would matter only under settings that nobody has asked for.
+	Notes []Finding `json:"notes,omitempty"`
+	// Ignored counts the findings that Options.Ignore left out.
+	Ignored int `json:"ignored,omitempty"`
 }
 
 // Finding is one cause, with every object that it affects.
 type Finding struct {
+	// ID is the agent's reason for it, or else its check's id.
+	ID      string `json:"id"`
 	Status  Status `json:"status"`
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
+	// Effect says what follows from the Commands, unless the Fix does.
+	Effect string `json:"effect,omitempty"`
+	// Reach counts the workloads under the policies and defaults that the Commands change.
+	Reach int `json:"reach,omitempty"`
 	// Commands are lines for a POSIX shell.
 	Commands []string `json:"commands,omitempty"`
 	Objects  []Object `json:"objects,omitempty"`
@@ -68,4 +82,6 @@ type Object struct {
 	Name      string `json:"name"`
 	// Detail is what is particular to this object.
 	Detail string `json:"detail,omitempty"`
+	// Likewise is set if its cause has other names or figures than the Message. Detail then starts with it.
+	Likewise bool `json:"likewise,omitempty"`
 }

@@ -139,7 +139,7 @@ func (s *scene) setPolicyStatus(conditions ...metav1.Condition) {
 
 func (s *scene) setVerdicts(verdicts ...v1alpha1.VerdictSummary) {
 	// Paused, since even then nothing may be hidden.
-	s.policy("web", onWeb, "paused: true")
+	s.policy("web", onWeb, auto, "paused: true")
 	s.object("AttuneWorkload", workload.RecordName(v1alpha1.KindDeployment, "web"), "policy: web, kind: Deployment, name: web")
 	s.editRecord(func(*v1alpha1.AttuneWorkloadStatus) bool { return true }, func(status *v1alpha1.AttuneWorkloadStatus) { status.Verdicts = verdicts })
 }

@@ -18,7 +18,7 @@ import (
 func TestAlikeVerdictsAllShowWithQuotedCommandsForTheCallersCluster(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, sandbox.New(t, sandbox.Options{}))
-	s.policy("web", onWeb)
+	s.policy("web", onWeb, auto)
 	record := &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Policy: "web", Kind: v1alpha1.KindDeployment, Name: "web"}}
 	record.Namespace, record.Name = s.Name, workload.RecordName(v1alpha1.KindDeployment, "web")
 	s.must(s.Sandbox.Client.Create(t.Context(), record))

@@ -3,7 +3,6 @@ package doctor_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -51,7 +50,7 @@ func (s *scene) awaitReady(policies ...string) {
 	})
 }
 
-func TestAHealthyClusterGivesOnlyTheCgroupWarning(t *testing.T) {
+func TestAHealthyClusterIsClean(t *testing.T) {
 	t.Parallel()
 	s := healthy(t)
 	// The real binary carries the same version as the agent.
@@ -59,8 +58,8 @@ func TestAHealthyClusterGivesOnlyTheCgroupWarning(t *testing.T) {
 	var report doctor.Report
 	s.must(json.Unmarshal([]byte(result.Stdout), &report))
 	for _, c := range report.Checks {
-		if want := map[bool]doctor.Status{true: warn, false: doctor.StatusPass}[c.ID == "cgroup-v2"]; c.Status != want || c.Message == "" {
-			t.Errorf("want %s: %s", want, describe(c))
+		if c.Status != doctor.StatusPass || c.Message == "" || len(c.Notes) > 0 {
+			t.Error(describe(c))
 		}
 	}
 	if result.ExitCode != 0 || len(report.Checks) == 0 {
@@ -84,6 +83,11 @@ func TestScopeAndExitCodes(t *testing.T) {
 		{admin, "-n " + s.Name, 1, `no Deployment "gone"`},
 		{admin, "-A checkout", 1, "policy/checkout in " + s.Name},
 		{admin, "web -n " + s.Name, 0, "for policy web"},
+		{admin, "deploy/web -n " + s.Name, 0, "for deploy/web in namespace"},
+		{admin, "pod " + s.Pods("api")[0].Name + " -n " + s.Name, 0, "for deploy/api in namespace"},
+		{admin, "deploy/wbe -n " + s.Name, 2, "deploy/web"},
+		{admin, "--ignore target-name -n " + s.Name, 0, "target-name: silenced by --ignore"},
+		{admin, "--ignore target-nam -n " + s.Name, 2, `did you mean "target-name"?`},
 		{admin, "chekout -n " + s.Name, 2, `did you mean "checkout"?`},
 		{admin, "-n no-such-place", 2, `no namespace "no-such-place"`},
 		{nobody.Kubeconfig, "-A", 2, "Name a namespace where you have access"},
@@ -91,6 +95,38 @@ func TestScopeAndExitCodes(t *testing.T) {
 		result := plugin(t.Context(), tc.kubeconfig, strings.Fields("doctor "+tc.args)...)
 		if said := strings.Join(strings.Fields(result.Stdout+result.Stderr), " "); result.ExitCode != tc.code || !strings.Contains(said, tc.says) {
 			t.Errorf("doctor %s: want exit %d and %q; got %d:\n%s%s", tc.args, tc.code, tc.says, result.ExitCode, result.Stdout, result.Stderr)
+		}
+	}
+}
+
+func TestWhatHoldsAResizeFailsOnlyOnceResizingIsAskedFor(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, sandbox.Shared(t))
+	s.web(idle, func(d *sandbox.Deployment) {
+		c := &d.Containers[0]
+		c.CPULimit, c.MemoryLimit = c.CPU, c.Memory
+	})
+	s.web(func(d *sandbox.Deployment) { d.Name = "api" })
+	const both = "targetRef: {kind: Deployment, selector: {matchExpressions: [{key: app, operator: Exists}]}}"
+	held := func(want doctor.Status) {
+		t.Helper()
+		s.await("the class holds web", func(report *doctor.Report) error {
+			c := checkOf(report, "verdicts")
+			all := slices.Concat(c.Findings, c.Notes)
+			if len(all) != 1 || all[0].ID != "QoSClassChange" || all[0].Status != want || report.Failed() != (want == fail) ||
+				all[0].Reach != 2 || !strings.Contains(all[0].Effect, "Limits then follow requests, down") {
+				return fmt.Errorf("%s; all findings: %v", describe(c), troubles(report))
+			}
+			return nil
+		})
+	}
+	s.policy("all", both, fromShared)
+	held(doctor.StatusNote)
+	s.policy("all", both, fromShared, auto)
+	held(fail)
+	for args, code := range map[string]int{"deploy/web": 1, "deploy/api": 0, "deploy/web --ignore QoSClassChange": 0} {
+		if result := plugin(t.Context(), s.Sandbox.Kubeconfig, strings.Fields("doctor -n "+s.Name+" "+args)...); result.ExitCode != code {
+			t.Errorf("doctor %s exits %d:\n%s%s", args, result.ExitCode, result.Stdout, result.Stderr)
 		}
 	}
 }
@@ -118,7 +154,7 @@ func TestAReaderOfOneNamespaceGetsFindingsAndOneLineOnWhatWasSkipped(t *testing.
 	s.policy("typo", "targetRef: {kind: Deployment, name: wbe}", fromShared)
 	result := plugin(t.Context(), s.reader().Kubeconfig, "doctor", "-n", s.Name)
 	t.Log(result.Stdout)
-	if result.ExitCode != 1 || !strings.Contains(result.Stdout, `did you mean "web"`) || !strings.Contains(result.Stdout, "1 failure and 1 warning") {
+	if result.ExitCode != 1 || !strings.Contains(result.Stdout, `did you mean "web"`) || !strings.Contains(result.Stdout, "1 failure in") {
 		t.Errorf("exit %d: %s", result.ExitCode, result.Stderr)
 	}
 	if n := strings.Count(result.Stdout, "Skipped"); n != 1 || !strings.Contains(result.Stdout, "you may not") {
@@ -145,7 +181,7 @@ func TestDoctorSendsNoCredentialAndBlamesNoOneForItsOwnRefusal(t *testing.T) {
 	s.must(err)
 	found := troubles(report)
 	delete(found, "agent-version") // A test's binary has no version.
-	if asked.Load() == 0 || leaked.Load() > 0 || strings.Contains(describe(report), "hush") || !slices.Equal(slices.Collect(maps.Keys(found)), []string{"cgroup-v2"}) {
+	if asked.Load() == 0 || leaked.Load() > 0 || strings.Contains(describe(report), "hush") || len(found) > 0 {
 		t.Errorf("%d requests, %d with a credential; findings: %v", asked.Load(), leaked.Load(), found)
 	}
 }

@@ -188,6 +188,19 @@ var metricsFaults = []fault{
 		repair: thenAskAgain(addUsage(day(0.1))),
 	},
 	{
+		name: "pods that no node takes", check: "data-fresh", status: warn, quiet: []string{"conditions", "data-points", "verdicts"},
+		says: []string{"never been scheduled", "describe pod web-"},
+		seed: func(s *scene) {
+			s.Apply(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {selector: {matchLabels: {app: web}},
+				template: {metadata: {labels: {app: web}}, spec: {nodeSelector: {pool: none}, containers: [{name: app, image: app}]}}}}`)
+			other := day(0.1)
+			other.Namespace, other.Pod, other.Container = s.Name, "other", "app"
+			s.Sandbox.Prometheus.AddUsage(s.t, other)
+			useShared(s)
+		},
+		repair: func(s *scene) { s.kubectl("scale", "deploy/web", "--replicas=0") },
+	},
+	{
 		name: "two clusters in one store", check: "data-quality", status: fail, quiet: []string{"conditions", "verdicts"},
 		says: []string{"several clusters", `"eu" and "us"`, "matchers"},
 		seed: func(s *scene) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -196,6 +197,22 @@ var resizeFaults = []fault{
 			s.kubectl("label", "node", node, "karpenter.sh/nodepool=default")
 			s.web(idle, pinnedTo(node))
 			s.policy("web", onWeb, fromShared, auto)
+		},
+	},
+	{
+		name: "a DaemonSet above its template on an autoscaler's node", check: "daemonset-template", status: warn,
+		says: []string{"Karpenter", "chosen too small", "the template 20m", "kubectl set resources daemonset web"},
+		seed: func(s *scene) {
+			node := s.AddNode("4", "4Gi")
+			s.kubectl("label", "node", node, "karpenter.sh/nodepool=default")
+			d := sandbox.Deployment{Name: "web", Node: node, Containers: []sandbox.Container{{CPU: "20m", Memory: "512Mi"}}}
+			template := d.Template()
+			s.Create(&appsv1.DaemonSet{
+				ObjectMeta: metav1.ObjectMeta{Name: "web"},
+				Spec:       appsv1.DaemonSetSpec{Selector: &metav1.LabelSelector{MatchLabels: template.Labels}, Template: template},
+			})
+			s.AddUsage(s.WaitForPods("web", 1), sandbox.Container{Usage: day(0.1)})
+			s.policy("web", "targetRef: {kind: DaemonSet, name: web}", fromShared, auto)
 		},
 	},
 	{

@@ -27,17 +27,18 @@ type options struct {
 	session       *session.Session
 	allNamespaces bool
 	bundle, from  string
+	target        selection.Target
 }
 
 // New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "doctor [POLICY]",
+		Use:   "doctor [POLICY | KIND/NAME]",
 		Short: "Find what keeps Attune from working, and how to fix it",
 		Long: `Check the cluster, the agent, the metrics backend and the policies of a namespace.
 			Each finding names its cause and a fix. It only reads, and sends no credential to Prometheus.
 
-			The exit code is 1 if a check failed. Warnings and skipped checks leave it at 0.`,
+			The exit code is 1 if something that was asked for cannot happen. Warnings, notes and skipped checks leave it at 0.`,
 		Example: `
 			# The cluster, and this namespace's policies
 			kubectl attune doctor
@@ -45,15 +46,19 @@ func New(s *session.Session) *cobra.Command {
 			# Every namespace, with a line for each check
 			kubectl attune doctor -A -o wide
 
+			# One workload, without a finding that is understood
+			kubectl attune doctor deploy/checkout --ignore QoSClassChange
+
 			# Save a support bundle, and read it somewhere else
 			kubectl attune doctor -n shop --bundle shop.tar.gz
 			kubectl attune doctor --from shop.tar.gz`,
-		Args:              cmdline.AtMost(1),
-		ValidArgsFunction: selection.CompleteFromCluster(s, selection.PolicyNames),
+		Args:              cmdline.AtMost(2),
+		ValidArgsFunction: selection.CompleteTargets(s),
 	}
 	o, output := &options{session: s}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
 	cmdline.AddAllNamespacesFlag(cmd, &o.allNamespaces)
 	cmd.Flags().StringVar(&o.PrometheusURL, "prometheus-url", "", "Query Prometheus at this `URL`, such as a port-forward's")
+	cmd.Flags().StringSliceVar(&o.Ignore, "ignore", nil, "Leave out the findings with this `ID`, which ends each one in parentheses")
 	cmd.Flags().DurationVar(&o.Timeout, "timeout", doctor.DefaultTimeout, "Give each check this long")
 	cmd.Flags().StringVar(&o.bundle, "bundle", "", "Also write a support bundle, without secrets, to this `file`")
 	cmd.Flags().StringVar(&o.from, "from", "", cmdline.FromUsage)
@@ -90,13 +95,10 @@ func (o *options) complete(args []string) error {
 	switch {
 	case err != nil:
 		return err
-	case target.Kind != nil:
-		return session.Problemf("doctor takes a policy, not a workload").
-			Fixf("Leave it out to check the whole namespace, or see what holds that workload:").Run(ui.Attune("explain", args[0]))
 	case o.Timeout <= 0:
 		return session.Problemf("--timeout must be positive").Fixf("Write it as in `--timeout 1m`.")
 	}
-	o.Policy, o.Connection = target.Name, o.session.Connection()
+	o.target, o.Connection = target, o.session.Connection()
 	if o.PrometheusURL == "" {
 		return nil
 	}
@@ -105,6 +107,12 @@ func (o *options) complete(args []string) error {
 		return session.Problemf("--prometheus-url is not an http or https address").Fixf("Write it as in `http://localhost:9090`.")
 	}
 	return nil
+}
+
+func (o *options) narrowTo(target selection.Target) {
+	if o.Policy = target.Name; target.Kind != nil {
+		o.Policy, o.Kind, o.Workload = "", target.Kind.Name, target.Name
+	}
 }
 
 // run returns both a report and an error if only the bundle could not be written.
@@ -118,6 +126,7 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 		if !o.allNamespaces {
 			o.Namespace = *o.session.Flags.Namespace
 		}
+		o.narrowTo(o.target)
 		return doctor.RunBundle(ctx, file, o.Options)
 	}
 	cluster, err := o.session.Open(ctx)
@@ -126,6 +135,14 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	}
 	if !o.allNamespaces {
 		o.Namespace = cluster.Namespace
+	}
+	if o.narrowTo(o.target); !o.target.MayBePolicy() {
+		selected, err := selection.One(ctx, cluster, "doctor", selection.Scope{Target: o.target, AllNamespaces: o.allNamespaces})
+		if err != nil {
+			return nil, err
+		}
+		o.Namespace = selected.Namespace
+		o.narrowTo(selected.Workload())
 	}
 	var packed bytes.Buffer
 	if o.bundle != "" {

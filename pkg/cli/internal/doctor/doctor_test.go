@@ -19,7 +19,7 @@ import (
 )
 
 func sampleDiagnosis() *doctor.Report {
-	frozen := doctor.Finding{Status: doctor.StatusWarn, Message: "the namespace is frozen", Fix: "Lift the freeze."}
+	frozen := doctor.Finding{ID: "frozen", Status: doctor.StatusWarn, Message: "the namespace is frozen", Fix: "Lift the freeze."}
 	for i := range 200 {
 		frozen.Objects = append(frozen.Objects, doctor.Object{Kind: "Namespace", Name: fmt.Sprint("team-", i)})
 		frozen.Commands = append(frozen.Commands, fmt.Sprintf("kubectl annotate namespace team-%d attune.io/freeze-", i))
@@ -32,21 +32,37 @@ func sampleDiagnosis() *doctor.Report {
 		{ID: "paused", Group: "Policies", Status: doctor.StatusPass, Message: "no policy is paused"},
 		{ID: "frozen", Group: "Policies", Status: doctor.StatusWarn, Findings: []doctor.Finding{frozen}},
 		{ID: "prometheus-service", Group: "Metrics", Status: doctor.StatusFail, Findings: []doctor.Finding{{
-			Status: doctor.StatusFail, Message: "Service monitoring/prometheus-server has no port 9090; its HTTP port is 80", Fix: "Correct the address.",
+			ID: "prometheus-service", Reach: 12, Status: doctor.StatusFail, Message: "Service monitoring/prometheus-server has no port 9090; its HTTP port is 80", Fix: "Correct the address.",
 			Objects: []doctor.Object{{Kind: "AttunePolicy", Namespace: "shop", Name: "web", Detail: "a \x1b[2J message"}},
 			Commands: []string{`kubectl patch attunedefaults default --type merge -p ` +
 				`'{"spec":{"metricsSource":{"prometheus":{"address":"http://prometheus-server.monitoring:80"}}}}'`},
 		}}},
+		{ID: "synced", Group: "Resizes", Status: doctor.StatusPass, Message: "the agent's resizes are in place"},
+		{ID: "verdicts", Group: "Resizes", Status: doctor.StatusFail, Findings: []doctor.Finding{{
+			ID: "QuotaExceeded", Status: doctor.StatusFail, Message: "the size would exceed ResourceQuota team: requests.cpu needs 500m more (QuotaExceeded)",
+			Fix: "Raise the quota.", Effect: "The whole namespace may then use that much.",
+			Objects: []doctor.Object{
+				{Kind: "Deployment", Namespace: "shop", Name: "web", Detail: "pod web-1"},
+				{Kind: "Deployment", Namespace: "shop", Name: "api", Detail: "the size would exceed ResourceQuota team: requests.cpu needs 1 more", Likewise: true},
+				{Kind: "Deployment", Namespace: "shop", Name: "cart", Detail: "the size would exceed ResourceQuota team: requests.cpu needs 2 more", Likewise: true},
+			},
+		}}, Notes: []doctor.Finding{{
+			ID: "QoSClassChange", Status: doctor.StatusNote, Message: "the size would change QoS class from Guaranteed to Burstable (QoSClassChange)",
+			Commands: []string{"kubectl edit attunepolicy db"}, Effect: "Limits then follow requests, down as well as up.", Reach: 1,
+			Objects: []doctor.Object{{Kind: "StatefulSet", Namespace: "shop", Name: "db"}},
+		}}},
 	}}
 }
 
-func TestDoctorsTextFitsEightyColumns(t *testing.T) {
-	var out strings.Builder
-	printDoctor(ui.NewPrinter(&out, ui.Terminal{Width: 80}), sampleDiagnosis(), false)
-	golden.Match(t, filepath.Join("testdata", "findings.golden"), out.String())
-	for line := range strings.Lines(out.String()) {
-		if len([]rune(strings.TrimSuffix(line, "\n"))) > 80 || strings.Contains(line, "\x1b") {
-			t.Errorf("too long, or with an escape: %q", line)
+func TestDoctorsTextFitsTheTerminal(t *testing.T) {
+	for _, width := range []int{80, 120} {
+		var out strings.Builder
+		printDoctor(ui.NewPrinter(&out, ui.Terminal{Width: width}), sampleDiagnosis(), false)
+		golden.Match(t, filepath.Join("testdata", fmt.Sprintf("findings-%d.golden", width)), out.String())
+		for line := range strings.Lines(out.String()) {
+			if len([]rune(strings.TrimSuffix(line, "\n"))) > width || strings.Contains(line, "\x1b") {
+				t.Errorf("too long, or with an escape: %q", line)
+			}
 		}
 	}
 }

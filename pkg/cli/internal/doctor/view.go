@@ -15,6 +15,7 @@ import (
 
 const (
 	troubleshootingPage = "docs/troubleshooting.md"
+	gatesPage           = "docs/gates.md"
 	// Without -o wide, a finding shows this many objects and commands.
 	fewObjects  = 5
 	fewCommands = 3
@@ -22,6 +23,7 @@ const (
 
 var checkMarks = map[doctor.Status]ui.Span{
 	doctor.StatusPass: ui.MarkGood, doctor.StatusWarn: ui.MarkWarn, doctor.StatusFail: ui.MarkBad, doctor.StatusSkip: ui.MarkSkip,
+	doctor.StatusNote: ui.Dim.Of("i"),
 }
 
 // headlineChecks say something worth reading even when they pass.
@@ -32,11 +34,11 @@ var headlineChecks = []string{
 
 func printDoctor(p *ui.Printer, found *doctor.Report, wide bool) {
 	counts := map[doctor.Status]int{}
-	for _, status := range []doctor.Status{doctor.StatusFail, doctor.StatusWarn} {
+	for _, status := range []doctor.Status{doctor.StatusFail, doctor.StatusWarn, doctor.StatusNote} {
 		for _, c := range found.Checks {
-			for i := range c.Findings {
-				if c.Findings[i].Status == status {
-					printFinding(p, c.ID, &c.Findings[i], found.Namespace, wide)
+			for _, finding := range slices.Concat(c.Findings, c.Notes) {
+				if finding.Status == status {
+					printFinding(p, &finding, found.Namespace, wide)
 					counts[status]++
 				}
 			}
@@ -48,27 +50,58 @@ func printDoctor(p *ui.Printer, found *doctor.Report, wide bool) {
 		printPassed(p, found.Checks)
 		printSkipped(p, found.Checks)
 	}
-	printDiagnosis(p, found, counts[doctor.StatusFail], counts[doctor.StatusWarn])
+	printDiagnosis(p, found, counts)
 }
 
-func printFinding(p *ui.Printer, id string, finding *doctor.Finding, namespace string, wide bool) {
+func printFinding(p *ui.Printer, finding *doctor.Finding, namespace string, wide bool) {
 	p.Gap()
-	p.Item(checkMarks[finding.Status], slices.Concat(ui.Text{ui.Bold.Of(id + ": ")}, ui.Prose(finding.Message))...)
-	p = p.Indented(2)
-	const labelWidth = len("Fix:")
-	objects, commands := finding.Objects, finding.Commands
-	if !wide {
-		objects, commands = objects[:min(len(objects), fewObjects)], commands[:min(len(commands), fewCommands)]
+	id := " (" + finding.ID + ")"
+	message := ui.Prose(strings.TrimSuffix(finding.Message, id))
+	if finding.Status == doctor.StatusNote {
+		message = slices.Insert(message, 0, ui.Dim.Of("If you turn resizing on: "))
 	}
-	for i, line := range objectLines(objects, len(finding.Objects)-len(objects), namespace) {
+	p.Item(checkMarks[finding.Status], append(message, ui.Bold.Of(id))...)
+	p = p.Indented(2)
+	const labelWidth = len("Effect:")
+	objects, commands := finding.Objects, finding.Commands
+	var likewise []doctor.Object
+	if !wide {
+		objects, likewise = splitLikewise(objects)
+		commands = commands[:min(len(commands), fewCommands)]
+	}
+	for i, line := range objectLines(objects, namespace, wide) {
 		p.Field(map[bool]string{true: "On:"}[i == 0], labelWidth, line...)
+	}
+	for _, line := range objectLines(likewise, namespace, wide) {
+		p.Field("", labelWidth, slices.Concat(ui.Text{ui.Dim.Of("likewise ")}, line)...)
 	}
 	if finding.Fix != "" {
 		p.Field("Fix:", labelWidth, ui.Prose(finding.Fix)...)
 	} else {
 		p.Line(ui.Dim.Of("Fix:"))
 	}
-	p = p.Indented(labelWidth + 1)
+	printCommands(p.Indented(labelWidth+1), commands, len(finding.Commands)-len(commands))
+	if finding.Effect != "" {
+		p.Field("Effect:", labelWidth, ui.Prose(finding.Effect)...)
+	}
+	if finding.Reach > 0 {
+		p.Field("Reach:", labelWidth, ui.Plain.Of(text.Plural(finding.Reach, "workload")))
+	}
+}
+
+// splitLikewise sets apart the objects that would repeat the cause with other figures.
+func splitLikewise(all []doctor.Object) (same, likewise []doctor.Object) {
+	for _, o := range all {
+		if o.Likewise {
+			likewise = append(likewise, doctor.Object{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name})
+		} else {
+			same = append(same, o)
+		}
+	}
+	return same, likewise
+}
+
+func printCommands(p *ui.Printer, commands []string, more int) {
 	for _, command := range commands {
 		lines := []string{command}
 		if p.Width > 0 {
@@ -78,14 +111,18 @@ func printFinding(p *ui.Printer, id string, finding *doctor.Finding, namespace s
 			p.Line(ui.Code(line))
 		}
 	}
-	if more := len(finding.Commands) - len(commands); more > 0 {
+	if more > 0 {
 		p.Wrap(ui.Dim.F("and %s; -o wide shows all", text.Plural(more, "more command")))
 	}
 }
 
 // objectLines gives each object a line if there is more to say than its name.
-func objectLines(objects []doctor.Object, more int, namespace string) (lines []ui.Text) {
+func objectLines(objects []doctor.Object, namespace string, wide bool) (lines []ui.Text) {
 	var names []string
+	more := 0
+	if !wide && len(objects) > fewObjects {
+		objects, more = objects[:fewObjects], len(objects)-fewObjects
+	}
 	detailed := slices.ContainsFunc(objects, func(o doctor.Object) bool { return o.Detail != "" })
 	for _, o := range objects {
 		name := summary.ShortName(v1alpha1.WorkloadKind(o.Kind), o.Name)
@@ -126,26 +163,25 @@ func checkGroups(checks []doctor.Check) (all [][]doctor.Check) {
 func printPassed(p *ui.Printer, checks []doctor.Check) {
 	p.Gap()
 	for _, group := range checkGroups(checks) {
-		passed := 0
+		counts := map[doctor.Status]int{}
 		var headlines []string
 		for _, c := range group {
-			if c.Status != doctor.StatusPass {
-				continue
-			}
-			if passed++; slices.Contains(headlineChecks, c.ID) {
+			if counts[c.Status]++; c.Status == doctor.StatusPass && slices.Contains(headlineChecks, c.ID) && len(c.Notes) == 0 {
 				headlines = append(headlines, c.Message)
 			}
 		}
-		if passed == 0 {
+		mark := ui.MarkGood
+		switch failed, warned := counts[doctor.StatusFail], counts[doctor.StatusWarn]; {
+		case failed > 0 && warned > 0:
+			mark, headlines = ui.MarkBad, []string{fmt.Sprintf("%d failed and %d warned; see above", failed, warned)}
+		case failed > 0:
+			mark, headlines = ui.MarkBad, []string{fmt.Sprintf("%d failed; see above", failed)}
+		case warned > 0:
+			mark, headlines = ui.MarkWarn, []string{fmt.Sprintf("%d warned; see above", warned)}
+		case counts[doctor.StatusPass] == 0:
 			continue
 		}
-		mark := ui.MarkGood
-		for _, status := range []doctor.Status{doctor.StatusWarn, doctor.StatusFail} {
-			if slices.ContainsFunc(group, func(c doctor.Check) bool { return c.Status == status && !c.Optional }) {
-				mark = checkMarks[status]
-			}
-		}
-		label := fmt.Sprintf("%s %-8s %5s ", mark.Text, group[0].Group, fmt.Sprintf("%d/%d", passed, len(group)))
+		label := fmt.Sprintf("%s %-8s %5s ", mark.Text, group[0].Group, fmt.Sprintf("%d/%d", counts[doctor.StatusPass], len(group)-counts[doctor.StatusSkip]))
 		p.Item(mark.Style.Of(label), ui.Prose(strings.Join(headlines, "; "))...)
 	}
 }
@@ -194,12 +230,15 @@ func printEveryCheck(p *ui.Printer, checks []doctor.Check) {
 	}
 }
 
-func printDiagnosis(p *ui.Printer, found *doctor.Report, failures, warnings int) {
+func printDiagnosis(p *ui.Printer, found *doctor.Report, counts map[doctor.Status]int) {
+	failures, warnings := counts[doctor.StatusFail], counts[doctor.StatusWarn]
 	where := "in all namespaces"
 	if found.Namespace != "" {
 		where = "in namespace " + found.Namespace
 	}
-	if found.Policy != "" {
+	if kind, name, one := strings.Cut(found.Workload, "/"); one {
+		where = "for " + summary.ShortName(v1alpha1.WorkloadKind(kind), name) + " " + where
+	} else if found.Policy != "" {
 		where = "for policy " + found.Policy + " " + where
 	}
 	verdict := ui.Good.Of("No failures")
@@ -213,6 +252,6 @@ func printDiagnosis(p *ui.Printer, found *doctor.Report, failures, warnings int)
 		p.Wrap(verdict, ui.Plain.Of(" and "), ui.Warn.Of(text.Plural(warnings, "warning")), ui.Plain.F(" %s.", where))
 	}
 	if failures+warnings > 0 {
-		p.Wrap(ui.Dim.F("Each check has an entry in %s.", troubleshootingPage))
+		p.Wrap(ui.Dim.F("Each id in parentheses has an entry in %s or %s, and --ignore ID silences it.", troubleshootingPage, gatesPage))
 	}
 }

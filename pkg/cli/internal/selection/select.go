@@ -80,7 +80,7 @@ func (f finder) find(ctx context.Context, target Target) (Selection, error) {
 		return f.anywhere(ctx, target)
 	case target.form == formPod:
 		return f.byPod(ctx, target.Name)
-	case target.form == formBare || target.form == formPolicy:
+	case target.MayBePolicy():
 		return f.byPolicy(ctx, target)
 	}
 	name := target.Name
@@ -161,7 +161,7 @@ func (f finder) anywhere(ctx context.Context, target Target) (Selection, error) 
 
 func (f finder) namespacesWith(ctx context.Context, target Target) ([]string, error) {
 	var namespaces []string
-	if target.form == formBare || target.form == formPolicy {
+	if target.MayBePolicy() {
 		policies, err := Policies(ctx, f.reader, "")
 		if err != nil {
 			return nil, err

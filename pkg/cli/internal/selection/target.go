@@ -66,5 +66,8 @@ func unknownKind(typed, name string) error {
 		Fixf("The kinds are %s. For another namespace, use -n.", text.List(kinds, len(kinds))).Suggest(typed, slices.Concat(kinds, shorts), "%[2]s/%[1]s", name)
 }
 
+// MayBePolicy reports whether the name, if there is one, can be a policy's.
+func (t Target) MayBePolicy() bool { return t.form == formBare || t.form == formPolicy }
+
 // MayBeWorkload is false if the name was given as a policy's, a record's or a pod's.
 func (t Target) MayBeWorkload() bool { return t.form == formBare || t.form == formWorkload }

@@ -59,9 +59,11 @@ type Severity int
 
 // The severities.
 const (
+	// Note would matter only under settings that nobody has asked for. Its check passes.
+	Note Severity = iota - 1
 	// Warn is something to know, which may be intended or may end by itself.
-	Warn Severity = iota
-	// Fail is something that keeps Attune from its job until someone acts.
+	Warn
+	// Fail stops something that was asked for, until someone acts.
 	Fail
 )
 
@@ -71,11 +73,12 @@ type Finding struct {
 	// Cause says what is wrong. Findings with one Cause are reported as one, so it
 	// does not name the Object.
 	Cause string
-	// Topic, if set, joins findings in Cause's place, and heads those that differ.
-	Topic string
-	// Fix says what to do, and Commands do it.
-	Fix      string
-	Commands Script
+	// Topic, if set, joins findings in Cause's place. So does Reason, which is the agent's for it.
+	Topic  string
+	Reason string
+	// Fix says what to do, and Commands do it. Effect says what follows, unless Fix does.
+	Fix, Effect string
+	Commands    Script
 	// Object is where the fault shows. It is empty for the whole cluster.
 	Object Object
 	// Detail is what differs from object to object.

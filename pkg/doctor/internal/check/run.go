@@ -80,7 +80,7 @@ func runOne(ctx context.Context, c Check, v *view.View, timeout time.Duration, r
 	ran.Findings = slices.Clone(ran.Findings)
 	for i, f := range ran.Findings {
 		if c.Optional {
-			ran.Findings[i].Severity = Warn
+			ran.Findings[i].Severity = min(f.Severity, Warn)
 		}
 		key := policyKey{f.Object.Namespace, f.Object.Policy}
 		ran.reported[key] = append(ran.reported[key], f.Object)

@@ -191,7 +191,7 @@ func retention(ctx context.Context, v *view.View) (check.Outcome, error) {
 				Fix:    "raise its --storage.tsdb.retention.time",
 			}
 			if b.Retention >= time.Hour {
-				finding.Fix += ", or shorten the window"
+				finding.Fix, finding.Effect = finding.Fix+", or shorten the window", "sizes then rest on that much usage, with full confidence"
 				finding.Commands = set(sourceOfField(p, "metricsSource.historyWindow"), "metricsSource.historyWindow", kept)
 			}
 			outcome.Add(finding)

@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
@@ -18,7 +19,7 @@ func kubernetesVersion(ctx context.Context, v *view.View) (check.Outcome, error)
 	cluster, err := v.Resizing(ctx)
 	if err == nil && cluster.Minor < workload.OldestMinor {
 		return check.Found(check.Finding{
-			Severity: check.Fail,
+			Severity: ifResizing(ctx, v),
 			Cause:    fmt.Sprintf("Kubernetes 1.%d cannot resize pods in place", cluster.Minor),
 			Fix:      fmt.Sprintf("upgrade to 1.%d or later; a scan works meanwhile", workload.OldestMinor+1),
 			Commands: kubectl("attune", "scan"),
@@ -33,19 +34,26 @@ func podsResize(ctx context.Context, v *view.View) (check.Outcome, error) {
 		return check.Fine("pods/resize is served"), err
 	}
 	return check.Found(check.Finding{
-		Severity: check.Fail,
+		Severity: ifResizing(ctx, v),
 		Cause:    "the API server does not serve pods/resize, so no pod can be resized in place",
 		Fix:      "turn on the InPlacePodVerticalScaling feature gate on the control plane and every kubelet; it is on by default from 1.33",
 	}), nil
 }
 
+// ifResizing fails unless there are policies and none of them resizes.
+func ifResizing(ctx context.Context, v *view.View) check.Severity {
+	policies, _ := view.Policies(ctx, v) // before an install, the question is whether resizing would work
+	if len(policies) == 0 || slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Unseen != nil || p.Settings.Update.Type.Resizes() }) {
+		return check.Fail
+	}
+	return check.Note
+}
+
 // cgroupV2 goes by a kubelet metric, because no field of a Node gives the version.
 func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
-	cluster, _ := v.Resizing(ctx) // kubernetes-version reports a failure
-	unknown := check.Found(unknownCgroup(cluster))
 	all, err := backends(ctx, v)
 	if err != nil {
-		return unknown, nil //nolint:nilerr // metrics-backend reports it
+		return check.Outcome{}, err
 	}
 	for _, b := range all {
 		switch {
@@ -58,17 +66,8 @@ func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
 			return check.Fine("cgroup v2 on %s", text.Plural(b.CgroupV2, "node")), nil
 		}
 	}
-	return unknown, nil
-}
-
-func unknownCgroup(cluster workload.Cluster) check.Finding {
-	const refusesV1Since = 35
-	finding := check.Finding{
-		Cause: "could not determine whether the nodes use cgroup v2",
-		Fix:   "to be sure, run `stat -fc %T /sys/fs/cgroup` on one; v2 gives cgroup2fs",
+	if slices.ContainsFunc(all, func(b *backend) bool { return b.Cause == "" }) {
+		return check.Fine("no kubelet reports cgroup v1"), nil
 	}
-	if cluster.Minor >= refusesV1Since {
-		finding.Cause += "; a kubelet of this version starts on v1 only with failCgroupV1 set to false"
-	}
-	return finding
+	return check.Skip("%s", unprobed(all)), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -36,9 +37,15 @@ var dataFresh = check.Each(view.ActiveRecords, "no running workload's samples ar
 		finding.Cause = "one resource's data is stale: " + finding.Cause
 		outcome.Add(finding)
 	case m.Cause == usage.CauseNoSamples && r.Status.Pods.Total > 0:
+		if known := verdict.Find(&r.Status, verdict.ReasonNotMeasurable); len(known) > 0 {
+			finding := verdictFinding(r, known[0])
+			finding.Severity = check.Warn
+			outcome.Add(finding)
+			return
+		}
 		object := workloadObject(r.AttuneWorkload)
 		outcome.Add(check.Finding{
-			Object: object, Cause: "the backend has no samples for the workload's pods",
+			Object: object, Cause: "the backend has no samples for the workload's pods, though they run",
 			Fix:      "wait a few steps if they are new; otherwise check that their nodes are scraped, and try the query that this shows",
 			Commands: attune("explain", object),
 		})
@@ -78,6 +85,7 @@ func dataPoints(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Cause: "there is too little data for a recommendation", Fix: "wait, or accept a less certain first answer",
 		}
 		if held := fewest[r.Policy]; held > 0 {
+			finding.Effect = "a request may rise on fewer samples; a decrease still waits for minimumHistory"
 			finding.Commands = set(policyObject(r.Policy), "metricsSource.minimumDataPoints", held)
 		}
 		outcome.Add(finding)

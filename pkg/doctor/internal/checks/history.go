@@ -55,6 +55,7 @@ var heavyStart = check.Each(view.ActiveRecords, "no container needs far more CPU
 			Object: workloadObject(record.AttuneWorkload), Cause: "a container uses far more CPU in its first minutes than its request is sized for",
 			Detail: fmt.Sprintf("container %s starts with %s", start.Container, text.Size(size.CPU, start.Peak)),
 			Fix:    "give the policy's starting pods more CPU for five minutes, so that they start quickly on a busy node too",
+			Effect: fmt.Sprintf("each starting container requests %v times its CPU", start.Multiplier),
 			Commands: set(policyObject(record.Policy), "cpu.startupBoost",
 				v1alpha1.StartupBoost{Multiplier: v1alpha1.Decimal(fmt.Sprint(start.Multiplier)), Duration: "5m"}),
 		})

@@ -34,11 +34,12 @@ func pinned(r view.Sized, c v1alpha1.ContainerSizes, resource size.Resource) che
 		Cause:    fmt.Sprintf("the %s request cannot rise as far as usage calls for, because of its limit", resource),
 		Detail:   fmt.Sprintf("container %s, limit %s", c.Name, text.Size(resource, c.Current.Limit(resource))),
 		Fix:      "raise the limit in the pod template, or let Attune move it",
+		Effect:   fmt.Sprintf("%s limits then follow requests, down as well as up", resource),
 		Commands: set(policyObject(r.Policy), string(resource)+".controlledValues", v1alpha1.RequestsAndLimits),
 	}
 	// A container's own entry would override that command.
 	if rule := r.Policy.Settings.For(c.Name).Of(resource); rule.ControlledByEntry || rule.ControlsLimit {
-		finding.Fix, finding.Commands = "see what holds the limit", attune("explain", finding.Object)
+		finding.Fix, finding.Effect, finding.Commands = "see what holds the limit", "", attune("explain", finding.Object)
 	}
 	return finding
 }

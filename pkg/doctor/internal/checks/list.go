@@ -99,6 +99,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "hpa-targets", Run: verdictsOf(verdict.CheckHPATargets, "no resize moves the usage at which an HPA scales"), Needs: installed, YieldsTo: ids{"edit-war"}},
 	{Group: groupResizes, ID: "hpa-leftover", Run: hpaLeftover, Needs: installed},
 	{Group: groupResizes, ID: "consolidation", Run: consolidation, Needs: installed, Optional: true},
+	{Group: groupResizes, ID: "daemonset-template", Run: daemonSetTemplates, Needs: installed, Optional: true},
 
 	// These two show whatever the agent says that no check above reports.
 	{Group: groupResizes, ID: "verdicts", Run: verdictsOf(verdict.CheckOther, "nothing else holds a change back"), Needs: installed},

@@ -128,8 +128,9 @@ func (s selection) allExcluded(names []string) []check.Finding {
 	}
 	return []check.Finding{{
 		Object: object, Topic: "every container is excluded",
-		Cause: fmt.Sprintf("every container is excluded, so nothing is sized (%s: %s)", names[0], why),
-		Fix:   "include one", Commands: command,
+		Cause:  fmt.Sprintf("every container is excluded, so nothing is sized (%s: %s)", names[0], why),
+		Effect: "such containers are then sized",
+		Fix:    "include one", Commands: command,
 	}}
 }
 
@@ -137,7 +138,8 @@ var paused = check.Each(view.Policies, "no policy is paused", func(p *view.Polic
 	if p.Spec.Paused && p.DeletionTimestamp == nil {
 		outcome.Add(check.Finding{
 			Object: policyObject(p), Cause: "the policy is paused, so nothing is measured or resized",
-			Fix: "when the time has come, resume it", Commands: set(policyObject(p), "paused", false),
+			Effect: "usage is read again, and changes start if the policy resizes",
+			Fix:    "when the time has come, resume it", Commands: set(policyObject(p), "paused", false),
 		})
 	}
 })

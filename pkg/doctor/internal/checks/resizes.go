@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -36,7 +37,8 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 		reported[name] = true
 		outcome.Add(check.Finding{
 			Object: object, Cause: "the namespace is frozen, so no new change starts in it; reverts still run",
-			Fix: "when the time has come, lift the freeze", Commands: on("annotate", object, v1alpha1.AnnotationFreeze+"-"),
+			Effect: "changes start again in the whole namespace",
+			Fix:    "when the time has come, lift the freeze", Commands: on("annotate", object, v1alpha1.AnnotationFreeze+"-"),
 		})
 	}
 	// The agent may see a freeze that doctor may not, or be unable to look.
@@ -64,7 +66,7 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 	for i := range tracked.Items {
 		pod := workload.NewPod(&tracked.Items[i])
 		p := byKey[types.NamespacedName{Namespace: pod.Namespace, Name: pod.Annotations[v1alpha1.AnnotationPolicy]}]
-		if !pod.Live() || (p == nil && v.Policy != "") {
+		if !pod.Live() || p == nil && v.Policy != "" || v.Record != nil && !podSelector(ctx, v, v.Record).Matches(labels.Set(pod.Labels)) {
 			continue
 		}
 		object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}

@@ -61,6 +61,7 @@ func revertFinding(r view.Sized, reverted []v1alpha1.Harm) check.Finding {
 	}
 	raise := func(resource size.Resource) check.Script {
 		const step = 20
+		finding.Effect = fmt.Sprintf("%s requests get %d%% more of the usage on top", resource, step)
 		overhead := r.Policy.Settings.For("").Of(resource).Overhead / size.Percent
 		return set(policyObject(r.Policy), string(resource)+".overhead", strconv.FormatInt(int64(overhead)+step, 10))
 	}

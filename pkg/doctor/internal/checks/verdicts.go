@@ -25,15 +25,26 @@ func verdictsOf(id verdict.Check, fine string) check.Func {
 		for _, held := range r.Status.Verdicts {
 			endsByItself := held.Effect == v1alpha1.EffectWait && (held.Fix == "" || held.Until != nil)
 			if verdict.Lookup(held.Reason).Check == id && (id != verdict.CheckOther || !endsByItself) {
-				outcome.Add(verdictFinding(r, held))
+				finding := verdictFinding(r, held)
+				if holdsNothingAsked(r, verdict.Lookup(held.Reason)) {
+					finding.Severity = check.Note
+				}
+				outcome.Add(finding)
 			}
 		}
 	})
 }
 
+// holdsNothingAsked is true of a gate on resizes where nobody asks for one. The other
+// checks are of features that are on, or of what earlier resizes have left.
+func holdsNothingAsked(r view.Sized, entry verdict.Entry) bool {
+	isGate := slices.Contains([]verdict.Check{verdict.CheckOther, verdict.CheckHPATargets, verdict.CheckManualRaises}, entry.Check) && !entry.Fault && !entry.FromMemory
+	return isGate && r.Policy.Unseen == nil && !r.Policy.Acts() && r.Status.State.Undo == ""
+}
+
 func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 	finding := check.Finding{
-		Object: workloadObject(r.AttuneWorkload), Topic: string(held.Reason),
+		Object: workloadObject(r.AttuneWorkload), Reason: string(held.Reason),
 		Cause: fmt.Sprintf("%s (%s)", strings.TrimSuffix(held.Message, "."), held.Reason),
 	}
 	if held.Effect == v1alpha1.EffectBlock && !verdict.Lookup(held.Reason).Deliberate {
@@ -52,7 +63,7 @@ func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 	}
 	finding.Detail = strings.Join(details, ", ")
 	fix := verdict.FixOf(held.Verdict)
-	finding.Fix = fix.Text
+	finding.Fix, finding.Effect = fix.Text, fix.Effect
 	for _, command := range fix.Commands {
 		if verdict.Starts(command, "kubectl", "attune", "doctor") {
 			// The reader has just run it.

@@ -90,12 +90,17 @@ func (v *View) Namespaces(ctx context.Context) ([]corev1.Namespace, error) {
 	})
 }
 
+// Concerns is false for a workload other than the one that was asked about.
+func (v *View) Concerns(kind, name string) bool {
+	return v.Record == nil || workload.KindOf(v1alpha1.WorkloadKind(kind)) == nil || string(v.Record.Spec.Kind) == kind && v.Record.Spec.Name == name
+}
+
 // Records returns the agent's records in view.
 func (v *View) Records(ctx context.Context) ([]*v1alpha1.AttuneWorkload, error) {
 	return Once(v, "records", func() (records []*v1alpha1.AttuneWorkload, err error) {
 		list, err := List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 		for i := range list.Items {
-			if record := &list.Items[i]; v.Policy == "" || record.Spec.Policy == v.Policy {
+			if record := &list.Items[i]; (v.Policy == "" || record.Spec.Policy == v.Policy) && (v.Record == nil || v.Record == record) {
 				records = append(records, record)
 			}
 		}

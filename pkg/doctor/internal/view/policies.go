@@ -31,6 +31,12 @@ func (p *Policy) Key() types.NamespacedName {
 // Active reports whether the agent is meant to be working on the policy.
 func (p *Policy) Active() bool { return !p.Spec.Paused && p.DeletionTimestamp == nil }
 
+// Acts reports whether the policy asks for any size to be changed.
+func (p *Policy) Acts() bool {
+	u := &p.Settings.Update
+	return u.Type.Resizes() || u.TemplatePersistence != "" || u.InitialSizingAsked
+}
+
 // Defaults returns the defaults in view. Those that may not be read are left out,
 // with an error that IsUnavailable knows.
 func (v *View) Defaults(ctx context.Context) (settings.Inputs, error) {
@@ -56,7 +62,7 @@ func Policies(ctx context.Context, v *View) ([]*Policy, error) {
 		}
 		var policies []*Policy
 		for i := range list.Items {
-			if policy := &list.Items[i]; v.Policy == "" || policy.Name == v.Policy {
+			if policy := &list.Items[i]; v.Policy == "" && v.Record == nil || policy.Name == v.Policy {
 				defaults.Policy = policy
 				policies = append(policies, resolve(defaults, unseen))
 			}

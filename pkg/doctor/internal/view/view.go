@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/bundle"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // View is one run's knowledge. What it returns is shared, so must not be changed.
@@ -23,6 +24,8 @@ type View struct {
 	Now time.Time
 	// Namespace is empty for all, and Policy for all of the namespace.
 	Namespace, Policy string
+	// Record is set if only its workload is checked.
+	Record *v1alpha1.AttuneWorkload
 	// Plugin is the version of the plugin that read the cluster.
 	Plugin string
 	// Reader is for one-off reads. Lists go through List.
