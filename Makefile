@@ -14,6 +14,15 @@ ifdef KUBERNETES
 export ATTUNE_KUBERNETES := $(KUBERNETES)
 endif
 
+# Prometheus's major version: 3, or by default 2. Only the tests of the sources run
+# on 3, which refuses the samples that the others date ahead.
+ifdef PROMETHEUS
+export ATTUNE_PROMETHEUS := $(PROMETHEUS)
+endif
+ifeq ($(PROMETHEUS),3)
+PACKAGES ?= ./internal/source/...
+endif
+
 TOOLS_SUM := $(firstword $(shell cksum < hack/tools/go.mod))
 CONTROLLER_GEN := $(ATTUNE_CACHE_DIR)/controller-gen-$(TOOLS_SUM)/controller-gen
 CHART := charts/attune

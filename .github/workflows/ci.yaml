@@ -29,3 +29,20 @@ jobs:
           path: ~/.cache/attune
           key: programs-${{ hashFiles('test/sandbox/programs/catalog.go', 'hack/tools/go.mod') }}
       - run: .ci/run
+
+  prometheus-3:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+          cache-dependency-path: "**/go.sum"
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/attune
+          key: prometheus-3-${{ hashFiles('test/sandbox/programs/*.go') }}
+      - run: make test PROMETHEUS=3

@@ -33,7 +33,9 @@ type recipe struct {
 	mayHideVersion bool
 	// conda is a conda-forge match specification, debian a package name.
 	conda, debian string
-	release       func(platform) release
+	// goInstall holds the arguments with which go install builds it.
+	goInstall []string
+	release   func(platform) release
 }
 
 // platform is a GOOS and GOARCH pair.
@@ -52,8 +54,8 @@ func catalog() map[Program]recipe {
 		APIServer:         controlPlane(APIServer),
 		ControllerManager: controlPlane(ControllerManager),
 		Kubectl:           kubernetes(Kubectl, defaultKubernetes, "kubernetes-client", "version", "--client"),
-		Prometheus:        prometheus(Prometheus),
-		Promtool:          prometheus(Promtool),
+		Prometheus:        chosenPrometheus(),
+		Promtool:          prometheus2(Promtool),
 		Etcd: {
 			versionArgs: dashed, oldest: version{3, 4}, conda: "etcd>=3.4.16", debian: "etcd-server", release: etcdRelease,
 		},
@@ -70,20 +72,6 @@ func catalog() map[Program]recipe {
 		},
 		GoReleaser: {versionArgs: dashed, oldest: version{2, 11}, conda: "goreleaser=2.11.2", release: goReleaserRelease},
 		Actionlint: {versionArgs: dashed, oldest: version{1, 7}, conda: "actionlint=1.7.12", release: actionlintRelease},
-	}
-}
-
-// prometheus stops before 2.54, which refuses the samples that tests date ahead.
-func prometheus(name Program) recipe {
-	return recipe{
-		versionArgs: []string{"--version"},
-		oldest:      version{2, 42},
-		before:      version{2, 54},
-		debian:      "prometheus",
-		release: func(p platform) release {
-			archive := fmt.Sprintf("prometheus-2.42.0.%s-%s.tar.gz", p.os, p.arch)
-			return gitHub("prometheus/prometheus", "v2.42.0", archive, "sha256sums.txt", string(name))
-		},
 	}
 }
 

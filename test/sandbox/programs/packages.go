@@ -40,6 +40,12 @@ func (f finder) debian(name Program, pkg string) source {
 	}}
 }
 
+func goModule(name Program, args []string) source {
+	return source{name: "its Go module", origin: args[len(args)-1], install: func(ctx context.Context, dir string) (string, error) {
+		return filepath.Join(dir, string(name)), run(ctx, dir, "env", slices.Concat([]string{"GOBIN=" + dir, "go", "install"}, args)...)
+	}}
+}
+
 // downloadDeb falls back to package lists of its own when the system's are
 // absent or stale, since refreshing those needs root.
 func (f finder) downloadDeb(ctx context.Context, dir, pkg string) error {

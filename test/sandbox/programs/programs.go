@@ -35,6 +35,9 @@ func Path(ctx context.Context, name Program) (string, error) {
 	if _, err := Kubernetes(); err != nil {
 		return "", err
 	}
+	if _, err := PrometheusMajor(); err != nil {
+		return "", err
+	}
 	recipes := catalog()
 	r, ok := recipes[name]
 	if !ok {
@@ -129,6 +132,9 @@ func (f finder) sources(name Program, r recipe) []source {
 	}
 	if r.debian != "" {
 		sources = append(sources, f.debian(name, r.debian))
+	}
+	if r.goInstall != nil {
+		sources = append(sources, goModule(name, r.goInstall))
 	}
 	return append(sources, download(name, r.release(thisPlatform())))
 }
