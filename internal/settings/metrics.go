@@ -56,7 +56,6 @@ type Boundary struct {
 type metricsSource = v1alpha1.MetricsSource
 
 var (
-	metricName  = regexp.MustCompile(`^[a-zA-Z_:][a-zA-Z0-9_:]*$`)
 	datadogSite = regexp.MustCompile(`^([a-z]{2,4}[0-9]{1,2}\.)?(datadoghq\.(com|eu)|ddog-gov\.com)$`)
 	datadogTag  = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_./-]{0,199}$`)
 	eksName     = regexp.MustCompile(`^[a-zA-Z0-9][a-zA-Z0-9_-]{0,99}$`)
@@ -94,11 +93,10 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 	m.PodAggregation = oneOf(
 		scalar(s, "podAggregation", func(m *metricsSource) v1alpha1.PodAggregation { return m.PodAggregation }).or("Max"),
 		v1alpha1.AggregationMax, v1alpha1.AggregationAvg, v1alpha1.AggregationNone)
-	const bareName = "must be a metric's name, not a query"
 	m.CPURecordingMetric = scalar(s, "cpuRecordingMetric", func(m *metricsSource) string { return m.CPURecordingMetric }).
-		matching(metricName.MatchString, bareName, "container:cpu_cores:rate5m")
+		metricName("container:cpu_cores:rate5m")
 	m.MemoryRecordingMetric = scalar(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).
-		matching(metricName.MatchString, bareName, "container:memory_bytes:max")
+		metricName("container:memory_bytes:max")
 	return m, history
 }
 

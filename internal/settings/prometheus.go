@@ -35,6 +35,8 @@ type Prometheus struct {
 
 	Matchers   map[string]string
 	LabelNames v1alpha1.LabelNames
+	// MetricNames is empty where cAdvisor's hold.
+	MetricNames v1alpha1.MetricNames
 }
 
 // SecretName is a Secret and who named it. It is zero if no one did.
@@ -60,7 +62,9 @@ func (p *Prometheus) HasCredentials() bool {
 type prometheusSource = v1alpha1.PrometheusSource
 
 var (
-	labelName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_]*$`)
+	// seriesName is that of a label or a metric. Prometheus 3 takes any text, but
+	// one with spaces, quotes, brackets or operators is a query pasted by mistake.
+	seriesName = regexp.MustCompile(`^[\pL_:][\pL\pM\pN_:.]*$`)
 	// reservedParameters are those that the agent sets on each query.
 	reservedParameters = []string{"query", "time", "start", "end", "step", "timeout"}
 	urlCredentials     = regexp.MustCompile(`^([^:/@]*://)?.*@`)
@@ -76,20 +80,31 @@ func resolvePrometheus(s stack[prometheusSource]) (p Prometheus, origin Origin) 
 
 	var matchers setting
 	p.Matchers, matchers = whole(s, "matchers", func(b *prometheusSource) map[string]string { return b.Matchers }, formatPairs)
-	matchers.checkPairs(p.Matchers, maxMatcherBytes, func(name string) bool { return !labelName.MatchString(name) || name == "__name__" },
+	matchers.checkPairs(p.Matchers, maxMatcherBytes, func(name string) bool { return !seriesName.MatchString(name) || name == "__name__" },
 		"must have label names as keys", "{cluster: eu-1}")
 
 	type names = v1alpha1.LabelNames
 	renamed := descend(s, "labelNames", func(b *prometheusSource) *names { return &b.LabelNames })
 	label := func(usual string, get func(*names) string) string {
-		return scalar(renamed, usual, get).or(usual).matching(labelName.MatchString, "must be a label name", "exported_"+usual)
+		return scalar(renamed, usual, get).or(usual).matching(seriesName.MatchString, "must be a label name", "exported_"+usual)
 	}
 	p.LabelNames = names{
 		Namespace: label("namespace", func(n *names) string { return n.Namespace }),
 		Pod:       label("pod", func(n *names) string { return n.Pod }),
 		Container: label("container", func(n *names) string { return n.Container }),
 	}
+
+	type metrics = v1alpha1.MetricNames
+	named := descend(s, "metricNames", func(b *prometheusSource) *metrics { return &b.MetricNames })
+	p.MetricNames = metrics{
+		CPU:    scalar(named, "cpu", func(n *metrics) string { return n.CPU }).metricName("container.cpu.time"),
+		Memory: scalar(named, "memory", func(n *metrics) string { return n.Memory }).metricName("container.memory.working_set"),
+	}
 	return p, address.origin
+}
+
+func (f setting) metricName(example string) string {
+	return f.matching(seriesName.MatchString, "must be a metric's name, not a query", example)
 }
 
 func (p *Prometheus) resolveConnection(s stack[prometheusSource]) {

@@ -250,7 +250,7 @@ func TestEveryFieldIsResolved(t *testing.T) {
 	for _, source := range []string{
 		`prometheus: {basicAuthSecret: {name: a}, headersSecret: {name: b}}`,
 		`prometheus: {address: "http://p", headers: {a: b}, queryParameters: {a: b}, bearerTokenSecret: {name: a, key: b},
-			tls: {caConfigMap: {name: a, key: b}}, matchers: {a: b}}`,
+			tls: {caConfigMap: {name: a, key: b}}, matchers: {a: b}, metricNames: {cpu: a.b, memory: é}}`,
 		`prometheus: {sigv4: {region: eu-west-1, roleArn: "arn:aws:iam::123456789012:role/a"}}`,
 		"datadog: {apiKeySecretRef: {name: a, key: b}, clusterName: a}",
 		`cloudwatch: {region: us-gov-east-1, clusterName: a, roleArn: "arn:aws-us-gov:iam::123456789012:role/a"}`,

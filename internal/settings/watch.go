@@ -74,7 +74,7 @@ func copyForWatch(m *v1alpha1.MetricsSource) *v1alpha1.WatchSource {
 			// Its labels and recording rules are not those of another server.
 			kept.CPURecordingMetric = ""
 		} else {
-			kept.Address, kept.Matchers, kept.LabelNames, kept.TLS = p.Address, p.Matchers, p.LabelNames, p.TLS
+			kept.Address, kept.Matchers, kept.LabelNames, kept.MetricNames, kept.TLS = p.Address, p.Matchers, p.LabelNames, p.MetricNames, p.TLS
 		}
 	}
 	if isEmpty := !namesPrometheus(kept) && kept.CloudWatch == nil && kept.QueryStep == "" && kept.RateWindow == "" &&
@@ -85,7 +85,7 @@ func copyForWatch(m *v1alpha1.MetricsSource) *v1alpha1.WatchSource {
 }
 
 func namesPrometheus(w *v1alpha1.WatchSource) bool {
-	return w.Address != "" || len(w.Matchers) > 0 || w.LabelNames != v1alpha1.LabelNames{} || w.TLS != nil
+	return w.Address != "" || len(w.Matchers) > 0 || w.LabelNames != v1alpha1.LabelNames{} || w.MetricNames != v1alpha1.MetricNames{} || w.TLS != nil
 }
 
 func sourceOfCopy(w *v1alpha1.WatchSource) v1alpha1.MetricsSource {
@@ -94,7 +94,7 @@ func sourceOfCopy(w *v1alpha1.WatchSource) v1alpha1.MetricsSource {
 	}
 	m := v1alpha1.MetricsSource{CloudWatch: w.CloudWatch, QueryStep: w.QueryStep, RateWindow: w.RateWindow, CPURecordingMetric: w.CPURecordingMetric}
 	if namesPrometheus(w) {
-		m.Prometheus = &v1alpha1.PrometheusSource{Address: w.Address, Matchers: w.Matchers, LabelNames: w.LabelNames, TLS: w.TLS}
+		m.Prometheus = &v1alpha1.PrometheusSource{Address: w.Address, Matchers: w.Matchers, LabelNames: w.LabelNames, MetricNames: w.MetricNames, TLS: w.TLS}
 	}
 	return m
 }

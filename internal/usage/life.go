@@ -13,6 +13,9 @@ import (
 // before its first scrape, where no rate shows it.
 const startAllowance = 5 * 60 * size.Core
 
+// FollowingReadings of Began are kept after a start, to find the rest of its rollout.
+const FollowingReadings = 3
+
 // life is when the containers of one name ran.
 type life struct {
 	// cpu and memory have a value at each tick with any sample, zeros included.
@@ -68,6 +71,34 @@ func (l *life) isStart(ticks Range, used int64) bool {
 	}
 	seconds := int64(ticks.Len()) * int64(ticks.Step/time.Second)
 	return used <= startAllowance+max(l.busiest.peakIn(ticks), 0)*seconds
+}
+
+// StartCeiling returns a CPU time, in milliseconds, from which a reading of Began
+// cannot be of a start, given a workload's usage. Older containers' readings only
+// explain gaps, so it is 0, for no ceiling, if the usage has any or may have had.
+func (q Query) StartCeiling(series []Series) int64 {
+	if !q.Whole {
+		return 0
+	}
+	r, peak := q.Range, int64(0)
+	for own := range Groups(Join(series, r), func(a, b Series) bool { return a.Container == b.Container }) {
+		var memory []Series
+		for _, s := range own {
+			if s.Signal == Memory {
+				memory = append(memory, s)
+			} else if s.Signal.Base() == CPU {
+				peak = max(peak, s.peakIn(r))
+			}
+		}
+		if len(memory) == 0 {
+			return 0
+		}
+		if all := highest(memory); len(all.Values) < r.Len() || slices.Contains(all.Values, Gap) {
+			return 0
+		}
+	}
+	ticks := (1+FollowingReadings)*r.Ticks(StartPeriod) + q.startTicks(r)
+	return startAllowance + min(peak, maxCores*size.Core)*int64(ticks)*int64(r.Step/time.Second) + 1
 }
 
 // addFollowingStarts finds the rest of a rollout. A pod that starts later may have

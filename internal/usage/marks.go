@@ -74,7 +74,10 @@ func (c *container) lastStarved(cpu Series) *metav1.Time {
 		if steps == 0 || end-stride+1 < c.r.First {
 			return false
 		}
-		waiting := size.Ratio(share * int64(stride) / steps)
+		waiting := size.Ratio(share)
+		if !c.request.Batch {
+			waiting = size.Ratio(share * int64(stride) / steps)
+		}
 		return waiting > MostOfTheTime || waiting >= strain.MinWaiting && waiting.Of(size.Core) >= waitsPerRun*used/steps
 	})
 }

@@ -22,6 +22,12 @@ type PodPattern struct {
 // Regexp gives Prefix and Suffix as RE2 without anchors, as PromQL takes it.
 func (p PodPattern) Regexp() string { return regexp.QuoteMeta(p.Prefix) + p.Suffix }
 
+// SplitsAtDash reports whether Suffix alone tells where Prefix ends in a pod's name:
+// at a dash, with the same number of dashes after it in every name.
+func (p PodPattern) SplitsAtDash() bool {
+	return strings.HasSuffix(p.Prefix, "-") && !strings.Contains(p.Suffix, "|")
+}
+
 // PodNames is a workload's pattern, checked against its neighbours'.
 type PodNames struct {
 	PodPattern

@@ -71,6 +71,23 @@ func TestPodNames(t *testing.T) {
 	}
 }
 
+func TestASuffixThatSplitsAtADashFindsItsPrefix(t *testing.T) {
+	t.Parallel()
+	if !PodNamesOf(read(t, "deploy/api", ""), nil).SplitsAtDash() {
+		t.Error("a Deployment's names do not split")
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		kind := rapid.SampledFrom([]string{"deploy", "sts", "ds", "job", "cj"}).Draw(r, "kind")
+		name := "a" + strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"4", "b", "-4", "-bbbbb", "-44444444"}), 0, 20).Draw(r, "name"), "")
+		name = strings.TrimRight(name[:min(len(name), 63)], "-")
+		p := PodNamesOf(read(t, kind+"/"+name, rapid.SampledFrom([]string{"", indexed}).Draw(r, "spec")), nil)
+		pod := p.Prefix + rapid.StringMatching(p.Suffix).Draw(r, "suffix")
+		if found := regexp.MustCompile("^(.*-)" + p.Suffix + "$").FindStringSubmatch(pod); p.SplitsAtDash() && (found == nil || found[1] != p.Prefix) {
+			r.Errorf("%s splits into %q, not after %s", pod, found, p.Prefix)
+		}
+	})
+}
+
 func TestWorkloadsOfOneKindShareASuffix(t *testing.T) {
 	t.Parallel()
 	for _, name := range []string{"api", strings.Repeat("x", 46)} {

@@ -98,6 +98,9 @@ func Tracks(samples Samples, request Request) []Track {
 	var tracks []Track
 	for own := range Groups(Join(samples.Series, samples.Range), sameContainerAndSignal) {
 		track := Track{Container: own[0].Container, Signal: own[0].Signal}
+		if track.Signal == Ended && (len(tracks) == 0 || tracks[len(tracks)-1].Container != track.Container) {
+			continue // The container ended before the window.
+		}
 		for copies := range Groups(own, func(a, b Series) bool { return a.Pod == b.Pod }) {
 			pod, impossible := request.possible(highest(copies))
 			track.Impossible += impossible

@@ -42,7 +42,8 @@ const (
 	Kills
 	// Waiting and ThrottledTime are the shares of a StrainPeriod, as a size.Ratio,
 	// in which the worst pod waited for CPU, and was throttled. They have a value
-	// only at a period's last tick, and only if it may matter.
+	// only at a period's last tick, and only if it may matter. A Job's Waiting is a
+	// share of the time that its run lasted within the period.
 	Waiting
 	ThrottledTime
 )

@@ -12,10 +12,10 @@ import (
 // be a RecentReader, a StrainReader, a ThrottleChecker, an SLOChecker or an Inspector;
 // what it cannot supply is reported as unknown, never as fine.
 type Source interface {
-	// Read returns one answer for each workload of the query, in order: its CPU
-	// and Memory series and, if the backend can tell, the other signals that
-	// Sampling.Wants. A workload's answer does not depend on the others in the
-	// query. An error fails them all.
+	// Read returns one answer for each workload of the query, in order: the CPU
+	// and Memory series of its Containers and, if the backend can tell, the other
+	// signals that Sampling.Wants. A workload's answer does not depend on the others
+	// in the query. An error fails them all.
 	Read(ctx context.Context, q Query) ([]Answer, error)
 	// Describe names the backend, and the queries with which a person can
 	// fetch one workload's samples. The caller fills in the range.
@@ -86,6 +86,8 @@ type Census struct {
 	// Unfiltered counts the memory metric's series whatever their labels, if
 	// Memory is 0. It tells a missing scrape from wrong matchers or label names.
 	Unfiltered int
+	// UnfilteredCPU is the same for the CPU metric, if CPU is 0.
+	UnfilteredCPU int
 }
 
 // Workload says whose samples to read.
@@ -94,6 +96,9 @@ type Workload struct {
 	Kind      v1alpha1.WorkloadKind
 	Name      string
 	Pods      PodPattern
+	// Containers names those of its template and its pods. Anyone who can write
+	// to a store can make up others.
+	Containers ContainerNames
 	// Batch is set if its pods run to completion.
 	Batch bool
 }
@@ -147,7 +152,9 @@ const RunLookback = 15 * time.Minute
 type Query struct {
 	Sampling
 
-	Range     Range
+	Range Range
+	// Whole is set if nothing from before the range is held.
+	Whole     bool
 	Workloads []Workload
 }
 

@@ -19,8 +19,8 @@ type Start struct {
 }
 
 // startTicks is how many samples can hold a container's first minutes.
-func (request *Request) startTicks(r Range) Tick {
-	return r.Ticks(FirstMinutes + max(request.RateWindow, r.Step) + r.Step - time.Millisecond)
+func (s Sampling) startTicks(r Range) Tick {
+	return r.Ticks(FirstMinutes + max(s.RateWindow, r.Step) + r.Step - time.Millisecond)
 }
 
 func (request *Request) ticksOf(start Start, r Range) Range {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
@@ -33,7 +35,7 @@ func (s Subject) Request() Request {
 		Spec: Spec{
 			Workload: Workload{
 				Namespace: w.Namespace, Kind: w.Kind, Name: w.Name, Batch: w.Batch,
-				Pods: s.PodNames.PodPattern,
+				Pods: s.PodNames.PodPattern, Containers: s.containers(),
 			},
 			Sampling: Sampling{Step: metrics.QueryStep, RateWindow: metrics.RateWindow, Aggregation: metrics.PodAggregation},
 			History:  metrics.HistoryWindow,
@@ -60,6 +62,21 @@ func (s Subject) Request() Request {
 		}
 	}
 	return request
+}
+
+// containers includes those that a webhook has added to a pod.
+func (s Subject) containers() ContainerNames {
+	var names []string
+	add := func(spec *corev1.PodSpec) {
+		for c := range workload.Containers(spec) {
+			names = append(names, c.Name)
+		}
+	}
+	add(&s.Workload.Template.Spec)
+	for _, pod := range s.Pods {
+		add(&pod.Spec)
+	}
+	return ContainerNames{}.With(names...)
 }
 
 // nodeMargin allows for what a node keeps back from its pods, and for a rate's error.

@@ -79,7 +79,10 @@ func (g generated) series(term string) []generatedSeries {
 			continue
 		}
 		if strings.HasPrefix(term, "min by") {
-			// The CPU counter of pods that never restart.
+			// The CPU counter of pods that never restart, which is above any ceiling.
+			if strings.Contains(term, "}<") {
+				continue
+			}
 			curve = func(at time.Time) float64 { return float64(at.Unix()) }
 		}
 		labels := ""

@@ -108,6 +108,18 @@ var metricsFaults = []fault{
 		},
 	},
 	{
+		name: "OpenTelemetry's names", check: "cadvisor-series", status: fail, quiet: []string{"data-fresh", "conditions"},
+		says: []string{"OpenTelemetry's names, container_cpu_time_seconds_total and"},
+		seed: func(s *scene) {
+			server := prom.New(s.t, prom.Options{})
+			withPolicy(onWeb, from(server.URL))(s)
+			server.AddUsage(s.t, editedDay(func(u *prom.Usage) {
+				u.Names = map[string]string{"container_cpu_usage_seconds_total": "container_cpu_time_seconds_total"}
+				u.Labels = prom.Labels{"k8s_namespace_name": s.Name, "k8s_pod_name": s.Pods("web")[0].Name, "k8s_container_name": "app"}
+			}))
+		},
+	},
+	{
 		name: "matchers that match nothing", check: "cadvisor-series", status: fail,
 		says: []string{"matchers match none"},
 		seed: withPolicy(onWeb, from("$PROMETHEUS", "matchers: {cluster: elsewhere}")),

@@ -618,6 +618,23 @@ spec:
                           in a store that several clusters share.
                         maxProperties: 32
                         type: object
+                      metricNames:
+                        description: The names of the usage metrics, where they are
+                          not cAdvisor's.
+                        properties:
+                          cpu:
+                            description: |-
+                              The counter of CPU seconds, for example container.cpu.time. Default:
+                              container_cpu_usage_seconds_total.
+                            maxLength: 253
+                            type: string
+                          memory:
+                            description: |-
+                              The gauge of the working set in bytes, for example
+                              container.memory.working_set. Default: container_memory_working_set_bytes.
+                            maxLength: 253
+                            type: string
+                        type: object
                       queryParameters:
                         additionalProperties:
                           type: string

@@ -3580,8 +3580,8 @@ spec:
                       no Secret, and it is resolved over the defaults as the policy was.
                     properties:
                       address:
-                        description: Address, Matchers, LabelNames and TLS are those
-                          of metricsSource.prometheus.
+                        description: Address, Matchers, LabelNames, MetricNames and
+                          TLS are those of metricsSource.prometheus.
                         type: string
                       cloudwatch:
                         description: CloudWatchSource is a cluster's Container Insights
@@ -3633,6 +3633,23 @@ spec:
                       matchers:
                         additionalProperties:
                           type: string
+                        type: object
+                      metricNames:
+                        description: MetricNames are the metrics that hold a container's
+                          usage.
+                        properties:
+                          cpu:
+                            description: |-
+                              The counter of CPU seconds, for example container.cpu.time. Default:
+                              container_cpu_usage_seconds_total.
+                            maxLength: 253
+                            type: string
+                          memory:
+                            description: |-
+                              The gauge of the working set in bytes, for example
+                              container.memory.working_set. Default: container_memory_working_set_bytes.
+                            maxLength: 253
+                            type: string
                         type: object
                       queryStep:
                         description: |-

@@ -68,6 +68,9 @@ func (s *Sorter) Add(owners []int, id usage.SeriesID, buckets []usage.Point) {
 	}
 	series, nonFinite := usage.OnGrid(id, buckets, r)
 	for _, i := range owners {
+		if !s.query.Workloads[i].Containers.Has(id.Container) {
+			continue
+		}
 		answer := &s.Answers[i]
 		answer.Series = append(answer.Series, series)
 		// A null among values is only how these backends write a gap.

@@ -64,6 +64,7 @@ type read struct {
 type readKind struct {
 	sampling usage.Sampling
 	ticks    usage.Range
+	whole    bool
 	halvings int
 }
 
@@ -73,7 +74,8 @@ func (r *refresh) plan() []read {
 	byKind := map[readKind][]int{}
 	for i, w := range r.windows {
 		w.Follow(r.source)
-		kind := readKind{w.spec.Sampling, w.missing(r.now), min(w.timeouts, maxHalvings)}
+		ticks := w.missing(r.now)
+		kind := readKind{w.spec.Sampling, ticks, ticks == w.whole(r.now), min(w.timeouts, maxHalvings)}
 		byKind[kind] = append(byKind[kind], i)
 	}
 	var reads []read
@@ -123,7 +125,7 @@ func (r *refresh) run(ctx context.Context, one read) {
 }
 
 func (r *refresh) ask(ctx context.Context, one read) (answers, recent []usage.Answer, err error) {
-	q := usage.Query{Sampling: one.sampling, Range: one.ticks}
+	q := usage.Query{Sampling: one.sampling, Range: one.ticks, Whole: one.whole}
 	for _, i := range one.indexes {
 		q.Workloads = append(q.Workloads, r.windows[i].spec.Workload)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/utils/lru"
 
 	"attune.io/attune/internal/settings"
@@ -76,12 +77,25 @@ func (s *Source) Describe(w usage.Workload, _ usage.Sampling) v1alpha1.Query {
 	}
 }
 
-// call runs one API call within the limits, and puts its failure into words.
+// call runs one API call within the limits, and puts its failure into words. A
+// throttled call is sent again, since the pages before it are already paid for.
 func (s *Source) call(ctx context.Context, operation string, send func(context.Context) error) error {
-	return s.pacer.Do(ctx, operation, "", func(ctx context.Context) error {
-		if err := send(ctx); err != nil {
-			return failureOf(operation, err)
+	// The quota is by the second, and allows about four full pages.
+	throttled := wait.Backoff{Duration: 250 * time.Millisecond, Factor: 2, Jitter: 0.25, Steps: 4}
+	for {
+		err := s.pacer.Do(ctx, operation, "", func(ctx context.Context) error {
+			if err := send(ctx); err != nil {
+				return failureOf(operation, err)
+			}
+			return nil
+		})
+		if err == nil || usage.AsError(err).Cause != usage.CauseRateLimited || throttled.Steps == 0 {
+			return err
 		}
-		return nil
-	})
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(throttled.Step()):
+		}
+	}
 }

@@ -77,7 +77,7 @@ func (w wholeBodies) Do(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, wire.NoResponse(backend, errors.Unwrap(err))
 	}
-	body, err := io.ReadAll(response.Body)
+	body, err := wire.ReadAll(request.Context(), response.Body)
 	_ = response.Body.Close()
 	if err == nil {
 		err = cbor.Wellformed(body)

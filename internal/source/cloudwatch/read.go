@@ -104,14 +104,18 @@ func (r reading) podsOf(ctx context.Context, namespace string, chosen []int) (ow
 	containers := map[int]int{}
 	for n := range pods {
 		p := &pods[n]
-		// The cap is applied before the data is asked for, since each metric is billed.
-		owners := slices.DeleteFunc(r.sorter.Owners(chosen, namespace, p.name), func(i int) bool {
+		// Containers are chosen and capped before the data is asked for, since each metric is billed.
+		owners := r.sorter.Owners(chosen, namespace, p.name)
+		p.containers = slices.DeleteFunc(p.containers, func(name string) bool {
+			return !slices.ContainsFunc(owners, func(i int) bool { return r.query.Workloads[i].Containers.Has(name) })
+		})
+		owners = slices.DeleteFunc(owners, func(i int) bool {
 			full := containers[i] >= r.config.Limits.MaxSeries
 			containers[i] += len(p.containers)
 			r.sorter.Answers[i].Capped = r.sorter.Answers[i].Capped || full
 			return full
 		})
-		if len(owners) > 0 {
+		if len(owners) > 0 && len(p.containers) > 0 {
 			batch := slices.ContainsFunc(owners, func(i int) bool { return r.query.Workloads[i].Batch })
 			owned = append(owned, ownedPod{p, owners, requestsFor(p, batch)})
 		}

@@ -30,6 +30,12 @@ func TestEverySelectorIsConfined(t *testing.T) {
 	}
 }
 
+func TestALabelWithDotsConfinesToo(t *testing.T) {
+	if got, err := Query(`{"http.errors"}`, "k8s.namespace.name", "shop"); got != `{"k8s.namespace.name"="shop",__name__="http.errors"}` {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestWhatCannotBeConfinedIsRefused(t *testing.T) {
 	for query, says := range map[string]string{
 		`a{namespace="other"} + b`:      `only series with namespace="shop"`,

@@ -115,7 +115,10 @@ func (s *Source) get(ctx context.Context, form url.Values) ([]series, error) {
 	if response.StatusCode != http.StatusOK {
 		return nil, refusal(response.StatusCode, detail)
 	}
-	body, err := io.ReadAll(response.Body)
+	body, err := wire.ReadAll(ctx, response.Body)
+	if err == nil {
+		err = wire.Hold(ctx, decodedSize(body))
+	}
 	if err != nil {
 		return nil, wire.BrokenBody(backend, err)
 	}

@@ -21,6 +21,10 @@ type series struct {
 	Interval float64       `json:"interval"`
 }
 
+// decodedSize is about the memory that decode takes: a number and its pointer, or
+// the like, for each element of the JSON.
+func decodedSize(body []byte) int { return 24 * bytes.Count(body, []byte(",")) }
+
 // decode reads the body of an HTTP 200, which may still be a failure.
 func decode(body []byte) ([]series, *usage.Error) {
 	var answer struct {

@@ -30,7 +30,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		for _, one := range found {
 			one.widened(ticks.Step)
-			s, _ := usage.OnGrid(containerOf(&one).id(usage.CPU), one.buckets(1e9), ticks)
+			s, _ := usage.OnGrid(new(Source).containerOf(&one).id(usage.CPU), one.buckets(1e9), ticks)
 			if len(s.Values) > 0 && (s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap) {
 				t.Errorf("off the grid: %+v", s)
 			}

@@ -64,7 +64,10 @@ func (s *Source) filter(workloads ...usage.Workload) string {
 	}
 	filter := anyOf(terms, "(%s)")
 	if s.config.Cluster != "" {
-		filter = clusterTag + ":" + tagValue(s.config.Cluster) + " AND " + filter
+		// Datadog's agent may write a dash for each underscore.
+		name := tagValue(s.config.Cluster)
+		spellings := []string{clusterTag + ":" + name, clusterTag + ":" + strings.ReplaceAll(name, "_", "-")}
+		filter = anyOf(slices.Compact(spellings), "%s") + " AND " + filter
 	}
 	return filter
 }

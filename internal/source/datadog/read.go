@@ -1,6 +1,7 @@
 package datadog
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -62,7 +63,7 @@ func (s *Source) read(ctx context.Context, q usage.Query, signals ...usage.Signa
 		err := s.inPieces(q, sorter, signal, sorter.Range(signal), func(chosen []int, filter string, ticks usage.Range) error {
 			found, err := s.query(ctx, signal.String(), m.query(filter, q.Step), ticks.Time(ticks.First-1), ticks.Time(ticks.Last))
 			for _, one := range found {
-				c := containerOf(&one)
+				c := s.containerOf(&one)
 				owners := sorter.Owners(chosen, c.namespace, c.pod)
 				if c.name == "" || len(owners) == 0 {
 					continue
@@ -101,8 +102,9 @@ func (s *Source) inPieces(
 // container is whose samples a series holds.
 type container struct{ cluster, namespace, pod, name string }
 
-func containerOf(s *series) container {
-	return container{s.tag(clusterTag), s.tag(namespaceTag), s.tag(podTag), s.tag(containerTag)}
+// containerOf takes both spellings of a chosen cluster for one.
+func (s *Source) containerOf(one *series) container {
+	return container{cmp.Or(s.config.Cluster, one.tag(clusterTag)), one.tag(namespaceTag), one.tag(podTag), one.tag(containerTag)}
 }
 
 func (c container) id(signal usage.Signal) usage.SeriesID {

@@ -53,7 +53,7 @@ func (s *Source) sums(ctx context.Context, m metric, filter string, from, until 
 	found, err := s.query(ctx, usage.Throttle.String(), m.query(filter, throttleStep), from, until)
 	sums := map[container]float64{}
 	for _, one := range found {
-		c := containerOf(&one)
+		c := s.containerOf(&one)
 		for _, bucket := range one.buckets(m.unit) {
 			if c.name != "" && !math.IsNaN(bucket.Value) && bucket.At >= float64(from.Unix()) {
 				sums[c] += bucket.Value

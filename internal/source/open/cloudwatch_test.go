@@ -2,10 +2,12 @@ package open_test
 
 import (
 	"net/http"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"attune.io/attune/internal/source/cache"
+	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/test/backends"
 )
@@ -113,5 +115,29 @@ func TestAMetricThatCloudWatchLacksIsNotPaidForAtEveryRetry(t *testing.T) {
 		if server.Billed.Load() != billed {
 			t.Errorf("%d metrics were billed by %s", server.Billed.Load(), clock)
 		}
+	}
+}
+
+func TestAThrottledPageOfCloudWatchIsAskedForAgainAndNoOther(t *testing.T) {
+	s := newScene(t)
+	server := s.onCloudWatch()
+	for n := range 10 {
+		u := between(steady(podOf("api", n), 0.25, 300), -7*day, 0)
+		u.Interval = step
+		s.add(u)
+	}
+	want := s.measure()
+	pages, billed := server.Pages.Swap(0), server.Billed.Swap(0)
+	var throttled atomic.Int64
+	server.Break(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+		if server.Pages.Load() == 1 && throttled.Add(1) <= 2 {
+			backends.AWSError(http.StatusBadRequest, "Throttling")(w, r, next)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+	s.sameUsage([]open.Result{want}, s.measureAll())
+	if throttled.Load() != 3 || server.Pages.Load() != pages || server.Billed.Load() != billed {
+		t.Errorf("%d pages and %d metrics after %d tries of the second; want %d and %d", server.Pages.Load(), server.Billed.Load(), throttled.Load(), pages, billed)
 	}
 }

@@ -166,3 +166,17 @@ func TestWhoseDatadogKeysAreUsed(t *testing.T) {
 	s.options.Datadog.Keys = &good
 	s.expect(s.measure(), 100, 200)
 }
+
+func TestDatadogsClusterIsFoundWithDashesForUnderscores(t *testing.T) {
+	s := newScene(t)
+	s.onDatadog()
+	in := func(cluster string, u prom.Usage) prom.Usage {
+		return labelled(u, prom.Labels{"kube_cluster_name": cluster})
+	}
+	u := steady(podOf("api", 0), 0.1, 200)
+	s.add(in("prod_eu_1", between(u, -6*time.Hour, -3*time.Hour)), in("prod-eu-1", between(u, -3*time.Hour, 0)), in("prod-eu-2", steady(u.Pod, 1, 900)))
+	s.configure("datadog: {clusterName: prod_eu_1, "+datadogKeys+"}", "")
+	if c := s.expect(s.measure(), 100, 200); c.Memory.Points != 72 {
+		t.Errorf("%d points, want those of both spellings", c.Memory.Points)
+	}
+}

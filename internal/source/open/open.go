@@ -88,9 +88,9 @@ func KeyOf(s *settings.Settings) Key {
 		searched = s.Namespace
 	}
 	// Maps print in key order, and pointers to structs as what they point to.
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %#v %#v %q %q %#v %q %q %q %q %q %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t %#v %#v %q %q %#v %q %q %q %q %q %q %q %q %q %q", m.Backend, p.Address, p.Headers, p.QueryParameters,
 		p.TLS.InsecureSkipVerify, p.TLS.CAConfigMap, p.BearerTokenSecret, p.BasicAuthSecret.Name, p.HeadersSecret.Name, p.SigV4, p.Matchers, p.LabelNames,
-		m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s), searched))
+		p.MetricNames, m.CPURecordingMetric, m.MemoryRecordingMetric, m.Datadog, m.CloudWatch, m.VPA, tenancy.Scope(s), searched))
 }
 
 // Share returns the settings with which to open a source for all who get the

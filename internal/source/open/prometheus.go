@@ -55,7 +55,7 @@ func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error)
 	config := prometheus.Config{
 		Address: route.Address, Headers: p.Headers, Parameters: p.QueryParameters, Matchers: p.Matchers,
 		NamespaceLabel: p.LabelNames.Namespace, PodLabel: p.LabelNames.Pod, ContainerLabel: p.LabelNames.Container,
-		CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
+		CPUCounter: p.MetricNames.CPU, WorkingSet: p.MetricNames.Memory, CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
 		Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
 	}
 	if err := o.authenticate(ctx, route, &config); err != nil {

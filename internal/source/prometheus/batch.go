@@ -31,20 +31,26 @@ type owner struct {
 
 // selectorGroup is the workloads that can share one selector.
 type selectorGroup struct {
-	namespace, suffix, except string
-	batch                     bool
-	prefixes                  []string
-	workloads                 map[string][]int
+	selectorKind
+
+	prefixes  []string
+	workloads map[string][]int
+	// containers and ceiling cover those of each workload.
+	containers usage.ContainerNames
+	ceiling    int64
+}
+
+// selectorKind is what the workloads of a group have in common.
+type selectorKind struct {
+	namespace, suffix, except                     string
+	batch, splitsAtDash, anyContainer, hasCeiling bool
 }
 
 // accepts is false for a prefix that extends another in the group, or is extended by
 // one: a pod could match both, and would be counted for only one.
-func (a *selectorGroup) accepts(w usage.Workload) bool {
-	if a.namespace != w.Namespace || a.suffix != w.Pods.Suffix || a.except != w.Pods.Except || a.batch != w.Batch {
-		return false
-	}
-	return !slices.ContainsFunc(a.prefixes, func(other string) bool {
-		return other != w.Pods.Prefix && (strings.HasPrefix(other, w.Pods.Prefix) || strings.HasPrefix(w.Pods.Prefix, other))
+func (a *selectorGroup) accepts(kind selectorKind, prefix string) bool {
+	return a.selectorKind == kind && !slices.ContainsFunc(a.prefixes, func(other string) bool {
+		return other != prefix && (strings.HasPrefix(other, prefix) || strings.HasPrefix(prefix, other))
 	})
 }
 
@@ -52,18 +58,29 @@ func (a *selectorGroup) pattern() string {
 	return "(" + text.Join(a.prefixes, "|", regexp.QuoteMeta) + ")" + grouped(a.suffix)
 }
 
-func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {
+// prefixPattern finds the prefix in the name of a pod that has matched. Not listing
+// them again halves a query, so that it holds twice the workloads.
+func (a *selectorGroup) prefixPattern() string {
+	if a.splitsAtDash {
+		return "(.*-)" + a.suffix
+	}
+	return a.pattern()
+}
+
+func (r reading) selectorGroups(chosen []int) []*selectorGroup {
 	var groups []*selectorGroup
 	for _, index := range chosen {
-		w := all[index]
-		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(w) })
+		w := r.query.Workloads[index]
+		kind := selectorKind{
+			namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, batch: w.Batch, splitsAtDash: w.Pods.SplitsAtDash(),
+			anyContainer: w.Containers == usage.ContainerNames{}, hasCeiling: r.ceilings[index] > 0,
+		}
+		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(kind, w.Pods.Prefix) })
 		if at < 0 {
-			at = len(groups)
-			groups = append(groups, &selectorGroup{
-				namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, batch: w.Batch, workloads: map[string][]int{},
-			})
+			at, groups = len(groups), append(groups, &selectorGroup{selectorKind: kind, workloads: map[string][]int{}})
 		}
 		a := groups[at]
+		a.containers, a.ceiling = a.containers.With(w.Containers.List()...), max(a.ceiling, r.ceilings[index])
 		if a.workloads[w.Pods.Prefix] == nil {
 			a.prefixes = append(a.prefixes, w.Pods.Prefix)
 		}
@@ -72,20 +89,19 @@ func selectorGroups(all []usage.Workload, chosen []int) []*selectorGroup {
 	return groups
 }
 
-func batchOf(s *Source, q usage.Query, signals []usage.Signal, chosen []int) batch {
-	b := batch{owners: map[string]owner{}}
-	keep := append([]string{ownerLabel}, clusterLabels...)
+func (r reading) batchOf(chosen []int) batch {
+	s, q, b := r.source, r.query, batch{owners: map[string]owner{}}
+	keep := append([]string{ownerLabel}, s.clusterLabels()...)
 	var terms []string
-	for _, a := range selectorGroups(q.Workloads, chosen) {
-		pattern := a.pattern()
-		matchers := s.podMatchers(a.namespace, pattern, a.except)
-		for _, signal := range signals {
+	for _, a := range r.selectorGroups(chosen) {
+		matchers := s.podMatchers(a.namespace, a.pattern(), a.except, a.containers)
+		for _, signal := range r.signals {
 			id := strconv.Itoa(len(terms)) + ":"
-			tagged := func(raw string) string { return tag(raw, ownerLabel, id+"$1", s.config.PodLabel, pattern) }
+			tagged := func(raw string) string { return tag(raw, ownerLabel, id+"$1", s.config.PodLabel, a.prefixPattern()) }
 			if signal.IsMark() {
-				terms = append(terms, s.joinedMarks(tagged(rawMarks(signal, matchers, q.Range, a.batch)), signal, keep))
+				terms = append(terms, s.joinedMarks(tagged(s.rawMarks(signal, matchers, q.Range, a)), signal, keep))
 			} else {
-				terms = append(terms, s.joined(tagged(s.raw(signal, matchers, q.Sampling)), signal, q.Sampling, keep))
+				terms = append(terms, s.joined(tagged(s.raw(signal, matchers, q.Sampling, a.batch)), signal, q.Sampling, keep))
 			}
 			for prefix, workloads := range a.workloads {
 				b.owners[id+prefix] = owner{signal, workloads}

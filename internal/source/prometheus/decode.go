@@ -2,6 +2,7 @@ package prometheus
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"strconv"
@@ -28,8 +29,11 @@ type responseMeta struct {
 // point is a sample as sent: Unix seconds, and a value that may be NaN.
 type point = usage.Point
 
-// visitor receives one series. Both arguments are reused after it returns.
-type visitor func(labels map[string]string, points []point) error
+// visitor receives one series, and returns about how many bytes of it it keeps.
+// Both arguments are reused after it returns.
+type visitor func(labels map[string]string, points []point) (kept int, err error)
+
+func ignoreSeries(map[string]string, []point) (kept int, err error) { return 0, nil }
 
 var (
 	errCutShort      = errors.New("the JSON ends early")
@@ -37,13 +41,22 @@ var (
 	errTooManySeries = errors.New("the result is over the series cap")
 )
 
-const bufferSize = 32 << 10
+const (
+	bufferSize = 32 << 10
+	// growth is about the most memory that a byte of JSON becomes.
+	growth = 6
+	// The memory that is kept for a point, for a value on the grid, and for a series without either.
+	pointBytes, valueBytes, seriesBytes = 16, 8, 256
+)
 
 // decoder streams a response through reused buffers, where decoding into
 // model.Matrix would hold its text, and every point of a week twice.
 type decoder struct {
 	body   io.Reader
+	hold   func(bytes int) error
 	hitEOF bool
+	// held is charged for the text since the last whole series.
+	held   int
 	meta   responseMeta
 	in     *jsoniter.Iterator
 	visit  visitor
@@ -53,9 +66,9 @@ type decoder struct {
 }
 
 // decode reads a matrix, vector or scalar result. If it fails, what was visited
-// so far must be thrown away.
-func decode(body io.Reader, visit visitor) (responseMeta, error) {
-	d := &decoder{body: body, visit: visit, labels: map[string]string{}}
+// so far must be thrown away. hold is told of the memory that it takes and frees.
+func decode(body io.Reader, hold func(bytes int) error, visit visitor) (responseMeta, error) {
+	d := &decoder{body: body, hold: hold, visit: visit, labels: map[string]string{}}
 	d.in = jsoniter.Parse(jsoniter.ConfigDefault, d, bufferSize)
 	d.fields(d.metaField)
 	switch {
@@ -76,6 +89,10 @@ func decode(body io.Reader, visit visitor) (responseMeta, error) {
 // parser wanted more than there was.
 func (d *decoder) Read(into []byte) (int, error) {
 	n, err := d.body.Read(into)
+	d.held += growth * n
+	if over := d.hold(growth * n); over != nil {
+		n, err = 0, over
+	}
 	d.hitEOF = d.hitEOF || n == 0 && err != nil && d.in.Error == nil
 	if text := bytes.TrimSpace(into[:n]); d.meta.firstByte == nil && len(text) > 0 {
 		d.meta.firstByte = []byte{text[0]}
@@ -102,18 +119,39 @@ func (d *decoder) metaField(name string) {
 	case "errorType":
 		d.meta.errorType = d.in.ReadString()
 	case "error":
-		d.meta.errorText = d.in.ReadString()
+		d.errorField()
 	case "isPartial":
 		d.meta.partial = d.in.ReadBool()
 	case "warnings":
 		for d.ok() && d.in.ReadArray() {
 			d.meta.warnings = append(d.meta.warnings, d.in.ReadString())
 		}
+		// They are kept, so no later series gives their memory back.
+		d.held = 0
 	case "data":
 		d.fields(d.dataField)
 	default:
 		d.in.Skip()
 	}
+}
+
+// errorField takes Prometheus's string, or the object of Google's APIs.
+func (d *decoder) errorField() {
+	if d.in.WhatIsNext() != jsoniter.ObjectValue {
+		d.meta.errorText = d.in.ReadString()
+		return
+	}
+	d.meta.status = "error"
+	d.fields(func(name string) {
+		switch name {
+		case "message":
+			d.meta.errorText = d.in.ReadString()
+		case "status":
+			d.meta.errorType = d.in.ReadString()
+		default:
+			d.in.Skip()
+		}
+	})
 }
 
 func (d *decoder) dataField(name string) {
@@ -130,7 +168,8 @@ func (d *decoder) dataField(name string) {
 				d.fields(d.seriesField)
 			}
 			if d.ok() {
-				d.err = d.visit(d.labels, d.points)
+				kept, err := d.visit(d.labels, d.points)
+				d.err, d.held = cmp.Or(err, d.hold(kept-d.held)), 0
 			}
 			if isScalar {
 				return

@@ -26,12 +26,14 @@ var bodies = map[string]string{
 	`{"status":"success","data":{"resultType":"matrix","result":null},"warnings":null}`:                     "",
 }
 
+func unbounded(int) error { return nil }
+
 func TestEachResultTypeIsRead(t *testing.T) {
 	for body, want := range bodies {
 		got := ""
-		answer, err := decode(iotest.OneByteReader(strings.NewReader(body)), func(labels map[string]string, points []point) error {
+		answer, err := decode(iotest.OneByteReader(strings.NewReader(body)), unbounded, func(labels map[string]string, points []point) (int, error) {
 			got += fmt.Sprint(labels, points, ";")
-			return nil
+			return 0, nil
 		})
 		if failure := checkResponse(http.StatusOK, []byte(body), answer, err); failure != nil || got != want {
 			t.Errorf("%s: got %q and %v, want %q", body, got, failure, want)
@@ -41,7 +43,7 @@ func TestEachResultTypeIsRead(t *testing.T) {
 
 func TestABodyCutAnywhereIsCutShort(t *testing.T) {
 	for end := 1; end < len(matrix); end++ {
-		if _, err := decode(strings.NewReader(matrix[:end]), func(map[string]string, []point) error { return nil }); !errors.Is(err, errCutShort) {
+		if _, err := decode(strings.NewReader(matrix[:end]), unbounded, ignoreSeries); !errors.Is(err, errCutShort) {
 			t.Errorf("%s: got %v", matrix[:end], err)
 		}
 	}
@@ -66,12 +68,12 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"status":"error","errorType":"execution","error":"too many samples","isPartial":true}`))
 	ticks := usage.Range{First: 1, Last: 20, Step: time.Minute}
 	f.Fuzz(func(t *testing.T, body []byte) {
-		answer, err := decode(bytes.NewReader(body), func(_ map[string]string, points []point) error {
+		answer, err := decode(bytes.NewReader(body), unbounded, func(_ map[string]string, points []point) (int, error) {
 			s, _ := usage.OnGrid(usage.SeriesID{}, points, ticks)
 			if len(s.Values) > 0 && (s.First < ticks.First || s.Last() > ticks.Last || slices.Min(s.Values) < usage.Gap) {
 				t.Errorf("off the grid: %+v", s)
 			}
-			return nil
+			return 0, nil
 		})
 		if checkResponse(http.StatusOK, body, answer, err) == nil && err != nil {
 			t.Errorf("accepted despite %v", err)

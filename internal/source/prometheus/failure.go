@@ -15,20 +15,21 @@ import (
 	"attune.io/attune/internal/usage"
 )
 
-// overLimit matches how Prometheus, Thanos, Mimir and VictoriaMetrics refuse a
-// query that would succeed in smaller pieces. None has a code for it.
-var overLimit = regexp.MustCompile(`(?i)too many (samples|points)|maximum resolution|exceeded (the )?(maximum|series|chunks|samples|bytes)|` +
-	`err-mimir-max-|exceeds the limit|limit \d+ violated|-search\.max(Points|Samples|Series|Unique|QueryLen)|not enough memory`)
+// errRefused marks a query that the server itself would not run or finish. No
+// status or wording tells a limit or a timeout from a bad query on every server.
+var errRefused = errors.New("refused")
 
 // checkResponse returns nil if a response is a whole, successful answer.
 func checkResponse(status int, body []byte, answer responseMeta, decodeErr error) *usage.Error {
 	detail := fmt.Errorf("HTTP %d", status)
+	if status == http.StatusBadRequest || status == http.StatusUnprocessableEntity ||
+		status >= http.StatusInternalServerError && answer.status == "error" && answer.errorType != "timeout" {
+		detail = fmt.Errorf("%w with HTTP %d", errRefused, status)
+	}
 	body = bytes.TrimSpace(body)
 	switch {
 	case errors.Is(decodeErr, errTooManySeries):
 		return wire.TooLarge(backend, decodeErr)
-	case status != http.StatusTooManyRequests && overLimit.MatchString(answer.errorText):
-		return wire.TooLarge(backend, detail)
 	case answer.errorType == "timeout":
 		return wire.BadStatus(backend, http.StatusGatewayTimeout, detail)
 	case status != http.StatusOK:
@@ -64,6 +65,9 @@ func (s *Source) withContext(failure *usage.Error, answer responseMeta, query st
 	c := &s.config
 	if failure.Cause == usage.CauseUnauthorized || failure.Cause == usage.CauseForbidden {
 		failure.Fix = cmp.Or(s.accessFix(failure.Cause), failure.Fix)
+	}
+	if failure.Cause == usage.CauseRejected && s.quotesLabels() {
+		failure.Fix = "label names with dots need Prometheus 3; for an older server, write them as it stores them, such as k8s_pod_name"
 	}
 	// A server that was sent credentials may repeat them, so its words are not logged.
 	anonymous := !c.Authenticated && len(c.Headers)+len(c.Parameters) == 0 && !strings.ContainsAny(c.Address, "@?")

@@ -23,11 +23,11 @@ func (s *Source) instant(ctx context.Context, kind, query string, at time.Time, 
 	if !at.IsZero() {
 		form.Set("time", seconds(at.UnixMilli()))
 	}
-	warnings, err := s.query(ctx, kind, "/api/v1/query", form, func(labels map[string]string, points []point) error {
+	warnings, err := s.query(ctx, kind, "/api/v1/query", form, func(labels map[string]string, points []point) (int, error) {
 		if len(points) > 0 {
 			visit(labels, points[len(points)-1].Value)
 		}
-		return nil
+		return seriesBytes, nil
 	})
 	if err == nil && len(warnings) > 0 {
 		return &usage.Error{Cause: usage.CausePartial, Problem: "Prometheus says that its answer is incomplete", Fix: "check its stores and remote reads"}
@@ -71,14 +71,15 @@ func (s *Source) Ping(ctx context.Context) error {
 // HasUsage reports whether the server holds recent container series, under any
 // labels: wrong matchers must not make discovery pass it over.
 func (s *Source) HasUsage(ctx context.Context, at time.Time) (has bool, err error) {
-	series := over("last_over_time", selector(cmp.Or(s.config.MemoryMetric, memoryMetric), nil), usage.RunLookback)
+	series := over("last_over_time", selector(cmp.Or(s.config.MemoryMetric, s.config.WorkingSet), nil), usage.RunLookback)
 	err = s.instant(ctx, "discovery", "count("+series+")", at, func(_ map[string]string, count float64) { has = count > 0 })
 	return has && err == nil, err
 }
 
 // Census implements usage.Inspector.
 func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (usage.Census, error) {
-	matchers, memory := s.containersIn(namespace), cmp.Or(s.config.MemoryMetric, memoryMetric)
+	matchers := s.containersIn(namespace)
+	cpu, memory := cmp.Or(s.config.CPUMetric, s.config.CPUCounter), cmp.Or(s.config.MemoryMetric, s.config.WorkingSet)
 	var census usage.Census
 	var err error
 	count := func(into *int, selector string) {
@@ -87,11 +88,14 @@ func (s *Source) Census(ctx context.Context, namespace string, at time.Time) (us
 				func(_ map[string]string, value float64) { *into = int(usage.Scrapes.Amount(value)) })
 		}
 	}
-	count(&census.CPU, selector(cmp.Or(s.config.CPUMetric, cpuMetric), matchers))
+	count(&census.CPU, selector(cpu, matchers))
 	count(&census.Memory, selector(memory, matchers))
 	count(&census.Throttle, selector(throttledMetric, matchers))
 	if census.Memory == 0 {
 		count(&census.Unfiltered, selector(memory, nil))
+	}
+	if census.CPU == 0 {
+		count(&census.UnfilteredCPU, selector(cpu, nil))
 	}
 	return census, err
 }
@@ -111,7 +115,7 @@ func (s *Source) WatchCensus(ctx context.Context, namespace string, at time.Time
 	counts := map[string]*int{"usage": &census.Usage, "pressure": &census.Pressure, "throttling": &census.Throttling, "kills": &census.OOMEvents}
 	count := func(name, series string) string { return tag("count("+series+")", metricLabel, name, metricLabel, "") }
 	query := strings.Join([]string{
-		count("usage", selector(cmp.Or(s.config.CPUMetric, cpuMetric), matchers)), count("pressure", selector(waitingMetric, matchers)+">0"),
+		count("usage", selector(cmp.Or(s.config.CPUMetric, s.config.CPUCounter), matchers)), count("pressure", selector(waitingMetric, matchers)+">0"),
 		count("throttling", selector(throttledMetric, matchers)), count("kills", selector(oomMetric, matchers)),
 	}, " or ")
 	err = s.instant(ctx, "census", query, at, func(labels map[string]string, value float64) {
@@ -125,7 +129,7 @@ func (s *Source) WatchCensus(ctx context.Context, namespace string, at time.Time
 // Retention implements usage.Inspector. Only Prometheus itself reports it.
 func (s *Source) Retention(ctx context.Context) (retention time.Duration, err error) {
 	err = s.pacer.Do(ctx, "retention", "", func(ctx context.Context) error {
-		r, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil, func(map[string]string, []point) error { return nil })
+		r, err := s.send(ctx, http.MethodGet, "/api/v1/status/runtimeinfo", nil, ignoreSeries)
 		switch {
 		case err != nil:
 			return err

@@ -109,13 +109,13 @@ func (r *strainRead) readKills(ctx context.Context) error {
 func (r *strainRead) dateKills(ctx context.Context, pods []podKey) error {
 	samples := map[counterKey][]point{}
 	query := r.podsQuery(pods, byName, func(matchers []string) string { return rangeOf(selector(oomMetric, matchers), killLookback) })
-	err := r.watchQuery(ctx, query, r.end(), func(labels map[string]string, points []point) error {
+	err := r.watchQuery(ctx, query, r.end(), func(labels map[string]string, points []point) (int, error) {
 		// The copies of a counter are merged, so that a new copy is not a new kill.
 		if c := r.containerOf(labels); c != nil {
 			key := counterKey{c.containerKey, labels[cgroupLabel]}
 			samples[key] = append(samples[key], points...)
 		}
-		return nil
+		return seriesBytes + pointBytes*len(points), nil
 	})
 	if err != nil {
 		return err

@@ -15,12 +15,8 @@ import (
 // Marks come from counters, read at single instants. A rate would read every
 // scrape of them, and so cost as much again as the usage itself.
 
-const (
-	// periodsPerSecond follows from the kubelet's CFS period of 100 ms.
-	periodsPerSecond = 10
-	// followingReadings are kept after a start, to find the rest of its rollout.
-	followingReadings = 3
-)
+// periodsPerSecond follows from the kubelet's CFS period of 100 ms.
+const periodsPerSecond = 10
 
 // strideOf is how many steps lie between two readings of a signal.
 func strideOf(signal usage.Signal, r usage.Range) usage.Tick {
@@ -41,7 +37,7 @@ func (r reading) asked(ticks usage.Range) usage.Range {
 	switch {
 	case asked.Len() == 0:
 	case slices.Contains(r.signals, usage.Began):
-		asked.First -= followingReadings + 1
+		asked.First -= usage.FollowingReadings + 1
 	case slices.Contains(r.signals, usage.Kills):
 		asked.First--
 	}
@@ -50,22 +46,25 @@ func (r reading) asked(ticks usage.Range) usage.Range {
 
 // rawMarks is a mark's value for each scraped series. It leaves out what cannot
 // matter, so that a healthy workload adds little to an answer.
-func rawMarks(signal usage.Signal, matchers []string, r usage.Range, batch bool) string {
+func (s *Source) rawMarks(signal usage.Signal, matchers []string, r usage.Range, group *selectorGroup) string {
 	period := time.Duration(strideOf(signal, r)) * r.Step
-	above := func(metric string, perSecond float64, share size.Ratio) string {
+	above := func(metric string, most float64, share size.Ratio) string {
 		counter := selector(metric, matchers)
-		return fmt.Sprintf("(%[1]s-%[1]s offset %s)/%g>=%s", counter, model.Duration(period), perSecond*period.Seconds(), share)
+		return fmt.Sprintf("(%[1]s-%[1]s offset %s)/%g>=%s", counter, model.Duration(period), most*period.Seconds(), share)
 	}
 	switch {
+	case signal == usage.Began && group.ceiling > 0:
+		// It is raised by more than printing it rounds off.
+		return fmt.Sprintf("%s<%.2e", selector(s.config.CPUCounter, matchers), 1.01*float64(group.ceiling)/float64(size.Core))
 	case signal == usage.Began:
-		return selector(cpuMetric, matchers)
+		return selector(s.config.CPUCounter, matchers)
 	case signal == usage.Kills:
 		return selector(oomMetric, matchers) + ">0"
 	case signal == usage.ThrottledTime:
 		return above(throttledMetric, periodsPerSecond, usage.MostOfTheTime)
-	case batch:
+	case group.batch:
 		// A run may begin and end between two instants.
-		return over("rate", selector(waitingMetric, matchers), period) + ">0"
+		return perSecond(selector(waitingMetric, matchers), period, true) + ">=" + strain.MinWaiting.String()
 	}
 	return above(waitingMetric, 1, strain.MinWaiting)
 }
@@ -85,7 +84,11 @@ func (s *Source) joinedMarks(raw string, signal usage.Signal, keep []string) str
 }
 
 // marksOf turns the points at the instants that were asked into marks on some ticks.
-func marksOf(id usage.SeriesID, points []point, asked, ticks usage.Range) []usage.Series {
+func marksOf(id usage.SeriesID, points []point, asked, ticks usage.Range, ceiling int64) []usage.Series {
+	if ceiling > 0 {
+		// The query's ceiling was the highest of several workloads'.
+		points = slices.DeleteFunc(points, func(p point) bool { return id.Signal.Amount(p.Value) >= ceiling })
+	}
 	read, _ := usage.OnGrid(id, points, asked)
 	var found []usage.Series
 	// add marks the ticks that pass a test with the reading of some ticks before.
@@ -107,14 +110,15 @@ func marksOf(id usage.SeriesID, points []point, asked, ticks usage.Range) []usag
 	case usage.Began:
 		add(usage.Began, 0, began)
 		add(usage.AfterBegan, 0, func(t usage.Tick) bool {
-			for back := range usage.Tick(followingReadings) {
+			for back := range usage.Tick(usage.FollowingReadings) {
 				if began(t - back - 1) {
 					return true
 				}
 			}
 			return false
 		})
-		add(usage.Ended, 1, func(t usage.Tick) bool { return read.At(t) == usage.Gap })
+		// Under a ceiling, readings end because the container has aged.
+		add(usage.Ended, 1, func(t usage.Tick) bool { return ceiling == 0 && read.At(t) == usage.Gap })
 	case usage.Kills:
 		add(usage.Kills, 0, func(t usage.Tick) bool { return read.At(t) > read.At(t-1) })
 	default:

@@ -27,12 +27,12 @@ func (r *strainRead) readNodeLoads(ctx context.Context) {
 	nodes := slices.Collect(maps.Keys(cores))
 	for i, step := range r.steps {
 		used := r.byInstance(ctx, nodes, step.End, func(nodes string) string {
-			return r.rate(cpuMetric, r.withMatchers(nodes, match(cgroupLabel, "=", "/")))
+			return r.rate(r.config.CPUCounter, r.withMatchers(nodes, match(cgroupLabel, "=", "/")))
 		})
 		// kube-prometheus-stack drops the root cgroup's series.
 		rest := slices.DeleteFunc(slices.Clone(nodes), func(node string) bool { _, found := used[node]; return found })
 		maps.Copy(used, r.byInstance(ctx, rest, step.End, func(nodes string) string {
-			return aggregate("sum", []string{instanceLabel}, r.perContainer(r.raw(usage.CPU, r.Source.containers(nodes), r.sampling), instanceLabel))
+			return aggregate("sum", []string{instanceLabel}, r.perContainer(r.raw(usage.CPU, r.Source.containers(nodes), r.sampling, false), instanceLabel))
 		}))
 		for node, amount := range used {
 			for _, c := range onNode[node] {

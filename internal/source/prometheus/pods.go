@@ -3,6 +3,7 @@ package prometheus
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"math"
 	"net/url"
@@ -47,19 +48,19 @@ func (s *Source) podsQuery(pods []podKey, pattern func(pod string) string, term 
 	var terms []string
 	for _, namespace := range slices.Sorted(maps.Keys(patterns)) {
 		slices.Sort(patterns[namespace])
-		terms = append(terms, term(s.podMatchers(namespace, strings.Join(slices.Compact(patterns[namespace]), "|"), "")))
+		terms = append(terms, term(s.podMatchers(namespace, strings.Join(slices.Compact(patterns[namespace]), "|"), "", usage.ContainerNames{})))
 	}
 	return strings.Join(terms, " or ")
 }
 
-// inPieces calls ask for all the items, and for halves of those that are too
+// inPieces calls ask for all the items, and for halves of those that may be too
 // large to ask for at once.
 func inPieces[T any](items []T, ask func([]T) error) error {
 	if len(items) == 0 {
 		return nil
 	}
 	err := ask(items)
-	if err == nil || len(items) == 1 || usage.AsError(err).Cause != usage.CauseTooLarge {
+	if err == nil || len(items) == 1 || usage.AsError(err).Cause != usage.CauseTooLarge && !errors.Is(err, errRefused) {
 		return err
 	}
 	if err := inPieces(items[:len(items)/2], ask); err != nil {
@@ -80,10 +81,10 @@ func (s *Source) watchQuery(ctx context.Context, query string, at time.Time, vis
 
 // eachValue visits the series whose value is a possible one.
 func eachValue(visit func(labels map[string]string, value float64)) visitor {
-	return func(labels map[string]string, points []point) error {
+	return func(labels map[string]string, points []point) (int, error) {
 		if len(points) > 0 && points[0].Value >= 0 && !math.IsInf(points[0].Value, 0) {
 			visit(labels, points[0].Value)
 		}
-		return nil
+		return seriesBytes, nil
 	}
 }

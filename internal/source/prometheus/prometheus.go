@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -31,6 +32,8 @@ type Config struct {
 	Matchers map[string]string
 	// The label names default to namespace, pod and container.
 	NamespaceLabel, PodLabel, ContainerLabel string
+	// CPUCounter and WorkingSet default to cAdvisor's names.
+	CPUCounter, WorkingSet string
 	// CPUMetric and MemoryMetric name recorded metrics, in cores and bytes.
 	CPUMetric, MemoryMetric string
 
@@ -53,9 +56,12 @@ type Source struct {
 	pacer   *wire.Pacer
 	// display is the address without credentials or parameters.
 	display string
-	// whole goes into the form of every query.
-	whole url.Values
-	kills killDates
+	// whole goes into the form of every query, until the server refuses it.
+	whole        url.Values
+	refusesWhole atomic.Bool
+	// longestRange is a time.Duration that the server has taken after it refused more, or 0.
+	longestRange atomic.Int64
+	kills        killDates
 }
 
 var _ interface {
@@ -88,6 +94,7 @@ func New(config Config) (*Source, error) {
 	config.NamespaceLabel = cmp.Or(config.NamespaceLabel, "namespace")
 	config.PodLabel = cmp.Or(config.PodLabel, "pod")
 	config.ContainerLabel = cmp.Or(config.ContainerLabel, "container")
+	config.CPUCounter, config.WorkingSet = cmp.Or(config.CPUCounter, cpuMetric), cmp.Or(config.WorkingSet, memoryMetric)
 	display := url.URL{Scheme: address.Scheme, Host: address.Host, Path: strings.TrimRight(address.Path, "/")}
 	return &Source{
 		config: config, address: address, http: wire.NewClient(config.Transport, config.Limits),
@@ -117,9 +124,8 @@ func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 // query posts a query and hands each series of the result to visit. It returns
 // the server's reasons to think that data is missing.
 func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Values, visit visitor) (warnings []string, err error) {
-	maps.Copy(form, s.whole)
 	err = s.pacer.Do(ctx, kind, form.Get("query"), func(ctx context.Context) error {
-		r, err := s.send(ctx, http.MethodPost, endpoint, form, visit)
+		r, err := s.post(ctx, endpoint, form, visit)
 		if err != nil {
 			return err
 		}
@@ -130,6 +136,24 @@ func (s *Source) query(ctx context.Context, kind, endpoint string, form url.Valu
 		return nil
 	})
 	return warnings, err
+}
+
+// post asks for a whole answer, unless the server takes a query only without those
+// parameters, as Google's does.
+func (s *Source) post(ctx context.Context, endpoint string, form url.Values, visit visitor) (reply, error) {
+	if len(s.whole) > 0 && !s.refusesWhole.Load() {
+		asked := maps.Clone(form)
+		maps.Copy(asked, s.whole)
+		if r, err := s.send(ctx, http.MethodPost, endpoint, asked, visit); err != nil || r.status != http.StatusBadRequest {
+			return r, err
+		}
+	}
+	r, err := s.send(ctx, http.MethodPost, endpoint, form, visit)
+	// A partial answer shows that the parameters were understood.
+	if r.status == http.StatusOK && len(dataWarnings(r.answer)) == 0 {
+		s.refusesWhole.Store(true)
+	}
+	return r, err
 }
 
 func (s *Source) send(ctx context.Context, method, endpoint string, form url.Values, visit visitor) (reply, error) {
@@ -160,7 +184,8 @@ func (s *Source) send(ctx context.Context, method, endpoint string, form url.Val
 	}
 	defer response.Body.Close()
 	r := reply{status: response.StatusCode}
-	if r.answer, r.decodeErr = decode(response.Body, visit); r.answer.readErr != nil && r.status == http.StatusOK {
+	hold := func(bytes int) error { return wire.Hold(ctx, bytes) }
+	if r.answer, r.decodeErr = decode(response.Body, hold, visit); r.answer.readErr != nil && r.status == http.StatusOK {
 		return reply{}, wire.BrokenBody(backend, r.answer.readErr)
 	}
 	return r, nil

@@ -36,7 +36,20 @@ const (
 
 // clusterLabels are the names by which shared stores tell clusters apart. The
 // first that a series has counts.
-var clusterLabels = []string{"cluster", "cluster_name", "k8s_cluster_name", "k8s_cluster", "kubernetes_cluster", "cluster_id"}
+func (s *Source) clusterLabels() []string {
+	labels := []string{"cluster", "cluster_name", "k8s_cluster_name", "k8s_cluster", "kubernetes_cluster", "cluster_id"}
+	if s.quotesLabels() {
+		return append(labels, "k8s.cluster.name")
+	}
+	return labels
+}
+
+// quotesLabels reports whether queries hold a label name that only Prometheus 3 takes.
+func (s *Source) quotesLabels() bool {
+	c := &s.config
+	names := slices.AppendSeq([]string{c.NamespaceLabel, c.PodLabel, c.ContainerLabel}, maps.Keys(c.Matchers))
+	return slices.ContainsFunc(names, func(name string) bool { return labelName(name) != name })
+}
 
 // labelName quotes a name that is not a plain identifier, so it stays one name.
 func labelName(name string) string {
@@ -87,26 +100,38 @@ func (s *Source) withMatchers(matchers ...string) []string {
 	return matchers
 }
 
-func (s *Source) podMatchers(namespace, pattern, except string) []string {
+func (s *Source) podMatchers(namespace, pattern, except string, containers usage.ContainerNames) []string {
 	matchers := []string{match(s.config.NamespaceLabel, "=", namespace), match(s.config.PodLabel, "=~", pattern)}
 	if except != "" {
 		matchers = append(matchers, match(s.config.PodLabel, "!~", except))
 	}
+	if names := containers.List(); len(names) > 0 {
+		return s.withMatchers(append(matchers, match(s.config.ContainerLabel, "=~", text.Join(names, "|", regexp.QuoteMeta)))...)
+	}
 	return s.containers(matchers...)
+}
+
+// perSecond is how fast a counter rises. Prometheus's rate divides by the whole
+// window, so a Job's run, which may fill little of it, takes the slope of its samples.
+func perSecond(counter string, window time.Duration, batch bool) string {
+	if batch {
+		return over("deriv", counter, window)
+	}
+	return over("rate", counter, window)
 }
 
 // raw is a signal's value for each scraped series. A rate must come before any
 // aggregation, or a restart would look like a spike.
-func (s *Source) raw(signal usage.Signal, matchers []string, sampling usage.Sampling) string {
+func (s *Source) raw(signal usage.Signal, matchers []string, sampling usage.Sampling, batch bool) string {
 	switch signal = signal.Base(); {
 	case signal == usage.CPU && s.config.CPUMetric != "":
 		return selector(s.config.CPUMetric, matchers)
 	case signal == usage.CPU:
-		return over("rate", selector(cpuMetric, matchers), sampling.RateWindow)
+		return perSecond(selector(s.config.CPUCounter, matchers), sampling.RateWindow, batch)
 	case signal == usage.Memory:
-		return over("max_over_time", selector(cmp.Or(s.config.MemoryMetric, memoryMetric), matchers), sampling.Step)
+		return over("max_over_time", selector(cmp.Or(s.config.MemoryMetric, s.config.WorkingSet), matchers), sampling.Step)
 	case signal == usage.Scrapes:
-		return over("count_over_time", selector(memoryMetric, matchers), max(usage.RunLookback, sampling.Step))
+		return over("count_over_time", selector(s.config.WorkingSet, matchers), max(usage.RunLookback, sampling.Step))
 	}
 	return throttleRatio(matchers, max(2*sampling.Step, sampling.RateWindow))
 }
@@ -138,9 +163,9 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 // Describe returns the queries for one workload alone, which give the same
 // samples as its share of a batch.
 func (s *Source) Describe(w usage.Workload, sampling usage.Sampling) v1alpha1.Query {
-	matchers := s.podMatchers(w.Namespace, regexp.QuoteMeta(w.Pods.Prefix)+grouped(w.Pods.Suffix), w.Pods.Except)
+	matchers := s.podMatchers(w.Namespace, regexp.QuoteMeta(w.Pods.Prefix)+grouped(w.Pods.Suffix), w.Pods.Except, usage.ContainerNames{})
 	query := func(signal usage.Signal) string {
-		return s.joined(s.raw(signal, matchers, sampling), signal, sampling, nil)
+		return s.joined(s.raw(signal, matchers, sampling, w.Batch), signal, sampling, nil)
 	}
 	return v1alpha1.Query{Backend: "prometheus", Address: s.display, CPU: query(usage.CPU), Memory: query(usage.Memory)}
 }

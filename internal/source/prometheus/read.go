@@ -5,21 +5,14 @@ import (
 	"net/url"
 	"slices"
 
-	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const (
-	// maxPoints is Prometheus's limit for one series of one query.
-	maxPoints = 11_000
-	// maxQueryBytes is under VictoriaMetrics' limit of 16 KiB.
-	maxQueryBytes = 16_000
-	// maxValues bounds a decoded result, whose gaps cost memory but no bytes.
-	maxValues = 4 << 20
-)
+const rangeEndpoint = "/api/v1/query_range"
 
 // windowQueries lists the signals that share a query. The first sets its step.
+// Usage comes before Began, which depends on it.
 var windowQueries = [][]usage.Signal{
 	{usage.CPU}, {usage.Memory, usage.Kills}, {usage.Scrapes}, {usage.BusiestCPU}, {usage.BusiestMemory},
 	{usage.Began}, {usage.Waiting, usage.ThrottledTime},
@@ -32,7 +25,13 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 		if q.NoMarks {
 			signals = signals[:1]
 		}
-		r := reading{s, q, signals[0].String(), signals, answers}
+		r := reading{source: s, query: q, kind: signals[0].String(), signals: signals, answers: answers}
+		if signals[0] == usage.Began {
+			r.ceilings = map[int]int64{}
+			for _, i := range q.Wanting(usage.Began, answers) {
+				r.ceilings[i] = q.StartCeiling(answers[i].Series)
+			}
+		}
 		if err := r.fetch(ctx, q.Wanting(signals[0], answers)); err != nil {
 			return nil, err
 		}
@@ -43,7 +42,10 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 // ReadRecent implements usage.RecentReader.
 func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	q.Aggregation, q.Range = v1alpha1.AggregationNone, q.Range.From(q.Range.Last)
-	r := reading{s, q, "recent", []usage.Signal{usage.CPU, usage.Memory, usage.Throttle}, make([]usage.Answer, len(q.Workloads))}
+	r := reading{
+		source: s, query: q, kind: "recent", signals: []usage.Signal{usage.CPU, usage.Memory, usage.Throttle},
+		answers: make([]usage.Answer, len(q.Workloads)),
+	}
 	if err := r.fetch(ctx, q.Wanting(usage.Throttle, r.answers)); err != nil {
 		return nil, err
 	}
@@ -57,55 +59,51 @@ type reading struct {
 	kind    string
 	signals []usage.Signal
 	answers []usage.Answer
-}
-
-// fetch reads some workloads over the query's range, in pieces that the server takes.
-func (r reading) fetch(ctx context.Context, chosen []int) error {
-	return wire.Ask(func(chosen []int, ticks usage.Range) error {
-		b := batchOf(r.source, r.query, r.signals, chosen)
-		if len(b.query) > maxQueryBytes && len(chosen) > 1 {
-			return wire.TooLarge(backend, nil)
-		}
-		return r.ask(ctx, b, chosen, ticks)
-	}).InPieces(chosen, r.query.Range, maxPoints-followingReadings-1, r.answers)
+	// ceilings holds each workload's usage.Query.StartCeiling while Began is read.
+	// It leaves out the old containers, which are most, before the server joins pods.
+	ceilings map[int]int64
 }
 
 // ask runs one query, and adds to the answers only if all of it was read.
 func (r reading) ask(ctx context.Context, b batch, chosen []int, ticks usage.Range) error {
 	type found struct {
 		usage.Series
-		owner     owner
+		workloads []int
 		nonFinite bool
 	}
 	var result []found
-	values, asked := 0, r.asked(ticks)
+	asked := r.asked(ticks)
 	if asked.Len() == 0 {
 		return nil
 	}
-	warnings, err := r.source.query(ctx, r.kind, "/api/v1/query_range", rangeForm(b.query, asked), func(labels map[string]string, points []point) error {
-		owner, ok := b.owners[labels[ownerLabel]]
-		if !ok {
-			return nil
-		}
+	visit := func(labels map[string]string, points []point) (kept int, err error) {
+		owner := b.owners[labels[ownerLabel]]
 		id := r.source.seriesID(labels, owner.signal)
-		if id.Signal.IsMark() {
-			for _, marks := range marksOf(id, points, asked, ticks) {
-				result, values = append(result, found{marks, owner, false}), values+len(marks.Values)
+		workloads := slices.DeleteFunc(slices.Clone(owner.workloads), func(i int) bool { return !r.query.Workloads[i].Containers.Has(id.Container) })
+		keep := func(series usage.Series, nonFinite bool) {
+			result = append(result, found{series, workloads, nonFinite})
+			kept += seriesBytes + len(id.Container) + len(id.Pod) + len(id.Cluster.Value) + valueBytes*len(series.Values)
+		}
+		switch {
+		case len(workloads) == 0:
+		case id.Signal.IsMark():
+			for _, marks := range marksOf(id, points, asked, ticks, r.ceilings[workloads[0]]) {
+				keep(marks, false)
 			}
-		} else {
-			series, nonFinite := usage.OnGrid(id, points, ticks)
-			result, values = append(result, found{series, owner, nonFinite}), values+len(series.Values)
+		default:
+			keep(usage.OnGrid(id, points, ticks))
 		}
-		if values > maxValues || len(chosen) > 1 && len(result) > r.source.config.Limits.MaxSeries*len(r.signals) {
-			return errTooManySeries
+		if len(chosen) > 1 && len(result) > r.source.config.Limits.MaxSeries*len(r.signals) {
+			return 0, errTooManySeries
 		}
-		return nil
-	})
+		return kept, nil
+	}
+	warnings, err := r.source.query(ctx, r.kind, rangeEndpoint, rangeForm(b.query, asked), visit)
 	if err != nil {
 		return err
 	}
 	for _, f := range result {
-		for _, i := range f.owner.workloads {
+		for _, i := range f.workloads {
 			r.answers[i].Series = append(r.answers[i].Series, f.Series)
 			if f.nonFinite {
 				r.answers[i].NonFinite = append(r.answers[i].NonFinite, f.SeriesID)
@@ -129,6 +127,7 @@ func rangeForm(query string, ticks usage.Range) url.Values {
 
 func (s *Source) seriesID(labels map[string]string, signal usage.Signal) usage.SeriesID {
 	id := usage.SeriesID{Container: labels[s.config.ContainerLabel], Signal: signal, Pod: labels[s.config.PodLabel]}
+	clusterLabels := s.clusterLabels()
 	if at := slices.IndexFunc(clusterLabels, func(label string) bool { return labels[label] != "" }); at >= 0 {
 		id.Cluster = usage.Cluster{Label: clusterLabels[at], Value: labels[clusterLabels[at]]}
 	}

@@ -133,7 +133,7 @@ func (r *strainRead) containerOf(labels map[string]string) *watched {
 
 // perContainer merges the duplicates of a series, and a container's runs, by max.
 func (r *strainRead) perContainer(expression string, keep ...string) string {
-	return aggregate("max", slices.Concat([]string{r.config.NamespaceLabel, r.config.PodLabel, r.config.ContainerLabel}, clusterLabels, keep), expression)
+	return aggregate("max", slices.Concat([]string{r.config.NamespaceLabel, r.config.PodLabel, r.config.ContainerLabel}, r.clusterLabels(), keep), expression)
 }
 
 func (r *strainRead) rate(metric string, matchers []string) string {
@@ -176,7 +176,7 @@ func (r *strainRead) readSteps(ctx context.Context) error {
 		store func(c *watched, step *strain.Step, instance string, value float64)
 	}{{
 		mayStarve,
-		func(m []string) string { return r.perContainer(r.raw(usage.CPU, m, r.sampling), instanceLabel) },
+		func(m []string) string { return r.perContainer(r.raw(usage.CPU, m, r.sampling, false), instanceLabel) },
 		func(c *watched, step *strain.Step, instance string, value float64) {
 			raise(&step.Usage, v1alpha1.Millicores(usage.CPU.Amount(value)))
 			c.instance = instance

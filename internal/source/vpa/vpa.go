@@ -4,6 +4,7 @@ package vpa
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -63,7 +64,7 @@ func (s Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error)
 				"give each workload its own policy and its own VPA", nil)
 			continue
 		}
-		answers[i].Series = given
+		answers[i].Series = slices.DeleteFunc(slices.Clone(given), func(s usage.Series) bool { return !w.Containers.Has(s.Container) })
 	}
 	return answers, nil
 }

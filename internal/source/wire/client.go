@@ -5,6 +5,7 @@ package wire
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -54,7 +55,8 @@ func (l Limits) WithDefaults() Limits {
 // took, and its *usage.Error or nil.
 type Observer func(kind string, took time.Duration, err error)
 
-// Pacer runs one backend's requests within its rate limit and timeout.
+// Pacer runs one backend's requests within its rate limit and timeout, and the
+// memory budget that all backends share.
 type Pacer struct {
 	limiter *rate.Limiter
 	timeout time.Duration
@@ -75,8 +77,13 @@ func (p *Pacer) Do(ctx context.Context, kind, query string, request func(context
 	}
 	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
+	ctx, free := answers.open(ctx)
+	defer free()
 	start := time.Now()
 	err := request(ctx)
+	if err != nil && errors.Is(context.Cause(ctx), errOverBudget) {
+		err = TooLarge("the backend", errOverBudget)
+	}
 	took := time.Since(start)
 	if p.observe != nil {
 		p.observe(kind, took, err)

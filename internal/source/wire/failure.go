@@ -86,7 +86,7 @@ func BrokenBody(backend string, err error) *usage.Error {
 // TooLarge describes a query that must be asked in smaller pieces.
 func TooLarge(backend string, detail error) *usage.Error {
 	return failure(usage.CauseTooLarge, "even the smallest query is too large for "+backend,
-		"raise its query limits (such as --query.max-samples), or use recording metrics", detail)
+		"raise its query limits (such as --query.max-samples) or its timeout, or use recording metrics", detail)
 }
 
 // WrongAPI describes an answer from something other than the backend's API.

@@ -116,6 +116,9 @@ type PrometheusSource struct {
 	// The names of the usual labels, where scrapes relabel them.
 	// +optional
 	LabelNames LabelNames `json:"labelNames,omitzero"`
+	// The names of the usage metrics, where they are not cAdvisor's.
+	// +optional
+	MetricNames MetricNames `json:"metricNames,omitzero"`
 }
 
 // KeyRef names one key of a Secret or ConfigMap.
@@ -173,6 +176,20 @@ type LabelNames struct {
 	// +kubebuilder:validation:MaxLength=128
 	// +optional
 	Container string `json:"container,omitempty"`
+}
+
+// MetricNames are the metrics that hold a container's usage.
+type MetricNames struct {
+	// The counter of CPU seconds, for example container.cpu.time. Default:
+	// container_cpu_usage_seconds_total.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	CPU string `json:"cpu,omitempty"`
+	// The gauge of the working set in bytes, for example
+	// container.memory.working_set. Default: container_memory_working_set_bytes.
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	Memory string `json:"memory,omitempty"`
 }
 
 // DatadogSource is a Datadog organisation.

@@ -27,13 +27,15 @@ const (
 // can read on when the policy is invalid or gone. It holds no credential and names
 // no Secret, and it is resolved over the defaults as the policy was.
 type WatchSource struct {
-	// Address, Matchers, LabelNames and TLS are those of metricsSource.prometheus.
+	// Address, Matchers, LabelNames, MetricNames and TLS are those of metricsSource.prometheus.
 	// +optional
 	Address string `json:"address,omitempty"`
 	// +optional
 	Matchers map[string]string `json:"matchers,omitempty"`
 	// +optional
 	LabelNames LabelNames `json:"labelNames,omitzero"`
+	// +optional
+	MetricNames MetricNames `json:"metricNames,omitzero"`
 	// +optional
 	TLS *PrometheusTLS `json:"tls,omitempty"`
 	// +optional

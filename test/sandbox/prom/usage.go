@@ -69,6 +69,8 @@ type Usage struct {
 	Run int
 	// Labels are added to every series. An empty value removes a label.
 	Labels Labels
+	// Names gives metrics other names than cAdvisor's.
+	Names map[string]string
 	// WithPodSeries adds the pod's and the pause container's series, which have no container label.
 	WithPodSeries bool
 }
@@ -130,7 +132,7 @@ func (u Usage) cgroupSeries(identity Labels) []Series {
 		for _, more := range []Labels{identity, own, u.Labels} {
 			maps.Copy(labels, more)
 		}
-		series = append(series, Series{Name: name, Labels: labels, Samples: samples})
+		series = append(series, Series{Name: cmp.Or(u.Names[name], name), Labels: labels, Samples: samples})
 	}
 	if u.CPU != nil {
 		add("container_cpu_usage_seconds_total", Labels{"cpu": "total"}, u.counter(u.CPU, 1))

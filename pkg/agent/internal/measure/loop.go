@@ -123,6 +123,10 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	e := l.entries[key]
+	if e != nil {
+		// An injected container comes and goes with a Job's pods, and its samples are read once.
+		request.Containers = e.request.Containers.With(request.Containers.List()...)
+	}
 	switch {
 	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec:
 		b := l.acquire(backendKey, shared)

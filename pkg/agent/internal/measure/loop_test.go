@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -168,5 +170,23 @@ func TestAMissingAddressIsReported(t *testing.T) {
 	r.Track(r.key("api"), r.subject("api"))
 	if got := r.next("api", v1alpha1.MeasurementUnavailable); got.Cause != usage.CauseConfig {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnInjectedContainerIsReadOnceItsPodAppearsAndKeptAfterIt(t *testing.T) {
+	r := newRig(t)
+	r.add("api", steady)
+	subject := r.subject("api")
+	subject.Workload.Template.Spec.Containers = []corev1.Container{{Name: "main"}}
+	r.run()
+	r.Track(r.key("api"), subject)
+	r.next("api", v1alpha1.MeasurementEmpty)
+
+	injected := subject
+	injected.Pods = []*workload.Pod{workload.NewPod(&corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}, {Name: "app"}}}})}
+	r.Track(r.key("api"), injected)
+	measured := r.next("api", v1alpha1.MeasurementFresh)
+	if r.Track(r.key("api"), subject); r.Latest(r.key("api")) != measured {
+		t.Error("the samples were dropped when the pod went")
 	}
 }

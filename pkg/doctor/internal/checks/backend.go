@@ -117,8 +117,11 @@ func cadvisorSeries(ctx context.Context, v *view.View) (check.Outcome, error) {
 
 // faulty is false for a namespace that is merely empty, or new.
 func (c *census) faulty() bool {
-	return c.Counts.Memory+c.Counts.Unfiltered == 0 || (c.Counts.Memory > 0 && c.Counts.CPU == 0) || c.Unmatched || c.LabelNames != nil
+	return c.Counts.Memory+c.Counts.Unfiltered == 0 || (c.Counts.Memory > 0 && c.Counts.CPU == 0) ||
+		c.Unmatched || c.LabelNames != nil || c.MetricNames != nil
 }
+
+const promoteAttributes = "over OTLP, Prometheus needs k8s.namespace.name, k8s.pod.name and k8s.container.name in otlp.promote_resource_attributes"
 
 // finding is about a policy or, if that is nil, the cluster's defaults.
 func (c *census) finding(p *view.Policy) check.Finding {
@@ -128,12 +131,23 @@ func (c *census) finding(p *view.Policy) check.Finding {
 	if p != nil {
 		finding.Severity, finding.Object = check.Fail, policyObject(p)
 		m := p.Settings.Metrics
-		if cpu, memory = cmp.Or(m.CPURecordingMetric, cpu), cmp.Or(m.MemoryRecordingMetric, memory); m.CPURecordingMetric+m.MemoryRecordingMetric != "" {
+		names := m.Prometheus.MetricNames
+		cpu, memory = cmp.Or(m.CPURecordingMetric, names.CPU, cpu), cmp.Or(m.MemoryRecordingMetric, names.Memory, memory)
+		if names != (v1alpha1.MetricNames{}) {
+			scrape = "correct metricsSource.prometheus.metricNames, or check the collector that sends that metric"
+		}
+		if m.CPURecordingMetric+m.MemoryRecordingMetric != "" {
 			scrape = "load the recording rule, or correct its name in metricsSource"
 		}
 	}
 	const prefix = "metricsSource.prometheus."
 	switch {
+	case c.MetricNames != nil:
+		finding.Cause = fmt.Sprintf("usage is stored under OpenTelemetry's names, %s and %s", c.MetricNames.CPU, c.MetricNames.Memory)
+		names := v1alpha1.PrometheusSource{MetricNames: *c.MetricNames, LabelNames: *cmp.Or(c.LabelNames, &v1alpha1.LabelNames{})}
+		if finding.Fix = "set " + prefix + "metricNames and labelNames; " + promoteAttributes; p != nil {
+			finding.Commands = set(relabelTarget(p), "metricsSource.prometheus", names)
+		}
 	case c.LabelNames != nil:
 		names := *c.LabelNames
 		finding.Cause = fmt.Sprintf("the cAdvisor series are relabelled: their labels are %s, %s and %s", names.Namespace, names.Pod, names.Container)
@@ -149,7 +163,7 @@ func (c *census) finding(p *view.Policy) check.Finding {
 		finding.Cause, finding.Fix = "Prometheus has memory series, but no "+cpu, scrape
 	case c.Counts.Unfiltered > 0:
 		finding.Cause = memory + " lacks the labels namespace, pod and container"
-		finding.Fix = "see which labels it has, and set " + prefix + "labelNames"
+		finding.Fix = "see which labels it has, and set " + prefix + "labelNames; " + promoteAttributes
 	default:
 		finding.Cause, finding.Fix = "Prometheus has no "+memory+" series", scrape
 	}

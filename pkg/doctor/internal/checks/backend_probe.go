@@ -58,6 +58,8 @@ type census struct {
 	Unmatched bool `json:"unmatched,omitempty"`
 	// LabelNames is set when they show under these names.
 	LabelNames *v1alpha1.LabelNames `json:"labelNames,omitempty"`
+	// MetricNames is set when the store has usage under these names.
+	MetricNames *v1alpha1.MetricNames `json:"metricNames,omitempty"`
 }
 
 // backends probes each distinct Prometheus once, however many policies use it.
@@ -135,7 +137,7 @@ func newBackend(s *settings.Settings) *backend {
 	bare := *s
 	p := &bare.Metrics.Prometheus
 	address, _, _ := strings.Cut(p.Address, "?")
-	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames}
+	*p = settings.Prometheus{Address: address, TLS: p.TLS, TLSOrigin: p.TLSOrigin, Matchers: p.Matchers, LabelNames: p.LabelNames, MetricNames: p.MetricNames}
 	return &backend{Address: address, Withheld: s.Metrics.Prometheus.HasCredentials(), WatchSeries: map[string]usage.WatchCensus{}, settings: &bare}
 }
 
@@ -214,46 +216,6 @@ func (b *backend) countCgroups(ctx context.Context, source inspector, now time.T
 			b.CgroupV1++
 		} else {
 			b.CgroupV2++
-		}
-	}
-}
-
-// usualRelabellings are the names under which scrapers are known to store
-// cAdvisor's labels, the likelier to be right first.
-var usualRelabellings = []v1alpha1.LabelNames{
-	{Namespace: "exported_namespace", Pod: "exported_pod", Container: "exported_container"},
-	{Namespace: "exported_namespace", Pod: "exported_pod", Container: "container"},
-	{Namespace: "exported_namespace", Pod: "pod", Container: "container"},
-	{Namespace: "namespace", Pod: "pod_name", Container: "container_name"},
-	{Namespace: "kubernetes_namespace", Pod: "kubernetes_pod_name", Container: "container"},
-	{Namespace: "k8s_namespace_name", Pod: "k8s_pod_name", Container: "k8s_container_name"},
-	{Namespace: "namespace", Pod: "pod", Container: "container"},
-}
-
-// lookElsewhere finds the settings under which missing series do show.
-func (c *census) lookElsewhere(ctx context.Context, live *view.Live, s *settings.Settings, now time.Time) {
-	if c.Counts.Memory > 0 || c.Counts.Unfiltered == 0 {
-		return
-	}
-	hasSeries := func(matchers map[string]string, names v1alpha1.LabelNames) bool {
-		trial := *s
-		trial.Metrics.Prometheus.Matchers, trial.Metrics.Prometheus.LabelNames = matchers, names
-		source, err := inspect(ctx, live, &trial)
-		if err != nil {
-			return false
-		}
-		defer source.Close()
-		counts, err := source.Census(ctx, c.Namespace, now)
-		return err == nil && counts.Memory > 0
-	}
-	p := s.Metrics.Prometheus
-	if c.Unmatched = len(p.Matchers) > 0 && hasSeries(nil, p.LabelNames); c.Unmatched {
-		return
-	}
-	for _, names := range usualRelabellings {
-		if names != p.LabelNames && hasSeries(p.Matchers, names) {
-			c.LabelNames = &names
-			return
 		}
 	}
 }
