@@ -18,6 +18,7 @@ import (
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/podspec"
+	"attune.io/attune/test/sandbox/programs"
 	"attune.io/attune/test/sandbox/prom"
 )
 
@@ -169,7 +170,9 @@ func TestADailyGapInTheScrapesHoldsNothing(t *testing.T) {
 		s.add(between(steady(podOf("api", 0), 0.5, 1000), -time.Duration(n)*day-21*time.Hour, -time.Duration(n)*day))
 	}
 	s.running(podOf("api", 0), 9*day)
-	s.suggests("601m 1300Mi", "")
+	// Prometheus 3 leaves the sample on a step's first instant out of it, so each gap is a step longer.
+	major, _ := programs.PrometheusMajor()
+	s.suggests(map[int]string{2: "601m 1300Mi", 3: "601m 1301Mi"}[major], "")
 }
 
 func TestRunsStandForAJobsHistory(t *testing.T) {
