@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,55 +23,119 @@ type job struct {
 
 func (j job) want() v1alpha1.Size { return j.target.Sizes[j.container] }
 
-// place is a container's resources block, which may not exist yet.
+// place is a container's resources block, which may not exist yet. It is in an
+// object, or in a release's values.
 type place struct {
-	object *object
-	path   yamltext.Path
-	// overrides holds the values that are set elsewhere, with more weight.
+	object  *object
+	release *release
+	// firstSource is the first of the release's sources that may change.
+	firstSource int
+	path        yamltext.Path
+	// overrides holds the values, such as requests.cpu, that are not simply below the path.
 	overrides map[string]yamltext.Path
+	// current is what the container has by a chart's defaults. If the block replaces
+	// those, they are written along.
+	current  *yamltext.Node
+	replaces bool
+	// document and resources lead to the container in what the chart renders.
+	document  documentKey
+	resources yamltext.Path
 }
 
 func valuePath(f Field, r size.Resource) yamltext.Path { return yamltext.Keys(string(f), string(r)) }
 
-func (p place) of(f Field, r size.Resource) yamltext.Path {
-	if path, ok := p.overrides[valuePath(f, r).String()]; ok {
+func valuePaths(block yamltext.Path) (paths []yamltext.Path) {
+	for _, f := range Fields {
+		for _, r := range size.Resources {
+			paths = append(paths, block.Then(valuePath(f, r)...))
+		}
+	}
+	return paths
+}
+
+func wantedPaths(want v1alpha1.Size) (paths []yamltext.Path) {
+	for _, f := range Fields {
+		for _, r := range size.Resources {
+			if f.Of(want, r) != 0 {
+				paths = append(paths, valuePath(f, r))
+			}
+		}
+	}
+	return paths
+}
+
+func (p place) of(value yamltext.Path) yamltext.Path {
+	if path, ok := p.overrides[value.String()]; ok {
 		return path
 	}
-	return p.path.Then(valuePath(f, r)...)
+	return p.path.Then(value...)
+}
+
+func (p place) file() string {
+	if p.release != nil {
+		return p.release.file
+	}
+	return p.object.file()
+}
+
+func (p place) read(value yamltext.Path) *yamltext.Node {
+	if p.release == nil {
+		return cmp.Or(p.object.value().Find(p.of(value)), p.current.Find(value))
+	}
+	if _, traced := p.overrides[value.String()]; p.overrides != nil && !traced {
+		return p.current.Find(value)
+	}
+	node, _ := p.release.winner(p.of(value))
+	return cmp.Or(node, p.current.Find(value))
+}
+
+// write is a value to put in a place. One that is only written along has no change.
+type write struct {
+	at     yamltext.Path
+	value  *yamltext.Node
+	change *Change
+}
+
+func (p place) writes(changes []Change) (writes []write) {
+	for i, c := range changes {
+		writes = append(writes, write{p.of(valuePath(c.Field, c.Resource)), yamltext.String(c.To), &changes[i]})
+	}
+	if !p.replaces || len(changes) == 0 {
+		return writes
+	}
+	for _, f := range Fields {
+		for _, name := range p.current.Get(string(f)).Keys() {
+			value := yamltext.Keys(string(f), name)
+			if !slices.ContainsFunc(writes, func(w write) bool { return slices.Equal(w.at, p.of(value)) }) {
+				writes = append(writes, write{at: p.of(value), value: yamltext.String(p.read(value).Text())})
+			}
+		}
+	}
+	return writes
 }
 
 // jobs finds each container's place before anything is edited, because two that
 // share a place and differ must both be left alone.
 func (t *tree) jobs(targets []Target) []job {
-	type identity struct {
-		object *object
-		path   string
-	}
 	var jobs []job
-	sharers := map[identity][]int{}
 	for _, target := range targets {
 		for _, container := range slices.Sorted(maps.Keys(target.Sizes)) {
-			j := job{target: target, container: container}
-			if j.want() == (v1alpha1.Size{}) {
-				continue
+			if j := (job{target: target, container: container}); j.want() != (v1alpha1.Size{}) && t.failure == nil {
+				j.place, j.problem = t.locate(target, container)
+				jobs = append(jobs, j)
 			}
-			if j.place, j.problem = t.locate(target, container); j.problem == nil {
-				id := identity{j.place.object, j.place.path.String()}
-				sharers[id] = append(sharers[id], len(jobs))
-			}
-			jobs = append(jobs, j)
 		}
 	}
-	for _, group := range sharers {
-		first := jobs[group[0]]
-		other := slices.IndexFunc(group, func(i int) bool { return jobs[i].want() != first.want() })
+	for _, sharers := range byPlace(jobs) {
+		first := sharers[0]
+		other := slices.IndexFunc(sharers, func(j *job) bool { return j.want() != first.want() })
 		if other < 0 {
 			continue
 		}
-		second := jobs[group[other]]
-		for _, i := range group {
-			jobs[i].problem = &Problem{
-				Cause: Shared, Files: []string{first.place.object.file()},
+		second := sharers[other]
+		for _, j := range sharers {
+			j.problem = &Problem{
+				Cause: Shared, Files: []string{first.place.file()},
 				Message: fmt.Sprintf("one block sizes both %s of %s and %s of %s", first.container, first.target.Workload, second.container, second.target.Workload),
 				Fix:     "give each its own place, or write one workload at a time",
 			}
@@ -81,40 +146,87 @@ func (t *tree) jobs(targets []Target) []job {
 			jobs[i].problem = t.sharedWithUnchanged(j, jobs)
 		}
 	}
+	t.proveCharts(jobs)
 	return jobs
 }
 
-func (t *tree) run(j job) (changes []Change, err error) {
+// byPlace groups the jobs that have no problem yet.
+func byPlace(jobs []job) (groups [][]*job) {
+	type key struct {
+		object  *object
+		release *release
+		path    string
+	}
+	index := map[key]int{}
+	for i, j := range jobs {
+		if j.problem != nil {
+			continue
+		}
+		k := key{j.place.object, j.place.release, j.place.path.String()}
+		if _, known := index[k]; !known {
+			index[k], groups = len(groups), append(groups, nil)
+		}
+		groups[index[k]] = append(groups[index[k]], &jobs[i])
+	}
+	return groups
+}
+
+func (t *tree) run(j job) ([]Change, error) {
 	if j.problem != nil {
 		return nil, j.problem
 	}
-	mark := len(t.undo)
-	for _, r := range size.Resources {
-		more, err := t.setResource(j, r)
+	changes, problem := t.changesOf(j)
+	if problem != nil {
+		return nil, problem
+	}
+	t.undo, t.editing = nil, j.target.Workload
+	for _, w := range j.place.writes(changes) {
+		file, err := t.setIn(j.place, w)
 		if err != nil {
-			t.rollBack(mark)
+			t.rollBack(0)
 			return nil, err
+		}
+		if w.change != nil {
+			w.change.File = file
+		}
+	}
+	return changes, nil
+}
+
+func (t *tree) setIn(p place, w write) (file string, err error) {
+	if p.release != nil {
+		return t.setValue(p.release, p.firstSource, w.at, w.value)
+	}
+	return t.set(p.object, w.at, w.value)
+}
+
+// changesOf leaves each change's file to be filled in.
+func (t *tree) changesOf(j job) (changes []Change, problem *Problem) {
+	for _, r := range size.Resources {
+		more, problem := t.changesOfResource(j, r)
+		if problem != nil {
+			return nil, problem
 		}
 		changes = append(changes, more...)
 	}
 	return changes, nil
 }
 
-func (t *tree) setResource(j job, r size.Resource) ([]Change, error) {
-	written, after := map[Field]string{}, map[Field]int64{}
-	var differing []Field
-	moved := false
+func (t *tree) changesOfResource(j job, r size.Resource) (changes []Change, problem *Problem) {
+	after, moved := map[Field]int64{}, false
 	for _, f := range Fields {
-		node, want := j.place.object.value().Find(j.place.of(f, r)), f.Of(j.want(), r)
+		node, want := j.place.read(valuePath(f, r)), f.Of(j.want(), r)
 		have, readable := amountIn(node, r)
-		written[f], after[f] = node.Text(), have
-		switch {
+		switch after[f] = have; {
 		case want == 0 || have == want:
 			continue
 		case !readable:
-			return nil, notAQuantity(t.fileOf(node), f, r, node)
+			return nil, notAQuantity(cmp.Or(t.fileOf(node), j.place.file()), f, r, node)
 		}
-		differing, after[f] = append(differing, f), want
+		after[f] = want
+		changes = append(changes, Change{
+			Workload: j.target.Workload, Container: j.container, Resource: r, Field: f, From: node.Text(), To: size.Format(r, want), Amount: want,
+		})
 		// Pod-level resources must cover the containers', so any difference counts.
 		moved = moved || j.container == PodLevel || Differs(have, want, j.target.MinChange)
 	}
@@ -123,21 +235,10 @@ func (t *tree) setResource(j job, r size.Resource) ([]Change, error) {
 	}
 	if after[Limit] > 0 && after[Request] > after[Limit] {
 		return nil, &Problem{
-			Cause: Unsafe, Files: []string{j.place.object.file()},
+			Cause: Unsafe, Files: []string{j.place.file()},
 			Message: fmt.Sprintf("the %s request would be %s, above the limit of %s", r, size.Format(r, after[Request]), size.Format(r, after[Limit])),
 			Fix:     "the files differ from the cluster; sync them first",
 		}
-	}
-	var changes []Change
-	for _, f := range differing {
-		to := size.Format(r, after[f])
-		file, err := t.set(j.place.object, j.place.of(f, r), yamltext.String(to))
-		if err != nil {
-			return nil, err
-		}
-		changes = append(changes, Change{
-			Workload: j.target.Workload, Container: j.container, Resource: r, Field: f, From: written[f], To: to, File: file, Amount: after[f],
-		})
 	}
 	return changes, nil
 }

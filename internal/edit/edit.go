@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -30,6 +32,9 @@ const PodLevel = "(pod)"
 // Target is what one workload's files should say.
 type Target struct {
 	Workload
+	// Live is the workload in the cluster, or nil. Its labels and its owner say where it
+	// came from, and its sizes tell its values from those of others.
+	Live *workload.Workload
 	// Sizes holds the values to write. A zero is left as it is.
 	Sizes v1alpha1.Sizes
 	// Helm says where containers that a chart renders get their resources. The
@@ -39,6 +44,8 @@ type Target struct {
 	// close to its request and its limit.
 	MinChange size.Ratio
 }
+
+func (t Target) identity() identity { return identity{t.Name, t.Namespace} }
 
 // Result is the outcome of an edit. Nothing has been written.
 type Result struct {
@@ -128,17 +135,41 @@ func (p *Problem) Error() string {
 	return fmt.Sprintf("%s (%s); %s", p.Message, strings.Join(p.Files, ", "), p.Fix)
 }
 
+// Editor works out edits. With no Engines it renders nothing, and takes every chart for a remote one.
+type Editor struct{ Engines Engines }
+
+// Apply is Editor.Apply with no engines.
+func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
+	return Editor{}.Apply(repository, scope, targets)
+}
+
 // Apply works out the edits. It changes only files within scope, a file or a
 // directory of the repository, but reads the bases that those build on. A
 // container is edited wholly or not at all. An error means that the repository
 // could not be read.
-func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
-	t, err := load(repository, scope)
-	if err != nil {
-		return Result{}, err
+func (e Editor) Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
+	// Each round starts afresh, without the workloads that Kustomize has disproved.
+	for disproved := (map[Workload]*Problem{}); ; {
+		t, err := load(repository, scope, targets...)
+		if err != nil {
+			return Result{}, err
+		}
+		t.engines = e.Engines
+		result, err := t.apply(targets, disproved)
+		if err != nil {
+			return Result{}, err
+		}
+		failed := t.proveOverlays()
+		if len(failed) == 0 || t.failure != nil {
+			return result, t.failure
+		}
+		maps.Copy(disproved, failed)
 	}
-	var result Result
+}
+
+func (t *tree) apply(targets []Target, disproved map[Workload]*Problem) (result Result, err error) {
 	for _, j := range t.jobs(targets) {
+		j.problem = cmp.Or(j.problem, disproved[j.target.Workload])
 		changes, err := t.run(j)
 		if problem, ok := errors.AsType[*Problem](err); ok {
 			result.Refusals = append(result.Refusals, Refusal{Workload: j.target.Workload, Container: j.container, Problem: *problem})
@@ -147,10 +178,7 @@ func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
 		}
 		result.Changes = append(result.Changes, changes...)
 	}
-	if t.failure != nil {
-		return Result{}, t.failure
-	}
 	result.Files = t.changed()
 	slices.SortFunc(result.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	return result, nil
+	return result, t.failure
 }

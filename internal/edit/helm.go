@@ -2,7 +2,6 @@ package edit
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -40,19 +39,23 @@ func helmValuesOf(target Target, container string) (v1alpha1.HelmValues, bool) {
 // sharedWithUnchanged reports a block that is also mapped to a container with no new
 // size, which the edit would resize on another's evidence.
 func (t *tree) sharedWithUnchanged(j job, jobs []job) *Problem {
-	if _, mapped := helmValuesOf(j.target, j.container); !mapped {
+	own, mapped := helmValuesOf(j.target, j.container)
+	if !mapped {
 		return nil
 	}
 	for i, m := range j.target.Helm {
+		if at, _ := yamltext.ParsePath(m.Path); m == own || !slices.Equal(at, j.place.path) {
+			continue
+		}
 		replaced := slices.ContainsFunc(j.target.Helm[:i], func(first v1alpha1.HelmValues) bool {
 			return first.Workload == m.Workload && first.Container == m.Container
 		})
 		if replaced || slices.ContainsFunc(jobs, func(other job) bool { return isFor(m, other.target, other.container) }) {
 			continue
 		}
-		if at, problem := t.locateValues(m, j.target.Namespace); problem == nil && at.object == j.place.object && slices.Equal(at.path, j.place.path) {
+		if at, problem := t.locateMapped(m, j.target); problem == nil && at.release == j.place.release {
 			return &Problem{
-				Cause: Shared, Files: []string{at.object.file()},
+				Cause: Shared, Files: []string{at.file()},
 				Message: fmt.Sprintf("the block also sizes %s of %s, which has no such change", m.Container, m.Workload),
 				Fix:     "give each its own place, or map only the container whose size should count",
 			}
@@ -61,115 +64,144 @@ func (t *tree) sharedWithUnchanged(j job, jobs []job) *Problem {
 	return nil
 }
 
-func (o *object) isRelease() bool { return o.kind == kindHelmRelease || o.kind == kindApplication }
-
-func (t *tree) locateValues(m v1alpha1.HelmValues, namespace string) (place, *Problem) {
+// locateMapped follows a mapping. A values file is edited as part of the release that
+// reads it, so that what comes after it is seen.
+func (t *tree) locateMapped(m v1alpha1.HelmValues, target Target) (place, *Problem) {
 	if err := settings.CheckHelmValues(m); err != nil {
 		return place{}, &Problem{Cause: NotFound, Message: "the Helm mapping is not valid", Fix: err.Error()}
 	}
 	at, _ := yamltext.ParsePath(m.Path)
 	name, _ := settings.RepositoryPath(m.File)
-	var releases []*object
-	for _, o := range t.objects {
-		inFile := slices.ContainsFunc(o.layers, func(l *layer) bool { return l.file == name })
-		if o.isRelease() && (inFile || refersTo(m.Release, o.kind, o.identity().name)) {
-			releases = append(releases, o)
-		}
+	if m.File != "" && !t.inScope(name) {
+		return place{}, &Problem{Cause: NotFound, Files: []string{name}, Message: "the values file is outside the path", Fix: "name a directory that holds it"}
 	}
-	if len(releases) == 0 && m.File != "" {
-		o, problem := t.valuesFile(name)
-		return place{object: o, path: at}, problem
-	}
-	if len(releases) == 0 {
-		return place{}, &Problem{Cause: NotFound, Message: fmt.Sprintf("no HelmRelease or Application is named %q", m.Release), Fix: "check the mapping and the directory"}
-	}
-	if here := slices.DeleteFunc(slices.Clone(releases), func(o *object) bool { return o.installsIn() != namespace }); len(here) > 0 {
-		releases = here
-	}
-	o, problem := t.only(releases, "release")
-	switch {
-	case problem != nil:
-		return place{}, problem
-	case o.kind == kindApplication:
-		return applicationValues(o, at)
-	}
-	return place{object: o, path: yamltext.Keys("spec", "values").Then(at...)}, nil
-}
-
-func (o *object) installsIn() string {
-	spec := o.value().Get("spec")
-	return cmp.Or(spec.Get("targetNamespace").Text(), spec.Get("destination", "namespace").Text(), o.identity().namespace)
-}
-
-// valuesFile treats a file of values as an object with no kind.
-func (t *tree) valuesFile(name string) (*object, *Problem) {
-	if i := slices.IndexFunc(t.objects, func(o *object) bool { return o.kind == "" && o.file() == name }); i >= 0 {
-		return t.objects[i], nil
-	}
-	problem := func(cause Cause, message, fix string) (*object, *Problem) {
-		return nil, &Problem{Cause: cause, Files: []string{name}, Message: message, Fix: fix}
-	}
-	if !t.inScope(name) {
-		return problem(NotFound, "the values file is outside the path", "name a directory that holds it")
-	}
-	f, err := t.open(name)
-	if errors.Is(err, errNoFile) {
-		return problem(NotFound, "the values file does not exist", "correct the mapping")
-	} else if err != nil {
-		return nil, problemIn(name, err)
-	}
-	var written []*yamltext.Document
-	for _, d := range f.Documents {
-		switch root, err := d.Root(); {
-		case err != nil:
-			return nil, problemIn(name, err)
-		case root.Get("apiVersion") != nil && root.Get("kind") != nil && root.Get("metadata") != nil:
-			return problem(NotFound, "the file holds a manifest, not values", "name a values file, or the release")
-		case root.Kind() != yamltext.Null:
-			written = append(written, d)
-		}
-	}
-	if len(written) > 1 {
-		return problem(Ambiguous, "the values file has several documents", "join them")
-	}
-	document := append(written, f.Documents[len(f.Documents)-1])[0]
-	o := &object{identities: []identity{{}}, layers: []*layer{{file: name, document: document}}}
-	t.objects = append(t.objects, o)
-	return o, nil
-}
-
-// helmSources returns the paths of an Application's sources that are charts.
-func helmSources(application *yamltext.Node) []yamltext.Path {
-	sources := []yamltext.Path{yamltext.Keys("spec", "source")}
-	for i := range application.Get("spec", "sources").Items() {
-		sources = append(sources, yamltext.Keys("spec", "sources").Then(yamltext.Index(i)))
-	}
-	return slices.DeleteFunc(sources, func(at yamltext.Path) bool {
-		return application.Find(at).Get("helm") == nil && application.Find(at).Get("chart") == nil
+	reads := func(s *source) bool { return s.role < inline && s.file == name }
+	releases := only(t.releases, func(r *release) bool {
+		return refersTo(m.Release, r.object.kind, r.object.identity().name) || slices.ContainsFunc(r.sources, reads) ||
+			slices.ContainsFunc(r.object.layers, func(l *layer) bool { return l.file == name })
 	})
+	switch {
+	case len(releases) == 0 && m.File == "":
+		return place{}, &Problem{Cause: NotFound, Message: fmt.Sprintf("no HelmRelease or Application is named %q", m.Release), Fix: "check the mapping and the directory"}
+	case len(releases) == 0:
+		o, problem := t.valuesFile(name)
+		if t.lone[name] == nil {
+			t.lone[name] = &release{file: name, sources: []*source{{role: valuesFile, file: name, object: o}}}
+		}
+		return place{release: t.lone[name], path: at}, problem
+	}
+	releases, problem := t.narrowReleases(prefer(releases, func(r *release) bool { return r.isNamedBy(target) || r.mayBeNamedBy(target) }), target)
+	if problem != nil {
+		return place{}, problem
+	}
+	r := releases[0]
+	if len(releases) > 1 {
+		return place{}, &Problem{
+			Cause: Ambiguous, Files: []string{r.file},
+			Message: fmt.Sprintf("the Application has %d Helm sources", len(releases)), Fix: "map the container to a values file",
+		}
+	}
+	first := slices.IndexFunc(r.sources, reads)
+	if first < 0 {
+		first = slices.IndexFunc(r.sources, func(s *source) bool { return s.role != chartDefaults })
+	}
+	return place{release: r, firstSource: first, path: at}, cmp.Or(t.openSources(r), t.postRenderer(r, target))
 }
 
-// applicationValues follows Argo CD's order: parameters, then valuesObject, and
-// values only if there is no valuesObject.
-func applicationValues(o *object, at yamltext.Path) (place, *Problem) {
-	value := o.value()
-	sources := helmSources(value)
-	if len(sources) != 1 {
+// isNamedBy reports whether Flux, Argo CD or Helm itself says that the workload is this release's.
+func (r *release) isNamedBy(target Target) bool {
+	switch flux, argo := target.fluxRelease(), target.application(); {
+	case flux.name != "":
+		return r.object.kind == kindHelmRelease && r.object.identity().fits(flux)
+	case argo.name != "":
+		return r.object.kind == kindApplication && r.object.identity().fits(argo)
+	}
+	return r.identity().fits(identity{target.helmRelease(), target.Namespace})
+}
+
+// mayBeNamedBy goes by the label that charts and Argo CD both set, and others too.
+func (r *release) mayBeNamedBy(target Target) bool {
+	named := identity{target.instance(), target.Namespace}
+	return target.fluxRelease().name+target.application().name == "" &&
+		(r.identity().fits(named) || r.object.kind == kindApplication && r.object.identity().name == named.name)
+}
+
+func (r *release) identity() identity { return identity{r.name, r.namespace} }
+
+// narrowReleases keeps those of one HelmRelease or Application.
+func (t *tree) narrowReleases(releases []*release, target Target) ([]*release, *Problem) {
+	releases = prefer(releases, func(r *release) bool {
+		return t.reachesScope(r.object) || slices.ContainsFunc(r.sources, func(s *source) bool { return s.role == valuesFile && t.inScope(s.file) })
+	})
+	var objects []*object
+	namespaces := map[*object]string{}
+	for _, r := range releases {
+		if _, listed := namespaces[r.object]; !listed {
+			objects, namespaces[r.object] = append(objects, r.object), r.namespace
+		}
+	}
+	objects = prefer(objects, func(o *object) bool { return identity{target.Name, namespaces[o]}.fits(target.identity()) })
+	o, problem := t.choose(objects, "release", func(o *object) bool { return namespaces[o] == target.Namespace })
+	return only(releases, func(r *release) bool { return r.object == o }), problem
+}
+
+// locateInReleases finds a container's place in the values of the release that made it.
+func (t *tree) locateInReleases(releases []*release, target Target, container string) (place, *Problem) {
+	releases, problem := t.narrowReleases(releases, target)
+	if problem != nil {
+		return place{}, problem
+	}
+	var found []place
+	for _, r := range releases {
+		if p, failure := t.locateInRelease(r, target, container); failure == nil {
+			found = append(found, p)
+		} else {
+			problem = cmp.Or(problem, failure)
+		}
+	}
+	switch len(found) {
+	case 0:
+		return place{}, problem
+	case 1:
+		return found[0], nil
+	}
+	return place{}, &Problem{Cause: Ambiguous, Files: []string{found[0].file()}, Message: "several of the Application's charts could be this workload's", Fix: mapToHelmValues}
+}
+
+func (t *tree) locateInRelease(r *release, target Target, container string) (place, *Problem) {
+	if problem := cmp.Or(t.openSources(r), t.postRenderer(r, target)); problem != nil {
+		return place{}, problem
+	}
+	chart := t.rendering(r)
+	if document, found := chart.find(target); found {
+		return t.locateRendered(r, document, target, container)
+	}
+	if chart.err == nil && !chart.incomplete && !slices.ContainsFunc(r.sources, func(s *source) bool { return s.object == nil }) {
 		return place{}, &Problem{
-			Cause: Ambiguous, Files: []string{o.file()},
-			Message: fmt.Sprintf("the Application has %d Helm sources", len(sources)), Fix: "map the container to a values file",
+			Cause: NotFound, Files: r.files(), Message: fmt.Sprintf("release %s does not render this workload", r.name),
+			Fix: "check that the files are those that the cluster runs",
 		}
 	}
-	helmAt := sources[0].Then(yamltext.Key("helm"))
-	helm := value.Find(helmAt)
-	p := place{object: o, path: helmAt.Then(yamltext.Key("valuesObject")).Then(at...), overrides: map[string]yamltext.Path{}}
-	if helm.Get("valuesObject").Kind() == yamltext.Null && strings.TrimSpace(helm.Get("values").Text()) != "" {
-		p.path = helmAt.Then(yamltext.Key("values"), yamltext.Inside(0)).Then(at...)
+	if r.blocks == nil {
+		r.blocks = blocksIn(r.merged(true))
 	}
-	for i, parameter := range helm.Get("parameters").Items() {
-		if rest, ok := strings.CutPrefix(parameter.Get("name").Text(), at.String()+"."); ok {
-			p.overrides[rest] = helmAt.Then(yamltext.Key("parameters"), yamltext.Index(i), yamltext.Key("value"))
+	p, problem := matchBlock(r.blocks, namesOfRelease(r, target), target, container)
+	if p.release = r; problem != nil {
+		problem.Files, problem.Fix = r.files(), problem.Fix+", or map the container to it with --helm-values or export.helmValues"
+		if r.dir != "" && chart.err != nil {
+			problem.Message += fmt.Sprintf(", and the chart cannot be rendered (%.200s)", strings.Join(strings.Fields(chart.err.Error()), " "))
 		}
 	}
-	return p, nil
+	return p, problem
+}
+
+// files lists the release's own file, and those of its values.
+func (r *release) files() []string {
+	files := []string{r.file}
+	for _, s := range r.sources {
+		if s.object != nil {
+			files = append(files, s.file)
+		}
+	}
+	return firstFiles(files)
 }

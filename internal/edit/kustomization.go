@@ -13,17 +13,20 @@ import (
 
 var kustomizationNames = []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
 
-// kustomization is a directory that Kustomize builds. Attune follows it by
-// itself, because running Kustomize would fetch remote bases and run plugins,
-// and would not say which line set a value.
+// kustomization is a directory that Kustomize builds. Attune follows it by itself,
+// as Kustomize does not say which line set a value, and needs every remote base.
 type kustomization struct {
 	dir, file string
 	document  *yamltext.Document
 	root      *yamltext.Node
 	err       error
+	// deploys is set for a deployer's options, and shared if those also serve others.
+	deploys, shared bool
 }
 
-func (k *kustomization) isComponent() bool { return k.root.Get("kind").Text() == "Component" }
+func (k *kustomization) isComponent() bool {
+	return k != nil && k.root.Get("kind").Text() == "Component"
+}
 
 func (k *kustomization) resolve(reference *yamltext.Node) string {
 	if reference.Text() == "" {
@@ -59,17 +62,29 @@ func (k *kustomization) references() []string {
 func (t *tree) readKustomizations() {
 	for _, dir := range slices.Sorted(maps.Keys(t.kustomizations)) {
 		k := t.kustomizations[dir]
-		var f *yamltext.File
-		if f, k.err = t.open(k.file); k.err != nil {
-			continue
+		if t.readKustomization(k); k.err != nil {
+			t.brokenKustomizations = append(t.brokenKustomizations, k)
 		}
-		for _, k.document = range f.Documents {
-			if k.root, k.err = k.document.Root(); k.err != nil || k.root.Kind() != yamltext.Null {
-				break
-			}
+		if len(k.list("helmCharts")) > 0 && t.inScope(k.file) {
+			t.chartUsers = append(t.chartUsers, k)
 		}
 		for _, name := range k.references() {
-			t.uses[name]++
+			// Kustomize refuses to build on a directory from beneath it, so that is only a fixture.
+			if !within(name, dir) || name != t.scope {
+				t.uses[name]++
+			}
+		}
+	}
+}
+
+func (t *tree) readKustomization(k *kustomization) {
+	var f *yamltext.File
+	if f, k.err = t.open(k.file); k.err != nil {
+		return
+	}
+	for _, k.document = range f.Documents {
+		if k.root, k.err = k.document.Root(); k.err != nil || k.root.Kind() != yamltext.Null {
+			return
 		}
 	}
 }
@@ -97,8 +112,11 @@ func (t *tree) build(k *kustomization, objects []*object, parents []*kustomizati
 			hidden = true
 		case entered || t.inScope(name):
 			objects = append(objects, t.objectsIn(name, k)...)
+		default:
+			objects = append(objects, t.installersIn(name, k)...)
 		}
 	}
+	objects = t.generateConfigMaps(k, objects)
 	for _, entry := range k.list("components") {
 		if component := t.kustomizations[k.resolve(entry)]; component != nil {
 			objects = t.build(component, objects, parents)
@@ -110,12 +128,42 @@ func (t *tree) build(k *kustomization, objects []*object, parents []*kustomizati
 	return t.transform(k, objects, hidden && entered)
 }
 
+// generateConfigMaps adds those that are made of files, as they may hold a chart's values.
+func (t *tree) generateConfigMaps(k *kustomization, objects []*object) []*object {
+	for _, entry := range k.list("configMapGenerator") {
+		id := identity{entry.Get("name").Text(), entry.Get("namespace").Text()}
+		o := &object{kind: kindConfigMap, apiVersion: "v1", identities: []identity{id}, labels: map[string]string{}, generated: map[string]string{}}
+		o.layers = []*layer{t.layerAt(manifestLayer, entry, k)}
+		same := func(other *object) bool { return other.kind == kindConfigMap && other.identities[0].name == id.name }
+		if behavior := entry.Get("behavior").Text(); behavior == "merge" || behavior == "replace" {
+			if i := slices.IndexFunc(objects, same); i >= 0 && behavior == "merge" {
+				maps.Copy(o.generated, objects[i].generated)
+			}
+			objects = slices.DeleteFunc(objects, same)
+		}
+		for _, literal := range entry.Get("literals").Items() {
+			delete(o.generated, strings.Split(literal.Text(), "=")[0])
+		}
+		for _, file := range entry.Get("files").Items() {
+			key, name, renamed := strings.Cut(file.Text(), "=")
+			if !renamed {
+				key, name = path.Base(key), key
+			}
+			o.generated[key] = path.Join(k.dir, name)
+		}
+		if t.charge(objectCost) {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
 // transform follows Kustomize's order: patches, names and labels, JSON patches,
 // then replacements and plugins.
 func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*object {
 	for _, p := range t.patches(k, "patchesStrategicMerge", "patches") {
 		// A patch for something in a remote base is all that shows of it.
-		if !p.attach(objects) && hidden && p.target == nil {
+		if !t.attach(p, objects) && hidden && p.target == nil {
 			if o := newObject(p.layer.node()); o != nil {
 				o.layers = []*layer{p.layer}
 				objects = append(objects, o)
@@ -125,26 +173,27 @@ func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*ob
 	otherWriter := t.otherWriter(k)
 	for _, o := range objects {
 		id := o.identity()
-		if !k.isComponent() {
-			o.levels = append(o.levels, level{k, id})
-		}
+		known := id
 		id.name = k.root.Get("namePrefix").Text() + id.name + k.root.Get("nameSuffix").Text()
 		if namespace := k.root.Get("namespace").Text(); namespace != "" {
 			id.namespace = namespace
 		}
 		o.identities = append(o.identities, id)
+		if !k.isComponent() && !k.deploys {
+			o.levels = append(o.levels, level{kustomization: k, identity: known, renders: id, layers: len(o.layers)})
+		}
 		maps.Copy(o.labels, stringMap(k.root.Get("commonLabels")))
 		for _, entry := range k.list("labels") {
 			maps.Copy(o.labels, stringMap(entry.Get("pairs")))
 		}
-		o.mergesByName = o.mergesByName || k.root.Get("openapi") != nil && !o.isRelease()
+		o.mergesByName = o.mergesByName || k.root.Get("openapi") != nil && !o.installs()
 		if otherWriter != nil {
 			o.otherWriter = otherWriter
 		}
 	}
 	for _, p := range t.patches(k, "patchesJson6902") {
 		p.layer.late = true
-		p.attach(objects)
+		t.attach(p, objects)
 	}
 	return objects
 }

@@ -1,19 +1,24 @@
 package edit
 
 import (
+	"cmp"
 	"maps"
-	"regexp"
+	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/yamltext"
 )
 
-// The kinds that hold a chart's values.
+// The kinds, besides workloads, that a size may come from.
 const (
-	kindHelmRelease = "HelmRelease"
-	kindApplication = "Application"
+	kindHelmRelease       = "HelmRelease"
+	kindFluxKustomization = "Kustomization"
+	kindApplication       = "Application"
+	kindApplicationSet    = "ApplicationSet"
+	kindConfigMap         = "ConfigMap"
 	// kindPodTemplate is one of the kinds that a Rollout may refer to.
 	kindPodTemplate = "PodTemplate"
 )
@@ -25,17 +30,16 @@ type kindInfo struct {
 	builtIn bool
 }
 
-var (
-	kinds = knownKinds()
-	// mentionsKind spares the parser most documents.
-	mentionsKind = regexp.MustCompile(`\b(` + strings.Join(slices.Sorted(maps.Keys(kinds)), "|") + `)\b`)
-)
+var kinds = knownKinds()
 
 func knownKinds() map[string]kindInfo {
 	known := map[string]kindInfo{
-		kindPodTemplate: {podSpec: []string{"template", "spec"}, builtIn: true},
-		kindHelmRelease: {group: "helm.toolkit.fluxcd.io"},
-		kindApplication: {group: "argoproj.io"},
+		kindPodTemplate:       {podSpec: []string{"template", "spec"}, builtIn: true},
+		kindConfigMap:         {},
+		kindFluxKustomization: {group: "kustomize.toolkit.fluxcd.io"},
+		kindApplicationSet:    {group: "argoproj.io"},
+		kindHelmRelease:       {group: "helm.toolkit.fluxcd.io"},
+		kindApplication:       {group: "argoproj.io"},
 	}
 	for _, k := range workload.Kinds {
 		known[string(k.Name)] = kindInfo{group: k.GVK.Group, podSpec: append(slices.Clone(k.TemplatePath), "spec"), builtIn: !k.Optional}
@@ -45,6 +49,14 @@ func knownKinds() map[string]kindInfo {
 
 // identity is an object's name and namespace at one stage of a build.
 type identity struct{ name, namespace string }
+
+// fits reports whether what the files call so can be the other in a cluster.
+func (id identity) fits(other identity) bool {
+	return id.name == other.name && id.name != "" &&
+		(id.namespace == other.namespace || id.namespace == "" || other.namespace == "" || isTemplate(id.namespace))
+}
+
+type kindAndName struct{ kind, name string }
 
 // object is a manifest as one route through the overlays renders it.
 type object struct {
@@ -61,12 +73,22 @@ type object struct {
 	mergesByName bool
 	// otherWriter is a reason to think that something else sets its resources.
 	otherWriter *Problem
+	// generated holds, for a ConfigMap from a generator, the file behind each key.
+	generated map[string]string
+
+	// An object as a deployer applies it is a variant of the plain one.
+	deployer *deployer
+	plain    *object
+	variants []*object
 }
 
 // level is a kustomization with the identity that its patches know an object by.
 type level struct {
 	*kustomization
 	identity identity
+	// renders is the identity that it gives the object, which has so many layers by then.
+	renders identity
+	layers  int
 }
 
 type layerKind int
@@ -89,14 +111,21 @@ type layer struct {
 	late bool
 	// shared layers shape other objects too.
 	shared bool
+	// deployed layers are a deployer's, and run after every kustomization.
+	deployed bool
+	// tree is nil for a layer whose document is not from a file.
+	tree *tree
 }
 
 func (t *tree) layerAt(kind layerKind, n *yamltext.Node, owner *kustomization) *layer {
 	document, at := n.Origin()
-	return &layer{kind: kind, file: t.owners[document], document: document, at: at, owner: owner}
+	return &layer{kind: kind, file: t.owners[document], document: document, at: at, owner: owner, tree: t}
 }
 
 func (l *layer) node() *yamltext.Node {
+	if l.tree != nil {
+		l.tree.hold(l.document)
+	}
 	root, _ := l.document.Root() // it parsed when the layer was made
 	return root.Find(l.at)
 }
@@ -109,6 +138,22 @@ func (o *object) file() string {
 		return o.levels[len(o.levels)-1].file
 	}
 	return o.layers[0].file
+}
+
+// root is the outermost kustomization's directory, or else the manifest's file.
+func (o *object) root() string {
+	if len(o.levels) > 0 {
+		return o.levels[len(o.levels)-1].dir
+	}
+	return o.layers[0].file
+}
+
+func (o *object) group() string { return strings.TrimSuffix(path.Dir(o.apiVersion), ".") }
+
+func (o *object) hasDeployedLayers() bool { return o.layers[len(o.layers)-1].deployed }
+
+func (o *object) installs() bool {
+	return o.kind == kindHelmRelease || o.kind == kindApplication || o.kind == kindApplicationSet || o.kind == kindFluxKustomization
 }
 
 // value is the object with all of its patches applied.
@@ -134,45 +179,83 @@ func (o *object) valueOf(layers []*layer) *yamltext.Node {
 	return value
 }
 
-// newObject returns nil for a kind that holds no sizes.
+// newObject returns nil for a kind that holds no sizes. Any custom resource may.
 func newObject(n *yamltext.Node) *object {
-	kind, apiVersion := n.Get("kind").Text(), n.Get("apiVersion").Text()
-	info, known := kinds[kind]
-	if group, _, grouped := strings.Cut(apiVersion, "/"); !known || grouped && group != info.group {
+	o := &object{kind: n.Get("kind").Text(), apiVersion: n.Get("apiVersion").Text(), labels: map[string]string{}}
+	info, known := kinds[o.kind]
+	group := o.group()
+	custom := !known && strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io") && n.Get("spec") != nil
+	if !custom && (!known || group != "" && group != info.group) {
 		return nil
 	}
-	id := identity{n.Get("metadata", "name").Text(), n.Get("metadata", "namespace").Text()}
-	return &object{kind: kind, apiVersion: apiVersion, identities: []identity{id}, labels: map[string]string{}, mergesByName: info.builtIn}
+	o.identities, o.mergesByName = []identity{{n.Get("metadata", "name").Text(), n.Get("metadata", "namespace").Text()}}, info.builtIn
+	return o
 }
 
-// objectsIn reads the manifests in a file. What cannot be read is left for
-// unreadable to report, if it turns out to matter.
+// mayHoldObjects spares the parser most documents: it looks for a kind that matters after each
+// "kind", and in a small document for requests, which any operator's resource may have.
+func (t *tree) mayHoldObjects(text string) bool {
+	const reach, small = 80, 32 << 10
+	for rest, found := text, true; found; {
+		if _, rest, found = strings.Cut(rest, "kind"); !strings.HasPrefix(strings.TrimLeft(rest, `"' `), ":") {
+			continue
+		}
+		words := strings.FieldsFunc(rest[:min(len(rest), reach)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '*' })
+		if len(text) < small && strings.Contains(text, "requests") || slices.ContainsFunc(words[:min(len(words), 3)], func(word string) bool {
+			_, known := kinds[word]
+			return known || t.ownerKinds[word] || word[0] == '*'
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// objectsIn reads the manifests in a file. What cannot be read is kept to be
+// reported, if it turns out to matter.
 func (t *tree) objectsIn(name string, owner *kustomization) []*object {
 	f, err := t.open(name)
 	if err != nil {
+		if t.inScope(name) {
+			t.skipped = cmp.Or(t.skipped, problemIn(name, err))
+		}
 		return nil
 	}
 	var objects []*object
 	var collect func(n *yamltext.Node)
 	collect = func(n *yamltext.Node) {
-		if o := newObject(n); o != nil {
+		t.hasObjects[name] = t.hasObjects[name] || n.Get("apiVersion") != nil
+		if strings.HasSuffix(n.Get("kind").Text(), "List") && n.Get("items") != nil {
+			for _, item := range n.Get("items").Items() {
+				collect(item)
+			}
+		} else if o := newObject(n); o != nil && t.charge(objectCost) {
 			manifest := t.layerAt(manifestLayer, n, owner)
 			manifest.shared = t.uses[name] > 1
 			o.layers = []*layer{manifest}
 			objects = append(objects, o)
-		} else if strings.HasSuffix(n.Get("kind").Text(), "List") {
-			for _, item := range n.Get("items").Items() {
-				collect(item)
-			}
 		}
 	}
 	for _, d := range f.Documents {
-		if mentionsKind.MatchString(d.Text()) {
-			root, _ := d.Root()
+		if t.failure != nil || !t.mayHoldObjects(d.Text()) {
+			continue
+		}
+		t.hold(d)
+		if root, err := d.Root(); err == nil {
 			collect(root)
+		} else if t.inScope(name) && t.charge(objectCost) {
+			t.broken = append(t.broken, new(sight(name, d.Text(), err)))
 		}
 	}
 	return objects
+}
+
+// installersIn reads a file outside the scope for what it says of how the scope is deployed.
+func (t *tree) installersIn(name string, owner *kustomization) []*object {
+	if _, wanted := slices.BinarySearch(t.outside, name); !wanted {
+		return nil
+	}
+	return only(t.objectsIn(name, owner), (*object).installs)
 }
 
 func (t *tree) findObjects() {
@@ -184,6 +267,35 @@ func (t *tree) findObjects() {
 	for _, name := range t.manifests {
 		if t.uses[name] == 0 {
 			t.objects = append(t.objects, t.objectsIn(name, nil)...)
+		}
+	}
+	for _, name := range t.outside {
+		if t.uses[name] == 0 {
+			t.objects = append(t.objects, t.installersIn(name, nil)...)
+		}
+	}
+	for _, o := range only(t.objects, func(o *object) bool { return o.kind == kindApplicationSet }) {
+		t.objects = append(t.objects, t.applicationsOf(o)...)
+	}
+	t.deploy()
+	t.index()
+	t.findReleases()
+}
+
+func (t *tree) index() {
+	for _, o := range slices.Concat(t.objects, t.variants) {
+		name := o.identity().name
+		t.named[kindAndName{o.kind, name}] = append(t.named[kindAndName{o.kind, name}], o)
+		if _, known := kinds[o.kind]; !known {
+			t.custom[name] = append(t.custom[name], o)
+		}
+		for _, id := range slices.CompactFunc(slices.Clone(o.identities), func(a, b identity) bool { return a.name == b.name }) {
+			t.everNamed[kindAndName{o.kind, id.name}] = append(t.everNamed[kindAndName{o.kind, id.name}], o)
+		}
+	}
+	for _, s := range t.broken {
+		for _, name := range slices.Compact(slices.Sorted(slices.Values(s.names))) {
+			t.brokenNamed[name] = append(t.brokenNamed[name], s)
 		}
 	}
 }

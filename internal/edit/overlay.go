@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/yamltext"
 )
 
@@ -15,11 +16,9 @@ import (
 func (t *tree) editableLevel(o *object) (*level, *Problem) {
 	i := len(o.levels) - 1
 	for ; i >= 0; i-- {
-		if t.uses[o.levels[i].dir] > 1 {
-			return nil, &Problem{
-				Cause: Shared, Files: []string{o.levels[i].file},
-				Message: "the workload is in a base that several overlays share", Fix: "name the overlay's directory",
-			}
+		// The outermost has a user only if it is also deployed by itself.
+		if uses := t.uses[o.levels[i].dir]; uses > 1 || uses > 0 && i == len(o.levels)-1 {
+			return nil, sharedBase(o.levels[i].file)
 		}
 		if t.inScope(o.levels[i].file) {
 			break
@@ -45,14 +44,27 @@ func (t *tree) onlyGathers(o *object, i int) bool {
 }
 
 // set makes an object render with a value, and returns the file that it changed.
-// It tries the layers that are the object's own, and then a new patch.
 func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, error) {
+	file, err := t.setInLayers(o, at, value)
+	if err == nil && len(o.levels) > 0 && !o.hasDeployedLayers() {
+		count := len(t.written)
+		t.written = append(t.written, written{t.editing, o, at, value})
+		t.undo = append(t.undo, func() { t.written = t.written[:count] })
+	}
+	return file, err
+}
+
+// setInLayers tries the layers that are the object's own, and then a new patch.
+func (t *tree) setInLayers(o *object, at yamltext.Path, value *yamltext.Node) (string, error) {
 	if o.otherWriter != nil {
 		return "", o.otherWriter
 	}
-	editableLevel, problem := t.editableLevel(o)
-	if problem != nil {
-		return "", problem
+	editableLevel, shared := t.editableLevel(o)
+	if twin := o.twin(); twin != nil {
+		shared = &Problem{
+			Cause: Shared, Files: firstFiles([]string{o.deployer.file, twin.deployer.file}),
+			Message: "the same files are deployed twice", Fix: "set the container's resources in a patch of each deployment",
+		}
 	}
 	before := o.value()
 	if deepest, rest := before.Deepest(at); len(rest) > 0 && isTemplate(deepest.Text()) {
@@ -60,6 +72,9 @@ func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, e
 	}
 	mark := len(t.undo)
 	for _, l := range t.ownLayers(o, editableLevel, at) {
+		if shared != nil && !l.deployed {
+			continue
+		}
 		if err := t.writeLayer(o, l, at, value); err != nil {
 			return "", err
 		}
@@ -67,6 +82,9 @@ func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, e
 			return l.file, nil
 		}
 		t.rollBack(mark)
+	}
+	if shared != nil {
+		return "", shared
 	}
 	if editableLevel != nil && !slices.Contains(at, yamltext.Inside(0)) {
 		l, err := t.addPatch(o, editableLevel, at, value)
@@ -96,7 +114,7 @@ func rendersOnly(before, after *yamltext.Node, at yamltext.Path, value *yamltext
 func (t *tree) ownLayers(o *object, editableLevel *level, at yamltext.Path) []*layer {
 	var own []*layer
 	for _, l := range slices.Backward(o.layers) {
-		if !l.shared && t.inScope(l.file) && (editableLevel == nil || l.owner == editableLevel.kustomization) {
+		if !l.shared && t.inScope(l.file) && (editableLevel == nil || l.deployed || l.owner == editableLevel.kustomization) {
 			own = append(own, l)
 		}
 	}
@@ -110,6 +128,8 @@ func (t *tree) ownLayers(o *object, editableLevel *level, at yamltext.Path) []*l
 		_, rest := l.node().Deepest(at)
 		return len(rest)
 	}
+	// A deployer's patch is the place only if it has the block already.
+	own = slices.DeleteFunc(own, func(l *layer) bool { return l.deployed && missing(l) > len(valuePath(Request, size.CPU)) })
 	slices.SortStableFunc(own, func(a, b *layer) int { return missing(a) - missing(b) })
 	return own
 }
@@ -189,7 +209,7 @@ func (t *tree) writeJSONPatch(o *object, l *layer, at yamltext.Path, value *yaml
 func (t *tree) addPatch(o *object, editableLevel *level, at yamltext.Path, value *yamltext.Node) (*layer, error) {
 	name := t.freeName(editableLevel.dir, fmt.Sprintf("attune-%s-%.100s", strings.ToLower(o.kind), editableLevel.identity.name))
 	text := t.files[editableLevel.file].text.Sibling()
-	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: editableLevel.kustomization}
+	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: editableLevel.kustomization, tree: t}
 	layers := o.layers
 	t.add(name, &file{text: text})
 	o.layers = slices.Insert(slices.Clone(layers), o.endOfPatches(editableLevel), l)
@@ -221,7 +241,7 @@ func (o *object) endOfPatches(editableLevel *level) int {
 		return slices.IndexFunc(o.levels, func(l level) bool { return l.kustomization == k })
 	}
 	for i, l := range o.layers {
-		if l.owner == editableLevel.kustomization && l.late || depth(l.owner) > depth(editableLevel.kustomization) {
+		if l.deployed || l.owner == editableLevel.kustomization && l.late || depth(l.owner) > depth(editableLevel.kustomization) {
 			return i
 		}
 	}

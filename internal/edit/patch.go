@@ -41,7 +41,7 @@ func (t *tree) patches(k *kustomization, keys ...string) []patch {
 				kind = jsonPatchLayer
 			}
 			l := t.layerAt(kind, root, k)
-			l.shared = t.uses[name] > 1 || k.isComponent()
+			l.shared = t.uses[name] > 1 || k.isComponent() || k.shared
 			patches = append(patches, patch{layer: l, target: target})
 		}
 	}
@@ -59,6 +59,7 @@ func (t *tree) patchDocuments(name string, inline *yamltext.Node) (roots []*yaml
 		return nil, err
 	}
 	for _, d := range f.Documents {
+		t.hold(d)
 		root, err := d.Root()
 		if err != nil {
 			return nil, err
@@ -70,14 +71,18 @@ func (t *tree) patchDocuments(name string, inline *yamltext.Node) (roots []*yaml
 
 // attach adds the patch to the objects that it selects, and reports whether it
 // is accounted for.
-func (p patch) attach(objects []*object) bool {
+func (t *tree) attach(p patch, objects []*object) bool {
 	selected := 0
+	var own *yamltext.Node
+	if p.unreadable == nil {
+		own = p.layer.node()
+	}
 	for _, o := range objects {
 		switch {
-		case p.unreadable != nil && (p.target == nil || p.targets(o)):
+		case p.unreadable != nil && (p.target == nil || t.selects(p.target, o)):
 			o.otherWriter = p.unreadable
 		case p.unreadable != nil:
-		case p.target != nil && p.targets(o), p.target == nil && p.names(o):
+		case p.target != nil && t.selects(p.target, o), p.target == nil && isPatchFor(own, o):
 			o.layers = append(o.layers, p.layer)
 			selected++
 		}
@@ -86,35 +91,41 @@ func (p patch) attach(objects []*object) bool {
 	return selected > 0 || p.unreadable != nil
 }
 
-func (p patch) names(o *object) bool {
-	n := p.layer.node()
+func isPatchFor(n *yamltext.Node, o *object) bool {
 	name, namespace := n.Get("metadata", "name").Text(), n.Get("metadata", "namespace").Text()
 	return n.Get("kind").Text() == o.kind && slices.ContainsFunc(o.identities, func(id identity) bool {
 		return id.name == name && cmp.Or(id.namespace, "default") == cmp.Or(namespace, "default")
 	})
 }
 
-func (p patch) targets(o *object) bool {
-	matches := func(key, value string) bool {
-		pattern := p.target.Get(key).Text()
-		matched, _ := regexp.MatchString("^(?:"+pattern+")$", value) // a bad pattern fails the build
-		return matched || pattern == ""
+// matches reads a pattern as a patch's target does. An empty one matches anything.
+func (t *tree) matches(pattern, value string) bool {
+	if !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
+		return pattern == "" || pattern == value
 	}
+	if _, known := t.patterns[pattern]; !known {
+		t.patterns[pattern], _ = regexp.Compile("^(?:" + pattern + ")$") // a bad pattern fails the build
+	}
+	return t.patterns[pattern] != nil && t.patterns[pattern].MatchString(value)
+}
+
+func (t *tree) selects(target *yamltext.Node, o *object) bool {
+	matches := func(key, value string) bool { return t.matches(target.Get(key).Text(), value) }
 	// Kustomize tries only the first identity and the present one.
 	either := func(key string, value func(identity) string) bool {
 		return matches(key, value(o.identities[0])) || matches(key, value(o.identity()))
 	}
 	selects := func(key, field string, added map[string]string) bool {
-		if p.target.Get(key).Text() == "" {
+		if target.Get(key).Text() == "" {
 			return true
 		}
 		set := stringMap(o.value().Get("metadata", field))
 		maps.Copy(set, added)
-		selector, err := labels.Parse(p.target.Get(key).Text())
+		selector, err := labels.Parse(target.Get(key).Text())
 		return err == nil && selector.Matches(labels.Set(set))
 	}
 	version := o.apiVersion[strings.LastIndex(o.apiVersion, "/")+1:]
-	return matches("kind", o.kind) && matches("group", kinds[o.kind].group) && matches("version", version) &&
+	return matches("kind", o.kind) && matches("group", o.group()) && matches("version", version) &&
 		either("name", func(id identity) string { return id.name }) &&
 		either("namespace", func(id identity) string { return cmp.Or(id.namespace, "default") }) &&
 		selects("labelSelector", "labels", o.labels) && selects("annotationSelector", "annotations", nil)

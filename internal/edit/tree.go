@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,10 @@ import (
 const (
 	maxFiles     = 5000
 	maxTotalSize = 32 << 20
+	// What is kept for a document, an object or a chart's dependency counts as so many bytes read.
+	documentCost, objectCost, dependencyCost = 64, 256, 32 << 10
+	// A parsed document is some thirty times its text, so only maxHeld of text stays parsed.
+	maxHeld, maxParsed = 2 << 20, 8 * maxTotalSize
 )
 
 // ErrTooMuch means that the scope holds more than one edit may read.
@@ -38,25 +43,71 @@ type tree struct {
 	// manifests and templates are the YAML and JSON files in scope, outside and
 	// inside the templates of Helm charts.
 	manifests, templates []string
+	// outside lists those beyond the scope that may say how it is deployed.
+	outside []string
+	// regular lists every file in order, and directories every directory.
+	regular, directories []string
 	files                map[string]*file
 	owners               map[*yamltext.Document]string
 	bytesRead            int
+	held                 held
 	// failure is the first error of the repository itself. It voids the edit.
 	failure error
 
+	engines Engines
+	targets []Target
+	// ownerKinds are the kinds of the custom resources that own a target.
+	ownerKinds map[string]bool
+
 	kustomizations map[string]*kustomization
 	// uses counts the references of kustomizations to each file and directory.
-	uses    map[string]int
-	objects []*object
+	uses map[string]int
 	// visits counts the kustomizations built, which diamonds can multiply.
-	visits int
-	undo   []func()
+	visits   int
+	patterns map[string]*regexp.Regexp
+
+	objects, variants []*object
+	// named finds them by their last name, everNamed by any, and custom finds custom resources.
+	named, everNamed map[kindAndName][]*object
+	custom           map[string][]*object
+	hasObjects       map[string]bool
+
+	helmState
+	unseen
+
+	undo []func()
+	// editing is the workload that is being written.
+	editing Workload
+	written []written
+}
+
+// helmState is what is known of the tree's charts and their values.
+type helmState struct {
+	releases    []*release
+	valuesFiles map[string]*object
+	// readers holds the HelmReleases and Applications that read each values file.
+	readers map[string][]*object
+	// lone holds a release for each mapped file that none reads.
+	lone    map[string]*release
+	charts  []string
+	guesses map[guess][]*release
+}
+
+// unseen is what may hold a workload that was not found.
+type unseen struct {
+	broken                           []*sighting
+	brokenNamed                      map[string][]*sighting
+	templated                        map[string][]string
+	brokenKustomizations, chartUsers []*kustomization
+	// skipped is the first file in scope that could not be read.
+	skipped *Problem
 }
 
 type file struct {
 	before []byte
-	text   *yamltext.File
-	err    error
+	// text is nil until the file is opened as YAML.
+	text *yamltext.File
+	err  error
 }
 
 func within(dir, name string) bool {
@@ -65,14 +116,23 @@ func within(dir, name string) bool {
 
 func (t *tree) inScope(name string) bool { return within(t.scope, name) }
 
-func load(repository fs.FS, scope string) (*tree, error) {
+func load(repository fs.FS, scope string, targets ...Target) (*tree, error) {
 	clean, ok := settings.RepositoryPath(scope)
 	if !ok {
 		return nil, &ScopeError{scope}
 	}
 	t := &tree{
-		repository: repository, scope: clean, entries: map[string]fs.DirEntry{}, files: map[string]*file{},
-		owners: map[*yamltext.Document]string{}, kustomizations: map[string]*kustomization{}, uses: map[string]int{},
+		repository: repository, scope: clean, entries: map[string]fs.DirEntry{}, files: map[string]*file{}, owners: map[*yamltext.Document]string{},
+		held: held{sizes: map[*yamltext.Document]int{}}, targets: targets, ownerKinds: map[string]bool{},
+		kustomizations: map[string]*kustomization{}, uses: map[string]int{}, patterns: map[string]*regexp.Regexp{},
+		named: map[kindAndName][]*object{}, everNamed: map[kindAndName][]*object{}, custom: map[string][]*object{}, hasObjects: map[string]bool{},
+		helmState: helmState{valuesFiles: map[string]*object{}, readers: map[string][]*object{}, lone: map[string]*release{}, guesses: map[guess][]*release{}},
+		unseen:    unseen{brokenNamed: map[string][]*sighting{}},
+	}
+	for _, target := range targets {
+		if owner, owned := target.operator(); owned {
+			t.ownerKinds[owner.Kind] = true
+		}
 	}
 	if err := fs.WalkDir(repository, ".", t.visit); err != nil {
 		return nil, err
@@ -83,6 +143,8 @@ func load(repository fs.FS, scope string) (*tree, error) {
 	if len(t.manifests) > maxFiles {
 		return nil, ErrTooMuch
 	}
+	slices.Sort(t.regular)
+	t.searchOutside(targets)
 	t.readKustomizations()
 	t.findObjects()
 	return t, t.failure
@@ -99,16 +161,25 @@ func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
 	if entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules") {
 		return fs.SkipDir
 	}
+	if entry.IsDir() {
+		t.directories = append(t.directories, name)
+	} else if entry.Type().IsRegular() {
+		t.regular = append(t.regular, name)
+	}
 	extension := strings.ToLower(path.Ext(name))
 	switch {
 	case !entry.Type().IsRegular():
 	case slices.Contains(kustomizationNames, entry.Name()):
 		t.kustomizations[path.Dir(name)] = &kustomization{dir: path.Dir(name), file: name}
-	case !t.inScope(name) || extension != ".yaml" && extension != ".yml" && extension != ".json":
+	case extension != ".yaml" && extension != ".yml" && extension != ".json":
 	case t.inChartTemplates(name):
-		t.templates = append(t.templates, name)
-	default:
+		if t.inScope(name) {
+			t.templates = append(t.templates, name)
+		}
+	case t.inScope(name):
 		t.manifests = append(t.manifests, name)
+	default:
+		t.outside = append(t.outside, name)
 	}
 	return nil
 }
@@ -125,17 +196,83 @@ func (t *tree) inChartTemplates(name string) bool {
 
 var errNoFile = errors.New("it does not exist, or is not a regular file")
 
-// open reads a file once. The error is the file's own fault.
+func (t *tree) filesUnder(dir string) []string {
+	if dir == "." {
+		return t.regular
+	}
+	// "0" is the character after "/".
+	from, _ := slices.BinarySearch(t.regular, dir+"/")
+	to, _ := slices.BinarySearch(t.regular, dir+"0")
+	return t.regular[from:to]
+}
+
+// content reads a file once, and returns it as it was. The error is the file's own fault.
+func (t *tree) content(name string) ([]byte, error) {
+	if t.files[name] == nil {
+		if t.entries[name] == nil {
+			return nil, errNoFile
+		}
+		f := &file{}
+		f.before, f.err = t.read(name)
+		t.files[name] = f
+	}
+	return t.files[name].before, t.files[name].err
+}
+
 func (t *tree) open(name string) (*yamltext.File, error) {
+	if _, err := t.content(name); err != nil {
+		return nil, err
+	}
 	f := t.files[name]
-	if f == nil {
-		f = &file{}
-		if f.before, f.err = t.read(name); f.err == nil {
-			f.text, f.err = yamltext.Read(f.before)
+	if f.text == nil {
+		if f.text, f.err = yamltext.Read(f.before); f.err == nil && !t.charge(documentCost*len(f.text.Documents)) {
+			f.text, f.err = nil, t.failure
 		}
 		t.add(name, f)
 	}
 	return f.text, f.err
+}
+
+// charge counts bytes towards the limit on one edit, and reports whether it may go on.
+func (t *tree) charge(bytes int) bool {
+	if t.bytesRead += bytes; t.bytesRead > maxTotalSize && t.failure == nil {
+		t.failure = ErrTooMuch
+	}
+	return t.failure == nil
+}
+
+// held is the documents that stay parsed, oldest first.
+type held struct {
+	queue []*yamltext.Document
+	sizes map[*yamltext.Document]int
+	// now and ever count their bytes.
+	now, ever int
+}
+
+// hold makes room for a document that is about to be parsed.
+func (t *tree) hold(d *yamltext.Document) {
+	h := &t.held
+	if _, known := h.sizes[d]; known {
+		return
+	}
+	h.sizes[d], h.queue, h.now, h.ever = d.Size(), append(h.queue, d), h.now+d.Size(), h.ever+d.Size()
+	if h.ever > maxParsed && t.failure == nil {
+		t.failure = ErrTooMuch
+	}
+	// The last but one stays too, since a manifest is read in turn with its patch.
+	for ; h.now > maxHeld && len(h.queue) > 2; h.queue = h.queue[1:] {
+		oldest := h.queue[0]
+		t.settle(oldest)
+		oldest.Forget()
+		h.now -= h.sizes[oldest]
+		delete(h.sizes, oldest)
+	}
+}
+
+func (t *tree) settle(d *yamltext.Document) {
+	if err := d.Settle(); err != nil && t.failure == nil {
+		t.failure = fmt.Errorf("%s: %w", t.owners[d], err)
+	}
 }
 
 func (t *tree) add(name string, f *file) {
@@ -159,11 +296,11 @@ func (t *tree) read(name string) ([]byte, error) {
 		return nil, yamltext.ErrTooLarge
 	}
 	content, err := fs.ReadFile(t.repository, name)
-	if t.bytesRead += len(content); t.bytesRead > maxTotalSize {
-		err = ErrTooMuch
-	}
 	if !errors.Is(err, yamltext.ErrTooLarge) {
 		t.failure = err
+	}
+	if !t.charge(len(content)) {
+		err = t.failure
 	}
 	// An empty file must not look like a new one.
 	return append([]byte{}, content...), err
@@ -176,6 +313,7 @@ func (t *tree) fileOf(n *yamltext.Node) string {
 
 // put changes a document in a way that rollBack can undo.
 func (t *tree) put(d *yamltext.Document, at yamltext.Path, value *yamltext.Node) error {
+	t.hold(d)
 	before := *d
 	if err := d.Put(at, value); err != nil {
 		return problemIn(t.owners[d], err)
@@ -194,8 +332,11 @@ func (t *tree) rollBack(mark int) {
 func (t *tree) changed() []File {
 	var files []File
 	for name, f := range t.files {
-		if f.err != nil {
+		if f.text == nil {
 			continue
+		}
+		for _, d := range f.text.Documents {
+			t.settle(d)
 		}
 		if after := f.text.Bytes(); !bytes.Equal(after, f.before) {
 			files = append(files, File{Path: name, Before: f.before, After: after})

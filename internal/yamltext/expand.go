@@ -12,11 +12,13 @@ const (
 	aliasNodesPerByte = 2
 	maxAliasNodes     = 100_000
 	maxDepth          = 200
+	maxValues         = 250_000
 )
 
 // Reasons not to read a document, or not to change a place in it.
 var (
 	ErrAliasExpansion = errors.New("its aliases expand to too many values")
+	ErrTooManyValues  = fmt.Errorf("one document holds more than %d values", maxValues)
 	ErrTooDeep        = fmt.Errorf("it is nested more than %d levels deep", maxDepth)
 	ErrTemplated      = errors.New("it is a template")
 	ErrShared         = errors.New("the place is shared through a YAML alias")

@@ -48,7 +48,7 @@ func Read(content []byte) (*File, error) {
 	text, err := f.encoding.NewDecoder().String(string(content))
 	text, f.marked = strings.CutPrefix(text, byteOrderMark)
 	newline := newlineOf(text)
-	for _, part := range splitDocuments(text) {
+	for _, part := range Split(text) {
 		f.Documents = append(f.Documents, &Document{text: part, newline: newline})
 	}
 	// The decoder replaces what is invalid, and writing that back would damage the file.
@@ -70,15 +70,15 @@ func (f *File) Bytes() []byte {
 		text = append(text, byteOrderMark...)
 	}
 	for _, d := range f.Documents {
-		text = append(text, d.text...)
+		text = append(text, d.Text()...)
 	}
 	encoded, _ := f.encoding.NewEncoder().Bytes(text) // both encodings can hold any text
 	return encoded
 }
 
-// splitDocuments cuts in front of each "---" line. YAML forbids one anywhere
+// Split cuts in front of each "---" line. YAML forbids one anywhere
 // but between documents, even inside a string.
-func splitDocuments(text string) []string {
+func Split(text string) []string {
 	var parts []string
 	start := 0
 	for _, line := range lineStarts(text) {
@@ -108,10 +108,24 @@ type Document struct {
 	newline string
 	root    *Node
 	err     error
+	// whole is set for a large document once it is changed, and style for its parts.
+	whole *whole
+	style *style
 }
 
 // Text returns the document as it is now.
-func (d *Document) Text() string { return d.text }
+func (d *Document) Text() string {
+	if d.hasParts() {
+		return d.joined()
+	}
+	return d.text
+}
+
+// Size is the length of the text, but for changes that have not settled.
+func (d *Document) Size() int { return len(d.text) }
+
+// Forget frees the parsed tree, which is many times the size of the text.
+func (d *Document) Forget() { d.text, d.root, d.whole = d.Text(), nil, nil }
 
 // Root parses the document. A blank one is Null.
 func (d *Document) Root() (*Node, error) {
@@ -121,7 +135,13 @@ func (d *Document) Root() (*Node, error) {
 	return d.root, d.err
 }
 
+// Parse reads one document that is not to be changed.
+func Parse(text string) (*Node, error) { return parse(text, nil) }
+
 func parse(text string, owner *Document) (*Node, error) {
+	if mostValues(text) > maxValues {
+		return nil, ErrTooManyValues
+	}
 	var document, next yaml.Node
 	decoder := yaml.NewDecoder(strings.NewReader(asYAML(text)))
 	switch err := decoder.Decode(&document); {
@@ -135,6 +155,15 @@ func parse(text string, owner *Document) (*Node, error) {
 	}
 	e := expander{owner: owner, budget: min(aliasNodesPerByte*len(text), maxAliasNodes)}
 	return e.expand(document.Content[0], 0, false)
+}
+
+// mostValues counts the marks that can begin a value, so that a document is refused
+// before the parser has spent memory on it.
+func mostValues(text string) (n int) {
+	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "-\r", "? "} {
+		n += strings.Count(text, mark)
+	}
+	return n
 }
 
 func syntaxError(text string, err error) error {

@@ -35,6 +35,9 @@ type Node struct {
 	key *yaml.Node
 	// readOnly says why nothing may be put here.
 	readOnly error
+	// part is set where a changed part begins, and holdsParts above it.
+	part       *part
+	holdsParts bool
 }
 
 // missing is read in place of a nil Node.
@@ -62,7 +65,12 @@ func (n *Node) Keys() []string { return cmp.Or(n, missing).keys }
 func (n *Node) Items() []*Node { return cmp.Or(n, missing).items }
 
 // Get follows keys.
-func (n *Node) Get(keys ...string) *Node { return n.Find(Keys(keys...)) }
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		n = n.child(Key(key))
+	}
+	return n
+}
 
 // Set returns a copy of a map with one key set. It treats any other kind as empty.
 func (n *Node) Set(key string, value *Node) *Node {
@@ -125,7 +133,7 @@ func (n *Node) Origin() (*Document, Path) {
 // returns the root of each document in it.
 func (n *Node) Embedded() ([]*Node, error) {
 	var roots []*Node
-	for i, part := range splitDocuments(n.Text()) {
+	for i, part := range Split(n.Text()) {
 		root, err := parse(part, nil)
 		if err != nil {
 			return nil, err
@@ -134,4 +142,13 @@ func (n *Node) Embedded() ([]*Node, error) {
 		roots = append(roots, root)
 	}
 	return roots, nil
+}
+
+// Detached returns a copy that does not keep its parsed text in memory.
+func (n *Node) Detached() *Node {
+	out := &Node{kind: n.kind, text: n.text, keys: n.keys, items: make([]*Node, len(n.items))}
+	for i, item := range n.items {
+		out.items[i] = item.Detached()
+	}
+	return out
 }

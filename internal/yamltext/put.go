@@ -14,6 +14,15 @@ func (d *Document) Put(path Path, value *Node) error {
 	if err != nil {
 		return err
 	}
+	if len(d.text) > maxPartSize && d.style == nil {
+		if done, err := d.putInPart(root, path, value); done {
+			return err
+		}
+		if err := d.Settle(); err != nil {
+			return err
+		}
+		root = d.root
+	}
 	if i := slices.IndexFunc(path, func(s Step) bool { return s.kind == inside }); i >= 0 {
 		return d.putInside(root, path[:i], path[i].index, path[i+1:], value)
 	}
@@ -46,7 +55,7 @@ func reach(root *Node, path Path) (*Node, Path, error) {
 func (d *Document) adopt(want, at *Node, attempts []string) error {
 	for _, text := range attempts {
 		if got, err := parse(text, d); err == nil && got.Equal(want) {
-			d.text, d.root = text, got
+			d.text, d.root, d.whole = text, got, nil
 			return nil
 		}
 	}
@@ -65,18 +74,18 @@ func (d *Document) putInside(root *Node, outer Path, document int, inner Path, v
 	if err != nil {
 		return err
 	}
-	parts := splitDocuments(block.text)
+	parts := Split(block.text)
 	if len(rest) > 0 || block.kind != Scalar || document >= len(parts) {
 		return ErrShape
 	}
 	embedded := Document{text: parts[document], newline: "\n"}
-	if err := embedded.Put(inner, value); err != nil || embedded.text == parts[document] {
+	if err := embedded.Put(inner, value); err != nil || embedded.Text() == parts[document] {
 		return err
 	}
 	if block.source.Style&yaml.LiteralStyle == 0 {
 		return ErrLayout
 	}
-	parts[document] = embedded.text
+	parts[document] = embedded.Text()
 	edited := strings.Join(parts, "")
 	return d.adopt(root.With(outer, String(edited)), block, newSplicer(d, root).rewriteBlock(block, edited))
 }

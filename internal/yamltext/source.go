@@ -12,6 +12,8 @@ import (
 type source struct {
 	text  string
 	lines []int
+	// ascii is set if a column is a byte.
+	ascii bool
 }
 
 // breakAt returns the length of the line break at an offset, as YAML counts them.
@@ -44,6 +46,9 @@ func (s source) start(n *yaml.Node) int {
 		return len(s.text)
 	}
 	i := s.lines[n.Line-1]
+	if s.ascii {
+		return min(i+n.Column-1, len(s.text))
+	}
 	for range n.Column - 1 {
 		_, width := utf8.DecodeRuneInString(s.text[i:])
 		i += width

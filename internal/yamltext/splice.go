@@ -3,6 +3,7 @@ package yamltext
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -15,7 +16,10 @@ type splicer struct {
 }
 
 func newSplicer(d *Document, root *Node) splicer {
-	src := source{text: d.text, lines: lineStarts(d.text)}
+	src := source{text: d.text, lines: lineStarts(d.text), ascii: utf8.RuneCountInString(d.text) == len(d.text)}
+	if d.style != nil {
+		return splicer{src, *d.style}
+	}
 	return splicer{src, styleOf(src, root, d.newline)}
 }
 

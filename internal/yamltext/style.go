@@ -50,6 +50,30 @@ func firstBlock(n *Node, kind Kind) *Node {
 	return nil
 }
 
+// Flow writes a Node on one line, in which each scalar keeps its type for any reader.
+func (n *Node) Flow() string {
+	entries := make([]string, len(n.Items()))
+	for i, item := range n.Items() {
+		if entries[i] = item.Flow(); n.kind == Map {
+			entries[i] = quote(n.keys[i]) + ": " + entries[i]
+		}
+	}
+	switch {
+	case n.Kind() == Null:
+		return "null"
+	case n.kind == Map:
+		return "{" + strings.Join(entries, ", ") + "}"
+	case n.kind == List:
+		return "[" + strings.Join(entries, ", ") + "]"
+	case n.source != nil && n.source.Style == 0 && typedSyntax.MatchString(n.text):
+		return n.text
+	}
+	return quote(n.text)
+}
+
+// typedSyntax covers the plain scalars that may be numbers or booleans.
+var typedSyntax = regexp.MustCompile(`^[+-]?[\w.][\w.+-]*$`)
+
 var plainSyntax = regexp.MustCompile(`^[\w/][\w./-]*$`)
 
 func quote(text string) string {

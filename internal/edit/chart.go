@@ -1,0 +1,198 @@
+package edit
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/yamltext"
+)
+
+func (t *tree) isChart(dir string) bool { return t.entries[path.Join(dir, "Chart.yaml")] != nil }
+
+func (t *tree) chartMetadata(dir string) *yamltext.Node {
+	o, problem := t.valuesFile(path.Join(dir, "Chart.yaml"))
+	if problem != nil {
+		return nil
+	}
+	return o.value()
+}
+
+// localDependencies maps the names of a chart's file:// dependencies to their directories.
+func (t *tree) localDependencies(dir string) map[string]string {
+	dirs := map[string]string{}
+	for _, dependency := range t.chartMetadata(dir).Get("dependencies").Items() {
+		if relative, local := strings.CutPrefix(dependency.Get("repository").Text(), "file://"); local && t.isChart(path.Join(dir, relative)) {
+			dirs[dependency.Get("name").Text()] = path.Join(dir, relative)
+		}
+	}
+	return dirs
+}
+
+// maxChartDepth stops charts that depend on each other.
+const maxChartDepth = 5
+
+// chartFiles reads a chart as helm dependency build would leave it, but for remote dependencies.
+func (t *tree) chartFiles(dir string, depth int) Contents {
+	files := Contents{}
+	dependencies := t.localDependencies(dir)
+	for _, name := range t.filesUnder(dir) {
+		inChart := strings.TrimPrefix(name, dir+"/")
+		subchart, inCharts := strings.CutPrefix(inChart, "charts/")
+		// A local dependency is read from its source, which is newer than any archive of it.
+		replaced := inCharts && dependencies[chartVersion.ReplaceAllString(strings.Split(subchart, "/")[0], "")] != ""
+		if replaced || strings.HasPrefix(inChart, ".") || strings.EqualFold(path.Base(name), "README.md") {
+			continue
+		}
+		if content, err := t.content(name); err == nil {
+			files[inChart] = content
+		}
+	}
+	for name, from := range dependencies {
+		if depth < maxChartDepth && t.charge(dependencyCost) {
+			for file, content := range t.chartFiles(from, depth+1) {
+				files[path.Join("charts", name, file)] = content
+			}
+		}
+	}
+	return files
+}
+
+// documentKey is a document's place in a chart's output. Its name would not do, as that can be random.
+type documentKey struct {
+	template string
+	index    int
+}
+
+// output is a chart's manifests.
+type output map[documentKey]*yamltext.Node
+
+// chartRendering is a release as the files had it before any edit.
+type chartRendering struct {
+	install Install
+	// given is the release's values, and values the same over the chart's defaults.
+	given, values *yamltext.Node
+	output        output
+	workloads     map[kindAndName][]documentKey
+	incomplete    bool
+	err           error
+
+	// again is a second rendering, which differs wherever the chart is random.
+	again  output
+	traces map[traceKind]*trace
+}
+
+var errNotAtHand = errors.New("its sources are not at hand")
+
+func (t *tree) rendering(r *release) *chartRendering {
+	if r.rendered != nil {
+		return r.rendered
+	}
+	c := &chartRendering{err: errNotAtHand, workloads: map[kindAndName][]documentKey{}, traces: map[traceKind]*trace{}}
+	if r.rendered = c; r.dir == "" || t.engines == nil || t.openSources(r) != nil {
+		return c
+	}
+	c.install, c.given = Install{Chart: t.chartFiles(r.dir, 0), Name: r.name, Namespace: cmp.Or(r.namespace, "default")}, r.merged(false)
+	if r.withoutDefaults {
+		delete(c.install.Chart, "values.yaml")
+	}
+	var rendered Rendered
+	if c.output, rendered, c.err = t.render(c, c.given); c.err != nil {
+		return c
+	}
+	t.charge(len(rendered.Values) + objectCost*len(c.output))
+	c.incomplete = rendered.Incomplete
+	c.values, _ = yamltext.Parse(rendered.Values)
+	for key, document := range c.output {
+		name := kindAndName{document.Get("kind").Text(), document.Get("metadata", "name").Text()}
+		c.workloads[name] = append(c.workloads[name], key)
+	}
+	return c
+}
+
+func (t *tree) render(c *chartRendering, values *yamltext.Node) (output, Rendered, error) {
+	install := c.install
+	install.Values = values.Flow()
+	rendered, err := t.engines.Helm(install)
+	if err != nil {
+		return nil, rendered, err
+	}
+	out := output{}
+	for _, template := range slices.Sorted(maps.Keys(rendered.Manifests)) {
+		documents, err := documentsIn(rendered.Manifests[template])
+		if err != nil {
+			return nil, rendered, fmt.Errorf("%s: %w", template, err)
+		}
+		for i, document := range documents {
+			out[documentKey{template, i}] = document
+		}
+	}
+	return out, rendered, nil
+}
+
+// documentsIn parses a template's output. Of what holds no pods it keeps a digest, as a
+// parsed document is many times the size of its text.
+func documentsIn(text string) (documents []*yamltext.Node, err error) {
+	for _, part := range yamltext.Split(text) {
+		document, err := yamltext.Parse(part)
+		switch {
+		case err != nil:
+			return nil, err
+		case document.Kind() == yamltext.Null:
+			continue
+		case kinds[document.Get("kind").Text()].podSpec == nil:
+			digest := sha256.Sum256([]byte(document.Flow()))
+			document = yamltext.NewMap().Set("kind", yamltext.String(document.Get("kind").Text())).
+				With(yamltext.Keys("metadata", "name"), yamltext.String(document.Get("metadata", "name").Text())).
+				Set("content", yamltext.String(hex.EncodeToString(digest[:])))
+		}
+		documents = append(documents, document.Detached())
+	}
+	return documents, nil
+}
+
+// find returns the document that holds a workload's pod template.
+func (c *chartRendering) find(target Target) (documentKey, bool) {
+	named := func(kind, name string) (documentKey, bool) {
+		keys := only(c.workloads[kindAndName{kind, name}], func(key documentKey) bool {
+			return identity{name, c.output[key].Get("metadata", "namespace").Text()}.fits(identity{name, target.Namespace})
+		})
+		if len(keys) != 1 {
+			return documentKey{}, false
+		}
+		return keys[0], true
+	}
+	key, found := named(string(target.Kind), target.Name)
+	if ref := c.output[key].Get("spec", "workloadRef"); ref != nil {
+		return named(ref.Get("kind").Text(), ref.Get("name").Text())
+	}
+	return key, found
+}
+
+// with returns the release's values with one more. Helm takes a list whole, so one
+// from the chart's defaults is copied first.
+func (c *chartRendering) with(values *yamltext.Node, at yamltext.Path, value *yamltext.Node) *yamltext.Node {
+	if i := slices.IndexFunc(at, func(s yamltext.Step) bool { return throughList(yamltext.Path{s}) }); i >= 0 && values.Find(at[:i]) == nil {
+		values = cmp.Or(values.With(at[:i], c.values.Find(at[:i])), values)
+	}
+	return cmp.Or(values.With(at, value), values)
+}
+
+// templateFile is a template's path in the repository, or else its chart's.
+func (t *tree) templateFile(r *release, key documentKey) string {
+	if name := path.Join(r.dir, key.template); t.entries[name] != nil {
+		return name
+	}
+	if parts := strings.SplitN(key.template, "/", 3); len(parts) == 3 {
+		if name := path.Join(t.localDependencies(r.dir)[parts[1]], parts[2]); t.entries[name] != nil {
+			return name
+		}
+	}
+	return path.Join(r.dir, "Chart.yaml")
+}

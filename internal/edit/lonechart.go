@@ -1,0 +1,179 @@
+package edit
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/yamltext"
+)
+
+// A chart that a pipeline installs has no HelmRelease or Application to say which values
+// file it is given. The one that renders what the cluster runs is taken for it.
+
+// maxGuesses bounds the charts that are rendered for a workload with no chart label, and
+// the values files that are tried on one chart.
+const maxGuesses = 20
+
+// topCharts lists the charts in or around the scope that are not part of another.
+func (t *tree) topCharts() []string {
+	if t.charts == nil {
+		all := only(t.directories, t.isChart)
+		parts := map[string]bool{}
+		for _, dir := range all {
+			parts[dir] = parts[dir] || path.Base(path.Dir(dir)) == "charts" && t.isChart(path.Dir(path.Dir(dir))) || t.chartMetadata(dir).Get("type").Text() == "library"
+			for _, dependency := range t.localDependencies(dir) {
+				parts[dependency] = true
+			}
+		}
+		t.charts = append([]string{}, only(all, func(dir string) bool { return !parts[dir] })...)
+	}
+	return t.charts
+}
+
+// holdsChart reports whether a chart, or one of its subcharts, has a name.
+func (t *tree) holdsChart(dir, name string) bool {
+	metadata := t.chartMetadata(dir)
+	return metadata.Get("name").Text() == name || t.isChart(path.Join(dir, "charts", name)) ||
+		slices.ContainsFunc(metadata.Get("dependencies").Items(), func(d *yamltext.Node) bool { return d.Get("name").Text() == name || d.Get("alias").Text() == name })
+}
+
+var notInstalled = regexp.MustCompile(`(?i)(^|/)(templates|crds|ci|tests?|examples?|files|\.[^/]*)/|example|schema|(^|/)(Chart|requirements)\.yaml$`)
+
+// valuesFilesOf lists the files that a chart may be installed with. The empty name stands for none.
+func (t *tree) valuesFilesOf(dir, release string) []string {
+	defaults := path.Join(dir, "values.yaml")
+	if t.scope == defaults {
+		return []string{""}
+	} else if !t.entries[t.scope].IsDir() {
+		return []string{t.scope}
+	}
+	var files []string
+	if t.inScope(defaults) {
+		files = append(files, "")
+	}
+	for _, name := range t.manifests {
+		inChart, own := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./"))
+		words := wordsOf(name)
+		beside := !own && !t.inAnyChart(name) && (len(t.topCharts()) == 1 || len(without(wordsOf(release), words)) == 0 || len(without(wordsOf(path.Base(dir)), words)) == 0)
+		if name == defaults || notInstalled.MatchString(inChart) || !beside && (!own || strings.HasPrefix(inChart, "charts/")) || t.uses[name] > 0 || t.hasObjects[name] {
+			continue
+		}
+		if _, problem := t.valuesFile(name); problem == nil && len(files) < maxGuesses {
+			files = append(files, name)
+		}
+	}
+	return files
+}
+
+func (t *tree) inAnyChart(name string) bool {
+	return slices.ContainsFunc(t.topCharts(), func(dir string) bool { return within(dir, name) })
+}
+
+// guess is a chart under one release name, with the values files that fit the cluster best.
+type guess struct {
+	dir string
+	id  identity
+}
+
+func (t *tree) bestReleases(g guess) []*release {
+	if best, known := t.guesses[g]; known {
+		return best
+	}
+	var best []*release
+	highest := 0
+	for _, file := range t.valuesFilesOf(g.dir, g.id.name) {
+		r := &release{file: cmp.Or(file, path.Join(g.dir, "values.yaml")), name: g.id.name, namespace: g.id.namespace}
+		if t.install(r, g.dir); file != "" {
+			r.sources = append(r.sources, &source{role: valuesFile, file: file})
+		}
+		score := 0
+		for _, target := range t.targets {
+			if target.Namespace == g.id.namespace && cmp.Or(target.helmRelease(), target.instance(), g.id.name) == g.id.name {
+				score += t.likeness(r, target)
+			}
+		}
+		if score > highest {
+			best, highest = nil, score
+		}
+		if score == highest && score > 0 {
+			best = append(best, r)
+		}
+	}
+	// Of files that fit alike, one that is named for the namespace is the namespace's.
+	t.guesses[g] = prefer(best, func(r *release) bool {
+		return len(r.sources) > 1 && len(without(without(wordsOf(g.id.namespace), wordsOf(g.id.name, g.dir)), wordsOf(r.file))) < len(without(wordsOf(g.id.namespace), wordsOf(g.id.name, g.dir)))
+	})
+	return t.guesses[g]
+}
+
+// likeness counts what a release and a workload have in common. It is zero if the release does not make it.
+func (t *tree) likeness(r *release, target Target) (score int) {
+	c := t.rendering(r)
+	key, rendered := c.find(target)
+	if rendered {
+		score++
+	}
+	if target.Live == nil {
+		return score
+	}
+	for live := range workload.Containers(&target.Live.Template.Spec) {
+		if at, found := resourcesPath(c.output[key], live.Name); found {
+			if target.agreement(live.Name, c.output[key].Find(at)).exact() {
+				score += 2
+			}
+			if c.output[key].Find(at[:len(at)-1]).Get("image").Text() == live.Image {
+				score++
+			}
+		} else if !rendered && target.chartLabel() != "" {
+			if p, problem := t.locateInRelease(r, target, live.Name); problem == nil && !p.replaces {
+				score += 2
+			}
+		}
+	}
+	return score
+}
+
+// locateInCharts reports false if no chart in the tree makes the workload.
+func (t *tree) locateInCharts(target Target, container string) (place, *Problem, bool) {
+	var found []*release
+	label := target.chartLabel()
+	charts := only(t.topCharts(), func(dir string) bool { return label == "" || t.holdsChart(dir, label) })
+	charts = prefer(charts, func(dir string) bool { return t.inScope(dir) || within(dir, t.scope) })
+	for _, dir := range charts[:min(len(charts), maxGuesses)] {
+		names := []string{cmp.Or(target.helmRelease(), target.instance())}
+		if names[0] == "" {
+			names = []string{t.chartMetadata(dir).Get("name").Text(), target.Name}
+		}
+		for _, name := range names {
+			if best := t.bestReleases(guess{dir, identity{name, target.Namespace}}); len(best) > 0 && (label != "" || t.likeness(best[0], target) > 0) {
+				found = append(found, best...)
+				break
+			}
+		}
+	}
+	var files []string
+	for _, r := range found {
+		files = append(files, r.file)
+	}
+	switch {
+	case len(found) == 0:
+		return place{}, nil, false
+	case len(found) > 1:
+		return place{}, &Problem{
+			Cause: Ambiguous, Files: firstFiles(files),
+			Message: "nothing says which of these values the release is installed with", Fix: "name that file in place of the directory",
+		}, true
+	}
+	p, problem := t.locateInRelease(found[0], target, container)
+	if problem == nil && p.resources != nil && !target.agreement(container, p.current).exact() {
+		problem = &Problem{
+			Cause: Unsafe, Files: files, Message: "the chart renders other sizes than the cluster has, so values that are not in the tree may override these",
+			Fix: "install the files as they are, or map the container with --helm-values or export.helmValues",
+		}
+	}
+	return p, problem, true
+}
