@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,14 +17,17 @@ const gitHubRepository = "acme/manifests"
 // gitHub serves the REST API under GitHub Enterprise's prefix.
 func (s *store) gitHub() http.Handler {
 	g := gitHub{s}
-	return s.serve("/api/v3/repos/"+gitHubRepository, "Authorization", "Bearer "+fakeToken, map[string]route{
-		"GET %s/git/ref/heads/{branch...}": g.getRef, "POST %s/git/refs": g.createRef, "PATCH %s/git/refs/heads/{branch...}": g.updateRef,
+	mux := http.NewServeMux()
+	mux.Handle("/api/graphql", s.serve("/api", "Authorization", "Bearer "+fakeToken, map[string]route{"POST %s/graphql": g.updateRefs}))
+	mux.Handle("/", s.serve("/api/v3/repos/"+gitHubRepository, "Authorization", "Bearer "+fakeToken, map[string]route{
+		"GET %s/git/ref/heads/{branch...}": g.getRef, "POST %s/git/refs": g.createRef, "GET %s": g.getRepository,
 		"GET %s/git/commits/{id}": g.getCommit, "POST %s/git/commits": g.createCommit, "GET %s/compare/{range}": g.compare,
 		"GET %s/git/trees/{id}": g.getTree, "POST %s/git/trees": g.createTree,
 		"GET %s/git/blobs/{id}": s.getBlob, "POST %s/git/blobs": g.createBlob,
 		"GET %s/pulls": g.listPulls, "POST %s/pulls": g.createPull, "PATCH %s/pulls/{number}": g.editPull,
 		"POST %s/issues/{number}/labels": g.addLabels,
-	})
+	}))
+	return mux
 }
 
 type gitHub struct{ *store }
@@ -50,18 +54,32 @@ func (g gitHub) createRef(_ http.ResponseWriter, r *http.Request) (int, any) {
 	return http.StatusCreated, object{}
 }
 
-func (g gitHub) updateRef(_ http.ResponseWriter, r *http.Request) (int, any) {
+const gitHubNodeID = "R_kgDOAAAAAQ"
+
+func (gitHub) getRepository(http.ResponseWriter, *http.Request) (int, any) {
+	return http.StatusOK, object{"id": 1, "node_id": gitHubNodeID}
+}
+
+// updateRefs serves GraphQL's mutation of that name, for one update whose fields are variables.
+// As in GraphQL, a failure has the status 200.
+func (g gitHub) updateRefs(_ http.ResponseWriter, r *http.Request) (int, any) {
 	var body struct {
-		SHA   string
-		Force bool
+		Query     string
+		Variables map[string]string
 	}
 	g.decode(r, &body)
-	branch := r.PathValue("branch")
-	if g.branches[branch] == "" || !body.Force && len(g.ahead(body.SHA, g.branches[branch])) > 0 {
-		return unprocessable("Update is not a fast forward")
+	field := map[string]string{}
+	for _, match := range regexp.MustCompile(`(\w+): \$(\w+)`).FindAllStringSubmatch(body.Query, -1) {
+		field[match[1]] = body.Variables[match[2]]
 	}
-	g.move(branch, body.SHA)
-	return http.StatusOK, object{}
+	branch, qualified := strings.CutPrefix(field["name"], "refs/heads/")
+	before, conditional := field["beforeOid"]
+	rewinds := len(g.ahead(field["afterOid"], g.branches[branch])) > 0
+	if field["repositoryId"] != gitHubNodeID || !qualified || conditional && before != g.branches[branch] || rewinds && !strings.Contains(body.Query, "force: true") {
+		return http.StatusOK, object{"data": object{"updateRefs": nil}, "errors": []object{{"message": "The ref cannot be updated"}}}
+	}
+	g.move(branch, field["afterOid"])
+	return http.StatusOK, object{"data": object{"updateRefs": object{"clientMutationId": nil}}}
 }
 
 func (g gitHub) getCommit(_ http.ResponseWriter, r *http.Request) (int, any) {

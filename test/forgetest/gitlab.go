@@ -3,9 +3,11 @@ package forgetest
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,11 +22,14 @@ const (
 
 func (s *store) gitLab() http.Handler {
 	g := gitLab{s}
-	return s.serve("/api/v4/projects/"+url.PathEscape(gitLabProject), "Private-Token", fakeToken, map[string]route{
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /"+gitLabProject+".git/git-receive-pack", g.receivePack)
+	mux.Handle("/", s.serve("/api/v4/projects/"+url.PathEscape(gitLabProject), "Private-Token", fakeToken, map[string]route{
 		"GET %s/repository/branches/{branch}": g.getBranch, "GET %s/repository/compare": g.compare,
 		"GET %s/repository/tree": g.listTree, "GET %s/repository/blobs/{id}/raw": s.getBlob, "POST %s/repository/commits": g.createCommit,
 		"GET %s/merge_requests": g.listRequests, "POST %s/merge_requests": g.createRequest, "PUT %s/merge_requests/{number}": g.updateRequest,
-	})
+	}))
+	return mux
 }
 
 type gitLab struct{ *store }
@@ -141,4 +146,30 @@ func (g gitLab) updateRequest(_ http.ResponseWriter, r *http.Request) (int, any)
 		request.Labels = append(request.Labels, strings.Split(body.Labels, ",")...)
 	}
 	return http.StatusOK, mergeRequest(request)
+}
+
+// receivePack is Git's smart protocol, for a push of commits that the server has. Any user name goes with a token.
+func (g gitLab) receivePack(w http.ResponseWriter, r *http.Request) {
+	if _, token, _ := r.BasicAuth(); token != fakeToken {
+		http.Error(w, "Access denied", http.StatusUnauthorized)
+		return
+	}
+	body, _ := io.ReadAll(r.Body)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	report := func(line string) { fmt.Fprintf(w, "%04x%s\n", len(line)+5, line) }
+	report("unpack ok")
+	for _, command := range regexp.MustCompile(`[0-9a-f]{4}([0-9a-f]{40}) ([0-9a-f]{40}) refs/heads/([^\x00]+?)(?:\x00[a-z-]+|0000PACK)`).FindAllStringSubmatch(string(body), -1) {
+		switch before, after, branch := command[1], command[2], command[3]; {
+		case g.branches[branch] != before:
+			report("ng refs/heads/" + branch + " failed to update ref")
+			continue
+		case strings.Trim(after, "0") == "":
+			delete(g.branches, branch)
+		default:
+			g.move(branch, after)
+		}
+		report("ok refs/heads/" + command[3])
+	}
+	fmt.Fprint(w, "0000")
 }

@@ -2,7 +2,6 @@
 package clients
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -46,18 +45,6 @@ func New(o Options) (forge.Forge, error) {
 
 func tooManyFiles() error {
 	return forge.Failed("the repository has too many files to list", "use the plugin's diff command with --write on a checkout", nil)
-}
-
-// stillAt runs just before a forced update, as the REST APIs cannot make one conditional.
-func stillAt(ctx context.Context, f forge.Forge, push forge.Push) error {
-	if push.Replaces == "" {
-		return nil
-	}
-	head, err := f.Head(ctx, push.Branch)
-	if err == nil && head.ID != push.Replaces {
-		return forge.Moved()
-	}
-	return err
 }
 
 func stateOf(open, merged bool) forge.State {

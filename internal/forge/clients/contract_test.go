@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -49,7 +50,7 @@ func TestContract(t *testing.T) {
 			t.Parallel()
 			c := &contract{Repository: forgetest.New(t, provider, start)}
 			c.client = c.Client(t)
-			_ = t.Run("reads a commit", c.reads) && t.Run("pushes a branch", c.pushes) &&
+			_ = t.Run("reads a commit", c.reads) && t.Run("pushes a branch", c.pushes) && t.Run("loses no push", c.losesNoPush) &&
 				t.Run("keeps one request", c.requests) && t.Run("explains failures", c.failures) && t.Run("obeys rate limits", c.rateLimits)
 		})
 	}
@@ -110,6 +111,35 @@ func (c *contract) pushes(t *testing.T) {
 	}
 	ok(t, c.push(t, head.ID, second))
 	c.wantBranch(t, second)
+}
+
+// losesNoPush lets a person push just before each of the calls that replace the branch.
+func (c *contract) losesNoPush(t *testing.T) {
+	defer c.Intercept(nil)
+	ours := forgetest.Files{"apps/z.yaml": "ours"}
+	for before := int32(1); ; before++ {
+		head := must(c.client.Head(t.Context(), branch))(t)
+		theirs := forgetest.Files{fmt.Sprint("theirs-", before): "work"}
+		var calls atomic.Int32
+		c.Intercept(func(w http.ResponseWriter, r *http.Request, next http.Handler) {
+			if calls.Add(1) == before {
+				c.Commit(branch, theirs)
+			}
+			next.ServeHTTP(w, r)
+		})
+		err := c.push(t, head.ID, ours)
+		if c.Intercept(nil); calls.Load() < before {
+			ok(t, err)
+			break
+		}
+		if got := c.Checkout(branch)[fmt.Sprint("theirs-", before)]; got != "work" || err == nil || err.Error() != forge.Moved().Error() {
+			t.Fatalf("a push before call %d left %q, and ours gave %v", before, got, err)
+		}
+	}
+	c.wantBranch(t, ours)
+	if _, err := c.client.Head(t.Context(), branch+"-next"); !forge.IsNotFound(err) {
+		t.Errorf("the spare branch gave %v", err)
+	}
 }
 
 func (c *contract) requests(t *testing.T) {

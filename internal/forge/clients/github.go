@@ -1,9 +1,13 @@
 package clients
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/base64"
+	"encoding/json"
+	"net/http"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/google/go-github/v92/github"
@@ -14,13 +18,15 @@ import (
 type gitHub struct {
 	api         *github.Client
 	owner, name string
+	graphQL     string
 }
 
 func newGitHub(o Options, owner, name string) (forge.Forge, error) {
 	root := o.Endpoint.URL.String() + "/"
 	api, err := github.NewClient(github.WithHTTPClient(o.HTTP), github.WithAuthToken(o.Token), github.WithURLs(&root, &root),
 		github.WithUserAgent(userAgent), github.WithDisableRateLimitCheck())
-	return &gitHub{api: api, owner: owner, name: name}, forge.Explain(err)
+	// GitHub Enterprise Server has /api/graphql beside /api/v3.
+	return &gitHub{api: api, owner: owner, name: name, graphQL: strings.TrimSuffix(root, "v3/") + "graphql"}, forge.Explain(err)
 }
 
 func (g *gitHub) Head(ctx context.Context, branch string) (forge.Commit, error) {
@@ -68,17 +74,41 @@ func (g *gitHub) Read(ctx context.Context, blob string) ([]byte, error) {
 
 func (g *gitHub) Push(ctx context.Context, push forge.Push) error {
 	commit, err := g.commit(ctx, push)
-	if err == nil {
-		err = stillAt(ctx, g, push)
-	}
-	switch ref := "refs/heads/" + push.Branch; {
+	switch {
 	case err != nil:
 	case push.Replaces == "":
-		_, _, err = g.api.Git.CreateRef(ctx, g.owner, g.name, github.CreateRef{Ref: ref, SHA: commit.GetSHA()})
+		_, _, err = g.api.Git.CreateRef(ctx, g.owner, g.name, github.CreateRef{Ref: "refs/heads/" + push.Branch, SHA: commit.GetSHA()})
 	default:
-		_, _, err = g.api.Git.UpdateRef(ctx, g.owner, g.name, ref, github.UpdateRef{SHA: commit.GetSHA(), Force: new(true)})
+		err = g.move(ctx, push, commit.GetSHA())
 	}
 	return forge.Explain(err)
+}
+
+// updateRefs is GitHub's only way to force a branch on the condition that it has not moved.
+const updateRefs = `mutation($repository: ID!, $name: GitRefname!, $before: GitObjectID!, $after: GitObjectID!) {
+  updateRefs(input: {repositoryId: $repository, refUpdates: [{name: $name, beforeOid: $before, afterOid: $after, force: true}]}) { clientMutationId }
+}`
+
+func (g *gitHub) move(ctx context.Context, push forge.Push, commit string) error {
+	repository, _, err := g.api.Repositories.Get(ctx, g.owner, g.name)
+	if err != nil {
+		return err
+	}
+	request, err := g.api.NewRequest(ctx, http.MethodPost, g.graphQL, struct {
+		Query     string            `json:"query"`
+		Variables map[string]string `json:"variables"`
+	}{updateRefs, map[string]string{"repository": repository.GetNodeID(), "name": "refs/heads/" + push.Branch, "before": push.Replaces, "after": commit}})
+	if err != nil {
+		return err
+	}
+	var answer struct {
+		Data   struct{ UpdateRefs *struct{} }
+		Errors json.RawMessage
+	}
+	if _, err := g.api.Do(request, &answer); err != nil || answer.Data.UpdateRefs != nil {
+		return err
+	}
+	return refusedMove(ctx, g, push, forge.Excerpt(request, bytes.NewReader(answer.Errors)))
 }
 
 func (g *gitHub) commit(ctx context.Context, push forge.Push) (*github.Commit, error) {

@@ -3,6 +3,7 @@ package clients
 import (
 	"context"
 	"encoding/base64"
+	"strings"
 
 	gitlab "gitlab.com/gitlab-org/api/client-go"
 
@@ -12,12 +13,13 @@ import (
 type gitLab struct {
 	api     *gitlab.Client
 	project string
+	options Options
 }
 
 func newGitLab(o Options) (forge.Forge, error) {
 	api, err := gitlab.NewClient(o.Token, gitlab.WithBaseURL(o.Endpoint.URL.String()), gitlab.WithHTTPClient(o.HTTP),
 		gitlab.WithoutRetries(), gitlab.WithUserAgent(userAgent))
-	return &gitLab{api: api, project: o.Repository}, forge.Explain(err)
+	return &gitLab{api: api, project: o.Repository, options: o}, forge.Explain(err)
 }
 
 func (g *gitLab) Head(ctx context.Context, branch string) (forge.Commit, error) {
@@ -71,7 +73,18 @@ func (g *gitLab) Read(ctx context.Context, blob string) ([]byte, error) {
 }
 
 func (g *gitLab) Push(ctx context.Context, push forge.Push) error {
-	options := &gitlab.CreateCommitOptions{Branch: &push.Branch, StartSHA: &push.BaseCommit, CommitMessage: &push.Message, Force: new(push.Replaces != "")}
+	if push.Replaces == "" {
+		return g.commit(ctx, push.Branch, push)
+	}
+	if err := g.commit(ctx, spareOf(push), push); err != nil {
+		return err
+	}
+	return swap(ctx, g, g.options, strings.TrimSuffix(g.options.Endpoint.URL.String(), "/api/v4"), push)
+}
+
+// commit forces only the spare branch, which a run that was cut short may have left.
+func (g *gitLab) commit(ctx context.Context, branch string, push forge.Push) error {
+	options := &gitlab.CreateCommitOptions{Branch: &branch, StartSHA: &push.BaseCommit, CommitMessage: &push.Message, Force: new(branch != push.Branch)}
 	for _, f := range push.Files {
 		action := gitlab.FileUpdate
 		if f.Blob == "" {
@@ -81,9 +94,6 @@ func (g *gitLab) Push(ctx context.Context, push forge.Push) error {
 		options.Actions = append(options.Actions, &gitlab.CommitActionOptions{
 			Action: &action, FilePath: &f.Path, Content: new(base64.StdEncoding.EncodeToString(f.Content)), Encoding: new("base64"),
 		})
-	}
-	if err := stillAt(ctx, g, push); err != nil {
-		return err
 	}
 	_, _, err := g.api.Commits.CreateCommit(g.project, options, gitlab.WithContext(ctx))
 	return forge.Explain(err)
