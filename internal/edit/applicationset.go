@@ -19,7 +19,7 @@ var placeholder = regexp.MustCompile(`\{\{-?\s*\.?([\w.\[\]]+)\s*-?\}\}`)
 
 // applicationsOf makes the Applications of an ApplicationSet whose generators need no
 // cluster. They all come from one template, so none of them can be edited.
-func (t *tree) applicationsOf(set *object) (applications []*object) {
+func (t *catalog) applicationsOf(set *object) (applications []*object) {
 	spec := set.value().Get("spec")
 	if spec.Get("templatePatch") != nil {
 		return nil
@@ -48,7 +48,7 @@ func (t *tree) applicationsOf(set *object) (applications []*object) {
 	return applications
 }
 
-func (t *tree) generate(generator *yamltext.Node) (all []parameters) {
+func (t *catalog) generate(generator *yamltext.Node) (all []parameters) {
 	if generator.Get("selector") != nil {
 		return nil
 	}

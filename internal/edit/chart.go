@@ -14,9 +14,7 @@ import (
 	"attune.io/attune/internal/yamltext"
 )
 
-func (t *tree) isChart(dir string) bool { return t.entries[path.Join(dir, "Chart.yaml")] != nil }
-
-func (t *tree) chartMetadata(dir string) *yamltext.Node {
+func (t *helm) chartMetadata(dir string) *yamltext.Node {
 	o, problem := t.valuesFile(path.Join(dir, "Chart.yaml"))
 	if problem != nil {
 		return nil
@@ -25,7 +23,7 @@ func (t *tree) chartMetadata(dir string) *yamltext.Node {
 }
 
 // localDependencies maps the names of a chart's file:// dependencies to their directories.
-func (t *tree) localDependencies(dir string) map[string]string {
+func (t *helm) localDependencies(dir string) map[string]string {
 	dirs := map[string]string{}
 	for _, dependency := range t.chartMetadata(dir).Get("dependencies").Items() {
 		if relative, local := strings.CutPrefix(dependency.Get("repository").Text(), "file://"); local && t.isChart(path.Join(dir, relative)) {
@@ -39,7 +37,7 @@ func (t *tree) localDependencies(dir string) map[string]string {
 const maxChartDepth = 5
 
 // chartFiles reads a chart as helm dependency build would leave it, but for remote dependencies.
-func (t *tree) chartFiles(dir string, depth int) Contents {
+func (t *helm) chartFiles(dir string, depth int) Contents {
 	files := Contents{}
 	dependencies := t.localDependencies(dir)
 	for _, name := range t.filesUnder(dir) {
@@ -90,7 +88,7 @@ type chartRendering struct {
 
 var errNotAtHand = errors.New("its sources are not at hand")
 
-func (t *tree) rendering(r *release) *chartRendering {
+func (t *helm) rendering(r *release) *chartRendering {
 	if r.rendered != nil {
 		return r.rendered
 	}
@@ -116,7 +114,7 @@ func (t *tree) rendering(r *release) *chartRendering {
 	return c
 }
 
-func (t *tree) render(c *chartRendering, values *yamltext.Node) (output, Rendered, error) {
+func (t *helm) render(c *chartRendering, values *yamltext.Node) (output, Rendered, error) {
 	install := c.install
 	install.Values = values.Flow()
 	rendered, err := t.engines.Helm(install)
@@ -185,7 +183,7 @@ func (c *chartRendering) with(values *yamltext.Node, at yamltext.Path, value *ya
 }
 
 // templateFile is a template's path in the repository, or else its chart's.
-func (t *tree) templateFile(r *release, key documentKey) string {
+func (t *helm) templateFile(r *release, key documentKey) string {
 	if name := path.Join(r.dir, key.template); t.entries[name] != nil {
 		return name
 	}

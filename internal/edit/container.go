@@ -116,7 +116,7 @@ func (p place) writes(changes []Change) (writes []write) {
 
 // jobs finds each container's place before anything is edited, because two that
 // share a place and differ must both be left alone.
-func (t *tree) jobs(targets []Target) []job {
+func (t *planner) jobs(targets []Target) []job {
 	var jobs []job
 	for _, target := range targets {
 		for _, container := range slices.Sorted(maps.Keys(target.Sizes)) {
@@ -171,7 +171,7 @@ func byPlace(jobs []job) (groups [][]*job) {
 	return groups
 }
 
-func (t *tree) run(j job) ([]Change, error) {
+func (t *planner) run(j job) ([]Change, error) {
 	if j.problem != nil {
 		return nil, j.problem
 	}
@@ -193,7 +193,7 @@ func (t *tree) run(j job) ([]Change, error) {
 	return changes, nil
 }
 
-func (t *tree) setIn(p place, w write) (file string, err error) {
+func (t *planner) setIn(p place, w write) (file string, err error) {
 	if p.release != nil {
 		return t.setValue(p.release, p.firstSource, w.at, w.value)
 	}
@@ -201,7 +201,7 @@ func (t *tree) setIn(p place, w write) (file string, err error) {
 }
 
 // changesOf leaves each change's file to be filled in.
-func (t *tree) changesOf(j job) (changes []Change, problem *Problem) {
+func (t *planner) changesOf(j job) (changes []Change, problem *Problem) {
 	for _, r := range size.Resources {
 		more, problem := t.changesOfResource(j, r)
 		if problem != nil {
@@ -212,7 +212,7 @@ func (t *tree) changesOf(j job) (changes []Change, problem *Problem) {
 	return changes, nil
 }
 
-func (t *tree) changesOfResource(j job, r size.Resource) (changes []Change, problem *Problem) {
+func (t *planner) changesOfResource(j job, r size.Resource) (changes []Change, problem *Problem) {
 	after, moved := map[Field]int64{}, false
 	for _, f := range Fields {
 		node, want := j.place.read(valuePath(f, r)), f.Of(j.want(), r)

@@ -32,7 +32,7 @@ func repositoryPath(parts ...string) string {
 	return cmp.Or(strings.TrimPrefix(path.Join("/", path.Join(parts...)), "/"), ".")
 }
 
-func (t *tree) deployersOf(o *object) (deployers []*deployer) {
+func (t *catalog) deployersOf(o *object) (deployers []*deployer) {
 	add := func(dir, repository string, options *yamltext.Node) {
 		shared := len(o.layers) > 1 || o.layers[0].shared || slices.ContainsFunc(o.levels, func(l level) bool { return t.uses[l.dir] > 1 })
 		k := kustomization{dir: repositoryPath(dir), file: o.layers[0].file, root: options, deploys: true, shared: shared}
@@ -54,7 +54,7 @@ func (t *tree) deployersOf(o *object) (deployers []*deployer) {
 
 // deploy gives each object a variant for each deployer of its directory. The object
 // itself stays, as a deployer may mean the same path in another repository.
-func (t *tree) deploy() {
+func (t *catalog) deploy() {
 	byRoot := map[string][]*object{}
 	var deployers []*deployer
 	for _, o := range t.objects {
@@ -79,7 +79,7 @@ func (t *tree) deploy() {
 	}
 }
 
-func (t *tree) deployWith(d *deployer, objects []*object) {
+func (t *catalog) deployWith(d *deployer, objects []*object) {
 	var variants []*object
 	for _, o := range objects {
 		if !t.charge(objectCost) {
@@ -128,7 +128,7 @@ const maxFilesOutside = 500
 var deployerPath = regexp.MustCompile(`(?i)cluster|flux|argo|bootstrap|application|appset|(^|/)(ks|apps?)\.ya?ml$`)
 
 // searchOutside picks the files outside the scope that may say how it is deployed.
-func (t *tree) searchOutside(targets []Target) {
+func (t *catalog) searchOutside(targets []Target) {
 	names := map[string]bool{}
 	for _, target := range targets {
 		for _, name := range []string{target.fluxKustomization().name, target.fluxRelease().name, target.application().name, target.instance()} {

@@ -150,11 +150,11 @@ func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
 func (e Editor) Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
 	// Each round starts afresh, without the workloads that Kustomize has disproved.
 	for disproved := (map[Workload]*Problem{}); ; {
-		t, err := load(repository, scope, targets...)
+		objects, err := load(repository, scope, targets...)
 		if err != nil {
 			return Result{}, err
 		}
-		t.engines = e.Engines
+		t := &planner{helm: newHelm(objects, e.Engines, targets)}
 		result, err := t.apply(targets, disproved)
 		if err != nil {
 			return Result{}, err
@@ -167,7 +167,15 @@ func (e Editor) Apply(repository fs.FS, scope string, targets []Target) (Result,
 	}
 }
 
-func (t *tree) apply(targets []Target, disproved map[Workload]*Problem) (result Result, err error) {
+// planner finds each container's place, writes it, and has the result proved.
+type planner struct {
+	*helm
+
+	// templated lists, by kind, the files that make objects under names that are not known.
+	templated map[string][]string
+}
+
+func (t *planner) apply(targets []Target, disproved map[Workload]*Problem) (result Result, err error) {
 	for _, j := range t.jobs(targets) {
 		j.problem = cmp.Or(j.problem, disproved[j.target.Workload])
 		changes, err := t.run(j)

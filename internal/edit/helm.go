@@ -38,7 +38,7 @@ func helmValuesOf(target Target, container string) (v1alpha1.HelmValues, bool) {
 
 // sharedWithUnchanged reports a block that is also mapped to a container with no new
 // size, which the edit would resize on another's evidence.
-func (t *tree) sharedWithUnchanged(j job, jobs []job) *Problem {
+func (t *helm) sharedWithUnchanged(j job, jobs []job) *Problem {
 	own, mapped := helmValuesOf(j.target, j.container)
 	if !mapped {
 		return nil
@@ -66,7 +66,7 @@ func (t *tree) sharedWithUnchanged(j job, jobs []job) *Problem {
 
 // locateMapped follows a mapping. A values file is edited as part of the release that
 // reads it, so that what comes after it is seen.
-func (t *tree) locateMapped(m v1alpha1.HelmValues, target Target) (place, *Problem) {
+func (t *helm) locateMapped(m v1alpha1.HelmValues, target Target) (place, *Problem) {
 	if err := settings.CheckHelmValues(m); err != nil {
 		return place{}, &Problem{Cause: NotFound, Message: "the Helm mapping is not valid", Fix: err.Error()}
 	}
@@ -129,7 +129,7 @@ func (r *release) mayBeNamedBy(target Target) bool {
 func (r *release) identity() identity { return identity{r.name, r.namespace} }
 
 // narrowReleases keeps those of one HelmRelease or Application.
-func (t *tree) narrowReleases(releases []*release, target Target) ([]*release, *Problem) {
+func (t *helm) narrowReleases(releases []*release, target Target) ([]*release, *Problem) {
 	releases = prefer(releases, func(r *release) bool {
 		return t.reachesScope(r.object) || slices.ContainsFunc(r.sources, func(s *source) bool { return s.role == valuesFile && t.inScope(s.file) })
 	})
@@ -146,7 +146,7 @@ func (t *tree) narrowReleases(releases []*release, target Target) ([]*release, *
 }
 
 // locateInReleases finds a container's place in the values of the release that made it.
-func (t *tree) locateInReleases(releases []*release, target Target, container string) (place, *Problem) {
+func (t *helm) locateInReleases(releases []*release, target Target, container string) (place, *Problem) {
 	releases, problem := t.narrowReleases(releases, target)
 	if problem != nil {
 		return place{}, problem
@@ -168,7 +168,7 @@ func (t *tree) locateInReleases(releases []*release, target Target, container st
 	return place{}, &Problem{Cause: Ambiguous, Files: []string{found[0].file()}, Message: "several of the Application's charts could be this workload's", Fix: mapToHelmValues}
 }
 
-func (t *tree) locateInRelease(r *release, target Target, container string) (place, *Problem) {
+func (t *helm) locateInRelease(r *release, target Target, container string) (place, *Problem) {
 	if problem := cmp.Or(t.openSources(r), t.postRenderer(r, target)); problem != nil {
 		return place{}, problem
 	}

@@ -59,7 +59,12 @@ func (k *kustomization) references() []string {
 
 // readKustomizations reads all of the repository's, since one outside the scope
 // may share a base that is within it.
-func (t *tree) readKustomizations() {
+func (t *catalog) readKustomizations() {
+	for _, name := range t.regular {
+		if slices.Contains(kustomizationNames, path.Base(name)) {
+			t.kustomizations[path.Dir(name)] = &kustomization{dir: path.Dir(name), file: name}
+		}
+	}
 	for _, dir := range slices.Sorted(maps.Keys(t.kustomizations)) {
 		k := t.kustomizations[dir]
 		if t.readKustomization(k); k.err != nil {
@@ -77,7 +82,7 @@ func (t *tree) readKustomizations() {
 	}
 }
 
-func (t *tree) readKustomization(k *kustomization) {
+func (t *catalog) readKustomization(k *kustomization) {
 	var f *yamltext.File
 	if f, k.err = t.open(k.file); k.err != nil {
 		return
@@ -94,7 +99,7 @@ const maxVisits = 20_000
 
 // build returns what a kustomization renders. A component is given the objects
 // that its parent has so far. Outside the scope, only what leads into it is read.
-func (t *tree) build(k *kustomization, objects []*object, parents []*kustomization) []*object {
+func (t *catalog) build(k *kustomization, objects []*object, parents []*kustomization) []*object {
 	if t.visits++; t.visits > maxVisits && t.failure == nil {
 		t.failure = ErrTooMuch
 	}
@@ -129,7 +134,7 @@ func (t *tree) build(k *kustomization, objects []*object, parents []*kustomizati
 }
 
 // generateConfigMaps adds those that are made of files, as they may hold a chart's values.
-func (t *tree) generateConfigMaps(k *kustomization, objects []*object) []*object {
+func (t *catalog) generateConfigMaps(k *kustomization, objects []*object) []*object {
 	for _, entry := range k.list("configMapGenerator") {
 		id := identity{entry.Get("name").Text(), entry.Get("namespace").Text()}
 		o := &object{kind: kindConfigMap, apiVersion: "v1", identities: []identity{id}, labels: map[string]string{}, generated: map[string]string{}}
@@ -160,7 +165,7 @@ func (t *tree) generateConfigMaps(k *kustomization, objects []*object) []*object
 
 // transform follows Kustomize's order: patches, names and labels, JSON patches,
 // then replacements and plugins.
-func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*object {
+func (t *catalog) transform(k *kustomization, objects []*object, hidden bool) []*object {
 	for _, p := range t.patches(k, "patchesStrategicMerge", "patches") {
 		// A patch for something in a remote base is all that shows of it.
 		if !t.attach(p, objects) && hidden && p.target == nil {
@@ -201,7 +206,7 @@ func (t *tree) transform(k *kustomization, objects []*object, hidden bool) []*ob
 var mentionsSizes = regexp.MustCompile(`\b(requests|limits)\b|[./]resources\b`)
 
 // otherWriter finds a replacement or a transformer that may set resources.
-func (t *tree) otherWriter(k *kustomization) *Problem {
+func (t *catalog) otherWriter(k *kustomization) *Problem {
 	var mentions func(n *yamltext.Node) bool
 	mentions = func(n *yamltext.Node) bool {
 		if f, err := t.open(k.resolve(n)); err == nil && mentionsSizes.Match(f.Bytes()) {

@@ -19,7 +19,7 @@ import (
 const maxGuesses = 20
 
 // topCharts lists the charts in or around the scope that are not part of another.
-func (t *tree) topCharts() []string {
+func (t *helm) topCharts() []string {
 	if t.charts == nil {
 		all := only(t.directories, t.isChart)
 		parts := map[string]bool{}
@@ -35,7 +35,7 @@ func (t *tree) topCharts() []string {
 }
 
 // holdsChart reports whether a chart, or one of its subcharts, has a name.
-func (t *tree) holdsChart(dir, name string) bool {
+func (t *helm) holdsChart(dir, name string) bool {
 	metadata := t.chartMetadata(dir)
 	return metadata.Get("name").Text() == name || t.isChart(path.Join(dir, "charts", name)) ||
 		slices.ContainsFunc(metadata.Get("dependencies").Items(), func(d *yamltext.Node) bool { return d.Get("name").Text() == name || d.Get("alias").Text() == name })
@@ -44,7 +44,7 @@ func (t *tree) holdsChart(dir, name string) bool {
 var notInstalled = regexp.MustCompile(`(?i)(^|/)(templates|crds|ci|tests?|examples?|files|\.[^/]*)/|example|schema|(^|/)(Chart|requirements)\.yaml$`)
 
 // valuesFilesOf lists the files that a chart may be installed with. The empty name stands for none.
-func (t *tree) valuesFilesOf(dir, release string) []string {
+func (t *helm) valuesFilesOf(dir, release string) []string {
 	defaults := path.Join(dir, "values.yaml")
 	if t.scope == defaults {
 		return []string{""}
@@ -69,7 +69,7 @@ func (t *tree) valuesFilesOf(dir, release string) []string {
 	return files
 }
 
-func (t *tree) inAnyChart(name string) bool {
+func (t *helm) inAnyChart(name string) bool {
 	return slices.ContainsFunc(t.topCharts(), func(dir string) bool { return within(dir, name) })
 }
 
@@ -79,7 +79,7 @@ type guess struct {
 	id  identity
 }
 
-func (t *tree) bestReleases(g guess) []*release {
+func (t *helm) bestReleases(g guess) []*release {
 	if best, known := t.guesses[g]; known {
 		return best
 	}
@@ -111,7 +111,7 @@ func (t *tree) bestReleases(g guess) []*release {
 }
 
 // likeness counts what a release and a workload have in common. It is zero if the release does not make it.
-func (t *tree) likeness(r *release, target Target) (score int) {
+func (t *helm) likeness(r *release, target Target) (score int) {
 	c := t.rendering(r)
 	key, rendered := c.find(target)
 	if rendered {
@@ -138,7 +138,7 @@ func (t *tree) likeness(r *release, target Target) (score int) {
 }
 
 // locateInCharts reports false if no chart in the tree makes the workload.
-func (t *tree) locateInCharts(target Target, container string) (place, *Problem, bool) {
+func (t *helm) locateInCharts(target Target, container string) (place, *Problem, bool) {
 	var found []*release
 	label := target.chartLabel()
 	charts := only(t.topCharts(), func(dir string) bool { return label == "" || t.holdsChart(dir, label) })

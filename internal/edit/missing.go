@@ -32,18 +32,8 @@ func sight(file, text string, err error) sighting {
 
 const maxSighted = 50_000
 
-// unreadable finds a document that does not parse and looks like the object.
-func (t *tree) unreadable(kind, name string) *Problem {
-	for _, s := range t.brokenNamed[name] {
-		if slices.Contains(s.kinds, kind) {
-			return problemIn(s.file, s.err)
-		}
-	}
-	return nil
-}
-
 // templatesOf lists the files that make objects of a kind under names that are not known.
-func (t *tree) templatesOf(kind string) []string {
+func (t *planner) templatesOf(kind string) []string {
 	if t.templated == nil {
 		t.templated = map[string][]string{}
 		sightings := only(t.broken, func(s *sighting) bool { return slices.Contains(s.names, "{{") })
@@ -67,7 +57,7 @@ func (t *tree) templatesOf(kind string) []string {
 }
 
 // suspects are the files whose paths or objects have most of a workload's names.
-func (t *tree) suspects(target Target) (files []string) {
+func (t *planner) suspects(target Target) (files []string) {
 	candidates := map[string][]string{}
 	for _, file := range t.templatesOf(string(target.Kind)) {
 		candidates[file] = wordsOf(file)
@@ -100,7 +90,7 @@ func (t *tree) suspects(target Target) (files []string) {
 	return files
 }
 
-func (t *tree) notFound(target Target) *Problem {
+func (t *planner) notFound(target Target) *Problem {
 	if owner, owned := target.operator(); owned {
 		return &Problem{
 			Cause: NotFound, Message: fmt.Sprintf("an operator makes the workload from %s, which is in no file here", owner),

@@ -234,7 +234,7 @@ func matchBlock(blocks []block, n names, target Target, container string) (place
 }
 
 // locateInOperator finds a container's place in the resource that its workload is made from.
-func (t *tree) locateInOperator(o *object, owner workload.Ref, target Target, container string) (place, *Problem) {
+func locateInOperator(o *object, owner workload.Ref, target Target, container string) (place, *Problem) {
 	n := names{common: wordsOf(owner.Name, owner.Kind, strings.ToLower(owner.Kind)), operator: true}
 	p, problem := matchBlock(blocksIn(o.value().Get("spec")), n, target, container)
 	if problem != nil {

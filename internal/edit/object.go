@@ -1,12 +1,9 @@
 package edit
 
 import (
-	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/yamltext"
@@ -113,18 +110,18 @@ type layer struct {
 	shared bool
 	// deployed layers are a deployer's, and run after every kustomization.
 	deployed bool
-	// tree is nil for a layer whose document is not from a file.
-	tree *tree
+	// store is nil for a layer whose document is not from a file.
+	store *store
 }
 
-func (t *tree) layerAt(kind layerKind, n *yamltext.Node, owner *kustomization) *layer {
+func (t *catalog) layerAt(kind layerKind, n *yamltext.Node, owner *kustomization) *layer {
 	document, at := n.Origin()
-	return &layer{kind: kind, file: t.owners[document], document: document, at: at, owner: owner, tree: t}
+	return &layer{kind: kind, file: t.owners[document], document: document, at: at, owner: owner, store: t.store}
 }
 
 func (l *layer) node() *yamltext.Node {
-	if l.tree != nil {
-		l.tree.hold(l.document)
+	if l.store != nil {
+		l.store.hold(l.document)
 	}
 	root, _ := l.document.Root() // it parsed when the layer was made
 	return root.Find(l.at)
@@ -190,112 +187,4 @@ func newObject(n *yamltext.Node) *object {
 	}
 	o.identities, o.mergesByName = []identity{{n.Get("metadata", "name").Text(), n.Get("metadata", "namespace").Text()}}, info.builtIn
 	return o
-}
-
-// mayHoldObjects spares the parser most documents: it looks for a kind that matters after each
-// "kind", and in a small document for requests, which any operator's resource may have.
-func (t *tree) mayHoldObjects(text string) bool {
-	const reach, small = 80, 32 << 10
-	for rest, found := text, true; found; {
-		if _, rest, found = strings.Cut(rest, "kind"); !strings.HasPrefix(strings.TrimLeft(rest, `"' `), ":") {
-			continue
-		}
-		words := strings.FieldsFunc(rest[:min(len(rest), reach)], func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '*' })
-		if len(text) < small && strings.Contains(text, "requests") || slices.ContainsFunc(words[:min(len(words), 3)], func(word string) bool {
-			_, known := kinds[word]
-			return known || t.ownerKinds[word] || word[0] == '*'
-		}) {
-			return true
-		}
-	}
-	return false
-}
-
-// objectsIn reads the manifests in a file. What cannot be read is kept to be
-// reported, if it turns out to matter.
-func (t *tree) objectsIn(name string, owner *kustomization) []*object {
-	f, err := t.open(name)
-	if err != nil {
-		if t.inScope(name) {
-			t.skipped = cmp.Or(t.skipped, problemIn(name, err))
-		}
-		return nil
-	}
-	var objects []*object
-	var collect func(n *yamltext.Node)
-	collect = func(n *yamltext.Node) {
-		t.hasObjects[name] = t.hasObjects[name] || n.Get("apiVersion") != nil
-		if strings.HasSuffix(n.Get("kind").Text(), "List") && n.Get("items") != nil {
-			for _, item := range n.Get("items").Items() {
-				collect(item)
-			}
-		} else if o := newObject(n); o != nil && t.charge(objectCost) {
-			manifest := t.layerAt(manifestLayer, n, owner)
-			manifest.shared = t.uses[name] > 1
-			o.layers = []*layer{manifest}
-			objects = append(objects, o)
-		}
-	}
-	for _, d := range f.Documents {
-		if t.failure != nil || !t.mayHoldObjects(d.Text()) {
-			continue
-		}
-		t.hold(d)
-		if root, err := d.Root(); err == nil {
-			collect(root)
-		} else if t.inScope(name) && t.charge(objectCost) {
-			t.broken = append(t.broken, new(sight(name, d.Text(), err)))
-		}
-	}
-	return objects
-}
-
-// installersIn reads a file outside the scope for what it says of how the scope is deployed.
-func (t *tree) installersIn(name string, owner *kustomization) []*object {
-	if _, wanted := slices.BinarySearch(t.outside, name); !wanted {
-		return nil
-	}
-	return only(t.objectsIn(name, owner), (*object).installs)
-}
-
-func (t *tree) findObjects() {
-	for _, dir := range slices.Sorted(maps.Keys(t.kustomizations)) {
-		if k := t.kustomizations[dir]; t.uses[dir] == 0 && !k.isComponent() {
-			t.objects = append(t.objects, t.build(k, nil, nil)...)
-		}
-	}
-	for _, name := range t.manifests {
-		if t.uses[name] == 0 {
-			t.objects = append(t.objects, t.objectsIn(name, nil)...)
-		}
-	}
-	for _, name := range t.outside {
-		if t.uses[name] == 0 {
-			t.objects = append(t.objects, t.installersIn(name, nil)...)
-		}
-	}
-	for _, o := range only(t.objects, func(o *object) bool { return o.kind == kindApplicationSet }) {
-		t.objects = append(t.objects, t.applicationsOf(o)...)
-	}
-	t.deploy()
-	t.index()
-	t.findReleases()
-}
-
-func (t *tree) index() {
-	for _, o := range slices.Concat(t.objects, t.variants) {
-		name := o.identity().name
-		t.named[kindAndName{o.kind, name}] = append(t.named[kindAndName{o.kind, name}], o)
-		if _, known := kinds[o.kind]; !known {
-			t.custom[name] = append(t.custom[name], o)
-		}
-		for _, id := range slices.CompactFunc(slices.Clone(o.identities), func(a, b identity) bool { return a.name == b.name }) {
-			t.everNamed[kindAndName{o.kind, id.name}] = append(t.everNamed[kindAndName{o.kind, id.name}], o)
-		}
-	}
-	for _, s := range t.broken {
-		for _, name := range slices.Compact(slices.Sorted(slices.Values(s.names))) {
-			t.brokenNamed[name] = append(t.brokenNamed[name], s)
-		}
-	}
 }

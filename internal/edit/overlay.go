@@ -209,7 +209,7 @@ func (t *tree) writeJSONPatch(o *object, l *layer, at yamltext.Path, value *yaml
 func (t *tree) addPatch(o *object, editableLevel *level, at yamltext.Path, value *yamltext.Node) (*layer, error) {
 	name := t.freeName(editableLevel.dir, fmt.Sprintf("attune-%s-%.100s", strings.ToLower(o.kind), editableLevel.identity.name))
 	text := t.files[editableLevel.file].text.Sibling()
-	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: editableLevel.kustomization, tree: t}
+	l := &layer{kind: mergeLayer, file: name, document: text.Documents[0], owner: editableLevel.kustomization, store: t.store}
 	layers := o.layers
 	t.add(name, &file{text: text})
 	o.layers = slices.Insert(slices.Clone(layers), o.endOfPatches(editableLevel), l)

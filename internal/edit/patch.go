@@ -21,7 +21,7 @@ type patch struct {
 	unreadable *Problem
 }
 
-func (t *tree) patches(k *kustomization, keys ...string) []patch {
+func (t *catalog) patches(k *kustomization, keys ...string) []patch {
 	var patches []patch
 	for _, entry := range k.list(keys...) {
 		file, inline, target := entry.Get("path"), entry.Get("patch"), entry.Get("target")
@@ -48,7 +48,7 @@ func (t *tree) patches(k *kustomization, keys ...string) []patch {
 	return patches
 }
 
-func (t *tree) patchDocuments(name string, inline *yamltext.Node) (roots []*yamltext.Node, err error) {
+func (t *catalog) patchDocuments(name string, inline *yamltext.Node) (roots []*yamltext.Node, err error) {
 	blank := func(n *yamltext.Node) bool { return n.Kind() == yamltext.Null }
 	if name == "" {
 		roots, err = inline.Embedded()
@@ -71,7 +71,7 @@ func (t *tree) patchDocuments(name string, inline *yamltext.Node) (roots []*yaml
 
 // attach adds the patch to the objects that it selects, and reports whether it
 // is accounted for.
-func (t *tree) attach(p patch, objects []*object) bool {
+func (t *catalog) attach(p patch, objects []*object) bool {
 	selected := 0
 	var own *yamltext.Node
 	if p.unreadable == nil {
@@ -99,7 +99,7 @@ func isPatchFor(n *yamltext.Node, o *object) bool {
 }
 
 // matches reads a pattern as a patch's target does. An empty one matches anything.
-func (t *tree) matches(pattern, value string) bool {
+func (t *catalog) matches(pattern, value string) bool {
 	if !strings.ContainsAny(pattern, `\.+*?()|[]{}^$`) {
 		return pattern == "" || pattern == value
 	}
@@ -109,7 +109,7 @@ func (t *tree) matches(pattern, value string) bool {
 	return t.patterns[pattern] != nil && t.patterns[pattern].MatchString(value)
 }
 
-func (t *tree) selects(target *yamltext.Node, o *object) bool {
+func (t *catalog) selects(target *yamltext.Node, o *object) bool {
 	matches := func(key, value string) bool { return t.matches(target.Get(key).Text(), value) }
 	// Kustomize tries only the first identity and the present one.
 	either := func(key string, value func(identity) string) bool {

@@ -53,7 +53,7 @@ func describe(document *yamltext.Node, at yamltext.Path) string {
 }
 
 // proveCharts refuses the jobs that Helm does not render as they are meant. It runs before any is written.
-func (t *tree) proveCharts(jobs []job) {
+func (t *planner) proveCharts(jobs []job) {
 	var releases []*release
 	groups := map[*release][][]*job{}
 	for _, sharers := range byPlace(jobs) {
@@ -70,7 +70,7 @@ func (t *tree) proveCharts(jobs []job) {
 }
 
 // proveGroups renders all at once, and halves them only if that fails.
-func (t *tree) proveGroups(r *release, groups [][]*job) {
+func (t *planner) proveGroups(r *release, groups [][]*job) {
 	problem := t.proveTogether(r, slices.Concat(groups...))
 	switch {
 	case problem == nil:
@@ -84,7 +84,7 @@ func (t *tree) proveGroups(r *release, groups [][]*job) {
 	}
 }
 
-func (t *tree) proveTogether(r *release, jobs []*job) *Problem {
+func (t *planner) proveTogether(r *release, jobs []*job) *Problem {
 	c := r.rendered
 	values, expected := c.given, maps.Clone(c.output)
 	for _, j := range jobs {
@@ -139,7 +139,7 @@ const maxProvedObjects = 300
 
 // proveOverlays returns the workloads that Kustomize does not build as they are meant. It
 // cannot judge a kustomization with a remote base or a plugin, or a deployer's patches.
-func (t *tree) proveOverlays() map[Workload]*Problem {
+func (t *planner) proveOverlays() map[Workload]*Problem {
 	byRoot := map[string][]written{}
 	for _, w := range t.written {
 		byRoot[w.object.root()] = append(byRoot[w.object.root()], w)
@@ -163,7 +163,7 @@ type builtKey struct {
 	identity
 }
 
-func (t *tree) built(files Contents, dir string) (map[builtKey]*yamltext.Node, error) {
+func (t *planner) built(files Contents, dir string) (map[builtKey]*yamltext.Node, error) {
 	text, err := t.engines.Kustomize(files, dir)
 	if err != nil {
 		return nil, err
@@ -176,7 +176,7 @@ func (t *tree) built(files Contents, dir string) (map[builtKey]*yamltext.Node, e
 	return objects, err
 }
 
-func (t *tree) proveOverlay(k *kustomization, writes []written, failed map[Workload]*Problem) {
+func (t *planner) proveOverlay(k *kustomization, writes []written, failed map[Workload]*Problem) {
 	before, after := Contents{}, Contents{}
 	t.gather(k, before, after, map[*kustomization]bool{})
 	expected, err := t.built(before, k.dir)
@@ -232,7 +232,7 @@ func withWritten(object, got *yamltext.Node, w written) *yamltext.Node {
 
 // gather adds the files that a kustomization names, as they were and as they are. A values
 // file is the same in both, as a generator would give its ConfigMap another name.
-func (t *tree) gather(k *kustomization, before, after Contents, seen map[*kustomization]bool) {
+func (t *planner) gather(k *kustomization, before, after Contents, seen map[*kustomization]bool) {
 	if seen[k] {
 		return
 	}

@@ -27,8 +27,34 @@ type release struct {
 	rendered *chartRendering
 }
 
-// findReleases reads each HelmRelease and Application, and counts the users of values files.
-func (t *tree) findReleases() {
+// helm is the tree's charts, and the releases that give them values.
+type helm struct {
+	*tree
+
+	engines Engines
+	targets []Target
+
+	releases    []*release
+	valuesFiles map[string]*object
+	// readers holds the HelmReleases and Applications that read each values file.
+	readers map[string][]*object
+	// lone holds a release for each mapped file that none reads.
+	lone    map[string]*release
+	charts  []string
+	guesses map[guess][]*release
+}
+
+func newHelm(objects *tree, engines Engines, targets []Target) *helm {
+	t := &helm{
+		tree: objects, engines: engines, targets: targets,
+		valuesFiles: map[string]*object{}, readers: map[string][]*object{}, lone: map[string]*release{}, guesses: map[guess][]*release{},
+	}
+	t.findReleases()
+	return t
+}
+
+// findReleases reads each HelmRelease and Application, and notes the readers of values files.
+func (t *helm) findReleases() {
 	for _, o := range slices.Concat(t.objects, t.variants) {
 		var releases []*release
 		switch o.kind {
@@ -49,7 +75,7 @@ func (t *tree) findReleases() {
 }
 
 // install points a release at a chart's directory, if there is one.
-func (t *tree) install(r *release, dir string) {
+func (t *helm) install(r *release, dir string) {
 	if t.isChart(dir) {
 		r.dir, r.chart = dir, cmp.Or(t.chartMetadata(dir).Get("name").Text(), r.chart)
 		if defaults := path.Join(dir, "values.yaml"); t.entries[defaults] != nil && !r.withoutDefaults {
@@ -60,7 +86,7 @@ func (t *tree) install(r *release, dir string) {
 
 // fluxRelease follows helm-controller's order: the chart's values files, valuesFrom, values,
 // and last the entries of valuesFrom that have a targetPath.
-func (t *tree) fluxRelease(o *object) *release {
+func (t *helm) fluxRelease(o *object) *release {
 	id, spec := o.identity(), o.value().Get("spec")
 	chart, target := spec.Get("chart", "spec"), spec.Get("targetNamespace").Text()
 	r := &release{
@@ -94,7 +120,7 @@ func (t *tree) fluxRelease(o *object) *release {
 }
 
 // valuesFrom finds a ConfigMap that a HelmRelease reads. A Secret's values stay unseen.
-func (t *tree) valuesFrom(release *object, reference *yamltext.Node) *source {
+func (t *helm) valuesFrom(release *object, reference *yamltext.Node) *source {
 	unseen := &source{role: inline, file: release.file()}
 	found := slices.DeleteFunc(slices.Clone(t.everNamed[kindAndName{reference.Get("kind").Text(), reference.Get("name").Text()}]), func(o *object) bool {
 		return o.deployer != release.deployer || !o.identity().fits(identity{o.identity().name, release.identity().namespace})
@@ -126,13 +152,9 @@ func applicationSources(application *yamltext.Node) []yamltext.Path {
 	return sources
 }
 
-func (t *tree) isChartSource(source *yamltext.Node) bool {
-	return source.Get("helm") != nil || source.Get("chart") != nil || source.Get("path") != nil && t.isChart(repositoryPath(source.Get("path").Text()))
-}
-
 // argoReleases follows Argo CD's order: valueFiles, then valuesObject, or values where
 // there is none, then parameters, and last the parameters in the chart's directory.
-func (t *tree) argoReleases(o *object) (releases []*release) {
+func (t *helm) argoReleases(o *object) (releases []*release) {
 	application := o.value()
 	for _, at := range applicationSources(application) {
 		from := application.Find(at)
@@ -191,7 +213,7 @@ func parametersOf(o *object, helmAt yamltext.Path) (sources []*source) {
 }
 
 // postRenderer finds a HelmRelease's patch that may have the last word on a workload's sizes.
-func (t *tree) postRenderer(r *release, target Target) *Problem {
+func (t *helm) postRenderer(r *release, target Target) *Problem {
 	if r.object == nil {
 		return nil
 	}

@@ -95,7 +95,7 @@ func (c *chartRendering) candidates(kind traceKind) (paths []yamltext.Path) {
 	return paths
 }
 
-func (t *tree) trace(c *chartRendering, kind traceKind) *trace {
+func (t *helm) trace(c *chartRendering, kind traceKind) *trace {
 	if c.traces[kind] == nil {
 		tr := &trace{origins: map[slot]map[string]yamltext.Path{}, readers: map[string]int{}}
 		c.traces[kind] = tr
@@ -105,7 +105,7 @@ func (t *tree) trace(c *chartRendering, kind traceKind) *trace {
 }
 
 // mark renders the chart with numbers at some paths. If one of them breaks it, each half is tried alone.
-func (t *tree) mark(c *chartRendering, tr *trace, kind traceKind, paths []yamltext.Path) {
+func (t *helm) mark(c *chartRendering, tr *trace, kind traceKind, paths []yamltext.Path) {
 	if len(paths) == 0 {
 		return
 	}
@@ -161,7 +161,7 @@ func (tr *trace) read(c *chartRendering, out output, marks map[string]yamltext.P
 
 // replaces reports whether a container loses the sizes that the chart gives it by default
 // once its block holds anything.
-func (t *tree) replaces(c *chartRendering, tr *trace, key documentKey, at yamltext.Path) bool {
+func (t *helm) replaces(c *chartRendering, tr *trace, key documentKey, at yamltext.Path) bool {
 	first := valuePath(Request, size.CPU)
 	if tr.partial == nil {
 		values := c.given
@@ -174,7 +174,7 @@ func (t *tree) replaces(c *chartRendering, tr *trace, key documentKey, at yamlte
 }
 
 // locateRendered finds the values that a container's sizes come from. It prefers those that no other container reads.
-func (t *tree) locateRendered(r *release, key documentKey, target Target, container string) (place, *Problem) {
+func (t *helm) locateRendered(r *release, key documentKey, target Target, container string) (place, *Problem) {
 	c := r.rendered
 	at, found := resourcesPath(c.output[key], container)
 	if !found {

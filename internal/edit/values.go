@@ -33,7 +33,7 @@ type source struct {
 }
 
 // open reads a release's values files. One that is missing is in another repository.
-func (t *tree) openSources(r *release) *Problem {
+func (t *helm) openSources(r *release) *Problem {
 	for _, s := range r.sources {
 		if s.role > valuesFile || s.object != nil || t.entries[s.file] == nil {
 			continue
@@ -49,7 +49,7 @@ func (t *tree) openSources(r *release) *Problem {
 }
 
 // valuesFile treats a file of values as an object with no kind.
-func (t *tree) valuesFile(name string) (*object, *Problem) {
+func (t *helm) valuesFile(name string) (*object, *Problem) {
 	if o := t.valuesFiles[name]; o != nil {
 		return o, nil
 	}
@@ -78,7 +78,7 @@ func (t *tree) valuesFile(name string) (*object, *Problem) {
 		return problem(Ambiguous, "the values file has several documents", "join them")
 	}
 	document := append(written, f.Documents[len(f.Documents)-1])[0]
-	t.valuesFiles[name] = &object{identities: []identity{{}}, layers: []*layer{{file: name, document: document, tree: t}}}
+	t.valuesFiles[name] = &object{identities: []identity{{}}, layers: []*layer{{file: name, document: document, store: t.store}}}
 	return t.valuesFiles[name], nil
 }
 
@@ -167,7 +167,7 @@ func mergeValues(base, over *yamltext.Node) *yamltext.Node {
 
 // setValue makes a release's values hold one, and returns the file that it changed.
 // No source in front of the first may be changed.
-func (t *tree) setValue(r *release, first int, at yamltext.Path, value *yamltext.Node) (string, error) {
+func (t *helm) setValue(r *release, first int, at yamltext.Path, value *yamltext.Node) (string, error) {
 	sources, last := t.writableSources(r, first, at)
 	var failure error
 	for _, s := range sources {
@@ -195,7 +195,7 @@ func (t *tree) setValue(r *release, first int, at yamltext.Path, value *yamltext
 
 // writableSources lists, best first, the release's own sources in which a value would
 // count, and returns the last of the others that may set it.
-func (t *tree) writableSources(r *release, first int, at yamltext.Path) (sources []*source, last *source) {
+func (t *helm) writableSources(r *release, first int, at yamltext.Path) (sources []*source, last *source) {
 	_, winner := r.winner(at)
 	from := max(winner, first)
 	for i, s := range r.sources {

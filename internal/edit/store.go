@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,8 +33,8 @@ func (e *ScopeError) Error() string {
 	return fmt.Sprintf("%q is not a file or directory within the repository", e.Scope)
 }
 
-// tree is a repository while it is being edited.
-type tree struct {
+// store is a repository's files while they are being edited.
+type store struct {
 	repository fs.FS
 	scope      string
 	// entries holds everything that the walk saw, so links are never followed.
@@ -51,56 +50,9 @@ type tree struct {
 	owners               map[*yamltext.Document]string
 	bytesRead            int
 	held                 held
+	undo                 []func()
 	// failure is the first error of the repository itself. It voids the edit.
 	failure error
-
-	engines Engines
-	targets []Target
-	// ownerKinds are the kinds of the custom resources that own a target.
-	ownerKinds map[string]bool
-
-	kustomizations map[string]*kustomization
-	// uses counts the references of kustomizations to each file and directory.
-	uses map[string]int
-	// visits counts the kustomizations built, which diamonds can multiply.
-	visits   int
-	patterns map[string]*regexp.Regexp
-
-	objects, variants []*object
-	// named finds them by their last name, everNamed by any, and custom finds custom resources.
-	named, everNamed map[kindAndName][]*object
-	custom           map[string][]*object
-	hasObjects       map[string]bool
-
-	helmState
-	unseen
-
-	undo []func()
-	// editing is the workload that is being written.
-	editing Workload
-	written []written
-}
-
-// helmState is what is known of the tree's charts and their values.
-type helmState struct {
-	releases    []*release
-	valuesFiles map[string]*object
-	// readers holds the HelmReleases and Applications that read each values file.
-	readers map[string][]*object
-	// lone holds a release for each mapped file that none reads.
-	lone    map[string]*release
-	charts  []string
-	guesses map[guess][]*release
-}
-
-// unseen is what may hold a workload that was not found.
-type unseen struct {
-	broken                           []*sighting
-	brokenNamed                      map[string][]*sighting
-	templated                        map[string][]string
-	brokenKustomizations, chartUsers []*kustomization
-	// skipped is the first file in scope that could not be read.
-	skipped *Problem
 }
 
 type file struct {
@@ -114,25 +66,16 @@ func within(dir, name string) bool {
 	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
 
-func (t *tree) inScope(name string) bool { return within(t.scope, name) }
+func (t *store) inScope(name string) bool { return within(t.scope, name) }
 
-func load(repository fs.FS, scope string, targets ...Target) (*tree, error) {
+func openStore(repository fs.FS, scope string) (*store, error) {
 	clean, ok := settings.RepositoryPath(scope)
 	if !ok {
 		return nil, &ScopeError{scope}
 	}
-	t := &tree{
-		repository: repository, scope: clean, entries: map[string]fs.DirEntry{}, files: map[string]*file{}, owners: map[*yamltext.Document]string{},
-		held: held{sizes: map[*yamltext.Document]int{}}, targets: targets, ownerKinds: map[string]bool{},
-		kustomizations: map[string]*kustomization{}, uses: map[string]int{}, patterns: map[string]*regexp.Regexp{},
-		named: map[kindAndName][]*object{}, everNamed: map[kindAndName][]*object{}, custom: map[string][]*object{}, hasObjects: map[string]bool{},
-		helmState: helmState{valuesFiles: map[string]*object{}, readers: map[string][]*object{}, lone: map[string]*release{}, guesses: map[guess][]*release{}},
-		unseen:    unseen{brokenNamed: map[string][]*sighting{}},
-	}
-	for _, target := range targets {
-		if owner, owned := target.operator(); owned {
-			t.ownerKinds[owner.Kind] = true
-		}
+	t := &store{
+		repository: repository, scope: clean, entries: map[string]fs.DirEntry{}, files: map[string]*file{},
+		owners: map[*yamltext.Document]string{}, held: held{sizes: map[*yamltext.Document]int{}},
 	}
 	if err := fs.WalkDir(repository, ".", t.visit); err != nil {
 		return nil, err
@@ -144,13 +87,10 @@ func load(repository fs.FS, scope string, targets ...Target) (*tree, error) {
 		return nil, ErrTooMuch
 	}
 	slices.Sort(t.regular)
-	t.searchOutside(targets)
-	t.readKustomizations()
-	t.findObjects()
-	return t, t.failure
+	return t, nil
 }
 
-func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
+func (t *store) visit(name string, entry fs.DirEntry, err error) error {
 	if err != nil {
 		if t.inScope(name) || within(name, t.scope) {
 			return err
@@ -168,9 +108,7 @@ func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
 	}
 	extension := strings.ToLower(path.Ext(name))
 	switch {
-	case !entry.Type().IsRegular():
-	case slices.Contains(kustomizationNames, entry.Name()):
-		t.kustomizations[path.Dir(name)] = &kustomization{dir: path.Dir(name), file: name}
+	case !entry.Type().IsRegular(), slices.Contains(kustomizationNames, entry.Name()):
 	case extension != ".yaml" && extension != ".yml" && extension != ".json":
 	case t.inChartTemplates(name):
 		if t.inScope(name) {
@@ -185,7 +123,7 @@ func (t *tree) visit(name string, entry fs.DirEntry, err error) error {
 }
 
 // inChartTemplates relies on the walk, which sees Chart.yaml before templates.
-func (t *tree) inChartTemplates(name string) bool {
+func (t *store) inChartTemplates(name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if path.Base(dir) == "templates" && t.entries[path.Join(path.Dir(dir), "Chart.yaml")] != nil {
 			return true
@@ -196,7 +134,7 @@ func (t *tree) inChartTemplates(name string) bool {
 
 var errNoFile = errors.New("it does not exist, or is not a regular file")
 
-func (t *tree) filesUnder(dir string) []string {
+func (t *store) filesUnder(dir string) []string {
 	if dir == "." {
 		return t.regular
 	}
@@ -207,7 +145,7 @@ func (t *tree) filesUnder(dir string) []string {
 }
 
 // content reads a file once, and returns it as it was. The error is the file's own fault.
-func (t *tree) content(name string) ([]byte, error) {
+func (t *store) content(name string) ([]byte, error) {
 	if t.files[name] == nil {
 		if t.entries[name] == nil {
 			return nil, errNoFile
@@ -219,7 +157,7 @@ func (t *tree) content(name string) ([]byte, error) {
 	return t.files[name].before, t.files[name].err
 }
 
-func (t *tree) open(name string) (*yamltext.File, error) {
+func (t *store) open(name string) (*yamltext.File, error) {
 	if _, err := t.content(name); err != nil {
 		return nil, err
 	}
@@ -234,7 +172,7 @@ func (t *tree) open(name string) (*yamltext.File, error) {
 }
 
 // charge counts bytes towards the limit on one edit, and reports whether it may go on.
-func (t *tree) charge(bytes int) bool {
+func (t *store) charge(bytes int) bool {
 	if t.bytesRead += bytes; t.bytesRead > maxTotalSize && t.failure == nil {
 		t.failure = ErrTooMuch
 	}
@@ -250,7 +188,7 @@ type held struct {
 }
 
 // hold makes room for a document that is about to be parsed.
-func (t *tree) hold(d *yamltext.Document) {
+func (t *store) hold(d *yamltext.Document) {
 	h := &t.held
 	if _, known := h.sizes[d]; known {
 		return
@@ -269,13 +207,13 @@ func (t *tree) hold(d *yamltext.Document) {
 	}
 }
 
-func (t *tree) settle(d *yamltext.Document) {
+func (t *store) settle(d *yamltext.Document) {
 	if err := d.Settle(); err != nil && t.failure == nil {
 		t.failure = fmt.Errorf("%s: %w", t.owners[d], err)
 	}
 }
 
-func (t *tree) add(name string, f *file) {
+func (t *store) add(name string, f *file) {
 	t.files[name] = f
 	if f.err == nil {
 		for _, d := range f.text.Documents {
@@ -284,7 +222,7 @@ func (t *tree) add(name string, f *file) {
 	}
 }
 
-func (t *tree) read(name string) ([]byte, error) {
+func (t *store) read(name string) ([]byte, error) {
 	entry := t.entries[name]
 	if entry == nil || !entry.Type().IsRegular() {
 		return nil, errNoFile
@@ -306,13 +244,13 @@ func (t *tree) read(name string) ([]byte, error) {
 	return append([]byte{}, content...), err
 }
 
-func (t *tree) fileOf(n *yamltext.Node) string {
+func (t *store) fileOf(n *yamltext.Node) string {
 	document, _ := n.Origin()
 	return t.owners[document]
 }
 
 // put changes a document in a way that rollBack can undo.
-func (t *tree) put(d *yamltext.Document, at yamltext.Path, value *yamltext.Node) error {
+func (t *store) put(d *yamltext.Document, at yamltext.Path, value *yamltext.Node) error {
 	t.hold(d)
 	before := *d
 	if err := d.Put(at, value); err != nil {
@@ -322,14 +260,14 @@ func (t *tree) put(d *yamltext.Document, at yamltext.Path, value *yamltext.Node)
 	return nil
 }
 
-func (t *tree) rollBack(mark int) {
+func (t *store) rollBack(mark int) {
 	for _, undo := range slices.Backward(t.undo[mark:]) {
 		undo()
 	}
 	t.undo = t.undo[:mark]
 }
 
-func (t *tree) changed() []File {
+func (t *store) changed() []File {
 	var files []File
 	for name, f := range t.files {
 		if f.text == nil {
@@ -343,4 +281,10 @@ func (t *tree) changed() []File {
 		}
 	}
 	return files
+}
+
+func (t *store) isChart(dir string) bool { return t.entries[path.Join(dir, "Chart.yaml")] != nil }
+
+func (t *store) isChartSource(source *yamltext.Node) bool {
+	return source.Get("helm") != nil || source.Get("chart") != nil || source.Get("path") != nil && t.isChart(repositoryPath(source.Get("path").Text()))
 }
