@@ -89,6 +89,9 @@ type Agent struct {
 // Alive reports whether the heartbeat is recent.
 func (a *Agent) Alive(now time.Time) bool { return now.Sub(a.Heartbeat) < Expiry }
 
+// UsualNamespace is where the agent is installed unless someone chose another.
+const UsualNamespace = "attune-system"
+
 // Find returns the agents in a namespace, or in all if it is empty, with the
 // latest heartbeat first.
 func Find(ctx context.Context, reader client.Reader, namespace string) ([]Agent, error) {

@@ -50,12 +50,18 @@ type Error struct {
 	Problem, Fix string
 	// Detail is for logs only. It may hold addresses and the backend's words.
 	Detail error
+	// Query is the one that failed, if any, and Reply the backend's reason, if that
+	// can hold no credential. They are for the plugin's user, and not for a status.
+	Query, Reply string
 }
 
 func (e *Error) Error() string { return e.Problem + "; " + e.Fix }
 
 // Unwrap returns the detail.
 func (e *Error) Unwrap() error { return e.Detail }
+
+// SeeAgentsLog ends a fix that needs the query, which a status does not hold.
+const SeeAgentsLog = "; the agent's log has it"
 
 // AsError returns the *Error in err. Any other error becomes the detail of one,
 // since nothing is known about its text.

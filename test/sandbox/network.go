@@ -105,6 +105,13 @@ func (s *ControlPlane) Expose(ctx context.Context, name client.ObjectKey, port i
 	return client.IgnoreAlreadyExists(s.addEndpoint(ctx, &service, ip))
 }
 
+// Listen connects a port of a running pod to a local host:port, for port-forwards.
+func (s *Sandbox) Listen(ctx context.Context, pod *corev1.Pod, port int32, address string) error {
+	kubelet, err := s.Kubelet.Listen(ctx, pod, port, address)
+	s.network.route(kubelet.Addr().String(), int32(kubelet.Port()), kubelet.String())
+	return err
+}
+
 //nolint:staticcheck // The service proxy of Kubernetes 1.34 reads Endpoints, not EndpointSlices.
 func (s *ControlPlane) addEndpoint(ctx context.Context, service *corev1.Service, ip string) error {
 	pod := &corev1.Pod{

@@ -26,6 +26,16 @@ func Basic(username, password string) HeaderLines {
 	return HeaderLines("Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte(username+":"+password)) + "\n")
 }
 
+// BearerToken returns the header for a token.
+func BearerToken(token string) HeaderLines {
+	return HeaderLines("Authorization: " + asBearer(token) + "\n")
+}
+
+// asBearer also takes the header's whole value, which people often store.
+func asBearer(token string) string {
+	return "Bearer " + strings.TrimSpace(strings.TrimPrefix(token, "Bearer "))
+}
+
 // WithHeaders returns a transport that sends the headers.
 func WithHeaders(next http.RoundTripper, lines *Cached[HeaderLines]) http.RoundTripper {
 	return Headers(next, lines, func(header http.Header, lines HeaderLines) {

@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"net/http"
-	"strings"
 	"sync"
 
 	"attune.io/attune/internal/source/guard"
@@ -16,15 +15,14 @@ import (
 // Bearer returns a transport that sends a token.
 func Bearer(next http.RoundTripper, token *Cached[string]) http.RoundTripper {
 	return Headers(next, token, func(header http.Header, token string) {
-		// People often store the header's whole value.
-		header.Set("Authorization", "Bearer "+strings.TrimSpace(strings.TrimPrefix(token, "Bearer ")))
+		header.Set("Authorization", asBearer(token))
 	})
 }
 
 // BearerUnlessSet is Bearer for the requests that have no Authorization header yet.
 func BearerUnlessSet(next http.RoundTripper, token *Cached[string]) http.RoundTripper {
 	return Headers(next, token, func(header http.Header, token string) {
-		header.Set("Authorization", cmp.Or(header.Get("Authorization"), "Bearer "+token))
+		header.Set("Authorization", cmp.Or(header.Get("Authorization"), asBearer(token)))
 	})
 }
 
@@ -51,7 +49,7 @@ func (h *headers[T]) RoundTrip(request *http.Request) (*http.Response, error) {
 	first := request.Clone(request.Context())
 	h.set(first.Header, value)
 	response, err := h.next.RoundTrip(first)
-	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden || request.GetBody == nil {
+	if err != nil || !isRefusal(response) || request.GetBody == nil {
 		return response, err
 	}
 	value, replaced := h.credential.Replacement(request.Context(), value)
@@ -68,6 +66,10 @@ func (h *headers[T]) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func (h *headers[T]) CloseIdleConnections() { wire.CloseIdle(h.next) }
+
+func isRefusal(response *http.Response) bool {
+	return response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden
+}
 
 // RefuseRedirect fails a request that a server, not a person, addressed. Even on
 // one host, another path may be another owner's.

@@ -42,7 +42,7 @@ func decode(body []byte) ([]series, *usage.Error) {
 	case answer.Status == "error" || answer.Error != "" || len(answer.Errors) > 0:
 		return nil, &usage.Error{
 			Cause: usage.CauseRejected, Problem: "Datadog reported an error inside an HTTP 200",
-			Fix: "run the query there to see why; the agent's log has it",
+			Fix: "run the query there to see why" + usage.SeeAgentsLog,
 		}
 	case err != nil || answer.Status != "ok":
 		return nil, wire.WrongAPI(backend, "something other than a timeseries", nil)

@@ -56,7 +56,7 @@ func (o opener) discover(ctx context.Context) (usage.Source, error) {
 	if best < 0 {
 		first := usage.AsError(attempts[0].err)
 		return nil, &usage.Error{
-			Cause: first.Cause, Detail: first.Detail, Fix: first.Fix + "; or " + setAddress,
+			Cause: first.Cause, Detail: first.Detail, Query: first.Query, Fix: first.Fix + "; or " + setAddress,
 			Problem: fmt.Sprintf("%sno discovered server can be used; at %s, %s", unresolved, attempts[0].Address, first.Problem),
 		}
 	}
@@ -126,7 +126,7 @@ func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) attemp
 	if route, t.err = o.routeTo(ctx, candidate.Address); t.err != nil {
 		return t
 	}
-	if t.source, t.err = o.at(ctx, route); t.err == nil {
+	if t.source, t.err = o.at(ctx, route, candidate.Trusted); t.err == nil {
 		t.hasUsage, t.err = t.source.HasUsage(ctx, o.now())
 	}
 	return t

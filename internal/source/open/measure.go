@@ -77,7 +77,7 @@ func measureAtOneBackend(ctx context.Context, at time.Time, s *settings.Settings
 	source, err := Source(ctx, s, options)
 	if err != nil {
 		for i := range subjects {
-			visit(i, ResultOf(usage.Request{}, usage.Samples{}, err))
+			visit(i, ResultOf(usage.Request{}, usage.Samples{}, options.advised(s, err)))
 		}
 		return
 	}
@@ -89,8 +89,17 @@ func measureAtOneBackend(ctx context.Context, at time.Time, s *settings.Settings
 		windows[i].WantStarts(&requests[i], at)
 	}
 	cache.Refresh(ctx, source, at, windows, options.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {
-		visit(i, ResultOf(requests[i], samples, err))
+		visit(i, ResultOf(requests[i], samples, options.advised(s, err)))
 	})
+}
+
+func (o Options) advised(s *settings.Settings, err error) error {
+	if err == nil || o.Advise == nil {
+		return err
+	}
+	failure := *usage.AsError(err)
+	failure.Fix = o.Advise(s, &failure)
+	return &failure
 }
 
 // ResultOf judges the outcome of one read.

@@ -44,7 +44,9 @@ type Options struct {
 	// Locals, if set, is kept up to date by discovery.
 	Locals *Locals
 	Rules  tenancy.Rules
-	// Agent is empty in the plugin.
+	// Advise, if set, gives the fix that Measure reports with a failure.
+	Advise func(*settings.Settings, *usage.Error) string
+	// Agent has only a namespace in the plugin.
 	Agent   Identity
 	Datadog DatadogAccess
 }
@@ -63,10 +65,11 @@ type Identity struct {
 type Route struct {
 	Address   string
 	Transport http.RoundTripper
-	// Anonymous is set if the way does not pass an Authorization header on.
-	Anonymous bool
-	// Token is the user's own, and replaces the policy's credentials.
-	Token string
+	// Credentials are the user's own. At an address that the user has Typed they
+	// replace the policy's. Elsewhere they go only to an administrator's server, and
+	// only once it has refused a query.
+	Credentials credential.HeaderLines
+	Typed       bool
 }
 
 func (o Options) now() time.Time {

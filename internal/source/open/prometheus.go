@@ -14,6 +14,7 @@ import (
 	"attune.io/attune/internal/source/awsauth"
 	"attune.io/attune/internal/source/credential"
 	"attune.io/attune/internal/source/prometheus"
+	"attune.io/attune/internal/source/tenancy"
 	"attune.io/attune/internal/usage"
 )
 
@@ -25,7 +26,7 @@ func (o opener) prometheus(ctx context.Context) (usage.Source, error) {
 	if route.Address == "" {
 		return o.discover(ctx)
 	}
-	source, err := o.at(ctx, route)
+	source, err := o.at(ctx, route, o.settings.Metrics.Origin.FromAdministrator())
 	if err != nil {
 		return nil, err
 	}
@@ -40,14 +41,9 @@ func (o Options) routeTo(ctx context.Context, address string) (route Route, err 
 	return route, err
 }
 
-func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error) {
+// at opens the source at a route. It is administered if no tenant chose the server.
+func (o opener) at(ctx context.Context, route Route, administered bool) (*prometheus.Source, error) {
 	m, p := o.settings.Metrics, o.settings.Metrics.Prometheus
-	if route.Anonymous && p.Authenticates() {
-		return nil, &usage.Error{
-			Cause: usage.CauseCredentials, Problem: "this Prometheus needs credentials, which the API server's proxy does not pass on",
-			Fix: "forward a local port to it, and give that address as --prometheus-url",
-		}
-	}
 	if route.Transport == nil {
 		route.Transport = o.transport()
 	}
@@ -58,8 +54,17 @@ func (o opener) at(ctx context.Context, route Route) (*prometheus.Source, error)
 		CPUCounter: p.MetricNames.CPU, WorkingSet: p.MetricNames.Memory, CPUMetric: m.CPURecordingMetric, MemoryMetric: m.MemoryRecordingMetric,
 		Limits: o.Rates.At(strings.TrimRight(server, "/"), o.Limits), Observe: o.Observe,
 	}
-	if err := o.authenticate(ctx, route, &config); err != nil {
+	users := credential.WithHeaders(route.Transport, credential.Cache(credential.Refresh, o.Now,
+		func(context.Context) (credential.HeaderLines, error) { return route.Credentials, nil }))
+	if route.Credentials != "" && route.Typed {
+		config.Transport, config.Authenticated = users, true
+		return prometheus.New(config)
+	}
+	if err := o.authenticate(ctx, route.Transport, &config); err != nil {
 		return nil, err
+	}
+	if route.Credentials != "" && administered && !tenancy.Redirects(o.settings) {
+		config.Transport, config.Authenticated = credential.OnceRefused(config.Transport, users), true
 	}
 	return prometheus.New(config)
 }
@@ -101,11 +106,9 @@ func readNamed[T any](o opener, namer settings.Origin, onlyAgents bool, read fun
 func outOfReach(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }
 
 // authenticate picks the one credential to send, and tells the source which it is.
-func (o opener) authenticate(ctx context.Context, route Route, c *prometheus.Config) error {
+func (o opener) authenticate(ctx context.Context, next http.RoundTripper, c *prometheus.Config) error {
 	c.Authenticated = true
-	switch p, next := o.settings.Metrics.Prometheus, route.Transport; {
-	case route.Token != "":
-		c.Transport = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, func(context.Context) (string, error) { return route.Token, nil }))
+	switch p := o.settings.Metrics.Prometheus; {
 	case p.BearerTokenSecret != nil:
 		c.Transport, c.TokenSecret = credential.Bearer(next, credential.Cache(credential.Refresh, o.Now, o.readToken)), p.BearerTokenSecret.Name
 	case p.BasicAuthSecret.Set():

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"attune.io/attune/internal/source/cache"
+	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/test/backends"
 )
@@ -122,5 +123,31 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 	refused.configure(in("matchers: {cluster: theirs}"), in(hosted+", headers: {X-Scope-OrgID: all}"+ours))
 	if allowed.options.Key(allowed.settings) == refused.options.Key(refused.settings) {
 		t.Error("they share a source")
+	}
+}
+
+func TestTheUsersCredentialsGoToAnAdministratorsServerThatAsksForThem(t *testing.T) {
+	t.Setenv(reach.TokenVariable, token)
+	const address = hosted + ", tls: {insecureSkipVerify: true}"
+	for _, test := range []struct {
+		policy, cluster string
+		check           func(*http.Request) int
+		sent            bool
+	}{
+		{cluster: address, check: backends.Bearer(token), sent: true},
+		{cluster: address + ", basicAuthSecret: {name: unreadable}", check: backends.Bearer(token), sent: true},
+		{cluster: address, check: anyone},
+		{policy: address, cluster: address, check: backends.Bearer(token)},
+		{policy: "headers: {Host: mine.example.com}", cluster: address, check: backends.Bearer(token)},
+	} {
+		s := sceneAt(t, shared)
+		sent := s.behindHostedStore(test.check)
+		s.configure("prometheus: {"+test.policy+"}", "prometheus: {"+test.cluster+"}")
+		s.options.Route = reach.Cluster{}.Options("").Route
+		if r := s.measure(); test.sent {
+			s.expect(r, 100, 200)
+		} else if sent.Load().Get("Authorization") != "" {
+			t.Errorf("%q over %q was sent the token", test.policy, test.cluster)
+		}
 	}
 }

@@ -43,7 +43,7 @@ func checkResponse(status int, body []byte, answer responseMeta, decodeErr error
 	case answer.status == "error":
 		return &usage.Error{
 			Cause: usage.CauseRejected, Problem: "Prometheus reported an error inside an HTTP 200",
-			Fix: "run the query there to see why; the agent's log has it", Detail: detail,
+			Fix: "run the query there to see why" + usage.SeeAgentsLog, Detail: detail,
 		}
 	case decodeErr != nil || answer.status != "success" || !answer.hasData:
 		return wire.WrongAPI(backend, "JSON of another shape", errors.Join(detail, decodeErr))
@@ -72,6 +72,7 @@ func (s *Source) withContext(failure *usage.Error, answer responseMeta, query st
 	// A server that was sent credentials may repeat them, so its words are not logged.
 	anonymous := !c.Authenticated && len(c.Headers)+len(c.Parameters) == 0 && !strings.ContainsAny(c.Address, "@?")
 	if anonymous {
+		failure.Reply = fmt.Sprintf("%.300s", answer.errorText)
 		failure.Detail = fmt.Errorf("%w, error type %.40q: %.300q", failure.Detail, answer.errorType, answer.errorText)
 	}
 	failure.Detail = fmt.Errorf("%w; query: %.2000s", failure.Detail, query)

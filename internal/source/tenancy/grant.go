@@ -153,6 +153,12 @@ func steering(p settings.Prometheus, grant Grant) string {
 	return ""
 }
 
+// Redirects reports whether a tenant has a say in which server answers at the address.
+func Redirects(s *settings.Settings) bool {
+	p := s.Metrics.Prometheus
+	return p.TLSOrigin.FromTenant() || p.HeadersOrigin.FromTenant() && hasHeader(p, "Host")
+}
+
 func hasHeader(p settings.Prometheus, name string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(p.Headers)), func(key string) bool { return strings.EqualFold(key, name) })
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/go-logr/logr"
 	"golang.org/x/time/rate"
+
+	"attune.io/attune/internal/usage"
 )
 
 // Limits bound what one backend may be asked and may answer. Zero values take
@@ -83,6 +85,11 @@ func (p *Pacer) Do(ctx context.Context, kind, query string, request func(context
 	err := request(ctx)
 	if err != nil && errors.Is(context.Cause(ctx), errOverBudget) {
 		err = TooLarge("the backend", errOverBudget)
+	}
+	if failure, ok := errors.AsType[*usage.Error](err); ok {
+		// Several requests may share one failure.
+		own := *failure
+		own.Query, err = query, &own
 	}
 	took := time.Since(start)
 	if p.observe != nil {

@@ -114,7 +114,7 @@ func BadStatus(backend string, status int, detail error) *usage.Error {
 	case status < http.StatusBadRequest:
 		return WrongAPI(backend, fmt.Sprintf("a redirect (HTTP %d)", status), detail)
 	case status < http.StatusInternalServerError:
-		return failure(usage.CauseRejected, answered+" (query rejected)", "run the query there to see why; the agent's log has it", detail)
+		return failure(usage.CauseRejected, answered+" (query rejected)", "run the query there to see why"+usage.SeeAgentsLog, detail)
 	}
 	return failure(usage.CauseServer, answered, "check its health and logs, and any proxy in front", detail)
 }

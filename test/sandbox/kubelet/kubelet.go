@@ -54,6 +54,7 @@ type Kubelet struct {
 	nodes   corev1listers.NodeLister
 	queue   workqueue.TypedRateLimitingInterface[cache.ObjectName]
 	stop    func()
+	ports   ports
 
 	mu     sync.Mutex
 	states map[cache.ObjectName]*podState
@@ -107,7 +108,10 @@ func Start(ctx context.Context, config *rest.Config, options Options) (*Kubelet,
 }
 
 // Stop ends the simulation and leaves every pod as it is.
-func (k *Kubelet) Stop() { k.stop() }
+func (k *Kubelet) Stop() {
+	k.stop()
+	k.ports.close()
+}
 
 func listWatch(api corev1client.CoreV1Interface, resource string) *cache.ListWatch {
 	return cache.NewListWatchFromClient(api.RESTClient(), resource, metav1.NamespaceAll, fields.Everything())

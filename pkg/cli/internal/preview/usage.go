@@ -47,13 +47,19 @@ func seriesOf(track usage.Track, r size.Resource, window usage.Range, percentile
 	return series
 }
 
-// Unreachable suggests another way only where the way may be at fault.
+// Unreachable words a backend's failure for someone whose agent may not share it.
 func Unreachable(s *settings.Settings, err error) error {
 	failure := usage.AsError(err)
-	problem := session.Problemf("cannot query usage from this machine: %s", failure.Problem)
-	if p := s.Metrics.Prometheus; s.Metrics.Backend != settings.BackendPrometheus || p.SigV4 != nil {
-		return problem.Fixf("The plugin uses your own credentials, never the agent's: %s.", failure.Fix)
+	return session.Problemf("cannot query usage from this machine: %s", failure.Problem).OfQuery(failure).
+		Fixf("The plugin uses your own network and credentials, never the agent's. %s", UsageFix(s, failure))
+}
+
+// UsageFix suggests another address only where the address may be at fault.
+func UsageFix(s *settings.Settings, failure *usage.Error) string {
+	fix := "To fix it, " + failure.Fix + "."
+	answered := []usage.Cause{usage.CauseRejected, usage.CauseRateLimited, usage.CauseTooLarge, usage.CauseUnauthorized, usage.CauseForbidden}
+	if s.Metrics.Backend == settings.BackendPrometheus && !slices.Contains(answered, failure.Cause) {
+		fix += " `--prometheus-url URL` names another address."
 	}
-	return problem.Fixf("The agent may still reach it. Going through the API server needs get and create on services/proxy; " +
-		"or forward a port and pass `--prometheus-url localhost:9090`, with a token in ATTUNE_PROMETHEUS_TOKEN if it needs one.")
+	return fix
 }

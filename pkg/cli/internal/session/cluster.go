@@ -45,6 +45,8 @@ type Cluster struct {
 	// Client and Config are nil for a saved cluster.
 	Client client.Client
 	Config *rest.Config
+	// queryTimeout is --request-timeout, or zero.
+	queryTimeout time.Duration
 }
 
 // An unreachable cluster fails within seconds, and a large list gets longer.
@@ -64,7 +66,7 @@ func (s *Session) connect(_ context.Context, name string) (*Cluster, error) {
 	config := cluster.Config
 	config.UserAgent = "kubectl-attune/" + version.String()
 	config.QPS = -1
-	config.Timeout = cmp.Or(config.Timeout, requestTimeout)
+	cluster.queryTimeout, config.Timeout = config.Timeout, cmp.Or(config.Timeout, requestTimeout)
 	config.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	config.WarningHandler = warnings{s}
 	httpClient, err := rest.HTTPClientFor(config)
@@ -150,5 +152,7 @@ func (w warnings) HandleWarningHeader(_ int, _, message string) { w.Warn(message
 
 // Metrics says how this machine reaches a policy's Prometheus.
 func (c *Cluster) Metrics(override string) open.Options {
-	return reach.Cluster{Config: c.Config, Reader: c.Reader, Namespace: c.Namespace}.Options(override)
+	options := reach.Cluster{Config: c.Config, Reader: c.Reader, Namespace: c.Namespace}.Options(override)
+	options.Limits.Timeout = c.queryTimeout
+	return options
 }

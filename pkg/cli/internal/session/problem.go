@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -28,6 +29,8 @@ type Problem struct {
 	format  string
 	args    []any
 	command verdict.Command
+	// query is a metrics query that failed.
+	query string
 }
 
 // Problemf describes a cause, as fmt.Errorf does.
@@ -58,6 +61,14 @@ func (p *Problem) Suggest(typed string, names []string, format string, args ...a
 // Run offers a command.
 func (p *Problem) Run(command verdict.Command) *Problem {
 	p.command = command
+	return p
+}
+
+// OfQuery adds what a metrics backend was asked, and what it replied.
+func (p *Problem) OfQuery(failure *usage.Error) *Problem {
+	if p.query = failure.Query; failure.Reply != "" {
+		p.Cause = fmt.Errorf("%w: %s", p.Cause, failure.Reply)
+	}
 	return p
 }
 
@@ -128,5 +139,10 @@ func PrintProblem(p *ui.Printer, err error) {
 	}
 	if problem.command != nil {
 		p.Indented(2).Line(p.Command(problem.command))
+	}
+	if problem.query != "" {
+		// On one line, so that it can be pasted.
+		p.Line(ui.Plain.Of("The query was:"))
+		p.Indented(2).Line(ui.Plain.Of(problem.query))
 	}
 }

@@ -113,11 +113,8 @@ func (s *Survey) Measure(ctx context.Context, items []*Item, each func(i int, re
 
 // usageProblem words a backend's failure for someone who has no policy to edit.
 func (one *Item) usageProblem(failure *usage.Error, workloads int) error {
-	fix := "To fix it, " + failure.Fix + ". In a scan, `--set FIELD=VALUE` sets a policy's field."
-	if one.Settings.Value.Metrics.Backend == settings.BackendPrometheus {
-		fix += " `--prometheus-url localhost:9090` uses a forwarded port; going through the API server needs get and create on services/proxy."
-	}
-	return session.Problemf("cannot read the usage of %s: %s", text.Plural(workloads, "workload"), failure.Problem).Fixf("%s", fix)
+	return session.Problemf("cannot read the usage of %s: %s", text.Plural(workloads, "workload"), failure.Problem).OfQuery(failure).
+		Fixf("%s `--set FIELD=VALUE` sets a policy's field.", preview.UsageFix(one.Settings.Value, failure))
 }
 
 // tolerate goes on without what this user may not read.

@@ -77,7 +77,7 @@ func absentAgent(agents []agentinfo.Agent, pods []corev1.Pod, now time.Time) che
 		finding.Commands = kubectl("describe", "deployments", "-n", agents[0].Namespace, "-l", "app.kubernetes.io/name=attune")
 	default:
 		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout, with an IMAGE that your nodes can pull"
-		finding.Commands = helm("install", "attune", "charts/attune", "-n", view.UsualNamespace, "--create-namespace", "--wait", "--set", "image.repository=IMAGE")
+		finding.Commands = helm("install", "attune", "charts/attune", "-n", agentinfo.UsualNamespace, "--create-namespace", "--wait", "--set", "image.repository=IMAGE")
 	}
 	return finding
 }

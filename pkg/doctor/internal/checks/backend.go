@@ -70,7 +70,7 @@ func unprobed(all []*backend) string {
 	case all[0].Withheld || all[0].Cause == usage.CauseUnauthorized || all[0].Cause == usage.CauseForbidden:
 		return "Prometheus needs credentials, and doctor sends none"
 	default:
-		return "Prometheus cannot be queried from here, which says nothing about the agent; try --prometheus-url with a port-forward"
+		return "Prometheus cannot be queried from here, which says nothing about the agent; try another address with --prometheus-url"
 	}
 }
 

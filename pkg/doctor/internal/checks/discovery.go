@@ -25,7 +25,7 @@ func discovery(ctx context.Context, v *view.View) (check.Outcome, error) {
 	if err != nil {
 		return check.Outcome{}, err
 	}
-	outcome := check.Fine("no Prometheus is passed over")
+	outcome := check.Fine("no policy depends on a Prometheus that is sharded, or in another tenant's namespace")
 	if sharded := slices.DeleteFunc(slices.Clone(found), func(c discover.Candidate) bool { return !c.Sharded }); len(sharded) > 0 {
 		outcome = check.Fine("%s is passed over: it is %s", sharded[0].Source, sharded[0].Limit())
 	}

@@ -10,16 +10,13 @@ import (
 	"attune.io/attune/internal/agentinfo"
 )
 
-// UsualNamespace is where the agent is installed unless someone chose another.
-const UsualNamespace = "attune-system"
-
 // Agents returns the agents that are alive or, with none, those that were.
 func Agents(ctx context.Context, v *View) ([]agentinfo.Agent, error) {
 	return Once(v, "agents", func() ([]agentinfo.Agent, error) {
 		agents, err := agentinfo.Find(ctx, v.Reader, "")
 		if err != nil {
 			// Someone without cluster-wide access may still be let in there.
-			if agents, _ = agentinfo.Find(ctx, v.Reader, UsualNamespace); len(agents) == 0 {
+			if agents, _ = agentinfo.Find(ctx, v.Reader, agentinfo.UsualNamespace); len(agents) == 0 {
 				return nil, Limit(err, "read the agent's Lease")
 			}
 		}
