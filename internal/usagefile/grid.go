@@ -1,6 +1,7 @@
 package usagefile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -13,12 +14,11 @@ import (
 // years of five-minute steps.
 const MaxSteps = 1_000_000
 
-// Interval is the usual time between rows, which must be in order. It is 0 if
-// they all have one time.
+// Interval is the usual time between a pod's rows. It is 0 if each pod's all have one time.
 func Interval(rows []Row) time.Duration {
-	var gaps []time.Duration
-	for i := 1; i < len(rows); i++ {
-		if gap := rows[i].At.Sub(rows[i-1].At); gap > 0 {
+	gaps := make([]time.Duration, 0, len(rows))
+	for i := range rows {
+		if gap := sinceEarlier(rows, i); gap > 0 {
 			gaps = append(gaps, gap)
 		}
 	}
@@ -29,35 +29,73 @@ func Interval(rows []Row) time.Duration {
 	return gaps[(len(gaps)-1)/2]
 }
 
-// Samples lays ordered rows on a grid, as a backend would: a step has the mean
-// of its CPU and the largest of its memory. Rows of one time are copies or pods,
-// and their largest counts.
+// sinceEarlier is 0 for a pod's first row.
+func sinceEarlier(rows []Row, i int) time.Duration {
+	if i == 0 || rows[i-1].Pod != rows[i].Pod {
+		return 0
+	}
+	return time.Duration(rows[i].At-rows[i-1].At) * time.Millisecond
+}
+
+// Pods counts the pods that the rows are of.
+func Pods(rows []Row) int { return int(rows[len(rows)-1].Pod) + 1 }
+
+// Samples lays rows on a grid, as a backend would. A pod's step has the mean of its CPU and
+// the largest of its memory, and the busiest pod counts. Of rows with one time, the largest does.
 func Samples(rows []Row, container string, step time.Duration) (usage.Samples, error) {
+	return lay(rows, container, step, 0)
+}
+
+// Covered is Samples with each row in every step that it covers: those since the row before
+// or, after a gap, those of the usual interval. It is for scoring, since a decision
+// must not see a row before its time.
+func Covered(rows []Row, container string, step, interval time.Duration) (usage.Samples, error) {
+	return lay(rows, container, step, interval)
+}
+
+func lay(rows []Row, container string, step, interval time.Duration) (usage.Samples, error) {
 	grid := usage.Range{Step: step}
 	// A row joins the step that ends at it or after it, and never an earlier one.
-	tickOf := func(row Row) usage.Tick { return grid.TickAt(row.At.Add(-time.Millisecond)) + 1 }
-	first, last := rows[0], rows[len(rows)-1]
+	tickOf := func(at int64) usage.Tick { return grid.TickAt(time.UnixMilli(at-1)) + 1 }
+	byTime := func(a, b Row) int { return cmp.Compare(a.At, b.At) }
+	first, last := slices.MinFunc(rows, byTime).At, slices.MaxFunc(rows, byTime).At
 	if grid.First, grid.Last = tickOf(first), tickOf(last); grid.Len() > MaxSteps {
 		return usage.Samples{}, fmt.Errorf("its times run from %s to %s, which is more than %s of %s; check those two rows",
-			first.At.Format(time.RFC3339), last.At.Format(time.RFC3339), text.Plural(MaxSteps, "step"), text.Duration(step))
+			time.UnixMilli(first).UTC().Format(time.RFC3339), time.UnixMilli(last).UTC().Format(time.RFC3339), text.Plural(MaxSteps, "step"), text.Duration(step))
 	}
 	blank := func(signal usage.Signal) usage.Series {
 		id := usage.SeriesID{Container: container, Signal: signal}
 		return usage.Series{SeriesID: id, First: grid.First, Values: slices.Repeat([]int64{usage.Gap}, grid.Len())}
 	}
-	cpu, memory := blank(usage.CPU), blank(usage.Memory)
-	sums, counts := make([]int64, grid.Len()), make([]int64, grid.Len())
-	for copies := range usage.Groups(rows, func(a, b Row) bool { return a.At.Equal(b.At) }) {
-		row := copies[0]
-		for _, other := range copies[1:] {
-			row.CPU, row.Memory = max(row.CPU, other.CPU), max(row.Memory, other.Memory)
+	cpu, memory, index := blank(usage.CPU), blank(usage.Memory), 0
+	for own := range usage.Groups(rows, func(a, b Row) bool { return a.Pod == b.Pod && tickOf(a.At) == tickOf(b.At) }) {
+		covers := sinceEarlier(rows, index)
+		if index += len(own); covers > interval*3/2 {
+			covers = interval
 		}
-		i := tickOf(row) - grid.First
-		memory.Values[i] = max(memory.Values[i], row.Memory)
-		if row.CPU != usage.Gap {
-			sums[i], counts[i] = sums[i]+row.CPU, counts[i]+1
-			cpu.Values[i] = (sums[i] + counts[i]/2) / counts[i]
+		to := tickOf(own[0].At)
+		meanCPU, mostMemory := summarize(own)
+		for t := min(to, tickOf(own[0].At-covers.Milliseconds())+1); t <= to; t++ {
+			i := t - grid.First
+			cpu.Values[i], memory.Values[i] = max(cpu.Values[i], meanCPU), max(memory.Values[i], mostMemory)
 		}
 	}
 	return usage.Samples{Range: grid, Series: []usage.Series{cpu, memory}}, nil
+}
+
+// summarize takes one pod's rows of one step.
+func summarize(rows []Row) (meanCPU, mostMemory int64) {
+	var sum, count int64
+	meanCPU, mostMemory = usage.Gap, usage.Gap
+	for copies := range usage.Groups(rows, func(a, b Row) bool { return a.At == b.At }) {
+		cpu := usage.Gap
+		for _, row := range copies {
+			cpu, mostMemory = max(cpu, int64(row.CPU)), max(mostMemory, row.Memory)
+		}
+		if cpu != usage.Gap {
+			sum, count = sum+cpu, count+1
+			meanCPU = (sum + count/2) / count
+		}
+	}
+	return meanCPU, mostMemory
 }

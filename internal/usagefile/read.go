@@ -4,127 +4,185 @@ package usagefile
 
 import (
 	"bytes"
-	"compress/gzip"
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
 )
 
-// MaxBytes limits a file, before and after it is decompressed.
-const MaxBytes = 64 << 20
+const (
+	// MaxBytes limits a file, before and after it is decompressed.
+	MaxBytes = 64 << 20
+	// MaxRows is more than MaxBytes can hold of plain numbers.
+	MaxRows = 3_000_000
+	maxPods = 100_000
+	// chunkRows are stored together. One growing slice would be copied again and again.
+	chunkRows = 1 << 14
+)
 
-// Row is one line of usage. It covers the time since the row before.
+// Row is one line of usage. It covers the time since its pod's row before.
 type Row struct {
-	At time.Time
-	// CPU is in millicores and Memory in bytes. An empty cell is usage.Gap.
-	CPU, Memory int64
+	// At is in Unix milliseconds.
+	At int64
+	// Memory is in bytes and CPU in millicores. An empty cell is usage.Gap.
+	Memory int64
+	CPU    int32
+	// Pod numbers the file's pods from 0.
+	Pod int32
 }
 
-// Read returns a file's rows in the order of their times. The file may be gzipped.
-func Read(file io.Reader) ([]Row, error) {
-	content, err := decode(file)
+// Read returns a file's rows by pod, then by time. The file may be gzipped. If it names
+// containers, the given one is read; with none given, it must name only one.
+func Read(file io.Reader, container string) ([]Row, error) {
+	all, err := openLines(file)
 	if err != nil {
 		return nil, err
 	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content), "\n")
-	layout, err := findHeader(lines)
+	header, err := findHeader(all)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := layout.readRows(strings.Join(lines[layout.line:], "\n"))
-	if err != nil {
+	r := &reader{layout: header, container: container, pods: map[string]int32{}, owners: map[string]string{}}
+	for all.next() {
+		if line := all.Bytes(); len(line) == 0 || isComment(line) {
+			continue
+		}
+		r.line = all.number
+		if err := r.take(all.row()); err != nil {
+			return nil, cmp.Or(all.failure(), fmt.Errorf("line %d: %w", r.line, err))
+		}
+	}
+	switch err := cmp.Or(all.failure(), r.doubts.settle(r.separator)); {
+	case err != nil:
 		return nil, err
+	case r.count == 0 && r.passedOver != "":
+		return nil, fmt.Errorf("no row is of container %q; --container takes a name such as %.40q", container, r.passedOver)
+	case r.count == 0:
+		return nil, fmt.Errorf("there are no rows under the header on line %d", header.headerLine)
 	}
-	if len(rows) == 0 {
-		return nil, fmt.Errorf("there are no rows under the header on line %d", layout.line)
-	}
-	slices.SortStableFunc(rows, func(a, b Row) int { return a.At.Compare(b.At) })
+	rows := slices.Concat(r.chunks...)
+	slices.SortFunc(rows, func(a, b Row) int { return cmp.Or(cmp.Compare(a.Pod, b.Pod), cmp.Compare(a.At, b.At)) })
 	return rows, nil
 }
 
-func decode(file io.Reader) (string, error) {
-	content, err := readBounded(file)
-	if err == nil && bytes.HasPrefix(content, []byte("\x1f\x8b")) {
-		content, err = decompress(content)
+// errorValue matches a row whose first cell is a spreadsheet's #N/A, #DIV/0! or the like.
+var errorValue = regexp.MustCompile(`^#((?i:N/[ABD]|NV)|[\p{Lu}/0¡¿]+[!?]|#+) *[` + separators + `]`)
+
+func isComment(line []byte) bool {
+	return bytes.HasPrefix(line, []byte("#")) && !errorValue.Match(line)
+}
+
+// reader gathers the rows under a header.
+type reader struct {
+	*layout
+
+	line   int
+	chunks [][]Row
+	count  int
+	doubts doubts
+
+	// passedOver is a container other than the wanted one.
+	container, passedOver string
+	pods                  map[string]int32
+	// owners holds the one value of each column that says whose usage it is.
+	owners map[string]string
+}
+
+func (r *reader) take(line string) error {
+	cells, err := r.cells(line)
+	if err != nil || len(cells) == 0 {
+		return err
 	}
+	row, err := r.parseRow(cells)
 	if err != nil {
-		return "", err
+		// Exports that were joined may differ in their columns and units.
+		if next := layoutOf(line, r.line, r.separator); len(next.missing()) == 0 {
+			r.layout = next
+			return next.ambiguity()
+		}
+		return err
 	}
-	if bytes.HasPrefix(content, []byte("PK\x03\x04")) {
-		return "", errors.New("it is a zip archive or a workbook; save the sheet as CSV")
+	if name := r.cell(cells, containerColumn); r.container != "" && name != "" && name != r.container {
+		r.passedOver = name
+		return nil
 	}
-	content, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	return string(content), err
+	if err := r.keepOwner(cells); err != nil {
+		return err
+	}
+	if row.Pod, err = r.podOf(cells); err != nil {
+		return err
+	}
+	r.doubts.weigh(r.line, r.layout, cells, row)
+	return r.add(row)
 }
 
-var errTooLarge = fmt.Errorf("it holds more than %d MiB; export a shorter time, or longer steps", MaxBytes>>20)
-
-func readBounded(file io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if len(content) > MaxBytes {
-		return nil, errTooLarge
+func (r *reader) parseRow(cells []string) (Row, error) {
+	if len(cells) > r.width {
+		return Row{}, fmt.Errorf("it has %d cells and the header %d; put numbers that hold a %q in quotes", len(cells), r.width, r.separator)
 	}
-	return content, err
+	wrong := func(c column, problem error) error {
+		return fmt.Errorf("%s %.40q %w", columnNames[c], r.cell(cells, c), problem)
+	}
+	at, err := parseTime(r.cell(cells, timeColumn))
+	if err != nil {
+		return Row{}, wrong(timeColumn, err)
+	}
+	cpu, err := r.parseAmount(size.CPU, r.cell(cells, cpuColumn), r.places[cpuColumn][0].unit)
+	if err != nil {
+		return Row{}, wrong(cpuColumn, err)
+	}
+	memory, err := r.parseAmount(size.Memory, r.cell(cells, memoryColumn), r.places[memoryColumn][0].unit)
+	if err != nil {
+		return Row{}, wrong(memoryColumn, err)
+	}
+	return Row{At: at.UnixMilli(), CPU: int32(cpu), Memory: memory}, nil //nolint:gosec // parseAmount bounds it
 }
 
-func decompress(packed []byte) (content []byte, err error) {
-	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
-	if err == nil {
-		content, err = readBounded(unpacked)
+// keepOwner fails for a row of another container or workload than the earlier ones.
+func (r *reader) keepOwner(cells []string) error {
+	for _, c := range []column{containerColumn, ownerColumn} {
+		for _, p := range r.places[c] {
+			switch name, first := p.in(cells), r.owners[p.heading]; {
+			case first == "":
+				r.owners[p.heading] = name
+			case name != "" && name != first && c == containerColumn:
+				return fmt.Errorf("it is of container %.40q, and earlier rows are of %.40q; choose one with --container", name, first)
+			case name != "" && name != first:
+				return fmt.Errorf("its %s is %.40q, and that of earlier rows is %.40q; keep one container's rows, or head the column \"pod\" if these are its pods",
+					p.heading, name, first)
+			}
+		}
 	}
-	if err != nil && !errors.Is(err, errTooLarge) {
-		return nil, fmt.Errorf("its gzip data is damaged or cut short (%w); copy it again", err)
-	}
-	return content, err
+	return nil
 }
 
-func newCSVReader(text string, separator rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord, reader.ReuseRecord = separator, '#', -1, true
-	// With tabs, trimming would swallow an empty cell.
-	reader.TrimLeadingSpace = separator != '\t'
-	return reader
+func (r *reader) podOf(cells []string) (int32, error) {
+	name := r.cell(cells, podColumn)
+	number, known := r.pods[name]
+	if !known {
+		if len(r.pods) == maxPods {
+			return 0, fmt.Errorf("the file has more than %s; export a shorter time", text.Plural(maxPods, "pod"))
+		}
+		number = int32(len(r.pods)) //nolint:gosec // at most maxPods
+		r.pods[strings.Clone(name)] = number
+	}
+	return number, nil
 }
 
-func (l *layout) readRows(body string) ([]Row, error) {
-	var rows []Row
-	for reader := newCSVReader(body, l.separator); ; {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		}
-		if malformed, is := errors.AsType[*csv.ParseError](err); is {
-			return nil, fmt.Errorf("line %d: %w; close or remove the quote", l.line+malformed.StartLine, malformed.Err)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if cells = trimmed(cells); len(cells) == 0 || l.repeatsHeader(cells) {
-			continue
-		}
-		row, err := l.parseRow(cells)
-		if err != nil {
-			line, _ := reader.FieldPos(0)
-			return nil, fmt.Errorf("line %d: %w", l.line+line, err)
-		}
-		rows = append(rows, row)
+func (r *reader) add(row Row) error {
+	if r.count == MaxRows {
+		return errors.New("the file has more than " + text.Plural(MaxRows, "row") + "; export a shorter time, or longer steps")
 	}
-}
-
-// trimmed takes the space off each cell, and the empty cells off the end.
-func trimmed(cells []string) []string {
-	for i := range cells {
-		cells[i] = strings.TrimSpace(cells[i])
+	if r.count%chunkRows == 0 {
+		r.chunks = append(r.chunks, make([]Row, 0, chunkRows))
 	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return cells
+	last := &r.chunks[len(r.chunks)-1]
+	*last, r.count = append(*last, row), r.count+1
+	return nil
 }

@@ -132,7 +132,7 @@ func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([
 		if result.Message != "" {
 			h.note("%s: %s", name, text.Sentence(result.Message))
 		}
-		run[i] = &replayed{Input: h.input(d, subjects[i], result.Samples()), workload: name, replicas: max(d.Workload.Value.Replicas, 1)}
+		run[i] = &replayed{Input: h.input(d, subjects[i], result.Samples()), scored: result.Samples(), workload: name, replicas: max(d.Workload.Value.Replicas, 1)}
 		h.noteLimits(run[i], result.Evidence)
 	}
 	return run, nil

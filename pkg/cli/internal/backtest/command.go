@@ -33,6 +33,7 @@ type options struct {
 	since, usageFile, container string
 	requests, limits            string
 	comparisons                 []string
+	containerNamed              bool
 }
 
 // New returns the command.
@@ -69,10 +70,11 @@ func New(s *session.Session) *cobra.Command {
 	flags.StringVar(&o.usageFile, "usage-file", "", "Read usage from this CSV `file`, gzipped or not, or - for standard input")
 	flags.StringVar(&o.requests, "requests", "", "Start a usage file from these `amounts`, as in cpu=500m,memory=1Gi")
 	flags.StringVar(&o.limits, "limits", "", "Give a usage file's container these `amounts` as limits")
-	flags.StringVar(&o.container, "container", "app", "The `name` of a usage file's container, for containerPolicies")
+	flags.StringVar(&o.container, "container", "app", "The `name` of a usage file's container, among its rows and in containerPolicies")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		o.containerNamed = flags.Changed("container")
 		switch {
-		case o.usageFile == "" && (o.requests != "" || o.limits != "" || flags.Changed("container")):
+		case o.usageFile == "" && (o.requests != "" || o.limits != "" || o.containerNamed):
 			return cmdline.Misuse(cmd, "--requests, --limits and --container describe a --usage-file")
 		case o.usageFile != "" && (o.prometheusURL != "" || len(args) > 0 && o.policy.File == ""):
 			return cmdline.Misuse(cmd, "--usage-file reads no cluster, so it takes no workload or --prometheus-url; give it a policy with -f")
@@ -166,7 +168,7 @@ func (o *options) replayFile(ctx context.Context, target selection.Target, since
 		return nil, session.Problemf("%w", err).Fixf("Give --usage-file a CSV file with the columns timestamp, cpu_cores and memory_bytes.")
 	}
 	defer content.Close()
-	return backtestFile(ctx, usageFile{Name: name, Content: content, Container: o.container, Size: today, Since: since}, file, variants)
+	return backtestFile(ctx, usageFile{Name: name, Content: content, Container: o.container, Named: o.containerNamed, Size: today, Since: since}, file, variants)
 }
 
 // parseSize reads amounts as `kubectl set resources` takes them.

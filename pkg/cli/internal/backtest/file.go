@@ -26,6 +26,8 @@ type usageFile struct {
 	Content io.Reader
 	// Container chooses among a policy's containerPolicies.
 	Container string
+	// Named is set if the user named it. It then chooses among the file's containers too.
+	Named bool
 	// Size is what the container has today. With none, it starts with its first recommendation.
 	Size v1alpha1.Size
 	// Since is how much of the file's end to replay, or 0 for all of it.
@@ -37,7 +39,11 @@ var anyCluster = workload.Cluster{Minor: 34, Resize: true}
 
 // backtestFile replays a usage file under each variant.
 func backtestFile(ctx context.Context, file usageFile, defaults *policyfile.File, variants []variant) (*explain.Backtest, error) {
-	rows, err := usagefile.Read(file.Content)
+	var only string
+	if file.Named {
+		only = file.Container
+	}
+	rows, err := usagefile.Read(file.Content, only)
 	if err != nil {
 		return nil, session.Problemf("cannot read %s: %w", file.Name, err)
 	}
@@ -52,7 +58,11 @@ func backtestFile(ctx context.Context, file usageFile, defaults *policyfile.File
 		if err != nil {
 			return nil, err
 		}
-		runs[i] = []*replayed{{Input: input, replicas: 1}}
+		covered, err := usagefile.Covered(rows, file.Container, config.Metrics.QueryStep, interval)
+		if err != nil {
+			return nil, err
+		}
+		runs[i] = []*replayed{{Input: input, scored: covered, replicas: 1}}
 	}
 	report, err := backtestOf(ctx, file.Name, variants, runs)
 	if err != nil {
@@ -62,11 +72,23 @@ func backtestFile(ctx context.Context, file usageFile, defaults *policyfile.File
 		report.Notes = append(report.Notes,
 			"The first size is the first recommendation, and \"unchanged\" keeps it. To start from today's size, pass `--requests cpu=500m,memory=1Gi`.")
 	}
-	if step := runs[0][0].History.Range.Step; (interval - step).Abs() > step/10 {
-		report.Notes = append(report.Notes, fmt.Sprintf(
-			"The rows are %s apart and a step is %s. A step has its rows' mean CPU and largest memory.", text.Duration(interval), text.Duration(step)))
-	}
+	report.Notes = append(report.Notes, rowNotes(usagefile.Pods(rows), interval, runs[0][0].History.Range.Step)...)
 	return report, nil
+}
+
+// rowNotes says how rows became steps, unless each is one.
+func rowNotes(pods int, interval, step time.Duration) (notes []string) {
+	if pods > 1 {
+		notes = append(notes, fmt.Sprintf("The rows are of %s. The busiest counts at each step, and the cost is that of one.", text.Plural(pods, "pod")))
+	}
+	apart := fmt.Sprintf("The rows are %s apart and a step is %s. ", text.Duration(interval), text.Duration(step))
+	switch {
+	case interval < step-step/10:
+		notes = append(notes, apart+"A step has its rows' mean CPU and largest memory.")
+	case interval > step+step/10:
+		notes = append(notes, apart+"A row is scored and priced for all the time that it covers, and a decision sees it only at its end.")
+	}
+	return notes
 }
 
 // settingsForRows lengthens a built-in step to the rows', which would otherwise

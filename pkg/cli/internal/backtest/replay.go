@@ -11,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/backtest"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -28,6 +29,8 @@ type replayed struct {
 	backtest.Input
 	backtest.Result
 
+	// scored is the usage that the sizes are set against. It spans what History does.
+	scored usage.Samples
 	// workload is empty for a usage file.
 	workload string
 	replicas int32

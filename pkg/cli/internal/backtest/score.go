@@ -37,7 +37,7 @@ func (p period) scoreRun(name string, run, first []*replayed) explain.BacktestRu
 	scored := explain.BacktestRun{Name: name, Containers: []explain.BacktestContainer{}}
 	var total sums
 	for i, r := range run {
-		tracks := usage.Tracks(r.History, r.Request)
+		tracks := usage.Tracks(r.scored, r.Request)
 		for _, container := range slices.Sorted(maps.Keys(r.Timeline[0].Sizes)) {
 			if _, excluded := first[i].Settings.Excluded(container); !excluded {
 				scored.Containers = append(scored.Containers, p.scoreContainer(r, container, tracks, &total))

@@ -65,3 +65,17 @@ func TestABacktestsPageKeepsTextAsText(t *testing.T) {
 		t.Errorf("want two charts and an escaped name:\n%s%s", r.stdout, r.stderr)
 	}
 }
+
+func TestARowForEachDayIsPricedForADay(t *testing.T) {
+	cost := func(step time.Duration) int64 {
+		r := goldenCase{args: "backtest --usage-file - --since 20d --requests cpu=1,memory=1Gi -o json", stdin: officeHours(60, step)}.run(t)
+		var report explain.Backtest
+		if err := json.Unmarshal([]byte(r.stdout), &report); err != nil {
+			t.Fatalf("%v\n%s", err, r.stderr)
+		}
+		return report.Unchanged.Score.CostMicros
+	}
+	if daily, hourly := cost(24*time.Hour), cost(time.Hour); daily != hourly || daily == 0 {
+		t.Errorf("twenty days cost %d in daily rows, and %d in hourly ones", daily, hourly)
+	}
+}

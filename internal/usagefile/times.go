@@ -2,35 +2,12 @@ package usagefile
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"k8s.io/apimachinery/pkg/api/resource"
-
-	"attune.io/attune/internal/size"
-	"attune.io/attune/internal/usage"
 )
-
-func (l *layout) parseRow(cells []string) (Row, error) {
-	if len(cells) > l.width {
-		return Row{}, fmt.Errorf("it has %d cells and the header %d; put numbers that hold a %q in quotes", len(cells), l.width, l.separator)
-	}
-	var row Row
-	var problems [len(columnNames)]error
-	row.At, problems[timeColumn] = parseTime(l.cell(cells, timeColumn))
-	row.CPU, problems[cpuColumn] = l.parseAmount(size.CPU, l.cell(cells, cpuColumn))
-	row.Memory, problems[memoryColumn] = l.parseAmount(size.Memory, l.cell(cells, memoryColumn))
-	for c, problem := range problems {
-		if problem != nil {
-			return Row{}, fmt.Errorf("%s %.40q %w", columnNames[c], l.cell(cells, column(c)), problem)
-		}
-	}
-	return row, nil
-}
 
 // Times outside these years are a number in another unit, or a mistake.
 var (
@@ -50,7 +27,6 @@ var (
 	grouped = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+(\.0+)?|(\.\d{3})+(,0+)?)$`)
 	// shortened matches what a spreadsheet shows of a long number, such as 1.77E+12.
 	shortened = regexp.MustCompile(`^\d([.,]\d{0,7})?[eE]\+?\d+$`)
-	suffixed  = regexp.MustCompile(`^\d{1,15}(\.\d{1,9})?([numkMGT]|[KMGT]i)$`)
 )
 
 func parseTime(cell string) (time.Time, error) {
@@ -86,49 +62,4 @@ func wholeNumber(cell string) string {
 		return cell
 	}
 	return strings.NewReplacer(",", "", ".", "").Replace(strings.TrimSuffix(cell, parts[3]+parts[5]))
-}
-
-// plausible is more than any container uses, in cores and bytes.
-var plausible = map[size.Resource]float64{size.CPU: 10_000, size.Memory: 1 << 50}
-
-func (l *layout) parseAmount(r size.Resource, cell string) (int64, error) {
-	switch strings.ToLower(cell) {
-	case "", "nan", "null", "none", "na", "n/a", "#n/a", "-":
-		return usage.Gap, nil
-	}
-	if cell = ungrouped.Replace(cell); r == size.Memory {
-		cell = wholeNumber(cell)
-	} else if err := l.keepDecimalMark(cell); err != nil {
-		return 0, err
-	}
-	cell = strings.Replace(cell, ",", ".", 1)
-	value, err := strconv.ParseFloat(cell, 64)
-	if err != nil && suffixed.MatchString(cell) {
-		var quantity resource.Quantity
-		quantity, err = resource.ParseQuantity(cell)
-		value = quantity.AsApproximateFloat64()
-	}
-	switch {
-	case err != nil || math.IsNaN(value):
-		return 0, errors.New("is not a number; write it as in 0.25, 250m or 512Mi, or leave the cell empty")
-	case value < 0:
-		return 0, errors.New("is negative; leave the cell empty where there is no sample")
-	case value > plausible[r]:
-		return 0, errors.New("is more than any container uses; check the column's unit")
-	}
-	return size.FromUsage(r, value), nil
-}
-
-// keepDecimalMark fails for a column that has both 0.5 and 1,250: the second could
-// be read in two ways.
-func (l *layout) keepDecimalMark(cell string) error {
-	i := strings.IndexAny(cell, ",.")
-	switch {
-	case i < 0:
-	case l.decimalMark == 0:
-		l.decimalMark = cell[i]
-	case l.decimalMark != cell[i]:
-		return fmt.Errorf("has a %q where earlier rows have a %q; use one decimal mark, and none between thousands", cell[i], l.decimalMark)
-	}
-	return nil
 }
