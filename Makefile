@@ -83,7 +83,7 @@ lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: ## Check the Go source and the workflows
 	go vet -tags e2e,stored $(PACKAGES)
 	$(call program,golangci-lint) run $(PACKAGES)
-	$(call program,actionlint) .github/workflows/*.yaml
+	$(call program,actionlint) .github/workflows/*.yaml examples/ci/github-workflow.yaml
 
 generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, RBAC and the plain manifests
 	$(CONTROLLER_GEN) object crd paths=./pkg/api/... output:crd:dir=$(CHART)/crds

@@ -168,16 +168,21 @@ func lacking(w *write, key quotaKey) string {
 	}
 	for _, list := range [][]corev1.Container{w.spec.Containers, w.spec.InitContainers} {
 		for i := range list {
-			values := list[i].Resources.Requests
-			if key.limit {
-				values = list[i].Resources.Limits
-			}
-			if _, set := values[key.r]; !set {
+			if !key.writtenIn(&list[i]) {
 				return list[i].Name
 			}
 		}
 	}
 	return ""
+}
+
+func (k quotaKey) writtenIn(c *corev1.Container) bool {
+	values := c.Resources.Requests
+	if k.limit {
+		values = c.Resources.Limits
+	}
+	_, set := values[k.r]
+	return set
 }
 
 func inScope(quota *corev1.ResourceQuota, w *write) bool {

@@ -16,6 +16,10 @@ type Violation struct {
 	// Range names the LimitRange.
 	Range   string
 	Message string
+	// Container is empty for a rule on the whole pod. Limit is set if the limit is at fault, and not the request.
+	Container string
+	Resource  size.Resource
+	Limit     bool
 }
 
 // Violations lists the LimitRange rules that a pod would break at these sizes. The API
@@ -48,7 +52,7 @@ func storageDefaults(spec *corev1.PodSpec, ranges []corev1.LimitRange) []Violati
 			source = cmp.Or(source, b.defaultRequest.source)
 		}
 		if source != "" {
-			return []Violation{{source, fmt.Sprintf("container %s lacks its default %s, which a resize cannot add", c.Name, storage)}}
+			return []Violation{{Range: source, Container: c.Name, Resource: storage, Message: fmt.Sprintf("container %s lacks its default %s, which a resize cannot add", c.Name, storage)}}
 		}
 	}
 	return nil
@@ -90,44 +94,49 @@ func violationsOf(r size.Resource, spec *corev1.PodSpec, sizes v1alpha1.Sizes, r
 		_, written := c.Resources.Requests[r]
 		switch {
 		case live && s.Limit(r) == 0 && b.defaultLimit.amount > 0:
-			found = append(found, Violation{b.defaultLimit.source,
-				fmt.Sprintf("a resize would give %s the default %s limit, which could not be taken back", who, r)})
+			found = append(found, Violation{Range: b.defaultLimit.source, Container: c.Name, Resource: r,
+				Message: fmt.Sprintf("a resize would give %s the default %s limit, which could not be taken back", who, r)})
 		case live && s.Request(r) == 0 && b.defaultRequest.amount > 0 && !written:
-			found = append(found, Violation{b.defaultRequest.source,
-				fmt.Sprintf("a resize would give %s the default %s request, which could not be taken back", who, r)})
+			found = append(found, Violation{Range: b.defaultRequest.source, Container: c.Name, Resource: r,
+				Message: fmt.Sprintf("a resize would give %s the default %s request, which could not be taken back", who, r)})
 		case live:
-			found = append(found, b.check(who, r, s)...)
+			found = append(found, b.check(c.Name, r, s)...)
 		default:
-			found = append(found, b.check(who, r, filled[c.Name])...)
+			found = append(found, b.check(c.Name, r, filled[c.Name])...)
 		}
 	}
 	if pod := combine(ranges, corev1.LimitTypePod, r); pod != (bounds{}) {
 		bare := *spec
 		bare.Overhead = nil
-		found = append(found, pod.check("the pod", r, workload.Footprint(&bare, filled))...)
+		found = append(found, pod.check("", r, workload.Footprint(&bare, filled))...)
 	}
 	return found
 }
 
-func (b *bounds) check(who string, r size.Resource, s v1alpha1.Size) []Violation {
+// check judges a container or, with no name, the whole pod.
+func (b *bounds) check(container string, r size.Resource, s v1alpha1.Size) []Violation {
 	var found []Violation
+	who := "the pod"
+	if container != "" {
+		who = "container " + container
+	}
 	request, limit := s.Request(r), s.Limit(r)
-	report := func(rule bound, format string, args ...any) {
-		found = append(found, Violation{rule.source, who + " would have " + fmt.Sprintf(format, args...)})
+	report := func(rule bound, ofLimit bool, format string, args ...any) {
+		found = append(found, Violation{rule.source, who + " would have " + fmt.Sprintf(format, args...), container, r, ofLimit})
 	}
 	format := func(amount int64) string { return size.Format(r, amount) }
 	if lowest := min(request, cmp.Or(limit, request)); lowest < b.minimum.amount {
-		report(b.minimum, "%s %s, below the minimum of %s", format(lowest), r, format(b.minimum.amount))
+		report(b.minimum, false, "%s %s, below the minimum of %s", format(lowest), r, format(b.minimum.amount))
 	}
 	switch highest := max(request, limit); {
 	case b.maximum.amount == 0:
 	case limit == 0:
-		report(b.maximum, "no %s limit, which the maximum of %s requires", r, format(b.maximum.amount))
+		report(b.maximum, true, "no %s limit, which the maximum of %s requires", r, format(b.maximum.amount))
 	case highest > b.maximum.amount:
-		report(b.maximum, "%s %s, above the maximum of %s", format(highest), r, format(b.maximum.amount))
+		report(b.maximum, true, "%s %s, above the maximum of %s", format(highest), r, format(b.maximum.amount))
 	}
 	if b.breaksRatio(request, limit) {
-		report(b.ratio, "a %s request of %s and a limit of %s, outside the %s", r, format(request), format(limit), b.formatRatio())
+		report(b.ratio, true, "a %s request of %s and a limit of %s, outside the %s", r, format(request), format(limit), b.formatRatio())
 	}
 	return found
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// defaultTolerance is how far past its target a reading must be before an HPA acts.
-	defaultTolerance = 10 * size.Percent
+	// Tolerance is how far past its target a reading must be before an HPA acts, by default.
+	Tolerance = 10 * size.Percent
 	// beyondTolerance is how much further a limit must let usage go.
 	beyondTolerance = 15 * size.Percent
 	// syncPeriod is the controller manager's default.
@@ -45,6 +45,30 @@ func LeastLimits(autoscalers []Autoscaler, original Pod, cluster workload.Cluste
 	return least
 }
 
+// ScalingUsage is the usage per pod at which a metric makes an HPA scale, as its owner
+// meant it. It is zero where the HPA lacks the metric, or cannot compute it.
+func ScalingUsage(h *Autoscaler, of v1alpha1.HPAMetric, pod Pod, cluster workload.Cluster) (least int64) {
+	for i := range h.Spec.Metrics {
+		if metric, target := resourceTarget(h, i); target != nil && metric == of {
+			if usage := scalingUsage(h, metric, target, pod, cluster); least == 0 || usage < least {
+				least = usage
+			}
+		}
+	}
+	return least
+}
+
+// OwnTargets is Targets as the HPA's owner set them, before any tuning.
+func OwnTargets(h *Autoscaler) []Target {
+	targets := Targets(h)
+	for i, target := range targets {
+		if base, stored, err := ReadBase(h, target); stored && err == nil {
+			targets[i].Percent = base.Percent
+		}
+	}
+	return targets
+}
+
 // scalingUsage is zero for a target that has no fixed meaning.
 func scalingUsage(h *Autoscaler, metric v1alpha1.HPAMetric, target *autoscalingv2.MetricTarget, original Pod, cluster workload.Cluster) int64 {
 	switch {
@@ -61,7 +85,7 @@ func scalingUsage(h *Autoscaler, metric v1alpha1.HPAMetric, target *autoscalingv
 }
 
 func headroom(h *Autoscaler) size.Ratio {
-	tolerance := defaultTolerance
+	tolerance := Tolerance
 	if b := h.Spec.Behavior; b != nil && b.ScaleUp != nil && b.ScaleUp.Tolerance != nil {
 		tolerance = max(tolerance, size.Ratio(size.MulDivUp(int64(size.One), b.ScaleUp.Tolerance.MilliValue(), 1000)))
 	}

@@ -120,6 +120,8 @@ const (
 	FormatCSV      format = "csv"
 	FormatMarkdown format = "markdown"
 	FormatHTML     format = "html"
+	FormatGitHub   format = "github"
+	FormatSARIF    format = "sarif"
 )
 
 var (

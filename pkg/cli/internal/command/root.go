@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/pkg/cli/internal/backtest"
+	"attune.io/attune/pkg/cli/internal/check"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/diff"
 	"attune.io/attune/pkg/cli/internal/doctor"
@@ -32,6 +33,7 @@ func groups(s *session.Session) []group {
 		{"Getting started", []*cobra.Command{
 			scan.New(s),
 			backtest.New(s),
+			check.New(s),
 			setup.New(s),
 		}},
 		{"Reports", []*cobra.Command{

@@ -32,12 +32,12 @@ func (f *Flags) Apply(policy *v1alpha1.AttunePolicy) error {
 
 // Load reads the file of -f. The policy's name may be empty if it holds only one.
 func (f *Flags) Load(policy string) (*File, error) {
-	manifest, name, err := f.Session.OpenFile(f.File)
+	source, name, err := f.Session.OpenFile(f.File)
 	if err != nil {
 		return nil, session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
 	}
-	defer manifest.Close()
-	return readPolicy(manifest, name, policy)
+	defer source.Close()
+	return readPolicy(source, name, policy)
 }
 
 // Read is Load for a command's target. It puts a policy that names no namespace in the given one.

@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/manifest"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
@@ -78,6 +79,10 @@ func FuzzReadPolicy(f *testing.F) {
 			return
 		}
 		policy := file.Policy
+		if policy.Spec.TargetRef.Kind == "" {
+			// It would be written as "", which the API server refuses too.
+			policy.Spec.TargetRef.Kind = v1alpha1.KindDeployment
+		}
 		written, err := json.Marshal(policy)
 		if err != nil {
 			t.Fatal(err)
@@ -89,7 +94,7 @@ func FuzzReadPolicy(f *testing.F) {
 }
 
 func TestAnOversizedPolicyFileIsRefusedAndNotCutShort(t *testing.T) {
-	long := io.MultiReader(strings.NewReader(policyAsYAML), strings.NewReader(strings.Repeat("#", largestManifest)))
+	long := io.MultiReader(strings.NewReader(policyAsYAML), strings.NewReader(strings.Repeat("#", manifest.MaxBytes)))
 	if _, err := readPolicy(long, "f", ""); err == nil || !strings.Contains(err.Error(), "larger than 64 MiB") {
 		t.Errorf("got %v", err)
 	}

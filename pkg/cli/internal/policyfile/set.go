@@ -12,6 +12,7 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/manifest"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
@@ -132,26 +133,9 @@ func setValue(field reflect.Value, value string) *session.Problem {
 		value = "[" + value + "]"
 	}
 	if yaml.UnmarshalStrict([]byte(value), field.Addr().Interface()) != nil {
-		return session.Problemf("the value must be %s", describeType(field.Type()))
+		return session.Problemf("the value must be %s", manifest.DescribeType(field.Type()))
 	}
 	return nil
-}
-
-func describeType(t reflect.Type) string {
-	switch t.Kind() {
-	case reflect.Pointer:
-		return describeType(t.Elem())
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int32, reflect.Int64:
-		return "a whole number"
-	case reflect.String:
-		return "text"
-	case reflect.Slice:
-		return "a list, as in [a, b]"
-	default:
-		return "an object with known fields, as in {name: value}; or name one of its fields"
-	}
 }
 
 // SetPrice sets one field of costPricing. The value may have a dollar sign.

@@ -9,6 +9,7 @@ import (
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/explain"
@@ -41,17 +42,14 @@ var riskRules = []riskRule{
 	{explain.RiskOOMKilled, size.Memory, true, exposure.oomKilled},
 	{explain.RiskMemoryNearLimit, size.Memory, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("peak", e.AnyPodPeak()) }},
 	{explain.RiskThrottled, size.CPU, true, exposure.throttled},
-	{explain.RiskCPUNearLimit, size.CPU, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("p95", e.p95()) }},
-	{explain.RiskMemoryAboveRequest, size.Memory, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p99", e.p99()) }},
-	{explain.RiskCPUAboveRequest, size.CPU, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p95", e.p95()) }},
+	{explain.RiskCPUNearLimit, size.CPU, true, func(e exposure) (size.Ratio, string) { return e.nearLimit("p95", e.often()) }},
+	{explain.RiskMemoryAboveRequest, size.Memory, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p99", e.often()) }},
+	{explain.RiskCPUAboveRequest, size.CPU, false, func(e exposure) (size.Ratio, string) { return e.aboveRequest("p95", e.often()) }},
 	{explain.RiskNoMemoryRequest, size.Memory, false, exposure.unrequested},
 	{explain.RiskNoCPURequest, size.CPU, false, exposure.unrequested},
 }
 
-// The percentiles are those that the chain starts from, so that a daily peak counts.
-func (e exposure) p95() int64 { return max(e.Window.P95, e.BusiestHour.P95) }
-
-func (e exposure) p99() int64 { return max(e.Window.P99, e.BusiestHour.P99) }
+func (e exposure) often() int64 { return usage.Often(&e.Usage, e.resource) }
 
 func (e exposure) oomKilled() (size.Ratio, string) {
 	if e.killed == nil {
