@@ -62,19 +62,35 @@ func irreversible(j *Judge, w *write) verdict.List {
 		return nil
 	}
 	var why string
+	cluster := oldestAllowed(j, w)
 	switch from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To); {
 	case !j.s.Cluster.Resize:
 		why = "the API server does not serve pods/resize"
 	case onWindows(w.spec, nil):
 		why = "Windows pods cannot be resized in place"
-	case workload.HasPodLevelResources(w.spec) && !j.s.Cluster.ResizesPodLevelResources():
-		why = fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has spec.resources", j.s.Cluster.Minor)
+	case cluster.KubeletMayNotResize():
+		why = "the pod may get a node with " + cluster.Name() + ", which by default resizes nothing"
+	case workload.HasPodLevelResources(w.spec) && !cluster.ResizesPodLevelResources():
+		why = cluster.Name() + " cannot resize a pod that has spec.resources"
 	case from != to:
 		why = fmt.Sprintf("the pod would be %s, and no resize can make it %s again", to, from)
 	default:
 		return nil
 	}
 	return verdict.Block(verdict.ReasonNotRevertible, "a size given at creation could not be reverted: "+why).Fix(useTemplate(""))
+}
+
+// oldestAllowed returns what can be done to a new pod on the oldest node that it may get.
+func oldestAllowed(j *Judge, w *write) workload.Cluster {
+	oldest, mayRun := j.s.Cluster, workload.MayRunOn(w.spec)
+	// Parsing a version is slow, and thousands of nodes share a few.
+	judged := map[string]bool{}
+	for _, node := range j.s.AllNodes.Value {
+		if version := node.Status.NodeInfo.KubeletVersion; !judged[version] && mayRun(node) {
+			oldest, judged[version] = oldest.On(node), true
+		}
+	}
+	return oldest
 }
 
 // sizedPodsRefused gives way to a rule on new pods, so that the workload can still make some.

@@ -56,6 +56,10 @@ func platformUnsupported(j *Judge, w *write) verdict.List {
 	if onWindows(w.spec, node) {
 		return verdict.Block(v1alpha1.ReasonPlatformUnsupported, "Windows pods cannot be resized in place").Fix(useTemplate(""))
 	}
+	if cluster := j.s.Cluster.On(node); cluster.KubeletTooOld() {
+		return verdict.Block(v1alpha1.ReasonPlatformUnsupported, fmt.Sprintf("node %s has %s, which cannot resize a pod", name, cluster.Name())).
+			On("Node/" + name).Advise("upgrade its kubelet")
+	}
 	if slices.ContainsFunc(w.Pod.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.State.Running != nil && c.Resources == nil }) {
 		return verdict.Block(v1alpha1.ReasonPlatformUnsupported,
 			fmt.Sprintf("node %s does not report its containers' resources, so it cannot resize them", name)).On("Node/" + name).
@@ -106,9 +110,9 @@ func podLevelResourcesBind(j *Judge, w *write) verdict.List {
 	if !workload.HasPodLevelResources(w.spec) {
 		return nil
 	}
-	if w.Action.Is(plan.InPlace) && !j.s.Cluster.ResizesPodLevelResources() {
+	if cluster := j.s.Nodes.ClusterFor(j.s.Cluster, w.spec); w.Action.Is(plan.InPlace) && !cluster.ResizesPodLevelResources() {
 		return verdict.Block(v1alpha1.ReasonEnvelopeConstraint,
-			fmt.Sprintf("Kubernetes 1.%d cannot resize a pod that has a pod-level resource envelope (spec.resources)", j.s.Cluster.Minor)).
+			cluster.Name()+" cannot resize a pod that has a pod-level resource envelope (spec.resources)").
 			Fix(useTemplate("upgrade to Kubernetes 1.36, or "))
 	}
 	from, to := workload.PodLevelResources(w.spec, w.From), workload.PodLevelResources(w.spec, w.To)

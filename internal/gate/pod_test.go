@@ -29,6 +29,14 @@ func node(edit func(*corev1.Node)) func(*snapshot.Snapshot) {
 }
 func minor(n int) func(*snapshot.Snapshot) { return func(s *snapshot.Snapshot) { s.Cluster.Minor = n } }
 
+// kubelet gives the pods' node a version, and makes it the only one that a new pod can get.
+func kubelet(version string) func(*snapshot.Snapshot) {
+	return func(s *snapshot.Snapshot) {
+		n1 := s.Nodes["n1"].Value.Node
+		n1.Status.NodeInfo.KubeletVersion, s.AllNodes.Value = version, []*corev1.Node{n1}
+	}
+}
+
 func quota(key corev1.ResourceName, used, hard string, scopes ...corev1.ScopedResourceSelectorRequirement) func(*snapshot.Snapshot) {
 	return func(s *snapshot.Snapshot) {
 		q := corev1.ResourceQuota{ObjectMeta: named("team")}
@@ -170,6 +178,17 @@ var podCases = []struct {
 	{"an init container keeps it Burstable", "1/1 1Gi/1Gi, init:", "500m/1 1Gi/1Gi", plan.Resize, both(), "", ""},
 
 	{"pod-level resources before 1.36", "pod: 2/2, app: 1", "500m", plan.Resize, minor(35), "Block:EnvelopeConstraint", "1.35"},
+	{"or on a kubelet before it", "pod: 2/2, app: 1", "500m", plan.Resize, both(minor(36), kubelet("v1.35.2-eks-1a2b3c")),
+		"Block:EnvelopeConstraint", "a kubelet of Kubernetes 1.35"},
+	{"or for a new pod that may get one", "pod: 2/2, app: 1", "500m", plan.Admit, both(minor(36), kubelet("v1.35.2")), "Block:NotRevertible", "kubelet of Kubernetes 1.35"},
+	{"a kubelet from before pods/resize", "", down, plan.Resize, both(minor(34), kubelet("v1.31.9")), "Block:PlatformUnsupported", "Kubernetes 1.31"},
+	{"one that has it behind a gate, and reports resources", "", down, plan.Resize, both(minor(34), kubelet("v1.32.9+k3s1")), "", ""},
+	{"a new pod cannot know of that gate", "", down, plan.Admit, both(minor(34), kubelet("v1.32.9")), "Block:NotRevertible", "by default resizes nothing"},
+	{"unless the API server needs it too", "", down, plan.Admit, both(minor(32), kubelet("v1.32.9")), "", ""},
+	{"or the pod cannot get that node", "", down, plan.Admit, both(minor(34), kubelet("v1.32.9"), node(func(n *corev1.Node) {
+		n.Spec.Taints = []corev1.Taint{{Key: "old", Effect: corev1.TaintEffectNoSchedule}}
+	})), "", ""},
+	{"a kubelet that gives no version", "", down, plan.Resize, kubelet(""), "", ""},
 	{"within pod-level resources", "pod: 2/2, app: 1", "2", plan.Resize, minor(36), "", ""},
 	{"a pod-level limit is a cap", "pod: 2/2, app: 1", "3", plan.Persist, both(), "Block:EnvelopeConstraint", "need 3 cpu, and its limit is 2"},
 	{"unless limits are controlled", "pod: 2/2, app: 1", "3", plan.Persist, func(s *snapshot.Snapshot) { s.Settings.Value.CPU.ControlsLimit = true }, "", ""},

@@ -30,11 +30,12 @@ func (n *RecentNodes) Observe(old, current client.Object) {
 
 // PlacementChanged reports whether a node came or went, or may now take other pods.
 func PlacementChanged(was, is *corev1.Node) bool {
-	return was == nil || is == nil || !maps.Equal(was.Labels, is.Labels) ||
+	return was == nil || is == nil || !maps.Equal(was.Labels, is.Labels) || was.Status.NodeInfo.KubeletVersion != is.Status.NodeInfo.KubeletVersion ||
 		!equality.Semantic.DeepEqual(was.Spec.Taints, is.Spec.Taints) || !equality.Semantic.DeepEqual(was.Status.Allocatable, is.Status.Allocatable)
 }
 
-// AllNodes returns the nodes that have reported their size, with only what placement depends on.
+// AllNodes returns the nodes that have reported their size, with only what placement depends on,
+// and their kubelets' versions.
 func (g *Gatherer) AllNodes(ctx context.Context) ([]*corev1.Node, error) {
 	n := g.RecentNodes
 	if n == nil {
@@ -60,7 +61,9 @@ func (g *Gatherer) readAllNodes(ctx context.Context) (nodes []*corev1.Node, err 
 			nodes = append(nodes, &corev1.Node{
 				ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels},
 				Spec:       corev1.NodeSpec{Taints: node.Spec.Taints},
-				Status:     corev1.NodeStatus{Allocatable: node.Status.Allocatable},
+				Status:     corev1.NodeStatus{
+					Allocatable: node.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: node.Status.NodeInfo.KubeletVersion},
+				},
 			})
 		}
 	}

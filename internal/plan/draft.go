@@ -35,7 +35,7 @@ type Draft struct {
 	Workload    *workload.Workload
 	Cluster     workload.Cluster
 	LimitRanges []corev1.LimitRange
-	Nodes       map[string]snapshot.Fact[snapshot.Node]
+	Nodes       snapshot.Nodes
 	Failures    map[string]snapshot.Failure
 
 	Pods Pods
@@ -104,6 +104,7 @@ func DeletePod(advice string, pod *Pod) verdict.Fix {
 func (d *Draft) Exact(pod *Pod) shape.Destination {
 	dest := d.ExactTemplate()
 	dest.Spec, dest.Present, dest.Live = &pod.Spec, pod.Size(), true
+	dest.Cluster = d.Nodes.ClusterFor(d.Cluster, &pod.Spec)
 	return dest
 }
 

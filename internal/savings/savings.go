@@ -102,7 +102,7 @@ func obstacle(spec *corev1.PodSpec, r size.Resource) string {
 	var largest int64
 	for i := range spec.InitContainers {
 		c := &spec.InitContainers[i]
-		if request := workload.ContainerSize(c).Request(r); !workload.IsSidecar(c) && request > largest {
+		if request := workload.ContainerSize(c).Request(r); !workload.IsSidecar(spec, c.Name) && request > largest {
 			name, largest = c.Name, request
 		}
 	}

@@ -107,8 +107,8 @@ func (f *fitting) cannotResize() bool {
 	case f.oldRequest == 0:
 		f.note(v1alpha1.ReasonRequestMissing, "the container has no %s request, and one added in place could not be taken back; "+
 			"put %s in the pod template, as the plugin's diff command does", f.r, f.format(f.request))
-	case workload.IsSidecar(f.container) && !f.dest.Cluster.ResizesSidecars():
-		f.note(v1alpha1.ReasonSidecarNotResizable, "Kubernetes 1.%d cannot resize a native sidecar in place", f.dest.Cluster.Minor)
+	case workload.IsSidecar(f.dest.Spec, f.container.Name) && !f.dest.Cluster.ResizesSidecars():
+		f.note(v1alpha1.ReasonSidecarNotResizable, "%s cannot resize a native sidecar in place", f.dest.Cluster.Name())
 	default:
 		return false
 	}

@@ -118,7 +118,7 @@ func (f *fitting) floorAtRuntime() {
 func (f *fitting) floorAtPlatform() {
 	if f.r == size.Memory && f.dest.Live && !f.dest.Cluster.LowersMemoryLimits() && !workload.RestartsOnResize(f.container, f.r) {
 		f.floor(f.oldLimit, v1alpha1.ReasonMemoryLimitPlatform,
-			"before Kubernetes 1.34 a memory limit falls only with resizePolicy RestartContainer")
+			"with "+f.dest.Cluster.Name()+" a memory limit falls only under resizePolicy RestartContainer; from 1.34 it falls in place")
 	}
 }
 

@@ -38,7 +38,7 @@ func ChangesTo(spec *corev1.PodSpec, to v1alpha1.Sizes) Changes {
 		changed, differs := changedValues(&c.Resources, to[c.Name])
 		switch {
 		case !differs:
-		case workload.IsSidecar(c):
+		case workload.IsSidecar(spec, c.Name):
 			changes.InitContainers = append(changes.InitContainers, ContainerChange{c.Name, changed})
 		default:
 			changes.Containers = append(changes.Containers, ContainerChange{c.Name, changed})

@@ -51,10 +51,10 @@ type Snapshot struct {
 	VPAs Fact[[]VPA]
 	// SharedHPAs names those that target an owner of several workloads.
 	SharedHPAs []string
-	// Nodes holds the pods' nodes. A missing entry is unknown.
-	Nodes map[string]Fact[Node]
-	// AllNodes holds the name, labels, taints and allocatable of every node. Only new
-	// pods and templates are held to it.
+	// Nodes holds the pods' nodes.
+	Nodes Nodes
+	// AllNodes holds the name, labels, taints, allocatable and kubelet version of every node.
+	// Only new pods and templates are held to it.
 	AllNodes Fact[[]*corev1.Node]
 	// Surges holds, by quota, what the rollouts of the namespace's workloads take from it.
 	Surges Fact[map[string][]Surge]
@@ -134,6 +134,15 @@ type Node struct {
 	*corev1.Node
 
 	Requested Fact[Amounts]
+}
+
+// Nodes holds nodes by name. A missing entry is unknown.
+type Nodes map[string]Fact[Node]
+
+// ClusterFor returns what can be done to a pod where it runs. Where its node is unknown the
+// API server's version stands, so that a revert depends on no read.
+func (n Nodes) ClusterFor(cluster workload.Cluster, spec *corev1.PodSpec) workload.Cluster {
+	return cluster.On(n[spec.NodeName].Value.Node)
 }
 
 // Surge is what the extra pods of one workload's rollout take, all together.

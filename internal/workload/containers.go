@@ -19,15 +19,25 @@ func Containers(spec *corev1.PodSpec) iter.Seq[*corev1.Container] {
 			}
 		}
 		for i := range spec.InitContainers {
-			if c := &spec.InitContainers[i]; IsSidecar(c) && !yield(c) {
+			if c := &spec.InitContainers[i]; restartsAlways(c) && !yield(c) {
 				return
 			}
 		}
 	}
 }
 
-// IsSidecar tells a native sidecar from a plain init container.
-func IsSidecar(c *corev1.Container) bool {
+// IsSidecar reports whether a container is a native sidecar. It goes by the list that
+// holds it, since a regular container may have restartPolicy Always too.
+func IsSidecar(spec *corev1.PodSpec, name string) bool {
+	for i := range spec.InitContainers {
+		if c := &spec.InitContainers[i]; c.Name == name {
+			return restartsAlways(c)
+		}
+	}
+	return false
+}
+
+func restartsAlways(c *corev1.Container) bool {
 	return c.RestartPolicy != nil && *c.RestartPolicy == corev1.ContainerRestartPolicyAlways
 }
 

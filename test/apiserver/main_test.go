@@ -8,4 +8,10 @@ import (
 	"attune.io/attune/test/sandbox"
 )
 
-func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{Pods: true}) }
+func TestMain(m *testing.M) {
+	options := sandbox.Options{Pods: true}
+	if sandbox.Supports(sandbox.ContainerRestartRules) {
+		options.APIServerFlags = []string{"--feature-gates=ContainerRestartRules=true"}
+	}
+	sandbox.Main(m, options)
+}

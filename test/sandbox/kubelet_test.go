@@ -3,6 +3,7 @@ package sandbox_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -39,6 +41,11 @@ func deployOne(t *testing.T, containers ...sandbox.Container) subject {
 
 func (s subject) resize(to sandbox.Container) {
 	s.t.Helper()
+	must(s.t, s.tryResize(to))
+}
+
+func (s subject) tryResize(to sandbox.Container) error {
+	s.t.Helper()
 	list := "containers"
 	if to.Sidecar {
 		list = "initContainers"
@@ -46,7 +53,7 @@ func (s subject) resize(to sandbox.Container) {
 	resources, err := json.Marshal(to.Resources())
 	must(s.t, err)
 	patch := fmt.Appendf(nil, `{"spec":{%q:[{"name":"app","resources":%s}]}}`, list, resources)
-	must(s.t, s.Sandbox.Client.SubResource("resize").Patch(s.t.Context(), s.pod.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch)))
+	return s.Sandbox.Client.SubResource("resize").Patch(s.t.Context(), s.pod.DeepCopy(), client.RawPatch(types.StrategicMergePatchType, patch))
 }
 
 // describe puts what a resize or a restart changes on one line.
@@ -72,8 +79,19 @@ func describe(pod *corev1.Pod) string {
 	return strings.Join(words, " ")
 }
 
+var observedGeneration = regexp.MustCompile(`^(\d+)/\d+`)
+
+// stored is a state as this version's API server keeps it.
+func stored(state string) string {
+	if sandbox.Supports(sandbox.ObservedGeneration) {
+		return state
+	}
+	return observedGeneration.ReplaceAllString(state, "$1/0")
+}
+
 func (s subject) reaches(want string) {
 	s.t.Helper()
+	want = stored(want)
 	s.Eventually(want, func() error {
 		var pod corev1.Pod
 		if s.Get(s.pod.Name, &pod); describe(&pod) != want {
@@ -90,6 +108,9 @@ func (s subject) passesThrough(act func(), want ...string) {
 		&client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: s.pod.ResourceVersion, TimeoutSeconds: new(int64(120))}})
 	must(s.t, err)
 	defer watch.Stop()
+	for i := range want {
+		want[i] = stored(want[i])
+	}
 	act()
 	var got []string
 	for event := range watch.ResultChan() {
@@ -138,7 +159,15 @@ func TestAMemoryLimitUnderUsageHoldsTheWholeResize(t *testing.T) {
 	t.Parallel()
 	s := deployOne(t, sandbox.Container{CPU: "100m", Memory: "32Mi", MemoryLimit: "128Mi"})
 	s.Control(s.pod).SetMemoryUsage("app", 63954944)
-	s.resize(sandbox.Container{CPU: "200m", MemoryLimit: "40Mi"})
+	err := s.tryResize(sandbox.Container{CPU: "200m", MemoryLimit: "40Mi"})
+	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		if !apierrors.IsInvalid(err) {
+			t.Errorf("the API server should refuse the lower limit: %v", err)
+		}
+		s.reaches("1/1 allocated=100m actual=100m limit=128Mi restarts=0")
+		return
+	}
+	must(t, err)
 	s.reaches("2/2 allocated=200m actual=100m limit=128Mi restarts=0 PodResizeInProgress=True Error cannot decrease memory limits: " +
 		`[attempting to set pod memory limit (41943040) below current usage (63954944), ` +
 		`attempting to set container "app" memory limit (41943040) below current usage (63954944)]`)

@@ -2,7 +2,7 @@ package sandbox
 
 import "attune.io/attune/test/sandbox/programs"
 
-// Feature is something that Kubernetes 1 does by default from a minor version on,
+// Feature is something that Kubernetes 1 has from a minor version on,
 // which is the constant's value.
 type Feature int
 
@@ -14,8 +14,8 @@ const (
 	PodLevelResources Feature = 34
 	// ObservedGeneration is the field of a pod's status and conditions, which is dropped without it.
 	ObservedGeneration Feature = 34
-	// StreamedLists is a watch that starts with the present objects.
-	StreamedLists Feature = 34
+	// ContainerRestartRules is the feature gate that lets a regular container have a restartPolicy.
+	ContainerRestartRules Feature = 34
 )
 
 // Supports reports whether this run's Kubernetes has the feature. Where it does

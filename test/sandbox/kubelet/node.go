@@ -1,7 +1,6 @@
 package kubelet
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,8 +18,6 @@ type Node struct {
 	CPU, Memory string
 	Labels      map[string]string
 	Taints      []corev1.Taint
-	// Version is what the kubelet reports, if not Options.Version. It behaves the same.
-	Version string
 }
 
 // AddNode creates a Ready Linux node. Delete or edit it as any other object.
@@ -41,7 +38,7 @@ func (k *Kubelet) AddNode(ctx context.Context, node Node) error {
 		Status: corev1.NodeStatus{
 			Capacity: allocatable, Allocatable: allocatable,
 			NodeInfo: corev1.NodeSystemInfo{
-				OperatingSystem: "linux", Architecture: "amd64", KubeletVersion: cmp.Or(node.Version, k.options.Version),
+				OperatingSystem: "linux", Architecture: "amd64", KubeletVersion: k.options.Version,
 				KernelVersion: "6.1.0", OSImage: "Simulated", ContainerRuntimeVersion: "containerd://1.6.20",
 			},
 			Conditions: []corev1.NodeCondition{
@@ -61,6 +58,12 @@ func (k *Kubelet) SetNodeCondition(ctx context.Context, node string, kind corev1
 		return err
 	}
 	_, err = k.api.Nodes().PatchStatus(ctx, node, fmt.Appendf(nil, `{"status":{"conditions":[%s]}}`, condition))
+	return err
+}
+
+// SetNodeVersion changes the version that a node reports. Its kubelet behaves as before.
+func (k *Kubelet) SetNodeVersion(ctx context.Context, node, version string) error {
+	_, err := k.api.Nodes().PatchStatus(ctx, node, fmt.Appendf(nil, `{"status":{"nodeInfo":{"kubeletVersion":%q}}}`, version))
 	return err
 }
 

@@ -103,7 +103,7 @@ func (p *pass) patchMetadata(ctx context.Context, action *plan.PodAction) (*core
 // resize is bound to the pod's version, as the metadata patch was: neither a pod that has
 // taken over the name nor one that someone has just resized gets the size.
 func (p *pass) resize(ctx context.Context, pod *corev1.Pod, action *plan.PodAction) error {
-	changes := shape.ResizePatch(pod, action.Resize, p.snapshot.Cluster)
+	changes := shape.ResizePatch(pod, action.Resize, p.snapshot.Nodes.ClusterFor(p.snapshot.Cluster, &pod.Spec))
 	if changes == nil {
 		return nil
 	}

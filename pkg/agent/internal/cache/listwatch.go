@@ -23,6 +23,8 @@ import (
 // ErrNotSynced is the error for a kind whose first list has not arrived.
 var ErrNotSynced = errors.New("not read from the API server yet")
 
+const pageSize = 500
+
 // listWatcher is where a store's objects come from.
 type listWatcher struct {
 	api             client.WithWatch
@@ -43,6 +45,8 @@ func (s *store) run(ctx context.Context) {
 		Name:    s.gvk.Kind,
 		Backoff: &wait.Backoff{Duration: s.retry / 16, Factor: 2, Jitter: 0.2, Steps: 5, Cap: s.retry},
 	})
+	// Unless it is set, a kind that once fitted on one page is listed whole from then on.
+	reflector.WatchListPageSize = pageSize
 	for ctx.Err() == nil {
 		s.listed, s.watching = false, false
 		pause := s.retry
@@ -74,10 +78,9 @@ func (s *store) list(ctx context.Context, options metav1.ListOptions) (runtime.O
 	if err != nil {
 		return nil, err
 	}
-	// The API server ignores the limit of a list that may be stale.
-	if options.ResourceVersion == "0" {
-		options.ResourceVersion = ""
-	}
+	// Always the newest version. With "0" the API server ignores the limit, and any other
+	// it takes as exact, so a list after an expired watch would be as old as that watch.
+	options.ResourceVersion = ""
 	s.beginRead(options)
 	if err := s.api.List(ctx, list, &client.ListOptions{
 		Namespace: s.namespace, Limit: options.Limit, Continue: options.Continue, Raw: &options,

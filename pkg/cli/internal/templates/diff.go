@@ -104,7 +104,8 @@ func compare(s proposal.Subject) (diff explain.WorkloadDiff, differs bool) {
 		change := explain.SizeDiff{From: v1alpha1.SizeOf(container.Resources)}
 		change.To = proposal.Suggested(change.From, sizes)
 		differs = differs || change.To != change.From
-		diff.Containers = append(diff.Containers, explain.ContainerDiff{Name: container.Name, Sidecar: workload.IsSidecar(container), SizeDiff: change})
+		sidecar := workload.IsSidecar(&s.Workload.Template.Spec, container.Name)
+		diff.Containers = append(diff.Containers, explain.ContainerDiff{Name: container.Name, Sidecar: sidecar, SizeDiff: change})
 	}
 	if spec := &s.Workload.Template.Spec; workload.HasPodLevelResources(spec) {
 		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.PodLevelResources(spec, s.SuggestedSizes())}); pod.From != pod.To {
