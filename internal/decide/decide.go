@@ -8,6 +8,7 @@ import (
 	"attune.io/attune/internal/decide/apply"
 	"attune.io/attune/internal/decide/boost"
 	"attune.io/attune/internal/decide/brake"
+	"attune.io/attune/internal/decide/fields"
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
 	"attune.io/attune/internal/decide/original"
@@ -62,10 +63,10 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, original.CopyHarmedSizes, brake.Count}
+var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, fields.GiveBack, original.CopyHarmedSizes, brake.Count}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
-var releasing = []step{hpa.Release, template.Release, withoutSettings(safety.Release)}
+var releasing = []step{hpa.Release, template.Release, fields.GiveBack, withoutSettings(safety.Release)}
 
 var (
 	allSteps     = slices.Concat(finishing, starting, following)

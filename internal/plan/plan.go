@@ -25,6 +25,8 @@ type Plan struct {
 	// TemplateAdjustments say how it was made legal.
 	Template            v1alpha1.Sizes
 	TemplateAdjustments []v1alpha1.Adjustment
+	// GiveBack holds the objects of which the agent is to stop being a field manager.
+	GiveBack []Managed
 	// Events are to be published once Status is stored.
 	Events []Event
 	// Checks are to be answered in a later Snapshot.
@@ -46,6 +48,22 @@ type HPAWrite struct {
 	From, To *hpa.Autoscaler
 	// Urgent is set if it goes ahead even if Status cannot be stored: it counts on no resize but a revert.
 	Urgent bool
+}
+
+// Managed is the workload or an HPA, at the version that was judged.
+type Managed struct {
+	// Kind is empty for an HPA.
+	Kind                  v1alpha1.WorkloadKind
+	Name, ResourceVersion string
+}
+
+// String names the write, apart from those that change the object's values.
+func (m Managed) String() string {
+	object := hpa.Object(m.Name)
+	if m.Kind != "" {
+		object = string(m.Kind) + "/" + m.Name
+	}
+	return "managedFields of " + object
 }
 
 // PodAction is the work on one pod: Metadata first, and the rest only if that was

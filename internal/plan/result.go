@@ -21,6 +21,7 @@ type Result struct {
 	Wakes     []time.Time
 	Checks    []snapshot.MetricCheck
 	HPAWrites []HPAWrite
+	GiveBack  []Managed
 	// TemplateSize is to be written to the pod template.
 	TemplateSize        v1alpha1.Sizes
 	TemplateAdjustments []v1alpha1.Adjustment
@@ -63,7 +64,7 @@ func (RevertEnded) isHistoryEvent()  {}
 func (r *Result) Add(other Result) {
 	r.Notes, r.Events, r.History = append(r.Notes, other.Notes...), append(r.Events, other.Events...), append(r.History, other.History...)
 	r.Wakes, r.Checks, r.HPAWrites = append(r.Wakes, other.Wakes...), append(r.Checks, other.Checks...), append(r.HPAWrites, other.HPAWrites...)
-	r.Pending, r.Errors = r.Pending || other.Pending, append(r.Errors, other.Errors...)
+	r.Pending, r.Errors, r.GiveBack = r.Pending || other.Pending, append(r.Errors, other.Errors...), append(r.GiveBack, other.GiveBack...)
 	if r.Watch = r.Watch || other.Watch; other.TemplateSize != nil {
 		r.TemplateSize, r.TemplateAdjustments = other.TemplateSize, other.TemplateAdjustments
 	}
@@ -105,6 +106,7 @@ func (r *Result) BlockCleanup(on *Pod, object, what, cause, permission string) {
 func (d *Draft) Plan(r *Result, status v1alpha1.AttuneWorkloadStatus) Plan {
 	p := Plan{
 		Status: status, HPAs: r.HPAWrites, Template: r.TemplateSize, TemplateAdjustments: r.TemplateAdjustments, Checks: r.Checks, Errors: r.Errors, Watch: r.Watch,
+		GiveBack: r.GiveBack,
 	}
 	for _, event := range r.Events {
 		event.Message = d.Name() + ": " + event.Message

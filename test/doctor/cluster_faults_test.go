@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"net/http"
 	"regexp"
@@ -144,6 +145,33 @@ func (s *scene) setVerdicts(verdicts ...v1alpha1.VerdictSummary) {
 	s.editRecord(func(*v1alpha1.AttuneWorkloadStatus) bool { return true }, func(status *v1alpha1.AttuneWorkloadStatus) { status.Verdicts = verdicts })
 }
 
+// withForeignCRD gives the cluster another operator's AttunePolicy in place of ours.
+func withForeignCRD(version string) func(*scene) {
+	return func(s *scene) {
+		s.kubectl("delete", "crd", "attunepolicies.attune.io")
+		s.Apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: attunepolicies.attune.io},
+spec: {group: attune.io, scope: Namespaced, names: {kind: AttunePolicy, plural: attunepolicies}, versions: [{name: ` + version + `, served: true, storage: true,
+schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {tempo: {type: string}}}}}}}]}}`)
+	}
+}
+
+func removeForeignCRD(s *scene) {
+	s.kubectl("delete", "crd", "attunepolicies.attune.io")
+	s.must(s.Sandbox.InstallCRDs(s.t.Context()))
+}
+
+// secondAgent writes the heartbeat of an install in the scene's own namespace.
+func (s *scene) secondAgent(watches ...string) {
+	agent := agentinfo.Agent{
+		Info:      agentinfo.Info{Version: version.String(), Pod: "attune-1", WatchNamespaces: watches},
+		Namespace: s.Name, Lease: agentinfo.LeaseName, Heartbeat: time.Now().Add(30 * time.Minute),
+	}
+	remove := func() { s.must(client.IgnoreNotFound(s.Sandbox.Client.Delete(context.Background(), agent.AsLease()))) }
+	remove()
+	s.t.Cleanup(remove)
+	s.Create(agent.AsLease())
+}
+
 // The first row finds a cluster without the CRDs, and its fix installs them for the rest.
 var clusterFaults = []fault{
 	{
@@ -157,6 +185,44 @@ var clusterFaults = []fault{
 		seed: func(s *scene) {
 			s.kubectl("patch", "crd", "attunepolicies.attune.io", "--type=json",
 				`-p=[{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/gitopsPR"}]`)
+		},
+	},
+	{
+		name: "another operator's kind of the same name", check: "crds", status: fail, quiet: []string{"crds-current"},
+		says: []string{"another operator", "AttunePolicy.spec.tempo", "do not apply"},
+		seed: withForeignCRD("v1alpha1"), repair: removeForeignCRD,
+	},
+	{
+		name: "another operator's kind in another version", check: "crds", status: fail,
+		says: []string{"another operator", "AttunePolicy v1beta1"},
+		seed: withForeignCRD("v1beta1"), repair: removeForeignCRD,
+	},
+	{
+		name: "a second agent", check: "second-agent", status: fail,
+		says: []string{"both drive", "watchNamespaces"},
+		seed: func(s *scene) { s.secondAgent(s.Name, "other") }, repair: func(s *scene) { s.secondAgent("other") },
+	},
+	{
+		name: "an old kubelet", check: "kubelet-versions", status: warn,
+		says: []string{"a kubelet of Kubernetes 1.32 resizes no pod by default", "legacy"},
+		seed: func(s *scene) {
+			s.must(s.Sandbox.Client.Create(s.t.Context(), &corev1.Node{
+				ObjectMeta: metav1.ObjectMeta{Name: "legacy"}, Status: corev1.NodeStatus{NodeInfo: corev1.NodeSystemInfo{KubeletVersion: "v1.32.9-eks-1a2b3c"}},
+			}))
+		},
+		repair: func(s *scene) {
+			s.kubectl("patch", "node", "legacy", "--subresource=status", "-p", `{"status":{"nodeInfo":{"kubeletVersion":"`+sandbox.Version()+`"}}}`)
+		},
+	},
+	{
+		name: "a field that the agent left behind under Helm 4", check: "apply-conflicts", status: warn,
+		says: []string{"`helm upgrade` fails on a conflict", "--force-conflicts"},
+		seed: func(s *scene) {
+			objects, err := sandbox.Decode(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web, namespace: ` + s.Name + `}, spec: {selector: {matchLabels: {app: web}},
+template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: web, resources: {requests: {cpu: "2"}}}]}}}}`)
+			s.must(err)
+			s.must(s.Sandbox.Client.Apply(s.t.Context(), client.ApplyConfigurationFromUnstructured(objects[0]), client.FieldOwner("helm")))
+			s.kubectl("set", "resources", "deployment/web", "--requests=cpu=1", "--field-manager="+workload.FieldManager)
 		},
 	},
 	{

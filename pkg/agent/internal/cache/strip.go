@@ -1,7 +1,6 @@
 package cache
 
 import (
-	"bytes"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -29,24 +28,23 @@ func strip(obj client.Object) {
 	case *corev1.Pod:
 		stripPod(o)
 	case *appsv1.Deployment, *appsv1.DaemonSet, *batchv1.CronJob:
-		keepManagers(obj, ownsResources)
+		keepManagers(obj, workload.ManagesSize)
 	case *appsv1.StatefulSet:
-		keepManagers(obj, ownsResources)
+		keepManagers(obj, workload.ManagesSize)
 		o.Spec.VolumeClaimTemplates = nil
 	case *appsv1.ReplicaSet:
 		// Only one without an owner can have its template written, and put back.
 		if metav1.GetControllerOfNoCopy(o) != nil {
 			o.ManagedFields = nil
 		}
-		keepManagers(obj, ownsResources)
+		keepManagers(obj, workload.ManagesSize)
 	case *appsv1.ControllerRevision:
 		o.ManagedFields, o.Annotations, o.Data = nil, nil, runtime.RawExtension{}
 	case *corev1.Node:
 		o.ManagedFields, o.Annotations = nil, nil
 		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
 	case *autoscalingv2.HorizontalPodAutoscaler:
-		// Version 1 of the API has the second field.
-		keepManagers(obj, owning(`"f:metrics"`, `"f:targetCPUUtilizationPercentage"`))
+		keepManagers(obj, workload.ManagesTarget)
 	case *unstructured.Unstructured:
 		keepManagers(obj, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" })
 	default:
@@ -62,17 +60,6 @@ func stripPod(pod *corev1.Pod) {
 		for i := range statuses {
 			statuses[i].ImageID, statuses[i].VolumeMounts, statuses[i].User = "", nil, nil
 		}
-	}
-}
-
-var ownsResources = owning(`"f:resources":{"`)
-
-// owning picks the writers of any of some fields, and those picked before.
-func owning(fields ...string) func(metav1.ManagedFieldsEntry) bool {
-	return func(entry metav1.ManagedFieldsEntry) bool {
-		return entry.FieldsV1 == nil || slices.ContainsFunc(fields, func(field string) bool {
-			return bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(field))
-		})
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/doctor/internal/check"
@@ -47,6 +49,39 @@ func ifResizing(ctx context.Context, v *view.View) check.Severity {
 		return check.Fail
 	}
 	return check.Note
+}
+
+// kubeletVersions names the nodes on which less can be resized than the API server allows.
+func kubeletVersions(ctx context.Context, v *view.View) (check.Outcome, error) {
+	cluster, _ := v.Resizing(ctx) // kubernetes-version reports a failure
+	nodes, err := view.List(ctx, v, &corev1.NodeList{}, view.Everywhere)
+	outcome := check.Fine("no kubelet is too old for what the API server can resize")
+	for i := range nodes.Items {
+		node := &nodes.Items[i]
+		if lacks := lostOn(cluster.On(node), cluster); lacks != "" {
+			outcome.Add(check.Finding{
+				Object: check.Object{Kind: "Node", Name: node.Name},
+				Cause:  cluster.On(node).Name() + " " + lacks, Fix: "upgrade the node",
+			})
+		}
+	}
+	return outcome, err
+}
+
+// lostOn says the largest thing that a kubelet cannot do and its API server can, if any.
+func lostOn(kubelet, server workload.Cluster) string {
+	switch {
+	case kubelet.KubeletTooOld():
+		return "resizes no pod"
+	case kubelet.KubeletMayNotResize():
+		return "resizes no pod by default, so pods that may start there are not sized at creation"
+	case kubelet.LowersMemoryLimits() != server.LowersMemoryLimits():
+		return "cannot lower a memory limit in place"
+	case kubelet.ResizesPodLevelResources() != server.ResizesPodLevelResources():
+		return "cannot resize a pod that has spec.resources"
+	default:
+		return ""
+	}
 }
 
 // cgroupV2 goes by a kubelet metric, because no field of a Node gives the version.

@@ -27,6 +27,10 @@ const crdFiles = "attune/crds/*.yaml"
 var applyCRDs = kubectl("apply", "--server-side", "--force-conflicts", "-f", "charts/attune/crds")
 
 func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
+	// First, since the fix for missing or old CRDs would overwrite another operator's.
+	if finding, found := foreignCRDs(ctx, v); found {
+		return check.Found(finding), nil
+	}
 	served, err := v.Served(ctx, v1alpha1.GroupVersion)
 	if err != nil {
 		return check.Outcome{}, err
@@ -84,22 +88,37 @@ func (n *schemaNode) lacking(served *schemaNode, at string) (fields []string) {
 	return slices.Concat(fields, n.Items.lacking(served.Items, at), n.AdditionalProperties.schema.lacking(served.AdditionalProperties.schema, at))
 }
 
-// lackingFields reads the published schemas, which every user may, unlike the CRDs.
-func lackingFields(ctx context.Context, live *view.Live) (fields []string, err error) {
-	var published struct {
-		Components struct {
-			Schemas map[string]*schemaNode `json:"schemas"`
-		} `json:"components"`
-	}
-	err = live.GetJSON(ctx, "/openapi/v3/apis/"+v1alpha1.GroupVersion.String(), &published)
-	if apierrors.IsNotFound(err) {
-		return nil, &view.Unavailable{Reason: "the API server has not published the CRDs' schemas yet"}
-	} else if err != nil {
+// publishedSchemas returns each kind's schema in one version of the group. Every user may
+// read these, unlike the CRDs.
+func publishedSchemas(ctx context.Context, v *view.View, live *view.Live, version string) (map[string]*schemaNode, error) {
+	return view.Once(v, "schemas of "+version, func() (map[string]*schemaNode, error) {
+		var published struct {
+			Components struct {
+				Schemas map[string]*schemaNode `json:"schemas"`
+			} `json:"components"`
+		}
+		err := live.GetJSON(ctx, "/openapi/v3/apis/"+v1alpha1.GroupVersion.Group+"/"+version, &published)
+		if apierrors.IsNotFound(err) {
+			return nil, &view.Unavailable{Reason: "the API server has not published the CRDs' schemas yet"}
+		}
+		byKind := map[string]*schemaNode{}
+		for name, schema := range published.Components.Schemas {
+			if kind, inGroup := strings.CutPrefix(name, "io.attune."+version+"."); inGroup && !strings.HasSuffix(kind, "List") {
+				byKind[kind] = schema
+			}
+		}
+		return byKind, err
+	})
+}
+
+func lackingFields(ctx context.Context, v *view.View, live *view.Live) (fields []string, err error) {
+	published, err := publishedSchemas(ctx, v, live, v1alpha1.GroupVersion.Version)
+	if err != nil {
 		return nil, err
 	}
 	schemas, err := ownSchemas()
 	for _, kind := range slices.Sorted(maps.Keys(schemas)) {
-		if served := published.Components.Schemas["io.attune.v1alpha1."+kind]; served != nil {
+		if served := published[kind]; served != nil {
 			fields = append(fields, schemas[kind].lacking(served, kind)...)
 		}
 	}
@@ -143,7 +162,7 @@ func readCRD(file string) (kind string, schema *schemaNode, err error) {
 }
 
 func crdsCurrent(ctx context.Context, v *view.View) (check.Outcome, error) {
-	fields, err := view.Ask(v, "fields that the CRDs lack", func(live *view.Live) ([]string, error) { return lackingFields(ctx, live) })
+	fields, err := view.Ask(v, "fields that the CRDs lack", func(live *view.Live) ([]string, error) { return lackingFields(ctx, v, live) })
 	if err != nil || len(fields) == 0 {
 		return check.Fine("the CRDs have every field of this version"), err
 	}

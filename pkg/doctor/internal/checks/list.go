@@ -31,12 +31,14 @@ var (
 var All = withoutEmptyPasses([]check.Check{
 	{Group: groupCluster, ID: "kubernetes-version", Run: kubernetesVersion},
 	{Group: groupCluster, ID: "pods-resize", Run: podsResize, Needs: ids{"kubernetes-version"}},
+	{Group: groupCluster, ID: "kubelet-versions", Run: kubeletVersions, Needs: ids{"kubernetes-version"}, Optional: true},
 	{Group: groupCluster, ID: "cgroup-v2", Run: cgroupV2, Optional: true},
 	{Group: groupCluster, ID: "crds", Run: crdsInstalled},
 	{Group: groupCluster, ID: "crds-current", Run: crdsCurrent, Needs: installed},
 
 	{Group: groupAgent, ID: "agent-running", Run: agentRunning},
 	{Group: groupAgent, ID: "agent-version", Run: agentVersion, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "second-agent", Run: secondAgent, Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "agent-permissions", Run: agentPermissions},
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
@@ -78,6 +80,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupGitOps, ID: "pull-requests", Run: pullRequests, Needs: installed, YieldsTo: ids{"forge-token", "forge-endpoint"}},
 	{Group: groupGitOps, ID: "template-owner", Run: templateOwner, Needs: installed, Optional: true},
 	{Group: groupGitOps, ID: "hpa-owner", Run: hpaOwner, Needs: installed, Optional: true},
+	{Group: groupGitOps, ID: "apply-conflicts", Run: applyConflicts, Needs: installed, Optional: true},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
