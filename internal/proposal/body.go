@@ -87,7 +87,7 @@ func (r Request) saving(s Subject, changes []edit.Change) v1alpha1.WorkloadSavin
 			to[c.Container] = to[c.Container].With(c.Resource, c.Amount, 0)
 		}
 	}
-	return savings.Of(s.Workload, nil, nil, to, r.Prices)
+	return savings.OfTemplate(s.Workload, s.Record.Status.Savings.Billing, to, r.Prices)
 }
 
 func money(s v1alpha1.WorkloadSavings) string {

@@ -17,56 +17,87 @@ import (
 // would reserve at to. A pod counts as the scheduler counts it, so a request
 // that an init container outweighs frees nothing. With no live pod, the template
 // stands for each replica. A zero request in to leaves that resource as it is.
+// The money follows what the provider bills, where that is by the pod.
 func Of(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes,
 	to v1alpha1.Sizes, prices settings.Prices,
 ) v1alpha1.WorkloadSavings {
-	var t tally
+	t := tally{billing: billingOf(w, pods)}
 	for _, pod := range pods {
 		if pod.Live() {
 			t.add(&pod.Spec, current(pod), to, 1)
 		}
 	}
 	if t.pods == 0 {
-		t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
+		return OfTemplate(w, t.billing, to, prices)
 	}
-	s := v1alpha1.WorkloadSavings{
-		CPUTotal: t.before.CPURequest, MemoryTotal: t.before.MemoryRequest,
-		CPUReduction: max(0, t.before.CPURequest-t.after.CPURequest), CPUIncrease: max(0, t.after.CPURequest-t.before.CPURequest),
-		MemoryReduction: max(0, t.before.MemoryRequest-t.after.MemoryRequest), MemoryIncrease: max(0, t.after.MemoryRequest-t.before.MemoryRequest),
-		Note: t.note,
-	}
-	if w.Batch {
-		if s.Note == "" && t.before != t.after {
-			s.Note = "requests are held only during a run, so no monthly figure is given"
-		}
-		return s
-	}
-	s.MonthlySavingsMicros = prices.MonthlyMicros(size.CPU, int64(s.CPUReduction)) + prices.MonthlyMicros(size.Memory, int64(s.MemoryReduction))
-	s.MonthlyIncreaseMicros = prices.MonthlyMicros(size.CPU, int64(s.CPUIncrease)) + prices.MonthlyMicros(size.Memory, int64(s.MemoryIncrease))
-	return s
+	return t.priced(w, prices)
 }
 
-// tally sums the requests of pods.
-type tally struct {
-	pods          int64
-	before, after v1alpha1.Size
-	note          string
+// OfTemplate is Of with the template standing for each replica. Only pods show the billing.
+func OfTemplate(w *workload.Workload, billing v1alpha1.Billing, to v1alpha1.Sizes, prices settings.Prices) v1alpha1.WorkloadSavings {
+	t := tally{billing: billing}
+	t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
+	return t.priced(w, prices)
 }
+
+// tally sums the requests of pods, and what they are billed for.
+type tally struct {
+	billing           v1alpha1.Billing
+	pods              int64
+	requested, billed move
+	note              string
+}
+
+// move is a total before and after.
+type move struct{ before, after amounts }
+
+func (m *move) add(before, after amounts, pods int64) {
+	m.before = amounts{plus(m.before.cpu, before.cpu, pods), plus(m.before.memory, before.memory, pods)}
+	m.after = amounts{plus(m.after.cpu, after.cpu, pods), plus(m.after.memory, after.memory, pods)}
+}
+
+func (m *move) reduction() amounts { return excess(m.before, m.after) }
+func (m *move) increase() amounts  { return excess(m.after, m.before) }
+
+func excess(a, b amounts) amounts { return amounts{max(0, a.cpu-b.cpu), max(0, a.memory-b.memory)} }
 
 func (t *tally) add(spec *corev1.PodSpec, from, to v1alpha1.Sizes, pods int64) {
 	if pods == 0 {
 		return
 	}
 	t.pods += pods
-	resized := withRequests(from, to)
-	before, after := workload.Footprint(spec, from), workload.Footprint(spec, resized)
+	resized, billed := withRequests(from, to), meter(t.billing, spec, from)
+	before, after := requestsOf(spec, from), requestsOf(spec, resized)
+	t.requested.add(before, after, pods)
+	t.billed.add(billed(before), billed(after), pods)
 	for _, r := range size.Resources {
-		t.before = t.before.With(r, plus(t.before.Request(r), before.Request(r), pods), 0)
-		t.after = t.after.With(r, plus(t.after.Request(r), after.Request(r), pods), 0)
-		if lowered := sum(from, r) - sum(resized, r); t.note == "" && lowered > 0 && lowered > before.Request(r)-after.Request(r) {
+		if lowered := sum(from, r) - sum(resized, r); t.note == "" && lowered > 0 && lowered > before.of(r)-after.of(r) {
 			t.note = obstacle(spec, r)
 		}
 	}
+}
+
+func (t *tally) priced(w *workload.Workload, prices settings.Prices) v1alpha1.WorkloadSavings {
+	total, less, more := t.requested.before, t.requested.reduction(), t.requested.increase()
+	s := v1alpha1.WorkloadSavings{
+		CPUTotal: v1alpha1.Millicores(total.cpu), CPUReduction: v1alpha1.Millicores(less.cpu), CPUIncrease: v1alpha1.Millicores(more.cpu),
+		MemoryTotal: v1alpha1.Bytes(total.memory), MemoryReduction: v1alpha1.Bytes(less.memory), MemoryIncrease: v1alpha1.Bytes(more.memory),
+		Note: t.note, Billing: t.billing,
+	}
+	if w.Batch {
+		if s.Note == "" && total != t.requested.after {
+			s.Note = "requests are held only during a run, so no monthly figure is given"
+		}
+		return s
+	}
+	if s.Note == "" && (t.billed.reduction() != less || t.billed.increase() != more) {
+		s.Note = fmt.Sprintf("%s rounds each pod up to a size that it bills, and the monthly figure follows that", t.billing)
+	}
+	monthly := func(a amounts) int64 {
+		return prices.MonthlyMicros(size.CPU, a.cpu) + prices.MonthlyMicros(size.Memory, a.memory)
+	}
+	s.MonthlySavingsMicros, s.MonthlyIncreaseMicros = monthly(t.billed.reduction()), monthly(t.billed.increase())
+	return s
 }
 
 func plus(total, amount, times int64) int64 {

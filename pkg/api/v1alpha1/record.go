@@ -215,7 +215,19 @@ type WorkloadSavings struct {
 	// Note says what keeps a smaller request from being a saving.
 	// +optional
 	Note string `json:"note,omitempty"`
+	// Billing is set where the provider bills by the pod. The monthly figures follow its sizes.
+	// +optional
+	Billing Billing `json:"billing,omitempty"`
 }
+
+// Billing names a provider's way of billing by the pod.
+type Billing string
+
+// The providers whose bills are known.
+const (
+	BillingAutopilot Billing = "Autopilot"
+	BillingFargate   Billing = "Fargate"
+)
 
 // Sync says whether the pods have the size that the agent wants, or are held
 // from it by a gate.
