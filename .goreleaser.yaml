@@ -47,6 +47,7 @@ snapshot:
 
 release:
   draft: true
+  prerelease: auto
   github:
     owner: "{{ dir .Env.REPOSITORY }}"
     name: "{{ base .Env.REPOSITORY }}"

@@ -3,6 +3,8 @@
 REPOSITORY ?= example/attune
 HOMEPAGE ?= https://example.com/$(REPOSITORY)
 IMAGE ?= localhost/attune
+# Any Git repository can be a krew index, so by default the project is its own.
+KREW_INDEX ?= $(HOMEPAGE).git
 export REPOSITORY
 
 VERSION ?= $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
@@ -11,7 +13,7 @@ ARCH ?= $(shell go env GOARCH)
 HOST := $(shell go env GOOS)_$(ARCH)
 pack = go -C hack/tools run ./image -licence $(CURDIR)/LICENSE -tag $(IMAGE):$(VERSION)
 
-.PHONY: image push-image snapshot release
+.PHONY: image push-image snapshot release krew-index
 
 $(DIST)/image/attune-agent: FORCE
 	GOOS=linux GOARCH=$(ARCH) go build -o $@ \
@@ -40,3 +42,6 @@ release: ## Publish the tag at HEAD; the release workflow runs this
 	cp -R $(CHART) dist/chart
 	sed -i 's|repository: localhost/attune|repository: $(IMAGE)|' dist/chart/values.yaml
 	$(call program,helm) package dist/chart --destination dist --version $(VERSION:v%=%) --app-version $(VERSION)
+
+krew-index: ## Commit dist/attune.yaml to the Git repository KREW_INDEX
+	hack/krew-index $(DIST)/attune.yaml $(KREW_INDEX)

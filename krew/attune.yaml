@@ -6,7 +6,7 @@ metadata:
 spec:
   version: v{{ .Version }}
   homepage: {{ .Homepage }}
-  shortDescription: Right-size pods from real usage, and check the numbers
+  shortDescription: Right-size pods, with numbers you can check
   description: |
     Recommends CPU and memory requests from the usage in your metrics store,
     shows how each number came about, and finds out why a pod was not resized.

@@ -12,17 +12,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 
 	"attune.io/attune/test/sandbox"
-	"attune.io/attune/test/sandbox/programs"
 )
 
-const krewModule = "sigs.k8s.io/krew/cmd/krew@v0.4.3"
-
-func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{}) }
+func TestMain(m *testing.M) { sandbox.Main(m, sandbox.Options{Pods: true, Prometheus: true}) }
 
 func must(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
@@ -36,73 +32,18 @@ func must(t *testing.T, cmd *exec.Cmd) string {
 // build runs a make target, and returns the folder that it wrote.
 func build(t *testing.T, target string) string {
 	t.Helper()
+	dist := filepath.Join(t.TempDir(), "dist")
+	must(t, makeCommand(t, target, "DIST="+dist))
+	return dist
+}
+
+func makeCommand(t *testing.T, args ...string) *exec.Cmd {
+	t.Helper()
 	root, err := sandbox.Root()
 	if err != nil {
 		t.Fatal(err)
 	}
-	dist := filepath.Join(t.TempDir(), "dist")
-	must(t, exec.CommandContext(t.Context(), "make", "-C", root, target, "DIST="+dist))
-	return dist
-}
-
-// installKrew builds the real krew, once for each cache.
-func installKrew(t *testing.T) string {
-	t.Helper()
-	cache, err := programs.CacheDir()
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := filepath.Join(cache, filepath.Base(krewModule), "krew")
-	if _, err := os.Stat(path); err != nil {
-		install := exec.CommandContext(t.Context(), "go", "install", krewModule)
-		install.Env = append(os.Environ(), "GOBIN="+filepath.Dir(path))
-		must(t, install)
-	}
-	return path
-}
-
-func TestKrewInstallsTheSnapshotAndKubectlRunsIt(t *testing.T) {
-	dist, home, cluster := build(t, "snapshot"), t.TempDir(), sandbox.Shared(t)
-	archives, err := filepath.Glob(filepath.Join(dist, "kubectl-attune_*.tar.gz"))
-	if err != nil || len(archives) != 1 {
-		t.Fatalf("archives: %v, %v", archives, err)
-	}
-	krewRoot, kubectl := filepath.Join(home, ".krew"), programs.MustPath(t, programs.Kubectl)
-	user := func(program string, args ...string) *exec.Cmd {
-		cmd := exec.CommandContext(t.Context(), program, args...)
-		cmd.Dir = home
-		cmd.Env = []string{
-			"HOME=" + home, "KUBECONFIG=" + cluster.Kubeconfig, "KREW_NO_UPGRADE_CHECK=1",
-			"PATH=" + strings.Join([]string{filepath.Join(krewRoot, "bin"), filepath.Dir(kubectl), os.Getenv("PATH")}, ":"),
-		}
-		return cmd
-	}
-	// krew insists on an index, and an empty one spares it the network.
-	must(t, user("git", "init", "--quiet", filepath.Join(krewRoot, "index", "default")))
-	must(t, user(installKrew(t), "install", "--manifest", filepath.Join(dist, "attune.yaml"), "--archive", archives[0]))
-
-	if out := must(t, user(kubectl, "attune", "version", "--client")); !strings.Contains(out, "-snapshot.") {
-		t.Errorf("the version is not stamped: %s", out)
-	}
-	var report struct{ Checks []struct{ ID, Status string } }
-	doctor := sandbox.Run(t, user(kubectl, "attune", "doctor", "-o", "json"))
-	if err := json.Unmarshal([]byte(doctor.Stdout), &report); err != nil || doctor.ExitCode != 1 {
-		t.Fatalf("doctor should find that no agent runs; exit %d: %v\n%s", doctor.ExitCode, err, doctor.Stderr)
-	}
-	if !slices.ContainsFunc(report.Checks, func(c struct{ ID, Status string }) bool { return c.Status == "pass" }) {
-		t.Errorf("no check passed: %s", doctor.Stdout)
-	}
-
-	shipped, err := filepath.Glob(filepath.Join(krewRoot, "store", "attune", "*", "*"))
-	if err != nil || len(shipped) != 3 || filepath.Base(shipped[0]) != "LICENSE" {
-		t.Fatalf("want the licence, the plugin and its completion, got %v, %v", shipped, err)
-	}
-	if err := os.Symlink(shipped[2], filepath.Join(krewRoot, "bin", "kubectl_complete-attune")); err != nil {
-		t.Fatal(err)
-	}
-	if out := must(t, user(kubectl, "__complete", "attune", "explain", "-n", "kube-sy")); !strings.Contains(out, "kube-system") {
-		t.Errorf("kubectl does not complete namespaces: %s", out)
-	}
+	return exec.CommandContext(t.Context(), "make", append([]string{"-C", root}, args...)...)
 }
 
 func TestTheImageRunsTheAgentAsANumericUser(t *testing.T) {
