@@ -61,7 +61,7 @@ func (g *Gatherer) readAllNodes(ctx context.Context) (nodes []*corev1.Node, err 
 			nodes = append(nodes, &corev1.Node{
 				ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels},
 				Spec:       corev1.NodeSpec{Taints: node.Spec.Taints},
-				Status:     corev1.NodeStatus{
+				Status: corev1.NodeStatus{
 					Allocatable: node.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: node.Status.NodeInfo.KubeletVersion},
 				},
 			})

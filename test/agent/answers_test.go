@@ -136,6 +136,14 @@ func TestADecreaseThatTheKubeletCannotApplyGoesAheadOnceItCan(t *testing.T) {
 	pod.SetMemoryUsage("app", 900*prom.Mi)
 	w.policy("web", auto, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	w.start()
+	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		// The API server would refuse the limit, and the request stays equal to it.
+		w.awaitRecord(webRecord, "the version holds the limit", func(s *status) bool {
+			return recommends(s) && len(s.Containers[0].Adjustments) > 0 && s.Containers[0].Adjustments[0].Reason == v1alpha1.ReasonMemoryLimitPlatform
+		})
+		w.must(want(w.writesTo("pods/resize"), 0))
+		return
+	}
 	w.awaitVerdict(webRecord, v1alpha1.ReasonResizeStuck)
 	pod.SetMemoryUsage("app", 500*prom.Mi)
 	w.observe(webRecord, 1)

@@ -65,7 +65,7 @@ func TestTheBrakeLowersFewAtOnceAndStopsWhenThreeAreHarmed(t *testing.T) {
 	w := newWorld(t)
 	for i := range 8 {
 		d := fitting(fmt.Sprint("app", i))
-		d.Containers[0].MemoryLimit = "1Gi"
+		d.Containers[0].MemoryLimit = limitOver1Gi()
 		w.Deploy(d)
 		w.policy(d.Name, "updateStrategy: {type: Auto, cooldown: 6h}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	}

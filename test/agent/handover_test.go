@@ -29,7 +29,7 @@ func TestAnObservationGoesOnThroughAKilledLeaderAndAChangedCount(t *testing.T) {
 	// Each handover has a workload of its own to revert.
 	for _, name := range []string{"web", "api"} {
 		d := web(1)
-		d.Name, d.Containers[0].CPU, d.Containers[0].MemoryLimit = name, "240m", "1Gi"
+		d.Name, d.Containers[0].CPU, d.Containers[0].MemoryLimit = name, "240m", limitOver1Gi()
 		w.Deploy(d)
 		w.policy(name, "updateStrategy: {type: Auto, safetyObservationPeriod: 1h}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	}

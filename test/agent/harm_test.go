@@ -59,7 +59,7 @@ func TestARevertThatAQuotaRefusesIsReportedAndRetried(t *testing.T) {
 	w := newWorld(t)
 	pods := lowerMemory(w)
 	w.Apply("{apiVersion: v1, kind: ResourceQuota, metadata: {name: team}, spec: {hard: {requests.memory: 1500Mi}}}")
-	revert := client.RawPatch(types.StrategicMergePatchType, []byte(`{"spec":{"containers":[{"name":"app","resources":{"requests":{"memory":"1Gi"},"limits":{"memory":"1Gi"}}}]}}`))
+	revert := client.RawPatch(types.StrategicMergePatchType, []byte(`{"spec":{"containers":[{"name":"app","resources":{"requests":{"memory":"1Gi"},"limits":{"memory":"`+limitOver1Gi()+`"}}}]}}`))
 	w.Eventually("admission applies the quota", func() error {
 		err := w.Sandbox.Client.SubResource("resize").Patch(t.Context(), pods[0].DeepCopy(), revert, client.DryRunAll)
 		if !strings.Contains(fmt.Sprint(err), "exceeded quota: team") {
@@ -113,6 +113,14 @@ func TestARevertThatFindsTheContainerInBackOffIsRepairedOnceItRuns(t *testing.T)
 	pod.Kill("app", kubelet.OOMKilled)
 	pod.BackOff("app", kubelet.OOMKilled)
 	w.start()
+	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		// Only the request fell, so there is no limit to repair.
+		w.awaitSize("web", "240m", "1Gi")
+		pod.Restart("app")
+		w.awaitRecord(webRecord, "the revert has ended", func(s *status) bool { return s.State.Revert == nil && s.State.ConsecutiveReverts == 1 })
+		w.must(want(pod.EnforcedMemoryLimit("app"), 2048*prom.Mi))
+		return
+	}
 	w.awaitVerdict(webRecord, v1alpha1.ReasonResizeUnconfirmed)
 	w.awaitSize("web", "240m", "1Gi")
 	w.must(want(pod.EnforcedMemoryLimit("app"), 717*prom.Mi))

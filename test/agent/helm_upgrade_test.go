@@ -53,7 +53,10 @@ func TestHelmUpgradesAWorkloadOnceTheAgentHasLeftItsTemplate(t *testing.T) {
 	for name, leave := range map[string]func(*world){
 		"the policy is deleted": (*world).orphan,
 		"persistence is off":    func(w *world) { w.policy("web", "updateStrategy: {type: Recommend}") },
-		"the size is undone":    func(w *world) { w.plugin("undo", "deploy/web"); w.awaitTemplate(v1alpha1.KindDeployment, "web", "2 1Gi") },
+		"the size is undone": func(w *world) {
+			w.plugin("undo", "deploy/web")
+			w.awaitTemplate(v1alpha1.KindDeployment, "web", "2 1Gi")
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -174,6 +174,11 @@ func TestPodLevelResourcesStopAResizeAndInitialSizingOnThisVersion(t *testing.T)
 	h := newNursery(t, d)
 	// This method would let a raise that no pod has proved reach a new pod.
 	h.policy("web", "updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate}")
+	if !sandbox.Supports(sandbox.PodLevelResources) {
+		// The API server drops the field, so this is a pod like any other.
+		h.must(want(h.awaitSize("web", "1500m", "1Gi")[0].Spec.Resources == nil, true))
+		return
+	}
 	h.awaitVerdict(webRecord, v1alpha1.ReasonEnvelopeConstraint)
 	h.must(h.checkSize("web", "1", "1Gi"))
 

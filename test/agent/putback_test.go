@@ -16,14 +16,14 @@ import (
 func TestAKillAfterAcceptancePutsPodsAndTheTemplateBackThoughTheRecordWasLost(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(2)
-	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", "1Gi"
+	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", limitOver1Gi()
 	w.Deploy(d)
 	w.policy("web", "updateStrategy: {type: Auto, cooldown: 24h, templatePersistence: {enabled: true}}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	w.start()
 	w.awaitRecord(webRecord, "the pods are observed", func(s *status) bool { return s.Pods.Observing == 2 })
 	w.advance(5 * time.Minute)
 	written := w.awaitTemplate(v1alpha1.KindDeployment, "web", "240m 717Mi")
-	if original := written.OriginalSizes()["app"]; original.MemoryRequest != 1<<30 || original.MemoryLimit != 1<<30 {
+	if original := written.OriginalSizes()["app"]; original.MemoryRequest != 1<<30 || original.MemoryLimit.String() != limitOver1Gi() {
 		t.Fatalf("the original size is %v, with %v", original, written.Annotations)
 	}
 	w.Eventually("the rollout has ended", func() error {
@@ -53,7 +53,7 @@ func TestAHarmedPodOnAFullNodeIsEvictedOnceAnotherNodeHasRoom(t *testing.T) {
 	t.Parallel()
 	w, d := newWorld(t), web(2)
 	full := w.addToPool("2")
-	d.Containers[0].CPU, d.Containers[0].MemoryLimit, d.Node = "240m", "1Gi", full
+	d.Containers[0].CPU, d.Containers[0].MemoryLimit, d.Node = "240m", limitOver1Gi(), full
 	d.Edit = func(deployment *appsv1.Deployment) {
 		deployment.Spec.Template.Spec.NodeSelector = map[string]string{"pool": w.Name}
 	}

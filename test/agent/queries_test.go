@@ -15,11 +15,14 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"sigs.k8s.io/yaml"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/podspec"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/kubelet"
 	"attune.io/attune/test/sandbox/prom"
@@ -125,6 +128,9 @@ func (w *world) scrape(monitor *corev1.ConfigMap) *prom.Server {
 func (w *world) provokeFailingRevert() {
 	d := fitting("api")
 	d.Containers[0].MemoryLimit = "1Gi"
+	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		d.Edit = func(d *appsv1.Deployment) { podspec.RestartOn(&d.Spec.Template.Spec.Containers[0], size.Memory) }
+	}
 	w.Deploy(d)
 	w.policy("api", "updateStrategy: {type: Auto, safetyObservationPeriod: 2h}",
 		"memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 520Mi, maxChangePercent: 100}")

@@ -17,11 +17,20 @@ import (
 	"attune.io/attune/test/sandbox/kubelet"
 )
 
+// limitOver1Gi returns the memory limit of a container whose request of 1Gi is to fall. It equals
+// the request, and falls with it. Where it cannot, that would hold the request, so it is larger and stays.
+func limitOver1Gi() string {
+	if sandbox.Supports(sandbox.LowerMemoryLimits) {
+		return "1Gi"
+	}
+	return "2Gi"
+}
+
 // lowerMemory has the agent lower two pods' memory, then takes Prometheus down.
 func lowerMemory(w *world) []*corev1.Pod {
 	w.t.Helper()
 	d := web(2)
-	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", "1Gi"
+	d.Containers[0].CPU, d.Containers[0].MemoryLimit = "240m", limitOver1Gi()
 	w.Deploy(d)
 	w.policy("web", auto, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")
 	w.start()
@@ -42,7 +51,11 @@ func TestOneOOMKillRevertsTheWholeChangeWithPrometheusDown(t *testing.T) {
 	}
 	w.awaitEvents(v1alpha1.ReasonReverted)
 	w.awaitMetric(1, "attune_reverts_total", "reason=oomkill")
-	w.awaitMetric(2, "attune_memory_limit_decrease_total", "result=applied")
+	result := "result=applied"
+	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		result = "result=clamped_platform"
+	}
+	w.awaitMetric(2, "attune_memory_limit_decrease_total", result)
 }
 
 func TestARevertNeedsNeitherAStatusWriteNorValidSettings(t *testing.T) {

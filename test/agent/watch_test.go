@@ -112,7 +112,7 @@ func TestAChildsOOMKillAfterAcceptancePutsTheMemoryBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	onset := w.acceptedAt(func(c *sandbox.Container, onset time.Time) {
-		c.CPU, c.MemoryLimit, c.Usage.OOMEvents = "240m", "1Gi", prom.Switch(0, onset, 1)
+		c.CPU, c.MemoryLimit, c.Usage.OOMEvents = "240m", limitOver1Gi(), prom.Switch(0, onset, 1)
 		// A limit falls only on evidence that includes a start.
 		c.Usage.From = onset.Add(-160 * time.Hour)
 	}, "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")

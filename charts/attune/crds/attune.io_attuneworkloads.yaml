@@ -2574,6 +2574,10 @@ spec:
                 description: Savings is what the suggested sizes would change, over
                   all replicas.
                 properties:
+                  billing:
+                    description: Billing is set where the provider bills by the pod.
+                      The monthly figures follow its sizes.
+                    type: string
                   cpuIncrease:
                     type: string
                   cpuReduction:
