@@ -2,9 +2,11 @@ package workload
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/trial"
 )
@@ -41,7 +43,7 @@ func (p *Pod) Answer() (Answer, string) {
 		return InProgress, ""
 	}
 	if maps.Equal(p.SpecResources, p.StatusResources) {
-		if seen := p.Status.ObservedGeneration; seen != 0 && seen < p.Generation && p.condition(corev1.PodResizePending) != nil {
+		if seen := p.Status.ObservedGeneration; (seen == 0 || seen < p.Generation) && p.condition(corev1.PodResizePending) != nil {
 			return InProgress, ""
 		}
 		return Applied, ""
@@ -71,10 +73,29 @@ func (p *Pod) RevertPutOff() bool {
 
 func (p *Pod) currentCondition(kind corev1.PodConditionType) *corev1.PodCondition {
 	c := p.condition(kind)
-	if c == nil || (c.ObservedGeneration != 0 && c.ObservedGeneration < p.Generation) {
-		return nil
+	switch {
+	case c == nil:
+	case c.ObservedGeneration != 0 && c.ObservedGeneration < p.Generation:
+	case c.ObservedGeneration == 0 && kind == corev1.PodResizePending && p.hasMovedOn(c):
+	default:
+		return c
 	}
-	return c
+	return nil
+}
+
+// maxClockSkew is how far a node's clock may be behind the API server's. One that is further
+// behind makes a refusal count only once the resize is stuck.
+const maxClockSkew = 10 * time.Second
+
+// hasMovedOn stands in for observedGeneration, which a kubelet before 1.34 does not give: a
+// pending resize is not this one if nothing is left to do, or if it was judged before this was sent.
+func (p *Pod) hasMovedOn(pending *corev1.PodCondition) bool {
+	if maps.Equal(p.SpecResources, p.StatusResources) && p.condition(corev1.PodResizeInProgress) == nil {
+		return true
+	}
+	return !pending.LastProbeTime.IsZero() && slices.ContainsFunc(p.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool {
+		return entry.Subresource == "resize" && entry.Time != nil && entry.Time.Sub(pending.LastProbeTime.Time) > maxClockSkew
+	})
 }
 
 // OOMKill is the end of one run of a container.

@@ -88,7 +88,12 @@ func TestHelmUpgradesAnHPAOnceTheAgentHasLeftItsTarget(t *testing.T) {
 	t.Parallel()
 	for name, leave := range map[string]func(*world){
 		"the record is deleted": func(w *world) { w.orphan(); w.deleteRecord() },
-		"the size is reverted":  func(w *world) { w.Control(w.Pods("web")[0]).BackOff("app", kubelet.Crashed); w.awaitTarget(60) },
+		"the size is reverted": func(w *world) {
+			pod := w.Control(w.Pods("web")[0])
+			pod.Kill("app", kubelet.Crashed)
+			pod.Kill("app", kubelet.Crashed)
+			w.awaitTarget(60)
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

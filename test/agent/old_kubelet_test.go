@@ -27,5 +27,5 @@ func TestAPodGetsOnlyWhatItsNodesKubeletCanDo(t *testing.T) {
 	if sizes["app"].MemoryLimit.String() != "2Gi" || sizes["logs"].CPURequest.String() != "2" {
 		t.Errorf("the limit and the sidecar should stay: %v", sizes)
 	}
-	w.explains("deploy/web", "a kubelet of Kubernetes 1.32")
+	w.explains("deploy/web", "A kubelet of Kubernetes 1.32 cannot resize a native sidecar")
 }

@@ -127,15 +127,17 @@ func (w *world) scrape(monitor *corev1.ConfigMap) *prom.Server {
 // OOM-killed as the third harm in a row, and fails the revert.
 func (w *world) provokeFailingRevert() {
 	d := fitting("api")
-	d.Containers[0].MemoryLimit = "1Gi"
+	d.Replicas, d.Containers[0].MemoryLimit = 1, "1Gi"
 	if !sandbox.Supports(sandbox.LowerMemoryLimits) {
+		// The limit falls only with a restart, which a last replica is spared.
+		d.Replicas = 2
 		d.Edit = func(d *appsv1.Deployment) { podspec.RestartOn(&d.Spec.Template.Spec.Containers[0], size.Memory) }
 	}
 	w.Deploy(d)
 	w.policy("api", "updateStrategy: {type: Auto, safetyObservationPeriod: 2h}",
 		"memory: {allowDecrease: true, controlledValues: RequestsAndLimits, maxAllowed: 520Mi, maxChangePercent: 100}")
-	w.awaitRecord("deployment-api", "the pod is observed", func(s *status) bool { return s.Pods.Observing == 1 })
-	w.awaitMetric(1, "attune_memory_limit_decrease_total", "policy=api", "result=clamped_usage")
+	w.awaitRecord("deployment-api", "the pods are observed", func(s *status) bool { return s.Pods.Observing == d.Replicas })
+	w.awaitMetric(float64(d.Replicas), "attune_memory_limit_decrease_total", "policy=api", "result=clamped_usage")
 	w.Eventually("it has two earlier reverts", func() error {
 		var record v1alpha1.AttuneWorkload
 		w.Get("deployment-api", &record)

@@ -3,6 +3,7 @@ package doctor_test
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"regexp"
@@ -145,19 +146,25 @@ func (s *scene) setVerdicts(verdicts ...v1alpha1.VerdictSummary) {
 	s.editRecord(func(*v1alpha1.AttuneWorkloadStatus) bool { return true }, func(status *v1alpha1.AttuneWorkloadStatus) { status.Verdicts = verdicts })
 }
 
-// withForeignCRD gives the cluster another operator's AttunePolicy in place of ours.
-func withForeignCRD(version string) func(*scene) {
-	return func(s *scene) {
-		s.kubectl("delete", "crd", "attunepolicies.attune.io")
-		s.Apply(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: attunepolicies.attune.io},
-spec: {group: attune.io, scope: Namespaced, names: {kind: AttunePolicy, plural: attunepolicies}, versions: [{name: ` + version + `, served: true, storage: true,
-schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {tempo: {type: string}}}}}}}]}}`)
+// foreignCRD is the fault of another operator's CRD in place of one of ours.
+func foreignCRD(kind, plural, version, sign string) fault {
+	name := plural + ".attune.io"
+	return fault{
+		name: "another operator's " + sign, check: "crds", status: fail, quiet: []string{"crds-current"},
+		says: []string{"another operator has CRDs", sign, "uninstall that operator"},
+		seed: func(s *scene) {
+			s.kubectl("delete", "crd", name)
+			crds, err := sandbox.Decode(fmt.Sprintf(`{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: %s},
+spec: {group: attune.io, scope: Namespaced, names: {kind: %s, plural: %s}, versions: [{name: %s, served: true, storage: true,
+schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {tempo: {type: string}}}}}}}]}}`, name, kind, plural, version))
+			s.must(err)
+			s.must(s.Sandbox.Client.Create(s.t.Context(), crds[0]))
+		},
+		repair: func(s *scene) {
+			s.kubectl("delete", "crd", name)
+			s.must(s.Sandbox.InstallCRDs(s.t.Context()))
+		},
 	}
-}
-
-func removeForeignCRD(s *scene) {
-	s.kubectl("delete", "crd", "attunepolicies.attune.io")
-	s.must(s.Sandbox.InstallCRDs(s.t.Context()))
 }
 
 // secondAgent writes the heartbeat of an install in the scene's own namespace.
@@ -187,16 +194,8 @@ var clusterFaults = []fault{
 				`-p=[{"op":"remove","path":"/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/gitopsPR"}]`)
 		},
 	},
-	{
-		name: "another operator's kind of the same name", check: "crds", status: fail, quiet: []string{"crds-current"},
-		says: []string{"another operator", "AttunePolicy.spec.tempo", "do not apply"},
-		seed: withForeignCRD("v1alpha1"), repair: removeForeignCRD,
-	},
-	{
-		name: "another operator's kind in another version", check: "crds", status: fail,
-		says: []string{"another operator", "AttunePolicy v1beta1"},
-		seed: withForeignCRD("v1beta1"), repair: removeForeignCRD,
-	},
+	foreignCRD("AttunePolicy", "attunepolicies", "v1alpha1", "AttunePolicy.spec.tempo"),
+	foreignCRD("AttuneWorkload", "attuneworkloads", "v1beta1", "AttuneWorkload v1beta1"),
 	{
 		name: "a second agent", check: "second-agent", status: fail,
 		says: []string{"both drive", "watchNamespaces"},
