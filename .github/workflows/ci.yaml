@@ -58,7 +58,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: 1.26.x
+          check-latest: true
           cache-dependency-path: "**/go.sum"
       - uses: actions/cache@v4
         with:
