@@ -7,6 +7,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
@@ -55,10 +56,11 @@ type pod struct {
 
 func (c *Change) podOf(v Version) pod {
 	spec := v.Template.Spec
-	for _, added := range c.injected() {
+	injected, from := c.injected()
+	for _, added := range injected {
 		switch {
 		case workload.Container(&v.Template.Spec, added.Name) != nil:
-		case workload.IsSidecar(added):
+		case workload.IsSidecar(from, added.Name):
 			spec.InitContainers = append(slices.Clip(spec.InitContainers), *added)
 		default:
 			spec.Containers = append(slices.Clip(spec.Containers), *added)
@@ -67,11 +69,12 @@ func (c *Change) podOf(v Version) pod {
 	return pod{&spec, shape.WithDefaults(&spec, nil, v.LimitRanges)}
 }
 
-// injected returns the containers that every live pod has, and its template lacks.
-func (c *Change) injected() (added []*corev1.Container) {
+// injected returns the containers that every live pod has, and its template lacks,
+// with the spec that they are from.
+func (c *Change) injected() (added []*corev1.Container, from *corev1.PodSpec) {
 	live := slices.DeleteFunc(slices.Clone(c.Pods), func(p *workload.Pod) bool { return !p.Live() })
 	if len(live) == 0 || c.Live.Workload == nil {
-		return nil
+		return nil, nil
 	}
 	for container := range workload.Containers(&live[0].Spec) {
 		lacks := func(p *workload.Pod) bool { return workload.Container(&p.Spec, container.Name) == nil }
@@ -79,7 +82,7 @@ func (c *Change) injected() (added []*corev1.Container) {
 			added = append(added, container)
 		}
 	}
-	return added
+	return added, &live[0].Spec
 }
 
 func (p pod) footprint() v1alpha1.Size { return workload.Footprint(p.spec, p.sizes) }
@@ -101,6 +104,7 @@ func (c *Change) price(v Version, each v1alpha1.Size) (micros int64) {
 	if v.Batch {
 		return 0
 	}
+	each = savings.Billed(v.Workload, c.Pods, each)
 	for _, r := range size.Resources {
 		micros += c.Settings.Prices.MonthlyMicros(r, size.MulDivDown(each.Request(r), int64(v.Replicas), 1))
 	}

@@ -29,6 +29,15 @@ func (a amounts) of(r size.Resource) int64 {
 	return a.memory
 }
 
+// Billed returns the requests that a pod of a workload is billed for. Its present pods show how.
+func Billed(w *workload.Workload, pods []*workload.Pod, requests v1alpha1.Size) v1alpha1.Size {
+	if len(pods) == 0 {
+		return requests
+	}
+	billed := meter(billingOf(w, pods), &pods[0].Spec, pods[0].SpecResources)(amounts{requests.Request(size.CPU), requests.Request(size.Memory)})
+	return v1alpha1.Size{CPURequest: v1alpha1.Millicores(billed.cpu), MemoryRequest: v1alpha1.Bytes(billed.memory)}
+}
+
 // billingOf goes by the marks that a provider leaves on a workload's pods.
 func billingOf(w *workload.Workload, pods []*workload.Pod) v1alpha1.Billing {
 	for _, pod := range pods {

@@ -67,3 +67,14 @@ func TestOnlyWhatABillByThePodWouldShowIsSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestAPodThatIsOnlyProposedIsBilledAsThoseThatRun(t *testing.T) {
+	t.Parallel()
+	pod := &corev1.Pod{Spec: *podspec.Spec("1 1Gi")}
+	pod.Spec.NodeName = "gk3-shop"
+	for want, pods := range map[string][]*workload.Pod{"10m 16Mi": nil, "50m 52Mi": {workload.NewPod(pod)}} {
+		if got := savings.Billed(&workload.Workload{}, pods, podspec.Size("10m 16Mi")); got != podspec.Size(want) {
+			t.Errorf("got %v, want %s", got, want)
+		}
+	}
+}
