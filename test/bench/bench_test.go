@@ -43,6 +43,17 @@ func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	}
 }
 
+func TestEachCommandOnFilesDoesItsWholeJob(t *testing.T) {
+	var out strings.Builder
+	p := &plan{generatedFrom: namespaces, progress: io.Discard}
+	if err := p.measureFiles(t.Context(), namespaces, &report{out: &out}); err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Count(out.String(), ": memory"); got != 2*len(fileCommands) || strings.Contains(out.String(), " 0 MiB") {
+		t.Errorf("got:\n%s", &out)
+	}
+}
+
 func TestAMissedTargetIsMarkedAndFailsTheRun(t *testing.T) {
 	var out strings.Builder
 	r := &report{out: &out}

@@ -29,9 +29,10 @@ const (
 	partPlugin    part = "plugin"
 	partRevert    part = "revert"
 	partShapes    part = "shapes"
+	partFiles     part = "files"
 )
 
-var allParts = []part{partSteady, partBaselines, partPlugin, partRevert, partShapes}
+var allParts = []part{partSteady, partBaselines, partPlugin, partRevert, partShapes, partFiles}
 
 // plan is what to measure. A cold start is measured for each size and layout.
 type plan struct {
@@ -161,6 +162,11 @@ func (p *plan) run(ctx context.Context, out *report) error {
 	}
 	if p.has(partShapes) {
 		if err := p.measureShapes(ctx, out); err != nil {
+			return err
+		}
+	}
+	if p.has(partFiles) {
+		if err := p.measureFiles(ctx, targetSize, out); err != nil {
 			return err
 		}
 	}
