@@ -198,8 +198,11 @@ func (t *helm) locateInRelease(r *release, target Target, container string) (pla
 // files lists the release's own file, and those of its values.
 func (r *release) files() []string {
 	files := []string{r.file}
+	if r.object != nil {
+		files[0] = r.object.layers[0].file
+	}
 	for _, s := range r.sources {
-		if s.object != nil {
+		if s.object != nil && s.object != r.object {
 			files = append(files, s.file)
 		}
 	}

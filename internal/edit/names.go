@@ -25,7 +25,7 @@ type block struct {
 	optional []string
 	// container is set if the path goes through a container by name.
 	container string
-	// keys holds the words of every key in the same values.
+	// keys holds every key in the same values.
 	keys map[string]bool
 }
 
@@ -34,13 +34,17 @@ var (
 	containersKey = regexp.MustCompile(`(?i)(containers|sidecars)$`)
 	resourcesKey  = regexp.MustCompile(`(?i)resources$|^resourceRequirements$`)
 	// structural words give values their shape, and name nothing.
-	structural = strings.Fields("spec resources resource requirements controllers containers container init extra sidecars pod template " +
-		"main node sets services components apps workloads deployments cronjobs jobs override config")
+	structural = wordsOf("spec resources requirements containers init extra sidecars pod template main override config")
+	// collections hold a workload in each entry.
+	collections = regexp.MustCompile(`^(controllers|nodeSets|services|components|apps|workloads|deployments|cron[jJ]obs|jobs)$`)
+	// roles end the names of many workloads, as in applicationset-controller.
+	roles = wordsOf("controller manager")
 )
 
+// wordsOf drops a final s, as replica.resources sizes redis-replicas.
 func wordsOf(names ...string) (words []string) {
 	for _, word := range wordPattern.FindAllString(strings.Join(names, " "), -1) {
-		words = append(words, strings.ToLower(word))
+		words = append(words, cmp.Or(strings.TrimSuffix(strings.ToLower(word), "s"), "s"))
 	}
 	return words
 }
@@ -73,9 +77,7 @@ func blocksIn(values *yamltext.Node) []block {
 		for i, item := range n.Items() {
 			s, name := step(n, i)
 			words := wordsOf(name)
-			for _, word := range words {
-				above.keys[word] = true
-			}
+			above.keys[strings.Join(words, "")] = true
 			if item.Kind() == yamltext.Scalar {
 				continue
 			}
@@ -84,6 +86,7 @@ func blocksIn(values *yamltext.Node) []block {
 			switch sole := len(n.Items()) == 1 && (key == "controllers" || n.Kind() == yamltext.List); {
 			case isContainer:
 				b.container = cmp.Or(item.Get("name").Text(), name)
+			case collections.MatchString(name):
 			case !sole:
 				b.words = slices.Concat(above.words, words)
 			default:
@@ -184,17 +187,19 @@ func (n names) fits(blocks []block, target Target, container string) (fits []fit
 	known := slices.Concat(n.common, structural, wordsOf(target.Name, container, strings.ToLower(string(target.Kind)), target.chartLabel(),
 		target.tag("app.kubernetes.io/component"), target.tag("component"), target.tag("app.kubernetes.io/name")))
 	for _, b := range blocks {
-		f := fit{block: b, unnamed: without(own, slices.Concat(b.words, b.optional)), score: len(without(b.words, structural))}
+		named := without(b.words, structural)
+		// A word counts twice if it is the workload's or the container's own.
+		f := fit{block: b, unnamed: without(own, slices.Concat(b.words, b.optional)), score: 2*len(named) - len(without(named, slices.Concat(own, wordsOf(container))))}
 		switch namesContainer := len(without(ofContainer, b.words)) < len(ofContainer); {
 		case b.container != "" && b.container != container, len(without(b.words, known)) > 0:
 			continue
 		case b.container != "":
-			f.score++
-		case !main && (!namesContainer || len(f.unnamed) > 0):
+			f.score += 2
+		case !main && (!namesContainer || len(f.unnamed) > 0 && !n.operator):
 			continue
 		}
 		// A word of the name that is a key elsewhere belongs to another part, which may have no block.
-		if slices.ContainsFunc(f.unnamed, func(word string) bool { return b.keys[word] && !slices.Contains(structural, word) }) ||
+		if slices.ContainsFunc(without(f.unnamed, slices.Concat(structural, roles)), func(word string) bool { return b.keys[word] }) ||
 			!n.operator && len(f.unnamed) > 0 && len(f.unnamed) == len(own) {
 			continue
 		}
@@ -219,7 +224,8 @@ func matchBlock(blocks []block, n names, target Target, container string) (place
 	switch {
 	case len(fits) > 1 && fits[1].score == best.score:
 		return place{}, &Problem{Cause: Ambiguous, Message: fmt.Sprintf("both %s and %s could size this container", best.path, fits[1].path), Fix: "edit the right one by hand"}
-	case agrees.different > 0, len(best.unnamed) > 0 && (!agrees.exact() || agrees.equal == 0):
+	// Where the keys do not say all, the values must.
+	case agrees.different > 0, len(best.unnamed) > 0 && !(n.operator && best.container != "") && (!agrees.exact() || agrees.equal == 0):
 		return place{}, &Problem{
 			Cause: Ambiguous, Message: fmt.Sprintf("%s is not what the container has, so it may size another, or be overridden", best.path),
 			Fix: "sync the cluster with the files",

@@ -46,7 +46,7 @@ func (t *tree) onlyGathers(o *object, i int) bool {
 // set makes an object render with a value, and returns the file that it changed.
 func (t *tree) set(o *object, at yamltext.Path, value *yamltext.Node) (string, error) {
 	file, err := t.setInLayers(o, at, value)
-	if err == nil && len(o.levels) > 0 && !o.hasDeployedLayers() {
+	if err == nil && len(o.levels) > 0 {
 		count := len(t.written)
 		t.written = append(t.written, written{t.editing, o, at, value})
 		t.undo = append(t.undo, func() { t.written = t.written[:count] })

@@ -202,6 +202,7 @@ func (t *planner) proveOverlay(k *kustomization, writes []written, failed map[Wo
 	var others []string
 	for key, want := range expected {
 		switch at, differs := difference(want, got[key], nil, nil, nil); {
+		case len(own[key]) > 0 && own[key][0].object.hasDeployedLayers():
 		case want == nil:
 			refuse(own[key], "Kustomize does not build the object that the edit is for")
 		case differs && own[key] != nil:

@@ -226,7 +226,7 @@ func (t *helm) postRenderer(r *release, target Target) *Problem {
 			}
 			if mentionsSizes.MatchString(entry.Flow()) && t.matches(aim.Get("kind").Text(), string(target.Kind)) && t.matches(aim.Get("name").Text(), target.Name) {
 				return &Problem{
-					Cause: Templated, Files: []string{r.file},
+					Cause: Templated, Files: []string{cmp.Or(t.fileOf(entry), r.file)},
 					Message: "a patch in postRenderers sets the resources after Helm", Fix: "move them from that patch into the values",
 				}
 			}
