@@ -7,6 +7,7 @@ import (
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -15,7 +16,7 @@ import (
 const (
 	Superseded = "superseded"
 	Abandoned  = "abandoned"
-	Undone     = "undo"
+	Undone     = timeline.Undone
 )
 
 // Open starts a change, and with cooldown the wait before the next.
@@ -28,7 +29,7 @@ func (m *Machine) Open(change *v1alpha1.Change, cooldown bool) plan.Result {
 		if s.Open = change; cooldown {
 			s.LastChangeAt = new(m.d.Time())
 		}
-		out.Log(plan.ChangeOpened(change.ID))
+		out.Log(plan.ChangeOpened{Change: *change, Receipt: m.d.Receipt})
 	})
 }
 
@@ -46,7 +47,7 @@ func (m *Machine) Count() (out plan.Result) {
 	open := m.d.State.Open
 	applied := m.d.Pods.Count(func(pod *plan.Pod) bool { return pod.Of(open.ID) && pod.Applied() })
 	if open.Applied == 0 && applied > 0 {
-		out.Announce(v1alpha1.ReasonResized, "change %d: %s", open.ID, sparse.Describe(m.d.ShownFrom(open), open.To))
+		out.AnnounceResize(open.ID, "change %d: %s", open.ID, sparse.Describe(m.d.ShownFrom(open), open.To))
 	}
 	open.Applied = max(open.Applied, applied)
 	open.Passed = max(open.Passed, m.d.Pods.Count(func(pod *plan.Pod) bool { return pod.Of(open.ID) && pod.In(trial.Passed) }))

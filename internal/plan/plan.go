@@ -89,6 +89,8 @@ type Event struct {
 	Warning bool
 	Reason  v1alpha1.Reason
 	// Detail is a short word for a metric's label, such as the harm behind a revert.
-	Detail  string
+	Detail string
+	// Change is the number of the change whose start it tells of, if any.
+	Change  int64
 	Message string
 }

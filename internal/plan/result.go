@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
@@ -48,17 +49,27 @@ type (
 	RuledOut v1alpha1.HistoryEntry
 	// ChangeEnded is a change with its result, as its row.
 	ChangeEnded v1alpha1.HistoryEntry
-	// ChangeOpened is the number of a new change.
-	ChangeOpened int64
+	// ChangeOpened is a new change, with the receipt that called for it.
+	ChangeOpened struct {
+		Change  v1alpha1.Change
+		Receipt *v1alpha1.Receipt
+	}
+	// TemplateEdited is someone else's edit of one resource in the pod template.
+	TemplateEdited struct {
+		Container string
+		Resource  size.Resource
+		From, To  v1alpha1.Size
+	}
 	// RevertEnded is a revert that no pod waits for any more.
 	RevertEnded v1alpha1.Revert
 )
 
-func (Done) isHistoryEvent()         {}
-func (RuledOut) isHistoryEvent()     {}
-func (ChangeEnded) isHistoryEvent()  {}
-func (ChangeOpened) isHistoryEvent() {}
-func (RevertEnded) isHistoryEvent()  {}
+func (Done) isHistoryEvent()           {}
+func (RuledOut) isHistoryEvent()       {}
+func (ChangeEnded) isHistoryEvent()    {}
+func (ChangeOpened) isHistoryEvent()   {}
+func (TemplateEdited) isHistoryEvent() {}
+func (RevertEnded) isHistoryEvent()    {}
 
 // Add takes in another result.
 func (r *Result) Add(other Result) {
@@ -89,6 +100,11 @@ func (r *Result) WakeAt(t time.Time) { r.Wakes = append(r.Wakes, t) }
 // Announce publishes an event.
 func (r *Result) Announce(reason v1alpha1.Reason, format string, args ...any) {
 	r.Events = append(r.Events, Event{Reason: reason, Message: fmt.Sprintf(format, args...)})
+}
+
+// AnnounceResize publishes the start of a change. The status adds its cause.
+func (r *Result) AnnounceResize(change int64, format string, args ...any) {
+	r.Events = append(r.Events, Event{Reason: v1alpha1.ReasonResized, Change: change, Message: fmt.Sprintf(format, args...)})
 }
 
 // Alarm publishes a warning. Detail is a short word for a metric's label.

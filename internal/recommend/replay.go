@@ -78,6 +78,12 @@ func StillValid(receipt *v1alpha1.Receipt, evidence *v1alpha1.Evidence) bool {
 	})
 }
 
+// SameQuestion reports whether two queries ask one backend for the same series, over windows of one length.
+func SameQuestion(a, b v1alpha1.Query) bool {
+	return a.Backend == b.Backend && a.Address == b.Address && a.CPU == b.CPU && a.Memory == b.Memory &&
+		a.StepSeconds == b.StepSeconds && a.End.Sub(a.Start.Time) == b.End.Sub(b.Start.Time)
+}
+
 // Compare lists the results in which two receipts differ, each request's
 // target and next size first.
 func Compare(stored, computed *v1alpha1.Receipt) []Difference {

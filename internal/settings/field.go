@@ -77,7 +77,7 @@ func (f setting) unset() setting {
 // path is the field's place in the object that set it.
 func (f setting) path() string {
 	if f.origin.Layer == LayerContainer {
-		return "containerPolicies[" + f.origin.Name + "]." + f.field
+		return Path(f.origin.Name, f.field)
 	}
 	return f.field
 }

@@ -82,6 +82,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 		resources.resolveContainers(s, in.Policy)
 	}
 	s.values, s.secrets, s.exposures = run.values, run.secrets, run.exposures
+	s.chosen, s.writers = chosenOf(s.values), writersOf(in)
 	return s
 }
 

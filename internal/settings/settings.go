@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -39,6 +41,9 @@ type Settings struct {
 	exposures  []Exposure
 	// values is the copy for display. Nothing is decided from its text.
 	values []Value
+	// chosen is the part of it that a record keeps, and writers says who wrote each layer.
+	chosen  []v1alpha1.SettingValue
+	writers map[Origin][]metav1.ManagedFieldsEntry
 }
 
 // Container holds one container's settings.

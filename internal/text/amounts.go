@@ -47,15 +47,17 @@ func Relative(t, now time.Time) string {
 }
 
 // Clock gives a time in UTC, with its date unless that is today's.
-func Clock(t, now time.Time) string {
-	t, now = t.UTC(), now.UTC()
-	switch {
+func Clock(t, now time.Time) string { return ClockIn(t, now.UTC()) }
+
+// ClockIn is Clock in now's time zone.
+func ClockIn(t, now time.Time) string {
+	switch t = t.In(now.Location()); {
 	case t.Year() != now.Year():
-		return t.Format("2 Jan 2006 15:04 UTC")
+		return t.Format("2 Jan 2006 15:04 MST")
 	case t.YearDay() != now.YearDay():
-		return t.Format("Mon 2 Jan 15:04 UTC")
+		return t.Format("Mon 2 Jan 15:04 MST")
 	}
-	return t.Format("15:04 UTC")
+	return t.Format("15:04 MST")
 }
 
 // Size writes millicores or bytes for reading. Round amounts are exact (480m,

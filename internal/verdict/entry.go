@@ -7,6 +7,8 @@ type Entry struct {
 	// Queues is set if a wait for this reason only puts a pod in line. Such a pod
 	// keeps a change open.
 	Queues bool
+	// Routine is set for a hold that is part of everyday work. The timeline leaves it out.
+	Routine bool
 	// Deliberate is set for a block that someone chose. Doctor warns, and does not fail.
 	Deliberate bool
 	// Fault is set if something broke. The policy lists it in workloadErrors.

@@ -70,6 +70,8 @@ type SettingChange struct {
 type Workload struct {
 	Recommendation `json:",inline"`
 
+	// Recent is absent in a preview. Under --change it holds that change.
+	Recent *Recent `json:"recent,omitempty"`
 	// Outlook is absent under --change.
 	Outlook *Outlook `json:"outlook,omitempty"`
 	// Replay is absent where no stored receipt is shown.
@@ -88,6 +90,15 @@ type Workload struct {
 	Live   *Live                  `json:"live,omitempty"`
 }
 
+// Recent is what last happened to a workload.
+type Recent struct {
+	// Change is the last change, and Origin the earlier one that it carries on. Either may be absent.
+	Change *Change `json:"change,omitempty"`
+	Origin *Change `json:"origin,omitempty"`
+	// Events holds those since the change began, and the holds that last, oldest first.
+	Events []Event `json:"events,omitempty"`
+}
+
 // Outlook is what happens next, or what stands in the way.
 type Outlook struct {
 	// Recomputed is true if the agent's rules were run on the cluster as it is now.
@@ -96,6 +107,8 @@ type Outlook struct {
 	// From and To are the change under way, or else the next one.
 	From v1alpha1.Sizes `json:"from,omitempty"`
 	To   v1alpha1.Sizes `json:"to,omitempty"`
+	// Why is the cause of the next change. It is empty for one under way.
+	Why string `json:"why,omitempty"`
 	// Due counts the pods that the rules would resize at this moment.
 	Due int `json:"due,omitempty"`
 	// Until is when the last of the waits ends, if all of them have an end.

@@ -83,8 +83,10 @@ type SavingsGroup struct {
 // History is the report of `history`.
 type History struct {
 	// Changes is oldest first.
-	Changes []Change       `json:"changes"`
-	Errors  []ClusterError `json:"errors,omitempty"`
+	Changes []Change `json:"changes"`
+	// Events holds the reverts, kills, holds and edits between them, oldest first.
+	Events []Event        `json:"events"`
+	Errors []ClusterError `json:"errors,omitempty"`
 }
 
 // Change is one change to a workload.
@@ -92,8 +94,25 @@ type Change struct {
 	Subject               `json:",inline"`
 	v1alpha1.HistoryEntry `json:",inline"`
 
+	Summary `json:",inline"`
+
 	// Replayable is set while `explain --change` has the receipt.
 	Replayable bool `json:"replayable"`
+}
+
+// Event is something other than a change that happened to a workload.
+type Event struct {
+	Subject                `json:",inline"`
+	v1alpha1.TimelineEvent `json:",inline"`
+	Summary                `json:",inline"`
+}
+
+// Summary identifies a change or an event, and words its cause.
+type Summary struct {
+	// Ref is its own ID within the workload: 7 for change 7, and 7.1 for a row that follows it.
+	Ref string `json:"ref"`
+	// Why is for people. The factors hold the same for programs.
+	Why string `json:"why"`
 }
 
 // Status is the report of `status`.

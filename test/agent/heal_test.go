@@ -147,7 +147,7 @@ func (w *world) awaitHealthy(name string) {
 
 func (w *world) countEvents(reason string) int {
 	var list eventsv1.EventList
-	w.must(w.Sandbox.Client.List(w.t.Context(), &list, client.InNamespace(w.Name), client.MatchingFields{"reason": reason}))
+	w.must(w.Sandbox.Client.List(w.t.Context(), &list, client.InNamespace(w.Name), client.MatchingFields{"reason": reason, "regarding.kind": "AttunePolicy"}))
 	return len(list.Items)
 }
 

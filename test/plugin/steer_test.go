@@ -26,7 +26,7 @@ func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
 	s.await("the undo is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool {
 		return slices.ContainsFunc(status.History, func(entry v1alpha1.HistoryEntry) bool { return entry.Cause == v1alpha1.CauseUndo })
 	})
-	s.run(0, "history", "cpu 2 → 1", "cpu 1 → 2 undo")
+	s.run(0, "history", "cpu 2 → 1", "undo cpu 1 → 2")
 	s.run(0, "explain web", "UndoHeld", "kubectl attune resume")
 
 	s.run(0, "resume deploy/web", "no longer held")

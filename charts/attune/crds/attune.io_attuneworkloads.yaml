@@ -227,6 +227,67 @@ spec:
                       description: EndedAt is absent while the change is under way.
                       format: date-time
                       type: string
+                    factors:
+                      description: Factors say what moved the size.
+                      items:
+                        description: Factor is one part of a cause. Its Input says
+                          which fields it has.
+                        properties:
+                          change:
+                            format: int64
+                            type: integer
+                          container:
+                            description: Container and Resource say which request
+                              it moved, if only one.
+                            type: string
+                          detail:
+                            type: string
+                          from:
+                            description: From and To are the old and the new value,
+                              as people write them.
+                            type: string
+                          input:
+                            description: Input is a kind of thing that can cause a
+                              change or an event.
+                            type: string
+                          manager:
+                            description: Manager is a field manager.
+                            type: string
+                          name:
+                            type: string
+                          origin:
+                            description: Origin is an object as Kind/name, a runtime
+                              profile, or "built-in".
+                            type: string
+                          pod:
+                            type: string
+                          resource:
+                            description: ResourceName is the name identifying various
+                              resources in a ResourceList.
+                            type: string
+                          sharePercent:
+                            description: |-
+                              SharePercent is its part in the move, where several inputs had one. It is
+                              negative for one that pulled the other way.
+                            format: int32
+                            type: integer
+                          step:
+                            format: int32
+                            type: integer
+                          steps:
+                            format: int32
+                            type: integer
+                          to:
+                            type: string
+                        required:
+                        - input
+                        type: object
+                      type: array
+                    firstAt:
+                      description: FirstAt is set where pods got the size at different
+                        times. At is then the latest.
+                      format: date-time
+                      type: string
                     from:
                       additionalProperties:
                         description: Size is one container's CPU and memory. Zero
@@ -275,6 +336,16 @@ spec:
                     method:
                       description: Method is how a change reached a workload.
                       type: string
+                    part:
+                      description: Part tells apart the rows that share an ID. A change's
+                        first row has none.
+                      format: int32
+                      type: integer
+                    podNames:
+                      description: PodNames names up to three of the pods.
+                      items:
+                        type: string
+                      type: array
                     pods:
                       description: Pods counts the pods that got the new size.
                       format: int32
@@ -361,6 +432,63 @@ spec:
                     change:
                       format: int64
                       type: integer
+                    factors:
+                      description: Factors wait here for the change's row, which comes
+                        when a pod has the size.
+                      items:
+                        description: Factor is one part of a cause. Its Input says
+                          which fields it has.
+                        properties:
+                          change:
+                            format: int64
+                            type: integer
+                          container:
+                            description: Container and Resource say which request
+                              it moved, if only one.
+                            type: string
+                          detail:
+                            type: string
+                          from:
+                            description: From and To are the old and the new value,
+                              as people write them.
+                            type: string
+                          input:
+                            description: Input is a kind of thing that can cause a
+                              change or an event.
+                            type: string
+                          manager:
+                            description: Manager is a field manager.
+                            type: string
+                          name:
+                            type: string
+                          origin:
+                            description: Origin is an object as Kind/name, a runtime
+                              profile, or "built-in".
+                            type: string
+                          pod:
+                            type: string
+                          resource:
+                            description: ResourceName is the name identifying various
+                              resources in a ResourceList.
+                            type: string
+                          sharePercent:
+                            description: |-
+                              SharePercent is its part in the move, where several inputs had one. It is
+                              negative for one that pulled the other way.
+                            format: int32
+                            type: integer
+                          step:
+                            format: int32
+                            type: integer
+                          steps:
+                            format: int32
+                            type: integer
+                          to:
+                            type: string
+                        required:
+                        - input
+                        type: object
+                      type: array
                     receipt:
                       description: |-
                         Receipt holds a recommendation with all of its inputs, so that anyone can
@@ -3509,6 +3637,1241 @@ spec:
                     type: boolean
                 required:
                 - synced
+                type: object
+              timeline:
+                description: Timeline holds the reverts, kills, holds and edits between
+                  the changes.
+                properties:
+                  basis:
+                    description: Basis is the receipt from before the first change
+                      was called for, until that change opens.
+                    properties:
+                      algorithm:
+                        description: Algorithm numbers the rules that gave these results.
+                        format: int32
+                        type: integer
+                      containers:
+                        description: Containers lists the managed containers by name.
+                        items:
+                          description: |-
+                            ContainerReceipt holds one container's derivations. A resource with too
+                            little data has none.
+                          properties:
+                            cpu:
+                              description: Derivation is the way from one resource's
+                                usage to its request.
+                              properties:
+                                backUp:
+                                  description: |-
+                                    BackUp is the request to return to at once, because usage stays above a
+                                    baseline that is below the original. Next is no less.
+                                  format: int64
+                                  type: integer
+                                baseline:
+                                  description: Baseline is the request that the step
+                                    cap starts from.
+                                  format: int64
+                                  type: integer
+                                bound:
+                                  description: Bound is the bound that set Target,
+                                    if one did.
+                                  type: string
+                                confidence:
+                                  description: Confidence grows with the history,
+                                    from 0 to 1000000.
+                                  format: int64
+                                  type: integer
+                                holds:
+                                  description: Holds are the reasons not to go below
+                                    the baseline.
+                                  items:
+                                    description: Hold is a reason not to lower a request.
+                                    type: string
+                                  type: array
+                                next:
+                                  description: Next is the request after one step
+                                    towards the target.
+                                  format: int64
+                                  type: integer
+                                oomFloor:
+                                  description: OOMFloor is the least request that
+                                    an OOM bump allows.
+                                  format: int64
+                                  type: integer
+                                original:
+                                  description: Original is the request that the workload's
+                                    owner gave it.
+                                  format: int64
+                                  type: integer
+                                parameters:
+                                  description: Parameters are the settings that a
+                                    derivation used.
+                                  properties:
+                                    allowDecrease:
+                                      type: boolean
+                                    burstSensitivity:
+                                      format: int64
+                                      type: integer
+                                    burstWithinPeak:
+                                      description: BurstWithinPeak stops the burst
+                                        step at the peak with its overhead.
+                                      type: boolean
+                                    fromCpuRatio:
+                                      description: FromCPURatio is memory in GiB per
+                                        core, where memory follows CPU.
+                                      format: int64
+                                      type: integer
+                                    maxAllowed:
+                                      description: MaxAllowed is absent for no ceiling.
+                                      format: int64
+                                      type: integer
+                                    maxDecrease:
+                                      description: MaxDecrease caps a step down, as
+                                        a share of the baseline. It is 0 for no cap.
+                                      format: int64
+                                      type: integer
+                                    maxIncrease:
+                                      description: MaxIncrease caps a step up, as
+                                        a share of the baseline. It is 0 for no cap.
+                                      format: int64
+                                      type: integer
+                                    minAllowed:
+                                      format: int64
+                                      type: integer
+                                    minimumDataPoints:
+                                      description: |-
+                                        MinimumDataPoints is how many samples are needed, at first and after a
+                                        raise of the template.
+                                      format: int64
+                                      type: integer
+                                    minimumHistorySeconds:
+                                      description: |-
+                                        MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                        absent, so is the first week's floor.
+                                      format: int64
+                                      type: integer
+                                    overhead:
+                                      description: 'Overhead is the share that is
+                                        added: 200000 is 20%.'
+                                      format: int64
+                                      type: integer
+                                    percentile:
+                                      format: int32
+                                      type: integer
+                                    risk:
+                                      description: Risk is set where the estimator
+                                        is Adaptive, which has no percentile.
+                                      enum:
+                                      - Low
+                                      - Moderate
+                                      type: string
+                                    surgePercentile:
+                                      format: int32
+                                      type: integer
+                                    surgeTrigger:
+                                      description: SurgeTrigger is absent where surge
+                                        is off.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - allowDecrease
+                                  - maxDecrease
+                                  - maxIncrease
+                                  - minimumDataPoints
+                                  - percentile
+                                  type: object
+                                restraint:
+                                  description: Restraint is the rule that keeps Next
+                                    from Target, if one does.
+                                  type: string
+                                risenFrom:
+                                  description: |-
+                                    RisenFrom is the request from which the agent itself raised the baseline. It may
+                                    fall back to that even where allowDecrease is false.
+                                  format: int64
+                                  type: integer
+                                steps:
+                                  items:
+                                    description: |-
+                                      Step is one link of the chain. Before and After are rounded up; the chain
+                                      carries the fraction on to the bounds.
+                                    properties:
+                                      after:
+                                        format: int64
+                                        type: integer
+                                      before:
+                                        format: int64
+                                        type: integer
+                                      factor:
+                                        description: Factor is what the step multiplied
+                                          by, if it is that kind of step.
+                                        format: int64
+                                        type: integer
+                                      name:
+                                        description: StepName identifies a step.
+                                        type: string
+                                      note:
+                                        description: Note says in a few words what
+                                          the step did.
+                                        type: string
+                                    required:
+                                    - after
+                                    - before
+                                    - name
+                                    type: object
+                                  type: array
+                                target:
+                                  description: Target is the request that usage calls
+                                    for, within the bounds.
+                                  format: int64
+                                  type: integer
+                                uncapped:
+                                  description: 'Uncapped is Next without the step
+                                    cap: what diffs and exports carry.'
+                                  format: int64
+                                  type: integer
+                                watchedAWeek:
+                                  description: WatchedAWeek is set when the agent
+                                    has watched the workload for a week.
+                                  type: boolean
+                              required:
+                              - confidence
+                              - next
+                              - parameters
+                              - steps
+                              - target
+                              - uncapped
+                              type: object
+                            memory:
+                              description: Derivation is the way from one resource's
+                                usage to its request.
+                              properties:
+                                backUp:
+                                  description: |-
+                                    BackUp is the request to return to at once, because usage stays above a
+                                    baseline that is below the original. Next is no less.
+                                  format: int64
+                                  type: integer
+                                baseline:
+                                  description: Baseline is the request that the step
+                                    cap starts from.
+                                  format: int64
+                                  type: integer
+                                bound:
+                                  description: Bound is the bound that set Target,
+                                    if one did.
+                                  type: string
+                                confidence:
+                                  description: Confidence grows with the history,
+                                    from 0 to 1000000.
+                                  format: int64
+                                  type: integer
+                                holds:
+                                  description: Holds are the reasons not to go below
+                                    the baseline.
+                                  items:
+                                    description: Hold is a reason not to lower a request.
+                                    type: string
+                                  type: array
+                                next:
+                                  description: Next is the request after one step
+                                    towards the target.
+                                  format: int64
+                                  type: integer
+                                oomFloor:
+                                  description: OOMFloor is the least request that
+                                    an OOM bump allows.
+                                  format: int64
+                                  type: integer
+                                original:
+                                  description: Original is the request that the workload's
+                                    owner gave it.
+                                  format: int64
+                                  type: integer
+                                parameters:
+                                  description: Parameters are the settings that a
+                                    derivation used.
+                                  properties:
+                                    allowDecrease:
+                                      type: boolean
+                                    burstSensitivity:
+                                      format: int64
+                                      type: integer
+                                    burstWithinPeak:
+                                      description: BurstWithinPeak stops the burst
+                                        step at the peak with its overhead.
+                                      type: boolean
+                                    fromCpuRatio:
+                                      description: FromCPURatio is memory in GiB per
+                                        core, where memory follows CPU.
+                                      format: int64
+                                      type: integer
+                                    maxAllowed:
+                                      description: MaxAllowed is absent for no ceiling.
+                                      format: int64
+                                      type: integer
+                                    maxDecrease:
+                                      description: MaxDecrease caps a step down, as
+                                        a share of the baseline. It is 0 for no cap.
+                                      format: int64
+                                      type: integer
+                                    maxIncrease:
+                                      description: MaxIncrease caps a step up, as
+                                        a share of the baseline. It is 0 for no cap.
+                                      format: int64
+                                      type: integer
+                                    minAllowed:
+                                      format: int64
+                                      type: integer
+                                    minimumDataPoints:
+                                      description: |-
+                                        MinimumDataPoints is how many samples are needed, at first and after a
+                                        raise of the template.
+                                      format: int64
+                                      type: integer
+                                    minimumHistorySeconds:
+                                      description: |-
+                                        MinimumHistorySeconds is what usage must cover before a decrease. Where it is
+                                        absent, so is the first week's floor.
+                                      format: int64
+                                      type: integer
+                                    overhead:
+                                      description: 'Overhead is the share that is
+                                        added: 200000 is 20%.'
+                                      format: int64
+                                      type: integer
+                                    percentile:
+                                      format: int32
+                                      type: integer
+                                    risk:
+                                      description: Risk is set where the estimator
+                                        is Adaptive, which has no percentile.
+                                      enum:
+                                      - Low
+                                      - Moderate
+                                      type: string
+                                    surgePercentile:
+                                      format: int32
+                                      type: integer
+                                    surgeTrigger:
+                                      description: SurgeTrigger is absent where surge
+                                        is off.
+                                      format: int64
+                                      type: integer
+                                  required:
+                                  - allowDecrease
+                                  - maxDecrease
+                                  - maxIncrease
+                                  - minimumDataPoints
+                                  - percentile
+                                  type: object
+                                restraint:
+                                  description: Restraint is the rule that keeps Next
+                                    from Target, if one does.
+                                  type: string
+                                risenFrom:
+                                  description: |-
+                                    RisenFrom is the request from which the agent itself raised the baseline. It may
+                                    fall back to that even where allowDecrease is false.
+                                  format: int64
+                                  type: integer
+                                steps:
+                                  items:
+                                    description: |-
+                                      Step is one link of the chain. Before and After are rounded up; the chain
+                                      carries the fraction on to the bounds.
+                                    properties:
+                                      after:
+                                        format: int64
+                                        type: integer
+                                      before:
+                                        format: int64
+                                        type: integer
+                                      factor:
+                                        description: Factor is what the step multiplied
+                                          by, if it is that kind of step.
+                                        format: int64
+                                        type: integer
+                                      name:
+                                        description: StepName identifies a step.
+                                        type: string
+                                      note:
+                                        description: Note says in a few words what
+                                          the step did.
+                                        type: string
+                                    required:
+                                    - after
+                                    - before
+                                    - name
+                                    type: object
+                                  type: array
+                                target:
+                                  description: Target is the request that usage calls
+                                    for, within the bounds.
+                                  format: int64
+                                  type: integer
+                                uncapped:
+                                  description: 'Uncapped is Next without the step
+                                    cap: what diffs and exports carry.'
+                                  format: int64
+                                  type: integer
+                                watchedAWeek:
+                                  description: WatchedAWeek is set when the agent
+                                    has watched the workload for a week.
+                                  type: boolean
+                              required:
+                              - confidence
+                              - next
+                              - parameters
+                              - steps
+                              - target
+                              - uncapped
+                              type: object
+                            name:
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        type: array
+                      digest:
+                        description: Digest covers the inputs, so that an edit shows
+                          even if it changes no result.
+                        type: string
+                      evidence:
+                        description: |-
+                          Evidence is everything that a recommendation needs to know about usage.
+                          Amounts are millicores and bytes; ratios are parts per million.
+                        properties:
+                          capped:
+                            description: Capped is set when series were dropped at
+                              the series cap.
+                            type: boolean
+                          containers:
+                            description: Containers is sorted by name.
+                            items:
+                              description: ContainerEvidence is one container's usage.
+                              properties:
+                                cpu:
+                                  description: Usage summarizes one resource's samples.
+                                  properties:
+                                    busiestHour:
+                                      description: BusiestHour holds, for each percentile,
+                                        the highest of the 24 hours of the day (UTC).
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                    coverage:
+                                      description: Coverage says how much time the
+                                        samples stand for.
+                                      properties:
+                                        runs:
+                                          description: Runs counts the finished runs
+                                            of a workload whose pods run to completion.
+                                          format: int64
+                                          type: integer
+                                        seconds:
+                                          description: |-
+                                            Seconds is the longest time, back from the newest sample, with samples in four
+                                            fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                            that has samples.
+                                          format: int64
+                                          type: integer
+                                        stale:
+                                          description: Stale is set when the samples
+                                            have stopped, though the workload had
+                                            a pod.
+                                          type: boolean
+                                        wholeWindow:
+                                          description: WholeWindow is set when that
+                                            is all of the window.
+                                          type: boolean
+                                      required:
+                                      - seconds
+                                      type: object
+                                    digest:
+                                      description: Digest identifies the samples.
+                                      type: string
+                                    forecasts:
+                                      description: Forecasts holds one forecast for
+                                        each risk at which Adaptive is used.
+                                      items:
+                                        description: |-
+                                          Forecast says how likely each level of usage is in the coming hours, for the
+                                          Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                        properties:
+                                          lowest:
+                                            description: Lowest is the rung of the
+                                              first weight.
+                                            format: int32
+                                            type: integer
+                                          risk:
+                                            description: Risk is the setting that
+                                              the past hours were weighed for.
+                                            enum:
+                                            - Low
+                                            - Moderate
+                                            type: string
+                                          tail:
+                                            description: Tail is the share of a level's
+                                              weight that still threatens one rung
+                                              higher.
+                                            format: int64
+                                            type: integer
+                                          usual:
+                                            description: Usual is the mean of the
+                                              hours' peaks.
+                                            format: int64
+                                            type: integer
+                                          weights:
+                                            description: Weights holds the share of
+                                              each rung from Lowest up, in parts per
+                                              million.
+                                            items:
+                                              format: int32
+                                              type: integer
+                                            type: array
+                                        required:
+                                        - lowest
+                                        - risk
+                                        - tail
+                                        - usual
+                                        - weights
+                                        type: object
+                                      type: array
+                                    given:
+                                      description: Given is a size that the backend
+                                        itself recommends, as a VPA does.
+                                      format: int64
+                                      type: integer
+                                    impossible:
+                                      description: Impossible counts the samples that
+                                        were dropped as larger than any node.
+                                      format: int64
+                                      type: integer
+                                    killedAt:
+                                      description: KilledAt is the last step in which
+                                        the backend counted an OOM kill.
+                                      format: date-time
+                                      type: string
+                                    latest:
+                                      description: Latest holds the last two steps,
+                                        if both have a sample.
+                                      properties:
+                                        high:
+                                          format: int64
+                                          type: integer
+                                        low:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - high
+                                      - low
+                                      type: object
+                                    newest:
+                                      description: Newest is the time of the last
+                                        sample.
+                                      format: date-time
+                                      type: string
+                                    noStart:
+                                      description: NoStart is set when no sample is
+                                        known to be of a container's first minutes.
+                                      type: boolean
+                                    oldest:
+                                      description: Oldest is the time of the first
+                                        sample.
+                                      format: date-time
+                                      type: string
+                                    peak:
+                                      description: Peak is the largest sample, apart
+                                        from those of a container's first minutes.
+                                      format: int64
+                                      type: integer
+                                    podPeak:
+                                      description: PodPeak is the largest sample of
+                                        any one pod, where pods are averaged.
+                                      format: int64
+                                      type: integer
+                                    points:
+                                      description: Points counts the steps that have
+                                        a sample, from however many pods.
+                                      format: int64
+                                      type: integer
+                                    pointsSinceEdit:
+                                      description: PointsSinceEdit counts the samples
+                                        since someone raised the template's request.
+                                      format: int64
+                                      type: integer
+                                    skew:
+                                      description: Skew is set when, at the last step,
+                                        one pod used far more than the others.
+                                      properties:
+                                        busiest:
+                                          description: Busiest is that pod's usage.
+                                          format: int64
+                                          type: integer
+                                        pod:
+                                          description: Pod names the busiest.
+                                          type: string
+                                        pods:
+                                          description: Pods counts the pods that were
+                                            compared.
+                                          format: int64
+                                          type: integer
+                                        typical:
+                                          description: Typical is the median pod's
+                                            usage.
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - busiest
+                                      - pod
+                                      - pods
+                                      - typical
+                                      type: object
+                                    startPeak:
+                                      description: |-
+                                        StartPeak is the largest sample of a container's first minutes, which may
+                                        lie before the window.
+                                      format: int64
+                                      type: integer
+                                    startupExcluded:
+                                      description: StartupExcluded counts the samples
+                                        that were left out as a pod's startup.
+                                      format: int64
+                                      type: integer
+                                    starvedAt:
+                                      description: StarvedAt is the end of the last
+                                        hour in which the container was starved of
+                                        CPU.
+                                      format: date-time
+                                      type: string
+                                    surge:
+                                      description: Surge summarizes the short window,
+                                        where one is configured.
+                                      properties:
+                                        percentiles:
+                                          description: Percentiles holds every percentile
+                                            that a policy can choose.
+                                          properties:
+                                            p50:
+                                              format: int64
+                                              type: integer
+                                            p90:
+                                              format: int64
+                                              type: integer
+                                            p95:
+                                              format: int64
+                                              type: integer
+                                            p99:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - p50
+                                          - p90
+                                          - p95
+                                          - p99
+                                          type: object
+                                        points:
+                                          description: Points counts the samples in
+                                            the short window.
+                                          format: int64
+                                          type: integer
+                                        steps:
+                                          description: Steps counts the samples that
+                                            it could hold.
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - percentiles
+                                      - points
+                                      - steps
+                                      type: object
+                                    throttled:
+                                      description: Throttled is the recent share of
+                                        CPU periods that were throttled, in the worst
+                                        pod.
+                                      format: int64
+                                      type: integer
+                                    throttledAt:
+                                      description: ThrottledAt is the end of the last
+                                        hour in which it was throttled most of the
+                                        time.
+                                      format: date-time
+                                      type: string
+                                    tooShort:
+                                      description: TooShort is set when runs end too
+                                        soon for their samples to show their usage.
+                                      type: boolean
+                                    window:
+                                      description: Window holds the percentiles of
+                                        all samples.
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                  required:
+                                  - busiestHour
+                                  - digest
+                                  - newest
+                                  - oldest
+                                  - peak
+                                  - points
+                                  - window
+                                  type: object
+                                memory:
+                                  description: Usage summarizes one resource's samples.
+                                  properties:
+                                    busiestHour:
+                                      description: BusiestHour holds, for each percentile,
+                                        the highest of the 24 hours of the day (UTC).
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                    coverage:
+                                      description: Coverage says how much time the
+                                        samples stand for.
+                                      properties:
+                                        runs:
+                                          description: Runs counts the finished runs
+                                            of a workload whose pods run to completion.
+                                          format: int64
+                                          type: integer
+                                        seconds:
+                                          description: |-
+                                            Seconds is the longest time, back from the newest sample, with samples in four
+                                            fifths of the steps in which the workload had a pod. For Jobs it is the time
+                                            that has samples.
+                                          format: int64
+                                          type: integer
+                                        stale:
+                                          description: Stale is set when the samples
+                                            have stopped, though the workload had
+                                            a pod.
+                                          type: boolean
+                                        wholeWindow:
+                                          description: WholeWindow is set when that
+                                            is all of the window.
+                                          type: boolean
+                                      required:
+                                      - seconds
+                                      type: object
+                                    digest:
+                                      description: Digest identifies the samples.
+                                      type: string
+                                    forecasts:
+                                      description: Forecasts holds one forecast for
+                                        each risk at which Adaptive is used.
+                                      items:
+                                        description: |-
+                                          Forecast says how likely each level of usage is in the coming hours, for the
+                                          Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
+                                        properties:
+                                          lowest:
+                                            description: Lowest is the rung of the
+                                              first weight.
+                                            format: int32
+                                            type: integer
+                                          risk:
+                                            description: Risk is the setting that
+                                              the past hours were weighed for.
+                                            enum:
+                                            - Low
+                                            - Moderate
+                                            type: string
+                                          tail:
+                                            description: Tail is the share of a level's
+                                              weight that still threatens one rung
+                                              higher.
+                                            format: int64
+                                            type: integer
+                                          usual:
+                                            description: Usual is the mean of the
+                                              hours' peaks.
+                                            format: int64
+                                            type: integer
+                                          weights:
+                                            description: Weights holds the share of
+                                              each rung from Lowest up, in parts per
+                                              million.
+                                            items:
+                                              format: int32
+                                              type: integer
+                                            type: array
+                                        required:
+                                        - lowest
+                                        - risk
+                                        - tail
+                                        - usual
+                                        - weights
+                                        type: object
+                                      type: array
+                                    given:
+                                      description: Given is a size that the backend
+                                        itself recommends, as a VPA does.
+                                      format: int64
+                                      type: integer
+                                    impossible:
+                                      description: Impossible counts the samples that
+                                        were dropped as larger than any node.
+                                      format: int64
+                                      type: integer
+                                    killedAt:
+                                      description: KilledAt is the last step in which
+                                        the backend counted an OOM kill.
+                                      format: date-time
+                                      type: string
+                                    latest:
+                                      description: Latest holds the last two steps,
+                                        if both have a sample.
+                                      properties:
+                                        high:
+                                          format: int64
+                                          type: integer
+                                        low:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - high
+                                      - low
+                                      type: object
+                                    newest:
+                                      description: Newest is the time of the last
+                                        sample.
+                                      format: date-time
+                                      type: string
+                                    noStart:
+                                      description: NoStart is set when no sample is
+                                        known to be of a container's first minutes.
+                                      type: boolean
+                                    oldest:
+                                      description: Oldest is the time of the first
+                                        sample.
+                                      format: date-time
+                                      type: string
+                                    peak:
+                                      description: Peak is the largest sample, apart
+                                        from those of a container's first minutes.
+                                      format: int64
+                                      type: integer
+                                    podPeak:
+                                      description: PodPeak is the largest sample of
+                                        any one pod, where pods are averaged.
+                                      format: int64
+                                      type: integer
+                                    points:
+                                      description: Points counts the steps that have
+                                        a sample, from however many pods.
+                                      format: int64
+                                      type: integer
+                                    pointsSinceEdit:
+                                      description: PointsSinceEdit counts the samples
+                                        since someone raised the template's request.
+                                      format: int64
+                                      type: integer
+                                    skew:
+                                      description: Skew is set when, at the last step,
+                                        one pod used far more than the others.
+                                      properties:
+                                        busiest:
+                                          description: Busiest is that pod's usage.
+                                          format: int64
+                                          type: integer
+                                        pod:
+                                          description: Pod names the busiest.
+                                          type: string
+                                        pods:
+                                          description: Pods counts the pods that were
+                                            compared.
+                                          format: int64
+                                          type: integer
+                                        typical:
+                                          description: Typical is the median pod's
+                                            usage.
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - busiest
+                                      - pod
+                                      - pods
+                                      - typical
+                                      type: object
+                                    startPeak:
+                                      description: |-
+                                        StartPeak is the largest sample of a container's first minutes, which may
+                                        lie before the window.
+                                      format: int64
+                                      type: integer
+                                    startupExcluded:
+                                      description: StartupExcluded counts the samples
+                                        that were left out as a pod's startup.
+                                      format: int64
+                                      type: integer
+                                    starvedAt:
+                                      description: StarvedAt is the end of the last
+                                        hour in which the container was starved of
+                                        CPU.
+                                      format: date-time
+                                      type: string
+                                    surge:
+                                      description: Surge summarizes the short window,
+                                        where one is configured.
+                                      properties:
+                                        percentiles:
+                                          description: Percentiles holds every percentile
+                                            that a policy can choose.
+                                          properties:
+                                            p50:
+                                              format: int64
+                                              type: integer
+                                            p90:
+                                              format: int64
+                                              type: integer
+                                            p95:
+                                              format: int64
+                                              type: integer
+                                            p99:
+                                              format: int64
+                                              type: integer
+                                          required:
+                                          - p50
+                                          - p90
+                                          - p95
+                                          - p99
+                                          type: object
+                                        points:
+                                          description: Points counts the samples in
+                                            the short window.
+                                          format: int64
+                                          type: integer
+                                        steps:
+                                          description: Steps counts the samples that
+                                            it could hold.
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - percentiles
+                                      - points
+                                      - steps
+                                      type: object
+                                    throttled:
+                                      description: Throttled is the recent share of
+                                        CPU periods that were throttled, in the worst
+                                        pod.
+                                      format: int64
+                                      type: integer
+                                    throttledAt:
+                                      description: ThrottledAt is the end of the last
+                                        hour in which it was throttled most of the
+                                        time.
+                                      format: date-time
+                                      type: string
+                                    tooShort:
+                                      description: TooShort is set when runs end too
+                                        soon for their samples to show their usage.
+                                      type: boolean
+                                    window:
+                                      description: Window holds the percentiles of
+                                        all samples.
+                                      properties:
+                                        p50:
+                                          format: int64
+                                          type: integer
+                                        p90:
+                                          format: int64
+                                          type: integer
+                                        p95:
+                                          format: int64
+                                          type: integer
+                                        p99:
+                                          format: int64
+                                          type: integer
+                                      required:
+                                      - p50
+                                      - p90
+                                      - p95
+                                      - p99
+                                      type: object
+                                  required:
+                                  - busiestHour
+                                  - digest
+                                  - newest
+                                  - oldest
+                                  - peak
+                                  - points
+                                  - window
+                                  type: object
+                                name:
+                                  type: string
+                                sparseCpu:
+                                  description: |-
+                                    SparseCPU is set when memory has samples where CPU mostly has none, as
+                                    when scrapes are too far apart for the rate window.
+                                  type: boolean
+                                zeroCpu:
+                                  description: ZeroCPU is set when most CPU samples
+                                    are exactly zero, which is no evidence.
+                                  type: boolean
+                              required:
+                              - name
+                              type: object
+                            type: array
+                          partial:
+                            description: Partial is set when the backend said that
+                              data may be missing.
+                            type: boolean
+                          query:
+                            description: Query says what was asked, and of whom.
+                            properties:
+                              address:
+                                description: Address identifies the backend, without
+                                  credentials.
+                                type: string
+                              backend:
+                                description: Backend is prometheus, datadog, cloudwatch
+                                  or vpa.
+                                type: string
+                              cpu:
+                                description: CPU is a query that returns this workload's
+                                  CPU samples.
+                                type: string
+                              end:
+                                description: End is the last step of the range.
+                                format: date-time
+                                type: string
+                              memory:
+                                description: Memory is a query that returns this workload's
+                                  memory samples.
+                                type: string
+                              start:
+                                description: Start is the first step of the range.
+                                format: date-time
+                                type: string
+                              stepSeconds:
+                                description: StepSeconds is the distance between samples.
+                                format: int64
+                                type: integer
+                            required:
+                            - backend
+                            - end
+                            - start
+                            - stepSeconds
+                            type: object
+                          warnings:
+                            description: Warnings are the backend's notices.
+                            items:
+                              type: string
+                            type: array
+                        required:
+                        - query
+                        type: object
+                    required:
+                    - algorithm
+                    - digest
+                    - evidence
+                    type: object
+                  events:
+                    description: Events lists the last 20 holds and the last 40 other
+                      events, oldest first.
+                    items:
+                      description: TimelineEvent is something other than a change
+                        that happened to a workload.
+                      properties:
+                        at:
+                          format: date-time
+                          type: string
+                        endedAt:
+                          description: EndedAt is the end of a hold, or the last of
+                            several kills or edits.
+                          format: date-time
+                          type: string
+                        factors:
+                          items:
+                            description: Factor is one part of a cause. Its Input
+                              says which fields it has.
+                            properties:
+                              change:
+                                format: int64
+                                type: integer
+                              container:
+                                description: Container and Resource say which request
+                                  it moved, if only one.
+                                type: string
+                              detail:
+                                type: string
+                              from:
+                                description: From and To are the old and the new value,
+                                  as people write them.
+                                type: string
+                              input:
+                                description: Input is a kind of thing that can cause
+                                  a change or an event.
+                                type: string
+                              manager:
+                                description: Manager is a field manager.
+                                type: string
+                              name:
+                                type: string
+                              origin:
+                                description: Origin is an object as Kind/name, a runtime
+                                  profile, or "built-in".
+                                type: string
+                              pod:
+                                type: string
+                              resource:
+                                description: ResourceName is the name identifying
+                                  various resources in a ResourceList.
+                                type: string
+                              sharePercent:
+                                description: |-
+                                  SharePercent is its part in the move, where several inputs had one. It is
+                                  negative for one that pulled the other way.
+                                format: int32
+                                type: integer
+                              step:
+                                format: int32
+                                type: integer
+                              steps:
+                                format: int32
+                                type: integer
+                              to:
+                                type: string
+                            required:
+                            - input
+                            type: object
+                          type: array
+                        from:
+                          additionalProperties:
+                            description: Size is one container's CPU and memory. Zero
+                              means not set.
+                            properties:
+                              cpuLimit:
+                                type: string
+                              cpuRequest:
+                                type: string
+                              memoryLimit:
+                                type: string
+                              memoryRequest:
+                                type: string
+                            type: object
+                          description: Sizes holds a Size for each container, by name.
+                          type: object
+                        id:
+                          description: ID is the number of the change that it concerns
+                            or, if none, that it came after.
+                          format: int64
+                          type: integer
+                        part:
+                          description: Part tells apart the rows that share an ID.
+                          format: int32
+                          type: integer
+                        podNames:
+                          description: PodNames names up to three.
+                          items:
+                            type: string
+                          type: array
+                        pods:
+                          format: int32
+                          type: integer
+                        repeats:
+                          description: Repeats counts the times that it came again
+                            soon after.
+                          format: int32
+                          type: integer
+                        to:
+                          additionalProperties:
+                            description: Size is one container's CPU and memory. Zero
+                              means not set.
+                            properties:
+                              cpuLimit:
+                                type: string
+                              cpuRequest:
+                                type: string
+                              memoryLimit:
+                                type: string
+                              memoryRequest:
+                                type: string
+                            type: object
+                          description: Sizes holds a Size for each container, by name.
+                          type: object
+                        type:
+                          description: EventKind says what a row of the timeline is.
+                          type: string
+                      required:
+                      - at
+                      - id
+                      - part
+                      - type
+                      type: object
+                    type: array
+                  settings:
+                    description: Settings holds the type, and each value that someone
+                      has set, as last seen.
+                    items:
+                      description: SettingValue is one setting in effect.
+                      properties:
+                        container:
+                          description: Container is the containerPolicies entry that
+                            holds it, if one does.
+                          type: string
+                        digest:
+                          description: Digest stands for a value that is long, or
+                            that describes an outside service.
+                          type: string
+                        field:
+                          type: string
+                        value:
+                          type: string
+                      required:
+                      - field
+                      type: object
+                    type: array
                 type: object
               verdicts:
                 description: Verdicts lists all that holds a change back, and all

@@ -55,8 +55,8 @@ func (s *step) acceptBackUp(to v1alpha1.Sizes) {
 		s.State.BackUps = append(slices.DeleteFunc(s.State.BackUps, func(b v1alpha1.BackUp) bool { return b.Container == name && b.Resource == r }),
 			v1alpha1.BackUp{Container: name, Resource: r, Change: id, Request: to[name].Request(r), At: s.Time()})
 	}
-	s.Log(plan.ChangeOpened(id))
-	s.Announce(v1alpha1.ReasonResized, "change %d goes back up towards the original size: %s", id, sparse.Describe(from, to))
+	s.Log(plan.ChangeOpened{Change: v1alpha1.Change{ID: id, Cause: v1alpha1.CauseBackUp, From: from, To: to}, Receipt: s.Receipt})
+	s.AnnounceResize(id, "change %d goes back up towards the original size: %s", id, sparse.Describe(from, to))
 }
 
 // backUpGoal holds the values that went back up, until a later change moves them.

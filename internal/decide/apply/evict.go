@@ -120,7 +120,7 @@ func (s *step) followEviction() bool {
 		last.Done = true
 		s.Log(plan.Done{
 			ID: last.ID, At: last.At, Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodEviction,
-			From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, EndedAt: new(s.Time()),
+			From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, PodNames: []string{last.Pod}, EndedAt: new(s.Time()),
 		})
 		s.Announce(v1alpha1.ReasonEvicted, "evicted pod %s, which could not be resized in place", last.Pod)
 	}

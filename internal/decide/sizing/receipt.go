@@ -46,7 +46,7 @@ func worthStoring(s *goal.Scope, kept, fresh *v1alpha1.Receipt, names []string) 
 	progress := recommend.Progress(was, s.Settings, names)
 	switch {
 	case is.Query.End.Sub(was.Query.End.Time).Abs() >= s.Settings.Update.Cooldown,
-		!sameQuestion(was.Query, is.Query),
+		!recommend.SameQuestion(was.Query, is.Query),
 		was.Partial != is.Partial, was.Capped != is.Capped, !slices.Equal(was.Warnings, is.Warnings),
 		progress.Collected < progress.Required && progress != recommend.Progress(is, s.Settings, names):
 		return true
@@ -54,11 +54,6 @@ func worthStoring(s *goal.Scope, kept, fresh *v1alpha1.Receipt, names []string) 
 	return !slices.EqualFunc(kept.Containers, fresh.Containers, func(a, b v1alpha1.ContainerReceipt) bool {
 		return a.Name == b.Name && sameResult(a.CPU, b.CPU) && sameResult(a.Memory, b.Memory)
 	}) || limitFloorMoved(s, was, is) || len(outgrownDecreases(s, kept)) != len(outgrownDecreases(s, fresh))
-}
-
-func sameQuestion(a, b v1alpha1.Query) bool {
-	return a.Backend == b.Backend && a.Address == b.Address && a.CPU == b.CPU && a.Memory == b.Memory &&
-		a.StepSeconds == b.StepSeconds && a.End.Sub(a.Start.Time) == b.End.Sub(b.Start.Time)
 }
 
 func sameResult(a, b *v1alpha1.Derivation) bool {

@@ -5,11 +5,13 @@ import (
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"attune.io/attune/internal/change"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -44,16 +46,34 @@ func (r *report) log(entry v1alpha1.HistoryEntry) {
 	r.ownHistory()
 	history := r.status.History
 	if i := r.row(entry); i >= 0 {
-		history[i] = entry
+		old := &history[i]
+		entry.Part, entry.Factors, entry.PodNames = old.Part, old.Factors, addNames(old.PodNames, entry.PodNames...)
+		*old = entry
 	} else {
-		history = append(history, entry)
+		history = append(history, r.newRow(entry))
 	}
 	r.keepHistory(history)
 }
 
+// newRow gives a row its own ID and its cause.
+func (r *report) newRow(entry v1alpha1.HistoryEntry) v1alpha1.HistoryEntry {
+	entry.Part, entry.Factors = timeline.NextPart(&r.status, entry.ID, false), r.factorsOf(&entry)
+	return entry
+}
+
+// addNames keeps the first few names, so that a row stays as it is while pods come and go.
+func addNames(names []string, more ...string) []string {
+	for _, name := range more {
+		if len(names) < maxSamplePods && !slices.Contains(names, name) {
+			names = append(slices.Clip(names), name)
+		}
+	}
+	return names
+}
+
 func (r *report) keepHistory(history []v1alpha1.HistoryEntry) {
 	slices.SortStableFunc(history, func(a, b v1alpha1.HistoryEntry) int { return a.At.Compare(b.At.Time) })
-	r.status.History = newest(history, keptEntries, keptRowContainers, func(e *v1alpha1.HistoryEntry) int { return len(e.To) })
+	r.status.History = newest(history, keptEntries, keptRowContainers, func(e *v1alpha1.HistoryEntry) int { return max(len(e.To), len(e.Factors)) })
 }
 
 // logEvents folds the steps' events into the history.
@@ -70,10 +90,7 @@ func (r *report) logEvents() {
 				r.logChange(entry)
 			}
 		case plan.ChangeOpened:
-			if r.Receipt != nil {
-				kept := append(slices.Clone(r.status.PastReceipts), v1alpha1.PastReceipt{Change: int64(event), Receipt: *r.Receipt})
-				r.status.PastReceipts = newest(kept, keptReceipts, keptReceiptContainers, func(r *v1alpha1.PastReceipt) int { return len(r.Receipt.Containers) })
-			}
+			r.keepReceipt(event)
 		case plan.RevertEnded:
 			r.logRevertEnd(event)
 		case plan.RuledOut:
@@ -91,6 +108,11 @@ func (r *report) logChange(entry v1alpha1.HistoryEntry) {
 	if i := r.row(entry); i >= 0 {
 		entry.From = r.status.History[i].From
 	}
+	for _, pod := range r.Pods {
+		if pod.Of(entry.ID) && !ownRow(pod.Trial.Cause) {
+			entry.PodNames = addNames(entry.PodNames, pod.Name)
+		}
+	}
 	r.log(entry)
 }
 
@@ -102,7 +124,7 @@ func (r *report) logRuledOut(entry v1alpha1.HistoryEntry) {
 		return ruledOut(e) && sparse.WithinThreshold(e.From, entry.From) && sparse.WithinThreshold(e.To, entry.To)
 	}) {
 		r.ownHistory()
-		r.keepHistory(append(r.status.History, entry))
+		r.keepHistory(append(r.status.History, r.newRow(entry)))
 	}
 }
 
@@ -170,15 +192,19 @@ func (r *report) logPodChanges() {
 	var rows []v1alpha1.HistoryEntry
 	for _, pod := range r.Pods {
 		for _, entry := range r.splitOffBump(pod, podEntries(pod)) {
+			entry.PodNames = []string{pod.Name}
 			i := slices.IndexFunc(rows, func(e v1alpha1.HistoryEntry) bool { return sameRow(e, entry) })
 			if i < 0 {
 				rows = append(rows, entry)
 				continue
 			}
+			first := earliest(&rows[i], &entry)
 			if entry.At.After(rows[i].At.Time) {
 				rows[i].At, rows[i].From, rows[i].To = entry.At, entry.From, entry.To
 			}
+			startAt(&rows[i], first)
 			rows[i].Pods++
+			rows[i].PodNames = addNames(rows[i].PodNames, pod.Name)
 			rows[i].Reason = cmp.Or(rows[i].Reason, entry.Reason)
 			if entry.EndedAt == nil {
 				rows[i].EndedAt = nil
@@ -195,10 +221,12 @@ func (r *report) logPodRow(entry v1alpha1.HistoryEntry) {
 		old := r.status.History[i]
 		entry.Pods = max(entry.Pods, old.Pods)
 		entry.Reason = cmp.Or(entry.Reason, old.Reason)
+		first := earliest(&entry, &old)
 		// A reverted pod's trial no longer holds the size that was tried.
 		if !entry.At.After(old.At.Time) || entry.Reason != "" {
 			entry.At, entry.From, entry.To = old.At, old.From, old.To
 		}
+		startAt(&entry, first)
 		if entry.EndedAt != nil && old.EndedAt != nil {
 			entry.EndedAt = old.EndedAt
 		}
@@ -212,6 +240,21 @@ func (r *report) logPodRow(entry v1alpha1.HistoryEntry) {
 		entry.Result = v1alpha1.ResultReverted
 	}
 	r.log(entry)
+}
+
+// earliest returns when the first pod of two rows got its size.
+func earliest(a, b *v1alpha1.HistoryEntry) metav1.Time {
+	first, other := ptr.Deref(a.FirstAt, a.At), ptr.Deref(b.FirstAt, b.At)
+	if other.Before(&first) {
+		return other
+	}
+	return first
+}
+
+func startAt(entry *v1alpha1.HistoryEntry, first metav1.Time) {
+	if entry.FirstAt = nil; first.Before(&entry.At) {
+		entry.FirstAt = new(first)
+	}
 }
 
 func podEntries(pod *plan.Pod) []v1alpha1.HistoryEntry {

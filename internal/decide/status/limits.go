@@ -3,10 +3,11 @@ package status
 import "slices"
 
 // A record's past grows with the containers of a pod, and etcd limits an object.
-// These count containers over all rows, and over all past receipts.
+// These count containers over all rows, all past receipts and all events.
 const (
 	keptRowContainers     = 1000
 	keptReceiptContainers = 50
+	keptEventContainers   = 500
 )
 
 // newest returns the end of a list that keeps within both limits, and at least

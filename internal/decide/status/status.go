@@ -48,11 +48,16 @@ func Releasing(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatu
 func Report(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	r := &report{Scope: s, decided: decided, status: s.Snapshot.Record.Status}
 	status := &r.status
-	r.logEvents()
 	failure := cmp.Or(r.noteFailures(), r.noteRefusedWrites())
+	status.Verdicts = summarize(decided.Notes)
+	// The events come first, since a change's cause may be among them.
+	chronicle{r}.update()
+	r.keepBasis()
+	r.logEvents()
 	r.logOpenChange()
 	r.logPodChanges()
 	r.logReverts()
+	r.announceCauses()
 
 	status.ObservedGeneration, status.PolicyGeneration = s.Snapshot.Record.Generation, s.Policy.Generation
 	status.State, status.Measurement, status.Receipt = *s.State, s.Measurement, s.Receipt
@@ -62,7 +67,7 @@ func Report(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	if s.Sizing() {
 		status.Containers, status.Progress, status.Savings = s.Recommendation.Containers, s.Recommendation.Progress, s.Recommendation.Savings
 	}
-	status.Verdicts, status.Pods = summarize(decided.Notes), r.podCounts()
+	status.Pods = r.podCounts()
 	status.Sync, status.Activity = r.sync(failure), r.activity()
 	return *status
 }

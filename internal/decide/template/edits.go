@@ -69,6 +69,7 @@ func followEdits(s *goal.Scope) (out plan.Result) {
 }
 
 func noticeEdit(s *goal.Scope, name string, r size.Resource, before, now v1alpha1.Size) (out plan.Result) {
+	out.Log(plan.TemplateEdited{Container: name, Resource: r, From: before, To: now})
 	s.State.Raises = slices.DeleteFunc(s.State.Raises, func(raise v1alpha1.TemplateRaise) bool { return raise.Container == name && raise.Resource == r })
 	s.Change.Forgive(func(old v1alpha1.Rejection) bool { return old.Container == name && old.Resource == r })
 	if now.Request(r) > max(before.Request(r), s.Accepted().Sizes[name].Request(r)) {

@@ -37,10 +37,25 @@ type HistoryEntry struct {
 	// EndedAt is absent while the change is under way.
 	// +optional
 	EndedAt *metav1.Time `json:"endedAt,omitempty"`
+	// Part tells apart the rows that share an ID. A change's first row has none.
+	// +optional
+	Part int32 `json:"part,omitempty"`
+	// FirstAt is set where pods got the size at different times. At is then the latest.
+	// +optional
+	FirstAt *metav1.Time `json:"firstAt,omitempty"`
+	// PodNames names up to three of the pods.
+	// +optional
+	PodNames []string `json:"podNames,omitempty"`
+	// Factors say what moved the size.
+	// +optional
+	Factors []Factor `json:"factors,omitempty"`
 }
 
 // PastReceipt is the receipt behind a change.
 type PastReceipt struct {
 	Change  int64   `json:"change"`
 	Receipt Receipt `json:"receipt"`
+	// Factors wait here for the change's row, which comes when a pod has the size.
+	// +optional
+	Factors []Factor `json:"factors,omitempty"`
 }

@@ -104,6 +104,9 @@ type AttuneWorkloadStatus struct {
 	// PastReceipts holds the receipts behind the last ten changes.
 	// +optional
 	PastReceipts []PastReceipt `json:"pastReceipts,omitempty"`
+	// Timeline holds the reverts, kills, holds and edits between the changes.
+	// +optional
+	Timeline Timeline `json:"timeline,omitzero"`
 }
 
 // Activity says in a word what the agent is doing with a workload.

@@ -17,6 +17,7 @@ import (
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
@@ -63,6 +64,9 @@ func (p *pass) act(ctx context.Context, action *plan.PodAction) error {
 		p.again = true
 	case sends:
 		logger.Info("Changed the pod", "evict", action.Evict, "revert", action.Urgent(), "from", action.Pod.SpecResources, "to", action.Resize)
+		if e, moved := resizeEvent(&p.plan.Status, pod, action); moved {
+			p.Events.PublishOn(p.policy, events.Object(corev1.SchemeGroupVersion.WithKind("Pod"), action.Pod), e)
+		}
 		delete(p.memory.failures, pod.UID)
 	case !workload.NewPod(pod).Trial.Active():
 		delete(p.memory.failures, pod.UID)

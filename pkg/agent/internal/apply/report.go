@@ -76,6 +76,11 @@ func (p *pass) publish(ctx context.Context, e events.Event) {
 	} else if !p.gone {
 		p.Events.PublishOnRecord(p.snapshot.Record, e)
 	}
+	// A workload's team looks there first. That a recommendation exists is news only to the policy's owner.
+	if w := p.snapshot.Workload.Value; w != nil && e.Record != "" && e.Reason != v1alpha1.ReasonRecommendationsReady {
+		e.Message = strings.TrimPrefix(e.Message, subjectOf(p.snapshot.Record)+": ")
+		p.Events.PublishOn(p.policy, events.Object(workload.KindOf(w.Kind).GVK, w), e)
+	}
 }
 
 // identity leaves out a verdict's message, whose numbers may change on any pass.

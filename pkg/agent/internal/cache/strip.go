@@ -13,6 +13,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // strip drops, in place, the bulky fields that no decision reads.
@@ -45,6 +46,8 @@ func strip(obj client.Object) {
 		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
 	case *autoscalingv2.HorizontalPodAutoscaler:
 		keepManagers(obj, workload.ManagesTarget)
+	case *v1alpha1.AttunePolicy, *v1alpha1.AttuneNamespaceDefaults, *v1alpha1.AttuneDefaults:
+		// Their managed fields say who wrote each setting.
 	case *unstructured.Unstructured:
 		keepManagers(obj, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" })
 	default:

@@ -1,4 +1,4 @@
-// Package events publishes Kubernetes events on policies, and on records that have none.
+// Package events publishes Kubernetes events on policies, on records that have none, and on workloads and pods.
 package events
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/tools/events"
 
 	"attune.io/attune/internal/text"
@@ -37,31 +38,37 @@ type Event struct {
 // Publisher sends events in the background.
 type Publisher struct{ Recorder events.EventRecorder }
 
-// Publish records an event, unless it is a warning that the policy mutes.
+// Publish records an event on a policy.
 func (p Publisher) Publish(policy *v1alpha1.AttunePolicy, e Event) {
-	if !e.Warning || !muted(policy, e.Reason) && !muted(policy, e.Cause) {
-		p.publish("AttunePolicy", policy, e)
-	}
+	p.PublishOn(policy, Object(v1alpha1.GroupVersion.WithKind("AttunePolicy"), policy), e)
 }
 
 // PublishOnRecord records an event about a workload that has no policy.
 func (p Publisher) PublishOnRecord(record *v1alpha1.AttuneWorkload, e Event) {
-	p.publish("AttuneWorkload", record, e)
+	p.PublishOn(nil, Object(v1alpha1.GroupVersion.WithKind("AttuneWorkload"), record), e)
 }
 
-func (p Publisher) publish(kind string, object metav1.Object, e Event) {
+// Object refers to an object. With a resourceVersion, each status write would start a new series.
+func Object(kind schema.GroupVersionKind, object metav1.Object) *corev1.ObjectReference {
+	return &corev1.ObjectReference{
+		APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
+		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+	}
+}
+
+// PublishOn records an event on any object, unless it is a warning that the policy mutes.
+// The policy may be nil.
+func (p Publisher) PublishOn(policy *v1alpha1.AttunePolicy, regarding *corev1.ObjectReference, e Event) {
 	severity := corev1.EventTypeNormal
 	if e.Warning {
+		if policy != nil && (muted(policy, e.Reason) || muted(policy, e.Cause)) {
+			return
+		}
 		severity = corev1.EventTypeWarning
-	}
-	// With a resourceVersion, each status write would start a new series.
-	regarding := &corev1.ObjectReference{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: kind,
-		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 	}
 	related := *regarding
 	if e.Record != "" {
-		related.Kind, related.Name, related.UID = "AttuneWorkload", e.Record, ""
+		related.APIVersion, related.Kind, related.Name, related.UID = v1alpha1.GroupVersion.String(), "AttuneWorkload", e.Record, ""
 	}
 	related.FieldPath = e.Instance
 	note := text.Shorten(e.Message, maxNote-len("..."))

@@ -36,7 +36,7 @@ func FuzzSince(f *testing.F) {
 		f.Add(typed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
-		_, historyErr := cmdline.ParseSince(typed)
+		_, historyErr := cmdline.ParseMoment("since", typed)
 		length, err := parseReplayed(typed)
 		if err != nil && !strings.HasPrefix(err.Error(), "--since ") {
 			t.Fatalf("the error names no flag: %v", err)

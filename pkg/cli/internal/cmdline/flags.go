@@ -5,35 +5,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 )
 
 // FromUsage is the help of --from.
 const FromUsage = "Read this support bundle `file` in place of a cluster; - is standard input"
-
-// ParseSince reads --since as a duration before now, or as a time.
-func ParseSince(typed string) (func(now time.Time) time.Time, error) {
-	if typed == "" {
-		return func(time.Time) time.Time { return time.Time{} }, nil
-	}
-	if length, err := v1alpha1.Duration(typed).Parse(); err == nil {
-		return func(now time.Time) time.Time { return now.Add(-length) }, nil
-	}
-	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02 15:04"} {
-		if at, err := time.Parse(layout, typed); err == nil {
-			return func(time.Time) time.Time { return at }, nil
-		}
-	}
-	return nil, session.Problemf("--since %q is neither a duration nor a time", typed).
-		Fixf("Write 90m, 36h, 7d, 2026-03-01 (UTC) or 2026-03-01T09:00:00+01:00.")
-}
 
 // AddAllNamespacesFlag adds -A.
 func AddAllNamespacesFlag(cmd *cobra.Command, all *bool) {

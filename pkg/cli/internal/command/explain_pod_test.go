@@ -29,7 +29,8 @@ func TestExplainSaysWhyAPodWasOrWasNotSized(t *testing.T) {
 	}
 	var all strings.Builder
 	explain := func() {
-		out, _, _ := strings.Cut(goldenCase{args: "explain pod/" + pod.Name, objects: s.objects}.run(t).stdout, "●")
+		out, _, _ := strings.Cut(goldenCase{args: "explain pod/" + pod.Name, objects: s.objects}.run(t).stdout, "✓ Reproduced")
+		_, out, _ = strings.Cut(out, "a month.\n")
 		all.WriteString(out + strings.Repeat("=", 80) + "\n")
 	}
 

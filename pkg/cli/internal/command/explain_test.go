@@ -54,7 +54,7 @@ func TestExplainMistakes(t *testing.T) {
 	for _, args := range []string{
 		"explain", "explain chekout", "explain deploy/serach", "explain deplyo/search", "explain svc/search", "explain deploy/unsized",
 		"explain rs/search-7d9f8c6b5", "explain checkout -n default", "explain payments", "explain deploy/", "explain nothing -A",
-		"explain checkout --change 1", "explain checkout --change 9", "explain web --change 1", "explain checkout --change 2 --live",
+		"explain checkout --short --live", "explain checkout --change 9", "explain web --change 1", "explain checkout --change 2 --live",
 		"explain checkout --set cpu.overhed=5", "explain checkout --set cpu.percentile=high", "explain checkout --set cpu.percentile=42",
 		"explain checkout --set cpu.overhead", "explain checkout --set cpu.overhead.x=1", "explain -f missing.yaml", "explain -f -",
 	} {

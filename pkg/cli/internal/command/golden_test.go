@@ -3,6 +3,7 @@ package command
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,6 +48,8 @@ type goldenCase struct {
 	stdin     string
 	// env is the whole environment. Without COLUMNS the output is a pipe's.
 	env map[string]string
+	// zone is the machine's time zone, if not UTC.
+	zone *time.Location
 }
 
 type result struct {
@@ -79,7 +82,7 @@ func (c goldenCase) run(t *testing.T) result {
 	cluster := c.cluster(t)
 	s := session.New(strings.NewReader(c.stdin), &stdout, &stderr)
 	s.Getenv = func(name string) string { return c.env[name] }
-	s.Now = func() time.Time { return testNow }
+	s.Now = func() time.Time { return testNow.In(cmp.Or(c.zone, time.UTC)) }
 	s.Source = func(_ context.Context, name string) (*session.Cluster, error) {
 		if name == "dead" {
 			return nil, errors.New("connection refused")
@@ -107,7 +110,7 @@ func (c goldenCase) cluster(t *testing.T) client.Client {
 	}
 	// The plain tracker spares each case the loading of every schema.
 	tracker := clienttesting.NewObjectTracker(scheme, serializer.NewCodecFactory(scheme).UniversalDecoder())
-	builder := fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithInterceptorFuncs(c.intercept).
+	builder := fake.NewClientBuilder().WithScheme(scheme).WithObjectTracker(tracker).WithInterceptorFuncs(c.intercept).WithReturnManagedFields().
 		WithIndex(&v1alpha1.AttuneWorkload{}, "spec.policy", func(o client.Object) []string {
 			return []string{o.(*v1alpha1.AttuneWorkload).Spec.Policy}
 		}).

@@ -17,6 +17,7 @@ import (
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
@@ -153,19 +154,25 @@ func (s *shop) add(a app, state v1alpha1.State) {
 		Spec:       v1alpha1.AttuneWorkloadSpec{Policy: a.policy, Kind: v1alpha1.KindDeployment, Name: a.name},
 		Status:     v1alpha1.AttuneWorkloadStatus{State: state},
 	}
+	record.Status = s.decide(a, record, testNow).Status
+	s.objects = append(s.objects, record)
+}
+
+// decide makes one of the agent's passes over an app.
+func (s *shop) decide(a app, record *v1alpha1.AttuneWorkload, now time.Time) plan.Plan {
+	s.t.Helper()
 	gatherer := gather.Gatherer{
 		Reader:  goldenCase{objects: s.objects}.cluster(s.t),
 		Cluster: func() workload.Cluster { return workload.Cluster{Minor: 34, Resize: true} },
 	}
-	facts, _ := gatherer.Snapshot(s.t.Context(), record, testNow)
+	facts, _ := gatherer.Snapshot(s.t.Context(), record, now)
 	if !facts.Settings.Known() {
 		s.t.Fatal(facts.Settings.Why())
 	}
 	request := usage.Subject{Settings: facts.Settings.Value, Workload: facts.Workload.Value}.Request()
 	measurement, evidence := usage.Assess(a.samples(request), request)
 	facts.Measured = &snapshot.Measured{Measurement: measurement, Evidence: evidence}
-	record.Status = decide.Decide(facts).Status
-	s.objects = append(s.objects, record)
+	return decide.Decide(facts)
 }
 
 func (a app) samples(request usage.Request) usage.Samples {

@@ -21,7 +21,7 @@ func TestASizeThatOpenedNoChangeHasNoNumber(t *testing.T) {
 	s := busyShop(t)
 	s.record("checkout").History = []v1alpha1.HistoryEntry{ruledOut()}
 	for args, want := range map[string]string{
-		"history deploy/checkout":            "deploy/checkout - cpu 2 → 3",
+		"history deploy/checkout":            "deploy/checkout 0.1 change cpu 2 → 3",
 		"explain deploy/checkout --change 0": "has no change 0",
 	} {
 		result := goldenCase{args: args, objects: s.objects}.run(t)

@@ -19,17 +19,17 @@ type options struct {
 	allNamespaces, live bool
 	prometheusURL       string
 	policy              policyfile.Flags
-	change              int64
-	past                bool
+	change              string
+	past, short         bool
 }
 
 // New returns the command.
 func New(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explain" + selection.TargetUsage,
-		Short: "Say what happens next and why, and prove the numbers",
-		Long: `Say what the agent will do next and when, or everything that blocks it. Then show the
-			data, each step from usage to a request, and where each setting came from.
+		Short: "Say what happened, what comes next and why, and prove the numbers",
+		Long: `Say what last happened and why, what the agent will do next and when, and everything
+			that holds it. Then show the data, each step from usage to a request, and where each setting came from.
 
 			The numbers are computed again from the stored receipt, with the agent's own code. That
 			needs neither the agent nor Prometheus. If they differ, the exit code is 1.
@@ -38,6 +38,9 @@ func New(s *session.Session) *cobra.Command {
 		Example: `
 			# Why does this workload have this size?
 			kubectl attune explain deploy/checkout
+
+			# Why did it change, or why has it not?
+			kubectl attune explain deploy/checkout --short
 
 			# Query Prometheus again, compare, and draw the usage
 			kubectl attune explain deploy/checkout --live
@@ -57,7 +60,9 @@ func New(s *session.Session) *cobra.Command {
 	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
 	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Preview the policy with `FIELD=VALUE`; may be repeated")
 	flags.StringVarP(&o.policy.File, "filename", "f", "", "Preview the policy in this `file`, or - for standard input")
-	flags.Int64Var(&o.change, "change", 0, "Replay the receipt behind the past change with this `ID`")
+	flags.StringVar(&o.change, "change", "", "Give the cause of the history's row with this `ID`, and replay its receipt")
+	flags.BoolVar(&o.short, "short", false, "Only the answer, in at most 24 lines")
+	cmdline.RefuseTogether(cmd, "short", "live", "--short leaves out the usage that --live draws")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if o.past = flags.Changed("change"); o.past && (o.live || o.previews()) {
 			return cmdline.Misuse(cmd, "--change replays the past, so it takes no --live, --set or -f")
@@ -87,7 +92,7 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	if err != nil {
 		return err
 	}
-	v := &view{Report: result, today: e.totalToday, now: e.Now, wide: output.Wide()}
+	v := &view{Report: result, today: e.totalToday, now: e.Now, wide: output.Wide(), short: o.short, past: o.past}
 	if err := output.Print(o.session, result, v.render); err != nil {
 		return err
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -50,39 +50,25 @@ func (e *explainer) Explain(ctx context.Context, selected selection.Selection, l
 	return e.finish(ctx)
 }
 
-// Change reports on the receipt behind a past change.
-func (e *explainer) Change(ctx context.Context, selected selection.Selection, id int64) (*explain.Report, error) {
+// Change reports on a row of the history, and on the receipt behind it if that is kept.
+func (e *explainer) Change(ctx context.Context, selected selection.Selection, ref string) (*explain.Report, error) {
 	if len(selected.Records) != 1 {
 		return nil, session.Problemf("--change needs one workload, and this names %d", len(selected.Records)).
 			Fixf("Each workload numbers its own changes. Name one, as in deploy/NAME.")
 	}
 	record := &selected.Records[0]
-	i := slices.IndexFunc(record.Status.History, func(entry v1alpha1.HistoryEntry) bool { return id != 0 && entry.ID == id })
-	receipt := summary.PastReceipt(record, id)
-	if i < 0 || receipt == nil {
-		return nil, noReceipt(record, id, i >= 0)
+	subject := summary.SubjectOf(record)
+	w := explain.Workload{Recommendation: summary.RecommendationOf(subject, &v1alpha1.AttuneWorkloadStatus{Mode: record.Status.Mode}), Recent: rowOf(record, ref)}
+	if w.Recent == nil {
+		return nil, session.Problemf("%s has no change %s", render.Name(subject), ref).Fixf("To list its changes:").Run(render.CommandOn("history", subject))
 	}
-	e.report.Workloads = []explain.Workload{{
-		Recommendation: summary.RecommendationOf(summary.SubjectOf(record), &v1alpha1.AttuneWorkloadStatus{Mode: record.Status.Mode}),
-		Change:         &record.Status.History[i], Receipt: receipt, Replay: replayOf(receipt, nil), Notes: summary.ReceiptNotes(receipt),
-	}}
+	if change := w.Recent.Change; change != nil {
+		if w.Change, w.Receipt = &change.HistoryEntry, summary.PastReceipt(record, change.ID); w.Receipt != nil {
+			w.Replay, w.Notes = replayOf(w.Receipt, nil), summary.ReceiptNotes(w.Receipt)
+		}
+	}
+	e.report.Workloads = []explain.Workload{w}
 	return e.finish(ctx), nil
-}
-
-func noReceipt(record *v1alpha1.AttuneWorkload, id int64, listed bool) error {
-	name := summary.ShortName(record.Spec.Kind, record.Spec.Name)
-	problem := session.Problemf("%s has no change %d", name, id)
-	if listed {
-		problem = session.Problemf("change %d of %s has no receipt: at most the last ten that came from usage keep theirs", id, name)
-	}
-	var kept []string
-	for _, past := range record.Status.PastReceipts {
-		kept = append(kept, text.Count(past.Change))
-	}
-	if len(kept) == 0 {
-		return problem.Fixf("No change of it can be replayed yet.")
-	}
-	return problem.Fixf("These can be replayed: %s.", text.List(kept, len(kept)))
 }
 
 // describe puts a policy and its settings into the report.
@@ -125,6 +111,7 @@ func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload,
 	w := explain.Workload{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), status), Receipt: status.Receipt, State: status.State}
 	w.Watch = status.Watch
 	w.Activity, w.Outlook = e.outlookOf(status, now)
+	w.Recent, w.Outlook.Why = recentOf(record), whyNext(record, now, w.Outlook, e.Now)
 	if status.Receipt != nil {
 		w.Replay = replayOf(status.Receipt, sizeMismatches(status, now))
 	}

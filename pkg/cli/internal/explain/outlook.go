@@ -91,6 +91,7 @@ const (
 // admissionOf reads what admission wrote on a pod, and works out what the next pod would get.
 func (e *explainer) admissionOf(pod *corev1.Pod, now *preview.Decision) *explain.Pod {
 	seen, result := workload.NewPod(pod), &explain.Pod{Name: pod.Name}
+	result.Resize = resizeOf(seen.Trial, &now.Record.Status)
 	var next decide.AdmissionResult
 	if now.Complete && now.Workload.Value != nil {
 		next = decide.AdmitNext(now.Snapshot)

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
@@ -20,25 +20,43 @@ type view struct {
 	// today is the total of the stored results, in a preview.
 	today explain.Total
 	now   time.Time
-	wide  bool
+	// past is set under --change.
+	wide, short, past bool
+	brevity           brevity
 }
 
 func (v *view) render(p *ui.Printer) {
-	if len(v.Workloads) != 1 {
+	switch {
+	case len(v.Workloads) != 1 && v.short:
+		v.printShort(p, v.printSummary)
+	case len(v.Workloads) != 1:
 		v.printSummary(p)
 		v.printSettings(p)
-		return
+	case v.short:
+		v.printShort(p, func(p *ui.Printer) {
+			if w := &v.Workloads[0]; w.Replay != nil && !w.Replay.Reproduced {
+				v.printReplay(p, w)
+			}
+			v.printOpening(p, &v.Workloads[0])
+			v.printSkipped(p)
+		})
+	default:
+		v.printOpening(p, &v.Workloads[0])
+		v.printProof(p, &v.Workloads[0])
 	}
-	w := &v.Workloads[0]
-	v.printTitle(p, w)
-	if w.Change != nil {
-		v.printChange(p, w)
+}
+
+// printProof follows the opening with the sizes, the chain and the settings.
+func (v *view) printProof(p *ui.Printer, w *explain.Workload) {
+	if v.past {
+		if w.Receipt == nil {
+			p.Item(ui.MarkSkip, ui.Plain.Of("It has no receipt to replay: only the last ten changes that the chain called for keep theirs."))
+			return
+		}
 	} else {
-		v.printWhatIf(p)
-		v.printPod(p)
-		v.printOutlook(p, w)
 		v.printSizes(p, w)
 		v.printTemplateAndHPAs(p, w)
+		v.printPod(p)
 	}
 	p.Gap()
 	v.printReplay(p, w)
@@ -56,20 +74,11 @@ func (v *view) printTitle(p *ui.Printer, w *explain.Workload) {
 	title := ui.Text{ui.Bold.F("%s %s/%s", w.Kind, w.Namespace, w.Name), ui.Dim.Of(" · policy " + w.Policy)}
 	if w.Policy == "" {
 		title = append(title[:1], ui.Dim.Of(" · no policy"))
-	} else if w.Change == nil {
+	} else if !v.past {
 		title = append(title, ui.Dim.F(" · %s · %s", cmp.Or(w.Mode, "new"), text.Plural(w.Pods, "pod")))
 	}
 	p.Wrap(title...)
 	p.Gap()
-}
-
-func (v *view) printChange(p *ui.Printer, w *explain.Workload) {
-	change := w.Change
-	p.Item(ui.Accent.Of("●"), ui.Bold.F("Change %d", change.ID),
-		ui.Plain.F(" began %s, at %s, on %s.", text.Relative(change.At.Time, v.now), text.Clock(change.At.Time, v.now), text.Plural(change.Pods, "pod")))
-	body := p.Indented(2)
-	body.Field("Change:", labelWidth, render.Joined(render.Moves(change.From, change.To))...)
-	body.Field("Result:", labelWidth, render.Outcome(change))
 }
 
 const labelWidth = 7
@@ -104,7 +113,7 @@ func (v *view) printSkipped(p *ui.Printer) {
 	if len(causes) > 0 {
 		line += " (" + strings.Join(causes, "; ") + ")"
 	}
-	if v.WhatIf == nil && len(v.Workloads) == 1 && !v.Workloads[0].Outlook.Recomputed {
+	if v.WhatIf == nil && len(v.Workloads) == 1 && !v.past && !v.Workloads[0].Outlook.Recomputed {
 		line += ", so the verdict is the agent's last"
 	}
 	p.Item(ui.MarkSkip, ui.Plain.Of(line+"."))
@@ -129,10 +138,7 @@ func (v *view) printWhatIf(p *ui.Printer) {
 }
 
 func settingName(setting explain.Setting) string {
-	if setting.Container != "" {
-		return "containerPolicies[" + setting.Container + "]." + setting.Field
-	}
-	return setting.Field
+	return settings.Path(setting.Container, setting.Field)
 }
 
 // keySettings are shown even at their built-in values: they decide the most.

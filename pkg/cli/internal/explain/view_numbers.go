@@ -23,7 +23,7 @@ import (
 func (v *view) printSizes(p *ui.Printer, w *explain.Workload) {
 	comparing := w.Today != nil
 	table := ui.Table{InProse: true, Columns: []ui.Column{
-		{Title: "CONTAINER"}, {}, {Title: "TEMPLATE", Right: true, Omit: comparing}, {Title: "CURRENT", Right: true},
+		{Title: "CONTAINER", Name: true}, {}, {Title: "TEMPLATE", Right: true, Omit: comparing}, {Title: "CURRENT", Right: true},
 		{Title: "NEXT", Right: true}, {Title: "TARGET", Right: true}, {Title: "CONF", Right: true, Optional: true},
 	}}
 	for i := range w.Containers {
@@ -53,11 +53,6 @@ func (v *view) printSizes(p *ui.Printer, w *explain.Workload) {
 	}
 	body := p.Indented(2)
 	body.Table(&table)
-	for _, note := range w.Notes {
-		if note.Reason == summary.NoteExcluded {
-			body.Wrap(ui.Dim.F("%s is left alone: %s.", note.Container, note.Message))
-		}
-	}
 	body.Gap()
 	printSaving(body, w)
 }
@@ -230,12 +225,18 @@ func (v *view) printQueries(p *ui.Printer, w *explain.Workload) {
 	query := w.Receipt.Evidence.Query
 	body := p.Heading("Queries", ui.Dim.F(" · from %s to %s, step %ds",
 		query.Start.UTC().Format(time.RFC3339), query.End.UTC().Format(time.RFC3339), query.StepSeconds))
+	cut := false
 	for _, one := range [][2]string{{"cpu", query.CPU}, {"memory", query.Memory}} {
 		label := one[0]
 		for _, line := range queryLines(one[1], body.Room()-labelWidth-1) {
-			body.Field(label, labelWidth, ui.Span{Text: line, Unbroken: true})
-			label = ""
+			// Only a single string can be too long.
+			tooLong := p.Width > 0 && len(strings.TrimSpace(line)) > p.Width-labelWidth-3
+			body.Field(label, labelWidth, ui.Span{Text: strings.TrimSpace(line), Unbroken: !tooLong})
+			label, cut = "", cut || tooLong
 		}
+	}
+	if cut {
+		body.Wrap(ui.Dim.Of("A string is broken to fit. To copy a query, pipe this report."))
 	}
 }
 

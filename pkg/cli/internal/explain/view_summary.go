@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
@@ -98,7 +99,7 @@ func (v *view) printSharedVerdicts(p *ui.Printer) {
 	for _, key := range shown {
 		one := first[key]
 		one.Message = text.Sentence(one.Message) + " This is about " + text.List(groups.Names[key], 3)
-		v.printVerdict(p, v1alpha1.VerdictSummary{Verdict: one})
+		v.printVerdict(p, v1alpha1.VerdictSummary{Verdict: one}, time.Time{})
 	}
 	p.Wrap(more...)
 	p.Gap()

@@ -1,40 +1,58 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
 func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
-	v.printAgent(p)
 	if w.Outlook != nil {
 		word, sentence := v.headline(p, w)
 		style := render.ActivityStyle(w.Activity)
 		if v.WhatIf != nil {
 			word = "Then: " + word
+		} else if v.Agent != nil && !v.Agent.Alive {
+			word, sentence, style = "Stopped", "Nothing changes, and no harm is reverted, until the agent runs again.", ui.Bad
 		}
 		p.Item(style.Of("●"), append(ui.Text{style.Of(word + "."), ui.Plain.Of(" ")}, ui.Prose(sentence)...)...)
 		if change := render.Moves(w.Outlook.From, w.Outlook.To); len(change) > 0 && w.Activity != v1alpha1.ActivityReverting {
 			p.Indented(2).Item(ui.Dim.Of(changeLabel(w)), render.Joined(change)...)
-		}
-		p.Gap()
-		for _, verdict := range w.Outlook.Verdicts {
-			inHeadline := verdict.Reason == v1alpha1.ReasonModeDoesNotResize ||
-				verdict.Reason == v1alpha1.ReasonObserving && w.Activity == v1alpha1.ActivityObserving
-			if !inHeadline || v.wide {
-				v.printVerdict(p.Indented(2), verdict)
+			if why := w.Outlook.Why; why != "" && v.brevity < briefest {
+				p.Indented(2).Field("Why:", recentWidth, ui.Plain.Of(text.Sentence(why)))
 			}
 		}
+		verdicts := slices.DeleteFunc(slices.Clone(w.Outlook.Verdicts), func(verdict v1alpha1.VerdictSummary) bool {
+			inHeadline := verdict.Reason == v1alpha1.ReasonModeDoesNotResize ||
+				verdict.Reason == v1alpha1.ReasonObserving && w.Activity == v1alpha1.ActivityObserving
+			return inHeadline && !v.wide
+		})
+		if v.brevity == briefest {
+			printReasons(p.Indented(2), verdicts)
+			verdicts = nil
+		}
+		v.printKept(p.Indented(2), w)
+		p.Gap()
+		for _, verdict := range verdicts {
+			v.printVerdict(p.Indented(2), verdict, heldSince(w, verdict.Reason))
+		}
+	}
+	if v.brevity > whole {
+		v.printPolicyNotes(p.Indented(2))
+		return
 	}
 	body := p.Indented(2)
 	printNotes(body, w.Notes, "", "")
@@ -43,6 +61,16 @@ func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
 	}
 	v.printPolicyNotes(body)
 	p.Gap()
+}
+
+// heldSince returns when a hold began, or zero.
+func heldSince(w *explain.Workload, reason v1alpha1.Reason) time.Time {
+	for _, e := range cmp.Or(w.Recent, &explain.Recent{}).Events {
+		if timeline.Holds(&e.TimelineEvent) == reason && e.EndedAt == nil {
+			return e.At.Time
+		}
+	}
+	return time.Time{}
 }
 
 // printPolicyNotes shows what the agent says of the policy, and no verdict does.
@@ -70,8 +98,11 @@ func (v *view) printPolicyNotes(p *ui.Printer) {
 }
 
 func (v *view) printAgent(p *ui.Printer) {
-	if v.Agent != nil && !v.Agent.Alive {
-		p.Item(ui.MarkBad, render.SilentAgent(p, *v.Agent, v.now)...)
+	if v.Agent == nil {
+		return
+	}
+	for _, notice := range summary.AgentNotices(p.Connection, []explain.Agent{*v.Agent}, v.now) {
+		p.Item(ui.MarkBad, notice...)
 		p.Gap()
 	}
 }
@@ -132,7 +163,7 @@ func ofPods[N text.Integer](n N, outlook *explain.Outlook) string {
 
 func reverting(w *explain.Workload) string {
 	if revert := w.State.Revert; revert != nil {
-		return fmt.Sprintf("Change %d harmed pod %s (%s), and is being taken back.", revert.Change, revert.Pod, revert.Harm)
+		return fmt.Sprintf("Change %d is being taken back, after %s in pod %s.", revert.Change, timeline.Harm(revert.Harm), revert.Pod)
 	}
 	return "The last change did harm, and is being taken back."
 }
@@ -162,37 +193,66 @@ func (v *view) collecting(w *explain.Workload) string {
 	return fmt.Sprintf("%s are in. If the pods keep running, a recommendation comes %s.", render.Progress(w.Progress), text.Relative(ready, v.now))
 }
 
-func (v *view) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary) {
-	mark := map[v1alpha1.Effect]ui.Span{v1alpha1.EffectBlock: ui.MarkBad, v1alpha1.EffectWait: ui.Warn.Of("…")}[verdict.Effect]
-	if mark.Text == "" {
-		mark = ui.MarkWarn
-	} else if p.ASCII && verdict.Effect == v1alpha1.EffectWait {
-		mark.Text = "~"
+func markOf(p *ui.Printer, verdict v1alpha1.VerdictSummary) ui.Span {
+	switch {
+	case verdict.Reason == v1alpha1.ReasonFeatureOff:
+		return ui.MarkSkip
+	case verdict.Effect == v1alpha1.EffectBlock:
+		return ui.MarkBad
+	case verdict.Effect != v1alpha1.EffectWait:
+		return ui.MarkWarn
+	case p.ASCII:
+		return ui.Warn.Of("~")
+	}
+	return ui.Warn.Of("…")
+}
+
+// printReasons names the verdicts in one paragraph.
+func printReasons(p *ui.Printer, verdicts []v1alpha1.VerdictSummary) {
+	var reasons []ui.Text
+	for i, verdict := range verdicts {
+		if !slices.ContainsFunc(verdicts[:i], func(earlier v1alpha1.VerdictSummary) bool { return earlier.Reason == verdict.Reason }) {
+			reasons = append(reasons, ui.Text{markOf(p, verdict), ui.Bold.Of(" " + string(verdict.Reason))})
+		}
+	}
+	p.Wrap(render.Joined(reasons)...)
+}
+
+func (v *view) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary, since time.Time) {
+	mark, message := markOf(p, verdict), ui.Prose(ui.Capital(text.Sentence(verdict.Message)))
+	if v.brevity >= briefer {
+		p.Item(mark, append(ui.Text{ui.Bold.F("%s: ", verdict.Reason)}, message...)...)
+		return
 	}
 	title := ui.Text{ui.Bold.Of(string(verdict.Reason))}
 	if verdict.Object != "" && !strings.HasPrefix(verdict.Object, "Pod/") {
 		title = append(title, ui.Dim.Of(" · "+verdict.Object))
+	}
+	if !since.IsZero() {
+		title = append(title, ui.Dim.Of(" · "), ui.Span{Text: "since " + text.Clock(since, v.now), Style: ui.Dim, Unbroken: true})
 	}
 	if verdict.Until != nil {
 		title = append(title, ui.Dim.Of(" · "), ui.Span{Text: "until " + text.Clock(verdict.Until.Time, v.now), Style: ui.Dim, Unbroken: true})
 	}
 	p.Item(mark, title...)
 	body := p.Indented(2)
-	body.Wrap(ui.Prose(ui.Capital(text.Sentence(verdict.Message)))...)
-	if verdict.Pods > 0 {
+	body.Wrap(message...)
+	if verdict.Pods > 0 && v.brevity == whole {
 		pods := text.List(verdict.SamplePods, 2)
 		if verdict.Pods > 2 && len(verdict.SamplePods) > 0 {
 			pods = fmt.Sprintf("%s and %d more", verdict.SamplePods[0], verdict.Pods-1)
 		}
 		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
 	}
-	printFix(body, verdict.Verdict)
-	p.Gap()
+	printFix(body, verdict.Verdict, v.brevity == whole)
+	if v.brevity == whole {
+		p.Gap()
+	}
 }
 
-// printFix keeps each command on one line, ready to paste. The report's commands
+// printFix keeps each command ready to paste. The report's commands
 // have their connection flags already.
-func printFix(p *ui.Printer, v v1alpha1.Verdict) {
+func printFix(p *ui.Printer, v v1alpha1.Verdict, withEffect bool) {
 	label, fix := ui.Dim.Of("Fix: "), verdict.FixOf(v)
 	switch {
 	case len(fix.Commands) > 0:
@@ -210,7 +270,7 @@ func printFix(p *ui.Printer, v v1alpha1.Verdict) {
 	case fix.Text != "":
 		p.Item(label, ui.Prose(ui.Capital(text.Sentence(fix.Text)))...)
 	}
-	if fix.Effect != "" {
+	if fix.Effect != "" && withEffect {
 		p.Item(ui.Dim.Of("Effect:"), ui.Prose(ui.Capital(text.Sentence(fix.Effect)))...)
 	}
 }
@@ -221,7 +281,7 @@ func (v *view) printPod(p *ui.Printer) {
 	if pod == nil {
 		return
 	}
-	if pod.Sized {
+	if p.Gap(); pod.Sized {
 		p.Item(ui.MarkGood, append(ui.Text{ui.Bold.F("Pod %s was sized at its creation: ", pod.Name)}, render.Joined(render.Moves(pod.From, pod.To))...)...)
 	} else {
 		p.Item(ui.MarkSkip, ui.Bold.F("Pod %s was not sized at its creation", pod.Name), ui.Dim.F(" · %s", pod.Reason))
@@ -237,7 +297,7 @@ func (v *view) printPod(p *ui.Printer) {
 	p.Gap()
 	if pod.Next != nil {
 		for _, verdict := range pod.Next.Verdicts {
-			v.printVerdict(p.Indented(2), v1alpha1.VerdictSummary{Verdict: verdict})
+			v.printVerdict(p.Indented(2), v1alpha1.VerdictSummary{Verdict: verdict}, time.Time{})
 		}
 	}
 }

@@ -7,8 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -22,22 +21,29 @@ import (
 func NewHistory(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "history" + selection.TargetUsage,
-		Short: "List what was changed, when, why, and how it ended",
-		Long: `List the agent's changes, oldest first. Each workload keeps up to 200.
+		Short: "List what happened, when, why, and how it ended",
+		Long: `List changes, reverts, OOM kills, holds, undos and edits, oldest first, each with its cause
+			and its pods. Each workload keeps up to 200 changes.
 
 			` + "`kubectl attune explain KIND/NAME --change ID`" + ` replays the numbers behind one of the last ten.`,
 		Example: `
 			# One workload
 			kubectl attune history deploy/checkout
 
-			# The last day in the whole cluster, with exact times and methods
-			kubectl attune history -A --since 1d -o wide`,
+			# Why did a pod change at 3 a.m., my time?
+			kubectl attune history pod/checkout-7d9f8c6b5-x4k2p --local --since 02:30 --until 03:30
+
+			# The last day in the whole cluster, for a spreadsheet
+			kubectl attune history -A --since 1d -o csv`,
 	}
-	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
-	sinceFlag := cmd.Flags().String("since", "", "Only changes after this `time`: 90m, 7d, 2026-03-01 or an RFC 3339 time")
+	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV)
+	sinceFlag := cmd.Flags().String("since", "", "Only what came after this `time`: 90m, 7d, 03:00, 2026-03-01 or an RFC 3339 time")
+	untilFlag := cmd.Flags().String("until", "", "Only what came before this `time`, written as for --since")
+	local := cmd.Flags().Bool("local", false, "Read and show times in this machine's time zone, and not in UTC")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		since, err := cmdline.ParseSince(*sinceFlag)
-		if err != nil {
+		since, sinceErr := cmdline.ParseMoment("since", *sinceFlag)
+		until, untilErr := cmdline.ParseMoment("until", *untilFlag)
+		if err := cmp.Or(sinceErr, untilErr); err != nil {
 			return err
 		}
 		parts, failures, err := scope.All(cmd.Context(), args)
@@ -45,93 +51,52 @@ func NewHistory(s *session.Session) *cobra.Command {
 			return err
 		}
 		selection.PrintFailures(s.Stderr(), failures)
-		now := parts[0].Cluster.Now()
-		history := historyOf(parts, failures, since(now))
-
-		return output.Print(s, history, func(p *ui.Printer) {
-			switch {
-			case len(history.Changes) > 0:
-				printHistory(p, history.Changes, scope, output.Wide(), now)
-			case *sinceFlag != "":
-				scope.SayNone("changes since "+text.Clock(since(now), now), parts, "")
-			default:
-				scope.SayNone("changes yet", parts, "%s says what comes next.", ui.Attune("explain"))
-			}
-		})
+		v := &historyView{scope: scope, wide: output.Wide(), now: parts[0].Cluster.Now().UTC()}
+		if *local {
+			v.now = v.now.In(s.Now().Location())
+		}
+		v.since = since.At(v.now, time.Time{})
+		if v.until = until.At(v.now, v.since); !v.until.IsZero() && v.until.Before(v.since) {
+			return session.Problemf("--until, %s, is before --since, %s", v.clock(v.until), v.clock(v.since)).Fixf("A duration counts back from now, as in `--since 3h --until 1h`.")
+		}
+		history := historyOf(parts, failures, v.since, v.until)
+		if v.rows = happenings(&history); output.Format == cmdline.FormatCSV {
+			return cmdline.WriteCSV(s.Out, v.csv())
+		}
+		return output.Print(s, history, func(p *ui.Printer) { v.render(p, parts) })
 	}
 	return cmd
 }
 
-func printHistory(p *ui.Printer, changes []explain.Change, scope *selection.Flags, wide bool, now time.Time) {
-	table := ui.Table{Columns: scope.Place(
-		ui.Column{Title: "AGE", Omit: wide}, ui.Column{Title: "TIME", Omit: !wide}, ui.Column{Title: "WORKLOAD", Name: true},
-		ui.Column{Title: "ID", Right: true}, ui.Column{Title: "CHANGE"}, ui.Column{Title: "WHY"},
-		ui.Column{Title: "PODS", Right: true, Optional: !wide}, ui.Column{Title: "METHOD", Omit: !wide},
-		ui.Column{Title: "POLICY", Omit: !wide}, ui.Column{Title: "RESULT"},
-	)}
-	for _, change := range changes {
-		lines := render.Moves(change.From, change.To)
-		if change.HPA != nil {
-			lines = []ui.Text{render.HPAMove(change.HPA)}
-		}
-		if len(lines) == 0 {
-			lines = []ui.Text{{render.Absent}}
-		}
-		for i, line := range lines {
-			once := func(cells ...ui.Span) (row []ui.Text) {
-				for _, cell := range cells {
-					row = append(row, ui.Text{render.Once(p.Width > 0, i == 0, cell)})
-				}
-				return row
-			}
-			table.AddText(slices.Concat(
-				once(ui.Plain.Of(change.Context), ui.Plain.Of(change.Namespace), ui.Plain.Of(text.Duration(now.Sub(change.At.Time))),
-					ui.Plain.Of(change.At.UTC().Format(time.RFC3339)), ui.Bold.Of(render.Name(change.Subject)), changeNumber(change.ID)),
-				[]ui.Text{line},
-				once(ui.Plain.Of(cmp.Or(causeWords[change.Cause], string(change.Cause))), ui.Plain.Of(text.Count(change.Pods)), ui.Plain.Of(string(change.Method)),
-					ui.Plain.Of(change.Policy), render.Outcome(&change.HistoryEntry)),
-			)...)
-		}
-	}
-	p.Table(&table)
-}
-
-// changeNumber is absent for a boost, and for a size that opened no change.
-func changeNumber(id int64) ui.Span {
-	if id == 0 {
-		return render.Absent
-	}
-	return ui.Plain.F("%d", id)
-}
-
-var causeWords = map[v1alpha1.ChangeCause]string{
-	v1alpha1.CauseRecommendation: "usage",
-	v1alpha1.CauseCatchUp:        "new pod",
-	v1alpha1.CauseDrift:          "drift",
-	v1alpha1.CauseOOMBump:        "OOM kill",
-	v1alpha1.CauseStartupBoost:   "boost",
-	v1alpha1.CauseInitialSizing:  "creation",
-	v1alpha1.CauseRequestMoved:   "request",
-	v1alpha1.CauseBackUp:         "back up",
-	v1alpha1.CauseUndo:           "undo",
-}
-
-// historyOf lists the changes that began or ended since a time.
-func historyOf(parts []selection.Part, failures []explain.ClusterError, since time.Time) explain.History {
-	report := explain.History{Errors: failures, Changes: []explain.Change{}}
+// historyOf lists what lies, at least in part, between two times.
+func historyOf(parts []selection.Part, failures []explain.ClusterError, since, until time.Time) explain.History {
+	report := explain.History{Errors: failures, Changes: []explain.Change{}, Events: []explain.Event{}}
 	for _, part := range parts {
 		for i := range part.Records {
-			record := &part.Records[i]
-			for _, entry := range record.Status.History {
-				if cmp.Or(entry.EndedAt, &entry.At).Time.Before(since) {
-					continue
+			story := summary.StoryOf(part.Subject(&part.Records[i]), &part.Records[i])
+			for _, row := range story.Rows {
+				switch {
+				case !row.Overlaps(since, until):
+				case row.Change != nil:
+					report.Changes = append(report.Changes, *story.ChangeOf(row.Change))
+				default:
+					report.Events = append(report.Events, story.EventOf(row.Event))
 				}
-				report.Changes = append(report.Changes, explain.Change{
-					Subject: part.Subject(record), HistoryEntry: entry, Replayable: summary.PastReceipt(record, entry.ID) != nil,
-				})
 			}
 		}
 	}
 	slices.SortStableFunc(report.Changes, func(a, b explain.Change) int { return a.At.Compare(b.At.Time) })
+	slices.SortStableFunc(report.Events, func(a, b explain.Event) int { return a.At.Compare(b.At.Time) })
 	return report
+}
+
+func happenings(history *explain.History) (all []render.Happening) {
+	for i := range history.Changes {
+		all = append(all, render.OfChange(&history.Changes[i]))
+	}
+	for i := range history.Events {
+		all = append(all, render.OfEvent(&history.Events[i]))
+	}
+	slices.SortStableFunc(all, func(a, b render.Happening) int { return timeline.Compare(a.Row, b.Row) })
+	return all
 }

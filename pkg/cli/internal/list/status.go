@@ -37,6 +37,7 @@ func NewStatus(s *session.Session) *cobra.Command {
 			kubectl attune status -A --all-contexts -o wide`,
 	}
 	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
+	scope.ShowsAgents = true
 	watching := cmd.Flags().BoolP("watch", "w", false, "Keep the report up to date until interrupted")
 	interval := cmd.Flags().Duration("interval", 2*time.Second, "Time between the reads of --watch")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -97,6 +98,7 @@ func (v *statusView) render(p *ui.Printer) {
 			v.printProblems(p)
 		} else {
 			p.Wrap(ui.Prose(v.none)...)
+			v.printProblems(p)
 		}
 		return
 	}
@@ -155,11 +157,8 @@ func (v *statusView) printProblems(p *ui.Printer) {
 	for _, cause := range causes.Keys {
 		p.Item(ui.MarkWarn, ui.Prose(text.List(causes.Names[cause], 3)+": "+text.Sentence(cause))...)
 	}
-	for _, agent := range v.Agents {
-		alive := func(a explain.Agent) bool { return a.Alive && a.Context == agent.Context && a.Shard == agent.Shard }
-		if !slices.ContainsFunc(v.Agents, alive) {
-			p.Item(ui.MarkBad, render.SilentAgent(p, agent, v.now)...)
-		}
+	for _, notice := range summary.AgentNotices(p.Connection, v.Agents, v.now) {
+		p.Item(ui.MarkBad, notice...)
 	}
 }
 

@@ -84,16 +84,6 @@ func effectStyle(effect v1alpha1.Effect) ui.Style {
 	}
 }
 
-// SilentAgent says that an agent has stopped.
-func SilentAgent(p *ui.Printer, agent explain.Agent, now time.Time) ui.Text {
-	who, where := "The agent", ""
-	if agent.Shard != "" {
-		who, where = "The agent of "+agent.Shard, " in its namespaces"
-	}
-	return ui.Prose(p.In(agent.Context).Sprintf("%s in %s has been silent since %s, so nothing is being changed%s. Run %s.",
-		who, cmp.Or(agent.Context, agent.Namespace), text.Clock(agent.Heartbeat.Time, now), where, ui.Attune("doctor")))
-}
-
 // First cuts a long list, unless the report is wide, and words what it left out.
 func First[T any](all []T, wide bool) (shown []T, more ui.Text) {
 	const limit = 20

@@ -26,6 +26,8 @@ type Flags struct {
 	Selector      string
 	contexts      []string
 	allContexts   bool
+	// ShowsAgents is set by a report that says itself when an agent is down. Others get a warning.
+	ShowsAgents bool
 }
 
 // TargetUsage is the arguments' part of a usage line.
@@ -68,7 +70,18 @@ func (f *Flags) One(ctx context.Context, args []string) (Part, error) {
 	if err != nil {
 		return Part{}, err
 	}
-	return f.part(ctx, scope, "")
+	part, err := f.part(ctx, scope, "")
+	if err == nil {
+		f.warnOfAgents(part)
+	}
+	return part, err
+}
+
+func (f *Flags) warnOfAgents(part Part) {
+	p := f.Session.Stderr()
+	for _, notice := range summary.AgentNotices(p.Connection, part.agents, part.Cluster.Now()) {
+		p.Item(ui.Warn.Of("warning:"), notice...)
+	}
 }
 
 func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error) {
@@ -77,7 +90,14 @@ func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error
 		return Part{}, err
 	}
 	selected, err := selectRecords(ctx, cluster, scope)
-	return Part{Selection: selected, Context: name, Cluster: cluster}, err
+	part := Part{Selection: selected, Context: name, Cluster: cluster}
+	if err == nil && !f.ShowsAgents {
+		part.agents, _ = summary.Agents(ctx, cluster, part.Namespace) // A namespace's tenant may not read them.
+		for i := range part.agents {
+			part.agents[i].Context = name
+		}
+	}
+	return part, err
 }
 
 // ManyClusters reports whether contexts were chosen.
@@ -111,6 +131,7 @@ func (f *Flags) All(ctx context.Context, args []string) ([]Part, []explain.Clust
 			failures = append(failures, explain.ClusterError{Context: names[i], Message: err.Error()})
 		} else {
 			parts = append(parts, read[i])
+			f.warnOfAgents(read[i])
 		}
 	}
 	if len(parts) == 0 {

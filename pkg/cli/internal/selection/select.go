@@ -252,6 +252,8 @@ type Part struct {
 	// Context is empty unless several clusters were asked for.
 	Context string
 	Cluster *session.Cluster
+
+	agents []explain.Agent
 }
 
 // Subject identifies a record's workload, and its cluster if there are several.

@@ -12,7 +12,6 @@ import (
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
-	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -127,17 +126,7 @@ func (st *steering) send(ctx context.Context, targets []steered, ask func(steere
 			st.dryRun.Done(p, line...)
 		}
 	}
-	if sent > 0 {
-		st.warnIfSilent(ctx, targets[0].cluster, targets[0].policy.Namespace)
-	}
 	return sent, p.Err()
-}
-
-func (st *steering) warnIfSilent(ctx context.Context, cluster *session.Cluster, namespace string) {
-	if agents, _ := summary.Agents(ctx, cluster, namespace); len(agents) > 0 && !agents[0].Alive {
-		p := st.scope.Session.Stderr()
-		p.Item(ui.Warn.Of("warning:"), render.SilentAgent(p, agents[0], cluster.Now())...)
-	}
 }
 
 func nameOf(record *v1alpha1.AttuneWorkload) ui.Span {

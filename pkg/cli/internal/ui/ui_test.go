@@ -51,7 +51,8 @@ deploy/日本-checkout  waits for the
                       cooldown, and then for
                       the window
 To go on with the rollout, run:
-kubectl attune promote -n shop deploy/checkout
+kubectl attune promote -n shop \
+deploy/checkout
 `,
 	} {
 		if diff := cmp.Diff(want[1:], printed(Terminal{Width: width}, sample)); diff != "" {

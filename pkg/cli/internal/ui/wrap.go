@@ -2,8 +2,8 @@ package ui
 
 import "strings"
 
-// wrap breaks text at spaces. A word that is too long, like an unbroken span,
-// gets a line of its own and is never cut.
+// wrap breaks text at spaces. A word that is too long, like an unbroken span, gets a
+// line of its own. It is folded only if the terminal is too narrow for it.
 func (p *Printer) wrap(spans Text, width int) []Text {
 	var lines []Text
 	var line Text
@@ -15,13 +15,25 @@ func (p *Printer) wrap(spans Text, width int) []Text {
 		} else {
 			line, used = append(line, w.gap...), used+gap
 		}
+		// Prose stops short of a wide terminal's edge.
+		if room := width + max(0, p.Width-widest); p.Width > 0 && length > room {
+			folded := p.fold(w, room)
+			folded[0] = append(line, folded[0]...)
+			lines, line = append(lines, folded[:len(folded)-1]...), folded[len(folded)-1]
+			used = p.Measure(line...)
+			continue
+		}
 		line, used = append(line, w.text...), used+length
 	}
 	return append(lines, line)
 }
 
 // word is text that stays together, with the spaces before it.
-type word struct{ gap, text Text }
+type word struct {
+	gap, text Text
+	// unbroken is set if it holds such a span, and command if that is one for a shell.
+	unbroken, command bool
+}
 
 func (p *Printer) words(spans Text) []word {
 	words := []word{{}}
@@ -40,6 +52,8 @@ func (p *Printer) words(spans Text) []word {
 			}
 			if part != "" {
 				last.text = append(last.text, span.Style.Of(part))
+				last.unbroken = last.unbroken || span.Unbroken
+				last.command = last.command || span.Unbroken && strings.HasPrefix(strings.TrimPrefix(part, "`"), "kubectl ")
 			}
 		}
 	}
