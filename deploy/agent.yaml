@@ -35,6 +35,20 @@ metadata:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
+  name: "attune-metrics-reader"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+rules:
+  - nonResourceURLs: [/metrics]
+    verbs: [get]
+
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
   labels:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
@@ -61,12 +75,6 @@ rules:
     - get
     - update
   - apiGroups:
-    - authorization.k8s.io
-    resources:
-    - subjectaccessreviews
-    verbs:
-    - create
-  - apiGroups:
     - ""
     resources:
     - namespaces
@@ -91,15 +99,29 @@ rules:
     - list
     - watch
   - apiGroups:
+    - authentication.k8s.io
+    resources:
+    - tokenreviews
+    verbs:
+    - create
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
+  - apiGroups:
     - ""
     resources:
     - configmaps
     verbs:
-    - create
-    - delete
     - get
-    - list
-    - update
+  - apiGroups:
+    - ""
+    resources:
+    - podtemplates
+    verbs:
+    - get
   - apiGroups:
     - ""
     resources:
@@ -121,7 +143,6 @@ rules:
     resources:
     - pods
     verbs:
-    - create
     - get
     - list
     - patch
@@ -138,18 +159,6 @@ rules:
     - pods/resize
     verbs:
     - patch
-  - apiGroups:
-    - ""
-    resources:
-    - podtemplates
-    verbs:
-    - get
-  - apiGroups:
-    - ""
-    resources:
-    - secrets
-    verbs:
-    - get
   - apiGroups:
     - ""
     resources:
@@ -171,7 +180,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - apps
@@ -180,7 +188,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - apps
@@ -189,7 +196,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - apps
@@ -198,7 +204,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - argoproj.io
@@ -207,7 +212,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - attune.io
@@ -273,7 +277,6 @@ rules:
     verbs:
     - get
     - list
-    - patch
     - watch
   - apiGroups:
     - batch
@@ -499,11 +502,13 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - --enable-webhooks=true
+            - --health-probe-bind-address=:8081
             - --leader-elect=true
             - --log-format=json
             - --log-level=info
             - --max-concurrent-reconciles=4
             - --metrics-bind-address=:8080
+            - --metrics-secure=true
             - --prometheus-burst=20
             - --prometheus-qps=10
             - --webhook-bind-address=:9443
@@ -554,6 +559,8 @@ metadata:
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
     app.kubernetes.io/version: v0.1.0
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: initial-sizing.attune.io
     admissionReviewVersions: [v1]
@@ -618,6 +625,8 @@ metadata:
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
     app.kubernetes.io/version: v0.1.0
+  annotations:
+    admissions.enforcer/disabled: "true"
 webhooks:
   - name: validation.attune.io
     admissionReviewVersions: [v1]

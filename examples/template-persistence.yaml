@@ -1,5 +1,6 @@
 # Write each size that passes observation to the pod template, so that new pods
 # start at it. Each write rolls the pods. Leave it off under Argo CD or Flux.
+# The chart must have rbac.writeTemplates=true.
 apiVersion: attune.io/v1alpha1
 kind: AttunePolicy
 metadata:

@@ -115,12 +115,29 @@ rbac:
   create: true
   # Adds Attune's kinds to the built-in view, edit and admin roles.
   aggregate: true
-  # Lets the agent write ConfigMaps in the namespaces that it serves. Only a
-  # policy's export.configMap needs that.
-  exportConfigMaps: true
+  # A policy that needs one of the next three says so, and kubectl attune doctor
+  # prints the upgrade.
+  # Namespaces, which must exist, in which the agent may get a Secret that a
+  # policy names. "*" means all that it serves.
+  secretNamespaces: []
+  # Lets it list and write ConfigMaps, for export.configMap.
+  exportConfigMaps: false
+  # Lets it patch workloads, and create pods for a dry run, for templatePersistence.
+  # recommendOnly overrides it.
+  writeTemplates: false
+
+# For a control plane that cannot reach pod addresses, as on EKS with an overlay
+# network. webhooks.port, metrics.port and health.port must then be free on the nodes.
+hostNetwork: false
+
+health:
+  port: 8081
 
 metrics:
   port: 8080
+  # Serves HTTPS, and only to a token that is bound to the ClusterRole
+  # FULLNAME-metrics-reader. The ServiceMonitor has such a token.
+  secure: true
   service:
     enabled: true
     annotations: {}

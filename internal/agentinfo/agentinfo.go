@@ -53,6 +53,14 @@ type Info struct {
 	Stalled string `json:"stalled,omitempty"`
 	// Upkeep lists the objects that it keeps in its own namespace.
 	Upkeep []Upkeep `json:"upkeep,omitempty"`
+	// RefusedScrape is the last request for its metrics that it turned away.
+	RefusedScrape *RefusedScrape `json:"refusedScrape,omitempty"`
+}
+
+// RefusedScrape is a request that came over plain HTTP, or else had no token that may get /metrics.
+type RefusedScrape struct {
+	At        time.Time `json:"at"`
+	PlainHTTP bool      `json:"plainHTTP,omitempty"`
 }
 
 // Flags holds the agent's flags that bear on a diagnosis.
@@ -64,6 +72,9 @@ type Flags struct {
 	PrometheusTimeout       metav1.Duration `json:"prometheusTimeout"`
 	WebhookName             string          `json:"webhookName,omitempty"`
 	WebhookIssueCertificate bool            `json:"webhookIssueCertificate,omitempty"`
+	MetricsSecure           bool            `json:"metricsSecure,omitempty"`
+	// OwnDatadogKeys is set with --datadog-api-key-secret.
+	OwnDatadogKeys bool `json:"ownDatadogKeys,omitempty"`
 }
 
 // Watches reports whether the agent serves a namespace.

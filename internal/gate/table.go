@@ -51,6 +51,7 @@ var workloadGates = []row[plan.Action]{
 	{check: templateRestored, holds: plan.Persist | plan.FollowRollout},
 	{check: sizedPodsRefused, holds: plan.Admits},
 	{check: templateLocked, holds: plan.Persists, warns: plan.FollowTemplate},
+	{check: templateForbidden, holds: plan.Persists, warns: plan.FollowTemplate},
 	{check: coolingDown, holds: plan.Opens | plan.Resize | plan.CatchUp},
 	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
 	{check: targetsCannotFollow, holds: plan.FollowHPA},

@@ -63,6 +63,14 @@ func undoesWrite(d *plan.Draft) bool {
 	return tried != nil || write != nil && !write.Done && d.Undoing(write.Change)
 }
 
+func templateForbidden(j *Judge, _ plan.Action) verdict.List {
+	if j.workload == nil || !j.s.TemplateForbidden {
+		return nil
+	}
+	return verdict.Block(verdict.ReasonTemplateForbidden, "the agent may not write pod templates").On(j.workload.String()).
+		Fix(verdict.Run("have the chart upgraded with rbac.writeTemplates=true; doctor prints the command", "", verdict.Kubectl("attune", "doctor", "-n", j.d.Namespace)))
+}
+
 func templateLocked(j *Judge, _ plan.Action) verdict.List {
 	if j.workload == nil {
 		return nil

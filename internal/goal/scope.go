@@ -66,7 +66,7 @@ func (s *Scope) Recreates() bool {
 
 // Persists reports whether the policy asks for the template, and the agent may write it.
 func (s *Scope) Persists() bool {
-	if !s.Sizing() || s.Settings.Update.TemplatePersistence == "" {
+	if !s.Sizing() || s.Settings.Update.TemplatePersistence == "" || s.Snapshot.TemplateForbidden {
 		return false
 	}
 	lock, _ := s.Workload.TemplateLock()

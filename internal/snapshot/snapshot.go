@@ -81,6 +81,8 @@ type Snapshot struct {
 	// RefusedWrites says, by Kind/name, why the last write to the workload or to an
 	// HPA failed.
 	RefusedWrites map[string]string
+	// TemplateForbidden is set when the settings ask for template writes, and the agent lacks the permission.
+	TemplateForbidden bool
 	// HPAWrittenAt is when the agent last wrote one of the HPAs.
 	HPAWrittenAt time.Time
 }

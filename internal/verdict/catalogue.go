@@ -17,6 +17,7 @@ var (
 	ReasonSizedPodsRefused     = declare("SizedPodsRefused", Entry{})
 	ReasonRolloutStalled       = declare("RolloutStalled", Entry{Check: CheckRollouts})
 	ReasonRolloutStopsAllPods  = declare("RolloutStopsAllPods", Entry{Condition: InTemplatePersistence, Rank: 8, Check: CheckTemplateWrites})
+	ReasonTemplateForbidden    = declare("TemplateForbidden", Entry{FromMemory: true, Condition: InTemplatePersistence, Rank: 9, Check: NoCheck})
 	ReasonTemplateRestored     = declare("TemplateRestored", Entry{Condition: InTemplatePersistence, Rank: 7, Check: CheckTemplateWrites})
 	ReasonRecordTooLarge       = declare("RecordTooLarge", Entry{})
 	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})

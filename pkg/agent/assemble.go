@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
@@ -45,6 +47,8 @@ type parts struct {
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
 	keepers  keepers
+	// refusedScrape is the last request for the metrics that was turned away.
+	refusedScrape atomic.Pointer[agentinfo.RefusedScrape]
 }
 
 // steps each add one thing to the manager.

@@ -19,6 +19,7 @@ const off = "0"
 
 type flags struct {
 	metricsAddress, probeAddress string
+	secureMetrics                bool
 	leaderElect, enableWebhooks  bool
 	watchNamespaces              namespaces
 	workers, maxDecreases        int
@@ -34,7 +35,7 @@ type flags struct {
 func defaultFlags() flags {
 	return flags{
 		upkeep:         upkeepFlags{fleetConfigMap: "attune-fleet-report", fleetInterval: 5 * time.Minute},
-		metricsAddress: ":8080", probeAddress: ":8081", enableWebhooks: true, workers: 4,
+		metricsAddress: ":8080", secureMetrics: true, probeAddress: ":8081", enableWebhooks: true, workers: 4,
 		limits: wire.Limits{}.WithDefaults(), webhooks: webhookFlags{address: ":9443", name: "attune", issue: true},
 		shard: shardFlags{agentinfo.Shard{Count: 1}},
 	}
@@ -48,6 +49,7 @@ func (a *Agent) AddFlags(set *pflag.FlagSet) {
 	f.webhooks.add(set)
 	f.shard.add(set)
 	set.StringVar(&f.metricsAddress, "metrics-bind-address", f.metricsAddress, "address of /metrics, or 0 for none")
+	set.BoolVar(&f.secureMetrics, "metrics-secure", f.secureMetrics, "serve /metrics over HTTPS, and only to a token that may get that path")
 	set.StringVar(&f.probeAddress, "health-probe-bind-address", f.probeAddress, "address of /healthz and /readyz, or 0 for none")
 	set.BoolVar(&f.leaderElect, "leader-elect", f.leaderElect, "let only one of several replicas work")
 	set.BoolVar(&f.enableWebhooks, "enable-webhooks", f.enableWebhooks, "serve the admission webhooks")

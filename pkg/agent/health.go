@@ -5,16 +5,12 @@ import (
 	"net/http"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/controller-runtime/pkg/manager"
-	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
-	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
 func (p *parts) addHeartbeat() error {
@@ -26,10 +22,11 @@ func (p *parts) addHeartbeat() error {
 			AllowLoopbackEndpoints: p.flags.allowLoopback, EnableWebhooks: p.flags.enableWebhooks, LeaderElect: p.flags.leaderElect,
 			MaxPrometheusSeries: p.flags.limits.MaxSeries, PrometheusTimeout: metav1.Duration{Duration: p.flags.limits.Timeout},
 			WebhookName: p.flags.webhooks.name, WebhookIssueCertificate: p.flags.webhooks.issue,
+			MetricsSecure: p.flags.secureMetrics && p.flags.metricsAddress != off, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != "",
 		},
 	}
 	return p.manager.Add(&heartbeat.Writer{
-		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep,
+		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep, RefusedScrape: p.refusedScrape.Load,
 		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: info.Shard.Named(agentinfo.LeaseName)},
 	})
 }
@@ -45,23 +42,4 @@ func (p *parts) addProbes() error {
 			return nil
 		}),
 	)
-}
-
-func (p *parts) addMetricsServer() error {
-	if p.flags.metricsAddress == off {
-		return nil
-	}
-	mux := http.NewServeMux()
-	mux.Handle("/metrics", &telemetry.Page{
-		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
-		Gauges: telemetry.Gauges{
-			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads, Shard: p.flags.shard.Shard,
-			Stalled: func() bool { return p.progress.Stalled() != "" },
-		},
-	})
-	return p.manager.Add(&manager.Server{
-		Name:            "metrics",
-		Server:          &http.Server{Addr: p.flags.metricsAddress, Handler: mux, ReadHeaderTimeout: 30 * time.Second},
-		ShutdownTimeout: new(5 * time.Second),
-	})
 }

@@ -27,7 +27,7 @@ func (p *parts) timed(loop string, timeout time.Duration) func() func() {
 func (p *parts) addPolicyLoop() error {
 	return policy.Setup(p.manager, policy.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
-		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed,
+		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != "",
 	})
 }
 

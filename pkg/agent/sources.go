@@ -16,8 +16,8 @@ import (
 	"attune.io/attune/internal/source/wire"
 )
 
-// Secrets are read one at a time, by name. They are never listed or watched.
-// +kubebuilder:rbac:groups="",resources=secrets;configmaps,verbs=get
+// The authorities that policies name are read one at a time, by name.
+// +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get,namespace=attune-system
 // +kubebuilder:rbac:groups="",resources=services,verbs=list
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=prometheuses,verbs=list

@@ -115,6 +115,9 @@ func (w *world) launch(config *rest.Config, exited func(error), flags ...string)
 	address, err := process.ReserveAddress()
 	w.must(err)
 	w.metricsURL = "http://" + address.String() + "/metrics"
+	if slices.Contains(flags, "--metrics-secure") {
+		w.metricsURL = w.Sandbox.MetricsURL(address.String())
+	}
 	a := agent.New()
 	a.Namespace, a.Clock = sandbox.AgentNamespace, w.clock
 	a.Logger = logr.FromSlogHandler(slog.NewTextHandler(w.logFile, &slog.HandlerOptions{Level: slog.Level(-w.verbosity)}))
@@ -123,6 +126,8 @@ func (w *world) launch(config *rest.Config, exited func(error), flags ...string)
 	w.must(set.Parse(append([]string{
 		"--watch-namespaces=" + w.Name, "--allow-loopback-endpoints", "--enable-webhooks=false",
 		"--metrics-bind-address=" + address.String(), "--health-probe-bind-address=0",
+		// Some of these agents have roles that cannot review a token.
+		"--metrics-secure=false",
 	}, flags...)))
 	config = rest.CopyConfig(config)
 	config.Wrap(w.api.wrap)

@@ -1,8 +1,8 @@
 package agent_test
 
 import (
+	"bytes"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -125,15 +125,12 @@ func (w *world) awaitMetric(want float64, name string, labels ...string) {
 }
 
 func (w *world) metric(name string, labels []string) (float64, error) {
-	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodGet, w.metricsURL, nil)
-	w.must(err)
-	response, err := http.DefaultClient.Do(request)
+	page, err := w.Sandbox.Metrics(w.t.Context(), w.metricsURL)
 	if err != nil {
 		return 0, err
 	}
-	defer response.Body.Close()
 	parser := expfmt.NewTextParser(model.UTF8Validation)
-	families, err := parser.TextToMetricFamilies(response.Body)
+	families, err := parser.TextToMetricFamilies(bytes.NewReader(page))
 	sum := float64(absent)
 	for _, series := range families[name].GetMetric() {
 		has := map[string]string{}

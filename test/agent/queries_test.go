@@ -18,6 +18,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/yaml"
 
 	"attune.io/attune/internal/size"
@@ -110,17 +111,49 @@ func (w *world) queriesOf(dashboard string) (queries []string) {
 func (w *world) scrape(monitor *corev1.ConfigMap) *prom.Server {
 	w.t.Helper()
 	var manifest struct {
-		Spec struct{ Endpoints []struct{ HonorLabels bool } }
+		Spec struct {
+			Endpoints []struct {
+				HonorLabels   bool
+				Scheme        string
+				TLSConfig     struct{ InsecureSkipVerify bool }
+				Authorization struct{ Credentials corev1.SecretKeySelector }
+			}
+		}
 	}
 	w.must(yaml.Unmarshal([]byte(monitor.Data["manifest.yaml"]), &manifest))
 	target, err := url.Parse(w.metricsURL)
 	w.must(err)
+	endpoint := manifest.Spec.Endpoints[0]
 	return prom.New(w.t, prom.Options{Config: fmt.Sprintf(`scrape_configs:
 - job_name: attune-metrics
   scrape_interval: 1s
   honor_labels: %t
+  scheme: %s
+  tls_config: {insecure_skip_verify: %t}
+  authorization: {credentials: %q}
   static_configs: [{targets: [%q], labels: {namespace: %s, cluster: east}}]
-`, manifest.Spec.Endpoints[0].HonorLabels, target.Host, sandbox.AgentNamespace)})
+`, endpoint.HonorLabels, endpoint.Scheme, endpoint.TLSConfig.InsecureSkipVerify, w.chartToken(endpoint.Authorization.Credentials), target.Host, sandbox.AgentNamespace)})
+}
+
+// chartToken installs the account that comes with the ServiceMonitor, and returns a key of its Secret.
+func (w *world) chartToken(key corev1.SecretKeySelector) string {
+	w.t.Helper()
+	objects, err := sandbox.RenderChart(w.t.Context(), "--set=metrics.serviceMonitor.enabled=true", "--show-only=templates/metrics-reader.yaml")
+	w.must(err)
+	for _, object := range objects {
+		w.must(client.IgnoreAlreadyExists(w.Sandbox.Client.Create(w.t.Context(), object)))
+	}
+	var secret corev1.Secret
+	w.Eventually("the token is issued", func() error {
+		w.must(w.Sandbox.Client.Get(w.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: key.Name}, &secret))
+		if len(secret.Data[key.Key]) == 0 {
+			return fmt.Errorf("Secret %s has no %s", key.Name, key.Key)
+		}
+		return nil
+	})
+	account := "system:serviceaccount:" + secret.Namespace + ":" + secret.Annotations[corev1.ServiceAccountNameKey]
+	w.must(w.Sandbox.AwaitScraper(w.t.Context(), account))
+	return string(secret.Data[key.Key])
 }
 
 // provokeFailingRevert lowers a memory limit as far as is safe, has the pod
@@ -211,7 +244,7 @@ func TestEveryAlertAndDashboardQueryFindsItsDataInAPrometheusThatScrapesTheAgent
 	w.must(w.Sandbox.Client.Create(t.Context(), chart.monitor))
 	w.Deploy(fitting("web"))
 	w.policy("web", briskAuto)
-	w.startWithFleetReport("--monitoring-configmaps=" + chart.monitor.Name)
+	w.startWithFleetReport("--monitoring-configmaps="+chart.monitor.Name, "--metrics-secure")
 	server := w.scrape(chart.monitor)
 	w.provokeSetupFaults()
 	w.provokeClampedBump()

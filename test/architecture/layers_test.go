@@ -19,7 +19,7 @@ var rows = [][]layer{
 	{{"internal/verdict", true}},
 	{{"internal/settings", true}, {"internal/trial", true}, {"internal/strain", true}},
 	{{"internal/workload", true}},
-	{{"internal/usage", true}},
+	{{"internal/usage", true}, {"internal/permission", true}},
 	{{"internal/recommend", true}},
 	{{"internal/shape", true}, {"internal/savings", true}, {"internal/sparse", true}, {"internal/snapshot", true}},
 	{{"internal/timeline", true}},

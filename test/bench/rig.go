@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"attune.io/attune/test/sandbox"
@@ -43,7 +44,7 @@ type rig struct {
 
 // newRig starts a cluster that runs the apps and has no policy. Call Close.
 func newRig(ctx context.Context, apps []app, b *backend, agent build) (*rig, error) {
-	s, err := sandbox.Start(ctx, sandbox.Options{Checkout: agent.checkout})
+	s, err := sandbox.Start(ctx, sandbox.Options{Checkout: agent.checkout, DefaultRoles: true})
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +73,7 @@ func (r *rig) startAgent(flags ...string) error {
 	if err != nil {
 		return err
 	}
-	r.controlURL, r.metricsURL = "http://"+control.String(), "http://"+metrics.String()+"/metrics"
+	r.controlURL, r.metricsURL = "http://"+control.String(), r.MetricsURL(metrics.String())
 	cmd := exec.Command(cmp.Or(r.build.program, self), "--kubeconfig="+r.account.Kubeconfig, "--control="+control.String(), "--profile="+r.profile,
 		"--metrics-bind-address="+metrics.String(), "--health-probe-bind-address=0", "--allow-loopback-endpoints", "--enable-webhooks=false")
 	cmd.Args = append(cmd.Args, flags...)
@@ -108,7 +109,8 @@ func (r *rig) awaitIdle(ctx context.Context) error {
 		}
 		time.Sleep(idleTime / 5)
 	}
-	return call(ctx, r.metricsURL, "", http.NoBody, io.Discard)
+	_, err := r.Metrics(ctx, r.metricsURL)
+	return err
 }
 
 // passHour moves the agent's clock an hour on, and lets it work off each step.
@@ -145,6 +147,8 @@ func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 		// An informer keeps asking for a kind whose CRD is not installed.
 		case request.Verb == "list" && request.Code != http.StatusNotFound:
 			use.lists++
+		// A review is a question, and stores nothing.
+		case strings.HasSuffix(request.Resource, "reviews"):
 		case slices.Contains([]string{"create", "update", "patch", "delete"}, request.Verb):
 			use.writes++
 		}

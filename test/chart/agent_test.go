@@ -18,6 +18,7 @@ import (
 func TestTheAgentWorksAndUninstallsUnderTheNarrowestValues(t *testing.T) {
 	t.Parallel()
 	options := sandbox.Everything()
+	options.DefaultRoles = true
 	options.ChartValues = []string{
 		"watchNamespaces={shop}", "recommendOnly=true", "leaderElection.enabled=true",
 		"logging.level=2", "logging.format=text", "prometheusTimeout=10m", "maxPrometheusSeries=100",

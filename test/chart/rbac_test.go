@@ -11,6 +11,8 @@ import (
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 
+	"attune.io/attune/internal/permission"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/test/sandbox"
 )
 
@@ -48,7 +50,9 @@ func TestWatchNamespacesConfinesTheAgent(t *testing.T) {
 	t.Parallel()
 	s := sandbox.Shared(t)
 	own, watched := s.Namespace(t), s.Namespace(t).Name
-	checkAccess(t, s, install(t, own, "watchNamespaces={"+watched+"}"),
+	checkAccess(t, s, install(t, own, "watchNamespaces={"+watched+"},"+sandbox.AllPermissions),
+		access{"get", "", "secrets", watched, true},
+		access{"patch", "apps", "deployments", "default", false},
 		access{"patch", "", "pods/resize", watched, true},
 		access{"watch", "attune.io", "attunepolicies", watched, true},
 		access{"list", "", "nodes", "", true},
@@ -83,14 +87,14 @@ func TestRecommendOnlyCannotWritePodsOrWorkloads(t *testing.T) {
 			}
 		}
 	}
-	checkAccess(t, s, install(t, own, "recommendOnly=true"), accesses...)
+	checkAccess(t, s, install(t, own, "recommendOnly=true,rbac.writeTemplates=true"), accesses...)
 }
 
 func TestWithoutExportsTheAgentWritesNoConfigMapButItsFleetReport(t *testing.T) {
 	t.Parallel()
 	s := sandbox.Shared(t)
 	own := s.Namespace(t)
-	user := install(t, own, "rbac.exportConfigMaps=false,fleetReport.enabled=true")
+	user := install(t, own, "fleetReport.enabled=true")
 	sandbox.Eventually(t, "the agent may write its fleet report", func() error {
 		allowed, err := s.Can(t.Context(), user, authorizationv1.ResourceAttributes{
 			Verb: "patch", Resource: "configmaps", Namespace: own.Name, Name: own.Name + "-fleet-report",
@@ -107,6 +111,26 @@ func TestWithoutExportsTheAgentWritesNoConfigMapButItsFleetReport(t *testing.T) 
 		access{"update", "", "configmaps", "kube-system", false},
 		access{"delete", "", "configmaps", "kube-system", false},
 	)
+}
+
+func TestEachValueGrantsWhatItsFeatureNeedsAndNoOther(t *testing.T) {
+	t.Parallel()
+	s := sandbox.Shared(t)
+	shop := s.Namespace(t).Name
+	needs := []permission.Need{{Value: permission.SecretNamespaces, Namespace: shop, Secret: "token"}, permission.ToExport(shop)}
+	for _, kind := range workload.Kinds {
+		needs = append(needs, permission.ToWrite(shop, kind.Name)...)
+	}
+	for _, granted := range []permission.Value{permission.SecretNamespaces, permission.ExportConfigMaps, permission.WriteTemplates} {
+		accesses := []access{{"get", "", "secrets", "default", false}}
+		for _, need := range needs {
+			for _, r := range need.Requests() {
+				accesses = append(accesses, access{r.Verb, r.Group, r.Resource, r.Namespace, need.Value == granted})
+			}
+		}
+		values := permission.Settings([]permission.Need{{Value: granted, Namespace: shop}}, nil)
+		checkAccess(t, s, install(t, s.Namespace(t), "webhooks.enabled=false,"+values[0]), accesses...)
+	}
 }
 
 func TestBuiltInRolesCoverPoliciesButNeverWriteRecords(t *testing.T) {
@@ -143,10 +167,10 @@ func TestRolesHaveNoWildcardAndListSecretsOnlyAtHome(t *testing.T) {
 			}
 		}
 	}
-	for _, role := range render[rbacv1.ClusterRole](t, "ClusterRole") {
+	for _, role := range render[rbacv1.ClusterRole](t, "ClusterRole", "--set="+sandbox.AllPermissions) {
 		check(role.Name, false, role.Rules)
 	}
-	for _, role := range render[rbacv1.Role](t, "Role", "--set=watchNamespaces={shop}") {
+	for _, role := range render[rbacv1.Role](t, "Role", "--set=watchNamespaces={shop},rbac.secretNamespaces={shop,bank}") {
 		check(role.Name, role.Namespace == sandbox.AgentNamespace, role.Rules)
 	}
 }

@@ -2,6 +2,7 @@ package chart_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,5 +117,30 @@ func TestTheAPIServerAsksAboutTheNamespacesThatTheAgentWouldSize(t *testing.T) {
 			}
 			return nil
 		})
+	}
+}
+
+func TestOnTheHostsNetworkTheAgentTakesItsPortsAndKeepsClusterDNS(t *testing.T) {
+	t.Parallel()
+	s := sandbox.Shared(t)
+	own := s.Namespace(t)
+	install(t, own, "hostNetwork=true,webhooks.port=19443,metrics.port=18080,health.port=18081,webhooks.failurePolicy=Ignore,initialSizing.enabled=false")
+	var pods corev1.PodList
+	own.Eventually("the pod is created", func() error {
+		if err := s.Client.List(t.Context(), &pods, client.InNamespace(own.Name)); err != nil || len(pods.Items) > 0 {
+			return err
+		}
+		return errors.New("there is none")
+	})
+	pod := pods.Items[0].Spec
+	if !pod.HostNetwork || pod.DNSPolicy != corev1.DNSClusterFirstWithHostNet {
+		t.Errorf("hostNetwork is %t, with the DNS policy %s", pod.HostNetwork, pod.DNSPolicy)
+	}
+	for port, flag := range map[int32]string{19443: "webhook", 18080: "metrics", 18081: "health-probe"} {
+		agent := pod.Containers[0]
+		if !slices.ContainsFunc(agent.Ports, func(p corev1.ContainerPort) bool { return p.HostPort == port }) ||
+			!slices.Contains(agent.Args, fmt.Sprintf("--%s-bind-address=:%d", flag, port)) {
+			t.Errorf("port %d is not in both %v and %v", port, agent.Ports, agent.Args)
+		}
 	}
 }

@@ -34,7 +34,7 @@ func TestClusterFaults(t *testing.T) {
 	if _, err := bare.InstallAgent(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range slices.Concat(clusterFaults, upkeepFaults, webhookFaults) {
+	for _, f := range slices.Concat(clusterFaults, permissionFaults, scrapeFaults, upkeepFaults, webhookFaults) {
 		t.Run(f.name, func(t *testing.T) {
 			s := newScene(t, bare)
 			s.heartbeat(func(*agentinfo.Agent) {})
@@ -292,15 +292,6 @@ template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image
 				return slices.Contains(rule.Resources, "pods/resize") || slices.Contains(rule.Resources, "nodes")
 			})
 			s.must(s.Sandbox.Client.Update(s.t.Context(), &role))
-		},
-	},
-	{
-		name: "an export that the agent may not write", check: "agent-permissions", status: fail,
-		says: []string{"may not create, delete or update configmaps", "rbac.exportConfigMaps"},
-		seed: func(s *scene) {
-			s.policy("web", onWeb, "updateStrategy: {export: {configMap: true}}")
-			s.installWebhook(false, "rbac.exportConfigMaps=false")
-			s.serveAs(s.Name, agentinfo.Flags{})
 		},
 	},
 	{

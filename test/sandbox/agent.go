@@ -51,7 +51,7 @@ func (s *Sandbox) StartAgent(ctx context.Context, options AgentOptions) (*Agent,
 	}
 	a := &Agent{
 		Identity:   identity,
-		MetricsURL: "http://" + metrics.String() + "/metrics",
+		MetricsURL: s.MetricsURL(metrics.String()),
 		HealthURL:  "http://" + health.String(),
 		sandbox:    s,
 		logPath:    s.path("agent-" + rand.String(5) + ".log"),

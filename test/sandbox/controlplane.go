@@ -164,10 +164,10 @@ func (s *ControlPlane) ResumeAPIServer(ctx context.Context) error {
 func (s *ControlPlane) startControllerManager(ctx context.Context) error {
 	controllers := []string{
 		"deployment", "replicaset", "statefulset", "daemonset", "job", "cronjob", "garbage-collector",
-		"namespace", "serviceaccount", "resourcequota", "disruption", "clusterrole-aggregation",
+		"namespace", "serviceaccount", "serviceaccount-token", "resourcequota", "disruption", "clusterrole-aggregation",
 	}
 	manager, err := s.run(ctx, programs.ControllerManager,
-		"--kubeconfig="+s.Kubeconfig, "--secure-port=0", "--leader-elect=false",
+		"--kubeconfig="+s.Kubeconfig, "--secure-port=0", "--leader-elect=false", "--service-account-private-key-file="+servingKeyFile,
 		"--controllers="+strings.Join(controllers, "-controller,")+"-controller",
 		"--kube-api-qps=1000", "--kube-api-burst=2000")
 	if err != nil {

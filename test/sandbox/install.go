@@ -24,6 +24,9 @@ import (
 // releaseName is also the name of the agent's ServiceAccount and Deployment.
 const releaseName = "attune"
 
+// AllPermissions is the --set value that grants what the chart's default roles lack.
+const AllPermissions = "rbac.secretNamespaces={*},rbac.exportConfigMaps=true,rbac.writeTemplates=true"
+
 // installation is the chart as installed in a sandbox.
 type installation struct {
 	once     sync.Once
@@ -70,6 +73,9 @@ func (s *Sandbox) InstallAgent(ctx context.Context) (Identity, error) {
 func (s *Sandbox) install(ctx context.Context) error {
 	// A killed leader would hold its lease against the next run.
 	args := []string{"--set=leaderElection.enabled=false"}
+	if !s.options.DefaultRoles {
+		args = append(args, "--set="+AllPermissions)
+	}
 	for _, value := range s.options.ChartValues {
 		args = append(args, "--set="+value)
 	}

@@ -20,6 +20,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -54,6 +55,8 @@ type Options struct {
 	Checkout string
 	// ChartValues are Helm --set values, which decide the agent's RBAC and flags.
 	ChartValues []string
+	// DefaultRoles leaves out AllPermissions, which the agent otherwise has.
+	DefaultRoles bool
 
 	APIServerFlags    []string
 	KubeletOptions    kubelet.Options
@@ -73,6 +76,10 @@ type Sandbox struct {
 	Agent      *Agent
 
 	installation installation
+	scraper      struct {
+		sync.Mutex
+		token string
+	}
 }
 
 // Start starts a sandbox and waits until every part is ready. Call Close.

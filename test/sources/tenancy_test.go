@@ -125,12 +125,7 @@ func TestNoPlantedSecretIsInLogsStatusEventsMetricsOrBundles(t *testing.T) {
 }
 
 func (c *cluster) metrics() string {
-	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, c.agent.MetricsURL, http.NoBody)
-	c.must(err)
-	response, err := http.DefaultClient.Do(request)
-	c.must(err)
-	defer response.Body.Close()
-	text, err := io.ReadAll(response.Body)
+	text, err := c.Metrics(c.t.Context(), c.agent.MetricsURL)
 	c.must(err)
 	return string(text)
 }

@@ -33,7 +33,7 @@ groups:
       - alert: AttunePolicyNotReady
         expr: |
           min by (namespace, policy, reason) (
-            attune_policy_ready{reason=~"InvalidConfig|AmbiguousMetrics|WorkloadDiscoveryFailed|ConflictCheckFailed"}
+            attune_policy_ready{reason=~"InvalidConfig|PermissionMissing|AmbiguousMetrics|WorkloadDiscoveryFailed|ConflictCheckFailed"}
           ) == 0
         for: 30m
         labels: {severity: warning}

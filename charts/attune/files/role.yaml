@@ -8,12 +8,9 @@ rules:
   - ""
   resources:
   - configmaps
+  - podtemplates
   verbs:
-  - create
-  - delete
   - get
-  - list
-  - update
 - apiGroups:
   - ""
   resources:
@@ -30,7 +27,6 @@ rules:
   resources:
   - pods
   verbs:
-  - create
   - get
   - list
   - patch
@@ -50,13 +46,6 @@ rules:
 - apiGroups:
   - ""
   resources:
-  - podtemplates
-  - secrets
-  verbs:
-  - get
-- apiGroups:
-  - ""
-  resources:
   - services
   verbs:
   - list
@@ -64,13 +53,6 @@ rules:
   - apps
   resources:
   - controllerrevisions
-  verbs:
-  - get
-  - list
-  - watch
-- apiGroups:
-  - apps
-  resources:
   - daemonsets
   - deployments
   - replicasets
@@ -78,7 +60,6 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
 - apiGroups:
   - argoproj.io
@@ -87,7 +68,6 @@ rules:
   verbs:
   - get
   - list
-  - patch
   - watch
 - apiGroups:
   - attune.io
@@ -146,14 +126,6 @@ rules:
   - batch
   resources:
   - cronjobs
-  verbs:
-  - get
-  - list
-  - patch
-  - watch
-- apiGroups:
-  - batch
-  resources:
   - jobs
   verbs:
   - get

@@ -3,6 +3,8 @@
 {{- $size := include "attune.size" . | fromYaml -}}
 {{- $flags := dict
   "metrics-bind-address" (printf ":%d" (int .Values.metrics.port))
+  "metrics-secure" (not (empty (include "attune.secureMetrics" .)))
+  "health-probe-bind-address" (print ":" (include "attune.healthPort" .))
   "leader-elect" .Values.leaderElection.enabled
   "enable-webhooks" .Values.webhooks.enabled
   "webhook-name" (include "attune.fullname" .)

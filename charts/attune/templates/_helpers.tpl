@@ -48,9 +48,22 @@ labels:
   {{- include "attune.labels" $root | nindent 2 }}
 {{- end -}}
 
-{{/* watchNamespaces, from a list or from "a, b", as "a,b". */}}
+{{/* Names, from a list or from "a, b", as "a,b". */}}
+{{- define "attune.names" -}}
+{{- . | default list | join "," | nospace | splitList "," | compact | uniq | join "," -}}
+{{- end -}}
+
 {{- define "attune.watchNamespaces" -}}
-{{- .Values.watchNamespaces | default list | join "," | nospace | splitList "," | compact | uniq | join "," -}}
+{{- include "attune.names" .Values.watchNamespaces -}}
+{{- end -}}
+
+{{/* These two spell out their defaults, since helm upgrade --reuse-values leaves out a value that is new. */}}
+{{- define "attune.secureMetrics" -}}
+{{- if ne (toString .Values.metrics.secure) "false" }}true{{ end -}}
+{{- end -}}
+
+{{- define "attune.healthPort" -}}
+{{- dig "port" 8081 (.Values.health | default dict) | int -}}
 {{- end -}}
 
 {{- define "attune.image" -}}

@@ -35,6 +35,12 @@ spec:
     - port: metrics
       # The namespace label is the workload's, and must not become the agent's.
       honorLabels: true
+      {{- if include "attune.secureMetrics" . }}
+      scheme: https
+      tlsConfig: {insecureSkipVerify: true}
+      authorization:
+        credentials: {name: {{ print (include "attune.fullname" .) "-metrics-reader" | quote }}, key: token}
+      {{- end }}
       {{- range $field := list "interval" "relabelings" "metricRelabelings" }}
       {{- with get $values $field }}
       {{- toYaml (dict $field .) | nindent 6 }}

@@ -1,7 +1,8 @@
 {{/*
-Sorts the rules of files/role.yaml, which make generate writes from the markers
-in pkg/agent, into three lists: "cluster" for cluster-scoped kinds, "namespaced"
-for the namespaces that the agent serves, and "own" for its own namespace.
+Sorts the rules of files/role.yaml, which make generate writes from the markers in
+pkg/agent, and those of files/optional-rules.yaml that are on, into three lists:
+"cluster" for cluster-scoped kinds, "namespaced" for the namespaces that the agent
+serves, and "own" for its own namespace.
 */}}
 {{- define "attune.rules" -}}
 {{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "customresourcedefinitions"
@@ -11,27 +12,43 @@ for the namespaces that the agent serves, and "own" for its own namespace.
   "events" "configmaps" "leases"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- $sorted := merge (include "attune.webhookRules" . | fromYaml) (dict "cluster" list "namespaced" list "own" list) -}}
+{{- $rules := list -}}
 {{- range $document := .Files.Get "files/role.yaml" | splitList "\n---\n" -}}
   {{- $role := fromYaml $document -}}
-  {{- range $rule := $role.rules -}}
-    {{- if eq $role.kind "Role" -}}
-      {{- $_ := set $sorted "own" (append $sorted.own $rule) -}}
-    {{- else if $rule.nonResourceURLs -}}
-      {{- $_ := set $sorted "cluster" (append $sorted.cluster $rule) -}}
-    {{- else -}}
-      {{- range $resource := $rule.resources -}}
-        {{- $kind := splitList "/" $resource | first -}}
-        {{- $verbs := $rule.verbs -}}
-        {{- $unexported := and (eq $kind "configmaps") (eq (toString $.Values.rbac.exportConfigMaps) "false") -}}
-        {{- if or $unexported (and $.Values.recommendOnly (not (has $kind $stillWritable))) -}}
-          {{- $verbs = without $verbs "create" "update" "patch" "delete" "deletecollection" -}}
-        {{- end -}}
-        {{- if $verbs -}}
-          {{- $scope := has $kind $clusterScoped | ternary "cluster" "namespaced" -}}
-          {{- $one := merge (dict "resources" (list $resource) "verbs" $verbs) (omit $rule "resources" "verbs") -}}
-          {{- $_ := set $sorted $scope (append (get $sorted $scope) $one) -}}
-        {{- end -}}
-      {{- end -}}
+  {{- if eq $role.kind "Role" -}}
+    {{- $_ := set $sorted "own" (concat $sorted.own $role.rules) -}}
+  {{- else -}}
+    {{- $rules = concat $rules ($role.rules | default list) -}}
+  {{- end -}}
+{{- end -}}
+{{- $secure := include "attune.secureMetrics" . -}}
+{{- $on := dict
+  "rbac.secretNamespaces" (include "attune.names" .Values.rbac.secretNamespaces | splitList "," | has "*")
+  "rbac.exportConfigMaps" .Values.rbac.exportConfigMaps
+  "rbac.writeTemplates" .Values.rbac.writeTemplates
+-}}
+{{- range $value, $optional := .Files.Get "files/optional-rules.yaml" | fromYaml -}}
+  {{- if get $on $value -}}
+    {{- $rules = concat $rules $optional -}}
+  {{- end -}}
+{{- end -}}
+{{- if $secure -}}
+  {{- $rules = append $rules (dict "apiGroups" (list "authentication.k8s.io") "resources" (list "tokenreviews") "verbs" (list "create")) -}}
+{{- end -}}
+{{- if or $secure .Values.webhooks.enabled -}}
+  {{- $rules = append $rules (dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create")) -}}
+{{- end -}}
+{{- range $rule := $rules -}}
+  {{- range $resource := $rule.resources -}}
+    {{- $kind := splitList "/" $resource | first -}}
+    {{- $verbs := $rule.verbs -}}
+    {{- if and $.Values.recommendOnly (not (has $kind $stillWritable)) -}}
+      {{- $verbs = without $verbs "create" "update" "patch" "delete" "deletecollection" -}}
+    {{- end -}}
+    {{- if $verbs -}}
+      {{- $scope := has $kind $clusterScoped | ternary "cluster" "namespaced" -}}
+      {{- $one := merge (dict "resources" (list $resource) "verbs" $verbs) (omit $rule "resources" "verbs") -}}
+      {{- $_ := set $sorted $scope (append (get $sorted $scope) $one) -}}
     {{- end -}}
   {{- end -}}
 {{- end -}}

@@ -3,6 +3,15 @@
 {{- if and .Values.webhooks.enabled .Values.initialSizing.enabled (not .Values.recommendOnly) }}true{{ end -}}
 {{- end -}}
 
+{{/* AKS edits the namespaceSelector of a configuration without this annotation, and Helm's next upgrade then conflicts. */}}
+{{- define "attune.webhookMetadata" -}}
+name: {{ include "attune.fullname" . | quote }}
+labels:
+  {{- include "attune.labels" . | nindent 2 }}
+annotations:
+  admissions.enforcer/disabled: "true"
+{{- end -}}
+
 {{/* The rules that the webhooks need. They name the release's own objects, which a marker cannot. */}}
 {{- define "attune.webhookRules" -}}
 {{- if .Values.webhooks.enabled -}}
@@ -17,9 +26,6 @@ cluster:
     resources: [mutatingwebhookconfigurations]
     resourceNames: [{{ $name | quote }}]
     verbs: [get{{ if include "attune.sizesNewPods" . }}, update{{ end }}]
-  - apiGroups: [authorization.k8s.io]
-    resources: [subjectaccessreviews]
-    verbs: [create]
   {{- if include "attune.watchNamespaces" . }}
   # Policies are validated in every namespace.
   - apiGroups: [attune.io]

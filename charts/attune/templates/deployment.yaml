@@ -23,7 +23,12 @@ spec:
   # Spelled out so that an upgrade to Recreate can remove it.
   strategy:
     type: RollingUpdate
+    {{- if .Values.hostNetwork }}
+    # The new pod may need the old one's ports.
+    rollingUpdate: {maxSurge: 0, maxUnavailable: 1}
+    {{- else }}
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+    {{- end }}
   {{- end }}
   selector:
     matchLabels:
@@ -44,6 +49,10 @@ spec:
       {{- end }}
     spec:
       serviceAccountName: {{ include "attune.serviceAccountName" . | quote }}
+      {{- if .Values.hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
         {{- toYaml .Values.podSecurityContext | nindent 8 }}
       {{- with .Values.nodeSelector }}
@@ -79,7 +88,7 @@ spec:
             {{- end }}
           ports:
             - {name: metrics, containerPort: {{ .Values.metrics.port }}}
-            - {name: health, containerPort: 8081}
+            - {name: health, containerPort: {{ include "attune.healthPort" . }}}
             {{- if .Values.webhooks.enabled }}
             - {name: webhook, containerPort: {{ .Values.webhooks.port }}}
             {{- end }}

@@ -15,9 +15,7 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
-  name: {{ $name | quote }}
-  labels:
-    {{- include "attune.labels" . | nindent 4 }}
+  {{- include "attune.webhookMetadata" . | nindent 2 }}
 webhooks:
   - name: validation.attune.io
     admissionReviewVersions: [v1]
@@ -46,9 +44,7 @@ webhooks:
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingWebhookConfiguration
 metadata:
-  name: {{ $name | quote }}
-  labels:
-    {{- include "attune.labels" . | nindent 4 }}
+  {{- include "attune.webhookMetadata" . | nindent 2 }}
 webhooks:
   {{- /* A selector cannot say "or", so the namespaces with the label have an entry of their own. */}}
   {{- range $labelled := list false true }}

@@ -122,7 +122,8 @@ func (r *report) noteRefusedWrites() (reason v1alpha1.Reason) {
 		if message, refused := r.Snapshot.RefusedWrites[w.String()]; refused {
 			reason = v1alpha1.ReasonTemplatePatchFailed
 			r.decided.Note(nil, verdict.Block(reason, "The pod template was not written: "+plan.Sentence(message)).On(w.String()).
-				Advise(plan.Grant("patch "+workload.KindOf(w.Kind).Resource+" and create pods of this size as a dry run")))
+				Advise(plan.Grant("patch "+workload.KindOf(w.Kind).Resource+" and create pods of this size as a dry run")+
+					" The chart's value is rbac.writeTemplates."))
 			// A later success replaces this row.
 			if entry := r.TemplateEntry(r.State.TemplateWrite); r.row(entry) < 0 {
 				entry.Result, entry.Reason = v1alpha1.ResultFailed, "refused"

@@ -23,6 +23,7 @@ const (
 	ReadyMetricsUnavailable      = "MetricsUnavailable"
 	ReadyAmbiguousMetrics        = "AmbiguousMetrics"
 	ReadyInvalidConfig           = "InvalidConfig"
+	ReadyPermissionMissing       = "PermissionMissing"
 	ReadyPaused                  = "Paused"
 	ReadyNoWorkloadsFound        = "NoWorkloadsFound"
 	ReadyWorkloadDiscoveryFailed = "WorkloadDiscoveryFailed"

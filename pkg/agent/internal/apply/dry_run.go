@@ -18,9 +18,6 @@ import (
 	"attune.io/attune/pkg/agent/internal/refusal"
 )
 
-// RBAC has no verb for a dry run alone.
-// +kubebuilder:rbac:groups="",resources=pods,verbs=create
-
 var errDryRun = errors.New("a dry run of a new pod at this size failed")
 
 // dryRunPod asks the API server whether it would create a pod from the planned template.

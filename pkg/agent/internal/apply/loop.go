@@ -25,6 +25,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/permission"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
@@ -34,6 +35,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/memory"
+	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -75,6 +77,7 @@ type Options struct {
 type Loop struct {
 	Options
 
+	reviews *review.Watch
 	budgets budgets
 	largest largestNode
 	memory  memory.Map[Key, recordMemory]
@@ -100,7 +103,10 @@ type recordMemory struct {
 
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) (*Loop, error) {
-	l := &Loop{Options: options, onNode: map[string]sets.Set[Key]{}}
+	l := &Loop{Options: options, onNode: map[string]sets.Set[Key]{}, reviews: review.NewWatch(options.Client, options.Clock)}
+	if err := mgr.Add(l.reviews.Waking(func(key Key) { l.wake(key, ordinary) })); err != nil {
+		return nil, err
+	}
 	return l, builder.ControllerManagedBy(mgr).Named("apply").
 		WatchesRawSource(l.Cache.Source(l.start, func(cache.Queue) { l.WakeAll() })).
 		WithOptions(controller.Options{
@@ -183,6 +189,7 @@ func (p *pass) addMemory(ctx context.Context) {
 	}
 	s.Failures, s.RefusedWrites = p.memory.failures.of(s.Pods.Value), p.memory.refused.messages()
 	s.HPAWrittenAt = p.memory.hpaWrittenAt
+	s.TemplateForbidden = len(p.reviews.Missing(ctx, p.key, permission.ToPersist(resolved, s.Record.Spec.Kind))) > 0
 	nodes := slices.Collect(maps.Keys(s.Nodes))
 	if waitsForNodes(&s.Record.Status) {
 		nodes = append(nodes, anyNode)
@@ -248,6 +255,7 @@ func (l *Loop) memoryOf(key Key) *recordMemory {
 
 func (l *Loop) forget(key Key) {
 	l.Measure.Forget(key)
+	l.reviews.Forget(key)
 	m := l.memoryOf(key)
 	if m.timer != nil {
 		m.timer.Stop()

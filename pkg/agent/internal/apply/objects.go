@@ -22,9 +22,6 @@ import (
 	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
-// +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets,verbs=patch
-// +kubebuilder:rbac:groups=batch,resources=cronjobs,verbs=patch
-// +kubebuilder:rbac:groups=argoproj.io,resources=rollouts,verbs=patch
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=patch
 
 // errRewritten is a write that was accepted and had no effect.

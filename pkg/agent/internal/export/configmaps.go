@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"attune.io/attune/internal/permission"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/verdict"
@@ -21,6 +22,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/agent/internal/refusal"
+	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -78,7 +80,9 @@ func (c *configMaps) Reconcile(ctx context.Context, request reconcile.Request) (
 func (c *configMaps) mayHaveExports(ctx context.Context, namespace string) bool {
 	if !c.surveyed.Has(namespace) {
 		var list corev1.ConfigMapList
-		if err := c.live.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{labelPolicy}, client.Limit(1)); err != nil || len(list.Items) > 0 {
+		// Without the permission it could delete none. They then go with their policy.
+		if refused, _ := review.Refused(ctx, c.client, permission.ToExport(namespace)); !refused &&
+			(c.live.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{labelPolicy}, client.Limit(1)) != nil || len(list.Items) > 0) {
 			c.used.Of(namespace)
 		}
 		c.surveyed.Of(namespace)

@@ -34,8 +34,6 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// +kubebuilder:rbac:groups="",resources=configmaps,verbs=list;create;update;delete
-// +kubebuilder:rbac:groups="",resources=secrets,verbs=get
 // +kubebuilder:rbac:groups=attune.io,resources=attunepolicies/status,verbs=update
 
 const (

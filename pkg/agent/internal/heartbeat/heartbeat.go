@@ -21,8 +21,9 @@ type Writer struct {
 	Client   client.Client
 	Progress *Progress
 	Agent    agentinfo.Agent
-	// Upkeep, if set, is asked at each beat.
-	Upkeep func() []agentinfo.Upkeep
+	// Upkeep and RefusedScrape, if set, are asked at each beat.
+	Upkeep        func() []agentinfo.Upkeep
+	RefusedScrape func() *agentinfo.RefusedScrape
 }
 
 // Start beats until the context ends. The agent works without its Lease, so a
@@ -54,6 +55,9 @@ func (h *Writer) Beat(ctx context.Context) error {
 	}
 	if h.Upkeep != nil {
 		h.Agent.Upkeep = h.Upkeep()
+	}
+	if h.RefusedScrape != nil {
+		h.Agent.RefusedScrape = h.RefusedScrape()
 	}
 	lease := h.Agent.AsLease()
 	patch, err := json.Marshal(lease)

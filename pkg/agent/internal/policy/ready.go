@@ -24,6 +24,9 @@ func (f facts) ready(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 	if blocked := f.setupProblem(); blocked != nil {
 		return blocked
 	}
+	if len(f.missing) > 0 {
+		return notReady(v1alpha1.ReadyPermissionMissing, "%s", describeMissing(f.missing))
+	}
 	if failing := f.matching(inState(v1alpha1.MeasurementUnavailable)); len(failing) > 0 {
 		return notReady(v1alpha1.ReadyMetricsUnavailable, "%s", describeMeasurement(failing))
 	}

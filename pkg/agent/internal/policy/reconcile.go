@@ -33,6 +33,7 @@ func (l *loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	case apierrors.IsNotFound(err):
 		l.selections.Forget(key)
 		l.lastPasses.Forget(key)
+		l.reviews.Forget(key)
 		err = l.releaseAll(ctx, key)
 	case meta.IsNoMatchError(err):
 		err = nil
@@ -78,6 +79,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 		f.records = current(f.selection, owned)
 	}
 	f.recordsErr = l.failed(telemetry.ErrorWriteRecords, err)
+	f.missing = l.reviews.Missing(ctx, key, f.needs(l.OwnDatadogKeys))
 
 	if wait := l.statusWait(f); wait > 0 && !unfinished {
 		return wait, nil

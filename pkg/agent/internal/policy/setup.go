@@ -4,6 +4,7 @@
 package policy
 
 import (
+	"context"
 	"sync/atomic"
 	"time"
 
@@ -15,11 +16,13 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/memory"
+	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -38,6 +41,8 @@ type Options struct {
 	Clock    clock.PassiveClock
 	// Workers is how many policies are reconciled at once.
 	Workers int
+	// OwnDatadogKeys is set if the agent has a Secret for an administrator's Datadog.
+	OwnDatadogKeys bool
 
 	// Begin is called at the start of each pass, and its result at the end.
 	Begin func() (end func())
@@ -50,7 +55,11 @@ type Options struct {
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) error {
 	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
-	return builder.ControllerManagedBy(mgr).Named("policy").WatchesRawSource(l.Cache.Source(l.watch, l.wakeAll)).
+	l.reviews = review.NewWatch(l.client, l.Clock)
+	reviewed := source.Func(func(_ context.Context, queue cache.Queue) error {
+		return mgr.Add(l.reviews.Waking(waker{l, queue}.enqueue))
+	})
+	return builder.ControllerManagedBy(mgr).Named("policy").WatchesRawSource(l.Cache.Source(l.watch, l.wakeAll)).WatchesRawSource(reviewed).
 		WithOptions(controller.Options{
 			MaxConcurrentReconciles: l.Workers,
 			RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](time.Second, time.Minute),
@@ -59,9 +68,10 @@ func Setup(mgr manager.Manager, options Options) error {
 
 type loop struct {
 	Options
-	client client.Client
-	live   client.Reader
-	index  *policyIndex
+	client  client.Client
+	live    client.Reader
+	index   *policyIndex
+	reviews *review.Watch
 
 	lastPasses memory.Map[types.NamespacedName, lastPass]
 	selections memory.Map[types.NamespacedName, cachedSelection]

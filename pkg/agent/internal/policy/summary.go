@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/permission"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/settings"
@@ -38,6 +39,8 @@ type facts struct {
 	// records are sorted by workload name. A workload that was just won has none yet.
 	records    []*record
 	recordsErr error
+	// missing holds the needs that the agent's roles do not meet.
+	missing []permission.Need
 }
 
 type record = v1alpha1.AttuneWorkload

@@ -153,7 +153,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 			Severity: check.Fail, Object: policyObject(p),
 			Cause:    "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
 			Fix:      "add it to the chart's watchNamespaces",
-			Commands: helm("upgrade", "attune", "charts/attune", "-n", agents[0].Namespace, "--reset-then-reuse-values", "--set", value),
+			Commands: releaseOf(ctx, v, agents[0]).upgrade("--set", value),
 		})
 	}
 	return outcome, err

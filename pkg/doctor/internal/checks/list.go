@@ -23,7 +23,7 @@ const (
 var (
 	installed = ids{"crds"}
 	// sourceFaults are the deeper causes of a backend that the agent cannot use.
-	sourceFaults = ids{"settings", "secrets", "prometheus-service", "discovery"}
+	sourceFaults = ids{"agent-permissions", "settings", "secrets", "prometheus-service", "discovery"}
 )
 
 // All lists the checks in the order of the report. A check may name only those
@@ -43,6 +43,8 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupAgent, ID: "watched-namespaces", Run: watchedNamespaces, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "agent-progress", Run: agentProgress, Needs: ids{"crds", "agent-running"}, YieldsTo: ids{"watched-namespaces"}},
 	{Group: groupAgent, ID: "monitoring", Run: upkeepOf(agentinfo.DutyMonitoring, "the chart's ServiceMonitor and PrometheusRule are off", "the monitoring objects are in place"), Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "monitoring-selected", Run: monitoringSelected, Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "metrics-access", Run: refusedScrapes, Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "fleet-report", Run: upkeepOf(agentinfo.DutyFleetReport, "the fleet report is off", "the fleet report is up to date"), Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "webhooks", Run: webhooksAnswer},
 
@@ -75,7 +77,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupMetrics, ID: "data-history", Run: dataHistory, Needs: installed, Optional: true, YieldsTo: ids{"data-fresh", "data-quality"}},
 	{Group: groupMetrics, ID: "heavy-start", Run: heavyStart, Needs: installed, Optional: true},
 
-	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed},
+	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed, YieldsTo: ids{"agent-permissions"}},
 	{Group: groupGitOps, ID: "forge-endpoint", Run: forgeEndpoint, Needs: installed},
 	{Group: groupGitOps, ID: "pull-requests", Run: pullRequests, Needs: installed, YieldsTo: ids{"forge-token", "forge-endpoint"}},
 	{Group: groupGitOps, ID: "template-owner", Run: templateOwner, Needs: installed, Optional: true},
@@ -107,7 +109,7 @@ var All = withoutEmptyPasses([]check.Check{
 	// These two show whatever the agent says that no check above reports.
 	{Group: groupResizes, ID: "verdicts", Run: verdictsOf(verdict.CheckOther, "nothing else holds a change back"), Needs: installed},
 	{Group: groupResizes, ID: "conditions", Run: conditions, Needs: installed, YieldsTo: ids{
-		"watched-namespaces", "settings", "schedule", "workload-crd", "target-name", "target-selector", "containers",
+		"agent-permissions", "watched-namespaces", "settings", "schedule", "workload-crd", "target-name", "target-selector", "containers",
 		"shadowed", "metrics-backend", "cadvisor-series", "data-fresh", "data-quality", "data-points",
 	}},
 })

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/sync/errgroup"
+	authenticationv1 "k8s.io/api/authentication/v1"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -89,6 +90,10 @@ func readFlag(info *agentinfo.Info, arg string) {
 		info.WatchNamespaces = strings.FieldsFunc(value, func(r rune) bool { return r == ',' })
 	case "--enable-webhooks":
 		info.Flags.EnableWebhooks = value != "false"
+	case "--metrics-secure":
+		info.Flags.MetricsSecure = value != "false"
+	case "--datadog-api-key-secret":
+		info.Flags.OwnDatadogKeys = value != ""
 	case "--webhook-name":
 		info.Flags.WebhookName = value
 	case "--webhook-issue-certificate":
@@ -106,53 +111,45 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 		if err != nil {
 			return nil, err
 		}
-		return denied(ctx, live, agent, append(needed, webhookGrants(ctx, v, agent)...))
+		return denied(ctx, live, agent, slices.Concat(needed, webhookGrants(ctx, v, agent), reviewGrants(agent)))
 	})
 	outcome := check.Fine("it has every permission that it needs")
 	policies, _ := view.Policies(ctx, v) // Then none needs a write.
+	writes := slices.ContainsFunc(policies, func(p *view.Policy) bool {
+		return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
+	})
 	for _, g := range lacking {
-		if !g.writesNeeded(policies) {
+		// recommendOnly leaves these writes out on purpose.
+		if g.changesWorkloads() && !writes {
 			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
-		}
-		if g.Resource == "pods" && !slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Settings.Update.TemplatePersistence != "" }) {
-			// Only the dry run before a template write creates one.
-			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb == "create" })
 		}
 		if len(g.Verbs) > 0 {
 			outcome.Add(g.finding(agent))
 		}
 	}
-	return outcome, err
-}
-
-// writesNeeded is false for the writes that the chart can leave out on purpose,
-// with recommendOnly or rbac.exportConfigMaps, while no policy makes them.
-func (g grant) writesNeeded(policies []*view.Policy) bool {
-	switch {
-	case g.Resource == "configmaps":
-		return slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Settings.Update.Export.ConfigMap })
-	case g.changesWorkloads():
-		return slices.ContainsFunc(policies, func(p *view.Policy) bool {
-			return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
-		})
+	if err != nil {
+		return outcome, err
 	}
-	return true
+	recommendOnly := slices.ContainsFunc(lacking, func(g grant) bool { return g.Resource == "pods/resize" })
+	optional, err := optionalPermissions(ctx, v, agent, recommendOnly)
+	outcome.Findings = append(outcome.Findings, optional...)
+	return outcome, err
 }
 
 func (g grant) changesWorkloads() bool {
 	resource, _, _ := strings.Cut(g.Resource, "/")
-	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling"}, g.Group)
+	return resource == "pods" || g.Group == "autoscaling"
 }
 
-// chartValue names the value that may have left a grant out.
-func (g grant) chartValue() string {
-	switch {
-	case g.Resource == "configmaps":
-		return ", with rbac.exportConfigMaps if policies are to export"
-	case g.changesWorkloads():
-		return ", without recommendOnly if policies are to resize"
+// reviewGrants is what it takes to tell who scrapes the metrics, and what they may do.
+func reviewGrants(agent agentinfo.Agent) []grant {
+	if !agent.Flags.MetricsSecure {
+		return nil
 	}
-	return ""
+	return []grant{
+		{Group: authenticationv1.GroupName, Resource: "tokenreviews", Verbs: []string{"create"}},
+		{Group: authorizationv1.GroupName, Resource: "subjectaccessreviews", Verbs: []string{"create"}},
+	}
 }
 
 // scopedGrants drops the kinds that are not installed and, for an agent that
@@ -234,29 +231,48 @@ func (g grant) review(agent agentinfo.Agent, verb string) *authorizationv1.Subje
 }
 
 func (g grant) finding(agent agentinfo.Agent) check.Finding {
-	resource, subresource, _ := strings.Cut(g.Resource, "/")
-	resource = strings.TrimSuffix(strings.TrimSuffix(resource+"."+g.Group, ".")+"/"+subresource, "/")
-	name := "attune-" + strings.Join(g.Verbs, "-") + "-" + strings.NewReplacer("/", "-", ".", "-").Replace(resource)
-	kind, where := "clusterrole", ""
-	if g.Namespace != "" {
-		kind, where = "role", " in namespace "+g.Namespace
-	}
-	rule := []string{"create", kind, name, "--verb=" + strings.Join(g.Verbs, ","), "--resource=" + resource}
-	for _, only := range g.Names {
-		rule, where = append(rule, "--resource-name="+only), " named "+only+where
-	}
 	object := check.Object{Kind: "User", Name: agent.User}
 	if account, found := strings.CutPrefix(agent.User, "system:serviceaccount:"); found {
 		object.Kind = "ServiceAccount"
 		object.Namespace, object.Name, _ = strings.Cut(account, ":")
 	}
-	return check.Finding{
-		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions",
-		Cause: fmt.Sprintf("the agent may not %s %s%s", strings.ReplaceAll(text.List(g.Verbs, len(g.Verbs)), " and ", " or "), resource, where),
-		Fix:   "upgrade the chart" + g.chartValue() + ", or grant it by hand",
-		Commands: slices.Concat(
-			kubectl(append(rule, inNamespace(g.Namespace)...)...),
-			kubectl(append([]string{"create", kind + "binding", name, "--" + kind + "=" + name, "--user=" + agent.User}, inNamespace(g.Namespace)...)...),
-		),
+	cause, value := "the agent may not "+g.String(), ""
+	if g.Namespace != "" {
+		cause += " in namespace " + g.Namespace
 	}
+	if g.changesWorkloads() {
+		value = ", without recommendOnly if policies are to resize"
+	}
+	return check.Finding{
+		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions", Cause: cause,
+		Fix: "upgrade the chart" + value + ", or grant it by hand", Commands: g.byHand(agent),
+	}
+}
+
+// resource is as kubectl takes it: deployments.apps, or pods/resize.
+func (g grant) resource() string {
+	resource, subresource, _ := strings.Cut(g.Resource, "/")
+	return strings.TrimSuffix(strings.TrimSuffix(resource+"."+g.Group, ".")+"/"+subresource, "/")
+}
+
+func (g grant) String() string {
+	verbs := strings.ReplaceAll(text.List(g.Verbs, len(g.Verbs)), " and ", " or ")
+	return strings.Join(append([]string{verbs + " " + g.resource()}, g.Names...), " named ")
+}
+
+// byHand returns the commands that make a role for it, and bind that to the agent.
+func (g grant) byHand(agent agentinfo.Agent) check.Script {
+	name := strings.Join(slices.Concat([]string{"attune"}, g.Verbs, []string{strings.NewReplacer("/", "-", ".", "-").Replace(g.resource())}, g.Names), "-")
+	kind := "clusterrole"
+	if g.Namespace != "" {
+		kind = "role"
+	}
+	rule := []string{"create", kind, name, "--verb=" + strings.Join(g.Verbs, ","), "--resource=" + g.resource()}
+	for _, only := range g.Names {
+		rule = append(rule, "--resource-name="+only)
+	}
+	return slices.Concat(
+		kubectl(append(rule, inNamespace(g.Namespace)...)...),
+		kubectl(append([]string{"create", kind + "binding", name, "--" + kind + "=" + name, "--user=" + agent.User}, inNamespace(g.Namespace)...)...),
+	)
 }

@@ -103,7 +103,8 @@ func webhooksAnswer(ctx context.Context, v *view.View) (check.Outcome, error) {
 				continue
 			}
 			finding.Cause = fmt.Sprintf("the API server gets no answer from Service %s/%s", w.Service.Namespace, w.Service.Name)
-			finding.Fix = "see that the agent is ready, and that no firewall keeps the API server from its webhook port"
+			finding.Fix = "see that the agent is ready, and that no firewall keeps the API server from its webhook port. " +
+				"If it cannot reach pods at all, as with an overlay network on EKS, set the chart's hostNetwork"
 		}
 		outcome.Add(finding)
 	}

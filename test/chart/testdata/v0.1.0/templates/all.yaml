@@ -1,0 +1,636 @@
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: "attune"
+      app.kubernetes.io/instance: "attune"
+      app.kubernetes.io/component: agent
+
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+  name: attune
+rules:
+  - apiGroups:
+    - admissionregistration.k8s.io
+    resourceNames:
+    - attune
+    resources:
+    - validatingwebhookconfigurations
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - admissionregistration.k8s.io
+    resourceNames:
+    - attune
+    resources:
+    - mutatingwebhookconfigurations
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - authorization.k8s.io
+    resources:
+    - subjectaccessreviews
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
+    - namespaces
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - nodes
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
+    - attunedefaults
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - update
+  - apiGroups:
+    - ""
+    resources:
+    - limitranges
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - resourcequotas
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - pods
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - ""
+    resources:
+    - pods/eviction
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
+    - pods/resize
+    verbs:
+    - patch
+  - apiGroups:
+    - ""
+    resources:
+    - podtemplates
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - get
+  - apiGroups:
+    - ""
+    resources:
+    - services
+    verbs:
+    - list
+  - apiGroups:
+    - apps
+    resources:
+    - controllerrevisions
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - daemonsets
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - deployments
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - replicasets
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - apps
+    resources:
+    - statefulsets
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - argoproj.io
+    resources:
+    - rollouts
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
+    - attunenamespacedefaults
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
+    - attunepolicies
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
+    - attunepolicies/status
+    verbs:
+    - update
+  - apiGroups:
+    - attune.io
+    resources:
+    - attuneworkloads/status
+    verbs:
+    - update
+  - apiGroups:
+    - attune.io
+    resources:
+    - attuneworkloads
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - autoscaling
+    resources:
+    - horizontalpodautoscalers
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - autoscaling.k8s.io
+    resources:
+    - verticalpodautoscalers
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - cronjobs
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
+    - batch
+    resources:
+    - jobs
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - events.k8s.io
+    resources:
+    - events
+    verbs:
+    - create
+    - patch
+  - apiGroups:
+    - monitoring.coreos.com
+    resources:
+    - prometheuses
+    verbs:
+    - list
+  - apiGroups:
+    - policy
+    resources:
+    - poddisruptionbudgets
+    verbs:
+    - get
+    - list
+    - watch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: attune-view
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults]
+    verbs: [get, list, watch]
+---
+# No role writes attuneworkloads: the agent acts on what they hold.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: attune-edit
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
+    rbac.authorization.k8s.io/aggregate-to-admin: "true"
+rules:
+  - apiGroups: [attune.io]
+    resources: [attunepolicies, attunenamespacedefaults]
+    verbs: [create, update, patch, delete, deletecollection]
+
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+  name: attune
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "attune"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+  name: attune-self
+  namespace: attune-system
+rules:
+  - apiGroups:
+    - ""
+    resourceNames:
+    - attune-webhook
+    resources:
+    - secrets
+    verbs:
+    - get
+    - update
+  - apiGroups:
+    - ""
+    resources:
+    - secrets
+    verbs:
+    - create
+  - apiGroups:
+    - ""
+    resources:
+    - configmaps
+    verbs:
+    - get
+  - apiGroups:
+    - coordination.k8s.io
+    resources:
+    - leases
+    verbs:
+    - create
+    - delete
+    - get
+    - list
+    - patch
+    - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+  name: attune-self
+  namespace: attune-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "attune-self"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: "attune-metrics"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: "attune"
+    app.kubernetes.io/instance: "attune"
+    app.kubernetes.io/component: agent
+  ports:
+    - {name: metrics, port: 8080, targetPort: metrics}
+
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: "attune-webhook"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+spec:
+  selector:
+    app.kubernetes.io/name: "attune"
+    app.kubernetes.io/instance: "attune"
+    app.kubernetes.io/component: agent
+  ports:
+    - {name: webhook, port: 443, targetPort: webhook}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: "attune"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+spec:
+  replicas: 1
+  # Spelled out so that an upgrade to Recreate can remove it.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: "attune"
+      app.kubernetes.io/instance: "attune"
+      app.kubernetes.io/component: agent
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/component: agent
+        app.kubernetes.io/instance: attune
+        app.kubernetes.io/managed-by: Helm
+        app.kubernetes.io/name: attune
+        app.kubernetes.io/version: v0.1.0
+        helm.sh/chart: attune-0.1.0
+    spec:
+      serviceAccountName: "attune"
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile:
+          type: RuntimeDefault
+      nodeSelector:
+        kubernetes.io/os: linux
+      containers:
+        - name: agent
+          image: "localhost/attune:v0.1.0"
+          imagePullPolicy: IfNotPresent
+          args:
+            - --enable-webhooks=true
+            - --leader-elect=true
+            - --log-format=json
+            - --log-level=info
+            - --max-concurrent-reconciles=4
+            - --metrics-bind-address=:8080
+            - --prometheus-burst=20
+            - --prometheus-qps=10
+            - --webhook-bind-address=:9443
+            - --webhook-issue-certificate=true
+            - --webhook-name=attune
+          env:
+            - name: POD_NAMESPACE
+              valueFrom: {fieldRef: {fieldPath: metadata.namespace}}
+            - name: POD_NAME
+              valueFrom: {fieldRef: {fieldPath: metadata.name}}
+            - name: GOMEMLIMIT
+              valueFrom: {resourceFieldRef: {resource: limits.memory, divisor: "1"}}
+          ports:
+            - {name: metrics, containerPort: 8080}
+            - {name: health, containerPort: 8081}
+            - {name: webhook, containerPort: 9443}
+          # Calls keep coming until the Service has dropped the pod.
+          lifecycle:
+            preStop: {sleep: {seconds: 5}}
+          livenessProbe:
+            httpGet: {path: /healthz, port: health}
+            periodSeconds: 20
+            timeoutSeconds: 5
+          readinessProbe:
+            httpGet: {path: /readyz, port: health}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          resources:
+            limits:
+              memory: 512Mi
+            requests:
+              cpu: 50m
+              memory: 160Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
+
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: "attune"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+webhooks:
+  - name: initial-sizing.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # A pod is created at its template's size when the agent does not answer.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # Another webhook may add a container after this one has run.
+    reinvocationPolicy: IfNeeded
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /size
+    namespaceSelector:
+      matchLabels:
+        attune.io/initial-sizing: enabled
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        operations: [CREATE]
+        resources: [pods]
+
+---
+# The agent writes caBundle. It is left out here, so that an upgrade keeps it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: "attune"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/managed-by: Helm
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+    helm.sh/chart: attune-0.1.0
+webhooks:
+  - name: validation.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Fail
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /validate
+    rules:
+      - apiGroups: [attune.io]
+        apiVersions: [v1alpha1]
+        operations: [CREATE, UPDATE]
+        resources: [attunepolicies, attunedefaults, attunenamespacedefaults]
+    matchConditions:
+      # Labels, annotations and finalizers can be edited with the agent down.
+      - name: spec-changes
+        expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation
