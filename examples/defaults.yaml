@@ -1,6 +1,5 @@
 # Set the backend and the prices once, so that a policy needs only a targetRef.
-# Only the first AttuneDefaults by name counts, and the chart makes one if it has
-# prometheus.address: use that value or this object, not both.
+# An address here replaces the chart's prometheus.address.
 apiVersion: attune.io/v1alpha1
 kind: AttuneDefaults
 metadata:

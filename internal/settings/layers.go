@@ -79,10 +79,21 @@ func layersOf(run *resolver, in Inputs) stack[v1alpha1.DefaultsSpec] {
 	if defaults := firstByName(namespaced); defaults != nil {
 		add(LayerNamespaceDefaults, defaults.Name, &defaults.Spec)
 	}
-	if defaults := firstByName(in.ClusterDefaults); defaults != nil {
-		add(LayerClusterDefaults, defaults.Name, &defaults.Spec)
+	for _, layer := range []Layer{LayerClusterDefaults, LayerChartDefaults} {
+		rivals := slices.DeleteFunc(slices.Clone(in.ClusterDefaults), func(d v1alpha1.AttuneDefaults) bool { return LayerOf(&d) != layer })
+		if defaults := firstByName(rivals); defaults != nil {
+			add(layer, defaults.Name, &defaults.Spec)
+		}
 	}
 	return s
+}
+
+// LayerOf tells the chart's defaults, by a label that all its objects have, from an administrator's own.
+func LayerOf(defaults *v1alpha1.AttuneDefaults) Layer {
+	if defaults.Labels["app.kubernetes.io/component"] == "agent" {
+		return LayerChartDefaults
+	}
+	return LayerClusterDefaults
 }
 
 func firstByName[T any, P interface {

@@ -15,6 +15,7 @@ const (
 	LayerProfile
 	LayerNamespaceDefaults
 	LayerClusterDefaults
+	LayerChartDefaults
 	LayerBuiltIn
 )
 
@@ -36,7 +37,7 @@ func (o Origin) String() string {
 		return "runtimeProfile " + o.Name
 	case LayerNamespaceDefaults:
 		return fmt.Sprintf("AttuneNamespaceDefaults %q", o.Name)
-	case LayerClusterDefaults:
+	case LayerClusterDefaults, LayerChartDefaults:
 		return fmt.Sprintf("AttuneDefaults %q", o.Name)
 	default:
 		return "built-in"
@@ -45,7 +46,9 @@ func (o Origin) String() string {
 
 // FromAdministrator reports whether the value came from the cluster's defaults,
 // which no tenant of a namespace can write.
-func (o Origin) FromAdministrator() bool { return o.Layer == LayerClusterDefaults }
+func (o Origin) FromAdministrator() bool {
+	return o.Layer == LayerClusterDefaults || o.Layer == LayerChartDefaults
+}
 
 // FromTenant reports whether the value came from an object in the namespace.
 func (o Origin) FromTenant() bool { return o.inPolicy() || o.Layer == LayerNamespaceDefaults }

@@ -13,7 +13,7 @@ import (
 type Inputs struct {
 	// Policy may be nil, to see what the defaults alone give.
 	Policy *v1alpha1.AttunePolicy
-	// NamespaceDefaults and ClusterDefaults may be in any order: the first by
+	// NamespaceDefaults and ClusterDefaults may be in any order: in each layer the first by
 	// name counts. Those of another namespace than the policy's are ignored.
 	NamespaceDefaults []v1alpha1.AttuneNamespaceDefaults
 	ClusterDefaults   []v1alpha1.AttuneDefaults

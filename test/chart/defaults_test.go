@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/doctor"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -49,12 +51,12 @@ func awaitReady(t *testing.T, s *sandbox.Sandbox, namespace, name, reason string
 	return ready
 }
 
-func awaitResize(t *testing.T, s *sandbox.Sandbox, namespace string) {
+func awaitCPU(t *testing.T, s *sandbox.Sandbox, namespace, want string) {
 	t.Helper()
 	sandbox.Eventually(t, "the pod in "+namespace+" is resized", func() error {
 		var pods corev1.PodList
 		must(t, s.Client.List(t.Context(), &pods, client.InNamespace(namespace)))
-		if cpu := pods.Items[0].Status.ContainerStatuses[0].Resources.Requests.Cpu(); cpu.String() != "1" {
+		if cpu := pods.Items[0].Status.ContainerStatuses[0].Resources.Requests.Cpu(); cpu.String() != want {
 			return fmt.Errorf("it has %s of CPU", cpu)
 		}
 		return nil
@@ -67,7 +69,7 @@ func TestTheDefaultInstallResizesWithoutSecretsTemplatesOrOpenMetrics(t *testing
 	options.DefaultRoles = true
 	s := sandbox.New(t, options)
 	deployIdle(t, s, "shop", "web", inAuto(s))
-	awaitResize(t, s, "shop")
+	awaitCPU(t, s, "shop", "1")
 	awaitReady(t, s, "shop", "web", v1alpha1.ReadyMonitoring)
 
 	canI := func(want, question string) {
@@ -104,19 +106,39 @@ func TestTheDefaultInstallResizesWithoutSecretsTemplatesOrOpenMetrics(t *testing
 	must(t, s.CheckAgentPermissions())
 }
 
+func TestAnAdministratorsDefaultsCountBesideTheCharts(t *testing.T) {
+	t.Parallel()
+	s := sandbox.New(t, sandbox.Everything())
+	for _, defaults := range render[v1alpha1.AttuneDefaults](t, "AttuneDefaults", "--set=prometheus.address="+s.Prometheus.URL) {
+		must(t, s.Client.Create(t.Context(), &defaults))
+	}
+	must(t, s.Apply(t.Context(), "", "{apiVersion: attune.io/v1alpha1, kind: AttuneDefaults, metadata: {name: default}, spec: {cpu: {minAllowed: 1500m}}}"))
+	deployIdle(t, s, "shop", "web", "updateStrategy: {type: Auto}")
+	awaitCPU(t, s, "shop", "1500m")
+	report, err := doctor.Run(t.Context(), s.Config, s.Client, doctor.Options{Namespace: "shop"})
+	must(t, err)
+	if found := checkOf(report, "defaults"); found.Status != doctor.StatusPass {
+		t.Errorf("doctor says %+v", found)
+	}
+}
+
+func checkOf(report *doctor.Report, id string) doctor.Check {
+	return report.Checks[slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.ID == id })]
+}
+
 func TestAWatchedNamespaceCanBeDeletedWithItsPolicy(t *testing.T) {
 	t.Parallel()
 	options := sandbox.Everything()
 	options.DefaultRoles, options.ChartValues = true, []string{"watchNamespaces={shop,bank}"}
 	s := sandbox.New(t, options)
 	deployIdle(t, s, "shop", "web", inAuto(s))
-	awaitResize(t, s, "shop")
+	awaitCPU(t, s, "shop", "1")
 
 	// The agent's Role goes with the namespace, so nothing there may wait for the agent.
 	must(t, s.Client.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}))
 	sandbox.Eventually(t, "the namespace is gone", func() error { return gone(t.Context(), s, "shop") })
 	deployIdle(t, s, "bank", "web", inAuto(s))
-	awaitResize(t, s, "bank")
+	awaitCPU(t, s, "bank", "1")
 }
 
 func gone(ctx context.Context, s *sandbox.Sandbox, name string) error {

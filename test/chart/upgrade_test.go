@@ -143,7 +143,7 @@ func (u *upgrade) awaitDoctor(namespace, id string, status doctor.Status, phrase
 	sandbox.Eventually(u.t, fmt.Sprintf("doctor's %s is %s", id, status), func() error {
 		report, err := doctor.Run(u.t.Context(), u.Config, u.Client, doctor.Options{Namespace: namespace})
 		must(u.t, err)
-		found = report.Checks[slices.IndexFunc(report.Checks, func(c doctor.Check) bool { return c.ID == id })]
+		found = checkOf(report, id)
 		whole := fmt.Sprintf("%+v", found)
 		if found.Status == status && !slices.ContainsFunc(phrases, func(phrase string) bool { return !strings.Contains(whole, phrase) }) {
 			return nil

@@ -33,7 +33,8 @@ spec:
       openAPIV3Schema:
         description: |-
           AttuneDefaults supplies the values that policies and namespace defaults
-          leave unset, for the whole cluster. Of several, the first by name counts.
+          leave unset, for the whole cluster. Of several, the first by name counts,
+          and then the chart's.
         properties:
           apiVersion:
             description: |-

@@ -3,7 +3,8 @@ package v1alpha1
 import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 // AttuneDefaults supplies the values that policies and namespace defaults
-// leave unset, for the whole cluster. Of several, the first by name counts.
+// leave unset, for the whole cluster. Of several, the first by name counts,
+// and then the chart's.
 //
 // +kubebuilder:object:root=true
 // +kubebuilder:resource:path=attunedefaults,singular=attunedefaults,scope=Cluster,shortName=ad,categories=attune

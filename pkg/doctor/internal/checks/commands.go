@@ -74,7 +74,7 @@ func workloadObject(record *v1alpha1.AttuneWorkload) check.Object {
 // else the policy.
 func sourceOf(p *view.Policy, origin settings.Origin) check.Object {
 	switch origin.Layer {
-	case settings.LayerClusterDefaults:
+	case settings.LayerClusterDefaults, settings.LayerChartDefaults:
 		return check.Object{Kind: "AttuneDefaults", Name: origin.Name}
 	case settings.LayerNamespaceDefaults:
 		return check.Object{Kind: "AttuneNamespaceDefaults", Namespace: p.Namespace, Name: origin.Name}

@@ -86,7 +86,7 @@ func pointer(policy *v1alpha1.AttunePolicy, field string) string {
 // edited returns the inputs with an edit made to the object that an origin names.
 func edited(in settings.Inputs, origin settings.Origin, edit operation) (_ settings.Inputs, applies bool) {
 	switch origin.Layer {
-	case settings.LayerClusterDefaults:
+	case settings.LayerClusterDefaults, settings.LayerChartDefaults:
 		in.ClusterDefaults, applies = patchFirst(in.ClusterDefaults, edit,
 			func(d v1alpha1.AttuneDefaults) bool { return d.Name == origin.Name })
 	case settings.LayerNamespaceDefaults:
@@ -108,7 +108,7 @@ func patchFirst[T any](objects []T, edit operation, is func(T) bool) ([]T, bool)
 		return nil, false
 	}
 	object, applies := patched(objects[i], edit)
-	return []T{object}, applies
+	return slices.Replace(slices.Clone(objects), i, i+1, object), applies
 }
 
 func patched[T any](object T, edit operation) (result T, applies bool) {

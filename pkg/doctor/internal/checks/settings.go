@@ -103,8 +103,10 @@ func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 	defaults, unseen := v.Defaults(ctx)
 	errs := map[check.Object]settings.Errors{}
+	layers := map[check.Object]settings.Layer{}
 	for _, d := range defaults.ClusterDefaults {
-		errs[check.Object{Kind: "AttuneDefaults", Name: d.Name}] = settings.ValidateDefaults(&d)
+		o := check.Object{Kind: "AttuneDefaults", Name: d.Name}
+		errs[o], layers[o] = settings.ValidateDefaults(&d), settings.LayerOf(&d)
 	}
 	for _, d := range defaults.NamespaceDefaults {
 		errs[check.Object{Kind: "AttuneNamespaceDefaults", Namespace: d.Namespace, Name: d.Name}] = settings.ValidateNamespaceDefaults(&d)
@@ -121,12 +123,17 @@ func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 	}
 	outcome := check.Fine("no defaults object is hidden or invalid")
-	first := map[string]string{}
+	type scope struct {
+		namespace string
+		layer     settings.Layer
+	}
+	first := map[scope]string{}
 	for _, o := range all {
-		if first[o.Namespace] = cmp.Or(first[o.Namespace], o.Name); first[o.Namespace] != o.Name {
+		in := scope{o.Namespace, layers[o]}
+		if first[in] = cmp.Or(first[in], o.Name); first[in] != o.Name {
 			outcome.Add(check.Finding{
 				Object: o, Topic: "only the first defaults object of a scope, by name, counts",
-				Cause: fmt.Sprintf("these defaults are ignored: only the first by name counts, and that is %q", first[o.Namespace]),
+				Cause: fmt.Sprintf("these defaults are ignored: only the first by name counts, and that is %q", first[in]),
 				Fix:   "move what you need into the first, then delete the other", Commands: on("delete", o),
 			})
 		}
