@@ -37,11 +37,12 @@ type Recorder struct {
 	mu      sync.Mutex
 	bundle  Bundle
 	secrets secrets
+	public  names
 }
 
 // NewRecorder records the reads made of a cluster.
 func NewRecorder(live client.Reader) *Recorder {
-	return &Recorder{live: live, secrets: secrets{}}
+	return &Recorder{live: live, secrets: secrets{}, public: names{}}
 }
 
 // Get implements client.Reader.
@@ -99,7 +100,7 @@ func (r *Recorder) keep(request Request, items []runtime.Object) error {
 		content["apiVersion"], content["kind"] = request.APIVersion, request.Kind
 		r.secrets.redactObject(content)
 		data, err := json.Marshal(content)
-		if err == nil {
+		if r.public.collect(content, ""); err == nil {
 			err = r.bundle.add(data)
 		}
 		if err != nil {
@@ -150,19 +151,17 @@ func (r *Recorder) Finish(manifest Manifest, answers map[string]json.RawMessage,
 	manifest.Format, manifest.Reads = Format, b.Reads
 	b.Manifest, b.Answers = manifest, map[string]json.RawMessage{}
 
-	scrubber := r.secrets.scrubber(b.names())
+	scrubber := r.secrets.scrubber(r.public)
 	var failures []error
 	scrub := func(data json.RawMessage) json.RawMessage {
-		clean, err := scrubber.scrub(data)
+		clean, err := scrubber.document(data)
 		failures = append(failures, err)
 		return clean
 	}
 	for _, objects := range b.objects {
 		for key, o := range objects {
-			if scrubber.mentioned(o.data) {
-				o.data = scrub(o.data)
-				objects[key] = o
-			}
+			o.data = scrub(o.data)
+			objects[key] = o
 		}
 	}
 	for question, answer := range answers {
@@ -170,20 +169,9 @@ func (r *Recorder) Finish(manifest Manifest, answers map[string]json.RawMessage,
 	}
 	for _, read := range b.Reads {
 		if read.Failure != nil {
-			read.Failure.Message = WithoutCredentials(read.Failure.Message)
+			read.Failure.Message = scrubber.text(read.Failure.Message)
 		}
 	}
 	b.Findings = scrub(findings)
 	return &b, errors.Join(failures...)
-}
-
-// names returns the names of all objects and their namespaces.
-func (b *Bundle) names() map[string]bool {
-	names := map[string]bool{}
-	for _, objects := range b.objects {
-		for key := range objects {
-			names[key.Namespace], names[key.Name] = true, true
-		}
-	}
-	return names
 }

@@ -36,13 +36,14 @@ var (
 func (s secrets) redactObject(object tree) {
 	switch object["kind"] {
 	case "Secret", "ConfigMap", "ControllerRevision":
+		// No message of ours quotes these. A revision's template is remembered from its pods.
 		delete(object, "data")
 		delete(object, "stringData")
 		delete(object, "binaryData")
 	case "Rollout":
 		// Analyses and traffic routing take free-form arguments.
 		if spec, ok := object["spec"].(tree); ok {
-			delete(spec, "strategy")
+			s.remove(spec, "strategy")
 		}
 	}
 	for key, value := range object {
@@ -74,11 +75,11 @@ func (s secrets) redactField(parent tree, key string) {
 		// The keys below these are people's own names, not fields.
 		return
 	case "annotations":
-		redactAnnotations(children)
+		s.redactAnnotations(children)
 		return
 	case "headers", "queryParameters":
 		for name, value := range children {
-			s.remember(value)
+			s.rememberAll(value)
 			children[name] = Redacted
 		}
 		return
@@ -87,28 +88,32 @@ func (s secrets) redactField(parent tree, key string) {
 			parent[key] = s.redactAddress(address)
 		}
 	case "env", "envFrom", "f:env", "f:envFrom", "volumes":
-		delete(parent, key)
+		s.remove(parent, key)
 	case "terminated", "waiting":
 		// These messages quote a container's log or its command.
-		delete(children, "message")
+		s.remove(children, "message")
 	case "containers", "initContainers", "ephemeralContainers":
-		redactContainers(parent[key])
+		s.redactContainers(parent[key])
 		return
 	}
 	s.redact(parent[key])
 }
 
-func redactAnnotations(annotations tree) {
-	for key := range annotations {
+func (s secrets) redactAnnotations(annotations tree) {
+	for key, value := range annotations {
 		domain, _, prefixed := strings.Cut(key, "/")
 		known := prefixed && (slices.Contains(annotationDomains, domain) || strings.HasSuffix(domain, ".attune.io"))
 		if !known && !slices.Contains(annotationKeys, key) {
+			// A copy of the object has its sizes and names too, and the object's own values are remembered already.
+			if key != corev1.LastAppliedConfigAnnotation {
+				s.rememberAll(value)
+			}
 			annotations[key] = Redacted
 		}
 	}
 }
 
-func redactContainers(node any) {
+func (s secrets) redactContainers(node any) {
 	containers, _ := node.([]any)
 	for _, item := range containers {
 		container, ok := item.(tree)
@@ -120,11 +125,12 @@ func redactContainers(node any) {
 		_ = runtime.DefaultUnstructuredConverter.FromUnstructured(container, &whole)
 		for field := range container {
 			if !slices.Contains(containerFields, field) {
-				delete(container, field)
+				s.remove(container, field)
 			}
 		}
 		if args, env := shape.HeapSettings(&whole); len(args)+len(env) > 0 {
-			container["args"], container["env"] = args, env
+			kept, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&corev1.Container{Args: args, Env: env})
+			container["args"], container["env"] = kept["args"], kept["env"]
 		}
 	}
 }

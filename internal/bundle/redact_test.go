@@ -2,6 +2,8 @@ package bundle
 
 import (
 	"bytes"
+	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -98,6 +100,45 @@ func TestAddressesInTextLoseTheirCredentials(t *testing.T) {
 		got := WithoutCredentials(text)
 		if got != want || WithoutCredentials(got) != got {
 			t.Errorf("%q gives %q, then %q; want %q", text, got, WithoutCredentials(got), want)
+		}
+	}
+}
+
+func TestARemovedValueIsRemovedFromEveryMessageThatQuotesIt(t *testing.T) {
+	const pod = `
+apiVersion: v1
+kind: Pod
+metadata: {name: web, annotations: {vault/token: hush-annotation}}
+spec:
+  volumes: [{flexVolume: {options: {password: hush-volume}}}]
+  containers:
+  - name: app
+    command: [sh, -c, "login --as admin\n  --with hush-script; exec server"]
+    args: [--token=hushargument]
+    env:
+    - {name: PLAIN, value: hush-env}
+    - {name: PHRASE, value: "correct \"hush\"\nstaple"}
+    - {name: LONG, value: hush0123456789}
+    - {name: CACHE, value: memory}
+    livenessProbe: {httpGet: {httpHeaders: [{name: A, value: Bearer hushprobe}]}}
+    resources: {requests: {memory: 1Gi}}
+`
+	for _, quote := range []string{
+		"hush-env", "hush-annotation", "hush-volume", "hush-script", "hushargument", "--token=hushargument", "hushprobe", "hush01234...",
+		`correct "hush" staple`, `correct \"hush\"\nstaple`,
+	} {
+		refusal := strconv.Quote("the memory request was denied: " + quote + " is not allowed")
+		files, err := unpack(bytes.NewReader(record(t, pod, fmt.Sprintf(`
+apiVersion: attune.io/v1alpha1
+kind: AttuneWorkload
+metadata: {name: web, annotations: {attune.io/trial: '{"why": %[1]s}'}}
+status: {verdicts: [{message: %[1]s, remedy: {text: %[1]s}}], state: {templateWrite: {stall: %[1]s}}}`, refusal))), MaxBytes)
+		if err != nil {
+			t.Fatal(err)
+		}
+		stored := string(files[objectsDir+"/attuneworkload.v1alpha1.attune.io.json"])
+		if strings.Contains(stored, "hush") || strings.Count(stored, "the memory request was denied: "+Redacted) != 4 {
+			t.Errorf("quoting %s gives %s", quote, stored)
 		}
 	}
 }

@@ -1,13 +1,12 @@
 package bundle
 
 import (
-	"bytes"
-	"cmp"
-	"encoding/json"
-	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"attune.io/attune/internal/text"
 )
 
 // secrets collects the values that were removed, since a message may quote one.
@@ -18,27 +17,58 @@ const minSecretLength = 6
 
 var (
 	addressInText = regexp.MustCompile(`[a-zA-Z][a-zA-Z0-9+.-]*://[^\s"'<>]*[^\s"'<>.,;:)]`)
-	// proseKeys hold sentences. Other strings are names that readers compare.
-	proseKeys = []string{"message", "error", "fix", "detail", "problem", "note"}
+	word          = regexp.MustCompile(`[^\s"'=,;]+`)
+	plainWord     = regexp.MustCompile(`^-*[A-Za-z][a-z]*$`)
+	// referenceKeys hold the name of an object, a field or a choice, and never a credential.
+	referenceKeys = []string{
+		"name", "key", "secretName", "claimName", "containerName", "fieldPath", "apiVersion", "resource",
+		"medium", "type", "scheme", "protocol", "imagePullPolicy", "terminationMessagePolicy",
+	}
 )
 
 // WithoutCredentials removes the user, password and query values from each
 // address in a text.
-func WithoutCredentials(text string) string {
-	if !strings.Contains(text, "://") {
-		return text
+func WithoutCredentials(prose string) string {
+	if !strings.Contains(prose, "://") {
+		return prose
 	}
-	return addressInText.ReplaceAllStringFunc(text, secrets{}.redactAddress)
+	return addressInText.ReplaceAllStringFunc(prose, secrets{}.redactAddress)
 }
 
-func (s secrets) remember(value any) {
-	text, _ := value.(string)
-	// "Bearer x" may be quoted whole, or by its second word.
-	_, token, _ := strings.Cut(text, " ")
-	for _, secret := range []string{text, token} {
-		if len(secret) >= minSecretLength && secret != Redacted {
-			s[secret] = true
+// remember keeps a value in each form in which a message may quote it.
+func (s secrets) remember(value string) {
+	quoted := strconv.Quote(value)
+	s.add(value, text.Clean(value), quoted[1:len(quoted)-1])
+	// "Bearer x" and "--token=x" may be quoted by their second part, and a script by any word that is not language.
+	if at := strings.IndexAny(value, " ="); at >= 0 {
+		s.add(value[at+1:])
+	}
+	s.add(slices.DeleteFunc(word.FindAllString(value, -1), plainWord.MatchString)...)
+}
+
+func (s secrets) add(values ...string) {
+	for _, value := range values {
+		if len(value) >= minSecretLength && value != Redacted {
+			s[value] = true
 		}
+	}
+}
+
+// rememberAll remembers each value below a node.
+func (s secrets) rememberAll(node any) {
+	editStrings(node, "", func(key, value string) string {
+		if !slices.Contains(referenceKeys, key) {
+			s.remember(value)
+		}
+		return value
+	})
+}
+
+// remove deletes fields, and remembers what they held.
+func (s secrets) remove(parent tree, keys ...string) {
+	for _, key := range keys {
+		s.rememberAll(parent[key])
+		delete(parent, key)
 	}
 }
 
@@ -74,43 +104,4 @@ func (s secrets) redactAddress(address string) string {
 		}
 	}
 	return scheme + path + "?" + strings.Join(pairs, "&")
-}
-
-// scrubber removes the collected values from the prose of JSON documents.
-type scrubber struct {
-	values   []string
-	replacer *strings.Replacer
-}
-
-// scrubber spares the public names: a tenant header often holds a namespace's.
-func (s secrets) scrubber(public map[string]bool) scrubber {
-	values := slices.DeleteFunc(slices.Collect(maps.Keys(s)), func(value string) bool { return public[value] })
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	var pairs []string
-	for _, value := range values {
-		pairs = append(pairs, value, Redacted)
-	}
-	return scrubber{values, strings.NewReplacer(pairs...)}
-}
-
-func (s scrubber) mentioned(data json.RawMessage) bool {
-	return slices.ContainsFunc(s.values, func(value string) bool {
-		quoted, err := json.Marshal(value)
-		return err != nil || bytes.Contains(data, quoted[1:len(quoted)-1])
-	})
-}
-
-func (s scrubber) scrub(data json.RawMessage) (json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	var root any
-	if err := decoder.Decode(&root); err != nil {
-		return nil, err
-	}
-	return json.Marshal(editStrings(root, "", func(key, text string) string {
-		if slices.Contains(proseKeys, key) {
-			text = s.replacer.Replace(text)
-		}
-		return WithoutCredentials(text)
-	}))
 }

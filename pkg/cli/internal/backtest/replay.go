@@ -4,12 +4,14 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/backtest"
+	"attune.io/attune/internal/bundle"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -126,8 +128,9 @@ func (o *options) variants(policy *v1alpha1.AttunePolicy) ([]variant, error) {
 	}
 	variants := []variant{{Name: "as set", Policy: policy}}
 	for _, comparison := range o.comparisons {
-		changed := policy.DeepCopy()
+		changed, name := policy.DeepCopy(), comparison
 		for _, assignment := range policyfile.SplitAssignments(comparison) {
+			name = strings.Replace(name, assignment, shareable(assignment), 1)
 			// A field that CPU and memory share may stand for both.
 			if both := changed.DeepCopy(); policyfile.Set(both, "cpu."+assignment) == nil && policyfile.Set(both, "memory."+assignment) == nil {
 				changed = both
@@ -135,9 +138,21 @@ func (o *options) variants(policy *v1alpha1.AttunePolicy) ([]variant, error) {
 				return nil, err
 			}
 		}
-		variants = append(variants, variant{Name: comparison, Policy: changed})
+		variants = append(variants, variant{Name: name, Policy: changed})
 	}
 	return variants, nil
+}
+
+// shareable returns an assignment without the values that a bundle would not hold, since a report is passed on too.
+func shareable(assignment string) string {
+	var alone v1alpha1.AttunePolicy
+	if policyfile.Set(&alone, assignment) == nil {
+		if p := alone.Spec.MetricsSource.Prometheus; p != nil && len(p.Headers)+len(p.QueryParameters) > 0 {
+			field, _, _ := strings.Cut(assignment, "=")
+			return field + "=" + bundle.Redacted
+		}
+	}
+	return bundle.WithoutCredentials(assignment)
 }
 
 func (v variant) invalid(problems error) error {
