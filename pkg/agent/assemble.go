@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -17,7 +16,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	metricsserver "sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
-	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/apply"
@@ -26,6 +24,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/election"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/scrape"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -47,8 +46,7 @@ type parts struct {
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
 	keepers  keepers
-	// refusedScrape is the last request for the metrics that was turned away.
-	refusedScrape atomic.Pointer[agentinfo.RefusedScrape]
+	endpoint scrape.Endpoint
 }
 
 // steps each add one thing to the manager.

@@ -5,12 +5,15 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/version"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
 func (p *parts) addHeartbeat() error {
@@ -26,7 +29,7 @@ func (p *parts) addHeartbeat() error {
 		},
 	}
 	return p.manager.Add(&heartbeat.Writer{
-		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep, RefusedScrape: p.refusedScrape.Load,
+		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep, RefusedScrape: p.endpoint.LastRefused,
 		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: info.Shard.Named(agentinfo.LeaseName)},
 	})
 }
@@ -42,4 +45,17 @@ func (p *parts) addProbes() error {
 			return nil
 		}),
 	)
+}
+
+func (p *parts) addMetricsServer() error {
+	if p.flags.metricsAddress == off {
+		return nil
+	}
+	return p.endpoint.Setup(p.manager, p.flags.metricsAddress, p.flags.secureMetrics, &telemetry.Page{
+		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
+		Gauges: telemetry.Gauges{
+			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads, Shard: p.flags.shard.Shard,
+			Stalled: func() bool { return p.progress.Stalled() != "" },
+		},
+	})
 }

@@ -81,13 +81,13 @@ func TestARowForEachDayIsPricedForADay(t *testing.T) {
 }
 
 func TestBacktestNamesARunWithoutItsCredentials(t *testing.T) {
-	for _, format := range []string{"table", "json", "html"} {
-		r := goldenCase{stdin: officeHours(1, 5*time.Minute), args: "backtest --usage-file - -o " + format +
+	for _, format := range []string{"", "-o json", "-o html"} {
+		r := goldenCase{stdin: officeHours(1, 5*time.Minute), args: "backtest --usage-file - " + format +
 			" --compare metricsSource.prometheus.headers.X-Tenant=hush,overhead=41" +
 			` --compare metricsSource={"prometheus":{"queryParameters":{"tenant":"hush"}}}` +
 			" --compare metricsSource.prometheus.address=https://me:hush@metrics.test?tenant=hush"}.run(t)
 		if r.code != 0 || strings.Contains(r.stdout+r.stderr, "hush") || !strings.Contains(r.stdout, "headers.X-Tenant=REDACTED,overhead=41") {
-			t.Errorf("-o %s gives:\n%s%s", format, r.stdout, r.stderr)
+			t.Errorf("%q gives:\n%s%s", format, r.stdout, r.stderr)
 		}
 	}
 }

@@ -1,4 +1,5 @@
-package agent
+// Package scrape serves /metrics to those who may read it.
+package scrape
 
 import (
 	"bytes"
@@ -8,74 +9,74 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
+	"github.com/go-logr/logr"
 	certutil "k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
-	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/filters"
 
 	"attune.io/attune/internal/agentinfo"
-	"attune.io/attune/pkg/agent/internal/telemetry"
 )
 
-func (p *parts) addMetricsServer() error {
-	if p.flags.metricsAddress == off {
-		return nil
-	}
-	var page http.Handler = &telemetry.Page{
-		Registered: prometheus.Gatherers{p.metrics.Registry, ctrlmetrics.Registry},
-		Gauges: telemetry.Gauges{
-			Cache: p.cache, Dependencies: p.dependencies, Leads: p.leads, Shard: p.flags.shard.Shard,
-			Stalled: func() bool { return p.progress.Stalled() != "" },
-		},
-	}
+// Endpoint is the metrics server. Its zero value is ready for Setup.
+type Endpoint struct {
+	log     logr.Logger
+	refused atomic.Pointer[agentinfo.RefusedScrape]
+}
+
+// LastRefused returns the last request that was turned away, or nil.
+func (e *Endpoint) LastRefused() *agentinfo.RefusedScrape { return e.refused.Load() }
+
+// Setup has a manager serve a page. If secure, it takes HTTPS and a token.
+func (e *Endpoint) Setup(mgr manager.Manager, address string, secure bool, page http.Handler) error {
+	e.log = mgr.GetLogger().WithName("metrics")
 	mux := http.NewServeMux()
 	server := &manager.Server{
 		Name:            "metrics",
-		Server:          &http.Server{Addr: p.flags.metricsAddress, Handler: mux, ReadHeaderTimeout: 30 * time.Second, ErrorLog: log.New(serverLog{p}, "", 0)},
+		Server:          &http.Server{Addr: address, Handler: mux, ReadHeaderTimeout: 30 * time.Second, ErrorLog: log.New(serverLog{e}, "", 0)},
 		ShutdownTimeout: new(5 * time.Second),
 	}
-	if !p.flags.secureMetrics {
+	if !secure {
 		mux.Handle("/metrics", page)
-		return p.manager.Add(server)
+		return mgr.Add(server)
 	}
-	page, err := p.authorized(page)
+	page, err := e.authorized(mgr, page)
 	if err != nil {
 		return fmt.Errorf("protect the metrics: %w", err)
 	}
 	mux.Handle("/metrics", page)
-	return p.manager.Add(overTLS{server})
+	return mgr.Add(overTLS{server})
 }
 
 // authorized asks the API server whose a request's token is, and whether they may get the path.
-func (p *parts) authorized(page http.Handler) (http.Handler, error) {
-	filter, err := filters.WithAuthenticationAndAuthorization(p.manager.GetConfig(), p.manager.GetHTTPClient())
+func (e *Endpoint) authorized(mgr manager.Manager, page http.Handler) (http.Handler, error) {
+	filter, err := filters.WithAuthenticationAndAuthorization(mgr.GetConfig(), mgr.GetHTTPClient())
 	if err != nil {
 		return nil, err
 	}
 	type servedKey struct{}
-	filtered, err := filter(p.Logger.WithName("metrics"), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	filtered, err := filter(e.log, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		*r.Context().Value(servedKey{}).(*bool) = true
 		page.ServeHTTP(w, r)
 	}))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		served := false
 		if filtered.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), servedKey{}, &served))); !served {
-			p.refusedScrape.Store(&agentinfo.RefusedScrape{At: time.Now().UTC().Truncate(time.Second)})
+			e.refused.Store(&agentinfo.RefusedScrape{At: time.Now().UTC().Truncate(time.Second)})
 		}
 	}), err
 }
 
 // serverLog takes the server's own complaints, which alone tell of a scrape over plain HTTP.
-type serverLog struct{ *parts }
+type serverLog struct{ *Endpoint }
 
 func (l serverLog) Write(line []byte) (int, error) {
 	if bytes.Contains(line, []byte("client sent an HTTP request to an HTTPS server")) {
-		l.refusedScrape.Store(&agentinfo.RefusedScrape{At: time.Now().UTC().Truncate(time.Second), PlainHTTP: true})
+		l.refused.Store(&agentinfo.RefusedScrape{At: time.Now().UTC().Truncate(time.Second), PlainHTTP: true})
 	}
-	l.Logger.WithName("metrics").V(1).Info(string(bytes.TrimSpace(line)))
+	l.log.V(1).Info(string(bytes.TrimSpace(line)))
 	return len(line), nil
 }
 
