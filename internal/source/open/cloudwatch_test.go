@@ -23,7 +23,9 @@ func TestCloudWatchSaysWhatIsMissing(t *testing.T) {
 		{func(_ *scene, c *backends.CloudWatch) { c.Undeclared = []string{"pod_cpu_usage_total"} }, usage.CauseConfig, "not the pod_cpu_usage_total"},
 		{func(_ *scene, c *backends.CloudWatch) { c.Undeclared = []string{"pod_memory_utilization"} }, usage.CauseConfig, "not the pod_memory_utilization"},
 		{func(_ *scene, c *backends.CloudWatch) { c.Undeclared = []string{"container_cpu_utilization"} }, usage.CauseConfig, "container_cpu_utilization"},
-		{func(s *scene, _ *backends.CloudWatch) { s.settings.Metrics.CloudWatch.ClusterName = "other" }, usage.CauseNoSamples, "no samples"},
+		{func(s *scene, _ *backends.CloudWatch) {
+			s.configure("", "cloudwatch: {region: eu-west-1, clusterName: other}")
+		}, usage.CauseNoSamples, "no samples"},
 		{func(s *scene, _ *backends.CloudWatch) { s.settings.Metrics.QueryStep = 90 * time.Second }, usage.CauseConfig, "multiple of 1m"},
 		{func(s *scene, _ *backends.CloudWatch) {
 			s.settings.Metrics.QueryStep, s.settings.Metrics.HistoryWindow = time.Minute, 16*day
