@@ -83,6 +83,11 @@ func (c *Checkout) Edit(targets []edit.Target) (edit.Result, error) {
 	return edit.Apply(c.root.FS(), c.Scope, targets)
 }
 
+// Autoscalers returns the HPAs that the files have for the targets.
+func (c *Checkout) Autoscalers(targets []edit.Target) (map[edit.Workload][]edit.Autoscaler, error) {
+	return edit.Autoscalers(c.root.FS(), c.Scope, targets)
+}
+
 // Name gives a file's path from Top.
 func (c *Checkout) Name(file string) string {
 	if name, err := filepath.Rel(c.Top, file); err == nil {

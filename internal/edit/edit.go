@@ -43,6 +43,8 @@ type Target struct {
 	// MinChange leaves a resource alone if the files are already this
 	// close to its request and its limit.
 	MinChange size.Ratio
+	// Retarget, if set, is given the workload's changes, and returns the HPA targets that must move with them.
+	Retarget func([]Change) []v1alpha1.HPAMove
 }
 
 func (t Target) identity() identity { return identity{t.Name, t.Namespace} }
@@ -52,6 +54,7 @@ type Result struct {
 	Files    []File
 	Changes  []Change
 	Refusals []Refusal
+	Moves    []Move
 }
 
 // File is a file that must change.
@@ -185,6 +188,9 @@ func (t *planner) apply(targets []Target, disproved map[Workload]*Problem) (resu
 			return Result{}, err
 		}
 		result.Changes = append(result.Changes, changes...)
+	}
+	if result.Moves, err = retarget(t.tree, targets, result.Changes); err != nil {
+		return Result{}, err
 	}
 	result.Files = t.changed()
 	slices.SortFunc(result.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })

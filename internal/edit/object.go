@@ -37,6 +37,7 @@ func knownKinds() map[string]kindInfo {
 		kindApplicationSet:    {group: "argoproj.io"},
 		kindHelmRelease:       {group: "helm.toolkit.fluxcd.io"},
 		kindApplication:       {group: "argoproj.io"},
+		kindHPA:               {group: "autoscaling"},
 	}
 	for _, k := range workload.Kinds {
 		known[string(k.Name)] = kindInfo{group: k.GVK.Group, podSpec: append(slices.Clone(k.TemplatePath), "spec"), builtIn: !k.Optional}

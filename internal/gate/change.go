@@ -125,14 +125,13 @@ func valuesHeld(j *Judge, w *write) (verdicts verdict.List) {
 
 // rejected holds a request that was reverted too often. One revert may be chance,
 // so a size gets another try, but not after an OOM kill.
-func rejected(j *Judge, m Move) verdict.List {
+func rejected(j *Judge, m Move) verdict.List { return rejectedAfter(j, 3, m) }
+
+func rejectedAfter(j *Judge, tries int32, m Move) verdict.List {
 	for _, old := range j.d.State.Rejections {
-		tries := int32(3)
-		if old.Harm == v1alpha1.HarmOOMKill {
-			tries = 1
-		}
 		lower := old.Request < m.From && m.To < old.Request
-		if old.Container == m.Container && old.Resource == m.Resource && old.Count >= tries && (lower || !sparse.ExceedsThreshold(old.Request, m.To)) {
+		enough := old.Count >= tries || old.Harm == v1alpha1.HarmOOMKill
+		if old.Container == m.Container && old.Resource == m.Resource && enough && (lower || !sparse.ExceedsThreshold(old.Request, m.To)) {
 			return verdict.Block(v1alpha1.ReasonSizeRejected, fmt.Sprintf("A %s request of %s for container %s was reverted %s (%s), so it is not tried again.",
 				m.Resource, size.Format(m.Resource, old.Request), m.Container, text.Plural(old.Count, "time"), old.Harm)).
 				Fix(j.d.Attune(fmt.Sprintf("Raise %[1]s.overhead or %[1]s.minAllowed, or try again", m.Resource), "resume"))

@@ -129,6 +129,9 @@ func (j *Judge) Commit(p Proposal) {
 	j.oneShotUsed = j.oneShotUsed || p.Action.Is(plan.Resizes)
 }
 
+// ShareQuotas makes the judge count, and add to, what other workloads of its namespace take from each quota.
+func (j *Judge) ShareQuotas(taken map[string]v1alpha1.Size) { j.inQuota = taken }
+
 // sizing reports whether the facts that any new work needs are known.
 func (j *Judge) sizing() bool { return j.settings != nil && j.workload != nil && j.s.Pods.Known() }
 
@@ -157,14 +160,14 @@ type write struct {
 func (j *Judge) describe(p Proposal) *write {
 	w := &write{Proposal: p}
 	switch {
-	case (p.Action.Is(plan.Persists) || p.Action.Is(plan.Admits) && p.Pod == nil) && j.workload != nil:
+	case (p.Action.Is(plan.Templates) || p.Action.Is(plan.Admits) && p.Pod == nil) && j.workload != nil:
 		w.spec = &j.workload.Template.Spec
-	case !p.Action.Is(plan.Persists) && p.Pod != nil:
+	case !p.Action.Is(plan.Templates) && p.Pod != nil:
 		w.spec = &p.Pod.Spec
 	default:
 		return nil
 	}
-	if p.Action.Is(plan.Persists | plan.Admits) {
+	if p.Action.Is(plan.Templates | plan.Admits) {
 		ranges := j.s.LimitRanges.Value
 		w.held = workload.Footprint(w.spec, shape.WithDefaults(w.spec, p.From, ranges))
 		w.after = workload.Footprint(w.spec, shape.WithDefaults(w.spec, p.To, ranges))

@@ -104,7 +104,7 @@ func noNodeFits(j *Judge, w *write) verdict.List {
 		return unreadable(v1alpha1.ReasonNodeUnavailable, "the nodes, so increases are skipped", j.s.AllNodes.Why(), "nodes")
 	}
 	need, allowed := requests(w.after), allowedNodes(j, w)
-	if w.Action.Is(plan.Persists) && j.workload.Kind == v1alpha1.KindDaemonSet {
+	if w.Action.Is(plan.Templates) && j.workload.Kind == v1alpha1.KindDaemonSet {
 		return tooLargeForOne(need, requests(w.held), j.s.AllNodes.Value, allowed)
 	}
 	if len(j.s.AllNodes.Value) == 0 || slices.ContainsFunc(j.s.AllNodes.Value, func(node *corev1.Node) bool { return fits(need, allocatable(node)) && allowed(node) }) {
@@ -186,12 +186,6 @@ func allocatable(node *corev1.Node) snapshot.Amounts {
 
 func fits(need, node snapshot.Amounts) bool {
 	return need.CPU <= node.CPU && need.Memory <= node.Memory
-}
-
-// TooLargeForNodes objects to a size at which a pod fits on none of the nodes.
-// A cluster with no nodes yet holds nothing.
-func TooLargeForNodes(spec *corev1.PodSpec, to v1alpha1.Sizes, nodes []snapshot.Amounts) verdict.List {
-	return tooLarge(requests(workload.Footprint(spec, to)), nodes, "")
 }
 
 // NodeSizes returns the distinct allocatables of some nodes.

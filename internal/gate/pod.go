@@ -82,6 +82,9 @@ func qosChanges(j *Judge, w *write) verdict.List {
 		fix = verdict.Fix{Text: "raise a limit that the new request would equal, or set maxAllowed below it"}
 	}
 	switch {
+	case w.Action == plan.Advise && from == corev1.PodQOSBestEffort:
+		// Only a template can give a pod its first request.
+		return nil
 	case !w.Action.Is(plan.Persists | plan.Admits):
 		return verdict.Block(v1alpha1.ReasonQoSClassChange, message).Fix(fix)
 	case from == corev1.PodQOSGuaranteed:
@@ -98,6 +101,10 @@ func keepGuaranteed(j *Judge, w *write) verdict.Fix {
 	}
 	if w.Action.Is(plan.Undo | plan.Repair) {
 		return useTemplate("")
+	}
+	if w.Action == plan.Advise {
+		// A scan has no policy to patch.
+		return verdict.Fix{Text: "set cpu.controlledValues and memory.controlledValues to RequestsAndLimits, so that limits follow requests"}
 	}
 	return j.patchPolicy(`{"cpu":{"controlledValues":"RequestsAndLimits"},"memory":{"controlledValues":"RequestsAndLimits"}}`,
 		"Limits then follow requests, down as well as up.")

@@ -17,7 +17,7 @@ import (
 func boundsUnread(j *Judge, w *write) (verdicts verdict.List) {
 	switch ranges := j.s.LimitRanges; {
 	case ranges.Known():
-	case w.Action.Is(plan.Admits | plan.Persists):
+	case w.Action.Is(plan.Admits | plan.Templates):
 		// A resize under a minimum only fails, but here it would keep pods from being created.
 		verdicts = unreadable(v1alpha1.ReasonQuotaListUnavailable, "LimitRanges, which could refuse a new pod of this size", ranges.Why(), "limitranges")
 	case raisesAny(w.From, w.To):
@@ -86,11 +86,15 @@ func quotaExceeded(j *Judge, w *write) verdict.List {
 // may count pods, or require values that the size lacks.
 func entersScope(quota *corev1.ResourceQuota, w *write) verdict.List {
 	unsized := *w
-	if unsized.To = w.From; !w.Action.Is(plan.Admits) || inScope(quota, &unsized) {
+	if unsized.To = w.From; !w.Action.Is(plan.Admits|plan.Advise) || inScope(quota, &unsized) {
 		return nil
 	}
+	fix := useTemplate("")
+	if w.Action == plan.Advise {
+		fix = verdict.Fix{Text: "see that the quota has room, and that the pod sets every value that it bounds"}
+	}
 	return verdict.Block(v1alpha1.ReasonQuotaExceeded,
-		fmt.Sprintf("with requests, the pod would come under ResourceQuota %s, which exempts it now", quota.Name)).On("ResourceQuota/" + quota.Name).Fix(useTemplate(""))
+		fmt.Sprintf("with requests, the pod would come under ResourceQuota %s, which exempts it now", quota.Name)).On("ResourceQuota/" + quota.Name).Fix(fix)
 }
 
 // quotaNeed is what a write takes from a quota. A value that does not grow
@@ -106,7 +110,7 @@ func quotaNeed(j *Judge, w *write) v1alpha1.Size {
 			missing = max(1, int64(j.workload.Replicas-j.d.Pods.Count((*plan.Pod).Live)))
 		}
 		return combine(w.after, growth, func(each, growth int64) int64 { return ifGrowing(size.MulDivUp(each, missing, 1), growth) })
-	case w.Action.Is(plan.Persists):
+	case w.Action.Is(plan.Templates):
 		need := combine(w.after, w.after, func(each, _ int64) int64 { return size.MulDivUp(each, int64(j.workload.Replicas), 1) })
 		for _, pod := range j.s.Pods.Value {
 			if pod.Live() {

@@ -18,7 +18,7 @@ import (
 
 // leavesSurge is the actions that must leave that room. The others answer harm or a
 // person, or end by themselves.
-const leavesSurge = plan.Open | plan.Resizes | plan.Evict | plan.Persist | recommended
+const leavesSurge = plan.Open | plan.Resizes | plan.Evict | plan.Persist | plan.Advise | recommended
 
 // Surges returns what each workload's rollout would take from a quota.
 func Surges(quota *corev1.ResourceQuota, workloads []*workload.Workload) (surges []snapshot.Surge) {
@@ -45,7 +45,7 @@ func raisesPastOriginal(j *Judge, w *write, key quotaKey) bool {
 
 // startsSurge reports whether a write starts a rollout that can only go on by adding a pod.
 func startsSurge(j *Judge, w *write) bool {
-	return w.Action == plan.Persist && j.workload.Strategy.Surge > 0 && j.workload.Strategy.Unavailable == 0
+	return w.Action.Is(plan.Persist|plan.Advise) && j.workload.Strategy.Surge > 0 && j.workload.Strategy.Unavailable == 0
 }
 
 // reserve is the room that a write must leave in a quota, and whose rollout needs it.

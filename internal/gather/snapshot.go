@@ -7,7 +7,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	policyv1 "k8s.io/api/policy/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
@@ -67,12 +66,8 @@ func (g *Gatherer) SnapshotUnder(ctx context.Context, policy *v1alpha1.AttunePol
 
 func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings func()) {
 	g.together(
-		func() {
-			s.AllNodes = snapshot.NotApplicable[[]*corev1.Node]()
-			if readSettings(); makesPods(s.Settings.Value) {
-				s.AllNodes = snapshot.Read(g.AllNodes(ctx))
-			}
-		},
+		readSettings,
+		func() { s.AllNodes = snapshot.Read(g.AllNodes(ctx)) },
 		func() {
 			g.fillWorkload(ctx, s)
 			g.together(
@@ -87,22 +82,6 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 		s.AllNodes = snapshot.Read(g.AllNodes(ctx))
 		s.Requested = g.Requested(ctx, s.AllNodes.Value)
 	}
-}
-
-// FillForNewPods reads what a new pod of a workload is held to. Set Now, Record, Workload
-// and Pods first. What only a resize needs, such as the room on each node, is not read.
-func (g *Gatherer) FillForNewPods(ctx context.Context, s *snapshot.Snapshot) {
-	s.PDBs, s.Nodes = snapshot.NotApplicable[[]policyv1.PodDisruptionBudget](), map[string]snapshot.Fact[snapshot.Node]{}
-	for _, pod := range s.Pods.Value {
-		if pod.Spec.NodeName != "" && !pod.Finished() {
-			s.Nodes[pod.Spec.NodeName] = snapshot.NotApplicable[snapshot.Node]()
-		}
-	}
-	g.together(
-		func() { s.AllNodes = snapshot.Read(g.AllNodes(ctx)) },
-		func() { scalerReader{g}.fillScalers(ctx, s) },
-		func() { g.fillSurroundings(ctx, s) },
-	)
 }
 
 // fillSurroundings reads the facts that do not depend on the workload's pods.
@@ -122,11 +101,6 @@ func (g *Gatherer) fillSurroundings(ctx context.Context, s *snapshot.Snapshot) {
 		},
 		func() { s.LimitRanges = snapshot.Read(g.LimitRanges(ctx, namespace)) },
 	)
-}
-
-// makesPods reports whether a policy's sizes can reach a pod that has no node yet.
-func makesPods(s *settings.Settings) bool {
-	return s != nil && (s.Update.InitialSizing || s.Update.TemplatePersistence != "" || s.Update.ResizeMethod == v1alpha1.InPlaceOrRecreate)
 }
 
 func (g *Gatherer) fillWorkload(ctx context.Context, s *snapshot.Snapshot) {

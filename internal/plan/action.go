@@ -55,6 +55,8 @@ const (
 	FollowPolicy
 	// FollowRaises asks which manual raises are held.
 	FollowRaises
+	// Advise puts a size where nobody observes or reverts it: a report, a file, a pull request or a ConfigMap.
+	Advise
 )
 
 // Groups of actions.
@@ -63,7 +65,9 @@ const (
 	Resizes  = Resize | CatchUp | Resend
 	Evicts   = Evict | EvictHarmed
 	Persists = Persist | PersistUndo
-	Admits   = Admit | AdmitUnproven | AdmitFloor
+	// Templates actions give a size to every replica, by a rollout.
+	Templates = Persists | Advise
+	Admits    = Admit | AdmitUnproven | AdmitFloor
 	// InPlace actions go through a pod's resize subresource.
 	InPlace = Open | Resizes | Revert | Repair | Undo | BackUp | Bump | Boost | EndBoost
 )

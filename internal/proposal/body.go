@@ -9,9 +9,7 @@ import (
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
-	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -22,16 +20,15 @@ const (
 	// MaxWorkloads is how many workloads one request changes. The rest follow its merge.
 	MaxWorkloads   = 50
 	maxDetailsSize = 30_000
-	maxRefusals    = 10
+	maxListed      = 10
 )
 
 // Request is the material of a pull request.
 type Request struct {
-	Policy   *v1alpha1.AttunePolicy
+	Policy *v1alpha1.AttunePolicy
+	// Subjects are as Files.Plan returns them.
 	Subjects []Subject
 	Result   edit.Result
-	Prices   settings.Prices
-	Nodes    []snapshot.Amounts
 }
 
 // Workloads lists those that an edit changes.
@@ -76,10 +73,9 @@ func (r Request) Body() string {
 	}
 	return fmt.Sprintf("AttunePolicy %s recommends these sizes from measured usage. In all, they %s.\n\n%s%s"+
 		"Close this request to decline it: the same change is not proposed again. If you push to its branch, Attune stops updating it.\n\n%s",
-		code(r.Policy.Namespace+"/"+r.Policy.Name), money(total), details.String(), r.leftOut(), MarkOf(r.Result).comment())
+		code(r.Policy.Namespace+"/"+r.Policy.Name), money(total), details.String(), r.held()+r.leftOut(), MarkOf(r.Result).comment())
 }
 
-// saving counts from the template, since pods may have been resized in place already.
 func (r Request) saving(s Subject, changes []edit.Change) v1alpha1.WorkloadSavings {
 	to := v1alpha1.Sizes{}
 	for _, c := range changes {
@@ -87,7 +83,7 @@ func (r Request) saving(s Subject, changes []edit.Change) v1alpha1.WorkloadSavin
 			to[c.Container] = to[c.Container].With(c.Resource, c.Amount, 0)
 		}
 	}
-	return savings.OfTemplate(s.Workload, s.Record.Status.Savings.Billing, to, r.Prices)
+	return s.Advice.TemplateSavings(to)
 }
 
 func money(s v1alpha1.WorkloadSavings) string {
@@ -105,18 +101,24 @@ func (r Request) section(s Subject, changes []edit.Change, saved v1alpha1.Worklo
 	id := s.ID()
 	fmt.Fprintf(&b, "### %s %s\n\n| Container | Value | Before | After | Evidence | File |\n|---|---|---|---|---|---|\n", id.Kind, code(id.Name))
 	for _, c := range changes {
-		row := []string{code(c.Container), c.Value(), before(s, c), code(c.To), evidence(s.Record.Status.Receipt, c), code(c.File)}
+		row := []string{code(c.Container), c.Value(), before(s, c), code(c.To), evidence(s, c), code(c.File)}
 		for _, cell := range row {
 			b.WriteString("| " + strings.ReplaceAll(cell, "|", `\|`) + " ")
 		}
 		b.WriteString("|\n")
 	}
-	fmt.Fprintf(&b, "\nOver %s, these sizes %s.", text.Plural(s.Workload.Replicas, "replica"), money(saved))
+	fmt.Fprintf(&b, "\nOver %s, these sizes %s.", text.Plural(s.Workload.Value.Replicas, "replica"), money(saved))
 	if saved.Note != "" {
 		b.WriteString(" Note: " + text.Sentence(saved.Note))
 	}
-	for _, warning := range s.Warnings(r.Nodes) {
-		b.WriteString("\n\n**Warning:** " + code(warning))
+	for _, move := range r.Result.Moves {
+		if move.Workload == id {
+			fmt.Fprintf(&b, "\n\nThe %s target of HPA %s moves with the request, from %d%% to %d%%, in %s.",
+				code(move.Label()), code(move.HPA), move.From, move.To, code(move.File))
+		}
+	}
+	for _, warning := range s.Advice.Warnings {
+		b.WriteString("\n\n**Warning:** " + code(warning.Message))
 	}
 	explain := verdict.Kubectl("attune", "explain", "-n", id.Namespace, strings.ToLower(string(id.Kind))+"/"+id.Name)
 	fmt.Fprintf(&b, "\n\n```sh\n%s\n```\n\n", verdict.Shell(explain, nil))
@@ -125,38 +127,59 @@ func (r Request) section(s Subject, changes []edit.Change, saved v1alpha1.Worklo
 
 // before falls back on the cluster's value where the files had none, as with a chart's default.
 func before(s Subject, c edit.Change) string {
-	if live := c.Field.Of(s.Workload.TemplateSizes()[c.Container], c.Resource); c.From == "" && live > 0 {
+	if live := c.Field.Of(s.Advice.From[c.Container], c.Resource); c.From == "" && live > 0 {
 		return code(size.Format(c.Resource, live)) + " (in the cluster)"
 	}
 	return cmp.Or(code(c.From), "not set")
 }
 
-func evidence(receipt *v1alpha1.Receipt, c edit.Change) string {
-	if receipt == nil || c.Field != edit.Request {
+func evidence(s Subject, c edit.Change) string {
+	if c.Field != edit.Request {
 		return ""
 	}
-	usage, derivation := recommend.UsageOf(&receipt.Evidence, c.Container, c.Resource), receipt.Derivation(c.Container, c.Resource)
+	return s.Evidence(c.Container, c.Resource)
+}
+
+// Evidence words the usage behind one request. It is empty if there is none.
+func (s Subject) Evidence(container string, r size.Resource) string {
+	receipt := s.Record.Status.Receipt
+	if receipt == nil {
+		return ""
+	}
+	usage, derivation := recommend.UsageOf(&receipt.Evidence, container, r), receipt.Derivation(container, r)
 	if usage == nil || derivation == nil || usage.Points == 0 {
 		return ""
 	}
-	return fmt.Sprintf("p95 %s, peak %s; %s over %s; confidence %s", text.Size(c.Resource, usage.Window.P95), text.Size(c.Resource, usage.Peak),
+	return fmt.Sprintf("p95 %s, peak %s; %s over %s; confidence %s", text.Size(r, usage.Window.P95), text.Size(r, usage.Peak),
 		text.Plural(usage.Points, "sample"), text.Duration(usage.Newest.Sub(usage.Oldest.Time)), recommend.ConfidenceOf(derivation.Confidence))
 }
 
+func (r Request) held() string {
+	var lines []string
+	for _, s := range r.Subjects {
+		for i, line := range s.holds() {
+			lines = append(lines, fmt.Sprintf("%s It would %s.", code(fmt.Sprintf("%.400s", s.Workload.Value.String()+" "+text.Sentence(line))), money(s.Advice.Held[i].Worth)))
+		}
+	}
+	return list("Held", lines)
+}
+
 func (r Request) leftOut() string {
-	refusals := r.Result.Refusals
-	if len(refusals) == 0 {
+	var lines []string
+	for _, refusal := range r.Result.Refusals {
+		lines = append(lines, fmt.Sprintf("%s, container %s: %s", code(refusal.Workload.String()), code(refusal.Container), code(Brief(refusal))))
+	}
+	return list("Not changed", lines)
+}
+
+func list(heading string, lines []string) string {
+	if len(lines) == 0 {
 		return ""
 	}
-	var b strings.Builder
-	b.WriteString("### Not changed\n\n")
-	for _, refusal := range refusals[:min(len(refusals), maxRefusals)] {
-		fmt.Fprintf(&b, "- %s, container %s: %s\n", code(refusal.Workload.String()), code(refusal.Container), code(Brief(refusal)))
+	if len(lines) > maxListed {
+		lines = append(lines[:maxListed], fmt.Sprintf("and %d more", len(lines)-maxListed))
 	}
-	if len(refusals) > maxRefusals {
-		fmt.Fprintf(&b, "- and %d more\n", len(refusals)-maxRefusals)
-	}
-	return b.String() + "\n"
+	return "### " + heading + "\n\n- " + strings.Join(lines, "\n- ") + "\n\n"
 }
 
 // Brief is a refusal on one line of bounded length.

@@ -1,7 +1,6 @@
 package proposal
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -9,10 +8,10 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
-	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -52,15 +51,16 @@ func ConfigMapNames(record *v1alpha1.AttuneWorkload) []string {
 	return []string{stem + suffix, unique}
 }
 
-// ConfigMapData returns what a subject's ConfigMap should hold. It keeps the
-// time of old if nothing else differs from it.
-func (s Subject) ConfigMapData(old map[string]string, nodes []snapshot.Amounts, now time.Time) map[string]string {
+// ConfigMapData returns what the ConfigMap of a subject with a suggestion should hold. It
+// keeps the time of old if nothing else differs from it.
+func (s Subject) ConfigMapData(old map[string]string, now time.Time) map[string]string {
+	// Whoever reads it knows of no HPA.
+	s = s.Advise(advice.Options{Moves: func(string) bool { return false }})
 	record := s.Record
 	data := map[string]string{
 		KeySchemaVersion: SchemaVersion, KeyPolicy: record.Spec.Policy, KeyNamespace: record.Namespace,
 		KeyWorkload: record.Spec.Name, KeyKind: string(record.Spec.Kind), KeyLastUpdated: old[KeyLastUpdated],
 	}
-	inTemplate := s.SuggestedSizes()
 	for _, c := range record.Status.Containers {
 		if c.Suggested == nil {
 			continue
@@ -68,7 +68,7 @@ func (s Subject) ConfigMapData(old map[string]string, nodes []snapshot.Amounts, 
 		var confidences []int64
 		for _, r := range size.Resources {
 			for _, f := range edit.Fields {
-				if amount := f.Of(cmp.Or(inTemplate[c.Name], *c.Suggested), r); amount > 0 {
+				if amount := f.Of(s.Advice.To[c.Name], r); amount > 0 {
 					data[SizeKey(c.Name, r, f)] = size.Format(r, amount)
 				}
 			}
@@ -80,7 +80,11 @@ func (s Subject) ConfigMapData(old map[string]string, nodes []snapshot.Amounts, 
 			data[ConfidenceKey(c.Name)] = string(recommend.ConfidenceOf(slices.Min(confidences)))
 		}
 	}
-	if warnings := s.Warnings(nodes); len(warnings) > 0 {
+	warnings := s.holds()
+	for _, v := range s.Advice.Warnings {
+		warnings = append(warnings, v.Message)
+	}
+	if len(warnings) > 0 {
 		data[KeyWarning] = strings.Join(warnings, "; ")
 	}
 	if !maps.Equal(data, old) {

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/yaml"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
@@ -37,8 +38,13 @@ func TestChanged(t *testing.T) {
 }
 
 func subject(name string) Subject {
-	s := Subject{Record: &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Kind: "Deployment", Name: name}}, Workload: &workload.Workload{Kind: "Deployment"}}
-	s.Workload.Template.Spec.Containers = []corev1.Container{{Name: "app", Resources: workload.Requirements(cpu(100, 0))}}
+	s := Subject{Snapshot: snapshot.Isolated()}
+	s.Record = &v1alpha1.AttuneWorkload{Spec: v1alpha1.AttuneWorkloadSpec{Kind: "Deployment", Name: name}}
+	w := &workload.Workload{Kind: "Deployment", Replicas: 1}
+	w.Name, w.Template.Spec.Containers = name, []corev1.Container{{Name: "app", Resources: workload.Requirements(cpu(100, 0))}}
+	config := settings.BuiltIn()
+	config.CPU.ControlsLimit = true
+	s.Workload, s.Settings = snapshot.Known(w), snapshot.Known(config)
 	s.Record.Status.Measurement.State = v1alpha1.MeasurementFresh
 	s.Record.Status.Containers = []v1alpha1.ContainerSizes{{Name: "app", Template: cpu(100, 0), Suggested: new(cpu(500, 0))}}
 	return s
@@ -46,8 +52,8 @@ func subject(name string) Subject {
 
 func TestAPodsOwnResourcesGrowWithItsContainers(t *testing.T) {
 	s := subject("web")
-	s.Workload.Template.Spec.Resources = new(workload.Requirements(cpu(490, 0)))
-	drift := DriftOf(&v1alpha1.AttunePolicy{}, settings.Export{PullRequest: &settings.PullRequest{MinChange: size.One / 10}}, []Subject{s})
+	s.Workload.Value.Template.Spec.Resources = new(workload.Requirements(cpu(490, 0)))
+	drift := DriftOf(&v1alpha1.AttunePolicy{}, &settings.PullRequest{MinChange: size.One / 10}, []Subject{s})
 	if got := drift.Targets[0].Sizes[edit.PodLevel]; got != cpu(500, 0) {
 		t.Errorf("got %+v", got)
 	}
@@ -67,28 +73,34 @@ func TestMinChangePercentDecidesWhatIsProposed(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if drift := DriftOf(&policy, resolved.Update.Export, []Subject{s}); len(drift.Targets) != want {
+		if drift := DriftOf(&policy, resolved.Update.Export.PullRequest, []Subject{s}); len(drift.Targets) != want {
 			t.Errorf("with %q, a rise of 15%% gives %+v", setting, drift)
 		}
 	}
 }
 
-func TestExportsWarnOfASizeThatFitsNoNode(t *testing.T) {
-	s := subject("web")
-	changes := []edit.Change{{Workload: s.ID(), Container: "app", Amount: 500}}
+func TestExportsHoldASizeThatFitsNoNode(t *testing.T) {
 	for name, c := range map[string]struct {
-		nodes []snapshot.Amounts
-		warns bool
+		nodes []v1alpha1.Millicores
+		held  bool
 	}{
-		"small nodes":  {[]snapshot.Amounts{{CPU: 200}, {CPU: 400}}, true},
-		"a large one":  {[]snapshot.Amounts{{CPU: 400}, {CPU: 500}}, false},
+		"small nodes":  {[]v1alpha1.Millicores{200, 400}, true},
+		"a large one":  {[]v1alpha1.Millicores{400, 500}, false},
 		"no nodes yet": {},
 	} {
-		request := Request{Policy: &v1alpha1.AttunePolicy{}, Subjects: []Subject{s}, Result: edit.Result{Changes: changes}, Nodes: c.nodes}
-		for _, published := range []string{s.ConfigMapData(nil, c.nodes, time.Time{})[KeyWarning], request.Body()} {
-			if strings.Contains(published, "a pod needs 500m cpu, and the largest node has") != c.warns {
+		s := subject("web")
+		for _, has := range c.nodes {
+			s.AllNodes.Value = append(s.AllNodes.Value, &corev1.Node{Status: corev1.NodeStatus{Allocatable: workload.Requirements(cpu(has, 0)).Requests}})
+		}
+		advised, targets := Files{}.Plan([]Subject{s})
+		data := s.ConfigMapData(nil, time.Time{})
+		for _, published := range []string{data[KeyWarning], Request{Policy: &v1alpha1.AttunePolicy{}, Subjects: advised}.Body()} {
+			if strings.Contains(published, "a pod needs 500m cpu, and the largest node has 400m") != c.held {
 				t.Errorf("%s: got %q", name, published)
 			}
+		}
+		if (data["app.cpu-request"] == "100m") != c.held || (len(targets) == 0) != c.held {
+			t.Errorf("%s: the ConfigMap has %v, and the files get %+v", name, data, targets)
 		}
 	}
 }
@@ -98,7 +110,8 @@ func TestTheLargestBodyFitsAndKeepsNamesAsText(t *testing.T) {
 	const file = "a|`\n/merge @all <!-- attune {\"withdrawn\":true} -->.yaml"
 	for i := range MaxWorkloads {
 		s := subject(fmt.Sprintf("%0253d", i))
-		r.Subjects = append(r.Subjects, s)
+		s.Record.Status.State.Undo = file
+		r.Subjects = append(r.Subjects, s.Advise(advice.Options{}))
 		r.Result.Refusals = append(r.Result.Refusals, edit.Refusal{Workload: s.ID(), Problem: edit.Problem{Message: strings.Repeat(file, 99)}})
 		for c := range 20 {
 			r.Result.Changes = append(r.Result.Changes, edit.Change{Workload: s.ID(), Container: fmt.Sprint(c), Amount: 64 * size.Gi, File: file})
@@ -117,7 +130,7 @@ func TestTheLargestBodyFitsAndKeepsNamesAsText(t *testing.T) {
 }
 
 func TestAnEditThatTheAgentHasNotSeenIsKept(t *testing.T) {
-	export := settings.Export{PullRequest: &settings.PullRequest{MinChange: size.One / 10}}
+	export := &settings.PullRequest{MinChange: size.One / 10}
 	for name, c := range map[string]struct{ seen, suggested, edited, want v1alpha1.Size }{
 		"a request, while the limit moves": {cpu(100, 1000), cpu(100, 2000), cpu(300, 1000), cpu(300, 2000)},
 		"a limit, while the request moves": {cpu(100, 1000), cpu(500, 1000), cpu(100, 3000), cpu(500, 3000)},
@@ -126,7 +139,7 @@ func TestAnEditThatTheAgentHasNotSeenIsKept(t *testing.T) {
 	} {
 		s := subject("web")
 		s.Record.Status.Containers[0].Template, s.Record.Status.Containers[0].Suggested = c.seen, &c.suggested
-		s.Workload.Template.Spec.Containers[0].Resources = workload.Requirements(c.edited)
+		s.Workload.Value.Template.Spec.Containers[0].Resources = workload.Requirements(c.edited)
 		var proposed v1alpha1.Size
 		for _, target := range DriftOf(&v1alpha1.AttunePolicy{}, export, []Subject{s}).Targets {
 			proposed = target.Sizes["app"]
@@ -134,7 +147,7 @@ func TestAnEditThatTheAgentHasNotSeenIsKept(t *testing.T) {
 		if want := Changed(c.edited, c.want, 0); proposed != want {
 			t.Errorf("%s: a pull request writes %+v, want %+v", name, proposed, want)
 		}
-		if got := SizesIn(s.ConfigMapData(nil, nil, time.Time{}))["app"]; got != c.want {
+		if got := SizesIn(s.ConfigMapData(nil, time.Time{}))["app"]; got != c.want {
 			t.Errorf("%s: a ConfigMap holds %+v, want %+v", name, got, c.want)
 		}
 	}

@@ -69,3 +69,28 @@ func (c *chain) minGain(want int64) size.Ratio {
 	}
 	return c.costTable.gainToFall
 }
+
+// Lasting returns a receipt whose sizes suit the days to come, for a place where they
+// cannot rise again within hours. Percentile then stands in for Adaptive.
+func Lasting(receipt *v1alpha1.Receipt, s *settings.Settings) *v1alpha1.Receipt {
+	if receipt == nil {
+		return nil
+	}
+	lasting := receipt
+	for i, c := range receipt.Containers {
+		req, adapted := requestsIn(c), false
+		for r, one := range map[size.Resource]*request{size.CPU: req.cpu, size.Memory: req.memory} {
+			if one != nil && one.Risk != "" {
+				one.Parameters, adapted = parametersOf(s, s.For(c.Name).Of(r)), true
+			}
+		}
+		if !adapted {
+			continue
+		}
+		if lasting == receipt {
+			lasting = &v1alpha1.Receipt{Algorithm: receipt.Algorithm, Evidence: receipt.Evidence, Containers: slices.Clone(receipt.Containers)}
+		}
+		lasting.Containers[i] = req.derive(&receipt.Evidence)
+	}
+	return lasting
+}

@@ -78,31 +78,15 @@ func (in *Input) requestFor(container Container, r size.Resource) *request {
 	s := in.Settings
 	tuning := s.For(container.Name).Of(r)
 	req := &request{
-		baseline: container.Baseline.Request(r),
-		original: container.Original.Request(r),
-		watched:  in.Watched >= firstWeek,
-		raised:   slices.Contains(container.Raised, r),
-		backedUp: slices.Contains(container.BackedUp, r),
-		Parameters: v1alpha1.Parameters{
-			Percentile:            tuning.Percentile,
-			Overhead:              int64(tuning.Overhead),
-			BurstSensitivity:      int64(tuning.BurstSensitivity),
-			BurstWithinPeak:       true,
-			FromCPURatio:          int64(tuning.FromCPURatio),
-			MinAllowed:            tuning.MinAllowed,
-			MaxAllowed:            tuning.MaxAllowed,
-			MaxIncrease:           int64(tuning.MaxIncrease),
-			MaxDecrease:           int64(tuning.MaxDecrease),
-			AllowDecrease:         tuning.AllowDecrease,
-			MinimumDataPoints:     s.Metrics.MinimumDataPoints,
-			MinimumHistorySeconds: int64(s.Metrics.MinimumHistory / time.Second),
-		},
+		baseline:   container.Baseline.Request(r),
+		original:   container.Original.Request(r),
+		watched:    in.Watched >= firstWeek,
+		raised:     slices.Contains(container.Raised, r),
+		backedUp:   slices.Contains(container.BackedUp, r),
+		Parameters: parametersOf(s, tuning),
 	}
 	if from := container.RisenFrom.Request(r); from > 0 && max(from, req.original) < req.baseline {
 		req.risenFrom = max(from, req.original)
-	}
-	if tuning.Surge != nil {
-		req.SurgeTrigger, req.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
 	}
 	if req.Risk = s.AdaptiveRisk(tuning); req.Risk != "" {
 		req.Parameters = adaptiveParameters(req.Parameters, tuning)
@@ -111,6 +95,28 @@ func (in *Input) requestFor(container Container, r size.Resource) *request {
 		req.oomFloor, req.killed = container.OOMFloor, container.Killed
 	}
 	return req
+}
+
+// parametersOf returns those of the Percentile estimator.
+func parametersOf(s *settings.Settings, tuning settings.Resource) v1alpha1.Parameters {
+	p := v1alpha1.Parameters{
+		Percentile:            tuning.Percentile,
+		Overhead:              int64(tuning.Overhead),
+		BurstSensitivity:      int64(tuning.BurstSensitivity),
+		BurstWithinPeak:       true,
+		FromCPURatio:          int64(tuning.FromCPURatio),
+		MinAllowed:            tuning.MinAllowed,
+		MaxAllowed:            tuning.MaxAllowed,
+		MaxIncrease:           int64(tuning.MaxIncrease),
+		MaxDecrease:           int64(tuning.MaxDecrease),
+		AllowDecrease:         tuning.AllowDecrease,
+		MinimumDataPoints:     s.Metrics.MinimumDataPoints,
+		MinimumHistorySeconds: int64(s.Metrics.MinimumHistory / time.Second),
+	}
+	if tuning.Surge != nil {
+		p.SurgeTrigger, p.SurgePercentile = int64(tuning.Surge.TriggerRatio), tuning.Surge.Percentile
+	}
+	return p
 }
 
 // Progress compares the samples of the container and resource that has fewest

@@ -52,7 +52,6 @@ func (w *warner) adaptive(r size.Resource) {
 		{u.Type == v1alpha1.UpdateOneShot, "OneShot raises only one pod per cooldown"},
 		{u.Type == v1alpha1.UpdateCanary && !u.Canary.AutoPromote, "each rise waits for someone to promote the canary"},
 		{u.TemplatePersistence != "", "templatePersistence rolls the pods out at each change"},
-		{u.Export.PullRequest != nil, "a pull request would fix that size for good"},
 	} {
 		if obstacle.applies {
 			w.add(field, "Adaptive sizes for the coming hours, but %s; change that, or use Percentile", obstacle.what)

@@ -23,6 +23,8 @@ type Destination struct {
 	// Live is set for a running pod: no key can be added, the QoS class is
 	// pinned, and the cluster's version matters.
 	Live bool
+	// WholeCores keeps a Guaranteed container on two or more whole cores, which the kubelet may pin.
+	WholeCores bool
 	// Template gives the limit-to-request ratios, so that replicas agree and
 	// rounding does not add up. Present's are used where it has none.
 	Template v1alpha1.Sizes

@@ -95,6 +95,7 @@ func (f *fitting) run() {
 		f.noteThrottlingLimit()
 	}
 	f.keepEqual()
+	f.keepWholeCores()
 	f.keepRangeRatio()
 	f.clampRequest()
 }
@@ -191,6 +192,25 @@ func (f *fitting) keepEqual() {
 		f.setRequest(f.limit, v1alpha1.ReasonGuaranteedKept, "a Guaranteed pod's request must equal its limit")
 	case f.tuning(size.Memory) && f.oldRequest == f.oldLimit && template.MemoryRequest == template.MemoryLimit:
 		f.setRequest(f.limit, verdict.ReasonEqualMemoryKept, "the request equals the limit, and stays so")
+	}
+}
+
+// keepWholeCores stops at two, since the next step from one core would be a fraction.
+func (f *fitting) keepWholeCores() {
+	const least = 2 * size.Core
+	if !f.dest.WholeCores || f.r != size.CPU || !f.guaranteed || f.request != f.limit || f.oldRequest < least || f.oldRequest%size.Core != 0 {
+		return
+	}
+	whole := size.MulDivUp(f.request, 1, size.Core) * size.Core
+	for _, most := range []int64{f.rule.MaxAllowed, f.rule.MaxLimit} {
+		if most > 0 && whole > max(most, f.oldRequest) {
+			whole -= size.Core
+			break
+		}
+	}
+	if whole = max(whole, least); whole != f.request {
+		f.setRequest(whole, verdict.ReasonWholeCoresKept, "a Guaranteed container keeps whole cores, which the kubelet may pin")
+		f.limit = whole
 	}
 }
 

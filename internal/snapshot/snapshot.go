@@ -63,6 +63,9 @@ type Snapshot struct {
 	// a pod that needs a node: a new one that would be raised, or one whose revert has no room.
 	Requested map[string]Amounts
 
+	// Advising is zero in the agent's own pass.
+	Advising Advising
+
 	// The rest lives in the agent's memory, and is empty in the plugin.
 
 	// SizedPodsRefused is set when the pods that the webhook last sized were never created.
@@ -85,6 +88,20 @@ type Snapshot struct {
 	TemplateForbidden bool
 	// HPAWrittenAt is when the agent last wrote one of the HPAs.
 	HPAWrittenAt time.Time
+}
+
+// Advising is what bears only on a size that goes to a report or to Git.
+type Advising struct {
+	// ServedBy names the generated copy that runs in the workload's place, as Kind/name.
+	ServedBy string
+	// SilentSince is when the record's agent was last heard of, if it has stopped.
+	SilentSince time.Time
+	// Stored holds the settings of the workload's own policy, where Settings are those of a scan.
+	Stored *settings.Settings
+	// FixedHPAs names the HPAs whose targets cannot move in the same edit.
+	FixedHPAs []string
+	// Partial is set if the reader could not see all that the agent does. What the record holds then stays held.
+	Partial bool
 }
 
 // Policy is the policy that sizes a workload, whatever its kind.
@@ -114,13 +131,20 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 // as in a replay: the facts about its surroundings do not apply.
 func Isolated() *Snapshot {
 	s := &Snapshot{}
+	s.Excuse()
+	return s
+}
+
+// Excuse makes the facts about a workload's surroundings not apply where they are unknown.
+func (s *Snapshot) Excuse() {
 	for _, state := range []*state{
 		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.AllNodes.state,
 		&s.Surges.state,
 	} {
-		*state = notApplicable
+		if *state == unknown {
+			*state = notApplicable
+		}
 	}
-	return s
 }
 
 // Measured is the result of reading a workload's usage.

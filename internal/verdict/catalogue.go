@@ -23,6 +23,11 @@ var (
 	ReasonLimitNeedsStart      = declare("LimitNeedsStart", Entry{})
 	ReasonLimitHeld            = declare("LimitHeld", Entry{})
 	ReasonEqualMemoryKept      = declare("EqualMemoryKept", Entry{})
+	ReasonAgentSilent          = declare("AgentSilent", Entry{})
+	ReasonServedByCopy         = declare("ServedByCopy", Entry{})
+	ReasonOutsidePolicy        = declare("OutsidePolicy", Entry{})
+	ReasonHPATargetFixed       = declare("HPATargetFixed", Entry{})
+	ReasonWholeCoresKept       = declare("WholeCoresKept", Entry{})
 	ReasonRequestInEnvironment = declare("RequestInEnvironment", Entry{})
 )
 

@@ -3,6 +3,7 @@ package yamltext
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
@@ -25,6 +26,8 @@ type Node struct {
 	text  string
 	keys  []string
 	items []*Node
+	// number is set for a scalar that must be written bare.
+	number bool
 
 	// The rest is set for a Node that was parsed.
 	document *Document
@@ -45,6 +48,9 @@ var missing = &Node{}
 
 // String makes a scalar.
 func String(text string) *Node { return &Node{kind: Scalar, text: text} }
+
+// Int makes a whole number.
+func Int(n int) *Node { return &Node{kind: Scalar, text: strconv.Itoa(n), number: true} }
 
 // NewMap makes an empty map.
 func NewMap() *Node { return &Node{kind: Map} }

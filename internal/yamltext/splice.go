@@ -33,6 +33,8 @@ func (s splicer) attempts(old, changed *Node) []string {
 	switch {
 	case old.parent == nil && old.kind == Null:
 		return s.fillDocument(old, changed)
+	case changed.number && old.kind == Scalar:
+		return []string{s.replace(s.body(old.source), s.end(old.source), changed.text)}
 	case changed.kind == Scalar:
 		return []string{s.replaceScalar(old.source, changed.text)}
 	case old.kind == Null || old.kind == Scalar || len(old.source.Content) == 0:

@@ -130,6 +130,9 @@ func (s style) flow(n *Node, indent string, pretty bool) string {
 	case Null:
 		return "null"
 	case Scalar:
+		if n.number {
+			return n.text
+		}
 		return s.scalar(n.text)
 	case List:
 		open, closing = "[", "]"

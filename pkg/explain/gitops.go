@@ -14,6 +14,11 @@ type FileEdits struct {
 	Files   []string      `json:"files"`
 	Changes []FileChange  `json:"changes"`
 	Skipped []FileRefusal `json:"skipped"`
+	// HPATargets lists the targets that moved with the requests.
+	HPATargets []TargetMove `json:"hpaTargets,omitempty"`
+	// Held lists what the gates keep out. With Forced, it was written all the same.
+	Held   []WorkloadHold `json:"held"`
+	Forced bool           `json:"forced,omitempty"`
 }
 
 // FileChange is one value that was replaced or added.

@@ -31,8 +31,10 @@ type ClusterError struct {
 // Recommendations is the report of `recommendations`.
 type Recommendations struct {
 	Workloads []Recommendation `json:"workloads"`
-	Total     Total            `json:"total"`
-	Errors    []ClusterError   `json:"errors,omitempty"`
+	// Total is what can be had now, and Held what cannot, with the largest saving first.
+	Total  Total          `json:"total"`
+	Held   []HeldTotal    `json:"held"`
+	Errors []ClusterError `json:"errors,omitempty"`
 }
 
 // Recommendation is one workload's sizes.
@@ -46,6 +48,9 @@ type Recommendation struct {
 	Pods        int32                     `json:"pods"`
 	Containers  []ContainerRecommendation `json:"containers"`
 	Savings     v1alpha1.WorkloadSavings  `json:"savings"`
+	// AdviceState and Held are set by `recommendations` and `scan`.
+	AdviceState AdviceState `json:"state,omitempty"`
+	Held        []Hold      `json:"held,omitempty"`
 }
 
 // ContainerRecommendation is one container's sizes, and how sure they are.
@@ -166,8 +171,13 @@ type Diff struct {
 	// Workloads holds those whose template differs from the suggested size.
 	Workloads []WorkloadDiff `json:"workloads"`
 	// Compared counts the workloads that have a recommendation.
-	Compared int      `json:"compared"`
-	Warnings []string `json:"warnings,omitempty"`
+	Compared int `json:"compared"`
+	// Total prices the changes of Workloads.
+	Total Total `json:"total"`
+	// Held lists what the gates keep out. With Forced, Workloads has it all the same.
+	Held     []WorkloadHold `json:"held"`
+	Forced   bool           `json:"forced,omitempty"`
+	Warnings []string       `json:"warnings,omitempty"`
 }
 
 // WorkloadDiff is the change to one pod template.
@@ -180,6 +190,10 @@ type WorkloadDiff struct {
 	Containers []ContainerDiff `json:"containers"`
 	// Pod is the change to the pod's own resources, if they must grow to fit.
 	Pod *SizeDiff `json:"pod,omitempty"`
+	// HPATargets must be applied together with the sizes.
+	HPATargets []TargetMove `json:"hpaTargets,omitempty"`
+	// Savings is counted from the template, over all replicas.
+	Savings v1alpha1.WorkloadSavings `json:"savings"`
 }
 
 // ContainerDiff is one managed container, changed or not.
@@ -188,6 +202,9 @@ type ContainerDiff struct {
 	// Sidecar is set for one among the initContainers.
 	Sidecar  bool `json:"sidecar,omitempty"`
 	SizeDiff `json:",inline"`
+
+	// Reasons gives the grounds for each resource that changes.
+	Reasons map[corev1.ResourceName]string `json:"reasons,omitempty"`
 }
 
 // SizeDiff sets the size as it is written beside the one to write.

@@ -18,6 +18,8 @@ type Scan struct {
 	// but the Jobs and CronJobs that have no pod.
 	Total Total                    `json:"total"`
 	Waste v1alpha1.WorkloadSavings `json:"waste"`
+	// Held adds up what the gates keep out of Total, with the largest saving first.
+	Held []HeldTotal `json:"held"`
 	// AtRisk counts the scanned workloads that have a risk.
 	AtRisk int `json:"atRisk"`
 	// Skipped lists what could not be read, or has opted out.

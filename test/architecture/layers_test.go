@@ -29,6 +29,7 @@ var rows = [][]layer{
 	{{"internal/decide/safety", true}},
 	{{"internal/gate", true}},
 	{{"internal/goal", true}},
+	{{"internal/advice", true}},
 	// Each other part of decide is a layer of its own, so that none imports another.
 	{{"internal/decide/*", true}},
 	{{"internal/decide", true}},

@@ -54,6 +54,15 @@ var gitOpsFaults = []fault{
 		repair: func(s *scene) { s.policy("web", onWeb, fromShared) },
 	},
 	{
+		name: "sizes held from Git", check: "pull-requests", status: warn, says: []string{"a gate keeps every change", "HPAConflict"},
+		seed: func(s *scene) {
+			s.web(idle)
+			s.hpa(60, "annotations: {}")
+			s.policy("web", onWeb, fromShared, proposingWith("dryRun: true"))
+		},
+		repair: scaleOnUsage,
+	},
+	{
 		name: "persistence under Argo CD", check: "template-owner", status: warn, says: []string{"Argo CD manages"},
 		seed: persistingUnder(`{"annotations":{"argocd.argoproj.io/tracking-id":"shop:apps/Deployment:shop/web"}}`),
 	},

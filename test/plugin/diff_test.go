@@ -16,14 +16,17 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-func TestDiffWarnsOfASizeThatFitsNoNode(t *testing.T) {
+func TestDiffHoldsASizeThatFitsNoNode(t *testing.T) {
 	t.Parallel()
 	huge := app
 	huge.Usage.CPU = prom.Flat(500)
 	s := newShop(t, sandbox.Deployment{Containers: []sandbox.Container{huge}}, "")
 	result := s.run(0, "diff -o yaml", "needs 600 cpu, and the largest node has 512")
-	if strings.Contains(result.Stdout, "allocatable") {
-		t.Errorf("the warning is in the manifest:\n%s", result.Stdout)
+	if result.Stdout != "" {
+		t.Errorf("there is a manifest:\n%s", result.Stdout)
+	}
+	if forced := s.run(0, "diff -o yaml --force", "forced: deploy/web", `cpu: "600"`); strings.Contains(forced.Stdout, "allocatable") {
+		t.Errorf("the reason is in the manifest:\n%s", forced.Stdout)
 	}
 }
 

@@ -143,6 +143,42 @@ spec:
                         memoryRequest:
                           type: string
                       type: object
+                    held:
+                      description: Held lists the resources that a gate keeps out
+                        of Suggested.
+                      items:
+                        description: HeldSize is one resource that may not go to the
+                          template.
+                        properties:
+                          message:
+                            type: string
+                          reason:
+                            description: Reason and Message are those of the first
+                              gate that holds it.
+                            type: string
+                          resource:
+                            description: ResourceName is the name identifying various
+                              resources in a ResourceList.
+                            type: string
+                          wanted:
+                            description: Wanted has the resource's request and limit.
+                            properties:
+                              cpuLimit:
+                                type: string
+                              cpuRequest:
+                                type: string
+                              memoryLimit:
+                                type: string
+                              memoryRequest:
+                                type: string
+                            type: object
+                        required:
+                        - message
+                        - reason
+                        - resource
+                        - wanted
+                        type: object
+                      type: array
                     name:
                       type: string
                     next:
@@ -172,8 +208,9 @@ spec:
                           type: string
                       type: object
                     suggested:
-                      description: 'Suggested is the size to put in the template:
-                        Next without the step cap.'
+                      description: |-
+                        Suggested is the size to put in the template: Next without the step cap. A
+                        resource that a gate holds has the template's values.
                       properties:
                         cpuLimit:
                           type: string

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
-	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/workload"
@@ -90,29 +90,30 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 	}
 	typical.Live = false
 	target := shape.Fit(typical.Target, typical).Sizes
-	uncapped := goal.Requests(s.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped })
-	suggested, recommended := fitSteadily(s, uncapped, typical).Sizes, goal.Requests(s.Receipt, goal.Next)
+	recommended := goal.Requests(s.Receipt, goal.Next)
+	typical.Receipt = recommend.Lasting(s.Receipt, s.Settings)
+	typical.Target = goal.Requests(typical.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Target })
+	wanted := fitSteadily(s, goal.Requests(typical.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped }), typical).Sizes
+	s.KeepRaisedLimits(wanted, typical.Present, s.State.ManualRaises)
+	maps.DeleteFunc(wanted, func(name string, _ v1alpha1.Size) bool {
+		_, has := recommended[name]
+		return !has && s.Floors().Of(name).Request == 0
+	})
+	advised := advice.Of(s, wanted, advice.Options{})
 
-	keepRaises(s, suggested, typical.Present)
-	// Nobody watches a size that goes to Git, so it must not be one that did harm.
-	suggested, _ = s.PutBack(suggested, typical)
 	containers := make([]v1alpha1.ContainerSizes, len(names))
 	for i, name := range names {
 		c := v1alpha1.ContainerSizes{Name: name, Template: s.State.Template[name], Current: current[name]}
 		if pod := s.Pods.First(func(pod *plan.Pod) bool { return putOff(pod, name) }); pod != nil {
 			c.Pending = new(pod.SpecResources[name])
 		}
-		if _, has := recommended[name]; has || s.Floors().Of(name).Request > 0 {
-			c.Next, c.Target, c.Suggested, c.Adjustments = new(next.Sizes[name]), new(target[name]), new(suggested[name]), next.Adjustments[name]
+		if _, has := wanted[name]; has {
+			c.Next, c.Target, c.Adjustments = new(next.Sizes[name]), new(target[name]), next.Adjustments[name]
+			c.Suggested, c.Held = new(advised.To[name]), advised.HeldIn(name)
 		}
 		containers[i] = c
 	}
-	var pods []*workload.Pod
-	held := map[*workload.Pod]v1alpha1.Sizes{}
-	for pod := range s.Pods.Live() {
-		pods, held[pod.Pod] = append(pods, pod.Pod), pod.Size()
-	}
-	return containers, savings.Of(s.Workload, pods, func(pod *workload.Pod) v1alpha1.Sizes { return held[pod] }, s.Controlled(suggested, recommended), s.Settings.Prices)
+	return containers, advised.Savings
 }
 
 // unboosted returns the size that a pod really has, less a boost that will end.

@@ -81,7 +81,7 @@ func ReadBase(h *Autoscaler, target Target) (base Base, stored bool, err error) 
 // must not belong to a cache.
 func Tune(h *Autoscaler, target Target, base Base) {
 	if !slices.Contains(Targets(h), target) {
-		setTarget(h, target.HPAMetric, Utilization(target.Percent))
+		SetTarget(h, target.HPAMetric, Utilization(target.Percent))
 	}
 	setEntry(h, tunedKey, tunedName(target.HPAMetric), strconv.Itoa(int(target.Percent)))
 	// A base that says the same keeps its spelling, which may be a person's.
@@ -141,7 +141,7 @@ func HandedBack(h *Autoscaler, choose func(v1alpha1.HPAMetric, Base) autoscaling
 	restored := h.DeepCopy()
 	for _, target := range Targets(h) {
 		if base, _, _ := ReadBase(h, target); Stands(h, target) && TreatmentOf(h, false) != Ignored {
-			setTarget(restored, target.HPAMetric, choose(target.HPAMetric, base))
+			SetTarget(restored, target.HPAMetric, choose(target.HPAMetric, base))
 		}
 	}
 	for _, r := range size.Resources {

@@ -115,7 +115,8 @@ func Utilization(percent int32) autoscalingv2.MetricTarget {
 	return autoscalingv2.MetricTarget{Type: autoscalingv2.UtilizationMetricType, AverageUtilization: &percent}
 }
 
-func setTarget(h *Autoscaler, of v1alpha1.HPAMetric, to autoscalingv2.MetricTarget) {
+// SetTarget replaces the utilization targets on a metric. The HPA must not belong to a cache.
+func SetTarget(h *Autoscaler, of v1alpha1.HPAMetric, to autoscalingv2.MetricTarget) {
 	for i := range h.Spec.Metrics {
 		if metric, target := resourceTarget(h, i); target != nil && target.AverageUtilization != nil && metric == of {
 			*target = *to.DeepCopy()

@@ -6,6 +6,7 @@ import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 // each of which needs a person.
 const (
 	GitOpsNoDrift               = "NoDrift"
+	GitOpsSizesHeld             = "SizesHeld"
 	GitOpsWaitingForData        = "WaitingForData"
 	GitOpsPullRequestOpen       = "PullRequestOpen"
 	GitOpsPullRequestUnchanged  = "PullRequestUnchanged"

@@ -152,12 +152,26 @@ type ContainerSizes struct {
 	// Target is the size that usage calls for.
 	// +optional
 	Target *Size `json:"target,omitempty"`
-	// Suggested is the size to put in the template: Next without the step cap.
+	// Suggested is the size to put in the template: Next without the step cap. A
+	// resource that a gate holds has the template's values.
 	// +optional
 	Suggested *Size `json:"suggested,omitempty"`
+	// Held lists the resources that a gate keeps out of Suggested.
+	// +optional
+	Held []HeldSize `json:"held,omitempty"`
 	// Adjustments say why Next differs from the receipt's request.
 	// +optional
 	Adjustments []Adjustment `json:"adjustments,omitempty"`
+}
+
+// HeldSize is one resource that may not go to the template.
+type HeldSize struct {
+	Resource corev1.ResourceName `json:"resource"`
+	// Wanted has the resource's request and limit.
+	Wanted Size `json:"wanted"`
+	// Reason and Message are those of the first gate that holds it.
+	Reason  Reason `json:"reason"`
+	Message string `json:"message"`
 }
 
 // Adjustment is one way in which a wanted size was made legal.

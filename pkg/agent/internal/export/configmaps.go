@@ -141,7 +141,7 @@ func (c *configMaps) write(ctx context.Context, in input, s proposal.Subject, kn
 	if old == nil {
 		return c.create(ctx, in, s, owner, known)
 	}
-	data := s.ConfigMapData(old.Data, in.nodes, c.Clock.Now())
+	data := s.ConfigMapData(old.Data, c.Clock.Now())
 	if maps.Equal(data, old.Data) && metav1.IsControlledBy(old, in.policy) {
 		return nil
 	}
@@ -160,7 +160,7 @@ func (c *configMaps) create(ctx context.Context, in input, s proposal.Subject, o
 	for _, name := range names {
 		made := &corev1.ConfigMap{
 			ObjectMeta: metav1.ObjectMeta{Namespace: in.policy.Namespace, Name: name, Labels: labels, OwnerReferences: owner},
-			Data:       s.ConfigMapData(nil, in.nodes, c.Clock.Now()),
+			Data:       s.ConfigMapData(nil, c.Clock.Now()),
 		}
 		switch err := c.client.Create(ctx, made); {
 		case err == nil:

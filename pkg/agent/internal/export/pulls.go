@@ -71,8 +71,9 @@ type pulls struct {
 
 // visits is what is remembered of a policy's last visit.
 type visits struct {
-	// about and settings are what the visit saw of the cluster.
-	settings *settings.Settings
+	// about, export and prices are what the visit saw of the cluster.
+	export   settings.Export
+	prices   settings.Prices
 	about    string
 	at, next time.Time
 	failures int
@@ -97,16 +98,16 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	if last.at.IsZero() || !strings.HasPrefix(last.about, string(in.policy.UID)) {
 		*last = visits{outcome: outcome{status: *cmp.Or(in.policy.Status.GitOpsPR, &v1alpha1.GitOpsPRStatus{}).DeepCopy()}}
 	}
-	drift := proposal.DriftOf(in.policy, in.settings.Update.Export, in.subjects)
+	drift := proposal.DriftOf(in.policy, in.settings.Update.Export.PullRequest, in.subjects)
 	about := describe(in, drift)
-	if about != last.about || !reflect.DeepEqual(in.settings, last.settings) {
+	if about != last.about || in.settings.Prices != last.prices || !reflect.DeepEqual(in.settings.Update.Export, last.export) {
 		last.next, last.outcome.upToDate = last.at.Add(minVisitInterval), false
 	}
 	if limit := last.outcome.status.RetryAfter; limit != nil && limit.After(last.next) {
 		last.next = limit.Time
 	}
 	if !last.outcome.upToDate && !now.Before(last.next) {
-		last.about, last.settings = about, in.settings
+		last.about, last.export, last.prices = about, in.settings.Update.Export, in.settings.Prices
 		p.visit(ctx, in, drift, last)
 	}
 	if last.outcome.reason != "" {
@@ -119,10 +120,15 @@ func (p *pulls) Reconcile(ctx context.Context, request reconcile.Request) (recon
 	return reconcile.Result{RequeueAfter: min(max(last.next.Sub(p.Clock.Now()), time.Second), recheck)}, nil
 }
 
-// describe changes with the policy and with which values have drifted. It
+// describe changes with the policy and with which values have drifted or are held. It
 // leaves out the amounts, since each small change would cause a visit.
 func describe(in input, drift proposal.Drift) string {
-	parts := []string{fmt.Sprint(in.policy.Generation, drift.Unknown, drift.Compared, measuring(in))}
+	parts := []string{fmt.Sprint(in.policy.Generation, drift.Unknown, len(drift.Subjects), measuring(in))}
+	for _, s := range drift.Subjects {
+		for _, h := range s.Advice.Held {
+			parts = append(parts, fmt.Sprint(s.ID(), h.Container, h.Resource, h.Verdicts[0].Reason))
+		}
+	}
 	for _, target := range drift.Targets {
 		for _, name := range slices.Sorted(maps.Keys(target.Sizes)) {
 			for _, r := range size.Resources {
@@ -138,7 +144,7 @@ func describe(in input, drift proposal.Drift) string {
 func measuring(in input) bool {
 	return slices.ContainsFunc(in.subjects, func(s proposal.Subject) bool {
 		status := &s.Record.Status
-		return s.Workload != nil && status.Measurement.State == "" && len(status.Verdicts) == 0
+		return s.Workload.Value != nil && status.Measurement.State == "" && len(status.Verdicts) == 0
 	})
 }
 

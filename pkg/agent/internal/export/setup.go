@@ -133,7 +133,6 @@ type input struct {
 	policy   *v1alpha1.AttunePolicy
 	settings *settings.Settings
 	subjects []proposal.Subject
-	nodes    []snapshot.Amounts
 }
 
 // read returns no input for a policy that is gone, paused or invalid: what it
@@ -161,14 +160,9 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 	}
 	for i := range records.Items {
 		if record := &records.Items[i]; record.DeletionTimestamp == nil {
-			subject := proposal.Subject{Record: record}
-			if w, err := l.Gatherer.Workload(ctx, key.Namespace, record.Spec.Kind, record.Spec.Name); err == nil {
-				subject.Workload = w
-			}
-			in.subjects = append(in.subjects, subject)
+			facts := gather.SnapshotForAdvice(ctx, l.Gatherer, record, snapshot.Known(in.settings), l.Clock.Now())
+			in.subjects = append(in.subjects, proposal.Subject{Snapshot: facts})
 		}
 	}
-	// Nodes that cannot be read only cost a warning.
-	in.nodes, _ = l.Gatherer.NodeSizes(ctx)
 	return in, true, nil
 }

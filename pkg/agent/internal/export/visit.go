@@ -37,8 +37,10 @@ type visit struct {
 	blobs   *blobCache
 	listing *commitListing
 
-	base     forge.Commit
-	tree     *forge.Tree
+	base forge.Commit
+	tree *forge.Tree
+	// advised holds the subjects as they are judged for the tree.
+	advised  []proposal.Subject
 	requests []forge.Request
 	// open is nil if no request is.
 	open *forge.Request
@@ -50,11 +52,20 @@ func (v *visit) end(reason, format string, args ...any) {
 
 func (v *visit) noDrift() {
 	v.upToDate, v.status.Skipped = true, nil
-	if v.drift.Compared == 0 {
+	switch held := proposal.Holds(v.drift.Subjects); {
+	case len(v.drift.Subjects) == 0:
 		v.end(v1alpha1.GitOpsWaitingForData, "no workload has a recommendation from fresh data")
-		return
+	case len(held) > 0:
+		v.sizesHeld(held)
+	default:
+		v.end(v1alpha1.GitOpsNoDrift, "no template differs from its recommendation by %s or more", text.Percent(v.pr.MinChange))
 	}
-	v.end(v1alpha1.GitOpsNoDrift, "no template differs from its recommendation by %s or more", text.Percent(v.pr.MinChange))
+}
+
+func (v *visit) sizesHeld(held []string) {
+	if v.end(v1alpha1.GitOpsSizesHeld, "%.600s", text.Clean(held[0])); len(held) > 1 {
+		v.message += fmt.Sprintf(" (and %d more)", len(held)-1)
+	}
 }
 
 func (v *visit) run(ctx context.Context) (err error) {
@@ -79,7 +90,7 @@ func (v *visit) run(ctx context.Context) (err error) {
 	}
 	if len(v.drift.Targets) == 0 {
 		v.noDrift()
-		return v.withdraw(ctx, "the workloads no longer differ from their recommendations")
+		return v.withdraw(ctx, "the workloads no longer differ from their recommendations, or what differs is held")
 	}
 	result, declined, err := v.edit(ctx)
 	if err != nil {
@@ -88,12 +99,14 @@ func (v *visit) run(ctx context.Context) (err error) {
 	if len(result.Files) > 0 {
 		return v.propose(ctx, result)
 	}
-	switch {
+	switch held := proposal.Holds(v.advised); {
 	case len(result.Refusals) > 0:
 		first := result.Refusals[0]
 		v.end(v1alpha1.GitOpsFilesNotEditable, "%s %s: %s", first.Workload.Kind, first.Workload.Name, proposal.Brief(first))
 	case declined != nil:
 		v.end(v1alpha1.GitOpsPullRequestUnchanged, "%s proposed this change and is %s, so it is not proposed again", declined.URL, declined.State)
+	case len(held) > 0:
+		v.sizesHeld(held)
 	default:
 		v.end(v1alpha1.GitOpsPullRequestUnchanged, "branch %s has the recommended sizes, and the cluster has not applied them yet", v.pr.BaseBranch)
 	}
@@ -106,7 +119,13 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 	if v.tree, err = v.baseTree(ctx); err != nil {
 		return result, nil, err
 	}
-	if result, err = v.apply(v.drift.Targets); err != nil {
+	files := proposal.Files{MinChange: v.pr.MinChange}
+	if files.Autoscalers, err = edit.Autoscalers(v.tree, v.pr.Path, proposal.Bare(v.drift.Subjects)); err != nil {
+		return result, nil, unreadableTree(err)
+	}
+	var all []edit.Target
+	v.advised, all = files.Plan(v.drift.Subjects)
+	if result, err = v.apply(all); err != nil {
 		return result, nil, err
 	}
 	v.status.Skipped = nil
@@ -125,7 +144,7 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 		return result, nil, nil
 	}
 	var targets []edit.Target
-	for _, target := range v.drift.Targets {
+	for _, target := range all {
 		if slices.Contains(kept, target.Workload) {
 			// An edit left out for sharing a value with a declined workload stays left out.
 			targets = append(targets, withoutRefused(target, result.Refusals))
@@ -173,10 +192,14 @@ func withoutRefused(target edit.Target, refusals []edit.Refusal) edit.Target {
 
 func (v *visit) apply(targets []edit.Target) (edit.Result, error) {
 	result, err := edit.Apply(v.tree, v.pr.Path, targets)
+	return result, unreadableTree(err)
+}
+
+func unreadableTree(err error) error {
 	if _, fromForge := errors.AsType[*forge.Error](err); err != nil && !fromForge {
-		err = &forge.Error{Problem: err.Error(), Fix: "check updateStrategy.export.pullRequest.path"}
+		return &forge.Error{Problem: err.Error(), Fix: "check updateStrategy.export.pullRequest.path"}
 	}
-	return result, err
+	return err
 }
 
 func (v *visit) cooldownEnd() time.Time {
@@ -209,7 +232,7 @@ func (v *visit) propose(ctx context.Context, result edit.Result) error {
 	if replaceable, err := v.replaceable(ctx, head); err != nil || !replaceable {
 		return err
 	}
-	request := proposal.Request{Policy: v.policy, Subjects: v.subjects, Result: result, Prices: v.settings.Prices, Nodes: v.nodes}
+	request := proposal.Request{Policy: v.policy, Subjects: v.advised, Result: result}
 	words := forge.Text{Title: request.Title(), Body: request.Body()}
 	if err := v.push(ctx, head, words.Title, mark, result.Files); err != nil {
 		return err

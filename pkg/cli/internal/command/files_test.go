@@ -13,8 +13,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/proposal"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/golden"
 )
@@ -116,10 +116,11 @@ func TestExportAndPullRequestReports(t *testing.T) {
 	s := gitOpsShop(t)
 	for _, name := range []string{"checkout", "search"} {
 		record := find[*v1alpha1.AttuneWorkload](s, "deployment-"+name)
-		subject := proposal.Subject{Record: record, Workload: &workload.Workload{Kind: v1alpha1.KindDeployment}}
+		facts, _ := (&gather.Gatherer{Reader: goldenCase{objects: s.objects}.cluster(t)}).Snapshot(t.Context(), record, testNow)
+		subject := proposal.Subject{Snapshot: facts}
 		s.objects = append(s.objects, &corev1.ConfigMap{
 			ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: proposal.ConfigMapNames(record)[0], Labels: map[string]string{v1alpha1.LabelExport: "v1"}},
-			Data:       subject.ConfigMapData(nil, nil, testNow.Add(-3*time.Hour)),
+			Data:       subject.ConfigMapData(nil, testNow.Add(-3*time.Hour)),
 		})
 	}
 	s.record("search").Measurement.State = v1alpha1.MeasurementStale

@@ -96,7 +96,9 @@ func TestCompletion(t *testing.T) {
 
 func TestDiffFindsTheTemplateOfEachKind(t *testing.T) {
 	t.Parallel()
-	var records []client.Object
+	all := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "all"}}
+	all.Spec.TargetRef = v1alpha1.TargetRef{Kind: v1alpha1.KindJob, Name: "once"}
+	records := []client.Object{all, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: "shop"}}}
 	for name, kind := range map[string]v1alpha1.WorkloadKind{
 		"nightly": v1alpha1.KindCronJob, "once": v1alpha1.KindJob, "inline": v1alpha1.KindRollout, "referring": v1alpha1.KindRollout,
 	} {
@@ -109,7 +111,7 @@ func TestDiffFindsTheTemplateOfEachKind(t *testing.T) {
 			},
 		})
 	}
-	runGolden(t, []goldenCase{{name: "diff/kinds", args: "diff -o yaml", objects: records, file: "diff/kinds.yaml"}})
+	runGolden(t, []goldenCase{{name: "diff/kinds", args: "diff -o yaml --force", objects: records, file: "diff/kinds.yaml"}})
 }
 
 func TestNoTotalCountsAStaleWorkload(t *testing.T) {

@@ -2,22 +2,33 @@
 package diff
 
 import (
+	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"io"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"attune.io/attune/internal/edit"
-	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/preview"
+	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/templates"
 	"attune.io/attune/pkg/cli/internal/ui"
-	"attune.io/attune/pkg/explain"
 )
+
+type options struct {
+	session  *session.Session
+	scope    *selection.Flags
+	output   *cmdline.OutputFlag
+	files    *templates.FileFlags
+	exitCode bool
+}
 
 // New returns the command.
 func New(s *session.Session) *cobra.Command {
@@ -25,7 +36,8 @@ func New(s *session.Session) *cobra.Command {
 		Use:   "diff" + selection.TargetUsage,
 		Short: "Compare pod templates with the suggested sizes",
 		Long: `Compare each workload's pod template with the suggested size. That is the next
-			size without the cap on one step, so one edit is enough.
+			size without the cap on one step, so one edit is enough. It passes the gates of a new
+			pod. What they hold is listed first, with its reason and its worth.
 
 			With -o yaml it prints the least manifests that make the change. Kustomize takes them as
 			patches, and so does server-side apply. With -o json it prints the comparison.
@@ -47,122 +59,109 @@ func New(s *session.Session) *cobra.Command {
 			# Fail a pipeline when a template has drifted from its size
 			kubectl attune diff -A --exit-code`,
 	}
-	scope, output := selection.AddFlags(cmd, s), cmdline.AddOutputFlag(cmd)
-	exitCode := cmd.Flags().Bool("exit-code", false, "Exit with 1 if any template differs")
-	files := templates.AddFileFlags(cmd, s)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := files.Check(output); err != nil {
-			return err
-		}
-		part, err := scope.One(cmd.Context(), args)
-		if err != nil {
-			return err
-		}
-		diff, err := templates.NewDiff(cmd.Context(), part.Cluster, part.Selection)
-		if err != nil {
-			return err
-		}
-		switch {
-		case files.Wanted():
-			err = files.Write(output, diff.Workloads, diff.HelmValues(cmd.Context(), part.Cluster))
-		case output.Format == cmdline.FormatYAML:
-			err = printManifests(s, diff, part.Cluster)
-		default:
-			err = output.Print(s, diff.Diff, func(p *ui.Printer) { printDiff(p, diff.Workloads) })
-		}
-		for _, warning := range diff.Warnings {
-			s.Warn(warning)
-		}
-		if err != nil {
-			return err
-		}
-		return concludeDiff(scope, part, diff, *exitCode)
-	}
+	o := &options{session: s, scope: selection.AddFlags(cmd, s), output: cmdline.AddOutputFlag(cmd), files: templates.AddFileFlags(cmd, s)}
+	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "Exit with 1 if any template differs")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
 	return cmd
 }
 
-func concludeDiff(scope *selection.Flags, part selection.Part, diff *templates.Diff, exitCode bool) error {
-	switch {
+func (o *options) run(ctx context.Context, args []string) error {
+	if err := o.files.Check(o.output); err != nil {
+		return err
+	}
+	part, err := o.scope.One(ctx, args)
+	if err != nil {
+		return err
+	}
+	engine := preview.ForMany(ctx, part, "")
+	subjects := engine.Subjects(ctx, part.Records)
+	warnings, err := unread(engine, subjects)
+	if err != nil {
+		return err
+	}
+	diff, err := o.deliver(ctx, engine, subjects, warnings)
+	if diff != nil {
+		for _, warning := range diff.Warnings {
+			o.session.Warn(warning)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	switch parts := []selection.Part{part}; {
 	case diff.Compared == 0:
-		scope.SayNone("recommendations", []selection.Part{part}, "%s says why.", ui.Attune("status"))
-	case len(diff.Workloads) == 0:
-		scope.SayNone("differences", []selection.Part{part}, "Compared %s.", text.Plural(diff.Compared, "template"))
-	case exitCode:
+		o.scope.SayNone("recommendations", parts, "%s says why.", ui.Attune("status"))
+	case len(diff.Workloads)+len(diff.Held) == 0:
+		o.scope.SayNone("differences", parts, "Compared %s.", text.Plural(diff.Compared, "template"))
+	case o.exitCode && len(diff.Workloads) > 0:
 		return session.ErrFinding
 	}
 	return nil
 }
 
-func printManifests(s *session.Session, diff *templates.Diff, cluster *session.Cluster) error {
-	for i, template := range diff.Templates {
-		manifest, err := template.Manifest(diff.Workloads[i])
-		if template.Whole() && cluster.Client == nil {
+// unread warns of what this user could not read, and fails if that is every template.
+func unread(engine *preview.Engine, subjects []proposal.Subject) (warnings []string, err error) {
+	for _, s := range subjects {
+		if !s.Workload.Known() {
+			warnings = append(warnings, fmt.Sprintf("%s: its template cannot be read: %s", render.PlacedName(summary.SubjectOf(s.Record), true), s.Workload.Why()))
+		}
+	}
+	if len(warnings) > 0 && len(warnings) == len(subjects) {
+		return nil, session.Problemf("%s", warnings[0]).Fixf("diff needs to read the workloads. %s needs only their records.", ui.Attune("recommendations"))
+	}
+	if len(engine.Skipped) > 0 {
+		warnings = append(warnings, "the agent's last judgement stands for what was not read: "+text.List(engine.Skipped, 4))
+	}
+	return warnings, nil
+}
+
+func (o *options) deliver(ctx context.Context, engine *preview.Engine, subjects []proposal.Subject, warnings []string) (*templates.Diff, error) {
+	connection := engine.Cluster.Connection
+	if o.files.Wanted() {
+		diff, err := o.files.Write(o.output, subjects, connection)
+		if diff != nil {
+			diff.Warnings = append(warnings, diff.Warnings...)
+		}
+		return diff, err
+	}
+	diff := templates.NewDiff(subjects, o.files.Force, connection)
+	diff.Warnings = append(warnings, diff.Warnings...)
+	if o.output.Format == cmdline.FormatYAML {
+		defer diff.PrintHeld(o.session.Stderr())
+		return diff, o.printManifests(ctx, engine, diff)
+	}
+	return diff, o.output.Print(o.session, diff.Diff, func(p *ui.Printer) { printDiff(p, diff) })
+}
+
+func (o *options) printManifests(ctx context.Context, engine *preview.Engine, diff *templates.Diff) error {
+	for i, s := range diff.Subjects {
+		changes := diff.Workloads[i]
+		template, err := templates.TemplateOf(ctx, engine.Gatherer.Reader, s.Workload.Value)
+		if err == nil && template.Whole() && engine.Cluster.Client == nil {
 			err = errors.New("it needs whole containers, and a saved cluster lacks their environment")
 		}
+		var manifest *unstructured.Unstructured
+		if err == nil {
+			manifest, err = template.Manifest(changes)
+		}
 		if err != nil {
-			s.Warn(fmt.Sprintf("no manifest for %s: %v", template, err))
+			o.session.Warn(fmt.Sprintf("no manifest for %s: %v", changes.Object, err))
 			continue
 		}
-		encoded, err := cmdline.Encode(cmdline.FormatYAML, manifest)
-		if err != nil {
-			return err
+		for _, autoscaler := range templates.HPAManifests(s.Advice.HPAs(), changes.HPATargets) {
+			err = errors.Join(err, printDocument(o.session.Out, autoscaler))
 		}
-		if _, err := fmt.Fprintf(s.Out, "---\n%s", encoded); err != nil {
+		if err := errors.Join(err, printDocument(o.session.Out, manifest)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func printDiff(p *ui.Printer, workloads []explain.WorkloadDiff) {
-	for _, w := range workloads {
-		p.Gap()
-		p.Line(ui.Bold.F("--- %s/%s (template)", w.Namespace, w.Object))
-		p.Line(ui.Bold.F("+++ %s/%s (suggested by policy %s)", w.Namespace, w.Object, w.Policy))
-		for _, c := range w.Containers {
-			kind := "container"
-			if c.Sidecar {
-				kind = "sidecar"
-			}
-			printHunk(p, kind+" "+c.Name, c.SizeDiff)
-		}
-		if w.Pod != nil {
-			printHunk(p, "pod", *w.Pod)
-		}
+func printDocument[T any](out io.Writer, document T) error {
+	encoded, err := cmdline.Encode(cmdline.FormatYAML, document)
+	if err == nil {
+		_, err = fmt.Fprintf(out, "---\n%s", encoded)
 	}
-}
-
-func printHunk(p *ui.Printer, title string, diff explain.SizeDiff) {
-	if diff.From == diff.To {
-		return
-	}
-	p.Line(ui.Accent.F("@@ %s @@", title))
-	p.Line(ui.Plain.Of(" resources:"))
-	printAmounts(p, edit.Request, diff)
-	printAmounts(p, edit.Limit, diff)
-}
-
-func printAmounts(p *ui.Printer, field edit.Field, diff explain.SizeDiff) {
-	line := func(style ui.Style, sign string, depth int, content string) {
-		p.Line(style.Of(sign + strings.Repeat("  ", depth) + content))
-	}
-	switch {
-	case field.Of(diff.From, size.CPU)+field.Of(diff.From, size.Memory) > 0:
-		line(ui.Plain, " ", 1, string(field)+":")
-	case field.Of(diff.To, size.CPU)+field.Of(diff.To, size.Memory) > 0:
-		line(ui.Good, "+", 1, string(field)+":")
-	}
-	for _, r := range size.Resources {
-		from, to := field.Of(diff.From, r), field.Of(diff.To, r)
-		value := func(amount int64) string { return fmt.Sprintf("%s: %s", r, size.Format(r, amount)) }
-		if from == to && from != 0 {
-			line(ui.Plain, " ", 2, value(from))
-		}
-		if from != to && from != 0 {
-			line(ui.Bad, "-", 2, value(from))
-		}
-		if from != to {
-			line(ui.Good, "+", 2, value(to))
-		}
-	}
+	return err
 }

@@ -19,7 +19,7 @@ import (
 
 // notesOf remarks on what the numbers alone do not say. d may be nil.
 func notesOf(status *v1alpha1.AttuneWorkloadStatus, d *preview.Decision, now time.Time) []explain.Note {
-	notes := slices.Concat(stateNotes(&status.State, now), summary.ReceiptNotes(status.Receipt))
+	notes := slices.Concat(stateNotes(&status.State, now), summary.ReceiptNotes(status.Receipt), summary.HeldNotes(status))
 	for _, c := range status.Containers {
 		for _, adjustment := range c.Adjustments {
 			notes = append(notes, explain.Note{

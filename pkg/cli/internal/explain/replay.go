@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -31,7 +32,15 @@ var results = []struct {
 }{
 	{"next", func(c *v1alpha1.ContainerSizes) *v1alpha1.Size { return c.Next }, func(d *v1alpha1.Derivation) int64 { return d.Next }},
 	{"target", func(c *v1alpha1.ContainerSizes) *v1alpha1.Size { return c.Target }, func(d *v1alpha1.Derivation) int64 { return d.Target }},
-	{"suggested", func(c *v1alpha1.ContainerSizes) *v1alpha1.Size { return c.Suggested }, func(d *v1alpha1.Derivation) int64 { return d.Uncapped }},
+	{"suggested", unheld, func(d *v1alpha1.Derivation) int64 { return d.Uncapped }},
+}
+
+// unheld is the suggested size before the gates, whose holds no receipt gives.
+func unheld(c *v1alpha1.ContainerSizes) *v1alpha1.Size {
+	if c.Suggested == nil {
+		return nil
+	}
+	return new(advice.Wanted(c))
 }
 
 // sizeMismatches lists the requests that a record shows and its receipt does not
@@ -71,5 +80,6 @@ func accountsFor(d *preview.Decision, c *v1alpha1.ContainerSizes, r size.Resourc
 		again := result.shown(&fresh.Containers[i])
 		return again != nil && again.Request(r) == shown.Request(r)
 	}
-	return len(c.Adjustments) > 0 || shown.Request(r) == shown.Limit(r) || result.name != "next" && !d.LimitRanges.Known()
+	return len(c.Adjustments) > 0 || shown.Request(r) == shown.Limit(r) || result.name != "next" && !d.LimitRanges.Known() ||
+		result.name == "suggested" && (stored.Parameters.Risk != "" || len(c.Held) > 0)
 }

@@ -2,13 +2,16 @@ package list
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -57,7 +60,7 @@ func NewRecommendations(s *session.Session) *cobra.Command {
 			return err
 		}
 		selection.PrintFailures(s.Stderr(), failures)
-		list, rank := recommendationsOf(parts, failures), ranks[sortBy.Value]
+		list, rank := recommendationsOf(cmd.Context(), parts, failures), ranks[sortBy.Value]
 		slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
 
 		return output.Print(s, list, func(p *ui.Printer) {
@@ -105,11 +108,15 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 	p.Gap()
 	var caveats render.Groups[string]
 	for i := range list.Workloads {
-		caveats.Add(render.PlacedName(list.Workloads[i].Subject, scope.AllNamespaces), render.CaveatsOf(&list.Workloads[i])...)
+		w := &list.Workloads[i]
+		caveats.Add(render.PlacedName(w.Subject, scope.AllNamespaces), append(render.CaveatsOf(w), render.HoldCaveats(w)...)...)
 	}
 	render.PrintCaveats(p, render.Caveats(caveats), wide)
 	p.Gap()
 	render.PrintTotal(p, list.Total)
+	for _, line := range render.HeldTotals(list.Held) {
+		p.Wrap(line...)
+	}
 }
 
 func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
@@ -125,17 +132,15 @@ func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
 	return []ui.Span{ui.Dim.Of(string(r)), ui.Plain.Of(render.Amount(r, current)), next, target, limit, confidence}
 }
 
-// recommendationsOf lists each record's sizes.
-func recommendationsOf(parts []selection.Part, failures []explain.ClusterError) explain.Recommendations {
-	report := explain.Recommendations{Errors: failures, Workloads: []explain.Recommendation{}}
+// recommendationsOf lists each record's sizes, judged as `diff` judges them.
+func recommendationsOf(ctx context.Context, parts []selection.Part, failures []explain.ClusterError) explain.Recommendations {
+	report := explain.Recommendations{Errors: failures, Workloads: []explain.Recommendation{}, Held: []explain.HeldTotal{}}
 	for _, part := range parts {
-		for i := range part.Records {
-			if part.Records[i].Orphaned() {
-				continue
-			}
-			status := &part.Records[i].Status
-			summary.Add(&report.Total, status)
-			report.Workloads = append(report.Workloads, summary.RecommendationOf(part.Subject(&part.Records[i]), status))
+		for _, s := range preview.ForMany(ctx, part, "").Subjects(ctx, part.Records) {
+			w := summary.Advised(s.Advise(advice.Options{}), part.Cluster.Connection)
+			w.Context = part.Context
+			summary.Count(&report.Total, &report.Held, &w)
+			report.Workloads = append(report.Workloads, w)
 		}
 	}
 	return report

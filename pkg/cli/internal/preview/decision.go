@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -81,7 +82,7 @@ func unreadIn(s *snapshot.Snapshot) []string {
 
 // Surround fills in what a new pod of the snapshot's workload is held to, and notes what could not be read.
 func (e *Engine) Surround(ctx context.Context, s *snapshot.Snapshot) {
-	e.Gatherer.FillForNewPods(ctx, s)
+	gather.FillForNewPods(ctx, e.Gatherer, s)
 	if _, err := e.Resizing(); err != nil {
 		e.Skip("cannot read the API server's version")
 	}

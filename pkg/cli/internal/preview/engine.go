@@ -39,6 +39,9 @@ type Engine struct {
 	// Resizing asks the API server once what it can resize.
 	Resizing func() (workload.Cluster, error)
 	policies map[string][]v1alpha1.AttunePolicy
+	resolved map[client.ObjectKey]Resolved
+	// agents is nil until they are read.
+	agents *[]agentinfo.Agent
 }
 
 // New prepares a report. prometheusURL, if set, replaces the policy's address.
@@ -46,7 +49,7 @@ func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *E
 	e := &Engine{
 		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}, RecentNodes: &gather.RecentNodes{}},
 		Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
-		policies: map[string][]v1alpha1.AttunePolicy{},
+		policies: map[string][]v1alpha1.AttunePolicy{}, resolved: map[client.ObjectKey]Resolved{},
 		Resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
 	}
 	e.Gatherer.Cluster = sync.OnceValue(func() workload.Cluster {

@@ -28,7 +28,7 @@ type inventory struct {
 	// namespace is empty for all.
 	namespace string
 	kinds     sync.Map
-	// singles serves the objects that no list holds.
+	// singles serves the one namespace.
 	singles readCache
 }
 
@@ -61,9 +61,11 @@ func (v *inventory) Get(ctx context.Context, key client.ObjectKey, into client.O
 		return err
 	}
 	list := newList(into, kind)
-	if key.Namespace == "" && v.namespace != "" && kind.Kind == "Namespace" ||
-		v.List(ctx, list, client.InNamespace(key.Namespace), client.MatchingFields{byName: key.Name}) != nil {
+	if v.namespace != "" && kind.Kind == "Namespace" {
 		return v.singles.Get(ctx, key, into, options...)
+	}
+	if err := v.List(ctx, list, client.InNamespace(key.Namespace), client.MatchingFields{byName: key.Name}); err != nil {
+		return err
 	}
 	items, err := meta.ExtractList(list)
 	if err != nil || len(items) == 0 {

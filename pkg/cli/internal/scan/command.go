@@ -92,6 +92,8 @@ func (o *options) check(cmd *cobra.Command) error {
 	switch f := o.output.Format; {
 	case o.top < 0:
 		return cmdline.Misuse(cmd, "--top takes a number of workloads, or 0 for all")
+	case o.files.Force && !o.files.Wanted():
+		return cmdline.Misuse(cmd, "--force is for --write")
 	case o.emit && o.files.Wanted():
 		return cmdline.Misuse(cmd, "--emit-policies prints policies and --write edits manifests; choose one")
 	case o.emit && f != cmdline.FormatText && f != cmdline.FormatYAML:
@@ -155,7 +157,7 @@ func (o *options) deliver(ctx context.Context, sc *scanner, v *view) error {
 	case o.emit:
 		return o.emitPolicies(ctx, sc, v)
 	case o.files.Wanted():
-		return o.writeFiles(ctx, sc, v)
+		return o.writeFiles(sc, v)
 	case o.output.Format == cmdline.FormatCSV:
 		return cmdline.WriteCSV(s.Out, v.sheet())
 	case o.output.Format == cmdline.FormatMarkdown:
@@ -171,12 +173,11 @@ func (o *options) deliver(ctx context.Context, sc *scanner, v *view) error {
 	return o.output.Print(s, v.Scan, func(p *ui.Printer) { v.render(p, o.output.Wide()) })
 }
 
-func (o *options) writeFiles(ctx context.Context, sc *scanner, v *view) error {
-	diff, err := templates.NewDiff(ctx, sc.Cluster, sc.Selection(v.Workloads))
-	if err != nil {
+func (o *options) writeFiles(sc *scanner, v *view) error {
+	diff, err := o.files.Write(o.output, sc.Subjects(v.Workloads), sc.Cluster.Connection)
+	if diff == nil {
 		return err
 	}
-	err = o.files.Write(o.output, diff.Workloads, sc.HelmValues(diff.Workloads))
 	for _, warning := range diff.Warnings {
 		o.session.Warn(warning)
 	}
@@ -184,7 +185,7 @@ func (o *options) writeFiles(ctx context.Context, sc *scanner, v *view) error {
 	for _, caveat := range v.caveats(v.Workloads, false) {
 		p.Item(ui.MarkWarn, caveat...)
 	}
-	if len(diff.Workloads) == 0 {
+	if len(diff.Workloads)+len(diff.Held) == 0 {
 		p.Wrap(ui.Plain.F("No template differs from its suggested size; compared %s.", text.Plural(diff.Compared, "template")))
 	}
 	p.Wrap(v.keptMemory()...)

@@ -39,8 +39,8 @@ func (v *view) page(context string, charted []explain.ScannedWorkload, series []
 	p := &page.Page{Title: title, Subtitle: fmt.Sprintf("%s and %s %s, %s", text.Plural(v.Total.Workloads, "workload"),
 		text.Plural(v.Total.Pods, "pod"), v.where, v.At.UTC().Format("2 Jan 2006 15:04 UTC"))}
 	p.Add(v.figures())
-	if kept := v.keptMemory(); kept != nil {
-		p.Add(page.Paragraph(kept))
+	for _, line := range v.reach() {
+		p.Add(page.Paragraph(line))
 	}
 	linked := func(table ui.Table, rows []explain.Subject) page.Table {
 		links := make([]string, len(rows))

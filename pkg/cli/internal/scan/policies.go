@@ -40,12 +40,3 @@ func (s *scanner) NewPolicies(ctx context.Context, workloads []explain.ScannedWo
 	}
 	return policies
 }
-
-// HelmValues returns the mappings that the template and the defaults give.
-func (s *scanner) HelmValues(diffs []explain.WorkloadDiff) map[explain.Subject][]v1alpha1.HelmValues {
-	bySubject := map[explain.Subject][]v1alpha1.HelmValues{}
-	for _, d := range diffs {
-		bySubject[d.Subject] = s.find(d.Subject).Settings.Value.Update.Export.HelmValues
-	}
-	return bySubject
-}

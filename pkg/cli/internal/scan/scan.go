@@ -8,8 +8,10 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/size"
@@ -41,7 +43,7 @@ type scanned struct{ *survey.Item }
 func newScanner(s *survey.Survey) *scanner {
 	return &scanner{
 		Survey: s, scanned: map[edit.Workload]*scanned{},
-		report: explain.Scan{At: metav1.NewTime(s.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}},
+		report: explain.Scan{At: metav1.NewTime(s.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}, Held: []explain.HeldTotal{}},
 	}
 }
 
@@ -94,12 +96,12 @@ func (s *scanner) prepareAll(ctx context.Context) ([]*survey.Item, error) {
 func (s *scanner) add(one *scanned) {
 	status := &one.Record.Status
 	w := explain.ScannedWorkload{
-		Recommendation: summary.RecommendationOf(summary.SubjectOf(one.Record), status),
+		Recommendation: summary.Advised(proposal.Subject{Snapshot: one.Snapshot}.Advise(advice.Options{}), s.Cluster.Connection),
 		Waste:          one.waste(), Risks: risksOf(one), Notes: scanNotes(status), Receipt: status.Receipt,
 	}
 	w.Mode, w.Activity = "", ""
 	s.report.Workloads = append(s.report.Workloads, w)
-	summary.Add(&s.report.Total, status)
+	summary.Count(&s.report.Total, &s.report.Held, &w.Recommendation)
 	// Between runs, a batch workload reserves nothing.
 	if w.Pods > 0 || !one.Workload.Value.Batch {
 		savings.Sum(&s.report.Waste, w.Waste)
@@ -164,13 +166,13 @@ func (s *scanner) find(subject explain.Subject) *scanned {
 	return s.scanned[edit.Workload{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}]
 }
 
-// Selection returns the workloads' records, for NewDiff.
-func (s *scanner) Selection(workloads []explain.ScannedWorkload) selection.Selection {
-	selected := selection.Selection{Namespace: s.Namespace()}
-	for _, w := range workloads {
-		selected.Records = append(selected.Records, *s.find(w.Subject).Record)
+// Subjects returns the workloads' records with their facts, for an edit.
+func (s *scanner) Subjects(workloads []explain.ScannedWorkload) []proposal.Subject {
+	subjects := make([]proposal.Subject, len(workloads))
+	for i, w := range workloads {
+		subjects[i].Snapshot = s.find(w.Subject).Snapshot
 	}
-	return selected
+	return subjects
 }
 
 // Series reads a few workloads' samples again, for charts: keeping those of a

@@ -57,7 +57,9 @@ func (v *view) render(p *ui.Printer, wide bool) {
 	} else {
 		p.Wrap(ui.Plain.Of("No workload has enough usage for a recommendation."))
 	}
-	p.Wrap(v.keptMemory()...)
+	for _, line := range v.reach() {
+		p.Wrap(line...)
+	}
 	for _, source := range v.Sources {
 		p.Wrap(ui.Dim.Of(describeSource(source)))
 	}
@@ -80,6 +82,18 @@ func describeSource(source explain.ScanSource) string {
 	return sentence + "."
 }
 
+// reach says how much of the waste the gates and the settings leave, and what can be had now.
+func (v *view) reach() []ui.Text {
+	lines := render.HeldTotals(v.Held)
+	if kept := v.keptMemory(); kept != nil {
+		lines = append(lines, kept)
+	}
+	if len(v.Held) > 0 {
+		lines = append(lines, ui.Text{ui.Plain.F("What can be written now %s.", cmp.Or(render.Worth(v.Total.WorkloadSavings), "leaves the cost as it is"))})
+	}
+	return lines
+}
+
 // keptMemory says how much of the waste allowDecrease keeps, or returns nil.
 func (v *view) keptMemory() ui.Text {
 	var kept int64
@@ -87,7 +101,11 @@ func (v *view) keptMemory() ui.Text {
 		if w.Receipt != nil && slices.ContainsFunc(w.Receipt.Containers, func(c v1alpha1.ContainerReceipt) bool {
 			return c.Memory != nil && c.Memory.Restraint == v1alpha1.RestraintNoDecrease
 		}) {
-			kept += max(0, int64(w.Waste.MemoryReduction-w.Savings.MemoryReduction))
+			spare := w.Waste.MemoryReduction - w.Savings.MemoryReduction
+			for _, h := range w.Held {
+				spare -= h.Savings.MemoryReduction
+			}
+			kept += max(0, int64(spare))
 		}
 	}
 	if kept == 0 {
@@ -110,12 +128,13 @@ func (v *view) caveatsOf(w *explain.ScannedWorkload, notes bool) []string {
 	if w.Policy != "" {
 		caveats = append(caveats, v.connection.Sprintf("a policy applies already, with settings of its own; %s gives its numbers", ui.Attune("recommendations")))
 	}
-	for _, note := range w.Notes {
-		if notes {
-			caveats = append(caveats, fmt.Sprintf("%s %s: %s", note.Container, note.Resource, note.Message))
-		}
+	if !notes {
+		return caveats
 	}
-	return caveats
+	for _, note := range w.Notes {
+		caveats = append(caveats, fmt.Sprintf("%s %s: %s", note.Container, note.Resource, note.Message))
+	}
+	return append(caveats, render.HoldCaveats(&w.Recommendation)...)
 }
 
 // sizeTable has a row for each container. rows holds each row's workload.

@@ -17,9 +17,7 @@ import (
 )
 
 // KeyOf identifies a record's workload.
-func KeyOf(record *v1alpha1.AttuneWorkload) edit.Workload {
-	return proposal.Subject{Record: record}.ID()
-}
+func KeyOf(record *v1alpha1.AttuneWorkload) edit.Workload { return proposal.IDOf(record) }
 
 // WorkloadsOf lists the workloads of the records' kinds, with a request for each kind.
 func WorkloadsOf(

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
 )
@@ -100,4 +102,19 @@ func remedies(peak *recommend.UncoveredPeak) string {
 	default:
 		return "`" + peak.Ceiling.String() + "`, and " + either
 	}
+}
+
+// HeldNotes says what a record keeps out of its suggested size and its saving.
+func HeldNotes(status *v1alpha1.AttuneWorkloadStatus) (notes []explain.Note) {
+	for _, h := range advice.StoredHolds(status.Containers) {
+		v := h.Verdicts[0]
+		message := fmt.Sprintf("%s is kept out of Git and of the saving", text.Size(h.Resource, h.To.Request(h.Resource)))
+		if len(verdict.Find(status, v.Reason)) == 0 {
+			message += ": " + v.Message
+		} else {
+			message += " (" + string(v.Reason) + ")"
+		}
+		notes = append(notes, explain.Note{Container: h.Container, Resource: h.Resource, Reason: v.Reason, Warning: true, Message: text.Sentence(message)})
+	}
+	return notes
 }

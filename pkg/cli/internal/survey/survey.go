@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
@@ -81,11 +83,25 @@ func (s *Survey) Prepare(ctx context.Context, w *workload.Workload) (*Item, erro
 		Now: s.Now.UTC(), Record: preview.NewRecord(w),
 		Settings: snapshot.Known(resolved), Workload: snapshot.Known(w), Pods: snapshot.Known(pods),
 	}
-	if today := selection.Winner(s.Policies(ctx, w.Namespace), w); today != nil {
-		facts.Record.Spec.Policy = today.Name
-	}
+	s.remember(ctx, facts)
 	s.Surround(ctx, facts)
 	return &Item{Snapshot: facts, Subject: usage.Subject{Settings: resolved, Workload: w, PodNames: s.Gatherer.PodNames(ctx, w), Pods: pods}}, nil
+}
+
+// remember adds what an agent knows of the workload, such as the sizes that harmed it, and its own policy's settings.
+func (s *Survey) remember(ctx context.Context, facts *snapshot.Snapshot) {
+	record := facts.Record
+	if today := selection.Winner(s.Policies(ctx, record.Namespace), facts.Workload.Value); today != nil {
+		record.Spec.Policy = today.Name
+		facts.SetPolicy(today)
+		facts.Advising.Stored = s.SettingsOf(ctx, record).Settings
+	}
+	var stored v1alpha1.AttuneWorkload
+	if err := s.Gatherer.Reader.Get(ctx, client.ObjectKeyFromObject(record), &stored); err == nil {
+		record.Status.State = stored.Status.State
+	} else if !gather.Gone(err) && record.Spec.Policy != "" {
+		s.Skip("cannot read what the agent knows, such as reverted sizes")
+	}
 }
 
 // Measure reads the items' usage, sets Measured on each, and hands each result over as it

@@ -1,141 +1,114 @@
-// Package templates compares pod templates with their suggested sizes, and writes
+// Package templates compares pod templates with their advice, and writes
 // the difference as manifests or into a checkout.
 package templates
 
 import (
-	"context"
 	"fmt"
 	"slices"
-	"sync"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"attune.io/attune/internal/gate"
-	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/proposal"
-	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/snapshot"
-	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/savings"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
-	"attune.io/attune/pkg/cli/internal/selection"
-	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
-// Diff is the report, with the template behind each of its workloads.
+// Diff is the report, with the subject behind each of its workloads.
 type Diff struct {
 	explain.Diff
 
-	// Templates is in the order of Workloads.
-	Templates []Template
+	// Subjects is in the order of Workloads.
+	Subjects []proposal.Subject
 }
 
-// Template is the object that holds a pod template.
-type Template struct {
-	*workload.Workload
-
-	Object workload.Object
-}
-
-// NewDiff compares each record's suggested sizes with its live template.
-func NewDiff(ctx context.Context, cluster *session.Cluster, selected selection.Selection) (*Diff, error) {
-	objects, err := selection.WorkloadsOf(ctx, cluster.Reader, selected.Namespace, selected.Records)
-	if err != nil {
-		return nil, cluster.Explain(err)
+// NewDiff compares each subject's advice with its live template.
+func NewDiff(subjects []proposal.Subject, force bool, connection ui.Connection) *Diff {
+	advised, quotas := make([]proposal.Subject, len(subjects)), advice.Quotas{}
+	for i, s := range subjects {
+		advised[i] = s.Advise(advice.Options{Force: force, Quotas: quotas})
 	}
-	diff := &Diff{Diff: explain.Diff{Workloads: []explain.WorkloadDiff{}}}
-	nodeSizes := sync.OnceValue(func() []snapshot.Amounts {
-		var nodes corev1.NodeList
-		if cluster.Reader.List(ctx, &nodes) != nil {
-			diff.Warnings = append(diff.Warnings, "skipped the check that these sizes fit a node: the nodes cannot be read")
-		}
-		return gate.NodeSizes(nodes.Items)
-	})
-	for i := range selected.Records {
-		record := &selected.Records[i]
-		object := objects[selection.KeyOf(record)]
-		suggests := slices.ContainsFunc(record.Status.Containers, func(c v1alpha1.ContainerSizes) bool { return c.Suggested != nil })
-		if object == nil || !suggests {
-			continue
-		}
-		template, err := templateOf(ctx, cluster, object)
-		if err != nil {
-			diff.warn(record, "its template cannot be read: %v", err)
+	return diffOf(advised, force, connection)
+}
+
+// diffOf takes subjects that have been advised.
+func diffOf(subjects []proposal.Subject, forced bool, connection ui.Connection) *Diff {
+	diff := &Diff{Diff: explain.Diff{Workloads: []explain.WorkloadDiff{}, Held: []explain.WorkloadHold{}, Forced: forced}}
+	for _, s := range subjects {
+		if s.Advice == nil {
 			continue
 		}
 		diff.Compared++
-		subject := proposal.Subject{Record: record, Workload: template.Workload}
-		changes, differs := compare(subject)
-		if !differs {
+		for _, hold := range summary.HoldsOf(s, connection) {
+			diff.Held = append(diff.Held, explain.WorkloadHold{Subject: summary.SubjectOf(s.Record), Hold: hold})
+		}
+		changes := compare(s)
+		if !slices.ContainsFunc(changes.Containers, func(c explain.ContainerDiff) bool { return c.From != c.To }) {
 			continue
 		}
-		diff.Workloads, diff.Templates = append(diff.Workloads, changes), append(diff.Templates, template)
-		if measurement := record.Status.Measurement; measurement.State != v1alpha1.MeasurementFresh {
-			diff.warn(record, "these sizes rest on old data: %s", measurement.Message)
-		}
-		for _, warning := range subject.Warnings(nodeSizes()) {
-			diff.warn(record, "%s", warning)
-		}
-	}
-	return diff, nil
-}
-
-func templateOf(ctx context.Context, cluster *session.Cluster, object workload.Object) (Template, error) {
-	w, err := workload.From(object)
-	if err != nil || w.TemplateRef == nil {
-		return Template{w, object}, err
-	}
-	source, err := w.NewTemplateSource()
-	if err != nil {
-		return Template{}, err
-	}
-	if err := cluster.Reader.Get(ctx, client.ObjectKey{Namespace: w.Namespace, Name: w.TemplateRef.Name}, source); err != nil {
-		return Template{}, err
-	}
-	holder, err := workload.From(source)
-	return Template{holder, source}, err
-}
-
-func compare(s proposal.Subject) (diff explain.WorkloadDiff, differs bool) {
-	diff = explain.WorkloadDiff{Subject: summary.SubjectOf(s.Record), Object: s.Workload.String()}
-	for container, sizes := range s.Containers() {
-		change := explain.SizeDiff{From: v1alpha1.SizeOf(container.Resources)}
-		change.To = proposal.Suggested(change.From, sizes)
-		differs = differs || change.To != change.From
-		sidecar := workload.IsSidecar(&s.Workload.Template.Spec, container.Name)
-		diff.Containers = append(diff.Containers, explain.ContainerDiff{Name: container.Name, Sidecar: sidecar, SizeDiff: change})
-	}
-	if spec := &s.Workload.Template.Spec; workload.HasPodLevelResources(spec) {
-		if pod := (explain.SizeDiff{From: v1alpha1.SizeOf(*spec.Resources), To: workload.PodLevelResources(spec, s.SuggestedSizes())}); pod.From != pod.To {
-			diff.Pod = &pod
-		}
-	}
-	return diff, differs
-}
-
-func (d *Diff) warn(record *v1alpha1.AttuneWorkload, format string, args ...any) {
-	name := summary.ShortName(record.Spec.Kind, record.Spec.Name)
-	d.Warnings = append(d.Warnings, fmt.Sprintf("%s in %s: %s", name, record.Namespace, fmt.Sprintf(format, args...)))
-}
-
-// HelmValues returns the export.helmValues of each differing workload's policy.
-func (d *Diff) HelmValues(ctx context.Context, cluster *session.Cluster) map[explain.Subject][]v1alpha1.HelmValues {
-	gatherer := &gather.Gatherer{Reader: cluster.Reader}
-	byPolicy, bySubject := map[client.ObjectKey][]v1alpha1.HelmValues{}, map[explain.Subject][]v1alpha1.HelmValues{}
-	for _, w := range d.Workloads {
-		key := client.ObjectKey{Namespace: w.Namespace, Name: w.Policy}
-		if _, known := byPolicy[key]; !known {
-			var policy v1alpha1.AttunePolicy
-			err := cluster.Reader.Get(ctx, key, &policy)
-			// What can be read of the defaults is enough: a container with no mapping is reported.
-			inputs, _ := gatherer.Inputs(ctx, &policy)
-			if byPolicy[key] = settings.Salvage(inputs).Update.Export.HelmValues; client.IgnoreNotFound(err) != nil {
-				d.Warnings = append(d.Warnings, fmt.Sprintf("the helmValues of policy %s are not used: %v", key, err))
+		diff.Workloads, diff.Subjects = append(diff.Workloads, changes), append(diff.Subjects, s)
+		diff.Total.Workloads++
+		diff.Total.Pods += int(s.Workload.Value.Replicas)
+		savings.Sum(&diff.Total.WorkloadSavings, changes.Savings)
+		for _, v := range s.Advice.Warnings {
+			// The change goes to the object that has the template.
+			if v.Reason != v1alpha1.ReasonTemplateWorkloadRef {
+				diff.Warnings = append(diff.Warnings, fmt.Sprintf("%s: %s", render.PlacedName(changes.Subject, true), v.Message))
 			}
 		}
-		bySubject[w.Subject] = byPolicy[key]
 	}
-	return bySubject
+	return diff
+}
+
+func compare(s proposal.Subject) explain.WorkloadDiff {
+	a, w := s.Advice, s.Workload.Value
+	diff := explain.WorkloadDiff{Subject: summary.SubjectOf(s.Record), Object: w.String(), Savings: a.TemplateSavings(a.To)}
+	if w.TemplateRef != nil {
+		diff.Object = w.TemplateRef.String()
+	}
+	for _, c := range a.Changes() {
+		if slices.ContainsFunc(s.Record.Status.Containers, func(managed v1alpha1.ContainerSizes) bool { return managed.Name == c.Container }) || c.From != c.To {
+			diff.Containers = append(diff.Containers, explain.ContainerDiff{
+				Name: c.Container, Sidecar: c.Sidecar, SizeDiff: explain.SizeDiff{From: c.From, To: c.To}, Reasons: reasons(s, c),
+			})
+		}
+	}
+	if pod, grows := a.PodChange(); grows {
+		diff.Pod = &explain.SizeDiff{From: pod.From, To: pod.To}
+	}
+	for _, move := range a.Targets(a.From, a.To) {
+		diff.HPATargets = append(diff.HPATargets, explain.TargetMove{HPAMove: move, Namespace: w.Namespace})
+	}
+	return diff
+}
+
+func reasons(s proposal.Subject, c advice.Change) map[corev1.ResourceName]string {
+	all := map[corev1.ResourceName]string{}
+	for _, r := range size.Resources {
+		grounds := []string{s.Evidence(c.Container, r)}
+		for _, adjustment := range s.Advice.Adjustments[c.Container] {
+			if adjustment.Resource == r {
+				grounds = append(grounds, adjustment.Message)
+			}
+		}
+		grounds = slices.DeleteFunc(grounds, func(ground string) bool { return ground == "" })
+		if len(grounds) > 0 && (c.From.Request(r) != c.To.Request(r) || c.From.Limit(r) != c.To.Limit(r)) {
+			all[r] = strings.Join(grounds, "; ")
+		}
+	}
+	return all
+}
+
+// PrintHeld lists what is held, and says how to have it all the same.
+func (d *Diff) PrintHeld(p *ui.Printer) {
+	render.PrintHolds(p, d.Held, d.Forced)
+	if len(d.Held) > 0 && !d.Forced {
+		p.Wrap(ui.Dim.Of("--force takes what is held too."))
+	}
 }

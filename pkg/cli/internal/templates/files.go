@@ -33,17 +33,20 @@ type FileFlags struct {
 	flags   *pflag.FlagSet
 	dir     string
 	dryRun  bool
-	typed   []string
+	// Force takes what a gate holds too.
+	Force bool
+	typed []string
 	// helm holds the typed mappings, with their files from dir.
 	helm []v1alpha1.HelmValues
 }
 
-// AddFileFlags adds --write, --dry-run and --helm-values. Call check before
-// reading the cluster, and write if wanted says so.
+// AddFileFlags adds --write, --dry-run, --force and --helm-values. Call Check before
+// reading the cluster, and Write if Wanted says so.
 func AddFileFlags(cmd *cobra.Command, s *session.Session) *FileFlags {
 	f := &FileFlags{session: s, flags: cmd.Flags()}
 	f.flags.StringVar(&f.dir, "write", "", "Put the sizes in the files under this `directory`, or in this file")
 	f.flags.BoolVar(&f.dryRun, "dry-run", false, "With --write, print a patch for git apply and change nothing")
+	f.flags.BoolVar(&f.Force, "force", false, "Take the sizes that a gate holds too, and say which")
 	f.flags.StringArrayVar(&f.typed, "helm-values", nil,
 		"With --write, a `mapping` WORKLOAD/CONTAINER=FILE:PATH to a chart's values; FILE may be HelmRelease/NAME or Application/NAME")
 	return f
@@ -91,61 +94,58 @@ func parseHelmMapping(typed string) (v1alpha1.HelmValues, error) {
 	return m, settings.CheckHelmValues(m)
 }
 
-// Write edits the checkout and reports. It returns session.ErrFinding if a
-// container had to be left out. Typed mappings win over those of policies.
-func (f *FileFlags) Write(output *cmdline.OutputFlag, diffs []explain.WorkloadDiff, helm map[explain.Subject][]v1alpha1.HelmValues) error {
+// Write judges the subjects for the checkout, edits it, and reports. The error is
+// session.ErrFinding if a container had to be left out; the comparison comes with it.
+func (f *FileFlags) Write(output *cmdline.OutputFlag, subjects []proposal.Subject, connection ui.Connection) (*Diff, error) {
 	c, err := checkout.Open(f.dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		return session.Problemf("%s does not exist", f.dir).Fixf("Give --write the directory that holds the manifests.")
+		return nil, session.Problemf("%s does not exist", f.dir).Fixf("Give --write the directory that holds the manifests.")
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	defer c.Close()
-	result, err := c.Edit(f.targets(c, diffs, helm))
+	autoscalers, err := c.Autoscalers(proposal.Bare(subjects))
+	if err != nil {
+		return nil, err
+	}
+	advised, targets := proposal.Files{Autoscalers: autoscalers, Force: f.Force}.Plan(subjects)
+	for i := range targets {
+		// Typed mappings win over those of policies.
+		targets[i].Helm = append(under(c.Dir, f.helm), under(c.Top, targets[i].Helm)...)
+	}
+	result, err := c.Edit(targets)
 	if err == nil && !f.dryRun {
 		err = c.Write(result.Files)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
-	edits := fileEdits(c, result, diffs)
-	edits.Written = !f.dryRun && len(result.Files) > 0
+	diff := diffOf(advised, f.Force, connection)
+	edits := fileEdits(c, result, diff.Workloads)
+	edits.Written, edits.Held, edits.Forced = !f.dryRun && len(result.Files) > 0, diff.Held, f.Force
 	if f.dryRun && !output.Structured() {
 		_, err = io.WriteString(f.session.Out, c.Patch(result.Files))
 	} else {
-		err = output.Print(f.session, edits, func(p *ui.Printer) { printFileChanges(p, edits.Changes) })
+		err = output.Print(f.session, edits, func(p *ui.Printer) { printFileChanges(p, edits) })
 	}
-	if len(diffs) > 0 {
+	if diff.PrintHeld(f.session.Stderr()); len(diff.Workloads) > 0 {
 		printFileSummary(f.session.Stderr(), edits)
 	}
 	if err == nil && len(edits.Skipped) > 0 {
-		return session.ErrFinding
+		err = session.ErrFinding
 	}
-	return err
+	return diff, err
 }
 
-func (f *FileFlags) targets(c *checkout.Checkout, diffs []explain.WorkloadDiff, helm map[explain.Subject][]v1alpha1.HelmValues) []edit.Target {
-	from := func(dir string, mappings []v1alpha1.HelmValues) []v1alpha1.HelmValues {
-		mappings = slices.Clone(mappings)
-		for i, m := range mappings {
-			if m.File != "" {
-				mappings[i].File = path.Join(dir, m.File)
-			}
+// under starts the mappings' files at a directory.
+func under(dir string, mappings []v1alpha1.HelmValues) []v1alpha1.HelmValues {
+	mappings = slices.Clone(mappings)
+	for i, m := range mappings {
+		if m.File != "" {
+			mappings[i].File = path.Join(dir, m.File)
 		}
-		return mappings
 	}
-	targets := make([]edit.Target, len(diffs))
-	for i, d := range diffs {
-		sizes := v1alpha1.Sizes{}
-		for _, container := range d.Containers {
-			sizes[container.Name] = proposal.Changed(container.From, container.To, 0)
-		}
-		if d.Pod != nil {
-			sizes[edit.PodLevel] = proposal.Changed(d.Pod.From, d.Pod.To, 0)
-		}
-		targets[i] = edit.Target{Workload: workloadOf(d.Subject), Sizes: sizes, Helm: append(from(c.Dir, f.helm), from(c.Top, helm[d.Subject])...)}
-	}
-	return targets
+	return mappings
 }
 
 func workloadOf(s explain.Subject) edit.Workload {
@@ -166,6 +166,9 @@ func fileEdits(c *checkout.Checkout, result edit.Result, diffs []explain.Workloa
 			Subject: subjects[change.Workload], Container: change.Container, Value: change.Value(), From: change.From, To: change.To, File: c.Name(change.File),
 		})
 	}
+	for _, move := range result.Moves {
+		edits.HPATargets = append(edits.HPATargets, explain.TargetMove{HPAMove: move.HPAMove, Namespace: move.Workload.Namespace, File: c.Name(move.File)})
+	}
 	for _, r := range result.Refusals {
 		refusal := explain.FileRefusal{Subject: subjects[r.Workload], Container: r.Container, Cause: string(r.Cause), Message: r.Message, Fix: r.Fix}
 		for _, file := range r.Files {
@@ -176,17 +179,21 @@ func fileEdits(c *checkout.Checkout, result edit.Result, diffs []explain.Workloa
 	return edits
 }
 
-func printFileChanges(p *ui.Printer, changes []explain.FileChange) {
-	if len(changes) == 0 {
+func printFileChanges(p *ui.Printer, edits explain.FileEdits) {
+	if len(edits.Changes) == 0 {
 		return
 	}
 	table := ui.Table{Columns: []ui.Column{
 		{Title: "FILE", Name: true}, {Title: "WORKLOAD", Name: true}, {Title: "CONTAINER"},
 		{Title: "VALUE"}, {Title: "FROM", Right: true}, {Title: "TO", Right: true},
 	}}
-	for _, c := range changes {
+	for _, c := range edits.Changes {
 		table.Add(ui.Plain.Of(c.File), ui.Bold.Of(render.Name(c.Subject)), ui.Plain.Of(c.Container), ui.Plain.Of(c.Value),
 			ui.Plain.Of(cmp.Or(c.From, render.Absent.Text)), ui.Good.Of(c.To))
+	}
+	for _, move := range edits.HPATargets {
+		table.Add(ui.Plain.Of(move.File), ui.Bold.Of("hpa/"+move.HPA), ui.Plain.Of(cmp.Or(move.Container, render.Absent.Text)),
+			ui.Plain.F("%s target", move.Resource), ui.Plain.F("%d%%", move.From), ui.Good.F("%d%%", move.To))
 	}
 	p.Table(&table)
 }

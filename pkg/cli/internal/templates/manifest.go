@@ -1,17 +1,74 @@
 package templates
 
 import (
+	"context"
 	"errors"
 	"slices"
 
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/explain"
 )
+
+// Template is the object that holds a pod template.
+type Template struct {
+	*workload.Workload
+
+	Object workload.Object
+}
+
+// TemplateOf reads the object that has a workload's template.
+func TemplateOf(ctx context.Context, reader client.Reader, w *workload.Workload) (t Template, err error) {
+	name := w.Name
+	if t.Object = workload.KindOf(w.Kind).New(); w.TemplateRef != nil {
+		name = w.TemplateRef.Name
+		if t.Object, err = w.NewTemplateSource(); err != nil {
+			return t, err
+		}
+	}
+	if err := reader.Get(ctx, client.ObjectKey{Namespace: w.Namespace, Name: name}, t.Object); err != nil {
+		return t, err
+	}
+	t.Workload, err = workload.From(t.Object)
+	return t, err
+}
+
+// HPAManifests returns the least objects that move some targets. Each has all its metrics, since that list is replaced whole.
+func HPAManifests(autoscalers []hpa.Autoscaler, moves []explain.TargetMove) (manifests []HPAManifest) {
+	for i := range autoscalers {
+		h, moved := autoscalers[i].DeepCopy(), false
+		for _, move := range moves {
+			if move.HPA == h.Name {
+				hpa.SetTarget(h, move.HPAMetric, hpa.Utilization(move.To))
+				moved = true
+			}
+		}
+		if moved {
+			manifest := HPAManifest{TypeMeta: metav1.TypeMeta{APIVersion: autoscalingv2.SchemeGroupVersion.String(), Kind: "HorizontalPodAutoscaler"}}
+			manifest.Metadata.Namespace, manifest.Metadata.Name, manifest.Spec.Metrics = h.Namespace, h.Name, h.Spec.Metrics
+			manifests = append(manifests, manifest)
+		}
+	}
+	return manifests
+}
+
+// HPAManifest is an HPA with nothing but its metrics.
+type HPAManifest struct {
+	metav1.TypeMeta `json:",inline"`
+
+	Metadata metav1.ObjectMeta `json:"metadata"`
+	Spec     struct {
+		Metrics []autoscalingv2.MetricSpec `json:"metrics"`
+	} `json:"spec"`
+}
 
 // Manifest returns the least object that gives a template its new sizes, as a
 // Kustomize patch or by server-side apply.

@@ -74,6 +74,11 @@ var pullRequests = check.Each(proposing, "no pull request is held up", func(p *v
 	switch state := pullRequestState(p); state.Reason {
 	case v1alpha1.GitOpsPullRequestFailed:
 		outcome.Add(check.Finding{Severity: check.Fail, Object: object, Cause: state.Message, Fix: "correct that, and the agent tries again within a minute"})
+	case v1alpha1.GitOpsSizesHeld:
+		outcome.Add(check.Finding{
+			Object: object, Cause: "a gate keeps every change out of pull requests", Detail: state.Message,
+			Fix: "see each reason and its fix", Commands: attune("diff", object),
+		})
 	case v1alpha1.GitOpsBranchHasOtherCommits:
 		outcome.Add(check.Finding{Object: object, Cause: state.Message, Fix: "merge or delete the branch, and updates resume"})
 	}

@@ -1,0 +1,63 @@
+package explain
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// AdviceState says in a word whether a workload's suggested size can be had.
+type AdviceState string
+
+// The states.
+const (
+	// StateReady has a change that nothing holds, and StatePartlyHeld a held one beside it.
+	StateReady      AdviceState = "Ready"
+	StatePartlyHeld AdviceState = "PartlyHeld"
+	StateHeld       AdviceState = "Held"
+	StateSettled    AdviceState = "Settled"
+	// StateCollecting has no suggestion.
+	StateCollecting AdviceState = "Collecting"
+)
+
+// Hold is one resource of one container that a gate keeps at the template's size.
+type Hold struct {
+	Container string              `json:"container"`
+	Resource  corev1.ResourceName `json:"resource"`
+	// SizeDiff has only that resource.
+	SizeDiff `json:",inline"`
+
+	// Reason is that of the first of Verdicts.
+	Reason   v1alpha1.Reason    `json:"reason"`
+	Verdicts []v1alpha1.Verdict `json:"verdicts"`
+	// Savings is what the move would change.
+	Savings v1alpha1.WorkloadSavings `json:"savings"`
+}
+
+// WorkloadHold is a Hold with its workload.
+type WorkloadHold struct {
+	Subject `json:",inline"`
+	Hold    `json:",inline"`
+}
+
+// HeldTotal adds up what one reason holds.
+type HeldTotal struct {
+	Reason                   v1alpha1.Reason `json:"reason"`
+	Workloads                int             `json:"workloads"`
+	v1alpha1.WorkloadSavings `json:",inline"`
+}
+
+// TargetMove is an HPA's utilization target that moves with a request.
+type TargetMove struct {
+	v1alpha1.HPAMove `json:",inline"`
+
+	Namespace string `json:"namespace"`
+	// File is set by --write.
+	File string `json:"file,omitempty"`
+}
+
+// Coverage is the share of all running pods' requests that a report speaks for.
+type Coverage struct {
+	CPUPercent    float64 `json:"cpuPercent"`
+	MemoryPercent float64 `json:"memoryPercent"`
+}
