@@ -70,14 +70,11 @@ func TestKrewInstallsThePluginFromOurIndexAndItScansACluster(t *testing.T) {
 		cmd.Dir = home
 		cmd.Env = []string{
 			"HOME=" + home, "KUBECONFIG=" + cluster.Kubeconfig, "KREW_NO_UPGRADE_CHECK=1", "GIT_ALLOW_PROTOCOL=file",
-			"PATH=" + strings.Join([]string{filepath.Join(krewRoot, "bin"), filepath.Dir(kubectl), os.Getenv("PATH")}, ":"),
+			"PATH=" + strings.Join([]string{filepath.Join(krewRoot, "bin"), home, filepath.Dir(kubectl), os.Getenv("PATH")}, ":"),
 		}
 		return cmd
 	}
-	if err := os.MkdirAll(filepath.Join(krewRoot, "bin"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Symlink(krew, filepath.Join(krewRoot, "bin", "kubectl-krew")); err != nil {
+	if err := os.Symlink(krew, filepath.Join(home, "kubectl-krew")); err != nil {
 		t.Fatal(err)
 	}
 	// This stands in for the central index, which has a plugin of the same name too.

@@ -57,7 +57,8 @@ func TestAKindOfSeveralPagesCatchesUpAfterTheAPIServerRestarts(t *testing.T) {
 	}
 	ns.Eventually("the first list has arrived", holds("range-500"))
 
-	// The new API server has no events from before its start, so the watch cannot go on.
+	// The new API server has no events from before its start, so a watch that is behind cannot go on.
+	ns.Create(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "unwatched"}})
 	network.Lock()
 	s.StopAPIServer()
 	err = s.ResumeAPIServer(t.Context())
