@@ -51,6 +51,12 @@ func TestTheTimelineGivesEachChangeItsCause(t *testing.T) {
 		"a container's setting": {right, "", []func(*world){edit(`containerPolicies: [{containerName: app, cpu: {minAllowed: 600m}}], `)}, `
 			0.1 SettingEdit: containerPolicies[app].cpu.minAllowed 1m → 600m, set in AttunePolicy/web
 			1 Change: containerPolicies[app].cpu.minAllowed 1m → 600m, set in AttunePolicy/web`},
+		"a setting that usage must be read again for": {right, "", []func(*world){func(w *world) {
+			w.tweak = func(s *snapshot.Snapshot) { s.Measured.Evidence.Containers[0].CPU = nil }
+			edit(`cpu: {overhead: "50"}, `)(w)
+		}, func(w *world) { w.tweak = nil }}, `
+			0.1 SettingEdit: ` + overhead + `
+			1 Change: ` + overhead},
 		"usage": {right, "", []func(*world){func(w *world) { w.cpu = 500 }}, `
 			1 Change: usage: p95 400m → 500m`},
 		"both": {right, "", []func(*world){func(w *world) { w.cpu = 440; edit(`cpu: {overhead: "50"}, `)(w) }}, `

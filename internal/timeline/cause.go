@@ -122,7 +122,7 @@ func (m Move) trace(before earlier, f v1alpha1.Factor) []v1alpha1.Factor {
 	case v1alpha1.InputUsage, v1alpha1.InputHistory:
 		if !recommend.SameQuestion(before.receipt.Evidence.Query, m.Receipt.Evidence.Query) {
 			// The usage is that of another window, or of other series.
-			return append(m.editsOf(before.row.At.Time, changesTheQuestion, f.Container), f)
+			return append(m.editsOf(cmp.Or(before.row.At.Time, before.receipt.Evidence.Query.End.Time), changesTheQuestion, f.Container), f)
 		}
 	case v1alpha1.InputGap:
 		return m.traceGap(before, f)

@@ -68,6 +68,14 @@ func TestAnEditOfTheDefaultsIsNamedWithItsFieldManager(t *testing.T) {
 	s.awaitEvent("pod/"+pod, "Resized", "cpu 480m to 680m", cause)
 }
 
+func TestAChangeOfEstimatorIsNotBlamedOnUsage(t *testing.T) {
+	t.Parallel()
+	s := newSettledShop(t)
+	s.kubectl("patch", "attunepolicy", "web", "--type=merge", "-p", `{"spec":{"memory":{"estimator":"Adaptive","allowDecrease":true}}}`)
+	s.awaitRows(1, v1alpha1.EventSettingEdit)
+	s.run(0, "explain deploy/web --short", "Why: memory.allowDecrease false → true", "memory.estimator Percentile → Adaptive")
+}
+
 func TestAKillAndItsRevertAreTheFirstThingsSaid(t *testing.T) {
 	t.Parallel()
 	s := newSettledShop(t)

@@ -14,8 +14,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// keepBasis keeps the receipt that the first change will be compared with: the last that
-// called for nothing, or that had other settings.
+// keepBasis keeps the receipt that the first change will be compared with: the last from
+// before anything that could lead to it.
 func (r *report) keepBasis() {
 	old, past, basis := r.Snapshot.Record.Status.Receipt, r.status.PastReceipts, &r.status.Timeline.Basis
 	switch {
@@ -25,14 +25,11 @@ func (r *report) keepBasis() {
 		}
 	case r.Valid && !r.Acts():
 		*basis = nil
-	case !goal.Derived(old) || !goal.Derived(r.Receipt):
-	case !moves(r.Receipt):
-		if *basis != nil && sameParameters(*basis, r.Receipt) {
+	case *basis != nil:
+		if sameParameters(*basis, r.Receipt) && !moves(r.Receipt) {
 			*basis = nil
-		} else if *basis == nil && !sameParameters(old, r.Receipt) {
-			*basis = old
 		}
-	case *basis == nil && (!moves(old) || !sameParameters(old, r.Receipt)):
+	case goal.Derived(old) && (!sameParameters(old, r.Receipt) || !moves(old) && moves(r.Receipt)):
 		*basis = old
 	}
 }
@@ -43,9 +40,16 @@ func moves(receipt *v1alpha1.Receipt) bool {
 	})
 }
 
-func sameParameters(a, b *v1alpha1.Receipt) bool {
-	same := func(a, b *v1alpha1.Derivation) bool { return a == nil || b == nil || a.Parameters == b.Parameters }
-	return slices.EqualFunc(a.Containers, b.Containers, func(a, b v1alpha1.ContainerReceipt) bool { return same(a.CPU, b.CPU) && same(a.Memory, b.Memory) })
+// sameParameters is false too where a derivation has gone, as it does until usage is read for new settings.
+func sameParameters(was, is *v1alpha1.Receipt) bool {
+	for _, c := range was.Containers {
+		for _, r := range size.Resources {
+			if a, b := c.Of(r), is.Derivation(c.Name, r); a != nil && (b == nil || a.Parameters != b.Parameters) {
+				return false
+			}
+		}
+	}
+	return is != nil
 }
 
 // keepReceipt stores a new change's receipt, with its cause.

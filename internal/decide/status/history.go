@@ -109,7 +109,7 @@ func (r *report) logChange(entry v1alpha1.HistoryEntry) {
 		entry.From = r.status.History[i].From
 	}
 	for _, pod := range r.Pods {
-		if pod.Of(entry.ID) && !ownRow(pod.Trial.Cause) {
+		if pod.Of(entry.ID) && !ownRow(pod.Trial.Cause) && (pod.Applied() || entry.Result != v1alpha1.ResultSuccess) {
 			entry.PodNames = addNames(entry.PodNames, pod.Name)
 		}
 	}
@@ -192,9 +192,9 @@ func (r *report) logPodChanges() {
 	var rows []v1alpha1.HistoryEntry
 	for _, pod := range r.Pods {
 		for _, entry := range r.splitOffBump(pod, podEntries(pod)) {
-			entry.PodNames = []string{pod.Name}
 			i := slices.IndexFunc(rows, func(e v1alpha1.HistoryEntry) bool { return sameRow(e, entry) })
 			if i < 0 {
+				entry.PodNames = []string{pod.Name}
 				rows = append(rows, entry)
 				continue
 			}

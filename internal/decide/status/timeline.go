@@ -187,7 +187,8 @@ func (r chronicle) logPodEdit(pod *plan.Pod) {
 		return
 	}
 	from, to := sparse.Changed(r.beforeEdit(pod), pod.Base)
-	if len(to) == 0 {
+	// Once the agent has chosen a size again, the pod no longer shows what the edit was.
+	if stored := pod.Pod.Trial; len(to) == 0 || stored != nil && stored.At.After(at) {
 		return
 	}
 	if i := r.lastEvent(v1alpha1.EventPodEdit, func(e *event) bool { return maps.Equal(e.To, to) && at.Sub(lastSeen(e)) < repeatWindow }); i >= 0 {

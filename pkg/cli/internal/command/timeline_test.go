@@ -12,6 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -141,6 +144,12 @@ func TestEveryReportSaysThatTheAgentIsDown(t *testing.T) {
 			if said := strings.Join(strings.Fields(r.stdout+r.stderr), " "); strings.Count(said, "has been silent since 11:00 UTC") != want {
 				t.Errorf("%s should say %d times that the agent is down:\n%s", args, want, said)
 			}
+		}
+	}
+	gone := slices.DeleteFunc(slices.Clone(s.objects), func(o client.Object) bool { return o.GetName() == agentinfo.LeaseName })
+	for _, args := range reports {
+		if r := (goldenCase{args: args, objects: gone}).run(t); !strings.Contains(r.stdout+r.stderr, "No agent") {
+			t.Errorf("%s does not say that the agent is gone:\n%s", args, r.stdout+r.stderr)
 		}
 	}
 	atBothWidths(t, s, goldenCase{name: "down-explain", args: "explain deploy/web --short"}, goldenCase{name: "down-history", args: "history deploy/web"})

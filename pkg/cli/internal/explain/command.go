@@ -92,7 +92,7 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	if err != nil {
 		return err
 	}
-	v := &view{Report: result, today: e.totalToday, now: e.Now, wide: output.Wide(), short: o.short, past: o.past}
+	v := &view{Report: result, today: e.totalToday, now: e.Now, wide: output.Wide(), short: o.short, past: o.past, agentDown: e.heartbeats.Notices}
 	if err := output.Print(o.session, result, v.render); err != nil {
 		return err
 	}

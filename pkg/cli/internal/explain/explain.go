@@ -23,7 +23,8 @@ type explainer struct {
 	// total is of the report's workloads, and totalToday of their stored results in a preview.
 	total, totalToday explain.Total
 	// failure is why a live query has no answer. The rest of the report stands.
-	failure error
+	failure    error
+	heartbeats summary.Heartbeats
 }
 
 // Explain reports on a policy or a workload as the agent has it. One workload is
@@ -140,9 +141,13 @@ func (e *explainer) finish(ctx context.Context) *explain.Report {
 	if policy := e.report.Policy; policy != nil {
 		namespace, policy.Total = policy.Namespace, e.total
 	}
-	// A namespace's tenant may not read the heartbeat, and does not need it.
-	if agents, _ := summary.Agents(ctx, e.Cluster, namespace); len(agents) > 0 {
-		e.report.Agent = &agents[0]
+	stored := false
+	for i := range e.report.Workloads {
+		w := &e.report.Workloads[i]
+		namespace, stored = w.Namespace, stored || w.Recent != nil || w.Today != nil
+	}
+	if e.heartbeats = summary.ReadHeartbeats(ctx, e.Cluster, "", namespace, stored); len(e.heartbeats.Agents) > 0 {
+		e.report.Agent = &e.heartbeats.Agents[0]
 	}
 	return &e.report
 }

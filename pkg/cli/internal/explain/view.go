@@ -20,6 +20,8 @@ type view struct {
 	// today is the total of the stored results, in a preview.
 	today explain.Total
 	now   time.Time
+	// agentDown is empty while the agent runs.
+	agentDown []ui.Text
 	// past is set under --change.
 	wide, short, past bool
 	brevity           brevity

@@ -88,7 +88,8 @@ func (v *view) printKept(p *ui.Printer, w *explain.Workload) {
 // keptBy is empty for a request that moves, or that is what its usage calls for.
 func (v *view) keptBy(w *explain.Workload, c *explain.ContainerRecommendation, r size.Resource) string {
 	d, current := w.Receipt.Derivation(c.Name, r), c.Current.Request(r)
-	if d == nil || c.Next == nil || c.Next.Request(r) != current {
+	// Under an open change, the baseline is the size that the pods have left.
+	if d == nil || c.Next == nil || c.Next.Request(r) != current || d.Next == current && d.Baseline != current {
 		return ""
 	}
 	target := ", not " + text.Size(r, d.Target) + ": "
@@ -97,7 +98,7 @@ func (v *view) keptBy(w *explain.Workload, c *explain.ContainerRecommendation, r
 		if i < 0 {
 			return ""
 		}
-		return target + c.Adjustments[i].Message
+		return ", with a target of " + text.Size(r, d.Target) + ": " + c.Adjustments[i].Message
 	}
 	switch {
 	case d.Restraint == v1alpha1.RestraintNoDecrease:

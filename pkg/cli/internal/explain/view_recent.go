@@ -58,6 +58,18 @@ func (v pastView) printRecent(p *ui.Printer, w *explain.Workload) {
 	p.Gap()
 }
 
+// printLatest is printRecent for the workload that changed last, among several.
+func (v pastView) printLatest(p *ui.Printer, workloads []explain.Workload) {
+	changed := slices.DeleteFunc(slices.Clone(workloads), func(w explain.Workload) bool { return w.Recent == nil || w.Recent.Change == nil })
+	if len(changed) == 0 {
+		return
+	}
+	latest := slices.MaxFunc(changed, func(a, b explain.Workload) int { return a.Recent.Change.At.Compare(b.Recent.Change.At.Time) })
+	p.Wrap(ui.Plain.F("The agent has changed %s, and last of all ", text.Plural(len(changed), "workload")), ui.Bold.Of(render.Name(latest.Subject)), ui.Plain.Of("."))
+	v.brevity = max(v.brevity, brief)
+	v.printRecent(p, &latest)
+}
+
 // newest keeps the last few events. Harm is the last to go.
 func (v pastView) newest(events []explain.Event) []explain.Event {
 	most := map[brevity]int{whole: 5, brief: 3, briefer: 2, briefest: 1}[v.brevity]

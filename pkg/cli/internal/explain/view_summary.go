@@ -24,6 +24,7 @@ func (v *view) printSummary(p *ui.Printer) {
 	p.Gap()
 	v.printWhatIf(p)
 	v.printAgent(p)
+	pastView{now: v.now, wide: v.wide, brevity: v.brevity}.printLatest(p, v.Workloads)
 	v.printPolicyState(p)
 	if len(v.Workloads) == 0 {
 		v.printPullRequest(p)

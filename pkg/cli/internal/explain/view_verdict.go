@@ -14,7 +14,6 @@ import (
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
-	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
@@ -25,7 +24,7 @@ func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
 		style := render.ActivityStyle(w.Activity)
 		if v.WhatIf != nil {
 			word = "Then: " + word
-		} else if v.Agent != nil && !v.Agent.Alive {
+		} else if len(v.agentDown) > 0 {
 			word, sentence, style = "Stopped", "Nothing changes, and no harm is reverted, until the agent runs again.", ui.Bad
 		}
 		p.Item(style.Of("●"), append(ui.Text{style.Of(word + "."), ui.Plain.Of(" ")}, ui.Prose(sentence)...)...)
@@ -98,10 +97,7 @@ func (v *view) printPolicyNotes(p *ui.Printer) {
 }
 
 func (v *view) printAgent(p *ui.Printer) {
-	if v.Agent == nil {
-		return
-	}
-	for _, notice := range summary.AgentNotices(p.Connection, []explain.Agent{*v.Agent}, v.now) {
+	for _, notice := range v.agentDown {
 		p.Item(ui.MarkBad, notice...)
 		p.Gap()
 	}
@@ -152,9 +148,19 @@ func (v *view) headline(p *ui.Printer, w *explain.Workload) (word, sentence stri
 		if slices.ContainsFunc(outlook.Verdicts, func(one v1alpha1.VerdictSummary) bool { return one.Effect == v1alpha1.EffectWait }) {
 			return word, "The pods have the size that the last usable data called for."
 		}
+		if waitsForEvidence(w.Receipt) {
+			return word, "A decrease waits for better evidence."
+		}
 		return word, "The pods have the size that the policy calls for."
 	}
 	return word, "The agent has not looked at this workload yet."
+}
+
+func waitsForEvidence(receipt *v1alpha1.Receipt) bool {
+	waits := func(d *v1alpha1.Derivation) bool {
+		return d != nil && (d.Restraint == v1alpha1.RestraintHold || d.Restraint == v1alpha1.RestraintFirstWeek)
+	}
+	return receipt != nil && slices.ContainsFunc(receipt.Containers, func(c v1alpha1.ContainerReceipt) bool { return waits(c.CPU) || waits(c.Memory) })
 }
 
 func ofPods[N text.Integer](n N, outlook *explain.Outlook) string {

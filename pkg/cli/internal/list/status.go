@@ -64,9 +64,10 @@ type statusView struct {
 
 	scope *selection.Flags
 	// none is said when there is no policy.
-	none string
-	wide bool
-	now  time.Time
+	none    string
+	notices []ui.Text
+	wide    bool
+	now     time.Time
 }
 
 func readStatus(ctx context.Context, scope *selection.Flags, args []string, wide bool) (*statusView, error) {
@@ -79,6 +80,7 @@ func readStatus(ctx context.Context, scope *selection.Flags, args []string, wide
 	}}
 	v.none = parts[0].Cluster.Connection.Sprintf("No policies %s. %s writes one.", scope.Where(parts), ui.Attune("init"))
 	for _, part := range parts {
+		v.notices = append(v.notices, part.Heartbeats.Notices...)
 		err := addStatus(ctx, &v.Status, part)
 		if err != nil && !scope.ManyClusters() {
 			return nil, err
@@ -157,7 +159,7 @@ func (v *statusView) printProblems(p *ui.Printer) {
 	for _, cause := range causes.Keys {
 		p.Item(ui.MarkWarn, ui.Prose(text.List(causes.Names[cause], 3)+": "+text.Sentence(cause))...)
 	}
-	for _, notice := range summary.AgentNotices(p.Connection, v.Agents, v.now) {
+	for _, notice := range v.notices {
 		p.Item(ui.MarkBad, notice...)
 	}
 }
@@ -187,10 +189,6 @@ func addStatus(ctx context.Context, report *explain.Status, part selection.Part)
 			report.Policies = append(report.Policies, status)
 		}
 	}
-	agents, _ := summary.Agents(ctx, part.Cluster, part.Namespace) // A namespace's tenant may not read them.
-	for _, agent := range agents {
-		agent.Context = part.Context
-		report.Agents = append(report.Agents, agent)
-	}
+	report.Agents = append(report.Agents, part.Heartbeats.Agents...)
 	return nil
 }

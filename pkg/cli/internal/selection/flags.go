@@ -78,9 +78,11 @@ func (f *Flags) One(ctx context.Context, args []string) (Part, error) {
 }
 
 func (f *Flags) warnOfAgents(part Part) {
-	p := f.Session.Stderr()
-	for _, notice := range summary.AgentNotices(p.Connection, part.agents, part.Cluster.Now()) {
-		p.Item(ui.Warn.Of("warning:"), notice...)
+	if f.ShowsAgents {
+		return
+	}
+	for _, notice := range part.Heartbeats.Notices {
+		f.Session.Stderr().Item(ui.Warn.Of("warning:"), notice...)
 	}
 }
 
@@ -91,11 +93,8 @@ func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error
 	}
 	selected, err := selectRecords(ctx, cluster, scope)
 	part := Part{Selection: selected, Context: name, Cluster: cluster}
-	if err == nil && !f.ShowsAgents {
-		part.agents, _ = summary.Agents(ctx, cluster, part.Namespace) // A namespace's tenant may not read them.
-		for i := range part.agents {
-			part.agents[i].Context = name
-		}
+	if err == nil {
+		part.Heartbeats = summary.ReadHeartbeats(ctx, cluster, name, part.Namespace, len(part.Records) > 0)
 	}
 	return part, err
 }

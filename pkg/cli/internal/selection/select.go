@@ -250,10 +250,9 @@ type Part struct {
 	Selection
 
 	// Context is empty unless several clusters were asked for.
-	Context string
-	Cluster *session.Cluster
-
-	agents []explain.Agent
+	Context    string
+	Cluster    *session.Cluster
+	Heartbeats summary.Heartbeats
 }
 
 // Subject identifies a record's workload, and its cluster if there are several.

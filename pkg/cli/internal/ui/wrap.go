@@ -31,7 +31,7 @@ func (p *Printer) wrap(spans Text, width int) []Text {
 // word is text that stays together, with the spaces before it.
 type word struct {
 	gap, text Text
-	// unbroken is set if it holds such a span, and command if that is one for a shell.
+	// unbroken is set if it holds such a span, and command if that is Code with several words.
 	unbroken, command bool
 }
 
@@ -53,7 +53,7 @@ func (p *Printer) words(spans Text) []word {
 			if part != "" {
 				last.text = append(last.text, span.Style.Of(part))
 				last.unbroken = last.unbroken || span.Unbroken
-				last.command = last.command || span.Unbroken && strings.HasPrefix(strings.TrimPrefix(part, "`"), "kubectl ")
+				last.command = last.command || span.Unbroken && span.Style == Accent && strings.Contains(part, " ")
 			}
 		}
 	}
