@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/kubelet"
 )
 
 // hungry makes web ask for 100m of CPU and use 500m.
@@ -71,6 +72,25 @@ var resizeFaults = []fault{
 			s.policy("web", onWeb, fromShared, auto)
 		},
 		repair: func(s *scene) { s.kubectl("delete", "validatingadmissionpolicybinding", s.Name) },
+	},
+	{
+		name: "a revert after a crash", check: "reverted", status: warn,
+		says: []string{"a change was reverted at", "restart", "pod web-", "explain deployment/web"},
+		seed: func(s *scene) {
+			s.web(idle)
+			s.policy("web", onWeb, fromShared, "updateStrategy: {type: Auto, safetyObservationPeriod: 1h}")
+			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Observing > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})
+			for range 2 {
+				s.Control(s.Pods("web")[0]).Kill("app", kubelet.Crashed)
+			}
+		},
+		repair: func(s *scene) {
+			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.State.Revert == nil }, func(status *v1alpha1.AttuneWorkloadStatus) {
+				for i, event := range status.Timeline.Events {
+					status.Timeline.Events[i].At.Time = event.At.Add(-25 * time.Hour)
+				}
+			})
+		},
 	},
 	{
 		name: "harm", check: "harm", status: warn, quiet: []string{"verdicts"},

@@ -42,6 +42,9 @@ type backend struct {
 	Retention time.Duration `json:"retention,omitempty"`
 	CgroupV1  int           `json:"cgroupV1,omitempty"`
 	CgroupV2  int           `json:"cgroupV2,omitempty"`
+	// NoCgroups is set if it answered that it has no such series, and ManyClusters if it was not asked.
+	NoCgroups    bool `json:"noCgroups,omitempty"`
+	ManyClusters bool `json:"manyClusters,omitempty"`
 	// Censuses covers the namespaces where the agent has shown no fresh samples.
 	Censuses []census `json:"censuses,omitempty"`
 	// WatchSeries covers the namespaces whose policies resize or, for "", all.
@@ -207,10 +210,11 @@ func (b *backend) probe(ctx context.Context, live *view.Live, now time.Time) {
 }
 
 func (b *backend) countCgroups(ctx context.Context, source inspector, now time.Time) {
-	if len(b.settings.Metrics.Prometheus.Matchers) > 0 {
-		return // The store holds other clusters' nodes too.
+	if b.ManyClusters = len(b.settings.Metrics.Prometheus.Matchers) > 0; b.ManyClusters {
+		return
 	}
-	versions, _ := source.Evaluate(ctx, "", "kubelet_cgroup_version", now) // None is unknown.
+	versions, err := source.Evaluate(ctx, "", "kubelet_cgroup_version", now)
+	b.NoCgroups = err == nil && len(versions) == 0
 	for _, version := range versions {
 		if version == 1 {
 			b.CgroupV1++

@@ -101,8 +101,17 @@ func cgroupV2(ctx context.Context, v *view.View) (check.Outcome, error) {
 			return check.Fine("cgroup v2 on %s", text.Plural(b.CgroupV2, "node")), nil
 		}
 	}
-	if slices.ContainsFunc(all, func(b *backend) bool { return b.Cause == "" }) {
+	switch i := slices.IndexFunc(all, func(b *backend) bool { return b.Cause == "" }); {
+	case i < 0:
+		return check.Skip("%s", unprobed(all)), nil
+	case all[i].ManyClusters:
+		return check.Skip("the store holds other clusters' nodes too"), nil
+	case all[i].NoCgroups:
 		return check.Fine("no kubelet reports cgroup v1"), nil
+	default:
+		return check.Found(check.Finding{
+			Cause: "could not determine whether the nodes use cgroup v2, since the query gave no answer",
+			Fix:   "run doctor again, or run `stat -fc %T /sys/fs/cgroup` on a node; v2 gives cgroup2fs",
+		}), nil
 	}
-	return check.Skip("%s", unprobed(all)), nil
 }

@@ -97,6 +97,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "requests-pinned", Run: requestsPinned, Needs: installed},
 	{Group: groupResizes, ID: "memory-limit-floor", Run: memoryLimitFloor, Needs: installed},
 	{Group: groupResizes, ID: "harm", Run: verdictsOf(verdict.CheckHarm, "no container has come to harm below its original size in two days"), Needs: installed},
+	{Group: groupResizes, ID: "reverted", Run: recentReverts, Needs: installed, YieldsTo: ids{"harm", "revert-rate"}},
 	{Group: groupResizes, ID: "manual-raises", Run: verdictsOf(verdict.CheckManualRaises, "no size is held for a raise that someone made"), Needs: installed, Optional: true},
 	{Group: groupResizes, ID: "edit-war", Run: verdictsOf(verdict.CheckEditWar, "no other writer keeps undoing the agent's work"), Needs: installed},
 	{Group: groupResizes, ID: "synced", Run: synced, Needs: installed, YieldsTo: ids{"edit-war"}},

@@ -6,10 +6,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -36,6 +38,26 @@ func revertRate(ctx context.Context, v *view.View) (check.Outcome, error) {
 		outcome.Add(revertFinding(r, reverted))
 	}
 	return outcome, err
+}
+
+// recentReverts names each workload's last revert of the past day, unless a change has passed since.
+func recentReverts(ctx context.Context, v *view.View) (check.Outcome, error) {
+	return check.Each(view.AllRecords, "no change was reverted in the past day", func(r view.Sized, outcome *check.Outcome) {
+		for _, row := range slices.Backward(timeline.Of(&r.Status).Rows) {
+			if v.Now.Sub(row.At()) > 24*time.Hour || row.Change != nil && row.Change.Cause == v1alpha1.CauseRecommendation && row.Change.Result == v1alpha1.ResultSuccess {
+				return
+			}
+			if row.Event != nil && row.Event.Type == v1alpha1.EventRevert {
+				object := workloadObject(r.AttuneWorkload)
+				outcome.Add(check.Finding{
+					Object: object, Topic: "reverted",
+					Cause: fmt.Sprintf("a change was reverted at %s, after %s", row.At().UTC().Format("15:04 UTC"), timeline.Describe(row.Event.Factors)),
+					Fix:   "see what was tried, and what comes next", Commands: attune("explain", object, "--short"),
+				})
+				return
+			}
+		}
+	})(ctx, v)
 }
 
 // mostFrequent breaks a tie in favour of the latest.
