@@ -39,6 +39,9 @@ datadogAuth:
 tenancy:
   # HOST[:PORT][/PATH], over https.
   allowedCredentialHosts: []
+  # Hosts on private networks that it may name as its Prometheus, beside the Services
+  # of its own and the monitoring namespaces. * stands for part of one label.
+  allowedPrivateHosts: []
   # * and {namespace} are expanded.
   allowedRoleArns: []
   allowedVpaNamespaces: []
@@ -118,7 +121,7 @@ rbac:
   # A policy that needs one of the next three says so, and kubectl attune doctor
   # prints the upgrade.
   # Namespaces, which must exist, in which the agent may get a Secret that a
-  # policy names. "*" means all that it serves.
+  # policy names. "*" means its own and all that it serves.
   secretNamespaces: []
   # Lets it list and write ConfigMaps, for export.configMap.
   exportConfigMaps: false

@@ -31,6 +31,25 @@ type Need struct {
 	// Secret is the Secret to get, and Kind the kind whose templates are written.
 	Secret string                `json:"secret,omitempty"`
 	Kind   v1alpha1.WorkloadKind `json:"kind,omitempty"`
+	// Otherwise, if set, is another namespace in which the same would do.
+	Otherwise string `json:"otherwise,omitempty"`
+}
+
+// Agent is what the needs depend on besides a policy.
+type Agent struct {
+	Namespace string
+	// OwnDatadogKeys is set if it has a Secret for an administrator's Datadog.
+	OwnDatadogKeys bool
+}
+
+// Ways lists the needs of which any one meets this one, the best first.
+func (n Need) Ways() []Need {
+	first, second := n, n
+	if first.Otherwise = ""; n.Otherwise == "" {
+		return []Need{first}
+	}
+	second.Namespace, second.Otherwise = n.Otherwise, ""
+	return []Need{first, second}
 }
 
 // ToExport is the need of export.configMap.
@@ -60,10 +79,17 @@ func ToRestore(record *v1alpha1.AttuneWorkload) []Need {
 	return ToWrite(record.Namespace, record.Spec.Kind)
 }
 
-// Of lists the needs of a policy for one kind. OwnDatadogKeys is set if the agent has a Secret of its own for them.
-func Of(s *settings.Settings, kind v1alpha1.WorkloadKind, ownDatadogKeys bool) (needs []Need) {
-	for _, name := range s.SecretsRead(ownDatadogKeys) {
-		needs = append(needs, Need{Value: SecretNamespaces, Namespace: s.Namespace, Secret: name})
+// Of lists the needs of a policy for one kind.
+func Of(s *settings.Settings, kind v1alpha1.WorkloadKind, agent Agent) (needs []Need) {
+	for _, use := range s.SecretsRead(agent.OwnDatadogKeys) {
+		need := Need{Value: SecretNamespaces, Namespace: s.Namespace, Secret: use.Name}
+		// A whole Secret that an administrator names is looked for in the agent's namespace first.
+		if use.Key == "" && use.Origin.FromAdministrator() {
+			need.Namespace, need.Otherwise = agent.Namespace, s.Namespace
+		}
+		if !slices.Contains(needs, need) {
+			needs = append(needs, need)
+		}
 	}
 	if s.Update.Export.ConfigMap {
 		needs = append(needs, ToExport(s.Namespace))
@@ -95,7 +121,7 @@ func (n Need) Requests() (requests []authorizationv1.ResourceAttributes) {
 func (n Need) String() string {
 	switch n.Value {
 	case SecretNamespaces:
-		return fmt.Sprintf("get Secret %q", n.Secret)
+		return fmt.Sprintf("get Secret %s/%s", n.Namespace, n.Secret)
 	case ExportConfigMaps:
 		return "write ConfigMaps for export.configMap"
 	default:

@@ -2,6 +2,7 @@ package settings
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -47,6 +48,11 @@ type Metrics struct {
 // Boundary is what tells a namespace's usage from all else in a shared store.
 // A part that no administrator set is empty.
 type Boundary struct {
+	// Address is the administrator's Prometheus, and Authenticates is set if they log in there.
+	Address       string
+	Authenticates bool
+	// PicksTenant is set if they send headers or query parameters, which may pick one of its tenants.
+	PicksTenant    bool
 	Matchers       map[string]string
 	NamespaceLabel string
 	// CloudWatchRegion and CloudWatchCluster name the cluster in CloudWatch.
@@ -102,6 +108,11 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 
 func boundaryOf(s stack[metricsSource]) (b Boundary) {
 	server := descend(s, "prometheus", func(m *metricsSource) *prometheusSource { return m.Prometheus })
+	b.Address = scalar(server, "address", func(p *prometheusSource) string { return p.Address }).text
+	b.Authenticates = slices.ContainsFunc(server.layers, func(l layered[prometheusSource]) bool {
+		return l.block.BearerTokenSecret != nil || l.block.BasicAuthSecret != nil || l.block.SigV4 != nil
+	})
+	b.PicksTenant = slices.ContainsFunc(server.layers, func(l layered[prometheusSource]) bool { return len(l.block.Headers)+len(l.block.QueryParameters) > 0 })
 	b.Matchers, _ = pick(server, "matchers", func(p *prometheusSource) map[string]string { return p.Matchers }, formatPairs)
 	b.NamespaceLabel = scalar(server, "labelNames.namespace", func(p *prometheusSource) string { return p.LabelNames.Namespace }).text
 

@@ -25,19 +25,19 @@ func (s *Settings) SecretUses(layer Layer) []SecretUse {
 	return slices.DeleteFunc(slices.Clone(s.secrets), func(use SecretUse) bool { return use.Origin.Layer != layer })
 }
 
-// SecretsRead names the Secrets of the policy's namespace that its features read.
+// SecretsRead lists the Secrets that the policy's features read.
 // OwnDatadogKeys is set if the agent has keys for an administrator's Datadog.
-func (s *Settings) SecretsRead(ownDatadogKeys bool) (names []string) {
+func (s *Settings) SecretsRead(ownDatadogKeys bool) (uses []SecretUse) {
 	pr := s.Update.Export.PullRequest
 	for _, use := range s.secrets {
 		switch {
 		case strings.HasPrefix(use.Field, "updateStrategy.export.pullRequest.") && (pr == nil || pr.DryRun):
 		case strings.HasPrefix(use.Field, "metricsSource.datadog.") && ownDatadogKeys && s.Metrics.Origin.FromAdministrator():
-		case !slices.Contains(names, use.Name):
-			names = append(names, use.Name)
+		default:
+			uses = append(uses, use)
 		}
 	}
-	return names
+	return uses
 }
 
 // useSecret records the Secret that a field names, if any, with the values that

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/permission"
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/export"
@@ -27,7 +28,8 @@ func (p *parts) timed(loop string, timeout time.Duration) func() func() {
 func (p *parts) addPolicyLoop() error {
 	return policy.Setup(p.manager, policy.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
-		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != "",
+		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed,
+		Agent: permission.Agent{Namespace: p.Namespace, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != ""},
 	})
 }
 

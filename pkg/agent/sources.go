@@ -46,6 +46,7 @@ func (f *sourceFlags) add(set *pflag.FlagSet) {
 	set.StringVar(&r.DatadogSecret, "datadog-api-key-secret", "", "Secret in the agent's namespace with the keys for the Datadog of an AttuneDefaults")
 	set.StringVar(&r.DatadogSecretKey, "datadog-api-key-secret-key", "api-key", "that Secret's key for the API key")
 	set.Var((*words)(&r.Hosts), "allowed-credential-hosts", "https hosts, as HOST[:PORT][/PATH], to which a policy may send the agent's token or AWS identity")
+	set.Var((*words)(&r.PrivateHosts), "allowed-private-hosts", "hosts on private networks that a policy may name as its Prometheus")
 	set.Var((*words)(&r.Roles), "allowed-role-arns", "IAM roles that a policy may name; * and {namespace} are expanded")
 	set.Var((*words)(&r.VPANamespaces), "allowed-vpa-namespaces", "namespaces whose VPAs any policy may read")
 }
@@ -54,6 +55,9 @@ func (f *sourceFlags) add(set *pflag.FlagSet) {
 func (f *sourceFlags) granted() tenancy.Rules {
 	rules := f.rules
 	rules.ServiceAccountToken = rules.ServiceAccountToken || f.queryAccount != ""
+	if rules.MonitoringNamespaces = f.discoveryNamespaces; len(f.discoveryNamespaces) == 0 {
+		rules.MonitoringNamespaces = discover.UsualNamespaces
+	}
 	return rules
 }
 

@@ -52,6 +52,7 @@ func TestWatchNamespacesConfinesTheAgent(t *testing.T) {
 	own, watched := s.Namespace(t), s.Namespace(t).Name
 	checkAccess(t, s, install(t, own, "watchNamespaces={"+watched+"},"+sandbox.AllPermissions),
 		access{"get", "", "secrets", watched, true},
+		access{"get", "", "secrets", own.Name, true},
 		access{"patch", "apps", "deployments", "default", false},
 		access{"patch", "", "pods/resize", watched, true},
 		access{"watch", "attune.io", "attunepolicies", watched, true},

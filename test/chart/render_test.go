@@ -39,18 +39,20 @@ func must(t *testing.T, err error) {
 func TestValuesBecomeFlags(t *testing.T) {
 	t.Parallel()
 	for arg, want := range map[string]string{
-		"--set=logging.level=2":                       "--log-level=2",
-		"--set=logging.format=text":                   "--log-format=text",
-		"--set=prometheusTimeout=10m":                 "--prometheus-timeout=10m",
-		"--set-json=maxPrometheusSeries=1000000":      "--max-prometheus-series=1000000",
-		"--set=leaderElection.enabled=false":          "--leader-elect=false",
-		"--set=watchNamespaces={shop,bank,shop}":      "--watch-namespaces=shop,bank",
-		"--set-literal=watchNamespaces=shop, bank,":   "--watch-namespaces=shop,bank",
-		"--set=clusterSize=large":                     "--max-concurrent-reconciles=8",
-		"--set=maxConcurrentReconciles=12":            "--max-concurrent-reconciles=12",
-		"--set=maxConcurrentDecreases=3":              "--max-concurrent-decreases=3",
-		"--set=clusterSize=large,prometheusBurst=300": "--prometheus-burst=300",
-		"--set=extraArgs={--requeue-jitter=0}":        "--requeue-jitter=0",
+		"--set=logging.level=2":                               "--log-level=2",
+		"--set=logging.format=text":                           "--log-format=text",
+		"--set=prometheusTimeout=10m":                         "--prometheus-timeout=10m",
+		"--set-json=maxPrometheusSeries=1000000":              "--max-prometheus-series=1000000",
+		"--set=leaderElection.enabled=false":                  "--leader-elect=false",
+		"--set=watchNamespaces={shop,bank,shop}":              "--watch-namespaces=shop,bank",
+		"--set-literal=watchNamespaces=shop, bank,":           "--watch-namespaces=shop,bank",
+		"--set=tenancy.allowedPrivateHosts={a.test,*.b.test}": "--allowed-private-hosts=a.test,*.b.test",
+		"--set=metrics.secure=false":                          "--metrics-secure=false",
+		"--set=clusterSize=large":                             "--max-concurrent-reconciles=8",
+		"--set=maxConcurrentReconciles=12":                    "--max-concurrent-reconciles=12",
+		"--set=maxConcurrentDecreases=3":                      "--max-concurrent-decreases=3",
+		"--set=clusterSize=large,prometheusBurst=300":         "--prometheus-burst=300",
+		"--set=extraArgs={--requeue-jitter=0}":                "--requeue-jitter=0",
 	} {
 		args := render[appsv1.Deployment](t, "Deployment", arg)[0].Spec.Template.Spec.Containers[0].Args
 		if !slices.Contains(args, want) {

@@ -1,9 +1,14 @@
 package doctor_test
 
 import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/sandbox"
 )
 
 // withValues has the agent run under a release of the scene's own.
@@ -54,6 +59,20 @@ var permissionFaults = []fault{
 			s.withValues("rbac.secretNamespaces=null")
 			s.kubectl("label", "clusterrole", s.Name, "app.kubernetes.io/managed-by-")
 		},
+	},
+	{
+		name: "an administrator's login", check: "agent-permissions", status: fail,
+		says: []string{"may not get secrets named login", "rbac.secretNamespaces={" + sandbox.AgentNamespace + "}"},
+		seed: func(s *scene) {
+			s.object("AttuneDefaults", "login", "metricsSource: {prometheus: {address: '"+s.options.PrometheusURL+"', basicAuthSecret: {name: login}}}")
+			s.t.Cleanup(func() {
+				s.must(s.Sandbox.Client.Delete(context.Background(), &v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "login"}}))
+			})
+			s.policy("web", onWeb)
+			s.withValues("rbac.secretNamespaces=null")
+		},
+		// A copy in the policy's namespace would do as well.
+		repair: func(s *scene) { s.withValues("rbac.secretNamespaces={" + s.Name + "}") },
 	},
 	{
 		name: "a written template that could not be restored", check: "agent-permissions", status: warn,

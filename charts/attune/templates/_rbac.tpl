@@ -27,10 +27,15 @@ serves, and "own" for its own namespace.
   "rbac.exportConfigMaps" .Values.rbac.exportConfigMaps
   "rbac.writeTemplates" .Values.rbac.writeTemplates
 -}}
-{{- range $value, $optional := .Files.Get "files/optional-rules.yaml" | fromYaml -}}
+{{- $optional := .Files.Get "files/optional-rules.yaml" | fromYaml -}}
+{{- range $value, $more := $optional -}}
   {{- if get $on $value -}}
-    {{- $rules = concat $rules $optional -}}
+    {{- $rules = concat $rules $more -}}
   {{- end -}}
+{{- end -}}
+{{- /* The Secrets that an AttuneDefaults names may be in the agent's namespace, which it need not serve. */ -}}
+{{- if get $on "rbac.secretNamespaces" -}}
+  {{- $_ := set $sorted "own" (concat $sorted.own (get $optional "rbac.secretNamespaces")) -}}
 {{- end -}}
 {{- if $secure -}}
   {{- $rules = append $rules (dict "apiGroups" (list "authentication.k8s.io") "resources" (list "tokenreviews") "verbs" (list "create")) -}}

@@ -17,6 +17,7 @@
   "datadog-api-key-secret" $datadog.name
   "datadog-api-key-secret-key" (and $datadog.name $datadog.key)
   "allowed-credential-hosts" (join "," .Values.tenancy.allowedCredentialHosts)
+  "allowed-private-hosts" (join "," .Values.tenancy.allowedPrivateHosts)
   "allowed-role-arns" (join "," .Values.tenancy.allowedRoleArns)
   "allowed-vpa-namespaces" (join "," .Values.tenancy.allowedVpaNamespaces)
 ) -}}

@@ -17,7 +17,7 @@ func Query(query, label, value string) (string, error) {
 	tree, err := parser.ParseExpr(query)
 	if err != nil {
 		return "", &usage.Error{
-			Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials, so it must be standard PromQL (%.200s)", err),
+			Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials or on a shared store, so it must be standard PromQL (%.200s)", err),
 			Fix: "correct it, or have an administrator set the guardrail in an AttuneDefaults",
 		}
 	}
@@ -42,7 +42,7 @@ func restrict(selector *parser.VectorSelector, label, value string) error {
 			kept = append(kept, matcher)
 		} else if !matcher.Matches(value) {
 			return &usage.Error{
-				Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials, so it may read only series with %s=%q", label, value),
+				Cause: usage.CauseNotAllowed, Problem: fmt.Sprintf("the query runs with shared credentials or on a shared store, so it may read only series with %s=%q", label, value),
 				Fix: "remove its other matcher on that label, or have an administrator set the guardrail in an AttuneDefaults",
 			}
 		}

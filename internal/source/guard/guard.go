@@ -30,6 +30,8 @@ type Guard struct {
 	// BlockPrivate also blocks private networks, for services that are
 	// expected to be public.
 	BlockPrivate bool
+	// Except, if set, lets a name lead to a private address all the same.
+	Except func(context.Context, netip.Addr) bool
 
 	Resolver Resolver
 	Dial     func(ctx context.Context, network, address string) (net.Conn, error)
@@ -65,11 +67,17 @@ var (
 	}
 	metadataNames = []string{"metadata.google.internal", "metadata.goog", "instance-data.ec2.internal"}
 
-	thisNetwork  = netip.MustParsePrefix("0.0.0.0/8")
-	carrierGrade = netip.MustParsePrefix("100.64.0.0/10")
-	nat64        = netip.MustParsePrefix("64:ff9b::/96")
-	compatible   = netip.MustParsePrefix("::/96")
-	sixToFour    = netip.MustParsePrefix("2002::/16")
+	// Clusters take their addresses from these too.
+	alsoPrivate = []netip.Prefix{
+		netip.MustParsePrefix("100.64.0.0/10"),
+		netip.MustParsePrefix("240.0.0.0/4"),
+		netip.MustParsePrefix("34.118.224.0/20"), // GKE's Services
+	}
+
+	thisNetwork = netip.MustParsePrefix("0.0.0.0/8")
+	nat64       = netip.MustParsePrefix("64:ff9b::/96")
+	compatible  = netip.MustParsePrefix("::/96")
+	sixToFour   = netip.MustParsePrefix("2002::/16")
 
 	// Some resolvers and proxies read 127.1, 0x7f000001 or 2130706433 as an address.
 	numericHost = regexp.MustCompile(`^((0x[0-9a-f]*|[0-9]+)\.){0,3}(0x[0-9a-f]*|[0-9]+)$`)
@@ -87,7 +95,7 @@ func (g Guard) Check(address netip.Addr) error {
 		return &BlockedError{LinkLocal}
 	case !address.IsGlobalUnicast() || thisNetwork.Contains(address):
 		return &BlockedError{Reserved}
-	case g.BlockPrivate && (address.IsPrivate() || carrierGrade.Contains(address)):
+	case g.BlockPrivate && (address.IsPrivate() || slices.ContainsFunc(alsoPrivate, func(p netip.Prefix) bool { return p.Contains(address) })):
 		return &BlockedError{Private}
 	}
 	return nil
@@ -164,7 +172,9 @@ func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 		return nil, &net.DNSError{Err: "no addresses", Name: host, IsNotFound: true}
 	}
 	for _, address := range addresses {
-		if err := g.Check(address); err != nil {
+		judge := g
+		judge.BlockPrivate = g.BlockPrivate && (g.Except == nil || !g.Except(ctx, address.Unmap()))
+		if err := judge.Check(address); err != nil {
 			return nil, err
 		}
 	}

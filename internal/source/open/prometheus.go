@@ -45,6 +45,7 @@ func (o Options) routeTo(ctx context.Context, address string) (route Route, err 
 func (o opener) at(ctx context.Context, route Route, administered bool) (*prometheus.Source, error) {
 	m, p := o.settings.Metrics, o.settings.Metrics.Prometheus
 	if route.Transport == nil {
+		o.Guard = o.guardFor(route.Address)
 		route.Transport = o.transport()
 	}
 	server, _, _ := strings.Cut(route.Address, "?")

@@ -96,6 +96,10 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 		{in("matchers: {cluster: theirs}"), in(hosted + ", headers: {X-Scope-OrgID: all}" + ours), "matchers"},
 		{in("matchers: {cluster: theirs}"), in(hosted + ", bearerTokenSecret: {name: a, key: b}" + ours), "matchers"},
 		{in("labelNames: {namespace: namespace}"), in(login + ", labelNames: {namespace: exported_namespace}"), "labelNames.namespace"},
+		{in("matchers: {cluster: theirs}"), in(hosted + ours), "matchers"},
+		{in(hosted + ", basicAuthSecret: {name: any}, matchers: {cluster: theirs}"), in(hosted + ours), "matchers"},
+		{in("labelNames: {namespace: cluster}"), in(hosted), "labelNames.namespace"},
+		{in(hosted + ", headers: {X-Scope-OrgID: theirs}"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), "address"},
 		{in("headersSecret: {name: mine}"), in(login), "headersSecret"},
 		{in("headers: {X-Scope-OrgID: other}"), in(hosted + ", headersSecret: {name: extra}"), "headers"},
 		{in("tls: {insecureSkipVerify: true}"), in(login), "tls"},
@@ -106,7 +110,7 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 		{"cloudwatch: {" + cloudWatchOf + role, cluster, ""},
 		{in("matchers: {cluster: ours, job: kubelet}"), in(login + ours), ""},
 		{in("labelNames: {pod: pod_name}"), in(login + ours + ", labelNames: {namespace: exported_namespace}"), ""},
-		{in("matchers: {cluster: theirs}"), in(hosted + ours), ""},
+		{in("matchers: {cluster: ours}, labelNames: {namespace: kubernetes_namespace}"), in(hosted), ""},
 		{in(hosted + ", basicAuthSecret: {name: mine}, matchers: {cluster: theirs}"), in(login + ours), ""},
 	} {
 		s := sceneAt(t, shared)

@@ -2,6 +2,7 @@ package tenancy
 
 import (
 	"cmp"
+	"strings"
 
 	"attune.io/attune/internal/settings"
 )
@@ -33,13 +34,35 @@ func crossing(s *settings.Settings) (field, fix string) {
 		if len(given.Matchers) == 0 && len(m.Prometheus.Matchers) > 0 {
 			return "prometheus.matchers", setByAdministrator
 		}
-		for label, value := range given.Matchers {
-			if kept, found := m.Prometheus.Matchers[label]; !found || kept != value {
-				return "prometheus.matchers", "remove it, or repeat the matchers of the cluster's AttuneDefaults beside your own"
-			}
+		if dropsMatchers(s) {
+			return "prometheus.matchers", "remove it, or repeat the matchers of the cluster's AttuneDefaults beside your own"
 		}
 	default:
 		// A tenant's Datadog block brings its own keys, and a VPA is in this cluster.
 	}
 	return "", ""
+}
+
+// widening is crossing for a store that takes no credentials. A tenant may have had to describe
+// that store itself, so it may add matchers, and pick any label that is named for a namespace.
+func widening(s *settings.Settings) (field string) {
+	switch label := s.Metrics.Prometheus.LabelNames.Namespace; {
+	case dropsMatchers(s):
+		return "matchers"
+	case s.Metrics.Boundary.PicksTenant && s.Metrics.Origin.FromTenant() && isAdministrators(s, s.Metrics.Prometheus.Address):
+		// Naming the same server again would shed what the administrator sends to it.
+		return "address"
+	case label != s.Metrics.Boundary.NamespaceLabel && !strings.Contains(strings.ToLower(label), "namespace"):
+		return "labelNames.namespace"
+	}
+	return ""
+}
+
+func dropsMatchers(s *settings.Settings) bool {
+	for label, value := range s.Metrics.Boundary.Matchers {
+		if kept, found := s.Metrics.Prometheus.Matchers[label]; !found || kept != value {
+			return true
+		}
+	}
+	return false
 }

@@ -52,24 +52,25 @@ func Scope(s *settings.Settings) string {
 	}
 	field, _ := crossing(s)
 	return fmt.Sprint(namespace, " ", m.Origin.FromAdministrator(), p.HeadersOrigin.Layer, p.QueryParametersOrigin.Layer,
-		p.BearerTokenOrigin.Layer, p.BasicAuthSecret.Origin.Layer, p.HeadersSecret.Origin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, field)
+		p.BearerTokenOrigin.Layer, p.BasicAuthSecret.Origin.Layer, p.HeadersSecret.Origin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, field,
+		" ", widening(s), isAdministrators(s, p.Address), logsIn(s))
 }
 
 // ReadsNamespace reports whether what a source sends, or may send, depends on
 // the policy's namespace.
 func ReadsNamespace(s *settings.Settings) bool {
 	m, p := s.Metrics, s.Metrics.Prometheus
-	return p.BearerTokenSecret != nil || p.BasicAuthSecret.Set() || p.HeadersSecret.Set() || p.TLS.CAConfigMap != nil ||
+	return p.BearerTokenSecret != nil || p.BasicAuthSecret.Set() || p.HeadersSecret.Set() || p.TLS.CAConfigMap != nil || namesOwnService(s) ||
 		m.Backend == settings.BackendDatadog || m.Backend == settings.BackendVPA ||
 		p.SigV4Origin.FromTenant() || m.Backend == settings.BackendCloudWatch && m.Origin.FromTenant()
 }
 
 // Confines reports whether the settings' SLO queries must be kept to their
-// namespace: a tenant wrote them, and they run with another's credentials.
+// namespace: a tenant wrote them, and they run with another's credentials or on a store that all share.
 func (r Rules) Confines(s *settings.Settings) bool {
 	grant, err := r.Judge(s)
 	trusted := slices.ContainsFunc(s.Update.SLOGuardrails, func(g settings.Guardrail) bool { return g.Origin.FromAdministrator() })
-	return (err != nil || grant.Shared) && !trusted
+	return (err != nil || grant.Shared || r.unguarded(s)) && !trusted
 }
 
 func notAllowed(problem, fix string) *usage.Error {
@@ -125,6 +126,10 @@ func (r Rules) judgePrometheus(s *settings.Settings) (Grant, error) {
 	}
 	if grant.Shared {
 		return grant, r.judgeBoundary(s)
+	}
+	if field := widening(s); field != "" && !r.forUser && r.unguarded(s) {
+		return Grant{}, notAllowed("metricsSource.prometheus."+field+" could read another cluster's or namespace's usage from a store that all tenants share",
+			"remove it, so that what the cluster's AttuneDefaults set applies; or have an administrator set it there")
 	}
 	return grant, nil
 }

@@ -18,6 +18,10 @@ type Rules struct {
 	// Hosts lists where the agent's own credentials may be sent by a tenant's policy,
 	// as HOST[:PORT][/PATH]. A * stands for part of one label of the host.
 	Hosts []string `json:"hosts,omitempty"`
+	// PrivateHosts lists the hosts on private networks that a tenant may name. A * stands for part of one label.
+	PrivateHosts []string `json:"privateHosts,omitempty"`
+	// MonitoringNamespaces lists those whose Services a tenant may name.
+	MonitoringNamespaces []string `json:"monitoringNamespaces,omitempty"`
 	// Roles lists the IAM roles that a tenant may name. A * stands for any
 	// text, and {namespace} for the tenant's namespace.
 	Roles []string `json:"roles,omitempty"`
@@ -80,6 +84,11 @@ func (r Rules) Check() error {
 	for _, host := range r.Hosts {
 		_, err := parseHostRule(host)
 		errs = append(errs, err)
+	}
+	for _, host := range r.PrivateHosts {
+		if _, err := path.Match(host, ""); err != nil || !isASCII(host) || strings.ContainsAny(host, ":/@?#") {
+			errs = append(errs, fmt.Errorf("%q is not a host; write a name or an IPv4 address with no scheme or port, such as thanos.corp.example", host))
+		}
 	}
 	for _, role := range r.Roles {
 		if role != "*" && !strings.HasPrefix(role, "arn:") {

@@ -63,6 +63,10 @@ func blocked(backend string, forbidden *guard.BlockedError) *usage.Error {
 	if forbidden.Class == guard.Loopback {
 		fix += ", or start the agent with --allow-loopback-endpoints"
 	}
+	if forbidden.Class == guard.Private {
+		fix = "name a Service of this or a monitoring namespace, as NAME.NAMESPACE; or have an administrator " +
+			"set the address in an AttuneDefaults, or add its host to the chart's tenancy.allowedPrivateHosts"
+	}
 	return failure(usage.CauseBlocked, fmt.Sprintf("SSRF blocked: the address of %s is a %s address", backend, forbidden.Class), fix, forbidden)
 }
 

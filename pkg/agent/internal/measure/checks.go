@@ -123,7 +123,7 @@ type checker struct {
 	settings            *settings.Settings
 	namespace, workload string
 	source              usage.Source
-	// confined is set if a tenant's queries run with credentials that are not its own.
+	// confined is set if a tenant's queries run with credentials, or on a store, that is not its own.
 	confined bool
 	// outage is a failure that every further query would only repeat.
 	outage error

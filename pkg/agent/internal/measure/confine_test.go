@@ -12,12 +12,13 @@ import (
 	"attune.io/attune/test/sandbox/prom"
 )
 
-func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
+func TestOnlyATenantsQueryOnASharedStoreIsConfined(t *testing.T) {
 	t.Parallel()
-	for name, test := range map[string]struct{ sharedCredentials, byAdministrator, confined bool }{
+	for name, test := range map[string]struct{ sharedCredentials, byAdministrator, ownStore, confined bool }{
 		"a tenant's query, shared credentials": {sharedCredentials: true, confined: true},
 		"an administrator's query":             {sharedCredentials: true, byAdministrator: true},
-		"no credentials":                       {},
+		"no credentials":                       {confined: true},
+		"the tenant's own store":               {ownStore: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -33,6 +34,9 @@ func TestOnlyATenantsQueryWithSharedCredentialsIsConfined(t *testing.T) {
 			defaults.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: server.URL}
 			if test.sharedCredentials {
 				defaults.Spec.MetricsSource.Prometheus.Headers = map[string]string{"X-Scope-OrgID": "all"}
+			}
+			if test.ownStore {
+				policy.Spec.MetricsSource.Prometheus, defaults.Spec.MetricsSource.Prometheus = defaults.Spec.MetricsSource.Prometheus, nil
 			}
 			if test.byAdministrator {
 				defaults.Spec.UpdateStrategy.SLOGuardrails = guardrails

@@ -9,11 +9,11 @@ import (
 )
 
 // needs lists what the policy needs beyond the default roles.
-func (f facts) needs(ownDatadogKeys bool) []permission.Need {
+func (f facts) needs(agent permission.Agent) []permission.Need {
 	if f.policy.Spec.Paused || f.invalid != nil {
 		return nil
 	}
-	needs := permission.Of(f.settings, f.policy.Spec.TargetRef.Kind, ownDatadogKeys)
+	needs := permission.Of(f.settings, f.policy.Spec.TargetRef.Kind, agent)
 	for _, r := range f.records {
 		for _, need := range permission.ToRestore(r) {
 			if !slices.Contains(needs, need) {

@@ -79,7 +79,7 @@ func (l *loop) maintain(ctx context.Context, policy *v1alpha1.AttunePolicy) (tim
 		f.records = current(f.selection, owned)
 	}
 	f.recordsErr = l.failed(telemetry.ErrorWriteRecords, err)
-	f.missing = l.reviews.Missing(ctx, key, f.needs(l.OwnDatadogKeys))
+	f.missing = l.reviews.Missing(ctx, key, f.needs(l.Agent))
 
 	if wait := l.statusWait(f); wait > 0 && !unfinished {
 		return wait, nil

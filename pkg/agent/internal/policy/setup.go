@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/permission"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/memory"
@@ -41,8 +42,7 @@ type Options struct {
 	Clock    clock.PassiveClock
 	// Workers is how many policies are reconciled at once.
 	Workers int
-	// OwnDatadogKeys is set if the agent has a Secret for an administrator's Datadog.
-	OwnDatadogKeys bool
+	Agent   permission.Agent
 
 	// Begin is called at the start of each pass, and its result at the end.
 	Begin func() (end func())

@@ -27,10 +27,19 @@ const (
 	timeout = 2 * time.Second
 )
 
-// Refused asks whether any part of a need is refused. Every user may ask that.
+// Refused asks whether each way to meet a need is refused. Every user may ask that.
 func Refused(ctx context.Context, api client.Writer, need permission.Need) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	for _, way := range need.Ways() {
+		if refused, err := partlyRefused(ctx, api, way); !refused {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+func partlyRefused(ctx context.Context, api client.Writer, need permission.Need) (bool, error) {
 	for _, request := range need.Requests() {
 		review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &request}}
 		if err := api.Create(ctx, review); err != nil || !review.Status.Allowed {

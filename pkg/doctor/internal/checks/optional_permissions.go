@@ -26,7 +26,7 @@ type demand struct {
 }
 
 var whyNeeded = map[permission.Value]string{
-	permission.SecretNamespaces: "which the policy names",
+	permission.SecretNamespaces: "which the policy needs",
 	permission.ExportConfigMaps: "which export.configMap needs",
 	permission.WriteTemplates:   "which templatePersistence needs",
 }
@@ -39,7 +39,7 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 		if !p.Active() || len(p.Errors) > 0 {
 			continue
 		}
-		for _, need := range permission.Of(p.Settings, p.Spec.TargetRef.Kind, agent.Flags.OwnDatadogKeys) {
+		for _, need := range permission.Of(p.Settings, p.Spec.TargetRef.Kind, permission.Agent{Namespace: agent.Namespace, OwnDatadogKeys: agent.Flags.OwnDatadogKeys}) {
 			all = append(all, demand{need, check.Fail, policyObject(p), whyNeeded[need.Value]})
 			persisting[policyObject(p)] = persisting[policyObject(p)] || need.Value == permission.WriteTemplates
 		}
@@ -51,7 +51,7 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 			all = append(all, demandsOf(record)...)
 		}
 	}
-	return slices.DeleteFunc(all, func(d demand) bool { return !agent.Watches(d.Namespace) })
+	return slices.DeleteFunc(all, func(d demand) bool { return !agent.Watches(d.object.Namespace) })
 }
 
 func demandsOf(record *v1alpha1.AttuneWorkload) (all []demand) {
@@ -78,11 +78,14 @@ func optionalPermissions(ctx context.Context, v *view.View, agent agentinfo.Agen
 	for _, g := range lacking {
 		byNamespace[g.Namespace] = append(byNamespace[g.Namespace], g)
 	}
+	refusedOf := func(need permission.Need) []grant {
+		needed := grantsOf(need)
+		return slices.DeleteFunc(slices.Clone(byNamespace[need.Namespace]), func(g grant) bool { return !slices.ContainsFunc(needed, g.sameResource) })
+	}
 	var missing []permission.Need
 	for _, d := range all {
-		needed := grantsOf(d.Need)
-		refused := slices.DeleteFunc(slices.Clone(byNamespace[d.Namespace]), func(g grant) bool { return !slices.ContainsFunc(needed, g.sameResource) })
-		if len(refused) == 0 {
+		refused := refusedOf(d.Need)
+		if slices.ContainsFunc(d.Ways(), func(way permission.Need) bool { return len(refusedOf(way)) == 0 }) {
 			continue
 		}
 		finding := check.Finding{Severity: d.severity, Object: d.object, Topic: "the agent lacks what the chart's " + string(d.Value) + " grants"}
@@ -140,10 +143,10 @@ func deniedAnywhere(ctx context.Context, live *view.Live, agent agentinfo.Agent,
 		if !asked[everywhere] {
 			wide = append(wide, grantsOf(everywhere)...)
 		}
-		if !asked[d.Need] {
-			narrow = append(narrow, grantsOf(d.Need)...)
+		asked[everywhere] = true
+		for _, way := range d.Ways() {
+			narrow = append(narrow, grantsOf(way)...)
 		}
-		asked[everywhere], asked[d.Need] = true, true
 	}
 	wide, err := denied(ctx, live, agent, wide)
 	if err != nil {
@@ -152,7 +155,7 @@ func deniedAnywhere(ctx context.Context, live *view.Live, agent agentinfo.Agent,
 	narrow = slices.DeleteFunc(narrow, func(g grant) bool {
 		return !slices.ContainsFunc(wide, func(w grant) bool { return w.Group == g.Group && w.Resource == g.Resource })
 	})
-	// Every kind of workload needs the same of pods.
+	// Many policies need the same.
 	slices.SortFunc(narrow, func(a, b grant) int { return strings.Compare(a.Namespace+" "+a.String(), b.Namespace+" "+b.String()) })
 	return denied(ctx, live, agent, slices.CompactFunc(narrow, grant.sameResource))
 }
