@@ -147,7 +147,7 @@ func (w *world) chartToken(key corev1.SecretKeySelector) string {
 	w.Eventually("the token is issued", func() error {
 		w.must(w.Sandbox.Client.Get(w.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: key.Name}, &secret))
 		if len(secret.Data[key.Key]) == 0 {
-			return fmt.Errorf("Secret %s has no %s", key.Name, key.Key)
+			return fmt.Errorf("the Secret %s has no %s", key.Name, key.Key)
 		}
 		return nil
 	})

@@ -44,7 +44,7 @@ func awaitReady(t *testing.T, s *sandbox.Sandbox, namespace, name, reason string
 		var policy v1alpha1.AttunePolicy
 		must(t, s.Client.Get(t.Context(), client.ObjectKey{Namespace: namespace, Name: name}, &policy))
 		if ready = meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready == nil || ready.Reason != reason {
-			return fmt.Errorf("Ready is %+v", ready)
+			return fmt.Errorf("the condition is %+v", ready)
 		}
 		return nil
 	})

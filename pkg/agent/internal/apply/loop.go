@@ -30,12 +30,12 @@ import (
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/pkg/agent/internal/accessreview"
 	"attune.io/attune/pkg/agent/internal/brake"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/memory"
-	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -77,7 +77,7 @@ type Options struct {
 type Loop struct {
 	Options
 
-	reviews *review.Watch
+	reviews *accessreview.Watch
 	budgets budgets
 	largest largestNode
 	memory  memory.Map[Key, recordMemory]
@@ -103,7 +103,7 @@ type recordMemory struct {
 
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) (*Loop, error) {
-	l := &Loop{Options: options, onNode: map[string]sets.Set[Key]{}, reviews: review.NewWatch(options.Client, options.Clock)}
+	l := &Loop{Options: options, onNode: map[string]sets.Set[Key]{}, reviews: accessreview.NewWatch(options.Client, options.Clock)}
 	if err := mgr.Add(l.reviews.Waking(func(key Key) { l.wake(key, ordinary) })); err != nil {
 		return nil, err
 	}

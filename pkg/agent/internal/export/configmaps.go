@@ -19,10 +19,10 @@ import (
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/agent/internal/accessreview"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/agent/internal/refusal"
-	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -81,7 +81,7 @@ func (c *configMaps) mayHaveExports(ctx context.Context, namespace string) bool 
 	if !c.surveyed.Has(namespace) {
 		var list corev1.ConfigMapList
 		// Without the permission it could delete none. They then go with their policy.
-		if refused, _ := review.Refused(ctx, c.client, permission.ToExport(namespace)); !refused &&
+		if refused, _ := accessreview.Refused(ctx, c.client, permission.ToExport(namespace)); !refused &&
 			(c.live.List(ctx, &list, client.InNamespace(namespace), client.HasLabels{labelPolicy}, client.Limit(1)) != nil || len(list.Items) > 0) {
 			c.used.Of(namespace)
 		}

@@ -20,10 +20,10 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/permission"
+	"attune.io/attune/pkg/agent/internal/accessreview"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/memory"
-	"attune.io/attune/pkg/agent/internal/review"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -55,7 +55,7 @@ type Options struct {
 // Setup adds the loop to a manager.
 func Setup(mgr manager.Manager, options Options) error {
 	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
-	l.reviews = review.NewWatch(l.client, l.Clock)
+	l.reviews = accessreview.NewWatch(l.client, l.Clock)
 	reviewed := source.Func(func(_ context.Context, queue cache.Queue) error {
 		return mgr.Add(l.reviews.Waking(waker{l, queue}.enqueue))
 	})
@@ -71,7 +71,7 @@ type loop struct {
 	client  client.Client
 	live    client.Reader
 	index   *policyIndex
-	reviews *review.Watch
+	reviews *accessreview.Watch
 
 	lastPasses memory.Map[types.NamespacedName, lastPass]
 	selections memory.Map[types.NamespacedName, cachedSelection]

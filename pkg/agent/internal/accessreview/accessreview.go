@@ -1,6 +1,6 @@
-// Package review asks the API server what the agent may do, so that a missing
+// Package accessreview asks the API server what the agent may do, so that a missing
 // permission is known before a request fails, and a new one without a restart.
-package review
+package accessreview
 
 import (
 	"context"
