@@ -113,3 +113,20 @@ func TestHelmUpgradesAnHPAOnceTheAgentHasLeftItsTarget(t *testing.T) {
 		})
 	}
 }
+
+func TestARefusalToGiveFieldsBackIsRetried(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Deploy(web(1))
+	w.policy("web", persisting)
+	w.start()
+	w.observe(webRecord, 1)
+	w.awaitTemplate(v1alpha1.KindDeployment, "web", "1 1Gi")
+	w.refuse("deployments")
+	w.orphan()
+	w.Eventually("the refusal is logged", func() error { return want(strings.Contains(w.logTail(), "Failed to give back the fields"), true) })
+
+	w.api.inject(nil)
+	w.skipBackoff(applyLoop)
+	w.awaitGivenBack(&appsv1.Deployment{})
+}
