@@ -93,7 +93,8 @@ func TestScanRanksAndWritesEveryForm(t *testing.T) {
 	}
 	s.run(0, "scan"+url, "deploy/web app 2 2 480m 1Gi 650Mi", "memory peak 300Mi is 94% of the 320Mi limit", "1 workload with attune.io/skip", "allowDecrease")
 	s.run(0, "scan -o markdown"+url, "| deploy/web | app | 2 | 2 |")
-	if page := s.run(0, "scan -o html"+url, "target 480m", "limit 320Mi").Stdout; strings.Count(page, `class="plot"`) != 6 {
+	if page := s.run(0, "scan -o html"+url, "target 480m", "limit 320Mi", "of today&#39;s spend", "$0.031 a core").Stdout; strings.Count(page, `class="plot"`) != 6 ||
+		strings.Index(page, "Nodes must go") > strings.Index(page, "--set") {
 		t.Errorf("want a chart for each resource of three containers:\n%s", page)
 	}
 	// Two pods, each 1520m and 50m too large, at a dollar a core for 730 hours.

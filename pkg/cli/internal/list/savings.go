@@ -40,9 +40,12 @@ func NewSavings(s *session.Session) *cobra.Command {
 			kubectl attune savings
 
 			# By namespace, in every cluster
-			kubectl attune savings -A --by namespace --all-contexts`,
+			kubectl attune savings -A --by namespace --all-contexts
+
+			# One page for a manager
+			kubectl attune savings -A --by namespace -o html > savings.html`,
 	}
-	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd)
+	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatHTML)
 	by := cmdline.AddChoiceFlag(cmd, "by", "policy", "One row for each", "namespace", "policy", "workload")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		parts, failures, err := scope.All(cmd.Context(), args)
@@ -51,19 +54,27 @@ func NewSavings(s *session.Session) *cobra.Command {
 		}
 		selection.PrintFailures(s.Stderr(), failures)
 		savings := savingsOf(parts, failures, savingsGroups[by.Value])
-
+		if output.Format == cmdline.FormatHTML {
+			report, err := savingsPage(cmd.Context(), parts, &savings, savingsTable(&savings, scope, by.Value), scope.Where(parts), s.Now())
+			if err != nil {
+				return err
+			}
+			return report.WriteHTML(s.Out)
+		}
 		return output.Print(s, savings, func(p *ui.Printer) {
 			if len(savings.Groups) == 0 {
 				scope.SayNoRecords(parts)
 				return
 			}
-			printSavings(p, &savings, scope, by.Value)
+			p.Table(new(savingsTable(&savings, scope, by.Value)))
+			p.Gap()
+			render.PrintTotal(p, savings.Total)
 		})
 	}
 	return cmd
 }
 
-func printSavings(p *ui.Printer, savings *explain.Savings, scope *selection.Flags, by string) {
+func savingsTable(savings *explain.Savings, scope *selection.Flags, by string) ui.Table {
 	table := ui.Table{Columns: scope.Place(
 		ui.Column{Title: strings.ToUpper(by), Name: true}, ui.Column{Title: "PODS", Right: true, Optional: true},
 		ui.Column{Title: "CPU"}, ui.Column{Title: "MEMORY"},
@@ -83,9 +94,7 @@ func printSavings(p *ui.Printer, savings *explain.Savings, scope *selection.Flag
 			ui.Text{render.Money(g.WorkloadSavings)},
 		)
 	}
-	p.Table(&table)
-	p.Gap()
-	render.PrintTotal(p, savings.Total)
+	return table
 }
 
 // savingsOf totals the records by namespace and by the name that groupOf gives

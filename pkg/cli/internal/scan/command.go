@@ -161,14 +161,14 @@ func (o *options) deliver(ctx context.Context, sc *scanner, v *view) error {
 	case o.output.Format == cmdline.FormatCSV:
 		return cmdline.WriteCSV(s.Out, v.sheet())
 	case o.output.Format == cmdline.FormatMarkdown:
-		return v.page(sc.Cluster.Context, nil, nil).WriteMarkdown(s.Out)
+		return v.page(sc.Cluster.Context, &sc.spend, nil, nil).WriteMarkdown(s.Out)
 	case o.output.Format == cmdline.FormatHTML:
 		charted := v.charted()
 		series, err := sc.Series(ctx, charted)
 		if err != nil {
 			s.Warn("some charts are missing: " + err.Error())
 		}
-		return v.page(sc.Cluster.Context, charted, series).WriteHTML(s.Out)
+		return v.page(sc.Cluster.Context, &sc.spend, charted, series).WriteHTML(s.Out)
 	}
 	return o.output.Print(s, v.Scan, func(p *ui.Printer) { v.render(p, o.output.Wide()) })
 }

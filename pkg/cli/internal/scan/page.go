@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/chart"
 	"attune.io/attune/pkg/cli/internal/page"
 	"attune.io/attune/pkg/cli/internal/render"
+	"attune.io/attune/pkg/cli/internal/spend"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
@@ -31,17 +31,19 @@ func (v *view) charted() []explain.ScannedWorkload {
 }
 
 // page takes the charted workloads with their series.
-func (v *view) page(context string, charted []explain.ScannedWorkload, series [][]explain.Series) *page.Page {
+func (v *view) page(context string, money *spend.Spend, charted []explain.ScannedWorkload, series [][]explain.Series) *page.Page {
 	title := "Attune scan"
 	if context != "" {
 		title += " of " + context
 	}
 	p := &page.Page{Title: title, Subtitle: fmt.Sprintf("%s and %s %s, %s", text.Plural(v.Total.Workloads, "workload"),
 		text.Plural(v.Total.Pods, "pod"), v.where, v.At.UTC().Format("2 Jan 2006 15:04 UTC"))}
-	p.Add(v.figures())
-	for _, line := range v.reach() {
-		p.Add(page.Paragraph(line))
+	risk := page.Figure{Label: "At risk", Value: ui.Good.Of("0"), Note: "of " + text.Plural(len(v.all), "workload") + " have too little"}
+	if v.AtRisk > 0 {
+		risk.Value = ui.Bad.Of(text.Count(v.AtRisk))
 	}
+	money.Possible, money.Ready, money.Held = v.Waste, v.Total.WorkloadSavings, v.Held
+	p.Add(money.Blocks(risk)...)
 	linked := func(table ui.Table, rows []explain.Subject) page.Table {
 		links := make([]string, len(rows))
 		for i, row := range rows {
@@ -54,7 +56,7 @@ func (v *view) page(context string, charted []explain.ScannedWorkload, series []
 	if v.AtRisk > 0 {
 		p.Add(page.Heading("Risk"), linked(v.riskTable(true)))
 	}
-	p.Add(page.Heading("Waste"))
+	p.Add(page.Heading("Waste"), page.Paragraph(slices.Concat(ui.Text{ui.Plain.Of("At the targets: ")}, render.RequestTotals(v.Waste), ui.Text{ui.Plain.Of(".")})))
 	if bars := v.bars(); len(bars.Bars) > 0 {
 		p.Add(bars)
 	}
@@ -62,7 +64,7 @@ func (v *view) page(context string, charted []explain.ScannedWorkload, series []
 	if len(v.Workloads) < len(v.all) {
 		p.Add(page.Paragraph{ui.Dim.F("These are the first %s of %s.", text.Count(len(v.Workloads)), text.Plural(len(v.all), "workload"))})
 	}
-	if caveats := v.caveats(v.all, true); len(caveats) > 0 {
+	if caveats := append(v.reach(), v.caveats(v.all, true)...); len(caveats) > 0 {
 		p.Add(page.Heading("Notes"), page.List(caveats))
 	}
 	if len(charted) > 0 {
@@ -77,24 +79,6 @@ func (v *view) page(context string, charted []explain.ScannedWorkload, series []
 
 func anchorOf(s explain.Subject) string {
 	return strings.ToLower(s.Namespace + "_" + string(s.Kind) + "_" + s.Name)
-}
-
-func (v *view) figures() page.Figures {
-	requests := func(label string, r size.Resource, total, change int64) page.Figure {
-		move := render.TotalMove(r, total, change)
-		return page.Figure{Label: label, Value: move[len(move)-1], Note: text.Rough(r, total) + " requested today"}
-	}
-	w, risk := v.Waste, ui.Good.Of("0")
-	if v.AtRisk > 0 {
-		risk = ui.Bad.Of(text.Count(v.AtRisk))
-	}
-	return page.Figures{
-		{Label: "Saving a month", Value: render.Money(w), Note: fmt.Sprintf("%s freed, %s added",
-			text.Dollars(w.MonthlySavingsMicros), text.Dollars(w.MonthlyIncreaseMicros))},
-		requests("CPU at the targets", size.CPU, int64(w.CPUTotal), int64(w.CPUIncrease-w.CPUReduction)),
-		requests("Memory at the targets", size.Memory, int64(w.MemoryTotal), int64(w.MemoryIncrease-w.MemoryReduction)),
-		{Label: "At risk", Value: risk, Note: "of " + text.Plural(len(v.all), "workload")},
-	}
 }
 
 func (v *view) bars() page.BarChart {
@@ -138,8 +122,7 @@ func (v *view) method() page.List {
 	method = append(method,
 		ui.Prose("CPU and MEMORY are each pod's requests today. P95 is of the busiest hour of the day. "+
 			"TARGET is the request that usage calls for, with its margins. CONF grows with the length of the history; while it is low, the margins are larger."),
-		ui.Prose("Waste is the monthly cost of the requests above their targets, over all pods. A negative one needs more than it has. "+
-			"The money is saved only once the freed room lets nodes go."))
+		ui.Prose("Waste is the monthly cost of the requests above their targets, over all pods. A negative one needs more than it has."))
 	if len(v.Skipped) > 0 {
 		method = append(method, ui.Prose("Skipped: "+text.List(v.Skipped, len(v.Skipped))+"."))
 	}

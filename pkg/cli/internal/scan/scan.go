@@ -21,6 +21,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
+	"attune.io/attune/pkg/cli/internal/spend"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/survey"
 	"attune.io/attune/pkg/explain"
@@ -33,6 +34,7 @@ type scanner struct {
 
 	scanned map[edit.Workload]*scanned
 	report  explain.Scan
+	spend   spend.Spend
 	// failure says why some workloads could not be measured. The rest of the report stands.
 	failure error
 }
@@ -105,6 +107,9 @@ func (s *scanner) add(one *scanned) {
 	// Between runs, a batch workload reserves nothing.
 	if w.Pods > 0 || !one.Workload.Value.Batch {
 		savings.Sum(&s.report.Waste, w.Waste)
+	}
+	if !one.Workload.Value.Batch {
+		s.spend.Add(w.Waste, one.Settings.Value.Prices)
 	}
 	if len(w.Risks) > 0 {
 		s.report.AtRisk++
