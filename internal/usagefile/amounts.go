@@ -38,6 +38,8 @@ var plausible = map[size.Resource]float64{size.CPU: 10_000, size.Memory: 1 << 50
 
 var (
 	errNoNumber = errors.New("is not a number; write it as in 0.25, 250m or 512Mi, or leave the cell empty")
+	// bothMarks matches a number such as 1,234.5, in which each mark can mean only one thing.
+	bothMarks = regexp.MustCompile(`^[1-9]\d{0,2}((,\d{3})+\.|(\.\d{3})+,)\d+$`)
 	// looseUnit matches the units of memory that programs use for both powers of 1000 and of 1024.
 	looseUnit = regexp.MustCompile(`^(?i:[kmgt]b?)$`)
 )
@@ -63,12 +65,21 @@ func (r *reader) parseAmount(of size.Resource, cell string, unit float64) (int64
 			return 0, unitProblem(of, suffix)
 		}
 	}
+	if strings.Contains(number, ",") && bothMarks.MatchString(number) {
+		between := number[strings.IndexAny(number, marks):][:1]
+		return scaled(of, strings.ReplaceAll(number, between, ""), unit)
+	}
 	// Bytes have no fraction, so a mark before three digits can only stand between thousands.
 	if of == size.Memory && unit == 1 || strings.Count(number, ",")+strings.Count(number, ".") > 1 {
 		number = wholeNumber(number)
 	} else if err := r.doubts.noteMark(r.line, of, cell, number, unit); err != nil {
 		return 0, err
 	}
+	return scaled(of, number, unit)
+}
+
+// scaled takes a number whose only mark is its decimal mark.
+func scaled(of size.Resource, number string, unit float64) (int64, error) {
 	value, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)
 	switch value *= unit; {
 	case err != nil || math.IsNaN(value) || strings.ContainsAny(number, "xX_"):

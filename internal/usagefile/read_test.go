@@ -58,6 +58,7 @@ var savedForms = map[string]string{
 	"Grafana":                 "\"Time\",\"CPU usage (cores)\",\"Memory usage (bytes)\"\n2026-03-02 09:00:00,0.250,1 MiB\n2026-03-02 09:05:00,1.50,2.00\u00a0MiB\n",
 	"units in the headings":   "time;cpu [millicores];container_memory_working_set_KiB\n1772442000;250;1024\n1772442300;1500;2048\n",
 	"a proved decimal comma":  "timestamp;cpu_cores;memory_bytes\n1772442000;0,25;1,000Mi\n1772442300;1,500;2,000Mi\n",
+	"both marks":              header + `1772442000,250m,"1,024.0Ki"` + "\n" + `1772442300,"1.500,0m","2.048,00 KiB"`,
 	"the very name wins":      "timestamp,cpu_millicores,cpu_cores,memory_bytes\n1772442000,1,0.25,1048576\n1772442300,1,1.5,2097152\n",
 	"a cell of two lines":     "timestamp,note,cpu_cores,memory_bytes\n1772442000,\"a\n\n# b\",0.25,1048576\n# 5\" disk\n1772442300,,1.5,2097152\n",
 	"exports in other units":  header + "1772442000,0.25,1048576\nmemory_mib,time,cpu_millicores\n2,1772442300,1500\n",

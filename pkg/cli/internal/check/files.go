@@ -83,7 +83,7 @@ func (r *fileReader) readDirectory(ctx context.Context, root string) error {
 		case kustomizationIn(path) != "":
 			kustomizations = append(kustomizations, path)
 		case isChart(path):
-			r.skipped = append(r.skipped, "the Helm chart "+path+", which needs `helm template`")
+			r.skip("the Helm chart " + path + ", which needs `helm template`")
 		default:
 			return ctx.Err()
 		}
@@ -130,7 +130,7 @@ func (r *fileReader) readFile(path string, named bool) error {
 		return written(path)
 	})
 	if !named && r.objects == before && errors.Is(err, manifest.ErrNoKind) {
-		r.skipped = append(r.skipped, path+", which has no kind")
+		r.skip(path + ", which has no kind")
 		return nil
 	}
 	return err

@@ -9,12 +9,15 @@ import (
 	"strconv"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
@@ -25,6 +28,8 @@ import (
 
 // maxKept limits the containers and other objects that one run keeps.
 const maxKept = 20_000
+
+const maxSkipped = 1000
 
 // contents is what the files hold that bears on a size, in their order.
 type contents struct {
@@ -76,11 +81,11 @@ func (c *contents) add(o manifest.Object, originOf func(manifest.Object) origin)
 	kind, ours := meantKind(o.GroupVersionKind())
 	switch {
 	case !ours:
-		return nil
+		return c.passOver(o)
 	case kind != o.GroupVersionKind():
 		return o.Fault(fmt.Errorf("a cluster has no kind %q in apiVersion %q; write %s and %s", o.GetKind(), o.GetAPIVersion(), kind.Kind, kind.GroupVersion()), "apiVersion")
 	case o.GetName() == "" && o.GetGenerateName() != "":
-		c.skipped = append(c.skipped, fmt.Sprintf("the %s with the generateName %s", kind.Kind, o.GetGenerateName()))
+		c.skip(fmt.Sprintf("the %s with the generateName %.80s", kind.Kind, o.GetGenerateName()))
 		return nil
 	}
 	delete(o.Object, "status")
@@ -103,6 +108,25 @@ func (c *contents) add(o manifest.Object, originOf func(manifest.Object) origin)
 		return o.Fault(fmt.Errorf("the files hold more than %s workloads, containers, HPAs and quotas; check them in parts", text.Count(maxKept)))
 	}
 	return err
+}
+
+// passOver lets no pods go by in silence: not those of a mistyped kind, nor those of one that cannot be checked.
+func (c *contents) passOver(o manifest.Object) error {
+	kind := o.GroupVersionKind()
+	if slices.Contains([]string{appsv1.GroupName, batchv1.GroupName, autoscalingv2.GroupName}, kind.Group) && !scheme.Scheme.Recognizes(kind) {
+		return o.Fault(fmt.Errorf("a cluster has no kind %q in apiVersion %q", kind.Kind, o.GetAPIVersion()), "kind")
+	}
+	if _, hasPods, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "template", "spec", "containers"); hasPods {
+		c.skip(fmt.Sprintf("%.80s/%.80s, which is of another kind", kind.Kind, o.GetName()))
+	}
+	return nil
+}
+
+// skip lists only so many, since a warning is for reading.
+func (c *contents) skip(what string) {
+	if len(c.skipped) < maxSkipped {
+		c.skipped = append(c.skipped, what)
+	}
 }
 
 // amountLists are the fields of our kinds that map resources to quantities.
@@ -157,13 +181,13 @@ func (c *contents) addWorkload(o manifest.Object, from origin) error {
 		return o.Fault(err)
 	}
 	if w.Skipped() {
-		c.skipped = append(c.skipped, w.String()+", which has "+v1alpha1.AnnotationSkip)
+		c.skip(w.String() + ", which has " + v1alpha1.AnnotationSkip)
 		return nil
 	}
 	if err := checkContainers(w); err != nil {
 		return o.Fault(err, append(slices.Clone(kind.TemplatePath), "spec", "containers")...)
 	}
-	// A manifest that was exported names the pods' owner of some cluster, and not a new one.
+	// An exported manifest has the UID and the owners of some cluster's object.
 	w.ObjectMeta, w.Template = metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name}, corev1.PodTemplateSpec{Spec: sizesOnly(&w.Template.Spec)}
 	e := &entry{Workload: w, template: site{from, o.Place, kind, w.Name}}
 	spec, _ := o.Object["spec"].(map[string]any)

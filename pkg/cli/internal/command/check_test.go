@@ -161,7 +161,8 @@ func TestCheckMistakes(t *testing.T) {
 	}
 	for _, edit := range [][2]string{
 		{"8Gi", "8GB"}, {"500m", "0,5"}, {"500m", "-1"}, {"500m", "1e999999999"}, {"cpu:", "CPU:"}, {"limits:", "limit:"}, {"apps/v1", "extensions/v1beta1"},
-		{"Deployment", "deployment"}, {"name: web", "name: Web"}, {"- name: app\n         ", "-"}, {"8Gi", "{{ .Values.limit }}"}, {"    spec:", "\tspec:"},
+		{"Deployment", "deployment"}, {"Deployment", "Deploymnet"}, {"apps/v1", "apps.example.com/v1"},
+		{"name: web", "name: Web"}, {"- name: app\n         ", "-"}, {"8Gi", "{{ .Values.limit }}"}, {"    spec:", "\tspec:"},
 	} {
 		r := checkIn(t, nil, "-f -", strings.Replace(checkedWeb, edit[0], edit[1], 1))
 		fmt.Fprintf(&all, "# with %q\n%s--- exit %d\n\n", edit[1], r.stderr, r.code)

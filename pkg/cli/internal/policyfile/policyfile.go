@@ -37,6 +37,8 @@ type contents struct {
 	File
 	policies          []*v1alpha1.AttunePolicy
 	names, otherKinds []string
+	// mistyped is the error for an object of Attune's group, and of none of its kinds.
+	mistyped error
 }
 
 // readPolicy finds a policy among a manifest's documents: the one of that name, or the only one.
@@ -59,6 +61,8 @@ func readPolicy(source io.Reader, file, name string) (*File, error) {
 			Fixf("A policy has `kind: AttunePolicy`. %s writes one.", ui.Attune("init"))
 	case len(f.policies) == 0:
 		return nil, session.Problemf("%s holds no AttunePolicy", file).Fixf("%s writes one.", ui.Attune("init"))
+	case f.mistyped != nil:
+		return nil, session.Problemf("cannot read %s: %w", file, f.mistyped).Fixf("%s lists the kinds.", verdict.Kubectl("api-resources", "--api-group", v1alpha1.GroupVersion.Group))
 	case name == "" && len(f.policies) == 1:
 		f.Policy = f.policies[0]
 	case name == "" || i < 0:
@@ -87,6 +91,9 @@ func (f *contents) add(o manifest.Object) error {
 		f.clusterDefaults = append(f.clusterDefaults, v1alpha1.AttuneDefaults{})
 		return parse(o, kind+" object", &f.clusterDefaults[len(f.clusterDefaults)-1])
 	default:
+		if own := o.GroupVersionKind(); own.Group == v1alpha1.GroupVersion.Group && !session.Scheme().Recognizes(own) && f.mistyped == nil {
+			f.mistyped = o.Fault(fmt.Errorf("there is no kind %q in apiVersion %q", kind, o.GetAPIVersion()), "kind")
+		}
 		if quoted := strconv.Quote(kind); len(f.otherKinds) < maxOtherKinds && !slices.Contains(f.otherKinds, quoted) {
 			f.otherKinds = append(f.otherKinds, quoted)
 		}

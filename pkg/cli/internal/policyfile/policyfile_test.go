@@ -46,6 +46,7 @@ func TestAFaultyPolicyFileGetsItsCause(t *testing.T) {
 		`line 9: spec.containerPolicies[1] repeats "a"`:                 policyAsYAML + "  containerPolicies:\n  - containerName: a\n  - containerName: a\n",
 		`line 7: spec.updateStrategy.cooldown is "1 hour"`:              policyAsYAML + "  updateStrategy: {cooldown: 1 hour}\n",
 		`line 48: unknown field "spec.cpu.percentil"`:                   strings.Repeat("kind: Service\n---\n", 21) + with("percentile", "percentil"),
+		`line 9: there is no kind "AttuneDefault"`:                      policyAsYAML + "---\n" + with("AttunePolicy", "AttuneDefault"),
 		"line 1: the document has no kind":                              "- a list\n---\n" + policyAsYAML,
 		"Line 6 has no-break spaces":                                    with("  cpu", "\u00a0\u00a0cpu"),
 		"Line 1 is a Markdown fence":                                    "```yaml\n" + policyAsYAML + "```\n",
