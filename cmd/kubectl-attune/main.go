@@ -14,10 +14,12 @@ import (
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"attune.io/attune/internal/heap"
 	"attune.io/attune/pkg/cli"
 )
 
 func main() {
+	heap.KeepInBudget()
 	// The libraries log what they also return as errors.
 	klog.SetLogger(logr.Discard())
 	log.SetLogger(logr.Discard())

@@ -9,3 +9,9 @@ func TestALargerHeapIsAllowedASmallerShareOfGarbage(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAJobThatFitsTheBudgetIsHeldToIt(t *testing.T) {
+	if small, large := memoryLimit(150<<20), memoryLimit(500<<20); small > 200<<20 || large < 1<<40 {
+		t.Errorf("the limits are %d and %d", small, large)
+	}
+}

@@ -39,6 +39,12 @@ var fileCommands = []fileCommand{
 		}
 		return nil
 	}},
+	{"`check`", func(dir string) []string { return []string{"check", "-f", dir} }, func(apps []app, output string) error {
+		if !strings.Contains(output, "Checked "+text.Plural(len(apps), "workload")) || strings.Contains(output, "NoHistory") {
+			return errors.New("it did not judge the usage of every workload")
+		}
+		return nil
+	}},
 }
 
 // manifestsOf returns the apps' Deployments as a person would keep them: in one List, or each in a file.
