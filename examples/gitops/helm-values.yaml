@@ -1,4 +1,4 @@
-# Maps a chart's containers to the values in its Flux HelmRelease, for:
+# Maps a remote chart's containers to blocks that its Flux HelmRelease lacks so far, for:
 #   kubectl attune diff search --write clusters/prod
 # Pull requests use the same mapping.
 apiVersion: attune.io/v1alpha1

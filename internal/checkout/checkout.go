@@ -2,17 +2,12 @@
 package checkout
 
 import (
-	"bytes"
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"io/fs"
+	"context"
 	"os"
-	"path"
 	"path/filepath"
-	"strings"
 
 	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/engines"
 )
 
 // Checkout is a directory, or one file, with the tree that surrounds it.
@@ -79,8 +74,8 @@ func withBases(dir string) string {
 func (c *Checkout) Close() error { return c.root.Close() }
 
 // Edit works out the changes, and writes nothing.
-func (c *Checkout) Edit(targets []edit.Target) (edit.Result, error) {
-	return edit.Apply(c.root.FS(), c.Scope, targets)
+func (c *Checkout) Edit(ctx context.Context, targets []edit.Target) (edit.Result, error) {
+	return engines.Apply(ctx, c.root.FS(), c.Scope, targets)
 }
 
 // Autoscalers returns the HPAs that the files have for the targets.
@@ -94,58 +89,4 @@ func (c *Checkout) Name(file string) string {
 		return filepath.ToSlash(name)
 	}
 	return file
-}
-
-// Write stages every file beside its place and then renames each there. No file
-// is ever half written, and a full disk or a read-only directory changes none.
-func (c *Checkout) Write(files []edit.File) error {
-	staged := map[string]string{}
-	defer func() {
-		for _, name := range staged {
-			_ = c.root.Remove(name)
-		}
-	}()
-	for _, f := range files {
-		staged[f.Path] = path.Join(path.Dir(f.Path), ".attune-"+rand.Text())
-		if err := c.stage(f, staged[f.Path]); err != nil {
-			return fmt.Errorf("nothing was written: %s: %w", c.Name(f.Path), err)
-		}
-	}
-	var written []string
-	// New files go first, so that no kustomization names one that is missing.
-	for _, isNew := range []bool{true, false} {
-		for _, f := range files {
-			if (f.Before == nil) != isNew {
-				continue
-			}
-			if err := c.root.Rename(staged[f.Path], f.Path); err != nil {
-				return fmt.Errorf("%s: %w; written so far: [%s]", c.Name(f.Path), err, strings.Join(written, ", "))
-			}
-			delete(staged, f.Path)
-			written = append(written, c.Name(f.Path))
-		}
-	}
-	return nil
-}
-
-var errChanged = errors.New("it changed while it was being edited; run the command again")
-
-func (c *Checkout) stage(f edit.File, name string) error {
-	now, err := c.root.ReadFile(f.Path)
-	if missing := errors.Is(err, fs.ErrNotExist); err != nil && !missing {
-		return err
-	} else if missing != (f.Before == nil) || !bytes.Equal(now, f.Before) {
-		return errChanged
-	}
-	file, err := c.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if info, missing := c.root.Stat(f.Path); missing == nil {
-		err = file.Chmod(info.Mode().Perm())
-	}
-	if err == nil {
-		_, err = file.Write(f.After)
-	}
-	return errors.Join(err, file.Sync(), file.Close())
 }

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,7 +36,7 @@ func overlay(t *testing.T) (dir string, c *Checkout, result edit.Result) {
 	c, err := Open(filepath.Join(dir, "prod"))
 	must(t, err)
 	t.Cleanup(func() { must(t, c.Close()) })
-	result, err = c.Edit(web)
+	result, err = c.Edit(t.Context(), web)
 	must(t, err)
 	return dir, c, result
 }
@@ -51,7 +52,7 @@ func TestWriteKeepsModesAndLeavesNothingBehind(t *testing.T) {
 	dir, c, result := overlay(t)
 	kustomization := filepath.Join(dir, "prod", "kustomization.yaml")
 	must(t, os.Chmod(kustomization, 0o400))
-	must(t, c.Write(result.Files))
+	must(t, c.Write(t.Context(), result.Files))
 	wantOnly(t, dir, "prod/attune-deployment-web.yaml", "prod/kustomization.yaml")
 	if info, err := os.Stat(kustomization); err != nil || info.Mode().Perm() != 0o400 {
 		t.Errorf("got %v, %v", info, err)
@@ -61,7 +62,7 @@ func TestWriteKeepsModesAndLeavesNothingBehind(t *testing.T) {
 func TestAFileThatChangedMeanwhileStopsEveryWrite(t *testing.T) {
 	dir, c, result := overlay(t)
 	must(t, os.WriteFile(filepath.Join(dir, "prod", "kustomization.yaml"), []byte("# mine\n"), 0o600))
-	if err := c.Write(result.Files); !errors.Is(err, errChanged) {
+	if err := c.Write(t.Context(), result.Files); !errors.Is(err, errChanged) {
 		t.Errorf("got %v", err)
 	}
 	wantOnly(t, dir, "prod/kustomization.yaml")
@@ -75,7 +76,26 @@ func TestLinksAreNotFollowed(t *testing.T) {
 	c, err := Open(dir)
 	must(t, err)
 	defer c.Close()
-	if result, err := c.Edit(web); err != nil || len(result.Files) > 0 || len(result.Refusals) != 1 {
+	if result, err := c.Edit(t.Context(), web); err != nil || len(result.Files) > 0 || len(result.Refusals) != 1 {
 		t.Errorf("got %+v, %v", result, err)
 	}
+}
+
+func TestAnEndedContextWritesNothing(t *testing.T) {
+	dir, c, result := overlay(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := c.Write(ctx, result.Files); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+	wantOnly(t, dir, "prod/kustomization.yaml")
+}
+
+func TestWriteRemovesWhatAKilledRunLeft(t *testing.T) {
+	dir, c, result := overlay(t)
+	for _, name := range []string{stagingName(), ".attune-notes"} {
+		must(t, os.WriteFile(filepath.Join(dir, "prod", name), nil, 0o600))
+	}
+	must(t, c.Write(t.Context(), result.Files))
+	wantOnly(t, dir, "prod/.attune-notes", "prod/attune-deployment-web.yaml", "prod/kustomization.yaml")
 }

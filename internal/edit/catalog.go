@@ -32,9 +32,9 @@ type catalog struct {
 	hasObjects       map[string]bool
 
 	// The rest may hold a workload that is not found.
-	broken                           []*sighting
-	brokenNamed                      map[string][]*sighting
-	brokenKustomizations, chartUsers []*kustomization
+	broken               []*sighting
+	brokenNamed          map[string][]*sighting
+	brokenKustomizations []*kustomization
 	// skipped is the first file in scope that could not be read.
 	skipped *Problem
 }
@@ -149,7 +149,7 @@ func (t *catalog) index() {
 	for _, o := range slices.Concat(t.objects, t.variants) {
 		name := o.identity().name
 		t.named[kindAndName{o.kind, name}] = append(t.named[kindAndName{o.kind, name}], o)
-		if _, known := kinds[o.kind]; !known {
+		if _, known := kinds[o.kind]; !known && o.apiVersion != "" {
 			t.custom[name] = append(t.custom[name], o)
 		}
 		for _, id := range slices.CompactFunc(slices.Clone(o.identities), func(a, b identity) bool { return a.name == b.name }) {

@@ -77,6 +77,25 @@ func (t *catalog) deploy() {
 		}
 		t.deployWith(d, objects)
 	}
+	t.noteParents()
+}
+
+// noteParents marks what a deployer applies if its own deployer gives it a patch on sizes.
+func (t *catalog) noteParents() {
+	parents := map[*object]*Problem{}
+	for _, v := range t.variants {
+		for _, l := range v.layers {
+			if l.deployed && v.kind != kindHelmRelease && v.installs() && mentionsSizes.MatchString(l.node().Flow()) {
+				parents[v.plain] = &Problem{
+					Cause: Templated, Files: []string{l.file},
+					Message: "a patch of what deploys the workload may set the resources", Fix: "set them in the workload's own overlay",
+				}
+			}
+		}
+	}
+	for _, v := range t.variants {
+		v.otherWriter = cmp.Or(parents[v.deployer.object], v.otherWriter)
+	}
 }
 
 func (t *catalog) deployWith(d *deployer, objects []*object) {
@@ -125,13 +144,13 @@ func (o *object) twin() *object {
 // is a call to the forge.
 const maxFilesOutside = 500
 
-var deployerPath = regexp.MustCompile(`(?i)cluster|flux|argo|bootstrap|application|appset|(^|/)(ks|apps?)\.ya?ml$`)
+var deployerPath = regexp.MustCompile(`(?i)cluster|flux|argo|bootstrap|application|appset|helmfile|(^|/)(ks|apps?)\.ya?ml$`)
 
 // searchOutside picks the files outside the scope that may say how it is deployed.
 func (t *catalog) searchOutside(targets []Target) {
 	names := map[string]bool{}
 	for _, target := range targets {
-		for _, name := range []string{target.fluxKustomization().name, target.fluxRelease().name, target.application().name, target.instance()} {
+		for _, name := range []string{target.helmRelease(), target.fluxKustomization().name, target.fluxRelease().name, target.application().name, target.instance()} {
 			if name != "" {
 				names[name] = true
 			}

@@ -35,6 +35,8 @@ type Target struct {
 	// Live is the workload in the cluster, or nil. Its labels and its owner say where it
 	// came from, and its sizes tell its values from those of others.
 	Live *workload.Workload
+	// Neighbours are the workloads that are known, with or without a new size. They are the same for all targets.
+	Neighbours []Target
 	// Sizes holds the values to write. A zero is left as it is.
 	Sizes v1alpha1.Sizes
 	// Helm says where containers that a chart renders get their resources. The

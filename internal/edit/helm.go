@@ -77,7 +77,7 @@ func (t *helm) locateMapped(m v1alpha1.HelmValues, target Target) (place, *Probl
 	}
 	reads := func(s *source) bool { return s.role < inline && s.file == name }
 	releases := only(t.releases, func(r *release) bool {
-		return refersTo(m.Release, r.object.kind, r.object.identity().name) || slices.ContainsFunc(r.sources, reads) ||
+		return m.Release != "" && refersTo(m.Release, r.object.kind, r.object.identity().name) || slices.ContainsFunc(r.sources, reads) ||
 			slices.ContainsFunc(r.object.layers, func(l *layer) bool { return l.file == name })
 	})
 	switch {
@@ -105,7 +105,7 @@ func (t *helm) locateMapped(m v1alpha1.HelmValues, target Target) (place, *Probl
 	if first < 0 {
 		first = slices.IndexFunc(r.sources, func(s *source) bool { return s.role != chartDefaults })
 	}
-	return place{release: r, firstSource: first, path: at}, cmp.Or(t.openSources(r), t.postRenderer(r, target))
+	return place{release: r, firstSource: first, path: at}, cmp.Or(t.openSources(r), t.overridingPatch(r, target))
 }
 
 // isNamedBy reports whether Flux, Argo CD or Helm itself says that the workload is this release's.
@@ -122,6 +122,9 @@ func (r *release) isNamedBy(target Target) bool {
 // mayBeNamedBy goes by the label that charts and Argo CD both set, and others too.
 func (r *release) mayBeNamedBy(target Target) bool {
 	named := identity{target.instance(), target.Namespace}
+	if r.object.kind == kindHelmChart || r.object.kind == kindHelmfileRelease {
+		return target.fluxRelease().name == "" && r.identity().fits(named)
+	}
 	return target.fluxRelease().name+target.application().name == "" &&
 		(r.identity().fits(named) || r.object.kind == kindApplication && r.object.identity().name == named.name)
 }
@@ -169,7 +172,7 @@ func (t *helm) locateInReleases(releases []*release, target Target, container st
 }
 
 func (t *helm) locateInRelease(r *release, target Target, container string) (place, *Problem) {
-	if problem := cmp.Or(t.openSources(r), t.postRenderer(r, target)); problem != nil {
+	if problem := cmp.Or(t.openSources(r), t.overridingPatch(r, target)); problem != nil {
 		return place{}, problem
 	}
 	chart := t.rendering(r)
@@ -184,6 +187,9 @@ func (t *helm) locateInRelease(r *release, target Target, container string) (pla
 	}
 	if r.blocks == nil {
 		r.blocks = blocksIn(r.merged(true))
+		r.unplaced = r.unplacedAmong(only(t.known, func(other Target) bool {
+			return other.Live != nil && other.Namespace == target.Namespace && other.releaseTags() == target.releaseTags()
+		}))
 	}
 	p, problem := matchBlock(r.blocks, namesOfRelease(r, target), target, container)
 	if p.release = r; problem != nil {
@@ -191,8 +197,30 @@ func (t *helm) locateInRelease(r *release, target Target, container string) (pla
 		if r.dir != "" && chart.err != nil {
 			problem.Message += fmt.Sprintf(", and the chart cannot be rendered (%.200s)", strings.Join(strings.Fields(chart.err.Error()), " "))
 		}
+		return p, problem
 	}
-	return p, problem
+	// The chart may read one block for several containers, and only their equal sizes would show it.
+	for _, other := range r.unplaced {
+		block, _ := r.winner(p.path)
+		if agrees := other.target.agreement(other.container, block); agrees.exact() && agrees.equal > 0 {
+			return p, &Problem{
+				Cause: Shared, Files: r.files(), Message: fmt.Sprintf("%s may also size %s of %s, which has the same sizes", p.path, other.container, other.target.Workload),
+				Fix: "give that container a block of its own, or map this one with --helm-values or export.helmValues",
+			}
+		}
+	}
+	return p, nil
+}
+
+func (r *release) unplacedAmong(targets []Target) (unplaced []job) {
+	for _, target := range targets {
+		for c := range workload.Containers(&target.Live.Template.Spec) {
+			if len(namesOfRelease(r, target).fits(r.blocks, target, c.Name)) == 0 {
+				unplaced = append(unplaced, job{target: target, container: c.Name})
+			}
+		}
+	}
+	return unplaced
 }
 
 // files lists the release's own file, and those of its values.

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -70,9 +71,6 @@ func (t *catalog) readKustomizations() {
 		if t.readKustomization(k); k.err != nil {
 			t.brokenKustomizations = append(t.brokenKustomizations, k)
 		}
-		if len(k.list("helmCharts")) > 0 && t.inScope(k.file) {
-			t.chartUsers = append(t.chartUsers, k)
-		}
 		for _, name := range k.references() {
 			// Kustomize refuses to build on a directory from beneath it, so that is only a fixture.
 			if !within(name, dir) || name != t.scope {
@@ -122,6 +120,10 @@ func (t *catalog) build(k *kustomization, objects []*object, parents []*kustomiz
 		}
 	}
 	objects = t.generateConfigMaps(k, objects)
+	for _, entry := range k.list("helmCharts") {
+		id := identity{cmp.Or(entry.Get("releaseName").Text(), "release-name"), entry.Get("namespace").Text()}
+		objects = append(objects, t.entryObject(kindHelmChart, entry, id, k))
+	}
 	for _, entry := range k.list("components") {
 		if component := t.kustomizations[k.resolve(entry)]; component != nil {
 			objects = t.build(component, objects, parents)

@@ -51,6 +51,11 @@ func (t Target) instance() string {
 
 func (t Target) helmRelease() string { return t.tag("meta.helm.sh/release-name") }
 
+// releaseTags are the same for the workloads of one release, and empty if none is named.
+func (t Target) releaseTags() string {
+	return cmp.Or(t.fluxRelease().name, t.application().name, t.helmRelease(), t.instance())
+}
+
 // chartLabel is the name of the chart or subchart that holds the workload's template.
 func (t Target) chartLabel() string {
 	return chartVersion.ReplaceAllString(cmp.Or(t.tag("helm.sh/chart"), t.tag("chart")), "")

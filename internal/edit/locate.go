@@ -44,7 +44,7 @@ func (t *planner) locate(target Target, container string) (place, *Problem) {
 
 // likelyReleases are those that the instance label names, or else that render the workload.
 func (t *planner) likelyReleases(target Target) []*release {
-	if target.instance()+target.helmRelease()+target.fluxRelease().name+target.application().name != "" {
+	if target.releaseTags() != "" {
 		return only(t.releases, func(r *release) bool { return r.mayBeNamedBy(target) })
 	}
 	return only(t.releases, func(r *release) bool {

@@ -51,23 +51,31 @@ func (t *helm) valuesFilesOf(dir, release string) []string {
 	} else if !t.entries[t.scope].IsDir() {
 		return []string{t.scope}
 	}
-	var files []string
+	files := only(t.manifests, func(name string) bool {
+		inChart, own := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./"))
+		if name == defaults || t.uses[name] > 0 || t.hasObjects[name] || isHelmfile(name) || notInstalled.MatchString(inChart) {
+			return false
+		} else if own {
+			return !strings.HasPrefix(inChart, "charts/")
+		}
+		return !t.inAnyChart(name) && (len(t.topCharts()) == 1 || isNamedFor(name, release) || isNamedFor(name, path.Base(dir)))
+	})
+	// One chart for many services has a file for each.
+	files = prefer(files, func(name string) bool { return isFileOf(name, dir, release) })
+	files = only(files[:min(len(files), maxGuesses)], func(name string) bool { _, problem := t.valuesFile(name); return problem == nil })
 	if t.inScope(defaults) {
 		files = append(files, "")
 	}
-	for _, name := range t.manifests {
-		inChart, own := strings.CutPrefix(name, strings.TrimPrefix(dir+"/", "./"))
-		words := wordsOf(name)
-		beside := !own && !t.inAnyChart(name) && (len(t.topCharts()) == 1 || len(without(wordsOf(release), words)) == 0 || len(without(wordsOf(path.Base(dir)), words)) == 0)
-		if name == defaults || notInstalled.MatchString(inChart) || !beside && (!own || strings.HasPrefix(inChart, "charts/")) || t.uses[name] > 0 || t.hasObjects[name] {
-			continue
-		}
-		if _, problem := t.valuesFile(name); problem == nil && len(files) < maxGuesses {
-			files = append(files, name)
-		}
-	}
 	return files
 }
+
+// isFileOf reports whether a file has just a release's name, or is in a directory that has.
+func isFileOf(file, chart, release string) bool {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	return slices.Equal(without(wordsOf(stem), wordsOf("values")), wordsOf(release)) || path.Dir(file) != chart && path.Base(path.Dir(file)) == release
+}
+
+func isNamedFor(file, name string) bool { return len(without(wordsOf(name), wordsOf(file))) == 0 }
 
 func (t *helm) inAnyChart(name string) bool {
 	return slices.ContainsFunc(t.topCharts(), func(dir string) bool { return within(dir, name) })
@@ -91,7 +99,7 @@ func (t *helm) bestReleases(g guess) []*release {
 			r.sources = append(r.sources, &source{role: valuesFile, file: file})
 		}
 		score := 0
-		for _, target := range t.targets {
+		for _, target := range t.known {
 			if target.Namespace == g.id.namespace && cmp.Or(target.helmRelease(), target.instance(), g.id.name) == g.id.name {
 				score += t.likeness(r, target)
 			}
@@ -103,9 +111,10 @@ func (t *helm) bestReleases(g guess) []*release {
 			best = append(best, r)
 		}
 	}
-	// Of files that fit alike, one that is named for the namespace is the namespace's.
+	// Of files that fit alike, one that is named for the release or the namespace is theirs.
+	best = prefer(best, func(r *release) bool { return isFileOf(r.file, g.dir, g.id.name) })
 	t.guesses[g] = prefer(best, func(r *release) bool {
-		return len(r.sources) > 1 && len(without(without(wordsOf(g.id.namespace), wordsOf(g.id.name, g.dir)), wordsOf(r.file))) < len(without(wordsOf(g.id.namespace), wordsOf(g.id.name, g.dir)))
+		return !isNamedFor(g.dir+" "+g.id.name, g.id.namespace) && isNamedFor(r.file, g.id.namespace)
 	})
 	return t.guesses[g]
 }
@@ -168,6 +177,7 @@ func (t *helm) locateInCharts(target Target, container string) (place, *Problem,
 			Message: "nothing says which of these values the release is installed with", Fix: "name that file in place of the directory",
 		}, true
 	}
+	t.closeSharedFiles(found[0], target)
 	p, problem := t.locateInRelease(found[0], target, container)
 	if problem == nil && p.resources != nil && !target.agreement(container, p.current).exact() {
 		problem = &Problem{
@@ -176,4 +186,25 @@ func (t *helm) locateInCharts(target Target, container string) (place, *Problem,
 		}
 	}
 	return p, problem, true
+}
+
+// closeSharedFiles keeps a release from changing a file that another release of its chart reads too.
+func (t *helm) closeSharedFiles(r *release, target Target) {
+	if r.compared {
+		return
+	}
+	r.compared = true
+	for _, other := range t.known {
+		id := identity{cmp.Or(other.helmRelease(), other.instance(), r.name), other.Namespace}
+		label := other.chartLabel()
+		if id == r.identity() || other.Name != target.Name && (label == "" && other.helmRelease() == "" || label != "" && !t.holdsChart(r.dir, label)) {
+			continue
+		}
+		// Whatever else it is given, a release with the chart's label reads the chart's defaults.
+		others := t.bestReleases(guess{r.dir, id})
+		for _, s := range r.sources {
+			s.readOnly = s.readOnly || s.role == chartDefaults && (label != "" || len(others) > 0) ||
+				slices.ContainsFunc(others, func(o *release) bool { return o.file == s.file })
+		}
+	}
 }

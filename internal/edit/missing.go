@@ -67,12 +67,6 @@ func (t *planner) suspects(target Target) (files []string) {
 			candidates[r.file] = append(candidates[r.file], wordsOf(r.name, r.chart)...)
 		}
 	}
-	for _, k := range t.chartUsers {
-		candidates[k.file] = wordsOf(k.file)
-		for _, chart := range k.list("helmCharts") {
-			candidates[k.file] = append(candidates[k.file], wordsOf(chart.Get("name").Text(), chart.Get("releaseName").Text())...)
-		}
-	}
 	own, most := wordsOf(target.Name, target.chartLabel(), target.instance()), 0
 	for file, words := range candidates {
 		shared := len(own) - len(without(own, words))

@@ -12,7 +12,7 @@ import (
 
 // release is one installation of a chart.
 type release struct {
-	// object is the HelmRelease or Application. It is nil for a chart that nothing in the tree installs.
+	// object is what installs it, such as a HelmRelease. It is nil for a chart that nothing in the tree installs.
 	object          *object
 	file            string
 	name, namespace string
@@ -23,8 +23,15 @@ type release struct {
 	// withoutDefaults is set if the chart's own values.yaml is not read.
 	withoutDefaults bool
 
-	blocks   []block
+	// patches are applied to what Helm renders.
+	patches []laterPatch
+
+	blocks []block
+	// unplaced holds the containers of its workloads for which no block is named.
+	unplaced []job
 	rendered *chartRendering
+	// compared is set once the other releases of a chart that a pipeline installs were looked for.
+	compared bool
 }
 
 // helm is the tree's charts, and the releases that give them values.
@@ -32,7 +39,8 @@ type helm struct {
 	*tree
 
 	engines Engines
-	targets []Target
+	// known holds the targets and their neighbours.
+	known []Target
 
 	releases    []*release
 	valuesFiles map[string]*object
@@ -46,29 +54,46 @@ type helm struct {
 
 func newHelm(objects *tree, engines Engines, targets []Target) *helm {
 	t := &helm{
-		tree: objects, engines: engines, targets: targets,
+		tree: objects, engines: engines, known: withNeighbours(targets),
 		valuesFiles: map[string]*object{}, readers: map[string][]*object{}, lone: map[string]*release{}, guesses: map[guess][]*release{},
 	}
 	t.findReleases()
 	return t
 }
 
-// findReleases reads each HelmRelease and Application, and notes the readers of values files.
+func withNeighbours(targets []Target) (all []Target) {
+	seen := map[Workload]bool{}
+	if len(targets) > 0 {
+		targets = slices.Concat(targets, targets[0].Neighbours)
+	}
+	for _, target := range targets {
+		if !seen[target.Workload] {
+			seen[target.Workload], all = true, append(all, target)
+		}
+	}
+	return all
+}
+
+// findReleases reads what installs charts, and notes the readers of values files.
 func (t *helm) findReleases() {
 	for _, o := range slices.Concat(t.objects, t.variants) {
-		var releases []*release
 		switch o.kind {
 		case kindHelmRelease:
-			releases = []*release{t.fluxRelease(o)}
+			t.releases = append(t.releases, t.fluxRelease(o))
 		case kindApplication:
-			releases = t.argoReleases(o)
+			t.releases = append(t.releases, t.argoReleases(o)...)
+		case kindHelmChart:
+			t.releases = append(t.releases, t.kustomizeRelease(o))
 		}
-		for _, r := range releases {
-			t.releases = append(t.releases, r)
-			for _, s := range r.sources {
-				if s.role <= valuesFile && !slices.Contains(t.readers[s.file], cmp.Or(o.plain, o)) {
-					t.readers[s.file] = append(t.readers[s.file], cmp.Or(o.plain, o))
-				}
+	}
+	for _, name := range only(slices.Concat(t.manifests, t.outside), isHelmfile) {
+		t.releases = append(t.releases, t.helmfileReleases(name)...)
+	}
+	for _, r := range t.releases {
+		for _, s := range r.sources {
+			// Two readers are enough to tell that a file is shared.
+			if readers := t.readers[s.file]; s.role <= valuesFile && len(readers) < 2 && !slices.ContainsFunc(readers, r.isOf) {
+				t.readers[s.file] = append(readers, cmp.Or(r.object.plain, r.object))
 			}
 		}
 	}
@@ -116,6 +141,13 @@ func (t *helm) fluxRelease(o *object) *release {
 		}
 	}
 	r.sources = slices.Concat(r.sources, []*source{{role: inline, file: o.file(), object: o, at: yamltext.Keys("spec", "values")}}, single)
+	for _, renderer := range spec.Get("postRenderers").Items() {
+		options := kustomization{root: renderer.Get("kustomize")}
+		for _, entry := range options.list("patches", "patchesStrategicMerge", "patchesJson6902") {
+			body := cmp.Or(entry.Find(yamltext.Keys("patch").Then(yamltext.Inside(0))), entry)
+			r.patches = append(r.patches, laterPatch{cmp.Or(t.fileOf(entry), r.file), entry.Get("target"), body})
+		}
+	}
 	return r
 }
 
@@ -179,10 +211,10 @@ func (t *helm) argoReleases(o *object) (releases []*release) {
 		if helm.Get("valuesObject").Kind() == yamltext.Null && strings.TrimSpace(helm.Get("values").Text()) != "" {
 			values.at = helmAt.Then(yamltext.Key("values"), yamltext.Inside(0))
 		}
-		r.sources = append(append(r.sources, values), parametersOf(o, helmAt)...)
+		r.sources = append(append(r.sources, values), parametersOf(o, helmAt.Then(yamltext.Key("parameters")))...)
 		for _, name := range []string{".argocd-source.yaml", ".argocd-source-" + o.identity().name + ".yaml"} {
 			if overrides, problem := t.valuesFile(path.Join(r.dir, name)); problem == nil && r.dir != "" {
-				r.sources = append(r.sources, parametersOf(overrides, yamltext.Keys("helm"))...)
+				r.sources = append(r.sources, parametersOf(overrides, yamltext.Keys("helm", "parameters"))...)
 			}
 		}
 		releases = append(releases, r)
@@ -201,34 +233,32 @@ func argoValuesFile(r *release, name string) string {
 	return ""
 }
 
-func parametersOf(o *object, helmAt yamltext.Path) (sources []*source) {
-	for i, parameter := range o.value().Find(helmAt).Get("parameters").Items() {
+// parametersOf reads a list of names and values.
+func parametersOf(o *object, list yamltext.Path) (sources []*source) {
+	for i, parameter := range o.value().Find(list).Items() {
 		if only, err := yamltext.ParsePath(parameter.Get("name").Text()); err == nil {
 			forced, _ := strconv.ParseBool(parameter.Get("forceString").Text())
-			at := helmAt.Then(yamltext.Key("parameters"), yamltext.Index(i), yamltext.Key("value"))
+			at := list.Then(yamltext.Index(i), yamltext.Key("value"))
 			sources = append(sources, &source{role: inline, file: o.file(), object: o, at: at, only: only, text: forced})
 		}
 	}
 	return sources
 }
 
-// postRenderer finds a HelmRelease's patch that may have the last word on a workload's sizes.
-func (t *helm) postRenderer(r *release, target Target) *Problem {
-	if r.object == nil {
-		return nil
-	}
-	for _, renderer := range r.object.value().Get("spec", "postRenderers").Items() {
-		for _, entry := range slices.Concat(renderer.Get("kustomize").Get("patches").Items(),
-			renderer.Get("kustomize").Get("patchesStrategicMerge").Items(), renderer.Get("kustomize").Get("patchesJson6902").Items()) {
-			aim := entry.Get("target")
-			if own := cmp.Or(entry.Find(yamltext.Keys("patch").Then(yamltext.Inside(0))), entry); aim == nil {
-				aim = own.Get("metadata").Set("kind", yamltext.String(own.Get("kind").Text()))
-			}
-			if mentionsSizes.MatchString(entry.Flow()) && t.matches(aim.Get("kind").Text(), string(target.Kind)) && t.matches(aim.Get("name").Text(), target.Name) {
-				return &Problem{
-					Cause: Templated, Files: []string{cmp.Or(t.fileOf(entry), r.file)},
-					Message: "a patch in postRenderers sets the resources after Helm", Fix: "move them from that patch into the values",
-				}
+// laterPatch has no target if its body names the object.
+type laterPatch struct {
+	file         string
+	target, body *yamltext.Node
+}
+
+// overridingPatch finds a patch that may have the last word on a workload's sizes.
+func (t *helm) overridingPatch(r *release, target Target) *Problem {
+	for _, p := range r.patches {
+		kind, name := cmp.Or(p.target, p.body).Get("kind").Text(), cmp.Or(p.target, p.body.Get("metadata")).Get("name").Text()
+		if t.matches(kind, string(target.Kind)) && t.matches(name, target.Name) && mentionsSizes.MatchString(p.body.Flow()) {
+			return &Problem{
+				Cause: Templated, Files: []string{p.file},
+				Message: "a patch sets the resources after Helm", Fix: "move them from that patch into the values",
 			}
 		}
 	}

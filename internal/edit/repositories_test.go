@@ -34,9 +34,7 @@ func archive(t *testing.T, name string) files {
 
 func render(t *testing.T, repository files, scope string, targets ...edit.Target) edit.Result {
 	t.Helper()
-	runner := engines.New(t.Context())
-	defer runner.Close()
-	result, err := edit.Editor{Engines: runner}.Apply(repository.fs(), scope, targets)
+	result, err := engines.Apply(t.Context(), repository.fs(), scope, targets)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,6 +76,9 @@ func (c *cluster) targets() (targets []edit.Target) {
 			target.Sizes[container.Name] = v1alpha1.Size{}.With(size.CPU, 10+n, 0).With(size.Memory, (16+n)*size.Mi, limit)
 		}
 		targets = append(targets, target)
+	}
+	for i := range targets {
+		targets[i].Neighbours = targets
 	}
 	return targets
 }

@@ -205,8 +205,9 @@ func (t *helm) writableSources(r *release, first int, at yamltext.Path) (sources
 	}
 	for i, s := range slices.Backward(r.sources) {
 		fits := s.only == nil && (i == winner || !throughList(at)) || slices.Equal(s.only, at)
-		shared := s.role <= valuesFile && (!t.inScope(s.file) || slices.ContainsFunc(t.readers[s.file], func(reader *object) bool { return !r.isOf(reader) }))
-		if i >= from && fits && s.object != nil && !s.readOnly && !shared {
+		shared := s.role <= valuesFile && (!t.inScope(s.file) || r.object != nil && r.object.twin() != nil ||
+			slices.ContainsFunc(t.readers[s.file], func(reader *object) bool { return !r.isOf(reader) }))
+		if i >= from && fits && s.object != nil && t.reachesScope(s.object) && !s.readOnly && !shared {
 			sources = append(sources, s)
 		}
 	}

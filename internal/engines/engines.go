@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"time"
@@ -60,6 +61,18 @@ type worker struct {
 // New returns a Runner whose calls fail once the context ends. Call Close.
 func New(ctx context.Context) *Runner {
 	return &Runner{ctx: ctx, callTime: maxCallTime, left: maxTotalTime}
+}
+
+// Apply works out edits, and proves them by rendering.
+func Apply(ctx context.Context, repository fs.FS, scope string, targets []edit.Target) (edit.Result, error) {
+	r := New(ctx)
+	defer r.Close()
+	result, err := edit.Editor{Engines: r}.Apply(repository, scope, targets)
+	// What was not rendered for want of time has not been proved.
+	if ctx.Err() != nil {
+		return edit.Result{}, ctx.Err()
+	}
+	return result, err
 }
 
 // Helm implements edit.Engines.

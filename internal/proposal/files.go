@@ -30,7 +30,7 @@ func Bare(subjects []Subject) []edit.Target {
 // Plan judges the subjects for the tree. It returns those that have advice, and what
 // their files should say. It is the only way from a record to a file.
 func (f Files) Plan(subjects []Subject) (advised []Subject, targets []edit.Target) {
-	quotas := advice.Quotas{}
+	quotas, neighbours := advice.Quotas{}, Bare(subjects)
 	for _, s := range subjects {
 		inFiles := f.Autoscalers[s.ID()]
 		options := advice.Options{Force: f.Force, Quotas: quotas, Moves: func(name string) bool {
@@ -45,7 +45,8 @@ func (f Files) Plan(subjects []Subject) (advised []Subject, targets []edit.Targe
 		advised = append(advised, s)
 		if sizes := s.worthWriting(f.MinChange); len(sizes) > 0 {
 			targets = append(targets, edit.Target{
-				Workload: s.ID(), Live: s.Workload.Value, Sizes: sizes, Helm: s.helmValues(), MinChange: f.MinChange, Retarget: s.retarget,
+				Workload: s.ID(), Live: s.Workload.Value, Neighbours: neighbours,
+				Sizes: sizes, Helm: s.helmValues(), MinChange: f.MinChange, Retarget: s.retarget,
 			})
 		}
 	}

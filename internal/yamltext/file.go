@@ -81,7 +81,7 @@ func (f *File) Bytes() []byte {
 func Split(text string) []string {
 	var parts []string
 	start := 0
-	for _, line := range lineStarts(text) {
+	for line := 0; line < len(text); line = nextLine(text, line) {
 		rest, found := strings.CutPrefix(text[line:], "---")
 		if found && line > start && (rest == "" || strings.ContainsAny(rest[:1], " \t\r\n")) {
 			parts = append(parts, text[start:line])

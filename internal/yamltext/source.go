@@ -29,13 +29,19 @@ func breakAt(text string, i int) int {
 	return 0
 }
 
-func lineStarts(text string) []int {
-	starts := []int{0}
-	for i := 0; i < len(text); {
-		n := breakAt(text, i)
-		if i += max(n, 1); n > 0 {
-			starts = append(starts, i)
+// nextLine is the offset after the next line break, or one past the end of the text.
+func nextLine(text string, i int) int {
+	for ; i < len(text); i++ {
+		if n := breakAt(text, i); n > 0 {
+			return i + n
 		}
+	}
+	return len(text) + 1
+}
+
+func lineStarts(text string) (starts []int) {
+	for i := 0; i <= len(text); i = nextLine(text, i) {
+		starts = append(starts, i)
 	}
 	return starts
 }

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/engines"
 	"attune.io/attune/internal/forge"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
@@ -125,7 +126,7 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 	}
 	var all []edit.Target
 	v.advised, all = files.Plan(v.drift.Subjects)
-	if result, err = v.apply(all); err != nil {
+	if result, err = v.apply(ctx, all); err != nil {
 		return result, nil, err
 	}
 	v.status.Skipped = nil
@@ -150,7 +151,7 @@ func (v *visit) edit(ctx context.Context) (result edit.Result, declined *forge.R
 			targets = append(targets, withoutRefused(target, result.Refusals))
 		}
 	}
-	fewer, err := v.apply(targets)
+	fewer, err := v.apply(ctx, targets)
 	fewer.Refusals = result.Refusals
 	return fewer, declined, err
 }
@@ -190,8 +191,8 @@ func withoutRefused(target edit.Target, refusals []edit.Refusal) edit.Target {
 	return target
 }
 
-func (v *visit) apply(targets []edit.Target) (edit.Result, error) {
-	result, err := edit.Apply(v.tree, v.pr.Path, targets)
+func (v *visit) apply(ctx context.Context, targets []edit.Target) (edit.Result, error) {
+	result, err := engines.Apply(ctx, v.tree, v.pr.Path, targets)
 	return result, unreadableTree(err)
 }
 

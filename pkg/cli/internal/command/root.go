@@ -4,6 +4,7 @@ package command
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -125,4 +126,20 @@ func Run(ctx context.Context, s *session.Session, args []string) int {
 	}
 	session.PrintProblem(s.Stderr(), err)
 	return exitCouldNotRun
+}
+
+// grace is how long a command has, after a signal, to restore the terminal and end by itself.
+const grace = 300 * time.Millisecond
+
+// RunUntilSignal is Run for a process that exits next. It does not wait for a command that
+// is busy or blocked when the context ends.
+func RunUntilSignal(ctx context.Context, s *session.Session, args []string) int {
+	code := make(chan int, 2)
+	go func() { code <- Run(ctx, s, args) }()
+	context.AfterFunc(ctx, func() {
+		time.Sleep(grace)
+		s.Abandon()
+		code <- exitInterrupted
+	})
+	return <-code
 }

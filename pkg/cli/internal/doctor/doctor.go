@@ -150,7 +150,7 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	}
 	found, err := doctor.Run(ctx, cluster.Config, cluster.Reader, o.Options)
 	if err == nil && o.bundle != "" {
-		return found, saveBundleFile(o.bundle, packed.Bytes())
+		return found, o.session.Uninterrupted(func() error { return saveBundleFile(o.bundle, packed.Bytes()) })
 	}
 	return found, cluster.Explain(err)
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -31,6 +32,8 @@ type Session struct {
 	// kubectl holds the same flags, as parsed.
 	kubectl *pflag.FlagSet
 	ascii   bool
+	// writing is held while a file on disk is half made.
+	writing sync.Mutex
 }
 
 // New returns a session on the real environment, clock and kubeconfig.
@@ -127,3 +130,13 @@ func (s *Session) OpenBundle(path string) (io.ReadCloser, error) {
 	}
 	return file, nil
 }
+
+// Uninterrupted runs a change to files on disk, which a signal must not cut short.
+func (s *Session) Uninterrupted(change func() error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return change()
+}
+
+// Abandon waits for such a change, and lets no other begin.
+func (s *Session) Abandon() { s.writing.Lock() }

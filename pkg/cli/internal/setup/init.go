@@ -146,7 +146,7 @@ func (o *options) write(ctx context.Context, s *session.Session, cluster *sessio
 	p := s.Stderr()
 	if o.file != "" {
 		if *o.dryRun == cmdline.DryRunNone {
-			if err := writeNewFile(o.file, manifest); err != nil {
+			if err := s.Uninterrupted(func() error { return writeNewFile(o.file, manifest) }); err != nil {
 				return err
 			}
 		}

@@ -2,6 +2,7 @@ package templates
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -31,6 +32,7 @@ import (
 type FileFlags struct {
 	session *session.Session
 	flags   *pflag.FlagSet
+	context func() context.Context
 	dir     string
 	dryRun  bool
 	// Force takes what a gate holds too.
@@ -43,7 +45,7 @@ type FileFlags struct {
 // AddFileFlags adds --write, --dry-run, --force and --helm-values. Call Check before
 // reading the cluster, and Write if Wanted says so.
 func AddFileFlags(cmd *cobra.Command, s *session.Session) *FileFlags {
-	f := &FileFlags{session: s, flags: cmd.Flags()}
+	f := &FileFlags{session: s, flags: cmd.Flags(), context: cmd.Context}
 	f.flags.StringVar(&f.dir, "write", "", "Put the sizes in the files under this `directory`, or in this file")
 	f.flags.BoolVar(&f.dryRun, "dry-run", false, "With --write, print a patch for git apply and change nothing")
 	f.flags.BoolVar(&f.Force, "force", false, "Take the sizes that a gate holds too, and say which")
@@ -113,9 +115,9 @@ func (f *FileFlags) Write(output *cmdline.OutputFlag, subjects []proposal.Subjec
 		// Typed mappings win over those of policies.
 		targets[i].Helm = append(under(c.Dir, f.helm), under(c.Top, targets[i].Helm)...)
 	}
-	result, err := c.Edit(targets)
+	result, err := c.Edit(f.context(), targets)
 	if err == nil && !f.dryRun {
-		err = c.Write(result.Files)
+		err = f.session.Uninterrupted(func() error { return c.Write(f.context(), result.Files) })
 	}
 	if err != nil {
 		return nil, err
