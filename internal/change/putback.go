@@ -47,8 +47,8 @@ func (m *Machine) RetryHarmedSizes(until time.Time) {
 	}
 }
 
-// PutBack makes the original size the accepted one for a harmed resource. It starts a
-// revert, unless the harm has started that of a change already.
+// PutBack ends any open change and starts a revert,
+// unless the harm has started that of a change already.
 func (m *Machine) PutBack(h v1alpha1.HarmedSize) plan.Result {
 	return m.fire(PutBack, func(s *v1alpha1.State, out *plan.Result) {
 		if s.Open != nil {
@@ -60,14 +60,23 @@ func (m *Machine) PutBack(h v1alpha1.HarmedSize) plan.Result {
 			out.Add(m.CountRevert(h.Harm))
 			out.Alarm(v1alpha1.ReasonReverted, string(h.Harm), "putting %s back to its original size: pod %s shows harm (%s)", h.Resource, h.Pod, h.Harm)
 		}
-		if s.Accepted == nil {
-			return
-		}
-		// The previous size too, or an undo would bring the harm back.
-		for _, sizes := range []*v1alpha1.Sizes{&s.Accepted.Sizes, &s.Accepted.Previous} {
-			if has := (*sizes)[h.Container]; plan.IsBelow(has, s.Original[h.Container], h.Resource) {
-				*sizes = maps.Clone(*sizes)
-				(*sizes)[h.Container] = plan.AtLeast(has, s.Original[h.Container], h.Resource)
+	})
+}
+
+// RaiseHarmed makes the original size the accepted one for each resource that a harm holds. It
+// goes by the remembered harms, which the pods keep even if the record's write was lost.
+func (m *Machine) RaiseHarmed() plan.Result {
+	return m.fire(Raised, func(s *v1alpha1.State, _ *plan.Result) {
+		for _, h := range s.HarmedSizes {
+			if s.Accepted == nil || !m.d.Holding(h) {
+				continue
+			}
+			// The previous size too, or an undo would bring the harm back.
+			for _, sizes := range []*v1alpha1.Sizes{&s.Accepted.Sizes, &s.Accepted.Previous} {
+				if has := (*sizes)[h.Container]; plan.IsBelow(has, s.Original[h.Container], h.Resource) {
+					*sizes = maps.Clone(*sizes)
+					(*sizes)[h.Container] = plan.AtLeast(has, s.Original[h.Container], h.Resource)
+				}
 			}
 		}
 	})

@@ -53,6 +53,7 @@ const (
 	Adopted        Event = "Adopted"
 	Chosen         Event = "Chosen"
 	Released       Event = "Released"
+	Raised         Event = "Raised"
 	CooldownCaused Event = "CooldownCaused"
 )
 
@@ -85,6 +86,7 @@ var transitions = map[Event]struct {
 	Chosen: {[]Phase{Idle, Reverting}, unchanged},
 	// The policy no longer keeps pods at the accepted size.
 	Released: {anyPhase, unchanged},
+	Raised:   {anyPhase, unchanged},
 	// Something other than a change's start or revert calls for a cooldown.
 	CooldownCaused: {anyPhase, unchanged},
 }

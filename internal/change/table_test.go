@@ -1,6 +1,7 @@
 package change
 
 import (
+	"errors"
 	"reflect"
 	"strings"
 	"testing"
@@ -64,6 +65,15 @@ var calls = []struct {
 	{Chosen, func(m *Machine) plan.Result { return m.Undo(small, large) }, noneIsOpen},
 	{Chosen, func(m *Machine) plan.Result { return m.Edit("app", size.CPU, 300, 0) }, noneIsOpen},
 	{Released, (*Machine).Release, always},
+	{Raised, func(m *Machine) plan.Result {
+		m.d.State.Original, m.d.State.Accepted = v1alpha1.Sizes{"app": {CPURequest: 900}}, &v1alpha1.Accepted{Sizes: v1alpha1.Sizes{"app": {CPURequest: 100}}}
+		m.Remember(v1alpha1.HarmedSize{Container: "app", Resource: size.CPU, At: m.d.Time()})
+		out := m.RaiseHarmed()
+		if m.d.State.Accepted.Sizes["app"].CPURequest != 900 {
+			out.Errors = append(out.Errors, errors.New("the accepted size did not rise"))
+		}
+		return out
+	}, always},
 	{Released, func(m *Machine) plan.Result { return m.ReleaseContainer("app") }, always},
 	{CooldownCaused, (*Machine).StartCooldown, always},
 	{CooldownCaused, func(m *Machine) plan.Result { return m.CountRevert(v1alpha1.HarmOOMKill) }, always},

@@ -162,6 +162,20 @@ func TestThrottlingAfterAcceptancePutsTheLimitBack(t *testing.T) {
 	w.wantSizes("1/2 1Gi")
 }
 
+func TestAPutBackWhoseRecordWasNotStoredStillMovesTheAcceptedSize(t *testing.T) {
+	w := newWorld(t, 2, "4 1Gi", auto)
+	w.run(9 * time.Hour)
+	stored := w.record.DeepCopy()
+	w.strained(w.pods[0], starving(), time.Time{})
+	w.settle()
+	w.record, w.tweak = stored, nil
+	w.run(3 * time.Hour)
+	w.wantSizes("4 1Gi")
+	if status := w.record.Status; status.State.Accepted.Sizes[app].CPURequest != 4000 || status.Containers[0].Next.CPURequest != 4000 {
+		t.Error(w.dump())
+	}
+}
+
 func TestAPutBackTakesWhatRoomAFullNodeHasAndWaitsForTheRest(t *testing.T) {
 	for method, want := range map[string]string{"InPlaceOnly": "1375m 1Gi", "InPlaceOrRecreate": "4 1Gi"} {
 		w := newWorld(t, 2, "4 1Gi", "updateStrategy: {type: Auto, resizeMethod: "+method+"}")

@@ -40,6 +40,7 @@ func Revert(in Input) plan.Result {
 	for _, h := range harmed {
 		s.Add(s.Change.PutBack(h))
 	}
+	s.Add(s.Change.RaiseHarmed())
 	s.revertPods()
 	return s.Result
 }
