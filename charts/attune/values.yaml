@@ -12,7 +12,16 @@ prometheus:
   # The address for policies that name no metrics source. The chart keeps it in
   # an AttuneDefaults object named after the release.
   address: ""
-  # The only namespaces in which to look for a Prometheus when there is no address. Empty means all.
+  # A Secret in the agent's namespace, with the keys username and password for that address.
+  basicAuthSecret:
+    name: ""
+  # A Secret there whose keys are headers to send to it.
+  headersSecret:
+    name: ""
+  # The labels that pick this cluster in a store that several share, such as {cluster: eu-1}.
+  matchers: {}
+  # The only namespaces in which to look for a Prometheus when there is no address. What is found in
+  # them serves every namespace. Empty means all, with only the usual monitoring namespaces serving others.
   discoveryNamespaces: []
 
 # The agent's own credentials go only to an address from an AttuneDefaults or from tenancy.allowedCredentialHosts.

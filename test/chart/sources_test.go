@@ -5,8 +5,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"attune.io/attune/internal/settings"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 func TestSourceValuesBecomeFlags(t *testing.T) {
@@ -28,6 +33,31 @@ func TestSourceValuesBecomeFlags(t *testing.T) {
 	}
 	if plain := strings.Join(argsOf(), " "); strings.Contains(plain, "account") || strings.Contains(plain, "allowed") || strings.Contains(plain, "datadog") {
 		t.Errorf("the default values lend something: %s", plain)
+	}
+}
+
+func TestTheChartsStoreComesWithItsSecretsAndNoOthers(t *testing.T) {
+	t.Parallel()
+	const values = "--set=prometheus.address=https://store.test,prometheus.basicAuthSecret.name=login,prometheus.headersSecret.name=extra,prometheus.matchers.cluster=7"
+	want := &v1alpha1.PrometheusSource{
+		Address: "https://store.test", Matchers: map[string]string{"cluster": "7"},
+		BasicAuthSecret: &v1alpha1.SecretRef{Name: "login"}, HeadersSecret: &v1alpha1.SecretRef{Name: "extra"},
+	}
+	defaults := render[v1alpha1.AttuneDefaults](t, "AttuneDefaults", values)
+	if diff := cmp.Diff(want, defaults[0].Spec.MetricsSource.Prometheus); diff != "" {
+		t.Error(diff)
+	}
+	roles := render[rbacv1.Role](t, "Role", values)
+	i := slices.IndexFunc(roles, func(r rbacv1.Role) bool { return r.Name == "attune-sources" })
+	if i < 0 || len(roles[i].Rules) != 1 || !slices.Equal(roles[i].Rules[0].ResourceNames, []string{"login", "extra"}) {
+		t.Errorf("the roles are %+v", roles)
+	}
+
+	// The Secrets stay with the chart's address.
+	own := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "default"}}
+	own.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: "https://other.test"}
+	if s := settings.Salvage(settings.Inputs{ClusterDefaults: append(defaults, own)}); s.Metrics.Prometheus.HasCredentials() {
+		t.Errorf("got %+v", s.Metrics.Prometheus)
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	authenticationv1 "k8s.io/api/authentication/v1"
 
 	"attune.io/attune/test/backends"
+	"attune.io/attune/test/sandbox"
 )
 
 // querier is like OpenShift's: it lets in the query account, by the API server's word.
@@ -148,4 +149,18 @@ func (n tenant) bundle() string {
 		_, err := io.Copy(&text, files)
 		c.must(err)
 	}
+}
+
+func TestAnAdministratorsPasswordServesEveryNamespaceAndOnlyThisCluster(t *testing.T) {
+	c := newCluster(t)
+	store := backends.Front(t, c.Prometheus.URL, backends.Basic("me", "hush"))
+	c.must(c.Apply(t.Context(), sandbox.AgentNamespace, "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {username: me, password: hush}}"))
+	c.defaults("prometheus: {address: '" + store.URL + "', basicAuthSecret: {name: login}}")
+	n := c.tenant()
+	n.policy("")
+	n.awaitUsage("prometheus")
+	c.says(n.plugin(nil, "explain", "deploy/web", "--live", "-o", "json"), "metricsSource.prometheus.basicAuthSecret.name")
+	c.says(n.plugin(nil, "scan"), "deploy/web app 1 2")
+	n.policy("prometheus: {matchers: {cluster: theirs}}")
+	n.awaitFailure("matchers could read another cluster's")
 }

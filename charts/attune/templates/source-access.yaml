@@ -13,8 +13,8 @@ automountServiceAccountToken: false
 {{- with $account }}
 {{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "serviceaccounts/token") "resourceNames" (list .) "verbs" (list "create")) }}
 {{- end }}
-{{- with .Values.datadogAuth.existingSecret.name }}
-{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" (list .) "verbs" (list "get")) }}
+{{- with list .Values.datadogAuth.existingSecret.name (.Values.prometheus.basicAuthSecret).name (.Values.prometheus.headersSecret).name | compact | uniq }}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "secrets") "resourceNames" . "verbs" (list "get")) }}
 {{- end }}
 {{- if and .Values.rbac.create $rules }}
 {{- include "attune.grant" (dict "root" . "name" (print (include "attune.fullname" .) "-sources") "namespace" .Release.Namespace "rules" $rules) }}

@@ -31,6 +31,8 @@ func get(ctx context.Context, reader client.Reader, kind string, name client.Obj
 		return nil
 	case apierrors.IsNotFound(err):
 		return unusable(reading+"not found", "create it in that namespace, or correct the name", err)
+	case apierrors.IsForbidden(err) && kind == "secret":
+		return unusable(reading+"forbidden", "grant get on it, as the chart's rbac.secretNamespaces does for the agent", err)
 	case apierrors.IsForbidden(err):
 		return unusable(reading+"forbidden", "grant get on it to whoever reads it", err)
 	default:
