@@ -21,14 +21,25 @@ import (
 func Of(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes,
 	to v1alpha1.Sizes, prices settings.Prices,
 ) v1alpha1.WorkloadSavings {
-	t := tally{billing: billingOf(w, pods)}
+	return (&tally{billing: billingOf(w, pods)}).over(w, pods, current, to, prices)
+}
+
+// Waste is Of for a pod whose own request falls to what its containers need.
+func Waste(w *workload.Workload, pods []*workload.Pod, to v1alpha1.Sizes, prices settings.Prices) v1alpha1.WorkloadSavings {
+	current := func(pod *workload.Pod) v1alpha1.Sizes { return pod.StatusResources }
+	return (&tally{billing: billingOf(w, pods), lowersPods: true}).over(w, pods, current, to, prices)
+}
+
+func (t *tally) over(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes,
+	to v1alpha1.Sizes, prices settings.Prices,
+) v1alpha1.WorkloadSavings {
 	for _, pod := range pods {
 		if pod.Live() {
 			t.add(&pod.Spec, current(pod), to, 1)
 		}
 	}
 	if t.pods == 0 {
-		return OfTemplate(w, t.billing, to, prices)
+		t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
 	}
 	return t.priced(w, prices)
 }
@@ -46,6 +57,7 @@ type tally struct {
 	pods              int64
 	requested, billed move
 	note              string
+	lowersPods        bool
 }
 
 // move is a total before and after.
@@ -68,6 +80,9 @@ func (t *tally) add(spec *corev1.PodSpec, from, to v1alpha1.Sizes, pods int64) {
 	t.pods += pods
 	resized, billed := withRequests(from, to), meter(t.billing, spec, from)
 	before, after := requestsOf(spec, from), requestsOf(spec, resized)
+	if t.lowersPods && spec.Resources != nil {
+		after = requestsOf(withoutSpareRequests(spec, resized), resized)
+	}
 	t.requested.add(before, after, pods)
 	t.billed.add(billed(before), billed(after), pods)
 	for _, r := range size.Resources {
@@ -98,6 +113,20 @@ func (t *tally) priced(w *workload.Workload, prices settings.Prices) v1alpha1.Wo
 	}
 	s.MonthlySavingsMicros, s.MonthlyIncreaseMicros = monthly(t.billed.reduction()), monthly(t.billed.increase())
 	return s
+}
+
+// withoutSpareRequests drops the pod's own request of each resource that all its containers request.
+func withoutSpareRequests(spec *corev1.PodSpec, sizes v1alpha1.Sizes) *corev1.PodSpec {
+	bare := *spec
+	bare.Resources = &corev1.ResourceRequirements{Requests: corev1.ResourceList{}}
+	for r, request := range spec.Resources.Requests {
+		for _, s := range sizes {
+			if s.Request(r) == 0 {
+				bare.Resources.Requests[r] = request
+			}
+		}
+	}
+	return &bare
 }
 
 func plus(total, amount, times int64) int64 {

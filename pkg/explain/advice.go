@@ -61,3 +61,26 @@ type Coverage struct {
 	CPUPercent    float64 `json:"cpuPercent"`
 	MemoryPercent float64 `json:"memoryPercent"`
 }
+
+// Uncovered is what the running pods request that no policy sizes.
+type Uncovered struct {
+	Requests `json:",inline"`
+
+	Workloads int `json:"workloads"`
+	// Largest has the five that cost most.
+	Largest []UncoveredWorkload `json:"largest"`
+}
+
+// UncoveredWorkload is the top owner of some pods, or a pod that has none.
+type UncoveredWorkload struct {
+	Subject  `json:",inline"`
+	Requests `json:",inline"`
+}
+
+// Requests is what some pods reserve, and what that costs.
+type Requests struct {
+	Pods              int                 `json:"pods"`
+	CPU               v1alpha1.Millicores `json:"cpu"`
+	Memory            v1alpha1.Bytes      `json:"memory"`
+	MonthlyCostMicros int64               `json:"monthlyCostMicros"`
+}

@@ -23,6 +23,8 @@ type Report struct {
 	// WhatIf is set under --set and -f. The policy and the workloads are then as
 	// they would be, and each workload's Today is as it is.
 	WhatIf *WhatIf `json:"whatIf,omitempty"`
+	// Preview is set then too. For an edit that is not of one policy, it is the whole report.
+	Preview *Preview `json:"preview,omitempty"`
 }
 
 // Policy is a policy with its settings.

@@ -32,9 +32,14 @@ type ClusterError struct {
 type Recommendations struct {
 	Workloads []Recommendation `json:"workloads"`
 	// Total is what can be had now, and Held what cannot, with the largest saving first.
-	Total  Total          `json:"total"`
-	Held   []HeldTotal    `json:"held"`
-	Errors []ClusterError `json:"errors,omitempty"`
+	Total Total       `json:"total"`
+	Held  []HeldTotal `json:"held"`
+	// Coverage and Uncovered are absent if the pods may not be read, or only some workloads were asked for.
+	Coverage  *Coverage  `json:"coverage,omitempty"`
+	Uncovered *Uncovered `json:"uncovered,omitempty"`
+	// Preview is set under --set and -f. The rest is then as it would be.
+	Preview *Preview       `json:"preview,omitempty"`
+	Errors  []ClusterError `json:"errors,omitempty"`
 }
 
 // Recommendation is one workload's sizes.
@@ -172,6 +177,10 @@ type Diff struct {
 	Workloads []WorkloadDiff `json:"workloads"`
 	// Compared counts the workloads that have a recommendation.
 	Compared int `json:"compared"`
+	// Harms has the last revert or OOM kill of each workload that is still recovering from one.
+	Harms []Event `json:"harms,omitempty"`
+	// Preview is set under --set and -f. The rest is then as it would be, the riskiest first.
+	Preview *Preview `json:"preview,omitempty"`
 	// Total prices the changes of Workloads.
 	Total Total `json:"total"`
 	// Held lists what the gates keep out. With Forced, Workloads has it all the same.

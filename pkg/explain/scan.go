@@ -20,6 +20,8 @@ type Scan struct {
 	Waste v1alpha1.WorkloadSavings `json:"waste"`
 	// Held adds up what the gates keep out of Total, with the largest saving first.
 	Held []HeldTotal `json:"held"`
+	// Coverage is absent if the pods may not be read, or only some workloads were asked for.
+	Coverage *Coverage `json:"coverage,omitempty"`
 	// AtRisk counts the scanned workloads that have a risk.
 	AtRisk int `json:"atRisk"`
 	// Skipped lists what could not be read, or has opted out.

@@ -52,7 +52,7 @@ var rows = [][]layer{
 	{{"pkg/cli/internal/selection", false}, {"pkg/cli/internal/render", false}, {"pkg/cli/internal/spend", false}},
 	{{"pkg/cli/internal/policyfile", false}},
 	{{"pkg/cli/internal/preview", false}, {"pkg/cli/internal/templates", false}},
-	{{"pkg/cli/internal/survey", false}},
+	{{"pkg/cli/internal/survey", false}, {"pkg/cli/internal/whatif", false}},
 	// The plugin's command families share a row, so that none imports another.
 	{
 		{"pkg/cli/internal/scan", false}, {"pkg/cli/internal/backtest", false}, {"pkg/cli/internal/setup", false},

@@ -16,6 +16,7 @@ import (
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
+	"attune.io/attune/test/podspec"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -161,4 +162,17 @@ func scanWithoutCRDs(t *testing.T, bare *sandbox.Sandbox) {
 	service := client.ObjectKey{Namespace: "monitoring", Name: "thanos-query"}
 	must(t, bare.Expose(t.Context(), service, 9090, strings.TrimPrefix(sandbox.Shared(t).Prometheus.URL, "http://")))
 	want(t, bare.Plugin(t, "scan", "-A"), 0, "default deploy/web app 0 2 480m", "thanos-query.monitoring.svc:9090, discovered")
+}
+
+func TestAPodsOwnRequestIsItsWaste(t *testing.T) {
+	t.Parallel()
+	s := shop{sandbox.Shared(t).Namespace(t), t}
+	s.Deploy(sandbox.Deployment{Name: "web", Containers: []sandbox.Container{{Usage: app.Usage}}, Edit: func(d *appsv1.Deployment) {
+		d.Spec.Template.Spec.Resources = new(podspec.Resources("2 1Gi"))
+	}})
+	w := s.scan(s.address()).Workloads[0]
+	if w.Waste.CPUReduction != 1520 || w.Waste.MemoryReduction != 374*prom.Mi || len(w.Risks) > 0 || w.Savings.CPUReduction != 0 {
+		t.Errorf("it wastes %+v and can save %+v, with the risks %+v", w.Waste, w.Savings, w.Risks)
+	}
+	s.run(0, "scan"+s.address(), "the pod's own request of 2")
 }

@@ -72,12 +72,12 @@ func night(t *testing.T, names ...string) *shop {
 }
 
 // atBothWidths runs each case at 80 and at 120 columns, and fails on a line that is wider.
-func atBothWidths(t *testing.T, s *shop, cases ...goldenCase) {
+func atBothWidths(t *testing.T, dir string, s *shop, cases ...goldenCase) {
 	t.Helper()
 	var all []goldenCase
 	for _, width := range []int{80, 120} {
 		for _, c := range cases {
-			c.name, c.objects, c.env = fmt.Sprintf("timeline/%s-%d", c.name, width), s.objects, map[string]string{"COLUMNS": strconv.Itoa(width)}
+			c.name, c.objects, c.env = fmt.Sprintf("%s/%s-%d", dir, c.name, width), s.objects, map[string]string{"COLUMNS": strconv.Itoa(width)}
 			wantWithin(t, c, width)
 			all = append(all, c)
 		}
@@ -102,7 +102,7 @@ func wantWithin(t *testing.T, c goldenCase, width int) {
 func TestReportsOpenWithWhatHappened(t *testing.T) {
 	t.Parallel()
 	s := night(t, "web", "cart")
-	atBothWidths(t, s,
+	atBothWidths(t, "timeline", s,
 		goldenCase{name: "revert", args: "explain deploy/cart"},
 		goldenCase{name: "setting", args: "explain deploy/web --short"},
 		goldenCase{name: "change", args: "explain deploy/cart --change 1 --short"},
@@ -121,7 +121,7 @@ func TestReportsOpenWithWhatHappened(t *testing.T) {
 
 func TestAChangeWithNoReceiptShowsWhatIsKnown(t *testing.T) {
 	t.Parallel()
-	atBothWidths(t, busyShop(t), goldenCase{name: "no-receipt", args: "explain deploy/checkout --change 1"})
+	atBothWidths(t, "timeline", busyShop(t), goldenCase{name: "no-receipt", args: "explain deploy/checkout --change 1"})
 }
 
 func TestEveryReportSaysThatTheAgentIsDown(t *testing.T) {
@@ -152,7 +152,7 @@ func TestEveryReportSaysThatTheAgentIsDown(t *testing.T) {
 			t.Errorf("%s does not say that the agent is gone:\n%s", args, r.stdout+r.stderr)
 		}
 	}
-	atBothWidths(t, s, goldenCase{name: "down-explain", args: "explain deploy/web --short"}, goldenCase{name: "down-history", args: "history deploy/web"})
+	atBothWidths(t, "timeline", s, goldenCase{name: "down-explain", args: "explain deploy/web --short"}, goldenCase{name: "down-history", args: "history deploy/web"})
 }
 
 func TestShortFitsAScreenAndNamesEveryHold(t *testing.T) {

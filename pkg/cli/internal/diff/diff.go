@@ -20,6 +20,8 @@ import (
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/templates"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/cli/internal/whatif"
+	"attune.io/attune/pkg/explain"
 )
 
 type options struct {
@@ -27,6 +29,7 @@ type options struct {
 	scope    *selection.Flags
 	output   *cmdline.OutputFlag
 	files    *templates.FileFlags
+	edit     *whatif.Flags
 	exitCode bool
 }
 
@@ -56,12 +59,21 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune diff --write overlays/prod
 			kubectl attune diff --write overlays/prod --dry-run
 
+			# What it would be with another setting
+			kubectl attune diff --set memory.allowDecrease=true
+
 			# Fail a pipeline when a template has drifted from its size
 			kubectl attune diff -A --exit-code`,
 	}
 	o := &options{session: s, scope: selection.AddFlags(cmd, s), output: cmdline.AddOutputFlag(cmd), files: templates.AddFileFlags(cmd, s)}
+	o.edit = whatif.AddFlags(cmd, s)
 	cmd.Flags().BoolVar(&o.exitCode, "exit-code", false, "Exit with 1 if any template differs")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return o.run(cmd.Context(), args) }
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if o.edit.Wanted() && (o.files.Wanted() || o.output.Format == cmdline.FormatYAML) {
+			return cmdline.Misuse(cmd, "--set and -f only preview; apply the edit before you take its sizes with --write or -o yaml")
+		}
+		return o.run(cmd.Context(), args)
+	}
 	return cmd
 }
 
@@ -73,13 +85,15 @@ func (o *options) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	engine := preview.ForMany(ctx, part, "")
-	subjects := engine.Subjects(ctx, part.Records)
-	warnings, err := unread(engine, subjects)
+	cluster, err := o.edit.Run(ctx, part)
 	if err != nil {
 		return err
 	}
-	diff, err := o.deliver(ctx, engine, subjects, warnings)
+	warnings, err := unread(cluster.Engine, cluster.Subjects)
+	if err != nil {
+		return err
+	}
+	diff, err := o.deliver(ctx, cluster, warnings)
 	if diff != nil {
 		for _, warning := range diff.Warnings {
 			o.session.Warn(warning)
@@ -115,8 +129,11 @@ func unread(engine *preview.Engine, subjects []proposal.Subject) (warnings []str
 	return warnings, nil
 }
 
-func (o *options) deliver(ctx context.Context, engine *preview.Engine, subjects []proposal.Subject, warnings []string) (*templates.Diff, error) {
-	connection := engine.Cluster.Connection
+func (o *options) deliver(ctx context.Context, cluster *whatif.Outcome, warnings []string) (*templates.Diff, error) {
+	engine, subjects, connection := cluster.Engine, cluster.Subjects, cluster.Engine.Cluster.Connection
+	if cluster.Preview != nil {
+		whatif.Ranked(cluster.Preview, subjects, func(s proposal.Subject) explain.Subject { return summary.SubjectOf(s.Record) })
+	}
 	if o.files.Wanted() {
 		diff, err := o.files.Write(o.output, subjects, connection)
 		if diff != nil {
@@ -125,12 +142,12 @@ func (o *options) deliver(ctx context.Context, engine *preview.Engine, subjects 
 		return diff, err
 	}
 	diff := templates.NewDiff(subjects, o.files.Force, connection)
-	diff.Warnings = append(warnings, diff.Warnings...)
+	diff.Warnings, diff.Preview = append(warnings, diff.Warnings...), cluster.Preview
 	if o.output.Format == cmdline.FormatYAML {
 		defer diff.PrintHeld(o.session.Stderr())
 		return diff, o.printManifests(ctx, engine, diff)
 	}
-	return diff, o.output.Print(o.session, diff.Diff, func(p *ui.Printer) { printDiff(p, diff) })
+	return diff, o.output.Print(o.session, diff.Diff, func(p *ui.Printer) { printDiff(p, diff, o.scope.AllNamespaces) })
 }
 
 func (o *options) printManifests(ctx context.Context, engine *preview.Engine, diff *templates.Diff) error {

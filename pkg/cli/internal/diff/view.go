@@ -9,10 +9,15 @@ import (
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/templates"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
 
-func printDiff(p *ui.Printer, diff *templates.Diff) {
+func printDiff(p *ui.Printer, diff *templates.Diff, namespaces bool) {
+	if diff.Preview != nil {
+		whatif.View{Preview: diff.Preview, Namespaces: namespaces}.Render(p)
+		p.Gap()
+	}
 	diff.PrintHeld(p)
 	for _, w := range diff.Workloads {
 		p.Gap()

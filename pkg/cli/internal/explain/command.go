@@ -7,18 +7,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/pkg/cli/internal/cmdline"
-	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
 
 type options struct {
 	session             *session.Session
 	allNamespaces, live bool
-	prometheusURL       string
-	policy              policyfile.Flags
+	edit                *whatif.Flags
 	change              string
 	past, short         bool
 }
@@ -49,30 +48,26 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune explain web --set cpu.overhead=50 --set memory.percentile=95
 			kubectl attune explain web --set 'containerPolicies[app].cpu.minAllowed=1'
 			kubectl attune explain -f policy.yaml
+			kubectl attune explain -A -f defaults.yaml
 
 			# The numbers behind change 7 of the history
 			kubectl attune explain deploy/checkout --change 7`,
 		Args: cmdline.AtMost(2), ValidArgsFunction: selection.CompleteTargets(s),
 	}
-	o, output, flags := &options{session: s, policy: policyfile.Flags{Session: s}}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide), cmd.Flags()
+	o, output, flags := &options{session: s, edit: whatif.AddFlags(cmd, s)}, cmdline.AddOutputFlag(cmd, cmdline.FormatWide), cmd.Flags()
 	cmdline.AddAllNamespacesFlag(cmd, &o.allNamespaces)
 	flags.BoolVar(&o.live, "live", false, "Query the metrics backend again, compare, and draw the usage")
-	flags.StringVar(&o.prometheusURL, "prometheus-url", "", "Query this `URL`, and not the policy's address")
-	flags.StringArrayVar(&o.policy.Sets, "set", nil, "Preview the policy with `FIELD=VALUE`; may be repeated")
-	flags.StringVarP(&o.policy.File, "filename", "f", "", "Preview the policy in this `file`, or - for standard input")
 	flags.StringVar(&o.change, "change", "", "Give the cause of the history's row with this `ID`, and replay its receipt")
 	flags.BoolVar(&o.short, "short", false, "Only the answer, in at most 24 lines")
 	cmdline.RefuseTogether(cmd, "short", "live", "--short leaves out the usage that --live draws")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if o.past = flags.Changed("change"); o.past && (o.live || o.previews()) {
+		if o.past = flags.Changed("change"); o.past && (o.live || o.edit.Wanted()) {
 			return cmdline.Misuse(cmd, "--change replays the past, so it takes no --live, --set or -f")
 		}
 		return o.run(cmd.Context(), args, output)
 	}
 	return cmd
 }
-
-func (o *options) previews() bool { return o.policy.File != "" || len(o.policy.Sets) > 0 }
 
 func (o *options) run(ctx context.Context, args []string, output *cmdline.OutputFlag) error {
 	target, err := selection.ParseTarget(args)
@@ -86,7 +81,12 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	if o.live && cluster.Client == nil {
 		return session.Problemf("--live needs the cluster itself, and not a saved one")
 	}
-	e := &explainer{Engine: preview.New(ctx, cluster, o.prometheusURL), today: preview.New(ctx, cluster, "")}
+	if broad, err := o.broad(ctx, cluster, target); err != nil {
+		return err
+	} else if broad {
+		return o.previewAll(ctx, output)
+	}
+	e := &explainer{Engine: preview.New(ctx, cluster, o.edit.PrometheusURL), today: preview.New(ctx, cluster, "")}
 	e.report.Workloads = []explain.Workload{}
 	result, err := o.explain(ctx, e, selection.Scope{Target: target, AllNamespaces: o.allNamespaces})
 	if err != nil {
@@ -103,10 +103,10 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 }
 
 func (o *options) explain(ctx context.Context, e *explainer, scope selection.Scope) (*explain.Report, error) {
-	if o.previews() {
-		policy, only, err := e.Propose(ctx, &o.policy, "explain", scope)
+	if o.edit.Wanted() {
+		policy, only, err := e.Propose(ctx, &o.edit.Flags, "explain", scope)
 		if err == nil {
-			err = o.policy.Apply(policy)
+			err = o.edit.Apply(policy)
 		}
 		if err != nil {
 			return nil, err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
@@ -79,7 +78,7 @@ func (e *explainer) describe(ctx context.Context, policy *v1alpha1.AttunePolicy)
 	}
 	r := e.Resolve(ctx, policy)
 	described := &explain.Policy{
-		PolicyStatus: summary.PolicyStatus(policy), Settings: listSettings(r), Excluded: r.ExcludedNames(),
+		PolicyStatus: summary.PolicyStatus(policy), Settings: r.Listed(), Excluded: r.ExcludedNames(),
 		WorkloadErrors: policy.Status.WorkloadErrors, Conditions: policy.Status.Conditions, GitOpsPR: policy.Status.GitOpsPR,
 	}
 	if !r.Partial {
@@ -100,10 +99,7 @@ func (e *explainer) describe(ctx context.Context, policy *v1alpha1.AttunePolicy)
 }
 
 // The origins of a setting that no object is known to set.
-const (
-	originBuiltIn = "built-in"
-	originUnknown = "built-in, unless unread defaults set it"
-)
+const originBuiltIn = "built-in"
 
 // stored explains a record's own result. now may be nil.
 func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload, now *preview.Decision) explain.Workload {
@@ -150,16 +146,4 @@ func (e *explainer) finish(ctx context.Context) *explain.Report {
 		e.report.Agent = &e.heartbeats.Agents[0]
 	}
 	return &e.report
-}
-
-func listSettings(r preview.Resolved) []explain.Setting {
-	var list []explain.Setting
-	for _, value := range r.Values() {
-		setting := explain.Setting{Container: value.Container, Field: value.Field, Value: value.Text, Origin: value.Origin.String()}
-		if r.Partial && value.Origin.Layer == settings.LayerBuiltIn {
-			setting.Origin = originUnknown
-		}
-		list = append(list, setting)
-	}
-	return list
 }

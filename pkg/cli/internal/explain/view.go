@@ -8,6 +8,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
@@ -156,11 +157,11 @@ func (v *view) printSettings(p *ui.Printer) {
 	table, hidden := ui.Table{Columns: []ui.Column{{}, {}, {Wrap: true}}, InProse: true}, 0
 	var long []explain.Setting
 	for _, setting := range v.Policy.Settings {
-		builtIn := setting.Origin == originBuiltIn || setting.Origin == originUnknown
+		builtIn := setting.Origin == originBuiltIn || setting.Origin == preview.OriginUnknown
 		const widestValue = 16
 		switch {
 		case !v.wide && strings.HasPrefix(setting.Field, "targetRef."):
-		case !v.wide && builtIn && (setting.Origin == originUnknown || !slices.Contains(keySettings, setting.Field)):
+		case !v.wide && builtIn && (setting.Origin == preview.OriginUnknown || !slices.Contains(keySettings, setting.Field)):
 			hidden++
 		case len(setting.Value) > widestValue:
 			long = append(long, setting)
@@ -188,7 +189,7 @@ func (v *view) printSettings(p *ui.Printer) {
 }
 
 func origin(setting explain.Setting) ui.Span {
-	if setting.Origin == originBuiltIn || setting.Origin == originUnknown {
+	if setting.Origin == originBuiltIn || setting.Origin == preview.OriginUnknown {
 		return ui.Dim.Of(setting.Origin)
 	}
 	return ui.Accent.Of(setting.Origin)

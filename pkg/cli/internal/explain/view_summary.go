@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -33,7 +33,11 @@ func (v *view) printSummary(p *ui.Printer) {
 	}
 	p.Gap()
 	v.printSharedVerdicts(p.Indented(2))
-	v.printWorkloadTable(p.Indented(2))
+	if v.Preview != nil {
+		v.printPreview(p.Indented(2))
+	} else {
+		v.printWorkloadTable(p.Indented(2))
+	}
 	p.Gap()
 	render.PrintTotal(p.Indented(2), policy.Total)
 	if v.WhatIf != nil {
@@ -111,9 +115,6 @@ func (v *view) printWorkloadTable(p *ui.Printer) {
 	slices.SortStableFunc(workloads, func(a, b explain.Workload) int { return render.CompareUrgency(a.Activity, b.Activity) })
 	workloads, more := render.First(workloads, v.wide)
 	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD", Name: true}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
-	if v.WhatIf != nil {
-		table.Columns[2].Title = "TARGETS"
-	}
 	for i := range workloads {
 		w := &workloads[i]
 		table.AddText(ui.Text{ui.Bold.Of(render.Name(w.Subject))}, ui.Text{render.ActivityCell(w.Activity)}, v.summaryOf(w))
@@ -123,34 +124,24 @@ func (v *view) printWorkloadTable(p *ui.Printer) {
 }
 
 func (v *view) summaryOf(w *explain.Workload) ui.Text {
-	if v.WhatIf != nil {
-		return previewedTargets(w)
-	}
 	pieces := render.Moves(w.Outlook.From, w.Outlook.To)
 	status := explain.WorkloadStatus{Pods: w.Outlook.Pods, Progress: w.Progress, Verdicts: w.Outlook.Verdicts}
 	return render.Joined(append(pieces, render.StatusDetails(&status, v.now)...))
 }
 
-func previewedTargets(w *explain.Workload) ui.Text {
-	var pieces []ui.Text
-	for i := range w.Containers {
-		c := &w.Containers[i]
-		for _, r := range size.Resources {
-			if _, recommended := c.Confidence[r]; !recommended {
-				continue
-			}
-			label := string(r) + " "
-			if len(w.Containers) > 1 {
-				label = c.Name + " " + label
-			}
-			_, target := sizeResults(c, containerIn(w.Today, c.Name), r, v1alpha1.Size.Request)
-			pieces = append(pieces, append(ui.Text{ui.Plain.Of(label)}, target...))
+func (v *view) printPreview(p *ui.Printer) {
+	changes := whatif.View{Preview: v.Preview, Wide: v.wide}
+	changes.PrintWorkloads(p)
+	changes.PrintCost(p)
+	var kept []string
+	for _, w := range v.Workloads {
+		if outranked(w) {
+			kept = append(kept, render.Name(w.Subject))
 		}
 	}
-	if slices.ContainsFunc(w.Notes, func(note explain.Note) bool { return note.Reason == summary.NoteOutranked }) {
-		pieces = append(pieces, ui.Text{ui.Warn.Of("but another policy outweighs this one")})
+	if len(kept) > 0 {
+		p.Item(ui.MarkWarn, ui.Plain.F("Another policy outweighs this one for %s.", text.List(kept, 3)))
 	}
-	return render.Joined(pieces)
 }
 
 func (v *view) printReplays(p *ui.Printer) {

@@ -11,7 +11,6 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/timeline"
-	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -250,34 +249,9 @@ func (v *view) printVerdict(p *ui.Printer, verdict v1alpha1.VerdictSummary, sinc
 		}
 		body.Item(ui.Dim.Of("Pods:"), ui.Plain.Of(pods))
 	}
-	printFix(body, verdict.Verdict, v.brevity == whole)
+	render.PrintFix(body, verdict.Verdict, v.brevity == whole)
 	if v.brevity == whole {
 		p.Gap()
-	}
-}
-
-// printFix keeps each command ready to paste. The report's commands
-// have their connection flags already.
-func printFix(p *ui.Printer, v v1alpha1.Verdict, withEffect bool) {
-	label, fix := ui.Dim.Of("Fix: "), verdict.FixOf(v)
-	switch {
-	case len(fix.Commands) > 0:
-		line := ui.Text{ui.Code(verdict.Render(verdict.Fix{Commands: fix.Commands}, nil))}
-		if fix.Text != "" {
-			line = append(ui.Prose(ui.Capital(fix.Text)+": "), line...)
-		}
-		p.Item(label, line...)
-	case strings.Contains(fix.Text, "kubectl "):
-		// An older agent stored its command inside the text, so that is left as it is.
-		p.Item(label, ui.Code(fix.Text))
-		if len(p.Connection) > 0 {
-			p.Item(ui.Dim.Of("Add: "), p.Command(verdict.Command(p.Connection)))
-		}
-	case fix.Text != "":
-		p.Item(label, ui.Prose(ui.Capital(text.Sentence(fix.Text)))...)
-	}
-	if fix.Effect != "" && withEffect {
-		p.Item(ui.Dim.Of("Effect:"), ui.Prose(ui.Capital(text.Sentence(fix.Effect)))...)
 	}
 }
 

@@ -6,13 +6,12 @@ import (
 	"slices"
 
 	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/source/open"
-	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -50,15 +49,34 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 	for _, p := range queries {
 		decisions[p.index] = p.remeasured()
 	}
+	sides := make([]whatif.Sides, len(records))
 	for i, record := range records {
-		e.report.Workloads = append(e.report.Workloads, e.previewed(ctx, record, decisions[i], policies))
+		w := e.previewed(ctx, record, decisions[i], policies)
+		e.report.Workloads, sides[i] = append(e.report.Workloads, w), sidesOf(&w, e.report.WhatIf)
 	}
+	e.report.Preview = whatif.Compare(sides)
+	e.report.Preview.Queried = len(queries)
 	for _, p := range queries {
 		if live {
 			e.report.Workloads[p.index].Live = p.live()
 		}
 	}
 	return e.finish(ctx), nil
+}
+
+// sidesOf leaves a workload that another policy would keep as it is today.
+func sidesOf(w *explain.Workload, edit *explain.WhatIf) whatif.Sides {
+	sides := whatif.Sides{After: &w.Recommendation, Receipt: w.Receipt, Settings: edit.Settings}
+	if w.Today != nil {
+		if sides.Before = &w.Today.Recommendation; outranked(*w) {
+			sides.After = sides.Before
+		}
+	}
+	return sides
+}
+
+func outranked(w explain.Workload) bool {
+	return slices.ContainsFunc(w.Notes, func(note explain.Note) bool { return note.Reason == summary.NoteOutranked })
 }
 
 func named(policies []v1alpha1.AttunePolicy, name string) *v1alpha1.AttunePolicy {
@@ -73,34 +91,14 @@ func (e *explainer) measuredAlike(ctx context.Context, d *preview.Decision, toda
 	if today == nil || d.Record.Status.Receipt == nil || d.Workload.Value == nil || d.Settings.Value == nil {
 		return false
 	}
-	question := func(s *settings.Settings) string {
-		return fmt.Sprint(open.KeyOf(s), usage.Subject{Settings: s, Workload: d.Workload.Value, Pods: d.Pods.Value}.Request())
-	}
-	return question(e.today.Resolve(ctx, today).Settings) == question(d.Settings.Value)
+	return preview.SameQuestion(e.today.Resolve(ctx, today).Settings, d.Settings.Value, d.Snapshot)
 }
 
 func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePolicy, proposed preview.Resolved) *explain.WhatIf {
-	whatIf := &explain.WhatIf{New: today == nil, Settings: []explain.SettingChange{}}
 	if today == nil {
-		return whatIf
+		return &explain.WhatIf{New: true, Settings: []explain.SettingChange{}}
 	}
-	before := listSettings(e.today.Resolve(ctx, today))
-	for _, setting := range listSettings(proposed) {
-		change := explain.SettingChange{Setting: setting}
-		if i := slices.IndexFunc(before, func(s explain.Setting) bool { return s.Field == setting.Field && s.Container == setting.Container }); i >= 0 {
-			change.Today = before[i].Value
-			before = slices.Delete(before, i, i+1)
-		}
-		if change.Today != change.Value {
-			whatIf.Settings = append(whatIf.Settings, change)
-		}
-	}
-	for _, dropped := range before {
-		whatIf.Settings = append(whatIf.Settings, explain.SettingChange{
-			Setting: explain.Setting{Container: dropped.Container, Field: dropped.Field}, Today: dropped.Value,
-		})
-	}
-	return whatIf
+	return &explain.WhatIf{Settings: whatif.SettingChanges(e.today.Resolve(ctx, today), proposed)}
 }
 
 func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorkload, d *preview.Decision, policies []v1alpha1.AttunePolicy) explain.Workload {

@@ -3,6 +3,7 @@ package list
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
 
@@ -41,7 +43,8 @@ func NewRecommendations(s *session.Session) *cobra.Command {
 			agent's next step, and the target that usage calls for.
 
 			The saving is for a month and for all replicas, at the sizes that ` + "`diff`" + ` suggests.
-			A negative one is a workload that needs more than it has.`,
+			A negative one is a workload that needs more than it has. It leaves out what a gate holds.
+			The totals give what can be had now, what is held and why, and what no policy covers.`,
 		Example: `
 			# This namespace
 			kubectl attune recommendations
@@ -49,26 +52,43 @@ func NewRecommendations(s *session.Session) *cobra.Command {
 			# The largest savings in the cluster
 			kubectl attune recommendations -A --sort-by savings
 
+			# What an edit of the defaults would do, the riskiest first
+			kubectl attune recommendations -A -f defaults.yaml
+
 			# Some workloads in two clusters, with limits
 			kubectl attune recommendations -l tier=web --contexts eu,us -o wide`,
 	}
 	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide)
 	sortBy := cmdline.AddChoiceFlag(cmd, "sort-by", "name", "Order, largest saving or confidence first", "name", "savings", "cpu", "memory", "confidence")
+	edit := whatif.AddFlags(cmd, s)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if edit.Wanted() && scope.ManyClusters() {
+			return cmdline.Misuse(cmd, "--set and -f preview one cluster")
+		}
 		parts, failures, err := scope.All(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		selection.PrintFailures(s.Stderr(), failures)
-		list, rank := recommendationsOf(cmd.Context(), parts, failures), ranks[sortBy.Value]
-		slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
-
+		list, err := recommendationsOf(cmd.Context(), parts, edit)
+		if err != nil {
+			return err
+		}
+		list.Errors = failures
+		if rank := ranks[sortBy.Value]; list.Preview == nil || cmd.Flags().Changed("sort-by") {
+			slices.SortStableFunc(list.Workloads, func(a, b explain.Recommendation) int { return cmp.Compare(rank(&b), rank(&a)) })
+		} else {
+			whatif.Ranked(list.Preview, list.Workloads, func(w explain.Recommendation) explain.Subject { return w.Subject })
+		}
 		return output.Print(s, list, func(p *ui.Printer) {
-			if len(list.Workloads) == 0 {
+			switch {
+			case list.Preview != nil:
+				whatif.View{Preview: list.Preview, Namespaces: scope.AllNamespaces, Wide: output.Wide()}.Render(p)
+			case len(list.Workloads) == 0:
 				scope.SayNoRecords(parts)
-				return
+			default:
+				printRecommendations(p, &list, scope, output.Wide())
 			}
-			printRecommendations(p, &list, scope, output.Wide())
 		})
 	}
 	return cmd
@@ -81,7 +101,7 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 		ui.Column{Title: "LIMIT", Right: true, Omit: !wide},
 		ui.Column{Title: "CONF", Right: true, Optional: !wide}, ui.Column{Title: "SAVES/MO", Right: true},
 		ui.Column{Title: "PODS", Right: true, Omit: !wide}, ui.Column{Title: "POLICY", Omit: !wide},
-		ui.Column{Title: "TYPE", Omit: !wide}, ui.Column{Title: "ACTIVITY", Omit: !wide},
+		ui.Column{Title: "TYPE", Omit: !wide}, ui.Column{Title: "ACTIVITY", Omit: !wide}, ui.Column{Title: "STATE"},
 	)}
 	for i := range list.Workloads {
 		w := &list.Workloads[i]
@@ -98,6 +118,7 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 				}, sizeCells(&container, r), []ui.Span{
 					saving, render.Once(p.Width > 0, first, ui.Plain.Of(text.Count(w.Pods))), render.Once(p.Width > 0, first, ui.Plain.Of(w.Policy)),
 					render.Once(p.Width > 0, first, ui.Plain.Of(string(w.Mode))), render.Once(p.Width > 0, first, render.ActivityCell(w.Activity)),
+					stateCell(&container, r),
 				})...)
 			}
 		}
@@ -117,6 +138,7 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 	for _, line := range render.HeldTotals(list.Held) {
 		p.Wrap(line...)
 	}
+	printUncovered(p, list, scope.AllNamespaces)
 }
 
 func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
@@ -132,16 +154,49 @@ func sizeCells(c *explain.ContainerRecommendation, r size.Resource) []ui.Span {
 	return []ui.Span{ui.Dim.Of(string(r)), ui.Plain.Of(render.Amount(r, current)), next, target, limit, confidence}
 }
 
-// recommendationsOf lists each record's sizes, judged as `diff` judges them.
-func recommendationsOf(ctx context.Context, parts []selection.Part, failures []explain.ClusterError) explain.Recommendations {
-	report := explain.Recommendations{Errors: failures, Workloads: []explain.Recommendation{}, Held: []explain.HeldTotal{}}
+func stateCell(c *explain.ContainerRecommendation, r size.Resource) ui.Span {
+	state := summary.StateOf(c, r)
+	style := map[explain.AdviceState]ui.Style{explain.StateReady: ui.Good, explain.StateHeld: ui.Warn}
+	return cmp.Or(style[state], ui.Dim).Of(string(state))
+}
+
+func printUncovered(p *ui.Printer, list *explain.Recommendations, namespaces bool) {
+	u := list.Uncovered
+	if u == nil || u.Workloads == 0 {
+		return
+	}
+	scan := ui.Attune("scan", "-n", u.Largest[0].Namespace)
+	if namespaces {
+		scan = ui.Attune("scan", "-A")
+	}
+	largest := text.Join(u.Largest[:min(len(u.Largest), 3)], ", ", func(w explain.UncoveredWorkload) string {
+		return fmt.Sprintf("%s (%s)", render.PlacedName(w.Subject, namespaces), text.Dollars(w.MonthlyCostMicros))
+	})
+	p.Wrapf("No policy covers %s: cpu %s and memory %s, for %s a month. The largest: %s. %s shows their waste.",
+		text.Plural(u.Workloads, "workload"), text.Rough(size.CPU, int64(u.CPU)), text.Rough(size.Memory, int64(u.Memory)),
+		text.Dollars(u.MonthlyCostMicros), largest, scan)
+	p.Wrap(render.Covered("Policies cover", list.Coverage)...)
+}
+
+// recommendationsOf lists each record's sizes, judged as `diff` judges them, today or under an edit.
+func recommendationsOf(ctx context.Context, parts []selection.Part, edit *whatif.Flags) (explain.Recommendations, error) {
+	report := explain.Recommendations{Workloads: []explain.Recommendation{}, Held: []explain.HeldTotal{}}
+	var census preview.Census
 	for _, part := range parts {
-		for _, s := range preview.ForMany(ctx, part, "").Subjects(ctx, part.Records) {
+		cluster, err := edit.Run(ctx, part)
+		if err != nil {
+			return report, err
+		}
+		for _, s := range cluster.Subjects {
 			w := summary.Advised(s.Advise(advice.Options{}), part.Cluster.Connection)
 			w.Context = part.Context
 			summary.Count(&report.Total, &report.Held, &w)
 			report.Workloads = append(report.Workloads, w)
 		}
+		if report.Preview = cluster.Preview; !part.Narrowed && part.Policy == nil {
+			census.Count(ctx, cluster.Engine, part.Context, part.Namespace, cluster.Subjects)
+		}
 	}
-	return report
+	report.Coverage, report.Uncovered = census.Result()
+	return report, nil
 }

@@ -18,7 +18,12 @@ type Flags struct {
 	Session *session.Session
 	File    string
 	Sets    []string
+	// read is kept, since standard input can be read only once.
+	read *contents
 }
+
+// Wanted reports whether either flag was given.
+func (f *Flags) Wanted() bool { return f.File != "" || len(f.Sets) > 0 }
 
 // Apply makes the edits of --set.
 func (f *Flags) Apply(policy *v1alpha1.AttunePolicy) error {
@@ -32,12 +37,28 @@ func (f *Flags) Apply(policy *v1alpha1.AttunePolicy) error {
 
 // Load reads the file of -f. The policy's name may be empty if it holds only one.
 func (f *Flags) Load(policy string) (*File, error) {
-	source, name, err := f.Session.OpenFile(f.File)
-	if err != nil {
-		return nil, session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
+	if _, err := f.LoadAll(); err != nil {
+		return nil, err
 	}
-	defer source.Close()
-	return readPolicy(source, name, policy)
+	return f.read.choose(policy)
+}
+
+// LoadAll reads the file of -f, which may hold any number of policies, or only defaults. Without -f it is empty.
+func (f *Flags) LoadAll() (*File, error) {
+	if f.File == "" {
+		return &File{}, nil
+	}
+	if f.read == nil {
+		source, name, err := f.Session.OpenFile(f.File)
+		if err != nil {
+			return nil, session.Problemf("%w", err).Fixf("Give -f a file that holds an AttunePolicy.")
+		}
+		defer source.Close()
+		if f.read, err = readContents(source, name); err != nil {
+			return nil, err
+		}
+	}
+	return &f.read.File, nil
 }
 
 // Read is Load for a command's target. It puts a policy that names no namespace in the given one.

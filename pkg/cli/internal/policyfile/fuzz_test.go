@@ -99,3 +99,11 @@ func TestAnOversizedPolicyFileIsRefusedAndNotCutShort(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func readPolicy(source io.Reader, file, name string) (*File, error) {
+	all, err := readContents(source, file)
+	if err != nil {
+		return nil, err
+	}
+	return all.choose(name)
+}

@@ -25,7 +25,9 @@ const (
 
 // File is a policy, with the defaults that its manifest also holds.
 type File struct {
-	Policy *v1alpha1.AttunePolicy
+	// Policy is the chosen one of Policies. LoadAll chooses none.
+	Policy   *v1alpha1.AttunePolicy
+	Policies []*v1alpha1.AttunePolicy
 	// name is how a message calls the file.
 	name              string
 	namespaceDefaults []v1alpha1.AttuneNamespaceDefaults
@@ -35,19 +37,18 @@ type File struct {
 // contents is all that a manifest holds.
 type contents struct {
 	File
-	policies          []*v1alpha1.AttunePolicy
 	names, otherKinds []string
 	// mistyped is the error for an object of Attune's group, and of none of its kinds.
 	mistyped error
 }
 
-// readPolicy finds a policy among a manifest's documents: the one of that name, or the only one.
-func readPolicy(source io.Reader, file, name string) (*File, error) {
+// readContents refuses a manifest that has neither a policy nor defaults.
+func readContents(source io.Reader, file string) (*contents, error) {
 	content, err := manifest.Text(source)
 	if err != nil {
 		return nil, session.Problemf("cannot read %s: %w", file, err).Fixf("Give -f a file that holds an AttunePolicy, and little else.")
 	}
-	f := contents{File: File{name: file}}
+	f := &contents{File: File{name: file}}
 	if err := manifest.Each(content, f.add); err != nil {
 		problem := session.Problemf("cannot read %s: %w", file, err)
 		if hint := manifest.Hint(content); hint != "" {
@@ -55,34 +56,48 @@ func readPolicy(source io.Reader, file, name string) (*File, error) {
 		}
 		return nil, problem.Fixf("%s describes the fields.", verdict.Kubectl("explain", "attunepolicy.spec"))
 	}
-	switch i := slices.Index(f.names, name); {
-	case len(f.policies) == 0 && len(f.otherKinds) > 0:
-		return nil, session.Problemf("%s holds no AttunePolicy, only the kind %s", file, text.List(f.otherKinds, 4)).
-			Fixf("A policy has `kind: AttunePolicy`. %s writes one.", ui.Attune("init"))
-	case len(f.policies) == 0:
-		return nil, session.Problemf("%s holds no AttunePolicy", file).Fixf("%s writes one.", ui.Attune("init"))
-	case f.mistyped != nil:
+	if len(f.Policies)+len(f.namespaceDefaults)+len(f.clusterDefaults) == 0 {
+		return nil, f.noPolicy()
+	}
+	if f.mistyped != nil {
 		return nil, session.Problemf("cannot read %s: %w", file, f.mistyped).Fixf("%s lists the kinds.", verdict.Kubectl("api-resources", "--api-group", v1alpha1.GroupVersion.Group))
-	case name == "" && len(f.policies) == 1:
-		f.Policy = f.policies[0]
+	}
+	return f, nil
+}
+
+func (f *contents) noPolicy() error {
+	if len(f.otherKinds) > 0 {
+		return session.Problemf("%s holds no AttunePolicy, only the kind %s", f.name, text.List(f.otherKinds, 4)).
+			Fixf("A policy has `kind: AttunePolicy`. %s writes one.", ui.Attune("init"))
+	}
+	return session.Problemf("%s holds no AttunePolicy", f.name).Fixf("%s writes one.", ui.Attune("init"))
+}
+
+// choose finds a policy: the one of that name, or the only one.
+func (f *contents) choose(name string) (*File, error) {
+	switch i := slices.Index(f.names, name); {
+	case len(f.Policies) == 0:
+		return nil, f.noPolicy()
+	case name == "" && len(f.Policies) == 1:
+		f.Policy = f.Policies[0]
 	case name == "" || i < 0:
-		return nil, session.Problemf("%s holds %s", file, text.List(f.names, 8)).
+		return nil, session.Problemf("%s holds %s", f.name, text.List(f.names, 8)).
 			Fixf("Keep one in the file, or name the policy to preview, as in `explain %s -f FILE`.", f.names[0])
 	default:
-		f.Policy = f.policies[i]
+		f.Policy = f.Policies[i]
 	}
 	return &f.File, nil
 }
 
 func (f *contents) add(o manifest.Object) error {
-	if len(f.policies)+len(f.namespaceDefaults)+len(f.clusterDefaults) > maxObjects {
+	if len(f.Policies)+len(f.namespaceDefaults)+len(f.clusterDefaults) > maxObjects {
 		return o.Fault(fmt.Errorf("the file has more than %s policies and defaults", text.Count(maxObjects)))
 	}
 	switch kind := o.GetKind(); kind {
 	case policyKind:
 		policy := &v1alpha1.AttunePolicy{}
 		delete(o.Object, "status")
-		f.policies, f.names = append(f.policies, policy), append(f.names, o.GetName())
+		f.Policies, f.names = append(f.Policies, policy), append(f.names, o.GetName())
 		return parse(o, "policy", policy)
 	case "AttuneNamespaceDefaults":
 		f.namespaceDefaults = append(f.namespaceDefaults, v1alpha1.AttuneNamespaceDefaults{})

@@ -35,12 +35,7 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 	} else {
 		d.Snapshot = e.Gatherer.SnapshotUnder(ctx, policy, record, e.Now)
 	}
-	if status := &record.Status; status.Measurement.State != "" {
-		d.Measured = &snapshot.Measured{Measurement: status.Measurement}
-		if status.Receipt != nil {
-			d.Measured.Evidence = &status.Receipt.Evidence
-		}
-	}
+	d.Measured = Stored(record)
 	unread := unreadIn(d.Snapshot)
 	if _, err := e.Resizing(); err != nil {
 		unread = append(unread, "cannot read the API server's version")
@@ -55,6 +50,19 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 	}
 	d.Plan = decide.Decide(d.Snapshot)
 	return d
+}
+
+// Stored returns a record's own measurement, or nil if it has had none.
+func Stored(record *v1alpha1.AttuneWorkload) *snapshot.Measured {
+	status := &record.Status
+	if status.Measurement.State == "" {
+		return nil
+	}
+	measured := &snapshot.Measured{Measurement: status.Measurement}
+	if status.Receipt != nil {
+		measured.Evidence = &status.Receipt.Evidence
+	}
+	return measured
 }
 
 // Remeasure decides again from other usage, with no stored evidence to prefer.

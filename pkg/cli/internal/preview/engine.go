@@ -25,6 +25,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/policyfile"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
+	"attune.io/attune/pkg/explain"
 )
 
 // Engine runs the agent's own rules for one report, on what this user can read.
@@ -101,6 +102,22 @@ type Resolved struct {
 	Invalid settings.Errors
 	// Partial is set if some defaults could not be read.
 	Partial bool
+}
+
+// OriginUnknown is the origin of a built-in value where some defaults could not be read.
+const OriginUnknown = "built-in, unless unread defaults set it"
+
+// Listed returns the values in effect, for display.
+func (r Resolved) Listed() []explain.Setting {
+	var list []explain.Setting
+	for _, value := range r.Values() {
+		setting := explain.Setting{Container: value.Container, Field: value.Field, Value: value.Text, Origin: value.Origin.String()}
+		if r.Partial && value.Origin.Layer == settings.LayerBuiltIn {
+			setting.Origin = OriginUnknown
+		}
+		list = append(list, setting)
+	}
+	return list
 }
 
 // Resolve merges a policy with the defaults.
@@ -182,12 +199,15 @@ func (e *Engine) Policies(ctx context.Context, namespace string) []v1alpha1.Attu
 // stored one, and the one workload that was named, if any. From then on the engine
 // also sees the file's defaults.
 func (e *Engine) Propose(ctx context.Context, flags *policyfile.Flags, verb string, scope selection.Scope) (*v1alpha1.AttunePolicy, selection.Target, error) {
-	if flags.File != "" {
-		file, err := flags.Read(e.Cluster.Namespace, scope.Target)
-		if err != nil {
+	file, err := flags.LoadAll()
+	if err != nil {
+		return nil, scope.Target, err
+	}
+	e.Gatherer.Reader = file.Over(e.Gatherer.Reader, e.Cluster.Namespace)
+	if len(file.Policies) > 0 {
+		if file, err = flags.Read(e.Cluster.Namespace, scope.Target); err != nil {
 			return nil, scope.Target, err
 		}
-		e.Gatherer.Reader = file.Over(e.Gatherer.Reader, e.Cluster.Namespace)
 		return file.Policy, scope.Target, nil
 	}
 	selected, err := selection.One(ctx, e.Cluster, verb, scope)

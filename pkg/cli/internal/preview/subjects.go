@@ -30,14 +30,14 @@ func ForMany(ctx context.Context, part selection.Part, prometheusURL string) *En
 func (e *Engine) Subjects(ctx context.Context, records []v1alpha1.AttuneWorkload) (subjects []proposal.Subject) {
 	for i := range records {
 		if record := &records[i]; !record.Orphaned() {
-			subjects = append(subjects, e.subject(ctx, record, e.SettingsOf(ctx, record)))
+			subjects = append(subjects, e.Subject(ctx, record, e.SettingsOf(ctx, record)))
 		}
 	}
 	return subjects
 }
 
-// subject leaves to the agent's last judgement whatever this user cannot read.
-func (e *Engine) subject(ctx context.Context, record *v1alpha1.AttuneWorkload, resolved Resolved) proposal.Subject {
+// Subject gathers for one record. It leaves to the agent's last judgement whatever this user cannot read.
+func (e *Engine) Subject(ctx context.Context, record *v1alpha1.AttuneWorkload, resolved Resolved) proposal.Subject {
 	known := snapshot.Known(resolved.Settings)
 	if resolved.Invalid != nil {
 		known = snapshot.Unknown[*settings.Settings](resolved.Invalid.Error())

@@ -1,6 +1,7 @@
 package preview
 
 import (
+	"reflect"
 	"slices"
 	"time"
 
@@ -9,8 +10,10 @@ import (
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/explain"
 )
@@ -62,4 +65,21 @@ func UsageFix(s *settings.Settings, failure *usage.Error) string {
 		fix += " `--prometheus-url URL` names another address."
 	}
 	return fix
+}
+
+// SameQuestion reports whether two settings would read a workload's usage alike, so that the evidence of one serves the other.
+func SameQuestion(a, b *settings.Settings, s *snapshot.Snapshot) bool {
+	question := func(config *settings.Settings) usage.Request {
+		return usage.Subject{Settings: config, Workload: s.Workload.Value, Pods: s.Pods.Value}.Request()
+	}
+	was, is := question(a), question(b)
+	// Only a limit that may now fall needs a start which the evidence lacks.
+	if receipt := s.Record.Status.Receipt; !is.NeedsStart || receipt != nil && !slices.ContainsFunc(receipt.Evidence.Containers, lacksStart) {
+		is.NeedsStart = was.NeedsStart
+	}
+	return open.KeyOf(a) == open.KeyOf(b) && reflect.DeepEqual(was, is)
+}
+
+func lacksStart(c v1alpha1.ContainerEvidence) bool {
+	return c.CPU != nil && c.CPU.NoStart || c.Memory != nil && c.Memory.NoStart
 }

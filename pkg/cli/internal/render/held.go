@@ -2,8 +2,10 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -41,9 +43,7 @@ func PrintHolds(p *ui.Printer, holds []explain.WorkloadHold, forced bool) {
 		}
 		for _, v := range h.Verdicts {
 			p.Indented(2).Wrap(append(ui.Text{ui.Dim.Of(string(v.Reason) + ": ")}, ui.Prose(ui.Capital(text.Sentence(v.Message)))...)...)
-			if v.Fix != "" {
-				p.Indented(4).Item(ui.Dim.Of("Fix:"), ui.Prose(v.Fix)...)
-			}
+			PrintFix(p.Indented(2), v, true)
 		}
 	}
 }
@@ -68,13 +68,48 @@ func HoldCaveats(w *explain.Recommendation) (caveats []string) {
 		if v.Message == w.Measurement.Message || v.Reason == v1alpha1.ReasonInsufficientData {
 			continue
 		}
-		caveat := "held: " + text.Sentence(v.Message)
-		if v.Fix != "" {
-			caveat += " Fix: " + v.Fix
+		caveat := "held (" + string(v.Reason) + "). " + ui.Capital(text.Sentence(v.Message))
+		if fix := verdict.FixOf(v); len(fix.Commands) > 0 {
+			caveat += " Fix: " + strings.TrimSpace(fix.Text+" `"+verdict.Render(verdict.Fix{Commands: fix.Commands}, nil)+"`")
+		} else if fix.Text != "" {
+			caveat += " Fix: " + fix.Text
 		}
 		if !slices.Contains(caveats, caveat) {
 			caveats = append(caveats, caveat)
 		}
 	}
 	return caveats
+}
+
+// Covered words a coverage that is not whole, after a subject and its verb.
+func Covered(opening string, c *explain.Coverage) ui.Text {
+	if c == nil || c.CPUPercent == 100 && c.MemoryPercent == 100 {
+		return nil
+	}
+	return ui.Text{ui.Plain.F("%s %g%% of the CPU and %g%% of the memory that running pods request.", opening, c.CPUPercent, c.MemoryPercent)}
+}
+
+// PrintFix keeps each command ready to paste. The report's commands
+// have their connection flags already.
+func PrintFix(p *ui.Printer, v v1alpha1.Verdict, withEffect bool) {
+	label, fix := ui.Dim.Of("Fix: "), verdict.FixOf(v)
+	switch {
+	case len(fix.Commands) > 0:
+		line := ui.Text{ui.Code(verdict.Render(verdict.Fix{Commands: fix.Commands}, nil))}
+		if fix.Text != "" {
+			line = append(ui.Prose(ui.Capital(fix.Text)+": "), line...)
+		}
+		p.Item(label, line...)
+	case strings.Contains(fix.Text, "kubectl "):
+		// An older agent stored its command inside the text, so that is left as it is.
+		p.Item(label, ui.Code(fix.Text))
+		if len(p.Connection) > 0 {
+			p.Item(ui.Dim.Of("Add: "), p.Command(verdict.Command(p.Connection)))
+		}
+	case fix.Text != "":
+		p.Item(label, ui.Prose(ui.Capital(text.Sentence(fix.Text)))...)
+	}
+	if fix.Effect != "" && withEffect {
+		p.Item(ui.Dim.Of("Effect:"), ui.Prose(ui.Capital(text.Sentence(fix.Effect)))...)
+	}
 }

@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/explain"
@@ -113,20 +115,39 @@ func risksOf(one *scanned) (risks []explain.Risk) {
 	if one.Record.Status.Pods.Total == 0 && !one.Workload.Value.Batch {
 		return nil
 	}
-	for _, c := range one.Record.Status.Containers {
+	sizes, own := one.sizes(), workload.PodLevelResources(&one.Workload.Value.Template.Spec, nil)
+	for _, name := range slices.Sorted(maps.Keys(sizes)) {
+		_, excluded := one.Settings.Value.Excluded(name)
 		for _, r := range size.Resources {
-			e := exposure{resource: r, request: c.Current.Request(r), limit: c.Current.Limit(r), killed: one.sinceOOMKill(c.Name)}
-			if measured := recommend.UsageOf(one.Measured.Evidence, c.Name, r); measured != nil {
+			// The pod's own resources stand for those that a container lacks.
+			has := sizes[name]
+			e := exposure{resource: r, request: cmp.Or(has.Request(r), own.Request(r)), limit: cmp.Or(has.Limit(r), own.Limit(r)), killed: one.sinceOOMKill(name)}
+			if measured := recommend.UsageOf(one.Measured.Evidence, name, r); measured != nil {
 				e.Usage = *measured
 			}
-			if risk, found := e.risk(); found {
-				risk.Container = c.Name
+			// A container that is left alone can still take its pod down.
+			if risk, found := e.risk(); found && (!excluded || severe(risk)) {
+				risk.Container = name
 				risks = append(risks, risk)
 			}
 		}
 	}
 	slices.SortStableFunc(risks, compareRisks)
 	return risks
+}
+
+// sizes has every container that runs, excluded ones too.
+func (one *scanned) sizes() v1alpha1.Sizes {
+	sizes := v1alpha1.Sizes{}
+	for _, pod := range one.Pods.Value {
+		if pod.Live() {
+			maps.Copy(sizes, pod.StatusResources)
+		}
+	}
+	for _, c := range one.Record.Status.Containers {
+		sizes[c.Name] = c.Current
+	}
+	return sizes
 }
 
 // sinceOOMKill counts the kill of a child process too, which only the metrics show.

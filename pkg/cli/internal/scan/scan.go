@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,6 +17,7 @@ import (
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/open"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -71,6 +73,11 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 		s.scanned[selection.KeyOf(one.Record)] = one
 		s.add(one)
 	}
+	if s.Whole() {
+		var census preview.Census
+		census.Count(ctx, s.Engine, "", s.Namespace(), s.Subjects(s.report.Workloads))
+		s.report.Coverage, _ = census.Result()
+	}
 	s.report.Skipped = s.Skipped
 	return &s.report, ctx.Err()
 }
@@ -99,7 +106,7 @@ func (s *scanner) add(one *scanned) {
 	status := &one.Record.Status
 	w := explain.ScannedWorkload{
 		Recommendation: summary.Advised(proposal.Subject{Snapshot: one.Snapshot}.Advise(advice.Options{}), s.Cluster.Connection),
-		Waste:          one.waste(), Risks: risksOf(one), Notes: scanNotes(status), Receipt: status.Receipt,
+		Waste:          one.waste(), Risks: risksOf(one), Notes: append(scanNotes(status), one.podLevelNotes()...), Receipt: status.Receipt,
 	}
 	w.Mode, w.Activity = "", ""
 	s.report.Workloads = append(s.report.Workloads, w)
@@ -136,8 +143,20 @@ func (one *scanned) waste() v1alpha1.WorkloadSavings {
 			}
 		}
 	}
-	current := func(pod *workload.Pod) v1alpha1.Sizes { return pod.StatusResources }
-	return savings.Of(one.Workload.Value, one.Pods.Value, current, to, one.Settings.Value.Prices)
+	return savings.Waste(one.Workload.Value, one.Pods.Value, to, one.Settings.Value.Prices)
+}
+
+// podLevelNotes says where waste is in the pod's own request, which no edit of Attune's lowers.
+func (one *scanned) podLevelNotes() (notes []explain.Note) {
+	own, waste := workload.PodLevelResources(&one.Workload.Value.Template.Spec, nil), one.waste()
+	spare := v1alpha1.Size{CPURequest: waste.CPUReduction, MemoryRequest: waste.MemoryReduction}
+	for _, r := range size.Resources {
+		if own.Request(r) > 0 && spare.Request(r) > 0 {
+			notes = append(notes, explain.Note{Container: edit.PodLevel, Resource: r, Reason: summary.NotePodLevelWaste, Warning: true, Message: fmt.Sprintf(
+				"The waste is in the pod's own request of %s. Lower spec.resources by hand, to the sum of the targets.", text.Size(r, own.Request(r)))})
+		}
+	}
+	return notes
 }
 
 func held(c v1alpha1.ContainerSizes, r size.Resource, d *v1alpha1.Derivation) bool {

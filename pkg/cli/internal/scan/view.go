@@ -91,6 +91,9 @@ func (v *view) reach() []ui.Text {
 	if len(v.Held) > 0 {
 		lines = append(lines, ui.Text{ui.Plain.F("What can be written now %s.", cmp.Or(render.Worth(v.Total.WorkloadSavings), "leaves the cost as it is"))})
 	}
+	if covered := render.Covered("These workloads have", v.Coverage); covered != nil {
+		lines = append(lines, covered)
+	}
 	return lines
 }
 
@@ -265,6 +268,8 @@ func (v *view) sheet() [][]string {
 			for _, risk := range w.Risks {
 				if risk.Container == c.Name {
 					risks = append(risks, string(risk.Reason))
+				} else if n == 0 && !slices.ContainsFunc(w.Containers, func(c explain.ContainerRecommendation) bool { return c.Name == risk.Container }) {
+					risks = append(risks, risk.Container+":"+string(risk.Reason))
 				}
 			}
 			rows = append(rows, append(row, waste, strings.Join(risks, " "), notes))

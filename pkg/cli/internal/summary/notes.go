@@ -31,6 +31,7 @@ const (
 	NoteCanary         v1alpha1.Reason = "Canary"
 	NoteBoost          v1alpha1.Reason = "StartupBoost"
 	NoteBackoff        v1alpha1.Reason = "Backoff"
+	NotePodLevelWaste  v1alpha1.Reason = "PodLevelWaste"
 	NoteOutranked      v1alpha1.Reason = "Outranked"
 )
 

@@ -56,6 +56,9 @@ func (s *Survey) Namespace() string {
 	return s.Cluster.Namespace
 }
 
+// Whole reports whether no name or label narrows the scope.
+func (s *Survey) Whole() bool { return s.scope.Name == "" && s.scope.Labels == nil }
+
 // Where names the scope at the end of a sentence.
 func (s *Survey) Where() string {
 	where := "in namespace " + s.Namespace()

@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/advice"
+	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -26,6 +29,7 @@ type Diff struct {
 
 	// Subjects is in the order of Workloads.
 	Subjects []proposal.Subject
+	now      time.Time
 }
 
 // NewDiff compares each subject's advice with its live template.
@@ -45,6 +49,7 @@ func diffOf(subjects []proposal.Subject, forced bool, connection ui.Connection) 
 			continue
 		}
 		diff.Compared++
+		diff.Harms, diff.now = append(diff.Harms, lastHarm(s)...), s.Now
 		for _, hold := range summary.HoldsOf(s, connection) {
 			diff.Held = append(diff.Held, explain.WorkloadHold{Subject: summary.SubjectOf(s.Record), Hold: hold})
 		}
@@ -64,6 +69,22 @@ func diffOf(subjects []proposal.Subject, forced bool, connection ui.Connection) 
 		}
 	}
 	return diff
+}
+
+// lastHarm returns the revert or OOM kill that a workload is still recovering from, if any.
+func lastHarm(s proposal.Subject) []explain.Event {
+	story := summary.StoryOf(summary.SubjectOf(s.Record), s.Record)
+	for _, row := range slices.Backward(story.Rows) {
+		e := row.Event
+		if e == nil || e.Type != v1alpha1.EventRevert && e.Type != v1alpha1.EventKill {
+			continue
+		}
+		if s.Record.Status.State.ConsecutiveReverts > 0 || s.Now.Sub(e.At.Time) < plan.PutBackHold {
+			return []explain.Event{story.EventOf(e)}
+		}
+		break
+	}
+	return nil
 }
 
 func compare(s proposal.Subject) explain.WorkloadDiff {
@@ -105,8 +126,13 @@ func reasons(s proposal.Subject, c advice.Change) map[corev1.ResourceName]string
 	return all
 }
 
-// PrintHeld lists what is held, and says how to have it all the same.
+// PrintHeld opens with recent harm, lists what is held, and says how to have it all the same.
 func (d *Diff) PrintHeld(p *ui.Printer) {
+	for i := range d.Harms {
+		e := &d.Harms[i]
+		p.Item(ui.Bad.Of("harm:"), ui.Bold.Of(render.PlacedName(e.Subject, true)), ui.Plain.F(" at %s: ", text.Clock(e.At.Time, d.now)),
+			render.OfEvent(e).Kind, ui.Plain.Of(": "+text.Sentence(e.Why)))
+	}
 	render.PrintHolds(p, d.Held, d.Forced)
 	if len(d.Held) > 0 && !d.Forced {
 		p.Wrap(ui.Dim.Of("--force takes what is held too."))
