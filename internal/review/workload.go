@@ -6,8 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/savings"
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"

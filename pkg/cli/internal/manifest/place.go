@@ -47,9 +47,12 @@ func (d *document) parse() *yaml.Node {
 	return root.Content[0]
 }
 
-// Finder finds fields. It keeps one document parsed, so ask about objects in their order.
-type Finder struct {
-	last *document
+// Finder finds fields. It keeps the last List and the last other document parsed, so ask about objects in their order.
+type Finder struct{ list, single parsed }
+
+type parsed struct {
+	*document
+
 	root *yaml.Node
 }
 
@@ -64,10 +67,14 @@ type Field struct {
 
 // Find follows a path from an object. A step into a list is an index, or name=NAME.
 func (f *Finder) Find(p Place, path ...string) Field {
-	if f.last != p.document {
-		f.last, f.root = p.document, p.document.parse()
+	last := &f.single
+	if len(p.path) > 0 {
+		last = &f.list
 	}
-	node, line := f.root, p.document.firstLine()
+	if last.document != p.document {
+		*last = parsed{p.document, p.document.parse()}
+	}
+	node, line := last.root, p.document.firstLine()
 	for _, step := range slices.Concat(p.path, path) {
 		key, value := child(node, step)
 		if value == nil {
