@@ -118,9 +118,10 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 	writes := slices.ContainsFunc(policies, func(p *view.Policy) bool {
 		return p.Settings.Update.Type.Resizes() || p.Settings.Update.TemplatePersistence != ""
 	})
+	exports := slices.ContainsFunc(policies, func(p *view.Policy) bool { return p.Settings.Update.Export.ConfigMap })
 	for _, g := range lacking {
-		// recommendOnly leaves these writes out on purpose.
-		if g.changesWorkloads() && !writes {
+		// The chart leaves these writes out on purpose. A bundle of v0.1.0 lists the optional ones here too.
+		if g.changesWorkloads() && !writes || g.Resource == "configmaps" && !exports {
 			g.Verbs = slices.DeleteFunc(slices.Clone(g.Verbs), func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" })
 		}
 		if len(g.Verbs) > 0 {
@@ -133,12 +134,16 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 	recommendOnly := slices.ContainsFunc(lacking, func(g grant) bool { return g.Resource == "pods/resize" })
 	optional, err := optionalPermissions(ctx, v, agent, recommendOnly)
 	outcome.Findings = append(outcome.Findings, optional...)
+	if v.Live == nil && view.IsUnavailable(err) {
+		// Such a bundle has no second answer.
+		return outcome, nil
+	}
 	return outcome, err
 }
 
 func (g grant) changesWorkloads() bool {
 	resource, _, _ := strings.Cut(g.Resource, "/")
-	return resource == "pods" || g.Group == "autoscaling"
+	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling"}, g.Group)
 }
 
 // reviewGrants is what it takes to tell who scrapes the metrics, and what they may do.
