@@ -28,6 +28,8 @@ type Options struct {
 	HPAs []hpa.Autoscaler
 	// Moves reports whether the edit can move an HPA's targets. If it is nil, all can move.
 	Moves func(hpa string) bool
+	// Skips, if set, picks the moves of one resource that are too small to write. The gates judge the rest without them.
+	Skips func(from, to v1alpha1.Size) bool
 	// Quotas, if set, counts the raises of the edit's other workloads, and gains this one's.
 	Quotas Quotas
 }
@@ -69,6 +71,11 @@ func Of(given *goal.Scope, want v1alpha1.Sizes, o Options) *Advice {
 	a := &Advice{scope: s, From: maps.Clone(present)}
 	maps.Copy(a.From, s.State.Template)
 	a.To = a.fit(want)
+	for _, v := range a.moved() {
+		if from := a.From[v.container]; o.Skips != nil && o.Skips(only(from, v.resource), only(a.To[v.container], v.resource)) {
+			a.To = with(a.To, v.container, v.resource, from)
+		}
+	}
 	a.holdValues(s.Pods.Current().Largest(present, (*plan.Pod).Size))
 	// The template itself may have a size that did harm.
 	a.To, _ = s.PutBack(a.To, s.ExactTemplate())
@@ -82,6 +89,7 @@ func Of(given *goal.Scope, want v1alpha1.Sizes, o Options) *Advice {
 		s.Judge.Commit(a.proposal(a.To))
 	}
 	a.price(want, o.Force)
+	a.warnOfBoundedTargets()
 	return a
 }
 

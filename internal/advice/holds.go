@@ -36,10 +36,13 @@ func (a *Advice) moved() (values []value) {
 // holdValues asks the gates on the workload and on each value. A rollout takes a value
 // from the template's to the new one, and from that of the running pods too.
 func (a *Advice) holdValues(running v1alpha1.Sizes) {
-	judge := a.scope.Judge
+	values, judge := a.moved(), a.scope.Judge
+	if len(values) == 0 {
+		return
+	}
 	shared := a.withoutWarnings(judge.Workload(plan.Advise))
 	from, to := a.defaulted(a.From), a.defaulted(a.To)
-	for _, v := range a.moved() {
+	for _, v := range values {
 		verdicts := slices.Clone(shared)
 		for _, before := range []v1alpha1.Size{from[v.container], cmp.Or(running[v.container], from[v.container])} {
 			move := gate.MoveOf(v.container, v.resource, before, to[v.container])

@@ -1,10 +1,12 @@
 package advice
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -36,7 +38,19 @@ func (a *Advice) HPAs() []hpa.Autoscaler { return a.scope.Snapshot.HPAs.Value }
 
 // Targets returns the moves that keep each tuned HPA scaling at the same usage, for an
 // edit that takes the template from one size to another.
-func (a *Advice) Targets(from, to v1alpha1.Sizes) (moves []v1alpha1.HPAMove) {
+func (a *Advice) Targets(from, to v1alpha1.Sizes) []v1alpha1.HPAMove {
+	moves, _ := a.retune(from, to)
+	return moves
+}
+
+func (a *Advice) warnOfBoundedTargets() {
+	if len(a.HPAs()) > 0 {
+		_, bounded := a.retune(a.From, a.To)
+		a.Warnings = append(a.Warnings, bounded...)
+	}
+}
+
+func (a *Advice) retune(from, to v1alpha1.Sizes) (moves []v1alpha1.HPAMove, bounded verdict.List) {
 	s := a.scope
 	facts, typical := s.Snapshot, s.Typical()
 	shareAt := func(metric v1alpha1.HPAMetric, sizes v1alpha1.Sizes) (hpa.Share, bool) {
@@ -58,10 +72,15 @@ func (a *Advice) Targets(from, to v1alpha1.Sizes) (moves []v1alpha1.HPAMove) {
 			if !stored || err != nil {
 				base = hpa.NewBase(target.Percent, before)
 			}
-			if percent, _ := base.Retune(after, s.Settings.Update.HPATargetBounds.Of(target.Resource)); percent != target.Percent {
+			percent, clamp := base.Retune(after, s.Settings.Update.HPATargetBounds.Of(target.Resource))
+			if clamp != hpa.Unclamped {
+				bounded = append(bounded, verdict.Warn(v1alpha1.ReasonHPATargetClamped,
+					fmt.Sprintf("a limit or hpaTargetBounds stops the %s target of HPA %s at %d%%, so it will scale at another usage", target.Label(), h.Name, percent))...)
+			}
+			if percent != target.Percent {
 				moves = append(moves, v1alpha1.HPAMove{HPAMetric: target.HPAMetric, From: target.Percent, To: percent})
 			}
 		}
 	}
-	return moves
+	return moves, bounded
 }

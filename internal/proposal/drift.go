@@ -64,11 +64,16 @@ func Changed(from, to v1alpha1.Size, minChange size.Ratio) v1alpha1.Size {
 	return changed
 }
 
-// worthWriting returns the advised values that differ enough from the template's.
-func (s Subject) worthWriting(minChange size.Ratio) v1alpha1.Sizes {
+// below picks the moves that are less than a share of the template's value.
+func below(minChange size.Ratio) func(from, to v1alpha1.Size) bool {
+	return func(from, to v1alpha1.Size) bool { return Changed(from, to, minChange) == v1alpha1.Size{} }
+}
+
+// toWrite returns the advised values that differ from the template's.
+func (s Subject) toWrite() v1alpha1.Sizes {
 	sizes := v1alpha1.Sizes{}
 	for _, c := range s.Advice.Changes() {
-		if changed := Changed(s.Advice.From[c.Container], c.To, minChange); changed != (v1alpha1.Size{}) {
+		if changed := Changed(s.Advice.From[c.Container], c.To, 0); changed != (v1alpha1.Size{}) {
 			sizes[c.Container] = changed
 		}
 	}
@@ -91,13 +96,14 @@ func DriftOf(policy *v1alpha1.AttunePolicy, pr *settings.PullRequest, subjects [
 	var drift Drift
 	quotas := advice.Quotas{}
 	for _, s := range subjects {
-		if !s.Current(policy) {
+		// One that is scaled to zero may be back within minutes, and its request should not come and go.
+		if !s.Current(policy) || s.Workload.Value.Replicas == 0 && !s.Workload.Value.Batch {
 			drift.Unknown = append(drift.Unknown, s.ID())
 			continue
 		}
-		s = s.Advise(advice.Options{Quotas: quotas})
+		s = s.Advise(advice.Options{Quotas: quotas, Skips: below(pr.MinChange)})
 		drift.Subjects = append(drift.Subjects, s)
-		if sizes := s.worthWriting(pr.MinChange); len(sizes) > 0 {
+		if sizes := s.toWrite(); len(sizes) > 0 {
 			drift.Targets = append(drift.Targets, edit.Target{Workload: s.ID(), Sizes: sizes})
 		}
 	}

@@ -33,7 +33,7 @@ func (f Files) Plan(subjects []Subject) (advised []Subject, targets []edit.Targe
 	quotas, neighbours := advice.Quotas{}, Bare(subjects)
 	for _, s := range subjects {
 		inFiles := f.Autoscalers[s.ID()]
-		options := advice.Options{Force: f.Force, Quotas: quotas, Moves: func(name string) bool {
+		options := advice.Options{Force: f.Force, Quotas: quotas, Skips: below(f.MinChange), Moves: func(name string) bool {
 			return slices.ContainsFunc(inFiles, func(a edit.Autoscaler) bool { return a.HPA.Name == name && a.Movable })
 		}}
 		for _, a := range inFiles {
@@ -43,7 +43,7 @@ func (f Files) Plan(subjects []Subject) (advised []Subject, targets []edit.Targe
 			continue
 		}
 		advised = append(advised, s)
-		if sizes := s.worthWriting(f.MinChange); len(sizes) > 0 {
+		if sizes := s.toWrite(); len(sizes) > 0 {
 			targets = append(targets, edit.Target{
 				Workload: s.ID(), Live: s.Workload.Value, Neighbours: neighbours,
 				Sizes: sizes, Helm: s.helmValues(), MinChange: f.MinChange, Retarget: s.retarget,

@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
@@ -180,6 +181,31 @@ func TestATunedTargetMovesOnceWithItsRequest(t *testing.T) {
 				t.Errorf("%s: beside %v, the HPA is\n%s", name, workload.SpecSizes(written), got)
 			}
 		}
+	}
+}
+
+func TestATargetThatStopsAtABoundIsWarnedOf(t *testing.T) {
+	s := fileCase{policy: "updateStrategy: {hpaTargetBounds: {cpu: {max: 100}}}", after: inTree(hpaManifest("true"))}.play(t)
+	subject, _ := s.write(false)
+	if got := string(s.files["hpa.yaml"].Data); !strings.Contains(got, "averageUtilization: 100}") || !subject.Advice.Warnings.Has(v1alpha1.ReasonHPATargetClamped) {
+		t.Errorf("the warnings are %v, and the HPA is\n%s", subject.Advice.Warnings, got)
+	}
+}
+
+func TestTheGatesJudgeWhatIsLeftAfterMinChange(t *testing.T) {
+	// Only the cut in memory, of 37%, would keep this pod from becoming Guaranteed.
+	s := fileCase{spec: "100m/200m 1Gi/1Gi"}.play(t)
+	for minChange, want := range map[size.Ratio]string{0: "", size.One / 2: "cpu:QoSClassChange"} {
+		if advised, _ := (Files{MinChange: minChange}).Plan([]Subject{{Snapshot: s.Snapshot}}); heldIn(advised[0]) != want {
+			t.Errorf("at %s, %q is held", minChange, heldIn(advised[0]))
+		}
+	}
+}
+
+func TestAWorkloadThatSleepsLeavesItsRequestAsItIs(t *testing.T) {
+	s := fileCases["parked at zero"].play(t)
+	if drift := DriftOf(&v1alpha1.AttunePolicy{}, &settings.PullRequest{}, []Subject{{Snapshot: s.Snapshot}}); len(drift.Unknown) != 1 || len(drift.Targets) > 0 {
+		t.Errorf("got %+v", drift)
 	}
 }
 
