@@ -49,8 +49,11 @@ func (s *Story) Why(row Row) string {
 	return Why(&entry)
 }
 
-// Factors returns a change's factors or, if it was stored without any, what its receipts show.
+// Factors returns a change's factors or, if it was stored without any, what its kind and its receipts show.
 func (s *Story) Factors(row *v1alpha1.HistoryEntry) []v1alpha1.Factor {
+	if len(row.Factors) == 0 && row.Cause == v1alpha1.CauseOOMBump {
+		return []v1alpha1.Factor{{Input: v1alpha1.InputHarm, Name: string(v1alpha1.HarmOOMKill)}}
+	}
 	past := s.status.PastReceipts
 	i := slices.IndexFunc(past, func(p v1alpha1.PastReceipt) bool { return p.Change == row.ID })
 	if len(row.Factors) > 0 || row.Cause != v1alpha1.CauseRecommendation || i < 0 {

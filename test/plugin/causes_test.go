@@ -8,6 +8,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/kubelet"
+	"attune.io/attune/test/sandbox/prom"
 )
 
 // newSettledShop has two pods whose CPU is what their usage calls for.
@@ -70,10 +71,11 @@ func TestAnEditOfTheDefaultsIsNamedWithItsFieldManager(t *testing.T) {
 
 func TestAChangeOfEstimatorIsNotBlamedOnUsage(t *testing.T) {
 	t.Parallel()
-	s := newSettledShop(t)
-	s.kubectl("patch", "attunepolicy", "web", "--type=merge", "-p", `{"spec":{"memory":{"estimator":"Adaptive","allowDecrease":true}}}`)
+	flat := sandbox.Container{CPU: "480m", Memory: "1Gi", Usage: prom.Usage{CPU: prom.Flat(0.4), Memory: app.Usage.Memory}}
+	s := newShop(t, sandbox.Deployment{Containers: []sandbox.Container{flat}}, "type: Auto")
+	s.kubectl("patch", "attunepolicy", "web", "--type=merge", "-p", `{"spec":{"cpu":{"estimator":"Adaptive"}}}`)
 	s.awaitRows(1, v1alpha1.EventSettingEdit)
-	s.run(0, "explain deploy/web --short", "Why: memory.allowDecrease false → true", "memory.estimator Percentile → Adaptive")
+	s.run(0, "explain deploy/web --short", "Last: Change 1", "Why: cpu.estimator Percentile → Adaptive")
 }
 
 func TestAKillAndItsRevertAreTheFirstThingsSaid(t *testing.T) {

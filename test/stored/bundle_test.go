@@ -45,6 +45,22 @@ func TestEveryWorkloadOfABundleIsReplayedAndDecidedAgain(t *testing.T) {
 	})
 }
 
+func TestEachStoredChangeHasAnIDOfItsOwnAndWhatIsKnownOfItsCause(t *testing.T) {
+	stored.Each(t, func(t *testing.T, set stored.Set) {
+		seen, explained := map[string]bool{}, 0
+		for _, change := range fromBundle[explain.History](t, set, "history").Changes {
+			if id := change.Name + " " + change.Ref; seen[id] || change.Why == "" {
+				t.Errorf("%s is used twice, or has no cause: %+v", id, change)
+			} else if seen[id] = true; len(change.Factors) > 0 {
+				explained++
+			}
+		}
+		if explained == 0 {
+			t.Error("no cause was worked out from the receipts")
+		}
+	})
+}
+
 func TestDoctorFindsInABundleWhatItFoundThen(t *testing.T) {
 	stored.Each(t, func(t *testing.T, set stored.Set) {
 		b, err := bundle.Read(bytes.NewReader(set.File("bundle.tar.gz")))

@@ -2,6 +2,7 @@ package status
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,16 +44,25 @@ func (r *report) ownHistory() {
 
 // log adds a row, or replaces the one for the same change.
 func (r *report) log(entry v1alpha1.HistoryEntry) {
-	r.ownHistory()
-	history := r.status.History
-	if i := r.row(entry); i >= 0 {
-		old := &history[i]
-		entry.Part, entry.Factors, entry.PodNames = old.Part, old.Factors, addNames(old.PodNames, entry.PodNames...)
-		*old = entry
-	} else {
-		history = append(history, r.newRow(entry))
+	i := r.row(entry)
+	if i < 0 {
+		r.ownHistory()
+		r.keepHistory(append(r.status.History, r.newRow(entry)))
+		return
 	}
-	r.keepHistory(history)
+	old := &r.status.History[i]
+	entry.Part, entry.Factors, entry.PodNames = old.Part, old.Factors, addNames(old.PodNames, entry.PodNames...)
+	// Pods show their rows on every pass, which must not cost a copy of the history.
+	if !sameContent(old, &entry) {
+		r.ownHistory()
+		r.status.History[i] = entry
+		r.keepHistory(r.status.History)
+	}
+}
+
+func sameContent(a, b *v1alpha1.HistoryEntry) bool {
+	return a.At.Equal(&b.At) && a.FirstAt.Equal(b.FirstAt) && a.EndedAt.Equal(b.EndedAt) && a.Result == b.Result && a.Reason == b.Reason &&
+		a.Pods == b.Pods && slices.Equal(a.PodNames, b.PodNames) && maps.Equal(a.From, b.From) && maps.Equal(a.To, b.To) && ptr.Equal(a.HPA, b.HPA)
 }
 
 // newRow gives a row its own ID and its cause.
