@@ -86,7 +86,28 @@ type chartRendering struct {
 	traces map[traceKind]*trace
 }
 
-var errNotAtHand = errors.New("its sources are not at hand")
+// maxRenderedValues bounds the values that are kept of all renderings.
+const maxRenderedValues = 500_000
+
+var (
+	errNotAtHand     = errors.New("its sources are not at hand")
+	errTooManyValues = errors.New("it renders too many values")
+)
+
+func (o output) values() (count int) {
+	for _, document := range o {
+		count += valuesIn(document)
+	}
+	return count
+}
+
+func valuesIn(n *yamltext.Node) int {
+	count := 1
+	for _, item := range n.Items() {
+		count += valuesIn(item)
+	}
+	return count
+}
 
 func (t *helm) rendering(r *release) *chartRendering {
 	if r.rendered != nil {
@@ -104,7 +125,11 @@ func (t *helm) rendering(r *release) *chartRendering {
 	if c.output, rendered, c.err = t.render(c, c.given); c.err != nil {
 		return c
 	}
-	t.charge(len(rendered.Values) + objectCost*len(c.output))
+	// The output is kept up to three times over: as it is, again, and with one value in each block.
+	if t.keptValues += yamltext.MostValues(rendered.Values) + 3*c.output.values(); t.keptValues > maxRenderedValues {
+		c.output, c.err = nil, errTooManyValues
+		return c
+	}
 	c.incomplete = rendered.Incomplete
 	c.values, _ = yamltext.Parse(rendered.Values)
 	for key, document := range c.output {
@@ -121,38 +146,49 @@ func (t *helm) render(c *chartRendering, values *yamltext.Node) (output, Rendere
 	if err != nil {
 		return nil, rendered, err
 	}
-	out := output{}
+	out, count := output{}, 0
 	for _, template := range slices.Sorted(maps.Keys(rendered.Manifests)) {
-		documents, err := documentsIn(rendered.Manifests[template])
-		if err != nil {
-			return nil, rendered, fmt.Errorf("%s: %w", template, err)
-		}
-		for i, document := range documents {
-			out[documentKey{template, i}] = document
+		for i, text := range yamltext.Split(rendered.Manifests[template]) {
+			document, err := essenceOf(text)
+			if count += valuesIn(document); count > maxRenderedValues/3 {
+				err = errTooManyValues
+			}
+			if err != nil {
+				return nil, rendered, fmt.Errorf("%s: %w", template, err)
+			}
+			if document != nil {
+				out[documentKey{template, i}] = document
+			}
 		}
 	}
 	return out, rendered, nil
 }
 
-// documentsIn parses a template's output. Of what holds no pods it keeps a digest, as a
-// parsed document is many times the size of its text.
-func documentsIn(text string) (documents []*yamltext.Node, err error) {
-	for _, part := range yamltext.Split(text) {
-		document, err := yamltext.Parse(part)
-		switch {
-		case err != nil:
-			return nil, err
-		case document.Kind() == yamltext.Null:
-			continue
-		case kinds[document.Get("kind").Text()].podSpec == nil:
-			digest := sha256.Sum256([]byte(document.Flow()))
-			document = yamltext.NewMap().Set("kind", yamltext.String(document.Get("kind").Text())).
-				With(yamltext.Keys("metadata", "name"), yamltext.String(document.Get("metadata", "name").Text())).
-				Set("content", yamltext.String(hex.EncodeToString(digest[:])))
-		}
-		documents = append(documents, document.Detached())
+// essenceOf parses a rendered document. Of one that holds no pods it keeps a digest, and of a blank one nothing.
+func essenceOf(text string) (*yamltext.Node, error) {
+	document, err := yamltext.Parse(text)
+	switch kind := document.Get("kind").Text(); {
+	case document.Kind() == yamltext.Null:
+		return nil, err
+	case kinds[kind].podSpec == nil:
+		digest := sha256.Sum256([]byte(document.Flow()))
+		return yamltext.NewMap().Set("kind", yamltext.String(kind)).
+			With(yamltext.Keys("metadata", "name"), yamltext.String(document.Get("metadata", "name").Text())).
+			Set("content", yamltext.String(hex.EncodeToString(digest[:]))), nil
 	}
-	return documents, nil
+	return document.Detached(), nil
+}
+
+// failure says why a chart that is at hand was not rendered.
+func (c *chartRendering) failure() string {
+	if c.err == nil || errors.Is(c.err, errNotAtHand) {
+		return ""
+	}
+	return "the chart cannot be rendered (" + oneLine(c.err) + ")"
+}
+
+func oneLine(err error) string {
+	return fmt.Sprintf("%.200s", strings.Join(strings.Fields(err.Error()), " "))
 }
 
 // find returns the document that holds a workload's pod template.

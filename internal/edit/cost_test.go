@@ -2,6 +2,7 @@ package edit_test
 
 import (
 	"fmt"
+	"io/fs"
 	"runtime"
 	"strings"
 	"testing"
@@ -58,6 +59,32 @@ func TestOneLargeDocumentCostsWhatItsPartsDo(t *testing.T) {
 			t.Errorf("%s took %d bytes, and as many files %d: %.2000s", name, cost, ofFiles, diff)
 		}
 	}
+}
+
+func TestLargeDocumentsAreNotAllKeptParsed(t *testing.T) {
+	repository := files{"web.yaml": deployment}
+	for i := range 4 {
+		repository[fmt.Sprint(i, ".json")] = `{"kind": "Job", "points": [` + strings.Repeat("0,", 120_000) + `0]}`
+	}
+	// The last file is read while the others are still in use.
+	var heap runtime.MemStats
+	tree := onOpen{repository.fs(), "web.yaml", func() { runtime.GC(); runtime.ReadMemStats(&heap) }}
+	if _, err := edit.Apply(tree, ".", []edit.Target{web("app", smaller)}); err != nil || heap.HeapAlloc == 0 || heap.HeapAlloc > 100<<20 {
+		t.Errorf("got %v, with %d MiB in use", err, heap.HeapAlloc>>20)
+	}
+}
+
+type onOpen struct {
+	fs.FS
+	name string
+	call func()
+}
+
+func (o onOpen) Open(name string) (fs.File, error) {
+	if name == o.name {
+		o.call()
+	}
+	return o.FS.Open(name)
 }
 
 func TestALargeFileIsNotParsedInVain(t *testing.T) {

@@ -194,8 +194,8 @@ func (t *helm) locateInRelease(r *release, target Target, container string) (pla
 	p, problem := matchBlock(r.blocks, namesOfRelease(r, target), target, container)
 	if p.release = r; problem != nil {
 		problem.Files, problem.Fix = r.files(), problem.Fix+", or map the container to it with --helm-values or export.helmValues"
-		if r.dir != "" && chart.err != nil {
-			problem.Message += fmt.Sprintf(", and the chart cannot be rendered (%.200s)", strings.Join(strings.Fields(chart.err.Error()), " "))
+		if failure := chart.failure(); failure != "" {
+			problem.Message += ", and " + failure
 		}
 		return p, problem
 	}

@@ -72,7 +72,7 @@ func (t *helm) helmfileReleases(name string) (releases []*release) {
 		return nil
 	}
 	for _, d := range f.Documents {
-		root, _ := d.Root()
+		root, _ := t.keep(d)
 		for _, entry := range root.Get("releases").Items() {
 			o := t.entryObject(kindHelmfileRelease, entry, identity{entry.Get("name").Text(), entry.Get("namespace").Text()}, nil)
 			r := &release{object: o, file: name, name: o.identity().name, namespace: o.identity().namespace, chart: path.Base(entry.Get("chart").Text())}

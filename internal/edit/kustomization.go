@@ -86,7 +86,7 @@ func (t *catalog) readKustomization(k *kustomization) {
 		return
 	}
 	for _, k.document = range f.Documents {
-		if k.root, k.err = k.document.Root(); k.err != nil || k.root.Kind() != yamltext.Null {
+		if k.root, k.err = t.keep(k.document); k.err != nil || k.root.Kind() != yamltext.Null {
 			return
 		}
 	}

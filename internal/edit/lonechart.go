@@ -98,6 +98,10 @@ func (t *helm) bestReleases(g guess) []*release {
 		if t.install(r, g.dir); file != "" {
 			r.sources = append(r.sources, &source{role: valuesFile, file: file})
 		}
+		t.faults[g.dir] = cmp.Or(t.faults[g.dir], t.openSources(r))
+		if failure := t.rendering(r).failure(); failure != "" && t.faults[g.dir] == nil {
+			t.faults[g.dir] = &Problem{Cause: Unreadable, Files: []string{r.file}, Message: failure, Fix: "correct that, or map the container with --helm-values or export.helmValues"}
+		}
 		score := 0
 		for _, target := range t.known {
 			if target.Namespace == g.id.namespace && cmp.Or(target.helmRelease(), target.instance(), g.id.name) == g.id.name {
@@ -169,6 +173,9 @@ func (t *helm) locateInCharts(target Target, container string) (place, *Problem,
 		files = append(files, r.file)
 	}
 	switch {
+	// A chart that cannot be tried is blamed only if no other could be the workload's.
+	case len(found) == 0 && len(charts) == 1 && t.faults[charts[0]] != nil && (target.Live == nil || label+target.helmRelease() != ""):
+		return place{}, t.faults[charts[0]], true
 	case len(found) == 0:
 		return place{}, nil, false
 	case len(found) > 1:

@@ -103,7 +103,7 @@ func (t *planner) proveTogether(r *release, jobs []*job) *Problem {
 	problem := &Problem{Cause: Unsafe, Files: firstFiles([]string{r.file, t.templateFile(r, jobs[0].place.document)}), Fix: "edit the values by hand"}
 	got, _, err := t.render(c, values)
 	if err != nil {
-		problem.Message = fmt.Sprintf("the chart does not render with the new size (%.200s)", strings.Join(strings.Fields(err.Error()), " "))
+		problem.Message = "the chart does not render with the new size (" + oneLine(err) + ")"
 		return problem
 	}
 	if len(got) != len(expected) {

@@ -50,12 +50,16 @@ type helm struct {
 	lone    map[string]*release
 	charts  []string
 	guesses map[guess][]*release
+	// faults holds the first reason why a chart that a pipeline installs could not be tried.
+	faults     map[string]*Problem
+	keptValues int
 }
 
 func newHelm(objects *tree, engines Engines, targets []Target) *helm {
 	t := &helm{
 		tree: objects, engines: engines, known: withNeighbours(targets),
 		valuesFiles: map[string]*object{}, readers: map[string][]*object{}, lone: map[string]*release{}, guesses: map[guess][]*release{},
+		faults: map[string]*Problem{},
 	}
 	t.findReleases()
 	return t

@@ -17,10 +17,10 @@ import (
 const (
 	maxFiles     = 5000
 	maxTotalSize = 32 << 20
-	// What is kept for a document, an object or a chart's dependency counts as so many bytes read.
-	documentCost, objectCost, dependencyCost = 64, 256, 32 << 10
-	// A parsed document is some thirty times its text, so only maxHeld of text stays parsed.
-	maxHeld, maxParsed = 2 << 20, 8 * maxTotalSize
+	// What is kept in memory for each of these counts as so many bytes read.
+	documentCost, objectCost, dependencyCost, keptValueCost = 64, 256, 32 << 10, 64
+	// A parsed value takes some 400 bytes, so only maxHeld of them stay parsed.
+	maxHeld, maxParsed = 220_000, 20_000_000
 )
 
 // ErrTooMuch means that the scope holds more than one edit may read.
@@ -183,7 +183,7 @@ func (t *store) charge(bytes int) bool {
 type held struct {
 	queue []*yamltext.Document
 	sizes map[*yamltext.Document]int
-	// now and ever count their bytes.
+	// now and ever count their values.
 	now, ever int
 }
 
@@ -193,18 +193,26 @@ func (t *store) hold(d *yamltext.Document) {
 	if _, known := h.sizes[d]; known {
 		return
 	}
-	h.sizes[d], h.queue, h.now, h.ever = d.Size(), append(h.queue, d), h.now+d.Size(), h.ever+d.Size()
+	size := yamltext.MostValues(d.Text())
+	h.sizes[d], h.queue, h.now, h.ever = size, append(h.queue, d), h.now+size, h.ever+size
 	if h.ever > maxParsed && t.failure == nil {
 		t.failure = ErrTooMuch
 	}
-	// The last but one stays too, since a manifest is read in turn with its patch.
-	for ; h.now > maxHeld && len(h.queue) > 2; h.queue = h.queue[1:] {
+	for ; h.now > maxHeld && len(h.queue) > 1; h.queue = h.queue[1:] {
 		oldest := h.queue[0]
 		t.settle(oldest)
 		oldest.Forget()
 		h.now -= h.sizes[oldest]
 		delete(h.sizes, oldest)
 	}
+}
+
+// keep parses a document whose Nodes are used until the edit ends.
+func (t *store) keep(d *yamltext.Document) (*yamltext.Node, error) {
+	if !t.charge(keptValueCost * yamltext.MostValues(d.Text())) {
+		return nil, t.failure
+	}
+	return d.Root()
 }
 
 func (t *store) settle(d *yamltext.Document) {
@@ -269,6 +277,7 @@ func (t *store) rollBack(mark int) {
 
 func (t *store) changed() []File {
 	var files []File
+	t.undo = nil
 	for name, f := range t.files {
 		if f.text == nil {
 			continue

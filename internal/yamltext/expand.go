@@ -12,7 +12,7 @@ const (
 	aliasNodesPerByte = 2
 	maxAliasNodes     = 100_000
 	maxDepth          = 200
-	maxValues         = 250_000
+	maxValues         = 200_000
 )
 
 // Reasons not to read a document, or not to change a place in it.
@@ -62,7 +62,7 @@ func (e *expander) expand(source *yaml.Node, depth int, aliased bool) (*Node, er
 			n.items = append(n.items, child)
 		}
 	case source.ShortTag() != yaml.NodeTagNull:
-		n.kind, n.text = Scalar, source.Value
+		n.kind, n.text, n.plain = Scalar, source.Value, source.Style == 0
 	}
 	return n, nil
 }

@@ -121,9 +121,6 @@ func (d *Document) Text() string {
 	return d.text
 }
 
-// Size is the length of the text, but for changes that have not settled.
-func (d *Document) Size() int { return len(d.text) }
-
 // Forget frees the parsed tree, which is many times the size of the text.
 func (d *Document) Forget() { d.text, d.root, d.whole = d.Text(), nil, nil }
 
@@ -139,7 +136,7 @@ func (d *Document) Root() (*Node, error) {
 func Parse(text string) (*Node, error) { return parse(text, nil) }
 
 func parse(text string, owner *Document) (*Node, error) {
-	if mostValues(text) > maxValues {
+	if MostValues(text) > maxValues {
 		return nil, ErrTooManyValues
 	}
 	var document, next yaml.Node
@@ -157,9 +154,9 @@ func parse(text string, owner *Document) (*Node, error) {
 	return e.expand(document.Content[0], 0, false)
 }
 
-// mostValues counts the marks that can begin a value, so that a document is refused
-// before the parser has spent memory on it.
-func mostValues(text string) (n int) {
+// MostValues counts the marks that can begin a value, which tells before
+// parsing how much memory that will take.
+func MostValues(text string) (n int) {
 	for _, mark := range []string{",", ":", "[", "{", "- ", "-\n", "-\r", "? "} {
 		n += strings.Count(text, mark)
 	}

@@ -41,6 +41,8 @@ type Node struct {
 	// part is set where a changed part begins, and holdsParts above it.
 	part       *part
 	holdsParts bool
+	// plain is set for a scalar with no quotes or tag.
+	plain bool
 }
 
 // missing is read in place of a nil Node.

@@ -115,10 +115,10 @@ func hasAnchor(n *Node) bool {
 func graft(spine []*Node, path Path, old *Node, p *part) *Node {
 	n := p.document.root.Find(p.entry)
 	n.parent, n.step = old.parent, old.step
-	grafted := *n
-	grafted.part, n = p, &grafted
-	// The part is parsed again at its next change, so its tree is the document's alone.
+	n.part = p
+	// The part is parsed again at its next change, so only its meaning is kept.
 	p.document.root = nil
+	dropSource(n)
 	for i, above := range slices.Backward(spine) {
 		copied := *above
 		copied.items, copied.holdsParts = slices.Clone(above.items), true
@@ -126,6 +126,13 @@ func graft(spine []*Node, path Path, old *Node, p *part) *Node {
 		n = &copied
 	}
 	return n
+}
+
+func dropSource(n *Node) {
+	n.source, n.key = nil, nil
+	for _, item := range n.items {
+		dropSource(item)
+	}
 }
 
 // joined returns the text with its changed parts in it.
@@ -162,5 +169,11 @@ func (d *Document) Settle() error {
 	if !d.hasParts() {
 		return nil
 	}
-	return d.adopt(d.root, nil, []string{d.joined()})
+	// Two trees at once would double the memory.
+	want := d.root.Flow()
+	d.Forget()
+	if root, err := d.Root(); err != nil || root.Flow() != want {
+		return ErrLayout
+	}
+	return nil
 }

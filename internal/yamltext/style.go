@@ -65,7 +65,7 @@ func (n *Node) Flow() string {
 		return "{" + strings.Join(entries, ", ") + "}"
 	case n.kind == List:
 		return "[" + strings.Join(entries, ", ") + "]"
-	case n.source != nil && n.source.Style == 0 && typedSyntax.MatchString(n.text):
+	case n.plain && typedSyntax.MatchString(n.text):
 		return n.text
 	}
 	return quote(n.text)
