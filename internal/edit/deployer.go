@@ -169,7 +169,7 @@ func (t *catalog) searchOutside(targets []Target) {
 		}
 	}
 	slices.SortStableFunc(likely, func(a, b string) int { return strings.Count(a, "/") - strings.Count(b, "/") })
-	t.outside = append(named, likely...)
+	t.outside = slices.Concat(named, likely)
 	t.outside = t.outside[:min(len(t.outside), maxFilesOutside)]
 	slices.Sort(t.outside)
 }

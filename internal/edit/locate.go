@@ -59,8 +59,11 @@ func (t *planner) likelyReleases(target Target) []*release {
 // resourcesPath leads to the resources of a container that a workload's manifest has.
 func resourcesPath(manifest *yamltext.Node, container string) (yamltext.Path, bool) {
 	spec := yamltext.Keys(kinds[manifest.Get("kind").Text()].podSpec...)
+	if len(spec) == 0 {
+		return nil, false
+	}
 	if container == PodLevel {
-		return spec.Then(yamltext.Key("resources")), len(spec) > 0
+		return spec.Then(yamltext.Key("resources")), true
 	}
 	for _, list := range containerLists {
 		if at := spec.Then(yamltext.Key(list), yamltext.Named(container)); manifest.Find(at) != nil {

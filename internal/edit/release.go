@@ -97,7 +97,7 @@ func (t *helm) findReleases() {
 		for _, s := range r.sources {
 			// Two readers are enough to tell that a file is shared.
 			if readers := t.readers[s.file]; s.role <= valuesFile && len(readers) < 2 && !slices.ContainsFunc(readers, r.isOf) {
-				t.readers[s.file] = append(readers, cmp.Or(r.object.plain, r.object))
+				t.readers[s.file] = append(t.readers[s.file], cmp.Or(r.object.plain, r.object))
 			}
 		}
 	}

@@ -51,48 +51,69 @@ var (
 
 // candidates lists the blocks, or else the single values, that a kind of trace sets.
 func (c *chartRendering) candidates(kind traceKind) (paths []yamltext.Path) {
-	isKnown := map[string]bool{}
-	for name, keys := range c.workloads {
-		for _, at := range resourcePaths(c.output[keys[0]]) {
-			container, _ := at[len(at)-2].Name()
-			for _, word := range wordsOf(name.name, container) {
-				isKnown[word] = true
-			}
-		}
-	}
+	known := c.nameWords()
 	var walk func(n *yamltext.Node, above yamltext.Path)
 	walk = func(n *yamltext.Node, above yamltext.Path) {
 		for i, item := range n.Items() {
 			s, name := step(n, i)
-			switch at := above.Then(s); {
-			case isBlock(name, item) && kind == writtenBlocks:
+			at, block := above.Then(s), isBlock(name, item)
+			switch {
+			case kind == writtenBlocks && block, kind == looseValues && isLooseSize(at, item):
 				paths = append(paths, at)
-			case isBlock(name, item):
-			case kind == looseValues && item.Kind() == yamltext.Scalar:
-				if _, ok := ParseAmount(size.CPU, item.Text()); ok && looseKey.MatchString(at[max(len(at)-2, 0):].String()) && !strings.Contains(name, "Utilization") {
-					paths = append(paths, at)
-				}
-			default:
-				words := wordsOf(name)
-				named := isKnown[strings.Join(words, "")] || len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !isKnown[word] })
-				if kind == newBlocks && named && item.Kind() == yamltext.Map && item.Get("resources") == nil {
-					paths = append(paths, at.Then(yamltext.Key("resources")))
-				}
+			case kind == newBlocks && !block && item.Kind() == yamltext.Map && item.Get("resources") == nil && known.spell(name):
+				paths = append(paths, at.Then(yamltext.Key("resources")))
+			}
+			if !block {
 				walk(item, at)
 			}
 		}
 	}
-	walk(c.values, nil)
+	if walk(c.values, nil); kind == writtenBlocks {
+		paths = append(paths, c.unwrittenBlocks()...)
+	}
+	return paths
+}
+
+func isLooseSize(at yamltext.Path, value *yamltext.Node) bool {
+	keys := at[max(len(at)-2, 0):].String()
+	if !looseKey.MatchString(keys) || strings.Contains(keys, "Utilization") {
+		return false
+	}
+	_, isAmount := ParseAmount(size.CPU, value.Text())
+	return isAmount
+}
+
+// unwrittenBlocks are those that a template names, and the values lack.
+func (c *chartRendering) unwrittenBlocks() (paths []yamltext.Path) {
 	for _, name := range slices.Sorted(maps.Keys(c.install.Chart)) {
-		if kind == writtenBlocks && strings.HasPrefix(name, "templates/") {
-			for _, match := range blockInTemplate.FindAllSubmatch(c.install.Chart[name], -1) {
-				if at := yamltext.Keys(strings.Split(string(match[1]), ".")...); c.values.Find(at) == nil {
-					paths = append(paths, at)
-				}
+		for _, match := range blockInTemplate.FindAllSubmatch(c.install.Chart[name], -1) {
+			if at := yamltext.Keys(strings.Split(string(match[1]), ".")...); strings.HasPrefix(name, "templates/") && c.values.Find(at) == nil {
+				paths = append(paths, at)
 			}
 		}
 	}
 	return paths
+}
+
+type wordSet map[string]bool
+
+func (set wordSet) spell(key string) bool {
+	words := wordsOf(key)
+	return set[strings.Join(words, "")] || len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !set[word] })
+}
+
+// nameWords are those of the chart's workloads and containers.
+func (c *chartRendering) nameWords() wordSet {
+	set := wordSet{}
+	for name, keys := range c.workloads {
+		for _, at := range resourcePaths(c.output[keys[0]]) {
+			container, _ := at[len(at)-2].Name()
+			for _, word := range wordsOf(name.name, container) {
+				set[word] = true
+			}
+		}
+	}
+	return set
 }
 
 func (t *helm) trace(c *chartRendering, kind traceKind) *trace {

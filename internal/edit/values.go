@@ -23,7 +23,7 @@ const (
 type source struct {
 	role role
 	file string
-	// object is nil if the values cannot be seen. For a file, open sets it.
+	// object is nil if the values cannot be seen. For a file, openSources sets it.
 	object *object
 	at     yamltext.Path
 	// only is set for a source of one value, as helm --set gives, and text if that is no number.
@@ -32,7 +32,7 @@ type source struct {
 	readOnly bool
 }
 
-// open reads a release's values files. One that is missing is in another repository.
+// openSources reads a release's values files. One that is missing is in another repository.
 func (t *helm) openSources(r *release) *Problem {
 	for _, s := range r.sources {
 		if s.role > valuesFile || s.object != nil || t.entries[s.file] == nil {

@@ -40,9 +40,11 @@ func serve() {
 			requests <- question
 		}
 	}()
-	for responses.Encode(answer(<-requests)) == nil {
+	for question := range requests {
+		if responses.Encode(answer(question)) != nil {
+			os.Exit(1)
+		}
 	}
-	os.Exit(1)
 }
 
 func answer(question request) (out response) {
