@@ -53,7 +53,7 @@ func TestAutoscalersAreReadFromTheFiles(t *testing.T) {
 		want  string
 	}{
 		"the first version": {files{"a.json": scalerV1}, "web cpu 60% movable=true;"},
-		"no metrics":        {files{"a.yaml": scalerV2[:strings.Index(scalerV2, "  metrics")]}, "web cpu 80% movable=false;"},
+		"no metrics":        {files{"a.yaml": strings.SplitN(scalerV2, "  metrics", 2)[0]}, "web cpu 80% movable=false;"},
 		"a variable":        {files{"a.yaml": strings.Replace(scalerV2, "60", `"${TARGET}"`, 1)}, "web cpu 0% movable=false;"},
 		"another workload":  {files{"a.yaml": strings.Replace(scalerV2, "Deployment", "StatefulSet", 1)}, ""},
 		"another namespace": {files{"a.yaml": inNamespace("staging")}, ""},

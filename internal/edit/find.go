@@ -38,7 +38,7 @@ func (t *tree) findWorkload(target Target) (*object, *Problem) {
 	}
 	// An overlay that keeps its base's name may be for another cluster, and the base for this one.
 	if o.deployer == nil && !target.runs(o.value()) {
-		if problem := t.inBase(target, func(base *yamltext.Node) bool { return target.runs(base) }); problem != nil && o.root() != t.scope {
+		if problem := t.inBase(target, target.runs); problem != nil && o.root() != t.scope {
 			return nil, problem
 		}
 	}

@@ -133,11 +133,11 @@ func namesOfRelease(r *release, target Target) names {
 // spells reports whether a word is in a list, or is some of its neighbours joined.
 func spells(words []string, word string) bool {
 	for i := range words {
-		joined := ""
+		rest, found := word, false
 		for _, next := range words[i:] {
-			if joined += next; !strings.HasPrefix(word, joined) {
+			if rest, found = strings.CutPrefix(rest, next); !found {
 				break
-			} else if joined == word {
+			} else if rest == "" {
 				return true
 			}
 		}

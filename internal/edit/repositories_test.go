@@ -89,7 +89,7 @@ func (c *cluster) pods() map[edit.Workload]object {
 	for _, o := range c.objects {
 		if kind := text(o, "kind"); len(containersOf(o)) > 0 || kind == "Service" {
 			for _, container := range containersOf(o) {
-				maps.DeleteFunc(container.(object), func(key string, value any) bool { return key == "resources" && len(fields(container, key)) == 0 })
+				maps.DeleteFunc(container.(object), func(key string, _ any) bool { return key == "resources" && len(fields(container, key)) == 0 })
 			}
 			all[idOf(o)] = o
 		}
@@ -160,7 +160,7 @@ func judge(t *testing.T, repository files, targets []edit.Target, result edit.Re
 		switch {
 		case !cmp.Equal(want[target.Workload], got[target.Workload]):
 			wrong++
-		case left[target.Workload.String()]:
+		case left[target.String()]:
 			refused++
 		default:
 			right++

@@ -60,7 +60,7 @@ func (c *chartRendering) candidates(kind traceKind) (paths []yamltext.Path) {
 			switch {
 			case kind == writtenBlocks && block, kind == looseValues && isLooseSize(at, item):
 				paths = append(paths, at)
-			case kind == newBlocks && !block && item.Kind() == yamltext.Map && item.Get("resources") == nil && known.spell(name):
+			case kind == newBlocks && !block && known.couldHoldBlock(name, item):
 				paths = append(paths, at.Then(yamltext.Key("resources")))
 			}
 			if !block {
@@ -100,6 +100,11 @@ type wordSet map[string]bool
 func (set wordSet) spell(key string) bool {
 	words := wordsOf(key)
 	return set[strings.Join(words, "")] || len(words) > 0 && !slices.ContainsFunc(words, func(word string) bool { return !set[word] })
+}
+
+// couldHoldBlock reports whether a value is named after a workload or container, and has no resources yet.
+func (set wordSet) couldHoldBlock(key string, value *yamltext.Node) bool {
+	return value.Kind() == yamltext.Map && value.Get("resources") == nil && set.spell(key)
 }
 
 // nameWords are those of the chart's workloads and containers.

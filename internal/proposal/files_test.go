@@ -260,7 +260,7 @@ func randomScene(t *testing.T, g podspec.Random) *scene {
 	config := g.Settings()
 	config.Update.InitialSizing, config.Memory.AllowDecrease = true, !g.OneIn(3)
 	s.Settings, s.LimitRanges.Value = snapshot.Known(config), g.Ranges()
-	history := []time.Duration{7, 7, 7, 7, 7, 7, 2}[g.IntN(7)] * 24 * time.Hour
+	history := time.Duration([]int{7, 7, 7, 7, 7, 7, 2}[g.IntN(7)]) * 24 * time.Hour
 	s.uses(history, func(string) (cpu, memory int64) { return 1 + g.Int64N(1500), (1 + g.Int64N(1500)) * size.Mi })
 	used := workload.Footprint(spec, shape.WithDefaults(spec, nil, s.LimitRanges.Value))
 	used = v1alpha1.Size{CPURequest: 2 * used.CPURequest, MemoryRequest: 2 * used.MemoryRequest}

@@ -71,7 +71,8 @@ func (r Row) At() time.Time {
 
 // Overlaps reports whether any of a row lies between two times. A zero until is no bound.
 func (r Row) Overlaps(since, until time.Time) bool {
-	start, end, lasts := r.At(), r.At(), false
+	var end time.Time
+	start, lasts := r.At(), false
 	if c := r.Change; c != nil {
 		start, end = ptr.Deref(c.FirstAt, c.At).Time, ptr.Deref(c.EndedAt, c.At).Time
 	} else {

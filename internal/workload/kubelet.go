@@ -59,7 +59,6 @@ func (p *Pod) Answer() (Answer, string) {
 	}
 }
 
-// currentCondition ignores a condition that answers an earlier spec.
 // Stalled reports whether the kubelet has put the resize off, or refused it.
 func (p *Pod) Stalled() bool {
 	answer, _ := p.Answer()
@@ -71,6 +70,7 @@ func (p *Pod) RevertPutOff() bool {
 	return p.Trial != nil && p.Trial.Phase == trial.Reverting && p.Stalled()
 }
 
+// currentCondition ignores a condition that answers an earlier spec.
 func (p *Pod) currentCondition(kind corev1.PodConditionType) *corev1.PodCondition {
 	c := p.condition(kind)
 	switch {

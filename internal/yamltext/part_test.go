@@ -14,10 +14,11 @@ func TestPartsGiveTheTextThatTheWholeWould(t *testing.T) {
 		"- name: n%[1]d\n  r: &own%[1]d {c: 1}\n  again: *own%[1]d\n", "- <<: *shared\n  name: n%d\n# é\n", "- name: n%d\n  r: {c: '1',\n    m: 2}\n",
 	}
 	rapid.Check(t, func(r *rapid.T) {
-		text := "top: &shared\n    r: {c: 1}\npadding: " + strings.Repeat("x", maxPartSize) + "\nitems:\n"
+		parts := []string{"top: &shared\n    r: {c: 1}\npadding: " + strings.Repeat("x", maxPartSize) + "\nitems:\n"}
 		for i := range 4 {
-			text += fmt.Sprintf(rapid.SampledFrom(items).Draw(r, "item"), i)
+			parts = append(parts, fmt.Sprintf(rapid.SampledFrom(items).Draw(r, "item"), i))
 		}
+		text := strings.Join(parts, "")
 		newline := rapid.SampledFrom([]string{"\n", "\r\n"}).Draw(r, "newline")
 		inParts := &Document{text: strings.ReplaceAll(text, "\n", newline), newline: newline}
 		// A document with a style of its own is never cut.

@@ -104,11 +104,11 @@ func TestCheckWorksWithExactlyTheExamplesRights(t *testing.T) {
 	}
 
 	// The sizes that scan gives pass.
-	var sized string
+	var sized strings.Builder
 	for _, w := range s.scan(s.address() + " deploy/web").Workloads {
-		sized += deployment(w.Name, fmt.Sprintf("requests: {cpu: %s, memory: %s}", w.Containers[0].Target.CPURequest, w.Containers[0].Target.MemoryRequest))
+		sized.WriteString(deployment(w.Name, fmt.Sprintf("requests: {cpu: %s, memory: %s}", w.Containers[0].Target.CPURequest, w.Containers[0].Target.MemoryRequest)))
 	}
-	want(t, check(saved(t, sized)), 0, `"findings": []`, `"name": "web"`)
+	want(t, check(saved(t, sized.String())), 0, `"findings": []`, `"name": "web"`)
 	// A check that cannot read usage does not pass.
 	s.Sandbox.Kubectl(t, "delete", "service", "prometheus", "-n", s.Name)
 	want(t, check(file), 2, "cannot read the usage of 3 workloads")

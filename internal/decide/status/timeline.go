@@ -77,7 +77,7 @@ func (r chronicle) editEvent(i int) *event {
 // lastEvent returns the index of the newest event that matches, or -1.
 func (r *report) lastEvent(kind v1alpha1.EventKind, matches func(*event) bool) int {
 	events := r.status.Timeline.Events
-	for i := len(events) - 1; i >= 0; i-- {
+	for i := range slices.Backward(events) {
 		if events[i].Type == kind && matches(&events[i]) {
 			return i
 		}

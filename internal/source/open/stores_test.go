@@ -43,14 +43,14 @@ func onEveryBackend(t *testing.T, test func(s *scene)) {
 func TestAShortRunReadsTheCPUThatItUsedWhileItRan(t *testing.T) {
 	onEveryBackend(t, func(s *scene) {
 		var runs []prom.Usage
-		for _, seconds := range []time.Duration{60, 120, 240, 3600} {
+		for _, seconds := range []int{60, 120, 240, 3600} {
 			// The runs begin on a step, within one, and just before one.
-			for _, late := range []time.Duration{0, 45, 255} {
+			for _, late := range []int{0, 45, 255} {
 				name := fmt.Sprintf("run%dat%d", seconds, late)
 				s.declare(v1alpha1.KindCronJob, name)
 				for n := range 3 {
-					start := -time.Duration(n+1)*2*time.Hour + late*time.Second
-					u := between(steady(fmt.Sprint(name, "-2900000", n, "-", random(n)), 1, 100), start, start+seconds*time.Second)
+					start := -time.Duration(n+1)*2*time.Hour + time.Duration(late)*time.Second
+					u := between(steady(fmt.Sprint(name, "-2900000", n, "-", random(n)), 1, 100), start, start+time.Duration(seconds)*time.Second)
 					u.Interval = 15 * time.Second
 					runs = append(runs, u)
 				}

@@ -138,8 +138,8 @@ func (r *fileReader) readFile(path string, named bool) error {
 
 // identity is the same for each spelling of a file's path.
 func identity(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		path = real
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
 	}
 	absolute, _ := filepath.Abs(path)
 	return absolute

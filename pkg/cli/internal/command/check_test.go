@@ -80,7 +80,7 @@ func TestAFindingPointsAtTheValueToEdit(t *testing.T) {
 	const overlay, patch = "apps/prod/kustomization.yaml", "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {template: {spec: {containers: [{name: app,\n  resources: {limits: {memory: 8Gi}}}]}}}}"
 	patched := with(overlay, "resources: [../base]\npatches: [{path: size.yaml}]\n", "apps/prod/size.yaml", patch)
 	const source = "---\n# Source: shop/templates/web.yaml\n"
-	template := "{{- if .Values.on }}\n" + checkedWeb[:strings.Index(checkedWeb, "            requests")] + "            {{- toYaml .Values.resources | nindent 12 }}\n{{- end }}\n"
+	template := "{{- if .Values.on }}\n" + strings.SplitN(checkedWeb, "            requests", 2)[0] + "            {{- toYaml .Values.resources | nindent 12 }}\n{{- end }}\n"
 	for name, c := range map[string]struct {
 		files       map[string]string
 		args, stdin string

@@ -20,7 +20,7 @@ func TestAPolicyIsReadAsPeopleSaveIt(t *testing.T) {
 		"Windows":           "\ufeff" + strings.ReplaceAll(policyAsYAML, "\n", "\r\n"),
 		"among others":      "---\n# nothing\n---\nkind: Service\n---\n" + policyAsYAML,
 		"numbers":           policyAsYAML + "  memory: {overhead: 20, burstSensitivity: \"0.2\", minAllowed: 129e6}\n",
-		"a merge key":       policyAsYAML[:strings.Index(policyAsYAML, "  cpu")] + "  memory: &both {percentile: 95, overhead: 20}\n  cpu:\n    <<: *both\n    percentile: 99\n  weight:\n",
+		"a merge key":       strings.SplitN(policyAsYAML, "  cpu", 2)[0] + "  memory: &both {percentile: 95, overhead: 20}\n  cpu:\n    <<: *both\n    percentile: 99\n  weight:\n",
 		"JSON with escapes": policyAsJSON,
 		"JSON with a point": `{"kind": "AttunePolicy", "metadata": {"name": "web"}, "spec": {"cpu": {"percentile": 99.0}}}`,
 		"kubectl's list":    "kind: List\nitems:\n- " + strings.ReplaceAll(policyAsYAML, "\n", "\n  "),
