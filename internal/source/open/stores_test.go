@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -64,6 +65,38 @@ func TestAShortRunReadsTheCPUThatItUsedWhileItRan(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALongRunReadsNoLowerThanAServerWithItsUsage(t *testing.T) {
+	s := newScene(t)
+	// A schedule puts the work at the start of each step.
+	paced := prom.Usage{Memory: prom.Flat(prom.Gi), CPU: func(at time.Time) float64 {
+		return map[bool]float64{true: 4}[at.Sub(at.Truncate(step)) < time.Minute]
+	}}
+	restarted := steady("", 1, 100)
+	restarted.RestartAt = now.Add(-3*time.Hour + step/2)
+	for i, u := range []prom.Usage{paced, restarted} {
+		server, job := fmt.Sprint("server", i), fmt.Sprint("job", i)
+		s.declare(v1alpha1.KindDeployment, server)
+		s.declare(v1alpha1.KindJob, job)
+		for _, u.Pod = range []string{podOf(server, 0), job + "-" + random(0)} {
+			u.Interval = 15 * time.Second
+			s.add(u)
+		}
+	}
+	s.settings.Metrics.HistoryWindow = 5 * time.Hour
+	cpuOf := func(r open.Result) []int64 {
+		at := slices.IndexFunc(r.Samples().Series, func(series usage.Series) bool { return series.Signal == usage.CPU })
+		if at < 0 {
+			t.Fatalf("no CPU in %+v", r.Measurement)
+		}
+		return r.Samples().Series[at].Values
+	}
+	for pair := range slices.Chunk(s.measureAll(), 2) {
+		if server, job := cpuOf(pair[0]), cpuOf(pair[1]); !slices.Equal(server, job) {
+			t.Errorf("a server reads %v, and a Job %v", server, job)
+		}
+	}
 }
 
 func TestAShortRunThatStarvesIsSeen(t *testing.T) {

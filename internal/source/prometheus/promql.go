@@ -112,12 +112,14 @@ func (s *Source) podMatchers(namespace, pattern, except string, containers usage
 }
 
 // perSecond is how fast a counter rises. Prometheus's rate divides by the whole
-// window, so a Job's run, which may fill little of it, takes the slope of its samples.
+// window, so it reads low for a Job's run that fills little of it. The slope of the
+// samples does not, but misses a counter's reset and work at the window's ends. So the higher counts.
 func perSecond(counter string, window time.Duration, batch bool) string {
+	rate := over("rate", counter, window)
 	if batch {
-		return over("deriv", counter, window)
+		return fmt.Sprintf("(%s>%[2]s or %[2]s)", over("deriv", counter, window), rate)
 	}
-	return over("rate", counter, window)
+	return rate
 }
 
 // raw is a signal's value for each scraped series. A rate must come before any
