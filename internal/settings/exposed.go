@@ -10,7 +10,7 @@ import (
 
 // credentialName matches the headers and parameters that carry a credential. The
 // CRDs refuse new ones by the same pattern.
-var credentialName = regexp.MustCompile(`(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)`)
+var credentialName = regexp.MustCompile(`(?i)(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)`)
 
 // Exposure is a credential that is stored in clear. It works, but whoever may
 // read the object that holds it can use it too.

@@ -24,6 +24,14 @@ func TestTheCRDsRefuseJustTheCredentialsThatAreWarnedOf(t *testing.T) {
 		source("headers: {X-API-Key: x}"):                                           "headersSecret",
 		source("headers: {X-Auth-Token: x}"):                                        "headersSecret",
 		source("headers: {CF-Access-Client-Secret: x}"):                             "headersSecret",
+		source("headers: {X-Key: x}"):                                               "headersSecret",
+		source("headers: {X-Auth: x}"):                                              "headersSecret",
+		source("headers: {Authentication: x}"):                                      "headersSecret",
+		source("headers: {Cf-Access-Jwt-Assertion: x}"):                             "headersSecret",
+		source("headers: {X-Session-Id: x}"):                                        "headersSecret",
+		source("queryParameters: {key: x}"):                                         "headersSecret",
+		source("address: 'https://metrics.test/prom?auth=x'"):                       "headersSecret",
+		source("address: 'https://metrics.test/prom?a=b&X-Amz-Signature=x'"):        "headersSecret",
 		source("queryParameters: {access_token: x}"):                                "headersSecret",
 		source("queryParameters: {authKey: x}"):                                     "headersSecret",
 		source("address: 'https://me:pw@metrics.test'"):                             "basicAuthSecret",
@@ -31,9 +39,10 @@ func TestTheCRDsRefuseJustTheCredentialsThatAreWarnedOf(t *testing.T) {
 		source("address: 'https://metrics.test/prom?dedup=1&api_key=x'"):            "headersSecret",
 		"updateStrategy: {export: {pullRequest: {apiUrl: 'https://a:b@git.test'}}}": "tokenSecretRef",
 
-		source("headers: {X-Scope-OrgID: token, THANOS-TENANT: a, Host: b}, queryParameters: {dedup: secret}"): "",
-		source("address: 'https://tokens.test/secret/prom?team=token&user=me%40shop.test'"):                    "",
-		source("basicAuthSecret: {name: a}, headersSecret: {name: b}"):                                         "",
+		source("headers: {X-Scope-OrgID: token, THANOS-TENANT: a, Host: b}, queryParameters: {dedup: secret}"):   "",
+		source("address: 'https://tokens.test/secret/prom?team=token&user=me%40shop.test'"):                      "",
+		source("headers: {X-Author: a, X-Cache-Bypass: b}, queryParameters: {extra_label: key=a, nocache: '1'}"): "",
+		source("basicAuthSecret: {name: a}, headersSecret: {name: b}"):                                           "",
 	} {
 		var defaults v1alpha1.AttuneDefaults
 		if err := yaml.UnmarshalStrict([]byte("{"+spec+"}"), &defaults.Spec); err != nil {

@@ -531,7 +531,7 @@ spec:
                             read this object would see; put it in a Secret, and name
                             that in basicAuthSecret or headersSecret
                           optionalOldSelf: true
-                          rule: '!self.matches(''(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'')
+                          rule: '!self.matches(''(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)'')
                             || (oldSelf.hasValue() && oldSelf.value() == self)'
                       basicAuthSecret:
                         description: |-
@@ -575,7 +575,7 @@ spec:
                             read this object would see; put that header in a Secret,
                             and name it in headersSecret
                           optionalOldSelf: true
-                          rule: self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'))
+                          rule: self.all(name, !name.matches('(?i)(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)'))
                             || (oldSelf.hasValue() && oldSelf.value() == self)
                       headersSecret:
                         description: |-
@@ -648,7 +648,7 @@ spec:
                             who may read this object would see; send it as a header,
                             from a Secret that headersSecret names
                           optionalOldSelf: true
-                          rule: self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)'))
+                          rule: self.all(name, !name.matches('(?i)(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)'))
                             || (oldSelf.hasValue() && oldSelf.value() == self)
                       sigv4:
                         description: Signs queries for Amazon Managed Service for

@@ -77,18 +77,18 @@ type PrometheusSource struct {
 	// The server's http or https URL, with any path prefix, for example
 	// http://prometheus-server.monitoring:80.
 	// +kubebuilder:validation:MaxLength=2048
-	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)') || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="address holds a credential, which anyone who may read this object would see; put it in a Secret, and name that in basicAuthSecret or headersSecret"
+	// +kubebuilder:validation:XValidation:rule="!self.matches('(?i)^[^?#]*//[^/?#]*@|[?](.*&)?[^&=]*(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)') || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="address holds a credential, which anyone who may read this object would see; put it in a Secret, and name that in basicAuthSecret or headersSecret"
 	// +optional
 	Address string `json:"address,omitempty"`
 	// Headers sent with every query, for example X-Scope-OrgID.
 	// +kubebuilder:validation:MaxProperties=32
-	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="headers holds a credential, which anyone who may read this object would see; put that header in a Secret, and name it in headersSecret"
+	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="headers holds a credential, which anyone who may read this object would see; put that header in a Secret, and name it in headersSecret"
 	// +optional
 	Headers map[string]string `json:"headers,omitempty"`
 	// Parameters sent with every query. query, time, start, end, step and
 	// timeout are refused.
 	// +kubebuilder:validation:MaxProperties=32
-	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(authorization|cookie|token|secret|passw(or)?d|credential|(api|access|auth|app|application|subscription)[-_]?key)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="queryParameters holds a credential, which anyone who may read this object would see; send it as a header, from a Secret that headersSecret names"
+	// +kubebuilder:validation:XValidation:rule="self.all(name, !name.matches('(?i)(auth([^o]|oriz|$)|assertion|bearer|cookie|credential|jwt|key|pass(code|phrase|w)|pwd|secret|session|signature|token)')) || (oldSelf.hasValue() && oldSelf.value() == self)",optionalOldSelf=true,message="queryParameters holds a credential, which anyone who may read this object would see; send it as a header, from a Secret that headersSecret names"
 	// +optional
 	QueryParameters map[string]string `json:"queryParameters,omitempty"`
 	// A Secret in the policy's namespace that holds a bearer token.
