@@ -147,7 +147,19 @@ func TestAScanOfAllNamespacesCarriesATokenToTheMonitoringNamespace(t *testing.T)
 	servePrometheus(t, own, "monitoring", httptest.NewTLSServer(guarded(t, backends.Bearer("hush"))), "https")
 
 	want(t, runWith(t, own, "scan -A"), 2, "HTTP 401", "ATTUNE_PROMETHEUS_TOKEN")
-	want(t, runWith(t, own, "scan -A", "ATTUNE_PROMETHEUS_TOKEN=hush"), 0, "480m", "prometheus-k8s.monitoring.svc:80, discovered")
+	const token = "ATTUNE_PROMETHEUS_TOKEN=hush"
+	want(t, runWith(t, own, "scan -A", token), 0, "480m", "prometheus-k8s.monitoring.svc:80, discovered")
+
+	// On OpenShift any user may make this namespace, and the token is the one for the API server.
+	must(t, own.CreateNamespace(t.Context(), "thanos"))
+	servePrometheus(t, own, "thanos", httptest.NewServer(guarded(t, func(r *http.Request) int {
+		if r.Header.Get("Authorization") != "" {
+			t.Error("the token went to a second monitoring namespace")
+		}
+		return http.StatusUnauthorized
+	})), "web")
+	want(t, runWith(t, own, "scan -A", token), 2, "HTTP 401", "give as --prometheus-url")
+	want(t, runWith(t, own, "scan -A --prometheus-url https://prometheus-k8s.monitoring:80", token), 0, "480m")
 }
 
 func TestAFailingBackendGivesAdviceThatFitsThePlugin(t *testing.T) {

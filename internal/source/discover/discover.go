@@ -26,6 +26,9 @@ type Candidate struct {
 	// Trusted is set in a namespace that is known to be for monitoring. Anyone
 	// who can create a Service elsewhere can make a candidate.
 	Trusted bool
+	// Unrivalled is set if no other such namespace has a candidate, in a search of them all.
+	// Where tenants make namespaces, one of those names may be a tenant's.
+	Unrivalled bool
 	// Service is the one that Address names.
 	Service client.ObjectKey
 	// Sharded is set if it leads to a Prometheus whose pods each scrape a part of
@@ -95,10 +98,11 @@ type Scope struct {
 // list Services nowhere and found nothing else.
 func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, error) {
 	var services []corev1.Service
+	everywhere := false
 	unlisted := scope.each(func(namespace string) error {
 		var list corev1.ServiceList
 		err := reader.List(ctx, &list, client.InNamespace(namespace))
-		services = append(services, list.Items...)
+		services, everywhere = append(services, list.Items...), err == nil && namespace == corev1.NamespaceAll
 		return err
 	})
 	var found []Candidate
@@ -122,8 +126,14 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 	for i := range services {
 		found = append(found, wellKnown(&services[i], scope)...)
 	}
-	for i := range found {
-		found[i].Sharded = sharded[found[i].Service]
+	trusted := map[string]bool{}
+	for _, c := range found {
+		if c.Trusted {
+			trusted[c.Service.Namespace] = true
+		}
+	}
+	for i, c := range found {
+		found[i].Sharded, found[i].Unrivalled = sharded[c.Service], c.Trusted && everywhere && len(trusted) == 1
 	}
 	if len(found) == 0 && unlisted != nil {
 		return nil, fmt.Errorf("list Services: %w", unlisted)

@@ -126,7 +126,7 @@ func (o opener) tryOne(ctx context.Context, candidate discover.Candidate) attemp
 	if route, t.err = o.routeTo(ctx, candidate.Address); t.err != nil {
 		return t
 	}
-	if t.source, t.err = o.at(ctx, route, candidate.Trusted); t.err == nil {
+	if t.source, t.err = o.at(ctx, route, candidate.Unrivalled); t.err == nil {
 		t.hasUsage, t.err = t.source.HasUsage(ctx, o.now())
 	}
 	return t

@@ -46,7 +46,7 @@ type Options struct {
 	Rules  tenancy.Rules
 	// Advise, if set, gives the fix that Measure reports with a failure.
 	Advise func(*settings.Settings, *usage.Error) string
-	// Agent has only a namespace in the plugin.
+	// Agent has only Find in the plugin.
 	Agent   Identity
 	Datadog DatadogAccess
 }
@@ -54,6 +54,8 @@ type Options struct {
 // Identity is the agent's own credentials. Rules says where they may go.
 type Identity struct {
 	Namespace string
+	// Find, if set, looks the namespace up, for a process that does not run there.
+	Find func(context.Context) string
 	// Token is set along with Rules.ServiceAccountToken.
 	Token *credential.Cached[string]
 	// CAFile holds authorities to trust beside the system's.

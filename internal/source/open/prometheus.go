@@ -82,7 +82,7 @@ func (o opener) transport() http.RoundTripper {
 
 func (o opener) readCA(ctx context.Context) (string, error) {
 	p := o.settings.Metrics.Prometheus
-	return readNamed(o, p.TLSOrigin, o.grant.Shared, func(namespace string) (string, error) {
+	return readNamed(ctx, o, p.TLSOrigin, o.grant.Shared, func(namespace string) (string, error) {
 		return credential.ReadConfigMap(ctx, o.Cluster, client.ObjectKey{Namespace: namespace, Name: p.TLS.CAConfigMap.Name}, p.TLS.CAConfigMap.Key)
 	})
 }
@@ -90,7 +90,10 @@ func (o opener) readCA(ctx context.Context) (string, error) {
 // readNamed prefers the agent's namespace for an object that an administrator
 // named, since a tenant can write the one in its own. With onlyAgents, that one
 // never counts.
-func readNamed[T any](o opener, namer settings.Origin, onlyAgents bool, read func(namespace string) (T, error)) (T, error) {
+func readNamed[T any](ctx context.Context, o opener, namer settings.Origin, onlyAgents bool, read func(namespace string) (T, error)) (T, error) {
+	if namer.FromAdministrator() && o.Agent.Find != nil && o.Cluster != nil {
+		o.Agent.Namespace = o.Agent.Find(ctx)
+	}
 	if !namer.FromAdministrator() || o.Agent.Namespace == "" {
 		return read(o.settings.Namespace)
 	}
@@ -146,7 +149,7 @@ func (o opener) headersFrom(
 	name settings.SecretName, onlyAgents bool, headers func(credential.Secret) (credential.HeaderLines, error),
 ) *credential.Cached[credential.HeaderLines] {
 	return credential.Cache(credential.Refresh, o.Now, func(ctx context.Context) (credential.HeaderLines, error) {
-		secret, err := readNamed(o, name.Origin, onlyAgents, func(namespace string) (credential.Secret, error) {
+		secret, err := readNamed(ctx, o, name.Origin, onlyAgents, func(namespace string) (credential.Secret, error) {
 			return credential.ReadSecret(ctx, o.Cluster, client.ObjectKey{Namespace: namespace, Name: name.Name})
 		})
 		if err != nil {

@@ -1,12 +1,14 @@
 package open_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"attune.io/attune/internal/source/cache"
+	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/test/backends"
@@ -69,6 +71,8 @@ func TestAnAdministratorsSecretIsNotReplacedByATenants(t *testing.T) {
 	s.configure("", "prometheus: {"+hosted+", headersSecret: {name: extra}, basicAuthSecret: {name: login}}")
 	s.fails(s.measure(), usage.CauseCredentials, "agents/extra: not found")
 	s.secrets.put("agents", "extra", map[string]string{"X-Scope-OrgID": "administrators"})
+	wantTenant("administrators")
+	s.options.Agent = open.Identity{Find: func(context.Context) string { return "agents" }}
 	wantTenant("administrators")
 
 	// A tenant who names the Secret, or takes the address for its own, gets nothing from the agent's namespace.

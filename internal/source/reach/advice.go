@@ -24,7 +24,7 @@ func advise(s *settings.Settings, failure *usage.Error) string {
 			return failure.Fix
 		}
 		if own, _ := usersCredentials(os.Getenv); own != "" {
-			return "check your credentials, and that they may query; outside the monitoring namespaces and the cluster's defaults, " +
+			return "check your credentials, and that they may query; where a tenant could have made the server, " +
 				"they go only to an address that you give as --prometheus-url"
 		}
 		return "give it credentials that may query: " + giveCredentials

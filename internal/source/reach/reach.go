@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,7 +39,7 @@ func (c Cluster) Options(override string) open.Options {
 	return open.Options{
 		Guard: guard.Guard{AllowLoopback: true}, Cluster: c.Reader, Rules: tenancy.ForUser(), Datadog: open.UsersDatadog(),
 		Discovery: discover.Scope{Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}},
-		Agent:     open.Identity{Namespace: agentinfo.UsualNamespace}, Advise: advise,
+		Agent:     open.Identity{Find: once(c.agentsNamespace)}, Advise: advise,
 		Route: func(ctx context.Context, address string) (route open.Route, err error) {
 			if route.Credentials, err = usersCredentials(os.Getenv); err != nil {
 				return route, err
@@ -50,11 +50,30 @@ func (c Cluster) Options(override string) open.Options {
 			route.Address = address
 			// In a pod, a Service's name needs no detour and no permission.
 			if !route.Typed || os.Getenv("KUBERNETES_SERVICE_HOST") == "" {
-				route.Transport = services.transportTo(ctx, address)
+				services.lead(ctx, &route)
 			}
 			return route, nil
 		},
 	}
+}
+
+// once keeps the first answer, since each namespace's source asks again.
+func once(find func(context.Context) string) func(context.Context) string {
+	var first sync.Once
+	var found string
+	return func(ctx context.Context) string {
+		first.Do(func() { found = find(ctx) })
+		return found
+	}
+}
+
+// agentsNamespace takes the usual one unless all Leases agree, since a tenant can write one.
+func (c Cluster) agentsNamespace(ctx context.Context) string {
+	agents, _ := agentinfo.Find(ctx, c.Reader, corev1.NamespaceAll) // Not everyone may list them.
+	if len(agents) == 0 || slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Namespace != agents[0].Namespace }) {
+		return agentinfo.UsualNamespace
+	}
+	return agents[0].Namespace
 }
 
 // WithScheme accepts localhost:9090, as a port-forward is usually typed.
@@ -73,15 +92,22 @@ type services struct {
 	known map[endpoint]*service
 }
 
-// transportTo returns nil for an address that is not a Service's.
-func (s *services) transportTo(ctx context.Context, address string) http.RoundTripper {
-	inside, err := url.Parse(address)
+// lead gives a route its transport, if the address is a Service's.
+func (s *services) lead(ctx context.Context, route *open.Route) {
+	inside, err := url.Parse(route.Address)
 	if err != nil || s.Config == nil {
-		return nil
+		return
 	}
 	name, certain, ok := ServiceOf(inside.Hostname())
 	if !ok || !certain && s.Reader.Get(ctx, name, &corev1.Service{}) != nil {
-		return nil
+		return
+	}
+	// A tenant whose namespace is named corp must not get what was meant for the domain metrics.corp.
+	if route.Credentials != "" && !certain && !slices.Contains(discover.UsualNamespaces, name.Namespace) {
+		if route.Typed {
+			return
+		}
+		route.Credentials = ""
 	}
 	to := endpoint{name, inside.Scheme, cmp.Or(inside.Port(), map[string]string{"http": "80", "https": "443"}[inside.Scheme])}
 	s.mu.Lock()
@@ -89,7 +115,7 @@ func (s *services) transportTo(ctx context.Context, address string) http.RoundTr
 	if s.known[to] == nil {
 		s.known[to] = newService(s.Cluster, to)
 	}
-	return s.known[to]
+	route.Transport = s.known[to]
 }
 
 // ServiceOf returns the Service that a host may name. NAME.NAMESPACE is not
