@@ -57,7 +57,7 @@ func bundleScene(t *testing.T) *scene {
 	manifest := filepath.Join(t.TempDir(), "policy.yaml")
 	s.must(os.WriteFile(manifest, []byte("apiVersion: attune.io/v1alpha1\nkind: AttunePolicy\nmetadata: {name: java}\nspec: {targetRef: {kind: Deployment, name: java}, "+
 		"memory: {allowDecrease: true, controlledValues: RequestsAndLimits}, "+
-		from(s.Sandbox.Prometheus.URL+"?key=hush-query", "headers: {X-Key: hush-header}", "queryParameters: {other: hush-parameter}")+"}"), 0o600))
+		from(s.Sandbox.Prometheus.URL+"?code=hush-query", "headers: {X-Code: hush-header}", "queryParameters: {other: hush-parameter}")+"}"), 0o600))
 	s.kubectl("apply", "-f", manifest)
 	s.awaitReady("web", "java", "resized")
 	s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.Verdicts) > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})

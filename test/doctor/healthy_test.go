@@ -174,7 +174,7 @@ func TestDoctorSendsNoCredentialAndBlamesNoOneForItsOwnRefusal(t *testing.T) {
 	defer server.Close()
 	s := newScene(t, sandbox.Shared(t))
 	s.web()
-	s.policy("web", onWeb, from("$PROMETHEUS?key=hush", "headers: {X-Key: hush}", "queryParameters: {other: hush}"))
+	s.policy("web", onWeb, from("$PROMETHEUS?code=hush", "headers: {X-Code: hush}", "queryParameters: {other: hush}"))
 	s.awaitReady("web")
 	s.options.PrometheusURL = server.URL
 	report, err := doctor.Run(t.Context(), s.config, s.Sandbox.Client, s.options)
