@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"net"
 	"os"
 	"strings"
 
@@ -81,8 +82,10 @@ func (p *parts) sourceOptions() open.Options {
 	if _, err := os.Stat(serviceCAFile); err == nil && agent.CAFile == "" {
 		agent.CAFile = serviceCAFile
 	}
+	own, _ := net.InterfaceAddrs() // Without them, only the ranges that are private anywhere are blocked.
 	return open.Options{
-		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
+		Guard:  guard.Guard{AllowLoopback: p.flags.allowLoopback, Local: guard.LocalNetworks(own)},
+		Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
 		Now: p.Clock.Now, Cluster: p.manager.GetAPIReader(), Rules: f.granted(), Agent: agent, Datadog: open.AgentsDatadog(),
 		Discovery: discover.Scope{Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces}, Locals: &open.Locals{},
 	}

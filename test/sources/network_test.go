@@ -41,6 +41,9 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 	ownService, ownPod := addressesIn(own)
 	otherService, otherPod := addressesIn(other)
 	const private, public = "10.9.8.7", "203.0.113.7"
+	local := guard.LocalNetworks([]net.Addr{
+		&net.IPNet{IP: net.ParseIP("2001:db8:1:201::5"), Mask: net.CIDRMask(128, 128)}, &net.IPNet{IP: net.ParseIP("203.0.113.5"), Mask: net.CIDRMask(24, 32)},
+	})
 
 	for _, c := range []struct {
 		host, leadsTo string
@@ -50,6 +53,7 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 		{"store." + own.Name, ownService, true, false},
 		{"store." + own.Name + ".svc.cluster.local", ownPod, true, false},
 		{"metrics.example.com", public, true, false},
+		{"metrics.example.com", "2001:db8:1:300::9", true, false},
 		{"prometheus.monitoring:9090", private, true, true},
 		{"thanos.admin.svc", private, true, true},
 		{"eu.metrics.corp.test", private, true, true},
@@ -59,6 +63,8 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 		{"store." + own.Name, otherPod, false, false},
 		{"store." + other.Name, otherService, false, false},
 		{"store." + other.Name, "34.118.230.1", false, false},
+		{"store." + other.Name, "2001:db8:1:2ff::9", false, false},
+		{"[2001:db8:1:202::9]", "2001:db8:1:202::9", false, false},
 		{otherPod, otherPod, false, false},
 		{"prometheus.monitoring.svc.example.com", private, false, false},
 		{"database.corp.test", private, false, false},
@@ -77,6 +83,7 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 				return new(net.Dialer).DialContext(ctx, network, strings.TrimPrefix(s.Prometheus.URL, "http://"))
 			}},
 		}
+		options.Guard.Local = local
 		source, err := open.Source(t.Context(), resolved, options)
 		if err == nil {
 			_, err = source.(usage.SLOChecker).Evaluate(t.Context(), own.Name, "vector(1)", time.Now())

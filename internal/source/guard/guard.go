@@ -30,6 +30,8 @@ type Guard struct {
 	// BlockPrivate also blocks private networks, for services that are
 	// expected to be public.
 	BlockPrivate bool
+	// Local holds the networks that count as private although their addresses are public.
+	Local []netip.Prefix
 	// Except, if set, lets a name lead to a private address all the same.
 	Except func(context.Context, netip.Addr) bool
 
@@ -95,10 +97,26 @@ func (g Guard) Check(address netip.Addr) error {
 		return &BlockedError{LinkLocal}
 	case !address.IsGlobalUnicast() || thisNetwork.Contains(address):
 		return &BlockedError{Reserved}
-	case g.BlockPrivate && (address.IsPrivate() || slices.ContainsFunc(alsoPrivate, func(p netip.Prefix) bool { return p.Contains(address) })):
+	case g.BlockPrivate && (address.IsPrivate() || within(alsoPrivate, address) || within(g.Local, address)):
 		return &BlockedError{Private}
 	}
 	return nil
+}
+
+func within(networks []netip.Prefix, address netip.Addr) bool {
+	return slices.ContainsFunc(networks, func(network netip.Prefix) bool { return network.Contains(address) })
+}
+
+// LocalNetworks returns the network around each IPv6 address of a host's interfaces.
+// Pods often have public ones, all from the one block that a site is given.
+func LocalNetworks(own []net.Addr) (networks []netip.Prefix) {
+	const siteBits = 56
+	for _, address := range own {
+		if assigned, err := netip.ParsePrefix(address.String()); err == nil && assigned.Addr().Is6() {
+			networks = append(networks, netip.PrefixFrom(assigned.Addr(), siteBits).Masked())
+		}
+	}
+	return networks
 }
 
 func (g Guard) loopback() error {
