@@ -52,6 +52,7 @@ type Boundary struct {
 	Address       string
 	Authenticates bool
 	// PicksTenant is set if they send headers or query parameters, which may pick one of its tenants.
+	// A Secret's headers count unless they go with a login.
 	PicksTenant    bool
 	Matchers       map[string]string
 	NamespaceLabel string
@@ -112,7 +113,9 @@ func boundaryOf(s stack[metricsSource]) (b Boundary) {
 	b.Authenticates = slices.ContainsFunc(server.layers, func(l layered[prometheusSource]) bool {
 		return l.block.BearerTokenSecret != nil || l.block.BasicAuthSecret != nil || l.block.SigV4 != nil
 	})
-	b.PicksTenant = slices.ContainsFunc(server.layers, func(l layered[prometheusSource]) bool { return len(l.block.Headers)+len(l.block.QueryParameters) > 0 })
+	b.PicksTenant = strings.Contains(b.Address, "?") || slices.ContainsFunc(server.layers, func(l layered[prometheusSource]) bool {
+		return len(l.block.Headers)+len(l.block.QueryParameters) > 0 || l.block.HeadersSecret != nil && !b.Authenticates
+	})
 	b.Matchers, _ = pick(server, "matchers", func(p *prometheusSource) map[string]string { return p.Matchers }, formatPairs)
 	b.NamespaceLabel = scalar(server, "labelNames.namespace", func(p *prometheusSource) string { return p.LabelNames.Namespace }).text
 

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"attune.io/attune/internal/source/cache"
-	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/source/reach"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/test/backends"
@@ -72,7 +71,7 @@ func TestAnAdministratorsSecretIsNotReplacedByATenants(t *testing.T) {
 	s.fails(s.measure(), usage.CauseCredentials, "agents/extra: not found")
 	s.secrets.put("agents", "extra", map[string]string{"X-Scope-OrgID": "administrators"})
 	wantTenant("administrators")
-	s.options.Agent = open.Identity{Find: func(context.Context) string { return "agents" }}
+	s.options.Agent.Namespace, s.options.Agent.Find = "", func(context.Context) string { return "agents" }
 	wantTenant("administrators")
 
 	// A tenant who names the Secret, or takes the address for its own, gets nothing from the agent's namespace.
@@ -104,6 +103,10 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 		{in(hosted + ", basicAuthSecret: {name: any}, matchers: {cluster: theirs}"), in(hosted + ours), "matchers"},
 		{in("labelNames: {namespace: cluster}"), in(hosted), "labelNames.namespace"},
 		{in(hosted + ", headers: {X-Scope-OrgID: theirs}"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), "address"},
+		{in(hosted + ", headers: {X-Scope-OrgID: theirs}"), in(hosted + ", headersSecret: {name: extra}"), "address"},
+		{in(hosted), in("address: 'https://metrics.example.com?extra_label=cluster=ours'"), "address"},
+		{in("address: 'http://vm.monitoring/select/8/prometheus'"), in("address: 'http://vm.monitoring.svc/select/7/prometheus'"), "address"},
+		{in("address: 'http://querier.monitoring', headers: {X-Scope-OrgID: theirs}"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), "address"},
 		{in("headersSecret: {name: mine}"), in(login), "headersSecret"},
 		{in("headers: {X-Scope-OrgID: other}"), in(hosted + ", headersSecret: {name: extra}"), "headers"},
 		{in("tls: {insecureSkipVerify: true}"), in(login), "tls"},
@@ -112,6 +115,9 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 		{"cloudwatch: {region: us-east-1, clusterName: " + backends.Cluster + role, cluster, "region"},
 
 		{"cloudwatch: {" + cloudWatchOf + role, cluster, ""},
+		{in("address: 'http://vm.monitoring/select/7/prometheus/'"), in("address: 'http://vm.monitoring.svc/select/7/prometheus'"), ""},
+		{in("address: 'http://prometheus.monitoring'"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), ""},
+		{in("address: 'https://own.example.com', headers: {X-Scope-OrgID: mine}"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), ""},
 		{in("matchers: {cluster: ours, job: kubelet}"), in(login + ours), ""},
 		{in("labelNames: {pod: pod_name}"), in(login + ours + ", labelNames: {namespace: exported_namespace}"), ""},
 		{in("matchers: {cluster: ours}, labelNames: {namespace: kubernetes_namespace}"), in(hosted), ""},
@@ -119,7 +125,7 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 	} {
 		s := sceneAt(t, shared)
 		s.configure(test.policy, test.cluster)
-		s.options.Rules.Roles = []string{"*"}
+		s.options.Rules.Roles, s.options.Rules.MonitoringNamespaces = []string{"*"}, []string{"monitoring"}
 		if _, err := s.options.Rules.Judge(s.settings); (err != nil) != (test.refused != "") || err != nil && !strings.Contains(err.Error(), test.refused) {
 			t.Errorf("%+v gave %v", test, err)
 		}

@@ -2,6 +2,8 @@ package tenancy
 
 import (
 	"cmp"
+	"net/url"
+	"path"
 	"strings"
 
 	"attune.io/attune/internal/settings"
@@ -49,13 +51,36 @@ func widening(s *settings.Settings) (field string) {
 	switch label := s.Metrics.Prometheus.LabelNames.Namespace; {
 	case dropsMatchers(s):
 		return "matchers"
-	case s.Metrics.Boundary.PicksTenant && s.Metrics.Origin.FromTenant() && isAdministrators(s, s.Metrics.Prometheus.Address):
-		// Naming the same server again would shed what the administrator sends to it.
+	case picksAnotherTenant(s):
 		return "address"
 	case label != s.Metrics.Boundary.NamespaceLabel && !strings.Contains(strings.ToLower(label), "namespace"):
 		return "labelNames.namespace"
 	}
 	return ""
+}
+
+// picksAnotherTenant reports whether an address of the tenant's own may lead to
+// another part of the administrator's store.
+func picksAnotherTenant(s *settings.Settings) bool {
+	p, given := s.Metrics.Prometheus, s.Metrics.Boundary
+	switch _, namespace := hostOf(p.Address); {
+	case !s.Metrics.Origin.FromTenant():
+		return false
+	case isAdministrators(s, p.Address):
+		// Naming the same server again sheds what the administrator sends to it. A path may pick a tenant too.
+		return given.PicksTenant || pathOf(given.Address) != "/" && pathOf(given.Address) != pathOf(p.Address)
+	default:
+		// A store has several Services, and each takes the header that picks a tenant.
+		return given.PicksTenant && namespace != "" && (len(p.Headers) > 0 || p.HeadersSecret.Set())
+	}
+}
+
+func pathOf(address string) string {
+	parsed, err := url.Parse(strings.TrimSpace(address))
+	if err != nil {
+		return ""
+	}
+	return path.Clean("/" + parsed.Path)
 }
 
 func dropsMatchers(s *settings.Settings) bool {
