@@ -171,6 +171,13 @@ func TestAPodsOwnRequestIsItsWaste(t *testing.T) {
 		d.Spec.Template.Spec.Resources = new(podspec.Resources("2 1Gi"))
 	}})
 	w := s.scan(s.address()).Workloads[0]
+	if !sandbox.Supports(sandbox.PodLevelResources) {
+		// The API server drops the field, so the pod asks for nothing.
+		if w.Waste.CPUIncrease != 480 || w.Waste.CPUReduction != 0 || len(w.Risks) != 2 {
+			t.Errorf("it wastes %+v, with the risks %+v", w.Waste, w.Risks)
+		}
+		return
+	}
 	if w.Waste.CPUReduction != 1520 || w.Waste.MemoryReduction != 374*prom.Mi || len(w.Risks) > 0 || w.Savings.CPUReduction != 0 {
 		t.Errorf("it wastes %+v and can save %+v, with the risks %+v", w.Waste, w.Savings, w.Risks)
 	}

@@ -14,6 +14,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -126,14 +127,11 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 	for i := range services {
 		found = append(found, wellKnown(&services[i], scope)...)
 	}
-	trusted := map[string]bool{}
-	for _, c := range found {
-		if c.Trusted {
-			trusted[c.Service.Namespace] = true
-		}
-	}
-	for i, c := range found {
-		found[i].Sharded, found[i].Unrivalled = sharded[c.Service], c.Trusted && everywhere && len(trusted) == 1
+	trusted := scope.trusted(ctx, reader, found)
+	for i := range found {
+		c := &found[i]
+		c.Trusted, c.Sharded = trusted.Has(c.Service.Namespace), sharded[c.Service]
+		c.Unrivalled = c.Trusted && everywhere && trusted.Len() == 1
 	}
 	if len(found) == 0 && unlisted != nil {
 		return nil, fmt.Errorf("list Services: %w", unlisted)
@@ -162,6 +160,29 @@ func (s Scope) each(visit func(namespace string) error) error {
 
 func (s Scope) trusts(namespace string) bool {
 	return len(s.Only) > 0 || slices.Contains(UsualNamespaces, namespace)
+}
+
+// trusted leaves out a namespace that has a usual name but belongs to a tenant.
+func (s Scope) trusted(ctx context.Context, reader client.Reader, found []Candidate) sets.Set[string] {
+	names := sets.New[string]()
+	for _, c := range found {
+		if c.Trusted {
+			names.Insert(c.Service.Namespace)
+		}
+	}
+	for name := range names {
+		var namespace corev1.Namespace
+		if len(s.Only) == 0 && reader.Get(ctx, client.ObjectKey{Name: name}, &namespace) == nil && selfProvisioned(&namespace) {
+			names.Delete(name)
+		}
+	}
+	return names
+}
+
+// selfProvisioned goes by the marks of OpenShift, Capsule and the Hierarchical Namespace Controller.
+func selfProvisioned(namespace *corev1.Namespace) bool {
+	return namespace.Annotations["openshift.io/requester"] != "" || namespace.Labels["capsule.clastix.io/tenant"] != "" ||
+		namespace.Annotations["hnc.x-k8s.io/subnamespace-of"] != ""
 }
 
 // ordered sorts, and keeps the first candidate of each host and port.

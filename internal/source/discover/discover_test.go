@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/yaml"
 )
 
@@ -25,6 +26,23 @@ func TestGooglesProxyIsToldFromAnApplicationsFrontend(t *testing.T) {
 		found := wellKnown(&service, Scope{})
 		if len(found) != want || want == 1 && (!found[0].Trusted || found[0].Address != "http://frontend.gmp-public.svc:9090") {
 			t.Errorf("%s gave %+v", ports, found)
+		}
+	}
+}
+
+func TestATenantsNamespaceWithAUsualNameServesOnlyItself(t *testing.T) {
+	service := parse[corev1.Service](t, "{metadata: {name: frontend, namespace: gmp-public}, spec: {ports: [{name: web, port: 9090}]}}")
+	for marks, want := range map[string]int{
+		"": 1, "annotations: {openshift.io/requester: ann}": 0, "labels: {capsule.clastix.io/tenant: shop}": 0, "annotations: {hnc.x-k8s.io/subnamespace-of: shop}": 0,
+	} {
+		namespace := parse[corev1.Namespace](t, "{metadata: {name: gmp-public, "+marks+"}}")
+		reader := fake.NewClientBuilder().WithObjects(service.DeepCopy(), &namespace).Build()
+		found, err := Find(t.Context(), reader, Scope{})
+		if fit, _ := Serving(found, "shop"); err != nil || len(found) != 1 || len(fit) != want {
+			t.Errorf("with %q: got %+v, %v", marks, found, err)
+		}
+		if named, _ := Find(t.Context(), reader, Scope{Only: []string{"gmp-public"}}); len(named) != 1 || !named[0].Trusted {
+			t.Errorf("with %q, and named by an administrator: got %+v", marks, named)
 		}
 	}
 }
