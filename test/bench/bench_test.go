@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 // This checks counts only. Times need a quiet machine, and make bench.
 func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	const size = 100
-	p := &plan{layouts: []layout{perWorkload}, parts: []part{partSteady, partBaselines, partRevert}, generatedFrom: largeSize, progress: io.Discard}
+	p := &plan{layouts: []layout{perWorkload}, parts: []part{partPlugin, partSteady, partBaselines, partRevert}, generatedFrom: largeSize, progress: io.Discard}
 	results, err := p.measureSize(t.Context(), size, &report{out: io.Discard})
 	if err != nil {
 		t.Fatal(err)
@@ -32,8 +32,11 @@ func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	if cold.queries > size/4 || cold.samples < samples || cold.samples > samples*11/10 {
 		t.Errorf("a cold start took %s, want each of %d samples read once, in few queries", cold.traffic, samples)
 	}
-	if cold.writes < 4*size || cold.writes > 6*size || cold.requests-cold.writes >= size {
-		t.Errorf("a cold start took %+v, want some five writes per workload and no read", cold.apiUse)
+	if cold.writes < 4*size || cold.writes >= 5*size || cold.requests-cold.writes >= size {
+		t.Errorf("a cold start took %+v, want four writes per workload and no read", cold.apiUse)
+	}
+	if c := results[0].plugin; c.preview.queries > 0 || c.doctor.queries == 0 || c.preview.requests >= size {
+		t.Errorf("a preview took %+v, want no query and no request per workload; doctor, which does query, took %+v", c.preview, c.doctor)
 	}
 	if steady.samples == 0 || 20*steady.samples > cold.samples {
 		t.Errorf("a steady hour took %s, and a cold start %s", steady.traffic, cold.traffic)

@@ -16,10 +16,12 @@ import (
 type commandCost struct {
 	wall, cpu time.Duration
 	requests  int
+	// queries is what the metrics backend got during all the runs.
+	queries int
 }
 
 // pluginCost sets the plugin's commands beside kubectl's dump of the records.
-type pluginCost struct{ kubectl, recommendations, doctor, explain commandCost }
+type pluginCost struct{ kubectl, recommendations, preview, doctor, explain commandCost }
 
 func (r *rig) measurePlugin(ctx context.Context, apps []app, policies, runs int) (c pluginCost, err error) {
 	plugin, pluginErr := sandbox.Build(ctx, sandbox.PluginCommand)
@@ -48,20 +50,33 @@ subjects: [{kind: User, name: operator}]`)); err != nil {
 	}{
 		{&c.kubectl, []string{kubectl, "get", "aw", "-A", "-o", "json"}, last.name},
 		{&c.recommendations, []string{plugin, "recommendations", "-A"}, last.name},
+		{&c.preview, []string{plugin, "recommendations", "-A", "--set", "cpu.overhead=70"}, "70 for " + text.Plural(len(apps), "workload")},
 		{&c.doctor, []string{plugin, "doctor", "-A"}, text.Count(policies) + " polic"},
 		{&c.explain, []string{plugin, "explain", "deployment/" + last.name, "-n", last.namespace}, "percentile"},
 	} {
-		for run := range runs {
-			one, err := r.runCommand(ctx, user, command.line, command.shows)
-			if err != nil {
-				return c, err
-			}
-			if run == 0 || one.wall < command.into.wall {
-				*command.into = one
-			}
+		if *command.into, err = r.bestOf(ctx, runs, user, command.line, command.shows); err != nil {
+			return c, err
 		}
 	}
 	return c, nil
+}
+
+func (r *rig) bestOf(ctx context.Context, runs int, user sandbox.Identity, line []string, shows string) (best commandCost, err error) {
+	if _, err := r.backend.take(ctx); err != nil {
+		return best, err
+	}
+	for run := range runs {
+		one, err := r.runCommand(ctx, user, line, shows)
+		if err != nil {
+			return best, err
+		}
+		if run == 0 || one.wall < best.wall {
+			best = one
+		}
+	}
+	asked, err := r.backend.take(ctx)
+	best.queries = asked.queries
+	return best, err
 }
 
 func (r *rig) runCommand(ctx context.Context, user sandbox.Identity, line []string, shows string) (commandCost, error) {
@@ -74,5 +89,5 @@ func (r *rig) runCommand(ctx context.Context, user sandbox.Identity, line []stri
 		return commandCost{}, errors.Join(err, fmt.Errorf("%v does not show %q:\n%.3000s", line[1:], shows, output))
 	}
 	use, err := r.apiUse(user.UserName, began)
-	return commandCost{wall, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), use.requests}, err
+	return commandCost{wall: wall, cpu: cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), requests: use.requests}, err
 }

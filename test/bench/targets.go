@@ -35,6 +35,9 @@ func (r *result) table() table {
 			t.judge(name, fmt.Sprintf("%.2fx: %s", times, own), fmt.Sprintf("at most %gx", limit), times <= limit)
 		}
 		against("`recommendations -A`", c.recommendations, 1.5)
+		times := ratio(c.preview.wall, c.recommendations.wall)
+		t.judge("`recommendations -A --set`", fmt.Sprintf("%.2fx: %s, %d queries", times, c.preview, c.preview.queries),
+			"at most 3x `recommendations -A`, no query", times <= 3 && c.preview.queries == 0)
 		against("`doctor -A`", c.doctor, 3)
 		t.add("`explain`", c.explain.String())
 	}
@@ -75,6 +78,7 @@ func (t *table) addPluginGrowth(small, large *result) {
 			"none per workload", to.requests-from.requests <= (large.size-small.size)/workloadsPerPage)
 	}
 	requests("`recommendations -A`", small.plugin.recommendations, large.plugin.recommendations)
+	requests("`recommendations -A --set`", small.plugin.preview, large.plugin.preview)
 	requests("`doctor -A`", small.plugin.doctor, large.plugin.doctor)
 	from, to := small.plugin.explain, large.plugin.explain
 	t.judge("`explain`, "+span(small, large), fmt.Sprintf("%s to %s", from, to), "no more requests, at most 1.5x the CPU",
