@@ -2,6 +2,9 @@ package verdict
 
 import "attune.io/attune/pkg/api/v1alpha1"
 
+// DegradedReverts of a workload's last five changes make its policy Degraded.
+const DegradedReverts = 3
+
 // Entry says how a reason is treated and reported. The zero value suits most gates.
 type Entry struct {
 	// Queues is set if a wait for this reason only puts a pod in line. Such a pod

@@ -118,7 +118,6 @@ func newReport(ctx context.Context, v *view.View, all []check.Ran, options Optio
 	}
 	s := summarizer{connection: options.Connection, ignore: options.Ignore, reach: reachIn(ctx, v)}
 	for i := range all {
-		all[i].Findings = slices.DeleteFunc(all[i].Findings, func(f check.Finding) bool { return !v.Concerns(f.Object.Kind, f.Object.Name) })
 		report.Checks = append(report.Checks, s.check(&all[i]))
 	}
 	return report
@@ -156,12 +155,13 @@ func narrow(ctx context.Context, v *view.View, options Options) error {
 		if v.Record != nil {
 			return fmt.Errorf("%s/%s is in namespaces %s and %s; choose one with -n", options.Kind, options.Workload, v.Record.Namespace, record.Namespace)
 		}
-		v.Record, v.Policy = record, record.Spec.Policy
+		v.Record = record
 	}
-	if err == nil && v.Record == nil {
-		return fmt.Errorf("no policy has %s/%s; leave it out to check the whole namespace", options.Kind, options.Workload)
+	if v.Record == nil {
+		return cmp.Or(err, fmt.Errorf("no policy has %s/%s; leave it out to check the whole namespace", options.Kind, options.Workload))
 	}
-	return err
+	v.Namespace, v.Policy = v.Record.Namespace, v.Record.Spec.Policy
+	return nil
 }
 
 // checkScope keeps a mistyped or forbidden scope from getting a clean report.

@@ -99,6 +99,9 @@ func (s summarizer) join(same []check.Finding) Finding {
 	}
 	joined.Fix, joined.Effect, joined.Reach = fewOf(fixes), fewOf(effects), s.reach(script)
 	joined.Commands, joined.Objects = distinct(joined.Commands), distinct(joined.Objects)
+	if joined.Effect != "" && !slices.ContainsFunc(script, func(line []verdict.Command) bool { return editedBy(line[0]) != edited{} }) {
+		joined.Reach = workloadsAmong(same)
+	}
 	return joined
 }
 

@@ -6,31 +6,56 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// reachIn returns the function that counts the workloads in view whose settings a script changes.
+// reachIn returns the function that counts the workloads under the policies, defaults and namespaces that a script changes.
 func reachIn(ctx context.Context, v *view.View) func(check.Script) int {
 	// Not the view's Records: an edit reaches past the workload that was asked about.
 	list, _ := view.List(ctx, v, &v1alpha1.AttuneWorkloadList{}) // without them, nothing is counted
-	return func(script check.Script) (count int) {
+	return func(script check.Script) int {
 		changed := map[edited]bool{}
 		for _, line := range script {
 			changed[editedBy(line[0])] = true
 		}
-		for i := range list.Items {
-			namespace, policy := list.Items[i].Namespace, list.Items[i].Spec.Policy
-			if policy != "" && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: namespace, policy: policy}]) {
-				count++
-			}
+		if !changed[edited{cluster: true}] || v.Namespace == "" {
+			return reached(list, changed)
 		}
+		// Only the count goes into a bundle. A reader of one namespace gets none, and not one that is too low.
+		count, _ := view.Ask(v, "the workloads of all namespaces", func(live *view.Live) (int, error) {
+			var all v1alpha1.AttuneWorkloadList
+			err := live.Reader.List(ctx, &all)
+			return reached(&all, changed), view.Limit(err, "list all AttuneWorkloads")
+		})
 		return count
 	}
 }
 
-// edited is one layer of settings, or the zero value.
+func reached(list *v1alpha1.AttuneWorkloadList, changed map[edited]bool) (count int) {
+	for i := range list.Items {
+		namespace, policy := list.Items[i].Namespace, list.Items[i].Spec.Policy
+		if policy != "" && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: namespace, policy: policy}]) {
+			count++
+		}
+	}
+	return count
+}
+
+// workloadsAmong is the reach of commands that each act on one finding's workload.
+func workloadsAmong(findings []check.Finding) int {
+	workloads := map[check.Object]bool{}
+	for _, f := range findings {
+		if f.Effect != "" && workload.KindOf(v1alpha1.WorkloadKind(f.Object.Kind)) != nil {
+			workloads[f.Object] = true
+		}
+	}
+	return len(workloads)
+}
+
+// edited is a policy, a namespace or the cluster, or the zero value.
 type edited struct {
 	cluster           bool
 	namespace, policy string
@@ -42,10 +67,16 @@ func editedBy(command verdict.Command) edited {
 		namespace = words[i+1]
 		words = slices.Delete(words, i, i+2)
 	}
-	if len(words) < 4 || !slices.Contains([]string{"patch", "edit", "delete"}, words[1]) {
+	if verdict.Starts(words, "kubectl", "attune", "resume", "--all") {
+		return edited{cluster: slices.Contains(words, "-A"), namespace: namespace}
+	}
+	words = slices.DeleteFunc(words, func(word string) bool { return word == "--overwrite" })
+	if len(words) < 4 || !slices.Contains([]string{"patch", "edit", "annotate", "label"}, words[1]) {
 		return edited{}
 	}
 	switch kind := words[2]; {
+	case strings.EqualFold(kind, "Namespace"):
+		return edited{namespace: words[3]}
 	case strings.EqualFold(kind, check.PolicyKind):
 		return edited{namespace: namespace, policy: words[3]}
 	case strings.EqualFold(kind, "AttuneNamespaceDefaults"):

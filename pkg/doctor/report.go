@@ -61,9 +61,9 @@ type Finding struct {
 	Status  Status `json:"status"`
 	Message string `json:"message"`
 	Fix     string `json:"fix"`
-	// Effect says what follows from the Commands, unless the Fix does.
+	// Effect says what follows from Commands that change something.
 	Effect string `json:"effect,omitempty"`
-	// Reach counts the workloads under the policies and defaults that the Commands change.
+	// Reach counts the workloads that the Commands bear on. It is zero if that is none, or is not known.
 	Reach int `json:"reach,omitempty"`
 	// Commands are lines for a POSIX shell.
 	Commands []string `json:"commands,omitempty"`

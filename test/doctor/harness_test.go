@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -65,6 +66,8 @@ func newScene(t *testing.T, s *sandbox.Sandbox) *scene {
 	return &scene{Namespace: ns, t: t, config: s.Config, options: doctor.Options{Namespace: ns.Name}}
 }
 
+var writingCommand = regexp.MustCompile(`(kubectl|helm)( -n \S+| attune)? (patch|delete|annotate|label|apply|create|set|install|upgrade|resume|undo) `)
+
 func (f fault) play(s *scene) {
 	s.t.Helper()
 	s.t.Cleanup(func() {
@@ -83,6 +86,9 @@ func (f fault) play(s *scene) {
 		return err
 	})
 	s.t.Logf("%s: %s %v\n%s", f.check, found.Message, found.Objects, found.WholeFix())
+	if found.Effect == "" && slices.ContainsFunc(found.Commands, writingCommand.MatchString) {
+		s.t.Errorf("the fix does not say what it will do:\n%s", found.WholeFix())
+	}
 	if f.repair != nil {
 		f.repair(s)
 	} else {

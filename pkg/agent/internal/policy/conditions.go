@@ -17,10 +17,8 @@ import (
 )
 
 const (
-	maxMessage = 2000
-	// degradedReverts of a workload's last five changes make a policy Degraded.
-	degradedReverts = 3
-	namesInMessage  = 3
+	maxMessage     = 2000
+	namesInMessage = 3
 )
 
 func condition(kind string, isTrue bool, reason, format string, args ...any) *metav1.Condition {
@@ -121,7 +119,7 @@ func (f facts) resizing() *metav1.Condition {
 }
 
 func (f facts) degraded() *metav1.Condition {
-	reverting := f.matching(func(r *record) bool { return len(r.Status.State.Harms()) >= degradedReverts })
+	reverting := f.matching(func(r *record) bool { return len(r.Status.State.Harms()) >= verdict.DegradedReverts })
 	if len(reverting) == 0 {
 		return nil
 	}

@@ -118,6 +118,9 @@ func (o *options) narrowTo(target selection.Target) {
 // run returns both a report and an error if only the bundle could not be written.
 func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	if o.from != "" {
+		if !o.target.MayBePolicy() && o.target.Kind == nil {
+			return nil, session.Problemf("with --from, doctor takes a policy or a workload").Fixf("Name the workload, as in deploy/NAME.")
+		}
 		file, err := o.session.OpenBundle(o.from)
 		if err != nil {
 			return nil, err

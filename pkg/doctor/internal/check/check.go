@@ -76,7 +76,7 @@ type Finding struct {
 	// Topic, if set, joins findings in Cause's place. So does Reason, which is the agent's for it.
 	Topic  string
 	Reason string
-	// Fix says what to do, and Commands do it. Effect says what follows, unless Fix does.
+	// Fix says what to do, and Commands do it. Effect says what follows from those that write.
 	Fix, Effect string
 	Commands    Script
 	// Object is where the fault shows. It is empty for the whole cluster.

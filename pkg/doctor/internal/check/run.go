@@ -77,7 +77,7 @@ func runOne(ctx context.Context, c Check, v *view.View, timeout time.Duration, r
 		}
 	}
 	ran := Ran{Check: c, Outcome: attempt(ctx, c, v, timeout), reported: map[policyKey][]Object{}}
-	ran.Findings = slices.Clone(ran.Findings)
+	ran.Findings = slices.DeleteFunc(slices.Clone(ran.Findings), func(f Finding) bool { return !v.Concerns(f.Object.Kind, f.Object.Name) })
 	for i, f := range ran.Findings {
 		if c.Optional {
 			ran.Findings[i].Severity = min(f.Severity, Warn)

@@ -22,7 +22,7 @@ func gives(outcome Outcome, err error) runFunc {
 // brief runs a list, and puts each outcome in a line.
 func brief(t *testing.T, timeout time.Duration, list ...Check) map[ID]string {
 	t.Helper()
-	all, err := Run(t.Context(), list, nil, timeout)
+	all, err := Run(t.Context(), list, &view.View{}, timeout)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -117,7 +117,7 @@ func TestAListThatCouldDeadlockIsRefused(t *testing.T) {
 		"itself":  {{ID: "a", YieldsTo: []ID{"a"}}},
 		"twice":   {{ID: "a"}, {ID: "a"}},
 	} {
-		if _, err := Run(t.Context(), list, nil, time.Minute); err == nil {
+		if _, err := Run(t.Context(), list, &view.View{}, time.Minute); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 	}

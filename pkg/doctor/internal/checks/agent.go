@@ -40,6 +40,7 @@ func agentRunning(ctx context.Context, v *view.View) (check.Outcome, error) {
 				Severity: check.Fail, Object: agentObject(agent),
 				Cause: fmt.Sprintf("the agent's %s loop has stalled", agent.Stalled),
 				Fix:   "keep its log for a bug report, then restart it", Commands: slices.Concat(agentLogs(agent), on("delete", agentObject(agent))),
+				Effect: agentRestarts,
 			})
 		}
 	}
@@ -78,6 +79,7 @@ func absentAgent(agents []agentinfo.Agent, pods []corev1.Pod, now time.Time) che
 	default:
 		finding.Cause, finding.Fix = "no agent is installed, so no policy takes effect", "install the chart from a checkout, with an IMAGE that your nodes can pull"
 		finding.Commands = helm("install", "attune", "charts/attune", "-n", agentinfo.UsualNamespace, "--create-namespace", "--wait", "--set", "image.repository=IMAGE")
+		finding.Effect = "the chart's agent, CRDs and webhooks are installed, and every policy takes effect"
 	}
 	return finding
 }
@@ -126,6 +128,7 @@ func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 		if older(v.Plugin, agent.Version) {
 			finding.Fix, finding.Commands = "upgrade the plugin", kubectl("krew", "upgrade", "attune")
+			finding.Effect = "only the plugin on this machine changes"
 		}
 		outcome.Add(finding)
 	}
@@ -153,6 +156,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 			Severity: check.Fail, Object: policyObject(p),
 			Cause:    "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
 			Fix:      "add it to the chart's watchNamespaces",
+			Effect:   "the agent restarts, and the namespace's policies take effect",
 			Commands: releaseOf(ctx, v, agents[0]).upgrade("--set", value),
 		})
 	}

@@ -146,18 +146,18 @@ func (c *census) finding(p *view.Policy) check.Finding {
 		finding.Cause = fmt.Sprintf("usage is stored under OpenTelemetry's names, %s and %s", c.MetricNames.CPU, c.MetricNames.Memory)
 		names := v1alpha1.PrometheusSource{MetricNames: *c.MetricNames, LabelNames: *cmp.Or(c.LabelNames, &v1alpha1.LabelNames{})}
 		if finding.Fix = "set " + prefix + "metricNames and labelNames; " + promoteAttributes; p != nil {
-			finding.Commands = set(relabelTarget(p), "metricsSource.prometheus", names)
+			finding.Effect, finding.Commands = usageIsRead, set(relabelTarget(p), "metricsSource.prometheus", names)
 		}
 	case c.LabelNames != nil:
 		names := *c.LabelNames
 		finding.Cause = fmt.Sprintf("the cAdvisor series are relabelled: their labels are %s, %s and %s", names.Namespace, names.Pod, names.Container)
 		if finding.Fix = "set " + prefix + "labelNames"; p != nil {
-			finding.Commands = set(relabelTarget(p), prefix+"labelNames", names)
+			finding.Effect, finding.Commands = usageIsRead, set(relabelTarget(p), prefix+"labelNames", names)
 		}
 	case c.Unmatched:
 		finding.Cause = prefix + "matchers match none of the container series"
 		if finding.Fix = "correct them or, if the store holds only this cluster, remove them"; p != nil {
-			finding.Commands = set[*string](sourceOfField(p, prefix+"matchers"), prefix+"matchers", nil)
+			finding.Effect, finding.Commands = usageIsRead, set[*string](sourceOfField(p, prefix+"matchers"), prefix+"matchers", nil)
 		}
 	case c.Counts.Memory > 0:
 		finding.Cause, finding.Fix = "Prometheus has memory series, but no "+cpu, scrape

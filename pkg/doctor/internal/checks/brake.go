@@ -31,7 +31,8 @@ func brake(ctx context.Context, v *view.View) (check.Outcome, error) {
 		outcome.Add(check.Finding{
 			Severity: check.Fail, Object: check.Object{Kind: "Namespace", Name: r.Namespace}, Cause: cause,
 			Detail:   "until " + b.Stop.End().UTC().Format(time.RFC3339),
-			Fix:      "find what the reverts have in common, then resume; that also ends every pause and undo there",
+			Fix:      "find what the reverts have in common, then resume",
+			Effect:   "decreases start again, and every pause and undo there ends",
 			Commands: slices.Concat(kubectl(append([]string{"attune", "history"}, scope...)...), kubectl(append([]string{"attune", "resume", "--all"}, scope...)...)),
 		})
 	}

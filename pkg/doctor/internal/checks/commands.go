@@ -12,6 +12,15 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
+// The effects that several fixes share.
+const (
+	agentRestarts = "the agent restarts, and reads all usage again; pods keep their sizes meanwhile"
+	agentMay      = "the agent may then do that wherever its policies call for it"
+	usageIsRead   = "usage is read again with the new setting, and sizes follow from it"
+	policyTakesUp = "the policy takes up the workloads that then match, and resizes them if its type does"
+	crdsApplied   = "the cluster gets the checkout's CRDs; no object is deleted, and no size changes"
+)
+
 func kubectl(words ...string) check.Script { return check.Script{{verdict.Kubectl(words...)}} }
 
 func helm(words ...string) check.Script {

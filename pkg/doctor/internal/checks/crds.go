@@ -54,6 +54,7 @@ func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 	return check.Found(check.Finding{
 		Severity: check.Fail, Cause: cause,
 		Fix: "install the chart, or apply the CRDs from a checkout of the release", Commands: applyCRDs,
+		Effect: crdsApplied,
 	}), nil
 }
 
@@ -170,6 +171,7 @@ func crdsCurrent(ctx context.Context, v *view.View) (check.Outcome, error) {
 		Severity: check.Fail,
 		Cause:    fmt.Sprintf("the CRDs are older than the agent, so the API server drops %s", text.List(fields, 3)),
 		Fix:      "Helm does not upgrade CRDs; apply them from a checkout of the agent's release", Commands: applyCRDs,
+		Effect: crdsApplied,
 	}
 	agents, _ := view.Agents(ctx, v) // Without an agent, the plugin's version is the measure.
 	switch {

@@ -54,5 +54,6 @@ func addApplyConflict(outcome *check.Outcome, object check.Object, managers []me
 		Object: object,
 		Cause:  fmt.Sprintf("`%s` fails on a conflict if it changes %s", unforced[managers[theirs].Manager], field),
 		Fix:    "give it --force-conflicts, or take the fields from the agent until its next write", Commands: on("patch", object, "--type", "json", "-p", patch),
+		Effect: "only the object's managedFields change, and no size or target",
 	})
 }

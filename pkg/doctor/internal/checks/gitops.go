@@ -65,6 +65,7 @@ var forgeEndpoint = check.Each(proposing, "no forge's address is blocked", func(
 	}
 	if class, ok := errors.AsType[*guard.BlockedError](blocked); ok && class.Class == guard.Private {
 		finding.Commands = set(sourceOf(p, pr.APIURLOrigin), pullRequestField+"allowPrivateEndpoints", true)
+		finding.Effect = "the agent may send the forge's token to a private address"
 	}
 	outcome.Add(finding)
 })
@@ -103,6 +104,7 @@ var templateOwner = check.Each(selections, "no persisted template belongs to Arg
 				Object:   check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name, Policy: s.Name},
 				Cause:    fmt.Sprintf("%s manages the template that templatePersistence writes; when it puts the old size back, the pods roll again", tool),
 				Fix:      "turn persistence off, and put sizes in Git with export.pullRequest or the plugin's diff --write",
+				Effect:   "no template is written any more, so new pods start at the size in Git unless the webhook sizes them",
 				Commands: set(policyObject(s.Policy), "updateStrategy.templatePersistence.enabled", false),
 			})
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -35,15 +36,16 @@ func scalers(ctx context.Context, v *view.View) ([]scaler, error) {
 	if err != nil {
 		return nil, err
 	}
-	records, err := v.Records(ctx)
+	// Not the view's Records: an HPA of a workload that was not asked about would seem to have none.
+	records, err := view.List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 	if err != nil {
 		return nil, err
 	}
-	byKey := make(map[client.ObjectKey]*v1alpha1.AttuneWorkload, len(records))
+	byKey := make(map[client.ObjectKey]*v1alpha1.AttuneWorkload, len(records.Items))
 	// An HPA may target a workload's owner.
 	tunedBy := map[client.ObjectKey]*v1alpha1.AttuneWorkload{}
-	for _, record := range records {
-		if record.DeletionTimestamp == nil {
+	for i := range records.Items {
+		if record := &records.Items[i]; record.DeletionTimestamp == nil {
 			byKey[client.ObjectKeyFromObject(record)] = record
 			for _, target := range record.Status.State.HPATargets {
 				tunedBy[client.ObjectKey{Namespace: record.Namespace, Name: target.HPA}] = record
@@ -56,7 +58,7 @@ func scalers(ctx context.Context, v *view.View) ([]scaler, error) {
 		name := workload.RecordName(v1alpha1.WorkloadKind(h.Spec.ScaleTargetRef.Kind), h.Spec.ScaleTargetRef.Name)
 		found[i] = scaler{h, cmp.Or(tunedBy[client.ObjectKeyFromObject(h)], byKey[client.ObjectKey{Namespace: h.Namespace, Name: name}])}
 	}
-	return found, nil
+	return slices.DeleteFunc(found, func(s scaler) bool { return !v.Holds(s.record) }), nil
 }
 
 // hpaOwner is templateOwner for the HPAs that the agent tunes.
@@ -83,5 +85,6 @@ var hpaLeftover = check.Each(scalers, "no HPA has a tuned target and no policy",
 		Object: s.object(),
 		Cause:  "the HPA has a tuned target, but no policy sizes its workload; new pods will scale at the wrong usage",
 		Fix:    "scale at the original usage, whatever the pods' size", Commands: on("patch", s.object(), "--type", "merge", "-p", string(patch)),
+		Effect: "the HPA gets an averageValue for its target, and may scale the workload to it at once",
 	})
 })

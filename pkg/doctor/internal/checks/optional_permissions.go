@@ -95,6 +95,7 @@ func optionalPermissions(ctx context.Context, v *view.View, agent agentinfo.Agen
 		}
 		finding.Cause = "the agent may not " + strings.Join(actions, ", or ") + ", " + d.why
 		finding.Fix = "grant it, as the chart's " + string(d.Value) + " does"
+		finding.Effect = agentMay
 		findings, missing = append(findings, finding), append(missing, d.Need)
 	}
 	if len(findings) == 0 {

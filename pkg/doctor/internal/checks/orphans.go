@@ -25,6 +25,7 @@ func orphaned(ctx context.Context, v *view.View) (check.Outcome, error) {
 				continue
 			case held.Reason == v1alpha1.ReasonOrphaned && held.Until != nil:
 				finding.Fix = "it goes by itself; to drop it now, with its history"
+				finding.Effect = "its pods keep their sizes, and are no longer watched for harm"
 				finding.Commands = on("delete", check.Object{Kind: "AttuneWorkload", Namespace: record.Namespace, Name: record.Name})
 			}
 			outcome.Add(finding)

@@ -251,6 +251,7 @@ func (g grant) finding(agent agentinfo.Agent) check.Finding {
 	return check.Finding{
 		Severity: check.Fail, Object: object, Topic: "the agent lacks permissions", Cause: cause,
 		Fix: "upgrade the chart" + value + ", or grant it by hand", Commands: g.byHand(agent),
+		Effect: agentMay,
 	}
 }
 

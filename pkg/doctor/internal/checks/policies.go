@@ -72,6 +72,7 @@ func shadowedBy(s selection, w *workload.Workload, winner *v1alpha1.AttunePolicy
 		Object: policyObject(s.Policy), Topic: "the policy sizes nothing, because another wins its workloads",
 		Cause: fmt.Sprintf("the policy sizes nothing: %s goes to policy %q (%s)", w, winner.Name, why),
 		Fix:   "give it the higher weight, or delete it", Commands: on("delete", policyObject(s.Policy)),
+		Effect: "the policy goes, and its workloads stay with the other",
 	}
 }
 
@@ -108,6 +109,7 @@ func (s selection) mistypedContainers(names []string) (findings []check.Finding)
 			Object: policyObject(s.Policy),
 			Cause:  fmt.Sprintf("%s names container %q, which no workload has; did you mean %q?", field, name, nearest),
 			Fix:    "correct the name", Commands: operation{opReplace, path, []byte(compact(nearest))}.command(policyObject(s.Policy)),
+			Effect: "the setting then applies to that container",
 		})
 	}
 	return findings
@@ -171,6 +173,7 @@ func stuckDeletion(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Object: policyObject(p), Detail: "deleted " + text.Relative(p.DeletionTimestamp.Time, v.Now),
 			Cause:    "the policy is stuck in deletion, waiting for the agent to clean its pods",
 			Fix:      "get the agent working; if it is gone for good, let the policy go, and the pods keep their annotations",
+			Effect:   "the policy is deleted, and its pods keep their sizes",
 			Commands: operation{Op: opRemove, Path: fmt.Sprintf("/metadata/finalizers/%d", held)}.command(policyObject(p)),
 		})
 	}

@@ -70,7 +70,10 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			continue
 		}
 		object := check.Object{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
-		finding := check.Finding{Object: object, Fix: "stop tracking it; it keeps its size", Commands: on("label", object, v1alpha1.LabelTracked+"-")}
+		finding := check.Finding{
+			Object: object, Fix: "stop tracking it; it keeps its size", Commands: on("label", object, v1alpha1.LabelTracked+"-"),
+			Effect: "the pod's last change can no longer be reverted",
+		}
 		switch {
 		case pod.TrialUnparseable:
 			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
@@ -78,7 +81,8 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			finding.Cause = "the pod is still tracked, but its policy is gone"
 		case p != nil && overdue(pod, p, v.Now):
 			finding.Cause, finding.Detail = "the pod's observation should have ended long ago", "resized "+text.Relative(pod.Trial.At, v.Now)
-			finding.Fix, finding.Commands = "check that the agent runs and may patch pods, and see what it waits for", attune("explain", policyObject(p))
+			finding.Fix, finding.Effect = "check that the agent runs and may patch pods, and see what it waits for", ""
+			finding.Commands = attune("explain", policyObject(p))
 		default:
 			continue
 		}

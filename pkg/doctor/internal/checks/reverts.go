@@ -12,23 +12,19 @@ import (
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/timeline"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-// revertRate leaves it to the agent to say when the rate is high, and names the
-// workloads that make it so.
+// revertRate names the workloads that make a policy Degraded.
 func revertRate(ctx context.Context, v *view.View) (check.Outcome, error) {
 	records, err := view.ActiveRecords(ctx, v)
 	outcome := check.Fine("no workload's changes keep being reverted")
-	maxReverts := map[*view.Policy]int{}
-	for _, r := range records {
-		maxReverts[r.Policy] = max(maxReverts[r.Policy], len(r.Status.State.Harms()))
-	}
 	for _, r := range records {
 		reverted := r.Status.State.Harms()
-		if len(reverted) == 0 || len(reverted) < maxReverts[r.Policy] || !meta.IsStatusConditionTrue(r.Policy.Status.Conditions, v1alpha1.ConditionDegraded) {
+		if len(reverted) < verdict.DegradedReverts || !meta.IsStatusConditionTrue(r.Policy.Status.Conditions, v1alpha1.ConditionDegraded) {
 			continue
 		}
 		if last := r.Status.State.LastChangeAt; last != nil && lastEdit(&r.Policy.ObjectMeta).After(last.Time) {

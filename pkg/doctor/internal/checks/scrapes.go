@@ -42,6 +42,7 @@ func refusedScrapes(ctx context.Context, v *view.View) (check.Outcome, error) {
 		outcome.Add(check.Finding{
 			Object: agentObject(agent), Detail: text.Relative(refused.At, v.Now), Cause: "the agent refused a scrape of its metrics, which " + how,
 			Fix:      "scrape over https, with no check of the certificate, and send the token of an ACCOUNT that is bound to " + role,
+			Effect:   "that account may read the agent's metrics, and nothing else",
 			Commands: kubectl("create", "clusterrolebinding", role+"-scraper", "--clusterrole="+role, "--serviceaccount=NAMESPACE:ACCOUNT"),
 		})
 	}
@@ -125,6 +126,7 @@ func monitoringSelected(ctx context.Context, v *view.View) (check.Outcome, error
 				values = append(values, kind.value+"."+strings.ReplaceAll(key, ".", `\.`)+"="+why.Labels[key])
 			}
 			finding.Fix, finding.Commands = "give it the labels that are asked for", releaseOf(ctx, v, agent).upgrade("--set-string", values...)
+			finding.Effect = agentRestarts
 		}
 		outcome.Add(finding)
 	}

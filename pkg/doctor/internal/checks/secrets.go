@@ -157,6 +157,7 @@ func (r reference) namesKey() bool { return r.field != basicAuthField && r.key !
 func (r reference) finding(found keys) check.Finding {
 	o := r.object
 	finding := check.Finding{Severity: check.Fail, Object: policyObject(r.policy)}
+	finding.Effect = "the agent uses that value for each policy that names it"
 	create := []string{"create", "secret", "generic"}
 	if o.Kind == kindConfigMap {
 		create = []string{"create", "configmap"}

@@ -69,6 +69,7 @@ func prometheusService(ctx context.Context, v *view.View) (check.Outcome, error)
 		}
 		if target := sourceOf(p, p.Settings.Metrics.Origin); corrected != "" && address.RawQuery == "" {
 			finding.Fix, finding.Commands = "correct the address", set(target, "metricsSource.prometheus.address", corrected)
+			finding.Effect = usageIsRead
 		} else if corrected != "" {
 			// A query string may hold a token, which a command would print.
 			finding.Fix, finding.Commands = "correct the address", on("edit", target)

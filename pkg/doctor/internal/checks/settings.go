@@ -69,6 +69,7 @@ func invalid(p *view.Policy, e settings.Error) check.Finding {
 			finding.Fix = "correct the field, or remove it"
 		}
 		finding.Commands = patch.command(sourceOf(p, e.Origin))
+		finding.Effect = "the settings are valid again, so the agent goes back to work under them"
 	}
 	return finding
 }
@@ -92,6 +93,7 @@ func idleSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 			finding.Commands = on("edit", sourceOfField(p, w.Field))
 			if patch, found := dropIdle(p, w); found {
 				finding.Fix, finding.Commands = finding.Fix+", or remove it", patch.command(policyObject(p))
+				finding.Effect = "no size changes, since the field does nothing"
 			}
 			outcome.Add(finding)
 		}
@@ -135,6 +137,7 @@ func defaultsCount(ctx context.Context, v *view.View) (check.Outcome, error) {
 				Object: o, Topic: "only the first defaults object of a scope, by name, counts",
 				Cause: fmt.Sprintf("these defaults are ignored: only the first by name counts, and that is %q", first[in]),
 				Fix:   "move what you need into the first, then delete the other", Commands: on("delete", o),
+				Effect: "no size changes, since they are ignored",
 			})
 		}
 		for _, e := range errs[o] {

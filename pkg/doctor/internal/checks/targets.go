@@ -97,6 +97,7 @@ func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
 		if kind, found := s.otherKind(ctx, v); found {
 			finding.Fix = fmt.Sprintf("install the controller that provides it, or target the %s that matches", kind)
 			finding.Commands = set(finding.Object, "targetRef.kind", kind)
+			finding.Effect = policyTakesUp
 		}
 		outcome.Add(finding)
 	}
@@ -120,6 +121,7 @@ func missingVPAKind(ctx context.Context, v *view.View, outcome *check.Outcome) e
 			Severity: check.Fail, Object: policyObject(p),
 			Cause:    fmt.Sprintf("metricsSource.vpa needs the %s VerticalPodAutoscaler CRD, which is not installed", vpaAPI),
 			Fix:      "install the Vertical Pod Autoscaler, or stop using it as the source",
+			Effect:   "usage is read from the next source that is set, or from a Prometheus that is discovered",
 			Commands: set[*string](sourceOf(p, p.Settings.Metrics.Origin), "metricsSource.vpa", nil),
 		})
 	}
@@ -161,10 +163,10 @@ func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
 	}
 	if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but there is a %s of that name", kind)
-		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.kind", kind)
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.kind", kind)
 	} else if nearest, found := text.Nearest(ref.Name, names); found {
 		finding.Cause += fmt.Sprintf("; did you mean %q?", nearest)
-		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.name", nearest)
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.name", nearest)
 	}
 	return finding
 }
@@ -175,13 +177,14 @@ func (s selection) leftAlone(w *workload.Workload) check.Finding {
 	if parent, owned := w.Parent(); owned && w.CheckTarget() != nil {
 		return check.Finding{
 			Severity: check.Fail, Object: object, Topic: "targetRef matches one revision of a workload",
-			Cause: fmt.Sprintf("%s is only one revision of %s", w, parent), Fix: "target its owner",
+			Cause: fmt.Sprintf("%s is only one revision of %s", w, parent), Fix: "target its owner", Effect: policyTakesUp,
 			Commands: set(object, "targetRef", map[string]*string{"kind": &parent.Kind, "name": &parent.Name, "selector": nil}),
 		}
 	}
 	return check.Finding{
 		Object: object, Topic: "the policy's workloads have opted out",
 		Cause: fmt.Sprintf("the policy sizes nothing: %s has opted out with %s", w, v1alpha1.AnnotationSkip), Fix: "delete the policy, or opt in again",
+		Effect:   policyTakesUp,
 		Commands: on("annotate", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, v1alpha1.AnnotationSkip+"-"),
 	}
 }
@@ -202,14 +205,14 @@ func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
 		finding.Cause = "targetRef.selector is empty, and an empty selector matches nothing"
 	} else if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but a %s has", kind)
-		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.kind", kind)
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.kind", kind)
 	} else if w := s.matchByPodLabels(); w != nil {
 		finding.Cause += fmt.Sprintf("; the pods of %s have, but a selector reads the workload's own", w)
-		finding.Fix = "label the workload"
+		finding.Fix, finding.Effect = "label the workload", policyTakesUp
 		finding.Commands = on("label", check.Object{Kind: string(w.Kind), Namespace: w.Namespace, Name: w.Name}, append(selectedLabels(selector, w), "--overwrite")...)
 	} else if key, value, found := s.nearestValue(); found {
 		finding.Cause += fmt.Sprintf("; did you mean %s=%s?", key, value)
-		finding.Fix, finding.Commands = "correct targetRef", set(finding.Object, "targetRef.selector.matchLabels", map[string]string{key: value})
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.selector.matchLabels", map[string]string{key: value})
 	}
 	return finding
 }

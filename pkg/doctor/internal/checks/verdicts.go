@@ -104,7 +104,14 @@ func synced(ctx context.Context, v *view.View) (check.Outcome, error) {
 }
 
 // conditions reports what the agent says of a policy as a whole.
-var conditions = check.Each(view.Policies, "no policy reports another problem", func(p *view.Policy, outcome *check.Outcome) {
+func conditions(ctx context.Context, v *view.View) (check.Outcome, error) {
+	return check.Each(view.Policies, "no policy reports another problem", func(p *view.Policy, outcome *check.Outcome) {
+		addConditions(outcome, p, v.Record)
+	})(ctx, v)
+}
+
+// addConditions leaves out what is said of other workloads than only, if that is set.
+func addConditions(outcome *check.Outcome, p *view.Policy, only *v1alpha1.AttuneWorkload) {
 	if !p.Active() || p.Status.ObservedGeneration != p.Generation {
 		return
 	}
@@ -117,13 +124,23 @@ var conditions = check.Each(view.Policies, "no policy reports another problem", 
 	}
 	ready := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil || ready.Status != metav1.ConditionFalse:
+	case ready == nil || ready.Status != metav1.ConditionFalse || only != nil && !sharesIn(only, ready.Reason):
 		for _, e := range p.Status.WorkloadErrors {
-			add(check.Warn, e.Reason, e.Workload+": "+e.Error)
+			if only == nil || e.Workload == only.Spec.Name {
+				add(check.Warn, e.Reason, e.Workload+": "+e.Error)
+			}
 		}
 	case ready.Reason == v1alpha1.ReadyInsufficientData:
 		add(check.Warn, ready.Reason, ready.Message)
 	default:
 		add(check.Fail, ready.Reason, ready.Message)
 	}
-})
+}
+
+// sharesIn is false if a policy is not Ready for the usage of other workloads alone.
+func sharesIn(record *v1alpha1.AttuneWorkload, reason string) bool {
+	state, ofUsage := map[string]v1alpha1.MeasurementState{
+		v1alpha1.ReadyMetricsUnavailable: v1alpha1.MeasurementUnavailable, v1alpha1.ReadyAmbiguousMetrics: v1alpha1.MeasurementAmbiguous,
+	}[reason]
+	return !ofUsage || record.Status.Measurement.State == state
+}

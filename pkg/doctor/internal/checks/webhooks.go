@@ -91,6 +91,7 @@ func webhooksAnswer(ctx context.Context, v *view.View) (check.Outcome, error) {
 		case off:
 			finding.Cause, finding.Fix = "the agent has webhooks off, and the API server still calls them", "turn them on, or delete the configuration"
 			finding.Commands = on("delete", finding.Object)
+			finding.Effect = "the API server stops calling them, in every namespace"
 		case !w.TrustedUntil.After(v.Now):
 			finding.Cause = "the webhook has no CA that is valid now, so every call fails"
 			finding.Fix = "start the agent, which writes one, or read why it could not"

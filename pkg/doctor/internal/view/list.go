@@ -95,12 +95,23 @@ func (v *View) Concerns(kind, name string) bool {
 	return v.Record == nil || workload.KindOf(v1alpha1.WorkloadKind(kind)) == nil || string(v.Record.Spec.Kind) == kind && v.Record.Spec.Name == name
 }
 
+// Holds reports whether a record is in view. Nil, for what has no record, is so only in a view of all policies.
+func (v *View) Holds(record *v1alpha1.AttuneWorkload) bool {
+	switch {
+	case record == nil:
+		return v.Policy == "" && v.Record == nil
+	case v.Record != nil:
+		return record.Name == v.Record.Name
+	}
+	return v.Policy == "" || record.Spec.Policy == v.Policy
+}
+
 // Records returns the agent's records in view.
 func (v *View) Records(ctx context.Context) ([]*v1alpha1.AttuneWorkload, error) {
 	return Once(v, "records", func() (records []*v1alpha1.AttuneWorkload, err error) {
 		list, err := List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 		for i := range list.Items {
-			if record := &list.Items[i]; (v.Policy == "" || record.Spec.Policy == v.Policy) && (v.Record == nil || v.Record == record) {
+			if record := &list.Items[i]; v.Holds(record) {
 				records = append(records, record)
 			}
 		}
