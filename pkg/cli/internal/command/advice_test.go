@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -215,5 +216,14 @@ func TestAScanShowsAnExcludedContainersKillAndWhatItDoesNotCover(t *testing.T) {
 	}
 	if *scan.Coverage != (explain.Coverage{CPUPercent: 25, MemoryPercent: 50}) {
 		t.Errorf("the coverage is %+v", scan.Coverage)
+	}
+
+	s.deploy(app{name: "pooled", policy: "web", replicas: 1, history: time.Hour, sizes: v1alpha1.Sizes{"app": {}}})
+	own := new(podspec.Resources("2 1Gi"))
+	find[*appsv1.Deployment](s, "pooled").Spec.Template.Spec.Resources, find[*corev1.Pod](s, "pooled-7d9f8c6b5-x4k20").Spec.Resources = own, own
+	for _, width := range []int{80, 120} {
+		c := goldenCase{args: "scan" + noSamples(t), objects: s.objects, env: map[string]string{"COLUMNS": strconv.Itoa(width)}}
+		wantWithin(t, c, width)
+		golden.Match(t, fmt.Sprintf("testdata/advice/scan-risks-%d.golden", width), c.run(t).stdout)
 	}
 }

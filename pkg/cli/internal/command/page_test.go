@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"attune.io/attune/test/golden"
 )
@@ -15,4 +16,12 @@ func TestTheManagersPageOpensWithTheMoney(t *testing.T) {
 		t.Fatalf("exit %d: %s", r.code, r.stderr)
 	}
 	golden.Match(t, "testdata/savings/page.golden", regexp.MustCompile(`(<[^>]*>)+`).ReplaceAllString(body, " "))
+}
+
+func TestTheManagersPageSaysThatTheAgentIsDown(t *testing.T) {
+	s := busyShop(t)
+	s.heartbeat(testNow.Add(-time.Hour))
+	if r := (goldenCase{args: "savings -A -o html", objects: s.objects}).run(t); !strings.Contains(r.stdout, "has been silent since 11:00 UTC") {
+		t.Errorf("exit %d, and the page does not say so:\n%s", r.code, r.stderr)
+	}
 }

@@ -155,6 +155,31 @@ func TestEveryReportSaysThatTheAgentIsDown(t *testing.T) {
 	atBothWidths(t, "timeline", s, goldenCase{name: "down-explain", args: "explain deploy/web --short"}, goldenCase{name: "down-history", args: "history deploy/web"})
 }
 
+func TestATenantLearnsFromTheRecordsThatTheAgentIsDown(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		policy string
+		age    time.Duration
+		want   int
+	}{
+		"renewed within the cooldown": {`{updateStrategy: {type: Recommend}}`, 70 * time.Minute, 0},
+		"overdue":                     {`{updateStrategy: {type: Recommend}}`, 2 * time.Hour, 1},
+		"a long cooldown":             {`{updateStrategy: {cooldown: 1d}}`, 5 * time.Hour, 0},
+		"paused":                      {`{paused: true}`, 5 * time.Hour, 0},
+	} {
+		s := newShop(t)
+		s.policy("web", tc.policy)
+		s.add(app{name: "web", policy: "web", replicas: 2, sizes: v1alpha1.Sizes{"app": sized(2000, 1024)}, history: 7 * 24 * time.Hour, cpu: busyAtTwo}, v1alpha1.State{})
+		find[*v1alpha1.AttuneWorkload](s, "deployment-web").Status.Receipt.Evidence.Query.End = *ago(tc.age)
+		for _, args := range []string{"explain deploy/web --short", "explain web --set cpu.overhead=5", "history", "status", "recommendations", "savings", "diff"} {
+			r := goldenCase{args: args, objects: s.objects, intercept: tenant}.run(t)
+			if said := strings.Join(strings.Fields(r.stdout+r.stderr), " "); strings.Count(said, "seems to be down") != tc.want {
+				t.Errorf("%s: %s should say %d times that the agent is down:\n%s", name, args, tc.want, said)
+			}
+		}
+	}
+}
+
 func TestShortFitsAScreenAndNamesEveryHold(t *testing.T) {
 	t.Parallel()
 	long := "cart-" + strings.Repeat("of-the-storefront-", 2) + "eu"

@@ -47,7 +47,7 @@ func (e *explainer) Explain(ctx context.Context, selected selection.Selection, l
 		}
 	}
 	e.addLive(ctx, queries)
-	return e.finish(ctx)
+	return e.finish(ctx, selected.Records)
 }
 
 // Change reports on a row of the history, and on the receipt behind it if that is kept.
@@ -68,7 +68,7 @@ func (e *explainer) Change(ctx context.Context, selected selection.Selection, re
 		}
 	}
 	e.report.Workloads = []explain.Workload{w}
-	return e.finish(ctx), nil
+	return e.finish(ctx, selected.Records), nil
 }
 
 // describe puts a policy and its settings into the report.
@@ -128,7 +128,8 @@ func (e *explainer) editAt(ctx context.Context, now *preview.Decision) string {
 	return owners[len(owners)-1].String()
 }
 
-func (e *explainer) finish(ctx context.Context) *explain.Report {
+// finish takes the stored records behind the report.
+func (e *explainer) finish(ctx context.Context, stored []v1alpha1.AttuneWorkload) *explain.Report {
 	e.report.Skipped = e.Skipped
 	e.report.Reproduced = !slices.ContainsFunc(e.report.Workloads, func(w explain.Workload) bool {
 		return w.Replay != nil && !w.Replay.Reproduced
@@ -137,10 +138,8 @@ func (e *explainer) finish(ctx context.Context) *explain.Report {
 	if policy := e.report.Policy; policy != nil {
 		namespace, policy.Total = policy.Namespace, e.total
 	}
-	stored := false
-	for i := range e.report.Workloads {
-		w := &e.report.Workloads[i]
-		namespace, stored = w.Namespace, stored || w.Recent != nil || w.Today != nil
+	if len(e.report.Workloads) > 0 {
+		namespace = e.report.Workloads[0].Namespace
 	}
 	if e.heartbeats = summary.ReadHeartbeats(ctx, e.Cluster, "", namespace, stored); len(e.heartbeats.Agents) > 0 {
 		e.report.Agent = &e.heartbeats.Agents[0]

@@ -50,9 +50,13 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 		decisions[p.index] = p.remeasured()
 	}
 	sides := make([]whatif.Sides, len(records))
+	var stored []v1alpha1.AttuneWorkload
 	for i, record := range records {
 		w := e.previewed(ctx, record, decisions[i], policies)
 		e.report.Workloads, sides[i] = append(e.report.Workloads, w), sidesOf(&w, e.report.WhatIf)
+		if w.Today != nil {
+			stored = append(stored, *record)
+		}
 	}
 	e.report.Preview = whatif.Compare(sides)
 	e.report.Preview.Queried = len(queries)
@@ -61,7 +65,7 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 			e.report.Workloads[p.index].Live = p.live()
 		}
 	}
-	return e.finish(ctx), nil
+	return e.finish(ctx, stored), nil
 }
 
 // sidesOf leaves a workload that another policy would keep as it is today.

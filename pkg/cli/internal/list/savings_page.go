@@ -52,6 +52,11 @@ func savingsPage(ctx context.Context, parts []selection.Part, report *explain.Sa
 	}
 	p := &page.Page{Title: "Attune savings", Subtitle: fmt.Sprintf("%s and %s %s, %s",
 		text.Plural(total.Workloads, "workload"), text.Plural(total.Pods, "pod"), where, now.UTC().Format("2 Jan 2006 15:04 UTC"))}
+	for _, part := range parts {
+		for _, notice := range part.Heartbeats.Notices {
+			p.Add(page.Paragraph(append(ui.Text{ui.Warn.Of("These figures may be out of date. ")}, notice...)))
+		}
+	}
 	p.Add(money.Blocks()...)
 	p.Add(page.Heading("Where it is"), page.Table{Table: table},
 		page.Paragraph(ui.Prose("This is what is left to save on the workloads that have a policy. It falls as their pods reach their sizes.")))

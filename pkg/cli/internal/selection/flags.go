@@ -94,7 +94,7 @@ func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error
 	selected, err := selectRecords(ctx, cluster, scope)
 	part := Part{Selection: selected, Context: name, Cluster: cluster}
 	if err == nil {
-		part.Heartbeats = summary.ReadHeartbeats(ctx, cluster, name, part.Namespace, len(part.Records) > 0)
+		part.Heartbeats = summary.ReadHeartbeats(ctx, cluster, name, part.Namespace, part.Records)
 	}
 	return part, err
 }
