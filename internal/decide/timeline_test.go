@@ -86,6 +86,19 @@ func TestTheTimelineGivesEachChangeItsCause(t *testing.T) {
 		}}, `
 			0.1 SettingEdit: metricsSource.historyWindow 7d → 14d, set in AttunePolicy/web
 			1 Change: metricsSource.historyWindow 7d → 14d, set in AttunePolicy/web; usage: p95 400m → 500m`},
+		"a window that moves usage and history": {right, "", []func(*world){func(w *world) {
+			w.tweak = func(s *snapshot.Snapshot) {
+				evidence := s.Measured.Evidence
+				evidence.Query.Start.Time = evidence.Query.End.Add(-48 * time.Hour)
+				evidence.Containers[0].CPU.Points, evidence.Containers[0].CPU.Oldest = 576, evidence.Query.Start
+			}
+			w.cpu = 450
+			edit(`metricsSource: {historyWindow: 2d}, `)(w)
+		}}, `
+			0.1 SettingEdit: metricsSource.historyWindow 7d → 2d, set in AttunePolicy/web
+			1 Change: metricsSource.historyWindow 7d → 2d, set in AttunePolicy/web; the history that usage covers 7d → 2d (78% of the move); ` +
+			`usage: p95 400m → 450m (22% of the move); step 1 of 2 to 816m
+			2 Change: step 2 of 2 to 816m, begun by change 1`},
 		"a kill on trial": {"480m 800Mi", "", []func(*world){func(w *world) {
 			edit(`memory: {allowDecrease: true}, `)(w)
 			w.run(time.Minute)

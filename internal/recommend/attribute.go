@@ -125,10 +125,23 @@ func gapOf(receipt *v1alpha1.Receipt, container string, r size.Resource) v1alpha
 	s, _ := sideOf(receipt, container, source)
 	main := s.figures(&s)[0]
 	return v1alpha1.Factor{
-		Input: v1alpha1.InputGap, Container: container, Resource: r, Detail: boundSettings[d.Bound],
+		Input: v1alpha1.InputGap, Container: container, Resource: r, Detail: cmp.Or(boundSettings[d.Bound], widestMargin(d)),
 		Name: prefix + main.name, From: format(source, main.amount), To: size.Format(r, d.Target),
 	}
 }
+
+// widestMargin names what puts a target well above its usage and overhead, if anything does.
+func widestMargin(d *v1alpha1.Derivation) (name string) {
+	var widest int64
+	for _, step := range d.Steps {
+		if added := step.After - step.Before; margins[step.Name] != "" && added > widest && Significant(step.Before, step.After) {
+			name, widest = margins[step.Name], added
+		}
+	}
+	return name
+}
+
+var margins = map[v1alpha1.StepName]string{v1alpha1.StepBurst: "the margin for bursts", v1alpha1.StepConfidence: "the margin for a short history"}
 
 var boundSettings = map[v1alpha1.Bound]string{v1alpha1.BoundMin: "minAllowed", v1alpha1.BoundMax: "maxAllowed", v1alpha1.BoundOOMFloor: "the OOM floor"}
 

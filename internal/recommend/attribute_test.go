@@ -175,3 +175,18 @@ func TestAChangeOfEstimatorIsOneInput(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAMarginThatSetsTheTargetIsNamed(t *testing.T) {
+	for want, edit := range map[string]func(*v1alpha1.Usage){
+		"":                               func(*v1alpha1.Usage) {},
+		"the margin for bursts":          func(u *v1alpha1.Usage) { u.Peak *= 100 },
+		"the margin for a short history": func(u *v1alpha1.Usage) { u.Points, u.Oldest = 120, metav1.NewTime(end.Add(-10*time.Hour)) },
+	} {
+		s := newScene()
+		s.Baseline.CPURequest = 100
+		edit(s.cpu)
+		if got := Attribute(nil, new(s.compute(resolve(t, ""))), "app", size.CPU); len(got) != 1 || got[0].Detail != want {
+			t.Errorf("got %+v, want the detail %q", got, want)
+		}
+	}
+}

@@ -80,7 +80,8 @@ func (m Move) ofValue(before earlier, name string, r size.Resource) (factors []v
 	from, to := m.From[name], m.To[name]
 	if from.Request(r) != to.Request(r) {
 		for _, f := range recommend.Attribute(before.receipt, m.Receipt, name, r) {
-			factors = append(factors, m.trace(before, f)...)
+			// One edit may lie behind several factors.
+			factors = append(factors, slices.DeleteFunc(m.trace(before, f), func(traced v1alpha1.Factor) bool { return slices.Contains(factors, traced) })...)
 		}
 	}
 	if len(factors) > 0 && !slices.ContainsFunc(factors, func(f v1alpha1.Factor) bool { return f.Input == v1alpha1.InputStep }) {
