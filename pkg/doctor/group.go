@@ -126,5 +126,10 @@ func sentence(fix string) string {
 	if fix == "" || strings.HasPrefix(fix, "kubectl ") {
 		return fix
 	}
-	return text.Sentence(string(unicode.ToUpper(first)) + fix[width:])
+	fix = string(unicode.ToUpper(first)) + fix[width:]
+	if strings.HasSuffix(fix, ", or") || strings.HasSuffix(fix, ", then") {
+		// The command ends it.
+		return fix + ":"
+	}
+	return text.Sentence(fix)
 }

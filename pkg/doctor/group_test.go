@@ -46,6 +46,14 @@ func TestFindingsOfOneTopicKeepTheirOwnWords(t *testing.T) {
 	}
 }
 
+func TestAFixThatLeadsUpToItsCommandHasNoFullStop(t *testing.T) {
+	for fix, want := range map[string]string{"stop it, then": "Stop it, then:", "set minAllowed, or": "Set minAllowed, or:", "run doctor": "Run doctor."} {
+		if got := sentence(fix); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestEveryCommandIsQuotedAndKeepsTheConnection(t *testing.T) {
 	got := plain([]string{"--context", "my staging", "--as=ann"}).group([]check.Finding{{Commands: check.Script{
 		{verdict.Kubectl("edit", "pdb", "web; echo $(id)")},

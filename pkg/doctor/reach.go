@@ -79,7 +79,7 @@ func editedBy(command verdict.Command) edited {
 		return edited{namespace: words[3]}
 	case strings.EqualFold(kind, check.PolicyKind):
 		return edited{namespace: namespace, policy: words[3]}
-	case strings.EqualFold(kind, "AttuneNamespaceDefaults"):
+	case slices.Contains([]string{"attunenamespacedefaults", "resourcequota", "limitrange"}, strings.ToLower(kind)):
 		return edited{namespace: namespace}
 	default:
 		return edited{cluster: strings.EqualFold(kind, "AttuneDefaults")}

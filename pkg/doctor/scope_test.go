@@ -110,6 +110,7 @@ func TestReachCountsAllThatACommandBearsOn(t *testing.T) {
 		"patch attunepolicy front -n shop -p {}":       2,
 		"edit attunenamespacedefaults own -n shop":     4,
 		"patch attunedefaults default -p {}":           5,
+		"-n shop patch resourcequota team -p {}":       4,
 		"delete attunedefaults ignored":                0,
 		"annotate namespace shop attune.io/freeze-":    4,
 		"label --overwrite namespace shop a=b":         4,

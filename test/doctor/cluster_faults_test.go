@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -296,12 +297,17 @@ template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image
 	},
 	{
 		name: "unwatched namespace", check: "watched-namespaces", status: fail,
-		says: []string{"watches only default", ",default}"},
+		says: []string{"watches only default", `,"default"]`},
 		seed: func(s *scene) {
+			s.Apply(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 0, selector: {matchLabels: {app: web}},
+				template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: app}]}}}}`)
 			s.policy("web", onWeb)
 			s.heartbeat(func(a *agentinfo.Agent) { a.WatchNamespaces = []string{"default"} })
 		},
 		repair: func(s *scene) {
+			if got := plugin(s.t.Context(), s.Sandbox.Kubeconfig, "doctor", "deploy/web", "-n", s.Name); got.ExitCode != 1 || !strings.Contains(got.Stdout, "ignores this namespace") {
+				s.t.Errorf("for a workload with no record, doctor exits %d:\n%s%s", got.ExitCode, got.Stdout, got.Stderr)
+			}
 			s.heartbeat(func(a *agentinfo.Agent) { a.WatchNamespaces = []string{"default", s.Name} })
 		},
 	},

@@ -72,6 +72,14 @@ func TestScopeAndExitCodes(t *testing.T) {
 	t.Parallel()
 	s := healthy(t)
 	s.policy("checkout", "targetRef: {kind: Deployment, name: gone}", fromShared)
+	s.web(func(d *sandbox.Deployment) { d.Name = "left-out" })
+	s.Eventually("the policy is seen to select nothing", func() error {
+		var policy v1alpha1.AttunePolicy
+		if s.Get("checkout", &policy); !strings.Contains(describe(policy.Status.Conditions), v1alpha1.ReadyNoWorkloadsFound) {
+			return fmt.Errorf("its status is %s", describe(policy.Status))
+		}
+		return nil
+	})
 	nobody, err := s.Sandbox.User("nobody")
 	s.must(err)
 	admin := s.Sandbox.Kubeconfig
@@ -86,6 +94,7 @@ func TestScopeAndExitCodes(t *testing.T) {
 		{admin, "deploy/web -n " + s.Name, 0, "for deploy/web in namespace"},
 		{admin, "pod " + s.Pods("api")[0].Name + " -n " + s.Name, 0, "for deploy/api in namespace"},
 		{admin, "deploy/wbe -n " + s.Name, 2, "deploy/web"},
+		{admin, "deploy/left-out -n " + s.Name, 2, `policy "checkout" selects nothing`},
 		{admin, "--ignore target-name -n " + s.Name, 0, "target-name: silenced by --ignore"},
 		{admin, "--ignore target-nam -n " + s.Name, 2, `did you mean "target-name"?`},
 		{admin, "chekout -n " + s.Name, 2, `did you mean "checkout"?`},

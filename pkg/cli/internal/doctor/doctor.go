@@ -141,11 +141,16 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	}
 	if o.narrowTo(o.target); !o.target.MayBePolicy() {
 		selected, err := selection.One(ctx, cluster, "doctor", selection.Scope{Target: o.target, AllNamespaces: o.allNamespaces})
-		if err != nil {
+		switch unrecorded, is := errors.AsType[*selection.UnrecordedError](err); {
+		case is:
+			// What keeps the agent from it shows in its policy's checks.
+			o.Namespace, o.Policy, o.Kind, o.Workload = unrecorded.Namespace, unrecorded.Policy, "", ""
+		case err != nil:
 			return nil, err
+		default:
+			o.Namespace = selected.Namespace
+			o.narrowTo(selected.Workload())
 		}
-		o.Namespace = selected.Namespace
-		o.narrowTo(selected.Workload())
 	}
 	var packed bytes.Buffer
 	if o.bundle != "" {

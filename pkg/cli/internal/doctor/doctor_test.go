@@ -67,6 +67,14 @@ func TestDoctorsTextFitsTheTerminal(t *testing.T) {
 	}
 }
 
+func TestALongListForHelmFitsTheTerminal(t *testing.T) {
+	for _, line := range foldShell(`helm upgrade attune charts/attune --set-json 'watchNamespaces=[`+strings.Repeat(`"team-01",`, 40)+`"shop"]'`, 70) {
+		if len(line) > 70 {
+			t.Errorf("too long: %s", line)
+		}
+	}
+}
+
 func TestAFoldedCommandMeansTheSameToAShell(t *testing.T) {
 	word := rapid.StringMatching(`[a-z{},'"|$ \\-]{1,30}`)
 	rapid.Check(t, func(t *rapid.T) {

@@ -66,9 +66,9 @@ func shellPhrases(command string) (phrases []string) {
 	return phrases
 }
 
-// jsonPieces cuts a patch between its tokens, where a line break is white space.
+// jsonPieces cuts a JSON argument between its tokens, where a line break is white space.
 func jsonPieces(phrase string) []string {
-	if !strings.HasPrefix(phrase, "-p '") || strings.Count(phrase, "'") != 2 {
+	if flag, _, _ := strings.Cut(phrase, " '"); flag != "-p" && flag != "--set-json" || strings.Count(phrase, "'") != 2 {
 		return []string{phrase}
 	}
 	return ui.CutAfter(phrase, "{,")

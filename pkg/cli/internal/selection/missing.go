@@ -2,8 +2,10 @@ package selection
 
 import (
 	"context"
+	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
@@ -68,6 +70,13 @@ func (f finder) unrecorded(ctx context.Context, target Target) error {
 	return problem.Fixf("To list the workloads that are sized:").Run(ui.Attune("recommendations", "-n", f.namespace))
 }
 
+// UnrecordedError is for a workload that a policy selects, and that has no record.
+type UnrecordedError struct{ Namespace, Policy, Workload string }
+
+func (e *UnrecordedError) Error() string {
+	return fmt.Sprintf("policy %q selects %s, but the agent has not recorded it yet", e.Policy, e.Workload)
+}
+
 func (f finder) unsized(ctx context.Context, object workload.Object, name string) error {
 	w, err := workload.From(object)
 	if err != nil {
@@ -83,8 +92,14 @@ func (f finder) unsized(ctx context.Context, object workload.Object, name string
 	}
 	policies, _ := Policies(ctx, f.reader, f.namespace)
 	if winner := Winner(policies, w); winner != nil {
-		return session.Problemf("policy %q selects %s, but the agent has not recorded it yet", winner.Name, name).
+		return session.Problemf("%w", &UnrecordedError{Namespace: f.namespace, Policy: winner.Name, Workload: name}).
 			Fixf("That takes seconds. If it lasts, find the cause with:").Run(ui.Attune("doctor", "-n", f.namespace, winner.Name))
+	}
+	for i := range policies {
+		if ready := meta.FindStatusCondition(policies[i].Status.Conditions, v1alpha1.ConditionReady); ready != nil && ready.Reason == v1alpha1.ReadyNoWorkloadsFound {
+			return session.Problemf("no policy selects %s, and policy %q selects nothing", name, policies[i].Name).
+				Fixf("If it is meant for this workload, find the mistake with:").Run(ui.Attune("doctor", "-n", f.namespace, policies[i].Name))
+		}
 	}
 	return session.Problemf("no policy selects %s", name).Fixf("To write one:").Run(ui.Attune("init", "-n", f.namespace, name))
 }

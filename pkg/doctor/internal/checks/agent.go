@@ -149,7 +149,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 		}
 	}
 	slices.Sort(wanted)
-	value := "watchNamespaces={" + strings.Join(slices.Compact(wanted), ",") + "}"
+	value := "watchNamespaces=" + compact(slices.Compact(wanted))
 	outcome := check.Fine("the agent watches every policy's namespace")
 	for _, p := range outside {
 		outcome.Add(check.Finding{
@@ -157,7 +157,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 			Cause:    "the agent ignores this namespace: it watches only " + text.List(agents[0].WatchNamespaces, 5),
 			Fix:      "add it to the chart's watchNamespaces",
 			Effect:   "the agent restarts, and the namespace's policies take effect",
-			Commands: releaseOf(ctx, v, agents[0]).upgrade("--set", value),
+			Commands: releaseOf(ctx, v, agents[0]).upgrade("--set-json", value),
 		})
 	}
 	return outcome, err
