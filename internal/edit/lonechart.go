@@ -62,11 +62,21 @@ func (t *helm) valuesFilesOf(dir, release string) []string {
 	})
 	// One chart for many services has a file for each.
 	files = prefer(files, func(name string) bool { return isFileOf(name, dir, release) })
-	files = only(files[:min(len(files), maxGuesses)], func(name string) bool { _, problem := t.valuesFile(name); return problem == nil })
+	files = only(files[:min(len(files), maxGuesses)], t.setsValues)
 	if t.inScope(defaults) {
 		files = append(files, "")
 	}
 	return files
+}
+
+// setsValues is false for a file with only comments, which renders as no file does.
+func (t *helm) setsValues(name string) bool {
+	values, problem := t.valuesFile(name)
+	if problem != nil {
+		return false
+	}
+	root, err := values.layers[0].document.Root()
+	return err == nil && root.Kind() != yamltext.Null
 }
 
 // isFileOf reports whether a file has just a release's name, or is in a directory that has.
