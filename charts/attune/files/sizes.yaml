@@ -5,7 +5,7 @@ small:
   maxConcurrentReconciles: 4
   prometheusQPS: 10
   prometheusBurst: 20
-  resources: {requests: {cpu: 50m, memory: 160Mi}, limits: {memory: 512Mi}}
+  resources: {requests: {cpu: 50m, memory: 192Mi}, limits: {memory: 576Mi}}
 # Up to 3,000.
 medium:
   maxConcurrentReconciles: 4
