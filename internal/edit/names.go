@@ -133,11 +133,12 @@ func namesOfRelease(r *release, target Target) names {
 // spells reports whether a word is in a list, or is some of its neighbours joined.
 func spells(words []string, word string) bool {
 	for i := range words {
-		rest, found := word, false
+		rest := word
 		for _, next := range words[i:] {
-			if rest, found = strings.CutPrefix(rest, next); !found {
+			if !strings.HasPrefix(rest, next) {
 				break
-			} else if rest == "" {
+			}
+			if rest = rest[len(next):]; rest == "" {
 				return true
 			}
 		}

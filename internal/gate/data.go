@@ -38,6 +38,9 @@ func tooLittleData(j *Judge, _ plan.Action) verdict.List {
 	switch {
 	case m == nil:
 		return nil
+	case m.State == v1alpha1.MeasurementFresh && j.d.Receipt != nil && len(j.d.Receipt.Containers) == 0:
+		return verdict.Wait(v1alpha1.ReasonInsufficientData, "every container is excluded, so no usage counts").
+			Advise("take one out of excludedContainers, or set excludeKnownSidecars to false")
 	case m.State == v1alpha1.MeasurementEmpty:
 		return verdict.Wait(v1alpha1.ReasonInsufficientData, cmp.Or(m.Message, "the metrics backend has no samples of this workload")).
 			Fix(j.doctor(""))

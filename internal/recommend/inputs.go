@@ -2,6 +2,7 @@ package recommend
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"time"
 
@@ -185,7 +186,8 @@ func (s *side) figures(rules *side) []figure {
 // movedFigure picks the figure that best shows how usage changed: the first that moved by
 // a twentieth, or else the first that moved at all.
 func movedFigure(was, is *side) (name, from, to string) {
-	before, after := was.figures(is), is.figures(is)
+	// The earlier settings read other figures, which count in a replay too.
+	before, after := slices.Concat(was.figures(is), was.figures(was)), slices.Concat(is.figures(is), is.figures(was))
 	best := 0
 search:
 	for _, least := range []size.Ratio{minChange / 2, 0} {

@@ -112,7 +112,12 @@ func optional(prefix, value string) string {
 
 var factorWords = map[v1alpha1.Input]func(v1alpha1.Factor) string{
 	v1alpha1.InputSetting: describeSetting,
-	v1alpha1.InputUsage:   func(f v1alpha1.Factor) string { return "usage: " + f.Name + " " + arrow(f) },
+	v1alpha1.InputUsage: func(f v1alpha1.Factor) string {
+		if f.From == f.To {
+			return "the shape of the usage, whose " + f.Name + " is still " + f.To
+		}
+		return "usage: " + f.Name + " " + arrow(f)
+	},
 	v1alpha1.InputHistory: func(f v1alpha1.Factor) string {
 		if f.From == f.To {
 			return "the history is longer or fuller, which allows a smaller margin"

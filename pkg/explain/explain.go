@@ -86,6 +86,8 @@ type Workload struct {
 	// EditAt is the object at the top of the owner chain, as Kind/name, if the
 	// workload has an owner.
 	EditAt string `json:"editAt,omitempty"`
+	// Outweighed lists the other policies that select the workload, and so do nothing to it.
+	Outweighed []string `json:"outweighed,omitempty"`
 	// Change is the past change that --change asked for. Receipt is then its.
 	Change *v1alpha1.HistoryEntry `json:"change,omitempty"`
 	Today  *Today                 `json:"today,omitempty"`

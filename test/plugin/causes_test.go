@@ -111,3 +111,12 @@ func TestEditsByHandAndHoldsAreInTheTimeline(t *testing.T) {
 	s.run(0, "history", "paused false → true, set in AttunePolicy/web by kubectl-attune", "in force - Paused on AttunePolicy/web",
 		"memory 1Gi → 2Gi - - the pod template was edited by kubectl-set")
 }
+
+func TestWhatKeepsAPolicyFromAWorkloadIsNamed(t *testing.T) {
+	t.Parallel()
+	s := newSettledShop(t)
+	s.Apply(`{apiVersion: attune.io/v1alpha1, kind: AttunePolicy, metadata: {name: light}, spec: {weight: 1, targetRef: {kind: Deployment, name: web}}}`)
+	s.kubectl("patch", "attunepolicy", "web", "--type=merge", "-p", `{"spec":{"excludedContainers":["app"]}}`)
+	s.await("nothing is sized", func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.Containers) == 0 })
+	s.run(0, "explain deploy/web --short", "Policy web wins over light", "Every container is excluded")
+}

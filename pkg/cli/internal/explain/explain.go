@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
@@ -113,8 +114,22 @@ func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload,
 		w.Replay = replayOf(status.Receipt, sizeMismatches(status, now))
 	}
 	w.Notes = notesOf(status, now, e.Now)
-	w.EditAt = e.editAt(ctx, now)
+	w.EditAt, w.Outweighed = e.editAt(ctx, now), e.outweighed(ctx, record, now)
 	return w
+}
+
+func (e *explainer) outweighed(ctx context.Context, record *v1alpha1.AttuneWorkload, now *preview.Decision) (names []string) {
+	if now == nil || now.Workload.Value == nil || record.Orphaned() {
+		return nil
+	}
+	w := now.Workload.Value
+	policies, _ := selection.Policies(ctx, e.Gatherer.Reader, record.Namespace) // the answer stands without them
+	for i := range policies {
+		if policies[i].Name != record.Spec.Policy && settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+			names = append(names, policies[i].Name)
+		}
+	}
+	return names
 }
 
 func (e *explainer) editAt(ctx context.Context, now *preview.Decision) string {

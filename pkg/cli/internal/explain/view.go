@@ -81,6 +81,9 @@ func (v *view) printTitle(p *ui.Printer, w *explain.Workload) {
 		title = append(title, ui.Dim.F(" · %s · %s", cmp.Or(w.Mode, "new"), text.Plural(w.Pods, "pod")))
 	}
 	p.Wrap(title...)
+	if len(w.Outweighed) > 0 {
+		p.Item(ui.MarkWarn, ui.Plain.F("Policy %s wins over %s, by weight or else by name. Only its settings count.", w.Policy, text.List(w.Outweighed, 3)))
+	}
 	p.Gap()
 }
 

@@ -187,6 +187,8 @@ func (v *view) collecting(w *explain.Workload) string {
 	switch {
 	case w.Measurement.State != v1alpha1.MeasurementFresh || w.Receipt == nil:
 		return "There is no usage to recommend from."
+	case len(w.Receipt.Containers) == 0:
+		return "Every container is excluded, so nothing will be recommended."
 	case missing <= 0:
 		return "There is enough data, and the type " + string(w.Mode) + " recommends nothing. Set `updateStrategy.type: Recommend`."
 	}
