@@ -126,6 +126,9 @@ func (a *Advice) withoutWarnings(verdicts verdict.List) (holds verdict.List) {
 	return holds
 }
 
+// Allows reports whether the gates on a whole pod pass a part of the advice.
+func (a *Advice) Allows(to v1alpha1.Sizes) bool { return a.scope.Judge.Pod(a.proposal(to)).Allows() }
+
 func (a *Advice) proposal(to v1alpha1.Sizes) gate.Proposal {
 	return gate.Proposal{Action: plan.Advise, From: a.defaulted(a.From), To: a.defaulted(to)}
 }

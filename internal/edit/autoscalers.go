@@ -179,18 +179,14 @@ func setTarget(t *tree, s *scaler, p targetPlace, percent int32) (file string, e
 
 // retarget moves the targets that the changes call for. A request must not be written without its
 // target, so a failure voids the edit.
-func retarget(t *tree, targets []Target, changes []Change) (moves []Move, err error) {
-	byWorkload := map[Workload][]Change{}
-	for _, c := range changes {
-		byWorkload[c.Workload] = append(byWorkload[c.Workload], c)
-	}
+func retarget(t *tree, targets []Target, changes, kept map[Workload][]Change) (moves []Move, err error) {
 	index := indexScalers(t)
 	for _, target := range targets {
-		if target.Retarget == nil || len(byWorkload[target.Workload]) == 0 {
+		if target.Retarget == nil || len(changes[target.Workload]) == 0 {
 			continue
 		}
 		t.editing = target.Workload
-		for _, wanted := range target.Retarget(byWorkload[target.Workload]) {
+		for _, wanted := range target.Retarget(slices.Concat(changes[target.Workload], kept[target.Workload])) {
 			move := Move{HPAMove: wanted, Workload: target.Workload}
 			for _, s := range index.of(t, target) {
 				for _, p := range s.places {

@@ -213,11 +213,11 @@ func (t *planner) changesOf(j job) (changes []Change, problem *Problem) {
 }
 
 func (t *planner) changesOfResource(j job, r size.Resource) (changes []Change, problem *Problem) {
-	after, moved := map[Field]int64{}, false
+	before, after, moved := map[Field]int64{}, map[Field]int64{}, false
 	for _, f := range Fields {
 		node, want := j.place.read(valuePath(f, r)), f.Of(j.want(), r)
 		have, readable := amountIn(node, r)
-		switch after[f] = have; {
+		switch before[f], after[f] = have, have; {
 		case want == 0 || have == want:
 			continue
 		case !readable:
@@ -237,10 +237,46 @@ func (t *planner) changesOfResource(j job, r size.Resource) (changes []Change, p
 		return nil, &Problem{
 			Cause: Unsafe, Files: []string{j.place.file()},
 			Message: fmt.Sprintf("the %s request would be %s, above the limit of %s", r, size.Format(r, after[Request]), size.Format(r, after[Limit])),
-			Fix:     "the files differ from the cluster; sync them first",
+			Fix:     syncFirst,
 		}
 	}
+	if why := j.unjudged(r, before, after); why != "" {
+		return nil, &Problem{Cause: Unsafe, Files: []string{j.place.file()}, Message: why, Fix: syncFirst}
+	}
 	return changes, nil
+}
+
+const syncFirst = "the files differ from the cluster; sync them first"
+
+// unjudged names what an edit would do to a value that only the files have, and that no gate has seen.
+func (j job) unjudged(r size.Resource, before, after map[Field]int64) string {
+	resources := j.target.liveResources(j.container)
+	if resources == nil || j.container == PodLevel {
+		return ""
+	}
+	live, original, want := v1alpha1.SizeOf(*resources), j.target.Live.OriginalSizes()[j.container], j.want()
+	for _, f := range Fields {
+		if has := f.Of(live, r); has > 0 && before[f] > max(has, f.Of(original, r)) && after[f] < before[f] && after[f] != has {
+			return fmt.Sprintf("the files raise the %s %s to %s, and the edit would take that back", r, strings.TrimSuffix(string(f), "s"), size.Format(r, before[f]))
+		}
+	}
+	was, is := before[Request] == before[Limit], after[Request] == after[Limit]
+	wasLive, isLive := live.Request(r) == live.Limit(r), cmp.Or(want.Request(r), live.Request(r)) == cmp.Or(want.Limit(r), live.Limit(r))
+	if before[Request] > 0 && was != is && (was != wasLive || is != isLive) {
+		return fmt.Sprintf("the edit would change whether the %s request equals its limit, and so perhaps the QoS class", r)
+	}
+	return ""
+}
+
+// kept gives the requests that an edit leaves as the files have them, as changes to the same amount.
+func (j job) kept(changes []Change) (kept []Change) {
+	for _, r := range size.Resources {
+		node := j.place.read(valuePath(Request, r))
+		if have, _ := amountIn(node, r); have > 0 && !slices.ContainsFunc(changes, func(c Change) bool { return c.Resource == r && c.Field == Request }) {
+			kept = append(kept, Change{Workload: j.target.Workload, Container: j.container, Resource: r, Field: Request, From: node.Text(), To: node.Text(), Amount: have})
+		}
+	}
+	return kept
 }
 
 // Differs reports whether to is at least a share of from away from it. Anything

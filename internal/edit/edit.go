@@ -45,7 +45,9 @@ type Target struct {
 	// MinChange leaves a resource alone if the files are already this
 	// close to its request and its limit.
 	MinChange size.Ratio
-	// Retarget, if set, is given the workload's changes, and returns the HPA targets that must move with them.
+	// Allows, if set, judges the changes that are left when a container is refused.
+	Allows func([]Change) bool
+	// Retarget, if set, is given the workload's changes with the requests that stay, and returns the HPA targets that must move with them.
 	Retarget func([]Change) []v1alpha1.HPAMove
 }
 
@@ -153,7 +155,7 @@ func Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
 // container is edited wholly or not at all. An error means that the repository
 // could not be read.
 func (e Editor) Apply(repository fs.FS, scope string, targets []Target) (Result, error) {
-	// Each round starts afresh, without the workloads that Kustomize has disproved.
+	// Each round starts afresh, without the workloads that Kustomize or the gates have disproved.
 	for disproved := (map[Workload]*Problem{}); ; {
 		objects, err := load(repository, scope, targets...)
 		if err != nil {
@@ -164,12 +166,39 @@ func (e Editor) Apply(repository fs.FS, scope string, targets []Target) (Result,
 		if err != nil {
 			return Result{}, err
 		}
-		failed := t.proveOverlays()
+		failed := map[Workload]*Problem{}
+		maps.Copy(failed, t.proveOverlays())
+		maps.Copy(failed, unsafeInPart(targets, result))
 		if len(failed) == 0 || t.failure != nil {
 			return result, t.failure
 		}
 		maps.Copy(disproved, failed)
 	}
+}
+
+// unsafeInPart returns the workloads whose changes must not be made without those that were refused.
+func unsafeInPart(targets []Target, result Result) map[Workload]*Problem {
+	refused, changes := map[Workload]*Refusal{}, byWorkload(result.Changes)
+	for i, r := range result.Refusals {
+		refused[r.Workload] = &result.Refusals[i]
+	}
+	unsafe := map[Workload]*Problem{}
+	for _, target := range targets {
+		_, podLevel := target.Sizes[PodLevel]
+		r, made := refused[target.Workload], changes[target.Workload]
+		if r != nil && len(made) > 0 && (podLevel || target.Allows != nil && !target.Allows(made)) {
+			unsafe[target.Workload] = &Problem{Cause: Unsafe, Files: r.Files, Message: "it must change together with " + r.Container + ", which cannot be edited", Fix: r.Fix}
+		}
+	}
+	return unsafe
+}
+
+func byWorkload(changes []Change) map[Workload][]Change {
+	grouped := map[Workload][]Change{}
+	for _, c := range changes {
+		grouped[c.Workload] = append(grouped[c.Workload], c)
+	}
+	return grouped
 }
 
 // planner finds each container's place, writes it, and has the result proved.
@@ -181,6 +210,7 @@ type planner struct {
 }
 
 func (t *planner) apply(targets []Target, disproved map[Workload]*Problem) (result Result, err error) {
+	var kept []Change
 	for _, j := range t.jobs(targets) {
 		j.problem = cmp.Or(j.problem, disproved[j.target.Workload])
 		changes, err := t.run(j)
@@ -188,10 +218,12 @@ func (t *planner) apply(targets []Target, disproved map[Workload]*Problem) (resu
 			result.Refusals = append(result.Refusals, Refusal{Workload: j.target.Workload, Container: j.container, Problem: *problem})
 		} else if err != nil {
 			return Result{}, err
+		} else if j.target.Retarget != nil {
+			kept = append(kept, j.kept(changes)...)
 		}
 		result.Changes = append(result.Changes, changes...)
 	}
-	if result.Moves, err = retarget(t.tree, targets, result.Changes); err != nil {
+	if result.Moves, err = retarget(t.tree, targets, byWorkload(result.Changes), byWorkload(kept)); err != nil {
 		return Result{}, err
 	}
 	result.Files = t.changed()

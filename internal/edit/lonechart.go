@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"bytes"
 	"cmp"
 	"path"
 	"regexp"
@@ -62,21 +63,37 @@ func (t *helm) valuesFilesOf(dir, release string) []string {
 	})
 	// One chart for many services has a file for each.
 	files = prefer(files, func(name string) bool { return isFileOf(name, dir, release) })
-	files = only(files[:min(len(files), maxGuesses)], t.setsValues)
+	files = only(files[:min(len(files), maxGuesses)], func(name string) bool { return t.setsValuesOf(dir, name) })
 	if t.inScope(defaults) {
 		files = append(files, "")
 	}
 	return files
 }
 
-// setsValues is false for a file with only comments, which renders as no file does.
-func (t *helm) setsValues(name string) bool {
-	values, problem := t.valuesFile(name)
-	if problem != nil {
-		return false
+// setsValuesOf reports whether a file sets a key that a chart has. An application's own
+// configuration can have the release's name too, and would take any size without effect.
+func (t *helm) setsValuesOf(dir, name string) bool {
+	keysOf := func(file string) []string {
+		values, problem := t.valuesFile(file)
+		if problem != nil {
+			return nil
+		}
+		root, _ := values.layers[0].document.Root() // valuesFile has read it
+		return root.Keys()
 	}
-	root, err := values.layers[0].document.Root()
-	return err == nil && root.Kind() != yamltext.Null
+	known := keysOf(path.Join(dir, "values.yaml"))
+	return slices.ContainsFunc(keysOf(name), func(key string) bool {
+		return len(known) == 0 || key == "global" || key == "resources" || slices.Contains(known, key) ||
+			t.holdsChart(dir, key) || t.templatesRead(dir, key)
+	})
+}
+
+// templatesRead finds a value that has no default.
+func (t *helm) templatesRead(dir, key string) bool {
+	return slices.ContainsFunc(t.filesUnder(path.Join(dir, "templates")), func(name string) bool {
+		content, err := t.content(name)
+		return err == nil && bytes.Contains(content, []byte(".Values."+key))
+	})
 }
 
 // isFileOf reports whether a file has just a release's name, or is in a directory that has.

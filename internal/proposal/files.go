@@ -47,6 +47,7 @@ func (f Files) Plan(subjects []Subject) (advised []Subject, targets []edit.Targe
 			targets = append(targets, edit.Target{
 				Workload: s.ID(), Live: s.Workload.Value, Neighbours: neighbours,
 				Sizes: sizes, Helm: s.helmValues(), MinChange: f.MinChange, Retarget: s.retarget,
+				Allows: func(changes []edit.Change) bool { _, to := s.edited(changes); return f.Force || s.Advice.Allows(to) },
 			})
 		}
 	}
@@ -63,7 +64,12 @@ func (s Subject) helmValues() []v1alpha1.HelmValues {
 // retarget goes by what the edit really changed. A file's target is meant for the file's
 // request, which the cluster may not have yet, so a second edit moves nothing.
 func (s Subject) retarget(changes []edit.Change) []v1alpha1.HPAMove {
-	from, to := maps.Clone(s.Advice.From), maps.Clone(s.Advice.From)
+	return s.Advice.Targets(s.edited(changes))
+}
+
+// edited returns the sizes before and after some changes.
+func (s Subject) edited(changes []edit.Change) (from, to v1alpha1.Sizes) {
+	from, to = maps.Clone(s.Advice.From), maps.Clone(s.Advice.From)
 	for _, c := range changes {
 		was, is, r := from[c.Container], to[c.Container], c.Resource
 		switch written, _ := edit.ParseAmount(r, c.From); {
@@ -77,5 +83,5 @@ func (s Subject) retarget(changes []edit.Change) []v1alpha1.HPAMove {
 			}
 		}
 	}
-	return s.Advice.Targets(from, to)
+	return from, to
 }

@@ -17,8 +17,8 @@ type doubts struct {
 	// twoWays holds, for each mark, the first number in which it could also stand between thousands.
 	twoWays [len(marks)]suspects
 	// amounts counts the rows with CPU and with memory. The suspects look like another unit.
-	cpuAmounts, memoryAmounts     int
-	manyCores, underMi, underPage suspects
+	cpuAmounts, memoryAmounts                  int
+	manyCores, underMi, underPage, beyondNodes suspects
 }
 
 const marks = ".,"
@@ -69,6 +69,8 @@ const (
 	// A row with this many cores, and so little memory for each, is in millicores or percent.
 	manyCores     = 32 * size.Core
 	memoryPerCore = 64 * size.Mi
+	// mostMemory is more than a container has. Bytes under a heading in Mi come to far more.
+	mostMemory = 8 << 10 * size.Gi
 )
 
 // weigh counts the amounts that have no unit of their own, and are unlikely in cores or bytes.
@@ -84,6 +86,9 @@ func (d *doubts) weigh(line int, l *layout, cells []string, row Row) {
 	}
 	if row.Memory <= 0 {
 		return
+	}
+	if row.Memory > mostMemory {
+		d.beyondNodes.add(line, memoryColumn, l.cell(cells, memoryColumn))
 	}
 	if d.memoryAmounts++; row.Memory < size.Mi && bare(memoryColumn) {
 		d.underMi.add(line, memoryColumn, l.cell(cells, memoryColumn))
@@ -110,6 +115,8 @@ func (d *doubts) settle(separator rune) error {
 		return d.underPage.problem(notBytes)
 	case d.underMi.count*2 > d.memoryAmounts:
 		return d.underMi.problem(notBytes)
+	case d.beyondNodes.count*2 > d.memoryAmounts:
+		return d.beyondNodes.problem("is more than any node has, as in most other rows; if these are bytes, name the column memory_bytes")
 	case d.manyCores.count*2 > d.cpuAmounts:
 		return d.manyCores.problem("is too much to be cores, as in most other rows; name the unit in the heading, as in cpu_millicores, or in each cell, as in 250m or 48 cores")
 	}

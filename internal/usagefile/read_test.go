@@ -101,6 +101,7 @@ func TestAProblemNamesItsLineAndCause(t *testing.T) {
 		"time;cpu_m;memory_mib\n1772442000;1.500;300":         `line 2: cpu_cores "1.500" could have its "."`,
 		header + "1772442000,1,300":                           `line 2: memory_bytes "300" is too little to be bytes`,
 		header + "1772442000,1,307200":                        `line 2: memory_bytes "307200" is too little to be bytes`,
+		"time,cpu_cores,memory_mib\n1772442000,1,524288000":   "is more than any node has",
 		clean + "1772442600,1,300":                            `line 4: memory_bytes "300" is too little to be bytes`,
 		header + "1772442000,250,524288000":                   `line 2: cpu_cores "250" is too much to be cores`,
 		header + "1772442000,524288000,0.25":                  "the columns are not swapped",

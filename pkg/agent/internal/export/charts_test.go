@@ -11,7 +11,7 @@ func TestARequestEditsTheValuesThatAChartReads(t *testing.T) {
 	t.Parallel()
 	b := newForgeBench(t, v1alpha1.ProviderGitLab)
 	b.repository.Commit("main", forgetest.Files{
-		webFile: "# now a chart\n", "apps/shop/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}",
+		webFile: "listen: 8080 # not for the chart\n", "apps/shop/values-empty.yaml": "# none\n", "apps/shop/Chart.yaml": "{apiVersion: v2, name: shop, version: 1.0.0}",
 		"apps/shop/values.yaml": "front: {cpu: 1}\n", "apps/shop/templates/web.yaml": manifest("Deployment", "web", "{{ .Values.front.cpu }}"),
 	})
 	b.expect(open, true)
