@@ -12,8 +12,12 @@ import (
 )
 
 // RecordName names a workload's AttuneWorkload, as in deployment-web. The name
-// also fits a label value and the end of an annotation key.
+// also fits a label value and the end of an annotation key. A kind with an API
+// group gets a hash, which tells it from a kind of the same name in another.
 func RecordName(kind v1alpha1.WorkloadKind, name string) string {
+	if group, bare := kind.Split(); group != "" {
+		return HashedName(string(bare)+"-"+name, string(kind)+"/"+name)
+	}
 	whole := strings.ToLower(string(kind)) + "-" + name
 	if len(whole) <= validation.LabelValueMaxLength && !hashed.MatchString(whole) && len(validation.IsDNS1123Subdomain(whole)) == 0 {
 		return whole

@@ -1009,19 +1009,20 @@ spec:
                   The workloads to size, in the policy's namespace. A workload with the
                   annotation attune.io/skip: "true" is left alone.
                 properties:
+                  apiGroup:
+                    description: |-
+                      The API group of the kind, such as postgresql.cnpg.io. Deployment,
+                      StatefulSet, DaemonSet, ReplicaSet, Job, CronJob and Argo's Rollout need none.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
                   kind:
                     description: |-
-                      The kind of workload. Rollout is Argo's. A ReplicaSet that a Deployment
-                      owns is sized through the Deployment, and a Job through its CronJob if a
-                      policy selects that.
-                    enum:
-                    - Deployment
-                    - StatefulSet
-                    - DaemonSet
-                    - ReplicaSet
-                    - Job
-                    - CronJob
-                    - Rollout
+                      The kind of workload, or of any resource that owns pods. "*" needs no name or
+                      selector: it advises on every kind, and resizes the seven that need no apiGroup.
+                      A ReplicaSet that a Deployment owns is sized through the Deployment, and a Job
+                      through its CronJob if a policy selects that.
+                    maxLength: 63
                     type: string
                   name:
                     description: The name of one workload. Set this or selector.
@@ -1082,7 +1083,13 @@ spec:
                 x-kubernetes-validations:
                 - message: 'set exactly one of name and selector, for example name:
                     checkout'
-                  rule: has(self.name) != has(self.selector)
+                  rule: has(self.name) != has(self.selector) || self.kind == '*' &&
+                    !has(self.name)
+                - message: 'kind must be "Deployment", "StatefulSet", "DaemonSet",
+                    "ReplicaSet", "Job", "CronJob", "Rollout" or "*"; any other needs
+                    its apiGroup, for example apiGroup: postgresql.cnpg.io'
+                  rule: has(self.apiGroup) || self.kind in ['*', 'Deployment', 'StatefulSet',
+                    'DaemonSet', 'ReplicaSet', 'Job', 'CronJob', 'Rollout', 'ReplicationController']
               updateStrategy:
                 description: Whether, when and where recommendations are applied.
                 properties:
@@ -1708,16 +1715,9 @@ spec:
                         container:
                           type: string
                         kind:
-                          description: WorkloadKind is a kind of workload that Attune
-                            can size.
-                          enum:
-                          - Deployment
-                          - StatefulSet
-                          - DaemonSet
-                          - ReplicaSet
-                          - Job
-                          - CronJob
-                          - Rollout
+                          description: |-
+                            WorkloadKind is a workload's kind. The seven known kinds go by their names alone. Any
+                            other carries its API group, as kubectl writes it: Cluster.postgresql.cnpg.io.
                           type: string
                         message:
                           description: The files concerned, the cause and the fix.
@@ -1947,14 +1947,6 @@ spec:
                       x-kubernetes-list-type: atomic
                     kind:
                       description: The workload's kind.
-                      enum:
-                      - Deployment
-                      - StatefulSet
-                      - DaemonSet
-                      - ReplicaSet
-                      - Job
-                      - CronJob
-                      - Rollout
                       type: string
                     lastDataTime:
                       description: The time of the newest sample behind the recommendation.

@@ -70,15 +70,8 @@ spec:
                 description: FormerPolicy names the last policy, while Policy is empty.
                 type: string
               kind:
-                description: Kind is the workload's kind.
-                enum:
-                - Deployment
-                - StatefulSet
-                - DaemonSet
-                - ReplicaSet
-                - Job
-                - CronJob
-                - Rollout
+                description: Kind is the workload's kind. Any but the seven known
+                  ones has its API group after a dot.
                 type: string
               name:
                 description: Name is the workload's name.
@@ -610,6 +603,12 @@ spec:
                                           per core, where memory follows CPU.
                                         format: int64
                                         type: integer
+                                      fullConfidenceRuns:
+                                        description: |-
+                                          FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                          Where it is absent, only time and samples count.
+                                        format: int64
+                                        type: integer
                                       maxAllowed:
                                         description: MaxAllowed is absent for no ceiling.
                                         format: int64
@@ -796,6 +795,12 @@ spec:
                                       fromCpuRatio:
                                         description: FromCPURatio is memory in GiB
                                           per core, where memory follows CPU.
+                                        format: int64
+                                        type: integer
+                                      fullConfidenceRuns:
+                                        description: |-
+                                          FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                          Where it is absent, only time and samples count.
                                         format: int64
                                         type: integer
                                       maxAllowed:
@@ -1759,6 +1764,12 @@ spec:
                                     where memory follows CPU.
                                   format: int64
                                   type: integer
+                                fullConfidenceRuns:
+                                  description: |-
+                                    FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                    Where it is absent, only time and samples count.
+                                  format: int64
+                                  type: integer
                                 maxAllowed:
                                   description: MaxAllowed is absent for no ceiling.
                                   format: int64
@@ -1942,6 +1953,12 @@ spec:
                                 fromCpuRatio:
                                   description: FromCPURatio is memory in GiB per core,
                                     where memory follows CPU.
+                                  format: int64
+                                  type: integer
+                                fullConfidenceRuns:
+                                  description: |-
+                                    FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                    Where it is absent, only time and samples count.
                                   format: int64
                                   type: integer
                                 maxAllowed:
@@ -3565,6 +3582,31 @@ spec:
                     description: Seen is the pods' size when last seen, to notice
                       another writer's resize.
                     type: object
+                  sizedPods:
+                    description: |-
+                      SizedPods lists the pods that got a size in the last minutes, where their owner
+                      is of an unknown kind and may replace them for it.
+                    items:
+                      description: SizedPod is a pod with a size that its owner did
+                        not give it.
+                      properties:
+                        at:
+                          description: At is when it got that size.
+                          format: date-time
+                          type: string
+                        pods:
+                          description: Pods counts the workload's live pods when this
+                            one was last seen.
+                          format: int32
+                          type: integer
+                        uid:
+                          type: string
+                      required:
+                      - at
+                      - pods
+                      - uid
+                      type: object
+                    type: array
                   template:
                     additionalProperties:
                       description: Size is one container's CPU and memory. Zero means
@@ -3758,6 +3800,12 @@ spec:
                                         core, where memory follows CPU.
                                       format: int64
                                       type: integer
+                                    fullConfidenceRuns:
+                                      description: |-
+                                        FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                        Where it is absent, only time and samples count.
+                                      format: int64
+                                      type: integer
                                     maxAllowed:
                                       description: MaxAllowed is absent for no ceiling.
                                       format: int64
@@ -3941,6 +3989,12 @@ spec:
                                     fromCpuRatio:
                                       description: FromCPURatio is memory in GiB per
                                         core, where memory follows CPU.
+                                      format: int64
+                                      type: integer
+                                    fullConfidenceRuns:
+                                      description: |-
+                                        FullConfidenceRuns is how many finished runs of a Job give full confidence.
+                                        Where it is absent, only time and samples count.
                                       format: int64
                                       type: integer
                                     maxAllowed:

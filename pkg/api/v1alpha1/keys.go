@@ -4,6 +4,8 @@ package v1alpha1
 const (
 	// AnnotationSkip, set to "true" on a workload, opts it out.
 	AnnotationSkip = "attune.io/skip"
+	// LabelWorkload, on pods, makes those of a namespace that share its value one workload.
+	LabelWorkload = "attune.io/workload"
 	// AnnotationFreeze, set to "true" on a namespace, stops new changes in it.
 	AnnotationFreeze = "attune.io/freeze"
 	// AnnotationAutoTune, set to "true" on an HPA, lets the agent retune its targets.
@@ -53,6 +55,9 @@ const (
 	// AnnotationOriginalSize holds, as JSON on a workload whose template the agent has
 	// written, what its owner gave each container.
 	AnnotationOriginalSize = "attune.io/original-size"
+	// AnnotationCreatedSize holds, as JSON on a resized pod whose workload has no template
+	// to read, what its owner gave each container.
+	AnnotationCreatedSize = "attune.io/created-size"
 	// AnnotationHarmedSizes holds, as JSON on a pod, a copy of the record's harmed sizes.
 	AnnotationHarmedSizes = "attune.io/harmed-sizes"
 	// AnnotationManualRaises holds, as JSON on a pod, what another writer has raised there.

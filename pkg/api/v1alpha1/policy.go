@@ -98,13 +98,22 @@ type Inheritable struct {
 	ExcludeKnownSidecars *bool `json:"excludeKnownSidecars,omitempty"`
 }
 
-// TargetRef selects workloads of one kind.
+// TargetRef selects workloads.
 //
-// +kubebuilder:validation:XValidation:rule="has(self.name) != has(self.selector)",message="set exactly one of name and selector, for example name: checkout"
+// +kubebuilder:validation:XValidation:rule="has(self.name) != has(self.selector) || self.kind == '*' && !has(self.name)",message="set exactly one of name and selector, for example name: checkout"
+// +kubebuilder:validation:XValidation:rule="has(self.apiGroup) || self.kind in ['*', 'Deployment', 'StatefulSet', 'DaemonSet', 'ReplicaSet', 'Job', 'CronJob', 'Rollout', 'ReplicationController']",message="kind must be \"Deployment\", \"StatefulSet\", \"DaemonSet\", \"ReplicaSet\", \"Job\", \"CronJob\", \"Rollout\" or \"*\"; any other needs its apiGroup, for example apiGroup: postgresql.cnpg.io"
 type TargetRef struct {
-	// The kind of workload. Rollout is Argo's. A ReplicaSet that a Deployment
-	// owns is sized through the Deployment, and a Job through its CronJob if a
-	// policy selects that.
+	// The API group of the kind, such as postgresql.cnpg.io. Deployment,
+	// StatefulSet, DaemonSet, ReplicaSet, Job, CronJob and Argo's Rollout need none.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	// +optional
+	APIGroup string `json:"apiGroup,omitempty"`
+	// The kind of workload, or of any resource that owns pods. "*" needs no name or
+	// selector: it advises on every kind, and resizes the seven that need no apiGroup.
+	// A ReplicaSet that a Deployment owns is sized through the Deployment, and a Job
+	// through its CronJob if a policy selects that.
+	// +kubebuilder:validation:MaxLength=63
 	Kind WorkloadKind `json:"kind"`
 	// The name of one workload. Set this or selector.
 	// +kubebuilder:validation:MinLength=1
@@ -115,6 +124,16 @@ type TargetRef struct {
 	// selector matches nothing.
 	// +optional
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+}
+
+// WorkloadKind returns the kind with its API group.
+func (r TargetRef) WorkloadKind() WorkloadKind { return KindIn(r.APIGroup, r.Kind) }
+
+// TargetRefTo names one workload.
+func TargetRefTo(kind WorkloadKind, name string) TargetRef {
+	ref := TargetRef{Name: name}
+	ref.APIGroup, ref.Kind = kind.Split()
+	return ref
 }
 
 // AnyContainer is the containerName that stands for every container.

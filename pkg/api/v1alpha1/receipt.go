@@ -130,6 +130,10 @@ type Parameters struct {
 	// absent, so is the first week's floor.
 	// +optional
 	MinimumHistorySeconds int64 `json:"minimumHistorySeconds,omitempty"`
+	// FullConfidenceRuns is how many finished runs of a Job give full confidence.
+	// Where it is absent, only time and samples count.
+	// +optional
+	FullConfidenceRuns int64 `json:"fullConfidenceRuns,omitempty"`
 }
 
 // Hold is a reason not to lower a request.

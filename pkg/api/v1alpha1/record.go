@@ -44,7 +44,7 @@ type AttuneWorkloadSpec struct {
 	// FormerPolicy names the last policy, while Policy is empty.
 	// +optional
 	FormerPolicy string `json:"formerPolicy,omitempty"`
-	// Kind is the workload's kind.
+	// Kind is the workload's kind. Any but the seven known ones has its API group after a dot.
 	Kind WorkloadKind `json:"kind"`
 	// Name is the workload's name.
 	Name string `json:"name"`

@@ -84,6 +84,10 @@ type State struct {
 	// FieldConflicts lists what other writers have undone.
 	// +optional
 	FieldConflicts []FieldConflict `json:"contests,omitempty"`
+	// SizedPods lists the pods that got a size in the last minutes, where their owner
+	// is of an unknown kind and may replace them for it.
+	// +optional
+	SizedPods []SizedPod `json:"sizedPods,omitempty"`
 	// Brake is the workload's part in the bounds on decreases.
 	// +optional
 	Brake Brake `json:"brake,omitzero"`
@@ -345,6 +349,8 @@ const (
 	ConflictPods     ConflictTarget = "Pods"
 	ConflictTemplate ConflictTarget = "Template"
 	ConflictHPA      ConflictTarget = "HPA"
+	// ConflictReplacement is an owner that replaces the pods that were given a size.
+	ConflictReplacement ConflictTarget = "Replacement"
 )
 
 // FieldConflict counts the times that another writer undid the agent's work.
@@ -359,4 +365,13 @@ type FieldConflict struct {
 	// Active is set until the agent's value is back.
 	// +optional
 	Active bool `json:"standing,omitempty"`
+}
+
+// SizedPod is a pod with a size that its owner did not give it.
+type SizedPod struct {
+	UID string `json:"uid"`
+	// At is when it got that size.
+	At metav1.Time `json:"at"`
+	// Pods counts the workload's live pods when this one was last seen.
+	Pods int32 `json:"pods"`
 }
