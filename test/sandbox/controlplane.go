@@ -20,8 +20,8 @@ import (
 	"attune.io/attune/test/sandbox/programs"
 )
 
-// ControlPlane is etcd, the API server and the controller manager, and the ways
-// to call them.
+// ControlPlane is etcd, the API server, the controller manager and the
+// scheduler, and the ways to call them.
 type ControlPlane struct {
 	// Identity is the cluster's administrator.
 	Identity

@@ -1,6 +1,7 @@
 // Package sandbox runs a small Kubernetes cluster on loopback for tests and the
 // demo. etcd, the API server, the controller manager, Prometheus and the agent
-// are the real programs; the scheduler and kubelet are simulated.
+// are the real programs; the kubelet is simulated, and so is the scheduler unless
+// RealScheduler is set.
 //
 // A test package shares one sandbox, which starts when a test first asks for it:
 //
@@ -43,6 +44,10 @@ type Options struct {
 	// Pods adds the controller manager, the simulated kubelet and DefaultNode.
 	// Garbage collection, quotas, disruption budgets and aggregated roles need it too.
 	Pods bool
+	// RealScheduler, with Pods, runs kube-scheduler in place of the simulated one.
+	RealScheduler bool
+	// Nodes, with Pods, take the place of DefaultNode.
+	Nodes []kubelet.Node
 	// Prometheus adds an empty Prometheus.
 	Prometheus bool
 	// Agent builds and starts the agent.
@@ -135,13 +140,29 @@ func (s *Sandbox) startCluster(ctx context.Context) (err error) {
 	if err := s.startControllerManager(ctx); err != nil {
 		return err
 	}
+	return s.startNodes(ctx)
+}
+
+func (s *Sandbox) startNodes(ctx context.Context) (err error) {
 	kubelets := s.options.KubeletOptions
-	kubelets.Version = Version()
+	kubelets.Version, kubelets.NoScheduler = Version(), s.options.RealScheduler
 	if s.Kubelet, err = kubelet.Start(ctx, s.Config, kubelets); err != nil {
 		return err
 	}
 	s.onClose(s.Kubelet.Stop)
-	return s.Kubelet.AddNode(ctx, kubelet.Node{Name: DefaultNode, CPU: "512", Memory: "2Ti"})
+	nodes := s.options.Nodes
+	if len(nodes) == 0 {
+		nodes = []kubelet.Node{{Name: DefaultNode, CPU: "512", Memory: "2Ti"}}
+	}
+	for _, node := range nodes {
+		if err := s.Kubelet.AddNode(ctx, node); err != nil {
+			return err
+		}
+	}
+	if s.options.RealScheduler {
+		return s.startScheduler(ctx)
+	}
+	return nil
 }
 
 // NewClient returns an uncached client that knows Kubernetes' and Attune's kinds.

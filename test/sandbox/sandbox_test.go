@@ -8,11 +8,13 @@ import (
 	"strings"
 	"testing"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/kubelet"
 	"attune.io/attune/test/sandbox/prom"
 )
 
@@ -93,5 +95,21 @@ func TestObjectsOutliveAnAPIServerRestartAndCloseLeavesNothing(t *testing.T) {
 	s.Close()
 	if _, err := os.Stat(s.Dir); !os.IsNotExist(err) || read() == nil {
 		t.Errorf("after Close the directory (%v) or the server is still there", err)
+	}
+}
+
+func TestTheRealSchedulerHonoursAntiAffinity(t *testing.T) {
+	t.Parallel()
+	s := sandbox.New(t, sandbox.Options{Pods: true, RealScheduler: true, NoCRDs: true, Nodes: []kubelet.Node{
+		{Name: "large", CPU: "64", Memory: "64Gi"}, {Name: "small", CPU: "2", Memory: "2Gi"},
+	}})
+	ns := s.Namespace(t)
+	pods := ns.Deploy(sandbox.Deployment{Name: "web", Replicas: 2, Containers: []sandbox.Container{{CPU: "1"}}, Edit: func(d *appsv1.Deployment) {
+		d.Spec.Template.Spec.Affinity = &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{
+			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{LabelSelector: d.Spec.Selector, TopologyKey: corev1.LabelHostname}},
+		}}
+	}})
+	if pods[0].Spec.NodeName == pods[1].Spec.NodeName {
+		t.Errorf("both pods are on %s", pods[0].Spec.NodeName)
 	}
 }

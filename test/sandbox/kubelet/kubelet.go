@@ -44,6 +44,8 @@ type Options struct {
 	StepDelay time.Duration
 	// Now dates statuses. The default is time.Now.
 	Now func() time.Time
+	// NoScheduler leaves the binding of pods to a real scheduler.
+	NoScheduler bool
 }
 
 // Kubelet is the running simulation. Its methods are safe from parallel tests.

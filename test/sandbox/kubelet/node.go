@@ -16,8 +16,10 @@ type Node struct {
 	Name string
 	// CPU and Memory are allocatable quantities, such as "2" and "4Gi".
 	CPU, Memory string
-	Labels      map[string]string
-	Taints      []corev1.Taint
+	// Others are further allocatable quantities, such as GPUs, or pods in place of 10,000.
+	Others corev1.ResourceList
+	Labels map[string]string
+	Taints []corev1.Taint
 }
 
 // AddNode creates a Ready Linux node. Delete or edit it as any other object.
@@ -30,6 +32,7 @@ func (k *Kubelet) AddNode(ctx context.Context, node Node) error {
 		}
 		allocatable[name] = quantity
 	}
+	maps.Copy(allocatable, node.Others)
 	labels := map[string]string{corev1.LabelHostname: node.Name, corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64"}
 	maps.Copy(labels, node.Labels)
 	_, err := k.api.Nodes().Create(ctx, &corev1.Node{

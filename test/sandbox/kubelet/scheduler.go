@@ -42,7 +42,7 @@ func (k *Kubelet) usedByOthers(p *podState) map[string]amount {
 // schedule binds the pod to the suitable node with the most free CPU.
 func (k *Kubelet) schedule(ctx context.Context, p *podState) error {
 	pod := p.pod
-	if p.node != "" || pod.Spec.SchedulerName != corev1.DefaultSchedulerName || len(pod.Spec.SchedulingGates) > 0 || pod.DeletionTimestamp != nil {
+	if k.options.NoScheduler || p.node != "" || pod.Spec.SchedulerName != corev1.DefaultSchedulerName || len(pod.Spec.SchedulingGates) > 0 || pod.DeletionTimestamp != nil {
 		return nil
 	}
 	nodes, err := k.nodes.List(labels.Everything())

@@ -12,6 +12,7 @@ type Program string
 const (
 	APIServer         Program = "kube-apiserver"
 	ControllerManager Program = "kube-controller-manager"
+	Scheduler         Program = "kube-scheduler"
 	Kubectl           Program = "kubectl"
 	Etcd              Program = "etcd"
 	Prometheus        Program = "prometheus"
@@ -53,6 +54,7 @@ func catalog() map[Program]recipe {
 	return map[Program]recipe{
 		APIServer:         controlPlane(APIServer),
 		ControllerManager: controlPlane(ControllerManager),
+		Scheduler:         controlPlane(Scheduler),
 		Kubectl:           kubernetes(Kubectl, defaultKubernetes, "kubernetes-client", "version", "--client"),
 		Prometheus:        chosenPrometheus(),
 		Promtool:          prometheus2(Promtool),

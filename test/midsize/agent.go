@@ -1,0 +1,131 @@
+package midsize
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"github.com/spf13/pflag"
+	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/pkg/agent"
+	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/test/relay"
+	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/process"
+)
+
+const logTailLines = 25
+
+// install installs the chart, with a way to Prometheus that counts the queries under way.
+func (c *Cluster) install(ctx context.Context) error {
+	target, err := url.Parse(c.Prometheus.URL)
+	if err != nil {
+		return err
+	}
+	front := httptest.NewServer(relay.Whole(&httputil.ReverseProxy{
+		Rewrite:   func(r *httputil.ProxyRequest) { r.SetURL(target) },
+		Transport: counted{http.DefaultTransport, &c.activity}, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError),
+	}))
+	c.closers = append(c.closers, front.Close)
+	// A stopped leader would hold its lease against the next run.
+	values := append([]string{"prometheus.address=" + front.URL, "leaderElection.enabled=false"}, c.options.ChartValues...)
+	if c.release, err = c.InstallRelease(ctx, values...); err != nil {
+		return err
+	}
+	return c.giveUsage(ctx, []Workload{{
+		Namespace: sandbox.AgentNamespace, Name: "attune", Containers: []Container{{Name: "agent", Millicores: 20, Mebibytes: 60}},
+	}})
+}
+
+// StartAgent installs the chart if it is not yet, starts the agent, and waits until it answers the API server.
+func (c *Cluster) StartAgent(ctx context.Context) error {
+	if c.release == nil {
+		if err := c.install(ctx); err != nil {
+			return err
+		}
+	}
+	metrics, metricsErr := process.ReserveAddress()
+	health, healthErr := process.ReserveAddress()
+	log, logErr := os.OpenFile(c.agentLog(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	a, flags := agent.New(), pflag.NewFlagSet("agent", pflag.ContinueOnError)
+	a.Namespace, a.Clock, a.Logger = sandbox.AgentNamespace, c.clock, logr.FromSlogHandler(slog.NewTextHandler(log, nil))
+	a.AddFlags(flags)
+	// The flags of the log belong to the agent's main.
+	chart := slices.DeleteFunc(slices.Clone(c.release.Flags), func(flag string) bool { return strings.HasPrefix(flag, "--log-") })
+	flagErr := flags.Parse(slices.Concat(chart, []string{
+		"--metrics-bind-address=" + metrics.String(), "--health-probe-bind-address=" + health.String(), "--allow-loopback-endpoints",
+	}, c.options.AgentFlags))
+	if err := errors.Join(metricsErr, healthErr, logErr, flagErr); err != nil {
+		return err
+	}
+	c.MetricsURL = c.Sandbox.MetricsURL(metrics.String())
+	config := rest.CopyConfig(c.release.Config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counted{next, &c.activity} })
+
+	running, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	starting, giveUp := context.WithCancelCause(ctx)
+	ended := make(chan struct{})
+	c.stopAgent = func() { cancel(); <-ended }
+	go func() {
+		defer close(ended)
+		defer log.Close()
+		err := a.Run(running, config)
+		if giveUp(err); running.Err() == nil {
+			c.fail(fmt.Errorf("the agent ended: %w", err))
+		}
+	}()
+	if err := sandbox.Poll(starting, func() error { return c.checkAgent(starting, "http://"+health.String()+"/readyz") }); err != nil {
+		return fmt.Errorf("start the agent: %w\n%s", errors.Join(err, context.Cause(starting)), c.AgentLogTail())
+	}
+	return nil
+}
+
+// checkAgent has the API server send the agent some defaults to validate, and stores nothing.
+func (c *Cluster) checkAgent(ctx context.Context, readyURL string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, readyURL, nil)
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("it answers %s", response.Status)
+	}
+	probe := &v1alpha1.AttuneNamespaceDefaults{}
+	probe.Namespace, probe.Name = "default", "probe"
+	return c.Client.Create(ctx, probe, client.DryRunAll)
+}
+
+// StopAgent ends the agent, if it runs, and waits for it.
+func (c *Cluster) StopAgent() { c.stopAgent() }
+
+func (c *Cluster) agentLog() string { return filepath.Join(c.Dir, "agent.log") }
+
+// AgentLogTail returns the last lines of the agent's log.
+func (c *Cluster) AgentLogTail() string {
+	log, _ := os.ReadFile(c.agentLog())
+	lines := strings.SplitAfter(string(log), "\n")
+	return strings.Join(lines[max(0, len(lines)-logTailLines):], "")
+}
+
+// Records returns the AttuneWorkloads of every namespace.
+func (c *Cluster) Records(ctx context.Context) ([]v1alpha1.AttuneWorkload, error) {
+	var list v1alpha1.AttuneWorkloadList
+	err := c.Client.List(ctx, &list)
+	return list.Items, err
+}
