@@ -2,6 +2,7 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - attune/crds/attune.io_attuneclusterpolicies.yaml
   - attune/crds/attune.io_attunedefaults.yaml
   - attune/crds/attune.io_attunenamespacedefaults.yaml
   - attune/crds/attune.io_attunepolicies.yaml

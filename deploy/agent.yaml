@@ -93,11 +93,25 @@ rules:
   - apiGroups:
     - attune.io
     resources:
+    - attuneclusterpolicies
+    verbs:
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
     - attunedefaults
     verbs:
     - get
     - list
     - watch
+  - apiGroups:
+    - attune.io
+    resources:
+    - attuneclusterpolicies/status
+    verbs:
+    - update
   - apiGroups:
     - authentication.k8s.io
     resources:
@@ -224,15 +238,6 @@ rules:
   - apiGroups:
     - attune.io
     resources:
-    - attunepolicies
-    verbs:
-    - get
-    - list
-    - patch
-    - watch
-  - apiGroups:
-    - attune.io
-    resources:
     - attunepolicies/status
     verbs:
     - update
@@ -242,6 +247,15 @@ rules:
     - attuneworkloads/status
     verbs:
     - update
+  - apiGroups:
+    - attune.io
+    resources:
+    - attunepolicies
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
   - apiGroups:
     - attune.io
     resources:
@@ -320,10 +334,11 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults]
+    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
     verbs: [get, list, watch]
 ---
-# No role writes attuneworkloads: the agent acts on what they hold.
+# No role writes attuneworkloads: the agent acts on what they hold. Nor does one write
+# the cluster-scoped kinds, which may use the agent's credentials.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -642,7 +657,7 @@ webhooks:
       - apiGroups: [attune.io]
         apiVersions: [v1alpha1]
         operations: [CREATE, UPDATE]
-        resources: [attunepolicies, attunedefaults, attunenamespacedefaults]
+        resources: [attunepolicies, attuneclusterpolicies, attunedefaults, attunenamespacedefaults]
     matchConditions:
       # Labels, annotations and finalizers can be edited with the agent down.
       - name: spec-changes

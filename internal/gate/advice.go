@@ -69,7 +69,7 @@ func outsidePolicy(j *Judge, m Move) verdict.List {
 	}
 	held := func(what string) verdict.List {
 		return verdict.Block(verdict.ReasonOutsidePolicy, fmt.Sprintf("policy %s %s", own.Policy, what)).
-			On("AttunePolicy/" + own.Policy).Fix(j.d.Attune("take the size that the policy gives", "diff"))
+			On(v1alpha1.RefTo(own.Policy).Object()).Fix(j.d.Attune("take the size that the policy gives", "diff"))
 	}
 	if _, excluded := own.Excluded(m.Container); excluded {
 		return held("leaves container " + m.Container + " alone")

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"strings"
 
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
@@ -32,7 +33,17 @@ func (j *Judge) policyName() string {
 	return j.d.Ref.Policy
 }
 
-func (j *Judge) policy() string { return "AttunePolicy/" + j.policyName() }
+func (j *Judge) policy() string { return v1alpha1.RefTo(j.policyName()).Object() }
+
+// onPolicy returns a fix with one command on the policy, of whichever kind.
+func (j *Judge) onPolicy(verb, effect string, more ...string) verdict.Fix {
+	ref := v1alpha1.RefTo(j.policyName())
+	words := append([]string{verb, strings.ToLower(ref.Kind()), ref.Name}, more...)
+	if ref.Cluster {
+		return verdict.Run("give the workload an AttunePolicy of its own, or have an administrator change the cluster policy", effect, verdict.Kubectl(words...))
+	}
+	return j.kubectl("", effect, words...)
+}
 
 // target gives the workload as kubectl takes it.
 func (j *Judge) target() string {
@@ -57,7 +68,7 @@ func (j *Judge) patch(kind, name, spec, effect string) verdict.Fix {
 }
 
 func (j *Judge) patchPolicy(spec, effect string) verdict.Fix {
-	return j.patch("attunepolicy", j.policyName(), spec, effect+" This reaches every workload of the policy.")
+	return j.onPolicy("patch", effect+" This reaches every workload of the policy.", "--type", "merge", "-p", `{"spec":`+spec+`}`)
 }
 
 func (j *Judge) patchStrategy(field, value, effect string) verdict.Fix {

@@ -18,7 +18,7 @@ func invalidSettings(j *Judge, _ plan.Action) verdict.List {
 		return nil
 	}
 	return verdict.Block(v1alpha1.ReasonInvalidConfig, cmp.Or(j.s.Settings.Why(), "the policy is gone")).On(j.policy()).
-		Fix(j.kubectl("", "", "edit", "attunepolicy", j.policyName()))
+		Fix(j.onPolicy("edit", ""))
 }
 
 func modeForbids(j *Judge, a plan.Action) verdict.List {

@@ -38,7 +38,8 @@ func (r *RecentSettings) Resolve(in settings.Inputs) (*settings.Settings, error)
 
 // generationsOf passes over writes of status and metadata: settings come from specs alone.
 func generationsOf(in settings.Inputs) string {
-	var generations []string
+	// A cluster policy has one UID in all namespaces.
+	generations := []string{in.Policy.Namespace}
 	add := func(object metav1.Object) {
 		generations = append(generations, string(object.GetUID()), strconv.FormatInt(object.GetGeneration(), 10))
 	}

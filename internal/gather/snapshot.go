@@ -42,8 +42,7 @@ func (g *Gatherer) PolicyOf(ctx context.Context, record *v1alpha1.AttuneWorkload
 	if record.Spec.Policy == "" {
 		return nil, nil
 	}
-	policy := &v1alpha1.AttunePolicy{}
-	err := g.get(ctx, "AttunePolicy", client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy)
+	policy, err := Policy(ctx, g.Reader, client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy})
 	if err != nil || policy.DeletionTimestamp != nil {
 		return nil, unlessGone(err)
 	}

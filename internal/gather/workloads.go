@@ -32,6 +32,9 @@ func (g *Gatherer) Workload(ctx context.Context, namespace string, kind v1alpha1
 // skipped ones included. They are not completed. A selector passes over the
 // ReplicaSets of a Deployment or Rollout.
 func (g *Gatherer) Targets(ctx context.Context, policy *v1alpha1.AttunePolicy) ([]*workload.Workload, error) {
+	if policy.ClusterWide() {
+		return clusterTargets(ctx, g, policy)
+	}
 	ref := policy.Spec.TargetRef
 	if ref.Name != "" {
 		w, err := g.bare(ctx, policy.Namespace, ref.Kind, ref.Name)

@@ -82,7 +82,7 @@ func ToRestore(record *v1alpha1.AttuneWorkload) []Need {
 // Of lists the needs of a policy for one kind.
 func Of(s *settings.Settings, kind v1alpha1.WorkloadKind, agent Agent) (needs []Need) {
 	for _, use := range s.SecretsRead(agent.OwnDatadogKeys) {
-		need := Need{Value: SecretNamespaces, Namespace: s.Namespace, Secret: use.Name}
+		need := Need{Value: SecretNamespaces, Namespace: use.Origin.SecretNamespace(s.Namespace, agent.Namespace), Secret: use.Name}
 		// A whole Secret that an administrator names is looked for in the agent's namespace first.
 		if use.Key == "" && use.Origin.FromAdministrator() {
 			need.Namespace, need.Otherwise = agent.Namespace, s.Namespace

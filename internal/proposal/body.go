@@ -3,6 +3,7 @@ package proposal
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -71,9 +72,10 @@ func (r Request) Body() string {
 	if unlisted > 0 {
 		fmt.Fprintf(&details, "The diff also changes %s.\n\n", text.Plural(unlisted, "more workload"))
 	}
-	return fmt.Sprintf("AttunePolicy %s recommends these sizes from measured usage. In all, they %s.\n\n%s%s"+
+	ref := v1alpha1.RefTo(r.Policy.Name)
+	return fmt.Sprintf("%s %s recommends these sizes from measured usage. In all, they %s.\n\n%s%s"+
 		"Close this request to decline it: the same change is not proposed again. If you push to its branch, Attune stops updating it.\n\n%s",
-		code(r.Policy.Namespace+"/"+r.Policy.Name), money(total), details.String(), r.held()+r.leftOut(), MarkOf(r.Result).comment())
+		ref.Kind(), code(path.Join(ref.Namespace(r.Policy.Namespace), ref.Name)), money(total), details.String(), r.held()+r.leftOut(), MarkOf(r.Result).comment())
 }
 
 func (r Request) saving(s Subject, changes []edit.Change) v1alpha1.WorkloadSavings {

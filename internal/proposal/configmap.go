@@ -43,7 +43,7 @@ func SizeKey(container string, r size.Resource, f edit.Field) string {
 func ConfigMapNames(record *v1alpha1.AttuneWorkload) []string {
 	const suffix = "-recommendations"
 	spec := record.Spec
-	stem := spec.Policy + "-" + spec.Name
+	stem := v1alpha1.RefTo(spec.Policy).Name + "-" + spec.Name
 	unique := workload.HashedName(stem, spec.Policy+"/"+string(spec.Kind)+"/"+spec.Name) + suffix
 	if len(validation.IsDNS1123Subdomain(stem+suffix)) > 0 {
 		return []string{unique}

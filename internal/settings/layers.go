@@ -70,14 +70,15 @@ func layersOf(run *resolver, in Inputs) stack[v1alpha1.DefaultsSpec] {
 	}
 	namespaced := in.NamespaceDefaults
 	if policy := in.Policy; policy != nil {
-		add(LayerPolicy, policy.Name, &v1alpha1.DefaultsSpec{Inheritable: policy.Spec.Inheritable})
+		own := originOf(policy)
+		add(own.Layer, own.Name, &v1alpha1.DefaultsSpec{Inheritable: policy.Spec.Inheritable})
 		add(LayerProfile, string(policy.Spec.RuntimeProfile), profileDefaults(policy.Spec.RuntimeProfile))
 		namespaced = slices.DeleteFunc(slices.Clone(namespaced), func(d v1alpha1.AttuneNamespaceDefaults) bool {
 			return d.Namespace != "" && policy.Namespace != "" && d.Namespace != policy.Namespace
 		})
 	}
 	if defaults := firstByName(namespaced); defaults != nil {
-		add(LayerNamespaceDefaults, defaults.Name, &defaults.Spec)
+		add(LayerNamespaceDefaults, defaults.Name, beneath(in.Policy, &defaults.Spec))
 	}
 	for _, layer := range []Layer{LayerClusterDefaults, LayerChartDefaults} {
 		rivals := slices.DeleteFunc(slices.Clone(in.ClusterDefaults), func(d v1alpha1.AttuneDefaults) bool { return LayerOf(&d) != layer })

@@ -12,6 +12,7 @@ type Layer int
 const (
 	LayerContainer Layer = iota + 1
 	LayerPolicy
+	LayerClusterPolicy
 	LayerProfile
 	LayerNamespaceDefaults
 	LayerClusterDefaults
@@ -33,6 +34,8 @@ func (o Origin) String() string {
 		return fmt.Sprintf("containerPolicies %q", o.Name)
 	case LayerPolicy:
 		return "policy"
+	case LayerClusterPolicy:
+		return fmt.Sprintf("AttuneClusterPolicy %q", o.Name)
 	case LayerProfile:
 		return "runtimeProfile " + o.Name
 	case LayerNamespaceDefaults:
@@ -44,21 +47,25 @@ func (o Origin) String() string {
 	}
 }
 
-// FromAdministrator reports whether the value came from the cluster's defaults,
-// which no tenant of a namespace can write.
+// FromAdministrator reports whether the value came from a cluster policy or the cluster's
+// defaults, which no tenant of a namespace can write.
 func (o Origin) FromAdministrator() bool {
-	return o.Layer == LayerClusterDefaults || o.Layer == LayerChartDefaults
+	return o.Layer == LayerClusterPolicy || o.Layer == LayerClusterDefaults || o.Layer == LayerChartDefaults
 }
 
 // FromTenant reports whether the value came from an object in the namespace.
-func (o Origin) FromTenant() bool { return o.inPolicy() || o.Layer == LayerNamespaceDefaults }
+func (o Origin) FromTenant() bool {
+	return o.Layer == LayerContainer || o.Layer == LayerPolicy || o.Layer == LayerNamespaceDefaults
+}
 
-func (o Origin) inPolicy() bool { return o.Layer == LayerContainer || o.Layer == LayerPolicy }
+func (o Origin) inPolicy() bool {
+	return o.Layer == LayerContainer || o.Layer == LayerPolicy || o.Layer == LayerClusterPolicy
+}
 
 // phrase completes a sentence about a value.
 func (o Origin) phrase() string {
 	switch o.Layer {
-	case LayerContainer:
+	case LayerContainer, LayerClusterPolicy:
 		return "on " + o.String()
 	case LayerPolicy:
 		return "on the policy"
@@ -93,4 +100,13 @@ func (s *Settings) Lookup(field string) (Value, bool) {
 		}
 	}
 	return Value{}, false
+}
+
+// SecretNamespace says where to find a Secret key that the origin names: beside the workload,
+// or for a cluster policy, which has no namespace, in the agent's.
+func (o Origin) SecretNamespace(workloads, agents string) string {
+	if o.Layer == LayerClusterPolicy {
+		return agents
+	}
+	return workloads
 }

@@ -81,6 +81,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 	if in.Policy != nil {
 		resources.resolveContainers(s, in.Policy)
 	}
+	s.Shared = sharedBudgetsOf(in, s)
 	s.values, s.secrets, s.exposures = run.values, run.secrets, run.exposures
 	s.chosen, s.writers = chosenOf(s.values), writersOf(in)
 	return s
@@ -89,9 +90,13 @@ func (run *resolver) resolve(in Inputs) *Settings {
 // ownFields resolves what only a policy can set.
 func (run *resolver) ownFields(s *Settings, policy *v1alpha1.AttunePolicy) {
 	type own = v1alpha1.AttunePolicySpec
-	fields := stack[own]{run: run, layers: []layered[own]{{Origin{LayerPolicy, policy.Name}, &policy.Spec}}}
+	fields := stack[own]{run: run, layers: []layered[own]{{originOf(policy), &policy.Spec}}}
 
-	s.target = resolveTarget(descend(fields, "targetRef", func(p *own) *v1alpha1.TargetRef { return &p.TargetRef }))
+	if policy.ClusterWide() {
+		s.target = resolveScope(run, policy)
+	} else {
+		s.target = resolveTarget(descend(fields, "targetRef", func(p *own) *v1alpha1.TargetRef { return &p.TargetRef }))
+	}
 	optional(fields, "weight", func(p *own) *int32 { return p.Weight }).or(strconv.Itoa(defaultWeight)).between(1, 1000)
 	s.Paused = scalar(fields, "paused", func(p *own) string { return formatSwitch(p.Paused) }).or("false").on()
 	oneOf(scalar(fields, "runtimeProfile", func(p *own) v1alpha1.RuntimeProfile { return p.RuntimeProfile }).or("generic"),

@@ -72,7 +72,7 @@ func (l resourceLayers) resolveContainers(s *Settings, policy *v1alpha1.AttunePo
 	}
 	s.containers = make(map[string]Container, len(written))
 	for _, e := range written {
-		name := setting{run: run, field: "containerPolicies", text: e.ContainerName, origin: Origin{LayerPolicy, policy.Name}}
+		name := setting{run: run, field: "containerPolicies", text: e.ContainerName, origin: originOf(policy)}
 		if _, repeated := s.containers[name.text]; repeated || name.text != v1alpha1.AnyContainer && !isLabel(name.text) {
 			name.reject(`needs a different containerName in each entry: a whole name or "*"`, "containerName: app")
 			continue

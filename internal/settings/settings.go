@@ -17,7 +17,7 @@ import (
 // millicores and bytes. It shares maps and slices with its inputs, so treat it
 // as read-only.
 type Settings struct {
-	// Namespace and Policy identify the policy.
+	// Namespace and Policy identify the policy, as a record does.
 	Namespace string
 	Policy    string
 
@@ -31,6 +31,8 @@ type Settings struct {
 	OOMBump      *OOMBump
 	Update       Update
 	Prices       Prices
+	// Shared is nil except under a cluster policy.
+	Shared *SharedBudgets
 
 	ExcludedContainers   []string
 	ExcludeKnownSidecars bool

@@ -18,6 +18,8 @@ type Target struct {
 	kind     v1alpha1.WorkloadKind
 	name     string
 	selector labels.Selector
+	// scope is a cluster policy's, in place of kind and name.
+	scope *v1alpha1.ClusterScope
 }
 
 // TargetOf parses a targetRef. An empty selector matches nothing.
@@ -40,7 +42,7 @@ func selectsNothing(selector *metav1.LabelSelector) bool {
 
 // Matches reports whether the target selects a workload of its namespace.
 func (t Target) Matches(kind v1alpha1.WorkloadKind, name string, workloadLabels map[string]string) bool {
-	if kind != t.kind {
+	if t.scope == nil && kind != t.kind || t.scope != nil && len(t.scope.Kinds) > 0 && !listsKind(t.scope, kind) {
 		return false
 	}
 	if t.name != "" {
@@ -52,7 +54,7 @@ func (t Target) Matches(kind v1alpha1.WorkloadKind, name string, workloadLabels 
 // Matches reports whether a policy selects a workload of its namespace. An
 // invalid selector matches nothing.
 func Matches(policy *v1alpha1.AttunePolicy, kind v1alpha1.WorkloadKind, name string, workloadLabels map[string]string) bool {
-	target, err := TargetOf(policy.Spec.TargetRef)
+	target, err := PolicyTarget(policy)
 	return err == nil && target.Matches(kind, name, workloadLabels)
 }
 
@@ -60,7 +62,8 @@ func Matches(policy *v1alpha1.AttunePolicy, kind v1alpha1.WorkloadKind, name str
 func Weight(policy *v1alpha1.AttunePolicy) int32 { return ptr.Deref(policy.Spec.Weight, defaultWeight) }
 
 // Winner picks, of the policies that select one workload, the one that sizes
-// it: the highest weight, then the first by name. A policy that is being deleted
+// it: the namespace's own before a cluster policy, then the highest weight, then
+// the first by name. A policy that is being deleted
 // never wins. A paused or invalid one does, so that pausing or a typo does not
 // hand the workload to another policy. Winner is nil if there is none.
 func Winner(policies []*v1alpha1.AttunePolicy) *v1alpha1.AttunePolicy {
@@ -69,11 +72,18 @@ func Winner(policies []*v1alpha1.AttunePolicy) *v1alpha1.AttunePolicy {
 		if policy.DeletionTimestamp != nil {
 			continue
 		}
-		if best == nil || Weight(policy) > Weight(best) || Weight(policy) == Weight(best) && policy.Name < best.Name {
+		if best == nil || outranks(policy, best) {
 			best = policy
 		}
 	}
 	return best
+}
+
+func outranks(a, b *v1alpha1.AttunePolicy) bool {
+	if a.ClusterWide() != b.ClusterWide() {
+		return b.ClusterWide()
+	}
+	return Weight(a) > Weight(b) || Weight(a) == Weight(b) && a.Name < b.Name
 }
 
 func resolveTarget(s stack[v1alpha1.TargetRef]) Target {

@@ -64,7 +64,7 @@ func (w *warner) noEffect(because string, fields ...string) {
 }
 
 func (w *warner) metrics() {
-	if w.Policy != "" && w.target.name == "" && w.target.selector == nil {
+	if w.Policy != "" && w.target.scope == nil && w.target.name == "" && w.target.selector == nil {
 		w.add("targetRef.selector", "is empty and matches nothing; add matchLabels or matchExpressions")
 	}
 	if w.Metrics.Backend != BackendPrometheus {
@@ -170,7 +170,7 @@ func (w *warner) destinations() {
 	if w.Update.TemplatePersistence == v1alpha1.PersistAfterSuccessfulResize {
 		w.noEffect("with when AfterSuccessfulResize, because Recommend never resizes; use when OnRecommendation", persistence+".enabled")
 	}
-	if kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
+	if w.target.scope == nil && kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
 		w.noEffect("with updateStrategy.type Recommend, except on Jobs and CronJobs", "updateStrategy.initialSizing")
 	}
 }

@@ -24,7 +24,7 @@ func (s *Settings) Chosen() []v1alpha1.SettingValue { return s.chosen }
 
 func chosenOf(values []Value) (chosen []v1alpha1.SettingValue) {
 	for _, v := range values {
-		if v.Origin != builtIn && !strings.HasPrefix(v.Field, "targetRef.") || v.Field == "updateStrategy.type" {
+		if v.Origin != builtIn && !selects(v.Field) || v.Field == "updateStrategy.type" {
 			chosen = append(chosen, v.Stored())
 		}
 	}
@@ -82,9 +82,9 @@ func writersOf(in Inputs) map[Origin][]metav1.ManagedFieldsEntry {
 // wrote it there. The manager is empty if the object does not say.
 func (s *Settings) SetBy(v Value) (object, manager string) {
 	holder, path := Origin{LayerPolicy, s.Policy}, strings.Split("f:spec f:"+strings.ReplaceAll(v.Field, ".", " f:"), " ")
-	object = "AttunePolicy/" + s.Policy
+	object = v1alpha1.RefTo(s.Policy).Object()
 	switch v.Origin.Layer {
-	case LayerPolicy:
+	case LayerPolicy, LayerClusterPolicy:
 	case LayerContainer:
 		path = slices.Insert(path, 1, "f:containerPolicies", fmt.Sprintf(`k:{"containerName":%q}`, v.Origin.Name))
 	case LayerProfile:

@@ -24,6 +24,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/election"
 	"attune.io/attune/pkg/agent/internal/events"
 	"attune.io/attune/pkg/agent/internal/heartbeat"
+	"attune.io/attune/pkg/agent/internal/policy"
 	"attune.io/attune/pkg/agent/internal/scrape"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -42,6 +43,8 @@ type parts struct {
 	gatherer *gather.Gatherer
 	requests apply.NodeRequests
 	brake    *brake.Brake
+	// tally is nil except on the shard that reports on the whole cluster.
+	tally    *policy.Tally
 	events   events.Publisher
 	metrics  *telemetry.Metrics
 	progress *heartbeat.Progress
@@ -65,6 +68,9 @@ var steps = []func(*parts) error{
 func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, error) {
 	p := &parts{Agent: a, metrics: telemetry.New(), progress: &heartbeat.Progress{Now: time.Now}}
 	p.brake = brake.New(brake.Options{Max: a.flags.maxDecreases, Shard: a.flags.shard.Shard, Clock: a.Clock})
+	if a.flags.shard.Index == 0 {
+		p.tally = &policy.Tally{}
+	}
 	var err error
 	if p.cluster, err = newClusterWatch(ctx, config); err != nil {
 		return nil, err
@@ -76,11 +82,12 @@ func (a *Agent) assemble(ctx context.Context, config *rest.Config) (*parts, erro
 		Reader: p.cache, Indexed: true, NodeRequests: p.requests.Of, Cluster: p.cluster.current, Recent: gather.NewRecentSettings(),
 		RecentNodes: &gather.RecentNodes{},
 	}
-	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager)}
+	p.events = events.Publisher{Recorder: p.manager.GetEventRecorder(workload.FieldManager), NotInDefault: !p.cache.Watches(corev1.NamespaceDefault)}
 	if err := errors.Join(
 		p.cache.Subscribe(&corev1.Pod{}, p.requests.Observe), p.cache.Subscribe(&v1alpha1.AttunePolicy{}, p.metrics.ObservePolicy),
 		p.cache.Subscribe(&corev1.Node{}, p.gatherer.RecentNodes.Observe),
-		p.cache.Subscribe(&v1alpha1.AttuneWorkload{}, p.brake.Observe),
+		p.cache.Subscribe(&v1alpha1.AttuneWorkload{}, p.observeRecord),
+		p.cache.Subscribe(&v1alpha1.AttuneClusterPolicy{}, p.metrics.ObserveClusterPolicy),
 		p.manager.Add(p.cache), p.manager.Add(p.cluster),
 	); err != nil {
 		return nil, err
@@ -104,7 +111,7 @@ func (p *parts) newManager(config *rest.Config) error {
 		return fmt.Errorf("create the client: %w", err)
 	}
 	p.cache, err = cache.New(config, cache.Options{
-		Scheme: scheme, Kinds: cachedKinds(p.requests.ObserveOtherShard, p.metrics.ObserveOtherShardPolicy, p.brake.ObserveOtherShard),
+		Scheme: scheme, Kinds: cachedKinds(p.requests.ObserveOtherShard, p.metrics.ObserveOtherShardPolicy, p.observeOtherShardRecord),
 		Live: live, Retry: dependencyRetry,
 		Namespaces: p.flags.watchNamespaces, Stores: p.flags.shard.Drives,
 	})
@@ -134,4 +141,16 @@ func (p *parts) newManager(config *rest.Config) error {
 		return fmt.Errorf("create the manager: %w", err)
 	}
 	return nil
+}
+
+func (p *parts) observeRecord(old, current client.Object) {
+	if p.brake.Observe(old, current); p.tally != nil {
+		p.tally.Observe(old, current)
+	}
+}
+
+func (p *parts) observeOtherShardRecord(key string, current client.Object) {
+	if p.brake.ObserveOtherShard(key, current); p.tally != nil {
+		p.tally.ObserveOtherShard(key, current)
+	}
 }

@@ -35,6 +35,7 @@ func cachedKinds(otherShardPods, otherShardPolicies, otherShardRecords cache.Oth
 		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes(), OtherShards: otherShardRecords},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults", Optional: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},
+		{Object: &v1alpha1.AttuneClusterPolicy{}, Resource: "attuneclusterpolicies", Optional: true, ClusterScoped: true},
 		{Object: &corev1.Node{}, Resource: "nodes", ClusterScoped: true},
 		{Object: &corev1.Namespace{}, Resource: "namespaces", ClusterScoped: true},
 		{Object: &corev1.Pod{}, Resource: "pods", OtherShards: otherShardPods},

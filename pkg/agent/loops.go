@@ -28,7 +28,7 @@ func (p *parts) timed(loop string, timeout time.Duration) func() func() {
 func (p *parts) addPolicyLoop() error {
 	return policy.Setup(p.manager, policy.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Workers: p.flags.workers, Publish: p.events.Publish,
-		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed,
+		Begin: p.timed("policy", policyPassTimeout), Failed: p.metrics.Failed, Tally: p.tally,
 		Agent: permission.Agent{Namespace: p.Namespace, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != ""},
 	})
 }
@@ -53,11 +53,15 @@ func (p *parts) addWorkloadLoops() error {
 		Log:   p.Logger.WithName("measure"),
 		Clock: p.Clock,
 	})
+	var leases *apply.BudgetLeases
+	if !p.flags.shard.Whole() {
+		leases = &apply.BudgetLeases{Namespace: p.Namespace}
+	}
 	applying, err := apply.Setup(p.manager, apply.Options{
 		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Cache: p.cache, Gatherer: p.gatherer,
 		Measure: measuring, Decide: decide.Decide, Brake: p.brake, Clock: p.Clock,
 		Events: p.events, Metrics: p.metrics, Begin: p.timed("apply", 3*apply.PassTimeout),
-		Workers: p.flags.workers, Jitter: p.flags.jitter,
+		Workers: p.flags.workers, Jitter: p.flags.jitter, BudgetLeases: leases,
 	})
 	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.WakeWaitingOn
 	p.brake.Wake = applying.Braked
@@ -67,6 +71,6 @@ func (p *parts) addWorkloadLoops() error {
 func (p *parts) addExportLoops() error {
 	return export.Setup(p.manager, export.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
-		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback},
+		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Namespace: p.Namespace,
 	})
 }

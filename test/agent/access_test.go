@@ -112,7 +112,7 @@ func TestAForbiddenNamespaceHoldsUpNoOtherAfterARestart(t *testing.T) {
 	w.stop()
 
 	w.ownUser(rbacv1.PolicyRule{
-		APIGroups: []string{"", "attune.io"}, Resources: []string{"nodes", "namespaces", "attunedefaults"}, Verbs: []string{"get", "list", "watch"},
+		APIGroups: []string{"", "attune.io"}, Resources: []string{"nodes", "namespaces", "attunedefaults", "attuneclusterpolicies"}, Verbs: []string{"get", "list", "watch"},
 	})
 	w.Apply(`
 apiVersion: rbac.authorization.k8s.io/v1

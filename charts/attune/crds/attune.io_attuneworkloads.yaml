@@ -77,8 +77,9 @@ spec:
                 description: Name is the workload's name.
                 type: string
               policy:
-                description: Policy names the AttunePolicy that won this workload.
-                  It is empty while no policy has it.
+                description: |-
+                  Policy names the AttunePolicy that won this workload, or as acp/NAME the
+                  AttuneClusterPolicy. It is empty while no policy has it.
                 type: string
             required:
             - kind

@@ -72,6 +72,7 @@ rules:
 - apiGroups:
   - attune.io
   resources:
+  - attuneclusterpolicies
   - attunedefaults
   - attunenamespacedefaults
   verbs:
@@ -81,19 +82,20 @@ rules:
 - apiGroups:
   - attune.io
   resources:
+  - attuneclusterpolicies/status
+  - attunepolicies/status
+  - attuneworkloads/status
+  verbs:
+  - update
+- apiGroups:
+  - attune.io
+  resources:
   - attunepolicies
   verbs:
   - get
   - list
   - patch
   - watch
-- apiGroups:
-  - attune.io
-  resources:
-  - attunepolicies/status
-  - attuneworkloads/status
-  verbs:
-  - update
 - apiGroups:
   - attune.io
   resources:

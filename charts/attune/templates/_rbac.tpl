@@ -5,10 +5,10 @@ pkg/agent, and those of files/optional-rules.yaml that are on, into three lists:
 serves, and "own" for its own namespace.
 */}}
 {{- define "attune.rules" -}}
-{{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "customresourcedefinitions"
+{{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "attuneclusterpolicies" "customresourcedefinitions"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- /* Under recommendOnly every other kind is read-only, so a new write marker is denied by default. */ -}}
-{{- $stillWritable := list "attunepolicies" "attuneworkloads" "attunedefaults" "attunenamespacedefaults"
+{{- $stillWritable := list "attunepolicies" "attuneclusterpolicies" "attuneworkloads" "attunedefaults" "attunenamespacedefaults"
   "events" "configmaps" "leases"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- $sorted := merge (include "attune.webhookRules" . | fromYaml) (dict "cluster" list "namespaced" list "own" list) -}}

@@ -8,10 +8,11 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults]
+    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
     verbs: [get, list, watch]
 ---
-# No role writes attuneworkloads: the agent acts on what they hold.
+# No role writes attuneworkloads: the agent acts on what they hold. Nor does one write
+# the cluster-scoped kinds, which may use the agent's credentials.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

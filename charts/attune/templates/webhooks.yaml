@@ -29,7 +29,7 @@ webhooks:
       - apiGroups: [attune.io]
         apiVersions: [v1alpha1]
         operations: [CREATE, UPDATE]
-        resources: [attunepolicies, attunedefaults, attunenamespacedefaults]
+        resources: [attunepolicies, attuneclusterpolicies, attunedefaults, attunenamespacedefaults]
     matchConditions:
       # Labels, annotations and finalizers can be edited with the agent down.
       - name: spec-changes

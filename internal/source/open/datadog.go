@@ -50,7 +50,7 @@ func (o opener) datadogKeys(ctx context.Context) (datadog.Keys, error) {
 		return datadog.Keys{}, &usage.Error{Cause: usage.CauseCredentials, Problem: "only one of DD_API_KEY and DD_APP_KEY is set", Fix: "set both, since a query needs both"}
 	}
 	ref := o.settings.Metrics.Datadog.APIKeySecretRef
-	name, key := client.ObjectKey{Namespace: o.settings.Namespace, Name: ref.Name}, ref.Key
+	name, key := client.ObjectKey{Namespace: o.secretNamespace(ctx, o.settings.Metrics.Origin), Name: ref.Name}, ref.Key
 	if o.grant.DatadogSecret {
 		name, key = client.ObjectKey{Namespace: o.Agent.Namespace, Name: o.Rules.DatadogSecret}, o.Rules.DatadogSecretKey
 	}

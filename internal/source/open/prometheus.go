@@ -160,10 +160,19 @@ func (o opener) headersFrom(
 }
 
 func (o opener) readToken(ctx context.Context) (string, error) {
-	ref := o.settings.Metrics.Prometheus.BearerTokenSecret
-	secret, err := credential.ReadSecret(ctx, o.Cluster, client.ObjectKey{Namespace: o.settings.Namespace, Name: ref.Name})
+	p := &o.settings.Metrics.Prometheus
+	ref := p.BearerTokenSecret
+	secret, err := credential.ReadSecret(ctx, o.Cluster, client.ObjectKey{Namespace: o.secretNamespace(ctx, p.BearerTokenOrigin), Name: ref.Name})
 	if err != nil {
 		return "", err
 	}
 	return secret.Token(ref.Key)
+}
+
+// secretNamespace is that of a Secret key which a layer names.
+func (o opener) secretNamespace(ctx context.Context, namer settings.Origin) string {
+	if namer.Layer == settings.LayerClusterPolicy && o.Agent.Find != nil && o.Cluster != nil {
+		o.Agent.Namespace = o.Agent.Find(ctx)
+	}
+	return cmp.Or(namer.SecretNamespace(o.settings.Namespace, o.Agent.Namespace), o.settings.Namespace)
 }

@@ -18,6 +18,7 @@ var GroupVersion = schema.GroupVersion{Group: "attune.io", Version: "v1alpha1"}
 func AddToScheme(scheme *runtime.Scheme) error {
 	scheme.AddKnownTypes(GroupVersion,
 		&AttunePolicy{}, &AttunePolicyList{},
+		&AttuneClusterPolicy{}, &AttuneClusterPolicyList{},
 		&AttuneWorkload{}, &AttuneWorkloadList{},
 		&AttuneDefaults{}, &AttuneDefaultsList{},
 		&AttuneNamespaceDefaults{}, &AttuneNamespaceDefaultsList{},

@@ -46,6 +46,8 @@ type AttunePolicySpec struct {
 	// The workloads to size, in the policy's namespace. A workload with the
 	// annotation attune.io/skip: "true" is left alone.
 	TargetRef TargetRef `json:"targetRef"`
+	// Scope takes the place of TargetRef in what AttuneClusterPolicy.In returns. It is never stored.
+	Scope *ClusterScope `json:"-"`
 	// Settles which policy sizes a workload that several select: the highest
 	// weight, then the first by name. 1 to 1000. Default: 100.
 	// +kubebuilder:validation:Minimum=1

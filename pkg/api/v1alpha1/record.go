@@ -39,7 +39,8 @@ type AttuneWorkloadList struct {
 
 // AttuneWorkloadSpec ties a workload to the policy that sizes it.
 type AttuneWorkloadSpec struct {
-	// Policy names the AttunePolicy that won this workload. It is empty while no policy has it.
+	// Policy names the AttunePolicy that won this workload, or as acp/NAME the
+	// AttuneClusterPolicy. It is empty while no policy has it.
 	Policy string `json:"policy"`
 	// FormerPolicy names the last policy, while Policy is empty.
 	// +optional

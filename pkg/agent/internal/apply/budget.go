@@ -1,6 +1,8 @@
 package apply
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"sync"
 	"time"
@@ -24,6 +26,8 @@ type budgets struct {
 type bucketID struct {
 	resource  size.Resource
 	perMinute bool
+	// shared is set for a cluster policy's bucket that all its namespaces draw on.
+	shared bool
 }
 
 // bucket fills evenly to its capacity over one period.
@@ -36,12 +40,15 @@ type bucket struct {
 
 func bucketsOf(s *settings.Settings) []bucket {
 	var buckets []bucket
+	shared := cmp.Or(s.Shared, &settings.SharedBudgets{})
 	for _, r := range size.Resources {
 		if capacity := s.Update.PerMinute.Of(r); capacity > 0 {
-			buckets = append(buckets, bucket{bucketID{r, true}, capacity, time.Minute})
+			buckets = append(buckets, bucket{bucketID{r, true, capacity == shared.PerMinute.Of(r)}, capacity, time.Minute})
 		}
-		if capacity := s.Update.PerCooldown.Of(r); capacity > 0 {
-			buckets = append(buckets, bucket{bucketID{r, false}, capacity, s.Update.Cooldown})
+		if capacity := s.Update.PerCooldown.Of(r); capacity > 0 && capacity == shared.PerCooldown.Of(r) {
+			buckets = append(buckets, bucket{bucketID{r, false, true}, capacity, shared.Cooldown})
+		} else if capacity > 0 {
+			buckets = append(buckets, bucket{bucketID{r, false, false}, capacity, s.Update.Cooldown})
 		}
 	}
 	return buckets
@@ -57,7 +64,11 @@ func (b bucket) timeFor(amount int64) time.Duration {
 	return time.Duration(float64(amount) / float64(b.capacity) * float64(b.period))
 }
 
-func policyOf(s *settings.Settings) types.NamespacedName {
+// holder is the policy, with no namespace for a shared bucket.
+func (b bucket) holder(s *settings.Settings) types.NamespacedName {
+	if b.shared {
+		return types.NamespacedName{Name: s.Policy}
+	}
 	return types.NamespacedName{Namespace: s.Namespace, Name: s.Policy}
 }
 
@@ -71,11 +82,14 @@ func (b *budgets) forget(policy types.NamespacedName) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	delete(b.emptyAt, policy)
+	if policy.Namespace == "" {
+		maps.DeleteFunc(b.emptyAt, func(holder types.NamespacedName, _ map[bucketID]time.Time) bool { return holder.Name == policy.Name })
+	}
 }
 
 // fillTime is how long a bucket has filled, up to its period.
 func (b *budgets) fillTime(s *settings.Settings, of bucket, now time.Time) time.Duration {
-	emptyAt, used := b.emptyAt[policyOf(s)][of.bucketID]
+	emptyAt, used := b.emptyAt[of.holder(s)][of.bucketID]
 	if !used {
 		emptyAt = b.start
 	}
@@ -121,9 +135,13 @@ func (b *budgets) refund(s *settings.Settings, increase snapshot.Amounts, now ti
 func (b *budgets) spend(s *settings.Settings, amounts snapshot.Amounts, now time.Time) {
 	for _, bucket := range bucketsOf(s) {
 		left := b.fillTime(s, bucket, now) - bucket.timeFor(amounts.Of(bucket.resource))
-		if b.emptyAt[policyOf(s)] == nil {
-			b.emptyAt[policyOf(s)] = map[bucketID]time.Time{}
-		}
-		b.emptyAt[policyOf(s)][bucket.bucketID] = now.Add(-left)
+		b.setEmptyAt(s, bucket, now.Add(-left))
 	}
+}
+
+func (b *budgets) setEmptyAt(s *settings.Settings, of bucket, at time.Time) {
+	if b.emptyAt[of.holder(s)] == nil {
+		b.emptyAt[of.holder(s)] = map[bucketID]time.Time{}
+	}
+	b.emptyAt[of.holder(s)][of.bucketID] = at
 }

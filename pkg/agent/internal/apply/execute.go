@@ -68,7 +68,7 @@ func (p *pass) execute(ctx context.Context) error {
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
 		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Checks)
 	}
-	return errors.Join(tuneErr, p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(rest))), p.writeTemplate(ctx), p.giveBack(ctx))
+	return errors.Join(tuneErr, p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(ctx, rest))), p.writeTemplate(ctx), p.giveBack(ctx))
 }
 
 // storeStatus returns the record as it now stands. The write fails if the record
@@ -103,13 +103,12 @@ func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
 
 // takeBudget picks the actions for this pass, and takes their increases from the
 // budget.
-func (p *pass) takeBudget(actions []*plan.PodAction) (taken []*plan.PodAction) {
-	resolved := p.snapshot.Settings.Value
+func (p *pass) takeBudget(ctx context.Context, actions []*plan.PodAction) (taken []*plan.PodAction) {
 	for _, action := range actions {
 		switch {
 		case len(taken) == maxOrdinaryActions:
 			return taken
-		case resolved != nil && !p.budgets.take(resolved, action.Increase, p.snapshot.Now):
+		case !(spender{p}).spend(ctx, action.Increase):
 			p.overBudget = true
 		default:
 			taken = append(taken, action)

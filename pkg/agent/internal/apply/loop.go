@@ -65,6 +65,8 @@ type Options struct {
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
+	// BudgetLeases is nil where there is no other shard.
+	BudgetLeases *BudgetLeases
 	// Begin is called at the start of each pass, and its result at the end.
 	Begin func() (end func())
 	// Workers is how many workloads it works on at once.

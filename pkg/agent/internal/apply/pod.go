@@ -40,8 +40,8 @@ func (p *pass) act(ctx context.Context, action *plan.PodAction) error {
 		err = p.resize(ctx, pod, action)
 	}
 	// A write that got no answer may have happened, so it is not refunded.
-	if resolved := p.snapshot.Settings.Value; resolved != nil && !action.Urgent() && (!patched || refusal.Certain(err)) {
-		p.budgets.refund(resolved, action.Increase, p.snapshot.Now)
+	if !action.Urgent() && (!patched || refusal.Certain(err)) {
+		spender{p}.refund(ctx, action.Increase)
 	}
 	// Metadata that cannot be removed blocks a deletion, so that failure goes to Decide.
 	if refusal.LostRace(err) || (err != nil && !sends && p.snapshot.Record.DeletionTimestamp == nil) {

@@ -71,10 +71,11 @@ func subjectOf(record *v1alpha1.AttuneWorkload) string {
 
 func (p *pass) publish(ctx context.Context, e events.Event) {
 	log.FromContext(ctx).Info(e.Message, "policy", p.snapshot.Record.Spec.Policy, "reason", e.Reason)
-	if p.policy != nil {
+	// A cluster policy's events are outside the team's namespace, so the record gets these.
+	if p.policy != nil && !p.policy.ClusterWide() {
 		p.Events.Publish(p.policy, e)
 	} else if !p.gone {
-		p.Events.PublishOnRecord(p.snapshot.Record, e)
+		p.Events.PublishOn(p.policy, events.Object(v1alpha1.GroupVersion.WithKind("AttuneWorkload"), p.snapshot.Record), e)
 	}
 	// A workload's team looks there first. That a recommendation exists is news only to the policy's owner.
 	if w := p.snapshot.Workload.Value; w != nil && e.Record != "" && e.Reason != v1alpha1.ReasonRecommendationsReady {

@@ -27,6 +27,7 @@ func (l *Loop) subscribe() error {
 	errs := []error{
 		watch(l, &v1alpha1.AttuneWorkload{}, l.recordChanged),
 		watch(l, &v1alpha1.AttunePolicy{}, l.policyChanged),
+		watch(l, &v1alpha1.AttuneClusterPolicy{}, l.clusterPolicyChanged),
 		watch(l, &v1alpha1.AttuneDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneDefaults](l)),
 		watch(l, &v1alpha1.AttuneNamespaceDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneNamespaceDefaults](l)),
 		watch(l, &corev1.Pod{}, l.podChanged),
@@ -94,6 +95,20 @@ func (l *Loop) policyChanged(old, current *v1alpha1.AttunePolicy) {
 	}
 	if policy := cmp.Or(current, old); cache.Edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
 		l.wakeListed(client.InNamespace(policy.Namespace), client.MatchingFields{gather.ByPolicy: policy.Name})
+	}
+}
+
+func (l *Loop) clusterPolicyChanged(old, current *v1alpha1.AttuneClusterPolicy) {
+	name := cmp.Or(current, old).In("").Name
+	if current == nil {
+		l.budgets.forget(Key{Name: name})
+	}
+	if cache.Edited(old, current) || !maps.Equal(old.Annotations, current.Annotations) {
+		for _, record := range cache.All[v1alpha1.AttuneWorkload](l.Cache) {
+			if record.Spec.Policy == name {
+				l.wake(client.ObjectKeyFromObject(record), priorityOf(record))
+			}
+		}
 	}
 }
 

@@ -46,7 +46,7 @@ func strip(obj client.Object) {
 		o.Status.Images, o.Status.VolumesAttached, o.Status.VolumesInUse = nil, nil, nil
 	case *autoscalingv2.HorizontalPodAutoscaler:
 		keepManagers(obj, workload.ManagesTarget)
-	case *v1alpha1.AttunePolicy, *v1alpha1.AttuneNamespaceDefaults, *v1alpha1.AttuneDefaults:
+	case *v1alpha1.AttunePolicy, *v1alpha1.AttuneClusterPolicy, *v1alpha1.AttuneNamespaceDefaults, *v1alpha1.AttuneDefaults:
 		// Their managed fields say who wrote each setting.
 	case *unstructured.Unstructured:
 		keepManagers(obj, func(entry metav1.ManagedFieldsEntry) bool { return entry.Subresource == "" })

@@ -1,4 +1,4 @@
-// Package events publishes Kubernetes events on policies, on records that have none, and on workloads and pods.
+// Package events publishes Kubernetes events on policies, on records, and on workloads and pods.
 package events
 
 import (
@@ -36,16 +36,24 @@ type Event struct {
 }
 
 // Publisher sends events in the background.
-type Publisher struct{ Recorder events.EventRecorder }
+type Publisher struct {
+	Recorder events.EventRecorder
+	// NotInDefault is set if the agent does not serve the namespace default, where Kubernetes
+	// keeps the events of cluster-scoped objects.
+	NotInDefault bool
+}
 
 // Publish records an event on a policy.
 func (p Publisher) Publish(policy *v1alpha1.AttunePolicy, e Event) {
-	p.PublishOn(policy, Object(v1alpha1.GroupVersion.WithKind("AttunePolicy"), policy), e)
-}
-
-// PublishOnRecord records an event about a workload that has no policy.
-func (p Publisher) PublishOnRecord(record *v1alpha1.AttuneWorkload, e Event) {
-	p.PublishOn(nil, Object(v1alpha1.GroupVersion.WithKind("AttuneWorkload"), record), e)
+	ref := v1alpha1.RefTo(policy.Name)
+	regarding := Object(v1alpha1.GroupVersion.WithKind(ref.Kind()), policy)
+	regarding.Namespace, regarding.Name = ref.Namespace(policy.Namespace), ref.Name
+	if ref.Cluster && policy.Namespace != "" {
+		e.Instance, e.Message = policy.Namespace+"/"+e.Instance, "In namespace "+policy.Namespace+": "+e.Message
+	}
+	if !ref.Cluster || !p.NotInDefault {
+		p.PublishOn(policy, regarding, e)
+	}
 }
 
 // Object refers to an object. With a resourceVersion, each status write would start a new series.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ const (
 
 // branch also depends on the path, so that clusters can share a repository.
 func (v *visit) branch() string {
-	return fmt.Sprintf("attune/%s/%.100s-%s", v.policy.Namespace, v.policy.Name, proposal.Digest(8, v.policy.Name, v.pr.BaseBranch, v.pr.Path))
+	return fmt.Sprintf("attune/%s/%.100s-%s", v.policy.Namespace, v1alpha1.RefTo(v.policy.Name).Name, proposal.Digest(8, v.policy.Name, v.pr.BaseBranch, v.pr.Path))
 }
 
 // head returns a commit with no ID if the branch does not exist.
@@ -104,7 +105,8 @@ func (v *visit) push(ctx context.Context, head forge.Commit, subject string, mar
 	if trailer(head, contentTrailer) == content && slices.Equal(head.Parents, []string{v.base.ID}) {
 		return nil
 	}
-	push.Message = fmt.Sprintf("%s\n\nAttunePolicy %s/%s recommends these sizes from measured usage.\n\n%s%s\n%s%s\n",
-		subject, v.policy.Namespace, v.policy.Name, fingerprintTrailer, mark.Fingerprint(), contentTrailer, content)
+	ref := v1alpha1.RefTo(v.policy.Name)
+	push.Message = fmt.Sprintf("%s\n\n%s %s recommends these sizes from measured usage.\n\n%s%s\n%s%s\n",
+		subject, ref.Kind(), path.Join(ref.Namespace(v.policy.Namespace), ref.Name), fingerprintTrailer, mark.Fingerprint(), contentTrailer, content)
 	return v.forge.Push(ctx, push)
 }

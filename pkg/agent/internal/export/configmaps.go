@@ -27,7 +27,6 @@ import (
 )
 
 const (
-	policyKind = "AttunePolicy"
 	// labelPolicy and labelRecord say whose a ConfigMap is, whatever its name.
 	labelPolicy = "attune.io/export-policy"
 	labelRecord = "attune.io/export-record"
@@ -124,9 +123,10 @@ func (c *configMaps) list(ctx context.Context, policy *v1alpha1.AttunePolicy, in
 	if err := c.live.List(ctx, &list, client.InNamespace(policy.Namespace), client.MatchingLabels(policyLabels(policy))); err != nil {
 		return fmt.Errorf("list the recommendation ConfigMaps: %w", err)
 	}
+	ref := v1alpha1.RefTo(policy.Name)
 	for i := range list.Items {
 		// Without the owner, it is someone's own.
-		if owner := metav1.GetControllerOf(&list.Items[i]); owner != nil && owner.Kind == policyKind && owner.Name == policy.Name {
+		if owner := metav1.GetControllerOf(&list.Items[i]); owner != nil && owner.Kind == ref.Kind() && owner.Name == ref.Name {
 			into.byRecord[list.Items[i].Labels[labelRecord]] = &list.Items[i]
 		}
 	}
@@ -134,9 +134,9 @@ func (c *configMaps) list(ctx context.Context, policy *v1alpha1.AttunePolicy, in
 }
 
 func (c *configMaps) write(ctx context.Context, in input, s proposal.Subject, known *listing) error {
-	old := known.byRecord[s.Record.Name]
+	old, ref := known.byRecord[s.Record.Name], v1alpha1.RefTo(in.policy.Name)
 	owner := []metav1.OwnerReference{{
-		APIVersion: v1alpha1.GroupVersion.String(), Kind: policyKind, Name: in.policy.Name, UID: in.policy.UID, Controller: new(true),
+		APIVersion: v1alpha1.GroupVersion.String(), Kind: ref.Kind(), Name: ref.Name, UID: in.policy.UID, Controller: new(true),
 	}}
 	if old == nil {
 		return c.create(ctx, in, s, owner, known)

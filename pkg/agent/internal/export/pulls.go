@@ -201,7 +201,7 @@ func (p *pulls) attempt(ctx context.Context, v *visit) error {
 		v.end(v1alpha1.GitOpsWaitingForData, "usage is being read")
 		return nil
 	}
-	token, err := p.token(ctx, v.policy.Namespace, v.pr.TokenSecretRef)
+	token, err := p.token(ctx, v.pr.TokenOrigin.SecretNamespace(v.policy.Namespace, p.Namespace), v.pr.TokenSecretRef)
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,8 @@ import (
 	"fmt"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/clock"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -55,6 +54,8 @@ type Options struct {
 	Guard    guard.Guard
 	Metrics  *telemetry.Metrics
 	Publish  func(*v1alpha1.AttunePolicy, events.Event)
+	// Namespace is the agent's own, which holds the token of a cluster policy.
+	Namespace string
 }
 
 // loop is what both loops are made of.
@@ -102,6 +103,20 @@ func (l *loop) wakeNamespace(queue cache.Queue, namespace string, delay time.Dur
 	for i := range list.Items {
 		queue.AddAfter(reconcile.Request{NamespacedName: client.ObjectKeyFromObject(&list.Items[i])}, delay)
 	}
+	l.wakeClusterPolicies(queue, namespace, delay)
+}
+
+// wakeClusterPolicies queues each once for every namespace in which it has a record.
+func (l *loop) wakeClusterPolicies(queue cache.Queue, namespace string, delay time.Duration) {
+	keys := sets.New[types.NamespacedName]()
+	for _, record := range cache.All[v1alpha1.AttuneWorkload](l.Cache) {
+		if v1alpha1.RefTo(record.Spec.Policy).Cluster && (namespace == "" || record.Namespace == namespace) {
+			keys.Insert(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
+		}
+	}
+	for key := range keys {
+		queue.AddAfter(reconcile.Request{NamespacedName: key}, delay)
+	}
 }
 
 func (l *loop) watch(queue cache.Queue) error {
@@ -122,7 +137,13 @@ func (l *loop) watch(queue cache.Queue) error {
 			l.wakeNamespace(queue, cmp.Or(current, old).GetNamespace(), debounce)
 		}
 	}
+	clusterPolicyChanged := func(old, current client.Object) {
+		if cache.Edited(old, current) {
+			l.wakeClusterPolicies(queue, "", debounce)
+		}
+	}
 	return errors.Join(
+		l.Cache.Follow(&v1alpha1.AttuneClusterPolicy{}, clusterPolicyChanged),
 		l.Cache.Subscribe(&v1alpha1.AttunePolicy{}, policyChanged), l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, recordChanged),
 		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, defaultsChanged), l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, defaultsChanged),
 	)
@@ -139,8 +160,7 @@ type input struct {
 // published then stays as it is. Records are read only if wanted says so.
 func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(settings.Export) bool) (in input, active bool, err error) {
 	l.off.Forget(key)
-	in.policy = &v1alpha1.AttunePolicy{}
-	if err := l.Gatherer.Reader.Get(ctx, key, in.policy, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) || meta.IsNoMatchError(err) {
+	if in.policy, err = gather.Policy(ctx, l.Gatherer.Reader, key); gather.Gone(err) {
 		return in, false, nil
 	} else if err != nil || in.policy.Spec.Paused || in.policy.DeletionTimestamp != nil {
 		return in, false, err

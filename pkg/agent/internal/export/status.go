@@ -23,6 +23,10 @@ func needsAttention(reason string) bool {
 // writeStatus sets this loop's part of a policy's status, or with nil removes it.
 // The policy loop writes the rest, so a conflict is retried on a fresh copy.
 func (l *loop) writeStatus(ctx context.Context, seen *v1alpha1.AttunePolicy, o *outcome) error {
+	// A cluster policy has a pull request for each namespace, which its status cannot list. Events report them.
+	if seen.ClusterWide() {
+		return nil
+	}
 	latest := seen
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		if latest == nil {

@@ -19,6 +19,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/agentinfo"
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/refusal"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -139,7 +140,11 @@ func (p *Publisher) read(ctx context.Context) (*Report, error) {
 			next = page.Continue
 		}
 	}
-	return report, nil
+	clusterPolicies, err := gather.ClusterPolicies(ctx, p.Live)
+	for i := range clusterPolicies {
+		report.add(clusterPolicies[i].In(""))
+	}
+	return report, err
 }
 
 // matches reports whether stored differs from the report in nothing but its time.

@@ -12,6 +12,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -50,7 +51,7 @@ type harness struct {
 	failed []telemetry.ErrorType
 }
 
-var attuneResources = []string{"attunepolicies", "attuneworkloads", "attunedefaults", "attunenamespacedefaults"}
+var attuneResources = []string{"attunepolicies", "attuneworkloads", "attunedefaults", "attunenamespacedefaults", "attuneclusterpolicies"}
 
 func newHarness(t *testing.T) *harness {
 	t.Helper()
@@ -80,7 +81,7 @@ func (h *harness) must(err error) {
 // permitAllBut lets the loop do anything but list and watch one resource.
 func (h *harness) permitAllBut(denied string) {
 	h.t.Helper()
-	listable := slices.Clone(attuneResources)
+	listable := append(slices.Clone(attuneResources), "namespaces")
 	for _, kind := range workload.Kinds {
 		listable = append(listable, kind.Resource)
 	}
@@ -105,6 +106,8 @@ func (h *harness) start() *harness {
 	h.must(err)
 	kinds := []cache.Kind{
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies"},
+		{Object: &v1alpha1.AttuneClusterPolicy{}, Resource: "attuneclusterpolicies", ClusterScoped: true},
+		{Object: &corev1.Namespace{}, Resource: "namespaces", ClusterScoped: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", ClusterScoped: true},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults"},
 		{Object: &record{}, Resource: "attuneworkloads", Indexes: map[string]client.IndexerFunc{

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -84,7 +85,7 @@ func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s select
 		}
 		// A record that is being deleted is replaced once it is gone.
 		if record := l.record(policy.Namespace, s.kind, name); record == nil {
-			writes = append(writes, l.create(policy, name))
+			writes = append(writes, l.create(policy, s.kind, name))
 		} else if record.DeletionTimestamp == nil && record.Spec.Policy != policy.Name {
 			writes = append(writes, l.assign(record, policy.Name))
 		}
@@ -127,6 +128,8 @@ func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, uns
 	case !w.Skipped():
 		if successor := settings.Winner(l.otherPolicies(record.Spec.Policy, w)); successor != nil {
 			next = successor.Name
+		} else if successor, _ = l.cover.winner(ctx, w); successor != nil {
+			next = successor.Name
 		}
 	}
 	if next == record.Spec.Policy && !controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
@@ -135,13 +138,15 @@ func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, uns
 	return l.assign(record, next)
 }
 
-func (l *loop) create(policy *v1alpha1.AttunePolicy, name string) recordWrite {
-	kind := policy.Spec.TargetRef.Kind
+func (l *loop) create(policy *v1alpha1.AttunePolicy, kind v1alpha1.WorkloadKind, name string) recordWrite {
 	return func(ctx context.Context) error {
 		err := l.client.Create(ctx, &v1alpha1.AttuneWorkload{
 			ObjectMeta: metav1.ObjectMeta{Namespace: policy.Namespace, Name: workload.RecordName(kind, name)},
 			Spec:       v1alpha1.AttuneWorkloadSpec{Policy: policy.Name, Kind: kind, Name: name},
 		})
+		if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+			return nil
+		}
 		return writeError("create", client.IgnoreAlreadyExists(err))
 	}
 }

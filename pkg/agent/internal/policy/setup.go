@@ -35,14 +35,16 @@ import (
 
 // Options configure the loop.
 type Options struct {
-	// Cache must hold Attune's kinds, with records indexed by spec.policy, and
-	// every kind of workload.
+	// Cache must hold Attune's kinds, with records indexed by spec.policy,
+	// namespaces, and every kind of workload.
 	Cache    *cache.Cache
 	Gatherer *gather.Gatherer
 	Clock    clock.PassiveClock
 	// Workers is how many policies are reconciled at once.
 	Workers int
 	Agent   permission.Agent
+	// Tally is set on the one shard that writes the status of cluster policies.
+	Tally *Tally
 
 	// Begin is called at the start of each pass, and its result at the end.
 	Begin func() (end func())
@@ -56,6 +58,15 @@ type Options struct {
 func Setup(mgr manager.Manager, options Options) error {
 	l := &loop{Options: options, client: mgr.GetClient(), live: mgr.GetAPIReader(), index: newPolicyIndex()}
 	l.reviews = accessreview.NewWatch(l.client, l.Clock)
+	l.cover = newCover(l)
+	if err := mgr.Add(l.cover); err != nil {
+		return err
+	}
+	if options.Tally != nil {
+		if err := setupClusterStatus(mgr, options); err != nil {
+			return err
+		}
+	}
 	reviewed := source.Func(func(_ context.Context, queue cache.Queue) error {
 		return mgr.Add(l.reviews.Waking(waker{l, queue}.enqueue))
 	})
@@ -71,6 +82,7 @@ type loop struct {
 	client  client.Client
 	live    client.Reader
 	index   *policyIndex
+	cover   *cover
 	reviews *accessreview.Watch
 
 	lastPasses memory.Map[types.NamespacedName, lastPass]

@@ -44,10 +44,11 @@ func (l *loop) watch(queue cache.Queue) error {
 			w.workloadChanged(kind.Name, old, current)
 		}))
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, l.cover.watch())...)
 }
 
 func (l *loop) wakeAll(queue cache.Queue) {
+	l.cover.wakeAll()
 	waker{l, queue}.reselect(l.index.where(func(*v1alpha1.AttunePolicy) bool { return true }))
 }
 
@@ -92,7 +93,7 @@ func (w waker) recordChanged(old, current client.Object) {
 	for _, record := range cache.Versions[*v1alpha1.AttuneWorkload](old, current) {
 		// This also finds the records of a policy that is gone.
 		edited := cache.Edited(old, current)
-		if edited || !record.Orphaned() {
+		if (edited || !record.Orphaned()) && !coveredByCluster(record) {
 			w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: record.Spec.Policy})
 		}
 		if !edited {
@@ -120,6 +121,7 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 	}
 	for _, object := range cache.Versions[client.Object](old, current) {
 		w.reselect(w.index.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
+		w.cover.workloadChanged(kind, object)
 	}
 	// An orphaned record's workload may have been adopted by another.
 	if current != nil {

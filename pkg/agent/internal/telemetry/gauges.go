@@ -50,6 +50,12 @@ func (g *Gauges) read() sink {
 	if leads {
 		// What is unreadable shows in attune_dependency_available.
 		out.readiness(cache.All[v1alpha1.AttunePolicy](g.Cache))
+		for _, policy := range cache.All[v1alpha1.AttuneClusterPolicy](g.Cache) {
+			// One series for the whole cluster, from the shard that writes the condition.
+			if g.Shard.Index == 0 {
+				out.readiness([]*v1alpha1.AttunePolicy{policy.In("")})
+			}
+		}
 		out.records(cache.All[v1alpha1.AttuneWorkload](g.Cache))
 	}
 	return out

@@ -122,6 +122,15 @@ func (m *Metrics) ObserveOtherShardPolicy(key string, current client.Object) {
 	}
 }
 
+// ObserveClusterPolicy removes the series of a deleted one, in every namespace.
+func (m *Metrics) ObserveClusterPolicy(old, current client.Object) {
+	if current == nil {
+		for _, vector := range m.ofPolicies {
+			vector.DeletePartialMatch(prometheus.Labels{"policy": v1alpha1.PolicyRef{Cluster: true, Name: old.GetName()}.String()})
+		}
+	}
+}
+
 // ForgetWorkload removes a record's series.
 func (m *Metrics) ForgetWorkload(record *v1alpha1.AttuneWorkload) {
 	for _, vector := range m.ofWorkloads {

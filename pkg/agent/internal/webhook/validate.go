@@ -39,6 +39,10 @@ func (v *Validator) Handle(ctx context.Context, request admission.Request) admis
 		return review(request, func(policy, old *v1alpha1.AttunePolicy) admission.Response {
 			return v.policy(ctx, request, policy, old)
 		})
+	case "AttuneClusterPolicy":
+		return review(request, func(policy, old *v1alpha1.AttuneClusterPolicy) admission.Response {
+			return v.clusterPolicy(ctx, request, policy, old)
+		})
 	case "AttuneDefaults":
 		return review(request, func(defaults, old *v1alpha1.AttuneDefaults) admission.Response {
 			return answer(request, newErrors(settings.ValidateDefaults, defaults, old), settings.DefaultsWarnings(defaults.Spec))
@@ -77,6 +81,19 @@ func (v *Validator) policy(ctx context.Context, request admission.Request, polic
 	}
 	return answer(request, append(newErrors(settings.ValidatePolicy, policy, old), forbidden...), nil).
 		WithWarnings(fmt.Sprintf("the policy was checked without its defaults: the agent %v", unread))
+}
+
+// clusterPolicy checks one with the cluster's defaults. Those of a namespace could not make it valid in all.
+func (v *Validator) clusterPolicy(ctx context.Context, request admission.Request, policy, old *v1alpha1.AttuneClusterPolicy) admission.Response {
+	var defaults v1alpha1.AttuneDefaultsList
+	if err := v.Live.Reader.List(ctx, &defaults); err != nil && !gather.Gone(err) {
+		return admission.Errored(http.StatusInternalServerError, fmt.Errorf("list the defaults that the policy inherits; see the plugin's doctor command: %w", err))
+	}
+	with := func(policy *v1alpha1.AttuneClusterPolicy) settings.Inputs {
+		return settings.Inputs{Policy: policy.In(""), ClusterDefaults: defaults.Items}
+	}
+	admit := func(policy *v1alpha1.AttuneClusterPolicy) settings.Errors { return settings.Admit(with(policy)) }
+	return answer(request, newErrors(admit, policy, old), settings.Salvage(with(policy)).Warnings())
 }
 
 func (v *Validator) namespaceDefaults(ctx context.Context, request admission.Request, defaults, old *v1alpha1.AttuneNamespaceDefaults) admission.Response {
