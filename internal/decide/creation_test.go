@@ -35,7 +35,7 @@ func newPersistedWorld(t *testing.T, spec string) *world {
 // addIrreversiblySizedPod sizes a Job's run under Recommend, which alone allows that, and then switches to Auto.
 func (w *world) addIrreversiblySizedPod() *modelPod {
 	w.batch = true
-	w.setPolicy(sizingAs("Recommend"))
+	w.setPolicy(sizingAs("Recommend, qosClass: AllowBurstable"))
 	w.settle()
 	defer w.setPolicy(sizingAs("Auto"))
 	return w.addAdmittedPod()

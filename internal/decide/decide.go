@@ -8,6 +8,7 @@ import (
 	"attune.io/attune/internal/decide/apply"
 	"attune.io/attune/internal/decide/boost"
 	"attune.io/attune/internal/decide/brake"
+	"attune.io/attune/internal/decide/creation"
 	"attune.io/attune/internal/decide/fields"
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
@@ -33,6 +34,7 @@ type step func(*goal.Scope) plan.Result
 var finishing = []step{
 	template.NoticeEdits,
 	original.Keep,
+	creation.NoticePinning,
 	brake.Read,
 	apply.NoticeRaises,
 	hpa.Read,
@@ -43,6 +45,7 @@ var finishing = []step{
 	template.NoteUnscheduled,
 	withoutSettings(safety.Revert),
 	boost.End,
+	creation.ShrinkUnscheduled,
 }
 
 // starting steps begin new work. A pod gets at most one resize in a pass, from the
@@ -63,7 +66,7 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, fields.GiveBack, original.CopyHarmedSizes, brake.Count}
+var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, creation.Report, fields.GiveBack, original.CopyHarmedSizes, brake.Count}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
 var releasing = []step{hpa.Release, template.Release, fields.GiveBack, withoutSettings(safety.Release)}

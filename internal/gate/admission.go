@@ -63,7 +63,7 @@ func irreversible(j *Judge, w *write) verdict.List {
 	}
 	var why string
 	cluster := oldestAllowed(j, w)
-	switch from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To); {
+	switch from, to := classes(j, w); {
 	case !j.s.Cluster.Resize:
 		why = "the API server does not serve pods/resize"
 	case onWindows(w.spec, nil):
@@ -72,7 +72,7 @@ func irreversible(j *Judge, w *write) verdict.List {
 		why = "the pod may get a node with " + cluster.Name() + ", which by default resizes nothing"
 	case workload.HasPodLevelResources(w.spec) && !cluster.ResizesPodLevelResources():
 		why = cluster.Name() + " cannot resize a pod that has spec.resources"
-	case from != to:
+	case from != to && !askedForClass(j, w, from):
 		why = fmt.Sprintf("the pod would be %s, and no resize can make it %s again", to, from)
 	default:
 		return nil

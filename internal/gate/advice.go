@@ -75,6 +75,9 @@ func outsidePolicy(j *Judge, m Move) verdict.List {
 		return held("leaves container " + m.Container + " alone")
 	}
 	rule := own.For(m.Container).Of(r)
+	if rule.Uncontrolled {
+		return held(fmt.Sprintf("leaves the %s of container %s alone", r, m.Container))
+	}
 	was, is := m.Before.Limit(r), m.Size.Limit(r)
 	for _, bound := range []struct {
 		field  string

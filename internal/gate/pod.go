@@ -68,48 +68,6 @@ func platformUnsupported(j *Judge, w *write) verdict.List {
 	return nil
 }
 
-func qosChanges(j *Judge, w *write) verdict.List {
-	from, to := workload.QoS(w.spec, w.From), workload.QoS(w.spec, w.To)
-	if from == to {
-		return nil
-	}
-	message := fmt.Sprintf("the size would change QoS class from %s to %s", from, to)
-	fix := useTemplate("")
-	switch {
-	case from == corev1.PodQOSGuaranteed:
-		fix = keepGuaranteed(j, w)
-	case to == corev1.PodQOSGuaranteed:
-		fix = verdict.Fix{Text: "raise a limit that the new request would equal, or set maxAllowed below it"}
-	}
-	switch {
-	case w.Action == plan.Advise && from == corev1.PodQOSBestEffort:
-		// Only a template can give a pod its first request.
-		return nil
-	case !w.Action.Is(plan.Persists | plan.Admits):
-		return verdict.Block(v1alpha1.ReasonQoSClassChange, message).Fix(fix)
-	case from == corev1.PodQOSGuaranteed:
-		// Kubernetes allows a new pod any class.
-		return verdict.Warn(v1alpha1.ReasonQoSClassChange, message).Fix(fix)
-	default:
-		return nil
-	}
-}
-
-func keepGuaranteed(j *Judge, w *write) verdict.Fix {
-	if j.settings != nil && j.settings.CPU.LimitMultiplier > size.One {
-		return verdict.Fix{Text: "remove cpu.limitMultiplier, which a Guaranteed pod cannot take"}
-	}
-	if w.Action.Is(plan.Undo | plan.Repair) {
-		return useTemplate("")
-	}
-	if w.Action == plan.Advise {
-		// A scan has no policy to patch.
-		return verdict.Fix{Text: "set cpu.controlledValues and memory.controlledValues to RequestsAndLimits, so that limits follow requests"}
-	}
-	return j.patchPolicy(`{"cpu":{"controlledValues":"RequestsAndLimits"},"memory":{"controlledValues":"RequestsAndLimits"}}`,
-		"Limits then follow requests, down as well as up.")
-}
-
 // podLevelFeature is what a node declares if it can resize spec.resources.
 const podLevelFeature = "InPlacePodLevelResourcesVerticalScaling"
 

@@ -170,8 +170,11 @@ var podCases = []struct {
 
 	{"leaving Guaranteed", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Resize, both(), "Block:QoSClassChange", "would change QoS class from Guaranteed"},
 	{"no eviction to leave it", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Evict, both(), "Block:QoSClassChange", "RequestsAndLimits"},
-	{"a new pod could not get it back", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, both(), "Warn:QoSClassChange Block:NotRevertible", "Guaranteed again"},
-	{"it may leave it under Recommend", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, mode(v1alpha1.UpdateRecommend), "Warn:QoSClassChange", ""},
+	{"a new pod could not get it back", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, both(), "Block:QoSClassChange Block:NotRevertible", "Guaranteed again"},
+	{"nor may it leave it under Recommend", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, mode(v1alpha1.UpdateRecommend), "Block:QoSClassChange", "AllowBurstable"},
+	{"a new pod may leave it if allowed", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Admit, allowBurstable, "", ""},
+	{"a running one then waits", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Resize, allowBurstable, "Wait:AwaitingRollout", "not restarted"},
+	{"and is not evicted", "1/1 1Gi/1Gi", "500m/1 1Gi/1Gi", plan.Evict, allowBurstable, "Wait:AwaitingRollout", ""},
 	{"a new pod with pod-level resources before 1.36", "pod: 2/2, app: 1", "500m", plan.Admit, minor(35), "Block:NotRevertible", "1.35"},
 	{"and from 1.36", "pod: 2/2, app: 1", "500m", plan.Admit, minor(36), "", ""},
 	{"becoming Guaranteed", "500m/1 1Gi/1Gi", "1/1 1Gi/1Gi", plan.Resize, both(), "Block:QoSClassChange", "from Burstable to Guaranteed"},

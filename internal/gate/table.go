@@ -117,6 +117,8 @@ var valueGates = []row[Move]{
 	{check: raisesComeDownFirst, holds: plan.Open},
 	{check: harmedBefore, holds: plan.Open | plan.Recommend | plan.Advise},
 	{check: restartsNoPodMayTake, holds: plan.Open},
+	{check: requestMissing, holds: recommended},
+	{check: startsHPA, holds: recommended | plan.Persist | plan.Advise},
 	{check: unproven, holds: plan.AdmitUnproven},
 	{check: rejected, holds: plan.Open | plan.Recommend},
 	{check: controlledByVPA, holds: writes | plan.EndBoost | plan.Advise, warns: plan.Recommend},

@@ -74,6 +74,10 @@ func mode(t v1alpha1.UpdateType) func(*snapshot.Snapshot) {
 	return func(s *snapshot.Snapshot) { s.Settings.Value.Update.Type = t }
 }
 
+func allowBurstable(s *snapshot.Snapshot) {
+	s.Settings.Value.Update.AllowBurstable, s.Settings.Value.Update.InitialSizing = true, true
+}
+
 func data(state v1alpha1.MeasurementState) func(*snapshot.Snapshot) {
 	return func(s *snapshot.Snapshot) { s.Measured.State = state }
 }

@@ -113,6 +113,7 @@ func (s *Scope) FitAndHold(g Goal, dest shape.Destination) (shape.Fitted, verdic
 	}
 	held := s.KeepHeld(g.Action, dest.Present, &fitted)
 	fitted.Sizes, _ = s.PutBack(fitted.Sizes, dest)
+	fitted.Sizes = s.WithinClass(fitted.Sizes, dest)
 	return fitted, held
 }
 
@@ -124,7 +125,7 @@ func (s *Scope) fit(g Goal, dest shape.Destination) shape.Fitted {
 	want := v1alpha1.Sizes{}
 	for name, r := range sparse.Values(g.Sizes) {
 		has, present := dest.Present[name]
-		if !present || !s.Manages(name) {
+		if !present || !s.Settings.Controls(name, r) {
 			continue
 		}
 		request, tuning := g.Sizes[name].Request(r), s.Settings.For(name).Of(r)
@@ -220,6 +221,9 @@ func (s *Scope) allowedValues(action plan.Action, want, present v1alpha1.Sizes) 
 	after := sparse.Overlay(present, want)
 	_, moved := sparse.Changed(present, after)
 	for name, r := range sparse.Values(sparse.Pick(want, moved)) {
+		if !s.Settings.Controls(name, r) && s.State.Undo == "" {
+			continue
+		}
 		verdicts := s.Judge.Value(action, gate.MoveOf(name, r, present[name], after[name]))
 		if verdicts.Allows() {
 			sparse.Set(allowed, name, r, want[name].Request(r), want[name].Limit(r))
@@ -247,7 +251,9 @@ func (s *Scope) Boosted(containers v1alpha1.Sizes, dest shape.Destination) shape
 			sparse.Set(want, name, size.CPU, request, 0)
 		}
 	}
-	return shape.Fit(want, dest)
+	fitted := shape.Fit(want, dest)
+	fitted.Sizes = s.WithinClass(fitted.Sizes, dest)
+	return fitted
 }
 
 // NoRoomForBoost is the warning for a boost that would raise nothing.

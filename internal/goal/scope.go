@@ -134,7 +134,7 @@ func (s *Scope) Controlled(sizes, keys v1alpha1.Sizes) v1alpha1.Sizes {
 // Floors returns the OOM floors in force. They hold with invalid settings too.
 func (s *Scope) Floors() plan.Floors {
 	floors := slices.DeleteFunc(slices.Clone(s.State.OOMBumps), func(floor v1alpha1.OOMFloor) bool {
-		return !s.Manages(floor.Container) || !s.Now.Before(floor.HoldUntil.Time)
+		return !s.Settings.Controls(floor.Container, size.Memory) || !s.Now.Before(floor.HoldUntil.Time)
 	})
 	for i, floor := range floors {
 		if ceiling := v1alpha1.Bytes(s.Settings.For(floor.Container).Memory.MaxAllowed); ceiling > 0 {

@@ -258,7 +258,7 @@ func randomScene(t *testing.T, g podspec.Random) *scene {
 	spec := g.Spec()
 	s := newScene(t, spec, "")
 	config := g.Settings()
-	config.Update.InitialSizing, config.Memory.AllowDecrease = true, !g.OneIn(3)
+	config.Update.InitialSizing, config.Update.AddMissingRequests, config.Memory.AllowDecrease = true, true, !g.OneIn(3)
 	s.Settings, s.LimitRanges.Value = snapshot.Known(config), g.Ranges()
 	history := time.Duration([]int{7, 7, 7, 7, 7, 7, 2}[g.IntN(7)]) * 24 * time.Hour
 	s.uses(history, func(string) (cpu, memory int64) { return 1 + g.Int64N(1500), (1 + g.Int64N(1500)) * size.Mi })

@@ -77,6 +77,9 @@ func Draft(in Input) v1alpha1.Receipt {
 func (in *Input) requestFor(container Container, r size.Resource) *request {
 	s := in.Settings
 	tuning := s.For(container.Name).Of(r)
+	if tuning.Uncontrolled {
+		return nil
+	}
 	req := &request{
 		baseline:   container.Baseline.Request(r),
 		original:   container.Original.Request(r),
@@ -130,7 +133,7 @@ func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []st
 			continue
 		}
 		for _, r := range size.Resources {
-			if s.For(name).Of(r).FromCPURatio == 0 && (r != size.CPU || !zeroCPU(evidence, name)) {
+			if s.Controls(name, r) && s.For(name).Of(r).FromCPURatio == 0 && (r != size.CPU || !zeroCPU(evidence, name)) {
 				counts = append(counts, points(UsageOf(evidence, name, r), progress.Required))
 			}
 		}

@@ -17,6 +17,7 @@ const (
 	LayerNamespaceDefaults
 	LayerClusterDefaults
 	LayerChartDefaults
+	LayerPreset
 	LayerBuiltIn
 )
 
@@ -38,6 +39,8 @@ func (o Origin) String() string {
 		return fmt.Sprintf("AttuneClusterPolicy %q", o.Name)
 	case LayerProfile:
 		return "runtimeProfile " + o.Name
+	case LayerPreset:
+		return "preset " + o.Name
 	case LayerNamespaceDefaults:
 		return fmt.Sprintf("AttuneNamespaceDefaults %q", o.Name)
 	case LayerClusterDefaults, LayerChartDefaults:

@@ -66,6 +66,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 		s.Namespace, s.Policy = in.Policy.Namespace, in.Policy.Name
 		run.ownFields(s, in.Policy)
 	}
+	layers = withPreset(layers)
 	s.ExcludeKnownSidecars = optional(layers, "excludeKnownSidecars",
 		func(d *spec) *bool { return d.ExcludeKnownSidecars }).or("true").on()
 

@@ -22,14 +22,16 @@ var resourceDefaults = map[size.Resource]struct{ percentile, overhead, minAllowe
 
 // resourceLayers holds the cpu and memory blocks of every layer.
 type resourceLayers struct {
-	cpu    stack[v1alpha1.CPUPolicy]
-	memory stack[v1alpha1.MemoryPolicy]
+	cpu        stack[v1alpha1.CPUPolicy]
+	memory     stack[v1alpha1.MemoryPolicy]
+	controlled stack[resourceList]
 }
 
 func resourceLayersOf(s stack[spec]) resourceLayers {
 	return resourceLayers{
-		cpu:    descend(s, "cpu", func(d *spec) *v1alpha1.CPUPolicy { return &d.CPU }),
-		memory: descend(s, "memory", func(d *spec) *v1alpha1.MemoryPolicy { return &d.Memory }),
+		cpu:        descend(s, "cpu", func(d *spec) *v1alpha1.CPUPolicy { return &d.CPU }),
+		memory:     descend(s, "memory", func(d *spec) *v1alpha1.MemoryPolicy { return &d.Memory }),
+		controlled: descend(s, "", func(d *spec) *resourceList { return &d.ControlledResources }),
 	}
 }
 
@@ -56,6 +58,10 @@ func (l resourceLayers) resolve(s *Settings, history setting) {
 	s.Memory.Surge = resolveSurge(wide, history, s.Metrics.HistoryWindow)
 	s.OOMBump = resolveBump(descend(l.memory, "oomBump",
 		func(m *v1alpha1.MemoryPolicy) *v1alpha1.OOMBump { return m.OOMBump }))
+
+	both := Container{CPU: s.CPU, Memory: s.Memory}
+	resolveControlled(l.controlled, &both)
+	s.CPU, s.Memory = both.CPU, both.Memory
 }
 
 // resolveContainers resolves each containerPolicies entry over "*" and the rest.
@@ -81,7 +87,9 @@ func (l resourceLayers) resolveContainers(s *Settings, policy *v1alpha1.AttunePo
 		entries := named(v1alpha1.AnyContainer).under(named(name.text))
 		cpu, _ := resolveTuning(l.cpuTuning().under(descend(entries, "", func(e *entry) *tuning { return &e.CPU })), size.CPU)
 		memory, _ := resolveMemoryTuning(l.memoryTuning().under(descend(entries, "", func(e *entry) *memoryTuning { return &e.Memory })))
-		s.containers[name.text] = Container{CPU: cpu.sharing(s.CPU), Memory: memory.sharing(s.Memory)}
+		both := Container{CPU: cpu.sharing(s.CPU), Memory: memory.sharing(s.Memory)}
+		resolveControlled(l.controlled.under(descend(entries, "", func(e *entry) *resourceList { return &e.ControlledResources })), &both)
+		s.containers[name.text] = both
 	}
 	run.container = ""
 }

@@ -53,6 +53,9 @@ type Container = size.Pair[Resource]
 
 // Resource says how one resource of one container is sized.
 type Resource struct {
+	// Uncontrolled is set if controlledResources leaves it out.
+	Uncontrolled bool
+
 	Estimator  v1alpha1.Estimator
 	Risk       v1alpha1.Risk
 	Percentile int32

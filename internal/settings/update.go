@@ -29,6 +29,8 @@ type Update struct {
 	Schedule *Schedule
 	// InitialSizingAsked is set if someone turned InitialSizing on, and not the default.
 	InitialSizing, InitialSizingAsked bool
+	// AllowBurstable is qosClass: AllowBurstable.
+	AllowBurstable, AddMissingRequests bool
 	// TemplatePersistence is empty when it is off.
 	TemplatePersistence v1alpha1.PersistWhen
 	TuneHPAs            bool
@@ -91,6 +93,9 @@ func resolveUpdate(s stack[strategy]) (u Update) {
 	initialSizing := optional(s, "initialSizing", func(b *strategy) *bool { return b.InitialSizing }).or(strconv.FormatBool(u.Type.Resizes()))
 	u.InitialSizing = initialSizing.on()
 	u.InitialSizingAsked = u.InitialSizing && initialSizing.set()
+	u.AllowBurstable = oneOf(scalar(s, "qosClass", func(b *strategy) v1alpha1.QoSClassPolicy { return b.QoSClass }).or("Keep"),
+		v1alpha1.QoSKeep, v1alpha1.QoSAllowBurstable) == v1alpha1.QoSAllowBurstable
+	u.AddMissingRequests = optional(s, "addMissingRequests", func(b *strategy) *bool { return b.AddMissingRequests }).or("false").on()
 	u.TemplatePersistence = resolvePersistence(descend(s, "templatePersistence",
 		func(b *strategy) *v1alpha1.TemplatePersistence { return b.TemplatePersistence }))
 

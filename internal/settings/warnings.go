@@ -99,6 +99,10 @@ func (w *warner) every(r size.Resource, holds func(Resource) bool) bool {
 
 func (w *warner) resource(r size.Resource) {
 	prefix := string(r) + "."
+	if w.every(r, func(c Resource) bool { return c.Uncontrolled }) {
+		w.noEffect("while controlledResources leaves it out", string(r))
+		return
+	}
 	if w.every(r, func(c Resource) bool { return !c.ControlsLimit }) {
 		w.noEffect("unless "+prefix+"controlledValues is RequestsAndLimits",
 			prefix+"minLimit", prefix+"maxLimit", prefix+"decreaseUsageMarginPercent")
@@ -143,6 +147,9 @@ func (w *warner) mode() {
 			prefix+"maxCpuIncreasePerMinute", prefix+"maxMemoryIncreasePerMinute", "cpu.startupBoost.multiplier")
 	} else if !w.Update.AutoRevert {
 		w.noEffect("unless updateStrategy.autoRevert is true", prefix+"sloGuardrails")
+	}
+	if !w.Update.InitialSizing {
+		w.noEffect("unless new pods are sized, by updateStrategy.initialSizing or a type that resizes", prefix+"addMissingRequests")
 	}
 	if mode != v1alpha1.UpdateCanary {
 		w.noEffect(under, prefix+"canary.percentage", prefix+"canary.autoPromote")

@@ -89,6 +89,10 @@ func (s *Settings) SetBy(v Value) (object, manager string) {
 		path = slices.Insert(path, 1, "f:containerPolicies", fmt.Sprintf(`k:{"containerName":%q}`, v.Origin.Name))
 	case LayerProfile:
 		object, path = v.Origin.String()+" of "+object, []string{"f:spec", "f:runtimeProfile"}
+	case LayerPreset:
+		preset, _ := s.Lookup("preset")
+		object, manager = s.SetBy(preset)
+		return v.Origin.String() + " of " + object, manager
 	case LayerNamespaceDefaults:
 		holder, object = v.Origin, "AttuneNamespaceDefaults/"+v.Origin.Name
 	case LayerClusterDefaults:

@@ -67,7 +67,7 @@ func newFitting(want v1alpha1.Size, dest *Destination, c *corev1.Container, r si
 	if dest.Settings == nil {
 		f.controlled = f.limit > 0 && (f.oldLimit > 0 || !dest.Live)
 	} else {
-		if _, excluded := dest.Settings.Excluded(c.Name); excluded {
+		if !dest.Settings.Controls(c.Name, r) {
 			return nil
 		}
 		f.rule = dest.Settings.For(c.Name).Of(r)

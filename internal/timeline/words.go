@@ -20,6 +20,7 @@ var causeWords = map[v1alpha1.ChangeCause]string{
 	v1alpha1.CauseRequestMoved:  "the HPA's target follows the request",
 	v1alpha1.CauseBackUp:        "back up at once",
 	v1alpha1.CauseHarm:          "back to the original size",
+	v1alpha1.CauseUnscheduled:   "a new pod found no node with its added requests",
 	v1alpha1.CauseUndo:          "someone asked for an undo",
 }
 

@@ -38,7 +38,9 @@ func assess(samples Samples, request Request, summarize summarizer) (v1alpha1.Me
 			staleSteps, v1alpha1.DurationOf(samples.Range.Step))), evidence
 	}
 	cause, message := caveat(evidence, request)
-	return measurement(v1alpha1.MeasurementFresh, cause, message), evidence
+	fresh := measurement(v1alpha1.MeasurementFresh, cause, message)
+	fresh.Pinning = samples.Pinning.of(request.Pinnable)
+	return fresh, evidence
 }
 
 // Unavailable is the measurement of a workload whose backend failed.

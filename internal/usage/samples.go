@@ -39,6 +39,8 @@ type Request struct {
 	NeedsStart bool
 	// LargestNode holds the most that one container can have used, or 0 if unknown.
 	LargestNode v1alpha1.Size
+	// Pinnable lists the nodes on which a static CPU manager would pin a pod.
+	Pinnable []Host
 	// Ambiguous says why the pod names may be another workload's, if they may.
 	Ambiguous string
 }
@@ -59,6 +61,8 @@ type Samples struct {
 	Earlier []Series
 	// Recent holds each pod's values at the last tick, if the source has them.
 	Recent []Series
+	// Pinning is read only for a request that has Pinnable nodes.
+	Pinning PinningNodes
 	// Warnings, Capped and NonFinite are as in Answer.
 	Warnings  []string
 	Capped    bool

@@ -46,6 +46,7 @@ func (s Subject) Request() Request {
 		MemoryRisks: s.Settings.AdaptiveRisks(size.Memory),
 		Raises:      s.Raises,
 		LargestNode: s.largestNode(),
+		Pinnable:    pinnableHosts(s.Pods),
 	}
 	s.addStarts(&request)
 	if others := s.PodNames.AmbiguousWith; len(others) > 0 {

@@ -27,6 +27,9 @@ var (
 	ReasonServedByCopy         = declare("ServedByCopy", Entry{})
 	ReasonOutsidePolicy        = declare("OutsidePolicy", Entry{})
 	ReasonHPATargetFixed       = declare("HPATargetFixed", Entry{})
+	ReasonAwaitingRollout      = declare("AwaitingRollout", Entry{Event: EventNormal, Check: CheckNewPods})
+	ReasonRequestsWithdrawn    = declare("RequestsWithdrawn", Entry{})
+	ReasonStaysBurstable       = declare("StaysBurstable", Entry{Check: CheckNewPods})
 	ReasonWholeCoresKept       = declare("WholeCoresKept", Entry{})
 	ReasonRequestInEnvironment = declare("RequestInEnvironment", Entry{})
 )
@@ -92,7 +95,7 @@ var catalogue = map[v1alpha1.Reason]Entry{
 
 	// Adjustments of a size.
 	v1alpha1.ReasonRequestClamped:        {},
-	v1alpha1.ReasonRequestMissing:        {},
+	v1alpha1.ReasonRequestMissing:        {Deliberate: true, Check: CheckNewPods},
 	v1alpha1.ReasonSidecarNotResizable:   {},
 	v1alpha1.ReasonGuaranteedKept:        {},
 	v1alpha1.ReasonLimitBounded:          {},

@@ -71,6 +71,7 @@ const (
 	CheckSynced         Check = "synced"
 	CheckTemplateWrites Check = "template-writes"
 	CheckRollouts       Check = "rollouts"
+	CheckNewPods        Check = "new-pods"
 	CheckHPATargets     Check = "hpa-targets"
 )
 

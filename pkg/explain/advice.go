@@ -16,6 +16,8 @@ const (
 	StatePartlyHeld AdviceState = "PartlyHeld"
 	StateHeld       AdviceState = "Held"
 	StateSettled    AdviceState = "Settled"
+	// StateUncontrolled is for one resource that controlledResources leaves out.
+	StateUncontrolled AdviceState = "Uncontrolled"
 	// StateCollecting has no suggestion.
 	StateCollecting AdviceState = "Collecting"
 )

@@ -26,6 +26,7 @@ var owners = map[string][]string{
 	"HarmedSizes":        {"change"},
 	"BackUps":            {"decide/apply"},
 	"RisenFrom":          {"decide/sizing"},
+	"Pinning":            {"decide/creation"},
 	"Orphan":             {"decide/orphan"},
 	// The change notes the harm that the brake counts.
 	"Brake": {"decide/brake", "change"},

@@ -23,8 +23,9 @@ var (
 
 var policies = []policy{
 	{name: "defaults", spec: "updateStrategy: {type: Auto}"},
-	{name: "decreases", lowersMemory: true, spec: "updateStrategy: {type: Auto}, cpu: {controlledValues: RequestsAndLimits}, " +
+	{name: "decreases", lowersMemory: true, controlsLimits: true, spec: "updateStrategy: {type: Auto}, cpu: {controlledValues: RequestsAndLimits}, " +
 		"memory: {allowDecrease: true, controlledValues: RequestsAndLimits}"},
+	{name: "aggressive", lowersMemory: true, aggressive: true, spec: "preset: Aggressive, updateStrategy: {type: Auto}"},
 }
 
 func TestAutoLeavesNoWorkloadWorseOff(t *testing.T) {

@@ -290,7 +290,7 @@ func (o *oracle) conclude(p policy) outcome {
 			continue
 		}
 		target := o.target(r, p)
-		if guaranteed && !p.lowersMemory || o.scaler != nil && o.scaler.resource == name && !o.scaler.tuned {
+		if guaranteed && !p.controlsLimits && !(p.aggressive && o.replacedInTime()) || o.scaler != nil && o.scaler.resource == name && !o.scaler.tuned && !p.aggressive {
 			o.exempt = true
 			continue
 		}
@@ -311,6 +311,13 @@ func (o *oracle) conclude(p policy) outcome {
 	return o.outcome
 }
 
+// replacedInTime reports whether a release gave every pod its chance to leave Guaranteed: after the
+// agent had a week of usage, and long enough before the end.
+func (o *oracle) replacedInTime() bool {
+	first := max(o.installed+hour, 7*day)
+	return slices.ContainsFunc(o.moments[first:len(o.moments)-afterRaise-lastDays], func(m moment) bool { return m.release && m.edit == 0 })
+}
+
 var overheads = [2]float64{1.2, 1.3}
 
 // target is what the manual promises for the true peak. A request that equals its limit goes
@@ -318,7 +325,7 @@ var overheads = [2]float64{1.2, 1.3}
 func (o *oracle) target(r int, p policy) float64 {
 	target, template := overheads[r]*o.peak[r], o.template()
 	name := bothResources[r]
-	if template.limit(name) != template.request(name) || !p.lowersMemory {
+	if template.limit(name) != template.request(name) || !p.controlsLimits {
 		return target
 	}
 	if s := o.scaler; s != nil && s.resource == name {

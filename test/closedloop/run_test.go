@@ -18,8 +18,10 @@ type agent interface {
 
 // policy is the settings of a run.
 type policy struct {
-	name, spec   string
-	lowersMemory bool
+	name, spec                   string
+	lowersMemory, controlsLimits bool
+	// aggressive tunes every HPA, and lets new pods leave Guaranteed.
+	aggressive bool
 }
 
 const (

@@ -57,6 +57,20 @@ spec:
             description: Values for every policy in the cluster. Each field is inherited
               alone.
             properties:
+              controlledResources:
+                description: |-
+                  The resources to size. The other keeps its request and its limit.
+                  Default: [cpu, memory].
+                items:
+                  description: ControlledResource is cpu or memory.
+                  enum:
+                  - cpu
+                  - memory
+                  type: string
+                maxItems: 2
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               costPricing:
                 description: The prices behind savings estimates. A month is 730 hours.
                 properties:
@@ -734,9 +748,24 @@ spec:
                     vpa
                   rule: '[has(self.prometheus), has(self.datadog), has(self.cloudwatch),
                     has(self.vpa)].filter(set, set).size() <= 1'
+              preset:
+                description: |-
+                  A set of values for the fields that nobody has set. Aggressive turns on
+                  memory.allowDecrease, memory.oomBump, and in updateStrategy
+                  addMissingRequests, tuneHPAs and qosClass: AllowBurstable.
+                  Default: Conservative, which sets nothing.
+                enum:
+                - Conservative
+                - Aggressive
+                type: string
               updateStrategy:
                 description: Whether, when and where recommendations are applied.
                 properties:
+                  addMissingRequests:
+                    description: |-
+                      Gives a new pod the requests that its template lacks, if a node and the
+                      quotas have room. Needs initialSizing. Default: false.
+                    type: boolean
                   autoRevert:
                     description: |-
                       Takes a change back when it harms a pod: at once for an OOM kill or two
@@ -1033,6 +1062,16 @@ spec:
                       8Gi. Default: no limit.
                     pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
+                  qosClass:
+                    description: |-
+                      Keep leaves a Guaranteed pod in its class. AllowBurstable lets a new pod, a
+                      template or a file leave it: requests fall, and limits stay. No running pod
+                      is restarted for this. Pods of critical priority or with pinned cores keep
+                      their class. Default: Keep.
+                    enum:
+                    - Keep
+                    - AllowBurstable
+                    type: string
                   resizeMethod:
                     description: |-
                       InPlaceOnly evicts only as evictAfterHarm says. InPlaceOrRecreate evicts a

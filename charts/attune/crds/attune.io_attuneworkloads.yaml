@@ -239,6 +239,10 @@ spec:
                         memoryRequest:
                           type: string
                       type: object
+                    uncontrolled:
+                      description: Uncontrolled is the resource that controlledResources
+                        leaves out, if any.
+                      type: string
                   required:
                   - name
                   type: object
@@ -437,6 +441,20 @@ spec:
                   message:
                     description: Message names the problem and its fix.
                     type: string
+                  pinning:
+                    description: Pinning is what the kubelets' metrics say, if a Guaranteed
+                      pod with whole cores runs.
+                    properties:
+                      evidence:
+                        description: PinningEvidence says how pinned cores showed,
+                          or that they did not.
+                        type: string
+                      node:
+                        description: Node is where it was seen.
+                        type: string
+                    required:
+                    - evidence
+                    type: object
                   state:
                     description: State is empty until the first attempt ends.
                     type: string
@@ -3435,6 +3453,20 @@ spec:
                       - result
                       type: object
                     type: array
+                  pinning:
+                    description: Pinning is the evidence that the pods have cores
+                      of their own. It outlasts the pods that gave it.
+                    properties:
+                      evidence:
+                        description: PinningEvidence says how pinned cores showed,
+                          or that they did not.
+                        type: string
+                      node:
+                        description: Node is where it was seen.
+                        type: string
+                    required:
+                    - evidence
+                    type: object
                   proposed:
                     additionalProperties:
                       description: Size is one container's CPU and memory. Zero means

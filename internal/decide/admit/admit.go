@@ -56,6 +56,15 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 		r.Verdicts = append(r.Verdicts, s.Judge.Pod(gate.Proposal{Action: action, Pod: pod, From: pod.SpecResources, To: fitted.Sizes})...)
 	}
 	if !r.Verdicts.Allows() {
+		g, fitted = goal.Goal{}, shape.Fitted{Sizes: pod.Base}
+	}
+	if r.addWhatNoResizeCan(s, pod, &fitted, dest) {
+		if !sized {
+			g = goal.Goal{}
+		}
+		sized = true
+	}
+	if !r.Verdicts.Allows() {
 		r.leave()
 		return r
 	}
@@ -77,6 +86,36 @@ func Pod(s *goal.Scope, incoming *corev1.Pod) (r Result) {
 		r.Metadata.SetTrial(pod.Trial, s.Ref.Policy)
 	}
 	return r
+}
+
+// addWhatNoResizeCan lays missing requests and the Burstable class on top of a size, and reports
+// whether it did. Neither waits for a running pod to prove it, since none could.
+func (r *Result) addWhatNoResizeCan(s *goal.Scope, pod *plan.Pod, fitted *shape.Fitted, dest shape.Destination) bool {
+	dest.Present = fitted.Sizes
+	want, held := s.MissingRequests(dest.Present)
+	r.HeldValues = append(held, r.HeldValues...)
+	if len(want) == 0 {
+		want = s.OutOfGuaranteed(dest)
+	}
+	if len(want) == 0 {
+		return false
+	}
+	more := shape.Fit(want, dest)
+	if maps.Equal(more.Sizes, dest.Present) {
+		return false
+	}
+	verdicts := append(s.Judge.Workload(plan.Admit), s.Judge.Pod(gate.Proposal{Action: plan.Admit, Pod: pod, From: pod.SpecResources, To: more.Sizes})...)
+	if !verdicts.Allows() {
+		r.HeldValues = append(verdicts, r.HeldValues...)
+		return false
+	}
+	if fitted.Sizes = more.Sizes; !r.Verdicts.Allows() {
+		r.Verdicts, r.HeldValues = verdicts, slices.Concat(r.Verdicts, r.HeldValues)
+	}
+	for name, notes := range more.Adjustments {
+		fitted.Note(name, notes...)
+	}
+	return true
 }
 
 // leave says on a pod why it stays as it is.

@@ -9,6 +9,7 @@ import (
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/trial"
+	"attune.io/attune/internal/verdict"
 )
 
 type step struct {
@@ -32,7 +33,7 @@ func Close(scope *goal.Scope) plan.Result {
 	case open.Passed > 0:
 		s.Add(s.Change.Pass())
 	case s.Pods.Any(func(pod *plan.Pod) bool { return s.InOpen(pod) && pod.Trial.Active() }):
-	case s.Acts() && (s.PersistsEarly() || s.Workload.Batch && s.Judge.SizesAtCreation()):
+	case s.Acts() && (s.PersistsEarly() || s.Workload.Batch && s.Judge.SizesAtCreation()), s.awaitsRollout():
 		// Pods yet to come will try it.
 	default:
 		s.Add(s.Change.CutShort(s.whyFailed()))
@@ -82,6 +83,13 @@ func (s *step) awaitsPods() bool {
 	}
 	return s.Judge.Workload(plan.Resize).AllowsInTurn() && slices.ContainsFunc(s.lacking(s.Wanted()), func(m move) bool {
 		return !s.createdAfterValidation(m.pod) && s.inCohort(m.pod) && s.Judge.Pod(m.as(plan.Resize)).AllowsInTurn()
+	})
+}
+
+// awaitsRollout reports whether the open change can reach some pod only by its replacement.
+func (s *step) awaitsRollout() bool {
+	return s.Resizes() && s.Settings.Update.AllowBurstable && slices.ContainsFunc(s.lacking(s.Wanted()), func(m move) bool {
+		return s.Judge.Pod(m.as(plan.Resize)).Has(verdict.ReasonAwaitingRollout)
 	})
 }
 

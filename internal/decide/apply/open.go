@@ -70,12 +70,15 @@ func (s *step) consider(stepping bool, lacking []move) {
 	if action == plan.OpenForNewPods && !s.Resizes() {
 		lacking = nil
 	}
+	awaitsRollout := false
 	for _, m := range lacking {
 		m.pod.Lacking = true
 		own := s.Judge.Pod(m.as(plan.Open))
 		s.note(m, own, v1alpha1.CauseRecommendation)
 		someone = s.replaceable(m) || someone || own.Allows()
+		awaitsRollout = awaitsRollout || own.Has(verdict.ReasonAwaitingRollout)
 	}
+	someone = someone || awaitsRollout && action == plan.Open && s.reachesNewPods()
 	if action == plan.Open && verdicts.Allows() && s.Pods.None() {
 		s.Note(nil, verdict.Wait(v1alpha1.ReasonAwaitingNewPod, "No pod is running. The next one is resized once it is ready."))
 	}

@@ -87,7 +87,7 @@ func Start(s *goal.Scope) (out plan.Result) {
 		}
 		starting := s.Managed(pod.Base)
 		maps.DeleteFunc(starting, func(name string, has v1alpha1.Size) bool {
-			return has.CPURequest == 0 || !s.Now.Before(pod.StartedAt(name).Add(duration))
+			return has.CPURequest == 0 || s.Settings.For(name).CPU.Uncontrolled || !s.Now.Before(pod.StartedAt(name).Add(duration))
 		})
 		until, old := deadline(s, pod, starting), pod.Boost
 		if len(starting) > 0 && (old == nil || !old.Ended || until.After(old.Until) && until.Add(-duration).After(old.At)) {

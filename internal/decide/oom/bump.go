@@ -30,7 +30,8 @@ func Bump(s *goal.Scope) (out plan.Result) {
 		if !s.Resizes() || pod.Taken || pod.In(trial.Reverting, trial.Withdrawing) || s.State.Undo != "" {
 			continue
 		}
-		to := floors.Raise(pod.Size(), s.Destination(pod))
+		dest := s.Destination(pod)
+		to := s.WithinClass(floors.Raise(pod.Size(), dest), dest)
 		if !pod.Has(to) && !maps.Equal(to, pod.Base) && !(pod.In(trial.Applying) && pod.Sent() && !pod.Stalled()) {
 			pod.Lacking = true
 			out.Add(bumpPod(s, floors, gate.Propose(plan.Bump, pod, to)))

@@ -29,7 +29,7 @@ func NoticeKills(s *goal.Scope) (out plan.Result) {
 	}
 	for _, pod := range s.Pods {
 		for c := range workload.Containers(&pod.Spec) {
-			if kill, killed := pod.LastOOMKill(c.Name); killed && s.Manages(c.Name) && isNewKill(s, pod, c.Name, kill) {
+			if kill, killed := pod.LastOOMKill(c.Name); killed && s.Settings.Controls(c.Name, size.Memory) && isNewKill(s, pod, c.Name, kill) {
 				out.Add(raiseFloor(s, pod, c.Name, kill))
 			}
 		}

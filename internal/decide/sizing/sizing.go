@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/shape"
+	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -99,11 +100,17 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 		_, has := recommended[name]
 		return !has && s.Floors().Of(name).Request == 0
 	})
+	keepUncontrolled(s, wanted)
 	advised := advice.Of(s, wanted, advice.Options{})
 
 	containers := make([]v1alpha1.ContainerSizes, len(names))
 	for i, name := range names {
 		c := v1alpha1.ContainerSizes{Name: name, Template: s.State.Template[name], Current: current[name]}
+		for _, r := range size.Resources {
+			if !s.Settings.Controls(name, r) {
+				c.Uncontrolled = r
+			}
+		}
 		if pod := s.Pods.First(func(pod *plan.Pod) bool { return putOff(pod, name) }); pod != nil {
 			c.Pending = new(pod.SpecResources[name])
 		}
@@ -114,6 +121,15 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 		containers[i] = c
 	}
 	return containers, advised.Savings
+}
+
+// keepUncontrolled suggests the template's own values for what the policy leaves alone, whatever the pods have.
+func keepUncontrolled(s *goal.Scope, wanted v1alpha1.Sizes) {
+	for name, r := range sparse.Values(wanted) {
+		if !s.Settings.Controls(name, r) {
+			wanted[name] = wanted[name].With(r, 0, 0)
+		}
+	}
 }
 
 // unboosted returns the size that a pod really has, less a boost that will end.

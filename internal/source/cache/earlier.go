@@ -18,6 +18,7 @@ type earlierStart struct {
 // WantStarts makes the next refresh also read the starts that a request needs from
 // before the window. Each is read once.
 func (w *Window) WantStarts(request *usage.Request, now time.Time) {
+	w.pinnable = len(request.Pinnable) > 0
 	held := w.earlier
 	w.earlier = nil
 	for _, ticks := range request.EarlierStarts(w.whole(now)) {

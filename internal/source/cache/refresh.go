@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -32,6 +33,7 @@ type Delivery func(index int, samples usage.Samples, err error)
 // held. No window keeps more than maxSeries series of a signal.
 func Refresh(ctx context.Context, source usage.Source, now time.Time, windows []*Window, maxSeries int, deliver Delivery) {
 	r := refresh{source: source, now: now, windows: windows, maxSeries: maxSeries, deliver: deliver}
+	r.pinning = sync.OnceValue(func() usage.PinningNodes { return r.readPinning(ctx) })
 	var running errgroup.Group
 	running.SetLimit(parallelReads)
 	for _, next := range r.plan() {
@@ -51,6 +53,17 @@ type refresh struct {
 	deliver   Delivery
 	// outage is a failure that further reads would only wait for, or worsen.
 	outage atomic.Pointer[usage.Error]
+	// pinning is read once for all windows, if any needs it.
+	pinning func() usage.PinningNodes
+}
+
+func (r *refresh) readPinning(ctx context.Context) usage.PinningNodes {
+	reader, able := r.source.(usage.PinningReader)
+	if !able {
+		return usage.PinningNodes{}
+	}
+	names, err := reader.PinningNodes(ctx, r.now)
+	return usage.PinningNodes{Names: names, Failed: err != nil}
 }
 
 // read is some windows that need the same ticks.
@@ -119,6 +132,9 @@ func (r *refresh) run(ctx context.Context, one read) {
 		}
 		if len(answer.Warnings) == 0 {
 			answer.Warnings = recent[at].Warnings
+		}
+		if w.pinning = (usage.PinningNodes{}); w.pinnable {
+			w.pinning = r.pinning()
 		}
 		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, recent[at].Series, r.maxSeries)), nil)
 	}

@@ -36,6 +36,9 @@ type Window struct {
 	recent []usage.Series
 	// earlier holds the starts before the window, as far as they have been read.
 	earlier []earlierStart
+	// pinning is from the last read, if the request was pinnable then.
+	pinnable bool
+	pinning  usage.PinningNodes
 	// nonFinite is from the last answer alone.
 	nonFinite  []usage.SeriesID
 	incomplete *incomplete
@@ -88,7 +91,7 @@ func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(s
 func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
 	samples := usage.Samples{
 		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling), Discovery: usage.DiscoveryOf(source),
-		Series: series, Recent: w.recent, NonFinite: w.nonFinite,
+		Series: series, Recent: w.recent, Pinning: w.pinning, NonFinite: w.nonFinite,
 	}
 	for _, start := range w.earlier {
 		samples.Earlier = append(samples.Earlier, start.series...)

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/wire"
@@ -144,4 +146,32 @@ func (s *Source) Retention(ctx context.Context) (retention time.Duration, err er
 		return nil
 	})
 	return retention, err
+}
+
+// Only the static policy moves either. The gauge is new in Kubernetes 1.32, and unlike
+// the counter it outlasts a restart of the kubelet.
+const (
+	pinningRequestsMetric = "kubelet_cpu_manager_pinning_requests_total"
+	exclusiveCPUsMetric   = "kubelet_cpu_manager_exclusive_cpu_allocation_count"
+)
+
+// nodeLabels are those in which the usual scrape configurations name a kubelet's node.
+var nodeLabels = []string{"node", "kubernetes_io_hostname", instanceLabel}
+
+// PinningNodes implements usage.PinningReader.
+func (s *Source) PinningNodes(ctx context.Context, at time.Time) (sets.Set[string], error) {
+	positive := func(metric string) string {
+		return over("last_over_time", selector(metric, s.withMatchers()), time.Hour) + ">0"
+	}
+	names := sets.New[string]()
+	query := aggregate("max", nodeLabels, positive(pinningRequestsMetric)+" or "+positive(exclusiveCPUsMetric))
+	err := s.instant(ctx, "pinning", query, at, func(labels map[string]string, _ float64) {
+		for _, label := range nodeLabels {
+			names.Insert(labels[label])
+		}
+		if host, _, err := net.SplitHostPort(labels[instanceLabel]); err == nil {
+			names.Insert(host)
+		}
+	})
+	return names.Delete(""), err
 }

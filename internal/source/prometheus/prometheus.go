@@ -66,6 +66,7 @@ type Source struct {
 
 var _ interface {
 	usage.Source
+	usage.PinningReader
 	usage.RecentReader
 	usage.StrainReader
 	usage.ThrottleChecker

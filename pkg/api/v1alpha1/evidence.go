@@ -33,6 +33,9 @@ type Measurement struct {
 	// Discovery is set when the server was found rather than named.
 	// +optional
 	Discovery Discovery `json:"discovery,omitzero"`
+	// Pinning is what the kubelets' metrics say, if a Guaranteed pod with whole cores runs.
+	// +optional
+	Pinning Pinning `json:"pinning,omitzero"`
 }
 
 // Discovery is the choice of a Prometheus for a policy that names none.

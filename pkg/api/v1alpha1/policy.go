@@ -25,7 +25,7 @@ type AttunePolicy struct {
 	// Which workloads to size, and how. Only targetRef is required. Every other
 	// field takes the first value found in: a containerPolicies entry, this
 	// policy, its runtimeProfile, the namespace's AttuneNamespaceDefaults, the
-	// cluster's AttuneDefaults, the built-in default.
+	// cluster's AttuneDefaults, the preset, the built-in default.
 	Spec AttunePolicySpec `json:"spec"`
 	// A summary of the policy's AttuneWorkload records, written by the agent.
 	// +optional
@@ -81,6 +81,16 @@ type AttunePolicySpec struct {
 
 // Inheritable holds the fields that a policy can take from defaults.
 type Inheritable struct {
+	// A set of values for the fields that nobody has set. Aggressive turns on
+	// memory.allowDecrease, memory.oomBump, and in updateStrategy
+	// addMissingRequests, tuneHPAs and qosClass: AllowBurstable.
+	// Default: Conservative, which sets nothing.
+	// +optional
+	Preset Preset `json:"preset,omitempty"`
+	// The resources to size. The other keeps its request and its limit.
+	// Default: [cpu, memory].
+	// +optional
+	ControlledResources ControlledResources `json:"controlledResources,omitempty"`
 	// Where usage comes from, and how much of it is read.
 	// +optional
 	MetricsSource MetricsSource `json:"metricsSource,omitzero"`
@@ -148,6 +158,9 @@ type ContainerPolicy struct {
 	// +kubebuilder:validation:MinLength=1
 	// +kubebuilder:validation:MaxLength=63
 	ContainerName string `json:"containerName"`
+	// The resources of this container to size.
+	// +optional
+	ControlledResources ControlledResources `json:"controlledResources,omitempty"`
 	// How this container's CPU is sized. limitMultiplier, surge and
 	// startupBoost are set for the whole policy.
 	// +optional

@@ -78,6 +78,16 @@ type UpdateStrategy struct {
 	// needs the value enabled. Default: true under OneShot, Canary and Auto.
 	// +optional
 	InitialSizing *bool `json:"initialSizing,omitempty"`
+	// Keep leaves a Guaranteed pod in its class. AllowBurstable lets a new pod, a
+	// template or a file leave it: requests fall, and limits stay. No running pod
+	// is restarted for this. Pods of critical priority or with pinned cores keep
+	// their class. Default: Keep.
+	// +optional
+	QoSClass QoSClassPolicy `json:"qosClass,omitempty"`
+	// Gives a new pod the requests that its template lacks, if a node and the
+	// quotas have room. Needs initialSizing. Default: false.
+	// +optional
+	AddMissingRequests *bool `json:"addMissingRequests,omitempty"`
 	// Writes sizes to the workload's pod template, which starts a rollout.
 	// +optional
 	TemplatePersistence *TemplatePersistence `json:"templatePersistence,omitempty"`

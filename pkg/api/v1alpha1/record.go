@@ -160,6 +160,9 @@ type ContainerSizes struct {
 	// Held lists the resources that a gate keeps out of Suggested.
 	// +optional
 	Held []HeldSize `json:"held,omitempty"`
+	// Uncontrolled is the resource that controlledResources leaves out, if any.
+	// +optional
+	Uncontrolled corev1.ResourceName `json:"uncontrolled,omitempty"`
 	// Adjustments say why Next differs from the receipt's request.
 	// +optional
 	Adjustments []Adjustment `json:"adjustments,omitempty"`

@@ -42,6 +42,9 @@ type State struct {
 	// pod are in its annotations.
 	// +optional
 	ManualRaises []ManualRaise `json:"manualRaises,omitempty"`
+	// Pinning is the evidence that the pods have cores of their own. It outlasts the pods that gave it.
+	// +optional
+	Pinning Pinning `json:"pinning,omitzero"`
 	// Accepted is the last size that passed observation.
 	// +optional
 	Accepted *Accepted `json:"accepted,omitempty"`
@@ -168,6 +171,7 @@ const (
 	CauseRequestMoved   ChangeCause = "RequestMoved"
 	CauseBackUp         ChangeCause = "BackUp"
 	CauseHarm           ChangeCause = "Harm"
+	CauseUnscheduled    ChangeCause = "Unscheduled"
 	CauseUndo           ChangeCause = "Undo"
 )
 

@@ -21,6 +21,11 @@ import (
 func notesOf(status *v1alpha1.AttuneWorkloadStatus, d *preview.Decision, now time.Time) []explain.Note {
 	notes := slices.Concat(stateNotes(&status.State, now), summary.ReceiptNotes(status.Receipt), summary.HeldNotes(status))
 	for _, c := range status.Containers {
+		if c.Uncontrolled != "" {
+			notes = append(notes, explain.Note{
+				Container: c.Name, Resource: c.Uncontrolled, Reason: summary.NoteUncontrolled, Message: "It is left alone: controlledResources does not name it.",
+			})
+		}
 		for _, adjustment := range c.Adjustments {
 			notes = append(notes, explain.Note{
 				Container: c.Name, Resource: adjustment.Resource, Reason: adjustment.Reason, Warning: true, Message: adjustment.Message,

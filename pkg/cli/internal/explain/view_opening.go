@@ -88,6 +88,9 @@ func (v *view) printKept(p *ui.Printer, w *explain.Workload) {
 // keptBy is empty for a request that moves, or that is what its usage calls for.
 func (v *view) keptBy(w *explain.Workload, c *explain.ContainerRecommendation, r size.Resource) string {
 	d, current := w.Receipt.Derivation(c.Name, r), c.Current.Request(r)
+	if c.Uncontrolled == r {
+		return ": controlledResources leaves it out"
+	}
 	// Under an open change, the baseline is the size that the pods have left.
 	if d == nil || c.Next == nil || c.Next.Request(r) != current || d.Next == current && d.Baseline != current {
 		return ""

@@ -64,6 +64,8 @@ func HoldsOf(s proposal.Subject, connection ui.Connection) (holds []explain.Hold
 func StateOf(c *explain.ContainerRecommendation, r size.Resource) explain.AdviceState {
 	_, recommended := c.Confidence[r]
 	switch {
+	case c.Uncontrolled == r:
+		return explain.StateUncontrolled
 	case slices.ContainsFunc(c.Held, func(h v1alpha1.HeldSize) bool { return h.Resource == r }):
 		return explain.StateHeld
 	case c.Suggested == nil:

@@ -28,6 +28,7 @@ const (
 	NoteOOMFloor       v1alpha1.Reason = "OOMFloor"
 	NotePending        v1alpha1.Reason = "Pending"
 	NoteExcluded       v1alpha1.Reason = "Excluded"
+	NoteUncontrolled   v1alpha1.Reason = "Uncontrolled"
 	NoteCanary         v1alpha1.Reason = "Canary"
 	NoteBoost          v1alpha1.Reason = "StartupBoost"
 	NoteBackoff        v1alpha1.Reason = "Backoff"
