@@ -141,13 +141,13 @@ func (a *Advice) price(want v1alpha1.Sizes, forced bool) {
 		pods, sizes[pod.Pod] = append(pods, pod.Pod), pod.Size()
 	}
 	worth := func(to v1alpha1.Sizes) v1alpha1.WorkloadSavings {
-		return savings.Of(s.Workload, pods, func(pod *workload.Pod) v1alpha1.Sizes { return sizes[pod] }, to, s.Settings.Prices)
+		return savings.Of(s.Workload, pods, func(pod *workload.Pod) v1alpha1.Sizes { return sizes[pod] }, to, savings.RatesOf(s.Settings.Prices, s.Receipt))
 	}
 	given := sparse.Pick(a.To, want)
 	for i := range a.Held {
 		h := &a.Held[i]
 		h.Worth = worth(v1alpha1.Sizes{h.Container: h.To})
-		h.Worth.CPUTotal, h.Worth.MemoryTotal, h.Worth.Note = 0, 0, ""
+		h.Worth.CPUTotal, h.Worth.MemoryTotal, h.Worth.MeanCostMicros, h.Worth.Note = 0, 0, 0, ""
 		if !forced {
 			sparse.Set(given, h.Container, h.Resource, 0, 0)
 		}

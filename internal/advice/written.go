@@ -43,5 +43,5 @@ func (a *Advice) PodChange() (change Change, grows bool) {
 
 // TemplateSavings prices a size against the template, since pods may have been resized in place already.
 func (a *Advice) TemplateSavings(to v1alpha1.Sizes) v1alpha1.WorkloadSavings {
-	return savings.OfTemplate(a.scope.Workload, a.Savings.Billing, to, a.scope.Settings.Prices)
+	return savings.OfTemplate(a.scope.Workload, a.Savings.Billing, to, savings.RatesOf(a.scope.Settings.Prices, a.scope.Receipt))
 }

@@ -25,7 +25,7 @@ func TestOnlyWhatABillByThePodWouldShowIsSaved(t *testing.T) {
 	}
 	autopilot := on("gk3-shop-pool-2-1a2b3c4d-x7k9")
 	fargate := func(pod *corev1.Pod) { pod.Labels = map[string]string{"eks.amazonaws.com/fargate-profile": "shop"} }
-	prices := settings.BuiltIn().Prices
+	prices := savings.Rates{Prices: settings.BuiltIn().Prices}
 	for _, c := range []struct {
 		name     string
 		place    func(*corev1.Pod)

@@ -4,6 +4,7 @@ package savings
 import (
 	"fmt"
 	"maps"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -13,51 +14,81 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
+const (
+	milli = 1000
+	// steadyReplicas is how far the mean may be from today's pods and still be priced as
+	// those. Rollouts and missed scrapes move it that much.
+	steadyReplicas = 5 * size.Percent
+)
+
+// Rates turns requests into money.
+type Rates struct {
+	settings.Prices
+
+	// MeanPods is how many pods ran over the window, or 0 to price today's.
+	MeanPods v1alpha1.MilliPods
+}
+
+// RatesOf takes the pods that ran from a receipt, which may be nil.
+func RatesOf(prices settings.Prices, receipt *v1alpha1.Receipt) Rates {
+	if receipt == nil {
+		return Rates{Prices: prices}
+	}
+	return Rates{prices, receipt.Evidence.MeanPods}
+}
+
 // Of compares what the live pods reserve at their current size with what they
 // would reserve at to. A pod counts as the scheduler counts it, so a request
 // that an init container outweighs frees nothing. With no live pod, the template
 // stands for each replica. A zero request in to leaves that resource as it is.
-// The money follows what the provider bills, where that is by the pod.
-func Of(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes,
-	to v1alpha1.Sizes, prices settings.Prices,
-) v1alpha1.WorkloadSavings {
-	return (&tally{billing: billingOf(w, pods)}).over(w, pods, current, to, prices)
+// The money is for the pods that ran, and follows what the provider bills, where that is by the pod.
+func Of(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes, to v1alpha1.Sizes, rates Rates) v1alpha1.WorkloadSavings {
+	return (&tally{billing: billingOf(w, pods)}).over(w, pods, current, to, rates)
 }
 
 // Waste is Of for a pod whose own request falls to what its containers need.
-func Waste(w *workload.Workload, pods []*workload.Pod, to v1alpha1.Sizes, prices settings.Prices) v1alpha1.WorkloadSavings {
+func Waste(w *workload.Workload, pods []*workload.Pod, to v1alpha1.Sizes, rates Rates) v1alpha1.WorkloadSavings {
 	current := func(pod *workload.Pod) v1alpha1.Sizes { return pod.StatusResources }
-	return (&tally{billing: billingOf(w, pods), lowersPods: true}).over(w, pods, current, to, prices)
+	return (&tally{billing: billingOf(w, pods), lowersPods: true}).over(w, pods, current, to, rates)
 }
 
-func (t *tally) over(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes,
-	to v1alpha1.Sizes, prices settings.Prices,
-) v1alpha1.WorkloadSavings {
+func (t *tally) over(w *workload.Workload, pods []*workload.Pod, current func(*workload.Pod) v1alpha1.Sizes, to v1alpha1.Sizes, rates Rates) v1alpha1.WorkloadSavings {
 	for _, pod := range pods {
 		if pod.Live() {
 			t.add(&pod.Spec, current(pod), to, 1)
 		}
 	}
-	if t.pods == 0 {
-		t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
+	if t.pods > 0 {
+		return t.priced(w, rates)
 	}
-	return t.priced(w, prices)
+	s := t.ofTemplate(w, to, rates)
+	s.Idle = w.Batch
+	return s
 }
 
 // OfTemplate is Of with the template standing for each replica. Only pods show the billing.
-func OfTemplate(w *workload.Workload, billing v1alpha1.Billing, to v1alpha1.Sizes, prices settings.Prices) v1alpha1.WorkloadSavings {
-	t := tally{billing: billing}
-	t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
-	return t.priced(w, prices)
+func OfTemplate(w *workload.Workload, billing v1alpha1.Billing, to v1alpha1.Sizes, rates Rates) v1alpha1.WorkloadSavings {
+	return (&tally{billing: billing}).ofTemplate(w, to, rates)
+}
+
+func (t *tally) ofTemplate(w *workload.Workload, to v1alpha1.Sizes, rates Rates) v1alpha1.WorkloadSavings {
+	if w.Replicas > 0 || rates.MeanPods == 0 {
+		t.add(&w.Template.Spec, w.TemplateSizes(), to, int64(w.Replicas))
+		return t.priced(w, rates)
+	}
+	// It is scaled to zero now, so it requests nothing, and still costs money at other times.
+	t.add(&w.Template.Spec, w.TemplateSizes(), to, 1)
+	t.scaledToZero = true
+	return t.priced(w, rates)
 }
 
 // tally sums the requests of pods, and what they are billed for.
 type tally struct {
-	billing           v1alpha1.Billing
-	pods              int64
-	requested, billed move
-	note              string
-	lowersPods        bool
+	billing                  v1alpha1.Billing
+	pods                     int64
+	requested, billed        move
+	note                     string
+	lowersPods, scaledToZero bool
 }
 
 // move is a total before and after.
@@ -92,7 +123,7 @@ func (t *tally) add(spec *corev1.PodSpec, from, to v1alpha1.Sizes, pods int64) {
 	}
 }
 
-func (t *tally) priced(w *workload.Workload, prices settings.Prices) v1alpha1.WorkloadSavings {
+func (t *tally) priced(w *workload.Workload, rates Rates) v1alpha1.WorkloadSavings {
 	total, less, more := t.requested.before, t.requested.reduction(), t.requested.increase()
 	s := v1alpha1.WorkloadSavings{
 		CPUTotal: v1alpha1.Millicores(total.cpu), CPUReduction: v1alpha1.Millicores(less.cpu), CPUIncrease: v1alpha1.Millicores(more.cpu),
@@ -108,10 +139,20 @@ func (t *tally) priced(w *workload.Workload, prices settings.Prices) v1alpha1.Wo
 	if s.Note == "" && (t.billed.reduction() != less || t.billed.increase() != more) {
 		s.Note = fmt.Sprintf("%s rounds each pod up to a size that it bills, and the monthly figure follows that", t.billing)
 	}
+	if t.scaledToZero {
+		s = v1alpha1.WorkloadSavings{Note: s.Note, Billing: s.Billing}
+	}
 	monthly := func(a amounts) int64 {
-		return prices.MonthlyMicros(size.CPU, a.cpu) + prices.MonthlyMicros(size.Memory, a.memory)
+		return rates.MonthlyMicros(size.CPU, a.cpu) + rates.MonthlyMicros(size.Memory, a.memory)
 	}
 	s.MonthlySavingsMicros, s.MonthlyIncreaseMicros = monthly(t.billed.reduction()), monthly(t.billed.increase())
+	if mean, today := int64(rates.MeanPods), t.pods*milli; t.scaledToZero || mean > 0 && max(mean-today, today-mean) > steadyReplicas.Of(today) {
+		ran := func(micros int64) int64 { return size.MulDivDown(micros, mean, today) }
+		s.MonthlySavingsMicros, s.MonthlyIncreaseMicros, s.MeanCostMicros = ran(s.MonthlySavingsMicros), ran(s.MonthlyIncreaseMicros), ran(monthly(t.requested.before))
+		if s.MonthlySavingsMicros+s.MonthlyIncreaseMicros > 0 {
+			s.Note = strings.TrimPrefix(fmt.Sprintf("%s; priced for the %s pods that ran on average", s.Note, size.RatioOf(mean, milli)), "; ")
+		}
+	}
 	return s
 }
 
@@ -180,8 +221,19 @@ func Add(total *v1alpha1.WorkloadSavings, status *v1alpha1.AttuneWorkloadStatus)
 	}
 }
 
-// Sum adds any savings to a total.
+// Trusted keeps only the present requests of savings that rest on no fresh data.
+func Trusted(s v1alpha1.WorkloadSavings, m v1alpha1.Measurement) v1alpha1.WorkloadSavings {
+	if m.State == v1alpha1.MeasurementFresh {
+		return s
+	}
+	return v1alpha1.WorkloadSavings{CPUTotal: s.CPUTotal, MemoryTotal: s.MemoryTotal, Idle: s.Idle}
+}
+
+// Sum adds savings to a total, unless they are of a run that is not under way.
 func Sum(total *v1alpha1.WorkloadSavings, s v1alpha1.WorkloadSavings) {
+	if s.Idle {
+		return
+	}
 	total.CPUTotal += s.CPUTotal
 	total.CPUReduction += s.CPUReduction
 	total.CPUIncrease += s.CPUIncrease

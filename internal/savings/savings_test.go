@@ -43,9 +43,54 @@ func TestSavings(t *testing.T) {
 		for _, spec := range c.pods {
 			pods = append(pods, workload.NewPod(&corev1.Pod{Spec: *podspec.Spec(spec)}))
 		}
-		got := savings.Of(w, pods, func(p *workload.Pod) v1alpha1.Sizes { return p.StatusResources }, podspec.Sizes(c.to), settings.BuiltIn().Prices)
+		got := savings.Of(w, pods, func(p *workload.Pod) v1alpha1.Sizes { return p.StatusResources }, podspec.Sizes(c.to), savings.Rates{Prices: settings.BuiltIn().Prices})
 		if diff := cmp.Diff(c.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
+		}
+	}
+}
+
+func TestMoneyIsForThePodsThatRan(t *testing.T) {
+	t.Parallel()
+	// Each pod frees one of its two cores.
+	const core = 22_630_000
+	for _, c := range []struct {
+		name        string
+		today       int32
+		mean        v1alpha1.MilliPods
+		saved, cost int64
+	}{
+		{"a spike", 15, 2000, 2 * core, 4 * core},
+		{"a trough", 2, 7500, 7.5 * core, 15 * core},
+		{"scaled to zero for the night", 0, 500, core / 2, core},
+		{"a rollout's overlap", 3, 3020, 3 * core, 0},
+		{"a backend that counts no pods", 3, 0, 3 * core, 0},
+		{"never ran", 0, 0, 0, 0},
+	} {
+		w := &workload.Workload{Replicas: c.today, Template: corev1.PodTemplateSpec{Spec: *podspec.Spec("2")}}
+		var pods []*workload.Pod
+		for range c.today {
+			pods = append(pods, workload.NewPod(&corev1.Pod{Spec: w.Template.Spec}))
+		}
+		rates := savings.Rates{Prices: settings.BuiltIn().Prices, MeanPods: c.mean}
+		got := savings.Waste(w, pods, podspec.Sizes("1"), rates)
+		if got.MonthlySavingsMicros != c.saved || got.MeanCostMicros != c.cost || (got.Note != "") != (c.cost > 0) || got.CPUReduction != v1alpha1.Millicores(1000*c.today) {
+			t.Errorf("%s: got %+v, want a saving of %d and a cost of %d", c.name, got, c.saved, c.cost)
+		}
+		if proposed := savings.OfTemplate(w, "", podspec.Sizes("1"), rates); proposed != got {
+			t.Errorf("%s: the template gives %+v, and the pods %+v", c.name, proposed, got)
+		}
+	}
+}
+
+func TestAJobCountsInATotalOnlyWhileItRuns(t *testing.T) {
+	t.Parallel()
+	w := &workload.Workload{Replicas: 1, Batch: true, Template: corev1.PodTemplateSpec{Spec: *podspec.Spec("4")}}
+	for want, pods := range map[v1alpha1.Millicores][]*workload.Pod{0: nil, 4000: {workload.NewPod(&corev1.Pod{Spec: w.Template.Spec})}} {
+		var total v1alpha1.WorkloadSavings
+		one := savings.Waste(w, pods, podspec.Sizes("1"), savings.Rates{})
+		if savings.Sum(&total, one); total.CPUTotal != want || one.CPUTotal != 4000 {
+			t.Errorf("with %d pods a run has %s, and the total %s", len(pods), one.CPUTotal, total.CPUTotal)
 		}
 	}
 }

@@ -47,12 +47,15 @@ func evidenceOf(samples Samples, request Request, summarize summarizer) *v1alpha
 	recent := Tracks(Samples{Range: r.From(r.Last), Series: samples.Recent},
 		Request{Spec: Spec{Sampling: Sampling{Aggregation: v1alpha1.AggregationNone}}, LargestNode: request.LargestNode})
 	earlier := Tracks(Samples{Range: r.withTicks(0, r.Last), Series: samples.Earlier}, request)
+	var replicas replicaCount
 	for own := range Groups(Tracks(samples, request), func(a, b Track) bool { return a.Container == b.Container }) {
 		c := container{name: own[0].Container, own: own, recent: recent, earlier: earlier, r: r, request: &request}
-		if found := c.evidence(summarize); found.CPU != nil || found.Memory != nil {
-			evidence.Containers = append(evidence.Containers, found)
+		life := c.life()
+		if found := c.evidence(life, summarize); found.CPU != nil || found.Memory != nil {
+			evidence.Containers, replicas = append(evidence.Containers, found), replicas.longer(c.replicas(life))
 		}
 	}
+	evidence.MeanPods = replicas.mean()
 	return evidence
 }
 
@@ -69,8 +72,7 @@ type container struct {
 // series returns the largest value of a signal at each tick.
 func (c *container) series(signal Signal) Series { return find(c.own, c.name, signal).Highest() }
 
-func (c *container) evidence(summarize summarizer) v1alpha1.ContainerEvidence {
-	life := c.life()
+func (c *container) evidence(life life, summarize summarizer) v1alpha1.ContainerEvidence {
 	measured, memory := find(c.own, c.name, CPU), find(c.own, c.name, Memory)
 	cpu := withoutZeros(measured)
 	found := v1alpha1.ContainerEvidence{

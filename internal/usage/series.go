@@ -46,6 +46,8 @@ const (
 	// share of the time that its run lasted within the period.
 	Waiting
 	ThrottledTime
+	// Pods is how many pods ran the container, at the last tick of each StrainPeriod.
+	Pods
 )
 
 // IsMark reports whether a signal marks events, and so has few values.
@@ -74,7 +76,7 @@ func SignalOf(r size.Resource) Signal {
 func (s Signal) String() string {
 	return [...]string{
 		"cpu", "memory", "scrapes", "throttle", GivenCPU: "cpu", GivenMemory: "memory",
-		Began: "starts", AfterBegan: "starts", Ended: "starts", Kills: "kills", Waiting: "pressure", ThrottledTime: "throttle",
+		Began: "starts", AfterBegan: "starts", Ended: "starts", Kills: "kills", Waiting: "pressure", ThrottledTime: "throttle", Pods: "pods",
 	}[s.Base()]
 }
 

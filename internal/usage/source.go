@@ -130,6 +130,8 @@ func (s Sampling) Wants(signal Signal, w Workload) bool {
 	switch signal {
 	case Scrapes:
 		return w.Batch
+	case Pods:
+		return !w.Batch && !s.NoMarks
 	case BusiestCPU, BusiestMemory:
 		return s.Averages(signal.Base()) && !s.ByPod(signal.Base())
 	default:

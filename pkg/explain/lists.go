@@ -81,12 +81,18 @@ type Savings struct {
 	Errors []ClusterError `json:"errors,omitempty"`
 }
 
-// SavingsGroup is the total of a namespace, a policy or a workload.
-type SavingsGroup struct {
-	Context   string `json:"context,omitempty"`
+// Group is a row of --by.
+type Group struct {
+	Context string `json:"context,omitempty"`
+	// Namespace is empty for a label's value, which spans namespaces.
 	Namespace string `json:"namespace"`
-	// Name is a policy's, or a workload's as kind/name. A namespace has none.
-	Name  string `json:"name,omitempty"`
+	// Name is a namespace's, a policy's, a workload's as kind/name, or a label's value.
+	Name string `json:"name"`
+}
+
+// SavingsGroup is the total of a group.
+type SavingsGroup struct {
+	Group `json:",inline"`
 	Total `json:",inline"`
 }
 

@@ -14,8 +14,9 @@ type Scan struct {
 	Sources []ScanSource `json:"sources"`
 	// Workloads is in the order of --sort-by, and cut at --top.
 	Workloads []ScannedWorkload `json:"workloads"`
-	// Total sums the savings of every scanned workload, and Waste the waste of all
-	// but the Jobs and CronJobs that have no pod.
+	// Groups is set by --by, with the largest waste first. --top does not cut it.
+	Groups []ScanGroup `json:"groups,omitzero"`
+	// Total sums the savings of every scanned workload, and Waste their waste.
 	Total Total                    `json:"total"`
 	Waste v1alpha1.WorkloadSavings `json:"waste"`
 	// Held adds up what the gates keep out of Total, with the largest saving first.
@@ -26,6 +27,14 @@ type Scan struct {
 	AtRisk int `json:"atRisk"`
 	// Skipped lists what could not be read, or has opted out.
 	Skipped []string `json:"skipped,omitempty"`
+}
+
+// ScanGroup holds a group's share of a scan's totals.
+type ScanGroup struct {
+	SavingsGroup `json:",inline"`
+
+	Waste  v1alpha1.WorkloadSavings `json:"waste"`
+	AtRisk int                      `json:"atRisk"`
 }
 
 // ScanSource is a backend, and how far back it was asked.
@@ -42,6 +51,8 @@ type ScanSource struct {
 type ScannedWorkload struct {
 	Recommendation `json:",inline"`
 
+	// Group is the name of its group, under --by.
+	Group string `json:"group,omitempty"`
 	// Waste is Savings at the targets, where Savings is at the suggested sizes.
 	// They differ mainly by the memory that allowDecrease keeps.
 	Waste v1alpha1.WorkloadSavings `json:"waste"`

@@ -50,7 +50,7 @@ var rows = [][]layer{
 	{{"pkg/cli/internal/session", false}, {"pkg/cli/internal/chart", false}},
 	{{"pkg/cli/internal/page", false}, {"pkg/cli/internal/cmdline", false}, {"pkg/cli/internal/summary", false}},
 	{{"pkg/cli/internal/selection", false}, {"pkg/cli/internal/render", false}, {"pkg/cli/internal/spend", false}},
-	{{"pkg/cli/internal/policyfile", false}},
+	{{"pkg/cli/internal/policyfile", false}, {"pkg/cli/internal/grouping", false}},
 	{{"pkg/cli/internal/preview", false}, {"pkg/cli/internal/templates", false}},
 	{{"pkg/cli/internal/survey", false}, {"pkg/cli/internal/whatif", false}},
 	// The plugin's command families share a row, so that none imports another.

@@ -1585,6 +1585,11 @@ spec:
                                 - name
                                 type: object
                               type: array
+                            meanPodsMilli:
+                              description: MeanPods is how many pods ran on average,
+                                in thousandths. Only prices depend on it.
+                              format: int64
+                              type: integer
                             partial:
                               description: Partial is set when the backend said that
                                 data may be missing.
@@ -2718,6 +2723,11 @@ spec:
                           - name
                           type: object
                         type: array
+                      meanPodsMilli:
+                        description: MeanPods is how many pods ran on average, in
+                          thousandths. Only prices depend on it.
+                        format: int64
+                        type: integer
                       partial:
                         description: Partial is set when the backend said that data
                           may be missing.
@@ -2786,6 +2796,16 @@ spec:
                   cpuTotal:
                     description: CPUTotal is what the pods request now.
                     type: string
+                  idle:
+                    description: Idle is set for a Job or CronJob with no pod. Its
+                      amounts are one run's, and count in no total.
+                    type: boolean
+                  meanCostMicros:
+                    description: |-
+                      MeanCostMicros is set where the money is for the pods that ran over the window,
+                      since today's are more or fewer. It is what their requests cost in a month.
+                    format: int64
+                    type: integer
                   memoryIncrease:
                     type: string
                   memoryReduction:
@@ -4786,6 +4806,11 @@ spec:
                               - name
                               type: object
                             type: array
+                          meanPodsMilli:
+                            description: MeanPods is how many pods ran on average,
+                              in thousandths. Only prices depend on it.
+                            format: int64
+                            type: integer
                           partial:
                             description: Partial is set when the backend said that
                               data may be missing.

@@ -96,6 +96,9 @@ func (s *Sorter) Finish() []usage.Answer {
 	for i := range s.Answers {
 		all := usage.Join(s.Answers[i].Series, s.Range(usage.Memory))
 		all = append(all, s.startsIn(all)...)
+		if s.query.Wants(usage.Pods, s.query.Workloads[i]) {
+			all = append(all, s.podsIn(all)...)
+		}
 		for n, series := range all {
 			if series.Signal == usage.Scrapes {
 				all[n] = summedOver(series, int(s.query.Range.Ticks(usage.RunLookback)))
@@ -128,6 +131,31 @@ func (s *Sorter) startsIn(all []usage.Series) (starts []usage.Series) {
 		}
 	}
 	return starts
+}
+
+// podsIn counts the pods that have a memory sample at the end of each period.
+func (s *Sorter) podsIn(all []usage.Series) (counts []usage.Series) {
+	r := s.query.Range
+	stride := r.Ticks(usage.StrainPeriod)
+	every := r.Every(stride)
+	read := map[usage.SeriesID][]int64{}
+	for _, series := range all {
+		id := usage.SeriesID{Container: series.Container, Cluster: series.Cluster}
+		for t := every.First; t <= every.Last && series.Signal == usage.Memory; t++ {
+			if series.At(t*stride) == usage.Gap {
+				continue
+			}
+			if read[id] == nil {
+				read[id] = slices.Repeat([]int64{usage.Gap}, every.Len())
+			}
+			read[id][t-every.First] = max(read[id][t-every.First], 0) + 1
+		}
+	}
+	for id, values := range read {
+		pods := usage.Series{SeriesID: id, First: every.First, Values: values}
+		counts = append(counts, usage.Marks(pods, usage.Pods, r, stride, pods.At))
+	}
+	return counts
 }
 
 // summedOver gives each tick the sum of the last few counts.

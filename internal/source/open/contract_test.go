@@ -60,6 +60,7 @@ func targetsOf(s *scene) map[string]int64 {
 		}
 	}
 	found["app memory peak"] = r.Evidence.Containers[0].Memory.Peak
+	found["mean pods"] = int64(r.Evidence.MeanPods)
 	return found
 }
 
@@ -67,7 +68,8 @@ func TestEveryBackendGivesTheSameTargets(t *testing.T) {
 	// Backends differ on which step gets a sample that lies on its edge.
 	const tolerance = 0.01
 	want := targetsOf(newScene(t))
-	if want["app memory peak"] != 900*size.Mi || want["app cpu target"] < 900 || want["app cpu target"] > 1500 || want["app memory points"] != 2016 {
+	if want["app memory peak"] != 900*size.Mi || want["app cpu target"] < 900 || want["app cpu target"] > 1500 || want["app memory points"] != 2016 ||
+		want["mean pods"] < 1420 || want["mean pods"] > 1440 {
 		t.Fatalf("plain Prometheus gives %v", want)
 	}
 	ways := map[string]func(*scene) *backends.Server{

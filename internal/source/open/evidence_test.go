@@ -395,7 +395,7 @@ func TestMarksReadInPiecesEqualThoseOfOneRead(t *testing.T) {
 			seen[track.Signal] = true
 		}
 	}
-	if len(seen) != 8 {
+	if len(seen) != 9 {
 		t.Errorf("saw only %v", seen)
 	}
 }

@@ -32,8 +32,8 @@ func TestAWeekWithABusyHour(t *testing.T) {
 	if c.CPU.Window.P95 != 200 || c.CPU.BusiestHour.P95 != 400 || c.Memory.BusiestHour.P99 != 500*size.Mi || c.CPU.Points != 2016 || r.Cause != "" {
 		t.Errorf("got %+v\n%+v\n%+v", r.Measurement, c.CPU, c.Memory)
 	}
-	if tracks := r.Tracks(); len(tracks) != 2 || len(tracks[0].Highest().Values) != r.Range().Len() {
-		t.Errorf("want a whole track for each resource, got %d", len(tracks))
+	if tracks := r.Tracks(); len(tracks) != 3 || tracks[2].Signal != usage.Pods || len(tracks[0].Highest().Values) != r.Range().Len() {
+		t.Errorf("want a whole track for each resource, and the pods, got %d", len(tracks))
 	}
 }
 
@@ -46,6 +46,39 @@ func TestAContainerScrapedTwiceCountsOnce(t *testing.T) {
 		if c := s.expect(s.measure(), 200, 300); c.CPU.Points != 72 || c.Memory.Points != 72 {
 			t.Errorf("%s: %d and %d points, want 72", s.settings.Metrics.PodAggregation, c.CPU.Points, c.Memory.Points)
 		}
+	}
+}
+
+func TestPodsAreCountedOverTheTimeThatIsKnown(t *testing.T) {
+	run := func(n int, from, to time.Duration) prom.Usage {
+		return between(steady(podOf("api", n), 0.2, 300), from, to)
+	}
+	for name, c := range map[string]struct {
+		usages []prom.Usage
+		// outage is when nothing was scraped.
+		outage [2]time.Duration
+		want   v1alpha1.MilliPods
+	}{
+		"a young workload":  {usages: []prom.Usage{run(0, -day, 0), run(1, -day, 0)}, want: 2000},
+		"scraped twice":     {usages: []prom.Usage{run(0, -day, 0), labelled(run(0, -day, 0), prom.Labels{"job": "cadvisor"})}, want: 1000},
+		"none for a while":  {usages: []prom.Usage{run(0, -4*day, -3*day), run(1, -day, 0)}, want: 500},
+		"an outage between": {usages: []prom.Usage{run(0, -4*day, 0)}, outage: [2]time.Duration{-3 * day, -day}, want: 1000},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			for _, u := range c.usages {
+				u.Namespace, u.Container = s.namespace, "app"
+				for _, series := range u.Series() {
+					series.Samples = slices.DeleteFunc(series.Samples, func(sample prom.Sample) bool {
+						return sample.Time.After(now.Add(c.outage[0])) && sample.Time.Before(now.Add(c.outage[1]))
+					})
+					s.server.Add(t, series)
+				}
+			}
+			if got := s.measure().Evidence.MeanPods; got < c.want-20 || got > c.want+20 {
+				t.Errorf("%d thousandths of a pod ran, want %d", got, c.want)
+			}
+		})
 	}
 }
 

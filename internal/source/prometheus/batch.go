@@ -96,6 +96,9 @@ func (r reading) batchOf(chosen []int) batch {
 	for _, a := range r.selectorGroups(chosen) {
 		matchers := s.podMatchers(a.namespace, a.pattern(), a.except, a.containers)
 		for _, signal := range r.signals {
+			if signal == usage.Pods && a.batch {
+				continue
+			}
 			id := strconv.Itoa(len(terms)) + ":"
 			tagged := func(raw string) string { return tag(raw, ownerLabel, id+"$1", s.config.PodLabel, a.prefixPattern()) }
 			if signal.IsMark() {

@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -23,7 +24,7 @@ func strideOf(signal usage.Signal, r usage.Range) usage.Tick {
 	switch signal {
 	case usage.Began:
 		return r.Ticks(usage.StartPeriod)
-	case usage.Waiting, usage.ThrottledTime:
+	case usage.Waiting, usage.ThrottledTime, usage.Pods:
 		return r.Ticks(usage.StrainPeriod)
 	default:
 		return 1
@@ -60,6 +61,8 @@ func (s *Source) rawMarks(signal usage.Signal, matchers []string, r usage.Range,
 		return selector(s.config.CPUCounter, matchers)
 	case signal == usage.Kills:
 		return selector(oomMetric, matchers) + ">0"
+	case signal == usage.Pods:
+		return selector(cmp.Or(s.config.MemoryMetric, s.config.WorkingSet), matchers)
 	case signal == usage.ThrottledTime:
 		return above(throttledMetric, periodsPerSecond, usage.MostOfTheTime)
 	case group.batch:
@@ -78,6 +81,8 @@ func (s *Source) joinedMarks(raw string, signal usage.Signal, keep []string) str
 		return aggregate("min", keep, raw)
 	case usage.Kills:
 		return aggregate("sum", keep, aggregate("max", slices.Concat(keep, []string{s.config.PodLabel}), raw))
+	case usage.Pods:
+		return aggregate("count", keep, aggregate("max", slices.Concat(keep, []string{s.config.PodLabel}), raw))
 	default:
 		return aggregate("max", keep, raw)
 	}

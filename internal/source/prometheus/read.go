@@ -15,7 +15,7 @@ const rangeEndpoint = "/api/v1/query_range"
 // Usage comes before Began, which depends on it.
 var windowQueries = [][]usage.Signal{
 	{usage.CPU}, {usage.Memory, usage.Kills}, {usage.Scrapes}, {usage.BusiestCPU}, {usage.BusiestMemory},
-	{usage.Began}, {usage.Waiting, usage.ThrottledTime},
+	{usage.Began}, {usage.Waiting, usage.ThrottledTime, usage.Pods},
 }
 
 // Read implements usage.Source.

@@ -66,7 +66,13 @@ type Evidence struct {
 	// Containers is sorted by name.
 	// +optional
 	Containers []ContainerEvidence `json:"containers,omitempty"`
+	// MeanPods is how many pods ran on average, in thousandths. Only prices depend on it.
+	// +optional
+	MeanPods MilliPods `json:"meanPodsMilli,omitempty"`
 }
+
+// MilliPods counts pods in thousandths.
+type MilliPods int64
 
 // Query describes the request behind some evidence.
 type Query struct {

@@ -233,6 +233,13 @@ type WorkloadSavings struct {
 	// MonthlyIncreaseMicros prices the increases, in millionths of a dollar.
 	// +optional
 	MonthlyIncreaseMicros int64 `json:"monthlyIncreaseMicros,omitempty"`
+	// MeanCostMicros is set where the money is for the pods that ran over the window,
+	// since today's are more or fewer. It is what their requests cost in a month.
+	// +optional
+	MeanCostMicros int64 `json:"meanCostMicros,omitempty"`
+	// Idle is set for a Job or CronJob with no pod. Its amounts are one run's, and count in no total.
+	// +optional
+	Idle bool `json:"idle,omitempty"`
 	// Note says what keeps a smaller request from being a saving.
 	// +optional
 	Note string `json:"note,omitempty"`

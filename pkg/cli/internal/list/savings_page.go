@@ -1,51 +1,21 @@
 package list
 
 import (
-	"context"
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"attune.io/attune/internal/gather"
-	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/savings"
-	"attune.io/attune/internal/settings"
-	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/page"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/spend"
-	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
 )
 
 // savingsPage is the report for a manager.
-func savingsPage(ctx context.Context, parts []selection.Part, report *explain.Savings, table ui.Table, where string, now time.Time) (*page.Page, error) {
-	var money spend.Spend
-	var total explain.Total
-	for _, part := range parts {
-		prices := map[string]settings.Prices{}
-		for i := range part.Records {
-			record := &part.Records[i]
-			if record.Orphaned() {
-				continue
-			}
-			if _, read := prices[record.Namespace]; !read {
-				inputs, err := (&gather.Gatherer{Reader: part.Cluster.Reader}).Inputs(ctx, &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace}})
-				if err != nil {
-					return nil, part.Cluster.Explain(fmt.Errorf("read the prices: %w", err))
-				}
-				prices[record.Namespace] = settings.Salvage(inputs).Prices
-			}
-			if kind := record.Spec.Kind; kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
-				money.Add(record.Status.Savings, prices[record.Namespace])
-			}
-			summary.Count(&total, &money.Held, new(summary.Advised(proposal.Subject{Snapshot: &snapshot.Snapshot{Record: record}}, nil)))
-		}
-	}
+func savingsPage(parts []selection.Part, report *explain.Savings, money *spend.Spend, table ui.Table, where string, now time.Time) *page.Page {
+	total := report.Total
 	money.Ready, money.Possible = total.WorkloadSavings, total.WorkloadSavings
 	for _, held := range money.Held {
 		savings.Sum(&money.Possible, held.WorkloadSavings)
@@ -63,5 +33,5 @@ func savingsPage(ctx context.Context, parts []selection.Part, report *explain.Sa
 	for _, failure := range report.Errors {
 		p.Add(page.Paragraph{ui.Warn.F("Cluster %s could not be read, and is left out.", failure.Context)})
 	}
-	return p, nil
+	return p
 }

@@ -11,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/grouping"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -28,6 +29,7 @@ type options struct {
 	output  *cmdline.OutputFlag
 	files   *templates.FileFlags
 	sortBy  *cmdline.ChoiceFlag
+	by      *grouping.By
 	source  *survey.Flags
 	top     int
 	emit    bool
@@ -59,6 +61,9 @@ func New(s *session.Session) *cobra.Command {
 			kubectl attune scan
 			kubectl attune scan -A --sort-by risk
 
+			# Totals by a label of the workloads, or else of their namespaces
+			kubectl attune scan -A --by label:team
+
 			# A report with charts, or a sheet
 			kubectl attune scan -A -o html > report.html
 			kubectl attune scan -A -o csv > sizes.csv
@@ -76,6 +81,7 @@ func New(s *session.Session) *cobra.Command {
 	cmd.ValidArgsFunction = selection.CompleteFromCluster(s, selection.SizableNames)
 	o.output = cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV, cmdline.FormatMarkdown, cmdline.FormatHTML)
 	o.sortBy = cmdline.AddChoiceFlag(cmd, "sort-by", "waste", "Order, the worst first", "waste", "risk", "name")
+	o.by = grouping.AddFlag(cmd, "", grouping.Namespace)
 	flags.StringVarP(&o.source.Policy.File, "filename", "f", "", "Scan with the settings of the policy in this `file`, or - for standard input")
 	flags.IntVar(&o.top, "top", 0, "Keep only the first `N` workloads, or all for 0")
 	flags.BoolVar(&o.emit, "emit-policies", false, "Print a policy for each workload that has none")
@@ -96,6 +102,8 @@ func (o *options) check(cmd *cobra.Command) error {
 		return cmdline.Misuse(cmd, "--force is for --write")
 	case o.emit && o.files.Wanted():
 		return cmdline.Misuse(cmd, "--emit-policies prints policies and --write edits manifests; choose one")
+	case o.by.Field != "" && (o.emit || o.files.Wanted()):
+		return cmdline.Misuse(cmd, "--by groups a report; leave it out with --write and --emit-policies")
 	case o.emit && f != cmdline.FormatText && f != cmdline.FormatYAML:
 		return cmdline.Misuse(cmd, "--emit-policies prints YAML, and not %s", f)
 	case o.files.Wanted() && (f == cmdline.FormatCSV || f == cmdline.FormatMarkdown || f == cmdline.FormatHTML):
@@ -135,8 +143,15 @@ func (o *options) run(ctx context.Context, args []string, topGiven bool) error {
 	if bar.Done(); err != nil {
 		return err
 	}
+	if o.by.Field != "" {
+		grouper := grouping.NewGrouper(o.by)
+		sc.group(ctx, grouper)
+		if warning := grouper.Warning(); warning != "" {
+			o.session.Warn(warning)
+		}
+	}
 	slices.SortStableFunc(result.Workloads, scanOrders[o.sortBy.Value])
-	v := &view{Scan: result, all: result.Workloads, where: sc.Where(), top: o.top, namespaces: scope.AllNamespaces, connection: cluster.Connection}
+	v := &view{Scan: result, all: result.Workloads, where: sc.Where(), top: o.top, by: o.by, namespaces: scope.AllNamespaces, connection: cluster.Connection}
 	if !topGiven && o.output.Format == cmdline.FormatText && !o.emit && !o.files.Wanted() && o.session.Stdout().Width > 0 {
 		v.top = terminalTop
 	}
@@ -158,6 +173,8 @@ func (o *options) deliver(ctx context.Context, sc *scanner, v *view) error {
 		return o.emitPolicies(ctx, sc, v)
 	case o.files.Wanted():
 		return o.writeFiles(sc, v)
+	case o.output.Format == cmdline.FormatCSV && v.Groups != nil:
+		return cmdline.WriteCSV(s.Out, v.groupSheet())
 	case o.output.Format == cmdline.FormatCSV:
 		return cmdline.WriteCSV(s.Out, v.sheet())
 	case o.output.Format == cmdline.FormatMarkdown:

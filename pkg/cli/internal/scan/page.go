@@ -44,6 +44,9 @@ func (v *view) page(context string, money *spend.Spend, charted []explain.Scanne
 	}
 	money.Possible, money.Ready, money.Held = v.Waste, v.Total.WorkloadSavings, v.Held
 	p.Add(money.Blocks(risk)...)
+	if v.Groups != nil {
+		p.Add(page.Heading("By "+v.by.Noun()), page.Table{Table: v.groupTable()})
+	}
 	linked := func(table ui.Table, rows []explain.Subject) page.Table {
 		links := make([]string, len(rows))
 		for i, row := range rows {
@@ -122,7 +125,7 @@ func (v *view) method() page.List {
 	method = append(method,
 		ui.Prose("CPU and MEMORY are each pod's requests today. P95 is of the busiest hour of the day. "+
 			"TARGET is the request that usage calls for, with its margins. CONF grows with the length of the history; while it is low, the margins are larger."),
-		ui.Prose("Waste is the monthly cost of the requests above their targets, over all pods. A negative one needs more than it has."))
+		ui.Prose("Waste is the monthly cost of the requests above their targets, for the pods that ran on average. A negative one needs more than it has."))
 	if len(v.Skipped) > 0 {
 		method = append(method, ui.Prose("Skipped: "+text.List(v.Skipped, len(v.Skipped))+"."))
 	}

@@ -111,13 +111,8 @@ func (s *scanner) add(one *scanned) {
 	w.Mode, w.Activity = "", ""
 	s.report.Workloads = append(s.report.Workloads, w)
 	summary.Count(&s.report.Total, &s.report.Held, &w.Recommendation)
-	// Between runs, a batch workload reserves nothing.
-	if w.Pods > 0 || !one.Workload.Value.Batch {
-		savings.Sum(&s.report.Waste, w.Waste)
-	}
-	if !one.Workload.Value.Batch {
-		s.spend.Add(w.Waste, one.Settings.Value.Prices)
-	}
+	savings.Sum(&s.report.Waste, savings.Trusted(w.Waste, w.Measurement))
+	s.spend.Add(one.Snapshot, w.Waste)
 	if len(w.Risks) > 0 {
 		s.report.AtRisk++
 	}
@@ -143,7 +138,7 @@ func (one *scanned) waste() v1alpha1.WorkloadSavings {
 			}
 		}
 	}
-	return savings.Waste(one.Workload.Value, one.Pods.Value, to, one.Settings.Value.Prices)
+	return savings.Waste(one.Workload.Value, one.Pods.Value, to, savings.RatesOf(one.Settings.Value.Prices, status.Receipt))
 }
 
 // podLevelNotes says where waste is in the pod's own request, which no edit of Attune's lowers.

@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
+	"attune.io/attune/pkg/cli/internal/grouping"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -24,6 +25,7 @@ type view struct {
 	// all is Workloads before the cut at top, which is 0 for none.
 	all        []explain.ScannedWorkload
 	top        int
+	by         *grouping.By
 	where      string
 	namespaces bool
 	connection ui.Connection
@@ -41,16 +43,13 @@ func (v *view) render(p *ui.Printer, wide bool) {
 	if len(v.all) == 0 {
 		return
 	}
-	sizes, _ := v.sizeTable(p.Width > 0, wide)
-	p.Table(&sizes)
-	v.printCut(p, len(v.all))
-	if risks, _ := v.riskTable(p.Width > 0); v.AtRisk > 0 {
-		p.Gap()
-		p.Table(&risks)
-		v.printCut(p, v.AtRisk)
+	if v.Groups != nil {
+		p.Table(new(v.groupTable()))
 	}
-	p.Gap()
-	render.PrintCaveats(p, v.caveats(v.all, true), wide)
+	if v.Groups == nil || wide {
+		p.Gap()
+		v.renderWorkloads(p, wide)
+	}
 	p.Gap()
 	if slices.ContainsFunc(v.all, func(w explain.ScannedWorkload) bool { return recommended(&w) }) {
 		render.PrintTotal(p, explain.Total{WorkloadSavings: v.Waste, Workloads: v.Total.Workloads, Pods: v.Total.Pods})
@@ -63,6 +62,19 @@ func (v *view) render(p *ui.Printer, wide bool) {
 	for _, source := range v.Sources {
 		p.Wrap(ui.Dim.Of(describeSource(source)))
 	}
+}
+
+func (v *view) renderWorkloads(p *ui.Printer, wide bool) {
+	sizes, _ := v.sizeTable(p.Width > 0, wide)
+	p.Table(&sizes)
+	v.printCut(p, len(v.all))
+	if risks, _ := v.riskTable(p.Width > 0); v.AtRisk > 0 {
+		p.Gap()
+		p.Table(&risks)
+		v.printCut(p, v.AtRisk)
+	}
+	p.Gap()
+	render.PrintCaveats(p, v.caveats(v.all, true), wide)
 }
 
 func (v *view) printCut(p *ui.Printer, count int) {
@@ -259,7 +271,7 @@ func (v *view) sheet() [][]string {
 			}
 			var waste, notes string
 			if n == 0 && recommended(w) {
-				waste = strings.NewReplacer("$", "", ",", "").Replace(text.Dollars(summary.Net(w.Waste)))
+				waste = grouping.PlainDollars(summary.Net(w.Waste))
 			}
 			if n == 0 {
 				notes = strings.Join(v.caveatsOf(w, true), " | ")

@@ -3,6 +3,7 @@
 package spend
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/page"
@@ -29,14 +31,23 @@ type Spend struct {
 	priced map[settings.Prices]int
 }
 
-// Add counts what a workload's pods request today. One that only runs now and then has no monthly cost.
-func (s *Spend) Add(requests v1alpha1.WorkloadSavings, prices settings.Prices) {
+// Add counts what a workload's pods request. One that only runs now and then has no monthly cost.
+func (s *Spend) Add(facts *snapshot.Snapshot, requests v1alpha1.WorkloadSavings) {
+	w, kind := facts.Workload.Value, facts.Record.Spec.Kind
+	if w != nil && w.Batch || kind == v1alpha1.KindJob || kind == v1alpha1.KindCronJob {
+		return
+	}
 	if s.priced == nil {
 		s.priced = map[settings.Prices]int{}
 	}
+	prices := settings.BuiltIn().Prices
+	if known := cmp.Or(facts.Settings.Value, facts.Salvaged); known != nil {
+		prices = known.Prices
+	}
 	s.priced[prices]++
 	s.cpu, s.memory = s.cpu+int64(requests.CPUTotal), s.memory+int64(requests.MemoryTotal)
-	s.monthlyMicros += prices.MonthlyMicros(size.CPU, int64(requests.CPUTotal)) + prices.MonthlyMicros(size.Memory, int64(requests.MemoryTotal))
+	s.monthlyMicros += cmp.Or(requests.MeanCostMicros,
+		prices.MonthlyMicros(size.CPU, int64(requests.CPUTotal))+prices.MonthlyMicros(size.Memory, int64(requests.MemoryTotal)))
 }
 
 // Blocks returns the opening. More figures stand beside those of the money.

@@ -98,7 +98,7 @@ func stateOf(w *explain.Recommendation) explain.AdviceState {
 
 // Count adds a workload to a total, and what it holds to the totals by reason, which keep the largest saving first.
 func Count(total *explain.Total, held *[]explain.HeldTotal, w *explain.Recommendation) {
-	Add(total, &v1alpha1.AttuneWorkloadStatus{Measurement: w.Measurement, Savings: w.Savings, Pods: v1alpha1.PodCounts{Total: w.Pods}})
+	AddAdvised(total, w)
 	for n, h := range w.Held {
 		i := slices.IndexFunc(*held, func(t explain.HeldTotal) bool { return t.Reason == h.Reason })
 		if i < 0 {

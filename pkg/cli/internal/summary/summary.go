@@ -57,11 +57,16 @@ func containersOf(status *v1alpha1.AttuneWorkloadStatus) []explain.ContainerReco
 	return containers
 }
 
-// Add counts a workload and its pods in a total, with its savings as a policy's status counts them.
+// Add counts a record's workload in a total.
 func Add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {
+	AddAdvised(total, &explain.Recommendation{Measurement: status.Measurement, Savings: status.Savings, Pods: status.Pods.Total})
+}
+
+// AddAdvised counts a workload, its pods and their requests in a total, and its savings if they rest on fresh data.
+func AddAdvised(total *explain.Total, w *explain.Recommendation) {
 	total.Workloads++
-	total.Pods += int(status.Pods.Total)
-	savings.Add(&total.WorkloadSavings, status)
+	total.Pods += int(w.Pods)
+	savings.Sum(&total.WorkloadSavings, savings.Trusted(w.Savings, w.Measurement))
 }
 
 // Net is the monthly saving less the monthly increase. Each is rounded to a cent
