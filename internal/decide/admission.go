@@ -22,6 +22,9 @@ type AdmissionResult = admit.Result
 func Admit(given *snapshot.Snapshot, incoming *corev1.Pod) AdmissionResult {
 	stored := *given
 	stored.Measured = &snapshot.Measured{Measurement: given.Record.Status.Measurement}
+	if w := given.Workload.Value; w != nil {
+		stored.Workload.Value = w.Joined(incoming)
+	}
 	s := goal.NewScope(&stored)
 	if !s.Sizing() {
 		return AdmissionResult{Verdicts: s.Judge.Workload(plan.Admit)}

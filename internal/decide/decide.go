@@ -5,6 +5,8 @@ package decide
 import (
 	"slices"
 
+	"attune.io/attune/internal/decide/operator"
+
 	"attune.io/attune/internal/decide/apply"
 	"attune.io/attune/internal/decide/boost"
 	"attune.io/attune/internal/decide/brake"
@@ -35,6 +37,7 @@ var finishing = []step{
 	template.NoticeEdits,
 	original.Keep,
 	creation.NoticePinning,
+	operator.NoticeReplacements,
 	brake.Read,
 	apply.NoticeRaises,
 	hpa.Read,
@@ -66,7 +69,7 @@ var starting = []step{
 }
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, creation.Report, fields.GiveBack, original.CopyHarmedSizes, brake.Count}
+var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, creation.Report, fields.GiveBack, original.CopyHarmedSizes, operator.KeepCreatedSize, brake.Count}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
 var releasing = []step{hpa.Release, template.Release, fields.GiveBack, withoutSettings(safety.Release)}

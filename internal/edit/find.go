@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"attune.io/attune/internal/workload"
+
 	"attune.io/attune/internal/yamltext"
 )
 
@@ -61,6 +63,12 @@ func (t *tree) find(target Target, kind, name string) (*object, *Problem) {
 		return nil, problem
 	}
 	objects := only(t.named[kindAndName{kind, name}], func(o *object) bool { return o.identity().fits(identity{name, target.Namespace}) })
+	if owner, owned := target.operator(); owned && owner.Kind == kind {
+		// Several operators have a Cluster.
+		objects = only(objects, func(o *object) bool {
+			return workload.Ref{APIVersion: o.apiVersion, Kind: kind}.GroupKind() == owner.GroupKind()
+		})
+	}
 	if len(objects) == 0 {
 		return nil, nil
 	}

@@ -66,6 +66,9 @@ func (t Target) operator() (workload.Ref, bool) {
 	if t.Live == nil {
 		return workload.Ref{}, false
 	}
+	if t.Live.Inferred() {
+		return t.Live.Members.Owner, t.Kind != v1alpha1.KindLabelled
+	}
 	owner, owned := workload.Controller(t.Live)
 	return owner, owned && owner.WorkloadKind() == nil
 }

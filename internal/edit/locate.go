@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"attune.io/attune/pkg/api/v1alpha1"
+
 	"attune.io/attune/internal/yamltext"
 )
 
@@ -13,6 +15,12 @@ import (
 func (t *planner) locate(target Target, container string) (place, *Problem) {
 	if mapping, ok := helmValuesOf(target, container); ok {
 		return t.locateMapped(mapping, target)
+	}
+	if target.Kind == v1alpha1.KindLabelled && target.Live != nil {
+		return place{}, &Problem{
+			Cause: NotFound, Message: "a label makes these pods one workload, so no one manifest has their size",
+			Fix: "set it by hand in " + target.Live.Source(),
+		}
 	}
 	owner, owned := target.operator()
 	if owned {

@@ -53,8 +53,8 @@ func needsProof(j *Judge, _ plan.Action) verdict.List {
 }
 
 const (
-	// editWarCount is how often another writer may undo our work before we stop.
-	editWarCount = 3
+	// EditWarCount is how often another writer may undo our work before we stop.
+	EditWarCount = 3
 	// maxBackoff bounds the stop, which doubles each further time.
 	maxBackoff = 24 * time.Hour
 )
@@ -63,10 +63,10 @@ const (
 func editWar(over v1alpha1.ConflictTarget, what string) func(*Judge, plan.Action) verdict.List {
 	return func(j *Judge, a plan.Action) verdict.List {
 		conflict := j.d.Conflict(over)
-		if j.settings == nil || a.Is(plan.Opens) && !j.sizing() || !conflict.Active || conflict.Count < editWarCount {
+		if j.settings == nil || a.Is(plan.Opens) && !j.sizing() || !conflict.Active || conflict.Count < EditWarCount {
 			return nil
 		}
-		backoff := max(time.Hour, 4*j.settings.Update.Cooldown) << min(conflict.Count-editWarCount, 5)
+		backoff := max(time.Hour, 4*j.settings.Update.Cooldown) << min(conflict.Count-EditWarCount, 5)
 		until := conflict.At.Add(min(backoff, maxBackoff))
 		if !until.After(j.d.Now) {
 			return nil

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/verdict"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -47,7 +46,7 @@ func (j *Judge) onPolicy(verb, effect string, more ...string) verdict.Fix {
 
 // target gives the workload as kubectl takes it.
 func (j *Judge) target() string {
-	return workload.KindOf(j.workload.Kind).Singular() + "/" + j.workload.Name
+	return strings.ToLower(string(j.workload.Kind)) + "/" + j.workload.Name
 }
 
 // kubectl returns a fix with one command in the workload's namespace.
@@ -56,6 +55,9 @@ func (j *Judge) kubectl(advice, effect string, words ...string) verdict.Fix {
 }
 
 func (j *Judge) rolloutStatus() verdict.Fix {
+	if j.workload.Kind == v1alpha1.KindLabelled {
+		return j.kubectl("", "", "get", "pods", "-l", v1alpha1.LabelWorkload+"="+j.workload.Name)
+	}
 	if j.workload.Kind == v1alpha1.KindRollout {
 		return j.kubectl("", "", "describe", j.target())
 	}

@@ -26,6 +26,9 @@ func modeForbids(j *Judge, a plan.Action) verdict.List {
 		return nil
 	}
 	update := &j.settings.Update
+	if update.AdviceOnly {
+		return kindNotAsked(j)
+	}
 	if update.Type == v1alpha1.UpdateRecommend &&
 		(a == plan.OpenForNewPods || (a.Is(plan.Persists) && update.TemplatePersistence == v1alpha1.PersistOnRecommendation) ||
 			(a.Is(plan.Admits) && j.workload != nil && j.workload.Batch)) {
@@ -41,7 +44,7 @@ func featureOff(j *Judge, a plan.Action) verdict.List {
 		return verdict.Block(v1alpha1.ReasonFeatureOff, message).On(j.policy()).Fix(fix)
 	}
 	switch {
-	case s == nil:
+	case s == nil, s.Update.AdviceOnly:
 		return nil
 	case a == plan.Bump && s.OOMBump == nil:
 		return off("memory.oomBump is not set", j.patchPolicy(`{"memory":{"oomBump":{}}}`, "Memory rises after an OOM kill."))

@@ -63,6 +63,7 @@ var workloadGates = []row[plan.Action]{
 	{check: templateOnTrial, holds: plan.Opens | plan.Persist},
 	{check: targetsLag, holds: plan.Opens},
 	{check: editWar(v1alpha1.ConflictPods, "pods' size"), holds: plan.Opens | plan.BackUp},
+	{check: ownerReplacesPods, holds: unasked &^ plan.BackUp},
 	{check: podJustDrifted, holds: plan.Persist},
 	{check: templateRaised, holds: plan.FollowRaises},
 	{check: rolloutLosesRaise, holds: plan.Persist},
@@ -114,6 +115,7 @@ var podGates = []row[*write]{
 // These hold one request of the next size.
 var valueGates = []row[Move]{
 	{check: raisedByHand, holds: plan.Open | plan.Recommend | plan.Resize | plan.FollowRaises | plan.Advise},
+	{check: unevenPods, holds: plan.Open | plan.Resizes | plan.Admits, warns: plan.Recommend | plan.Advise},
 	{check: raisesComeDownFirst, holds: plan.Open},
 	{check: harmedBefore, holds: plan.Open | plan.Recommend | plan.Advise},
 	{check: restartsNoPodMayTake, holds: plan.Open},

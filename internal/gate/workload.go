@@ -17,6 +17,9 @@ func workloadUnusable(j *Judge, _ plan.Action) verdict.List {
 		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is gone")
 	case w.DeletionTimestamp != nil:
 		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is being deleted").On(w.String())
+	case w.Skipped() && w.Inferred():
+		return verdict.Block(v1alpha1.ReasonWorkloadSkipped, "one of its pods or their controllers has "+v1alpha1.AnnotationSkip+"=true").On(w.String()).
+			Advise("remove that annotation in " + w.Source())
 	case w.Skipped():
 		return verdict.Block(v1alpha1.ReasonWorkloadSkipped, "the workload has "+v1alpha1.AnnotationSkip+"=true").On(w.String()).
 			Fix(j.kubectl("", "The workload is sized again.", "annotate", j.target(), v1alpha1.AnnotationSkip+"-"))

@@ -13,18 +13,16 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// RecordOf returns the record of the nearest of a pod's owners that has one, or nil.
+// RecordOf returns the record of the nearest of a pod's Candidates that has one, or nil.
 func (g *Gatherer) RecordOf(ctx context.Context, namespace string, owners []workload.Ref) (*v1alpha1.AttuneWorkload, error) {
 	for _, owner := range owners {
-		if kind := owner.WorkloadKind(); kind != nil {
-			record := &v1alpha1.AttuneWorkload{}
-			key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(kind.Name, owner.Name)}
-			switch err := g.get(ctx, "AttuneWorkload", key, record); {
-			case err == nil && record.DeletionTimestamp == nil:
-				return record, nil
-			case unlessGone(err) != nil:
-				return nil, err
-			}
+		record := &v1alpha1.AttuneWorkload{}
+		key := client.ObjectKey{Namespace: namespace, Name: workload.RecordName(owner.GroupKind(), owner.Name)}
+		switch err := g.get(ctx, "AttuneWorkload", key, record); {
+		case err == nil && record.DeletionTimestamp == nil:
+			return record, nil
+		case unlessGone(err) != nil:
+			return nil, err
 		}
 	}
 	return nil, nil

@@ -33,6 +33,7 @@ func FillForNewPods(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
 // SnapshotForAdvice reads what a record's suggestion is judged by, under settings that are resolved already.
 func SnapshotForAdvice(ctx context.Context, g *Gatherer, record *v1alpha1.AttuneWorkload, resolved snapshot.Fact[*settings.Settings], now time.Time) *snapshot.Snapshot {
 	s := &snapshot.Snapshot{Now: now, Record: record, Settings: resolved}
+	s.Settings.Value = resolved.Value.ForKind(record.Spec.Kind)
 	g.fillWorkload(ctx, s)
 	FillForNewPods(ctx, g, s)
 	return s
@@ -40,7 +41,7 @@ func SnapshotForAdvice(ctx context.Context, g *Gatherer, record *v1alpha1.Attune
 
 // servedBy finds the copy that Flagger makes of a workload, and runs in its place between releases.
 func servedBy(ctx context.Context, g *Gatherer, w *workload.Workload) string {
-	if w == nil {
+	if w == nil || w.Inferred() {
 		return ""
 	}
 	primary, err := g.bare(ctx, w.Namespace, w.Kind, w.Name+"-primary")

@@ -24,6 +24,8 @@ const (
 	byLabel      = "label"
 	// anyLabel files the budgets whose selector names no exact label.
 	anyLabel = "*"
+	// ofAnyGroup files, in byController, what an owner of an unknown kind controls.
+	ofAnyGroup = "*."
 )
 
 // Indexes returns the indexes that an Indexed reader must have on a kind. They
@@ -31,7 +33,11 @@ const (
 func Indexes(kind client.Object) map[string]client.IndexerFunc {
 	indexes := map[string]client.IndexerFunc{}
 	switch kind.(type) {
-	case *corev1.Pod, *appsv1.ReplicaSet, *batchv1.Job, *appsv1.ControllerRevision:
+	case *corev1.Pod:
+		indexes[byController], indexes[byMembership], indexes[byStem] = controllerKey, membershipKeys, podStemIndex
+	case *appsv1.ReplicaSet, *batchv1.Job:
+		indexes[byController], indexes[byMembership] = controllerKey, membershipKeys
+	case *appsv1.ControllerRevision:
 		indexes[byController] = controllerKey
 	case *policyv1.PodDisruptionBudget:
 		indexes[byLabel] = labelKey
@@ -63,8 +69,10 @@ func Target(obj client.Object) (workload.Ref, bool) {
 }
 
 func controllerKey(obj client.Object) []string {
-	if owner, _ := workload.Controller(obj); owner.WorkloadKind() != nil {
+	if owner, owned := workload.Controller(obj); owner.WorkloadKind() != nil {
 		return []string{owner.String()}
+	} else if owned {
+		return []string{ofAnyGroup + owner.String()}
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/usage"
@@ -26,7 +28,45 @@ func (g *Gatherer) Neighbours(ctx context.Context, namespace, name string) []*wo
 
 // PodNames returns the pattern that tells a workload's pods from its neighbours'.
 func (g *Gatherer) PodNames(ctx context.Context, w *workload.Workload) usage.PodNames {
+	if w.Inferred() {
+		return usage.InferredPodNames(w, surroundings(ctx, g, w))
+	}
 	return usage.PodNamesOf(w, g.neighbours(ctx, w.Namespace, w.Name, w.Kind))
+}
+
+// surroundings returns at least what bears on an inferred workload's pod names. What cannot
+// be read is left out.
+func surroundings(ctx context.Context, g *Gatherer, w *workload.Workload) (around usage.Surroundings) {
+	in := client.InNamespace(w.Namespace)
+	if !g.Indexed {
+		around.Pods, _ = g.listPods(ctx, in)
+		// Those of a known workload are found through that.
+		around.Pods = slices.DeleteFunc(around.Pods, func(pod *corev1.Pod) bool {
+			controller, _ := workload.Controller(pod)
+			return podStemIndex(pod) == nil && controller.String() != w.Members.Owner.String()
+		})
+		around.Workloads = g.neighbours(ctx, w.Namespace, w.Name, "")
+		return around
+	}
+	namesake := w.Members.Owner.String()
+	queries := []client.MatchingFields{{byController: namesake}, {byController: ofAnyGroup + namesake}}
+	for _, name := range usage.Stems(w) {
+		around.Workloads = append(around.Workloads, g.neighbours(ctx, w.Namespace, name, "")...)
+		queries = append(queries, client.MatchingFields{byStem: "starts:" + stem(name)}, client.MatchingFields{byStem: "is:" + stem(name)})
+	}
+	for _, query := range queries {
+		pods, _ := g.listPods(ctx, in, query)
+		around.Pods = append(around.Pods, pods...)
+	}
+	return around
+}
+
+// podStemIndex files only the pods whose names no known workload accounts for.
+func podStemIndex(obj client.Object) []string {
+	if owner, _ := workload.Controller(obj); owner.WorkloadKind() != nil {
+		return nil
+	}
+	return stemKeys(obj.GetName(), "is:", "starts:")
 }
 
 // neighbours may leave out the named workload of its own kind.

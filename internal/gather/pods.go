@@ -1,7 +1,9 @@
 package gather
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -14,6 +16,10 @@ import (
 
 // Pods returns the pods whose owner chain reaches a workload, by name.
 func (g *Gatherer) Pods(ctx context.Context, w *workload.Workload) ([]*workload.Pod, error) {
+	if w.Inferred() {
+		candidates, err := inferredPods(ctx, g, w)
+		return w.Pods(candidates, nil), err
+	}
 	var between []metav1.Object
 	var candidates []*corev1.Pod
 	var betweenErr, podsErr error
@@ -75,11 +81,16 @@ func (g *Gatherer) podsByController(ctx context.Context, w *workload.Workload, b
 // podsOfUnread finds a workload's pods by its name alone, so that a revert does
 // not depend on reading it. Only an index can do that.
 func (g *Gatherer) podsOfUnread(ctx context.Context, record *v1alpha1.AttuneWorkload) ([]*workload.Pod, error) {
-	if _, err := kindOf(record.Spec.Kind); err != nil {
-		return nil, err
-	}
 	w := &workload.Workload{Kind: record.Spec.Kind}
 	w.Namespace, w.Name = record.Namespace, record.Spec.Name
+	if !w.Kind.Known() {
+		// Its Jobs or ReplicaSets are unreadable, so only the pods that it controls itself are found.
+		pods, err := g.listPods(ctx, client.InNamespace(w.Namespace), client.MatchingFields{byMembership: w.String()})
+		if w.Members = (&workload.Members{}); len(pods) == 0 {
+			return nil, cmp.Or(err, errors.New("cannot list the Jobs and ReplicaSets of "+w.String()))
+		}
+		return w.Pods(pods, nil), nil
+	}
 	between, err := g.between(ctx, w)
 	if err != nil {
 		return nil, err

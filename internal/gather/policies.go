@@ -1,13 +1,10 @@
 package gather
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
@@ -47,26 +44,19 @@ func ClusterPoliciesIn(ctx context.Context, reader client.Reader, namespace, age
 	return settings.ClusterPoliciesIn(all, &object, agentNamespace), nil
 }
 
-// clusterTargets is Targets for a cluster policy. The Jobs of a CronJob are left to that.
-func clusterTargets(ctx context.Context, g *Gatherer, policy *v1alpha1.AttunePolicy) (matches []*workload.Workload, err error) {
-	target, err := settings.PolicyTarget(policy)
-	if err != nil {
-		return nil, err
+// PartsOf returns the Jobs of a CronJob, or the Jobs and ReplicaSets of an inferred workload, as far as they can be read.
+func PartsOf(ctx context.Context, g *Gatherer, w *workload.Workload) (parts []*workload.Workload) {
+	if w.Inferred() {
+		return w.Members.Parts
 	}
-	for _, kind := range workload.Kinds {
-		candidates, failure := g.Workloads(ctx, policy.Namespace, kind.Name, labels.Everything())
-		err = cmp.Or(err, unlessGone(failure))
-		for _, w := range candidates {
-			if _, owned := w.Parent(); !owned && target.Matches(w.Kind, w.Name, w.Labels) {
-				matches = append(matches, w)
-			}
+	if w.Kind != v1alpha1.KindCronJob {
+		return nil
+	}
+	jobs, _ := g.listKind(ctx, v1alpha1.KindJob, client.InNamespace(w.Namespace), g.childrenOf(w))
+	for _, job := range jobs {
+		if part, _ := workload.From(job); part != nil && metav1.IsControlledBy(job, w) {
+			parts = append(parts, part)
 		}
 	}
-	return matches, err
-}
-
-// JobsOf returns the Jobs of a CronJob, as far as they can be read.
-func JobsOf(ctx context.Context, g *Gatherer, cronJob *workload.Workload) []client.Object {
-	jobs, _ := g.listKind(ctx, v1alpha1.KindJob, client.InNamespace(cronJob.Namespace), g.childrenOf(cronJob))
-	return slices.DeleteFunc(jobs, func(job client.Object) bool { return !metav1.IsControlledBy(job, cronJob) })
+	return parts
 }

@@ -46,7 +46,8 @@ func NewVPAList() *unstructured.UnstructuredList {
 // fillScalers reads the autoscalers of the workload and of its owners, such as an
 // operator's resource. Call it once the workload has been read.
 func (g scalerReader) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
-	namespace, scaled := s.Record.Namespace, []workload.Ref{{Kind: string(s.Record.Spec.Kind), Name: s.Record.Spec.Name}}
+	_, kind := s.Record.Spec.Kind.Split()
+	namespace, scaled := s.Record.Namespace, []workload.Ref{{Kind: string(kind), Name: s.Record.Spec.Name}}
 	if w := s.Workload.Value; w != nil {
 		for _, owner := range w.OwnerReferences {
 			scaled = append(scaled, workload.Ref{Kind: owner.Kind, Name: owner.Name, UID: owner.UID})

@@ -51,7 +51,7 @@ func (g *Gatherer) PolicyOf(ctx context.Context, record *v1alpha1.AttuneWorkload
 
 func (g *Gatherer) fillSettings(ctx context.Context, s *snapshot.Snapshot, policy *v1alpha1.AttunePolicy) error {
 	resolved, err := g.Settings(ctx, policy)
-	s.Settings = snapshot.Read(resolved, err)
+	s.Settings = snapshot.Read(resolved.ForKind(s.Record.Spec.Kind), err)
 	s.SetPolicy(policy)
 	return err
 }

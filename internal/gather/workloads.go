@@ -3,6 +3,8 @@ package gather
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -32,10 +34,10 @@ func (g *Gatherer) Workload(ctx context.Context, namespace string, kind v1alpha1
 // skipped ones included. They are not completed. A selector passes over the
 // ReplicaSets of a Deployment or Rollout.
 func (g *Gatherer) Targets(ctx context.Context, policy *v1alpha1.AttunePolicy) ([]*workload.Workload, error) {
-	if policy.ClusterWide() {
-		return clusterTargets(ctx, g, policy)
-	}
 	ref := policy.Spec.TargetRef
+	if policy.ClusterWide() || !ref.WorkloadKind().Known() {
+		return targetsOfAnyKind(ctx, g, policy)
+	}
 	if ref.Name != "" {
 		w, err := g.bare(ctx, policy.Namespace, ref.Kind, ref.Name)
 		if err != nil {
@@ -61,9 +63,25 @@ func (g *Gatherer) Targets(ctx context.Context, policy *v1alpha1.AttunePolicy) (
 	return matches, err
 }
 
+// targetsOfAnyKind is Targets for a policy that may select workloads of several kinds.
+func targetsOfAnyKind(ctx context.Context, g *Gatherer, policy *v1alpha1.AttunePolicy) ([]*workload.Workload, error) {
+	target, err := settings.PolicyTarget(policy)
+	if err != nil {
+		return nil, err
+	}
+	all, err := AllWorkloads(ctx, g, policy.Namespace)
+	all = slices.DeleteFunc(all, func(w *workload.Workload) bool { return !w.SelectedBy(target) || w.CheckTarget() != nil })
+	slices.SortStableFunc(all, func(a, b *workload.Workload) int { return strings.Compare(a.Name, b.Name) })
+	return all, err
+}
+
 // Workloads lists a kind by label, in one namespace or in all if it is empty.
 // They are not completed.
 func (g *Gatherer) Workloads(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, selector labels.Selector) ([]*workload.Workload, error) {
+	if !kind.Known() {
+		all, err := Inferred(ctx, g, namespace, selector)
+		return slices.DeleteFunc(all, func(w *workload.Workload) bool { return w.Kind != kind }), err
+	}
 	objects, err := g.listKind(ctx, kind, client.InNamespace(namespace), client.MatchingLabelsSelector{Selector: selector})
 	if err != nil {
 		return nil, err
@@ -78,8 +96,11 @@ func (g *Gatherer) Workloads(ctx context.Context, namespace string, kind v1alpha
 }
 
 // Complete reads what a workload keeps in other objects: a Rollout's referenced
-// template, and a DaemonSet's current revision.
+// template, a DaemonSet's current revision, and what controls labelled pods.
 func (g *Gatherer) Complete(ctx context.Context, w *workload.Workload) error {
+	if w.Kind == v1alpha1.KindLabelled {
+		return adoptControllers(ctx, g, w)
+	}
 	if w.NeedsRevisions() {
 		var revisions appsv1.ControllerRevisionList
 		if err := g.list(ctx, "ControllerRevisions", &revisions, client.InNamespace(w.Namespace), g.childrenOf(w)); err != nil {
@@ -115,26 +136,10 @@ func (g *Gatherer) adoptTemplate(ctx context.Context, w *workload.Workload) erro
 }
 
 // Owners returns an object's chain of controllers, nearest first, as far as it
-// runs through kinds that can be sized and read.
+// runs through known kinds that can be read.
 func (g *Gatherer) Owners(ctx context.Context, object metav1.Object) []workload.Ref {
-	chain, _ := g.ReadOwners(ctx, object)
+	chain, _, _ := readOwners(ctx, g, object)
 	return chain
-}
-
-// ReadOwners is Owners, with the error if the chain may go on past its end.
-func (g *Gatherer) ReadOwners(ctx context.Context, object metav1.Object) (chain []workload.Ref, err error) {
-	chain = workload.Owners(object, func(ref workload.Ref) metav1.Object {
-		kind := ref.WorkloadKind()
-		if kind == nil {
-			return nil
-		}
-		owner := kind.New()
-		if err = g.get(ctx, ref.Kind, client.ObjectKey{Namespace: object.GetNamespace(), Name: ref.Name}, owner); err != nil {
-			return nil
-		}
-		return owner
-	})
-	return chain, unlessGone(err)
 }
 
 func unlessGone(err error) error {
@@ -148,11 +153,10 @@ func unlessGone(err error) error {
 func Gone(err error) bool { return apierrors.IsNotFound(err) || meta.IsNoMatchError(err) }
 
 func (g *Gatherer) bare(ctx context.Context, namespace string, kind v1alpha1.WorkloadKind, name string) (*workload.Workload, error) {
-	k, err := kindOf(kind)
-	if err != nil {
-		return nil, err
+	if !kind.Known() {
+		return inferOne(ctx, g, namespace, kind, name)
 	}
-	object := k.New()
+	object := workload.KindOf(kind).New()
 	if err := g.get(ctx, string(kind), client.ObjectKey{Namespace: namespace, Name: name}, object); err != nil {
 		return nil, err
 	}
@@ -190,5 +194,5 @@ func kindOf(name v1alpha1.WorkloadKind) (*workload.Kind, error) {
 	if kind := workload.KindOf(name); kind != nil {
 		return kind, nil
 	}
-	return nil, fmt.Errorf("%q is not a kind that can be sized", name)
+	return nil, fmt.Errorf("%q is not a known kind", name)
 }

@@ -94,6 +94,10 @@ func Of(s *settings.Settings, kind v1alpha1.WorkloadKind, agent Agent) (needs []
 	if s.Update.Export.ConfigMap {
 		needs = append(needs, ToExport(s.Namespace))
 	}
+	if kind == v1alpha1.AnyKind {
+		// One chart value grants them all.
+		kind = v1alpha1.KindDeployment
+	}
 	return append(needs, ToPersist(s, kind)...)
 }
 

@@ -3,6 +3,8 @@ package settings
 import (
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
@@ -24,7 +26,10 @@ type Target struct {
 
 // TargetOf parses a targetRef. An empty selector matches nothing.
 func TargetOf(ref v1alpha1.TargetRef) (Target, error) {
-	target := Target{kind: ref.Kind, name: ref.Name}
+	target := Target{kind: ref.WorkloadKind(), name: ref.Name}
+	if ref.Kind == v1alpha1.AnyKind && ref.Name == "" && ref.Selector == nil {
+		target.selector = labels.Everything()
+	}
 	if ref.Name != "" || selectsNothing(ref.Selector) {
 		return target, nil
 	}
@@ -42,7 +47,7 @@ func selectsNothing(selector *metav1.LabelSelector) bool {
 
 // Matches reports whether the target selects a workload of its namespace.
 func (t Target) Matches(kind v1alpha1.WorkloadKind, name string, workloadLabels map[string]string) bool {
-	if t.scope == nil && kind != t.kind || t.scope != nil && len(t.scope.Kinds) > 0 && !listsKind(t.scope, kind) {
+	if t.scope == nil && kind != t.kind && t.kind != v1alpha1.AnyKind || t.scope != nil && len(t.scope.Kinds) > 0 && !listsKind(t.scope, kind) {
 		return false
 	}
 	if t.name != "" {
@@ -89,21 +94,23 @@ func outranks(a, b *v1alpha1.AttunePolicy) bool {
 func resolveTarget(s stack[v1alpha1.TargetRef]) Target {
 	type ref = v1alpha1.TargetRef
 	origin, written := s.layers[0].origin, s.layers[0].block
-	oneOf(scalar(s, "kind", func(r *ref) v1alpha1.WorkloadKind { return r.Kind }).require(origin, "Deployment"),
-		v1alpha1.KindDeployment, v1alpha1.KindStatefulSet, v1alpha1.KindDaemonSet, v1alpha1.KindReplicaSet,
-		v1alpha1.KindJob, v1alpha1.KindCronJob, v1alpha1.KindRollout)
+	resolveKind(s)
+	valid := isObjectName
+	if written.WorkloadKind() == v1alpha1.KindLabelled {
+		valid = func(name string) bool { return len(validation.IsValidLabelValue(name)) == 0 }
+	}
 	scalar(s, "name", func(r *ref) string { return r.Name }).
-		matching(isObjectName, "must be the name of one workload, without its kind or a pattern", "checkout")
+		matching(valid, "must be the name of one workload, without its kind or a pattern", "checkout")
 
 	block := setting{run: s.run, field: "targetRef", origin: origin}
-	if (written.Name != "") == (written.Selector != nil) {
+	if (written.Name != "") == (written.Selector != nil) && (written.Kind != v1alpha1.AnyKind || written.Name != "") {
 		block.reject("needs exactly one of name and selector", "name: checkout")
 	}
 	block.field = "targetRef.selector"
 	target, err := TargetOf(*written)
 	if err != nil {
 		block.report(err.Error(), "matchLabels: {tier: web}")
-	} else if target.selector != nil {
+	} else if target.selector != nil && written.Selector != nil {
 		block.text = target.selector.String()
 		block.list()
 	}

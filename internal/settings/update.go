@@ -12,6 +12,8 @@ import (
 // Update says whether, when and where recommendations are applied.
 type Update struct {
 	Type v1alpha1.UpdateType
+	// AdviceOnly is set where ForKind has put Recommend in place of a type that resizes.
+	AdviceOnly bool
 	// Cooldown is before backoff; see Backoff.
 	Cooldown                time.Duration
 	ManualRaiseHold         time.Duration

@@ -177,7 +177,7 @@ func (w *warner) destinations() {
 	if w.Update.TemplatePersistence == v1alpha1.PersistAfterSuccessfulResize {
 		w.noEffect("with when AfterSuccessfulResize, because Recommend never resizes; use when OnRecommendation", persistence+".enabled")
 	}
-	if w.target.scope == nil && kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
+	if kind.Known() && kind != v1alpha1.KindJob && kind != v1alpha1.KindCronJob {
 		w.noEffect("with updateStrategy.type Recommend, except on Jobs and CronJobs", "updateStrategy.initialSizing")
 	}
 }

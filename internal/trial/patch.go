@@ -51,6 +51,16 @@ func (m *MetadataPatch) SetBoost(b *Boost) {
 	m.annotate(v1alpha1.AnnotationStartupBoostAt, new(stamp(b.At)))
 }
 
+// ReadCreatedSize returns what a pod's owner gave it, if that has been kept.
+func ReadCreatedSize(annotations map[string]string) v1alpha1.Sizes {
+	return ptr.Deref(readJSON[v1alpha1.Sizes](annotations[v1alpha1.AnnotationCreatedSize]), nil)
+}
+
+// SetCreatedSize stores that. RemoveAll leaves it, since the original size outlives the record.
+func (m *MetadataPatch) SetCreatedSize(sizes v1alpha1.Sizes) {
+	m.annotate(v1alpha1.AnnotationCreatedSize, encode(&sizes))
+}
+
 // HarmedSizes returns the annotation that copies the harmed sizes that have not been lifted.
 func HarmedSizes(all []v1alpha1.HarmedSize) string {
 	kept := slices.DeleteFunc(slices.Clone(all), func(h v1alpha1.HarmedSize) bool { return h.Lifted })

@@ -17,6 +17,8 @@ type PodPattern struct {
 	Prefix, Suffix string
 	// Except, if set, is RE2 for whole names that fit but belong to another workload.
 	Except string
+	// Owner is set where a record of past pods' owners may overrule their names.
+	Owner PodOwner
 }
 
 // Regexp gives Prefix and Suffix as RE2 without anchors, as PromQL takes it.
@@ -41,7 +43,7 @@ type PodNames struct {
 // must match before a pod with that name is taken to be the other's.
 const decisive = 6
 
-// PodNamesOf returns the pattern of a workload's pod names. neighbours are the
+// PodNamesOf returns the pattern of a known workload's pod names. neighbours are the
 // namespace's workloads of any kind; they may include this one.
 func PodNamesOf(w *workload.Workload, neighbours []*workload.Workload) PodNames {
 	own := formsOf(w)
@@ -82,8 +84,9 @@ func mayCollide(w, other *workload.Workload) bool {
 	if w.Name[:shared] != other.Name[:shared] || w.Namespace != other.Namespace || (w.Kind == other.Kind && w.Name == other.Name) {
 		return false
 	}
-	_, child := other.Parent()
-	return !child && !derivesFrom(w, other) && !derivesFrom(other, w)
+	// The Jobs of an unknown owner have no other object to speak for them.
+	parent, _ := other.Parent()
+	return parent.WorkloadKind() == nil && !derivesFrom(w, other) && !derivesFrom(other, w)
 }
 
 func derivesFrom(w, other *workload.Workload) bool {

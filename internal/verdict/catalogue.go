@@ -24,6 +24,8 @@ var (
 	ReasonLimitHeld            = declare("LimitHeld", Entry{})
 	ReasonEqualMemoryKept      = declare("EqualMemoryKept", Entry{})
 	ReasonAgentSilent          = declare("AgentSilent", Entry{})
+	ReasonKindNotResized       = declare("KindNotResized", Entry{Routine: true, Event: EventNever, Condition: ShownElsewhere, Check: NoCheck})
+	ReasonUnevenPods           = declare("UnevenPods", Entry{})
 	ReasonServedByCopy         = declare("ServedByCopy", Entry{})
 	ReasonOutsidePolicy        = declare("OutsidePolicy", Entry{})
 	ReasonHPATargetFixed       = declare("HPATargetFixed", Entry{})

@@ -1,7 +1,10 @@
 package workload
 
 import (
+	"cmp"
 	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -46,10 +49,10 @@ type Kind struct {
 	read func(Object) (*Workload, error)
 }
 
-// Kinds lists the kinds that can be sized.
+// Kinds lists the known kinds, whose objects are read. A workload of any other is inferred.
 var Kinds = []Kind{deploymentKind, statefulSetKind, daemonSetKind, replicaSetKind, jobKind, cronJobKind, rolloutKind}
 
-// KindOf returns nil for a kind that cannot be sized.
+// KindOf returns nil for an unknown kind.
 func KindOf(name v1alpha1.WorkloadKind) *Kind {
 	for i := range Kinds {
 		if Kinds[i].Name == name {
@@ -57,6 +60,25 @@ func KindOf(name v1alpha1.WorkloadKind) *Kind {
 		}
 	}
 	return nil
+}
+
+// Describe is KindOf, with a Kind that has only its names for an unknown one.
+func Describe(name v1alpha1.WorkloadKind) *Kind {
+	return cmp.Or(KindOf(name), &Kind{Name: name, Short: strings.ToLower(string(name))})
+}
+
+// Is reports whether a kind that someone typed stands for another. An unknown one is read as kubectl
+// would: cluster, Cluster.postgresql.cnpg.io, clusters.postgresql or clusters.v1.postgresql.cnpg.io.
+func (k *Kind) Is(other v1alpha1.WorkloadKind) bool {
+	if k.Name.Known() || other.Known() {
+		return k.Name == other
+	}
+	group, kind := other.Split()
+	plural, singular := meta.UnsafeGuessKindToResource(schema.GroupVersionKind{Kind: string(kind)})
+	name, typed, _ := strings.Cut(k.Singular(), ".")
+	version, unversioned, _ := strings.Cut(typed, ".")
+	return (name == singular.Resource || name == plural.Resource) &&
+		(typed == "" || strings.HasPrefix(group+".", typed+".") || strings.HasPrefix(version, "v") && unversioned == group)
 }
 
 // ParseKind reads a kind as kubectl does: deploy, Deployment, deployments.apps

@@ -24,7 +24,7 @@ type Ref struct {
 // String gives Kind/name.
 func (r Ref) String() string { return r.Kind + "/" + r.Name }
 
-// WorkloadKind returns nil unless the object is of a kind that can be sized.
+// WorkloadKind returns nil unless the object is of a known kind.
 // The group counts: other projects have a StatefulSet or a Job of their own.
 func (r Ref) WorkloadKind() *Kind {
 	group, _, _ := strings.Cut(r.APIVersion, "/")
@@ -58,20 +58,31 @@ func Owners(object metav1.Object, read func(Ref) metav1.Object) []Ref {
 	return chain
 }
 
-// Parent returns the Deployment, Rollout or CronJob whose pods this ReplicaSet
-// or Job makes.
+// Parent returns the workload whose pods this one makes: the owner of a ReplicaSet or of
+// a run, or the one that the template's workload label names.
 func (w *Workload) Parent() (Ref, bool) {
 	owner, _ := Controller(w)
 	if k := owner.WorkloadKind(); k != nil && k.Via == w.Kind {
 		return owner, true
 	}
-	return Ref{}, false
+	if w.Inferred() {
+		return Ref{}, false
+	}
+	if ref, is := labelled(w.Template.Labels); is {
+		return ref, true
+	}
+	return joinsOwner(w, w.Kind, &w.Template)
 }
 
-// CheckTarget refuses a ReplicaSet that is only one revision of a workload.
+// CheckTarget refuses a ReplicaSet that is only one revision of a known workload, and
+// a workload whose pods all belong to a labelled one.
 func (w *Workload) CheckTarget() error {
-	if parent, has := w.Parent(); has && w.Kind == v1alpha1.KindReplicaSet {
+	if parent, has := w.Parent(); has && w.Kind == v1alpha1.KindReplicaSet && parent.WorkloadKind() != nil {
 		return fmt.Errorf("%s %s/%s is owned by a %s; target the %[4]s instead", w.Kind, w.Namespace, w.Name, parent.Kind)
+	}
+	if ref, is := labelled(w.Template.Labels); is && !w.Inferred() {
+		return fmt.Errorf("the pods of %s %s/%s have the label %s; use targetRef: {apiGroup: %s, kind: %s, name: %s} instead",
+			w.Kind, w.Namespace, w.Name, v1alpha1.LabelWorkload, v1alpha1.GroupVersion.Group, ref.Kind, ref.Name)
 	}
 	return nil
 }
@@ -79,10 +90,16 @@ func (w *Workload) CheckTarget() error {
 // Controllers returns the UIDs that the workload's pods name as their
 // controller. between holds objects of the kind's Via, whoever owns them.
 func (w *Workload) Controllers(between []metav1.Object) sets.Set[types.UID] {
-	if KindOf(w.Kind).Via == "" {
-		return sets.New(w.UID)
-	}
 	uids := sets.New[types.UID]()
+	if w.Inferred() {
+		for _, part := range w.Members.Parts {
+			uids.Insert(part.UID)
+		}
+		return uids
+	}
+	if KindOf(w.Kind).Via == "" {
+		return uids.Insert(w.UID)
+	}
 	for _, object := range between {
 		if metav1.IsControlledBy(object, w) {
 			uids.Insert(object.GetUID())
@@ -92,12 +109,13 @@ func (w *Workload) Controllers(between []metav1.Object) sets.Set[types.UID] {
 }
 
 // Pods reads the candidates whose owner chain reaches the workload, by name.
-// Labels decide nothing. between is as for Controllers.
+// No label counts but the workload label, which wins. between is as for Controllers.
 func (w *Workload) Pods(candidates []*corev1.Pod, between []metav1.Object) []*Pod {
 	controllers := w.Controllers(between)
 	var pods []*Pod
 	for _, candidate := range candidates {
-		if owner, owned := Controller(candidate); owned && controllers.Has(owner.UID) {
+		owner, owned := Controller(candidate)
+		if joined, joins := Joins(candidate); joins && joined.Key() == w.String() || !joins && owned && controllers.Has(owner.UID) {
 			pods = append(pods, w.Pod(candidate))
 		}
 	}

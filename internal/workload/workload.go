@@ -12,13 +12,16 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// Workload is a Deployment, StatefulSet, DaemonSet, ReplicaSet, Job, CronJob or
-// Argo Rollout. It shares memory with the object that it was made from.
+// Workload is an object of one of the Kinds, or is inferred from its Members. It
+// shares memory with the objects that it was made from.
 type Workload struct {
 	metav1.ObjectMeta
 
 	Kind     v1alpha1.WorkloadKind
 	Template corev1.PodTemplateSpec
+	// Members is set for a workload of any other kind. Its Template is then their
+	// spec, with the sizes that their owner gave them.
+	Members *Members
 	// TemplateRef is set for a Rollout whose template lives on another object.
 	// Template is empty until AdoptTemplate is given that object.
 	TemplateRef *Ref
@@ -90,6 +93,9 @@ func (w *Workload) PodSelector() labels.Selector {
 func (w *Workload) TemplateLock() (v1alpha1.Reason, string) {
 	if w.TemplateRef != nil {
 		return v1alpha1.ReasonTemplateWorkloadRef, fmt.Sprintf("%s takes its pod template from %s", w, w.TemplateRef)
+	}
+	if w.Inferred() {
+		return v1alpha1.ReasonTemplateOwned, fmt.Sprintf("the size of these pods is set in %s, which Attune neither reads nor writes", w.Source())
 	}
 	if owner, owned := Controller(w); owned {
 		return v1alpha1.ReasonTemplateOwned, fmt.Sprintf("%s writes the pod template of %s, and would undo an edit", owner, w)

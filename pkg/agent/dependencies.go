@@ -28,7 +28,7 @@ func (p *parts) kindsThatPoliciesName() sets.Set[schema.GroupKind] {
 	// Unreadable policies are a missing dependency themselves.
 	for _, policy := range cache.All[v1alpha1.AttunePolicy](p.cache) {
 		spec := &policy.Spec
-		if target := workload.KindOf(spec.TargetRef.Kind); target != nil && !spec.Paused {
+		if target := workload.KindOf(spec.TargetRef.WorkloadKind()); target != nil && !spec.Paused {
 			kinds.Insert(target.GVK.GroupKind())
 		}
 		if spec.MetricsSource.VPA != nil && !spec.Paused {

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"time"
 
+	"attune.io/attune/internal/workload"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/client-go/kubernetes"
@@ -149,8 +151,11 @@ func narrow(ctx context.Context, v *view.View, options Options) error {
 	list, err := view.List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 	for i := range list.Items {
 		record := &list.Items[i]
-		if record.Spec.Kind != options.Kind || record.Spec.Name != options.Workload {
+		if !workload.Describe(options.Kind).Is(record.Spec.Kind) || record.Spec.Name != options.Workload {
 			continue
+		}
+		if v.Record != nil && v.Record.Spec.Kind != record.Spec.Kind {
+			return fmt.Errorf("both a %s and a %s are named %s; name the kind with its API group", v.Record.Spec.Kind, record.Spec.Kind, options.Workload)
 		}
 		if v.Record != nil {
 			return fmt.Errorf("%s/%s is in namespaces %s and %s; choose one with -n", options.Kind, options.Workload, v.Record.Namespace, record.Namespace)

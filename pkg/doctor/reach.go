@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/verdict"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -48,7 +47,7 @@ func reached(list *v1alpha1.AttuneWorkloadList, changed map[edited]bool) (count 
 func workloadsAmong(findings []check.Finding) int {
 	workloads := map[check.Object]bool{}
 	for _, f := range findings {
-		if f.Effect != "" && workload.KindOf(v1alpha1.WorkloadKind(f.Object.Kind)) != nil {
+		if f.Effect != "" && view.IsWorkload(f.Object.Kind) {
 			workloads[f.Object] = true
 		}
 	}

@@ -27,6 +27,7 @@ var owners = map[string][]string{
 	"BackUps":            {"decide/apply"},
 	"RisenFrom":          {"decide/sizing"},
 	"Pinning":            {"decide/creation"},
+	"SizedPods":          {"decide/operator"},
 	"Orphan":             {"decide/orphan"},
 	// The change notes the harm that the brake counts.
 	"Brake": {"decide/brake", "change"},

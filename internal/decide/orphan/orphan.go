@@ -19,6 +19,9 @@ import (
 // retention is how long a record stays once the pods are back at their original size.
 const retention = 30 * 24 * time.Hour
 
+// betweenRuns is how long it stays for a workload that is known only by its pods, and has none.
+const betweenRuns = 8 * 24 * time.Hour
+
 // Track works out when the record goes, and forgets that once a policy has it again.
 func Track(s *goal.Scope) (out plan.Result) {
 	if !s.Snapshot.Orphaned {
@@ -38,6 +41,9 @@ func Track(s *goal.Scope) (out plan.Result) {
 	case !o.Changed && s.State.Seen == nil:
 		// The policy only gave advice, so no cooldown or hold would be lost.
 		until = o.Since.Time
+	case o.AbsentSince != nil && o.Changed && !s.Ref.Kind.Known():
+		// Its owner may be there still, between two runs.
+		until = o.AbsentSince.Add(betweenRuns)
 	case o.AbsentSince != nil:
 		until = o.AbsentSince.Add(plan.ReturnTimeout)
 	case !o.Changed:

@@ -44,13 +44,14 @@ type selectorGroup struct {
 type selectorKind struct {
 	namespace, suffix, except                     string
 	batch, splitsAtDash, anyContainer, hasCeiling bool
+	owner                                         usage.PodOwner
 }
 
 // accepts is false for a prefix that extends another in the group, or is extended by
 // one: a pod could match both, and would be counted for only one.
 func (a *selectorGroup) accepts(kind selectorKind, prefix string) bool {
 	return a.selectorKind == kind && !slices.ContainsFunc(a.prefixes, func(other string) bool {
-		return other != prefix && (strings.HasPrefix(other, prefix) || strings.HasPrefix(prefix, other))
+		return other != prefix && (kind.owner != usage.PodOwner{} || strings.HasPrefix(other, prefix) || strings.HasPrefix(prefix, other))
 	})
 }
 
@@ -73,7 +74,7 @@ func (r reading) selectorGroups(chosen []int) []*selectorGroup {
 		w := r.query.Workloads[index]
 		kind := selectorKind{
 			namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, batch: w.Batch, splitsAtDash: w.Pods.SplitsAtDash(),
-			anyContainer: w.Containers == usage.ContainerNames{}, hasCeiling: r.ceilings[index] > 0,
+			anyContainer: w.Containers == usage.ContainerNames{}, hasCeiling: r.ceilings[index] > 0, owner: w.Pods.Owner,
 		}
 		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(kind, w.Pods.Prefix) })
 		if at < 0 {
@@ -94,17 +95,23 @@ func (r reading) batchOf(chosen []int) batch {
 	keep := append([]string{ownerLabel}, s.clusterLabels()...)
 	var terms []string
 	for _, a := range r.selectorGroups(chosen) {
-		matchers := s.podMatchers(a.namespace, a.pattern(), a.except, a.containers)
+		pods := podSelection{a.namespace, a.pattern(), a.except, a.containers, a.owner}
 		for _, signal := range r.signals {
 			if signal == usage.Pods && a.batch {
 				continue
 			}
 			id := strconv.Itoa(len(terms)) + ":"
-			tagged := func(raw string) string { return tag(raw, ownerLabel, id+"$1", s.config.PodLabel, a.prefixPattern()) }
+			tagged := func(raw func(matchers []string) string) string {
+				if a.owner != (usage.PodOwner{}) {
+					// It has one prefix, which the names of its pods need not have.
+					return tag(pods.in(s, q.Step, raw), ownerLabel, id+a.prefixes[0], s.config.PodLabel, ".*")
+				}
+				return tag(pods.in(s, q.Step, raw), ownerLabel, id+"$1", s.config.PodLabel, a.prefixPattern())
+			}
 			if signal.IsMark() {
-				terms = append(terms, s.joinedMarks(tagged(s.rawMarks(signal, matchers, q.Range, a)), signal, keep))
+				terms = append(terms, s.joinedMarks(tagged(func(m []string) string { return s.rawMarks(signal, m, q.Range, a) }), signal, keep))
 			} else {
-				terms = append(terms, s.joined(tagged(s.raw(signal, matchers, q.Sampling, a.batch)), signal, q.Sampling, keep))
+				terms = append(terms, s.joined(tagged(func(m []string) string { return s.raw(signal, m, q.Sampling, a.batch) }), signal, q.Sampling, keep))
 			}
 			for prefix, workloads := range a.workloads {
 				b.owners[id+prefix] = owner{signal, workloads}

@@ -165,9 +165,10 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 // Describe returns the queries for one workload alone, which give the same
 // samples as its share of a batch.
 func (s *Source) Describe(w usage.Workload, sampling usage.Sampling) v1alpha1.Query {
-	matchers := s.podMatchers(w.Namespace, regexp.QuoteMeta(w.Pods.Prefix)+grouped(w.Pods.Suffix), w.Pods.Except, usage.ContainerNames{})
+	pods := podSelection{namespace: w.Namespace, pattern: regexp.QuoteMeta(w.Pods.Prefix) + grouped(w.Pods.Suffix), except: w.Pods.Except, owner: w.Pods.Owner}
 	query := func(signal usage.Signal) string {
-		return s.joined(s.raw(signal, matchers, sampling, w.Batch), signal, sampling, nil)
+		raw := pods.in(s, sampling.Step, func(matchers []string) string { return s.raw(signal, matchers, sampling, w.Batch) })
+		return s.joined(raw, signal, sampling, nil)
 	}
 	return v1alpha1.Query{Backend: "prometheus", Address: s.display, CPU: query(usage.CPU), Memory: query(usage.Memory)}
 }

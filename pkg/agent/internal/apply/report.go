@@ -78,9 +78,9 @@ func (p *pass) publish(ctx context.Context, e events.Event) {
 		p.Events.PublishOn(p.policy, events.Object(v1alpha1.GroupVersion.WithKind("AttuneWorkload"), p.snapshot.Record), e)
 	}
 	// A workload's team looks there first. That a recommendation exists is news only to the policy's owner.
-	if w := p.snapshot.Workload.Value; w != nil && e.Record != "" && e.Reason != v1alpha1.ReasonRecommendationsReady {
+	if w := p.snapshot.Workload.Value; w != nil && w.UID != "" && e.Record != "" && e.Reason != v1alpha1.ReasonRecommendationsReady {
 		e.Message = strings.TrimPrefix(e.Message, subjectOf(p.snapshot.Record)+": ")
-		p.Events.PublishOn(p.policy, events.Object(workload.KindOf(w.Kind).GVK, w), e)
+		p.Events.PublishOn(p.policy, events.Object(w.GVK(), w), e)
 	}
 }
 

@@ -129,8 +129,12 @@ func (l *Loop) wakeWorkload(namespace, kind, name string, rank priority) {
 }
 
 func (l *Loop) wakeOwners(obj client.Object, rank priority) {
-	for _, owner := range l.Gatherer.Owners(context.Background(), obj) {
-		l.wakeWorkload(obj.GetNamespace(), owner.Kind, owner.Name, rank)
+	owners := l.Gatherer.Owners(context.Background(), obj)
+	if joined, joins := workload.Joins(obj); joins {
+		owners = append(owners, joined)
+	}
+	for _, owner := range owners {
+		l.wakeWorkload(obj.GetNamespace(), string(owner.GroupKind()), owner.Name, rank)
 	}
 }
 

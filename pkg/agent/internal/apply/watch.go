@@ -119,7 +119,8 @@ func (l *Loop) podChanged(old, current *corev1.Pod) {
 	}
 	pod := cmp.Or(current, old)
 	l.wakeOwners(pod, rank)
-	if old != nil && current != nil && !equality.Semantic.DeepEqual(old.OwnerReferences, current.OwnerReferences) {
+	if old != nil && current != nil && (!equality.Semantic.DeepEqual(old.OwnerReferences, current.OwnerReferences) ||
+		old.Labels[v1alpha1.LabelWorkload] != current.Labels[v1alpha1.LabelWorkload]) {
 		l.wakeOwners(old, ordinary)
 	}
 	if old == nil || current == nil || gather.Held(old) != gather.Held(current) {
@@ -150,6 +151,9 @@ func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 	if cache.Edited(old, current) && (kind == v1alpha1.KindDeployment || kind == v1alpha1.KindReplicaSet) {
 		// A Rollout may take its template from it.
 		l.wakeListed(client.InNamespace(obj.GetNamespace()), client.MatchingFields{byTrait: string(v1alpha1.KindRollout)})
+	}
+	if w, _ := workload.From(obj); w != nil && w.Template.Labels[v1alpha1.LabelWorkload] != "" {
+		l.wakeWorkload(w.Namespace, string(v1alpha1.KindLabelled), w.Template.Labels[v1alpha1.LabelWorkload], ordinary)
 	}
 	if old == nil || current == nil {
 		for _, w := range l.Gatherer.Neighbours(context.Background(), obj.GetNamespace(), obj.GetName()) {
@@ -205,6 +209,9 @@ func wakeTargets[T cache.Object](l *Loop, old, current T) {
 		if target.WorkloadKind() == nil && l.Cache.Stores(scaler.GetNamespace()) {
 			// It may be the owner of any workload.
 			l.wakeListed(client.InNamespace(scaler.GetNamespace()))
+		}
+		if l.Cache.Stores(scaler.GetNamespace()) {
+			l.wakeListed(client.InNamespace(scaler.GetNamespace()), client.MatchingFields{byTrait: string(v1alpha1.KindLabelled)})
 		}
 		l.wakeWorkload(scaler.GetNamespace(), target.Kind, target.Name, ordinary)
 	}

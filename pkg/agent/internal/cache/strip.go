@@ -83,7 +83,8 @@ func keepManagers(meta metav1.Object, keep func(metav1.ManagedFieldsEntry) bool)
 func makesPods(obj client.Object) bool {
 	_, isPod := obj.(*corev1.Pod)
 	owner, _ := workload.Controller(obj)
-	return !isPod && owner.WorkloadKind() == nil
+	_, standsForOwner := workload.Joins(obj)
+	return standsForOwner || !isPod && owner.WorkloadKind() == nil
 }
 
 func stripSpec(spec *corev1.PodSpec, keepPlacement bool) {

@@ -88,17 +88,13 @@ func (c *cover) survey(ctx context.Context, namespace string) {
 	for i := range policies {
 		targets, _ := c.Gatherer.Targets(ctx, &policies[i])
 		for _, w := range targets {
-			c.queue.Add(slot{namespace, w.Kind, w.Name})
+			c.queue.Add(slotOfWorkload(w))
 		}
 	}
 }
 
 func coveredByCluster(record *v1alpha1.AttuneWorkload) bool {
 	return v1alpha1.RefTo(record.Spec.Policy).Cluster
-}
-
-func slotOfRecord(record *v1alpha1.AttuneWorkload) slot {
-	return slot{record.Namespace, record.Spec.Kind, record.Spec.Name}
 }
 
 // settle lists the writes after which a workload's record is that of the cluster policy
@@ -113,7 +109,7 @@ func (c *cover) settle(ctx context.Context, at slot) []recordWrite {
 		return nil
 	}
 	var winner *v1alpha1.AttunePolicy
-	if w != nil && len(c.index.selecting(at, w.Labels)) == 0 {
+	if w != nil && len(c.index.selecting(w)) == 0 {
 		if winner, err = c.winner(ctx, w); err != nil {
 			return nil
 		}
@@ -123,7 +119,7 @@ func (c *cover) settle(ctx context.Context, at slot) []recordWrite {
 		// Two records must never claim the same pods.
 		return []recordWrite{c.remove(record)}
 	case winner != nil && (record == nil || !c.unsure(ctx, record)):
-		return c.plan(ctx, winner, selection{kind: at.kind, won: []string{at.name}}, nil)
+		return c.plan(ctx, winner, selection{won: []slot{at}}, nil)
 	case record != nil && coveredByCluster(record):
 		if release := c.release(ctx, record, c.unsure(ctx, record)); release != nil {
 			return []recordWrite{release}
@@ -152,20 +148,17 @@ func (c *cover) winner(ctx context.Context, w *workload.Workload) (*v1alpha1.Att
 	}
 	var selecting []*v1alpha1.AttunePolicy
 	for i := range policies {
-		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+		if w.SelectedByPolicy(&policies[i]) {
 			selecting = append(selecting, &policies[i])
 		}
 	}
 	return settings.Winner(selecting), nil
 }
 
-// madeForOwnPolicy reports whether a CronJob has a Job that a policy of its namespace selects.
+// madeForOwnPolicy reports whether a workload has a Job or a ReplicaSet that a policy of its namespace sizes.
 func (c *cover) madeForOwnPolicy(ctx context.Context, w *workload.Workload) bool {
-	if w.Kind != v1alpha1.KindCronJob {
-		return false
-	}
-	return slices.ContainsFunc(gather.JobsOf(ctx, c.Gatherer, w), func(job client.Object) bool {
-		return settings.Winner(c.index.selecting(slot{w.Namespace, v1alpha1.KindJob, job.GetName()}, job.GetLabels())) != nil
+	return slices.ContainsFunc(gather.PartsOf(ctx, c.Gatherer, w), func(part *workload.Workload) bool {
+		return part.CheckTarget() == nil && settings.Winner(c.index.selecting(part)) != nil
 	})
 }
 

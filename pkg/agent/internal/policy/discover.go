@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"attune.io/attune/internal/gather"
+
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -21,8 +23,7 @@ import (
 type selection struct {
 	// err says why the target could not be resolved.
 	err     error
-	kind    v1alpha1.WorkloadKind
-	won     []string
+	won     []slot
 	lost    []loss
 	skipped []string
 	// hint says what may have been meant, where nothing matched.
@@ -44,7 +45,6 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 		}
 		return selection{err: err}
 	}
-	s.kind = policy.Spec.TargetRef.Kind
 	for _, w := range targets {
 		if err := w.CheckTarget(); err != nil {
 			return selection{err: err}
@@ -54,9 +54,10 @@ func (l *loop) discover(ctx context.Context, policy *v1alpha1.AttunePolicy) (s s
 		} else if lost := l.lossOf(policy, w); lost != nil {
 			s.lost = append(s.lost, *lost)
 		} else {
-			s.won = append(s.won, w.Name)
+			s.won = append(s.won, slotOfWorkload(w))
 		}
 	}
+	slices.SortFunc(s.won, byName)
 	if len(targets) == 0 {
 		s.hint = l.hint(ctx, policy)
 	}
@@ -82,18 +83,18 @@ func (l *loop) lossOf(policy *v1alpha1.AttunePolicy, w *workload.Workload) *loss
 
 // otherPolicies returns the other policies that select a workload.
 func (l *loop) otherPolicies(policy string, w *workload.Workload) []*v1alpha1.AttunePolicy {
-	return slices.DeleteFunc(l.index.selecting(slot{w.Namespace, w.Kind, w.Name}, w.Labels),
+	return slices.DeleteFunc(l.index.selecting(w),
 		func(p *v1alpha1.AttunePolicy) bool { return p.Name == policy })
 }
 
-// parentRecord finds the record of a Job's CronJob. Two records must never
+// parentRecord finds the record of a Job's CronJob, or of another owner. Two records must never
 // claim the same pods.
 func (l *loop) parentRecord(w *workload.Workload) *v1alpha1.AttuneWorkload {
 	parent, owned := w.Parent()
 	if !owned {
 		return nil
 	}
-	return l.record(w.Namespace, v1alpha1.WorkloadKind(parent.Kind), parent.Name)
+	return l.record(w.Namespace, parent.GroupKind(), parent.Name)
 }
 
 // record returns nil if the cache holds none for a workload.
@@ -108,11 +109,15 @@ func (l *loop) hint(ctx context.Context, policy *v1alpha1.AttunePolicy) string {
 		return ""
 	}
 	for _, kind := range workload.Kinds {
-		if w, _ := l.Gatherer.Workload(ctx, policy.Namespace, kind.Name, ref.Name); w != nil && kind.Name != ref.Kind {
+		if w, _ := l.Gatherer.Workload(ctx, policy.Namespace, kind.Name, ref.Name); w != nil && kind.Name != ref.WorkloadKind() {
 			return fmt.Sprintf("there is a %s of that name, so check targetRef.kind", kind.Name)
 		}
 	}
-	others, _ := l.Gatherer.Workloads(ctx, policy.Namespace, ref.Kind, labels.Everything()) // no list, no hint
+	inferred, _ := gather.Inferred(ctx, l.Gatherer, policy.Namespace, labels.Everything()) // no list, no hint
+	if i := slices.IndexFunc(inferred, func(w *workload.Workload) bool { return w.Name == ref.Name }); i >= 0 {
+		return fmt.Sprintf("there is a %s of that name, so check targetRef.kind and targetRef.apiGroup", inferred[i].Kind)
+	}
+	others, _ := l.Gatherer.Workloads(ctx, policy.Namespace, ref.WorkloadKind(), labels.Everything())
 	names := make([]string, len(others))
 	for i, w := range others {
 		names[i] = w.Name

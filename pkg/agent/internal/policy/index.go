@@ -4,6 +4,8 @@ import (
 	"slices"
 	"sync"
 
+	"attune.io/attune/internal/workload"
+
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -21,7 +23,8 @@ type policyIndex struct {
 	withoutStatus int
 }
 
-// slot is what a targetRef can match. A selector's has no name.
+// slot is what a targetRef can match. A selector's has no name. One for an unknown kind may
+// match that kind's Deployments too, and so shares the slot of AnyKind.
 type slot struct {
 	namespace string
 	kind      v1alpha1.WorkloadKind
@@ -38,8 +41,16 @@ func newPolicyIndex() *policyIndex {
 }
 
 func slotOf(policy *v1alpha1.AttunePolicy) slot {
-	return slot{policy.Namespace, policy.Spec.TargetRef.Kind, policy.Spec.TargetRef.Name}
+	ref := policy.Spec.TargetRef
+	if !ref.WorkloadKind().Known() {
+		return anyKindIn(policy.Namespace)
+	}
+	return slot{policy.Namespace, ref.Kind, ref.Name}
 }
+
+func anyKindIn(namespace string) slot { return slot{namespace: namespace, kind: v1alpha1.AnyKind} }
+
+func slotOfWorkload(w *workload.Workload) slot { return slot{w.Namespace, w.Kind, w.Name} }
 
 // set stores a policy, or with nil removes it.
 func (r *policyIndex) set(key types.NamespacedName, policy *v1alpha1.AttunePolicy) {
@@ -73,8 +84,8 @@ func (r *policyIndex) countNew() int {
 }
 
 // selecting returns the policies that select a workload.
-func (r *policyIndex) selecting(workload slot, labels map[string]string) []*v1alpha1.AttunePolicy {
-	return r.matchingSlot(workload, func(e *entry) bool { return e.target.Matches(workload.kind, workload.name, labels) })
+func (r *policyIndex) selecting(w *workload.Workload) []*v1alpha1.AttunePolicy {
+	return r.matchingSlot(slotOfWorkload(w), func(e *entry) bool { return w.SelectedBy(e.target) })
 }
 
 // overlapping returns the policies that could select something in a slot,
@@ -84,7 +95,8 @@ func (r *policyIndex) overlapping(at slot) []*v1alpha1.AttunePolicy {
 		return r.matchingSlot(at, func(*entry) bool { return true })
 	}
 	return r.where(func(p *v1alpha1.AttunePolicy) bool {
-		return p.Namespace == at.namespace && p.Spec.TargetRef.Kind == at.kind
+		kind := slotOf(p).kind
+		return p.Namespace == at.namespace && (kind == at.kind || kind == v1alpha1.AnyKind || at.kind == v1alpha1.AnyKind)
 	})
 }
 
@@ -92,7 +104,7 @@ func (r *policyIndex) matchingSlot(named slot, wanted func(*entry) bool) []*v1al
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	var found []*v1alpha1.AttunePolicy
-	for _, at := range []slot{named, {namespace: named.namespace, kind: named.kind}} {
+	for _, at := range []slot{named, {namespace: named.namespace, kind: named.kind}, anyKindIn(named.namespace)} {
 		for _, e := range r.slots[at] {
 			if wanted(e) {
 				found = append(found, e.policy)

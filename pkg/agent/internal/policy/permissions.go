@@ -13,9 +13,9 @@ func (f facts) needs(agent permission.Agent) []permission.Need {
 	if f.policy.Spec.Paused || f.invalid != nil {
 		return nil
 	}
-	needs := permission.Of(f.settings, f.policy.Spec.TargetRef.Kind, agent)
+	needs := permission.Of(f.settings, f.policy.Spec.TargetRef.WorkloadKind(), agent)
 	for _, r := range f.records {
-		for _, need := range permission.ToRestore(r) {
+		for _, need := range append(permission.ToPersist(f.settings, r.Spec.Kind), permission.ToRestore(r)...) {
 			if !slices.Contains(needs, need) {
 				needs = append(needs, need)
 			}

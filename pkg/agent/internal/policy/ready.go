@@ -58,7 +58,7 @@ func (f facts) setupProblem() *metav1.Condition {
 	switch {
 	case f.policy.Spec.Paused:
 		return notReady(v1alpha1.ReadyPaused, "spec.paused is true; pods keep their sizes until it is removed")
-	case meta.IsNoMatchError(s.err):
+	case meta.IsNoMatchError(s.err) && ref.WorkloadKind().Known():
 		gvk := workload.KindOf(ref.Kind).GVK
 		return notReady(v1alpha1.ReadyWorkloadCRDMissing, "%s %s CRD is not installed", gvk.GroupVersion(), gvk.Kind)
 	case s.err != nil:
@@ -77,7 +77,7 @@ func (f facts) setupProblem() *metav1.Condition {
 		return notReady(v1alpha1.ReadyPolicyConflict, "%s; raise spec.weight, or narrow one targetRef", s.describeLosses())
 	case len(s.skipped) > 0:
 		return notReady(v1alpha1.ReadyNoWorkloadsFound, "Every selected %s has the annotation %s: %s",
-			ref.Kind, v1alpha1.AnnotationSkip, text.List(s.skipped, 3))
+			kindIn(ref), v1alpha1.AnnotationSkip, text.List(s.skipped, 3))
 	}
 	return notReady(v1alpha1.ReadyNoWorkloadsFound, "%s", f.describeNoMatch())
 }
@@ -86,14 +86,32 @@ func (f facts) describeNoMatch() string {
 	ref := f.policy.Spec.TargetRef
 	if ref.Name != "" {
 		advice := cmp.Or(f.selection.hint, "check targetRef.name and targetRef.kind")
-		return fmt.Sprintf("No %s is named %s in namespace %s; %s", ref.Kind, ref.Name, f.policy.Namespace, advice)
+		return fmt.Sprintf("No %s is named %s in namespace %s; %s", kindIn(ref), ref.Name, f.policy.Namespace, advice)
+	}
+	if ref.Selector == nil {
+		return fmt.Sprintf("Namespace %s has no workloads", f.policy.Namespace)
 	}
 	selector, selects := f.settings.Lookup("targetRef.selector")
 	if !selects {
 		return "targetRef.selector is empty and matches nothing; add matchLabels or matchExpressions"
 	}
+	if kind := ref.WorkloadKind(); !kind.Known() && kind != v1alpha1.AnyKind {
+		return fmt.Sprintf("No %s in namespace %s matches %s; the selector reads the labels that all its pods share", kindIn(ref), f.policy.Namespace, selector.Text)
+	}
 	return fmt.Sprintf("No %s in namespace %s matches %s; the selector reads the workload's own labels, not its pods'",
-		ref.Kind, f.policy.Namespace, selector.Text)
+		kindIn(ref), f.policy.Namespace, selector.Text)
+}
+
+// kindIn words a target's kind. Only pods show that an object of an unknown one exists.
+func kindIn(ref v1alpha1.TargetRef) string {
+	switch kind := ref.WorkloadKind(); {
+	case kind.Known():
+		return string(kind)
+	case ref.Kind == v1alpha1.AnyKind:
+		return "workload"
+	default:
+		return string(kind) + " with pods"
+	}
 }
 
 func hasEnoughData(r *record) bool {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -45,9 +44,15 @@ func (l *loop) recordsOf(ctx context.Context, policy types.NamespacedName) ([]v1
 	return list.Items, nil
 }
 
-func (s selection) wins(name string) bool {
-	_, found := slices.BinarySearch(s.won, name)
+func byName(a, b slot) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.kind, b.kind)) }
+
+func (s selection) wins(record *v1alpha1.AttuneWorkload) bool {
+	_, found := slices.BinarySearchFunc(s.won, slotOfRecord(record), byName)
 	return found
+}
+
+func slotOfRecord(record *v1alpha1.AttuneWorkload) slot {
+	return slot{record.Namespace, record.Spec.Kind, record.Spec.Name}
 }
 
 // current picks the records to summarize, by workload name. While the target
@@ -56,11 +61,11 @@ func current(s selection, owned []v1alpha1.AttuneWorkload) []*v1alpha1.AttuneWor
 	var records []*v1alpha1.AttuneWorkload
 	for i := range owned {
 		record := &owned[i]
-		if record.DeletionTimestamp == nil && (s.err != nil || record.Spec.Kind == s.kind && s.wins(record.Spec.Name)) {
+		if record.DeletionTimestamp == nil && (s.err != nil || s.wins(record)) {
 			records = append(records, record)
 		}
 	}
-	slices.SortFunc(records, func(a, b *v1alpha1.AttuneWorkload) int { return strings.Compare(a.Spec.Name, b.Spec.Name) })
+	slices.SortFunc(records, func(a, b *v1alpha1.AttuneWorkload) int { return byName(slotOfRecord(a), slotOfRecord(b)) })
 	return records
 }
 
@@ -68,24 +73,24 @@ func current(s selection, owned []v1alpha1.AttuneWorkload) []*v1alpha1.AttuneWor
 // it won, and no other.
 func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s selection, owned []v1alpha1.AttuneWorkload) []recordWrite {
 	var writes []recordWrite
-	known := make(map[string]bool, len(owned))
+	known := make(map[slot]bool, len(owned))
 	for i := range owned {
 		record := &owned[i]
-		if record.Spec.Kind == s.kind && s.wins(record.Spec.Name) {
-			if known[record.Spec.Name] = true; controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
+		if s.wins(record) {
+			if known[slotOfRecord(record)] = true; controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
 				writes = append(writes, l.assign(record, policy.Name))
 			}
 		} else if write := l.release(ctx, record, s.err != nil); write != nil {
 			writes = append(writes, write)
 		}
 	}
-	for _, name := range s.won {
-		if known[name] {
+	for _, at := range s.won {
+		if known[at] {
 			continue
 		}
 		// A record that is being deleted is replaced once it is gone.
-		if record := l.record(policy.Namespace, s.kind, name); record == nil {
-			writes = append(writes, l.create(policy, s.kind, name))
+		if record := l.record(at.namespace, at.kind, at.name); record == nil {
+			writes = append(writes, l.create(policy, at.kind, at.name))
 		} else if record.DeletionTimestamp == nil && record.Spec.Policy != policy.Name {
 			writes = append(writes, l.assign(record, policy.Name))
 		}

@@ -80,7 +80,7 @@ func factsOf(t testing.TB, strategy string, records ...*record) facts {
 	}
 	f := facts{now: noon, policy: policy, settings: s, records: records}
 	for _, r := range records {
-		f.selection.won = append(f.selection.won, r.Spec.Name)
+		f.selection.won = append(f.selection.won, slot{name: r.Spec.Name})
 	}
 	return f
 }

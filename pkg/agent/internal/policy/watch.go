@@ -6,7 +6,10 @@ import (
 	"maps"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -38,6 +41,9 @@ func (l *loop) watch(queue cache.Queue) error {
 		l.Cache.Subscribe(&v1alpha1.AttuneWorkload{}, w.recordChanged),
 		l.Cache.Subscribe(&v1alpha1.AttuneDefaults{}, w.defaultsChanged),
 		l.Cache.Subscribe(&v1alpha1.AttuneNamespaceDefaults{}, w.defaultsChanged),
+		l.Cache.Follow(&corev1.Pod{}, w.memberChanged),
+		l.Cache.Follow(&batchv1.Job{}, w.memberChanged),
+		l.Cache.Follow(&appsv1.ReplicaSet{}, w.memberChanged),
 	}
 	for _, kind := range workload.Kinds {
 		errs = append(errs, l.Cache.Follow(kind.New(), func(old, current client.Object) {
@@ -100,8 +106,9 @@ func (w waker) recordChanged(old, current client.Object) {
 			continue
 		}
 		w.all(w.index.overlapping(slot{record.Namespace, record.Spec.Kind, record.Spec.Name}))
-		if record.Spec.Kind == v1alpha1.KindCronJob {
+		if record.Spec.Kind == v1alpha1.KindCronJob || !record.Spec.Kind.Known() {
 			w.reselect(w.index.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindJob}))
+			w.reselect(w.index.overlapping(slot{namespace: record.Namespace, kind: v1alpha1.KindReplicaSet}))
 			w.enqueue(types.NamespacedName{Namespace: record.Namespace, Name: noPolicy})
 		}
 	}
@@ -120,7 +127,11 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 		return
 	}
 	for _, object := range cache.Versions[client.Object](old, current) {
-		w.reselect(w.index.selecting(slot{object.GetNamespace(), kind, object.GetName()}, object.GetLabels()))
+		if read, _ := workload.From(object); read != nil {
+			w.reselect(w.index.selecting(read))
+		} else {
+			w.reselect(w.index.overlapping(slot{object.GetNamespace(), kind, object.GetName()}))
+		}
 		w.cover.workloadChanged(kind, object)
 	}
 	// An orphaned record's workload may have been adopted by another.
@@ -131,9 +142,32 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 	}
 }
 
-func selectedAlike(a, b metav1.Object) bool {
+// memberChanged follows the workloads that are known only by their pods, Jobs or ReplicaSets.
+func (w waker) memberChanged(old, current client.Object) {
+	for _, object := range cache.Versions[client.Object](old, current) {
+		if joined, joins := workload.Joins(object); joins && (old == nil || current == nil || !selectedAlike(old, current)) {
+			w.reselect(w.index.matchingSlot(anyKindIn(object.GetNamespace()), func(*entry) bool { return true }))
+			w.cover.queue.Add(slot{object.GetNamespace(), joined.GroupKind(), joined.Name})
+		}
+	}
+}
+
+func selectedAlike(a, b client.Object) bool {
+	if a.GetGeneration() != b.GetGeneration() && workloadLabel(a) != workloadLabel(b) {
+		return false
+	}
 	ownerA, _ := workload.Controller(a)
 	ownerB, _ := workload.Controller(b)
 	return ownerA == ownerB && maps.Equal(a.GetLabels(), b.GetLabels()) &&
 		a.GetAnnotations()[v1alpha1.AnnotationSkip] == b.GetAnnotations()[v1alpha1.AnnotationSkip]
+}
+
+// workloadLabel returns the value that an object's template gives its pods.
+func workloadLabel(object client.Object) string {
+	if _, isPod := object.(*corev1.Pod); !isPod {
+		if w, _ := workload.From(object); w != nil {
+			return w.Template.Labels[v1alpha1.LabelWorkload]
+		}
+	}
+	return ""
 }

@@ -103,7 +103,7 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	} else if behind = s.Cached.Lacks(ctx, placed); behind {
 		owners = s.Live
 	}
-	chain, chainErr := owners.ReadOwners(ctx, placed)
+	chain, chainErr := gather.Candidates(ctx, owners, placed)
 	record, err := facts.RecordOf(ctx, namespace, chain)
 	if record == nil {
 		return nil, cmp.Or(chainErr, err)

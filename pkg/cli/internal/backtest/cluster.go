@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"attune.io/attune/internal/gather"
+
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -106,12 +108,12 @@ func (h *historyReader) note(format string, args ...any) {
 
 // under returns each workload's input, or nil for one that has no usable samples.
 func (h *historyReader) under(ctx context.Context, config *settings.Settings) ([]*replayed, error) {
-	neighbours := h.Neighbours(ctx, config.Namespace)
+	podNames := h.PodNamer(ctx, config.Namespace)
 	largest := h.Gatherer.LargestNode(ctx)
 	subjects, question := make([]usage.Subject, len(h.workloads)), fmt.Sprint(open.KeyOf(config))
 	for i, d := range h.workloads {
 		subjects[i] = usage.Subject{
-			Settings: config, Workload: d.Workload.Value, PodNames: usage.PodNamesOf(d.Workload.Value, neighbours), Pods: d.Pods.Value, LargestNode: largest,
+			Settings: config, Workload: d.Workload.Value, PodNames: podNames(d.Workload.Value), Pods: d.Pods.Value, LargestNode: largest,
 		}
 		question += fmt.Sprint(subjects[i].Request().Spec)
 	}
@@ -203,7 +205,7 @@ func (h *historyReader) dropUnmeasured(runs [][]*replayed) [][]*replayed {
 func plainPolicy(namespace string, kind v1alpha1.WorkloadKind, name string) *v1alpha1.AttunePolicy {
 	return &v1alpha1.AttunePolicy{
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name},
-		Spec:       v1alpha1.AttunePolicySpec{TargetRef: v1alpha1.TargetRef{Kind: kind, Name: name}},
+		Spec:       v1alpha1.AttunePolicySpec{TargetRef: v1alpha1.TargetRefTo(kind, name)},
 	}
 }
 
@@ -212,10 +214,15 @@ func plainPolicy(namespace string, kind v1alpha1.WorkloadKind, name string) *v1a
 func policyFor(ctx context.Context, e *preview.Engine, target selection.Target) (*v1alpha1.AttunePolicy, error) {
 	namespace := e.Cluster.Namespace
 	all, err := e.Gatherer.Workloads(ctx, namespace, target.Kind.Name, labels.Everything())
+	if !target.Kind.Name.Known() {
+		if all, err = gather.Inferred(ctx, e.Gatherer, namespace, labels.Everything()); err == nil {
+			target, err = target.Resolve(all)
+		}
+	}
 	if err != nil {
 		return nil, e.Cluster.Explain(err)
 	}
-	i := slices.IndexFunc(all, func(w *workload.Workload) bool { return w.Name == target.Name })
+	i := slices.IndexFunc(all, func(w *workload.Workload) bool { return target.Names(w.Kind, w.Name) })
 	if i < 0 {
 		return nil, session.Problemf("there is no %s in namespace %q", summary.ShortName(target.Kind.Name, target.Name), namespace).
 			Fixf("Check the name, and -n.")

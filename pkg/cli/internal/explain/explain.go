@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/render"
@@ -125,7 +124,7 @@ func (e *explainer) outweighed(ctx context.Context, record *v1alpha1.AttuneWorkl
 	w := now.Workload.Value
 	policies, _ := selection.Policies(ctx, e.Gatherer.Reader, record.Namespace) // the answer stands without them
 	for i := range policies {
-		if policies[i].Name != record.Spec.Policy && settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+		if policies[i].Name != record.Spec.Policy && w.SelectedByPolicy(&policies[i]) {
 			names = append(names, policies[i].Name)
 		}
 	}
@@ -135,6 +134,9 @@ func (e *explainer) outweighed(ctx context.Context, record *v1alpha1.AttuneWorkl
 func (e *explainer) editAt(ctx context.Context, now *preview.Decision) string {
 	if now == nil || now.Workload.Value == nil {
 		return ""
+	}
+	if w := now.Workload.Value; w.Inferred() {
+		return w.Source()
 	}
 	owners := e.Gatherer.Owners(ctx, now.Workload.Value)
 	if len(owners) == 0 {

@@ -42,11 +42,11 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 	if len(queries) == 0 {
 		return nil
 	}
-	neighbours := e.Neighbours(ctx, queries[0].Record.Namespace)
+	podNames := e.PodNamer(ctx, queries[0].Record.Namespace)
 	subjects, largest := make([]usage.Subject, len(queries)), e.Gatherer.LargestNode(ctx)
 	for i, p := range queries {
 		p.subject = usage.Subject{
-			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: usage.PodNamesOf(p.Workload.Value, neighbours),
+			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: podNames(p.Workload.Value),
 			Pods: p.Pods.Value, Raises: p.Record.Status.State.Raises, LargestNode: largest,
 		}
 		subjects[i] = p.subject

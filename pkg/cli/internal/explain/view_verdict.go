@@ -54,7 +54,9 @@ func (v *view) printOutlook(p *ui.Printer, w *explain.Workload) {
 	}
 	body := p.Indented(2)
 	printNotes(body, w.Notes, "", "")
-	if w.EditAt != "" {
+	if w.EditAt != "" && !w.Kind.Known() {
+		body.Item(ui.MarkSkip, ui.Plain.F("The place to edit the size of these pods is %s.", w.EditAt))
+	} else if w.EditAt != "" {
 		body.Item(ui.MarkSkip, ui.Plain.F("%s owns this %s, and is the place to edit its size.", w.EditAt, w.Kind))
 	}
 	v.printPolicyNotes(body)

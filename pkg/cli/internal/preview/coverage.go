@@ -63,8 +63,11 @@ func (c *Census) Count(ctx context.Context, e *Engine, context, namespace string
 			prices[pod.Namespace] = price
 		}
 		owners := append([]workload.Ref{{Kind: "Pod", Name: pod.Name}}, e.Gatherer.Owners(ctx, pod)...)
+		if candidates, _ := gather.Candidates(ctx, e.Gatherer, pod); len(candidates) > 0 {
+			owners = candidates
+		}
 		top := owners[len(owners)-1]
-		owner := explain.Subject{Context: context, Namespace: pod.Namespace, Kind: v1alpha1.WorkloadKind(top.Kind), Name: top.Name}
+		owner := explain.Subject{Context: context, Namespace: pod.Namespace, Kind: top.GroupKind(), Name: top.Name}
 		c.outside[owner] = cmp.Or(c.outside[owner], &explain.Requests{})
 		add(c.outside[owner], explain.Requests{
 			Pods: 1, CPU: v1alpha1.Millicores(held.CPU), Memory: v1alpha1.Bytes(held.Memory),

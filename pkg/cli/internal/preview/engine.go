@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"attune.io/attune/internal/usage"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -145,7 +147,7 @@ func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy
 	}
 	var records []*v1alpha1.AttuneWorkload
 	for _, w := range targets {
-		if w.Skipped() || only.Kind != nil && (only.Kind.Name != w.Kind || only.Name != w.Name) {
+		if w.Skipped() || only.Kind != nil && !only.Names(w.Kind, w.Name) {
 			continue
 		}
 		record := NewRecord(w)
@@ -161,8 +163,8 @@ func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy
 	return records, nil
 }
 
-// Neighbours are the workloads whose pod names could be mistaken for another's.
-func (e *Engine) Neighbours(ctx context.Context, namespace string) []*workload.Workload {
+// PodNamer returns a function that tells the pods of each workload of a namespace from its neighbours'.
+func (e *Engine) PodNamer(ctx context.Context, namespace string) func(*workload.Workload) usage.PodNames {
 	var all []*workload.Workload
 	for _, kind := range workload.Kinds {
 		found, err := e.Gatherer.Workloads(ctx, namespace, kind.Name, labels.Everything())
@@ -171,7 +173,12 @@ func (e *Engine) Neighbours(ctx context.Context, namespace string) []*workload.W
 		}
 		all = append(all, found...)
 	}
-	return all
+	return func(w *workload.Workload) usage.PodNames {
+		if w.Inferred() {
+			return e.Gatherer.PodNames(ctx, w)
+		}
+		return usage.PodNamesOf(w, all)
+	}
 }
 
 // NewRecord returns the empty record of a workload that the agent has not seen.

@@ -1,10 +1,13 @@
 package selection
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
+
+	"attune.io/attune/pkg/api/v1alpha1"
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
@@ -46,7 +49,7 @@ func CompleteTargets(s *session.Session) cobra.CompletionFunc {
 		}
 		selected, _ := selectRecords(ctx, cluster, Scope{})
 		for _, record := range selected.Records {
-			names = append(names, workloadArguments(workload.KindOf(record.Spec.Kind), record.Spec.Name, args, typed)...)
+			names = append(names, workloadArguments(workload.Describe(record.Spec.Kind), record.Spec.Name, args, typed)...)
 		}
 		return names
 	})
@@ -55,12 +58,14 @@ func CompleteTargets(s *session.Session) cobra.CompletionFunc {
 // workloadArguments writes a workload with its kind as that has been typed so far.
 func workloadArguments(kind *workload.Kind, name string, args []string, typed string) []string {
 	prefix, _, hasKind := strings.Cut(typed, "/")
+	stands := func(word string) bool {
+		return cmp.Or(workload.ParseKind(word), workload.Describe(v1alpha1.WorkloadKind(word))).Is(kind.Name)
+	}
 	switch {
-	case kind == nil:
-	case len(args) == 1 && workload.ParseKind(args[0]) == kind:
+	case len(args) == 1 && stands(args[0]):
 		return []string{name}
 	case len(args) > 0:
-	case hasKind && workload.ParseKind(prefix) == kind:
+	case hasKind && stands(prefix):
 		return []string{prefix + "/" + name}
 	case strings.HasPrefix(kind.Short, typed):
 		return []string{kind.Short + "/" + name}
@@ -108,7 +113,7 @@ func CompleteContexts(s *session.Session) cobra.CompletionFunc {
 func SizableNames(ctx context.Context, cluster *session.Cluster, args []string, typed string) (names []string) {
 	found, _ := Sizable(ctx, cluster)
 	for _, w := range found {
-		names = append(names, workloadArguments(workload.KindOf(w.Kind), w.Name, args, typed)...)
+		names = append(names, workloadArguments(workload.Describe(w.Kind), w.Name, args, typed)...)
 	}
 	return names
 }

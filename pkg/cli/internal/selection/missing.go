@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"attune.io/attune/internal/gather"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -54,10 +56,9 @@ func (f finder) unrecorded(ctx context.Context, target Target) error {
 	problem := session.Problemf("namespace %q has no %s", f.namespace, name)
 	if target.Kind != nil {
 		name = summary.ShortName(target.Kind.Name, target.Name)
-		object := target.Kind.New()
-		switch err := f.reader.Get(ctx, f.key(target.Name), object); {
-		case err == nil:
-			return f.unsized(ctx, object, name)
+		switch w, err := (&gather.Gatherer{Reader: f.reader}).Workload(ctx, f.namespace, target.Kind.Name, target.Name); {
+		case w != nil:
+			return f.unsized(ctx, w, name)
 		case apierrors.IsNotFound(err):
 			problem = session.Problemf("namespace %q has no %s", f.namespace, name)
 		default:
@@ -77,14 +78,13 @@ func (e *UnrecordedError) Error() string {
 	return fmt.Sprintf("policy %q selects %s, but the agent has not recorded it yet", e.Policy, e.Workload)
 }
 
-func (f finder) unsized(ctx context.Context, object workload.Object, name string) error {
-	w, err := workload.From(object)
-	if err != nil {
-		return err
-	}
+func (f finder) unsized(ctx context.Context, w *workload.Workload, name string) error {
 	if parent, ok := w.Parent(); ok {
 		return session.Problemf("%s belongs to %s", name, parent).
-			Fixf("Name %s instead.", summary.ShortName(v1alpha1.WorkloadKind(parent.Kind), parent.Name))
+			Fixf("Name %s instead.", summary.ShortName(parent.GroupKind(), parent.Name))
+	}
+	if w.Skipped() && w.Inferred() {
+		return session.Problemf("the pods of %s have opted out with the annotation %s", name, v1alpha1.AnnotationSkip).Fixf("Remove it in %s.", w.Source())
 	}
 	if w.Skipped() {
 		return session.Problemf("%s has opted out with the annotation %s", name, v1alpha1.AnnotationSkip).

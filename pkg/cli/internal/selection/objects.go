@@ -4,6 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"attune.io/attune/internal/gather"
+
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -19,26 +24,54 @@ import (
 // KeyOf identifies a record's workload.
 func KeyOf(record *v1alpha1.AttuneWorkload) edit.Workload { return proposal.IDOf(record) }
 
-// WorkloadsOf lists the workloads of the records' kinds, with a request for each kind.
-func WorkloadsOf(
-	ctx context.Context, reader client.Reader, namespace string, records []v1alpha1.AttuneWorkload, options ...client.ListOption,
-) (map[edit.Workload]workload.Object, error) {
-	objects, listed := map[edit.Workload]workload.Object{}, map[*workload.Kind]bool{nil: true}
+// labelledAmong lists the workloads of the records' kinds that have some labels. Its
+// requests do not grow with the number of records.
+func labelledAmong(
+	ctx context.Context, reader client.Reader, namespace string, records []v1alpha1.AttuneWorkload, selector labels.Selector,
+) (map[edit.Workload]bool, error) {
+	g, matching, listed := &gather.Gatherer{Reader: reader}, map[edit.Workload]bool{}, map[*workload.Kind]bool{}
 	for i := range records {
 		kind := workload.KindOf(records[i].Spec.Kind)
 		if listed[kind] {
 			continue
 		}
 		listed[kind] = true
-		items, err := workloadsOfKind(ctx, reader, kind, namespace, options...)
-		if err != nil {
+		var found []*workload.Workload
+		var err error
+		if kind == nil {
+			found, err = gather.Inferred(ctx, g, namespace, selector)
+		} else {
+			found, err = g.Workloads(ctx, namespace, kind.Name, selector)
+		}
+		if err != nil && !gather.Gone(err) {
 			return nil, err
 		}
-		for _, object := range items {
-			objects[edit.Workload{Kind: kind.Name, Namespace: object.GetNamespace(), Name: object.GetName()}] = object
+		for _, w := range found {
+			matching[edit.Workload{Kind: w.Kind, Namespace: w.Namespace, Name: w.Name}] = true
 		}
 	}
-	return objects, nil
+	return matching, nil
+}
+
+// resolve finds an unknown kind among the records and, failing that, among the pods' owners.
+func (f finder) resolve(ctx context.Context, target Target) (Target, error) {
+	if target.Kind == nil || target.Kind.Name.Known() {
+		return target, nil
+	}
+	records, err := f.records(ctx)
+	if err != nil {
+		return target, err
+	}
+	var among []*workload.Workload
+	for i := range records {
+		if spec := records[i].Spec; target.Names(spec.Kind, spec.Name) {
+			among = append(among, &workload.Workload{Kind: spec.Kind, ObjectMeta: metav1.ObjectMeta{Name: spec.Name}})
+		}
+	}
+	if len(among) == 0 {
+		among, _ = gather.Inferred(ctx, &gather.Gatherer{Reader: f.reader}, f.namespace, labels.Everything()) // it only improves the message
+	}
+	return target.Resolve(among)
 }
 
 // workloadsOfKind lists the objects of one kind. A kind that is not installed has none.
@@ -77,6 +110,10 @@ func Sizable(ctx context.Context, cluster *session.Cluster) (found []*workload.W
 				}
 			}
 		}
+	}
+	if err == nil || apierrors.IsForbidden(err) {
+		inferred, failure := gather.Inferred(ctx, &gather.Gatherer{Reader: cluster.Reader}, cluster.Namespace, labels.Everything())
+		found, err = append(found, inferred...), cmp.Or(err, failure)
 	}
 	return found, cluster.Explain(err)
 }

@@ -83,12 +83,16 @@ func (f finder) find(ctx context.Context, target Target) (Selection, error) {
 	case target.MayBePolicy():
 		return f.byPolicy(ctx, target)
 	}
+	target, err := f.resolve(ctx, target)
+	if err != nil {
+		return Selection{}, err
+	}
 	name := target.Name
 	if target.Kind != nil {
 		name = workload.RecordName(target.Kind.Name, name)
 	}
 	var record v1alpha1.AttuneWorkload
-	err := f.reader.Get(ctx, f.key(name), &record)
+	err = f.reader.Get(ctx, f.key(name), &record)
 	if apierrors.IsNotFound(err) {
 		err = f.unrecorded(ctx, target)
 	}
@@ -141,7 +145,7 @@ func (t Target) names(record *v1alpha1.AttuneWorkload) bool {
 	if t.form == formRecord {
 		return record.Name == t.Name
 	}
-	return record.Spec.Name == t.Name && (t.form == formBare || t.Kind != nil && t.Kind.Name == record.Spec.Kind)
+	return t.Names(record.Spec.Kind, record.Spec.Name)
 }
 
 // anywhere finds a name that only one namespace has.
@@ -189,16 +193,16 @@ func (f finder) byPod(ctx context.Context, name string) (Selection, error) {
 		return Selection{}, err
 	}
 	target := Target{}
-	for _, owner := range (&gather.Gatherer{Reader: f.reader}).Owners(ctx, &pod) {
-		if kind := owner.WorkloadKind(); kind != nil {
-			target = Target{Name: owner.Name, Kind: kind, form: formWorkload}
-			if f.reader.Get(ctx, f.key(workload.RecordName(kind.Name, owner.Name)), &v1alpha1.AttuneWorkload{}) == nil {
-				break
-			}
+	owners, _ := gather.Candidates(ctx, &gather.Gatherer{Reader: f.reader}, &pod) // the nearest may do
+	for _, owner := range owners {
+		target = Target{Name: owner.Name, Kind: workload.Describe(owner.GroupKind()), form: formWorkload}
+		if f.reader.Get(ctx, f.key(workload.RecordName(target.Kind.Name, owner.Name)), &v1alpha1.AttuneWorkload{}) == nil {
+			break
 		}
 	}
 	if target.Kind == nil {
-		return Selection{}, session.Problemf("pod %q belongs to no workload that Attune can size", name)
+		return Selection{}, session.Problemf("pod %q belongs to no workload that Attune can size", name).
+			Fixf("Where it is created, give it the label %s.", v1alpha1.LabelWorkload)
 	}
 	selected, err := f.find(ctx, target)
 	selected.Pod = &pod
@@ -206,8 +210,8 @@ func (f finder) byPod(ctx context.Context, name string) (Selection, error) {
 }
 
 func (f finder) labelled(ctx context.Context, records []v1alpha1.AttuneWorkload, selector labels.Selector) ([]v1alpha1.AttuneWorkload, error) {
-	matching, err := WorkloadsOf(ctx, f.reader, f.namespace, records, client.MatchingLabelsSelector{Selector: selector})
-	return slices.DeleteFunc(records, func(r v1alpha1.AttuneWorkload) bool { return matching[KeyOf(&r)] == nil }), err
+	matching, err := labelledAmong(ctx, f.reader, f.namespace, records, selector)
+	return slices.DeleteFunc(records, func(r v1alpha1.AttuneWorkload) bool { return !matching[KeyOf(&r)] }), err
 }
 
 func shortNames(records []v1alpha1.AttuneWorkload) []string {
@@ -223,7 +227,7 @@ func (s Selection) Workload() Target {
 	if s.Policy != nil || len(s.Records) != 1 {
 		return Target{}
 	}
-	return Target{Name: s.Records[0].Spec.Name, Kind: workload.KindOf(s.Records[0].Spec.Kind), form: formWorkload}
+	return Target{Name: s.Records[0].Spec.Name, Kind: workload.Describe(s.Records[0].Spec.Kind), form: formWorkload}
 }
 
 // One reads the records for a command that needs a name. With none, it takes a namespace's only policy.
@@ -274,7 +278,7 @@ func PoliciesOf(ctx context.Context, part Part) ([]v1alpha1.AttunePolicy, error)
 func Winner(policies []v1alpha1.AttunePolicy, w *workload.Workload) *v1alpha1.AttunePolicy {
 	var matching []*v1alpha1.AttunePolicy
 	for i := range policies {
-		if settings.Matches(&policies[i], w.Kind, w.Name, w.Labels) {
+		if w.SelectedByPolicy(&policies[i]) {
 			matching = append(matching, &policies[i])
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzParseTarget(f *testing.F) {
-	for _, typed := range []string{"web", "deploy/web", "Deployment.apps web", "ap/web", "pod/", "a/b/c"} {
+	for _, typed := range []string{"web", "deploy/web", "Deployment.apps web", "ap/web", "pod/", "a/b/c", "Cluster.postgresql.cnpg.io/db"} {
 		f.Add(typed)
 	}
 	f.Fuzz(func(t *testing.T, typed string) {
@@ -26,7 +26,8 @@ func FuzzParseTarget(f *testing.F) {
 			t.Fatalf("got %+v", target)
 		}
 		if target.Kind != nil {
-			if again, err := ParseTarget([]string{summary.ShortName(target.Kind.Name, target.Name)}); err != nil || again != target {
+			if again, err := ParseTarget([]string{summary.ShortName(target.Kind.Name, target.Name)}); err != nil ||
+				again.Name != target.Name || again.form != target.form || again.Kind.Singular() != target.Kind.Singular() {
 				t.Fatalf("%+v is read back as %+v (%v)", target, again, err)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -78,7 +79,7 @@ func (o *options) run(cmd *cobra.Command, s *session.Session, args []string) err
 			return err
 		}
 	}
-	policy, err := o.policy(cmd, namespace, args)
+	policy, err := o.policy(cmd, cluster, namespace, args)
 	if err != nil {
 		return err
 	}
@@ -88,13 +89,13 @@ func (o *options) run(cmd *cobra.Command, s *session.Session, args []string) err
 	return o.write(cmd.Context(), s, cluster, policy)
 }
 
-func (o *options) policy(cmd *cobra.Command, namespace string, args []string) (*v1alpha1.AttunePolicy, error) {
+func (o *options) policy(cmd *cobra.Command, cluster *session.Cluster, namespace string, args []string) (*v1alpha1.AttunePolicy, error) {
 	policy := &v1alpha1.AttunePolicy{
 		TypeMeta:   metav1.TypeMeta{APIVersion: v1alpha1.GroupVersion.String(), Kind: "AttunePolicy"},
 		ObjectMeta: metav1.ObjectMeta{Namespace: namespace},
 	}
 	var err error
-	if policy.Spec.TargetRef, err = o.target(cmd, args); err != nil {
+	if policy.Spec.TargetRef, err = o.target(cmd, cluster, args); err != nil {
 		return nil, err
 	}
 	if policy.Name = cmp.Or(o.name, policy.Spec.TargetRef.Name); policy.Name == "" {
@@ -113,13 +114,21 @@ func (o *options) policy(cmd *cobra.Command, namespace string, args []string) (*
 	return policy, nil
 }
 
-func (o *options) target(cmd *cobra.Command, args []string) (v1alpha1.TargetRef, error) {
+func (o *options) target(cmd *cobra.Command, cluster *session.Cluster, args []string) (v1alpha1.TargetRef, error) {
 	if o.selector == "" {
 		target, err := selection.ParseTarget(args)
 		if err != nil || target.Kind == nil {
 			return v1alpha1.TargetRef{}, cmp.Or(err, cmdline.Misuse(cmd, "name the workload with its kind, as in deploy/%s", target.Name))
 		}
-		return v1alpha1.TargetRef{Kind: target.Kind.Name, Name: target.Name}, nil
+		// Only the pods can tell how an unknown kind is spelled, unless it is written as a record has it.
+		if group, kind := target.Kind.Name.Split(); !target.Kind.Name.Known() && (group == "" || !unicode.IsUpper(rune(kind[0]))) {
+			var found []*workload.Workload
+			if cluster != nil {
+				found, _ = selection.Sizable(cmd.Context(), cluster) // Resolve says what is missing
+			}
+			target, err = target.Resolve(found)
+		}
+		return v1alpha1.TargetRefTo(target.Kind.Name, target.Name), err
 	}
 	kind := workload.ParseKind(cmp.Or(strings.Join(args, "/"), "deployment"))
 	if kind == nil {

@@ -23,13 +23,15 @@ import (
 
 // Workloads returns those in scope that a policy could name, by namespace, name and kind.
 func (s *Survey) Workloads(ctx context.Context) ([]*workload.Workload, error) {
-	found, errs := make([][]*workload.Workload, len(workload.Kinds)), make([]error, len(workload.Kinds))
+	found, errs := make([][]*workload.Workload, len(workload.Kinds)+1), make([]error, len(workload.Kinds)+1)
 	var listing sync.WaitGroup
 	for i, kind := range workload.Kinds {
 		listing.Go(func() {
 			found[i], errs[i] = s.Gatherer.Workloads(ctx, s.Namespace(), kind.Name, cmp.Or(s.scope.Labels, labels.Everything()))
 		})
 	}
+	last := len(workload.Kinds)
+	found[last], errs[last] = gather.Inferred(ctx, s.Gatherer, s.Namespace(), cmp.Or(s.scope.Labels, labels.Everything()))
 	listing.Wait()
 	all := standalone(slices.Concat(found...))
 	for _, err := range errs {
@@ -75,10 +77,15 @@ func (s *Survey) named(all []*workload.Workload) ([]*workload.Workload, error) {
 	case !target.MayBeWorkload():
 		return nil, session.Problemf("scan takes a workload, and no policy or pod").Fixf("Name one as in deploy/checkout, or select some with -l.")
 	}
+	if target.Kind != nil && !slices.ContainsFunc(all, func(w *workload.Workload) bool { return target.Names(w.Kind, w.Name) }) {
+		if _, err := target.Resolve(all); err != nil {
+			return nil, err
+		}
+	}
 	var matches []*workload.Workload
 	var names []string
 	for _, w := range all {
-		if names = append(names, w.Name); w.Name == target.Name && (target.Kind == nil || target.Kind.Name == w.Kind) {
+		if names = append(names, w.Name); target.Names(w.Kind, w.Name) {
 			matches = append(matches, w)
 		}
 	}

@@ -3,6 +3,8 @@ package survey
 import (
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/settings"
@@ -72,6 +74,10 @@ func (t *Template) PolicyFor(w *workload.Workload) *v1alpha1.AttunePolicy {
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: w.Name},
 		Spec:       *t.Policy.Spec.DeepCopy(),
 	}
-	policy.Spec.TargetRef = v1alpha1.TargetRef{Kind: w.Kind, Name: w.Name}
+	policy.Spec.TargetRef = v1alpha1.TargetRefTo(w.Kind, w.Name)
+	if len(validation.IsDNS1123Subdomain(policy.Name)) > 0 {
+		// A label's value may have capitals and underscores.
+		policy.Name = workload.RecordName(w.Kind, w.Name)
+	}
 	return policy
 }

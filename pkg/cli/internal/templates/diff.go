@@ -63,7 +63,7 @@ func diffOf(subjects []proposal.Subject, forced bool, connection ui.Connection) 
 		savings.Sum(&diff.Total.WorkloadSavings, changes.Savings)
 		for _, v := range s.Advice.Warnings {
 			// The change goes to the object that has the template.
-			if v.Reason != v1alpha1.ReasonTemplateWorkloadRef {
+			if v.Reason != v1alpha1.ReasonTemplateWorkloadRef && (v.Reason != v1alpha1.ReasonTemplateOwned || s.Record.Spec.Kind.Known()) {
 				diff.Warnings = append(diff.Warnings, fmt.Sprintf("%s: %s", render.PlacedName(changes.Subject, true), v.Message))
 			}
 		}

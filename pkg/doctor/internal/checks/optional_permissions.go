@@ -39,7 +39,7 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 		if !p.Active() || len(p.Errors) > 0 {
 			continue
 		}
-		for _, need := range permission.Of(p.Settings, p.Spec.TargetRef.Kind, permission.Agent{Namespace: agent.Namespace, OwnDatadogKeys: agent.Flags.OwnDatadogKeys}) {
+		for _, need := range permission.Of(p.Settings, p.Spec.TargetRef.WorkloadKind(), permission.Agent{Namespace: agent.Namespace, OwnDatadogKeys: agent.Flags.OwnDatadogKeys}) {
 			all = append(all, demand{need, check.Fail, policyObject(p), whyNeeded[need.Value]})
 			persisting[policyObject(p)] = persisting[policyObject(p)] || need.Value == permission.WriteTemplates
 		}

@@ -52,7 +52,7 @@ func (s selection) lostTo(candidates []candidate) (lost *workload.Workload, winn
 	for _, lost = range sizable(s.matched) {
 		var claims []*v1alpha1.AttunePolicy
 		for _, r := range candidates {
-			if r.target.Matches(lost.Kind, lost.Name, lost.Labels) {
+			if lost.SelectedBy(r.target) {
 				claims = append(claims, r.policy)
 			}
 		}

@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,7 +28,7 @@ type selection struct {
 	kind *workload.Kind
 	// notServed is set when the kind's CRD is missing.
 	notServed bool
-	// candidates holds all of that kind in the namespace.
+	// candidates holds all in the namespace that its kind could select.
 	candidates, matched []*workload.Workload
 }
 
@@ -37,12 +38,12 @@ func selections(ctx context.Context, v *view.View) ([]selection, error) {
 	return view.Once(v, "selections", func() (all []selection, err error) {
 		policies, err := view.Policies(ctx, v)
 		for _, p := range policies {
-			s := selection{Policy: p, kind: workload.KindOf(p.Spec.TargetRef.Kind)}
+			s := selection{Policy: p, kind: workload.Describe(p.Spec.TargetRef.WorkloadKind())}
 			target, invalid := settings.TargetOf(p.Spec.TargetRef)
-			if s.kind == nil || invalid != nil || p.DeletionTimestamp != nil {
+			if invalid != nil || p.DeletionTimestamp != nil {
 				continue
 			}
-			byNamespace, err := v.Workloads(ctx, s.kind)
+			byNamespace, err := candidatesOf(ctx, v, s.kind)
 			if s.notServed = meta.IsNoMatchError(err); err != nil && !s.notServed {
 				return nil, err
 			}
@@ -54,9 +55,34 @@ func selections(ctx context.Context, v *view.View) ([]selection, error) {
 	})
 }
 
+// candidatesOf returns, by namespace, what a targetRef of a kind could select. For an unknown kind
+// that is everything, since it may own a known one.
+func candidatesOf(ctx context.Context, v *view.View, kind *workload.Kind) (map[string][]*workload.Workload, error) {
+	if kind.Name.Known() {
+		return v.Workloads(ctx, kind)
+	}
+	return view.Once(v, "workloads of any kind", func() (map[string][]*workload.Workload, error) {
+		inferred, err := v.Inferred(ctx)
+		all := map[string][]*workload.Workload{}
+		for namespace, some := range inferred {
+			all[namespace] = slices.Clone(some)
+		}
+		for i := range workload.Kinds {
+			byNamespace, failure := v.Workloads(ctx, &workload.Kinds[i])
+			if err == nil && !meta.IsNoMatchError(failure) {
+				err = failure
+			}
+			for namespace, some := range byNamespace {
+				all[namespace] = append(all[namespace], some...)
+			}
+		}
+		return all, err
+	})
+}
+
 func matching(target settings.Target, candidates []*workload.Workload) (matched []*workload.Workload) {
 	for _, w := range candidates {
-		if target.Matches(w.Kind, w.Name, w.Labels) {
+		if w.SelectedBy(target) {
 			matched = append(matched, w)
 		}
 	}
@@ -70,17 +96,32 @@ func sizable(all []*workload.Workload) []*workload.Workload {
 
 // otherKind finds a kind for which the policy's name or selector does match.
 func (s selection) otherKind(ctx context.Context, v *view.View) (v1alpha1.WorkloadKind, bool) {
-	for i := range workload.Kinds {
+	byNamespace, _ := candidatesOf(ctx, v, workload.Describe(v1alpha1.AnyKind)) // what can be read will do
+	for _, w := range sizable(byNamespace[s.Namespace]) {
 		ref := s.Spec.TargetRef
-		ref.Kind = workload.Kinds[i].Name
-		target, invalid := settings.TargetOf(ref)
-		byNamespace, err := v.Workloads(ctx, &workload.Kinds[i])
-		if invalid == nil && err == nil && len(sizable(matching(target, byNamespace[s.Namespace]))) > 0 {
-			return ref.Kind, true
+		ref.APIGroup, ref.Kind = w.Kind.Split()
+		if target, invalid := settings.TargetOf(ref); invalid == nil && w.SelectedBy(target) {
+			return w.Kind, true
 		}
 	}
 	return "", false
 }
+
+// setKind returns the command that gives the policy another kind.
+func (s selection) setKind(to v1alpha1.WorkloadKind) check.Script {
+	group, kind := to.Split()
+	if group == "" && s.Spec.TargetRef.APIGroup == "" {
+		return set(policyObject(s.Policy), "targetRef.kind", kind)
+	}
+	fields := map[string]*string{"kind": new(string(kind)), "apiGroup": nil}
+	if group != "" {
+		fields["apiGroup"] = &group
+	}
+	return set(policyObject(s.Policy), "targetRef", fields)
+}
+
+// listed is the resource that shows what the policy could select.
+func (s selection) listed() string { return cmp.Or(s.kind.Resource, "pods") }
 
 func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
 	all, err := selections(ctx, v)
@@ -96,7 +137,7 @@ func workloadCRD(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 		if kind, found := s.otherKind(ctx, v); found {
 			finding.Fix = fmt.Sprintf("install the controller that provides it, or target the %s that matches", kind)
-			finding.Commands = set(finding.Object, "targetRef.kind", kind)
+			finding.Commands = s.setKind(kind)
 			finding.Effect = policyTakesUp
 		}
 		outcome.Add(finding)
@@ -155,15 +196,21 @@ func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
 	finding := check.Finding{
 		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef names a workload that does not exist",
 		Cause: fmt.Sprintf("there is no %s %q", ref.Kind, ref.Name),
-		Fix:   "create it, or correct targetRef; a policy sizes only its own namespace", Commands: kubectl("get", s.kind.Resource, "-n", s.Namespace),
+		Fix:   "create it, or correct targetRef; a policy sizes only its own namespace", Commands: kubectl("get", s.listed(), "-n", s.Namespace),
+	}
+	if !s.kind.Name.Known() {
+		// Its owner may be there, between two runs.
+		finding.Severity, finding.Cause = check.Warn, fmt.Sprintf("no pod belongs to a %s %q", s.kind.Name, ref.Name)
 	}
 	var names []string
 	for _, w := range sizable(s.candidates) {
-		names = append(names, w.Name)
+		if w.Kind == s.kind.Name {
+			names = append(names, w.Name)
+		}
 	}
 	if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but there is a %s of that name", kind)
-		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.kind", kind)
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, s.setKind(kind)
 	} else if nearest, found := text.Nearest(ref.Name, names); found {
 		finding.Cause += fmt.Sprintf("; did you mean %q?", nearest)
 		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.name", nearest)
@@ -174,7 +221,20 @@ func (s selection) mistyped(ctx context.Context, v *view.View) check.Finding {
 // leftAlone explains a match that the agent does not size.
 func (s selection) leftAlone(w *workload.Workload) check.Finding {
 	object := policyObject(s.Policy)
-	if parent, owned := w.Parent(); owned && w.CheckTarget() != nil {
+	if parent, owned := w.Parent(); owned && parent.GroupKind() == v1alpha1.KindLabelled {
+		return check.Finding{
+			Severity: check.Fail, Object: object, Topic: "targetRef matches a part of a labelled workload",
+			Cause: fmt.Sprintf("the pods of %s have the label %s", w, v1alpha1.LabelWorkload), Fix: "target the workload that it names", Effect: policyTakesUp,
+			Commands: set(object, "targetRef", map[string]*string{
+				"apiGroup": new(v1alpha1.GroupVersion.Group), "kind": &parent.Kind, "name": &parent.Name, "selector": nil,
+			}),
+		}
+	} else if w.Inferred() {
+		return check.Finding{
+			Object: object, Topic: "the policy's workloads have opted out", Fix: "delete the policy, or remove the annotation in " + w.Source(),
+			Cause: fmt.Sprintf("the policy sizes nothing: the pods of %s have opted out with %s", w, v1alpha1.AnnotationSkip),
+		}
+	} else if owned && w.CheckTarget() != nil {
 		return check.Finding{
 			Severity: check.Fail, Object: object, Topic: "targetRef matches one revision of a workload",
 			Cause: fmt.Sprintf("%s is only one revision of %s", w, parent), Fix: "target its owner", Effect: policyTakesUp,
@@ -199,13 +259,13 @@ func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
 	finding := check.Finding{
 		Severity: check.Fail, Object: policyObject(s.Policy), Topic: "targetRef.selector matches no workload",
 		Cause: fmt.Sprintf("no %s has the labels %s", s.kind.Name, metav1.FormatLabelSelector(selector)),
-		Fix:   "select labels that the workloads have", Commands: kubectl("get", s.kind.Resource, "-n", s.Namespace, "--show-labels"),
+		Fix:   "select labels that the workloads have", Commands: kubectl("get", s.listed(), "-n", s.Namespace, "--show-labels"),
 	}
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) == 0 {
 		finding.Cause = "targetRef.selector is empty, and an empty selector matches nothing"
 	} else if kind, found := s.otherKind(ctx, v); found {
 		finding.Cause += fmt.Sprintf(", but a %s has", kind)
-		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, set(finding.Object, "targetRef.kind", kind)
+		finding.Fix, finding.Effect, finding.Commands = "correct targetRef", policyTakesUp, s.setKind(kind)
 	} else if w := s.matchByPodLabels(); w != nil {
 		finding.Cause += fmt.Sprintf("; the pods of %s have, but a selector reads the workload's own", w)
 		finding.Fix, finding.Effect = "label the workload", policyTakesUp
@@ -218,13 +278,13 @@ func (s selection) unmatched(ctx context.Context, v *view.View) check.Finding {
 }
 
 func (s selection) selects(selector *metav1.LabelSelector, labels map[string]string) bool {
-	target, err := settings.TargetOf(v1alpha1.TargetRef{Kind: s.kind.Name, Selector: selector})
+	target, err := settings.TargetOf(v1alpha1.TargetRef{Kind: v1alpha1.AnyKind, Selector: selector})
 	return err == nil && target.Matches(s.kind.Name, "", labels)
 }
 
 func (s selection) matchByPodLabels() *workload.Workload {
 	for _, w := range sizable(s.candidates) {
-		if selector := s.Spec.TargetRef.Selector; s.selects(selector, w.Template.Labels) && len(selectedLabels(selector, w)) > 0 {
+		if selector := s.Spec.TargetRef.Selector; w.Kind == s.kind.Name && s.selects(selector, w.Template.Labels) && len(selectedLabels(selector, w)) > 0 {
 			return w
 		}
 	}

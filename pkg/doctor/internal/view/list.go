@@ -7,6 +7,9 @@ import (
 	"reflect"
 	"strings"
 
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -90,9 +93,38 @@ func (v *View) Namespaces(ctx context.Context) ([]corev1.Namespace, error) {
 	})
 }
 
+// Inferred returns the workloads that are known only by their pods, Jobs or ReplicaSets, by namespace.
+func (v *View) Inferred(ctx context.Context) (map[string][]*workload.Workload, error) {
+	return Once(v, "inferred workloads", func() (map[string][]*workload.Workload, error) {
+		var objects []workload.Object
+		for _, empty := range []client.ObjectList{&corev1.PodList{}, &batchv1.JobList{}, &appsv1.ReplicaSetList{}} {
+			list, err := List(ctx, v, empty)
+			if err != nil {
+				return nil, err
+			}
+			items, _ := meta.ExtractList(list)
+			for _, item := range items {
+				object, _ := item.(workload.Object)
+				objects = append(objects, object)
+			}
+		}
+		byNamespace := map[string][]*workload.Workload{}
+		for _, w := range workload.Infer(objects) {
+			byNamespace[w.Namespace] = append(byNamespace[w.Namespace], w)
+		}
+		return byNamespace, nil
+	})
+}
+
+// IsWorkload reports whether a finding's kind is a workload's. Only those carry an API group.
+func IsWorkload(kind string) bool {
+	group, _ := v1alpha1.WorkloadKind(kind).Split()
+	return group != "" || kind == "ReplicationController" || v1alpha1.WorkloadKind(kind).Known()
+}
+
 // Concerns is false for a workload other than the one that was asked about.
 func (v *View) Concerns(kind, name string) bool {
-	return v.Record == nil || workload.KindOf(v1alpha1.WorkloadKind(kind)) == nil || string(v.Record.Spec.Kind) == kind && v.Record.Spec.Name == name
+	return v.Record == nil || !IsWorkload(kind) || string(v.Record.Spec.Kind) == kind && v.Record.Spec.Name == name
 }
 
 // Holds reports whether a record is in view. Nil, for what has no record, is so only in a view of all policies.
