@@ -16,7 +16,7 @@ func TestAFirstStatusWaitsOnlyAmongManyPoliciesThatHaveNone(t *testing.T) {
 		l.index.set(keyOf(policy), policy)
 		return policy
 	}
-	first := facts{policy: set(0, 0), selection: selection{won: []string{"web"}}}
+	first := facts{policy: set(0, 0), selection: selection{won: []slot{{name: "web"}}}}
 	want := func(waits bool, when string) {
 		t.Helper()
 		if wait := l.statusWait(first); (wait > 0) != waits || wait > newPolicyTimeout {
@@ -46,7 +46,7 @@ func TestALargePolicysStatusWaitsForFirstMeasurementsButNotAfterAnEdit(t *testin
 	}{
 		{manyRecords, manyRecords - 1, 1, largePolicyTimeout}, {manyRecords, manyRecords, 1, 0}, {manyRecords - 1, 0, 1, 0}, {manyRecords, 0, 2, 0},
 	} {
-		f := facts{policy: &v1alpha1.AttunePolicy{}, selection: selection{won: []string{"web"}}}
+		f := facts{policy: &v1alpha1.AttunePolicy{}, selection: selection{won: []slot{{name: "web"}}}}
 		f.policy.Generation, f.policy.Status.ObservedGeneration = c.generation, 1
 		for n := range c.records {
 			f.records = append(f.records, &v1alpha1.AttuneWorkload{})
