@@ -4,6 +4,8 @@ kind: Kustomization
 resources:
   - attune/crds/attune.io_attuneclusterpolicies.yaml
   - attune/crds/attune.io_attunedefaults.yaml
+  - attune/crds/attune.io_attuneledgerarchives.yaml
+  - attune/crds/attune.io_attuneledgers.yaml
   - attune/crds/attune.io_attunenamespacedefaults.yaml
   - attune/crds/attune.io_attunepolicies.yaml
   - attune/crds/attune.io_attuneworkloads.yaml

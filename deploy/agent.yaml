@@ -113,6 +113,15 @@ rules:
     verbs:
     - update
   - apiGroups:
+    - attune.io
+    resources:
+    - attuneledgerarchives
+    verbs:
+    - create
+    - delete
+    - list
+    - update
+  - apiGroups:
     - authentication.k8s.io
     resources:
     - tokenreviews
@@ -250,6 +259,15 @@ rules:
   - apiGroups:
     - attune.io
     resources:
+    - attuneledgers
+    verbs:
+    - create
+    - delete
+    - list
+    - update
+  - apiGroups:
+    - attune.io
+    resources:
     - attunepolicies
     verbs:
     - get
@@ -335,6 +353,10 @@ metadata:
 rules:
   - apiGroups: [attune.io]
     resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
+    verbs: [get, list, watch]
+  # The archives are cluster-scoped, so a RoleBinding does not open them.
+  - apiGroups: [attune.io]
+    resources: [attuneledgers, attuneledgerarchives]
     verbs: [get, list, watch]
 ---
 # No role writes attuneworkloads: the agent acts on what they hold. Nor does one write

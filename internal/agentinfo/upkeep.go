@@ -1,6 +1,6 @@
 package agentinfo
 
-// Upkeep is the state of an object that the agent keeps in its own namespace.
+// Upkeep is the state of an object that the agent keeps for a duty of its own.
 type Upkeep struct {
 	Duty Duty `json:"duty"`
 	// Kind and Name are the object's. Until its manifest is read, they are those
@@ -19,6 +19,8 @@ type Duty string
 const (
 	DutyMonitoring  Duty = "Monitoring"
 	DutyFleetReport Duty = "FleetReport"
+	// DutyLedger is listed only while it fails. Its object is the namespace whose ledger that is.
+	DutyLedger Duty = "Ledger"
 )
 
 // UpkeepState is how the last attempt to keep an object ended.

@@ -71,7 +71,7 @@ func (s secrets) redact(node any) {
 func (s secrets) redactField(parent tree, key string) {
 	children, _ := parent[key].(tree)
 	switch key {
-	case "labels", "matchLabels", "matchers", "nodeSelector", "selector":
+	case "labels", "namespaceLabels", "matchLabels", "matchers", "nodeSelector", "selector":
 		// The keys below these are people's own names, not fields.
 		return
 	case "annotations":

@@ -9,6 +9,7 @@ import (
 	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/export"
+	"attune.io/attune/pkg/agent/internal/ledger"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/policy"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -57,15 +58,19 @@ func (p *parts) addWorkloadLoops() error {
 	if !p.flags.shard.Whole() {
 		leases = &apply.BudgetLeases{Namespace: p.Namespace}
 	}
+	p.keepers.ledger = ledger.New(ledger.Options{
+		Live: p.manager.GetAPIReader(), Writer: p.manager.GetClient(), Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock,
+		Sweeps: p.flags.shard.Index == 0, Failed: p.metrics.Failed,
+	})
 	applying, err := apply.Setup(p.manager, apply.Options{
 		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Cache: p.cache, Gatherer: p.gatherer,
-		Measure: measuring, Decide: decide.Decide, Brake: p.brake, Clock: p.Clock,
+		Measure: measuring, Decide: decide.Decide, Brake: p.brake, Ledger: p.keepers.ledger, Clock: p.Clock,
 		Events: p.events, Metrics: p.metrics, Begin: p.timed("apply", 3*apply.PassTimeout),
 		Workers: p.flags.workers, Jitter: p.flags.jitter, BudgetLeases: leases,
 	})
 	p.cluster.changed, p.requests.Changed = applying.WakeAll, applying.WakeWaitingOn
 	p.brake.Wake = applying.Braked
-	return errors.Join(err, p.manager.Add(measuring))
+	return errors.Join(err, p.manager.Add(measuring), p.manager.Add(p.keepers.ledger), p.metrics.Registry.Register(p.keepers.ledger))
 }
 
 func (p *parts) addExportLoops() error {

@@ -12,6 +12,7 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/pkg/agent/internal/fleet"
+	"attune.io/attune/pkg/agent/internal/ledger"
 	"attune.io/attune/pkg/agent/internal/monitoring"
 )
 
@@ -56,13 +57,15 @@ func (f *upkeepFlags) check() error {
 type keepers struct {
 	monitoring *monitoring.Keeper
 	fleet      *fleet.Publisher
+	ledger     *ledger.Keeper
 }
 
 func (k *keepers) upkeep() []agentinfo.Upkeep {
+	all := slices.Concat(k.monitoring.Upkeep(), k.ledger.Upkeep())
 	if k.fleet == nil {
-		return k.monitoring.Upkeep()
+		return all
 	}
-	return slices.Concat(k.monitoring.Upkeep(), k.fleet.Upkeep())
+	return append(all, k.fleet.Upkeep()...)
 }
 
 // addMonitoring runs even with nothing to keep, to report the operator's kinds.

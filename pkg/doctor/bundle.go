@@ -22,7 +22,7 @@ import (
 // bundledKinds lists what the other reports read in a namespace.
 func bundledKinds() []client.ObjectList {
 	lists := []client.ObjectList{
-		&v1alpha1.AttuneWorkloadList{}, &corev1.PodList{}, &corev1.LimitRangeList{}, &corev1.ResourceQuotaList{},
+		&v1alpha1.AttuneWorkloadList{}, &v1alpha1.AttuneLedgerList{}, &corev1.PodList{}, &corev1.LimitRangeList{}, &corev1.ResourceQuotaList{},
 		&appsv1.ControllerRevisionList{}, &policyv1.PodDisruptionBudgetList{}, &autoscalingv2.HorizontalPodAutoscalerList{}, gather.NewVPAList(),
 	}
 	for i := range workload.Kinds {
@@ -39,6 +39,9 @@ func writeBundle(ctx context.Context, v *view.View, recorder *bundle.Recorder, r
 		reads.Go(func() { _, _ = view.List(ctx, v, list) })
 	}
 	reads.Go(func() { _, _ = view.List(ctx, v, &corev1.NodeList{}, view.Everywhere) })
+	reads.Go(func() {
+		_, _ = view.List(ctx, v, &v1alpha1.AttuneLedgerArchiveList{}, view.Everywhere, gather.ArchivesOf(v.Namespace))
+	})
 	reads.Go(func() { _, _ = v.Namespaces(ctx) })
 	reads.Go(func() { _, _ = v.Defaults(ctx) })
 	reads.Go(func() { manifest.Kubernetes, _ = v.Version(ctx) })

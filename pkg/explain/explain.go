@@ -83,6 +83,8 @@ type Workload struct {
 	State   v1alpha1.State    `json:"state,omitzero"`
 	// Watch is present while a container has less than its original size.
 	Watch *v1alpha1.Watch `json:"watch,omitempty"`
+	// Realized covers the last 30 days. It is set in a report on one workload that has an entry in the ledger.
+	Realized *RealizedAmounts `json:"realized,omitempty"`
 	// EditAt is the object at the top of the owner chain, as Kind/name, if the
 	// workload has an owner.
 	EditAt string `json:"editAt,omitempty"`

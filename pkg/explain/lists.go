@@ -72,12 +72,16 @@ type Total struct {
 
 	Workloads int `json:"workloads"`
 	Pods      int `json:"pods"`
+	// Realized is set by `savings --since`.
+	Realized *Realized `json:"realized,omitempty"`
 }
 
 // Savings is the report of `savings`.
 type Savings struct {
 	Groups []SavingsGroup `json:"groups"`
 	Total  Total          `json:"total"`
+	// Period is set by --since.
+	Period *Period        `json:"period,omitempty"`
 	Errors []ClusterError `json:"errors,omitempty"`
 }
 

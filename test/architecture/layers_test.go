@@ -22,7 +22,7 @@ var rows = [][]layer{
 	{{"internal/usage", true}, {"internal/permission", true}},
 	{{"internal/recommend", true}},
 	{{"internal/shape", true}, {"internal/savings", true}, {"internal/sparse", true}, {"internal/snapshot", true}},
-	{{"internal/timeline", true}},
+	{{"internal/timeline", true}, {"internal/ledger", true}},
 	{{"internal/plan", true}},
 	{{"internal/change", true}},
 	// It comes before the gates and the goals, which know the settings.

@@ -58,6 +58,8 @@ func TestWatchNamespacesConfinesTheAgent(t *testing.T) {
 		access{"watch", "attune.io", "attunepolicies", watched, true},
 		access{"list", "", "nodes", "", true},
 		access{"list", "attune.io", "attunedefaults", "", true},
+		access{"update", "attune.io", "attuneledgerarchives", "", true},
+		access{"list", "attune.io", "attuneledgers", "", false},
 		access{"update", "coordination.k8s.io", "leases", own.Name, true},
 		access{"update", "coordination.k8s.io", "leases", watched, false},
 		access{"patch", "", "pods/resize", "default", false},
@@ -149,6 +151,9 @@ func TestBuiltInRolesCoverPoliciesButNeverWriteRecords(t *testing.T) {
 			access{"patch", "attune.io", "attuneworkloads", ns.Name, false},
 			access{"patch", "attune.io", "attuneworkloads/status", ns.Name, false},
 			access{"delete", "attune.io", "attuneworkloads", ns.Name, false},
+			access{"list", "attune.io", "attuneledgers", ns.Name, true},
+			access{"update", "attune.io", "attuneledgers", ns.Name, false},
+			access{"list", "attune.io", "attuneledgerarchives", "", false},
 		)
 	}
 }

@@ -96,7 +96,11 @@ func (s *scene) compare(kubeconfig, file string) {
 func TestABundleStandsInForTheClusterAndHoldsNoSecret(t *testing.T) {
 	t.Parallel()
 	s, file := bundleScene(t), filepath.Join(t.TempDir(), "support.tar.gz")
+	s.Eventually("the ledger has a page", func() error { return s.Sandbox.Client.Get(t.Context(), s.Key("ledger-0"), &v1alpha1.AttuneLedger{}) })
 	s.compare(s.Sandbox.Kubeconfig, file)
+	if saved := plugin(t.Context(), os.DevNull, "savings", "--since=1d", "--by=workload", "-o", "csv", "--from", file); !strings.Contains(saved.Stdout, "deploy/resized") {
+		t.Errorf("the bundle has no ledger: exit %d\n%s%s", saved.ExitCode, saved.Stdout, saved.Stderr)
+	}
 
 	alone := plugin(t.Context(), os.DevNull, "explain", "web", "--from", file)
 	if said := strings.Join(strings.Fields(alone.Stdout), " "); alone.ExitCode != 0 || !strings.Contains(said, "neighbors") {

@@ -30,6 +30,21 @@ var upkeepFaults = []fault{
 		says: []string{"cannot keep the ConfigMap", "exceeded quota"},
 		seed: withUpkeep(agentinfo.DutyFleetReport, "ConfigMap", agentinfo.UpkeepFailing, "exceeded quota"), repair: healthyAgent,
 	},
+	{
+		name: "no CRD for the ledger", check: "ledger", status: warn, quiet: []string{"crds"},
+		says: []string{"CRDs of the ledger are not installed"},
+		seed: func(s *scene) { s.kubectl("delete", "crd", "attuneledgers.attune.io") },
+	},
+	{
+		name: "refused ledger", check: "ledger", status: fail, quiet: []string{"fleet-report"},
+		says: []string{"cannot store the ledger", "exceeded quota"},
+		seed: func(s *scene) {
+			withAgent(func(a *agentinfo.Agent) {
+				a.Upkeep = []agentinfo.Upkeep{{Duty: agentinfo.DutyLedger, Kind: "Namespace", Name: s.Name, State: agentinfo.UpkeepFailing, Message: "exceeded quota"}}
+			})(s)
+		},
+		repair: healthyAgent,
+	},
 }
 
 func limited(d *sandbox.Deployment) { d.Containers[0].MemoryLimit = "512Mi" }

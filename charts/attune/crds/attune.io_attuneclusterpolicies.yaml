@@ -93,6 +93,18 @@ spec:
                       maxLength: 63
                       minLength: 1
                       type: string
+                    controlledResources:
+                      description: The resources of this container to size.
+                      items:
+                        description: ControlledResource is cpu or memory.
+                        enum:
+                        - cpu
+                        - memory
+                        type: string
+                      maxItems: 2
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-type: atomic
                     cpu:
                       description: |-
                         How this container's CPU is sized. limitMultiplier, surge and
@@ -311,6 +323,20 @@ spec:
                 x-kubernetes-list-map-keys:
                 - containerName
                 x-kubernetes-list-type: map
+              controlledResources:
+                description: |-
+                  The resources to size. The other keeps its request and its limit.
+                  Default: [cpu, memory].
+                items:
+                  description: ControlledResource is cpu or memory.
+                  enum:
+                  - cpu
+                  - memory
+                  type: string
+                maxItems: 2
+                minItems: 1
+                type: array
+                x-kubernetes-list-type: atomic
               cpu:
                 description: How CPU is sized.
                 properties:
@@ -1070,6 +1096,16 @@ spec:
                 description: Stops measuring and resizing. Pods keep the size they
                   have.
                 type: boolean
+              preset:
+                description: |-
+                  A set of values for the fields that nobody has set. Aggressive turns on
+                  memory.allowDecrease, memory.oomBump, and in updateStrategy
+                  addMissingRequests, tuneHPAs and qosClass: AllowBurstable.
+                  Default: Conservative, which sets nothing.
+                enum:
+                - Conservative
+                - Aggressive
+                type: string
               runtimeProfile:
                 description: |-
                   Defaults for a language runtime. java, python and nodejs set
@@ -1085,6 +1121,11 @@ spec:
               updateStrategy:
                 description: Whether, when and where recommendations are applied.
                 properties:
+                  addMissingRequests:
+                    description: |-
+                      Gives a new pod the requests that its template lacks, if a node and the
+                      quotas have room. Needs initialSizing. Default: false.
+                    type: boolean
                   autoRevert:
                     description: |-
                       Takes a change back when it harms a pod: at once for an OOM kill or two
@@ -1381,6 +1422,16 @@ spec:
                       8Gi. Default: no limit.
                     pattern: ^\+?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
+                  qosClass:
+                    description: |-
+                      Keep leaves a Guaranteed pod in its class. AllowBurstable lets a new pod, a
+                      template or a file leave it: requests fall, and limits stay. No running pod
+                      is restarted for this. Pods of critical priority or with pinned cores keep
+                      their class. Default: Keep.
+                    enum:
+                    - Keep
+                    - AllowBurstable
+                    type: string
                   resizeMethod:
                     description: |-
                       InPlaceOnly evicts only as evictAfterHarm says. InPlaceOrRecreate evicts a

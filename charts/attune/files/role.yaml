@@ -90,6 +90,16 @@ rules:
 - apiGroups:
   - attune.io
   resources:
+  - attuneledgerarchives
+  - attuneledgers
+  verbs:
+  - create
+  - delete
+  - list
+  - update
+- apiGroups:
+  - attune.io
+  resources:
   - attunepolicies
   verbs:
   - get

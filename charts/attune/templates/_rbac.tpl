@@ -6,10 +6,10 @@ serves, and "own" for its own namespace.
 */}}
 {{- define "attune.rules" -}}
 {{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "attuneclusterpolicies" "customresourcedefinitions"
-  "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
+  "attuneledgerarchives" "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- /* Under recommendOnly every other kind is read-only, so a new write marker is denied by default. */ -}}
 {{- $stillWritable := list "attunepolicies" "attuneclusterpolicies" "attuneworkloads" "attunedefaults" "attunenamespacedefaults"
-  "events" "configmaps" "leases"
+  "attuneledgers" "attuneledgerarchives" "events" "configmaps" "leases"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- $sorted := merge (include "attune.webhookRules" . | fromYaml) (dict "cluster" list "namespaced" list "own" list) -}}
 {{- $rules := list -}}

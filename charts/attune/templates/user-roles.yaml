@@ -10,6 +10,10 @@ rules:
   - apiGroups: [attune.io]
     resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
     verbs: [get, list, watch]
+  # The archives are cluster-scoped, so a RoleBinding does not open them.
+  - apiGroups: [attune.io]
+    resources: [attuneledgers, attuneledgerarchives]
+    verbs: [get, list, watch]
 ---
 # No role writes attuneworkloads: the agent acts on what they hold. Nor does one write
 # the cluster-scoped kinds, which may use the agent's credentials.

@@ -22,6 +22,8 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&AttuneWorkload{}, &AttuneWorkloadList{},
 		&AttuneDefaults{}, &AttuneDefaultsList{},
 		&AttuneNamespaceDefaults{}, &AttuneNamespaceDefaultsList{},
+		&AttuneLedger{}, &AttuneLedgerList{},
+		&AttuneLedgerArchive{}, &AttuneLedgerArchiveList{},
 	)
 	metav1.AddToGroupVersion(scheme, GroupVersion)
 	return nil

@@ -34,6 +34,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/brake"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/agent/internal/events"
+	"attune.io/attune/pkg/agent/internal/ledger"
 	"attune.io/attune/pkg/agent/internal/measure"
 	"attune.io/attune/pkg/agent/internal/memory"
 	"attune.io/attune/pkg/agent/internal/telemetry"
@@ -62,6 +63,7 @@ type Options struct {
 	Measure  *measure.Loop
 	Decide   func(*snapshot.Snapshot) plan.Plan
 	Brake    *brake.Brake
+	Ledger   *ledger.Keeper
 	Clock    clock.WithDelayedExecution
 	Events   events.Publisher
 	Metrics  *telemetry.Metrics
@@ -138,6 +140,11 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	}
 	p.addMemory(ctx)
 	p.plan = l.Brake.Decide(p.snapshot, l.Decide)
+	if gone {
+		l.Ledger.End(key)
+	} else {
+		l.Ledger.Observe(ctx, p.snapshot, p.plan.Status.State.Original)
+	}
 	p.followWatch(ctx)
 	trace(log.FromContext(ctx), p.snapshot, &p.plan)
 	if err := errors.Join(p.plan.Errors...); err != nil {
@@ -257,6 +264,7 @@ func (l *Loop) memoryOf(key Key) *recordMemory {
 
 func (l *Loop) forget(key Key) {
 	l.Measure.Forget(key)
+	l.Ledger.End(key)
 	l.reviews.Forget(key)
 	m := l.memoryOf(key)
 	if m.timer != nil {

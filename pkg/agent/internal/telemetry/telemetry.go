@@ -18,7 +18,7 @@ import (
 // ErrorType says which step of a loop failed.
 type ErrorType string
 
-// The types of error of the policy and apply loops.
+// The types of error of the policy, apply and ledger loops.
 const (
 	ErrorListPolicies      ErrorType = "list_policies"
 	ErrorFetchDefaults     ErrorType = "fetch_defaults"
@@ -27,6 +27,7 @@ const (
 	ErrorStatusUpdate      ErrorType = "status_update"
 	ErrorSafetyObservation ErrorType = "safety_observation"
 	ErrorFinalizer         ErrorType = "finalizer"
+	ErrorLedger            ErrorType = "ledger"
 )
 
 var (

@@ -38,6 +38,9 @@ func (e *explainer) Explain(ctx context.Context, selected selection.Selection, l
 			now = e.Decide(ctx, nil, record)
 		}
 		w := e.stored(ctx, record, now)
+		if len(selected.Records) == 1 {
+			w.Realized = realizedOf(ctx, e.Gatherer.Reader, record, e.Now)
+		}
 		e.report.Workloads = append(e.report.Workloads, w)
 		if selected.Pod != nil {
 			e.report.Pod = e.admissionOf(selected.Pod, now)

@@ -65,6 +65,7 @@ func (v *view) printProof(p *ui.Printer, w *explain.Workload) {
 	v.printReplay(p, w)
 	v.printLive(p, w)
 	v.printWatch(p, w)
+	printRealized(p, w.Realized)
 	v.printPullRequest(p)
 	v.printSkipped(p)
 	v.printData(p, w)

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/ledger"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -16,6 +17,9 @@ import (
 
 // Unlabelled names the group of the workloads that have no value of the label. No label can have it as its value.
 const Unlabelled = "(none)"
+
+// deleted names the group of the deleted workloads, or namespaces, whose names the ledger no longer has.
+const deleted = "(deleted)"
 
 // Grouper places workloads in groups, over any number of clusters.
 type Grouper struct {
@@ -57,6 +61,25 @@ func (g *Grouper) OfSnapshot(ctx context.Context, reader client.Reader, w explai
 		g.guessed = append(g.guessed, summary.ShortName(w.Kind, w.Name))
 	}
 	return g.Of(ctx, reader, w, labels)
+}
+
+// OfPast is Of for an entry of the ledger, which keeps the labels of what has been deleted since.
+// An entry that stands for many workloads lacks what they did not share.
+func (g *Grouper) OfPast(cluster string, line *ledger.Line) explain.Group {
+	group := explain.Group{Context: cluster, Namespace: cmp.Or(line.Namespace, deleted)}
+	switch g.Field {
+	case Namespace:
+		group.Name = group.Namespace
+	case Policy:
+		group.Name = cmp.Or(line.Policy, Unlabelled)
+	case Workload:
+		if group.Name = deleted; line.Name != "" {
+			group.Name = summary.ShortName(line.Kind, line.Name)
+		}
+	case Label:
+		group.Namespace, group.Name = "", cmp.Or(line.Labels[g.Key], line.NamespaceLabels[g.Key], Unlabelled)
+	}
+	return group
 }
 
 func (g *Grouper) ofNamespace(ctx context.Context, reader client.Reader, w explain.Subject) string {

@@ -30,10 +30,14 @@ func NewSavings(s *session.Session) *cobra.Command {
 			the difference with costPricing from the defaults. A month is 730 hours.
 
 			This is what is left to save: it falls to zero as the pods reach their sizes.
+			With --since, it is what the agent's sizes have really freed and added, by day.
 			A bill falls only when the freed room lets nodes go.`,
 		Example: `
 			# By policy, in this namespace
 			kubectl attune savings
+
+			# What each team has really saved in 30 days
+			kubectl attune savings -A --since 30d --by label:team
 
 			# By namespace, in every cluster
 			kubectl attune savings -A --by namespace --all-contexts
@@ -44,7 +48,11 @@ func NewSavings(s *session.Session) *cobra.Command {
 	scope := selection.AddFlags(cmd, s).WithContexts(cmd)
 	output := cmdline.AddOutputFlag(cmd, cmdline.FormatCSV, cmdline.FormatMarkdown, cmdline.FormatHTML)
 	by := grouping.AddFlag(cmd, grouping.Policy, grouping.Namespace, grouping.Policy, grouping.Workload)
+	since := cmd.Flags().String("since", "", "Show what was really freed after this `time`: 30d, 36h or 2026-03-01, in UTC")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if cmd.Flags().Changed("since") {
+			return realizedCommand{scope, output, by}.run(cmd.Context(), *since, args)
+		}
 		parts, failures, err := scope.All(cmd.Context(), args)
 		if err != nil {
 			return err

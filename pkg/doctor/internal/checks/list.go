@@ -46,6 +46,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupAgent, ID: "monitoring-selected", Run: monitoringSelected, Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "metrics-access", Run: refusedScrapes, Needs: ids{"agent-running"}},
 	{Group: groupAgent, ID: "fleet-report", Run: upkeepOf(agentinfo.DutyFleetReport, "the fleet report is off", "the fleet report is up to date"), Needs: ids{"agent-running"}},
+	{Group: groupAgent, ID: "ledger", Run: ledgerKept, Needs: ids{"crds", "agent-running"}},
 	{Group: groupAgent, ID: "webhooks", Run: webhooksAnswer},
 
 	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
