@@ -326,6 +326,15 @@ rules:
     - create
     - patch
   - apiGroups:
+    - keda.sh
+    resources:
+    - scaledobjects
+    verbs:
+    - get
+    - list
+    - patch
+    - watch
+  - apiGroups:
     - monitoring.coreos.com
     resources:
     - prometheuses

@@ -59,7 +59,7 @@ func staysBehind(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
 	}
 	switch t := tuned(j, target); j.s.Treatment(h) {
 	case hpa.Untuned:
-		return held(v1alpha1.ReasonHPAConflict, "A resize would move the usage at which it scales.").Fix(j.tuneHPA(h.Name))
+		return held(v1alpha1.ReasonHPAConflict, "A resize would move the usage at which it scales.").Fix(j.tuneHPA(h))
 	case hpa.Owned:
 		owner, _ := workload.Controller(h)
 		return held(v1alpha1.ReasonHPAOwned, fmt.Sprintf("%s owns it and would undo a new target.", owner)).Advise(hpa.OwnerFix(owner, target))
@@ -76,8 +76,13 @@ func staysBehind(j *Judge, h *hpa.Autoscaler, target hpa.Target) verdict.List {
 	return undoneTarget(j, h, target)
 }
 
-func (j *Judge) tuneHPA(name string) verdict.Fix {
-	return j.kubectl("", "The agent moves the HPA's target with the request.", "annotate", "--overwrite", "hpa", name, v1alpha1.AnnotationAutoTune+"=true")
+func (j *Judge) tuneHPA(h *hpa.Autoscaler) verdict.Fix {
+	kind, name := "hpa", h.Name
+	if owner := hpa.ScaledObjectOf(h); owner != "" {
+		// KEDA copies its annotations to the HPA, and drops any others.
+		kind, name = "scaledobject", owner
+	}
+	return j.kubectl("", "The agent moves the HPA's target with the request.", "annotate", "--overwrite", kind, name, v1alpha1.AnnotationAutoTune+"=true")
 }
 
 func baseUnreadable(j *Judge, m Move) verdict.List { return eachTarget(j, m, unreadableBase) }

@@ -20,6 +20,7 @@ import (
 	"attune.io/attune/internal/snapshot"
 	vpasource "attune.io/attune/internal/source/vpa"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -56,7 +57,7 @@ func (g scalerReader) fillScalers(ctx context.Context, s *snapshot.Snapshot) {
 	g.together(
 		func() {
 			found, shared, err := g.hpas(ctx, namespace, scaled)
-			s.HPAs, s.SharedHPAs = snapshot.Read(found, err), shared
+			s.HPAs, s.SharedHPAs, s.KEDAHPAs = snapshot.Read(found, err), shared, g.tunedThroughKEDA(ctx, found)
 		},
 		func() { s.VPAs = snapshot.Read(g.vpas(ctx, namespace, scaled)) },
 	)
@@ -82,6 +83,18 @@ func (g scalerReader) hpas(ctx context.Context, namespace string, scaled []workl
 		}
 	}
 	return found, shared, nil
+}
+
+// tunedThroughKEDA leaves out an HPA whose ScaledObject cannot be read, which then holds its request.
+func (g scalerReader) tunedThroughKEDA(ctx context.Context, autoscalers []hpa.Autoscaler) (names []string) {
+	for i := range autoscalers {
+		h, owner := &autoscalers[i], hpa.NewScaledObject()
+		key := client.ObjectKey{Namespace: h.Namespace, Name: hpa.ScaledObjectOf(h)}
+		if key.Name != "" && len(hpa.Targets(h)) > 0 && g.get(ctx, owner.GetKind(), key, owner) == nil && hpa.Tunes(owner, h) {
+			names = append(names, h.Name)
+		}
+	}
+	return names
 }
 
 // ownsSeveral reports whether an owner has more than one workload that it could scale.

@@ -13,7 +13,11 @@ func (s *Snapshot) Treatment(h *hpa.Autoscaler) hpa.Treatment {
 	if policy == nil {
 		policy = s.Salvaged
 	}
-	treatment := hpa.TreatmentOf(h, policy != nil && policy.Update.TuneHPAs)
+	tuneAll := policy != nil && policy.Update.TuneHPAs
+	treatment := hpa.TreatmentOf(h, tuneAll)
+	if slices.Contains(s.KEDAHPAs, h.Name) {
+		treatment = hpa.Asked(h, tuneAll)
+	}
 	if treatment != hpa.Ignored && slices.Contains(s.SharedHPAs, h.Name) {
 		return hpa.Shared
 	}

@@ -51,6 +51,8 @@ type Snapshot struct {
 	VPAs Fact[[]VPA]
 	// SharedHPAs names those that target an owner of several workloads.
 	SharedHPAs []string
+	// KEDAHPAs names those that can be tuned through the ScaledObject that owns them.
+	KEDAHPAs []string
 	// Nodes holds the pods' nodes.
 	Nodes Nodes
 	// AllNodes holds the name, labels, taints, allocatable and kubelet version of every node.

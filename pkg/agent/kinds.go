@@ -10,6 +10,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -22,6 +23,7 @@ import (
 // +kubebuilder:rbac:groups=argoproj.io,resources=rollouts,verbs=get;list;watch
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=get;list;watch
 // +kubebuilder:rbac:groups=autoscaling.k8s.io,resources=verticalpodautoscalers,verbs=get;list;watch
+// +kubebuilder:rbac:groups=keda.sh,resources=scaledobjects,verbs=get;list;watch
 // +kubebuilder:rbac:groups=policy,resources=poddisruptionbudgets,verbs=get;list;watch
 
 // A Rollout's workloadRef may name one. That is rare, so they are not cached.
@@ -45,6 +47,7 @@ func cachedKinds(otherShardPods, otherShardPolicies, otherShardRecords cache.Oth
 		{Object: &autoscalingv2.HorizontalPodAutoscaler{}, Resource: "horizontalpodautoscalers"},
 		{Object: &policyv1.PodDisruptionBudget{}, Resource: "poddisruptionbudgets"},
 		{Object: gather.NewVPA(), Resource: "verticalpodautoscalers", Optional: true},
+		{Object: hpa.NewScaledObject(), Resource: "scaledobjects", Optional: true},
 	}
 	for i := range workload.Kinds {
 		k := &workload.Kinds[i]

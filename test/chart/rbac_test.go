@@ -82,6 +82,7 @@ func TestRecommendOnlyCannotWritePodsOrWorkloads(t *testing.T) {
 		"batch":       {"jobs", "cronjobs"},
 		"autoscaling": {"horizontalpodautoscalers"},
 		"argoproj.io": {"rollouts"},
+		"keda.sh":     {"scaledobjects"},
 	} {
 		for _, resource := range resources {
 			for _, verb := range []string{"create", "update", "patch", "delete"} {

@@ -46,6 +46,14 @@ var admissionFaults = []fault{
 		seed: withPolicy(onWeb, fromShared, sizingNewPods), repair: byDefault,
 	},
 	{
+		name: "no requests", check: "new-pods", status: warn, says: []string{"has no cpu request", "addMissingRequests"}, quiet: []string{"verdicts"},
+		seed: func(s *scene) {
+			s.web(func(d *sandbox.Deployment) { d.Containers[0].CPU = "" })
+			s.policy("web", onWeb, fromShared, auto)
+		},
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared, auto, "controlledResources: [memory]") },
+	},
+	{
 		name: "no room for a boost", check: "startup-boost", status: warn, says: []string{"no room for a boost"}, quiet: []string{"verdicts"},
 		seed: withPolicy(onWeb, fromShared, auto, "cpu: {minAllowed: 200m, maxAllowed: 200m, startupBoost: {multiplier: '2', duration: 1h}}"),
 		repair: func(s *scene) {

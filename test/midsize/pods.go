@@ -100,6 +100,12 @@ func (c *Cluster) createOwner(ctx context.Context, w Workload, kind schema.Group
 	owner.SetNamespace(w.Namespace)
 	owner.SetName(w.Name)
 	owner.SetLabels(w.labels())
+	if kind == scaledObject {
+		owner.Object["spec"] = map[string]any{
+			"scaleTargetRef": map[string]any{"name": w.Name},
+			"triggers":       []any{map[string]any{"type": "cpu", "metricType": "Utilization", "metadata": map[string]any{"value": fmt.Sprint(w.HPA)}}},
+		}
+	}
 	if err := c.Client.Create(ctx, owner); err != nil {
 		return nil, err
 	}

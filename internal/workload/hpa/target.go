@@ -41,12 +41,18 @@ const (
 // TreatmentOf reads an HPA's annotation. With tuneAll, one that has none is tuned. A word
 // that is not known may be a mistyped "false", so it never tunes.
 func TreatmentOf(h *Autoscaler, tuneAll bool) Treatment {
-	_, owned := workload.Controller(h)
+	asked := Asked(h, tuneAll)
+	if _, owned := workload.Controller(h); owned && asked != Ignored {
+		return Owned
+	}
+	return asked
+}
+
+// Asked is TreatmentOf for an HPA that no owner would write back.
+func Asked(h *Autoscaler, tuneAll bool) Treatment {
 	switch word := strings.ToLower(strings.TrimSpace(h.Annotations[v1alpha1.AnnotationAutoTune])); {
 	case word == "ignore":
 		return Ignored
-	case owned:
-		return Owned
 	case word == "true", word == "" && tuneAll:
 		return Tuned
 	default:

@@ -8,12 +8,14 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/workload"
@@ -23,6 +25,7 @@ import (
 )
 
 // +kubebuilder:rbac:groups=autoscaling,resources=horizontalpodautoscalers,verbs=patch
+// +kubebuilder:rbac:groups=keda.sh,resources=scaledobjects,verbs=patch
 
 // errRewritten is a write that was accepted and had no effect.
 var errRewritten = errors.New("an admission webhook or policy changed the values back")
@@ -120,6 +123,9 @@ func (p *pass) hpaWrite(write plan.HPAWrite) objectWrite {
 		object: hpa.Object(write.From.Name), failure: "Failed to update HPA target",
 		count: func(err error) { p.Metrics.HPAWritten(p.snapshot.Record, err) },
 		send: func(ctx context.Context) error {
+			if err := p.writeScaledObject(ctx, write); err != nil {
+				return err
+			}
 			written := write.To.DeepCopy()
 			if err := p.Client.Patch(ctx, written, client.MergeFromWithOptions(write.From, client.MergeFromWithOptimisticLock{})); err != nil {
 				return err
@@ -134,6 +140,30 @@ func (p *pass) hpaWrite(write plan.HPAWrite) objectWrite {
 			return nil
 		},
 	}
+}
+
+// writeScaledObject goes first, so that KEDA has nothing to put back. The HPA is still written,
+// since a resize waits for its target.
+func (p *pass) writeScaledObject(ctx context.Context, write plan.HPAWrite) error {
+	key, owner := client.ObjectKey{Namespace: write.From.Namespace, Name: hpa.ScaledObjectOf(write.From)}, hpa.NewScaledObject()
+	if key.Name == "" {
+		return nil
+	}
+	if err := p.Cache.Get(ctx, key, owner); gather.Gone(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	mirrored := hpa.Mirrored(owner, write.From, write.To)
+	if equality.Semantic.DeepEqual(owner.Object, mirrored.Object) {
+		return nil
+	}
+	if err := p.Client.Patch(ctx, mirrored, client.MergeFromWithOptions(owner, client.MergeFromWithOptimisticLock{})); err != nil {
+		return fmt.Errorf("ScaledObject %s, which owns it: %w", key.Name, err)
+	}
+	p.Cache.Remember(mirrored)
+	p.memory.hpaWrittenAt = p.Clock.Now()
+	return nil
 }
 
 func (p *pass) templateWrite() objectWrite {

@@ -17,6 +17,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/workload"
+	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/agent/internal/cache"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -44,6 +45,12 @@ func (l *Loop) subscribe() error {
 		watch(l, gather.NewVPA(), func(old, current *unstructured.Unstructured) {
 			if cache.Edited(old, current) {
 				wakeTargets(l, old, current)
+			}
+		}),
+		watch(l, hpa.NewScaledObject(), func(old, current *unstructured.Unstructured) {
+			// Its edits reach the HPA, but the HPA may be seen before it.
+			if old == nil {
+				l.wakeListed(client.InNamespace(current.GetNamespace()), client.MatchingFields{byTrait: traitWaiting})
 			}
 		}),
 		watch(l, &appsv1.ControllerRevision{}, func(old, current *appsv1.ControllerRevision) {

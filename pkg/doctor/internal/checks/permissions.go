@@ -143,7 +143,7 @@ func agentPermissions(ctx context.Context, v *view.View) (check.Outcome, error) 
 
 func (g grant) changesWorkloads() bool {
 	resource, _, _ := strings.Cut(g.Resource, "/")
-	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling"}, g.Group)
+	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling", "keda.sh"}, g.Group)
 }
 
 // reviewGrants is what it takes to tell who scrapes the metrics, and what they may do.
