@@ -5,6 +5,9 @@ package advice
 
 import (
 	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
@@ -48,6 +51,8 @@ type Advice struct {
 	Adjustments map[string][]v1alpha1.Adjustment
 	// Savings is what To would change in the pods that run.
 	Savings v1alpha1.WorkloadSavings
+	// AwaitingRollout is the part of it in pods that would leave Guaranteed, and so must be replaced. Its totals are zero.
+	AwaitingRollout v1alpha1.WorkloadSavings
 
 	scope *goal.Scope
 }
@@ -153,4 +158,17 @@ func (a *Advice) price(want v1alpha1.Sizes, forced bool) {
 		}
 	}
 	a.Savings = worth(given)
+
+	leaving := func(pod *workload.Pod) bool {
+		return workload.QoS(&pod.Spec, sizes[pod]) == corev1.PodQOSGuaranteed && workload.QoS(&pod.Spec, sparse.Overlay(sizes[pod], given)) != corev1.PodQOSGuaranteed
+	}
+	if !s.Workload.Batch && slices.ContainsFunc(pods, leaving) {
+		for _, pod := range pods {
+			if !leaving(pod) {
+				sizes[pod] = sparse.Overlay(sizes[pod], given)
+			}
+		}
+		w := worth(given)
+		a.AwaitingRollout = v1alpha1.WorkloadSavings{CPUReduction: w.CPUReduction, MemoryReduction: w.MemoryReduction, MonthlySavingsMicros: w.MonthlySavingsMicros}
+	}
 }

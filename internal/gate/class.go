@@ -60,7 +60,9 @@ func leavesGuaranteed(j *Judge, w *write, message string) verdict.List {
 		return held(", and the kubelets' metrics, which would show pinned cores, cannot be read").Fix(j.doctor(""))
 	case w.Action.Is(plan.Persists | plan.Admits | plan.Advise):
 		return nil
-	case !j.SizesAtCreation() || !j.settings.Update.Type.Resizes():
+	case !j.settings.Update.Type.Resizes():
+		return verdict.Wait(verdict.ReasonAwaitingRollout, "The pod is Guaranteed, so only its replacement can have the size.")
+	case !j.SizesAtCreation():
 		return held(", which only a new pod can do, and new pods are not sized").Fix(useTemplate(""))
 	default:
 		return AwaitRollout(j, "The pod is Guaranteed, and no resize can change its class. It is not restarted for that, so its size waits for the next rollout.")

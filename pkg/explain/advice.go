@@ -42,10 +42,35 @@ type WorkloadHold struct {
 	Hold    `json:",inline"`
 }
 
-// HeldTotal adds up what one reason holds.
+// ReasonMemoryDecreaseOff holds the memory that memory.allowDecrease keeps. It is no gate, so only a HeldTotal has it.
+const ReasonMemoryDecreaseOff v1alpha1.Reason = "MemoryDecreaseOff"
+
+// HeldTotal is one item of the to-do list: what one reason holds, and how to free it.
 type HeldTotal struct {
 	Reason                   v1alpha1.Reason `json:"reason"`
 	Workloads                int             `json:"workloads"`
+	v1alpha1.WorkloadSavings `json:",inline"`
+
+	Subjects []Subject `json:"subjects"`
+	Edit     Edit      `json:"edit,omitzero"`
+	// Risk says what the edit may cost.
+	Risk string `json:"risk,omitempty"`
+}
+
+// Edit is the one change that lifts a hold. It is zero for a hold that ends by itself.
+type Edit struct {
+	Text string `json:"text,omitempty"`
+	// Setting is set if the edit is a policy's field, as --set takes it.
+	Setting string `json:"setting,omitempty"`
+	// FreesMicros is what that setting alone adds to the monthly saving. The rest needs another edit too.
+	FreesMicros int64 `json:"freesMicros,omitempty"`
+	// Commands make the edit, for every workload that has the same one.
+	Commands []v1alpha1.Command `json:"commands,omitempty"`
+}
+
+// Awaiting is the part of a saving that is in running Guaranteed pods, and so comes with their next rollout.
+type Awaiting struct {
+	Workloads                int `json:"workloads"`
 	v1alpha1.WorkloadSavings `json:",inline"`
 }
 

@@ -56,6 +56,10 @@ type Recommendation struct {
 	// AdviceState and Held are set by `recommendations` and `scan`.
 	AdviceState AdviceState `json:"state,omitempty"`
 	Held        []Hold      `json:"held,omitempty"`
+	// AwaitingRollout is the part of Savings that only new pods can have.
+	AwaitingRollout Awaiting `json:"awaitingRollout,omitzero"`
+	// ToDo is the workload's part of the report's own held list.
+	ToDo []HeldTotal `json:"-"`
 }
 
 // ContainerRecommendation is one container's sizes, and how sure they are.
@@ -74,6 +78,8 @@ type Total struct {
 	Pods      int `json:"pods"`
 	// Realized is set by `savings --since`.
 	Realized *Realized `json:"realized,omitempty"`
+
+	AwaitingRollout Awaiting `json:"awaitingRollout,omitzero"`
 }
 
 // Savings is the report of `savings`.

@@ -77,7 +77,7 @@ func TestDiffMovesATunedTargetWithItsRequest(t *testing.T) {
 	s := newShop(t, sandbox.Deployment{}, "")
 	s.Apply(webHPA)
 	s.run(0, "diff --exit-code", "HPAConflict", "which saves $34.40 a month")
-	if scan := s.scan(s.address()); len(scan.Held) != 1 || scan.Held[0].CPUReduction != 1520 || scan.Total.CPUReduction != 0 || scan.Waste.CPUReduction != 1520 {
+	if scan := s.scan(s.address()); len(scan.Held) != 2 || scan.Held[1].Reason != "MemoryDecreaseOff" || scan.Held[0].CPUReduction != 1520 || scan.Total.CPUReduction != 0 || scan.Waste.CPUReduction != 1520 {
 		t.Errorf("of the waste %+v, the scan holds %+v and offers %+v", scan.Waste, scan.Held, scan.Total)
 	}
 

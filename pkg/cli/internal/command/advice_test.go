@@ -82,7 +82,7 @@ func TestReportsTellWhatIsReachableFromWhatIsHeld(t *testing.T) {
 	for _, h := range list.Held {
 		states = append(states, string(h.Reason)+" "+h.CPUReduction.String())
 	}
-	if want := []string{"cart Held", "checkout Held", "search Ready", "UndoHeld 4560m", "HPAConflict 4560m"}; !slices.Equal(states, want) || list.Total.CPUReduction != 1040 {
+	if want := []string{"cart Held", "checkout Held", "search Ready", "UndoHeld 4560m", "HPAConflict 4560m", "MemoryDecreaseOff 0"}; !slices.Equal(states, want) || list.Total.CPUReduction != 1040 {
 		t.Errorf("got %q, and a total of %+v", states, list.Total)
 	}
 	// Of 30 cores and 40Gi, warehouse has 16 and 32Gi.

@@ -5,12 +5,15 @@ import (
 	"fmt"
 	"slices"
 
+	"attune.io/attune/internal/advice"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
+	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/cli/internal/whatif"
 	"attune.io/attune/pkg/explain"
 )
@@ -53,6 +56,7 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 	var stored []v1alpha1.AttuneWorkload
 	for i, record := range records {
 		w := e.previewed(ctx, record, decisions[i], policies)
+		addToDo(&w, decisions[i], e.Cluster.Connection)
 		e.report.Workloads, sides[i] = append(e.report.Workloads, w), sidesOf(&w, e.report.WhatIf)
 		if w.Today != nil {
 			stored = append(stored, *record)
@@ -66,6 +70,17 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 		}
 	}
 	return e.finish(ctx, stored), nil
+}
+
+// addToDo says what the edit would leave held, and what would wait for a rollout.
+func addToDo(w *explain.Workload, d *preview.Decision, connection ui.Connection) {
+	if !d.Complete {
+		return
+	}
+	facts, record := *d.Snapshot, *d.Record
+	facts.Record, record.Status = &record, d.Plan.Status
+	advised := summary.Previewed(summary.Advised(proposal.Subject{Snapshot: &facts}.Advise(advice.Options{}), connection))
+	w.ToDo, w.AwaitingRollout = advised.ToDo, advised.AwaitingRollout
 }
 
 // sidesOf leaves a workload that another policy would keep as it is today.

@@ -135,9 +135,8 @@ func printRecommendations(p *ui.Printer, list *explain.Recommendations, scope *s
 	render.PrintCaveats(p, render.Caveats(caveats), wide)
 	p.Gap()
 	render.PrintTotal(p, list.Total)
-	for _, line := range render.HeldTotals(list.Held) {
-		p.Wrap(line...)
-	}
+	p.Wrap(render.AwaitingRollout(list.Total)...)
+	render.PrintToDo(p, list.Held, scope.AllNamespaces)
 	printUncovered(p, list, scope.AllNamespaces)
 }
 
@@ -189,7 +188,9 @@ func recommendationsOf(ctx context.Context, parts []selection.Part, edit *whatif
 		}
 		for _, s := range cluster.Subjects {
 			w := summary.Advised(s.Advise(advice.Options{}), part.Cluster.Connection)
-			w.Context = part.Context
+			if w.Context = part.Context; edit.Wanted() {
+				w = summary.Previewed(w)
+			}
 			summary.Count(&report.Total, &report.Held, &w)
 			report.Workloads = append(report.Workloads, w)
 		}

@@ -48,18 +48,6 @@ func PrintHolds(p *ui.Printer, holds []explain.WorkloadHold, forced bool) {
 	}
 }
 
-// HeldTotals words, a line for each reason, what the gates keep out of a total.
-func HeldTotals(held []explain.HeldTotal) (lines []ui.Text) {
-	for _, h := range held {
-		line := ui.Text{ui.Plain.Of("Held by "), ui.Warn.Of(string(h.Reason)), ui.Plain.Of(": " + text.Plural(h.Workloads, "workload"))}
-		if worth := Worth(h.WorkloadSavings); worth != "" {
-			line = append(line, ui.Plain.Of(", where the change "+worth))
-		}
-		lines = append(lines, append(line, ui.Plain.Of(".")))
-	}
-	return lines
-}
-
 // HoldCaveats says once for each cause that something of a workload is held.
 func HoldCaveats(w *explain.Recommendation) (caveats []string) {
 	for _, h := range w.Held {

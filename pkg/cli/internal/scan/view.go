@@ -10,7 +10,6 @@ import (
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
-	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/grouping"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -56,6 +55,7 @@ func (v *view) render(p *ui.Printer, wide bool) {
 	} else {
 		p.Wrap(ui.Plain.Of("No workload has enough usage for a recommendation."))
 	}
+	render.PrintToDo(p, v.Held, v.namespaces)
 	for _, line := range v.reach() {
 		p.Wrap(line...)
 	}
@@ -94,14 +94,13 @@ func describeSource(source explain.ScanSource) string {
 	return sentence + "."
 }
 
-// reach says how much of the waste the gates and the settings leave, and what can be had now.
-func (v *view) reach() []ui.Text {
-	lines := render.HeldTotals(v.Held)
-	if kept := v.keptMemory(); kept != nil {
-		lines = append(lines, kept)
-	}
+// reach says how much of the waste can be had now.
+func (v *view) reach() (lines []ui.Text) {
 	if len(v.Held) > 0 {
 		lines = append(lines, ui.Text{ui.Plain.F("What can be written now %s.", cmp.Or(render.Worth(v.Total.WorkloadSavings), "leaves the cost as it is"))})
+	}
+	if waits := render.AwaitingRollout(v.Total); waits != nil {
+		lines = append(lines, waits)
 	}
 	if covered := render.Covered("These workloads have", v.Coverage); covered != nil {
 		lines = append(lines, covered)
@@ -111,23 +110,12 @@ func (v *view) reach() []ui.Text {
 
 // keptMemory says how much of the waste allowDecrease keeps, or returns nil.
 func (v *view) keptMemory() ui.Text {
-	var kept int64
-	for _, w := range v.all {
-		if w.Receipt != nil && slices.ContainsFunc(w.Receipt.Containers, func(c v1alpha1.ContainerReceipt) bool {
-			return c.Memory != nil && c.Memory.Restraint == v1alpha1.RestraintNoDecrease
-		}) {
-			spare := w.Waste.MemoryReduction - w.Savings.MemoryReduction
-			for _, h := range w.Held {
-				spare -= h.Savings.MemoryReduction
-			}
-			kept += max(0, int64(spare))
-		}
-	}
-	if kept == 0 {
+	i := slices.IndexFunc(v.Held, func(h explain.HeldTotal) bool { return h.Reason == explain.ReasonMemoryDecreaseOff })
+	if i < 0 {
 		return nil
 	}
 	return ui.Prose(fmt.Sprintf("Policies and --write leave %s of spare memory as it is, unless you add `--set memory.allowDecrease=true`.",
-		text.Rough(size.Memory, kept)))
+		text.Rough(size.Memory, int64(v.Held[i].MemoryReduction))))
 }
 
 func (v *view) caveats(workloads []explain.ScannedWorkload, notes bool) []ui.Text {
@@ -274,7 +262,7 @@ func (v *view) sheet() [][]string {
 				waste = grouping.PlainDollars(summary.Net(w.Waste))
 			}
 			if n == 0 {
-				notes = strings.Join(v.caveatsOf(w, true), " | ")
+				notes = strings.Join(append(v.caveatsOf(w, true), render.ToDoNotes(&w.Recommendation)...), " | ")
 			}
 			var risks []string
 			for _, risk := range w.Risks {

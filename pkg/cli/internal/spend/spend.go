@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/page"
+	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
 	"attune.io/attune/pkg/explain"
@@ -62,7 +63,7 @@ func (s *Spend) Blocks(more ...page.Figure) []page.Block {
 		change,
 		{Label: "Ready to apply", Value: ui.Plain.Of(text.Dollars(summary.Net(s.Ready))), Note: "a month, with today's settings"},
 	}
-	return []page.Block{
+	blocks := []page.Block{
 		append(figures, more...),
 		page.BarChart{Title: "The cost of the requests, a month", Bars: []page.Bar{
 			s.bar("Today", 0, ui.Dim), s.bar("With what is ready", summary.Net(s.Ready), ui.Accent), s.bar("With all the new sizes", net, ui.Good),
@@ -70,6 +71,10 @@ func (s *Spend) Blocks(more ...page.Figure) []page.Block {
 		page.Paragraph{ui.Dim.Of(s.prices())},
 		page.Heading("What must happen for the bill to fall"), s.steps(),
 	}
+	if len(s.Held) > 0 {
+		blocks = append(blocks, page.Heading("What is held, and how to free it"), page.List(render.ToDo(s.Held)))
+	}
+	return blocks
 }
 
 func (s *Spend) bar(label string, saved int64, style ui.Style) page.Bar {

@@ -1,12 +1,10 @@
 package summary
 
 import (
-	"cmp"
 	"slices"
 
 	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/proposal"
-	"attune.io/attune/internal/savings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/ui"
@@ -28,7 +26,10 @@ func Advised(s proposal.Subject, connection ui.Connection) explain.Recommendatio
 	if s.Advice != nil && (!same || !s.Advising.Partial) {
 		r.Savings = s.Advice.Savings
 	}
-	r.AdviceState = stateOf(&r)
+	if s.Advice != nil && s.Advice.AwaitingRollout != (v1alpha1.WorkloadSavings{}) {
+		r.AwaitingRollout = explain.Awaiting{Workloads: 1, WorkloadSavings: s.Advice.AwaitingRollout}
+	}
+	r.AdviceState, r.ToDo = stateOf(&r), toDoOf(s, &r, connection)
 	return r
 }
 
@@ -94,20 +95,4 @@ func stateOf(w *explain.Recommendation) explain.AdviceState {
 		}
 	}
 	return explain.StateCollecting
-}
-
-// Count adds a workload to a total, and what it holds to the totals by reason, which keep the largest saving first.
-func Count(total *explain.Total, held *[]explain.HeldTotal, w *explain.Recommendation) {
-	AddAdvised(total, w)
-	for n, h := range w.Held {
-		i := slices.IndexFunc(*held, func(t explain.HeldTotal) bool { return t.Reason == h.Reason })
-		if i < 0 {
-			i, *held = len(*held), append(*held, explain.HeldTotal{Reason: h.Reason})
-		}
-		if !slices.ContainsFunc(w.Held[:n], func(earlier explain.Hold) bool { return earlier.Reason == h.Reason }) {
-			(*held)[i].Workloads++
-		}
-		savings.Sum(&(*held)[i].WorkloadSavings, h.Savings)
-	}
-	slices.SortStableFunc(*held, func(a, b explain.HeldTotal) int { return cmp.Compare(Net(b.WorkloadSavings), Net(a.WorkloadSavings)) })
 }

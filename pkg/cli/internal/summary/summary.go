@@ -67,6 +67,8 @@ func AddAdvised(total *explain.Total, w *explain.Recommendation) {
 	total.Workloads++
 	total.Pods += int(w.Pods)
 	savings.Sum(&total.WorkloadSavings, savings.Trusted(w.Savings, w.Measurement))
+	total.AwaitingRollout.Workloads += w.AwaitingRollout.Workloads
+	savings.Sum(&total.AwaitingRollout.WorkloadSavings, w.AwaitingRollout.WorkloadSavings)
 }
 
 // Net is the monthly saving less the monthly increase. Each is rounded to a cent

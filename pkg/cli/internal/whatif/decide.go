@@ -142,7 +142,7 @@ func (e *edit) side(s *snapshot.Snapshot, again bool) *explain.Recommendation {
 		record.Status = decide.Decide(s).Status
 		s.Record = &record
 	}
-	return new(summary.Advised(proposal.Subject{Snapshot: s}.Advise(advice.Options{}), e.Cluster.Connection))
+	return new(summary.Previewed(summary.Advised(proposal.Subject{Snapshot: s}.Advise(advice.Options{}), e.Cluster.Connection)))
 }
 
 // SettingChanges lists the values that differ, for display.

@@ -132,7 +132,6 @@ func (v View) PrintCost(p *ui.Printer) {
 		cost = fmt.Sprintf("At the suggested sizes, the cost %s by %s a month.", way, text.Dollars(max(change, -change)))
 	}
 	p.Wrap(ui.Bold.F("%s of %s would change.", text.Count(len(v.Workloads)), text.Plural(len(v.Workloads)+v.Unchanged, "workload")), ui.Plain.Of(" "+cost))
-	for _, line := range render.HeldTotals(v.Held) {
-		p.Wrap(line...)
-	}
+	p.Wrap(render.AwaitingRollout(v.After)...)
+	render.PrintToDo(p, v.Held, v.Namespaces)
 }
