@@ -72,6 +72,8 @@ func (j *Journal) Note(w Workload, rate Rates, now time.Time) {
 	if w.Policy = cmp.Or(w.Policy, a.Policy); !a.resized {
 		// Most workloads have no entry, and their labels would only take up memory.
 		w.Labels = nil
+	} else if w.Labels == nil {
+		w.Labels = a.Labels
 	}
 	a.Workload, a.Ended = w, false
 	j.change(a, rate, now)

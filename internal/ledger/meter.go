@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -33,18 +34,25 @@ type earlierOriginal struct {
 // Read returns what the running pods have less, and more, than their original size. Only a
 // size that the agent gave counts. It asks for the prices only if there is one.
 func (m *Meter) Read(w *workload.Workload, pods []*workload.Pod, original v1alpha1.Sizes, prices func() settings.Prices) Rates {
-	m.noticeEdit(pods, original)
 	var written v1alpha1.Sizes
 	if _, annotated := w.Annotations[v1alpha1.AnnotationOriginalSize]; annotated {
 		written = w.TemplateSizes()
+	} else if !slices.ContainsFunc(pods, sizedByAgent) {
+		// This is most workloads, which should cost no memory.
+		*m = Meter{}
+		return Rates{}
 	}
+	m.noticeEdit(pods, original)
 	var total figures
 	for _, pod := range pods {
 		if pod.Status.Phase != corev1.PodRunning || written == nil && !sizedByAgent(pod) {
 			continue
 		}
 		owners := original
-		if was, found := m.earlier[pod.UID]; found {
+		if was, found := m.earlier[pod.UID]; w.Inferred() {
+			// An operator may give each of its pods a size of its own.
+			owners = pod.CreatedSizes()
+		} else if found {
 			owners = was.sizes
 		}
 		if from, has := compare(pod, owners, written); !maps.Equal(from, has) {

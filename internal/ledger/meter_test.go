@@ -98,6 +98,18 @@ func TestOnlyWhatTheAgentGaveARunningPodCounts(t *testing.T) {
 	}
 }
 
+func TestAnOperatorsPodCountsAgainstItsOwnFirstSize(t *testing.T) {
+	created := func(size string) podEdit {
+		return func(pod *corev1.Pod) {
+			pod.Annotations[v1alpha1.AnnotationCreatedSize] = `{"app":{"cpuRequest":"` + size + `"}}`
+		}
+	}
+	pods := []*workload.Pod{running(500, resized(2, 500), created("8")), running(500, resized(2, 500), created("1"))}
+	if got := new(ledger.Meter).Read(&workload.Workload{Members: &workload.Members{}}, pods, cpu(8000), prices); got.Freed.CPU != 7500+500 {
+		t.Errorf("got %+v, want 8 cores", got)
+	}
+}
+
 func TestOnFargateTheMoneyFollowsTheBilledSize(t *testing.T) {
 	pod := running(1100, resized(1, 1100), func(pod *corev1.Pod) { pod.Labels = map[string]string{"eks.amazonaws.com/fargate-profile": "shop"} })
 	if got := new(ledger.Meter).Read(&workload.Workload{}, []*workload.Pod{pod}, cpu(2000), prices); got.Freed != (v1alpha1.LedgerRate{CPU: 900}) {

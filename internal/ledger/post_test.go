@@ -34,6 +34,19 @@ func TestARateCountsByDayFromWhenItChanged(t *testing.T) {
 	wantAmount(t, "the last hour", o.total(o.now.Add(-time.Hour)).Added, 1, 0)
 }
 
+func TestAWorkloadThatGoesBeforeItsFirstWriteKeepsItsLabels(t *testing.T) {
+	o := newOffice(t)
+	o.note("run", rate(6000), map[string]string{"team": "data"})
+	o.pass(5 * time.Minute)
+	o.note("run", ledger.Rates{}, nil)
+	o.end("run")
+	o.store()
+	line := o.lines(start)[0]
+	if wantAmount(t, "freed", line.Total.Freed, 0.5, 0); line.Labels["team"] != "data" {
+		t.Errorf("its labels are %v", line.Labels)
+	}
+}
+
 func TestAQuietNamespaceCostsAWriteAnHourAndAnUntouchedOneNone(t *testing.T) {
 	quiet, untouched := newOffice(t), newOffice(t)
 	for i := range 100 {

@@ -15,6 +15,7 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
@@ -40,7 +41,7 @@ type tally struct {
 }
 
 type talliedPod struct {
-	app string
+	app, version string
 	// first and less hold millicores and bytes.
 	first, less [2]int64
 }
@@ -72,6 +73,7 @@ func (y *tally) see(pod *corev1.Pod, deleted bool) {
 		y.pods[pod.UID] = &talliedPod{app: pod.Labels["app"], first: amounts(pod.Spec.Containers[0].Resources.Requests)}
 	}
 	p := y.pods[pod.UID]
+	p.version = pod.ResourceVersion
 	if p.less = [2]int64{}; !deleted && pod.Status.Phase == corev1.PodRunning {
 		has := amounts(pod.Status.ContainerStatuses[0].Resources.Requests)
 		p.less = [2]int64{p.first[0] - has[0], p.first[1] - has[1]}
@@ -89,6 +91,19 @@ func (y *tally) settle() {
 		y.freed[p.app], y.added[p.app] = freed, added
 	}
 	y.at = now
+}
+
+// atRest wants each pod seen, and running with the requests of its spec.
+func (y *tally) atRest(pods []corev1.Pod) error {
+	y.mu.Lock()
+	defer y.mu.Unlock()
+	for _, pod := range pods {
+		if seen := y.pods[pod.UID]; seen == nil || seen.version != pod.ResourceVersion || pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning ||
+			!equality.Semantic.DeepEqual(pod.Spec.Containers[0].Resources.Requests, pod.Status.ContainerStatuses[0].Resources.Requests) {
+			return fmt.Errorf("pod %s is not at rest", pod.Name)
+		}
+	}
+	return nil
 }
 
 func (y *tally) rate() (net [2]int64) {
@@ -133,6 +148,8 @@ type month struct {
 	tally *tally
 	began time.Time
 	kill  func()
+	// resizing is shared by the agent's resizes.
+	resizing sync.RWMutex
 }
 
 // revive starts an agent whose kill lets no last write through.
@@ -144,6 +161,10 @@ func (m *month) revive() {
 			if dead.Load() {
 				return nil, context.Canceled
 			}
+			if strings.HasSuffix(request.URL.Path, "/resize") {
+				m.resizing.RLock()
+				defer m.resizing.RUnlock()
+			}
 			return next.RoundTrip(request)
 		})
 	})
@@ -152,16 +173,26 @@ func (m *month) revive() {
 	m.Eventually("the agent has seen its workloads", func() error { return m.atLeast(3, "attune_reconcile_duration_seconds", "controller=apply") })
 }
 
-// until goes on to a day. The clock jumps only while the agent has seen what the tally has,
-// since a jump would make hours of the moment between the two.
+// until goes on to a day, in jumps of 20 hours.
 func (m *month) until(day float64) {
 	m.t.Helper()
-	for end := m.began.Add(time.Duration(day * float64(24*time.Hour))); ; m.advance(min(end.Sub(m.clock.Now()), 12*time.Hour)) {
-		m.passUntil(2*time.Minute, "the ledger has the pods' rate", func() error { return want(m.storedRate(), m.tally.rate()) })
-		if !m.clock.Now().Before(end) {
-			return
-		}
+	for end := m.began.Add(time.Duration(day * float64(24*time.Hour))); m.clock.Now().Before(end); {
+		m.passUntil(2*time.Minute, "the agent and the tally have seen the pods as they are", func() error { return m.jump(min(end.Sub(m.clock.Now()), 20*time.Hour)) })
 	}
+}
+
+// jump moves the clock only while no resize is under way, since it would make hours of the
+// moment between the agent's sight of one and the tally's.
+func (m *month) jump(by time.Duration) error {
+	m.resizing.Lock()
+	defer m.resizing.Unlock()
+	var pods corev1.PodList
+	m.must(m.Sandbox.Client.List(m.t.Context(), &pods, client.InNamespace(m.Name)))
+	if err := errors.Join(m.tally.atRest(pods.Items), want(m.storedRate(), m.tally.rate())); err != nil {
+		return err
+	}
+	m.advance(max(by, 0))
+	return nil
 }
 
 func (m *month) scale(app string, replicas int) {
@@ -253,8 +284,8 @@ func TestOverAMonthTheLedgerIsWithinOnePercentOfEveryVersionOfEveryPod(t *testin
 	m.until(27.4)
 	m.scale("web", 2)
 	m.until(30.5)
-	m.advance(time.Until(m.clock.Now()).Abs() - 20*time.Minute)
-	m.passUntil(time.Second, "the heartbeat is stored", func() error { return want(m.book().Stale(time.Now()), false) })
+	m.advance(time.Until(m.clock.Now()).Abs() - 50*time.Minute)
+	m.passUntil(10*time.Second, "the heartbeat is stored", func() error { return want(m.book().Stale(time.Now().Add(30*time.Minute)), false) })
 	m.stop()
 	m.clock.SetTime(time.Now())
 

@@ -9,14 +9,17 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/ledger"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/explain"
+	"attune.io/attune/test/sandbox"
 )
 
 // book returns the namespace's newest ledger, from both copies.
@@ -70,7 +73,10 @@ func (w *world) realized(args ...string) (report explain.Savings) {
 func (w *world) lowerACore() {
 	w.t.Helper()
 	w.clock.SetTime(time.Now().Add(-time.Hour))
-	w.Deploy(web(1))
+	d := web(1)
+	// The deletion of a namespace looks again only after half of this.
+	d.Edit = func(d *appsv1.Deployment) { d.Spec.Template.Spec.TerminationGracePeriodSeconds = new(int64(1)) }
+	w.Deploy(d)
 	w.policy("web", "updateStrategy: {type: Auto, cooldown: 48h}")
 	w.start()
 	w.awaitSize("web", "1", "1Gi")
@@ -184,5 +190,35 @@ func TestATeamReadsOnlyItsOwnLedgerAndAnAdministratorThatOfADeletedNamespace(t *
 	admit()
 	if report := w.realized("-n", w.Name, "--kubeconfig="+team.Kubeconfig); len(report.Groups) > 0 {
 		t.Errorf("the new team sees %+v", report.Groups)
+	}
+}
+
+func TestALedgerFollowsItsNamespaceToAnotherShardAndOutlivesIt(t *testing.T) {
+	t.Parallel()
+	// An election deletes the Leases of other shard counts.
+	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true}))
+	w.lowerACore()
+	w.stop()
+	before, own := w.book(), agentinfo.ShardOf(w.Name, 2).Index
+	w.start("--leader-elect", "--shards=2", fmt.Sprint("--shard=", 1-own))
+	w.awaitMetric(1, "attune_leader")
+	stopOther := w.stop
+	defer stopOther()
+	w.start("--leader-elect", "--shards=2", fmt.Sprint("--shard=", own))
+	w.Eventually("a pass has ended", func() error { return w.atLeast(1, "attune_reconcile_duration_seconds", "controller=apply") })
+	w.advance(2 * time.Hour)
+	w.passUntil(time.Minute, "the heartbeat is stored", func() error { return want(w.book().ObservedAt().After(before.ObservedAt()), true) })
+	w.must(want(w.book().Pages[0].Revision, before.Pages[0].Revision))
+
+	deleted := w.clock.Now()
+	w.must(w.Sandbox.Client.Delete(t.Context(), &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: w.Name}}))
+	w.awaitGone(w.Name, &corev1.Namespace{})
+	w.passUntil(time.Hour, "the archive is closed", func() error { return want(ledger.Closed(w.book().Pages[0]), true) })
+	var total ledger.Amounts
+	for line := range ledger.NewQuery(time.Time{}, w.clock.Now()).Lines(w.book(), ledger.All) {
+		total.Add(line.Total)
+	}
+	if least := deleted.Sub(before.Pages[0].Entries[0].Start.Time).Hours(); total.Freed.CoreHours < least-0.001 || total.Freed.CoreHours > least+0.1 {
+		t.Errorf("the archive has %v core-hours, want %v", total.Freed.CoreHours, least)
 	}
 }
