@@ -201,3 +201,20 @@ func BenchmarkRun(b *testing.B) {
 		}
 	}
 }
+
+func TestAGuaranteedPodGetsItsRolloutUnderAllowBurstable(t *testing.T) {
+	start, history := v1alpha1.Size{CPURequest: 2000, CPULimit: 2000, MemoryRequest: 1 << 30, MemoryLimit: 1 << 30}, historyOf(8*288, flat(400), flat(500<<20))
+	for class, falls := range map[string]bool{"Keep": false, "AllowBurstable": true} {
+		sizes := formatted(timelineOf(t, inputOf(t, "updateStrategy: {qosClass: "+class+"}", start, history)))
+		if len(sizes) > 2 != falls {
+			t.Errorf("%s: got %q", class, sizes)
+		}
+	}
+}
+
+func TestAnUnsizedPodNeedsOnlyItsControlledResourceToStart(t *testing.T) {
+	in := inputOf(t, "controlledResources: [memory]", v1alpha1.Size{}, historyOf(288, flat(400), flat(500<<20)))
+	if len(timelineOf(t, in)) == 0 {
+		t.Error("the pod never starts")
+	}
+}

@@ -1,6 +1,7 @@
 package backtest
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -47,6 +49,7 @@ func newStandIn(in Input, start time.Time) *standIn {
 		ObjectMeta: meta, Spec: v1alpha1.AttuneWorkloadSpec{Policy: in.Settings.Policy, Kind: v1alpha1.KindDeployment, Name: meta.Name},
 	}
 	s.snapshot.Cluster, s.snapshot.CheckResults = in.Cluster, map[string]snapshot.CheckResult{}
+	s.snapshot.Cluster.NoSizingWebhook = false
 	s.snapshot.Nodes = map[string]snapshot.Fact[snapshot.Node]{nodeName: snapshot.Known(snapshot.Node{Node: node, Requested: snapshot.Known(snapshot.Amounts{})})}
 	s.snapshot.Settings, s.snapshot.LimitRanges = snapshot.Known(inAuto(in.Settings)), snapshot.Known(in.LimitRanges)
 	s.snapshot.Workload = snapshot.Known(&workload.Workload{
@@ -59,11 +62,12 @@ func newStandIn(in Input, start time.Time) *standIn {
 	return s
 }
 
-// inAuto also turns off what concerns new pods, since none is ever created.
+// inAuto sizes a new pod only where no running one could have the size.
 func inAuto(given *settings.Settings) *settings.Settings {
 	s := *given
 	s.Paused, s.StartupBoost = false, nil
-	s.Update.Type, s.Update.InitialSizing, s.Update.TemplatePersistence = v1alpha1.UpdateAuto, false, ""
+	s.Update.Type, s.Update.TemplatePersistence = v1alpha1.UpdateAuto, ""
+	s.Update.InitialSizing = s.Update.AllowBurstable || s.Update.AddMissingRequests
 	return &s
 }
 
@@ -105,6 +109,9 @@ func (s *standIn) decideAt(now time.Time) error {
 			continue
 		}
 		s.snapshot.Record.Status, s.wake = plan.Status, plan.Wake
+		if len(verdict.Find(&plan.Status, verdict.ReasonAwaitingRollout)) > 0 && s.rollOut(now) {
+			continue
+		}
 		s.noteBlocks(&plan.Status)
 		if len(plan.Pods)+len(plan.Checks) == 0 {
 			return nil
@@ -114,11 +121,24 @@ func (s *standIn) decideAt(now time.Time) error {
 	return errUnsettled(now)
 }
 
+// rollOut replaces the pod as soon as a new one would get another size, and reports whether it did.
+func (s *standIn) rollOut(now time.Time) bool {
+	admitted := decide.AdmitNext(&s.snapshot)
+	if admitted.Sizes == nil || maps.Equal(admitted.Sizes, workload.SpecSizes(&s.pod.Spec)) {
+		return false
+	}
+	pod := s.pod.DeepCopy()
+	admitted.ApplyTo(pod)
+	s.run(pod, now)
+	return true
+}
+
 // startWith creates the pod at its first recommendation, if that is whole.
 func (s *standIn) startWith(containers []v1alpha1.ContainerSizes, now time.Time) bool {
 	first := v1alpha1.Sizes{}
 	for _, c := range containers {
-		if c.Next == nil || c.Next.CPURequest == 0 || c.Next.MemoryRequest == 0 {
+		lacks := func(r size.Resource) bool { return r != c.Uncontrolled && c.Next.Request(r) == 0 }
+		if c.Next == nil || lacks(size.CPU) || lacks(size.Memory) {
 			return false
 		}
 		first[c.Name] = *c.Next

@@ -278,7 +278,8 @@ func TestWhatKeepsARequestFromANewPod(t *testing.T) {
 func TestAPodThatFindsNoNodeWithItsAddedRequestsGivesThemUp(t *testing.T) {
 	w := newAdmittingWorld(t, 1, "", aggressive)
 	w.run(time.Hour)
-	w.addAdmittedPod().unschedule()
+	pod := w.addAdmittedPod()
+	pod.unschedule()
 	w.run(50 * time.Second)
 	w.wantSizes("", "480m 650Mi")
 	w.run(20 * time.Second)
@@ -286,6 +287,12 @@ func TestAPodThatFindsNoNodeWithItsAddedRequestsGivesThemUp(t *testing.T) {
 	w.run(time.Hour)
 	w.wantSizes("", "1m 1Mi")
 	w.wantEvents(verdict.ReasonRequestsWithdrawn, 1)
+
+	placed := pod.edit()
+	placed.Spec.NodeName, placed.Status.Phase = "node", corev1.PodRunning
+	pod.start()
+	w.run(time.Minute)
+	w.wantSizes("", "480m 650Mi")
 }
 
 func TestOnlyTheControlledResourcesMove(t *testing.T) {

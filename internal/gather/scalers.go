@@ -85,12 +85,15 @@ func (g scalerReader) hpas(ctx context.Context, namespace string, scaled []workl
 	return found, shared, nil
 }
 
-// tunedThroughKEDA leaves out an HPA whose ScaledObject cannot be read, which then holds its request.
+// tunedThroughKEDA goes by the agent's marks where the ScaledObject may not be read, as in a bundle.
 func (g scalerReader) tunedThroughKEDA(ctx context.Context, autoscalers []hpa.Autoscaler) (names []string) {
 	for i := range autoscalers {
 		h, owner := &autoscalers[i], hpa.NewScaledObject()
 		key := client.ObjectKey{Namespace: h.Namespace, Name: hpa.ScaledObjectOf(h)}
-		if key.Name != "" && len(hpa.Targets(h)) > 0 && g.get(ctx, owner.GetKind(), key, owner) == nil && hpa.Tunes(owner, h) {
+		if key.Name == "" || len(hpa.Targets(h)) == 0 {
+			continue
+		}
+		if err := g.get(ctx, owner.GetKind(), key, owner); err == nil && hpa.Tunes(owner, h) || unlessGone(err) != nil && hpa.WasTuned(h) {
 			names = append(names, h.Name)
 		}
 	}

@@ -67,10 +67,18 @@ func (s *Scope) Typical() shape.Destination {
 	dest := s.Template()
 	if pods := s.Pods.Current(); len(pods) > 0 {
 		dest = s.Destination(pods.Newest())
-		dest.Present = pods.Largest(dest.Present, (*plan.Pod).Unraised)
+		dest.Present = pods.Largest(dest.Present, intended)
 	}
 	dest.Present = s.Baseline(dest.Present)
 	return dest
+}
+
+// intended is a pod's size without a manual raise, and with the requests that it gave up to find a node.
+func intended(pod *plan.Pod) v1alpha1.Sizes {
+	if t := pod.Trial; t != nil && t.Cause == v1alpha1.CauseUnscheduled && pod.Sent() {
+		return t.From
+	}
+	return pod.Unraised()
 }
 
 // Requests returns one result of each of a receipt's derivations.

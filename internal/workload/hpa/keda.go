@@ -1,6 +1,7 @@
 package hpa
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -45,7 +46,7 @@ func utilizationTriggers(scaledObject *unstructured.Unstructured, metric v1alpha
 		fields, _ := item.(map[string]any)
 		metadata, _ := fields["metadata"].(map[string]any)
 		container, _ := metadata["containerName"].(string)
-		// Before KEDA 2.18 the type could also be in the metadata.
+		// Older ScaledObjects have the type in the metadata.
 		utilization := slices.Contains([]any{fields["metricType"], metadata["type"]}, any(string(autoscalingv2.UtilizationMetricType)))
 		if fields["type"] == string(metric.Resource) && container == metric.Container && utilization && metadata != nil {
 			found = append(found, trigger{fields, metadata})
@@ -61,9 +62,10 @@ func Tunes(scaledObject *unstructured.Unstructured, h *Autoscaler) bool {
 	return !owned && !slices.ContainsFunc(Targets(h), func(t Target) bool { return len(utilizationTriggers(scaledObject, t.HPAMetric)) == 0 })
 }
 
-// Mirrored returns a copy of a ScaledObject with the targets and annotations that a write gives its HPA.
-func Mirrored(scaledObject *unstructured.Unstructured, from, to *Autoscaler) *unstructured.Unstructured {
-	mirrored := scaledObject.DeepCopy()
+// Mirrored returns a copy of a ScaledObject with the targets and annotations that a write gives
+// its HPA. It fails rather than replace an edit that has yet to reach the HPA.
+func Mirrored(scaledObject *unstructured.Unstructured, from, to *Autoscaler) (*unstructured.Unstructured, error) {
+	mirrored, ours := scaledObject.DeepCopy(), entries(scaledObject.GetAnnotations()[tunedKey])
 	for i := range to.Spec.Metrics {
 		metric, is := resourceTarget(to, i)
 		_, was := utilization(from, i)
@@ -71,6 +73,10 @@ func Mirrored(scaledObject *unstructured.Unstructured, from, to *Autoscaler) *un
 			continue
 		}
 		for _, t := range utilizationTriggers(mirrored, metric) {
+			value, _ := t.metadata["value"].(string)
+			if has := parsePercent(value); has != *was && has != parsePercent(ours[tunedName(metric)]) {
+				return nil, fmt.Errorf("its %s trigger has %.20q, which KEDA has not given to the HPA yet", metric.Resource, value)
+			}
 			t.set(is)
 		}
 	}
@@ -87,7 +93,7 @@ func Mirrored(scaledObject *unstructured.Unstructured, from, to *Autoscaler) *un
 	if !maps.Equal(annotations, mirrored.GetAnnotations()) {
 		mirrored.SetAnnotations(annotations)
 	}
-	return mirrored
+	return mirrored, nil
 }
 
 func (t trigger) set(target *autoscalingv2.MetricTarget) {

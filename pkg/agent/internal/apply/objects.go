@@ -154,11 +154,13 @@ func (p *pass) writeScaledObject(ctx context.Context, write plan.HPAWrite) error
 	} else if err != nil {
 		return err
 	}
-	mirrored := hpa.Mirrored(owner, write.From, write.To)
-	if equality.Semantic.DeepEqual(owner.Object, mirrored.Object) {
+	mirrored, err := hpa.Mirrored(owner, write.From, write.To)
+	if err == nil && equality.Semantic.DeepEqual(owner.Object, mirrored.Object) {
 		return nil
+	} else if err == nil {
+		err = p.Client.Patch(ctx, mirrored, client.MergeFromWithOptions(owner, client.MergeFromWithOptimisticLock{}))
 	}
-	if err := p.Client.Patch(ctx, mirrored, client.MergeFromWithOptions(owner, client.MergeFromWithOptimisticLock{})); err != nil {
+	if err != nil {
 		return fmt.Errorf("ScaledObject %s, which owns it: %w", key.Name, err)
 	}
 	p.Cache.Remember(mirrored)
