@@ -5,7 +5,8 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-const hoursPerMonth = 730
+// HoursPerMonth is a twelfth of a year.
+const HoursPerMonth = 730
 
 // Prices are dollars per hour. As ratios, they count millionths of a dollar.
 type Prices struct {
@@ -15,9 +16,9 @@ type Prices struct {
 // MonthlyMicros prices an amount for a month, in millionths of a dollar.
 func (p Prices) MonthlyMicros(r size.Resource, amount int64) int64 {
 	if r == size.CPU {
-		return size.MulDivDown(amount, int64(p.CPUPerCoreHour)*hoursPerMonth, size.Core)
+		return size.MulDivDown(amount, int64(p.CPUPerCoreHour)*HoursPerMonth, size.Core)
 	}
-	return size.MulDivDown(amount, int64(p.MemoryPerGiBHour)*hoursPerMonth, size.Gi)
+	return size.MulDivDown(amount, int64(p.MemoryPerGiBHour)*HoursPerMonth, size.Gi)
 }
 
 func resolvePrices(s stack[v1alpha1.CostPricing]) Prices {

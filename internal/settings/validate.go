@@ -34,5 +34,8 @@ func validateAlone(in Inputs) Errors { return validate(&resolver{admitting: true
 
 func validate(run *resolver, in Inputs) Errors {
 	run.resolve(in)
+	if in.Policy == nil {
+		run.nodePrices(in)
+	}
 	return run.errors
 }

@@ -51,6 +51,12 @@ type SLOChecker interface {
 	Evaluate(ctx context.Context, namespace, query string, at time.Time) ([]float64, error)
 }
 
+// NodePricer is a Source that may hold OpenCost's series.
+type NodePricer interface {
+	// NodePrices returns, by name, the dollars that each node costs for an hour.
+	NodePrices(ctx context.Context, at time.Time) (map[string]size.Ratio, error)
+}
+
 // Discovered is a Source that nobody named.
 type Discovered interface {
 	// Discovery says which server was chosen, and why.

@@ -31,6 +31,13 @@ func placeable(spec *corev1.PodSpec, counts func(*corev1.Taint) bool) func(*core
 	}
 }
 
+// Discourages reports whether a node has a PreferNoSchedule taint that is not tolerated.
+func Discourages(node *corev1.Node, tolerations []corev1.Toleration) bool {
+	return slices.ContainsFunc(node.Spec.Taints, func(taint corev1.Taint) bool {
+		return !repels(&taint) && !silently(scheduling.TolerationsTolerateTaint, tolerations, &taint)
+	})
+}
+
 // silently gives the scheduler's check a zero logger, which discards. Pure code imports no logger.
 func silently[Logger any](tolerate func(Logger, []corev1.Toleration, *corev1.Taint, bool) bool, tolerations []corev1.Toleration, taint *corev1.Taint) bool {
 	var none Logger

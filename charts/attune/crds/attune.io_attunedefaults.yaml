@@ -82,6 +82,33 @@ spec:
                     description: 'The price of one GiB for one hour. Default: "0.004".'
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)$
                     x-kubernetes-int-or-string: true
+                  nodes:
+                    description: The prices of whole nodes, for `kubectl attune nodes`.
+                      Only in AttuneDefaults.
+                    items:
+                      description: NodePrice is the price of one type of node.
+                      properties:
+                        capacityType:
+                          description: on-demand, spot or reserved. Without it, the
+                            price is for each capacity type that has none of its own.
+                          maxLength: 63
+                          type: string
+                        instanceType:
+                          description: The value of the nodes' label node.kubernetes.io/instance-type.
+                          maxLength: 63
+                          type: string
+                        perHour:
+                          description: The price of one node for one hour, such as
+                            "0.768".
+                          pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)$
+                          x-kubernetes-int-or-string: true
+                      required:
+                      - instanceType
+                      - perHour
+                      type: object
+                    maxItems: 5000
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               cpu:
                 description: How CPU is sized.

@@ -175,3 +175,21 @@ func (s *Source) PinningNodes(ctx context.Context, at time.Time) (sets.Set[strin
 	})
 	return names.Delete(""), err
 }
+
+// NodePrices implements usage.NodePricer. Each is OpenCost's last of the past hour, for the whole node with its GPUs.
+func (s *Source) NodePrices(ctx context.Context, at time.Time) (map[string]size.Ratio, error) {
+	// A scrape that adds a node label of its own renames OpenCost's.
+	const node, renamed = "node", "exported_node"
+	query := aggregate("max", []string{node, renamed}, over("last_over_time", selector("node_total_hourly_cost", s.withMatchers()), time.Hour))
+	prices := map[string]size.Ratio{}
+	err := s.instant(ctx, "prices", query, at, func(labels map[string]string, value float64) {
+		// OpenCost exports 0 for a node that it cannot price.
+		if name := cmp.Or(labels[renamed], labels[node]); value > 0 && value < 1e6 {
+			prices[name] = max(prices[name], size.Ratio(math.Round(value*float64(size.One))))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return prices, nil
+}

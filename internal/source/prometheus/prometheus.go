@@ -72,6 +72,7 @@ var _ interface {
 	usage.ThrottleChecker
 	usage.SLOChecker
 	usage.Inspector
+	usage.NodePricer
 } = (*Source)(nil)
 
 // New checks the address. It makes no request.

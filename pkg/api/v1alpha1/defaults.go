@@ -67,7 +67,7 @@ type DefaultsSpec struct {
 	CostPricing CostPricing `json:"costPricing,omitzero"`
 }
 
-// CostPricing is the price of requested resources, in dollars.
+// CostPricing is the price of requested resources and of nodes, in dollars.
 type CostPricing struct {
 	// The price of one core for one hour. Default: "0.031".
 	// +optional
@@ -75,4 +75,22 @@ type CostPricing struct {
 	// The price of one GiB for one hour. Default: "0.004".
 	// +optional
 	MemoryPerGiBHour Decimal `json:"memoryPerGiBHour,omitempty"`
+	// The prices of whole nodes, for `kubectl attune nodes`. Only in AttuneDefaults.
+	// +optional
+	// +listType=atomic
+	// +kubebuilder:validation:MaxItems=5000
+	Nodes []NodePrice `json:"nodes,omitempty"`
+}
+
+// NodePrice is the price of one type of node.
+type NodePrice struct {
+	// The value of the nodes' label node.kubernetes.io/instance-type.
+	// +kubebuilder:validation:MaxLength=63
+	InstanceType string `json:"instanceType"`
+	// on-demand, spot or reserved. Without it, the price is for each capacity type that has none of its own.
+	// +optional
+	// +kubebuilder:validation:MaxLength=63
+	CapacityType string `json:"capacityType,omitempty"`
+	// The price of one node for one hour, such as "0.768".
+	PerHour Decimal `json:"perHour"`
 }

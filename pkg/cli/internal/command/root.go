@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/pkg/cli/internal/doctor"
 	"attune.io/attune/pkg/cli/internal/explain"
 	"attune.io/attune/pkg/cli/internal/list"
+	"attune.io/attune/pkg/cli/internal/nodes"
 	"attune.io/attune/pkg/cli/internal/scan"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -33,6 +34,7 @@ func groups(s *session.Session) []group {
 	return []group{
 		{"Getting started", []*cobra.Command{
 			scan.New(s),
+			nodes.New(s),
 			backtest.New(s),
 			check.New(s),
 			setup.New(s),

@@ -67,7 +67,7 @@ func (v *view) page(context string, money *spend.Spend, charted []explain.Scanne
 	if len(v.Workloads) < len(v.all) {
 		p.Add(page.Paragraph{ui.Dim.F("These are the first %s of %s.", text.Count(len(v.Workloads)), text.Plural(len(v.all), "workload"))})
 	}
-	if caveats := append(v.reach(), v.caveats(v.all, true)...); len(caveats) > 0 {
+	if caveats := slices.DeleteFunc(slices.Concat(v.reach(), []ui.Text{v.bill()}, v.caveats(v.all, true)), func(line ui.Text) bool { return line == nil }); len(caveats) > 0 {
 		p.Add(page.Heading("Notes"), page.List(caveats))
 	}
 	if len(charted) > 0 {

@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/advice"
-	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/recommend"
@@ -54,17 +53,11 @@ func newScanner(s *survey.Survey) *scanner {
 // Scan reads the cluster and the usage, and calls progress as workloads are
 // measured. The report has them by namespace and name.
 func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*explain.Scan, error) {
-	all, err := s.prepareAll(ctx)
+	all, err := s.PrepareAll(ctx)
 	if err != nil {
 		return nil, err
 	}
-	done := 0
-	progress(done, len(all))
-	failed, err := s.Measure(ctx, all, func(i int, _ open.Result) {
-		all[i].Record.Status = decide.Decide(all[i].Snapshot).Status
-		done++
-		progress(done, len(all))
-	})
+	failed, err := s.Size(ctx, all, progress)
 	if s.failure = err; err != nil && failed == len(all) {
 		return nil, err
 	}
@@ -82,31 +75,11 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	return &s.report, ctx.Err()
 }
 
-func (s *scanner) prepareAll(ctx context.Context) ([]*survey.Item, error) {
-	workloads, err := s.Workloads(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var all []*survey.Item
-	for _, w := range workloads {
-		if err := s.Gatherer.Complete(ctx, w); err != nil {
-			s.Skip(err.Error())
-			continue
-		}
-		item, err := s.Prepare(ctx, w)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, item)
-	}
-	return all, nil
-}
-
 func (s *scanner) add(one *scanned) {
 	status := &one.Record.Status
 	w := explain.ScannedWorkload{
 		Recommendation: summary.Advised(proposal.Subject{Snapshot: one.Snapshot}.Advise(advice.Options{}), s.Cluster.Connection),
-		Waste:          one.waste(), Risks: risksOf(one), Notes: append(scanNotes(status), one.podLevelNotes()...), Receipt: status.Receipt,
+		Waste:          one.Waste(), Risks: risksOf(one), Notes: slices.Concat(scanNotes(status), one.podLevelNotes(), one.deviceNotes()), Receipt: status.Receipt,
 	}
 	w.Mode, w.Activity = "", ""
 	s.report.Workloads = append(s.report.Workloads, w)
@@ -127,23 +100,9 @@ func (s *scanner) add(one *scanned) {
 	}
 }
 
-// waste prices the targets. Under a hold the samples understate the need, so a
-// lower target is no waste.
-func (one *scanned) waste() v1alpha1.WorkloadSavings {
-	status, to := &one.Record.Status, v1alpha1.Sizes{}
-	for _, c := range status.Containers {
-		for _, r := range size.Resources {
-			if d := status.Receipt.Derivation(c.Name, r); d != nil && c.Target != nil && !held(c, r, d) {
-				to[c.Name] = to[c.Name].With(r, c.Target.Request(r), 0)
-			}
-		}
-	}
-	return savings.Waste(one.Workload.Value, one.Pods.Value, to, savings.RatesOf(one.Settings.Value.Prices, status.Receipt))
-}
-
 // podLevelNotes says where waste is in the pod's own request, which no edit of Attune's lowers.
 func (one *scanned) podLevelNotes() (notes []explain.Note) {
-	own, waste := workload.PodLevelResources(&one.Workload.Value.Template.Spec, nil), one.waste()
+	own, waste := workload.PodLevelResources(&one.Workload.Value.Template.Spec, nil), one.Waste()
 	spare := v1alpha1.Size{CPURequest: waste.CPUReduction, MemoryRequest: waste.MemoryReduction}
 	for _, r := range size.Resources {
 		if own.Request(r) > 0 && spare.Request(r) > 0 {
@@ -154,10 +113,6 @@ func (one *scanned) podLevelNotes() (notes []explain.Note) {
 	return notes
 }
 
-func held(c v1alpha1.ContainerSizes, r size.Resource, d *v1alpha1.Derivation) bool {
-	return len(d.Holds) > 0 && d.Target < c.Current.Request(r)
-}
-
 // scanNotes keeps the remarks that bear on a target, and drops those on the way there.
 func scanNotes(status *v1alpha1.AttuneWorkloadStatus) (notes []explain.Note) {
 	for _, c := range status.Containers {
@@ -166,7 +121,7 @@ func scanNotes(status *v1alpha1.AttuneWorkloadStatus) (notes []explain.Note) {
 			note := explain.Note{Container: c.Name, Resource: r, Warning: true}
 			switch d := status.Receipt.Derivation(c.Name, r); {
 			case d == nil:
-			case held(c, r, d):
+			case survey.Understated(c, r, d):
 				note.Reason, note.Message = summary.NoteShortOfTarget, "Not counted as waste: "+recommend.DescribeHold(d.Holds[0])+"."
 			default:
 				note.Reason, note.Message = summary.NoteTargetFitted, summary.FittedTarget(&c, r, d)

@@ -56,7 +56,7 @@ func (v *view) render(p *ui.Printer, wide bool) {
 		p.Wrap(ui.Plain.Of("No workload has enough usage for a recommendation."))
 	}
 	render.PrintToDo(p, v.Held, v.namespaces)
-	for _, line := range v.reach() {
+	for _, line := range append(v.reach(), v.bill()) {
 		p.Wrap(line...)
 	}
 	for _, source := range v.Sources {
@@ -135,7 +135,11 @@ func (v *view) caveatsOf(w *explain.ScannedWorkload, notes bool) []string {
 		return caveats
 	}
 	for _, note := range w.Notes {
-		caveats = append(caveats, fmt.Sprintf("%s %s: %s", note.Container, note.Resource, note.Message))
+		if note.Resource == "" && note.Container == "" {
+			caveats = append(caveats, note.Message)
+		} else {
+			caveats = append(caveats, fmt.Sprintf("%s %s: %s", note.Container, note.Resource, note.Message))
+		}
 	}
 	return append(caveats, render.HoldCaveats(&w.Recommendation)...)
 }

@@ -33,6 +33,7 @@ const (
 	NoteBoost          v1alpha1.Reason = "StartupBoost"
 	NoteBackoff        v1alpha1.Reason = "Backoff"
 	NotePodLevelWaste  v1alpha1.Reason = "PodLevelWaste"
+	NoteFreesNoNode    v1alpha1.Reason = "FreesNoNode"
 	NoteOutranked      v1alpha1.Reason = "Outranked"
 )
 

@@ -34,9 +34,11 @@ func (t *Template) Set(assignment string) error {
 	if !isPrice {
 		return policyfile.Set(&t.Policy, assignment)
 	}
-	if policyfile.SetPrice(&t.pricing, price, value) != nil {
+	if problem := policyfile.SetPrice(&t.pricing, price, value); problem != nil && price == "nodes" {
+		return session.Problemf("--set %s: %w", assignment, problem).Fixf("Write `[{instanceType: m6i.4xlarge, perHour: 0.768}]`.")
+	} else if problem != nil {
 		return session.Problemf("--set %s: there is no such price", assignment).
-			Fixf("The prices are costPricing.cpuPerCoreHour and costPricing.memoryPerGiBHour.")
+			Fixf("The prices are costPricing.cpuPerCoreHour, costPricing.memoryPerGiBHour and costPricing.nodes.")
 	}
 	return nil
 }

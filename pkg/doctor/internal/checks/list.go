@@ -52,6 +52,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupPolicies, ID: "settings", Run: validSettings, Needs: installed},
 	{Group: groupPolicies, ID: "schedule", Run: scheduleOpens, Needs: installed},
 	{Group: groupPolicies, ID: "defaults", Run: defaultsCount, Needs: installed},
+	{Group: groupPolicies, ID: "node-prices", Run: nodePrices, Needs: installed, Optional: true},
 	{Group: groupPolicies, ID: "workload-crd", Run: workloadCRD, Needs: installed},
 	{Group: groupPolicies, ID: "target-name", Run: targetName, Needs: installed},
 	{Group: groupPolicies, ID: "target-selector", Run: targetSelector, Needs: installed},
