@@ -85,11 +85,12 @@ lint: ## Check the Go source and the workflows
 	$(call program,golangci-lint) run $(PACKAGES)
 	$(call program,actionlint) .github/workflows/*.yaml examples/ci/github-workflow.yaml
 
+# With --is-upgrade the chart does not count on its CRDs, which one kubectl apply cannot.
 generate: $(CONTROLLER_GEN) ## Write deep copies, CRDs, RBAC and the plain manifests
 	$(CONTROLLER_GEN) object crd paths=./pkg/api/... output:crd:dir=$(CHART)/crds
 	if grep -rqs '+kubebuilder:rbac' pkg/agent; then \
 		$(CONTROLLER_GEN) rbac:roleName=attune paths=./pkg/agent/... output:rbac:dir=$(CHART)/files; fi
-	manifests=$$($(call program,helm) template attune $(CHART) --namespace attune-system) && \
+	manifests=$$($(call program,helm) template attune $(CHART) --namespace attune-system --is-upgrade) && \
 		printf '# Written by make generate from the chart.\n%s\n' "$$manifests" | \
 		grep -v -e '^# Source:' -e 'helm.sh/chart:' -e 'managed-by: Helm' > deploy/agent.yaml
 

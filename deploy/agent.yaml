@@ -32,6 +32,63 @@ metadata:
     app.kubernetes.io/version: v0.1.0
 
 ---
+# The agent creates this policy once, when its CRD exists. After that, edit or delete the policy itself.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: "attune-cluster-policy"
+  namespace: "attune-system"
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+data:
+  manifest.yaml: |
+    apiVersion: attune.io/v1alpha1
+    kind: AttuneClusterPolicy
+    metadata:
+      name: "attune"
+      labels:
+        app.kubernetes.io/component: agent
+        app.kubernetes.io/instance: attune
+        app.kubernetes.io/name: attune
+        app.kubernetes.io/version: v0.1.0
+      # With these, a later upgrade adopts it.
+      annotations:
+        meta.helm.sh/release-name: "attune"
+        meta.helm.sh/release-namespace: "attune-system"
+    spec:
+      updateStrategy:
+        export:
+          configMap: false
+          pullRequest:
+            enabled: false
+        initialSizing: false
+        templatePersistence:
+          enabled: false
+        type: Recommend
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune-cluster-policy
+rules:
+  - apiGroups:
+    - attune.io
+    resourceNames:
+    - attune
+    resources:
+    - attuneclusterpolicies
+    verbs:
+    - create
+    - patch
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -395,6 +452,24 @@ metadata:
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
     app.kubernetes.io/version: v0.1.0
+  name: attune-cluster-policy
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: "attune-cluster-policy"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
   name: attune
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -404,6 +479,27 @@ subjects:
   - kind: ServiceAccount
     name: "attune"
     namespace: "attune-system"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune-cluster-policy
+  namespace: attune-system
+rules:
+  - apiGroups:
+    - ""
+    resourceNames:
+    - attune-cluster-policy
+    resources:
+    - configmaps
+    verbs:
+    - get
+    - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -448,6 +544,26 @@ rules:
     - list
     - patch
     - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  labels:
+    app.kubernetes.io/component: agent
+    app.kubernetes.io/instance: attune
+    app.kubernetes.io/name: attune
+    app.kubernetes.io/version: v0.1.0
+  name: attune-cluster-policy
+  namespace: attune-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: "attune-cluster-policy"
+subjects:
+  - kind: ServiceAccount
+    name: "attune"
+    namespace: "attune-system"
+
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -547,6 +663,7 @@ spec:
           image: "localhost/attune:v0.1.0"
           imagePullPolicy: IfNotPresent
           args:
+            - --cluster-policy-configmap=attune-cluster-policy
             - --enable-webhooks=true
             - --health-probe-bind-address=:8081
             - --leader-elect=true
@@ -693,3 +810,27 @@ webhooks:
       # Labels, annotations and finalizers can be edited with the agent down.
       - name: spec-changes
         expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation
+      # So is a chart's cluster policy. The next entry has its edits.
+      - name: not-a-charts-cluster-policy
+        expression: "!(request.kind.kind == 'AttuneClusterPolicy' && has(object.metadata.labels) && 'app.kubernetes.io/component' in object.metadata.labels && object.metadata.labels['app.kubernetes.io/component'] == 'agent')"
+  - name: chart.validation.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # An upgrade must go through while the agent is down.
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        name: attune-webhook
+        namespace: attune-system
+        path: /validate
+    rules:
+      - apiGroups: [attune.io]
+        apiVersions: [v1alpha1]
+        operations: [UPDATE]
+        resources: [attuneclusterpolicies]
+    matchConditions:
+      - name: spec-changes
+        expression: object.metadata.generation != oldObject.metadata.generation
+      - name: a-charts-cluster-policy
+        expression: "request.kind.kind == 'AttuneClusterPolicy' && has(object.metadata.labels) && 'app.kubernetes.io/component' in object.metadata.labels && object.metadata.labels['app.kubernetes.io/component'] == 'agent'"

@@ -24,7 +24,15 @@ prometheus:
   # them serves every namespace. Empty means all, with only the usual monitoring namespaces serving others.
   discoveryNamespaces: []
 
-# The agent's own credentials go only to an address from an AttuneDefaults or from tenancy.allowedCredentialHosts.
+# An AttuneClusterPolicy named after the release. It covers each workload that no policy of its namespace selects.
+clusterPolicy:
+  enabled: true
+  # Its spec. While the type is Recommend, it inherits nothing that writes to pods, templates, ConfigMaps or Git.
+  spec:
+    updateStrategy:
+      type: Recommend
+
+# The agent's own credentials go only to an address from an AttuneDefaults, a cluster policy or tenancy.allowedCredentialHosts.
 prometheusAuth:
   # Sends the agent's ServiceAccount token. A queryServiceAccount is safer.
   useServiceAccountToken: false

@@ -149,3 +149,11 @@ func (a *Agent) AsLease() *coordinationv1.Lease {
 		},
 	}
 }
+
+// NamespaceOf returns where the latest of some agents runs, or the usual place if none is known.
+func NamespaceOf(agents []Agent) string {
+	if len(agents) == 0 {
+		return UsualNamespace
+	}
+	return agents[0].Namespace
+}

@@ -100,6 +100,10 @@ func (b *Bundle) outcome(request Request) error {
 	if b.Namespace != "" && request.Namespace != b.Namespace {
 		err = fmt.Errorf("%w, which holds only namespace %s", err, b.Namespace)
 	}
+	// The releases that did not ask for this kind did not have it.
+	if kind.Kind == "AttuneClusterPolicy" && !slices.ContainsFunc(b.Reads, func(made Request) bool { return made.kind() == kind }) {
+		return &meta.NoKindMatchError{GroupKind: kind.GroupKind(), SearchedVersions: []string{kind.Version}}
+	}
 	for _, made := range b.Reads {
 		switch {
 		case !made.covers(request):

@@ -40,6 +40,11 @@ func (s secrets) redactObject(object tree) {
 		delete(object, "data")
 		delete(object, "stringData")
 		delete(object, "binaryData")
+	case "AttuneClusterPolicy":
+		// They name workloads of any namespace, and the records that are in the bundle have them too.
+		if status, ok := object["status"].(tree); ok {
+			delete(status, "workloadErrors")
+		}
 	case "Rollout":
 		// Analyses and traffic routing take free-form arguments.
 		if spec, ok := object["spec"].(tree); ok {

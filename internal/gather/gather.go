@@ -31,6 +31,8 @@ type Gatherer struct {
 	Cluster func() workload.Cluster
 	// Recent, if set, keeps settings for reuse. Each policy must then be a stored one.
 	Recent *RecentSettings
+	// StandIn, if set, takes the place of a cluster policy that may not be read. The agent must not set it.
+	StandIn func(context.Context, *v1alpha1.AttuneWorkload) *v1alpha1.AttunePolicy
 	// RecentNodes, if set, keeps AllNodes for reuse.
 	RecentNodes *RecentNodes
 

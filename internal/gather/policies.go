@@ -60,3 +60,9 @@ func PartsOf(ctx context.Context, g *Gatherer, w *workload.Workload) (parts []*w
 	}
 	return parts
 }
+
+// StandIn is settings.StandIn, under the defaults that can be read.
+func StandIn(ctx context.Context, reader client.Reader, record *v1alpha1.AttuneWorkload) *v1alpha1.AttunePolicy {
+	defaults, _ := (&Gatherer{Reader: reader}).Inputs(ctx, &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace}})
+	return settings.StandIn(record, defaults)
+}

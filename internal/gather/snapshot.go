@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
@@ -43,6 +44,9 @@ func (g *Gatherer) PolicyOf(ctx context.Context, record *v1alpha1.AttuneWorkload
 		return nil, nil
 	}
 	policy, err := Policy(ctx, g.Reader, client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy})
+	if apierrors.IsForbidden(err) && policy.ClusterWide() && g.StandIn != nil {
+		return g.StandIn(ctx, record), nil
+	}
 	if err != nil || policy.DeletionTimestamp != nil {
 		return nil, unlessGone(err)
 	}

@@ -74,7 +74,7 @@ func layersOf(run *resolver, in Inputs) stack[v1alpha1.DefaultsSpec] {
 		add(own.Layer, own.Name, &v1alpha1.DefaultsSpec{Inheritable: policy.Spec.Inheritable})
 		add(LayerProfile, string(policy.Spec.RuntimeProfile), profileDefaults(policy.Spec.RuntimeProfile))
 		namespaced = slices.DeleteFunc(slices.Clone(namespaced), func(d v1alpha1.AttuneNamespaceDefaults) bool {
-			return d.Namespace != "" && policy.Namespace != "" && d.Namespace != policy.Namespace
+			return d.Namespace != "" && (policy.Namespace != "" || policy.ClusterWide()) && d.Namespace != policy.Namespace
 		})
 	}
 	if defaults := firstByName(namespaced); defaults != nil {

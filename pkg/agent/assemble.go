@@ -60,6 +60,7 @@ var steps = []func(*parts) error{
 	(*parts).addWebhooks,
 	(*parts).addMonitoring,
 	(*parts).addFleetReport,
+	(*parts).addClusterPolicySeed,
 	(*parts).addHeartbeat,
 	(*parts).addProbes,
 	(*parts).addMetricsServer,

@@ -14,6 +14,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/fleet"
 	"attune.io/attune/pkg/agent/internal/ledger"
 	"attune.io/attune/pkg/agent/internal/monitoring"
+	"attune.io/attune/pkg/agent/internal/policy"
 )
 
 // These objects need no kubebuilder:rbac markers: the chart grants each by name,
@@ -22,6 +23,7 @@ import (
 // upkeepFlags says which objects the agent keeps in its own namespace.
 type upkeepFlags struct {
 	monitoringConfigMaps         words
+	clusterPolicyConfigMap       string
 	fleetReport                  bool
 	fleetConfigMap, fleetCluster string
 	fleetInterval                time.Duration
@@ -30,6 +32,8 @@ type upkeepFlags struct {
 func (f *upkeepFlags) add(set *pflag.FlagSet) {
 	set.Var(&f.monitoringConfigMaps, "monitoring-configmaps",
 		"ConfigMaps in the agent's namespace, each with a ServiceMonitor or PrometheusRule to apply once its CRD exists")
+	set.StringVar(&f.clusterPolicyConfigMap, "cluster-policy-configmap", f.clusterPolicyConfigMap,
+		"a ConfigMap in the agent's namespace, with an AttuneClusterPolicy to create once its CRD exists")
 	set.BoolVar(&f.fleetReport, "fleet-report-enabled", f.fleetReport, "keep a summary of all policies in a ConfigMap in the agent's namespace")
 	set.StringVar(&f.fleetConfigMap, "fleet-report-configmap", f.fleetConfigMap, "name of that ConfigMap")
 	set.StringVar(&f.fleetCluster, "fleet-report-cluster", f.fleetCluster, "this cluster's name in that report")
@@ -47,6 +51,9 @@ func (f *upkeepFlags) check() error {
 		}
 	}
 	requireName("fleet-report-configmap", f.fleetConfigMap)
+	if f.clusterPolicyConfigMap != "" {
+		requireName("cluster-policy-configmap", f.clusterPolicyConfigMap)
+	}
 	for _, name := range f.monitoringConfigMaps {
 		requireName("monitoring-configmaps", name)
 	}
@@ -88,4 +95,14 @@ func (p *parts) addFleetReport() error {
 		ConfigMap: client.ObjectKey{Namespace: p.Namespace, Name: f.fleetConfigMap}, Cluster: f.fleetCluster, Interval: f.fleetInterval,
 	}, p.metrics.Registry)
 	return p.manager.Add(p.keepers.fleet)
+}
+
+func (p *parts) addClusterPolicySeed() error {
+	name := p.flags.upkeep.clusterPolicyConfigMap
+	if name == "" || p.flags.shard.Index > 0 {
+		return nil
+	}
+	return p.manager.Add(&policy.Seed{
+		Live: p.manager.GetAPIReader(), Writer: p.manager.GetClient(), ConfigMap: client.ObjectKey{Namespace: p.Namespace, Name: name}, Period: dependencyRetry,
+	})
 }

@@ -44,6 +44,7 @@ func writeBundle(ctx context.Context, v *view.View, recorder *bundle.Recorder, r
 	})
 	reads.Go(func() { _, _ = v.Namespaces(ctx) })
 	reads.Go(func() { _, _ = v.Defaults(ctx) })
+	reads.Go(func() { _, _ = v.ClusterPolicies(ctx) })
 	reads.Go(func() { manifest.Kubernetes, _ = v.Version(ctx) })
 	reads.Go(func() { manifest.Cluster, _ = v.Resizing(ctx) })
 	reads.Wait()

@@ -187,6 +187,12 @@ func checkScope(ctx context.Context, v *view.View, connection []string) error {
 	if v.Policy == "" || err != nil || slices.Contains(names, v.Policy) {
 		return nil
 	}
+	wide := v.ClusterPolicyNames(ctx)
+	if name := (v1alpha1.PolicyRef{Cluster: true, Name: v1alpha1.RefTo(v.Policy).Name}).String(); slices.Contains(wide, name) {
+		v.Policy = name
+		return nil
+	}
+	names = append(names, wide...)
 	where := "any namespace"
 	if v.Namespace != "" {
 		where = "namespace " + v.Namespace

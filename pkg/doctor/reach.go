@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,11 +21,12 @@ func reachIn(ctx context.Context, v *view.View) func(check.Script) int {
 		for _, line := range script {
 			changed[editedBy(line[0])] = true
 		}
-		if !changed[edited{cluster: true}] || v.Namespace == "" {
+		beyond := func(e edited) bool { return e.namespace == "" && e != edited{} }
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(changed)), beyond) || v.Namespace == "" {
 			return reached(list, changed)
 		}
 		// Only the count goes into a bundle. A reader of one namespace gets none, and not one that is too low.
-		count, _ := view.Ask(v, "the workloads of all namespaces", func(live *view.Live) (int, error) {
+		count, _ := view.Ask(v, reachQuestion(changed), func(live *view.Live) (int, error) {
 			var all v1alpha1.AttuneWorkloadList
 			err := live.Reader.List(ctx, &all)
 			return reached(&all, changed), view.Limit(err, "list all AttuneWorkloads")
@@ -33,10 +35,22 @@ func reachIn(ctx context.Context, v *view.View) func(check.Script) int {
 	}
 }
 
+// reachQuestion names the count in a bundle. That of the cluster's defaults takes in every cluster policy's.
+func reachQuestion(changed map[edited]bool) string {
+	var policies []string
+	for e := range changed {
+		if !changed[edited{cluster: true}] && e.policy != "" {
+			policies = append(policies, " under "+e.namespace+"/"+e.policy)
+		}
+	}
+	slices.Sort(policies)
+	return "the workloads of all namespaces" + strings.Join(policies, ",")
+}
+
 func reached(list *v1alpha1.AttuneWorkloadList, changed map[edited]bool) (count int) {
 	for i := range list.Items {
 		namespace, policy := list.Items[i].Namespace, list.Items[i].Spec.Policy
-		if policy != "" && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: namespace, policy: policy}]) {
+		if policy != "" && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: v1alpha1.RefTo(policy).Namespace(namespace), policy: policy}]) {
 			count++
 		}
 	}
@@ -78,6 +92,8 @@ func editedBy(command verdict.Command) edited {
 		return edited{namespace: words[3]}
 	case strings.EqualFold(kind, check.PolicyKind):
 		return edited{namespace: namespace, policy: words[3]}
+	case strings.EqualFold(kind, check.ClusterPolicyKind):
+		return edited{policy: v1alpha1.PolicyRef{Cluster: true, Name: words[3]}.String()}
 	case slices.Contains([]string{"attunenamespacedefaults", "resourcequota", "limitrange"}, strings.ToLower(kind)):
 		return edited{namespace: namespace}
 	default:

@@ -172,6 +172,8 @@ type PolicyStatus struct {
 	Ready   bool   `json:"ready"`
 	Reason  string `json:"reason,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Unread is set for a cluster policy that this user may not read. Its condition is then unknown.
+	Unread bool `json:"unread,omitempty"`
 	// Outdated is set until the agent has seen the policy's latest edit.
 	Outdated bool  `json:"outdated,omitempty"`
 	Total    Total `json:"total"`

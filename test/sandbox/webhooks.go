@@ -26,7 +26,10 @@ type Webhooks struct {
 // all named after a namespace. So that tests can share a cluster, the API server
 // calls them only for namespaces and AttuneDefaults whose names start with it.
 func (s *Sandbox) InstallWebhooks(ctx context.Context, namespace string, values ...string) (*Webhooks, error) {
-	values = append([]string{"fullnameOverride=" + namespace, "watchNamespaces={" + namespace + "}", "rbac.aggregate=false", AllPermissions}, values...)
+	values = append([]string{
+		"fullnameOverride=" + namespace, "watchNamespaces={" + namespace + "}", "rbac.aggregate=false",
+		"clusterPolicy.enabled=false", AllPermissions,
+	}, values...)
 	objects, renderErr := RenderChart(ctx, "--set="+strings.Join(values, ","))
 	address, addressErr := process.ReserveAddress()
 	if err := errors.Join(renderErr, addressErr, s.CreateNamespace(ctx, AgentNamespace)); err != nil {

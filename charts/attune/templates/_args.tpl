@@ -22,6 +22,9 @@
   "requeue-jitter" .Values.requeueJitter
 -}}
 {{- $_ := set $flags "monitoring-configmaps" (include "attune.monitoringConfigMaps" .) -}}
+{{- if eq (include "attune.clusterPolicyCreator" .) "agent" -}}
+{{- $_ := set $flags "cluster-policy-configmap" (print (include "attune.fullname" .) "-cluster-policy") -}}
+{{- end -}}
 {{- if .Values.fleetReport.enabled -}}
 {{- $_ := merge $flags (dict
   "fleet-report-enabled" true

@@ -39,6 +39,29 @@ webhooks:
       - name: not-the-charts-defaults
         expression: {{ printf "request.kind.kind != 'AttuneDefaults' || object.metadata.name != '%s'" $name | quote }}
       {{- end }}
+      {{- $fromAChart := "request.kind.kind == 'AttuneClusterPolicy' && has(object.metadata.labels) && 'app.kubernetes.io/component' in object.metadata.labels && object.metadata.labels['app.kubernetes.io/component'] == 'agent'" }}
+      # So is a chart's cluster policy. The next entry has its edits.
+      - name: not-a-charts-cluster-policy
+        expression: {{ printf "!(%s)" $fromAChart | quote }}
+  - name: chart.validation.attune.io
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # An upgrade must go through while the agent is down.
+    failurePolicy: Ignore
+    timeoutSeconds: 10
+    clientConfig:
+      service:
+        {{- toYaml (merge (dict "path" "/validate") $service) | nindent 8 }}
+    rules:
+      - apiGroups: [attune.io]
+        apiVersions: [v1alpha1]
+        operations: [UPDATE]
+        resources: [attuneclusterpolicies]
+    matchConditions:
+      - name: spec-changes
+        expression: object.metadata.generation != oldObject.metadata.generation
+      - name: a-charts-cluster-policy
+        expression: {{ quote $fromAChart }}
 {{- if include "attune.sizesNewPods" . }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

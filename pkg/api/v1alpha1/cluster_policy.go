@@ -95,6 +95,8 @@ type ClusterScope struct {
 	// +listType=atomic
 	// +optional
 	Kinds []KindRef `json:"kinds,omitempty"`
+	// Unread marks the stand-in for a policy that its reader may not read. It is never stored.
+	Unread bool `json:"-"`
 }
 
 // KindRef names a kind of workload.
@@ -162,15 +164,24 @@ func (p *AttuneClusterPolicy) In(namespace string) *AttunePolicy {
 		},
 		Status: AttunePolicyStatus{
 			ObservedGeneration: status.ObservedGeneration, Type: status.Type, Conditions: status.Conditions, Workloads: status.Workloads,
-			Savings: status.Savings, WorkloadErrors: status.WorkloadErrors, LastReconcileTime: status.LastReconcileTime,
+			Savings: status.Savings, LastReconcileTime: status.LastReconcileTime,
 		},
 	}
 	policy.Namespace, policy.Name = namespace, PolicyRef{Cluster: true, Name: p.Name}.String()
+	for _, e := range status.WorkloadErrors {
+		name, here := strings.CutPrefix(e.Workload, namespace+"/")
+		if e.Workload = name; here || namespace == "" {
+			policy.Status.WorkloadErrors = append(policy.Status.WorkloadErrors, e)
+		}
+	}
 	return policy
 }
 
 // ClusterWide reports whether the policy is a cluster policy in one namespace.
 func (p *AttunePolicy) ClusterWide() bool { return p.Spec.Scope != nil }
+
+// Unread reports whether the policy stands in for a cluster policy that could not be read.
+func (p *AttunePolicy) Unread() bool { return p.ClusterWide() && p.Spec.Scope.Unread }
 
 // PolicyRef names a policy of either kind.
 //

@@ -136,7 +136,7 @@ func (o *options) run(ctx context.Context) (*doctor.Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !o.allNamespaces {
+	if !o.allNamespaces && !selection.Spans(ctx, o.session, cluster, o.target) {
 		o.Namespace = cluster.Namespace
 	}
 	if o.narrowTo(o.target); !o.target.MayBePolicy() {

@@ -128,6 +128,8 @@ func objectLines(objects []doctor.Object, namespace string, wide bool) (lines []
 		name := summary.ShortName(v1alpha1.WorkloadKind(o.Kind), o.Name)
 		if o.Kind == "AttunePolicy" {
 			name = "policy/" + o.Name
+		} else if o.Kind == "AttuneClusterPolicy" {
+			name = v1alpha1.PolicyRef{Cluster: true, Name: o.Name}.String()
 		}
 		if o.Namespace != "" && o.Namespace != namespace {
 			name += " in " + o.Namespace

@@ -81,10 +81,11 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	if o.live && cluster.Client == nil {
 		return session.Problemf("--live needs the cluster itself, and not a saved one")
 	}
+	o.allNamespaces = o.allNamespaces || selection.Spans(ctx, o.session, cluster, target)
 	if broad, err := o.broad(ctx, cluster, target); err != nil {
 		return err
 	} else if broad {
-		return o.previewAll(ctx, output)
+		return o.previewAll(ctx, args, output)
 	}
 	e := &explainer{Engine: preview.New(ctx, cluster, o.edit.PrometheusURL), today: preview.New(ctx, cluster, "")}
 	e.report.Workloads = []explain.Workload{}

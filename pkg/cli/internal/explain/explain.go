@@ -126,6 +126,11 @@ func (e *explainer) outweighed(ctx context.Context, record *v1alpha1.AttuneWorkl
 	}
 	w := now.Workload.Value
 	policies, _ := selection.Policies(ctx, e.Gatherer.Reader, record.Namespace) // the answer stands without them
+	// That a namespace's own policy wins over a cluster policy is no news.
+	if v1alpha1.RefTo(record.Spec.Policy).Cluster {
+		wide, _ := selection.ClusterPolicies(ctx, e.Gatherer.Reader, nil)
+		policies = selection.Reaching(ctx, e.Gatherer.Reader, wide, record.Namespace)
+	}
 	for i := range policies {
 		if policies[i].Name != record.Spec.Policy && w.SelectedByPolicy(&policies[i]) {
 			names = append(names, policies[i].Name)
@@ -158,7 +163,7 @@ func (e *explainer) finish(ctx context.Context, stored []v1alpha1.AttuneWorkload
 	if policy := e.report.Policy; policy != nil {
 		namespace, policy.Total = policy.Namespace, e.total
 	}
-	if len(e.report.Workloads) > 0 {
+	if len(e.report.Workloads) > 0 && (namespace != "" || e.report.Policy == nil) {
 		namespace = e.report.Workloads[0].Namespace
 	}
 	if e.heartbeats = summary.ReadHeartbeats(ctx, e.Cluster, "", namespace, stored); len(e.heartbeats.Agents) > 0 {

@@ -19,7 +19,11 @@ import (
 // printSummary explains a policy with no workload, or with several.
 func (v *view) printSummary(p *ui.Printer) {
 	policy := v.Policy
-	p.Wrap(ui.Bold.F("Policy %s/%s", policy.Namespace, policy.Name),
+	title := fmt.Sprintf("Policy %s/%s", policy.Namespace, policy.Name)
+	if ref := v1alpha1.RefTo(policy.Name); ref.Cluster {
+		title = strings.TrimSuffix(fmt.Sprintf("Cluster policy %s in %s", ref.Name, policy.Namespace), " in ")
+	}
+	p.Wrap(ui.Bold.Of(title),
 		ui.Dim.F(" · %s · %s", cmp.Or(policy.Mode, "new"), text.Plural(len(v.Workloads), "workload")))
 	p.Gap()
 	v.printWhatIf(p)
@@ -56,7 +60,7 @@ func (v *view) printSummary(p *ui.Printer) {
 
 func (v *view) printPolicyState(p *ui.Printer) {
 	policy := v.Policy
-	if state := render.PolicyState(&policy.PolicyStatus); v.WhatIf == nil && (!policy.Ready || len(v.Workloads) == 0) {
+	if state := render.PolicyState(&policy.PolicyStatus); v.WhatIf == nil && !policy.Unread && (!policy.Ready || len(v.Workloads) == 0) {
 		message := cmp.Or(policy.Message, p.Sprintf("The agent has not seen this policy. If that lasts, run %s.", ui.Attune("doctor")))
 		if len(policy.Problems) > 0 {
 			message = "These settings cannot be used."
@@ -96,7 +100,7 @@ func (v *view) printSharedVerdicts(p *ui.Printer) {
 			if one.Effect != v1alpha1.EffectWait && one.Reason != v1alpha1.ReasonModeDoesNotResize {
 				key := fmt.Sprintf("%s %s %q %q", one.Effect, one.Reason, one.Object, one.Message)
 				first[key] = cmp.Or(first[key], one.Verdict)
-				groups.Add(render.Name(w.Subject), key)
+				groups.Add(v.nameOf(w.Subject), key)
 			}
 		}
 	}
@@ -117,7 +121,7 @@ func (v *view) printWorkloadTable(p *ui.Printer) {
 	table := ui.Table{InProse: true, Columns: []ui.Column{{Title: "WORKLOAD", Name: true}, {Title: "ACTIVITY"}, {Title: "NEXT STEP", Wrap: true}}}
 	for i := range workloads {
 		w := &workloads[i]
-		table.AddText(ui.Text{ui.Bold.Of(render.Name(w.Subject))}, ui.Text{render.ActivityCell(w.Activity)}, v.summaryOf(w))
+		table.AddText(ui.Text{ui.Bold.Of(v.nameOf(w.Subject))}, ui.Text{render.ActivityCell(w.Activity)}, v.summaryOf(w))
 	}
 	p.Table(&table)
 	p.Wrap(more...)
@@ -151,12 +155,12 @@ func (v *view) printReplays(p *ui.Printer) {
 		if w.Replay != nil && w.Replay.Reproduced {
 			replayed++
 		} else if w.Replay != nil {
-			p.Item(ui.MarkBad, ui.Bad.Of("Not reproduced:"), ui.Plain.F(" %s: %s.", render.Name(w.Subject), strings.Join(w.Replay.Problems, "; ")))
+			p.Item(ui.MarkBad, ui.Bad.Of("Not reproduced:"), ui.Plain.F(" %s: %s.", v.nameOf(w.Subject), strings.Join(w.Replay.Problems, "; ")))
 		}
 		switch {
 		case w.Live == nil || !w.Live.Compared:
 		case len(w.Live.Differences) > 0 || len(liveTargets(w)) > 0:
-			p.Item(ui.MarkWarn, ui.Warn.Of("Live:"), ui.Plain.F(" %s differs from its receipt.", render.Name(w.Subject)))
+			p.Item(ui.MarkWarn, ui.Warn.Of("Live:"), ui.Plain.F(" %s differs from its receipt.", v.nameOf(w.Subject)))
 		default:
 			agreeing++
 		}
@@ -167,4 +171,12 @@ func (v *view) printReplays(p *ui.Printer) {
 	if agreeing > 0 {
 		p.Item(ui.MarkGood, ui.Good.Of("Live:"), ui.Plain.F(" the backend gives the same samples and targets for %s.", text.Plural(agreeing, "workload")))
 	}
+}
+
+// nameOf adds the namespace in a report on several.
+func (v *view) nameOf(subject explain.Subject) string {
+	if v.Policy != nil && v.Policy.Namespace == "" {
+		return render.Name(subject) + " in " + subject.Namespace
+	}
+	return render.Name(subject)
 }

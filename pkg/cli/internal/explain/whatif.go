@@ -31,15 +31,15 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 		return nil, err
 	}
 	// With no CRDs there are no policies, and a preview needs none.
-	policies, _ := selection.Policies(ctx, e.Gatherer.Reader, policy.Namespace)
+	policies := e.today.PoliciesOver(ctx, policy.Namespace, records)
 	e.describe(ctx, policy)
-	e.report.WhatIf = e.settingChanges(ctx, named(policies, policy.Name), proposed)
+	e.report.WhatIf = e.settingChanges(ctx, selection.Named(policies, policy.Name), proposed)
 
 	decisions := make([]*preview.Decision, len(records))
 	var queries []*liveQuery
 	for i, record := range records {
 		decisions[i] = e.Decide(ctx, policy, record)
-		if live || !e.measuredAlike(ctx, decisions[i], named(policies, record.Spec.Policy)) {
+		if live || !e.measuredAlike(ctx, decisions[i], selection.Named(policies, record.Spec.Policy)) {
 			queries = append(queries, &liveQuery{index: i, Decision: decisions[i]})
 		}
 	}
@@ -98,13 +98,6 @@ func outranked(w explain.Workload) bool {
 	return slices.ContainsFunc(w.Notes, func(note explain.Note) bool { return note.Reason == summary.NoteOutranked })
 }
 
-func named(policies []v1alpha1.AttunePolicy, name string) *v1alpha1.AttunePolicy {
-	if i := slices.IndexFunc(policies, func(p v1alpha1.AttunePolicy) bool { return p.Name == name }); i >= 0 {
-		return &policies[i]
-	}
-	return nil
-}
-
 // measuredAlike reports whether the record's evidence answers the proposed policy's question.
 func (e *explainer) measuredAlike(ctx context.Context, d *preview.Decision, today *v1alpha1.AttunePolicy) bool {
 	if today == nil || d.Record.Status.Receipt == nil || d.Workload.Value == nil || d.Settings.Value == nil {
@@ -148,8 +141,11 @@ func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorklo
 	}
 	matching := slices.DeleteFunc(slices.Clone(policies), func(p v1alpha1.AttunePolicy) bool { return p.Name == d.Policy.Name })
 	if winner := selection.Winner(append(matching, *d.Policy), d.Workload.Value); winner != nil && winner.Name != d.Policy.Name {
-		w.Notes = append(w.Notes, explain.Note{Reason: summary.NoteOutranked, Warning: true, Message: fmt.Sprintf(
-			"Policy %s would keep this workload. To take it, set a weight above %d.", winner.Name, settings.Weight(winner))})
+		why := fmt.Sprintf("To take it, set a weight above %d.", settings.Weight(winner))
+		if d.Policy.ClusterWide() && !winner.ClusterWide() {
+			why = "A namespace's own policy wins over a cluster policy."
+		}
+		w.Notes = append(w.Notes, explain.Note{Reason: summary.NoteOutranked, Warning: true, Message: fmt.Sprintf("Policy %s would keep this workload. %s", winner.Name, why)})
 	}
 	return w
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/render"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -147,6 +148,8 @@ func (v *statusView) printProblems(p *ui.Printer) {
 	for _, policy := range v.Policies {
 		cause := policy.Message
 		switch {
+		case policy.Unread:
+			continue
 		case policy.Reason == "":
 			cause = p.In(policy.Context).Sprintf("the agent has not seen it. If that lasts, run %s.", ui.Attune("doctor"))
 		case policy.Outdated:
@@ -170,10 +173,16 @@ func addStatus(ctx context.Context, report *explain.Status, part selection.Part)
 	if err != nil {
 		return part.Cluster.Explain(err)
 	}
+	var wide []v1alpha1.AttunePolicy
+	if part.Policy == nil {
+		if wide, err = selection.ClusterPolicies(ctx, part.Cluster.Reader, part.Records); err != nil {
+			return part.Cluster.Explain(err)
+		}
+	}
 	totals := map[[2]string]explain.Total{}
 	for i := range part.Records {
 		record := &part.Records[i]
-		key := [2]string{record.Namespace, record.Spec.Policy}
+		key := [2]string{v1alpha1.RefTo(record.Spec.Policy).Namespace(record.Namespace), record.Spec.Policy}
 		total := totals[key]
 		summary.Add(&total, &record.Status)
 		totals[key] = total
@@ -182,10 +191,12 @@ func addStatus(ctx context.Context, report *explain.Status, part selection.Part)
 			Pods: record.Status.Pods, Progress: record.Status.Progress, Verdicts: summary.Verdicts(record.Status.Verdicts, part.Cluster.Connection),
 		})
 	}
-	for i := range policies {
-		status := summary.PolicyStatus(&policies[i])
+	for i, policy := range slices.Concat(wide, policies) {
+		status := summary.PolicyStatus(&policy)
+		status.Namespace = v1alpha1.RefTo(status.Name).Namespace(status.Namespace)
 		status.Context, status.Total = part.Context, totals[[2]string{status.Namespace, status.Name}]
-		if status.Total.Workloads > 0 || !part.Narrowed {
+		// A cluster policy that sizes nothing in a namespace is not that namespace's concern.
+		if status.Total.Workloads > 0 || !part.Narrowed && (i >= len(wide) || part.Namespace == "") {
 			report.Policies = append(report.Policies, status)
 		}
 	}

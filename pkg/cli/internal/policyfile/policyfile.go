@@ -99,6 +99,13 @@ func (f *contents) add(o manifest.Object) error {
 		delete(o.Object, "status")
 		f.Policies, f.names = append(f.Policies, policy), append(f.names, o.GetName())
 		return parse(o, "policy", policy)
+	case "AttuneClusterPolicy":
+		stored := &v1alpha1.AttuneClusterPolicy{}
+		delete(o.Object, "status")
+		err := parse(o, "cluster policy", stored)
+		policy := stored.In("")
+		f.Policies, f.names = append(f.Policies, policy), append(f.names, policy.Name)
+		return err
 	case "AttuneNamespaceDefaults":
 		f.namespaceDefaults = append(f.namespaceDefaults, v1alpha1.AttuneNamespaceDefaults{})
 		return parse(o, kind+" object", &f.namespaceDefaults[len(f.namespaceDefaults)-1])

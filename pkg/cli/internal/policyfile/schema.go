@@ -24,7 +24,7 @@ import (
 // specSchemas holds the schema of each kind's spec, from the chart's CRDs.
 var specSchemas = sync.OnceValues(func() (map[string]*spec.Schema, error) {
 	schemas := map[string]*spec.Schema{}
-	for _, plural := range []string{"attunepolicies", "attunedefaults", "attunenamespacedefaults"} {
+	for _, plural := range []string{"attunepolicies", "attuneclusterpolicies", "attunedefaults", "attunenamespacedefaults"} {
 		var crd struct {
 			Spec struct {
 				Names    struct{ Kind string }

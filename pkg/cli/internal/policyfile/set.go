@@ -53,6 +53,11 @@ func Assign(policy *v1alpha1.AttunePolicy, flag, assignment string) error {
 		return session.Problemf("%s %q names no field", flag, assignment).Fixf("Write FIELD=VALUE, as in `%s cpu.overhead=50`.", flag)
 	}
 	holder := reflect.ValueOf(&policy.Spec).Elem()
+	if first, _, _ := strings.Cut(path, "."); policy.ClusterWide() && first == "targetRef" {
+		return session.Problemf("%s %s: a cluster policy has no targetRef", flag, assignment).Fixf("It has namespaceSelector, workloadSelector and kinds.")
+	} else if scope := reflect.ValueOf(policy.Spec.Scope); policy.ClusterWide() && fieldsOf(scope.Elem())[first].IsValid() {
+		holder = scope.Elem()
+	}
 	if match := containerEntry.FindStringSubmatch(path); match != nil {
 		entries := &policy.Spec.ContainerPolicies
 		i := slices.IndexFunc(*entries, func(c v1alpha1.ContainerPolicy) bool { return c.ContainerName == match[1] })
@@ -98,7 +103,7 @@ func setPath(holder reflect.Value, path, value string) *session.Problem {
 func fieldsOf(holder reflect.Value) map[string]reflect.Value {
 	fields := map[string]reflect.Value{}
 	for _, field := range reflect.VisibleFields(holder.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
 			fields[name] = holder.FieldByIndex(field.Index)
 		}
 	}

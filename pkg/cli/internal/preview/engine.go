@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
 
-	"attune.io/attune/internal/usage"
-
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -22,6 +22,7 @@ import (
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/open"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/policyfile"
@@ -50,7 +51,7 @@ type Engine struct {
 // New prepares a report. prometheusURL, if set, replaces the policy's address.
 func New(ctx context.Context, cluster *session.Cluster, prometheusURL string) *Engine {
 	e := &Engine{
-		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}, RecentNodes: &gather.RecentNodes{}},
+		Cluster: cluster, Gatherer: &gather.Gatherer{Reader: &readCache{reader: cluster.Reader}, RecentNodes: &gather.RecentNodes{}, StandIn: standIns(cluster.Reader)},
 		Metrics: cluster.Metrics(prometheusURL), Now: cluster.Now(),
 		policies: map[string][]v1alpha1.AttunePolicy{}, resolved: map[client.ObjectKey]Resolved{},
 		Resizing: sync.OnceValues(func() (workload.Cluster, error) { return cluster.Resizing(ctx) }),
@@ -89,9 +90,12 @@ func (e *Engine) StoredPolicy(ctx context.Context, selected selection.Selection)
 	if selected.Policy != nil || len(selected.Records) == 0 || selected.Records[0].Orphaned() {
 		return selected.Policy
 	}
-	policy, record := &v1alpha1.AttunePolicy{}, &selected.Records[0]
-	if err := e.Gatherer.Reader.Get(ctx, client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy}, policy); err != nil {
-		e.Skip((&gather.ReadError{Action: "read AttunePolicy " + record.Spec.Policy, Err: err}).Error())
+	record := &selected.Records[0]
+	policy, err := gather.Policy(ctx, e.Gatherer.Reader, client.ObjectKey{Namespace: record.Namespace, Name: record.Spec.Policy})
+	if apierrors.IsForbidden(err) && policy.ClusterWide() {
+		return e.Gatherer.StandIn(ctx, record)
+	} else if err != nil {
+		e.Skip(err.Error())
 		return nil
 	}
 	return policy
@@ -102,12 +106,17 @@ type Resolved struct {
 	*settings.Settings
 
 	Invalid settings.Errors
-	// Partial is set if some defaults could not be read.
+	// Partial is set if some defaults, or the policy itself, could not be read.
 	Partial bool
+	// unread is set in the second case.
+	unread bool
 }
 
 // OriginUnknown is the origin of a built-in value where some defaults could not be read.
 const OriginUnknown = "built-in, unless unread defaults set it"
+
+// originRecord is that of a value which a record keeps of a cluster policy that could not be read.
+const originRecord = "an administrator, as the record has it"
 
 // Listed returns the values in effect, for display.
 func (r Resolved) Listed() []explain.Setting {
@@ -116,6 +125,8 @@ func (r Resolved) Listed() []explain.Setting {
 		setting := explain.Setting{Container: value.Container, Field: value.Field, Value: value.Text, Origin: value.Origin.String()}
 		if r.Partial && value.Origin.Layer == settings.LayerBuiltIn {
 			setting.Origin = OriginUnknown
+		} else if r.unread && value.Origin.Layer == settings.LayerClusterPolicy {
+			setting.Origin = originRecord
 		}
 		list = append(list, setting)
 	}
@@ -125,10 +136,13 @@ func (r Resolved) Listed() []explain.Setting {
 // Resolve merges a policy with the defaults.
 func (e *Engine) Resolve(ctx context.Context, policy *v1alpha1.AttunePolicy) Resolved {
 	inputs, err := e.Gatherer.Inputs(ctx, policy)
-	r := Resolved{Settings: settings.Salvage(inputs), Partial: err != nil}
+	r := Resolved{Settings: settings.Salvage(inputs), Partial: err != nil || policy.Unread(), unread: policy.Unread()}
+	if r.unread {
+		e.Skip(fmt.Sprintf("cannot read AttuneClusterPolicy %s: forbidden", v1alpha1.RefTo(policy.Name).Name))
+	}
 	if err != nil {
 		e.Skip(err.Error())
-	} else if _, err := settings.Resolve(inputs); err != nil {
+	} else if _, err := settings.Resolve(inputs); err != nil && !r.unread {
 		errors.As(err, &r.Invalid)
 	}
 	return r
@@ -137,8 +151,14 @@ func (e *Engine) Resolve(ctx context.Context, policy *v1alpha1.AttunePolicy) Res
 // RecordsUnder returns the record of each workload that a policy selects, or an
 // empty one where the agent has none.
 func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy, only selection.Target) ([]*v1alpha1.AttuneWorkload, error) {
+	if policy.ClusterWide() && len(selection.Reaching(ctx, e.Gatherer.Reader, []v1alpha1.AttunePolicy{*policy}, policy.Namespace)) == 0 {
+		return nil, session.Problemf("%s would not select namespace %q", policy.Name, policy.Namespace).Fixf("Check its namespaceSelector, and -n.")
+	}
 	targets, err := e.Gatherer.Targets(ctx, policy)
-	if err != nil {
+	if apierrors.IsForbidden(err) && len(targets) > 0 {
+		// Of a policy for many kinds, a tenant may not see each.
+		e.Skip(err.Error())
+	} else if err != nil {
 		return nil, e.Cluster.Explain(err)
 	}
 	var stored v1alpha1.AttuneWorkloadList
@@ -156,7 +176,9 @@ func (e *Engine) RecordsUnder(ctx context.Context, policy *v1alpha1.AttunePolicy
 		}
 		records = append(records, record)
 	}
-	if len(records) == 0 {
+	if len(records) == 0 && policy.ClusterWide() {
+		return nil, session.Problemf("%s would select no such workload in namespace %q", policy.Name, policy.Namespace).Fixf("Check its workloadSelector and kinds, and -n.")
+	} else if len(records) == 0 {
 		return nil, session.Problemf("policy %q would select no such %s in namespace %q", policy.Name, policy.Spec.TargetRef.Kind, policy.Namespace).
 			Fixf("Check its targetRef, and -n.")
 	}
@@ -187,19 +209,6 @@ func NewRecord(w *workload.Workload) *v1alpha1.AttuneWorkload {
 		ObjectMeta: metav1.ObjectMeta{Namespace: w.Namespace, Name: workload.RecordName(w.Kind, w.Name)},
 		Spec:       v1alpha1.AttuneWorkloadSpec{Kind: w.Kind, Name: w.Name},
 	}
-}
-
-// Policies lists a namespace's policies. A cluster without the CRD has none.
-func (e *Engine) Policies(ctx context.Context, namespace string) []v1alpha1.AttunePolicy {
-	policies, known := e.policies[namespace]
-	if !known {
-		var err error
-		if policies, err = selection.Policies(ctx, e.Gatherer.Reader, namespace); err != nil && !gather.Gone(err) {
-			e.Skip((&gather.ReadError{Action: "list AttunePolicies", Err: err}).Error())
-		}
-		e.policies[namespace] = policies
-	}
-	return policies
 }
 
 // Propose returns the policy that a command previews, that of -f or a copy of the

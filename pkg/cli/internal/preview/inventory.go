@@ -36,7 +36,7 @@ type inventory struct {
 // requests do not grow with their number, beyond paging.
 func (e *Engine) ListOnce(namespace string) *gather.Gatherer {
 	reader := &inventory{Reader: e.Cluster.Reader, namespace: namespace, singles: readCache{reader: e.Cluster.Reader}}
-	return &gather.Gatherer{Reader: reader, Indexed: true, RecentNodes: &gather.RecentNodes{}, Cluster: e.Gatherer.Cluster}
+	return &gather.Gatherer{Reader: reader, Indexed: true, RecentNodes: &gather.RecentNodes{}, Cluster: e.Gatherer.Cluster, StandIn: e.Gatherer.StandIn}
 }
 
 // kindIndex holds the objects of one kind.

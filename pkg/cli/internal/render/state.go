@@ -14,6 +14,8 @@ import (
 // PolicyState shows the reason of the Ready condition.
 func PolicyState(policy *explain.PolicyStatus) ui.Span {
 	switch {
+	case policy.Unread:
+		return ui.Dim.Of("-")
 	case policy.Reason == "":
 		return ui.Warn.Of("NotSeen")
 	case policy.Ready:

@@ -13,11 +13,11 @@ import (
 )
 
 // NewPolicies returns a policy for each of the workloads, or nil for one that has
-// a policy already. None takes the name of a stored one, which applying would replace.
+// a policy of its namespace already. None takes the name of a stored one, which applying would replace.
 func (s *scanner) NewPolicies(ctx context.Context, workloads []explain.ScannedWorkload) []*v1alpha1.AttunePolicy {
 	policies, made := make([]*v1alpha1.AttunePolicy, len(workloads)), sets.New[[2]string]()
 	for i, w := range workloads {
-		if w.Policy != "" {
+		if w.Policy != "" && !v1alpha1.RefTo(w.Policy).Cluster {
 			continue
 		}
 		taken := func(name string) bool {

@@ -45,7 +45,7 @@ func CompleteTargets(s *session.Session) cobra.CompletionFunc {
 	return CompleteFromCluster(s, func(ctx context.Context, cluster *session.Cluster, args []string, typed string) []string {
 		var names []string
 		if len(args) == 0 {
-			names = PolicyNames(ctx, cluster, args, typed)
+			names = slices.Concat(PolicyNames(ctx, cluster, args, typed), clusterPolicyNames(ctx, cluster.Reader))
 		}
 		selected, _ := selectRecords(ctx, cluster, Scope{})
 		for _, record := range selected.Records {

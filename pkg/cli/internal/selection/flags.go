@@ -91,6 +91,9 @@ func (f *Flags) part(ctx context.Context, scope Scope, name string) (Part, error
 	if err != nil {
 		return Part{}, err
 	}
+	if scope.AllNamespaces = scope.AllNamespaces || Spans(ctx, f.Session, cluster, scope.Target); scope.AllNamespaces && !f.ManyClusters() {
+		f.AllNamespaces = true
+	}
 	selected, err := selectRecords(ctx, cluster, scope)
 	part := Part{Selection: selected, Context: name, Cluster: cluster}
 	if err == nil {
@@ -117,6 +120,7 @@ func (f *Flags) All(ctx context.Context, args []string) ([]Part, []explain.Clust
 	if err != nil {
 		return nil, nil, err
 	}
+	f.AllNamespaces = f.AllNamespaces || scope.ClusterWide() && *f.Session.Flags.Namespace == ""
 	read, errs := make([]Part, len(names)), make([]error, len(names))
 	var reading sync.WaitGroup
 	for i, name := range names {

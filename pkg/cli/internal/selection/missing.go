@@ -91,7 +91,8 @@ func (f finder) unsized(ctx context.Context, w *workload.Workload, name string) 
 			Fixf("To let Attune size it:").Run(verdict.Kubectl("annotate", "-n", f.namespace, name, v1alpha1.AnnotationSkip+"-"))
 	}
 	policies, _ := Policies(ctx, f.reader, f.namespace)
-	if winner := Winner(policies, w); winner != nil {
+	wide, _ := ClusterPolicies(ctx, f.reader, nil)
+	if winner := Winner(append(Reaching(ctx, f.reader, wide, f.namespace), policies...), w); winner != nil {
 		return session.Problemf("%w", &UnrecordedError{Namespace: f.namespace, Policy: winner.Name, Workload: name}).
 			Fixf("That takes seconds. If it lasts, find the cause with:").Run(ui.Attune("doctor", "-n", f.namespace, winner.Name))
 	}

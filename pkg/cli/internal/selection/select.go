@@ -76,6 +76,8 @@ func (f finder) find(ctx context.Context, target Target) (Selection, error) {
 	case target.Name == "":
 		records, err := f.records(ctx)
 		return Selection{Namespace: f.namespace, Records: records}, err
+	case target.ClusterWide():
+		return byClusterPolicy(ctx, f, target.Name)
 	case f.namespace == "":
 		return f.anywhere(ctx, target)
 	case target.form == formPod:
@@ -131,6 +133,9 @@ func (f finder) byPolicy(ctx context.Context, target Target) (Selection, error) 
 	}
 	named := slices.DeleteFunc(slices.Clone(records), func(r v1alpha1.AttuneWorkload) bool { return !target.names(&r) })
 	if len(named) == 0 {
+		if name, found := asClusterPolicy(ctx, f, target); found {
+			return byClusterPolicy(ctx, f, name)
+		}
 		return Selection{}, f.noPolicy(ctx, target, records)
 	}
 	if len(named) > 1 {
@@ -155,6 +160,9 @@ func (f finder) anywhere(ctx context.Context, target Target) (Selection, error) 
 	case err != nil:
 		return Selection{}, err
 	case len(namespaces) == 0:
+		if name, found := asClusterPolicy(ctx, f, target); found {
+			return byClusterPolicy(ctx, f, name)
+		}
 		return Selection{}, session.Problemf("no namespace has a policy or a sized workload named %q", target.Name).
 			Fixf("To list them:").Run(ui.Attune("recommendations", "-A", "-o", "wide"))
 	case len(namespaces) > 1:
@@ -238,6 +246,12 @@ func One(ctx context.Context, cluster *session.Cluster, verb string, scope Scope
 			return Selection{}, cluster.Explain(err)
 		}
 		problem := session.Problemf("%s needs a policy, or a workload such as deploy/NAME", verb)
+		if len(policies) == 0 && !scope.AllNamespaces {
+			if wide := Covering(ctx, cluster); len(wide) == 1 {
+				scope.Target = Target{Name: wide[0], form: formPolicy}
+				return selectRecords(ctx, cluster, scope)
+			}
+		}
 		switch {
 		case len(policies) == 0 || scope.AllNamespaces:
 			return Selection{}, problem.Fixf("To list the policies:").Run(ui.Attune("status", "-A"))

@@ -26,6 +26,7 @@ const (
 	// formBare is a policy's name or, failing that, a workload's.
 	formBare form = iota
 	formPolicy
+	formClusterPolicy
 	formRecord
 	formPod
 	formWorkload
@@ -33,6 +34,7 @@ const (
 
 var forms = map[string]form{
 	"ap": formPolicy, "policy": formPolicy, "policies": formPolicy, "attunepolicy": formPolicy, "attunepolicies": formPolicy,
+	"acp": formClusterPolicy, "attuneclusterpolicy": formClusterPolicy, "attuneclusterpolicies": formClusterPolicy,
 	"aw": formRecord, "attuneworkload": formRecord, "attuneworkloads": formRecord,
 	"po": formPod, "pod": formPod, "pods": formPod,
 }
@@ -54,6 +56,9 @@ func ParseTarget(args []string) (Target, error) {
 		return Target{Name: name, Kind: known, form: formWorkload}, nil
 	}
 	if f, ok := forms[strings.TrimSuffix(strings.ToLower(kind), "."+v1alpha1.GroupVersion.Group)]; ok {
+		if f == formClusterPolicy {
+			name, f = v1alpha1.PolicyRef{Cluster: true, Name: name}.String(), formPolicy
+		}
 		return Target{Name: name, form: f}, nil
 	}
 	if _, bare := v1alpha1.WorkloadKind(kind).Split(); !settings.IsKind(string(bare)) {

@@ -92,7 +92,7 @@ func PastReceipt(record *v1alpha1.AttuneWorkload, change int64) *v1alpha1.Receip
 func PolicyStatus(policy *v1alpha1.AttunePolicy) explain.PolicyStatus {
 	status := explain.PolicyStatus{
 		Namespace: policy.Namespace, Name: policy.Name, Mode: cmp.Or(policy.Status.Type, policy.Spec.UpdateStrategy.Type),
-		Outdated: policy.Status.ObservedGeneration < policy.Generation,
+		Outdated: policy.Status.ObservedGeneration < policy.Generation, Unread: policy.Unread(),
 	}
 	if ready := meta.FindStatusCondition(policy.Status.Conditions, v1alpha1.ConditionReady); ready != nil {
 		status.Ready, status.Reason, status.Message = ready.Status == metav1.ConditionTrue, ready.Reason, ready.Message

@@ -31,6 +31,8 @@ func (f *Flags) Template() (*Template, error) {
 			return nil, err
 		}
 		template.Policy, template.file = *file.Policy, *file
+		// A scan takes its settings, and chooses the workloads itself.
+		template.Policy.Spec.Scope = nil
 	}
 	for _, assignment := range f.Policy.Sets {
 		if err := template.Set(assignment); err != nil {

@@ -86,7 +86,7 @@ func (e *edit) pair(ctx context.Context, record *v1alpha1.AttuneWorkload) (*pair
 		p.today = facts
 		facts.SetPolicy(stored)
 	}
-	policy, is := e.winner(ctx, facts.Workload.Value)
+	policy, is := e.winner(ctx, facts.Workload.Value, record.Spec.Policy)
 	if policy == nil {
 		return p, nil
 	} else if is.Invalid != nil && was.Invalid == nil {

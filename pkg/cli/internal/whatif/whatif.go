@@ -6,6 +6,7 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -78,7 +79,7 @@ func (f *Flags) Run(ctx context.Context, part selection.Part) (*Outcome, error) 
 	}
 	// Both see the same cluster, which is read once.
 	read := e.today.Gatherer
-	e.after.Gatherer = &gather.Gatherer{Reader: file.Over(read.Reader, part.Cluster.Namespace), Indexed: true, RecentNodes: read.RecentNodes, Cluster: read.Cluster}
+	e.after.Gatherer = &gather.Gatherer{Reader: file.Over(read.Reader, part.Cluster.Namespace), Indexed: true, RecentNodes: read.RecentNodes, Cluster: read.Cluster, StandIn: read.StandIn}
 	if err := e.propose(ctx, f, file); err != nil {
 		return nil, err
 	}
@@ -101,6 +102,9 @@ func (e *edit) propose(ctx context.Context, f *Flags, file *policyfile.File) err
 		before[key], all[key] = &stored[i], stored[i].DeepCopy()
 	}
 	for _, policy := range file.Policies {
+		if policy.ClusterWide() {
+			continue
+		}
 		key := client.ObjectKey{Namespace: cmp.Or(policy.Namespace, e.Cluster.Namespace), Name: policy.Name}
 		if e.Namespace != "" && key.Namespace != e.Namespace {
 			return session.Problemf("policy %s is for namespace %q, and the preview is of %q", key.Name, key.Namespace, e.Namespace).Fixf("Add -A, or name that namespace with -n.")
@@ -111,23 +115,18 @@ func (e *edit) propose(ctx context.Context, f *Flags, file *policyfile.File) err
 		}
 		all[key].Spec = *policy.Spec.DeepCopy()
 	}
-	if err := f.Apply(&v1alpha1.AttunePolicy{}); err != nil {
+	if err := e.checkSets(f); err != nil {
 		return err
 	}
 	for key, policy := range all {
-		if e.Policy == nil || e.Policy.Name == key.Name {
-			_ = f.Apply(policy) // each assignment is known to be sound
-		}
 		was := before[key]
-		if was == nil || !reflect.DeepEqual(was.Spec, policy.Spec) {
-			policy.Generation++
-		}
+		e.set(f, policy, was)
 		if was == nil || !reflect.DeepEqual(was.Spec.TargetRef, policy.Spec.TargetRef) || !reflect.DeepEqual(was.Spec.Weight, policy.Spec.Weight) {
 			e.retargeted = append(e.retargeted, policy)
 		}
 		e.policies[key.Namespace] = append(e.policies[key.Namespace], *policy)
 	}
-	return nil
+	return e.proposeClusterPolicies(ctx, f, file)
 }
 
 // reached returns the selected records, and those of the workloads that a policy would gain.
@@ -159,12 +158,18 @@ func (e *edit) reached(ctx context.Context) ([]v1alpha1.AttuneWorkload, error) {
 }
 
 func invalid(policy *v1alpha1.AttunePolicy, r preview.Resolved) error {
-	return session.Problemf("policy %s in %s would be invalid: %w", policy.Name, policy.Namespace, r.Invalid)
+	return session.Problemf("policy %s would be invalid: %w", strings.TrimSuffix(policy.Name+" in "+policy.Namespace, " in "), r.Invalid)
 }
 
 // winner returns the policy that would size a workload, or nil, with its settings.
-func (e *edit) winner(ctx context.Context, w *workload.Workload) (*v1alpha1.AttunePolicy, preview.Resolved) {
+func (e *edit) winner(ctx context.Context, w *workload.Workload, today string) (*v1alpha1.AttunePolicy, preview.Resolved) {
 	policy := selection.Winner(e.policies[w.Namespace], w)
+	if policy != nil && policy.Unread() {
+		// Its selectors are unknown, so only today's record says whether it has the workload.
+		if policy = selection.Named(e.policies[w.Namespace], today); policy != nil && !policy.ClusterWide() {
+			policy = nil
+		}
+	}
 	if policy == nil || w.Skipped() {
 		return nil, preview.Resolved{}
 	}

@@ -97,12 +97,15 @@ type Object struct {
 
 // covers reports whether a finding on o also accounts for other.
 func (o Object) covers(other Object) bool {
-	return o == other || (o.Policy != "" && o.Policy == other.Policy && o.Namespace == other.Namespace &&
-		(o.Kind == PolicyKind || other.Kind == PolicyKind))
+	return o == other || o.Policy != "" && o.Policy == other.Policy && (o.Kind == ClusterPolicyKind || other.Kind == ClusterPolicyKind ||
+		o.Namespace == other.Namespace && (o.Kind == PolicyKind || other.Kind == PolicyKind))
 }
 
-// PolicyKind is the Kind of an Object that is a policy.
-const PolicyKind = "AttunePolicy"
+// The Kinds of an Object that is a policy.
+const (
+	PolicyKind        = "AttunePolicy"
+	ClusterPolicyKind = "AttuneClusterPolicy"
+)
 
 // Each returns a check that judges every item of a list by itself.
 func Each[T any](list func(context.Context, *view.View) ([]T, error), fine string, judge func(T, *Outcome)) Func {

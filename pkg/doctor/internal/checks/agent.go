@@ -144,7 +144,7 @@ func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error)
 	var outside []*view.Policy
 	wanted := slices.Clone(agents[0].WatchNamespaces)
 	for _, p := range policies {
-		if !slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Watches(p.Namespace) }) {
+		if !p.ClusterWide() && !slices.ContainsFunc(agents, func(a agentinfo.Agent) bool { return a.Watches(p.Namespace) }) {
 			outside, wanted = append(outside, p), append(wanted, p.Namespace)
 		}
 	}
@@ -174,7 +174,13 @@ func agentProgress(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("the agent is not behind on any policy")
 	for _, p := range policies {
-		driver := slices.IndexFunc(agents, func(a agentinfo.Agent) bool { return a.Shard.Drives(p.Namespace) })
+		driver := slices.IndexFunc(agents, func(a agentinfo.Agent) bool {
+			if p.ClusterWide() {
+				// Its status is the first shard's to write, if the policy reaches that agent at all.
+				return a.Shard.Index == 0 && a.Watches(p.Namespace)
+			}
+			return a.Shard.Drives(p.Namespace)
+		})
 		if driver < 0 {
 			continue
 		}

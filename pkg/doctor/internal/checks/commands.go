@@ -72,7 +72,13 @@ func compact[T any](value T) string {
 }
 
 func policyObject(p *view.Policy) check.Object {
-	return check.Object{Kind: check.PolicyKind, Namespace: p.Namespace, Name: p.Name, Policy: p.Name}
+	return policyNamed(p.Namespace, p.Name)
+}
+
+// policyNamed takes a policy's name as a record of that namespace has it.
+func policyNamed(namespace, name string) check.Object {
+	ref := v1alpha1.RefTo(name)
+	return check.Object{Kind: ref.Kind(), Namespace: ref.Namespace(namespace), Name: ref.Name, Policy: name}
 }
 
 func workloadObject(record *v1alpha1.AttuneWorkload) check.Object {

@@ -97,7 +97,7 @@ func edited(in settings.Inputs, origin settings.Origin, edit operation) (_ setti
 	default:
 		var policy v1alpha1.AttunePolicy
 		policy, applies = patched(v1alpha1.AttunePolicy{ObjectMeta: in.Policy.ObjectMeta, Spec: in.Policy.Spec}, edit)
-		in.Policy = &policy
+		policy.Spec.Scope, in.Policy = in.Policy.Spec.Scope, &policy
 	}
 	return in, applies
 }

@@ -22,7 +22,11 @@ import (
 	"attune.io/attune/pkg/doctor/internal/view"
 )
 
-const crdFiles = "attune/crds/*.yaml"
+const (
+	crdFiles = "attune/crds/*.yaml"
+	// All else works without this one, so its absence has a check that no other needs.
+	clusterPolicyResource = "attuneclusterpolicies"
+)
 
 var applyCRDs = kubectl("apply", "--server-side", "--force-conflicts", "-f", "charts/attune/crds")
 
@@ -42,15 +46,17 @@ func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 	for _, file := range files {
 		// The generator names each file GROUP_RESOURCE.yaml.
 		_, resource, _ := strings.Cut(strings.TrimSuffix(path.Base(file), ".yaml"), "_")
-		if !served[resource].Served {
+		if !served[resource].Served && resource != clusterPolicyResource {
 			missing = append(missing, resource)
 		}
 	}
-	if len(missing) == 0 {
+	if len(missing) == 0 && !served[clusterPolicyResource].Served {
+		return check.Fine("the CRDs of the namespaces' own policies are installed"), err
+	} else if len(missing) == 0 {
 		return check.Fine("all %d CRDs are installed", len(files)), err
 	}
 	cause := "Attune's CRDs are not installed"
-	if len(missing) < len(files) {
+	if len(missing) < len(files)-1 {
 		cause = "there is no CRD for " + text.List(missing, len(missing))
 	}
 	return check.Found(check.Finding{

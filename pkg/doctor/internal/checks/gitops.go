@@ -24,7 +24,7 @@ const pullRequestField = "updateStrategy.export.pullRequest."
 func proposing(ctx context.Context, v *view.View) ([]*view.Policy, error) {
 	policies, err := view.Policies(ctx, v)
 	return slices.DeleteFunc(slices.Clone(policies), func(p *view.Policy) bool {
-		return !p.Active() || p.Settings.Update.Export.PullRequest == nil || len(p.Errors) > 0
+		return !p.Active() || p.Settings.Update.Export.PullRequest == nil || len(p.Errors) > 0 || p.Namespace == ""
 	}), err
 }
 
@@ -41,7 +41,7 @@ func forgeToken(ctx context.Context, v *view.View) (check.Outcome, error) {
 	var references []reference
 	for _, p := range policies {
 		if pr := p.Settings.Update.Export.PullRequest; !pr.DryRun && pr.TokenSecretRef != nil {
-			object := check.Object{Kind: kindSecret, Namespace: p.Namespace, Name: pr.TokenSecretRef.Name}
+			object := check.Object{Kind: kindSecret, Namespace: pr.TokenOrigin.SecretNamespace(p.Namespace, p.AgentNamespace), Name: pr.TokenSecretRef.Name}
 			references = append(references, reference{p, pullRequestField + "tokenSecretRef", pr.TokenOrigin, object, pr.TokenSecretRef.Key})
 		}
 	}

@@ -56,6 +56,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupPolicies, ID: "workload-crd", Run: workloadCRD, Needs: installed},
 	{Group: groupPolicies, ID: "target-name", Run: targetName, Needs: installed},
 	{Group: groupPolicies, ID: "target-selector", Run: targetSelector, Needs: installed},
+	{Group: groupPolicies, ID: "cluster-policies", Run: clusterPolicies, Needs: installed},
 	{Group: groupPolicies, ID: "idle-settings", Run: idleSettings, Needs: installed},
 	{Group: groupPolicies, ID: "containers", Run: containerNames, Needs: installed},
 	{Group: groupPolicies, ID: "shadowed", Run: shadowed, Needs: installed},

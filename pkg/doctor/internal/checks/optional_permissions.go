@@ -36,7 +36,7 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 	policies, _ := view.Policies(ctx, v) // Other checks report what cannot be read.
 	persisting := map[check.Object]bool{}
 	for _, p := range policies {
-		if !p.Active() || len(p.Errors) > 0 {
+		if !p.Active() || len(p.Errors) > 0 || p.Namespace == "" {
 			continue
 		}
 		for _, need := range permission.Of(p.Settings, p.Spec.TargetRef.WorkloadKind(), permission.Agent{Namespace: agent.Namespace, OwnDatadogKeys: agent.Flags.OwnDatadogKeys}) {
@@ -46,12 +46,12 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 	}
 	records, _ := v.Records(ctx)
 	for _, record := range records {
-		policy := check.Object{Kind: check.PolicyKind, Namespace: record.Namespace, Name: record.Spec.Policy, Policy: record.Spec.Policy}
-		if !persisting[policy] && (v.Policy == "" || v.Policy == policy.Name) {
+		policy := policyNamed(record.Namespace, record.Spec.Policy)
+		if !persisting[policy] && (v.Policy == "" || v.Policy == policy.Policy) {
 			all = append(all, demandsOf(record)...)
 		}
 	}
-	return slices.DeleteFunc(all, func(d demand) bool { return !agent.Watches(d.object.Namespace) })
+	return slices.DeleteFunc(all, func(d demand) bool { return d.object.Namespace != "" && !agent.Watches(d.object.Namespace) })
 }
 
 func demandsOf(record *v1alpha1.AttuneWorkload) (all []demand) {

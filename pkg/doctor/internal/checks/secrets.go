@@ -43,8 +43,8 @@ type reference struct {
 
 func referencesOf(p *view.Policy) (references []reference) {
 	add := func(kind, field string, origin settings.Origin, ref *v1alpha1.KeyRef) {
-		if ref != nil {
-			references = append(references, reference{p, field, origin, check.Object{Kind: kind, Namespace: p.Namespace, Name: ref.Name}, ref.Key})
+		if ref != nil && origin.SecretNamespace(p.Namespace, p.AgentNamespace) != "" {
+			references = append(references, reference{p, field, origin, check.Object{Kind: kind, Namespace: origin.SecretNamespace(p.Namespace, p.AgentNamespace), Name: ref.Name}, ref.Key})
 		}
 	}
 	m := p.Settings.Metrics

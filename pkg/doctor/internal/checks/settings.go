@@ -26,7 +26,7 @@ func invalidSettings(p *view.Policy, schedule bool, outcome *check.Outcome) {
 
 func validSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := view.Policies(ctx, v)
-	outcome := check.Fine("%s, with valid settings", text.Plural(len(policies), "policy"))
+	outcome := check.Fine("%s, with valid settings", text.Plural(countPolicies(policies), "policy"))
 	if len(policies) == 0 {
 		outcome = check.Fine("no policies in namespace %s; -A checks all namespaces", v.Namespace)
 		if v.Namespace == "" {
@@ -42,17 +42,17 @@ func validSettings(ctx context.Context, v *view.View) (check.Outcome, error) {
 func scheduleOpens(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := view.Policies(ctx, v)
 	outcome := check.Fine("no schedule holds a change back")
-	closed := 0
+	var closed []*view.Policy
 	for _, p := range policies {
 		invalidSettings(p, true, &outcome)
 		if schedule := p.Settings.Update.Schedule; !schedule.Open(v.Now) {
 			// The zone is named, since a wrong one is the usual surprise.
 			outcome.Fine = fmt.Sprintf("%s waits for %s, which opens %s", p.Name, schedule, text.Relative(schedule.NextOpening(v.Now), v.Now))
-			closed++
+			closed = append(closed, p)
 		}
 	}
-	if closed > 1 {
-		outcome.Fine = fmt.Sprintf("%d policies wait for a window that will open", closed)
+	if count := countPolicies(closed); count > 1 {
+		outcome.Fine = fmt.Sprintf("%d policies wait for a window that will open", count)
 	}
 	return outcome, err
 }

@@ -23,7 +23,7 @@ func leaderlessShards(ctx context.Context, v *view.View, agents []agentinfo.Agen
 		}
 		var idle []string
 		for _, p := range policies {
-			if shard.Drives(p.Namespace) && latest.Watches(p.Namespace) && !slices.Contains(idle, p.Namespace) {
+			if p.Namespace != "" && shard.Drives(p.Namespace) && latest.Watches(p.Namespace) && !slices.Contains(idle, p.Namespace) {
 				idle = append(idle, p.Namespace)
 			}
 		}

@@ -124,7 +124,7 @@ func addConditions(outcome *check.Outcome, p *view.Policy, only *v1alpha1.Attune
 	}
 	ready := meta.FindStatusCondition(p.Status.Conditions, v1alpha1.ConditionReady)
 	switch {
-	case ready == nil || ready.Status != metav1.ConditionFalse || only != nil && !sharesIn(only, ready.Reason):
+	case ready == nil || ready.Status != metav1.ConditionFalse || only != nil && !sharesIn(only, ready.Reason) || p.ClusterWide() && !holdsEverywhere(ready.Reason):
 		for _, e := range p.Status.WorkloadErrors {
 			if only == nil || e.Workload == only.Spec.Name {
 				add(check.Warn, e.Reason, e.Workload+": "+e.Error)

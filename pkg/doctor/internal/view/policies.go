@@ -21,6 +21,8 @@ type Policy struct {
 	Errors   settings.Errors
 	// Unseen is set when defaults that may apply could not be read.
 	Unseen error
+	// AgentNamespace is set for a cluster policy, whose Secrets are there.
+	AgentNamespace string
 }
 
 // Key identifies the policy.
@@ -49,7 +51,7 @@ func (v *View) Defaults(ctx context.Context) (settings.Inputs, error) {
 	return inputs, clusterErr
 }
 
-// Policies returns the policies in view.
+// Policies returns the policies in view. A cluster policy is there once for each namespace in which it has records.
 func Policies(ctx context.Context, v *View) ([]*Policy, error) {
 	return Once(v, "policies", func() ([]*Policy, error) {
 		list, err := List(ctx, v, &v1alpha1.AttunePolicyList{})
@@ -67,7 +69,8 @@ func Policies(ctx context.Context, v *View) ([]*Policy, error) {
 				policies = append(policies, resolve(defaults, unseen))
 			}
 		}
-		return policies, nil
+		wide, err := clusterPoliciesInView(ctx, v, defaults, unseen)
+		return append(policies, wide...), err
 	})
 }
 
