@@ -17,6 +17,9 @@ func StandIn(record *v1alpha1.AttuneWorkload, defaults Inputs) *v1alpha1.AttuneP
 	stored.Status.ObservedGeneration, stored.Status.Type = stored.Generation, record.Status.Mode
 	policy := stored.In(record.Namespace)
 	policy.Spec.Scope.Unread = true
+	if !record.Spec.Kind.Known() && record.Status.Mode.Resizes() {
+		policy.Spec.Scope.Kinds = []v1alpha1.KindRef{{Kind: v1alpha1.AnyKind}}
+	}
 
 	defaults.Policy = policy
 	inherited := Salvage(defaults)

@@ -55,6 +55,8 @@ type world struct {
 	prometheus *gateway
 	// identity is the chart's ServiceAccount, unless it is changed before start.
 	identity sandbox.Identity
+	// everywhere has the agent watch all namespaces, from the next start. It needs a sandbox of its own.
+	everywhere bool
 	// verbosity is that of the log, from the next start.
 	verbosity int
 
@@ -123,8 +125,11 @@ func (w *world) launch(config *rest.Config, exited func(error), flags ...string)
 	a.Logger = logr.FromSlogHandler(slog.NewTextHandler(w.logFile, &slog.HandlerOptions{Level: slog.Level(-w.verbosity)}))
 	set := pflag.NewFlagSet("agent", pflag.ContinueOnError)
 	a.AddFlags(set)
+	if !w.everywhere {
+		flags = append([]string{"--watch-namespaces=" + w.Name}, flags...)
+	}
 	w.must(set.Parse(append([]string{
-		"--watch-namespaces=" + w.Name, "--allow-loopback-endpoints", "--enable-webhooks=false",
+		"--allow-loopback-endpoints", "--enable-webhooks=false",
 		"--metrics-bind-address=" + address.String(), "--health-probe-bind-address=0",
 		// Some of these agents have roles that cannot review a token.
 		"--metrics-secure=false",

@@ -32,7 +32,7 @@ type coldCost struct {
 
 // coldStart starts an agent, and returns once so many workloads have a
 // recommendation in their record and are counted in their policy's status.
-func (r *rig) coldStart(ctx context.Context, workloads int) (c coldCost, err error) {
+func (r *rig) coldStart(ctx context.Context, workloads int, how layout) (c coldCost, err error) {
 	if _, err := r.backend.take(ctx); err != nil {
 		return c, err
 	}
@@ -41,7 +41,7 @@ func (r *rig) coldStart(ctx context.Context, workloads int) (c coldCost, err err
 	if err := errors.Join(err, r.startAgent()); err != nil {
 		return c, err
 	}
-	if c.largestObject, err = r.awaitRecommended(ctx, workloads); err != nil {
+	if c.largestObject, err = r.awaitRecommended(ctx, workloads, how); err != nil {
 		return c, err
 	}
 	wall := time.Since(began)
@@ -72,7 +72,7 @@ func (r *rig) costSince(ctx context.Context, began time.Time, before vitals) (co
 	return cost{traffic: asked, apiUse: use, cpu: after.CPU - before.CPU}, errors.Join(vitalsErr, takeErr, useErr)
 }
 
-func (r *rig) awaitRecommended(ctx context.Context, workloads int) (largestObject int, err error) {
+func (r *rig) awaitRecommended(ctx context.Context, workloads int, how layout) (largestObject int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	go func() {
@@ -89,7 +89,7 @@ func (r *rig) awaitRecommended(ctx context.Context, workloads int) (largestObjec
 		return err
 	})
 	group.Go(func() (err error) {
-		largestPolicy, err = r.watchUntil(groupCtx, "attunepolicies", workloads)
+		largestPolicy, err = r.watchUntil(groupCtx, how.resource(), workloads)
 		return err
 	})
 	if err := group.Wait(); err != nil {

@@ -25,9 +25,18 @@ type layout string
 const (
 	perWorkload  layout = "per-workload"
 	perNamespace layout = "per-namespace"
+	perCluster   layout = "per-cluster"
 )
 
-var allLayouts = []layout{perWorkload, perNamespace}
+var allLayouts = []layout{perWorkload, perNamespace, perCluster}
+
+// resource is the plural of the layout's kind of policy.
+func (l layout) resource() string {
+	if l == perCluster {
+		return "attuneclusterpolicies"
+	}
+	return "attunepolicies"
+}
 
 // app is a workload with one container. It is a Deployment unless it has a period.
 type app struct {

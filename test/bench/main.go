@@ -67,7 +67,7 @@ func parse(args []string) (*plan, error) {
 	p := &plan{sizes: []int{100, targetSize, largeSize}, layouts: allLayouts, parts: allParts, progress: os.Stderr}
 	flags := flag.NewFlagSet("bench", flag.ContinueOnError)
 	flags.Func("sizes", "numbers of workloads, or none (default 100,1000,10000)", listOf(&p.sizes, parseSize))
-	flags.Func("layouts", "some of per-workload,per-namespace (default both)", listOf(&p.layouts, oneOf(allLayouts)))
+	flags.Func("layouts", "some of per-workload,per-namespace,per-cluster (default all)", listOf(&p.layouts, oneOf(allLayouts)))
 	flags.Func("parts", fmt.Sprintf("what to measure besides cold starts: none, or some of %v (default all)", allParts),
 		listOf(&p.parts, oneOf(allParts)))
 	flags.IntVar(&p.generatedFrom, "generated-from", largeSize, "size from which a generated server stands in for Prometheus")

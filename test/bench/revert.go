@@ -37,7 +37,7 @@ func measureReverts(ctx context.Context, apps []app, how layout, b *backend, spa
 	defer r.Close()
 	pods, err := r.lowerVictims(ctx)
 	if err == nil {
-		err = seed(ctx, r.Sandbox, policiesOf(apps, how, b.url))
+		_, err = r.seedPolicies(ctx, apps, how, b.url)
 	}
 	if err == nil {
 		err = r.startAgent()

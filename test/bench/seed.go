@@ -139,3 +139,14 @@ func call(ctx context.Context, url, contentType string, body io.Reader, answer i
 	_, err = io.Copy(answer, response.Body)
 	return err
 }
+
+// seedPolicies stores those of a layout, and counts them.
+func (r *rig) seedPolicies(ctx context.Context, apps []app, how layout, backendURL string) (int, error) {
+	if how != perCluster {
+		policies := policiesOf(apps, how, backendURL)
+		return len(policies), seed(ctx, r.Sandbox, policies)
+	}
+	policy := &v1alpha1.AttuneClusterPolicy{ObjectMeta: metav1.ObjectMeta{Name: "all"}}
+	policy.Spec.MetricsSource.Prometheus = &v1alpha1.PrometheusSource{Address: backendURL}
+	return 1, r.Client.Create(ctx, policy)
+}

@@ -94,12 +94,12 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 		r.profile = filepath.Join(p.profileDir, fmt.Sprintf("%d-%s", one.size, one.layout))
 		err = os.MkdirAll(p.profileDir, 0o755)
 	}
-	policies := policiesOf(apps, one.layout, one.backend.url)
-	if err := errors.Join(err, seed(ctx, r.Sandbox, policies)); err != nil {
+	policies, seedErr := r.seedPolicies(ctx, apps, one.layout, one.backend.url)
+	if err := errors.Join(err, seedErr); err != nil {
 		return err
 	}
 	stage("cold start")
-	if one.cold, err = r.coldStart(ctx, len(apps)); err != nil {
+	if one.cold, err = r.coldStart(ctx, len(apps), one.layout); err != nil {
 		return err
 	}
 	if err := r.awaitIdle(ctx); err != nil {
@@ -108,7 +108,7 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 	if p.has(partPlugin) {
 		stage("plugin")
 		one.plugin = &pluginCost{}
-		if *one.plugin, err = r.measurePlugin(ctx, apps, len(policies), commandRuns); err != nil {
+		if *one.plugin, err = r.measurePlugin(ctx, apps, policies, commandRuns); err != nil {
 			return err
 		}
 	}

@@ -44,6 +44,9 @@ func (r *result) table() table {
 	limit := map[int]int64{targetSize: 140 << 20, largeSize: 512 << 20}[r.size]
 	t.unjudged = limit == 0
 	t.judge("Peak resident memory", mebibytes(r.peakRSS), "at most "+mebibytes(limit), r.peakRSS <= limit)
+	// A namespace's policy lists its workloads in its status, up to a cap.
+	t.unjudged = r.layout != perCluster
+	t.judge("Largest record or policy", fmt.Sprintf("%.1f KiB", float64(r.cold.largestObject)/(1<<10)), "at most 100 KiB", r.cold.largestObject <= 100<<10)
 	return t
 }
 

@@ -79,6 +79,9 @@ func TestHelmInstallsUpgradesAndUninstallsUnderRestrictedPodSecurity(t *testing.
 		t.Errorf("the default address is %q", got)
 	}
 
+	// No webhook has answered yet.
+	must(t, s.Client.Get(t.Context(), client.ObjectKey{Name: "full-attune"}, &v1alpha1.AttuneClusterPolicy{}))
+
 	helm(t, s, append([]string{"upgrade", "--set=replicaCount=1,leaderElection.enabled=false"}, release...)...)
 	if ns.Get("full-attune", &deployment); deployment.Spec.Strategy.Type != appsv1.RecreateDeploymentStrategyType {
 		t.Errorf("with no leader the strategy is %s", deployment.Spec.Strategy.Type)

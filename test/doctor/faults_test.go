@@ -40,7 +40,7 @@ func TestEveryCheckHasAFault(t *testing.T) {
 	s := newScene(t, sandbox.Shared(t))
 	report, err := doctor.Run(t.Context(), s.config, s.Sandbox.Client, s.options)
 	s.must(err)
-	all := slices.Concat(namespaceFaults(), webhookFaults, priceFaults, clusterFaults, permissionFaults, scrapeFaults, upkeepFaults)
+	all := slices.Concat(namespaceFaults(), webhookFaults, priceFaults, clusterFaults, permissionFaults, scrapeFaults, upkeepFaults, clusterPolicyFaults)
 	for _, c := range report.Checks {
 		if !slices.ContainsFunc(all, func(f fault) bool { return f.check == c.ID }) {
 			t.Errorf("no row seeds a fault for %s", c.ID)

@@ -72,3 +72,16 @@ func TestSpendingNeverOutrunsTheRate(t *testing.T) {
 		t.Errorf("a steady demand got only %dm of %dm", spent, earned)
 	}
 }
+
+func TestNamespacesShareAClusterPolicysBudgetButNotTheirOwn(t *testing.T) {
+	b, shop := budgeted(settings.Budget{Memory: 1 << 30}, settings.Budget{CPU: 1000})
+	shop.Namespace, shop.Shared = "shop", &settings.SharedBudgets{PerCooldown: settings.Budget{CPU: 1000}, Cooldown: time.Hour}
+	bank, now := *shop, epoch.Add(time.Hour)
+	bank.Namespace, bank.Update.Cooldown = "bank", time.Minute
+	if !b.take(shop, snapshot.Amounts{CPU: 1000, Memory: 1 << 30}, now) {
+		t.Fatal("a full budget cannot be spent")
+	}
+	if got, want := b.available(&bank, now.Add(6*time.Minute)).Available, (snapshot.Amounts{CPU: 100, Memory: 1 << 30}); got != want {
+		t.Errorf("another namespace has %+v, want %+v", got, want)
+	}
+}
