@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -43,7 +44,10 @@ func TestThreeShardsUnderOneClusterPolicy(t *testing.T) {
 		if index := agentinfo.ShardOf(team.Name, 3).Index; teams[index] == nil {
 			d := web(1)
 			d.Containers[0].CPU, teams[index] = "200m", &team
+			// It is held back until its usage is in Prometheus.
+			d.Edit = func(d *appsv1.Deployment) { d.Annotations = map[string]string{v1alpha1.AnnotationSkip: "true"} }
 			team.Deploy(d)
+			team.kubectl("annotate", "-n", team.Name, "deployment/web", v1alpha1.AnnotationSkip+"-")
 		}
 	}
 

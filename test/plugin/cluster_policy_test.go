@@ -131,7 +131,7 @@ func TestATeamThatMayNotReadTheClusterPolicyReadsAndPreviewsItsOwnWorkloads(t *t
 	})
 	want(t, kubectl("get "+e.policy), 1, "Forbidden")
 
-	explained := team.run(0, "explain deploy/web -o wide"+as, "Reproduced", "cpu.overhead 50 an administrator, as the record has it", "AttuneClusterPolicy "+e.Name)
+	explained := team.run(0, "explain deploy/web -o wide"+as, "Reproduced", "cpu.overhead 50 the agent's record", "AttuneClusterPolicy "+e.Name)
 	if strings.Contains(explained.Stdout, e.Sandbox.Prometheus.URL) {
 		t.Errorf("the policy's address shows:\n%s", explained.Stdout)
 	}
@@ -140,7 +140,7 @@ func TestATeamThatMayNotReadTheClusterPolicyReadsAndPreviewsItsOwnWorkloads(t *t
 	team.run(0, "recommendations "+e.policy+as, "deploy/web", "600m")
 	team.run(0, "savings"+as, "1 workload")
 	team.run(0, "history"+as)
-	team.run(1, "diff"+as, "suggested by policy "+e.policy, "cpu: 600m")
+	team.run(0, "diff"+as, "suggested by policy "+e.policy, "cpu: 600m")
 
 	team.wantCPU("--set cpu.overhead=100"+as, "800m")
 	team.run(0, "recommendations --set cpu.overhead=100"+as, "cpu.overhead: 50 → 100 for 1 workload", "800m")

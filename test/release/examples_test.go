@@ -58,6 +58,13 @@ func applyExample(t *testing.T, ns *sandbox.Namespace, file string) (inputs sett
 		case "AttunePolicy":
 			policies = append(policies, &v1alpha1.AttunePolicy{})
 			ns.Get(object.GetName(), policies[len(policies)-1])
+		case "AttuneClusterPolicy":
+			stored := &v1alpha1.AttuneClusterPolicy{}
+			ns.Get(object.GetName(), stored)
+			policies = append(policies, stored.In(ns.Name))
+			if err := cluster.Delete(t.Context(), object); err != nil {
+				t.Fatal(err)
+			}
 		case "AttuneNamespaceDefaults":
 			inputs.NamespaceDefaults = make([]v1alpha1.AttuneNamespaceDefaults, 1)
 			ns.Get(object.GetName(), &inputs.NamespaceDefaults[0])

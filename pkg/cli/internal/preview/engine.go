@@ -116,7 +116,7 @@ type Resolved struct {
 const OriginUnknown = "built-in, unless unread defaults set it"
 
 // originRecord is that of a value which a record keeps of a cluster policy that could not be read.
-const originRecord = "an administrator, as the record has it"
+const originRecord = "the agent's record"
 
 // Listed returns the values in effect, for display.
 func (r Resolved) Listed() []explain.Setting {

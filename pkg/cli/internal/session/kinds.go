@@ -29,7 +29,7 @@ var Scheme = sync.OnceValue(func() *runtime.Scheme {
 
 // clusterScoped lists the kinds without a namespace that the plugin may touch.
 var clusterScoped = sets.New(
-	"AttuneDefaults", "Namespace", "Node", "CustomResourceDefinition", "APIService", "PriorityClass",
+	"AttuneClusterPolicy", "AttuneDefaults", "Namespace", "Node", "CustomResourceDefinition", "APIService", "PriorityClass",
 	"ClusterRole", "ClusterRoleBinding", "MutatingWebhookConfiguration", "ValidatingWebhookConfiguration",
 	"SubjectAccessReview", "SelfSubjectAccessReview", "SelfSubjectRulesReview", "SelfSubjectReview",
 )
