@@ -8,4 +8,5 @@ resources:
   - attune/crds/attune.io_attuneledgers.yaml
   - attune/crds/attune.io_attunenamespacedefaults.yaml
   - attune/crds/attune.io_attunepolicies.yaml
+  - attune/crds/attune.io_attunerequests.yaml
   - attune/crds/attune.io_attuneworkloads.yaml

@@ -334,6 +334,15 @@ rules:
   - apiGroups:
     - attune.io
     resources:
+    - attunerequests
+    verbs:
+    - delete
+    - get
+    - list
+    - watch
+  - apiGroups:
+    - attune.io
+    resources:
     - attuneworkloads
     verbs:
     - create
@@ -418,7 +427,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
+    resources: [attunepolicies, attuneworkloads, attunerequests, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
     verbs: [get, list, watch]
   # The archives are cluster-scoped, so a RoleBinding does not open them.
   - apiGroups: [attune.io]
@@ -440,7 +449,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attunenamespacedefaults]
+    resources: [attunepolicies, attunerequests, attunenamespacedefaults]
     verbs: [create, update, patch, delete, deletecollection]
 
 ---
@@ -810,6 +819,12 @@ webhooks:
       # Labels, annotations and finalizers can be edited with the agent down.
       - name: spec-changes
         expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation
+      # So can spec.paused, which cannot be invalid.
+      - name: more-than-a-pause
+        expression: >-
+          request.operation == "CREATE" || !has(object.spec) || !has(oldObject.spec) ||
+          object.spec.exists(key, key != "paused" && (!(key in oldObject.spec) || object.spec[key] != oldObject.spec[key])) ||
+          oldObject.spec.exists(key, key != "paused" && !(key in object.spec))
       # So is a chart's cluster policy. The next entry has its edits.
       - name: not-a-charts-cluster-policy
         expression: "!(request.kind.kind == 'AttuneClusterPolicy' && has(object.metadata.labels) && 'app.kubernetes.io/component' in object.metadata.labels && object.metadata.labels['app.kubernetes.io/component'] == 'agent')"

@@ -5,6 +5,7 @@ import (
 
 	"attune.io/attune/internal/decide/admit"
 	"attune.io/attune/internal/decide/original"
+	"attune.io/attune/internal/decide/steer"
 	"attune.io/attune/internal/decide/template"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
@@ -32,6 +33,7 @@ func Admit(given *snapshot.Snapshot, incoming *corev1.Pod) AdmissionResult {
 	// The first pod of a rollout can come before the pass that notices the edit.
 	template.NoticeEdits(s)
 	original.Keep(s)
+	steer.ReadPause(s)
 	return admit.Pod(s, incoming)
 }
 

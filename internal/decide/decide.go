@@ -34,6 +34,7 @@ type step func(*goal.Scope) plan.Result
 // finishing steps finish or take back what was begun. They need only the pods, so
 // they run with the backend down and with settings that do not resolve.
 var finishing = []step{
+	steer.ReadPause,
 	template.NoticeEdits,
 	original.Keep,
 	creation.NoticePinning,
@@ -59,6 +60,7 @@ var starting = []step{
 	boost.Start,
 	apply.AdvanceCanary,
 	apply.NoticeDrift,
+	apply.Recreate,
 	apply.Evict,
 	apply.Close,
 	sizing.Recommend,
@@ -68,6 +70,9 @@ var starting = []step{
 	apply.DropUnwanted,
 }
 
+// undoing steps are the starting steps that a person has asked for. They need no policy and no valid settings.
+var undoing = []step{steer.FollowRequests, apply.Recreate, whileUndoing(apply.Move)}
+
 // following steps bring other objects into line with the pods.
 var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, creation.Report, fields.GiveBack, original.CopyHarmedSizes, operator.KeepCreatedSize, brake.Count}
 
@@ -76,8 +81,8 @@ var releasing = []step{hpa.Release, template.Release, fields.GiveBack, withoutSe
 
 var (
 	allSteps     = slices.Concat(finishing, starting, following)
-	unsizedSteps = slices.Concat(finishing, []step{sayWhyNot}, following)
-	orphanSteps  = slices.Concat(finishing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
+	unsizedSteps = slices.Concat(finishing, undoing, []step{sayWhyNot}, following)
+	orphanSteps  = slices.Concat(finishing, undoing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
 
 // Decide returns what to do about a workload. It changes nothing in the snapshot,
@@ -117,6 +122,15 @@ func sayWhyNot(s *goal.Scope) (out plan.Result) {
 func sayWhyOrphaned(s *goal.Scope) (out plan.Result) {
 	out.Note(nil, s.Judge.Workload(plan.FollowPolicy))
 	return out
+}
+
+func whileUndoing(run step) step {
+	return func(s *goal.Scope) (out plan.Result) {
+		if s.Undo().HasSize() && s.Workload != nil {
+			out = run(s)
+		}
+		return out
+	}
 }
 
 // withoutSettings gives a safety step copies of the few values that it needs.

@@ -17,12 +17,16 @@ type objects struct {
 	hpaRefusal, templateRefusal string
 	// original is the workload's annotation with its original size.
 	original string
+	// request is the workload's AttuneRequest.
+	request v1alpha1.AttuneRequestSpec
+	// owned gives each new pod a controller.
+	owned bool
 	// admit changes each new pod.
 	admit func(*corev1.PodSpec)
 }
 
 func (o *objects) showIn(s *snapshot.Snapshot) {
-	s.RefusedWrites = map[string]string{}
+	s.RefusedWrites, s.Request = map[string]string{}, snapshot.Known(o.request)
 	if o.original != "" {
 		s.Workload.Value.Annotations = map[string]string{v1alpha1.AnnotationOriginalSize: o.original}
 	}

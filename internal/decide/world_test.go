@@ -390,6 +390,9 @@ func (w *world) addPod() *modelPod {
 		ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: name, UID: types.UID(name), CreationTimestamp: metav1.NewTime(w.now), Generation: 1},
 		Spec:       *w.template.DeepCopy(),
 	}}
+	if w.owned {
+		pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web-1", Controller: new(true)}}
+	}
 	if pod.Spec.NodeName = "node"; w.admit != nil {
 		w.admit(&pod.Spec)
 	}

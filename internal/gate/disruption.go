@@ -49,12 +49,27 @@ func mustStayUp(j *Judge, w *write) verdict.List {
 }
 
 // stayUp objects to the restart of a container, or to an eviction if none is named.
-func stayUp(j *Judge, pod *plan.Pod, container string) (verdicts verdict.List) {
-	cause, verb, otherwise := "", "evict", ""
-	if container != "" {
-		cause, verb = fmt.Sprintf("the resize would restart container %s, and ", container), "disrupt"
-		otherwise = "set its resizePolicy to NotRequired if it takes the change while it runs, or "
+func stayUp(j *Judge, pod *plan.Pod, container string) verdict.List {
+	verdicts := asksToStay(pod, container)
+	if j.running <= 1 {
+		cause, _, otherwise := disruptionWords(container)
+		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonLastReplica, cause+"the pod is the last running replica").
+			Advise(otherwise+"scale the workload until two pods are running")...)
 	}
+	return verdicts
+}
+
+func disruptionWords(container string) (cause, verb, otherwise string) {
+	if container == "" {
+		return "", "evict", ""
+	}
+	return fmt.Sprintf("the resize would restart container %s, and ", container), "disrupt",
+		"set its resizePolicy to NotRequired if it takes the change while it runs, or "
+}
+
+// asksToStay is the part of stayUp that goes by the pod's annotations.
+func asksToStay(pod *plan.Pod, container string) (verdicts verdict.List) {
+	cause, verb, otherwise := disruptionWords(container)
 	value := func(key string) string { return strings.ToLower(strings.TrimSpace(pod.Annotations[key])) }
 	refuse := func(key string) {
 		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonDoNotDisrupt, fmt.Sprintf("%sthe pod's annotation %s asks not to %s it", cause, key, verb)).
@@ -66,10 +81,6 @@ func stayUp(j *Judge, pod *plan.Pod, container string) (verdicts verdict.List) {
 	}
 	if value(safeToEvict) == "false" {
 		refuse(safeToEvict)
-	}
-	if j.running <= 1 {
-		verdicts = append(verdicts, verdict.Block(v1alpha1.ReasonLastReplica, cause+"the pod is the last running replica").
-			Advise(otherwise+"scale the workload until two pods are running")...)
 	}
 	return verdicts
 }

@@ -69,6 +69,10 @@ func nodeFull(j *Judge, w *write) (verdicts verdict.List) {
 			}
 		}
 	}
+	if w.Action == plan.Undo && j.workload != nil && j.workload.Kind == v1alpha1.KindDaemonSet {
+		// The pod can go nowhere else. A resize that its kubelet defers has the first claim on room that others leave.
+		return verdicts.Lasting()
+	}
 	return verdicts
 }
 

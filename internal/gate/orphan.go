@@ -23,7 +23,7 @@ func orphaned(j *Judge, _ plan.Action) verdict.List {
 	}
 	if o.Until == nil {
 		return verdict.Block(v1alpha1.ReasonOrphaned, lost+", but it still has sizes that the agent gave it. They are watched for harm, and nothing is lowered. "+
-			"The record goes 30 days after the pods are back at their original size.").Advise(j.wayBack())
+			"The record goes 30 days after the pods are back at their original size.").Fix(j.d.UndoToOriginal(j.wayBack()))
 	}
 	state := lost + ", and the agent never changed its pods."
 	if o.AbsentSince != nil {
@@ -39,7 +39,7 @@ func (j *Judge) wayBack() string {
 	if j.workload != nil && j.workload.Annotations[v1alpha1.AnnotationOriginalSize] != "" {
 		step = "give the pod template the original size from the annotation " + v1alpha1.AnnotationOriginalSize
 	}
-	return "To go back, " + step + ". To go on, let a policy select the workload."
+	return "To go on, let a policy select the workload. To go back, " + step + ", or"
 }
 
 // clock gives a time with its year, so that a message stays the same from day to day.

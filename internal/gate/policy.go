@@ -77,12 +77,19 @@ func frozen(j *Judge, _ plan.Action) verdict.List {
 	if !ns.Known() {
 		return unreadable(v1alpha1.ReasonNamespaceFrozen, "namespace for "+v1alpha1.AnnotationFreeze, ns.Why(), "namespaces")
 	}
-	if ns.Value == nil || !workload.IsTrue(ns.Value.Annotations[v1alpha1.AnnotationFreeze]) {
+	var why string
+	switch {
+	case ns.Value == nil:
+		return nil
+	case workload.IsTrue(ns.Value.Annotations[v1alpha1.AnnotationFreeze]):
+		why = "namespace has " + v1alpha1.AnnotationFreeze + "=true"
+	case workload.FrozenSince(ns.Value, j.s.Policy.FrozenWithAll):
+		why = "the namespace was made while all were frozen"
+	default:
 		return nil
 	}
-	return verdict.Block(v1alpha1.ReasonNamespaceFrozen,
-		"namespace has "+v1alpha1.AnnotationFreeze+"=true; only reverts run").On("Namespace/" + ns.Value.Name).
-		Fix(verdict.Run("", "Changes start again in the whole namespace.", verdict.Kubectl("annotate", "namespace", ns.Value.Name, v1alpha1.AnnotationFreeze+"-")))
+	return verdict.Block(v1alpha1.ReasonNamespaceFrozen, why+"; only reverts and undos run").On("Namespace/" + ns.Value.Name).
+		Fix(verdict.Run("", "Changes start again in the whole namespace.", verdict.Kubectl("attune", "unfreeze", "-n", ns.Value.Name)))
 }
 
 func resizeUnserved(j *Judge, _ plan.Action) verdict.List {

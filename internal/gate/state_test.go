@@ -235,7 +235,8 @@ func TestASnapshotThatNobodyFilledInHoldsEveryWrite(t *testing.T) {
 		}
 		got := New(partial).Workload(a)
 		for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonHPAListUnavailable, v1alpha1.ReasonVPAListUnavailable} {
-			if got.AllowsInTurn() || !got.Has(reason) {
+			// No freeze holds an undo.
+			if want := reason != v1alpha1.ReasonNamespaceFrozen || !a.Is(plan.Undoes); got.AllowsInTurn() || got.Has(reason) != want {
 				t.Errorf("%b is not held by %s: %v", a, reason, got)
 			}
 		}

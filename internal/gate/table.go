@@ -19,8 +19,8 @@ const (
 	// newPods give a size to pods that do not exist yet.
 	newPods = plan.Evicts | plan.Persists | plan.Admits
 	// unasked is all that the agent starts by itself, and writes adds the undo.
-	unasked = changes | plan.BackUp | plan.Bump | plan.Boost | newPods
-	writes  = unasked | plan.Undo
+	unasked = (changes | plan.BackUp | plan.Bump | plan.Boost | newPods) &^ plan.Undoes
+	writes  = unasked | plan.Undoes
 	// resizes go to a running pod.
 	resizes = plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Boost
 	// recommended is a new pod's size if it comes from usage, and not from the OOM floor.
@@ -29,31 +29,33 @@ const (
 
 // Verdicts come out in the order of the rows.
 var workloadGates = []row[plan.Action]{
-	{check: orphaned, holds: writes | plan.FollowPolicy | plan.Advise},
-	{check: invalidSettings, holds: writes | plan.Advise},
+	{check: orphaned, holds: unasked | plan.FollowPolicy | plan.Advise},
+	{check: invalidSettings, holds: unasked | plan.Advise},
 	{check: workloadUnusable, holds: writes | plan.Advise},
 	{check: podsUnknown, holds: writes&^plan.Admits | plan.Advise},
-	{check: modeForbids, holds: unasked},
-	{check: featureOff, holds: plan.Bump | plan.Boost | newPods},
+	{check: modeForbids, holds: unasked | plan.AdmitUndo},
+	{check: featureOff, holds: plan.Bump | plan.Boost | newPods&^(plan.EvictUndo|plan.PersistUndo)},
 	{check: paused, holds: unasked | plan.Advise},
-	{check: frozen, holds: writes | plan.Advise},
+	{check: workloadPaused, holds: unasked | plan.Advise},
+	{check: requestUnknown, holds: unasked},
+	{check: frozen, holds: unasked | plan.Advise},
 	{check: resizeUnserved, holds: writes &^ newPods},
-	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persists | recommended | plan.Advise, warns: plan.AdmitFloor},
-	{check: tooLittleData, holds: changes | plan.Evict | plan.Persists | recommended | plan.Advise, warns: plan.AdmitFloor},
+	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
+	{check: tooLittleData, holds: changes | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
 	{check: notMeasurable, holds: plan.Opens},
 	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor | plan.Advise},
 	{check: vpasUnknown, holds: writes | plan.Advise},
 	{check: hpasUnknown, holds: writes | plan.Advise},
-	{check: scaledToZero, holds: writes&^plan.Admits | plan.Advise},
-	{check: revisionUnknown, holds: changes | plan.Undo | plan.Evicts | plan.Persists},
-	{check: rollingOut, holds: changes | plan.Undo | plan.Evicts | plan.Persists},
+	{check: scaledToZero, holds: writes&^(plan.Admits|plan.PersistUndo) | plan.Advise},
+	{check: revisionUnknown, holds: changes | plan.Evicts | plan.Persists},
+	{check: rollingOut, holds: changes | plan.Evicts | plan.Persists},
 	{check: rolloutStalled, holds: plan.Persist | plan.FollowRollout},
 	{check: templateRestored, holds: plan.Persist | plan.FollowRollout | plan.Advise},
 	{check: sizedPodsRefused, holds: plan.Admits | plan.Advise},
 	{check: templateLocked, holds: plan.Persists, warns: plan.FollowTemplate | plan.Advise},
 	{check: templateForbidden, holds: plan.Persists, warns: plan.FollowTemplate},
 	{check: coolingDown, holds: plan.Opens | plan.Resize | plan.CatchUp},
-	{check: outsideWindow, holds: changes | plan.Evict | plan.Persists},
+	{check: outsideWindow, holds: changes | plan.Evict | plan.Persist},
 	{check: targetsCannotFollow, holds: plan.FollowHPA},
 	{check: editWar(v1alpha1.ConflictHPA, "HPA's target"), holds: plan.RetuneHPA | plan.FollowHPA},
 	{check: targetsLeaving, warns: plan.FollowHPA},
@@ -78,24 +80,27 @@ var workloadGates = []row[plan.Action]{
 var podGates = []row[*write]{
 	{check: podGone, holds: resizes | plan.Evicts},
 	{check: podNotReady, holds: plan.Open | plan.Resizes},
-	{check: podOutdated, holds: plan.Open | plan.Resizes | plan.Undo | plan.Evicts},
+	{check: podOutdated, holds: plan.Open | plan.Resizes | plan.Evicts},
+	{check: lowersInRollout, holds: plan.Undo},
 	{check: platformUnsupported, holds: resizes | plan.Repair | plan.EndBoost},
-	{check: qosChanges, holds: resizes | newPods | plan.Repair | plan.EndBoost | plan.Advise},
-	{check: podLevelResourcesBind, holds: resizes | newPods | plan.Repair | plan.EndBoost | plan.Advise},
+	{check: qosChanges, holds: resizes | newPods&^plan.EvictUndo | plan.Repair | plan.EndBoost | plan.Advise},
+	{check: podLevelResourcesBind, holds: resizes | newPods&^plan.EvictUndo | plan.Repair | plan.EndBoost | plan.Advise},
 	{check: irreversible, holds: recommended},
 	{check: boundsUnread, holds: resizes | newPods | plan.Advise},
 	{check: limitRangeBroken, holds: resizes | newPods | plan.Repair | plan.Advise},
 	{check: quotaExceeded, holds: resizes | newPods | plan.Repair | plan.Advise},
 	{check: nodeUnfit, holds: resizes},
-	{check: underPressure, holds: resizes &^ plan.BackUp},
+	{check: underPressure, holds: resizes &^ (plan.BackUp | plan.Undo)},
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods | plan.Advise},
 	{check: nowhereToGo, holds: plan.EvictHarmed},
 	{check: noRoomNow, holds: recommended},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: stopsEveryPod, holds: plan.Persists},
-	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evicts},
-	{check: podRaised, holds: plan.Evicts | plan.FollowRaises},
+	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evicts&^plan.EvictUndo},
+	{check: notReplaced, holds: plan.EvictUndo},
+	{check: outageWithoutRoom, holds: plan.EvictUndo},
+	{check: podRaised, holds: plan.Evicts&^plan.EvictUndo | plan.FollowRaises},
 	{check: undoesTemplateRaise, holds: plan.Persist | recommended},
 	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
 	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
@@ -109,7 +114,8 @@ var podGates = []row[*write]{
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
 	{check: valuesHeld, holds: plan.Bump | plan.Boost | plan.EndBoost},
 	{check: targetMustLead, holds: plan.Resizes | plan.Undo},
-	{check: evictionWouldNotHelp, holds: plan.Evicts},
+	{check: evictionWouldNotHelp, holds: plan.Evicts &^ plan.EvictUndo},
+	{check: replacementNotBack, holds: plan.EvictUndo},
 }
 
 // These hold one request of the next size.

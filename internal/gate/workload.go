@@ -6,7 +6,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-func workloadUnusable(j *Judge, _ plan.Action) verdict.List {
+func workloadUnusable(j *Judge, a plan.Action) verdict.List {
 	switch w := j.workload; {
 	case j.s.RefUnread:
 		return verdict.Block(v1alpha1.ReasonWorkloadRefUnread, j.s.Workload.Why()).
@@ -17,6 +17,9 @@ func workloadUnusable(j *Judge, _ plan.Action) verdict.List {
 		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is gone")
 	case w.DeletionTimestamp != nil:
 		return verdict.Block(v1alpha1.ReasonWorkloadUnavailable, "the workload is being deleted").On(w.String())
+	case a.Is(plan.Undoes):
+		// Opting out must not close the way back.
+		return nil
 	case w.Skipped() && w.Inferred():
 		return verdict.Block(v1alpha1.ReasonWorkloadSkipped, "one of its pods or their controllers has "+v1alpha1.AnnotationSkip+"=true").On(w.String()).
 			Advise("remove that annotation in " + w.Source())
@@ -44,12 +47,12 @@ func revisionUnknown(j *Judge, _ plan.Action) verdict.List {
 }
 
 func rollingOut(j *Judge, a plan.Action) verdict.List {
-	if j.workload == nil || a == plan.PersistUndo && undoesWrite(j.d) {
+	if j.workload == nil || a == plan.PersistUndo && (undoesWrite(j.d) || j.workload.PastDeadline) {
 		return nil
 	}
 	why := j.workload.Rollout
 	// A template write would start a second rollout on top of a partial one.
-	if why == "" && a.Is(plan.Persists) && j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Outdated != "" }) {
+	if why == "" && a == plan.Persist && j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Outdated != "" }) {
 		why = "some pods are still of an older revision"
 	}
 	if why == "" {

@@ -49,13 +49,23 @@ func TestEveryActionAndGateHasBeenConsidered(t *testing.T) {
 // like gives the actions that the cases below do not list the one that they follow.
 var like = map[plan.Action]plan.Action{
 	plan.OpenForNewPods: plan.Open, plan.Resend: plan.Resize, plan.BackUp: plan.Bump, plan.EvictHarmed: plan.Evict,
-	plan.PersistUndo: plan.Persist, plan.AdmitUnproven: plan.Admit, plan.AdmitFloor: plan.Admit,
+	plan.PersistUndo: plan.Undo, plan.EvictUndo: plan.Undo, plan.AdmitUndo: plan.Undo, plan.AdmitUnproven: plan.Admit, plan.AdmitFloor: plan.Admit,
 }
 
 // differs gives, by case, the verdicts of the actions that follow no other there.
 var differs = map[string]map[plan.Action]string{
 	"outside the window":               {plan.EvictHarmed: ""},
-	"Recommend":                        {plan.OpenForNewPods: ""},
+	"Recommend":                        {plan.OpenForNewPods: "", plan.AdmitUndo: "Block:ModeDoesNotResize"},
+	"Observe for runs and templates":   {plan.AdmitUndo: "Block:ModeDoesNotResize"},
+	"kube-* not opted in":              {plan.AdmitUndo: "Block:FeatureOff"},
+	"namespace opted out":              {plan.AdmitUndo: "Block:FeatureOff"},
+	"no webhook":                       {plan.AdmitUndo: "Block:FeatureOff"},
+	"pods unreadable":                  {plan.AdmitUndo: ""},
+	"no resize API":                    {plan.AdmitUndo: "", plan.EvictUndo: "", plan.PersistUndo: ""},
+	"HPA at zero":                      {plan.AdmitUndo: "", plan.PersistUndo: ""},
+	"scaled to zero":                   {plan.AdmitUndo: "", plan.PersistUndo: ""},
+	"rollout":                          {plan.EvictUndo: "Wait:RolloutInProgress", plan.PersistUndo: "Wait:RolloutInProgress"},
+	"unknown revision":                 {plan.EvictUndo: "Block:DaemonSetRevisionUnavailable", plan.PersistUndo: "Block:DaemonSetRevisionUnavailable"},
 	"Recommend for runs and templates": {plan.OpenForNewPods: ""},
 	"not measured yet":                 {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData", plan.BackUp: "Wait:InsufficientData"},
 	"backend down":                     {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:MetricsUnavailable", plan.BackUp: "Wait:MetricsUnavailable"},
@@ -64,8 +74,8 @@ var differs = map[string]map[plan.Action]string{
 	"no samples":                       {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
 	"few samples":                      {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
 	"low confidence":                   {plan.AdmitFloor: "Warn:LowConfidence"},
-	"features off":                     {plan.EvictHarmed: "", plan.BackUp: ""},
-	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable"},
+	"features off":                     {plan.EvictHarmed: "", plan.BackUp: "", plan.AdmitUndo: "Block:FeatureOff"},
+	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable", plan.PersistUndo: "Block:TemplateImmutable"},
 	"backoff":                          {plan.AdmitUnproven: "Wait:Reverted"},
 	"OneShot cooldown":                 {plan.Resend: ""},
 }
@@ -142,12 +152,12 @@ var workloadCases = []struct {
 	held []plan.Action
 }{
 	{"healthy", both(), "", "", nil},
-	{"invalid settings", func(s *snapshot.Snapshot) { s.Settings = snapshot.Unknown[*settings.Settings]("cpu.overhead is bad") }, "Block:InvalidConfig", "cpu.overhead is bad", allBut()},
+	{"invalid settings", func(s *snapshot.Snapshot) { s.Settings = snapshot.Unknown[*settings.Settings]("cpu.overhead is bad") }, "Block:InvalidConfig", "cpu.overhead is bad", allBut(plan.Undo)},
 	{"workload gone", func(s *snapshot.Snapshot) { s.Workload.Value = nil }, "Block:WorkloadUnavailable", "gone", allBut()},
 	{"workload skipped", func(s *snapshot.Snapshot) {
 		s.Workload.Value.Annotations = map[string]string{v1alpha1.AnnotationSkip: "True"}
 	},
-		"Block:WorkloadSkipped", "kubectl -n shop annotate deployment/web attune.io/skip-", allBut()},
+		"Block:WorkloadSkipped", "kubectl -n shop annotate deployment/web attune.io/skip-", allBut(plan.Undo)},
 	{"pods unreadable", func(s *snapshot.Snapshot) { s.Pods = snapshot.Unknown[[]*workload.Pod]("forbidden") }, "Block:PodListUnavailable", "forbidden", allBut(plan.Admit)},
 	{"Recommend", mode(v1alpha1.UpdateRecommend), "Block:ModeDoesNotResize",
 		`kubectl -n shop patch attunepolicy web --type merge -p '{"spec":{"updateStrategy":{"type":"Auto"}}}'`, allBut(plan.Undo)},
@@ -167,11 +177,19 @@ var workloadCases = []struct {
 	{"frozen", func(s *snapshot.Snapshot) {
 		s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "true"}
 	},
-		"Block:NamespaceFrozen", "kubectl annotate namespace shop attune.io/freeze-", allBut()},
+		"Block:NamespaceFrozen", "kubectl attune unfreeze -n shop", allBut(plan.Undo)},
+	{"made during a freeze of all", func(s *snapshot.Snapshot) {
+		s.Namespace.Value.CreationTimestamp, s.Policy.FrozenWithAll = metav1.NewTime(noon), noon.Add(-time.Second).Format(time.RFC3339)
+	}, "Block:NamespaceFrozen", "made while all were frozen", allBut(plan.Undo)},
+	{"made before a freeze of all", func(s *snapshot.Snapshot) {
+		s.Namespace.Value.CreationTimestamp, s.Policy.FrozenWithAll = metav1.NewTime(noon), noon.Format(time.RFC3339)
+	}, "", "", nil},
+	{"workload paused", func(s *snapshot.Snapshot) { s.Record.Status.State.Paused = true }, "Block:Paused", "kubectl attune resume", allBut(plan.Undo)},
+	{"request unreadable", func(s *snapshot.Snapshot) { s.Request = snapshot.Unknown[v1alpha1.AttuneRequestSpec]("forbidden") }, "Block:RequestUnavailable", "forbidden", allBut(plan.Undo)},
 	{"thawed", func(s *snapshot.Snapshot) {
 		s.Namespace.Value.Annotations = map[string]string{v1alpha1.AnnotationFreeze: "false"}
 	}, "", "", nil},
-	{"namespace unreadable", func(s *snapshot.Snapshot) { s.Namespace = snapshot.Unknown[*corev1.Namespace]("forbidden") }, "Block:NamespaceFrozen", "cannot read namespace", allBut()},
+	{"namespace unreadable", func(s *snapshot.Snapshot) { s.Namespace = snapshot.Unknown[*corev1.Namespace]("forbidden") }, "Block:NamespaceFrozen", "cannot read namespace", allBut(plan.Undo)},
 	{"no resize API", func(s *snapshot.Snapshot) { s.Cluster.Resize = false }, "Block:ResizeUnsupported", "InPlacePodVerticalScaling", allBut(plan.Evict, plan.Persist, plan.Admit)},
 	{"not measured yet", func(s *snapshot.Snapshot) { s.Measured = nil }, "Wait:InsufficientData", "", allBut(plan.Undo, plan.Bump)},
 	{"backend down", data(v1alpha1.MeasurementUnavailable), "Wait:MetricsUnavailable", "doctor -n shop", allBut(plan.Undo, plan.Bump)},
@@ -188,9 +206,9 @@ var workloadCases = []struct {
 		h.Spec.Metrics, h.Status.Conditions = nil, []autoscalingv2.HorizontalPodAutoscalerCondition{{Type: "ScaledToZero", Status: corev1.ConditionTrue}}
 	}), "Wait:ScaledToZero", "HorizontalPodAutoscaler/web", allBut(plan.Admit)},
 	{"scaled to zero", func(s *snapshot.Snapshot) { s.Workload.Value.Replicas = 0 }, "Wait:ScaledToZero", "", allBut(plan.Admit)},
-	{"rollout", func(s *snapshot.Snapshot) { s.Workload.Value.Rollout = "old pods" }, "Wait:RolloutInProgress", "rollout status deployment/web", allBut(plan.Bump, plan.Boost, plan.Admit)},
+	{"rollout", func(s *snapshot.Snapshot) { s.Workload.Value.Rollout = "old pods" }, "Wait:RolloutInProgress", "rollout status deployment/web", allBut(plan.Undo, plan.Bump, plan.Boost, plan.Admit)},
 	{"partial rollout", func(s *snapshot.Snapshot) { s.Pods.Value[1].Outdated = "old" }, "Wait:RolloutInProgress", "", []plan.Action{plan.Persist}},
-	{"unknown revision", func(s *snapshot.Snapshot) { s.Workload.Value.RevisionUnknown = "no list" }, "Block:DaemonSetRevisionUnavailable", "no list", allBut(plan.Bump, plan.Boost, plan.Admit)},
+	{"unknown revision", func(s *snapshot.Snapshot) { s.Workload.Value.RevisionUnknown = "no list" }, "Block:DaemonSetRevisionUnavailable", "no list", allBut(plan.Undo, plan.Bump, plan.Boost, plan.Admit)},
 	{"a Job's template", func(s *snapshot.Snapshot) { s.Workload.Value.Kind = v1alpha1.KindJob }, "Block:TemplateImmutable", "", []plan.Action{plan.Persist}},
 	{"cooldown", changedAgo(59*time.Minute, 0), "Wait:CooldownActive", "12:01:00", []plan.Action{plan.Open}},
 	{"cooldown over", changedAgo(time.Hour, 0), "", "", nil},

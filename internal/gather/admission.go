@@ -46,6 +46,7 @@ func (g *Gatherer) SnapshotForAdmission(ctx context.Context, record *v1alpha1.At
 		s.Workload = snapshot.Read(g.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name))
 	}
 	scalerReader{g}.fillScalers(ctx, s)
+	fillRequest(ctx, g, s)
 	return s, nil
 }
 

@@ -164,13 +164,12 @@ func (s *Scope) UnderFloor(dest shape.Destination) bool {
 	return !maps.Equal(s.Floors().Raise(dest.Present, dest), dest.Present)
 }
 
-// ForTemplate returns the write that puts a size in the pod template.
+// ForTemplate returns the write that puts a size in the pod template, or the undo's while one holds.
 func (s *Scope) ForTemplate(want v1alpha1.Sizes) gate.Proposal {
 	p := gate.Proposal{Action: plan.Persist, From: s.State.Template, To: s.State.Template}
 	if s.State.Undo != "" {
-		p.Action = plan.PersistUndo
-	}
-	if len(want) > 0 {
+		p.Action, p.To = plan.PersistUndo, s.Undo().OfTemplate()
+	} else if len(want) > 0 {
 		p.To = s.Fit(Goal{Action: p.Action, Sizes: s.Managed(want)}, s.Template()).Sizes
 	}
 	return p
@@ -191,6 +190,7 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (_ Goal, verdicts
 	g, action := s.Accepted(), plan.Admit
 	switch canary := s.Canary(); {
 	case s.State.Undo != "":
+		action = plan.AdmitUndo
 	// A finished run cannot be enlisted, so a batch workload's next pod is the canary.
 	case s.State.Open != nil && (canary == nil || slices.Contains(canary.Pods, name) || s.Workload.Batch && len(canary.Pods) == 0):
 		g = s.Wanted()

@@ -12,11 +12,14 @@ import (
 )
 
 // ForPod is Fit for a running pod. A manual raise in it stays while a gate holds it,
-// and then falls by one step at a time. An undo is a person's wish too, and ends it.
+// and then falls by one step at a time. A later undo is a person's wish too, and ends it.
 func (s *Scope) ForPod(g Goal, pod *plan.Pod) shape.Fitted {
+	if g.Action == plan.Undo {
+		return s.Undo().inPlace(g, pod)
+	}
 	dest := s.Destination(pod)
 	fitted := s.Fit(g, dest)
-	if len(pod.Raises) == 0 || len(g.Sizes) == 0 || g.Action == plan.Undo {
+	if len(pod.Raises) == 0 || len(g.Sizes) == 0 {
 		return fitted
 	}
 	g.Sizes = maps.Clone(g.Sizes)

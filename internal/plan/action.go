@@ -34,6 +34,8 @@ const (
 	Evict
 	// EvictHarmed replaces a harmed pod that cannot get its size back in place.
 	EvictHarmed
+	// EvictUndo replaces a pod that an undo cannot take back in place.
+	EvictUndo
 	// Persist writes the pod template, and PersistUndo does so for an undo.
 	Persist
 	PersistUndo
@@ -42,6 +44,8 @@ const (
 	Admit
 	AdmitUnproven
 	AdmitFloor
+	// AdmitUndo gives a new pod the size that an undo holds.
+	AdmitUndo
 	// AdmitCut asks, on top of those, whether a new pod may have a cut that no pod has proved.
 	AdmitCut
 	// RetuneHPA sets a target again that another writer has put back.
@@ -63,11 +67,13 @@ const (
 const (
 	Opens    = Open | OpenForNewPods
 	Resizes  = Resize | CatchUp | Resend
-	Evicts   = Evict | EvictHarmed
+	Evicts   = Evict | EvictHarmed | EvictUndo
 	Persists = Persist | PersistUndo
 	// Templates actions give a size to every replica, by a rollout.
 	Templates = Persists | Advise
-	Admits    = Admit | AdmitUnproven | AdmitFloor
+	Admits    = Admit | AdmitUnproven | AdmitFloor | AdmitUndo
+	// Undoes are what a person has asked for.
+	Undoes = Undo | EvictUndo | PersistUndo | AdmitUndo
 	// InPlace actions go through a pod's resize subresource.
 	InPlace = Open | Resizes | Revert | Repair | Undo | BackUp | Bump | Boost | EndBoost
 )

@@ -84,15 +84,27 @@ func (d *Draft) Time() metav1.Time { return metav1.NewTime(d.Now) }
 func (d *Draft) Name() string { return strings.ToLower(string(d.Ref.Kind)) + "/" + d.Ref.Name }
 
 var effects = map[string]string{
-	"pause":   "No workload of the policy is resized until it is resumed.",
+	"pause":   "The workload is not resized until it is resumed.",
 	"promote": "All pods get the canary's size.",
-	"resume":  "An undo ends, and reverted sizes and edit wars are forgotten.",
+	"resume":  "A pause or an undo ends, and reverted sizes and edit wars are forgotten.",
 	"undo":    "The pods go back to their previous size, and stay there.",
 }
 
 // Attune returns a fix that runs one of the plugin's commands on the workload.
 func (d *Draft) Attune(advice, command string) verdict.Fix {
 	return verdict.Run(advice, effects[command], verdict.Kubectl("attune", command, "-n", d.Namespace, d.Name()))
+}
+
+// UndoToOriginal returns the fix that takes the workload back to its original size.
+func (d *Draft) UndoToOriginal(advice string) verdict.Fix {
+	return verdict.Run(advice, "The pods go back to their original size, and stay there.",
+		verdict.Kubectl("attune", "undo", "-n", d.Namespace, d.Name(), "--to", string(v1alpha1.UndoOriginal)))
+}
+
+// Recreate returns the fix that lets the undo in force evict pods.
+func (d *Draft) Recreate() verdict.Fix {
+	command := verdict.Kubectl("attune", "undo", "-n", d.Namespace, d.Name(), "--recreate")
+	return verdict.Run("", "Such pods are evicted, one at a time and within their PodDisruptionBudgets.", command)
 }
 
 // DeletePod returns a fix that has a pod replaced.

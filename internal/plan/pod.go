@@ -36,6 +36,8 @@ type Pod struct {
 	Drifted, RevertFailed bool
 	// NotEvicted is what held the pod's eviction.
 	NotEvicted verdict.List
+	// NotInPlace says why no resize can give the pod the size of an undo.
+	NotInPlace verdict.List
 
 	// retryAt is when a write that failed may be sent again.
 	retryAt time.Time

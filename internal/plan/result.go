@@ -181,6 +181,8 @@ func (d *Draft) TemplateEntry(write *v1alpha1.TemplateWrite) v1alpha1.HistoryEnt
 	}
 	if write.Restore {
 		entry.Reason = "restored"
+	} else if d.Undoing(write.Change) {
+		entry.Cause = v1alpha1.CauseUndo
 	}
 	return entry
 }

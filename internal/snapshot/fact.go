@@ -39,6 +39,9 @@ func Read[T any](value T, err error) Fact[T] {
 // Known reports whether a decision may rely on Value.
 func (f Fact[T]) Known() bool { return f.state != unknown }
 
+// Read reports whether Value comes from the cluster.
+func (f Fact[T]) Read() bool { return f.state == known }
+
 // Why says why the fact is unknown. It is empty for any other.
 func (f Fact[T]) Why() string {
 	if f.Known() {

@@ -24,6 +24,8 @@ type Snapshot struct {
 	Record *v1alpha1.AttuneWorkload
 	// Policy is zero if it is gone.
 	Policy Policy
+	// Request is what people have asked for the workload. It is zero if they have not.
+	Request Fact[v1alpha1.AttuneRequestSpec]
 	// Orphaned is set if no policy has the workload. Settings is then unknown.
 	Orphaned bool
 	// Settings is unknown when they no longer resolve. Salvaged is then what can be
@@ -110,20 +112,26 @@ type Advising struct {
 type Policy struct {
 	UID        types.UID
 	Generation int64
-	// Promote, Undo and Resume are what people have asked for this workload.
+	// Annotated is set for a policy whose annotations can ask something for one workload: Promote, Undo and Resume.
+	Annotated             bool
 	Promote, Undo, Resume string
 	// ResumeDecreases is what they have asked of the brake.
 	ResumeDecreases string
+	// FrozenWithAll is the time after which new namespaces count as frozen.
+	FrozenWithAll string
 }
 
 // SetPolicy takes what a decision needs from a policy. Set Record and Settings first.
 func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
-	request := func(prefix string) string { return policy.Annotations[prefix+s.Record.Name] }
-	s.Policy = Policy{
-		UID: policy.UID, Generation: policy.Generation,
-		Promote: request(v1alpha1.AnnotationPrefixPromote), Undo: request(v1alpha1.AnnotationPrefixUndo), Resume: request(v1alpha1.AnnotationPrefixResume),
-		ResumeDecreases: policy.Annotations[v1alpha1.AnnotationResumeDecreases],
+	p := Policy{
+		UID: policy.UID, Generation: policy.Generation, Annotated: !policy.ClusterWide(),
+		ResumeDecreases: policy.Annotations[v1alpha1.AnnotationResumeDecreases], FrozenWithAll: policy.Annotations[v1alpha1.AnnotationFrozenWithAll],
 	}
+	// On a cluster policy, a record's name would stand for one in every namespace.
+	if request := func(prefix string) string { return policy.Annotations[prefix+s.Record.Name] }; p.Annotated {
+		p.Promote, p.Undo, p.Resume = request(v1alpha1.AnnotationPrefixPromote), request(v1alpha1.AnnotationPrefixUndo), request(v1alpha1.AnnotationPrefixResume)
+	}
+	s.Policy = p
 	if !s.Settings.Known() {
 		s.Salvaged = settings.Salvage(settings.Inputs{Policy: policy})
 	}
@@ -141,7 +149,7 @@ func Isolated() *Snapshot {
 func (s *Snapshot) Excuse() {
 	for _, state := range []*state{
 		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.AllNodes.state,
-		&s.Surges.state,
+		&s.Surges.state, &s.Request.state,
 	} {
 		if *state == unknown {
 			*state = notApplicable

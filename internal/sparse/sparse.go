@@ -93,6 +93,16 @@ func Changed(from, to v1alpha1.Sizes) (before, after v1alpha1.Sizes) {
 	return before, after
 }
 
+// Differing is Changed, with the values that go.
+func Differing(from, to v1alpha1.Sizes) (before, after v1alpha1.Sizes) {
+	before, after = Changed(from, to)
+	_, gone := Changed(to, from)
+	for name, r := range Values(gone) {
+		Set(before, name, r, gone[name].Request(r), gone[name].Limit(r))
+	}
+	return before, after
+}
+
 // WithinThreshold reports whether no value of b is past the change filter from a's.
 func WithinThreshold(a, b v1alpha1.Sizes) bool {
 	for name, r := range Values(b) {

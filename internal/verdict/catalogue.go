@@ -7,6 +7,9 @@ const ReasonResizeSkipped v1alpha1.Reason = "ResizeSkipped"
 
 // Reasons that the API package does not export. A new reason is one more line here.
 var (
+	ReasonNeedsNewPod          = declare("NeedsNewPod", Entry{Check: NoCheck})
+	ReasonUndoUnderWay         = declare("UndoUnderWay", Entry{Event: EventNever, Check: NoCheck})
+	ReasonRequestUnavailable   = declare("RequestUnavailable", Entry{})
 	ReasonExportFailed         = declare("ExportFailed", Entry{})
 	ReasonHarmed               = declare("Harmed", Entry{Check: CheckHarm})
 	ReasonHeldAfterHarm        = declare("HeldAfterHarm", Entry{Deliberate: true, Event: EventNever, Check: NoCheck})

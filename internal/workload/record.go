@@ -25,6 +25,11 @@ func RecordName(kind v1alpha1.WorkloadKind, name string) string {
 	return HashedName(whole, whole)
 }
 
+// RequestName names the one AttuneRequest that all the records of a workload follow.
+func RequestName(record v1alpha1.AttuneWorkloadSpec) string {
+	return RecordName(record.Kind, record.Name)
+}
+
 const hashLength = 10
 
 var (

@@ -16,7 +16,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// +kubebuilder:rbac:groups=attune.io,resources=attunepolicies;attuneworkloads;attunedefaults;attunenamespacedefaults,verbs=get;list;watch
+// +kubebuilder:rbac:groups=attune.io,resources=attunepolicies;attuneworkloads;attunerequests;attunedefaults;attunenamespacedefaults,verbs=get;list;watch
 // +kubebuilder:rbac:groups="",resources=pods;nodes;namespaces;resourcequotas;limitranges,verbs=get;list;watch
 // +kubebuilder:rbac:groups=apps,resources=deployments;statefulsets;daemonsets;replicasets;controllerrevisions,verbs=get;list;watch
 // +kubebuilder:rbac:groups=batch,resources=jobs;cronjobs,verbs=get;list;watch
@@ -35,6 +35,7 @@ func cachedKinds(otherShardPods, otherShardPolicies, otherShardRecords cache.Oth
 	kinds := []cache.Kind{
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies", Optional: true, OtherShards: otherShardPolicies},
 		{Object: &v1alpha1.AttuneWorkload{}, Resource: "attuneworkloads", Optional: true, Indexes: apply.RecordIndexes(), OtherShards: otherShardRecords},
+		{Object: &v1alpha1.AttuneRequest{}, Resource: "attunerequests", Optional: true},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults", Optional: true},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", Optional: true, ClusterScoped: true},
 		{Object: &v1alpha1.AttuneClusterPolicy{}, Resource: "attuneclusterpolicies", Optional: true, ClusterScoped: true},

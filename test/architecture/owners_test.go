@@ -33,6 +33,7 @@ var owners = map[string][]string{
 	"Brake": {"decide/brake", "change"},
 	// A resume lets evictions start again.
 	"Eviction":    {"decide/apply", "decide/steer"},
+	"Paused":      {"decide/steer"},
 	"Undo":        {"decide/steer"},
 	"Resumed":     {"decide/steer"},
 	"LastRequest": {"decide/steer"},

@@ -2,6 +2,7 @@ package doctor_test
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -131,7 +132,7 @@ var resizeFaults = []fault{
 	},
 	{
 		name: "small pods with no policy", check: "orphaned", status: warn, quiet: []string{"synced", "verdicts"},
-		says: []string{"Policy web no longer sizes the workload", "30 days after", "replace the pods"},
+		says: []string{"Policy web no longer sizes the workload", "30 days after", "replace the pods", "still changed: web-", "--to original"},
 		seed: func(s *scene) {
 			s.lowerWeb()
 			s.kubectl("delete", "attunepolicy", "web")
@@ -233,6 +234,28 @@ var resizeFaults = []fault{
 			})
 			s.AddUsage(s.WaitForPods("web", 1), sandbox.Container{Usage: day(0.1)})
 			s.policy("web", "targetRef: {kind: DaemonSet, name: web}", fromShared, auto)
+		},
+	},
+	{
+		name: "an undo with no room", check: "undo", status: warn,
+		says: []string{"an undo is not finished", "NodeRequestsExceeded", "pod/web-", "--recreate"},
+		seed: func(s *scene) {
+			node := s.AddNode("2", "4Gi")
+			s.web(idle, func(d *sandbox.Deployment) { d.Node, d.Replicas = node, 1 })
+			s.policy("web", onWeb, fromShared, auto)
+			s.editRecord(func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.Pods.Observing > 0 }, func(*v1alpha1.AttuneWorkloadStatus) {})
+			free := 2000 - s.Pods("web")[0].Spec.Containers[0].Resources.Requests.Cpu().MilliValue()
+			s.Deploy(sandbox.Deployment{Name: "filler", Node: node, Containers: []sandbox.Container{{CPU: fmt.Sprintf("%dm", free)}}})
+			s.Sandbox.Plugin(s.t, "undo", "deploy/web", "--to", "original", "-n", s.Name)
+		},
+		repair: func(s *scene) { s.kubectl("delete", "deployment", "filler") },
+	},
+	{
+		name: "a paused workload", check: "paused", status: warn, quiet: []string{"verdicts"},
+		says: []string{"the workload is paused", "kubectl attune resume"},
+		seed: func(s *scene) {
+			withPolicy(onWeb, fromShared)(s)
+			s.Apply("{apiVersion: attune.io/v1alpha1, kind: AttuneRequest, metadata: {name: deployment-web}, spec: {kind: Deployment, name: web, paused: true}}")
 		},
 	},
 	{

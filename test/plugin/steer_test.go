@@ -1,8 +1,11 @@
 package plugin_test
 
 import (
+	"errors"
 	"slices"
 	"testing"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
@@ -20,6 +23,9 @@ func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
 	if s.Get("web", &policy); len(policy.Annotations) > 0 {
 		t.Errorf("a dry run wrote %v", policy.Annotations)
 	}
+	if err := s.Sandbox.Client.Get(t.Context(), s.Key("deployment-web"), &v1alpha1.AttuneRequest{}); !apierrors.IsNotFound(err) {
+		t.Errorf("a dry run left a request: %v", err)
+	}
 
 	s.run(0, "undo deploy/web")
 	s.awaitCPU("2", 2)
@@ -33,6 +39,35 @@ func TestUndoHoldsTheEarlierSizeUntilResume(t *testing.T) {
 	s.await("the hold is over", func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.State.Undo == "" })
 	s.run(0, "pause web")
 	s.run(0, "explain web", "policy is paused")
+}
+
+func TestSomeoneWhoMayOnlyPatchThePolicyCanStillSteer(t *testing.T) {
+	t.Parallel()
+	s := newShop(t, sandbox.Deployment{Replicas: 2}, "type: Auto")
+	s.awaitCPU("1", 2)
+	s.await("the change is in the history", func(status *v1alpha1.AttuneWorkloadStatus) bool { return len(status.History) > 0 })
+	user, err := s.Sandbox.User("steerer-" + s.Name)
+	must(t, err)
+	s.Apply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: steer}, rules: [
+  {apiGroups: [attune.io], resources: [attunepolicies, attuneworkloads], verbs: [get, list]}, {apiGroups: [attune.io], resources: [attunepolicies], verbs: [patch]}]}
+---
+{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: steer},
+  roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: steer}, subjects: [{kind: User, name: ` + user.UserName + `}]}`)
+	as := " --kubeconfig " + user.Kubeconfig
+	s.Eventually("the role counts", func() error {
+		if result := s.Sandbox.Plugin(t, "history", "-n", s.Name, "--kubeconfig", user.Kubeconfig); result.ExitCode != 0 {
+			return errors.New(result.Stderr)
+		}
+		return nil
+	})
+
+	s.run(0, "undo deploy/web --wait"+as, "cpu 1 → 2", "Everything is back: 2 pods")
+	s.awaitCPU("2", 2)
+	s.run(2, "undo deploy/web --recreate"+as, "attunerequests")
+	s.run(0, "resume deploy/web"+as, "no longer held")
+	s.await("the hold is over", func(status *v1alpha1.AttuneWorkloadStatus) bool { return status.State.Undo == "" })
+	s.run(0, "pause deploy/web"+as, "Policy web is paused")
+	s.run(0, "resume deploy/web"+as, "no longer paused")
 }
 
 func TestPromoteOpensACanaryToEveryPod(t *testing.T) {

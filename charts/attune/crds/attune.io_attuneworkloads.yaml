@@ -3014,6 +3014,11 @@ spec:
                         type: integer
                       pod:
                         type: string
+                      pods:
+                        description: Pods counts the live pods before an eviction
+                          for an undo.
+                        format: int32
+                        type: integer
                       to:
                         additionalProperties:
                           description: Size is one container's CPU and memory. Zero
@@ -3212,7 +3217,12 @@ spec:
                       at:
                         description: At is the time as the request gives it.
                         type: string
+                      onWorkload:
+                        description: OnWorkload is set if the request was in the workload's
+                          AttuneRequest.
+                        type: boolean
                       policyUID:
+                        description: PolicyUID is empty if OnWorkload is set.
                         type: string
                     required:
                     - at
@@ -3473,6 +3483,10 @@ spec:
                       - result
                       type: object
                     type: array
+                  paused:
+                    description: Paused is set while the workload's AttuneRequest
+                      pauses it.
+                    type: boolean
                   pinning:
                     description: Pinning is the evidence that the pods have cores
                       of their own. It outlasts the pods that gave it.
@@ -5021,6 +5035,95 @@ spec:
                       - field
                       type: object
                     type: array
+                type: object
+              undo:
+                description: Undo is present while an undo holds the size.
+                properties:
+                  back:
+                    format: int32
+                    type: integer
+                  left:
+                    description: Left lists up to 30 of the objects that are not back.
+                      The undo is finished when it is empty.
+                    items:
+                      description: Leftover is a pod, a pod template or an HPA that
+                        an undo has yet to reach.
+                      properties:
+                        needsNewPod:
+                          description: NeedsNewPod is set for a pod that cannot go
+                            back in place.
+                          type: boolean
+                        object:
+                          description: Object names it, as Kind/name.
+                          type: string
+                        why:
+                          description: Why is what it waits for.
+                          properties:
+                            effect:
+                              description: Effect is what a verdict does to a change.
+                              type: string
+                            fix:
+                              description: Fix says, on one line, what would lift
+                                the verdict.
+                              type: string
+                            message:
+                              type: string
+                            object:
+                              description: Object names what is at fault, as Kind/name.
+                              type: string
+                            reason:
+                              description: Reason identifies a verdict, an adjustment
+                                or an event.
+                              type: string
+                            remedy:
+                              description: Remedy holds the parts of a fix that has
+                                commands.
+                              properties:
+                                commands:
+                                  items:
+                                    description: Command is a program and its arguments,
+                                      not quoted.
+                                    items:
+                                      type: string
+                                    type: array
+                                  type: array
+                                effect:
+                                  description: Effect says what the commands change.
+                                    It is empty if they only read.
+                                  type: string
+                                text:
+                                  description: Text says what to do.
+                                  type: string
+                              type: object
+                            until:
+                              description: Until is when a wait ends, if that is known.
+                              format: date-time
+                              type: string
+                          required:
+                          - effect
+                          - message
+                          - reason
+                          type: object
+                      required:
+                      - object
+                      - why
+                      type: object
+                    type: array
+                  pods:
+                    description: Pods counts the live pods, and Back those that have
+                      the undo's size.
+                    format: int32
+                    type: integer
+                  recreate:
+                    type: boolean
+                  request:
+                    description: Request is the undo in force, and Recreate whether
+                      it may evict pods.
+                    type: string
+                required:
+                - back
+                - pods
+                - request
                 type: object
               verdicts:
                 description: Verdicts lists all that holds a change back, and all

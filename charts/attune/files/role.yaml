@@ -109,6 +109,15 @@ rules:
 - apiGroups:
   - attune.io
   resources:
+  - attunerequests
+  verbs:
+  - delete
+  - get
+  - list
+  - watch
+- apiGroups:
+  - attune.io
+  resources:
   - attuneworkloads
   verbs:
   - create

@@ -8,7 +8,7 @@ serves, and "own" for its own namespace.
 {{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "attuneclusterpolicies" "customresourcedefinitions"
   "attuneledgerarchives" "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- /* Under recommendOnly every other kind is read-only, so a new write marker is denied by default. */ -}}
-{{- $stillWritable := list "attunepolicies" "attuneclusterpolicies" "attuneworkloads" "attunedefaults" "attunenamespacedefaults"
+{{- $stillWritable := list "attunepolicies" "attuneclusterpolicies" "attuneworkloads" "attunerequests" "attunedefaults" "attunenamespacedefaults"
   "attuneledgers" "attuneledgerarchives" "events" "configmaps" "leases"
   "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- $sorted := merge (include "attune.webhookRules" . | fromYaml) (dict "cluster" list "namespaced" list "own" list) -}}

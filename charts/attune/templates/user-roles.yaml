@@ -8,7 +8,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attuneworkloads, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
+    resources: [attunepolicies, attuneworkloads, attunerequests, attunenamespacedefaults, attunedefaults, attuneclusterpolicies]
     verbs: [get, list, watch]
   # The archives are cluster-scoped, so a RoleBinding does not open them.
   - apiGroups: [attune.io]
@@ -27,6 +27,6 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
   - apiGroups: [attune.io]
-    resources: [attunepolicies, attunenamespacedefaults]
+    resources: [attunepolicies, attunerequests, attunenamespacedefaults]
     verbs: [create, update, patch, delete, deletecollection]
 {{- end }}

@@ -34,6 +34,12 @@ webhooks:
       # Labels, annotations and finalizers can be edited with the agent down.
       - name: spec-changes
         expression: request.operation == "CREATE" || object.metadata.generation != oldObject.metadata.generation
+      # So can spec.paused, which cannot be invalid.
+      - name: more-than-a-pause
+        expression: >-
+          request.operation == "CREATE" || !has(object.spec) || !has(oldObject.spec) ||
+          object.spec.exists(key, key != "paused" && (!(key in oldObject.spec) || object.spec[key] != oldObject.spec[key])) ||
+          oldObject.spec.exists(key, key != "paused" && !(key in object.spec))
       {{- if .Values.prometheus.address }}
       # The chart's own defaults are created before the agent can answer.
       - name: not-the-charts-defaults

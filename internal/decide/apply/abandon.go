@@ -13,7 +13,7 @@ import (
 func Abandon(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
 	for pod := range s.Pods.Live() {
-		if !pod.Taken && pod.In(trial.Applying) && (pod.Unsent() || pod.Stalled()) {
+		if !pod.Taken && pod.In(trial.Applying) && (pod.Unsent() || pod.Stalled()) && !s.Undoing(pod.Trial.Change) {
 			s.Withdraw(pod, nil)
 		}
 	}

@@ -46,6 +46,9 @@ func AdvanceCanary(scope *goal.Scope) plan.Result {
 
 // promoted reports whether a person's request names a change of this record.
 func (s *step) promoted(id int64) bool {
+	if slices.Contains(s.Snapshot.Request.Value.Promote, v1alpha1.Promotion{Record: s.Snapshot.Record.UID, Change: id}) {
+		return true
+	}
 	number, record, named := strings.Cut(strings.TrimSpace(s.Policy.Promote), "@")
 	return number == strconv.FormatInt(id, 10) && (!named || record != "" && record == string(s.Snapshot.Record.UID))
 }

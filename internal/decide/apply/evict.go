@@ -14,7 +14,7 @@ import (
 // Evict replaces, one at a time, the pods that cannot get their size in place.
 func Evict(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
-	if !s.followEviction() || !s.Resizes() {
+	if s.Undo().Recreates() || !s.followEviction() || !s.Resizes() {
 		return s.Result
 	}
 	for pod := range s.Pods.Live() {
@@ -110,20 +110,26 @@ func (s *step) hasTurn(pod *plan.Pod, g goal.Goal) bool {
 	return last != nil && last.UID == string(pod.UID) || s.Canary() == nil && s.Judge.Workload(g.Action).Allows()
 }
 
+// logEviction tells, once, of an eviction whose pod has gone.
+func (s *step) logEviction(last *v1alpha1.Eviction, cause v1alpha1.ChangeCause) {
+	if last.Done {
+		return
+	}
+	last.Done = true
+	s.Log(plan.Done{
+		ID: last.ID, At: last.At, Cause: cause, Method: v1alpha1.MethodEviction,
+		From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, PodNames: []string{last.Pod}, EndedAt: new(s.Time()),
+	})
+	s.Announce(v1alpha1.ReasonEvicted, "evicted pod %s, which could not be resized in place", last.Pod)
+}
+
 // followEviction watches what came of the last eviction, and reports whether another may be considered.
 func (s *step) followEviction() bool {
 	last := s.State.Eviction
 	if last == nil || last.ReplacementUnchanged || s.Pods.Any(func(pod *plan.Pod) bool { return string(pod.UID) == last.UID }) {
 		return true
 	}
-	if !last.Done {
-		last.Done = true
-		s.Log(plan.Done{
-			ID: last.ID, At: last.At, Cause: v1alpha1.CauseRecommendation, Method: v1alpha1.MethodEviction,
-			From: last.From, To: last.To, Result: v1alpha1.ResultEvicted, Pods: 1, PodNames: []string{last.Pod}, EndedAt: new(s.Time()),
-		})
-		s.Announce(v1alpha1.ReasonEvicted, "evicted pod %s, which could not be resized in place", last.Pod)
-	}
+	s.logEviction(last, v1alpha1.CauseRecommendation)
 	live, stuckAt := plan.Pods(slices.Collect(s.Pods.Live())), last.At.Add(plan.StuckTimeout)
 	if len(live) == 0 || len(live) < int(s.Workload.Replicas) {
 		if s.WakeAt(stuckAt); !stuckAt.After(s.Now) {

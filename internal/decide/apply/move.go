@@ -1,6 +1,7 @@
 package apply
 
 import (
+	"maps"
 	"slices"
 
 	"attune.io/attune/internal/gate"
@@ -118,11 +119,13 @@ func (s *step) lacking(g goal.Goal) []move {
 	var first, rest []move
 	for pod := range s.Pods.Live() {
 		// What a pod was once given for a change stays good, though limits follow the peak.
-		if g.Change != 0 && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) && !gotOnlyAPart(pod, g) {
+		if g.Change != 0 && g.Action != plan.Undo && pod.Of(g.Change) && pod.Sent() && pod.In(trial.Applying, trial.Observing, trial.Passed) && !s.holdEnded(g, pod) && !gotOnlyAPart(pod, g) {
 			continue
 		}
 		switch m := (move{pod, s.ForPod(g, pod)}); {
 		case pod.Has(m.fitted.Sizes):
+		case g.Action == plan.Undo && pod.Of(g.Change) && pod.In(trial.Applying) && maps.Equal(pod.Base, m.fitted.Sizes):
+			// It waits for its kubelet.
 		case pod.In(trial.Applying) && pod.Unsent():
 			first = append(first, m)
 		default:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
@@ -24,11 +25,14 @@ func Read(s *goal.Scope) (out plan.Result) {
 		// It starts no decrease, and has no policy through which to resume.
 		b.Stop = v1alpha1.Stop{}
 	}
-	// A time yet to come would switch the brake off until then.
-	if at, err := time.Parse(time.RFC3339, s.Policy.ResumeDecreases); err == nil && at.After(s.Now) {
-		out.WakeAt(at)
-	} else if err == nil && (b.ResumedAt == nil || at.After(b.ResumedAt.Time)) {
-		b.ResumedAt = new(metav1.NewTime(at.UTC().Truncate(time.Second)))
+	onPolicy, _ := time.Parse(time.RFC3339, s.Policy.ResumeDecreases)
+	for _, at := range []time.Time{onPolicy, ptr.Deref(s.Snapshot.Request.Value.ResumeDecreases, metav1.Time{}).Time} {
+		// A time yet to come would switch the brake off until then.
+		if at.After(s.Now) {
+			out.WakeAt(at)
+		} else if !at.IsZero() && (b.ResumedAt == nil || at.After(b.ResumedAt.Time)) {
+			b.ResumedAt = new(metav1.NewTime(at.UTC().Truncate(time.Second)))
+		}
 	}
 	for _, since := range []**metav1.Time{&b.Stop.Namespace, &b.Stop.Everywhere, &b.ResumedAt} {
 		if *since != nil && !(*since).Add(v1alpha1.StopDuration).After(s.Now) {

@@ -157,7 +157,7 @@ func (t *tuning) rebase(base hpa.Base) {
 }
 
 // atWork reports whether the policy is at work on this workload.
-func (s *step) atWork() bool { return s.Sizing() && !s.Settings.Paused && s.Acts() }
+func (s *step) atWork() bool { return s.Sizing() && !s.Settings.Paused && !s.State.Paused && s.Acts() }
 
 // noticeOtherWriter tells a sync, which puts back a target that the HPA had before,
 // from a person, whose new target becomes the base.

@@ -29,7 +29,7 @@ func Keep(s *goal.Scope) (out plan.Result) {
 	}
 	was, is := s.State.Original, s.Workload.OriginalSizes()
 	if _, annotated := s.Workload.Annotations[v1alpha1.AnnotationOriginalSize]; !annotated {
-		takeBackLastWrite(is, s.State.TemplateWrite)
+		takeBackLastWrite(is, was, s.State.TemplateWrite)
 	}
 	// Where the template is silent, a LimitRange speaks for the owner.
 	defaulted := shape.WithDefaults(&s.Workload.Template.Spec, is, s.LimitRanges)
@@ -52,8 +52,9 @@ func Keep(s *goal.Scope) (out plan.Result) {
 }
 
 // takeBackLastWrite covers a template that was written with no annotation, or has lost it.
-func takeBackLastWrite(sizes v1alpha1.Sizes, write *v1alpha1.TemplateWrite) {
-	if write == nil || write.Restore || !write.Done {
+// A write of the original size itself leaves none.
+func takeBackLastWrite(sizes, original v1alpha1.Sizes, write *v1alpha1.TemplateWrite) {
+	if write == nil || write.Restore || !write.Done || original != nil && sparse.ContainsAll(original, write.To) {
 		return
 	}
 	for name, r := range sparse.Values(write.To) {

@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	keptEntries  = 200
+	keptEntries  = timeline.KeptRows
 	keptReceipts = 10
 
 	skippedForPodLevel = "envelope_constraint"
@@ -83,7 +83,7 @@ func addNames(names []string, more ...string) []string {
 
 func (r *report) keepHistory(history []v1alpha1.HistoryEntry) {
 	slices.SortStableFunc(history, func(a, b v1alpha1.HistoryEntry) int { return a.At.Compare(b.At.Time) })
-	r.status.History = newest(history, keptEntries, keptRowContainers, func(e *v1alpha1.HistoryEntry) int { return max(len(e.To), len(e.Factors)) })
+	r.status.History = newest(history, keptEntries, keptRowContainers, timeline.RowContainers)
 }
 
 // logEvents folds the steps' events into the history.

@@ -1,11 +1,15 @@
 package status
 
-import "slices"
+import (
+	"slices"
+
+	"attune.io/attune/internal/timeline"
+)
 
 // A record's past grows with the containers of a pod, and etcd limits an object.
 // These count containers over all rows, all past receipts and all events.
 const (
-	keptRowContainers     = 1000
+	keptRowContainers     = timeline.KeptRowContainers
 	keptReceiptContainers = 50
 	keptEventContainers   = 500
 )

@@ -30,6 +30,7 @@ type report struct {
 func Blind(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	status := s.Snapshot.Record.Status
 	status.State, status.Verdicts, status.Activity = *s.State, summarize(decided.Notes), v1alpha1.ActivityBlocked
+	status.Undo = nil
 	return status
 }
 
@@ -67,7 +68,7 @@ func Report(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	if s.Sizing() {
 		status.Containers, status.Progress, status.Savings = s.Recommendation.Containers, s.Recommendation.Progress, s.Recommendation.Savings
 	}
-	status.Pods = r.podCounts()
+	status.Pods, status.Undo = r.podCounts(), r.undoProgress()
 	status.Sync, status.Activity = r.sync(failure), r.activity()
 	return *status
 }

@@ -35,7 +35,7 @@ func Persist(s *goal.Scope) (out plan.Result) {
 		}
 		return out
 	}
-	from, to := sparse.Changed(p.From, p.To)
+	from, to := sparse.Differing(p.From, p.To)
 	if write == nil || write.Done || write.Restore || !maps.Equal(write.To, to) {
 		s.State.TemplateWrite = &v1alpha1.TemplateWrite{ID: s.Change.NextID(), Change: g.Change, From: from, To: to}
 	}
@@ -54,6 +54,9 @@ func Persist(s *goal.Scope) (out plan.Result) {
 // wanted returns no sizes while a change has yet to earn its place in the template.
 func wanted(s *goal.Scope) goal.Goal {
 	phase := change.PhaseOf(s.State)
+	if s.Undo().HasSize() {
+		return s.Accepted()
+	}
 	if s.Persists() && s.Acts() && (phase == change.Idle || phase == change.Spreading && s.PersistsEarly()) {
 		return s.Wanted()
 	}

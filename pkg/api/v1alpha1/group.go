@@ -20,6 +20,7 @@ func AddToScheme(scheme *runtime.Scheme) error {
 		&AttunePolicy{}, &AttunePolicyList{},
 		&AttuneClusterPolicy{}, &AttuneClusterPolicyList{},
 		&AttuneWorkload{}, &AttuneWorkloadList{},
+		&AttuneRequest{}, &AttuneRequestList{},
 		&AttuneDefaults{}, &AttuneDefaultsList{},
 		&AttuneNamespaceDefaults{}, &AttuneNamespaceDefaultsList{},
 		&AttuneLedger{}, &AttuneLedgerList{},

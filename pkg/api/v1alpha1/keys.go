@@ -8,6 +8,9 @@ const (
 	LabelWorkload = "attune.io/workload"
 	// AnnotationFreeze, set to "true" on a namespace, stops new changes in it.
 	AnnotationFreeze = "attune.io/freeze"
+	// AnnotationFrozenWithAll holds a time, on the namespaces that "freeze -A" froze, so that
+	// "unfreeze -A" lifts no other freeze. On a cluster policy, it freezes the namespaces made after that time.
+	AnnotationFrozenWithAll = "attune.io/frozen-with-all"
 	// AnnotationAutoTune, set to "true" on an HPA, lets the agent retune its targets.
 	// "false" keeps it from that, and "ignore" lets it resize and leave the targets alone.
 	AnnotationAutoTune = "attune.io/auto-tune"
@@ -18,8 +21,8 @@ const (
 	AnnotationSuppressWarnings = "attune.io/suppress-warnings"
 )
 
-// Prefixes of the policy annotations through which the plugin asks the agent to
-// act on one workload. The record's name completes the key.
+// Prefixes of the annotations through which an AttunePolicy asks for one workload what
+// its AttuneRequest can. The record's name completes the key.
 const (
 	// AnnotationPrefixPromote holds the number of the canary change to promote, then "@"
 	// and the record's UID.

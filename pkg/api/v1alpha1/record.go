@@ -93,6 +93,9 @@ type AttuneWorkloadStatus struct {
 	// Sync is absent where the agent does not resize.
 	// +optional
 	Sync *Sync `json:"sync,omitempty"`
+	// Undo is present while an undo holds the size.
+	// +optional
+	Undo *UndoProgress `json:"undo,omitempty"`
 	// State is what the agent must remember.
 	// +optional
 	State State `json:"state,omitzero"`

@@ -97,6 +97,9 @@ type State struct {
 	// Orphan is set while no policy has the workload.
 	// +optional
 	Orphan *Orphan `json:"orphan,omitempty"`
+	// Paused is set while the workload's AttuneRequest pauses it.
+	// +optional
+	Paused bool `json:"paused,omitempty"`
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`
@@ -111,7 +114,11 @@ type State struct {
 // RequestOrigin says where and when a request was made. When another policy takes
 // the workload, only that policy's later requests count.
 type RequestOrigin struct {
+	// PolicyUID is empty if OnWorkload is set.
 	PolicyUID string `json:"policyUID"`
+	// OnWorkload is set if the request was in the workload's AttuneRequest.
+	// +optional
+	OnWorkload bool `json:"onWorkload,omitempty"`
 	// At is the time as the request gives it.
 	At string `json:"at"`
 }
@@ -337,6 +344,9 @@ type Eviction struct {
 	// To is the size that its replacement should have.
 	// +optional
 	To Sizes `json:"to,omitempty"`
+	// Pods counts the live pods before an eviction for an undo.
+	// +optional
+	Pods int32 `json:"pods,omitempty"`
 	// Done is set once the pod was seen to go.
 	// +optional
 	Done bool `json:"done,omitempty"`

@@ -9,11 +9,13 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // +kubebuilder:rbac:groups=attune.io,resources=attuneworkloads,verbs=get;delete
+// +kubebuilder:rbac:groups=attune.io,resources=attunerequests,verbs=delete
 
 // A record has no finalizer, so that it can never hold up a deletion. One that
 // expires is cleaned up after first, and deleted then. One that a person deletes is
@@ -59,6 +61,14 @@ func (p *pass) release(ctx context.Context) error {
 		p.deleted.CompareAndDelete(p.key, record)
 		p.again = p.gone
 		return nil
+	}
+	// A request outlives its records, but not its workload.
+	if s := p.snapshot; s.Workload.Known() && s.Workload.Value == nil && s.Request.Value.Name != "" {
+		request := &v1alpha1.AttuneRequest{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: workload.RequestName(record.Spec)}}
+		if err := p.Client.Delete(ctx, request); client.IgnoreNotFound(err) != nil {
+			p.failed(telemetry.ErrorWriteRecords, err)
+			return fmt.Errorf("delete the request of a workload that is gone: %w", err)
+		}
 	}
 	named := &v1alpha1.AttuneWorkload{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: record.Name}}
 	if err := p.Client.Delete(ctx, named, client.Preconditions{UID: &record.UID, ResourceVersion: &record.ResourceVersion}); client.IgnoreNotFound(err) != nil {

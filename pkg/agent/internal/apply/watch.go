@@ -31,6 +31,7 @@ func (l *Loop) subscribe() error {
 		watch(l, &v1alpha1.AttuneClusterPolicy{}, l.clusterPolicyChanged),
 		watch(l, &v1alpha1.AttuneDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneDefaults](l)),
 		watch(l, &v1alpha1.AttuneNamespaceDefaults{}, wakeNamespaceOnEdit[*v1alpha1.AttuneNamespaceDefaults](l)),
+		watch(l, &v1alpha1.AttuneRequest{}, l.requestChanged),
 		watch(l, &corev1.Pod{}, l.podChanged),
 		watch(l, &corev1.Node{}, l.nodeChanged),
 		watch(l, &corev1.Namespace{}, l.namespaceChanged),
@@ -117,6 +118,13 @@ func (l *Loop) clusterPolicyChanged(old, current *v1alpha1.AttuneClusterPolicy) 
 			}
 		}
 	}
+}
+
+func (l *Loop) requestChanged(old, current *v1alpha1.AttuneRequest) {
+	request := cmp.Or(current, old)
+	l.wakeWorkload(request.Namespace, string(request.Spec.Kind), request.Spec.Name, ordinary)
+	// One that was written by hand may name another workload than its own name stands for.
+	l.wake(client.ObjectKeyFromObject(request), ordinary)
 }
 
 func (l *Loop) podChanged(old, current *corev1.Pod) {

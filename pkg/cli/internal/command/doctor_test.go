@@ -27,7 +27,7 @@ func (s *shop) bundled() string {
 	} {
 		failures = append(failures, recorder.List(s.t.Context(), list))
 	}
-	served := `{"value": {"attunepolicies": {"served": true}, "attuneclusterpolicies": {"served": true}, "attuneworkloads": {"served": true}, "attuneledgers": {"served": true}, "attuneledgerarchives": {"served": true}, "attunedefaults": {"served": true}, "attunenamespacedefaults": {"served": true}}}`
+	served := `{"value": {"attunepolicies": {"served": true}, "attuneclusterpolicies": {"served": true}, "attuneworkloads": {"served": true}, "attunerequests": {"served": true}, "attuneledgers": {"served": true}, "attuneledgerarchives": {"served": true}, "attunedefaults": {"served": true}, "attunenamespacedefaults": {"served": true}}}`
 	answers := map[string]json.RawMessage{"resources of " + v1alpha1.GroupVersion.String(): []byte(served)}
 	var file strings.Builder
 	b, err := recorder.Finish(bundle.Manifest{CreatedAt: testNow, Plugin: "v1.0.0"}, answers, []byte("{}"))

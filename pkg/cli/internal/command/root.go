@@ -56,6 +56,8 @@ func groups(s *session.Session) []group {
 			steer.NewResume(s),
 			steer.NewPromote(s),
 			steer.NewUndo(s),
+			steer.NewFreeze(s),
+			steer.NewUnfreeze(s),
 		}},
 		{"Other commands", []*cobra.Command{
 			list.NewVersion(s),

@@ -36,6 +36,10 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 		d.Snapshot = e.Gatherer.SnapshotUnder(ctx, policy, record, e.Now)
 	}
 	d.Measured = Stored(record)
+	if !d.Request.Known() {
+		// The record has what the agent made of it.
+		d.Request = snapshot.NotApplicable[v1alpha1.AttuneRequestSpec]()
+	}
 	unread := unreadIn(d.Snapshot)
 	if _, err := e.Resizing(); err != nil {
 		unread = append(unread, "cannot read the API server's version")

@@ -1,7 +1,7 @@
 package steer
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -28,27 +28,33 @@ func NewPromote(s *session.Session) *cobra.Command {
 			# Which canaries would a policy promote?
 			kubectl attune promote web --dry-run`,
 	}
-	return addSteering(cmd, s, "Every open canary in the namespace, or with -A in the cluster", askPromote, noCanary)
+	cmd.RunE = addSteering(cmd, s, "Every open canary in the namespace, or with -A in the cluster").run(askPromote, noCanary)
+	return cmd
 }
 
-func noCanary(targets []steered) error {
-	policy := targets[0].policy
+func noCanary(t *steered) error {
 	problem := session.Problemf("no canary is waiting for promotion")
-	if mode := policy.Status.Type; len(targets) == 1 && mode != "" && mode != v1alpha1.UpdateCanary {
-		return problem.Fixf("Policy %q has the type %s, and only Canary has canaries.", policy.Name, mode)
+	meant := slices.DeleteFunc(slices.Clone(t.policies), func(p *policyEdit) bool { return !p.whole && p.chosen == 0 })
+	if len(meant) == 1 && meant[0].Status.Type != "" && meant[0].Status.Type != v1alpha1.UpdateCanary {
+		return problem.Fixf("Policy %q has the type %s, and only Canary has canaries.", meant[0].Name, meant[0].Status.Type)
 	}
-	return problem.Fixf("To see what the agent is doing:").Run(ui.Attune("status", "-n", policy.Namespace))
+	return problem.Fixf("To see what the agent is doing:").Run(t.command("status"))
 }
 
-func askPromote(target steered, r *request) error {
-	for _, record := range target.records {
-		open := record.Status.State.Open
-		if open == nil || open.Canary == nil || open.Canary.Promoted {
-			continue
+func askPromote(t *steered) {
+	for _, w := range t.workloads {
+		var promoted []v1alpha1.Promotion
+		for _, record := range w.records {
+			open := record.Status.State.Open
+			if open == nil || open.Canary == nil || open.Canary.Promoted {
+				continue
+			}
+			promoted = append(promoted, v1alpha1.Promotion{Record: record.UID, Change: open.ID})
+			w.spec.Promote = promoted
+			w.lines = append(w.lines, line{w.asked(), slices.Concat(
+				ui.Text{ui.Plain.F("Change %d of ", open.ID), ui.Bold.Of(w.name()), ui.Plain.Of(" is promoted: ")},
+				render.Joined(render.Moves(open.From, open.To)),
+				ui.Text{ui.Plain.F(". %d of %s passed observation.", open.Passed, text.Plural(len(open.Canary.Pods), "canary pod"))})})
 		}
-		r.annotate(v1alpha1.AnnotationPrefixPromote+record.Name, new(fmt.Sprintf("%d@%s", open.ID, record.UID)))
-		line := append(ui.Text{ui.Plain.F("Change %d of ", open.ID), nameOf(record), ui.Plain.Of(" is promoted: ")}, render.Joined(render.Moves(open.From, open.To))...)
-		r.say(append(line, ui.Plain.F(". %d of %s passed observation.", open.Passed, text.Plural(len(open.Canary.Pods), "canary pod")))...)
 	}
-	return nil
 }

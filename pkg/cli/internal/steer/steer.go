@@ -1,72 +1,144 @@
-// Package steer holds the commands that instruct the agent through a policy.
+// Package steer holds the commands that instruct the agent. They write requests, policies
+// and namespaces; the agent alone touches pods.
 package steer
 
 import (
 	"context"
-	"encoding/json"
-	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
-	"k8s.io/apimachinery/pkg/types"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
 	"attune.io/attune/pkg/cli/internal/summary"
 	"attune.io/attune/pkg/cli/internal/ui"
+	"attune.io/attune/pkg/explain"
 )
 
-// steering is what the commands that instruct the agent share.
+// steering is the flags that pause, resume, promote and undo share.
 type steering struct {
-	scope  *selection.Flags
-	dryRun *cmdline.DryRunFlag
-	all    bool
+	*reporter
+
+	scope *selection.Flags
+	all   bool
 }
 
-// steered is a policy, with those of its records that a command is about.
+func addSteering(cmd *cobra.Command, s *session.Session, allUsage string) *steering {
+	st := &steering{reporter: addReporter(cmd, s), scope: selection.AddFlags(cmd, s)}
+	cmd.Flags().BoolVar(&st.all, "all", false, allUsage)
+	return st
+}
+
+// steered is what a command's arguments name, with what the command wants of each.
 type steered struct {
-	session *session.Session
-	cluster *session.Cluster
-	policy  *v1alpha1.AttunePolicy
-	records []*v1alpha1.AttuneWorkload
+	selection.Part
+
+	policies  []*policyEdit
+	workloads []*workloadEdit
+}
+
+// command returns one of the plugin's commands, for the same namespaces.
+func (t *steered) command(words ...string) verdict.Command {
+	if t.Namespace == "" {
+		return ui.Attune(append(words, "-A")...)
+	}
+	return ui.Attune(append(words, "-n", t.Namespace)...)
+}
+
+// policyEdit is a policy that a command is about, or that sizes one of its workloads.
+type policyEdit struct {
+	*v1alpha1.AttunePolicy
+
 	// whole is set if the policy was meant, and not some of its workloads.
 	whole bool
-	// all is set if --all was given.
-	all bool
+	// chosen counts those of its workloads that the command is about.
+	chosen int
+	patch  policyPatch
+	lines  []line
 }
 
-// request is what a command wants of one policy, and the words for it. One with
-// no lines is not sent.
-type request struct {
-	policyPatch
-
-	lines []ui.Text
+// standsFor reports whether the command reaches all that the policy sizes.
+func (p *policyEdit) standsFor() bool {
+	return p.whole || !p.ClusterWide() && int(p.Status.Workloads.Discovered) <= p.chosen
 }
 
-func (r *request) say(spans ...ui.Span) { r.lines = append(r.lines, spans) }
+func (p *policyEdit) say(spans ...ui.Span) {
+	ref := v1alpha1.RefTo(p.Name)
+	asked := explain.Asked{Namespace: ref.Namespace(p.Namespace), Kind: ref.Kind(), Name: ref.Name}
+	p.lines = append(p.lines, line{asked, append(ui.Text{ui.Plain.Of("Policy "), ui.Bold.Of(p.Name)}, spans...)})
+}
 
-// addSteering makes a command that asks something of each policy that its arguments
-// name. If there was nothing to ask, the command ends with none.
-func addSteering(cmd *cobra.Command, s *session.Session, allUsage string, ask func(steered, *request) error, none func([]steered) error) *cobra.Command {
-	st := &steering{scope: selection.AddFlags(cmd, s), dryRun: cmdline.AddDryRunFlag(cmd)}
-	cmd.Flags().BoolVar(&st.all, "all", false, allUsage)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		targets, err := st.find(cmd, args)
-		if err != nil {
-			return err
-		}
-		if sent, err := st.send(cmd.Context(), targets, ask); err != nil || sent > 0 {
-			return err
-		}
-		return none(targets)
+// workloadEdit is a workload, with its request as it is stored and as it should be.
+type workloadEdit struct {
+	records []*v1alpha1.AttuneWorkload
+	// policy is nil if it has none, or that may not be read.
+	policy *policyEdit
+	// stored has no resourceVersion if there is none yet.
+	stored *v1alpha1.AttuneRequest
+	spec   v1alpha1.AttuneRequestSpec
+	lines  []line
+}
+
+func (w *workloadEdit) name() string { return summary.ShortName(w.spec.Kind, w.spec.Name) }
+
+func (w *workloadEdit) asked() explain.Asked {
+	return explain.Asked{Namespace: w.stored.Namespace, Kind: string(w.spec.Kind), Name: w.spec.Name}
+}
+
+func (w *workloadEdit) say(spans ...ui.Span) {
+	w.lines = append(w.lines, line{w.asked(), append(ui.Text{ui.Bold.Of(w.name())}, spans...)})
+}
+
+// annotated returns the namespace's own policy, whose annotations can hold requests too, or nil.
+func (w *workloadEdit) annotated() *policyEdit {
+	if w.policy == nil || w.policy.ClusterWide() {
+		return nil
 	}
-	return cmd
+	return w.policy
+}
+
+// undoOnPolicy returns the undo that the policy asks for one of the workload's records.
+func (w *workloadEdit) undoOnPolicy(record *v1alpha1.AttuneWorkload) string {
+	if p := w.annotated(); p != nil {
+		return p.Annotations[v1alpha1.AnnotationPrefixUndo+record.Name]
+	}
+	return ""
+}
+
+// nextTime returns now, or just after the last request if that came from a clock that is ahead.
+// The agent takes the latest request for the one that counts.
+func (w *workloadEdit) nextTime(now time.Time) metav1.Time {
+	at := now.UTC().Truncate(time.Second)
+	after := func(earlier time.Time) {
+		if !at.After(earlier) {
+			at = earlier.UTC().Add(time.Second)
+		}
+	}
+	after(v1alpha1.ParseUndo(w.stored.Spec.Undo.String()).At.Time)
+	if resume := w.stored.Spec.Resume; resume != nil {
+		after(resume.At.Time)
+	}
+	for _, record := range w.records {
+		after(v1alpha1.ParseUndo(w.undoOnPolicy(record)).At.Time)
+		if last := record.Status.State.LastRequest; last != nil {
+			earlier, _ := time.Parse(time.RFC3339, last.At)
+			after(earlier)
+		}
+	}
+	return metav1.NewTime(at)
 }
 
 // find reads what the arguments name. Writing to everything takes --all.
-func (st *steering) find(cmd *cobra.Command, args []string) ([]steered, error) {
+func (st *steering) find(cmd *cobra.Command, args []string) (*steered, error) {
 	if len(args) == 0 && !st.all && st.scope.Selector == "" {
 		return nil, cmdline.Misuse(cmd, "%s needs a policy, a workload, -l or --all", cmd.Name())
 	}
@@ -74,90 +146,88 @@ func (st *steering) find(cmd *cobra.Command, args []string) ([]steered, error) {
 	if err != nil {
 		return nil, err
 	}
-	policies, err := selection.PoliciesOf(cmd.Context(), part)
-	if err != nil {
+	found := &steered{Part: part}
+	if err := found.readPolicies(cmd.Context(), *st.session.Flags.Namespace == "" || st.scope.AllNamespaces); err != nil {
 		return nil, part.Cluster.Explain(err)
 	}
-	var found []steered
-	for i := range policies {
-		target := steered{session: st.scope.Session, cluster: part.Cluster, policy: &policies[i], whole: !part.Narrowed, all: st.all}
-		for j := range part.Records {
-			if record := &part.Records[j]; record.Namespace == target.policy.Namespace && record.Spec.Policy == target.policy.Name {
-				target.records = append(target.records, record)
-			}
-		}
-		if target.whole || len(target.records) > 0 {
-			found = append(found, target)
-		}
+	if err := found.readWorkloads(cmd.Context()); err != nil {
+		return nil, part.Cluster.Explain(err)
 	}
-	if len(found) == 0 && len(part.Records) == 1 && part.Records[0].Orphaned() {
-		spec := part.Records[0].Spec
-		return nil, session.Problemf("no policy has %s, and %s is a request to a policy", summary.ShortName(spec.Kind, spec.Name), cmd.Name()).
-			Fixf("Apply a policy that selects it, of any type. That takes over its history.")
-	}
-	if len(found) == 0 {
+	if len(found.workloads) == 0 && (part.Narrowed || len(found.policies) == 0) {
 		return nil, session.Problemf("there is nothing to %s %s", cmd.Name(), st.scope.Where([]selection.Part{part}))
 	}
+	st.withNamespaces = part.Namespace == "" || st.scope.AllNamespaces
 	return found, nil
 }
 
-// send works out every request before it sends any, so that a refusal leaves
-// nothing half done. It returns how many it sent.
-func (st *steering) send(ctx context.Context, targets []steered, ask func(steered, *request) error) (int, error) {
-	requests := make([]request, len(targets))
-	for i, target := range targets {
-		if err := ask(target, &requests[i]); err != nil {
-			return 0, err
-		}
+// readPolicies takes a cluster policy as a whole only if the command is not confined to a namespace.
+func (t *steered) readPolicies(ctx context.Context, unconfined bool) error {
+	if named := t.Policy; named != nil {
+		t.policies = []*policyEdit{{AttunePolicy: named, whole: !t.Narrowed && (unconfined || !named.ClusterWide())}}
+		return nil
 	}
-	p, sent := st.scope.Session.Stdout(), 0
-	for i, target := range targets {
-		if len(requests[i].lines) == 0 {
-			continue
-		}
-		if err := requests[i].send(ctx, target.cluster, target.policy, st.dryRun); err != nil {
-			return sent, err
-		}
-		sent++
-		for _, line := range requests[i].lines {
-			if st.scope.AllNamespaces {
-				line = slices.Insert(line, 0, ui.Plain.Of(target.policy.Namespace+": "))
-			}
-			st.dryRun.Done(p, line...)
-		}
-	}
-	return sent, p.Err()
-}
-
-func nameOf(record *v1alpha1.AttuneWorkload) ui.Span {
-	return ui.Bold.Of(summary.ShortName(record.Spec.Kind, record.Spec.Name))
-}
-
-// policyPatch is a JSON merge patch of a policy. A nil annotation is removed.
-type policyPatch struct {
-	Metadata struct {
-		Annotations map[string]*string `json:"annotations,omitempty"`
-	} `json:"metadata,omitzero"`
-	Spec struct {
-		Paused *bool `json:"paused,omitempty"`
-	} `json:"spec,omitzero"`
-}
-
-func (p *policyPatch) annotate(key string, value *string) {
-	if p.Metadata.Annotations == nil {
-		p.Metadata.Annotations = map[string]*string{}
-	}
-	p.Metadata.Annotations[key] = value
-}
-
-// send is the plugin's one way to steer the agent, which alone touches pods. A
-// person therefore needs no more than the right to patch the policy.
-func (p *policyPatch) send(ctx context.Context, cluster *session.Cluster, policy *v1alpha1.AttunePolicy, dryRun *cmdline.DryRunFlag) error {
-	body, err := json.Marshal(p)
-	if err != nil {
+	var own v1alpha1.AttunePolicyList
+	if err := t.Cluster.Reader.List(ctx, &own, client.InNamespace(t.Namespace)); err != nil {
 		return err
 	}
-	return cluster.Explain(dryRun.Send(cluster, func(c client.Client) error {
-		return c.Patch(ctx, policy.DeepCopy(), client.RawPatch(types.MergePatchType, body))
-	}))
+	for i := range own.Items {
+		t.policies = append(t.policies, &policyEdit{AttunePolicy: &own.Items[i], whole: !t.Narrowed})
+	}
+	everything := t.Namespace == "" && !t.Narrowed
+	clusterWide, err := gather.ClusterPolicies(ctx, t.Cluster.Reader)
+	for i := range clusterWide {
+		t.policies = append(t.policies, &policyEdit{AttunePolicy: clusterWide[i].In(""), whole: everything})
+	}
+	// A team need not be able to read the cluster policy that sizes its workloads.
+	if apierrors.IsForbidden(err) {
+		return nil
+	}
+	return err
+}
+
+func (t *steered) readWorkloads(ctx context.Context) error {
+	var list v1alpha1.AttuneRequestList
+	if err := t.Cluster.Reader.List(ctx, &list, client.InNamespace(t.Namespace)); err != nil && !cannotUseRequests(err) {
+		return err
+	}
+	stored, policies, workloads := map[client.ObjectKey]*v1alpha1.AttuneRequest{}, map[client.ObjectKey]*policyEdit{}, map[client.ObjectKey]*workloadEdit{}
+	for i := range list.Items {
+		stored[client.ObjectKeyFromObject(&list.Items[i])] = &list.Items[i]
+	}
+	for _, p := range t.policies {
+		policies[policyKey(p.Namespace, p.Name)] = p
+	}
+	for i := range t.Records {
+		record := &t.Records[i]
+		key := requestKey(record)
+		w := workloads[key]
+		if w == nil {
+			w = &workloadEdit{policy: policies[policyKey(record.Namespace, record.Spec.Policy)], stored: stored[key]}
+			if w.stored == nil {
+				w.stored = &v1alpha1.AttuneRequest{
+					ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name},
+					Spec:       v1alpha1.AttuneRequestSpec{Kind: record.Spec.Kind, Name: record.Spec.Name},
+				}
+			}
+			if w.spec = *w.stored.Spec.DeepCopy(); w.policy != nil {
+				w.policy.chosen++
+			}
+			workloads[key], t.workloads = w, append(t.workloads, w)
+		}
+		w.records = append(w.records, record)
+	}
+	return nil
+}
+
+func policyKey(namespace, name string) client.ObjectKey {
+	return client.ObjectKey{Namespace: v1alpha1.RefTo(name).Namespace(namespace), Name: name}
+}
+
+func requestKey(record *v1alpha1.AttuneWorkload) client.ObjectKey {
+	return client.ObjectKey{Namespace: record.Namespace, Name: workload.RequestName(record.Spec)}
+}
+
+// cannotUseRequests reports whether an error says that this user has no right to requests, or this cluster no CRD for them.
+func cannotUseRequests(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || meta.IsNoMatchError(err)
 }

@@ -42,6 +42,10 @@ func crdsInstalled(ctx context.Context, v *view.View) (check.Outcome, error) {
 	files, err := fs.Glob(charts.CRDs, crdFiles)
 	// All else works without the ledger, whose own check asks for its CRDs.
 	files = slices.DeleteFunc(files, func(file string) bool { return strings.Contains(file, "_attuneledger") && !ledgerServed(served) })
+	// Likewise without requests, which the undo check asks for.
+	files = slices.DeleteFunc(files, func(file string) bool {
+		return strings.Contains(file, "_"+requestResource) && !served[requestResource].Served
+	})
 	var missing []string
 	for _, file := range files {
 		// The generator names each file GROUP_RESOURCE.yaml.

@@ -88,6 +88,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupGitOps, ID: "apply-conflicts", Run: applyConflicts, Needs: installed, Optional: true},
 
 	{Group: groupResizes, ID: "frozen", Run: frozen, Needs: installed},
+	{Group: groupResizes, ID: "undo", Run: undoFinished, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
 	{Group: groupResizes, ID: "new-pods", Run: verdictsOf(verdict.CheckNewPods, "no pod lacks a request or a QoS class that only a new one can have"), Needs: installed, Optional: true},
 	{Group: groupResizes, ID: "rollouts", Run: verdictsOf(verdict.CheckRollouts, "no workload is kept from making new pods"), Needs: installed},

@@ -136,7 +136,7 @@ func (s selection) allExcluded(names []string) []check.Finding {
 	}}
 }
 
-var paused = check.Each(view.Policies, "no policy is paused", func(p *view.Policy, outcome *check.Outcome) {
+var pausedPolicies = check.Each(view.Policies, "no policy is paused", func(p *view.Policy, outcome *check.Outcome) {
 	if p.Spec.Paused && p.DeletionTimestamp == nil {
 		outcome.Add(check.Finding{
 			Object: policyObject(p), Cause: "the policy is paused, so nothing is measured or resized",

@@ -36,9 +36,9 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 		object := check.Object{Kind: "Namespace", Name: name}
 		reported[name] = true
 		outcome.Add(check.Finding{
-			Object: object, Cause: "the namespace is frozen, so no new change starts in it; reverts still run",
+			Object: object, Cause: "the namespace is frozen, so no new change starts in it; reverts and undos still run",
 			Effect: "changes start again in the whole namespace",
-			Fix:    "when the time has come, lift the freeze", Commands: on("annotate", object, v1alpha1.AnnotationFreeze+"-"),
+			Fix:    "when the time has come, lift the freeze", Commands: kubectl("attune", "unfreeze", "-n", name),
 		})
 	}
 	// The agent may see a freeze that doctor may not, or be unable to look.
