@@ -62,9 +62,13 @@ func lowConfidence(j *Judge, _ plan.Action) verdict.List {
 	for _, c := range j.d.Receipt.Containers {
 		for _, d := range []*v1alpha1.Derivation{c.CPU, c.Memory} {
 			if d != nil && size.Ratio(d.Confidence) < minConfidence {
+				advice := "wait for more history, and keep metricsSource.historyWindow at 4d or more"
+				if d.Parameters.FullConfidenceRuns > 0 {
+					advice = "wait for runs on three days, and keep metricsSource.historyWindow long enough to hold them"
+				}
 				return verdict.Wait(v1alpha1.ReasonLowConfidence,
 					fmt.Sprintf("the confidence for container %s is below %s, and no resize has proved a size yet", c.Name, minConfidence)).
-					Advise("wait for more history, and keep metricsSource.historyWindow at 4d or more")
+					Advise(advice)
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package gather
 
 import (
+	"strings"
 	"cmp"
 	"context"
 	"slices"
@@ -62,6 +63,8 @@ func infer(ctx context.Context, g *Gatherer, namespace, key string) ([]*workload
 	opts := []client.ListOption{client.InNamespace(namespace)}
 	if g.Indexed && namespace != "" {
 		opts = append(opts, client.MatchingFields{byMembership: key})
+	} else if value, labelled := strings.CutPrefix(key, string(v1alpha1.KindLabelled)+"/"); labelled {
+		opts = append(opts, client.MatchingLabels{v1alpha1.LabelWorkload: value})
 	}
 	var pods []*corev1.Pod
 	var jobs, replicaSets []client.Object

@@ -188,6 +188,8 @@ var cases = []struct {
 	{"no minimumHistory", "metricsSource: {minimumHistory: 0s}", covering(4), size.CPU, "480m 480m 1 MaxDecrease"},
 	{"two runs of a Job", "", covering(5, runs(2)), size.CPU, "480m 2 2 Hold"},
 	{"three runs", "", covering(5, runs(3)), size.CPU, "480m 1 1 FirstWeek"},
+	{"a nightly Job for a week", "", job(7, 40*time.Minute, 24*time.Hour), size.CPU, "480m 480m 1 MaxDecrease"},
+	{"a nightly Job for three nights", "metricsSource: {minimumDataPoints: 6}", job(3, 40*time.Minute, 24*time.Hour), size.CPU, "600m 600m 1 MaxDecrease"},
 	{"six runs", "", covering(5, runs(6)), size.CPU, "480m 480m 1 MaxDecrease"},
 	{"a VPA needs no history", "", covering(0, func(s *scene) { s.cpu = &v1alpha1.Usage{Given: 100} }), size.CPU, "120m 120m 1 MaxDecrease"},
 	{"stale samples", "", covering(144, func(s *scene) { s.cpu.Coverage.Stale = true }), size.CPU, "480m 2 2 Hold"},

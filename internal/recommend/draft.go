@@ -14,7 +14,7 @@ import (
 
 // Algorithm numbers the rules of this package. A new rule raises it, and depends
 // on an input that older receipts lack, so that the one chain replays them all.
-const Algorithm = 2
+const Algorithm = 3
 
 // Knows reports whether this build has the rules that a receipt was made by.
 func Knows(receipt *v1alpha1.Receipt) bool {
@@ -94,6 +94,9 @@ func (in *Input) requestFor(container Container, r size.Resource) *request {
 	if req.Risk = s.AdaptiveRisk(tuning); req.Risk != "" {
 		req.Parameters = adaptiveParameters(req.Parameters, tuning)
 	}
+	if u := UsageOf(in.Evidence, container.Name, r); u != nil && CoverageOf(u).Runs != nil {
+		req.FullConfidenceRuns, req.MinimumDataPoints = firstWeekRuns, requiredPoints(u, s)
+	}
 	if r == size.Memory {
 		req.oomFloor, req.killed = container.OOMFloor, container.Killed
 	}
@@ -134,7 +137,12 @@ func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []st
 		}
 		for _, r := range size.Resources {
 			if s.Controls(name, r) && s.For(name).Of(r).FromCPURatio == 0 && (r != size.CPU || !zeroCPU(evidence, name)) {
-				counts = append(counts, points(UsageOf(evidence, name, r), progress.Required))
+				u := UsageOf(evidence, name, r)
+				count := points(u, progress.Required)
+				if count >= requiredPoints(u, s) {
+					count = max(count, progress.Required)
+				}
+				counts = append(counts, count)
 			}
 		}
 	}
@@ -142,6 +150,19 @@ func Progress(evidence *v1alpha1.Evidence, s *settings.Settings, containers []st
 		progress.Collected = slices.Min(counts)
 	}
 	return progress
+}
+
+// requiredPoints is minimumDataPoints. A short daily Job would never reach the built-in
+// number within its window, so a week's runs do instead.
+func requiredPoints(u *v1alpha1.Usage, s *settings.Settings) int64 {
+	required := s.Metrics.MinimumDataPoints
+	if u == nil || u.Points >= required || s.Metrics.MinimumDataPointsSet {
+		return required
+	}
+	if runs := CoverageOf(u).Runs; runs != nil && *runs >= firstWeekRuns {
+		return firstWeekRuns
+	}
+	return required
 }
 
 func zeroCPU(evidence *v1alpha1.Evidence, container string) bool {

@@ -2,6 +2,9 @@ package recommend
 
 import (
 	"fmt"
+	"math"
+
+	"attune.io/attune/internal/text"
 
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -102,19 +105,33 @@ func (c *chain) confidenceLevel() (confidenceLevel, margin size.Ratio) {
 	if c.usage.Points < fullConfidenceDays*fullConfidenceDays*hoursPerDay {
 		sampled = sqrt(c.usage.Points, hoursPerDay)
 	}
-	confidenceLevel = min(spanned, sampled) / fullConfidenceDays
+	confidenceLevel = max(min(spanned, sampled)/fullConfidenceDays, c.confidenceOfRuns(spanned))
 	uncertainty := size.One - confidenceLevel
 	return confidenceLevel, size.Ratio(uncertainty.OfDown(int64(uncertainty)))
+}
+
+// confidenceOfRuns lets each finished run of a Job stand for its day. Many runs on
+// one day show no more of the week than one does.
+func (c *chain) confidenceOfRuns(days size.Ratio) size.Ratio {
+	runs, full := CoverageOf(c.usage).Runs, min(c.FullConfidenceRuns, math.MaxInt32)
+	if runs == nil || full <= 0 {
+		return 0
+	}
+	return max(0, min(size.Ratio(min(max(*runs, 0), full))*size.One, days+size.One)) / size.Ratio(full)
 }
 
 func confidence(c *chain) v1alpha1.Step {
 	confidenceLevel, share := c.confidenceLevel()
 	c.out.Confidence, c.lasting = int64(confidenceLevel), max(c.rounded(), 1)
+	var runs string
+	if counted := CoverageOf(c.usage).Runs; counted != nil && c.FullConfidenceRuns > 0 {
+		runs = ", after " + text.Plural(*counted, "run")
+	}
 	if share == 0 {
-		return c.add(v1alpha1.StepConfidence, 0, "full confidence")
+		return c.add(v1alpha1.StepConfidence, 0, "full confidence"+runs)
 	}
 	return c.add(v1alpha1.StepConfidence, share,
-		fmt.Sprintf("+%s at confidence %s", formatPercent(tenths(share)), ConfidenceOf(int64(confidenceLevel))))
+		fmt.Sprintf("+%s at confidence %s%s", formatPercent(tenths(share)), ConfidenceOf(int64(confidenceLevel)), runs))
 }
 
 // ConfidenceOf formats a derivation's confidence to the nearest hundredth.

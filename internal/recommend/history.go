@@ -1,6 +1,7 @@
 package recommend
 
 import (
+	"slices"
 	"time"
 
 	"attune.io/attune/internal/size"
@@ -40,4 +41,11 @@ func (c *chain) firstWeekFloor() int64 {
 		return 0
 	}
 	return size.RoundUp(c.resource, size.MulDivUp(c.original, 1, 2))
+}
+
+// OfRuns reports whether a receipt is for pods that run to completion. It may be nil.
+func OfRuns(receipt *v1alpha1.Receipt) bool {
+	return receipt != nil && slices.ContainsFunc(receipt.Evidence.Containers, func(c v1alpha1.ContainerEvidence) bool {
+		return c.Memory != nil && CoverageOf(c.Memory).Runs != nil
+	})
 }

@@ -72,6 +72,7 @@ var bundles = []input{
 	{v1alpha1.InputAlgorithm, "", func(into, from *side) {
 		into.algorithm, into.BurstWithinPeak, into.MinimumHistorySeconds = from.algorithm, from.BurstWithinPeak, from.MinimumHistorySeconds
 		into.original, into.risenFrom, into.watched = from.original, from.risenFrom, from.watched
+		into.FullConfidenceRuns = from.FullConfidenceRuns
 	}, func(s *side) string { return asNumber(s.resource, s.algorithm) }},
 	// Memory that follows CPU has no estimator of its own.
 	{v1alpha1.InputSetting, "memoryFromCpuRatio", func(into, from *side) {
@@ -130,6 +131,7 @@ var inputs = []input{
 	{v1alpha1.InputHistory, "", func(into, from *side) {
 		into.usage.Points, into.usage.Oldest, into.usage.Newest, into.watched = from.usage.Points, from.usage.Oldest, from.usage.Newest, from.watched
 		into.coverage.Seconds, into.coverage.WholeWindow, into.coverage.Runs = from.coverage.Seconds, from.coverage.WholeWindow, from.coverage.Runs
+		into.FullConfidenceRuns = from.FullConfidenceRuns
 	}, func(s *side) string { return asDuration(s.resource, s.coverage.Seconds) }},
 	{v1alpha1.InputOOMFloor, "", func(into, from *side) { into.oomFloor = from.oomFloor },
 		func(s *side) string { return orUnset(size.Format)(s.resource, s.oomFloor) }},

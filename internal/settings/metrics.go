@@ -39,8 +39,10 @@ type Metrics struct {
 
 	HistoryWindow, QueryStep, RateWindow time.Duration
 	// MinimumHistory is at most HistoryWindow.
-	MinimumHistory                            time.Duration
-	MinimumDataPoints                         int64
+	MinimumHistory    time.Duration
+	MinimumDataPoints int64
+	// MinimumDataPointsSet says that it is not the built-in number.
+	MinimumDataPointsSet                      bool
 	PodAggregation                            v1alpha1.PodAggregation
 	CPURecordingMetric, MemoryRecordingMetric string
 }
@@ -93,8 +95,8 @@ func resolveMetrics(s stack[metricsSource], namespace string) (m Metrics, histor
 		or("5m").duration(10*time.Second, time.Hour, "5m")
 	m.RateWindow = scalar(s, "rateWindow", func(m *metricsSource) v1alpha1.Duration { return m.RateWindow }).
 		or(string(v1alpha1.DurationOf(m.QueryStep))).duration(10*time.Second, day, "5m")
-	m.MinimumDataPoints = int64(optional(s, "minimumDataPoints",
-		func(m *metricsSource) *int32 { return m.MinimumDataPoints }).or("48").between(1, unbounded))
+	points := optional(s, "minimumDataPoints", func(m *metricsSource) *int32 { return m.MinimumDataPoints }).or("48")
+	m.MinimumDataPoints, m.MinimumDataPointsSet = int64(points.between(1, unbounded)), points.set()
 	m.MinimumHistory = min(m.HistoryWindow, scalar(s, "minimumHistory",
 		func(m *metricsSource) v1alpha1.Duration { return m.MinimumHistory }).or("24h").duration(0, maxHistory, "24h"))
 	m.PodAggregation = oneOf(

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -36,7 +37,12 @@ type series struct {
 	exact, wide []form
 	// stem is the name that the wide forms are built on.
 	stem string
+	// ended is when a member that has finished was created, and zero for any other.
+	ended time.Time
 }
+
+// maxEnded bounds the finished members that a pattern lists by name.
+const maxEnded = 50
 
 // Stems returns the names by which to look up an inferred workload's Surroundings.
 func Stems(w *workload.Workload) []string {
@@ -69,24 +75,51 @@ func InferredPodNames(w *workload.Workload, around Surroundings) PodNames {
 			}
 		}
 	}
-	var forms []form
+	var wide []form
+	var listed []series
 	unique := map[string]bool{}
 	for _, s := range seriesOf(w) {
 		key := expression(s.wide, 0)
 		if _, judged := unique[key]; !judged {
 			unique[key] = s.wide != nil && !slices.ContainsFunc(s.wide, func(f form) bool { return slices.ContainsFunc(others, f.overlaps) })
 			if unique[key] {
-				forms = append(forms, s.wide...)
+				wide = append(wide, s.wide...)
 			}
 		}
 		if !unique[key] {
+			listed = append(listed, s)
+		}
+	}
+	slices.SortFunc(wide, slices.Compare)
+	names := PodNames{PodPattern: patternOf(append(exactForms(listed), wide...))}
+	if names.Owner = owner; len(listed) > 0 {
+		names.Lasting = "listed or " + expression(wide, 0)
+	}
+	return names
+}
+
+// exactForms gives those of the members that run, and of the last that have finished.
+func exactForms(listed []series) (forms []form) {
+	slices.SortStableFunc(listed, func(a, b series) int { return b.ended.Compare(a.ended) })
+	for i, s := range listed {
+		if i < maxEnded || s.ended.IsZero() {
 			forms = append(forms, s.exact...)
 		}
 	}
 	slices.SortFunc(forms, slices.Compare)
-	names := PodNames{PodPattern: patternOf(forms)}
-	names.Owner = owner
-	return names
+	return forms
+}
+
+// Continues reports whether the samples read for an older request serve this one, though the pods
+// that its pattern lists have changed: each new one has only just started, so the tail has it all.
+func (r Request) Continues(old Request, now time.Time) bool {
+	spec := r.Spec
+	spec.Pods.Prefix, spec.Pods.Suffix = old.Pods.Prefix, old.Pods.Suffix
+	if r.Pods.Lasting == "" || spec != old.Spec {
+		return false
+	}
+	fitted, err := regexp.Compile("^" + regexp.QuoteMeta(old.Pods.Prefix) + "(?:" + old.Pods.Suffix + ")$")
+	return err == nil && !slices.ContainsFunc(r.Starts, func(start Start) bool { return now.Sub(start.At) > r.Step && !fitted.MatchString(start.Pod) })
 }
 
 func ownerOf(w *workload.Workload) PodOwner {
@@ -112,11 +145,17 @@ func seriesOf(w *workload.Workload) (all []series) {
 				s.wide = append(s.wide, jobNames(name, part.Indexes)...)
 			}
 		}
+		if part.Replicas == 0 {
+			s.ended = part.CreationTimestamp.Time
+		}
 		all, ofParts = append(all, s), append(ofParts, s.exact...)
 	}
 	for _, pod := range w.Members.Pods {
 		if s := (series{exact: []form{literal(pod.Name)}}); !slices.ContainsFunc(ofParts, s.exact[0].overlaps) {
 			s.stem, s.wide = siblings(pod.Name, pod.GenerateName, w.Name, true)
+			if (&workload.Pod{Pod: pod}).Finished() {
+				s.ended = pod.CreationTimestamp.Time
+			}
 			all = append(all, s)
 		}
 	}

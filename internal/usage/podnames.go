@@ -19,6 +19,9 @@ type PodPattern struct {
 	Except string
 	// Owner is set where a record of past pods' owners may overrule their names.
 	Owner PodOwner
+	// Lasting is set where the pattern lists single pods, and so changes as they come and
+	// go. It identifies the rest of the pattern.
+	Lasting string
 }
 
 // Regexp gives Prefix and Suffix as RE2 without anchors, as PromQL takes it.

@@ -49,12 +49,22 @@ func Infer(objects []Object) []*Workload {
 	}
 	workloads := make([]*Workload, 0, len(groups))
 	for id, m := range groups {
-		workloads = append(workloads, m.workload(id.namespace))
+		if !m.done() {
+			workloads = append(workloads, m.workload(id.namespace))
+		}
 	}
 	slices.SortFunc(workloads, func(a, b *Workload) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Kind, b.Kind))
 	})
 	return workloads
+}
+
+// done is true of an owner that ran once, as a workflow does, and whose pods are left over. A
+// cluster may hold thousands. One that the agent has sized is still followed to its end.
+func (m *Members) done() bool {
+	return len(m.Parts) == 0 && m.Owner.GroupKind() != v1alpha1.KindLabelled && !slices.ContainsFunc(m.Pods, func(pod *corev1.Pod) bool {
+		return !(&Pod{Pod: pod}).Finished() || pod.Annotations[v1alpha1.AnnotationTrial] != ""
+	})
 }
 
 // member is a pod, a Job or a ReplicaSet, as evidence of what its owner asks for.

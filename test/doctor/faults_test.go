@@ -17,7 +17,7 @@ const (
 )
 
 func namespaceFaults() []fault {
-	return slices.Concat(accessFaults, admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, templateAndHPAFaults, watchFaults)
+	return slices.Concat(accessFaults, admissionFaults, resizeFaults, alertFaults, metricsFaults, policyFaults, gitOpsFaults, templateAndHPAFaults, watchFaults, ownerFaults)
 }
 
 func TestFaults(t *testing.T) {

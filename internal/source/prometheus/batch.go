@@ -42,7 +42,7 @@ type selectorGroup struct {
 
 // selectorKind is what the workloads of a group have in common.
 type selectorKind struct {
-	namespace, suffix, except                     string
+	namespace, suffix, except, strays                     string
 	batch, splitsAtDash, anyContainer, hasCeiling bool
 	owner                                         usage.PodOwner
 }
@@ -74,7 +74,7 @@ func (r reading) selectorGroups(chosen []int) []*selectorGroup {
 		w := r.query.Workloads[index]
 		kind := selectorKind{
 			namespace: w.Namespace, suffix: w.Pods.Suffix, except: w.Pods.Except, batch: w.Batch, splitsAtDash: w.Pods.SplitsAtDash(),
-			anyContainer: w.Containers == usage.ContainerNames{}, hasCeiling: r.ceilings[index] > 0, owner: w.Pods.Owner,
+			anyContainer: w.Containers == usage.ContainerNames{}, hasCeiling: r.ceilings[index] > 0, owner: w.Pods.Owner, strays: r.strays[index],
 		}
 		at := slices.IndexFunc(groups, func(a *selectorGroup) bool { return a.accepts(kind, w.Pods.Prefix) })
 		if at < 0 {
@@ -95,7 +95,7 @@ func (r reading) batchOf(chosen []int) batch {
 	keep := append([]string{ownerLabel}, s.clusterLabels()...)
 	var terms []string
 	for _, a := range r.selectorGroups(chosen) {
-		pods := podSelection{a.namespace, a.pattern(), a.except, a.containers, a.owner}
+		pods := podSelection{a.namespace, a.pattern(), a.except, a.containers, a.owner, a.strays}
 		for _, signal := range r.signals {
 			if signal == usage.Pods && a.batch {
 				continue

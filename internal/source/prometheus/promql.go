@@ -165,7 +165,7 @@ func (s *Source) joined(raw string, signal usage.Signal, sampling usage.Sampling
 // Describe returns the queries for one workload alone, which give the same
 // samples as its share of a batch.
 func (s *Source) Describe(w usage.Workload, sampling usage.Sampling) v1alpha1.Query {
-	pods := podSelection{namespace: w.Namespace, pattern: regexp.QuoteMeta(w.Pods.Prefix) + grouped(w.Pods.Suffix), except: w.Pods.Except, owner: w.Pods.Owner}
+	pods := selectionOf(w)
 	query := func(signal usage.Signal) string {
 		raw := pods.in(s, sampling.Step, func(matchers []string) string { return s.raw(signal, matchers, sampling, w.Batch) })
 		return s.joined(raw, signal, sampling, nil)

@@ -21,11 +21,15 @@ var windowQueries = [][]usage.Signal{
 // Read implements usage.Source.
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	answers := make([]usage.Answer, len(q.Workloads))
+	strays, err := findStrays(ctx, s, q)
+	if err != nil {
+		return nil, err
+	}
 	for _, signals := range windowQueries {
 		if q.NoMarks {
 			signals = signals[:1]
 		}
-		r := reading{source: s, query: q, kind: signals[0].String(), signals: signals, answers: answers}
+		r := reading{source: s, query: q, kind: signals[0].String(), signals: signals, answers: answers, strays: strays}
 		if signals[0] == usage.Began {
 			r.ceilings = map[int]int64{}
 			for _, i := range q.Wanting(usage.Began, answers) {
@@ -62,6 +66,8 @@ type reading struct {
 	// ceilings holds each workload's usage.Query.StartCeiling while Began is read.
 	// It leaves out the old containers, which are most, before the server joins pods.
 	ceilings map[int]int64
+	// strays holds each workload's podSelection.strays. Every pod that runs now has a name that fits.
+	strays map[int]string
 }
 
 // ask runs one query, and adds to the answers only if all of it was read.

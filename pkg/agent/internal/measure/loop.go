@@ -128,7 +128,7 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 		request.Containers = e.request.Containers.With(request.Containers.List()...)
 	}
 	switch {
-	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec:
+	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec && !request.Continues(e.request, l.options.Clock.Now()):
 		b := l.acquire(backendKey, shared)
 		l.drop(key)
 		e = &entry{key: key, backend: b, window: cache.NewWindow(request.Spec)}

@@ -144,8 +144,12 @@ func (w waker) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 
 // memberChanged follows the workloads that are known only by their pods, Jobs or ReplicaSets.
 func (w waker) memberChanged(old, current client.Object) {
+	finished := func(object client.Object) bool {
+		pod, is := object.(*corev1.Pod)
+		return is && (&workload.Pod{Pod: pod}).Finished()
+	}
 	for _, object := range cache.Versions[client.Object](old, current) {
-		if joined, joins := workload.Joins(object); joins && (old == nil || current == nil || !selectedAlike(old, current)) {
+		if joined, joins := workload.Joins(object); joins && (old == nil || current == nil || !selectedAlike(old, current) || finished(old) != finished(current)) {
 			w.reselect(w.index.matchingSlot(anyKindIn(object.GetNamespace()), func(*entry) bool { return true }))
 			w.cover.queue.Add(slot{object.GetNamespace(), joined.GroupKind(), joined.Name})
 		}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"attune.io/attune/internal/recommend"
+
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
@@ -35,7 +37,7 @@ type Spend struct {
 // Add counts what a workload's pods request. One that only runs now and then has no monthly cost.
 func (s *Spend) Add(facts *snapshot.Snapshot, requests v1alpha1.WorkloadSavings) {
 	w, kind := facts.Workload.Value, facts.Record.Spec.Kind
-	if w != nil && w.Batch || kind == v1alpha1.KindJob || kind == v1alpha1.KindCronJob {
+	if w != nil && w.Batch || kind == v1alpha1.KindJob || kind == v1alpha1.KindCronJob || recommend.OfRuns(facts.Record.Status.Receipt) {
 		return
 	}
 	if s.priced == nil {

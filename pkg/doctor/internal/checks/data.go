@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"attune.io/attune/internal/recommend"
 	"context"
 	"fmt"
 	"strings"
@@ -97,7 +98,7 @@ func progressOf(r view.Sized) string {
 	progress, kind := r.Status.Progress, r.Spec.Kind
 	held := fmt.Sprintf("%s of %s", text.Count(progress.Collected), text.Plural(progress.Required, "point"))
 	switch {
-	case kind == v1alpha1.KindJob || kind == v1alpha1.KindCronJob:
+	case kind == v1alpha1.KindJob || kind == v1alpha1.KindCronJob || recommend.OfRuns(r.Status.Receipt):
 		return held + ", more with each run"
 	case r.Status.Pods.Total == 0:
 		return held + ", and no pod runs"

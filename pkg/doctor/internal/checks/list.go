@@ -78,6 +78,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupMetrics, ID: "uneven-usage", Run: unevenUsage, Needs: installed, Optional: true},
 	{Group: groupMetrics, ID: "data-points", Run: dataPoints, Needs: installed, YieldsTo: ids{"containers", "data-quality"}},
 	{Group: groupMetrics, ID: "data-history", Run: dataHistory, Needs: installed, Optional: true, YieldsTo: ids{"data-fresh", "data-quality"}},
+	{Group: groupMetrics, ID: "past-pods", Run: pastPods, Needs: installed, Optional: true},
 	{Group: groupMetrics, ID: "heavy-start", Run: heavyStart, Needs: installed, Optional: true},
 
 	{Group: groupGitOps, ID: "forge-token", Run: forgeToken, Needs: installed, YieldsTo: ids{"agent-permissions"}},
