@@ -109,6 +109,11 @@ func scopeFor(given *goal.Scope, o Options) *goal.Scope {
 			facts.Advising.FixedHPAs = append(facts.Advising.FixedHPAs, h.Name)
 		}
 	}
+	if s.Divided() {
+		// The template serves every pool.
+		draft := *s.Draft
+		s.Draft, draft.Pods, draft.Others = &draft, s.AllPods(), nil
+	}
 	s.Snapshot, s.Judge = &facts, gate.For(&facts, s.Draft)
 	if o.Quotas != nil {
 		if o.Quotas[s.Namespace] == nil {

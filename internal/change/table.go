@@ -114,6 +114,7 @@ func New(d *plan.Draft, manages func(container string) bool) *Machine {
 
 // NextID returns a number that no change or row of the history has had.
 func (m *Machine) NextID() int64 {
+	m.KeepNumbers()
 	m.d.State.LastID++
 	return m.d.State.LastID
 }

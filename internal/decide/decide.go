@@ -16,6 +16,7 @@ import (
 	"attune.io/attune/internal/decide/oom"
 	"attune.io/attune/internal/decide/original"
 	"attune.io/attune/internal/decide/orphan"
+	"attune.io/attune/internal/decide/pools"
 	"attune.io/attune/internal/decide/safety"
 	"attune.io/attune/internal/decide/sizing"
 	"attune.io/attune/internal/decide/status"
@@ -36,12 +37,12 @@ type step func(*goal.Scope) plan.Result
 var finishing = []step{
 	steer.ReadPause,
 	template.NoticeEdits,
-	original.Keep,
+	forAllPods(original.Keep),
 	creation.NoticePinning,
 	operator.NoticeReplacements,
 	brake.Read,
 	apply.NoticeRaises,
-	hpa.Read,
+	inMain(hpa.Read),
 	template.TrackNewPods,
 	withoutSettings(safety.Follow),
 	oom.NoticeKills,
@@ -70,17 +71,30 @@ var starting = []step{
 	apply.DropUnwanted,
 }
 
+// dividedStarting takes their place in a main record whose pools have records of their own. It
+// opens no change, and has a pod only until its pool is known.
+var dividedStarting = []step{steer.FollowRequests, oom.Bump, boost.Start, pools.Follow, pools.NoteUnstarted, forAllPods(sizing.Recommend)}
+
 // undoing steps are the starting steps that a person has asked for. They need no policy and no valid settings.
-var undoing = []step{steer.FollowRequests, apply.Recreate, whileUndoing(apply.Move)}
+var undoing = []step{steer.FollowRequests, pools.Follow, apply.Recreate, whileUndoing(apply.Move)}
 
 // following steps bring other objects into line with the pods.
-var following = []step{template.FollowRollout, template.Persist, hpa.Write, hpa.Settle, hpa.NoteHolds, creation.Report, fields.GiveBack, original.CopyHarmedSizes, operator.KeepCreatedSize, brake.Count}
+var following = []step{
+	inMain(forAllPods(template.FollowRollout), forAllPods(template.Persist), hpa.Write, hpa.Settle, hpa.NoteHolds),
+	creation.Report,
+	inMain(fields.GiveBack),
+	original.CopyHarmedSizes,
+	operator.KeepCreatedSize,
+	forAllPods(brake.Count),
+}
 
 // releasing steps let go of a workload whose record is deleted or has expired.
-var releasing = []step{hpa.Release, template.Release, fields.GiveBack, withoutSettings(safety.Release)}
+var releasing = []step{inMain(hpa.Release, template.Release, fields.GiveBack), withoutSettings(safety.Release)}
 
 var (
 	allSteps     = slices.Concat(finishing, starting, following)
+	dividedSteps = slices.Concat(finishing, dividedStarting, following)
+	idleSteps    = slices.Concat(finishing, []step{steer.FollowRequests, apply.Close}, following)
 	unsizedSteps = slices.Concat(finishing, undoing, []step{sayWhyNot}, following)
 	orphanSteps  = slices.Concat(finishing, undoing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
@@ -91,7 +105,9 @@ func Decide(given *snapshot.Snapshot) plan.Plan {
 	s := goal.NewScope(given)
 	steps, report := allSteps, status.Report
 	orphan.Track(s)
-	leaving := given.Record.DeletionTimestamp != nil || orphan.Expired(s)
+	decided := pools.Divide(s)
+	decided.Add(pools.TrackIdle(s))
+	leaving := given.Record.DeletionTimestamp != nil || orphan.Expired(s) || pools.Expired(s)
 	switch {
 	case leaving:
 		steps, report = releasing, status.Releasing
@@ -99,10 +115,13 @@ func Decide(given *snapshot.Snapshot) plan.Plan {
 		steps, report = []step{sayWhyNot, template.Restore}, status.Blind
 	case given.Orphaned:
 		steps, report = orphanSteps, status.Orphaned
-	case !s.Sizing():
+	case s.State.IdleSince != nil:
+		steps = idleSteps
+	case !s.Sizing(), s.OfPool() && !pools.Current(s):
 		steps = unsizedSteps
+	case s.Divided():
+		steps = dividedSteps
 	}
-	var decided plan.Result
 	for _, step := range steps {
 		decided.Add(step(s))
 	}

@@ -31,9 +31,9 @@ func reverting(j *Judge, _ plan.Action) verdict.List {
 
 // templateOnTrial holds, because only the last template write can be taken back.
 func templateOnTrial(j *Judge, _ plan.Action) verdict.List {
-	write := j.d.State.TemplateWrite
+	write := j.d.LastWrite()
 	observed := func(pod *plan.Pod) bool {
-		return pod.FromTemplate(write.Change) && pod.Trial.Active() && !pod.Stalled()
+		return (pod.FromTemplate(write.Change) || j.d.OfPool() && pod.Trial != nil && pod.Trial.Cause == v1alpha1.CauseTemplate) && pod.Trial.Active() && !pod.Stalled()
 	}
 	if !j.sizing() || write == nil || write.Proven || write.Restore || !j.d.Pods.Any(observed) {
 		return nil

@@ -87,7 +87,7 @@ func asksToStay(pod *plan.Pod, container string) (verdicts verdict.List) {
 
 // onlyOneReady leaves a pod that we took out of service ourselves to disruptionMustWait.
 func onlyOneReady(j *Judge, w *write) verdict.List {
-	if j.running <= 1 || j.disrupted.Len() > 0 || !w.Pod.Ready() || j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
+	if j.running <= 1 || j.disrupted.Len() > 0 || !w.Pod.Ready() || j.d.AllPods().Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
 		return nil
 	}
 	return verdict.Wait(v1alpha1.ReasonPodNotReady, "the change interrupts the pod, and no other pod is ready")

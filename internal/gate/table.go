@@ -41,7 +41,7 @@ var workloadGates = []row[plan.Action]{
 	{check: frozen, holds: unasked | plan.Advise},
 	{check: resizeUnserved, holds: writes &^ newPods},
 	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
-	{check: tooLittleData, holds: changes | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
+	{check: unlessInherited(tooLittleData), holds: changes | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
 	{check: notMeasurable, holds: plan.Opens},
 	{check: lowConfidence, holds: recommended, warns: plan.AdmitFloor | plan.Advise},
 	{check: vpasUnknown, holds: writes | plan.Advise},
@@ -138,6 +138,7 @@ var valueGates = []row[Move]{
 	{check: revertedOnce, holds: plan.Advise},
 	{check: outsidePolicy, holds: plan.Advise},
 	{check: targetFixed, holds: plan.Advise},
+	{check: poolNeedsMore, holds: plan.Advise},
 }
 
 // These hold the cut in one resource of the next size. What rises in it moves on.

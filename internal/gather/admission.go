@@ -47,6 +47,12 @@ func (g *Gatherer) SnapshotForAdmission(ctx context.Context, record *v1alpha1.At
 	}
 	scalerReader{g}.fillScalers(ctx, s)
 	fillRequest(ctx, g, s)
+	if record.OfPool() {
+		// Its main record says which edits of the template are the agent's.
+		if s.Records, err = Records(ctx, g, record); err != nil {
+			return nil, err
+		}
+	}
 	return s, nil
 }
 

@@ -36,6 +36,7 @@ func SnapshotForAdvice(ctx context.Context, g *Gatherer, record *v1alpha1.Attune
 	s.Settings.Value = resolved.Value.ForKind(record.Spec.Kind)
 	g.fillWorkload(ctx, s)
 	FillForNewPods(ctx, g, s)
+	fillRecords(ctx, g, s)
 	return s
 }
 

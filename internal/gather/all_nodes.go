@@ -59,7 +59,7 @@ func (g *Gatherer) readAllNodes(ctx context.Context) (nodes []*corev1.Node, err 
 	for i := range list.Items {
 		if node := &list.Items[i]; len(node.Status.Allocatable) > 0 {
 			nodes = append(nodes, &corev1.Node{
-				ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels},
+				ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels, CreationTimestamp: node.CreationTimestamp},
 				Spec:       corev1.NodeSpec{Taints: node.Spec.Taints},
 				Status: corev1.NodeStatus{
 					Allocatable: node.Status.Allocatable, NodeInfo: corev1.NodeSystemInfo{KubeletVersion: node.Status.NodeInfo.KubeletVersion},

@@ -82,6 +82,7 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 		func() { g.fillSurroundings(ctx, s) },
 		func() { fillRequest(ctx, g, s) },
 	)
+	fillRecords(ctx, g, s)
 	if slices.ContainsFunc(s.Pods.Value, (*workload.Pod).RevertPutOff) || mayRecreate(s) {
 		s.AllNodes = snapshot.Read(g.AllNodes(ctx))
 		s.Requested = g.Requested(ctx, s.AllNodes.Value)

@@ -41,6 +41,9 @@ func NewScope(given *snapshot.Snapshot) *Scope {
 			s.Settings = settings.BuiltIn()
 		}
 	}
+	if s.OfPool() && !given.Record.Started() && s.Records != nil && s.Records.Main != nil {
+		s.State = change.Inherit(&s.Records.Main.Status.State)
+	}
 	s.Judge, s.Change = gate.For(given, s.Draft), change.New(s.Draft, s.Manages)
 	return s
 }
@@ -66,7 +69,7 @@ func (s *Scope) Recreates() bool {
 
 // Persists reports whether the policy asks for the template, and the agent may write it.
 func (s *Scope) Persists() bool {
-	if !s.Sizing() || s.Settings.Update.TemplatePersistence == "" || s.Snapshot.TemplateForbidden {
+	if !s.Sizing() || s.OfPool() || s.Settings.Update.TemplatePersistence == "" || s.Snapshot.TemplateForbidden {
 		return false
 	}
 	lock, _ := s.Workload.TemplateLock()

@@ -38,7 +38,11 @@ type Draft struct {
 	Nodes       snapshot.Nodes
 	Failures    map[string]snapshot.Failure
 
-	Pods Pods
+	// Pods are those that the record answers for, and Others the rest of the workload's, which no step claims.
+	Pods, Others Pods
+	// Records is as in the snapshot. Pools is set only for a main record.
+	Records *snapshot.Records
+	Pools   []Pool
 	// State is a copy of the stored one. Each of its fields has one package that writes it.
 	State       *v1alpha1.State
 	Measurement v1alpha1.Measurement
@@ -65,16 +69,26 @@ func NewDraft(s *snapshot.Snapshot) *Draft {
 		// Stored times have whole seconds, and a status must equal its stored form.
 		Now: s.Now.UTC().Truncate(time.Second), Policy: s.Policy, Workload: s.Workload.Value, Cluster: s.Cluster,
 		LimitRanges: s.LimitRanges.Value, Nodes: s.Nodes, Failures: s.Failures,
-		Pods: make(Pods, len(s.Pods.Value)), State: &v1alpha1.State{},
+		Records: s.Records, State: &v1alpha1.State{},
 	}
 	if record := s.Record; record != nil {
 		d.Namespace, d.Ref = record.Namespace, record.Spec
 		d.State, d.Measurement, d.Receipt = record.Status.State.DeepCopy(), record.Status.Measurement, record.Status.Receipt
 	}
-	for i, seen := range s.Pods.Value {
-		d.Pods[i] = NewPod(seen)
+	own, others := s.OwnPods()
+	d.Pods, d.Others = newPods(own), newPods(others)
+	if !d.OfPool() && len(s.Records.Partitions()) > 0 {
+		d.Pools = poolsOf(s, d.AllPods())
 	}
 	return d
+}
+
+func newPods(seen []*workload.Pod) Pods {
+	pods := make(Pods, len(seen))
+	for i, pod := range seen {
+		pods[i] = NewPod(pod)
+	}
+	return pods
 }
 
 // Time returns Now as a record stores it.
@@ -178,7 +192,7 @@ func (d *Draft) Undoing(change int64) bool {
 // Unproven returns the values that we put in the template and that no new pod has
 // proved, with those that they replaced. Both are nil if there are none.
 func (d *Draft) Unproven() (before, tried v1alpha1.Sizes) {
-	switch write := d.State.TemplateWrite; {
+	switch write := d.LastWrite(); {
 	case write == nil:
 	case write.Restore && !write.Done:
 		// The template keeps making pods of the harmful size until it is restored.

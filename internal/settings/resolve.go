@@ -69,6 +69,7 @@ func (run *resolver) resolve(in Inputs) *Settings {
 	layers = withPreset(layers)
 	s.ExcludeKnownSidecars = optional(layers, "excludeKnownSidecars",
 		func(d *spec) *bool { return d.ExcludeKnownSidecars }).or("true").on()
+	s.GroupBy = resolveGroupBy(descend(layers, "groupBy", func(d *spec) *v1alpha1.GroupBy { return d.GroupBy }))
 
 	var history setting
 	s.Metrics, history = resolveMetrics(descend(layers, "metricsSource",

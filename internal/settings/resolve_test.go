@@ -258,7 +258,7 @@ func TestEveryFieldIsResolved(t *testing.T) {
 	} {
 		const tuned = `maxAllowed: 1G, maxIncreasePercent: 5, maxDecreasePercent: 5, minLimit: 1G, maxLimit: 1G,
 			controlledValues: RequestsAndLimits, limitMultiplier: 2, surge: {}`
-		s := layers{cluster: "metricsSource: {" + source + `},
+		s := layers{cluster: "metricsSource: {" + source + `}, groupBy: {nodeLabel: a},
 			cpu: {` + tuned + `, startupBoost: {multiplier: 2, duration: 1m}}, memory: {` + tuned + `, memoryFromCpuRatio: 1, oomBump: {}},
 			updateStrategy: {sloGuardrails: [{name: a, query: up, threshold: 1}], canary: {}, templatePersistence: {enabled: true},
 				maxCpuIncreasePerMinute: 1, maxMemoryIncreasePerMinute: 1Gi, maxTotalCpuIncrease: 1, maxTotalMemoryIncrease: 1Gi,

@@ -36,6 +36,8 @@ type Settings struct {
 
 	ExcludedContainers   []string
 	ExcludeKnownSidecars bool
+	// GroupBy is nil where the workload's kind decides.
+	GroupBy *v1alpha1.GroupBy
 
 	target     Target
 	containers map[string]Container

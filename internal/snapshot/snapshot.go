@@ -22,6 +22,8 @@ type Snapshot struct {
 	Now time.Time
 	// Record is the stored record. Its display lists decide nothing.
 	Record *v1alpha1.AttuneWorkload
+	// Records holds all those of the workload. Where it is nil, the workload is judged as a whole.
+	Records *Records
 	// Policy is zero if it is gone.
 	Policy Policy
 	// Request is what people have asked for the workload. It is zero if they have not.
@@ -40,7 +42,7 @@ type Snapshot struct {
 	Workload Fact[*workload.Workload]
 	// RefUnread is set when Workload is unknown for want of a Rollout's workloadRef.
 	RefUnread bool
-	// Pods holds the pods whose owner chain reaches the workload, by name.
+	// Pods holds the pods whose owner chain reaches the workload, by name, in whichever pool.
 	Pods Fact[[]*workload.Pod]
 
 	Cluster     workload.Cluster
@@ -57,8 +59,8 @@ type Snapshot struct {
 	KEDAHPAs []string
 	// Nodes holds the pods' nodes.
 	Nodes Nodes
-	// AllNodes holds the name, labels, taints, allocatable and kubelet version of every node.
-	// Only new pods and templates are held to it.
+	// AllNodes holds the name, age, labels, taints, allocatable and kubelet version of every node.
+	// New pods and templates are held to it, and it says which pool a pod is in.
 	AllNodes Fact[[]*corev1.Node]
 	// Surges holds, by quota, what the rollouts of the namespace's workloads take from it.
 	Surges Fact[map[string][]Surge]

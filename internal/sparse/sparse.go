@@ -151,3 +151,13 @@ func Covers(has, needed v1alpha1.Sizes) bool {
 	}
 	return true
 }
+
+// Largest returns each value that a or b has, at the larger of the two.
+func Largest(a, b v1alpha1.Sizes) v1alpha1.Sizes {
+	result := v1alpha1.Sizes{}
+	maps.Copy(result, a)
+	for name, r := range Values(b) {
+		Set(result, name, r, max(a[name].Request(r), b[name].Request(r)), max(a[name].Limit(r), b[name].Limit(r)))
+	}
+	return result
+}

@@ -41,6 +41,8 @@ type Request struct {
 	LargestNode v1alpha1.Size
 	// Pinnable lists the nodes on which a static CPU manager would pin a pod.
 	Pinnable []Host
+	// Members is set for a pool. They may change while its window of samples stays.
+	Members *Members
 	// Ambiguous says why the pod names may be another workload's, if they may.
 	Ambiguous string
 }

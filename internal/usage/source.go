@@ -1,6 +1,7 @@
 package usage
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -107,6 +108,8 @@ type Workload struct {
 	Containers ContainerNames
 	// Batch is set if its pods run to completion.
 	Batch bool
+	// Partition is set if only one pool's pods count. A source need not know: it is asked for them by name.
+	Partition v1alpha1.Partition
 }
 
 // Sampling says how raw samples become values on the grid.
@@ -189,4 +192,18 @@ type Answer struct {
 	NonFinite []SeriesID
 	// Err fails this workload alone.
 	Err *Error
+}
+
+// Add takes in the answer about more of the workload's pods.
+func (a *Answer) Add(more Answer) {
+	if a.Series == nil {
+		a.Series = more.Series
+	} else {
+		a.Series = withCounts(a.Series, more.Series)
+	}
+	a.NonFinite = append(a.NonFinite, more.NonFinite...)
+	a.Capped, a.Err = a.Capped || more.Capped, cmp.Or(a.Err, more.Err)
+	if len(a.Warnings) == 0 {
+		a.Warnings = more.Warnings
+	}
 }

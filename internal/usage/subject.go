@@ -26,6 +26,8 @@ type Subject struct {
 	LargestNode v1alpha1.Size
 	// Raises is from the record's state, if there is a record.
 	Raises []v1alpha1.TemplateRaise
+	// Pool is nil for a whole workload. Otherwise Pods holds only the pool's.
+	Pool *Pool
 }
 
 // Request returns what must be read, and how it is summarized.
@@ -49,6 +51,9 @@ func (s Subject) Request() Request {
 		Pinnable:    pinnableHosts(s.Pods),
 	}
 	s.addStarts(&request)
+	if s.Pool != nil {
+		request.Partition, request.Members = s.Pool.Partition, s.members()
+	}
 	if others := s.PodNames.AmbiguousWith; len(others) > 0 {
 		request.Ambiguous = fmt.Sprintf("its pods' names cannot be told from those of %s, so their samples would mix; "+
 			"rename one of them, so that the names differ sooner", text.List(others, maxListed))

@@ -72,6 +72,7 @@ const (
 	CheckTemplateWrites Check = "template-writes"
 	CheckRollouts       Check = "rollouts"
 	CheckNewPods        Check = "new-pods"
+	CheckPools          Check = "node-pools"
 	CheckHPATargets     Check = "hpa-targets"
 )
 

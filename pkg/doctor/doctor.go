@@ -151,7 +151,7 @@ func narrow(ctx context.Context, v *view.View, options Options) error {
 	list, err := view.List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 	for i := range list.Items {
 		record := &list.Items[i]
-		if !workload.Describe(options.Kind).Is(record.Spec.Kind) || record.Spec.Name != options.Workload {
+		if !workload.Describe(options.Kind).Is(record.Spec.Kind) || record.Spec.Name != options.Workload || record.OfPool() {
 			continue
 		}
 		if v.Record != nil && v.Record.Spec.Kind != record.Spec.Kind {

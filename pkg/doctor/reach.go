@@ -50,7 +50,7 @@ func reachQuestion(changed map[edited]bool) string {
 func reached(list *v1alpha1.AttuneWorkloadList, changed map[edited]bool) (count int) {
 	for i := range list.Items {
 		namespace, policy := list.Items[i].Namespace, list.Items[i].Spec.Policy
-		if policy != "" && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: v1alpha1.RefTo(policy).Namespace(namespace), policy: policy}]) {
+		if policy != "" && !list.Items[i].OfPool() && (changed[edited{cluster: true}] || changed[edited{namespace: namespace}] || changed[edited{namespace: v1alpha1.RefTo(policy).Namespace(namespace), policy: policy}]) {
 			count++
 		}
 	}

@@ -19,7 +19,9 @@ type Subject struct {
 	Namespace string                `json:"namespace"`
 	Kind      v1alpha1.WorkloadKind `json:"kind"`
 	Name      string                `json:"name"`
-	Policy    string                `json:"policy"`
+	// Pool is set for the part of a workload that runs in one node pool.
+	Pool   string `json:"pool,omitempty"`
+	Policy string `json:"policy"`
 }
 
 // ClusterError is a cluster that a report on several had to leave out.
@@ -60,6 +62,8 @@ type Recommendation struct {
 	AwaitingRollout Awaiting `json:"awaitingRollout,omitzero"`
 	// ToDo is the workload's part of the report's own held list.
 	ToDo []HeldTotal `json:"-"`
+	// Counted is set for a pool whose workload another row counts in the totals.
+	Counted bool `json:"-"`
 }
 
 // ContainerRecommendation is one container's sizes, and how sure they are.

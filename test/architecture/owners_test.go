@@ -15,7 +15,7 @@ var owners = map[string][]string{
 	"Template":           {"decide/template"},
 	"Raises":             {"decide/template"},
 	"ManualRaises":       {"decide/template"},
-	"TemplateWrite":      {"decide/template"},
+	"IdleSince":          {"decide/pools"},
 	"Proposed":           {"decide/sizing", "decide/orphan"},
 	"Seen":               {"decide/sizing"},
 	"OOMBumps":           {"decide/oom"},
@@ -29,6 +29,9 @@ var owners = map[string][]string{
 	"Pinning":            {"decide/creation"},
 	"SizedPods":          {"decide/operator"},
 	"Orphan":             {"decide/orphan"},
+	// A pool's record starts as a copy of the main one, without these.
+	"TemplateWrite": {"decide/template", "change"},
+	"Partitions":    {"decide/pools", "change"},
 	// The change notes the harm that the brake counts.
 	"Brake": {"decide/brake", "change"},
 	// A resume lets evictions start again.

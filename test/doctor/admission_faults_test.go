@@ -34,6 +34,11 @@ func controllingTheLimit(s *scene) {
 
 var admissionFaults = []fault{
 	{
+		name: "a label that no node has", check: "node-pools", status: warn, says: []string{"none of its nodes has the label example.com/pool", "groupBy.nodeLabel"},
+		quiet: []string{"verdicts"}, seed: withPolicy(onWeb, fromShared, "groupBy: {nodeLabel: example.com/pool}"),
+		repair: func(s *scene) { s.policy("web", onWeb, fromShared, "groupBy: {}") },
+	},
+	{
 		name: "namespace opted out", check: "initial-sizing", status: fail, says: []string{"initial-sizing=disabled", "attune.io/initial-sizing=enabled"},
 		seed: func(s *scene) {
 			s.Apply("{apiVersion: v1, kind: Namespace, metadata: {name: $NAMESPACE, labels: {attune.io/initial-sizing: disabled}}}")

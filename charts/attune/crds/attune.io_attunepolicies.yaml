@@ -510,6 +510,19 @@ spec:
                 maxItems: 100
                 type: array
                 x-kubernetes-list-type: atomic
+              groupBy:
+                description: |-
+                  Gives the pods on each group of nodes a size of their own. {} gives one
+                  size. Default: a size for each node pool for a DaemonSet, and one size
+                  for any other kind.
+                properties:
+                  nodeLabel:
+                    description: |-
+                      A node label. The pods on the nodes of each of its values get a size of their
+                      own, and so do those on nodes without it. Leave it out for one size.
+                    maxLength: 317
+                    type: string
+                type: object
               memory:
                 description: How memory is sized.
                 properties:

@@ -34,6 +34,10 @@ spec:
     - jsonPath: .status.activity
       name: Activity
       type: string
+    - jsonPath: .spec.partition.pool
+      name: Pool
+      priority: 1
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
@@ -76,6 +80,21 @@ spec:
               name:
                 description: Name is the workload's name.
                 type: string
+              partition:
+                description: Partition is set in the record of one node pool, and
+                  absent in the workload's main record.
+                properties:
+                  nodeLabel:
+                    description: NodeLabel is groupBy.nodeLabel. It is empty where
+                      the providers' labels name the pools.
+                    type: string
+                  pool:
+                    description: Pool is the label's value, or "(none)" for the nodes
+                      without it.
+                    type: string
+                required:
+                - pool
+                type: object
               policy:
                 description: |-
                   Policy names the AttunePolicy that won this workload, or as acp/NAME the
@@ -3186,6 +3205,11 @@ spec:
                       - wanted
                       type: object
                     type: array
+                  idleSince:
+                    description: IdleSince is since when a pool's record has had no
+                      pod.
+                    format: date-time
+                    type: string
                   kills:
                     description: Kills holds each container's last OOM kill within
                       the history window.
@@ -3481,6 +3505,25 @@ spec:
                           type: string
                       required:
                       - result
+                      type: object
+                    type: array
+                  partitions:
+                    description: Partitions lists, in a main record, the node pools
+                      that have a record of their own.
+                    items:
+                      description: Partition is the pods of a workload that run in
+                        one node pool.
+                      properties:
+                        nodeLabel:
+                          description: NodeLabel is groupBy.nodeLabel. It is empty
+                            where the providers' labels name the pools.
+                          type: string
+                        pool:
+                          description: Pool is the label's value, or "(none)" for
+                            the nodes without it.
+                          type: string
+                      required:
+                      - pool
                       type: object
                     type: array
                   paused:

@@ -131,7 +131,7 @@ func (s *step) followEviction() bool {
 	}
 	s.logEviction(last, v1alpha1.CauseRecommendation)
 	live, stuckAt := plan.Pods(slices.Collect(s.Pods.Live())), last.At.Add(plan.StuckTimeout)
-	if len(live) == 0 || len(live) < int(s.Workload.Replicas) {
+	if len(live) == 0 || s.AllPods().Count((*plan.Pod).Live) < s.Workload.Replicas {
 		if s.WakeAt(stuckAt); !stuckAt.After(s.Now) {
 			s.State.Eviction = nil
 		}

@@ -13,6 +13,10 @@ import (
 // CopyHarmedSizes keeps a copy of the harmed sizes on each pod, so that they outlive the
 // record. The workload would be a better place, but the agent may have no right to write it.
 func CopyHarmedSizes(s *goal.Scope) (out plan.Result) {
+	if s.Divided() {
+		// They are those of all the pools, and a pod would take them to its own.
+		return out
+	}
 	copied := trial.HarmedSizes(s.State.HarmedSizes)
 	for pod := range s.Pods.Live() {
 		if len(s.State.HarmedSizes) > 0 && pod.Annotations[v1alpha1.AnnotationHarmedSizes] != copied {

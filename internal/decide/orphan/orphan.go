@@ -59,10 +59,10 @@ func Track(s *goal.Scope) (out plan.Result) {
 }
 
 // Expired reports whether the record's time is up. It waits for the record's spec to
-// agree, since a policy that is gone may have a successor.
+// agree, since a policy that is gone may have a successor. A main record waits for its pools.
 func Expired(s *goal.Scope) bool {
 	o := s.State.Orphan
-	return o != nil && o.Until != nil && !o.Until.After(s.Now) && s.Snapshot.Record.Orphaned()
+	return o != nil && o.Until != nil && !o.Until.After(s.Now) && s.Snapshot.Record.Orphaned() && !s.Divided()
 }
 
 func since(s *goal.Scope, was *metav1.Time, holds bool) *metav1.Time {

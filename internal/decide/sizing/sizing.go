@@ -54,6 +54,11 @@ func Recommend(s *goal.Scope) (out plan.Result) {
 	r.BackUp = backUp(s, typical, r)
 	r.Containers, r.Savings = describe(s, names, typical, next)
 	s.Recommendation, s.State.Proposed, s.State.Seen = r, nil, nil
+	if s.Divided() {
+		// Its pods' sizes, and what they save, are their pools'.
+		s.Recommendation.Savings = v1alpha1.WorkloadSavings{}
+		return out
+	}
 	if s.State.Accepted == nil && len(r.To) > 0 {
 		s.State.Proposed = r.To
 	}
@@ -96,6 +101,11 @@ func describe(s *goal.Scope, names []string, typical shape.Destination, next sha
 	typical.Target = goal.Requests(typical.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Target })
 	wanted := fitSteadily(s, goal.Requests(typical.Receipt, func(d *v1alpha1.Derivation) int64 { return d.Uncapped }), typical).Sizes
 	s.KeepRaisedLimits(wanted, typical.Present, s.State.ManualRaises)
+	if needed := neededInPools(s); len(needed) > 0 {
+		for _, sizes := range []*v1alpha1.Sizes{&wanted, &target, &next.Sizes} {
+			*sizes = sparse.Largest(*sizes, sparse.Pick(needed, *sizes))
+		}
+	}
 	maps.DeleteFunc(wanted, func(name string, _ v1alpha1.Size) bool {
 		_, has := recommended[name]
 		return !has && s.Floors().Of(name).Request == 0
@@ -130,6 +140,17 @@ func keepUncontrolled(s *goal.Scope, wanted v1alpha1.Sizes) {
 			wanted[name] = wanted[name].With(r, 0, 0)
 		}
 	}
+}
+
+// neededInPools returns the most that any of a divided workload's pools wants in the template.
+// Usage over all its pods can be less, as where they are averaged.
+func neededInPools(s *goal.Scope) (needed v1alpha1.Sizes) {
+	for _, pool := range s.Pools {
+		if pool.Status != nil && len(pool.Pods) > 0 {
+			needed = sparse.Largest(needed, advice.Stored(pool.Status.Containers, nil))
+		}
+	}
+	return needed
 }
 
 // unboosted returns the size that a pod really has, less a boost that will end.

@@ -70,6 +70,7 @@ func Report(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus {
 	}
 	status.Pods, status.Undo = r.podCounts(), r.undoProgress()
 	status.Sync, status.Activity = r.sync(failure), r.activity()
+	r.speakForPools()
 	return *status
 }
 

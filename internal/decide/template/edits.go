@@ -52,7 +52,8 @@ func followEdits(s *goal.Scope) (out plan.Result) {
 		before := was[name]
 		now, kept := is[name]
 		for _, r := range size.Resources {
-			if kept && (before.Request(r) != now.Request(r) || before.Limit(r) != now.Limit(r)) && !explainedByWrite(s.State.TemplateWrite, name, r, now) {
+			if kept && (before.Request(r) != now.Request(r) || before.Limit(r) != now.Limit(r)) && !explainedByWrite(s.State.TemplateWrite, name, r, now) &&
+				!writtenByMain(s, name, r, before, now) {
 				out.Add(noticeEdit(s, name, r, before, now))
 			}
 		}
@@ -86,7 +87,7 @@ func noticeEdit(s *goal.Scope, name string, r size.Resource, before, now v1alpha
 	}
 	_, tried := s.Unproven()
 	write := s.State.TemplateWrite
-	carried := tried != nil && !write.Restore && (s.State.Accepted == nil || s.State.Accepted.Change == write.Change)
+	carried := tried != nil && write != nil && !write.Restore && (s.State.Accepted == nil || s.State.Accepted.Change == write.Change)
 	limit := now.Limit(r)
 	if !s.ControlsLimit(name, r) {
 		limit = 0

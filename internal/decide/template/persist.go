@@ -19,7 +19,8 @@ func Persist(s *goal.Scope) (out plan.Result) {
 	if s.Valid && s.Settings.Update.TemplatePersistence != "" && !s.Mode(v1alpha1.UpdateObserve) {
 		out.Note(nil, s.Judge.Workload(plan.FollowTemplate))
 	}
-	if write, revert := s.State.TemplateWrite, s.State.Revert; write != nil && revert != nil && !write.Restore && (write.Change == revert.Change || write.Change == revert.Open) {
+	if write, revert := s.State.TemplateWrite, s.State.Revert; write != nil && !write.Restore &&
+		(revert != nil && (write.Change == revert.Change || write.Change == revert.Open) || revertedInPool(s, write)) {
 		takeBack(s, write)
 	}
 	putBack(s)
@@ -54,6 +55,9 @@ func Persist(s *goal.Scope) (out plan.Result) {
 // wanted returns no sizes while a change has yet to earn its place in the template.
 func wanted(s *goal.Scope) goal.Goal {
 	phase := change.PhaseOf(s.State)
+	if s.Divided() && !s.PoolsInStep() {
+		return goal.Goal{}
+	}
 	if s.Undo().HasSize() {
 		return s.Accepted()
 	}

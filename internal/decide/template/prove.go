@@ -1,6 +1,7 @@
 package template
 
 import (
+	"cmp"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -22,21 +23,25 @@ func TrackNewPods(s *goal.Scope) (out plan.Result) {
 	if tried == nil {
 		return out
 	}
-	write := s.State.TemplateWrite
-	if s.Undoing(write.Change) && !write.Restore {
-		// An undo is not observed or reverted.
-		write.Proven = true
-		return out
+	last := s.LastWrite()
+	change := last.Change
+	if s.OfPool() {
+		// Harm at the template's size counts against the pool's own, which is no larger.
+		change = cmp.Or(s.Accepted().Change, change)
 	}
+	// An undo is not observed or reverted.
+	undoing := s.Undoing(change) && !last.Restore
 	for _, pod := range s.Pods {
-		if pod.Trial == nil && started(pod) && !pod.TrialUnparseable && sparse.ContainsAll(pod.Base, tried) {
+		if !undoing && pod.Trial == nil && started(pod) && !pod.TrialUnparseable && sparse.ContainsAll(pod.Base, tried) {
 			pod.Trial = &trial.Trial{
-				Change: write.Change, Cause: v1alpha1.CauseTemplate, From: sparse.Overlay(pod.Base, before), To: pod.Base, At: s.Now, Since: s.Now,
+				Change: change, Cause: v1alpha1.CauseTemplate, From: sparse.Overlay(pod.Base, before), To: pod.Base, At: s.Now, Since: s.Now,
 			}
 			pod.Advance(trial.CreatedAtSize)
 		}
 	}
-	write.Proven = !write.Restore && s.Workload != nil && s.Workload.Rollout == "" && newPodsPassed(s, write.Change)
+	if write := s.State.TemplateWrite; write != nil {
+		write.Proven = undoing || !write.Restore && s.Workload != nil && s.Workload.Rollout == "" && newPodsPassed(s, write)
+	}
 	return out
 }
 
@@ -53,8 +58,11 @@ func started(pod *plan.Pod) bool {
 
 // newPodsPassed reports whether a pod from the template has passed, as have all that
 // started before it did so. Under steady churn there is always a later one.
-func newPodsPassed(s *goal.Scope, change int64) bool {
-	pods := slices.DeleteFunc(slices.Clone(s.Pods), func(pod *plan.Pod) bool { return !pod.FromTemplate(change) })
+func newPodsPassed(s *goal.Scope, write *v1alpha1.TemplateWrite) bool {
+	if s.Divided() {
+		return passedInPools(s, write)
+	}
+	pods := slices.DeleteFunc(slices.Clone(s.Pods), func(pod *plan.Pod) bool { return !pod.FromTemplate(write.Change) })
 	return slices.ContainsFunc(pods, func(first *plan.Pod) bool {
 		return first.In(trial.Passed) && !slices.ContainsFunc(pods, func(pod *plan.Pod) bool {
 			return pod.Trial.Active() && pod.DeletionTimestamp == nil && pod.Trial.At.Before(first.Trial.Since.Add(s.Settings.Update.SafetyObservationPeriod))

@@ -60,7 +60,7 @@ func whyStalled(s *goal.Scope, write *v1alpha1.TemplateWrite) string {
 	w := s.Workload
 	created := slices.ContainsFunc(s.Pods, func(pod *plan.Pod) bool {
 		resized := pod.Trial != nil && pod.Trial.Cause != v1alpha1.CauseTemplate && pod.Trial.Cause != v1alpha1.CauseInitialSizing
-		return !resized && pod.Outdated == "" && sparse.ContainsAll(pod.Base, write.To)
+		return pod.Outdated == "" && (!resized && sparse.ContainsAll(pod.Base, write.To) || s.Divided() && madeFrom(pod, write))
 	})
 	existing := int(s.Pods.Count(func(pod *plan.Pod) bool { return !pod.Finished() }))
 	switch {

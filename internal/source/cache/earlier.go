@@ -34,19 +34,19 @@ func (w *Window) WantStarts(request *usage.Request, now time.Time) {
 // readEarlier reads the starts that some windows lack. A failure leaves the
 // evidence without a start, which only holds limits until the next refresh.
 func (r *refresh) readEarlier(ctx context.Context, one read) {
-	workloads, starts := map[usage.Range][]usage.Workload{}, map[usage.Range][]*earlierStart{}
+	windows, starts := map[usage.Range][]*Window{}, map[usage.Range][]*earlierStart{}
 	for _, i := range one.indexes {
 		w := r.windows[i]
 		for n := range w.earlier {
 			if start := &w.earlier[n]; !start.read {
-				workloads[start.ticks], starts[start.ticks] = append(workloads[start.ticks], w.spec.Workload), append(starts[start.ticks], start)
+				windows[start.ticks], starts[start.ticks] = append(windows[start.ticks], w), append(starts[start.ticks], start)
 			}
 		}
 	}
 	sampling := one.sampling
 	sampling.NoMarks = true
 	for ticks, own := range starts {
-		answers, err := r.source.Read(ctx, usage.Query{Sampling: sampling, Range: ticks, Workloads: workloads[ticks]})
+		answers, err := readAll(ctx, r.source.Read, usage.Query{Sampling: sampling, Range: ticks}, windows[ticks])
 		if err != nil && usage.AsError(err).Outage() {
 			return
 		}

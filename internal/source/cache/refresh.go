@@ -142,17 +142,20 @@ func (r *refresh) run(ctx context.Context, one read) {
 
 func (r *refresh) ask(ctx context.Context, one read) (answers, recent []usage.Answer, err error) {
 	q := usage.Query{Sampling: one.sampling, Range: one.ticks, Whole: one.whole}
-	for _, i := range one.indexes {
-		q.Workloads = append(q.Workloads, r.windows[i].spec.Workload)
+	windows := make([]*Window, len(one.indexes))
+	for n, i := range one.indexes {
+		if windows[n] = r.windows[i]; one.whole {
+			windows[n].locate(ctx, r.source, r.now)
+		}
 	}
-	if answers, err = r.source.Read(ctx, q); err != nil {
+	if answers, err = readAll(ctx, r.source.Read, q, windows); err != nil {
 		return nil, nil, err
 	}
 	reader, ok := r.source.(usage.RecentReader)
 	if !ok || !slices.ContainsFunc(answers, func(a usage.Answer) bool { return len(a.Series) > 0 }) {
 		return answers, make([]usage.Answer, len(answers)), nil
 	}
-	recent, err = reader.ReadRecent(ctx, q)
+	recent, err = readAll(ctx, reader.ReadRecent, q, windows)
 	return answers, recent, err
 }
 

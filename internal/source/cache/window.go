@@ -26,6 +26,8 @@ const (
 // concurrent use.
 type Window struct {
 	spec usage.Spec
+	// roster is zero unless the window is a pool's.
+	roster roster
 	// server is the discovered address that the samples came from, if any.
 	server string
 	// lag is the source's, if it is Lagging.
@@ -74,7 +76,7 @@ func (w *Window) Follow(source usage.Source) (dropped bool) {
 	server := usage.DiscoveryOf(source).Address
 	if dropped = w.server != server; dropped {
 		earlier := w.earlier
-		*w = Window{spec: w.spec, server: server}
+		*w = Window{spec: w.spec, roster: w.roster, server: server}
 		for _, start := range earlier {
 			w.earlier = append(w.earlier, earlierStart{ticks: start.ticks})
 		}
@@ -90,7 +92,7 @@ func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(s
 
 func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
 	samples := usage.Samples{
-		Range: w.held, Query: source.Describe(w.spec.Workload, w.spec.Sampling), Discovery: usage.DiscoveryOf(source),
+		Range: w.held, Query: w.describe(source), Discovery: usage.DiscoveryOf(source),
 		Series: series, Recent: w.recent, Pinning: w.pinning, NonFinite: w.nonFinite,
 	}
 	for _, start := range w.earlier {

@@ -87,6 +87,7 @@ func measureAtOneBackend(ctx context.Context, at time.Time, s *settings.Settings
 		requests[i] = subject.Request()
 		windows[i] = cache.NewWindow(requests[i].Spec)
 		windows[i].WantStarts(&requests[i], at)
+		windows[i].WantPods(&requests[i], at)
 	}
 	cache.Refresh(ctx, source, at, windows, options.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {
 		visit(i, ResultOf(requests[i], samples, options.advised(s, err)))

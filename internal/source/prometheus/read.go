@@ -56,6 +56,11 @@ func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer,
 	return r.answers, nil
 }
 
+// Locate implements usage.Locator.
+func (s *Source) Locate(ctx context.Context, w usage.Workload, nodeLabel string, r usage.Range) ([]usage.Sighting, error) {
+	return locate(ctx, s, w, nodeLabel, r)
+}
+
 // reading fills in the answers to a query, for some of its signals.
 type reading struct {
 	source  *Source

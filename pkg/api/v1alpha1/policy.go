@@ -108,6 +108,11 @@ type Inheritable struct {
 	// and gce-proxy. Default: true.
 	// +optional
 	ExcludeKnownSidecars *bool `json:"excludeKnownSidecars,omitempty"`
+	// Gives the pods on each group of nodes a size of their own. {} gives one
+	// size. Default: a size for each node pool for a DaemonSet, and one size
+	// for any other kind.
+	// +optional
+	GroupBy *GroupBy `json:"groupBy,omitempty"`
 }
 
 // TargetRef selects workloads.

@@ -18,6 +18,7 @@ import (
 // +kubebuilder:printcolumn:name="Data",type=string,JSONPath=`.status.measurement.state`
 // +kubebuilder:printcolumn:name="Pods",type=integer,JSONPath=`.status.pods.total`
 // +kubebuilder:printcolumn:name="Activity",type=string,JSONPath=`.status.activity`
+// +kubebuilder:printcolumn:name="Pool",type=string,priority=1,JSONPath=`.spec.partition.pool`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
 type AttuneWorkload struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -49,6 +50,9 @@ type AttuneWorkloadSpec struct {
 	Kind WorkloadKind `json:"kind"`
 	// Name is the workload's name.
 	Name string `json:"name"`
+	// Partition is set in the record of one node pool, and absent in the workload's main record.
+	// +optional
+	Partition Partition `json:"partition,omitzero"`
 }
 
 // AttuneWorkloadStatus is rebuilt on every pass. Decisions read only

@@ -100,6 +100,12 @@ type State struct {
 	// Paused is set while the workload's AttuneRequest pauses it.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
+	// Partitions lists, in a main record, the node pools that have a record of their own.
+	// +optional
+	Partitions []Partition `json:"partitions,omitempty"`
+	// IdleSince is since when a pool's record has had no pod.
+	// +optional
+	IdleSince *metav1.Time `json:"idleSince,omitempty"`
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`

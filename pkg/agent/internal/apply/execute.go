@@ -68,7 +68,7 @@ func (p *pass) execute(ctx context.Context) error {
 	if resolved := p.snapshot.Settings.Value; resolved != nil {
 		p.Measure.StartChecks(p.key, resolved, record.Spec.Name, p.plan.Checks)
 	}
-	return errors.Join(tuneErr, p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(ctx, rest))), p.writeTemplate(ctx), p.giveBack(ctx))
+	return errors.Join(tuneErr, p.actOnPods(ctx, slices.Concat(urgent, p.takeBudget(ctx, rest))), p.writeTemplate(ctx), p.giveBack(ctx), createPools(ctx, p))
 }
 
 // storeStatus returns the record as it now stands. The write fails if the record

@@ -87,6 +87,8 @@ type Loop struct {
 	memory  memory.Map[Key, recordMemory]
 	// deleted holds, by Key, the last version of each record that is still to be cleaned up after.
 	deleted sync.Map
+	// passing holds the Key of the main record of each workload that is in a pass.
+	passing sync.Map
 	// queue is nil until this agent leads.
 	queue atomic.Pointer[priorityqueue.PriorityQueue[reconcile.Request]]
 
@@ -125,12 +127,19 @@ func Setup(mgr manager.Manager, options Options) (*Loop, error) {
 func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
 	defer l.Begin()()
 	key := request.NamespacedName
+	endTurn, taken := l.takeTurn(key)
+	if !taken {
+		return reconcile.Result{RequeueAfter: turnPoll}, nil
+	}
+	defer endTurn()
 	record, gone := l.record(key)
 	// Unreadable records are all woken when they can be read again.
 	if record == nil {
 		l.forget(key)
 		return reconcile.Result{}, nil
 	}
+	// A failure here must not hold up a revert.
+	record, followErr := l.followMain(ctx, record)
 	p := &pass{Loop: l, key: key, memory: l.memoryOf(key), gone: gone}
 	p.snapshot, p.policy = l.Gatherer.Snapshot(ctx, record, l.Clock.Now())
 	if gone && !p.needsCleanup(ctx) {
@@ -152,7 +161,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 	}
 	err := p.execute(ctx)
 	p.scheduleNext()
-	return outcome(err)
+	return outcome(errors.Join(followErr, err))
 }
 
 // pass is one decision about a record, and its execution.
@@ -183,11 +192,12 @@ func (p *pass) addMemory(ctx context.Context) {
 	switch {
 	case resolved == nil || resolved.Paused || s.Record.DeletionTimestamp != nil:
 		p.Measure.Untrack(p.key)
+	case s.Record.OfPool() && !s.Pods.Known():
 	case w != nil:
-		p.Measure.Track(p.key, usage.Subject{
+		p.Measure.Track(p.key, gather.InPool(usage.Subject{
 			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
 			PodNames: p.Gatherer.PodNames(ctx, w), LargestNode: p.largest.read(ctx, p.Gatherer, s.Now),
-		})
+		}, s))
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}
 	s.Measured, s.CheckResults = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)

@@ -86,7 +86,8 @@ func (p *pass) forgetUnplanned() {
 	maps.DeleteFunc(p.memory.refused, func(object string, _ refusedWrite) bool {
 		return (p.plan.Template == nil || object != p.snapshot.Workload.Value.String()) &&
 			!slices.ContainsFunc(p.plan.HPAs, func(write plan.HPAWrite) bool { return hpa.Object(write.From.Name) == object }) &&
-			!slices.ContainsFunc(p.plan.GiveBack, func(m plan.Managed) bool { return m.String() == object })
+			!slices.ContainsFunc(p.plan.GiveBack, func(m plan.Managed) bool { return m.String() == object }) &&
+			!slices.ContainsFunc(newPools(p), func(write objectWrite) bool { return write.object == object })
 	})
 }
 

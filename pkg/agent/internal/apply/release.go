@@ -41,7 +41,7 @@ func (l *Loop) record(key Key) (record *v1alpha1.AttuneWorkload, deleted bool) {
 // needsCleanup reports whether a deleted record leaves pods that no other will have.
 func (p *pass) needsCleanup(ctx context.Context) bool {
 	s := p.snapshot
-	if !s.Orphaned || s.Now.Sub(s.Record.DeletionTimestamp.Time) > plan.ReturnTimeout {
+	if !s.Orphaned || s.Record.OfPool() || s.Now.Sub(s.Record.DeletionTimestamp.Time) > plan.ReturnTimeout {
 		return false
 	}
 	if w := s.Workload.Value; w != nil {

@@ -66,7 +66,7 @@ func (p *pass) reportOversize(ctx context.Context) {
 }
 
 func subjectOf(record *v1alpha1.AttuneWorkload) string {
-	return strings.ToLower(string(record.Spec.Kind)) + "/" + record.Spec.Name
+	return strings.TrimSuffix(strings.ToLower(string(record.Spec.Kind))+"/"+record.Spec.Name+"@"+record.Spec.Partition.Pool, "@")
 }
 
 func (p *pass) publish(ctx context.Context, e events.Event) {

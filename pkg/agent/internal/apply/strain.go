@@ -58,7 +58,8 @@ func (p *pass) watched(ctx context.Context) usage.Watched {
 	if w := p.snapshot.Workload.Value; w != nil {
 		watched.Pods = p.Gatherer.PodNames(ctx, w).PodPattern
 	}
-	for _, pod := range p.snapshot.Pods.Value {
+	own, _ := p.snapshot.OwnPods()
+	for _, pod := range own {
 		watched.Sizes[pod.Name] = pod.WatchedSizes(p.snapshot.Now)
 	}
 	return watched

@@ -27,6 +27,8 @@ const (
 
 const (
 	byTrait = "trait"
+	// byMain finds the records of a workload's pools, by the name of its main record.
+	byMain = "main"
 	// traitWaiting marks the records that more room or budget could help.
 	traitWaiting = "waiting"
 )
@@ -37,6 +39,12 @@ func RecordIndexes() map[string]client.IndexerFunc {
 		gather.ByPolicy: func(obj client.Object) []string {
 			record, _ := obj.(*v1alpha1.AttuneWorkload)
 			return []string{record.Spec.Policy}
+		},
+		byMain: func(obj client.Object) []string {
+			if record, _ := obj.(*v1alpha1.AttuneWorkload); record.OfPool() {
+				return []string{mainKey(record).Name}
+			}
+			return nil
 		},
 		byTrait: func(obj client.Object) []string {
 			record, _ := obj.(*v1alpha1.AttuneWorkload)
@@ -124,7 +132,9 @@ func (l *Loop) wakeListed(opts ...client.ListOption) {
 func (l *Loop) wakeWorkload(namespace, kind, name string, rank priority) {
 	key := Key{Namespace: namespace, Name: workload.RecordName(v1alpha1.WorkloadKind(kind), name)}
 	if record, _ := l.record(key); record != nil {
-		l.wake(key, rank)
+		if l.wake(key, rank); record.Divided() {
+			l.wakePools(key, rank)
+		}
 	}
 }
 

@@ -86,7 +86,9 @@ func wakeNamespaceOnEdit[T cache.Object](l *Loop) func(old, current T) {
 }
 
 func (l *Loop) recordChanged(old, current *v1alpha1.AttuneWorkload) {
-	if old != nil && (current == nil || current.Spec != old.Spec) {
+	l.wakeRelatives(old, current)
+	// A workload's pools share its counters.
+	if old != nil && !old.OfPool() && (current == nil || current.Spec != old.Spec) {
 		l.Metrics.ForgetWorkload(old)
 	}
 	if current == nil {
@@ -179,6 +181,7 @@ func (l *Loop) workloadChanged(kind v1alpha1.WorkloadKind, old, current client.O
 
 func (l *Loop) nodeChanged(old, current *corev1.Node) {
 	sameState := func(a, b corev1.NodeCondition) bool { return a.Type == b.Type && a.Status == b.Status }
+	l.wakeRelabelled(old, current)
 	placement := gather.PlacementChanged(old, current)
 	if placement {
 		l.WakeWaitingOn(anyNode)

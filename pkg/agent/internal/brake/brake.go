@@ -88,7 +88,12 @@ func (b *Brake) ObserveOtherShard(name string, current client.Object) {
 
 func storedIn(obj client.Object) *v1alpha1.Brake {
 	if record, _ := obj.(*v1alpha1.AttuneWorkload); record != nil && record.DeletionTimestamp == nil {
-		return new(record.Status.State.Brake)
+		stored := record.Status.State.Brake
+		if record.OfPool() {
+			// Its main record counts the workload's harm, once.
+			stored.Lowered, stored.HarmedAt = false, nil
+		}
+		return &stored
 	}
 	return nil
 }

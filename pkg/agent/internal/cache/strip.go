@@ -23,7 +23,8 @@ func strip(obj client.Object) {
 		if annotations := obj.GetAnnotations(); annotations[corev1.LastAppliedConfigAnnotation] != "" {
 			annotations[corev1.LastAppliedConfigAnnotation] = ""
 		}
-		stripSpec(spec, makesPods(obj))
+		// A DaemonSet's pod names its node, and so its pool, in its affinity until it is scheduled.
+		stripSpec(spec, makesPods(obj) || spec.NodeName == "" && workload.NodeOf(spec) != "")
 	}
 	switch o := obj.(type) {
 	case *corev1.Pod:

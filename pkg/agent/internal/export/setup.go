@@ -179,7 +179,7 @@ func (l *loop) read(ctx context.Context, key types.NamespacedName, wanted func(s
 		return in, false, fmt.Errorf("list the policy's records: %w", err)
 	}
 	for i := range records.Items {
-		if record := &records.Items[i]; record.DeletionTimestamp == nil {
+		if record := &records.Items[i]; record.DeletionTimestamp == nil && !record.OfPool() {
 			facts := gather.SnapshotForAdvice(ctx, l.Gatherer, record, snapshot.Known(in.settings), l.Clock.Now())
 			in.subjects = append(in.subjects, proposal.Subject{Snapshot: facts})
 		}

@@ -88,8 +88,9 @@ func (k *Keeper) named(name string) *namespace {
 }
 
 // Observe takes a workload's rate from a pass. While a fact is unknown, the last rate stands.
+// A main record counts the pods of all its pools.
 func (k *Keeper) Observe(ctx context.Context, s *snapshot.Snapshot, original v1alpha1.Sizes) {
-	if !s.Workload.Known() || !s.Pods.Known() || !s.Namespace.Known() {
+	if !s.Workload.Known() || !s.Pods.Known() || !s.Namespace.Known() || s.Record.OfPool() {
 		return
 	}
 	record := s.Record

@@ -173,6 +173,7 @@ func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, 
 	for i, t := range tasks {
 		windows[i] = t.entry.window
 		windows[i].WantStarts(&t.request, now)
+		windows[i].WantPods(&t.request, now)
 	}
 	var logged sync.Once
 	cache.Refresh(ctx, source, now, windows, options.Source.Limits.WithDefaults().MaxSeries, func(i int, samples usage.Samples, err error) {

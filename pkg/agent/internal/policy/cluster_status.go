@@ -155,7 +155,7 @@ func (f clusterFacts) status() v1alpha1.AttuneClusterPolicyStatus {
 	status := v1alpha1.AttuneClusterPolicyStatus{
 		ObservedGeneration: f.policy.Generation, Type: f.settings.Update.Type, Namespaces: toInt32(f.namespaces), WorkloadErrors: f.faults,
 		Workloads: v1alpha1.WorkloadCounts{
-			Discovered: toInt32(sums[countRecords]), WithRecommendations: toInt32(sums[countRecommended]),
+			Discovered: toInt32(sums[countWorkloads]), WithRecommendations: toInt32(sums[countRecommended]),
 			Resized: toInt32(sums[countChanging]), Pending: toInt32(sums[countPending]),
 			Deferred: toInt32(sums[podsDeferred]), Infeasible: toInt32(sums[podsInfeasible]),
 			DataPointsCollected: f.samples, DataPointsRequired: toInt32(f.settings.Metrics.MinimumDataPoints),
@@ -195,7 +195,7 @@ func (f clusterFacts) readiness() *metav1.Condition {
 		return notReady(v1alpha1.ReadyPaused, "spec.paused is true; pods keep their sizes until it is removed")
 	case f.invalid != nil:
 		return notReady(v1alpha1.ReadyInvalidConfig, "%v", f.invalid)
-	case f.sums[countRecords] == 0:
+	case f.sums[countWorkloads] == 0:
 		return notReady(v1alpha1.ReadyNoWorkloadsFound, "It selects no workload that is left to it: a namespace's own policy wins, and so may another cluster policy")
 	case len(f.missing) > 0:
 		return notReady(v1alpha1.ReadyPermissionMissing, "%s", describeMissing(f.missing))
@@ -205,7 +205,7 @@ func (f clusterFacts) readiness() *metav1.Condition {
 		return notReady(v1alpha1.ReadyInsufficientData, "Collecting data: %d/%d samples", f.samples, f.settings.Metrics.MinimumDataPoints)
 	}
 	return condition(v1alpha1.ConditionReady, true, v1alpha1.ReadyMonitoring, "Watching %s in %s, %d %s",
-		f.workloads(countRecords), text.Plural(f.namespaces, "namespace"), served, what)
+		f.workloads(countWorkloads), text.Plural(f.namespaces, "namespace"), served, what)
 }
 
 func (f clusterFacts) changes() *metav1.Condition {

@@ -76,7 +76,7 @@ func names(records []*record) string {
 	for i, r := range records {
 		all[i] = r.Spec.Name
 	}
-	return text.List(all, namesInMessage)
+	return text.List(slices.Compact(all), namesInMessage)
 }
 
 func (f facts) cooldownEnd(r *record) time.Time {

@@ -35,7 +35,7 @@ func (f facts) ready(counts v1alpha1.WorkloadCounts) *metav1.Condition {
 	}
 	served, what := int(counts.WithRecommendations), "with recommendations"
 	if f.settings.Update.Type == v1alpha1.UpdateObserve {
-		served, what = len(f.matching(hasEnoughData)), "with enough data"
+		served, what = f.workloads(hasEnoughData), "with enough data"
 	}
 	if served == 0 {
 		return notReady(v1alpha1.ReadyInsufficientData, "%s", f.describeCollecting(counts))

@@ -61,11 +61,13 @@ func current(s selection, owned []v1alpha1.AttuneWorkload) []*v1alpha1.AttuneWor
 	var records []*v1alpha1.AttuneWorkload
 	for i := range owned {
 		record := &owned[i]
-		if record.DeletionTimestamp == nil && (s.err != nil || s.wins(record)) {
+		if record.DeletionTimestamp == nil && !record.Idle() && (s.err != nil || s.wins(record)) {
 			records = append(records, record)
 		}
 	}
-	slices.SortFunc(records, func(a, b *v1alpha1.AttuneWorkload) int { return byName(slotOfRecord(a), slotOfRecord(b)) })
+	slices.SortFunc(records, func(a, b *v1alpha1.AttuneWorkload) int {
+		return cmp.Or(byName(slotOfRecord(a), slotOfRecord(b)), cmp.Compare(a.Spec.Partition.Pool, b.Spec.Partition.Pool))
+	})
 	return records
 }
 
@@ -76,7 +78,7 @@ func (l *loop) plan(ctx context.Context, policy *v1alpha1.AttunePolicy, s select
 	known := make(map[slot]bool, len(owned))
 	for i := range owned {
 		record := &owned[i]
-		if s.wins(record) {
+		if s.wins(record) && !record.OfPool() {
 			if known[slotOfRecord(record)] = true; controllerutil.ContainsFinalizer(record, v1alpha1.Finalizer) {
 				writes = append(writes, l.assign(record, policy.Name))
 			}
@@ -121,6 +123,10 @@ func (l *loop) releaseAll(ctx context.Context, policy types.NamespacedName) erro
 // orphans it; the apply loop deletes it when its time is up. A policy that is unsure
 // of what it selects lets go only of workloads that are gone.
 func (l *loop) release(ctx context.Context, record *v1alpha1.AttuneWorkload, unsure bool) recordWrite {
+	if record.OfPool() {
+		// It follows its main record, in the apply loop.
+		return nil
+	}
 	w, err := l.Gatherer.Workload(ctx, record.Namespace, record.Spec.Kind, record.Spec.Name)
 	next := noPolicy
 	switch {

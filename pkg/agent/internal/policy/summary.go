@@ -76,10 +76,13 @@ func isRecommended(r *record) bool { return isFresh(r) && hasSizes(r) }
 func isChanging(r *record) bool {
 	pods := r.Status.Pods
 	return pods.Applying+pods.Observing+pods.Evaluating > 0 || r.Status.State.Revert != nil ||
-		r.Status.Activity == v1alpha1.ActivityResizing
+		r.Status.Activity == v1alpha1.ActivityResizing || r.Divided() && (r.Status.Activity == v1alpha1.ActivityObserving || r.Status.Activity == v1alpha1.ActivityReverting)
 }
 
 func isPending(r *record) bool {
+	if r.Divided() && r.Status.Mode.Resizes() {
+		return r.Status.Activity == v1alpha1.ActivityWaiting || r.Status.Activity == v1alpha1.ActivityBlocked
+	}
 	differs := func(c v1alpha1.ContainerSizes) bool { return c.Next != nil && *c.Next != c.Current }
 	return isFresh(r) && !isChanging(r) && (r.Status.Pods.Pending > 0 || slices.ContainsFunc(r.Status.Containers, differs))
 }
@@ -95,12 +98,17 @@ func (f facts) matching(isTrue func(*record) bool) []*record {
 	return found
 }
 
+// workloads counts the main records for which something holds. Each speaks for its pools.
+func (f facts) workloads(isTrue func(*record) bool) int {
+	return len(f.matching(func(r *record) bool { return !r.OfPool() && isTrue(r) }))
+}
+
 func (f facts) counts() v1alpha1.WorkloadCounts {
 	counts := v1alpha1.WorkloadCounts{
-		Discovered:          toInt32(max(len(f.selection.won), len(f.records))),
-		WithRecommendations: toInt32(len(f.matching(isRecommended))),
-		Resized:             toInt32(len(f.matching(isChanging))),
-		Pending:             toInt32(len(f.matching(isPending))),
+		Discovered:          toInt32(max(len(f.selection.won), f.workloads(func(*record) bool { return true }))),
+		WithRecommendations: toInt32(f.workloads(isRecommended)),
+		Resized:             toInt32(f.workloads(isChanging)),
+		Pending:             toInt32(f.workloads(isPending)),
 		DataPointsRequired:  toInt32(f.settings.Metrics.MinimumDataPoints),
 	}
 	for _, r := range f.records {
@@ -117,7 +125,7 @@ func (f facts) recommendations() []v1alpha1.WorkloadRecommendation {
 	var listed []v1alpha1.WorkloadRecommendation
 	containers := 0
 	for _, r := range f.records {
-		if !hasSizes(r) {
+		if !hasSizes(r) || r.OfPool() {
 			continue
 		}
 		containers += len(r.Status.Containers)

@@ -29,6 +29,7 @@ type measure int
 
 const (
 	countRecords measure = iota
+	countWorkloads
 	countRecommended
 	countEnoughData
 	countUnavailable
@@ -123,11 +124,12 @@ func bump[K comparable](counts map[K]int64, key K, by int64) {
 // count returns nil for what is not a live record of a cluster policy.
 func count(object client.Object) *counted {
 	r, _ := object.(*record)
-	if r == nil || r.DeletionTimestamp != nil || !coveredByCluster(r) {
+	if r == nil || r.DeletionTimestamp != nil || !coveredByCluster(r) || r.Idle() {
 		return nil
 	}
+	// A workload counts once, through its main record.
 	one := func(holds bool) int64 {
-		if holds {
+		if holds && !r.OfPool() {
 			return 1
 		}
 		return 0
@@ -137,7 +139,7 @@ func count(object client.Object) *counted {
 	savings.Add(&saved, status)
 	c := &counted{policy: v1alpha1.RefTo(r.Spec.Policy).Name, namespace: r.Namespace, samples: toInt32(status.Progress.Collected)}
 	c.sums = [measures]int64{
-		countRecords: 1, countRecommended: one(isRecommended(r)), countEnoughData: one(hasEnoughData(r)),
+		countRecords: 1, countWorkloads: one(true), countRecommended: one(isRecommended(r)), countEnoughData: one(hasEnoughData(r)),
 		countUnavailable: one(status.Measurement.State == v1alpha1.MeasurementUnavailable),
 		countChanging:    one(isChanging(r)), countPending: one(isPending(r)),
 		countDegraded: one(len(status.State.Harms()) >= verdict.DegradedReverts),

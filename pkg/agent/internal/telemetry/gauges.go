@@ -66,7 +66,7 @@ func (out sink) records(records []*v1alpha1.AttuneWorkload) {
 	totals := map[client.ObjectKey]*policyTotals{}
 	for _, record := range records {
 		// A copy under another name would repeat a series.
-		if record.DeletionTimestamp != nil || record.Name != workload.RecordName(record.Spec.Kind, record.Spec.Name) {
+		if record.DeletionTimestamp != nil || record.Idle() || record.Name != workload.NameOfRecord(record.Spec) {
 			continue
 		}
 		if out.health(record); record.Orphaned() {
@@ -77,7 +77,7 @@ func (out sink) records(records []*v1alpha1.AttuneWorkload) {
 		if totals[policy] == nil {
 			totals[policy] = newPolicyTotals()
 		}
-		totals[policy].add(&record.Status)
+		totals[policy].add(record)
 	}
 	for policy, total := range totals {
 		out.totals(policy, total)

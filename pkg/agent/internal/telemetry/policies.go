@@ -43,10 +43,15 @@ func newPolicyTotals() *policyTotals {
 	return &policyTotals{activities: map[v1alpha1.Activity]int{}, data: map[v1alpha1.MeasurementState]int{}}
 }
 
-func (t *policyTotals) add(status *v1alpha1.AttuneWorkloadStatus) {
+func (t *policyTotals) add(record *v1alpha1.AttuneWorkload) {
+	status := &record.Status
 	sums.Add(&t.savings, status)
 	t.deferred += status.Pods.Deferred
 	t.infeasible += status.Pods.Infeasible
+	if record.OfPool() {
+		// Its main record counts the workload.
+		return
+	}
 	if status.Activity != "" {
 		t.activities[status.Activity]++
 	}

@@ -19,6 +19,7 @@ import (
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/telemetry"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // lookupTimeout is shorter than the API server's timeout, so that the answer arrives in time.
@@ -108,6 +109,7 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 	if record == nil {
 		return nil, cmp.Or(chainErr, err)
 	}
+	record = s.poolOf(ctx, facts, record, pod)
 	gathered, err := facts.SnapshotForAdmission(ctx, record, s.Clock.Now())
 	if gathered == nil {
 		return nil, err
@@ -125,6 +127,14 @@ func (s *Sizer) snapshot(ctx context.Context, namespace string, pod *corev1.Pod)
 		gathered.SizedPodsRefused = s.attempts.refused(pod, gathered.Now, func() ([]*workload.Pod, error) { return facts.Pods(ctx, w) })
 	}
 	return gathered, nil
+}
+
+// poolOf does not take the cache's word that a node has no label: a new one may have just got it.
+func (s *Sizer) poolOf(ctx context.Context, facts *gather.Gatherer, main *v1alpha1.AttuneWorkload, pod *corev1.Pod) *v1alpha1.AttuneWorkload {
+	if record := gather.PoolOf(ctx, facts, main, &pod.Spec, s.Cached); record.Spec.Partition.Pool != v1alpha1.NoPool {
+		return record
+	}
+	return gather.PoolOf(ctx, facts, main, &pod.Spec, s.Live)
 }
 
 // patch compares two encodings of our own, so that fields which this build does

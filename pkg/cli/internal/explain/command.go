@@ -41,6 +41,9 @@ func New(s *session.Session) *cobra.Command {
 			# Why did it change, or why has it not?
 			kubectl attune explain deploy/checkout --short
 
+			# One node pool of a DaemonSet
+			kubectl attune explain ds/fluent-bit@data
+
 			# Query Prometheus again, compare, and draw the usage
 			kubectl attune explain deploy/checkout --live
 
@@ -89,7 +92,7 @@ func (o *options) run(ctx context.Context, args []string, output *cmdline.Output
 	}
 	e := &explainer{Engine: preview.New(ctx, cluster, o.edit.PrometheusURL), today: preview.New(ctx, cluster, "")}
 	e.report.Workloads = []explain.Workload{}
-	result, err := o.explain(ctx, e, selection.Scope{Target: target, AllNamespaces: o.allNamespaces})
+	result, err := o.explain(ctx, e, selection.Scope{Target: target, AllNamespaces: o.allNamespaces, ByPool: true})
 	if err != nil {
 		return err
 	}

@@ -31,8 +31,9 @@ type explainer struct {
 func (e *explainer) Explain(ctx context.Context, selected selection.Selection, live bool) *explain.Report {
 	e.describe(ctx, e.StoredPolicy(ctx, selected))
 	var queries []*liveQuery
-	for i := range selected.Records {
-		record := &selected.Records[i]
+	records := selected.Busy()
+	for i := range records {
+		record := &records[i]
 		var now *preview.Decision
 		if live || len(selected.Records) == 1 || len(sizeMismatches(&record.Status, nil)) > 0 {
 			now = e.Decide(ctx, nil, record)
@@ -59,7 +60,9 @@ func (e *explainer) Change(ctx context.Context, selected selection.Selection, re
 		return nil, session.Problemf("--change needs one workload, and this names %d", len(selected.Records)).
 			Fixf("Each workload numbers its own changes. Name one, as in deploy/NAME.")
 	}
-	record := &selected.Records[0]
+	// A workload's records share one sequence of numbers. The main one comes first, and has the receipt of a change that its pools took over.
+	records := selected.All()
+	record := &records[max(0, slices.IndexFunc(records, func(r v1alpha1.AttuneWorkload) bool { return rowOf(&r, ref) != nil }))]
 	subject := summary.SubjectOf(record)
 	w := explain.Workload{Recommendation: summary.RecommendationOf(subject, &v1alpha1.AttuneWorkloadStatus{Mode: record.Status.Mode}), Recent: rowOf(record, ref)}
 	if w.Recent == nil {
@@ -107,7 +110,7 @@ const originBuiltIn = "built-in"
 // stored explains a record's own result. now may be nil.
 func (e *explainer) stored(ctx context.Context, record *v1alpha1.AttuneWorkload, now *preview.Decision) explain.Workload {
 	status := &record.Status
-	summary.Add(&e.total, status)
+	summary.AddRecord(&e.total, summary.SubjectOf(record), status)
 	w := explain.Workload{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), status), Receipt: status.Receipt, State: status.State}
 	w.Watch = status.Watch
 	w.Activity, w.Outlook = e.outlookOf(status, now)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
@@ -45,10 +46,10 @@ func (e *explainer) measure(ctx context.Context, queries []*liveQuery) []*liveQu
 	podNames := e.PodNamer(ctx, queries[0].Record.Namespace)
 	subjects, largest := make([]usage.Subject, len(queries)), e.Gatherer.LargestNode(ctx)
 	for i, p := range queries {
-		p.subject = usage.Subject{
+		p.subject = gather.InPool(usage.Subject{
 			Settings: p.Settings.Value, Workload: p.Workload.Value, PodNames: podNames(p.Workload.Value),
 			Pods: p.Pods.Value, Raises: p.Record.Status.State.Raises, LargestNode: largest,
-		}
+		}, p.Snapshot)
 		subjects[i] = p.subject
 	}
 	for i, result := range open.Measure(ctx, e.Now, subjects, e.Metrics) {

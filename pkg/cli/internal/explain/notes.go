@@ -83,7 +83,8 @@ func boostNotes(d *preview.Decision, now time.Time) []explain.Note {
 	message := fmt.Sprintf("A starting pod gets %s times its CPU for %s.", boost.Multiplier, text.Duration(boost.Duration))
 	var boosted []string
 	var last time.Time
-	for _, pod := range d.Pods.Value {
+	own, _ := d.OwnPods()
+	for _, pod := range own {
 		if pod.Boost != nil && !pod.Boost.Ended && pod.Live() {
 			if boosted = append(boosted, pod.Name); pod.Boost.Until.After(last) {
 				last = pod.Boost.Until
@@ -111,7 +112,8 @@ func exclusionNotes(d *preview.Decision) []explain.Note {
 	for container := range workload.Containers(&d.Workload.Value.Template.Spec) {
 		names = append(names, container.Name)
 	}
-	for _, pod := range d.Pods.Value {
+	own, _ := d.OwnPods()
+	for _, pod := range own {
 		for container := range workload.Containers(&pod.Spec) {
 			names = append(names, container.Name)
 		}

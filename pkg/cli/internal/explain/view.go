@@ -76,6 +76,9 @@ func (v *view) printProof(p *ui.Printer, w *explain.Workload) {
 
 func (v *view) printTitle(p *ui.Printer, w *explain.Workload) {
 	title := ui.Text{ui.Bold.F("%s %s/%s", w.Kind, w.Namespace, w.Name), ui.Dim.Of(" · policy " + w.Policy)}
+	if w.Pool != "" {
+		title[0].Text += ", pool " + w.Pool
+	}
 	if w.Policy == "" {
 		title = append(title[:1], ui.Dim.Of(" · no policy"))
 	} else if !v.past {

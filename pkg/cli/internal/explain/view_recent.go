@@ -65,7 +65,7 @@ func (v pastView) printLatest(p *ui.Printer, workloads []explain.Workload) {
 		return
 	}
 	latest := slices.MaxFunc(changed, func(a, b explain.Workload) int { return a.Recent.Change.At.Compare(b.Recent.Change.At.Time) })
-	p.Wrap(ui.Plain.F("The agent has changed %s, and last of all ", text.Plural(len(changed), "workload")), ui.Bold.Of(render.Name(latest.Subject)), ui.Plain.Of("."))
+	p.Wrap(ui.Plain.F("The agent has changed %s, and last of all ", text.Plural(len(slices.CompactFunc(changed, sameWorkload)), "workload")), ui.Bold.Of(render.Name(latest.Subject)), ui.Plain.Of("."))
 	v.brevity = max(v.brevity, brief)
 	v.printRecent(p, &latest)
 }

@@ -19,12 +19,19 @@ import (
 // printSummary explains a policy with no workload, or with several.
 func (v *view) printSummary(p *ui.Printer) {
 	policy := v.Policy
+	if policy == nil {
+		// These are the pools of a workload whose policy is gone, or cannot be read.
+		v.printWorkloadTable(p)
+		v.printSkipped(p)
+		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), p.Command(render.CommandOn("explain", example(v.Workloads))))
+		return
+	}
 	title := fmt.Sprintf("Policy %s/%s", policy.Namespace, policy.Name)
 	if ref := v1alpha1.RefTo(policy.Name); ref.Cluster {
 		title = strings.TrimSuffix(fmt.Sprintf("Cluster policy %s in %s", ref.Name, policy.Namespace), " in ")
 	}
 	p.Wrap(ui.Bold.Of(title),
-		ui.Dim.F(" · %s · %s", cmp.Or(policy.Mode, "new"), text.Plural(len(v.Workloads), "workload")))
+		ui.Dim.F(" · %s · %s", cmp.Or(policy.Mode, "new"), text.Plural(policy.Total.Workloads, "workload")))
 	p.Gap()
 	v.printWhatIf(p)
 	v.printAgent(p)
@@ -42,6 +49,7 @@ func (v *view) printSummary(p *ui.Printer) {
 	} else {
 		v.printWorkloadTable(p.Indented(2))
 	}
+	printPools(p.Indented(2), v.Workloads)
 	p.Gap()
 	render.PrintTotal(p.Indented(2), policy.Total)
 	if v.WhatIf != nil {
@@ -52,9 +60,9 @@ func (v *view) printSummary(p *ui.Printer) {
 	v.printPullRequest(p)
 	v.printSkipped(p)
 	if v.WhatIf != nil {
-		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", render.Name(v.Workloads[0].Subject)))
+		p.Item(ui.MarkSkip, ui.Plain.F("For the steps, name one workload, as in %s.", render.Name(example(v.Workloads))))
 	} else {
-		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), p.Command(render.CommandOn("explain", v.Workloads[0].Subject)))
+		p.Item(ui.MarkSkip, ui.Plain.Of("For the steps of one: "), p.Command(render.CommandOn("explain", example(v.Workloads))))
 	}
 }
 
@@ -79,7 +87,10 @@ func (v *view) printPolicyState(p *ui.Printer) {
 func (v *view) activityCounts() ui.Text {
 	counts := map[v1alpha1.Activity]int{}
 	for _, w := range v.Workloads {
-		counts[w.Activity]++
+		// A main record shows its most urgent pool's.
+		if w.Pool == "" {
+			counts[w.Activity]++
+		}
 	}
 	var pieces []ui.Text
 	for _, activity := range render.ByUrgency {

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
@@ -35,10 +37,9 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 	e.describe(ctx, policy)
 	e.report.WhatIf = e.settingChanges(ctx, selection.Named(policies, policy.Name), proposed)
 
-	decisions := make([]*preview.Decision, len(records))
+	records, decisions, ended := e.decideByPool(ctx, policy, records, only.Pool)
 	var queries []*liveQuery
 	for i, record := range records {
-		decisions[i] = e.Decide(ctx, policy, record)
 		if live || !e.measuredAlike(ctx, decisions[i], selection.Named(policies, record.Spec.Policy)) {
 			queries = append(queries, &liveQuery{index: i, Decision: decisions[i]})
 		}
@@ -52,6 +53,7 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 	for _, p := range queries {
 		decisions[p.index] = p.remeasured()
 	}
+	preview.FollowPools(decisions)
 	sides := make([]whatif.Sides, len(records))
 	var stored []v1alpha1.AttuneWorkload
 	for i, record := range records {
@@ -61,6 +63,11 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 		if w.Today != nil {
 			stored = append(stored, *record)
 		}
+	}
+	for _, pool := range ended {
+		before := summary.RecommendationOf(summary.SubjectOf(pool), &pool.Status)
+		before.Counted, sides = true, append(sides, whatif.Sides{Before: &before})
+		summary.AddRecord(&e.totalToday, before.Subject, &pool.Status)
 	}
 	e.report.Preview = whatif.Compare(sides)
 	e.report.Preview.Queried = len(queries)
@@ -74,7 +81,8 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 
 // addToDo says what the edit would leave held, and what would wait for a rollout.
 func addToDo(w *explain.Workload, d *preview.Decision, connection ui.Connection) {
-	if !d.Complete {
+	// A divided workload's pools have its pods.
+	if !d.Complete || !d.Record.OfPool() && len(d.Records.Partitions()) > 0 {
 		return
 	}
 	facts, record := *d.Snapshot, *d.Record
@@ -83,10 +91,40 @@ func addToDo(w *explain.Workload, d *preview.Decision, connection ui.Connection)
 	w.ToDo, w.AwaitingRollout = advised.ToDo, advised.AwaitingRollout
 }
 
+// decideByPool returns a record as it is today and its decision under a policy, for each workload and
+// each pool that it would have. Ended holds today's pools that it would not have. A pool's name leaves only that one.
+func (e *explainer) decideByPool(ctx context.Context, policy *v1alpha1.AttunePolicy, mains []*v1alpha1.AttuneWorkload, pool string,
+) (records []*v1alpha1.AttuneWorkload, decisions []*preview.Decision, ended []*v1alpha1.AttuneWorkload) {
+	for _, main := range mains {
+		whole := e.Decide(ctx, policy, main)
+		all := whole.ByPool()
+		if i := slices.IndexFunc(all, func(d *preview.Decision) bool { return d.Record.Spec.Partition.Pool == pool }); i > 0 {
+			records, decisions = append(records, new(*all[i].Record)), append(decisions, all[i])
+			continue
+		}
+		records = append(records, main)
+		for _, d := range all[1:] {
+			records = append(records, new(*d.Record))
+		}
+		decisions = append(decisions, all...)
+		for _, stored := range cmp.Or(whole.Records, &snapshot.Records{}).Pools {
+			if !stored.Idle() && !slices.ContainsFunc(all, func(d *preview.Decision) bool { return d.Record.Name == stored.Name }) {
+				ended = append(ended, stored)
+			}
+		}
+	}
+	return records, decisions, ended
+}
+
 // sidesOf leaves a workload that another policy would keep as it is today.
 func sidesOf(w *explain.Workload, edit *explain.WhatIf) whatif.Sides {
 	sides := whatif.Sides{After: &w.Recommendation, Receipt: w.Receipt, Settings: edit.Settings}
+	if w.Pool != "" {
+		// Its main record is among the rows.
+		w.Counted, sides.Settings = true, nil
+	}
 	if w.Today != nil {
+		w.Today.Counted = w.Counted
 		if sides.Before = &w.Today.Recommendation; outranked(*w) {
 			sides.After = sides.Before
 		}
@@ -116,7 +154,7 @@ func (e *explainer) settingChanges(ctx context.Context, today *v1alpha1.AttunePo
 func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorkload, d *preview.Decision, policies []v1alpha1.AttunePolicy) explain.Workload {
 	status, subject := &d.Plan.Status, summary.SubjectOf(record)
 	subject.Policy = d.Policy.Name
-	summary.Add(&e.total, status)
+	summary.AddRecord(&e.total, subject, status)
 	w := explain.Workload{
 		Recommendation: summary.RecommendationOf(subject, status), Receipt: status.Receipt, State: record.Status.State,
 		EditAt: e.editAt(ctx, d),
@@ -129,8 +167,8 @@ func (e *explainer) previewed(ctx context.Context, record *v1alpha1.AttuneWorklo
 	} else {
 		w.Activity = ""
 	}
-	if today := &record.Status; record.Spec.Policy != "" {
-		summary.Add(&e.totalToday, today)
+	if today := &record.Status; record.Spec.Policy != "" && (!record.OfPool() || record.Started()) {
+		summary.AddRecord(&e.totalToday, subject, today)
 		w.Today = &explain.Today{Recommendation: summary.RecommendationOf(summary.SubjectOf(record), today), Receipt: today.Receipt}
 		if today.Receipt != nil {
 			w.Replay = replayOf(today.Receipt, nil)

@@ -37,6 +37,7 @@ func NewHistory(s *session.Session) *cobra.Command {
 			kubectl attune history -A --since 1d -o csv`,
 	}
 	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV)
+	scope.ByPool = true
 	sinceFlag := cmd.Flags().String("since", "", "Only what came after this `time`: 90m, 7d, 03:00, 2026-03-01 or an RFC 3339 time")
 	untilFlag := cmd.Flags().String("until", "", "Only what came before this `time`, written as for --since")
 	local := cmd.Flags().Bool("local", false, "Read and show times in this machine's time zone, and not in UTC")
@@ -72,8 +73,9 @@ func NewHistory(s *session.Session) *cobra.Command {
 func historyOf(parts []selection.Part, failures []explain.ClusterError, since, until time.Time) explain.History {
 	report := explain.History{Errors: failures, Changes: []explain.Change{}, Events: []explain.Event{}}
 	for _, part := range parts {
-		for i := range part.Records {
-			story := summary.StoryOf(part.Subject(&part.Records[i]), &part.Records[i])
+		records := part.All()
+		for i := range records {
+			story := summary.StoryOf(part.Subject(&records[i]), &records[i])
 			for _, row := range story.Rows {
 				switch {
 				case !row.Overlaps(since, until):

@@ -139,14 +139,14 @@ func movesOf(h *render.Happening) string {
 }
 
 func (v *historyView) csv() [][]string {
-	rows := [][]string{{"time", "context", "namespace", "kind", "name", "policy", "id", "event", "change", "method", "result", "why", "pods", "pod_names"}}
+	rows := [][]string{{"time", "context", "namespace", "kind", "name", "policy", "id", "event", "change", "method", "result", "why", "pods", "pod_names", "pool"}}
 	// A spreadsheet may not read the file as UTF-8.
 	plain := strings.NewReplacer("→", "to")
 	for i := range v.rows {
 		h := &v.rows[i]
 		rows = append(rows, []string{
 			v.stamp(h.Row.At()), h.Context, h.Namespace, string(h.Subject.Kind), h.Name, h.Policy, h.Ref, h.Kind.Text, plain.Replace(movesOf(h)),
-			string(methodOf(h)), h.Result(v.stamp).Text, plain.Replace(h.Why), strconv.Itoa(int(h.Pods)), strings.Join(h.PodNames, " "),
+			string(methodOf(h)), h.Result(v.stamp).Text, plain.Replace(h.Why), strconv.Itoa(int(h.Pods)), strings.Join(h.PodNames, " "), h.Pool,
 		})
 	}
 	return rows

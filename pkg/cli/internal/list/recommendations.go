@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/advice"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
@@ -186,7 +187,7 @@ func recommendationsOf(ctx context.Context, parts []selection.Part, edit *whatif
 		if err != nil {
 			return report, err
 		}
-		for _, s := range cluster.Subjects {
+		for _, s := range proposal.ByPool(cluster.Subjects) {
 			w := summary.Advised(s.Advise(advice.Options{}), part.Cluster.Connection)
 			if w.Context = part.Context; edit.Wanted() {
 				w = summary.Previewed(w)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"attune.io/attune/internal/advice"
+	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
 	"attune.io/attune/pkg/cli/internal/grouping"
@@ -113,7 +114,7 @@ func savingsOf(ctx context.Context, parts []selection.Part, grouper *grouping.Gr
 	places := map[explain.Group]int{}
 	for _, part := range parts {
 		engine := preview.ForMany(ctx, part, "")
-		for _, s := range engine.Subjects(ctx, part.Records) {
+		for _, s := range proposal.ByPool(engine.Subjects(ctx, part.Records)) {
 			w := summary.Advised(s.Advise(advice.Options{}), part.Cluster.Connection)
 			w.Context = part.Context
 			group := grouper.OfSnapshot(ctx, engine.Gatherer.Reader, w.Subject, s.Snapshot)

@@ -180,11 +180,12 @@ func addStatus(ctx context.Context, report *explain.Status, part selection.Part)
 		}
 	}
 	totals := map[[2]string]explain.Total{}
-	for i := range part.Records {
-		record := &part.Records[i]
+	records := part.Busy()
+	for i := range records {
+		record := &records[i]
 		key := [2]string{v1alpha1.RefTo(record.Spec.Policy).Namespace(record.Namespace), record.Spec.Policy}
 		total := totals[key]
-		summary.Add(&total, &record.Status)
+		summary.AddRecord(&total, summary.SubjectOf(record), &record.Status)
 		totals[key] = total
 		report.Workloads = append(report.Workloads, explain.WorkloadStatus{
 			Subject: part.Subject(record), Activity: record.Status.Activity,

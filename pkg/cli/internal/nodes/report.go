@@ -112,7 +112,8 @@ func (r *reading) stranded(plan *packing.Plan) []explain.StrandedWaste {
 	all := []explain.StrandedWaste{}
 	for _, w := range plan.Stranded {
 		s, nodes := r.sized[w], sets.New[string]()
-		for _, pod := range s.Pods.Value {
+		own, _ := s.OwnPods()
+		for _, pod := range own {
 			if pod.Live() && pod.Spec.NodeName != "" {
 				nodes.Insert(pod.Spec.NodeName)
 			}

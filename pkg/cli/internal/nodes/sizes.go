@@ -54,10 +54,14 @@ func (r *reading) addPods(ctx context.Context, pods []corev1.Pod, items []*surve
 	r.sized = make(map[*packing.Workload]*sized, len(items))
 	owners, cronJobs := make(map[types.NamespacedName]*packing.Workload, len(pods)), map[types.NamespacedName]*packing.Workload{}
 	for _, item := range items {
+		if item.Divided() {
+			continue
+		}
 		s := &sized{item, summary.Advised(proposal.Subject{Snapshot: item.Snapshot}.Advise(advice.Options{}), r.Cluster.Connection)}
 		w := s.forPacking()
 		r.sized[w] = s
-		for _, pod := range item.Pods.Value {
+		own, _ := item.OwnPods()
+		for _, pod := range own {
 			owners[client.ObjectKeyFromObject(pod)] = w
 		}
 		if own := item.Workload.Value; own.Kind == v1alpha1.KindCronJob {

@@ -108,8 +108,13 @@ func ActivityCell(activity v1alpha1.Activity) ui.Span {
 	return ActivityStyle(activity).Of(string(activity))
 }
 
-// Name writes a workload as an argument.
-func Name(subject explain.Subject) string { return summary.ShortName(subject.Kind, subject.Name) }
+// Name writes a workload, or one of its pools, as an argument.
+func Name(subject explain.Subject) string {
+	if subject.Pool != "" {
+		return summary.ShortName(subject.Kind, subject.Name) + "@" + subject.Pool
+	}
+	return summary.ShortName(subject.Kind, subject.Name)
+}
 
 // PlacedName names a workload in a sentence, in a report that may span namespaces.
 func PlacedName(subject explain.Subject, namespaces bool) string {
@@ -121,6 +126,9 @@ func PlacedName(subject explain.Subject, namespaces bool) string {
 
 // CommandOn returns a plugin command on one workload.
 func CommandOn(verb string, subject explain.Subject) verdict.Command {
+	if verb != "explain" && verb != "history" {
+		subject.Pool = ""
+	}
 	return ui.Attune(verb, "-n", subject.Namespace, Name(subject))
 }
 

@@ -211,8 +211,9 @@ func (o *options) writeFiles(sc *scanner, v *view) error {
 
 func (o *options) emitPolicies(ctx context.Context, sc *scanner, v *view) error {
 	var covered []string
-	for i, policy := range sc.NewPolicies(ctx, v.Workloads) {
-		w := &v.Workloads[i]
+	workloads := oneRowEach(v.Workloads)
+	for i, policy := range sc.NewPolicies(ctx, workloads) {
+		w := &workloads[i]
 		if policy == nil {
 			covered = append(covered, render.PlacedName(w.Subject, v.namespaces))
 			continue
@@ -235,7 +236,7 @@ func (o *options) emitPolicies(ctx context.Context, sc *scanner, v *view) error 
 	if len(covered) > 0 {
 		o.session.Stderr().Wrap(ui.Plain.F("Left out, with a policy already: %s.", text.List(covered, 5)))
 	}
-	if o.source.PrometheusURL != "" && len(covered) < len(v.Workloads) {
+	if o.source.PrometheusURL != "" && len(covered) < len(workloads) {
 		o.session.Stderr().Wrap(ui.Prose("The policies do not hold --prometheus-url. If the agent cannot discover that server, add " +
 			"`--set metricsSource.prometheus.address=URL` with its address inside the cluster.")...)
 	}

@@ -81,7 +81,7 @@ func (v *view) page(context string, money *spend.Spend, charted []explain.Scanne
 }
 
 func anchorOf(s explain.Subject) string {
-	return strings.ToLower(s.Namespace + "_" + string(s.Kind) + "_" + s.Name)
+	return strings.ToLower(strings.TrimSuffix(s.Namespace+"_"+string(s.Kind)+"_"+s.Name+"_"+strings.Trim(s.Pool, "()"), "_"))
 }
 
 func (v *view) bars() page.BarChart {

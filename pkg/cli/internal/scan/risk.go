@@ -139,7 +139,7 @@ func risksOf(one *scanned) (risks []explain.Risk) {
 // sizes has every container that runs, excluded ones too.
 func (one *scanned) sizes() v1alpha1.Sizes {
 	sizes := v1alpha1.Sizes{}
-	for _, pod := range one.Pods.Value {
+	for _, pod := range one.Subject.Pods {
 		if pod.Live() {
 			maps.Copy(sizes, pod.StatusResources)
 		}
@@ -156,7 +156,7 @@ func (one *scanned) sinceOOMKill(container string) *time.Duration {
 	if memory := recommend.UsageOf(one.Measured.Evidence, container, size.Memory); memory != nil && memory.KilledAt != nil {
 		last = memory.KilledAt.Time
 	}
-	for _, pod := range one.Pods.Value {
+	for _, pod := range one.Subject.Pods {
 		if kill, killed := pod.LastOOMKill(container); killed && kill.At.After(last) {
 			last = kill.At
 		}

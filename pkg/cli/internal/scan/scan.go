@@ -33,19 +33,26 @@ import (
 type scanner struct {
 	*survey.Survey
 
-	scanned map[edit.Workload]*scanned
+	scanned map[part]*scanned
 	report  explain.Scan
 	spend   spend.Spend
 	// failure says why some workloads could not be measured. The rest of the report stands.
 	failure error
 }
 
-// scanned is one workload. Its record gets the decision's status.
+// part is a workload, or one of its node pools.
+type part struct {
+	edit.Workload
+
+	pool string
+}
+
+// scanned is one workload or pool. Its record gets the decision's status.
 type scanned struct{ *survey.Item }
 
 func newScanner(s *survey.Survey) *scanner {
 	return &scanner{
-		Survey: s, scanned: map[edit.Workload]*scanned{},
+		Survey: s, scanned: map[part]*scanned{},
 		report: explain.Scan{At: metav1.NewTime(s.Now.UTC()), Sources: []explain.ScanSource{}, Workloads: []explain.ScannedWorkload{}, Held: []explain.HeldTotal{}},
 	}
 }
@@ -63,13 +70,21 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 	}
 	for _, item := range all {
 		one := &scanned{item}
-		s.scanned[selection.KeyOf(one.Record)] = one
-		s.add(one)
+		s.scanned[part{selection.KeyOf(one.Record), one.Record.Spec.Partition.Pool}] = one
+		if !one.Divided() {
+			s.add(one)
+		} else {
+			// The size for its template follows from its pools'.
+			one.Record.Status = decide.Decide(one.Snapshot).Status
+		}
 	}
 	if s.Whole() {
 		var census preview.Census
 		census.Count(ctx, s.Engine, "", s.Namespace(), s.Subjects(s.report.Workloads))
 		s.report.Coverage, _ = census.Result()
+	}
+	for _, w := range oneRowEach(s.report.Workloads) {
+		s.report.AtRisk += min(len(w.Risks), 1)
 	}
 	s.report.Skipped = s.Skipped
 	return &s.report, ctx.Err()
@@ -86,9 +101,6 @@ func (s *scanner) add(one *scanned) {
 	summary.Count(&s.report.Total, &s.report.Held, &w.Recommendation)
 	savings.Sum(&s.report.Waste, savings.Trusted(w.Waste, w.Measurement))
 	s.spend.Add(one.Snapshot, w.Waste)
-	if len(w.Risks) > 0 {
-		s.report.AtRisk++
-	}
 	if evidence := one.Measured.Evidence; evidence != nil {
 		source := explain.ScanSource{
 			Backend: evidence.Query.Backend, Address: evidence.Query.Address, Discovery: one.Measured.Discovery,
@@ -137,16 +149,32 @@ func scanNotes(status *v1alpha1.AttuneWorkloadStatus) (notes []explain.Note) {
 }
 
 func (s *scanner) find(subject explain.Subject) *scanned {
-	return s.scanned[edit.Workload{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}]
+	return s.scanned[part{edit.Workload{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name}, subject.Pool}]
 }
 
 // Subjects returns the workloads' records with their facts, for an edit.
 func (s *scanner) Subjects(workloads []explain.ScannedWorkload) []proposal.Subject {
+	workloads = oneRowEach(workloads)
 	subjects := make([]proposal.Subject, len(workloads))
 	for i, w := range workloads {
 		subjects[i].Snapshot = s.find(w.Subject).Snapshot
 	}
 	return subjects
+}
+
+// oneRowEach joins the rows of a workload's pools, with their waste and their risks.
+func oneRowEach(rows []explain.ScannedWorkload) (joined []explain.ScannedWorkload) {
+	places := map[explain.Subject]int{}
+	for _, w := range rows {
+		w.Pool = ""
+		if i, seen := places[w.Subject]; seen {
+			savings.Sum(&joined[i].Waste, w.Waste)
+			joined[i].Risks = slices.Concat(joined[i].Risks, w.Risks)
+		} else {
+			places[w.Subject], joined = len(joined), append(joined, w)
+		}
+	}
+	return joined
 }
 
 // Series reads a few workloads' samples again, for charts: keeping those of a

@@ -28,6 +28,8 @@ type Scope struct {
 	AllNamespaces bool
 	// Labels, if set, selects workloads by their own labels.
 	Labels labels.Selector
+	// ByPool is set by a command that can report on one pool of a workload.
+	ByPool bool
 }
 
 // Selection is what a Scope found.
@@ -40,8 +42,12 @@ type Selection struct {
 	Pod *corev1.Pod
 	// Narrowed is set if a workload's name or labels chose the records.
 	Narrowed bool
-	// Records is ordered by namespace, name and kind.
+	// Records holds each workload's main record, by namespace, name and kind.
 	Records []v1alpha1.AttuneWorkload
+	// Pools holds the records of their node pools.
+	Pools []v1alpha1.AttuneWorkload
+	// only is set if one of a workload's records was named.
+	only *v1alpha1.AttuneWorkload
 }
 
 // selectRecords reads the records in scope. The number of requests does not depend on
@@ -54,6 +60,9 @@ func selectRecords(ctx context.Context, cluster *session.Cluster, scope Scope) (
 	selected, err := f.find(ctx, scope.Target)
 	if err == nil && scope.Labels != nil {
 		selected.Records, err = f.labelled(ctx, selected.Records, scope.Labels)
+	}
+	if err == nil {
+		err = f.setPoolsApart(ctx, &selected, scope)
 	}
 	selected.Narrowed = scope.Labels != nil || scope.Name != "" && selected.Policy == nil
 	slices.SortFunc(selected.Records, func(a, b v1alpha1.AttuneWorkload) int {
@@ -150,7 +159,7 @@ func (t Target) names(record *v1alpha1.AttuneWorkload) bool {
 	if t.form == formRecord {
 		return record.Name == t.Name
 	}
-	return t.Names(record.Spec.Kind, record.Spec.Name)
+	return !record.OfPool() && t.Names(record.Spec.Kind, record.Spec.Name)
 }
 
 // anywhere finds a name that only one namespace has.
@@ -235,7 +244,11 @@ func (s Selection) Workload() Target {
 	if s.Policy != nil || len(s.Records) != 1 {
 		return Target{}
 	}
-	return Target{Name: s.Records[0].Spec.Name, Kind: workload.Describe(s.Records[0].Spec.Kind), form: formWorkload}
+	target := Target{Name: s.Records[0].Spec.Name, Kind: workload.Describe(s.Records[0].Spec.Kind), form: formWorkload}
+	if s.only != nil {
+		target.Pool = s.only.Spec.Partition.Pool
+	}
+	return target
 }
 
 // One reads the records for a command that needs a name. With none, it takes a namespace's only policy.

@@ -17,6 +17,8 @@ type Target struct {
 	Name string
 	// Kind is nil unless the name is a workload's. An unknown kind is as it was typed, so compare it by Is.
 	Kind *workload.Kind
+	// Pool is what follows an @.
+	Pool string
 	form form
 }
 
@@ -40,7 +42,16 @@ var forms = map[string]form{
 }
 
 // ParseTarget reads POLICY, KIND/NAME or KIND NAME, with kinds as kubectl spells them.
+// A workload may have @POOL after it.
 func ParseTarget(args []string) (Target, error) {
+	target, err := parseTarget(args)
+	if name, pool, found := strings.Cut(target.Name, "@"); found && name != "" && pool != "" {
+		target.Name, target.Pool = name, pool
+	}
+	return target, err
+}
+
+func parseTarget(args []string) (Target, error) {
 	typed := strings.Join(args, "/")
 	kind, name, hasKind := strings.Cut(typed, "/")
 	switch {

@@ -197,8 +197,9 @@ func (t *steered) readWorkloads(ctx context.Context) error {
 	for _, p := range t.policies {
 		policies[policyKey(p.Namespace, p.Name)] = p
 	}
-	for i := range t.Records {
-		record := &t.Records[i]
+	records := t.All()
+	for i := range records {
+		record := &records[i]
 		key := requestKey(record)
 		w := workloads[key]
 		if w == nil {

@@ -61,7 +61,7 @@ func (u *undo) await(parent context.Context, t *steered) error {
 	defer cancel()
 	log := u.session.Stderr()
 	bar := log.Progress()
-	now, logged, loggedAt, movedAt := u.standingOf(t.Records), "", time.Time{}, time.Now()
+	now, logged, loggedAt, movedAt := u.standingOf(t.All()), "", time.Time{}, time.Now()
 	var unread error
 	for ctx.Err() == nil {
 		var list v1alpha1.AttuneWorkloadList

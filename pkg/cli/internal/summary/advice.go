@@ -15,6 +15,7 @@ import (
 func Advised(s proposal.Subject, connection ui.Connection) explain.Recommendation {
 	r := RecommendationOf(SubjectOf(s.Record), &s.Record.Status)
 	r.Held = HoldsOf(s, connection)
+	r.Counted = s.FollowsAPool()
 	same := true
 	for i := range r.Containers {
 		if c := &r.Containers[i]; c.Suggested != nil && s.Advice != nil {

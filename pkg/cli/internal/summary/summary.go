@@ -33,7 +33,7 @@ func ShortName(kind v1alpha1.WorkloadKind, name string) string {
 
 // SubjectOf identifies a record's workload.
 func SubjectOf(record *v1alpha1.AttuneWorkload) explain.Subject {
-	return explain.Subject{Namespace: record.Namespace, Kind: record.Spec.Kind, Name: record.Spec.Name, Policy: record.Spec.Policy}
+	return explain.Subject{Namespace: record.Namespace, Kind: record.Spec.Kind, Name: record.Spec.Name, Pool: record.Spec.Partition.Pool, Policy: record.Spec.Policy}
 }
 
 // RecommendationOf summarizes a record.
@@ -64,11 +64,20 @@ func Add(total *explain.Total, status *v1alpha1.AttuneWorkloadStatus) {
 
 // AddAdvised counts a workload, its pods and their requests in a total, and its savings if they rest on fresh data.
 func AddAdvised(total *explain.Total, w *explain.Recommendation) {
-	total.Workloads++
+	if !w.Counted {
+		total.Workloads++
+	}
 	total.Pods += int(w.Pods)
 	savings.Sum(&total.WorkloadSavings, savings.Trusted(w.Savings, w.Measurement))
 	total.AwaitingRollout.Workloads += w.AwaitingRollout.Workloads
 	savings.Sum(&total.AwaitingRollout.WorkloadSavings, w.AwaitingRollout.WorkloadSavings)
+}
+
+// AddRecord is Add for any of a workload's records. Only its main one counts as a workload.
+func AddRecord(total *explain.Total, subject explain.Subject, status *v1alpha1.AttuneWorkloadStatus) {
+	if Add(total, status); subject.Pool != "" {
+		total.Workloads--
+	}
 }
 
 // Net is the monthly saving less the monthly increase. Each is rounded to a cent

@@ -137,21 +137,25 @@ func Count(total *explain.Total, held *[]explain.HeldTotal, w *explain.Recommend
 	AddAdvised(total, w)
 	for _, own := range w.ToDo {
 		i := slices.IndexFunc(*held, func(t explain.HeldTotal) bool { return t.Reason == own.Reason })
-		if i < 0 {
+		first := i < 0
+		if first {
 			i, *held = len(*held), append(*held, explain.HeldTotal{Reason: own.Reason})
 		}
 		item := &(*held)[i]
-		item.Workloads, item.Subjects = item.Workloads+1, append(item.Subjects, w.Subject)
+		whole := w.Subject
+		if whole.Pool = ""; w.Pool == "" || !slices.Contains(item.Subjects, whole) {
+			item.Workloads, item.Subjects = item.Workloads+1, append(item.Subjects, whole)
+		}
 		savings.Sum(&item.WorkloadSavings, own.WorkloadSavings)
-		joinEdits(item, &own)
+		joinEdits(item, &own, first)
 	}
 	slices.SortStableFunc(*held, func(a, b explain.HeldTotal) int { return cmp.Compare(Net(b.WorkloadSavings), Net(a.WorkloadSavings)) })
 }
 
 // joinEdits keeps one edit for a reason: a setting if that helps any workload, and otherwise the first workload's fix.
-func joinEdits(item, own *explain.HeldTotal) {
+func joinEdits(item, own *explain.HeldTotal, first bool) {
 	edit := &item.Edit
-	if item.Workloads == 1 || edit.Setting == "" && own.Edit.Setting != "" {
+	if first || edit.Setting == "" && own.Edit.Setting != "" {
 		*edit, item.Risk = explain.Edit{Text: own.Edit.Text, Setting: own.Edit.Setting}, own.Risk
 	}
 	if edit.Setting != own.Edit.Setting || edit.Setting == "" && (edit.Text != own.Edit.Text || item.Risk != own.Risk) {

@@ -10,7 +10,7 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// PrepareAll prepares every workload in scope.
+// PrepareAll prepares every workload in scope, each after its node pools.
 func (s *Survey) PrepareAll(ctx context.Context) ([]*Item, error) {
 	workloads, err := s.Workloads(ctx)
 	if err != nil {
@@ -26,7 +26,7 @@ func (s *Survey) PrepareAll(ctx context.Context) ([]*Item, error) {
 		if err != nil {
 			return nil, err
 		}
-		all = append(all, item)
+		all = append(append(all, s.Divide(ctx, item)...), item)
 	}
 	return all, nil
 }
@@ -57,7 +57,7 @@ func (one *Item) Targets() v1alpha1.Sizes {
 
 // Waste prices the targets.
 func (one *Item) Waste() v1alpha1.WorkloadSavings {
-	return savings.Waste(one.Workload.Value, one.Pods.Value, one.Targets(), savings.RatesOf(one.Settings.Value.Prices, one.Record.Status.Receipt))
+	return savings.Waste(one.Workload.Value, one.Subject.Pods, one.Targets(), savings.RatesOf(one.Settings.Value.Prices, one.Record.Status.Receipt))
 }
 
 // Understated reports whether a target is lower only under a hold, where the samples fall short of the need.

@@ -35,9 +35,12 @@ func Compare(all []Sides) *explain.Preview {
 		for _, change := range s.Settings {
 			countSetting(p, change)
 		}
+		if s.Before == nil && s.After == nil {
+			continue
+		}
 		if w := s.compare(); differs(&w) {
 			p.Workloads = append(p.Workloads, w)
-		} else {
+		} else if !cmp.Or(s.After, s.Before).Counted {
 			p.Unchanged++
 		}
 	}

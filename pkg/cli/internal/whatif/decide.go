@@ -11,6 +11,7 @@ import (
 
 	"attune.io/attune/internal/advice"
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/source/open"
@@ -38,7 +39,7 @@ func (e *edit) compare(ctx context.Context, records []v1alpha1.AttuneWorkload) (
 			return nil, err
 		}
 		if p.today != nil || p.after != nil {
-			pairs = append(pairs, p)
+			pairs = append(pairs, p.byPool()...)
 		}
 	}
 	queries := slices.DeleteFunc(slices.Clone(pairs), func(p *pair) bool { return !p.query })
@@ -63,7 +64,9 @@ func (e *edit) compare(ctx context.Context, records []v1alpha1.AttuneWorkload) (
 			sides[i].After = e.side(p.after, true)
 		}
 		sides[i].Receipt = p.after.Record.Status.Receipt
-		outcome.Subjects = append(outcome.Subjects, proposal.Subject{Snapshot: p.after})
+		if !p.after.Record.OfPool() {
+			outcome.Subjects = append(outcome.Subjects, proposal.Subject{Snapshot: p.after})
+		}
 	}
 	e.after.Skip(e.today.Skipped...)
 	outcome.Preview = Compare(sides)
@@ -118,10 +121,10 @@ func (e *edit) measure(ctx context.Context, pairs []*pair) (failure error) {
 	subjects, largest := make([]usage.Subject, len(pairs)), e.today.Gatherer.LargestNode(ctx)
 	for i, p := range pairs {
 		w := p.after.Workload.Value
-		subjects[i] = usage.Subject{
+		subjects[i] = gather.InPool(usage.Subject{
 			Settings: p.after.Settings.Value, Workload: w, PodNames: e.today.Gatherer.PodNames(ctx, w),
 			Pods: p.after.Pods.Value, Raises: p.after.Record.Status.State.Raises, LargestNode: largest,
-		}
+		}, p.after)
 	}
 	open.MeasureEach(ctx, e.after.Now, subjects, e.after.Metrics, func(i int, result open.Result) {
 		if result.Err != nil {
@@ -138,9 +141,16 @@ func (e *edit) measure(ctx context.Context, pairs []*pair) (failure error) {
 // side returns a snapshot's recommendation. With again, its record first gets the status of one more pass.
 func (e *edit) side(s *snapshot.Snapshot, again bool) *explain.Recommendation {
 	if again {
-		record := *s.Record
-		record.Status = decide.Decide(s).Status
-		s.Record = &record
+		status := decide.Decide(s).Status
+		if !s.Record.OfPool() {
+			// A pool's is a copy already, which its main record reads.
+			s.Record = new(*s.Record)
+		}
+		s.Record.Status = status
+	}
+	if len(s.Records.Partitions()) > 0 && !s.Record.OfPool() {
+		// Its pools are the rows.
+		return nil
 	}
 	return new(summary.Previewed(summary.Advised(proposal.Subject{Snapshot: s}.Advise(advice.Options{}), e.Cluster.Connection)))
 }

@@ -97,11 +97,12 @@ func limitOf(c v1alpha1.ContainerSizes, r size.Resource) []string {
 	return []string{fmt.Sprintf("--limits=%s=%s", r, size.Format(r, c.Current.Limit(r)))}
 }
 
-// offTemplate returns the first request whose pods differ from their template in some way.
+// offTemplate returns the first request whose pods differ from their template in some way. A main record
+// has the largest of its pools, which is the one size for a fix to put in the template.
 func offTemplate(r view.Sized, differs func(pod, template int64) bool) (v1alpha1.ContainerSizes, size.Resource, bool) {
 	for _, c := range r.Status.Containers {
 		for _, resource := range size.Resources {
-			if pod, template := c.Current.Request(resource), c.Template.Request(resource); pod > 0 && template > 0 && differs(pod, template) {
+			if pod, template := c.Current.Request(resource), c.Template.Request(resource); !r.OfPool() && pod > 0 && template > 0 && differs(pod, template) {
 				return c, resource, true
 			}
 		}

@@ -92,6 +92,7 @@ var All = withoutEmptyPasses([]check.Check{
 	{Group: groupResizes, ID: "undo", Run: undoFinished, Needs: installed},
 	{Group: groupResizes, ID: "initial-sizing", Run: initialSizing, Needs: installed},
 	{Group: groupResizes, ID: "new-pods", Run: verdictsOf(verdict.CheckNewPods, "no pod lacks a request or a QoS class that only a new one can have"), Needs: installed, Optional: true},
+	{Group: groupResizes, ID: "node-pools", Run: verdictsOf(verdict.CheckPools, "each workload that is grouped by node has a size for each pool"), Needs: installed, Optional: true},
 	{Group: groupResizes, ID: "rollouts", Run: verdictsOf(verdict.CheckRollouts, "no workload is kept from making new pods"), Needs: installed},
 	{Group: groupResizes, ID: "startup-boost", Run: verdictsOf(verdict.CheckStartupBoost, "no startup boost is left out"), Needs: installed},
 	{Group: groupResizes, ID: "oom-bump", Run: verdictsOf(verdict.CheckOOMBump, "no OOM bump has reached a bound"), Needs: installed},

@@ -40,7 +40,7 @@ func TestTheTroubleshootingPageHasOneEntryPerCheck(t *testing.T) {
 func TestTheCatalogueNamesOnlyChecksThatExist(t *testing.T) {
 	for _, id := range []verdict.Check{
 		verdict.CheckFrozen, verdict.CheckStartupBoost, verdict.CheckOOMBump, verdict.CheckPodsDeferred, verdict.CheckPodsInfeasible,
-		verdict.CheckHarm, verdict.CheckEditWar, verdict.CheckSynced, verdict.CheckTemplateWrites, verdict.CheckHPATargets,
+		verdict.CheckPools, verdict.CheckHarm, verdict.CheckEditWar, verdict.CheckSynced, verdict.CheckTemplateWrites, verdict.CheckHPATargets,
 	} {
 		if !slices.ContainsFunc(All, func(c check.Check) bool { return c.ID == check.ID(id) }) {
 			t.Errorf("there is no check %s", id)

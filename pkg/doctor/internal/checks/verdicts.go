@@ -51,6 +51,9 @@ func verdictFinding(r view.Sized, held v1alpha1.VerdictSummary) check.Finding {
 		finding.Severity = check.Fail
 	}
 	var details []string
+	if r.OfPool() {
+		details = append(details, "pool "+r.Spec.Partition.Pool)
+	}
 	if _, name, _ := strings.Cut(held.Object, "/"); name != "" && !strings.Contains(held.Message, name) && !slices.Contains(held.SamplePods, name) {
 		details = append(details, held.Object)
 	}

@@ -133,7 +133,7 @@ func (v *View) Holds(record *v1alpha1.AttuneWorkload) bool {
 	case record == nil:
 		return v.Policy == "" && v.Record == nil
 	case v.Record != nil:
-		return record.Name == v.Record.Name
+		return record.Spec.Kind == v.Record.Spec.Kind && record.Spec.Name == v.Record.Spec.Name
 	}
 	return v.Policy == "" || record.Spec.Policy == v.Policy
 }
@@ -143,7 +143,7 @@ func (v *View) Records(ctx context.Context) ([]*v1alpha1.AttuneWorkload, error) 
 	return Once(v, "records", func() (records []*v1alpha1.AttuneWorkload, err error) {
 		list, err := List(ctx, v, &v1alpha1.AttuneWorkloadList{})
 		for i := range list.Items {
-			if record := &list.Items[i]; v.Holds(record) {
+			if record := &list.Items[i]; v.Holds(record) && !record.Idle() {
 				records = append(records, record)
 			}
 		}
