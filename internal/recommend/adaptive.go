@@ -25,10 +25,13 @@ func adaptiveParameters(p v1alpha1.Parameters, tuning settings.Resource) v1alpha
 // forecast returns the one that the chain's risk calls for. It is nil until the
 // usage has been summarized under the present settings.
 func (c *chain) forecast() *v1alpha1.Forecast {
-	if _, known := costModels[costModelKey{c.resource, c.Risk}]; !known || c.usage == nil {
+	if c.usage == nil {
 		return nil
 	}
-	i := slices.IndexFunc(c.usage.Forecasts, func(f v1alpha1.Forecast) bool { return f.Risk == c.Risk && len(f.Weights) > 0 })
+	i := slices.IndexFunc(c.usage.Forecasts, func(f v1alpha1.Forecast) bool {
+		_, priced := costModels[costModelKey{c.resource, f.Risk, f.Fit}]
+		return f.Risk == c.Risk && priced && len(f.Weights) > 0
+	})
 	if i < 0 {
 		return nil
 	}
@@ -36,7 +39,8 @@ func (c *chain) forecast() *v1alpha1.Forecast {
 }
 
 func (c *chain) weigh(wanted ...size.Rung) *costTable {
-	return weigh(c.forecast(), c.resource, costModels[costModelKey{c.resource, c.Risk}], wanted...)
+	f := c.forecast()
+	return weigh(f, c.resource, costModels[costModelKey{c.resource, f.Risk, f.Fit}], wanted...)
 }
 
 // adaptive starts from the size at which price plus risk is least.

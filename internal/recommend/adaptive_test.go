@@ -38,8 +38,18 @@ func foreseeing(doubled int32, edits ...func(*scene)) func(*scene) {
 	}
 }
 
+// refitted is foreseeing, with the forecasts of fit 1.
+func refitted(doubled int32) func(*scene) {
+	return func(s *scene) {
+		foreseeing(doubled)(s)
+		for i := range s.cpu.Forecasts {
+			s.cpu.Forecasts[i].Fit, s.memory.Forecasts[i].Fit = 1, 1
+		}
+	}
+}
+
 func (g generator) forecast(r size.Resource, risk v1alpha1.Risk) v1alpha1.Forecast {
-	f := v1alpha1.Forecast{Risk: risk, Lowest: g.Int32N(350), Usual: g.amount(r), Tail: g.Int64N(800_000)}
+	f := v1alpha1.Forecast{Risk: risk, Fit: g.Int32N(2), Lowest: g.Int32N(350), Usual: g.amount(r), Tail: g.Int64N(800_000)}
 	for range 1 + g.IntN(60) {
 		f.Weights = append(f.Weights, int32(g.sometimes(g.Int64N(1<<g.IntN(18)))))
 	}

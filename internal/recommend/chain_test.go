@@ -232,6 +232,9 @@ var cases = []struct {
 	{"Adaptive memory does not fall by default", "memory: {estimator: Adaptive, risk: Moderate}", foreseeing(0), size.Memory, "559Mi 1Gi 1Gi NoDecrease"},
 	{"Adaptive keeps an OOM floor", adaptiveMemory, foreseeing(0, func(s *scene) { s.OOMFloor = 1050 * mi }),
 		size.Memory, "1050Mi 1050Mi 1050Mi oomFloor"},
+	{"Low CPU by the second fit", adaptiveCPU, refitted(20_000), size.CPU, "871m 871m 871m"},
+	{"Low memory by the second fit", adaptiveMemory, refitted(20_000), size.Memory, "1071Mi 1071Mi 1071Mi"},
+	{"Moderate memory by the second fit", "memory: {estimator: Adaptive, risk: Moderate, allowDecrease: true}", refitted(10_000), size.Memory, "559Mi 559Mi 559Mi"},
 }
 
 func computeCase(t *testing.T, spec string, edit func(*scene)) v1alpha1.Receipt {

@@ -18,7 +18,7 @@ func forecastsOf(track Track, resource size.Resource, r Range, risks []v1alpha1.
 	forecasts := make([]v1alpha1.Forecast, len(risks))
 	for i, risk := range risks {
 		forecasts[i] = weightTables[weightKey{resource, risk}]().forecast(past, resource)
-		forecasts[i].Risk = risk
+		forecasts[i].Risk, forecasts[i].Fit = risk, Fit
 	}
 	return forecasts
 }
@@ -48,7 +48,7 @@ func (w *weightTable) forecast(past hourly, resource size.Resource) v1alpha1.For
 		total, lowest = total*(1+w.breakout), min(lowest, past.breakout)
 	}
 	usual := peaks / count
-	tailRungs := w.tailRungs + w.tailPerSpread*float64(highest-usual.RungAbove())
+	tailRungs := w.tailRungs + w.tailPerSpread*float64(highest-usual.RungAbove()) + w.tailPerLead*past.lead()
 	f := v1alpha1.Forecast{
 		Lowest: int32(lowest), Weights: make([]int32, highest-lowest+1),
 		Usual: usual.Amount(resource), Tail: int64(float64(size.One) * halved(1, tailRungs)),

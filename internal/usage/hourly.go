@@ -73,3 +73,25 @@ func rungOf(resource size.Resource, amount int64) size.Rung {
 func (h hourly) newest() hour {
 	return h.hours[slices.IndexFunc(h.hours, func(one hour) bool { return one.sampled })]
 }
+
+// lead is the mean number of rungs by which the highest day's peak is above the next two
+// days'. Peaks that recur at one level are a ceiling, and a lone one says that more may come.
+func (h hourly) lead() float64 {
+	peaks := make([]size.Rung, 0, oldestAge/hoursPerDay+1)
+	for day := range slices.Chunk(h.hours, hoursPerDay) {
+		peak := size.Rung(-1)
+		for _, one := range day {
+			if one.sampled {
+				peak = max(peak, one.peak)
+			}
+		}
+		if peak >= 0 {
+			peaks = append(peaks, peak)
+		}
+	}
+	slices.Sort(peaks)
+	if n := len(peaks); n >= 3 {
+		return float64(2*peaks[n-1]-peaks[n-2]-peaks[n-3]) / 2
+	}
+	return 0
+}

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"attune.io/attune/internal/size"
-	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // startAllowance is the CPU time, in milliseconds, that a container may have used
@@ -124,36 +123,6 @@ func (l *life) sampled(t Tick) bool { return l.cpu.At(t) != Gap || l.memory.At(t
 // hadPod is false for a gap that nothing speaks for: the workload may run only at times.
 func (l *life) hadPod(t Tick) bool {
 	return t >= l.podSince || l.sampled(t) || slices.ContainsFunc(l.unscraped, func(gap Range) bool { return gap.First <= t && t <= gap.Last })
-}
-
-// coverage measures one resource's samples against the steps that should have one.
-func (c *container) coverage(s Series, l life) *v1alpha1.Coverage {
-	r := c.r
-	var sampled, due, missed int64
-	last := s.Last()
-	from := last + 1
-	for t := r.Last; t >= s.First; t-- {
-		switch {
-		case t <= last && s.Values[t-s.First] != Gap:
-			if sampled, due = sampled+1, due+1; 5*sampled >= 4*due {
-				from = t
-			}
-		case l.hadPod(t):
-			if due++; sampled == 0 {
-				missed++
-			}
-		}
-	}
-	coverage, steps := &v1alpha1.Coverage{Stale: missed >= staleSteps}, int64(last-from+1)
-	if c.request.Batch {
-		coverage.Runs, steps = new(l.runs(s, r)), min(steps, sampled)
-	}
-	// Scrapes begin up to a step before the first sample, or end that long after the last.
-	if steps > 0 {
-		coverage.Seconds = min(steps+1, int64(r.Len())) * int64(r.Step/time.Second)
-	}
-	coverage.WholeWindow = steps+min(staleSteps, int64(r.Len())/5) >= int64(r.Len())
-	return coverage
 }
 
 // runs counts the finished runs: by the gaps after them, or by their starts where

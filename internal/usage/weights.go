@@ -26,10 +26,14 @@ type weightParams struct {
 	// breakout is the weight of a newest sample above the last hour's peak, as a
 	// share of all the rest.
 	breakout float64
-	// The chance of exceeding a level halves with each tailRungs of headroom, and tailPerSpread
-	// more for each rung from the usual peak to the highest.
-	tailRungs, tailPerSpread float64
+	// The chance of exceeding a level halves with each tailRungs of headroom. That grows by
+	// tailPerSpread for each rung from the usual peak to the highest, and by tailPerLead for
+	// each by which the highest day leads the next two.
+	tailRungs, tailPerSpread, tailPerLead float64
 }
+
+// Fit numbers the present weights, so that package recommend knows their prices.
+const Fit = 1
 
 type weightKey struct {
 	resource size.Resource
@@ -40,20 +44,20 @@ type weightKey struct {
 // docs/adaptive.md has the method and the results.
 var weightTables = map[weightKey]func() *weightTable{
 	{size.CPU, v1alpha1.RiskLow}: precomputed(weightParams{
-		halfLife: 72, daily: 13, weekly: 0.4, lookAhead: 2, recent: 40, recentHalfLife: 1.5,
-		alike: 8, halfAbove: 20, halfBelow: 11, peakShare: 0.4, breakout: 0.2, tailRungs: 0.13,
+		halfLife: 235, daily: 88, weekly: 0.14, lookAhead: 1.6, recent: 170, recentHalfLife: 5.2,
+		alike: 32, halfAbove: 13, halfBelow: 17, lingering: 0.13, peakShare: 0.15, breakout: 0.19, tailRungs: 0.01,
 	}),
 	{size.CPU, v1alpha1.RiskModerate}: precomputed(weightParams{
 		halfLife: 120, daily: 5, weekly: 2, lookAhead: 2.6, recent: 1100, recentHalfLife: 0.5,
 		alike: 21, halfAbove: 24, halfBelow: 13, lingering: 0.3, peakShare: 0.24, breakout: 0.09, tailRungs: 0.05,
 	}),
 	{size.Memory, v1alpha1.RiskLow}: precomputed(weightParams{
-		halfLife: 2500, daily: 25, weekly: 15, lookAhead: 2, recent: 370, recentHalfLife: 0.5,
-		alike: 50, halfAbove: 16, halfBelow: 8.5, lingering: 0.45, peakShare: 1, tailRungs: 0.25, tailPerSpread: 0.038,
+		halfLife: 1200, daily: 13, weekly: 12, lookAhead: 2.5, recent: 700, recentHalfLife: 0.3,
+		alike: 38, halfAbove: 12, halfBelow: 7.5, lingering: 0.68, peakShare: 1, tailRungs: 0.1, tailPerSpread: 0.041, tailPerLead: 0.035,
 	}),
 	{size.Memory, v1alpha1.RiskModerate}: precomputed(weightParams{
-		halfLife: 168, daily: 6, weekly: 7, lookAhead: 1, recent: 9, recentHalfLife: 2,
-		alike: 22, halfAbove: 9, halfBelow: 26, lingering: 0.2, peakShare: 1, tailRungs: 0.03, tailPerSpread: 0.0185,
+		halfLife: 124, daily: 7.3, weekly: 8.8, lookAhead: 0.72, recent: 8, recentHalfLife: 1.2,
+		alike: 23, halfAbove: 9.6, halfBelow: 20, lingering: 0.15, peakShare: 1, tailRungs: 0.037, tailPerSpread: 0.006, tailPerLead: 0.026,
 	}),
 }
 

@@ -1026,7 +1026,7 @@ spec:
                                             type: integer
                                           seconds:
                                             description: |-
-                                              Seconds is the longest time, back from the newest sample, with samples in four
+                                              Seconds is the longest time, from one sample to another, with samples in four
                                               fifths of the steps in which the workload had a pod. For Jobs it is the time
                                               that has samples.
                                             format: int64
@@ -1054,6 +1054,12 @@ spec:
                                             Forecast says how likely each level of usage is in the coming hours, for the
                                             Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                           properties:
+                                            fit:
+                                              description: Fit numbers the constants
+                                                that gave the weights, and that price
+                                                them.
+                                              format: int32
+                                              type: integer
                                             lowest:
                                               description: Lowest is the rung of the
                                                 first weight.
@@ -1326,7 +1332,7 @@ spec:
                                             type: integer
                                           seconds:
                                             description: |-
-                                              Seconds is the longest time, back from the newest sample, with samples in four
+                                              Seconds is the longest time, from one sample to another, with samples in four
                                               fifths of the steps in which the workload had a pod. For Jobs it is the time
                                               that has samples.
                                             format: int64
@@ -1354,6 +1360,12 @@ spec:
                                             Forecast says how likely each level of usage is in the coming hours, for the
                                             Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                           properties:
+                                            fit:
+                                              description: Fit numbers the constants
+                                                that gave the weights, and that price
+                                                them.
+                                              format: int32
+                                              type: integer
                                             lowest:
                                               description: Lowest is the rung of the
                                                 first weight.
@@ -2185,7 +2197,7 @@ spec:
                                       type: integer
                                     seconds:
                                       description: |-
-                                        Seconds is the longest time, back from the newest sample, with samples in four
+                                        Seconds is the longest time, from one sample to another, with samples in four
                                         fifths of the steps in which the workload had a pod. For Jobs it is the time
                                         that has samples.
                                       format: int64
@@ -2212,6 +2224,11 @@ spec:
                                       Forecast says how likely each level of usage is in the coming hours, for the
                                       Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                     properties:
+                                      fit:
+                                        description: Fit numbers the constants that
+                                          gave the weights, and that price them.
+                                        format: int32
+                                        type: integer
                                       lowest:
                                         description: Lowest is the rung of the first
                                           weight.
@@ -2474,7 +2491,7 @@ spec:
                                       type: integer
                                     seconds:
                                       description: |-
-                                        Seconds is the longest time, back from the newest sample, with samples in four
+                                        Seconds is the longest time, from one sample to another, with samples in four
                                         fifths of the steps in which the workload had a pod. For Jobs it is the time
                                         that has samples.
                                       format: int64
@@ -2501,6 +2518,11 @@ spec:
                                       Forecast says how likely each level of usage is in the coming hours, for the
                                       Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                     properties:
+                                      fit:
+                                        description: Fit numbers the constants that
+                                          gave the weights, and that price them.
+                                        format: int32
+                                        type: integer
                                       lowest:
                                         description: Lowest is the rung of the first
                                           weight.
@@ -4288,7 +4310,7 @@ spec:
                                           type: integer
                                         seconds:
                                           description: |-
-                                            Seconds is the longest time, back from the newest sample, with samples in four
+                                            Seconds is the longest time, from one sample to another, with samples in four
                                             fifths of the steps in which the workload had a pod. For Jobs it is the time
                                             that has samples.
                                           format: int64
@@ -4316,6 +4338,12 @@ spec:
                                           Forecast says how likely each level of usage is in the coming hours, for the
                                           Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                         properties:
+                                          fit:
+                                            description: Fit numbers the constants
+                                              that gave the weights, and that price
+                                              them.
+                                            format: int32
+                                            type: integer
                                           lowest:
                                             description: Lowest is the rung of the
                                               first weight.
@@ -4586,7 +4614,7 @@ spec:
                                           type: integer
                                         seconds:
                                           description: |-
-                                            Seconds is the longest time, back from the newest sample, with samples in four
+                                            Seconds is the longest time, from one sample to another, with samples in four
                                             fifths of the steps in which the workload had a pod. For Jobs it is the time
                                             that has samples.
                                           format: int64
@@ -4614,6 +4642,12 @@ spec:
                                           Forecast says how likely each level of usage is in the coming hours, for the
                                           Adaptive estimator. Levels are rungs of a ladder: rung n is 1.03^n millicores or Mi.
                                         properties:
+                                          fit:
+                                            description: Fit numbers the constants
+                                              that gave the weights, and that price
+                                              them.
+                                            format: int32
+                                            type: integer
                                           lowest:
                                             description: Lowest is the rung of the
                                               first weight.

@@ -183,7 +183,7 @@ type Usage struct {
 
 // Coverage is the time that a resource's samples stand for.
 type Coverage struct {
-	// Seconds is the longest time, back from the newest sample, with samples in four
+	// Seconds is the longest time, from one sample to another, with samples in four
 	// fifths of the steps in which the workload had a pod. For Jobs it is the time
 	// that has samples.
 	Seconds int64 `json:"seconds"`

@@ -5,6 +5,9 @@ package v1alpha1
 type Forecast struct {
 	// Risk is the setting that the past hours were weighed for.
 	Risk Risk `json:"risk"`
+	// Fit numbers the constants that gave the weights, and that price them.
+	// +optional
+	Fit int32 `json:"fit,omitempty"`
 	// Lowest is the rung of the first weight.
 	Lowest int32 `json:"lowest"`
 	// Weights holds the share of each rung from Lowest up, in parts per million.
