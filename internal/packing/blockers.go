@@ -24,7 +24,7 @@ func (l *layout) blockers() (all []Blocker) {
 // whyNeeded looks first for a pod that no amount of CPU or memory would let go elsewhere.
 func (l *layout) whyNeeded(node int) Blocker {
 	held, last := l.movableOn(node), l.lastOfDomain(node)
-	blocker := Blocker{Node: node, Reason: ReasonSchedulingOrder, Message: "holds room that the scheduler may need, if it takes the pods that move in a bad order"}
+	blocker := Blocker{Node: node, Reason: ReasonSchedulingOrder, Message: "holds pods that may fit elsewhere, but no plan was found that the scheduler would surely manage"}
 	for _, w := range []way{{manner: mannerBoundless}, evenly} {
 		if !l.drain(node, w, func(p *pod) { blocker = l.whyStuck(node, p, w) }) {
 			return blocker

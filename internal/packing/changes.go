@@ -63,7 +63,7 @@ func (m *model) stranded(plan *Plan) (stranded []*Workload) {
 func (l *layout) changes(plan *Plan, chosen selection) (changes []Change) {
 	applied, reached, useful := map[*Workload]bool{}, plan.Today, 0
 	for len(changes) < maxChanges && reached.Removed < plan.Suggested.Removed {
-		next, from, limit := Change{}, chosen, l.work+lookahead*lightEffort*2
+		next, from, limit := Change{}, chosen, l.work+lookahead*lightEffort.work
 		for i, change := range l.ranked(plan, &reached, applied) {
 			if i == lookahead || l.work > limit {
 				break

@@ -10,6 +10,8 @@ type way struct {
 	manner manner
 	// noise is the most that chance adds to a node's score.
 	noise int64
+	// hasty gives up on a pod early. That may keep a node, and can never remove one.
+	hasty bool
 }
 
 type manner int
@@ -30,11 +32,12 @@ var evenly = way{manner: mannerEven}
 const (
 	wholeSearch = 32
 	sample      = 6
+	hastySearch = 256
 )
 
 // find returns the best node for a waiting pod, or nowhere.
 func (l *layout) find(p *pod, w way) int {
-	nodes := p.placement.nodes
+	nodes := p.possibleNodes()
 	if len(nodes) == 0 {
 		return nowhere
 	}
@@ -58,7 +61,7 @@ func (l *layout) find(p *pod, w way) int {
 			}
 			found++
 		}
-		if len(nodes) > wholeSearch && (found >= sample || found > 0 && tried >= wholeSearch) {
+		if len(nodes) > wholeSearch && (found >= sample || found > 0 && tried >= wholeSearch || w.hasty && tried >= hastySearch) {
 			break
 		}
 	}

@@ -8,24 +8,26 @@ import (
 	"attune.io/attune/internal/size"
 )
 
-// The work that a search may spend on improving its first answer. A small cluster, where
-// one node matters, is searched widely; a large one uses it up at once.
-const (
-	fullEffort  = 1_500_000
-	lightEffort = 100_000
+// effort bounds a search. work is what it may spend on improving its first answer: a small
+// cluster, where one node matters, is searched widely, and a large one uses it up at once.
+type effort struct{ rounds, work int }
+
+var (
+	fullEffort  = effort{rounds: 2, work: 1_500_000}
+	lightEffort = effort{rounds: 1, work: 100_000}
 )
 
 // search returns the best nodes to remove. It starts from an earlier answer, and keeps
 // to that unless another is better.
-func (l *layout) search(from selection, effort int) selection {
-	limit, candidates := l.work+effort, l.candidates()
+func (l *layout) search(from selection, e effort) selection {
+	limit, candidates := l.work+e.work, l.candidates()
 	start := make(selection, len(from))
 	for _, node := range candidates {
 		start[node] = from[node]
 	}
-	best := l.grow(start, candidates)
+	best := l.grow(start, candidates, e.rounds)
 	if l.work < limit && slices.Contains(start, true) {
-		if fresh := l.grow(make(selection, len(from)), candidates); l.worth(fresh) > l.worth(best) {
+		if fresh := l.grow(make(selection, len(from)), candidates, e.rounds); l.worth(fresh) > l.worth(best) {
 			best = fresh
 		}
 	}
@@ -67,16 +69,15 @@ func (l *layout) candidates() (nodes []int) {
 }
 
 // grow removes one node after another, and then brings back those that a scheduler would miss.
-// Other nodes may be able to go in their place.
-func (l *layout) grow(from selection, candidates []int) selection {
+// In a further round, other nodes may go in their place.
+func (l *layout) grow(from selection, candidates []int, rounds int) selection {
 	l.arrange(from)
 	l.settle()
 	best, tried := l.chosen(), slices.Clone(from)
-	for range 2 {
-		l.pack(best)
+	for range rounds {
 		drained := false
 		for _, node := range candidates {
-			if !tried[node] && l.lastOfDomain(node) == nil && l.drain(node, evenly, nil) {
+			if !tried[node] && l.lastOfDomain(node) == nil && l.drain(node, way{manner: mannerEven, hasty: true}, nil) {
 				tried[node], drained = true, true
 			}
 		}

@@ -81,17 +81,20 @@ func (l *layout) holds(chosen selection, rehearsals int) bool {
 	return t.packs() && t.rehearses(rehearsals, false)
 }
 
-// settle brings nodes back until the rest can go.
+// settle brings nodes back until the rest can go, and leaves the pods packed.
 func (l *layout) settle() {
 	for {
-		if t := l.newTrial(); !t.packs() {
-			// This is the first deal of packs, so it fails too and brings a node back.
-			l.recall()
-			l.dice.Seed(1, 0)
-			l.dealAll(t.pickiest, evenly, true)
-		} else if t.rehearses(thorough, true) {
+		t := l.newTrial()
+		if !t.rehearses(thorough, true) {
+			continue
+		}
+		if t.packs() {
 			return
 		}
+		// This is the first deal of packs, so it fails too and brings a node back.
+		l.recall()
+		l.dice.Seed(1, 0)
+		l.dealAll(t.pickiest, evenly, true)
 	}
 }
 

@@ -114,7 +114,7 @@ func (c *Cluster) addRule(spec *corev1.PodSpec, app *App) {
 			RequiredDuringSchedulingIgnoredDuringExecution: []corev1.PodAffinityTerm{{TopologyKey: key, LabelSelector: pods(app.Other)}},
 		}}
 	case HostPort:
-		container.Ports = []corev1.ContainerPort{{ContainerPort: 80, HostPort: 8080}}
+		container.Ports = []corev1.ContainerPort{{ContainerPort: 80, HostPort: app.Port}}
 	case GPU:
 		container.Resources.Requests[gpu], container.Resources.Limits = count(1), corev1.ResourceList{gpu: count(1)}
 	case PrefersZone:

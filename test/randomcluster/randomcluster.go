@@ -66,6 +66,7 @@ type App struct {
 	Pool  int
 	Rule  Rule
 	Other *App
+	Port  int32
 }
 
 // Shape says how large a cluster is.
@@ -116,6 +117,8 @@ func newApp(dice *rand.Rand, number int, shape Shape, previous *App) *App {
 		Name: fmt.Sprintf("app-%d", number), Requests: packing.Amounts{CPU: cpu, Memory: mebibytes * size.Mi},
 		Suggested: packing.Amounts{CPU: scale(cpu, 0.15, 0.7), Memory: scale(mebibytes, 0.3, 0.7) * size.Mi},
 	}
+	// Among many pods, one port would be taken on every node.
+	app.Port = int32(8080 + number%(1+shape.PodsPerNode/8*8))
 	if dice.IntN(10) == 0 {
 		app.Suggested.CPU = scale(cpu, 1, 0.4)
 	}

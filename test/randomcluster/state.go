@@ -82,7 +82,7 @@ func (s *State) Allows(pod, node int) bool {
 	case BesideOther:
 		return here(func(a *App) bool { return a == p.Other }) > 0
 	case HostPort:
-		return here(func(a *App) bool { return a.Rule == HostPort }) == 0
+		return here(func(a *App) bool { return a.Rule == HostPort && a.Port == p.Port }) == 0
 	case GPU:
 		return here(func(a *App) bool { return a.Rule == GPU }) < n.GPUs
 	case ZonalVolume:
