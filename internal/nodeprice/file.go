@@ -35,7 +35,7 @@ const (
 )
 
 // structured matches a line of YAML or JSON.
-var structured = regexp.MustCompile(`(?im)\A\s*[\[{]|^ *(- +)?\{? *["']?(instance[_-]?type|nodes|costPricing|per[_-]?hour)["']? *:`)
+var structured = regexp.MustCompile(`(?im)\A\s*[\[{]|(^[ \t-]*|\{\s*)["']?(instance[_-]?type|nodes|costPricing|per[_-]?hour)["']? *:`)
 
 // Read reads prices from CSV with a header, or from YAML or JSON. Each error says what to do.
 func Read(file io.Reader) (settings.NodePrices, error) {

@@ -31,7 +31,7 @@ var savedFiles = map[string]string{
 	"nodes":           "---\nnodes:\n- {instanceType: &m m6i.4xlarge, perHour: $1.768}\n- {instanceType: *m, capacityType: spot, perHour: 0.0052}\n---\n",
 	"defaults": "apiVersion: attune.io/v1alpha1\nkind: AttuneDefaults\nspec:\n  costPricing:\n    cpuPerCoreHour: '1'\n    nodes:\n" +
 		"    - {instanceType: m6i.4xlarge, perHour: '1.768'}\n    - {instanceType: m6i.4xlarge, capacityType: spot, perHour: '0.0052'}\n",
-	"json": "[\n\t{\"instanceType\": \"m6i.4xlarge\", \"capacityType\": null, \"perHour\": 1.768},\n\t{\"instanceType\":\"m6i.4xlarge\",\"capacityType\":\"spot\",\"perHour\":\"0.0052\"}\n]",
+	"json": "# ours\n[{\"instanceType\": \"m6i.4xlarge\", \"capacityType\": null, \"perHour\": 1.768},\n\t{\"instanceType\":\"m6i.4xlarge\",\"capacityType\":\"spot\",\"perHour\":\"0.0052\"}\n]",
 }
 
 func TestAFileGivesTheSamePricesHoweverItWasSaved(t *testing.T) {

@@ -10,8 +10,10 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/text"
@@ -29,6 +31,7 @@ func TestTheSchedulerPlacesEveryPodOnceTheRemovableNodesAreGone(t *testing.T) {
 	c := midsize.New(t, midsize.Options{NoAgent: true})
 	source := " --prometheus-url " + c.Prometheus.URL
 	t.Run("prices", func(t *testing.T) { checkPrices(t, c, source) })
+	t.Run("a trough", func(t *testing.T) { checkTrough(t, c, source) })
 	plan := report[explain.Nodes](t, c, "nodes"+source)
 	if len(plan.Removable) < len(plan.RemovableToday)+2 || len(plan.Changes) == 0 {
 		t.Fatalf("%v can go, and %v today, by %+v", plan.Removable, plan.RemovableToday, plan.Changes)
@@ -62,6 +65,33 @@ func checkPrices(t *testing.T, c *midsize.Cluster, source string) {
 		if got[node] != want || plan.PriceSource != explain.PriceSourceMixed {
 			t.Errorf("%s has %s in a report of %s, want %s", node, got[node], plan.PriceSource, want)
 		}
+	}
+}
+
+// checkTrough scales a Deployment from six pods to one, as its HPA might at night. The plan keeps room for all.
+func checkTrough(t *testing.T, c *midsize.Cluster, source string) {
+	scale := func(replicas int) {
+		web := &appsv1.Deployment{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: "web"}}
+		must(t, c.Client.Patch(t.Context(), web, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"spec":{"replicas":%d}}`, replicas))))
+		sandbox.Eventually(t, "it has scaled", func() error {
+			pods, err := c.Pods(t.Context())
+			if pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.Labels["app"] != "web" }); err == nil && len(pods) != replicas {
+				err = fmt.Errorf("it has %d pods", len(pods))
+			}
+			return err
+		})
+	}
+	scale(1)
+	defer scale(6)
+	const daemonSets = 3
+	added := 0
+	for _, pool := range report[explain.Nodes](t, c, "nodes"+source).Pools {
+		for _, n := range pool.Nodes {
+			added += ptr.Deref(n.After, explain.NodeLoad{Pods: daemonSets}).Pods - n.Before.Pods
+		}
+	}
+	if added != 5 {
+		t.Errorf("the plan has room for %d more pods than run, want 5", added)
 	}
 }
 

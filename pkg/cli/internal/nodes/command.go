@@ -2,9 +2,11 @@
 package nodes
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -15,6 +17,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/pkg/cli/internal/cmdline"
+	"attune.io/attune/pkg/cli/internal/manifest"
 	"attune.io/attune/pkg/cli/internal/preview"
 	"attune.io/attune/pkg/cli/internal/selection"
 	"attune.io/attune/pkg/cli/internal/session"
@@ -95,9 +98,10 @@ func (o *options) readPrices() (settings.NodePrices, error) {
 		return nil, session.Problemf("%w", err).Fixf("Give --prices a file with an instanceType and a perHour for each type of node.")
 	}
 	defer file.Close()
-	prices, err := nodeprice.Read(file)
+	var content bytes.Buffer
+	prices, err := nodeprice.Read(io.TeeReader(file, &content))
 	if err != nil {
-		return nil, session.Problemf("cannot read the prices in %s: %w", name, err)
+		return nil, session.Problemf("cannot read the prices in %s: %w", name, err).Fixf("%s", manifest.Hint(content.Bytes()))
 	}
 	return prices, nil
 }
