@@ -40,6 +40,8 @@ type audit struct {
 	// latest is the furthest that the agent's clock had come before it was set back.
 	latest           time.Time
 	resizes, reverts int
+	// born counts the pods that the webhook gave a size.
+	born int
 }
 
 // podAccount is what has happened to one pod.
@@ -92,7 +94,7 @@ func (a *audit) see(event watch.Event) {
 	}
 	pod, account := workload.NewPod(raw), a.pods[raw.UID]
 	if account == nil {
-		a.pods[pod.UID], a.bases = &podAccount{seen: pod}, append(a.bases, pod.SpecResources["app"])
+		a.pods[pod.UID], a.bases = a.open(pod), append(a.bases, pod.SpecResources["app"])
 		return
 	}
 	account.tell(pod)
@@ -107,6 +109,21 @@ func (a *audit) see(event watch.Event) {
 	if err != nil {
 		a.w.t.Errorf("pod %s: %v\n%s", pod.Name, err, strings.Join(account.story, "\n"))
 	}
+}
+
+// open starts a pod's account. A size from the webhook must be observed, as one from a resize is.
+func (a *audit) open(pod *workload.Pod) *podAccount {
+	account, t := &podAccount{seen: pod}, pod.Trial
+	if trial.ReadInitialSize(pod.Annotations) == nil {
+		return account
+	}
+	if a.born++; !t.Active() || t.To["app"] != pod.SpecResources["app"] || pod.Labels[v1alpha1.LabelTracked] != "true" {
+		a.w.t.Errorf("pod %s: unobserved size: it was created at %v without being tracked", pod.Name, pod.SpecResources["app"])
+		return account
+	}
+	account.change, account.from, account.unproven = t.Change, t.From["app"], true
+	account.tell(pod)
+	return account
 }
 
 // checkObservation lets a resize end only after a whole period without harm.
@@ -279,4 +296,10 @@ func (a *audit) totals() (resizes, reverts int) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.resizes, a.reverts
+}
+
+func (a *audit) sizedAtCreation() int {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.born
 }

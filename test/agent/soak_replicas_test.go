@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/test/sandbox"
+	"attune.io/attune/test/sandbox/process"
 )
 
 // replica is one of the soak's two agents, of which one leads.
@@ -29,14 +30,18 @@ func (s *soak) startReplica() *replica {
 	s.t.Setenv("POD_NAME", r.name)
 	config := rest.CopyConfig(s.identity.Config)
 	config.Wrap(s.weather.around(r))
+	address, err := process.ReserveAddress()
+	s.must(err)
 	r.stop = s.launch(config, func(err error) {
 		if !strings.Contains(err.Error(), "leader election lost") {
 			s.t.Errorf("%s ended: %v", r.name, err)
 		}
 		r.deposed.Store(true)
-	}, "--requeue-jitter=0", "--leader-elect")
+	}, slices.Concat(s.webhooks, []string{"--webhook-bind-address=" + address.String(), "--requeue-jitter=0", "--leader-elect"})...)
 	// Until it serves, a restart of the API server would end it.
 	s.Eventually(r.name+" has started", func() error { return s.atLeast(0, "attune_leader") })
+	// The newest replica answers the API server, so that is at times the leader and at times the standby.
+	s.must(s.Sandbox.Expose(s.t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: s.Name + "-webhook"}, 443, address.String()))
 	return r
 }
 

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,9 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -22,11 +25,13 @@ const soakMemory v1alpha1.Bytes = 2000 << 20
 
 // subject is one of the soak's workloads, with a policy and an audit of its own.
 type subject struct {
-	w     *world
-	kind  v1alpha1.WorkloadKind
-	name  string
-	pods  int32
-	audit *audit
+	w    *world
+	kind v1alpha1.WorkloadKind
+	name string
+	pods int32
+	// clusterWide is set if its policy is a cluster policy.
+	clusterWide bool
+	audit       *audit
 }
 
 func deploySubjects(w *world) []*subject {
@@ -34,8 +39,10 @@ func deploySubjects(w *world) []*subject {
 	subjects := []*subject{
 		{w: w, kind: v1alpha1.KindDeployment, name: "web", pods: 4},
 		// Its pods come back under the same names.
-		{w: w, kind: v1alpha1.KindStatefulSet, name: "db", pods: 3},
+		{w: w, kind: v1alpha1.KindStatefulSet, name: "db", pods: 3, clusterWide: true},
 		{w: w, kind: v1alpha1.KindReplicaSet, name: "cache", pods: 2},
+		// Its pods are made by a ReplicaSet, for an owner that the agent cannot read.
+		{w: w, kind: "Queue.soak.example", name: "queue", pods: 2, clusterWide: true},
 	}
 	node, used := w.AddNode("200", "200Gi"), web(1).Containers[0]
 	used.Usage.To = time.Now().Add(time.Duration(24+2**soakRounds) * time.Hour)
@@ -48,8 +55,11 @@ func deploySubjects(w *world) []*subject {
 			w.Create(p.statefulSet(u.pods))
 		case v1alpha1.KindReplicaSet:
 			w.Create(&appsv1.ReplicaSet{ObjectMeta: p.meta, Spec: appsv1.ReplicaSetSpec{Replicas: &u.pods, Selector: p.selector, Template: p.template}})
-		default:
+		case v1alpha1.KindDeployment:
 			w.Create(&appsv1.Deployment{ObjectMeta: p.meta, Spec: appsv1.DeploymentSpec{Replicas: &u.pods, Selector: p.selector, Template: p.template}})
+		default:
+			p.meta.OwnerReferences = []metav1.OwnerReference{{APIVersion: "soak.example/v1", Kind: "Queue", Name: u.name, UID: "queue", Controller: new(true)}}
+			w.Create(&appsv1.ReplicaSet{ObjectMeta: p.meta, Spec: appsv1.ReplicaSetSpec{Replicas: &u.pods, Selector: p.selector, Template: p.template}})
 		}
 	}
 	for _, u := range subjects {
@@ -64,8 +74,25 @@ func (u *subject) record() string { return workload.RecordName(u.kind, u.name) }
 // aim sets the target to the usage, 200m and 500Mi, plus some percent.
 func (u *subject) aim(overhead int) {
 	tuning := fmt.Sprintf(`{overhead: "%d", maxChangePercent: %d, allowDecrease: true}`, overhead, soakStep)
-	u.w.policyFor(u.name, fmt.Sprintf("{kind: %s, name: %s}", u.kind, u.name), "cpu: "+tuning, "memory: "+tuning,
-		fmt.Sprintf("updateStrategy: {type: Auto, cooldown: 1m, safetyObservationPeriod: %s, maxConcurrentResizes: 2}", soakPeriod))
+	spec := []string{"cpu: " + tuning, "memory: " + tuning,
+		fmt.Sprintf("updateStrategy: {type: Auto, cooldown: 1m, safetyObservationPeriod: %s, maxConcurrentResizes: 2}", soakPeriod)}
+	if !u.clusterWide {
+		u.w.policyFor(u.name, fmt.Sprintf("{kind: %s, name: %s}", u.kind, u.name), spec...)
+		return
+	}
+	var ref v1alpha1.KindRef
+	ref.APIGroup, ref.Kind = u.kind.Split()
+	kinds, err := json.Marshal([]v1alpha1.KindRef{ref})
+	u.w.must(err)
+	u.w.clusterPolicyFor(u.policy().Name, "{}", append(spec, "kinds: "+string(kinds))...)
+}
+
+// policy names its policy. The test's webhooks validate a cluster policy only if its name starts with the namespace's.
+func (u *subject) policy() v1alpha1.PolicyRef {
+	if u.clusterWide {
+		return v1alpha1.PolicyRef{Cluster: true, Name: u.w.Name + "-" + u.name}
+	}
+	return v1alpha1.PolicyRef{Name: u.name}
 }
 
 // observed returns the pods that are under observation.
@@ -108,6 +135,10 @@ func (u *subject) resumeDecreases() {
 
 // deleteOne deletes the pod that a draw picks, but never the spared one, which may be nil.
 func (u *subject) deleteOne(draw int, spared *corev1.Pod) {
+	if !u.kind.Known() {
+		// The agent would take that for its operator fighting back, and stop.
+		return
+	}
 	if others := slices.DeleteFunc(u.w.Pods(u.name), func(pod *corev1.Pod) bool { return spared != nil && pod.UID == spared.UID }); len(others) > 0 {
 		u.w.must(u.w.Sandbox.Client.Delete(u.w.t.Context(), others[draw%len(others)]))
 	}
@@ -117,11 +148,11 @@ func (u *subject) deleteOne(draw int, spared *corev1.Pod) {
 // template's size, with nothing owed.
 func (u *subject) checkSettled() error {
 	var record v1alpha1.AttuneWorkload
-	var policy v1alpha1.AttunePolicy
 	if err := u.w.Sandbox.Client.Get(u.w.t.Context(), u.w.Key(u.record()), &record); err != nil {
 		return err
 	}
-	u.w.Get(u.name, &policy)
+	policy, err := gather.Policy(u.w.t.Context(), u.w.Sandbox.Client, u.w.Key(u.policy().String()))
+	u.w.must(err)
 	r := &record.Status
 	if r.PolicyGeneration != policy.Generation || r.Activity != v1alpha1.ActivitySettled || !recommends(r) {
 		return fmt.Errorf("the activity is %s at generation %d of %d", r.Activity, r.PolicyGeneration, policy.Generation)

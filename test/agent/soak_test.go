@@ -81,6 +81,8 @@ var mishaps = []mishap{
 type soak struct {
 	*world
 
+	// webhooks are the flags with which a replica serves them.
+	webhooks []string
 	random   *rand.Rand
 	weather  *weather
 	subjects []*subject
@@ -121,11 +123,16 @@ func TestNoResizeGoesUnobservedAndNoRevertIsLostUnderFaults(t *testing.T) {
 		return late.flatSince(early)
 	})
 	s.checkSuccession()
+	born := 0
 	for _, u := range s.subjects {
 		resizes, reverts := u.audit.totals()
+		born += u.audit.sizedAtCreation()
 		if t.Logf("%s: %d resizes, %d reverts", u.record(), resizes, reverts); resizes < *soakRounds/len(s.subjects) || reverts == 0 {
 			t.Error("that is too little to show anything")
 		}
+	}
+	if t.Logf("%d pods were sized at their creation", born); born == 0 {
+		t.Error("the webhook took no part")
 	}
 	if t.Logf("%d kills, %d failed requests; from %s to %s", s.kills, s.weather.failures(), early, late); s.kills == 0 {
 		t.Error("no leader was killed")
@@ -139,6 +146,8 @@ func newSoak(t *testing.T) *soak {
 	flags := []string{"--watch-cache-sizes=pods#0", "--etcd-compaction-interval=0"}
 	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true, APIServerFlags: flags}))
 	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), weather: newWeather(*soakSeed), subjects: deploySubjects(w)}
+	// The rounds edit policies while the replica that serves is dead, too.
+	s.webhooks = installWebhooks(w, "webhooks.failurePolicy=Ignore").flags
 	for i := range s.replicas {
 		s.replicas[i] = s.startReplica()
 		w.stop = func() {
@@ -174,7 +183,7 @@ func (s *soak) round(number int, m mishap) {
 	})
 	// Reverts in a row double the cooldown, so some changes are left to pass. The
 	// period differs from that of the focus, so that each subject is harmed in its turn.
-	harmed := number%4 != 3 || m.hidesHarm
+	harmed := number%5 != 4 || m.hidesHarm
 	s.t.Logf("round %d: %s during a change of %s; harm: %t", number, m.name, s.focus.name, harmed)
 	m.around(s, func() {
 		for _, u := range s.subjects {

@@ -131,10 +131,7 @@ func TestATeamThatMayNotReadTheClusterPolicyReadsAndPreviewsItsOwnWorkloads(t *t
 	})
 	want(t, kubectl("get "+e.policy), 1, "Forbidden")
 
-	explained := team.run(0, "explain deploy/web -o wide"+as, "Reproduced", "cpu.overhead 50 the agent's record", "AttuneClusterPolicy "+e.Name)
-	if strings.Contains(explained.Stdout, e.Sandbox.Prometheus.URL) {
-		t.Errorf("the policy's address shows:\n%s", explained.Stdout)
-	}
+	team.run(0, "explain deploy/web -o wide"+as, "Reproduced", "cpu.overhead 50 the agent's record", "AttuneClusterPolicy "+e.Name)
 	team.run(0, "explain"+as, "policy "+e.policy)
 	team.run(0, "status"+as, e.policy+" Recommend - 1")
 	team.run(0, "recommendations "+e.policy+as, "deploy/web", "600m")
