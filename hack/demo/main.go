@@ -1,4 +1,4 @@
-// Command demo shows Attune at work on a sandbox cluster, or leaves one running.
+// Command demo shows Attune at work on the mid-size sandbox cluster, or leaves that running.
 package main
 
 import (
@@ -11,15 +11,18 @@ import (
 	"syscall"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/sync/errgroup"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/test/midsize"
 	"attune.io/attune/test/sandbox"
 )
 
-const introduction = `Starting a sandbox on 127.0.0.1. The API server, etcd, the controller manager,
-Prometheus and the agent are real. The kubelet is simulated, and the week of
-usage is synthetic. The first run installs and compiles for a few minutes.
+const introduction = `Starting a cluster of 49 workloads on 12 nodes, on 127.0.0.1. The API server, etcd,
+the controller manager, the scheduler, Prometheus and the agent are real. The
+kubelet is simulated, and the week of usage is synthetic. The first run installs
+and compiles for a few minutes.
 `
 
 func main() {
@@ -42,30 +45,35 @@ func main() {
 
 func run(ctx context.Context, stay bool) error {
 	fmt.Print(introduction)
-	plugin, err := sandbox.Build(ctx, sandbox.PluginCommand)
+	var options midsize.Options
+	if stay {
+		options.ChartValues = []string{sandbox.AllPermissions}
+	}
+	var plugin string
+	var building errgroup.Group
+	building.Go(func() (err error) {
+		plugin, err = sandbox.Build(ctx, sandbox.PluginCommand)
+		return err
+	})
+	c, err := midsize.Start(ctx, options)
+	if err == nil {
+		defer c.Close()
+	}
+	if err := errors.Join(err, building.Wait()); err != nil {
+		return err
+	}
+	terminal, err := newTerminal(ctx, c.Sandbox, plugin)
 	if err != nil {
 		return err
 	}
-	options := sandbox.Everything()
-	// So that the agent can trust a forge that runs beside the sandbox.
-	options.AgentOptions.Env = []string{"SSL_CERT_DIR=" + os.Getenv("SSL_CERT_DIR")}
-	s, err := sandbox.Start(ctx, options)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	terminal, err := newTerminal(ctx, s, plugin)
-	if err != nil {
-		return err
-	}
-	if err = openShop(ctx, s); err == nil && !stay {
-		err = tour(ctx, terminal)
+	if err = c.AwaitAdvice(ctx); err == nil && !stay {
+		err = tour(ctx, c, terminal)
 	}
 	if err != nil {
-		return fmt.Errorf("%w\nThe agent's log ends:\n%s", err, s.Agent.LogTail())
+		return fmt.Errorf("%w\nThe agent's log ends:\n%s", err, c.AgentLogTail())
 	}
 	if stay {
-		fmt.Printf(instructions, text.ShellQuote(s.Kubeconfig), text.ShellQuote(terminal.bin), s.Prometheus.URL, s.Dir)
+		fmt.Printf(instructions, text.ShellQuote(c.Kubeconfig), text.ShellQuote(terminal.bin), c.Prometheus.URL, c.Dir)
 		<-ctx.Done()
 	}
 	return nil
@@ -76,7 +84,7 @@ The sandbox is ready. In another terminal:
 
   export KUBECONFIG=%s
   export PATH=%s:"$PATH"
-  kubectl attune recommendations -n ` + namespace + `
+  kubectl attune recommendations -A
 
 Prometheus: %s
 Logs:       %s

@@ -2,99 +2,57 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
+	"slices"
+	"time"
 
-	"github.com/fatih/color"
+	corev1 "k8s.io/api/core/v1"
 
-	"attune.io/attune/internal/text"
-	"attune.io/attune/test/sandbox"
-	"attune.io/attune/test/sandbox/programs"
+	"attune.io/attune/test/midsize"
 )
 
-const podColumns = "custom-columns=NAME:.metadata.name," +
+// The tour follows one Deployment.
+const namespace, deployment = "shop", "thumbnails"
+
+const podColumns = "custom-columns=NAME:.metadata.name,NODE:.spec.nodeName," +
 	"CPU:.status.containerStatuses[0].resources.requests.cpu," +
-	"MEMORY:.status.containerStatuses[0].resources.requests.memory," +
 	"RESTARTS:.status.containerStatuses[0].restartCount"
 
-func tour(ctx context.Context, t *terminal) error {
-	t.say("Two Deployments run in the namespace " + namespace + ". A scan of them needs no agent:")
-	t.kubectl(ctx, "attune", "scan")
-	t.say("Here the agent is installed too, with this policy:")
-	fmt.Print("\n", policy)
-	t.say("Is everything in place?")
-	t.kubectl(ctx, "attune", "doctor")
-	t.say("What would Attune change?")
-	t.kubectl(ctx, "attune", "recommendations")
-	t.say("Why those numbers? The plugin recomputes them from the agent's receipt.")
-	t.kubectl(ctx, "attune", "explain", "deploy/checkout")
-	t.say("The same advice as a change to the manifests:")
-	t.kubectl(ctx, "attune", "diff")
-	t.say("Now let the agent resize the running pods.")
-	t.showPods(ctx)
-	t.kubectl(ctx, "patch", "ap", policyName, "--type=merge", "-p", `{"spec":{"updateStrategy":{"type":"Auto"}}}`)
-	if t.err == nil {
-		t.err = awaitResizes(ctx, t.sandbox)
+func tour(ctx context.Context, c *midsize.Cluster, t *terminal) error {
+	showPods := func() {
+		t.run(ctx, "get pods -n "+namespace+" -l app="+deployment+" -o custom-columns=...", "get", "pods", "-n", namespace, "-l", "app="+deployment, "-o", podColumns)
 	}
-	t.say("The same pods, one step nearer their targets, with no restart:")
-	t.showPods(ctx)
-	t.kubectl(ctx, "attune", "history")
+	t.say("What does each team waste? A scan needs no agent.")
+	t.kubectl(ctx, "attune", "scan", "-A", "--by", "label:team")
+	t.say("The chart is installed too. Its one cluster policy advises on every namespace.")
+	t.kubectl(ctx, "get", "acp")
+	t.say("Why that size? The plugin recomputes it from the agent's receipt.")
+	t.kubectl(ctx, "attune", "explain", "deploy/"+deployment, "-n", namespace, "--short")
+	t.say("Now let the agent resize the running pods.")
+	showPods()
+	t.kubectl(ctx, "patch", "acp", "attune", "--type=merge", "-p", `{"spec":{"updateStrategy":{"type":"Auto"}}}`)
+	if t.err == nil {
+		t.err = awaitResize(ctx, c)
+	}
+	t.say("A few workloads go down at a time, so the agent's clock was moved on. The same pods, with no restart:")
+	showPods()
+	t.say("The bill falls only when a node goes. Which could, once every pod has its size?")
+	t.kubectl(ctx, "attune", "nodes")
 	t.say("That usage was synthetic. To explore the same cluster, run make sandbox.")
 	return t.err
 }
 
-// terminal shows commands and their output. After a failure it does nothing more.
-type terminal struct {
-	sandbox *sandbox.Sandbox
-	// bin holds kubectl and the plugin, and nothing else that could shadow a user's programs.
-	bin string
-	err error
-}
-
-func newTerminal(ctx context.Context, s *sandbox.Sandbox, plugin string) (*terminal, error) {
-	kubectl, err := programs.Path(ctx, programs.Kubectl)
-	if err != nil {
-		return nil, err
-	}
-	bin := filepath.Join(s.Dir, "bin")
-	return &terminal{sandbox: s, bin: bin}, errors.Join(
-		os.Mkdir(bin, 0o700),
-		os.Symlink(kubectl, filepath.Join(bin, "kubectl")),
-		os.Symlink(plugin, filepath.Join(bin, filepath.Base(plugin))),
-	)
-}
-
-func (t *terminal) say(comment string) {
-	if t.err == nil {
-		fmt.Println("\n" + color.CyanString("# %s", comment))
-	}
-}
-
-func (t *terminal) kubectl(ctx context.Context, args ...string) {
-	args = append(args, "-n", namespace)
-	words := make([]string, len(args))
-	for i, arg := range args {
-		words[i] = text.ShellQuote(arg)
-	}
-	t.run(ctx, strings.Join(words, " "), args...)
-}
-
-func (t *terminal) showPods(ctx context.Context) {
-	t.run(ctx, "get pods -n "+namespace+" -o custom-columns=...", "get", "pods", "-n", namespace, "-o", podColumns)
-}
-
-func (t *terminal) run(ctx context.Context, shown string, args ...string) {
-	if t.err != nil {
-		return
-	}
-	fmt.Println("\n" + color.New(color.Bold).Sprint("$ kubectl ", shown))
-	cmd := t.sandbox.Command(ctx, filepath.Join(t.bin, "kubectl"), args...)
-	cmd.Env = append(cmd.Env, "PATH="+t.bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
-		t.err = fmt.Errorf("kubectl %s: %w", shown, err)
-	}
+// awaitResize lets time pass until each pod of the Deployment has less CPU than its template.
+func awaitResize(ctx context.Context, c *midsize.Cluster) error {
+	all := midsize.Workloads()
+	template := all[slices.IndexFunc(all, func(w midsize.Workload) bool { return w.Name == deployment })].Containers[0].Resources().Requests
+	return c.Until(ctx, 3*time.Hour, func() error {
+		pods, err := c.Pods(ctx)
+		if slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
+			return pod.Labels["app"] == deployment && pod.Status.ContainerStatuses[0].Resources.Requests.Cpu().Cmp(*template.Cpu()) >= 0
+		}) {
+			return fmt.Errorf("%s is not resized", deployment)
+		}
+		return err
+	})
 }

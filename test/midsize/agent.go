@@ -16,9 +16,11 @@ import (
 
 	"github.com/go-logr/logr"
 	"github.com/spf13/pflag"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/advice"
 	"attune.io/attune/pkg/agent"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/relay"
@@ -121,6 +123,26 @@ func (c *Cluster) AgentLogTail() string {
 	log, _ := os.ReadFile(c.agentLog())
 	lines := strings.SplitAfter(string(log), "\n")
 	return strings.Join(lines[max(0, len(lines)-logTailLines):], "")
+}
+
+// AwaitAdvice waits until every workload outside kube-system has a record with a size, as the chart's cluster policy brings about.
+func (c *Cluster) AwaitAdvice(ctx context.Context) error {
+	return sandbox.Poll(ctx, func() error {
+		records, err := c.Records(ctx)
+		advised := map[client.ObjectKey]bool{}
+		for i := range records {
+			key := client.ObjectKey{Namespace: records[i].Namespace, Name: records[i].Spec.Name}
+			if advised[key] = advice.Suggests(&records[i].Status); !advised[key] {
+				return fmt.Errorf("record %s of %s has no size: %+v", records[i].Name, key, records[i].Status.Measurement)
+			}
+		}
+		for _, w := range c.added() {
+			if !advised[w.key()] && w.Namespace != metav1.NamespaceSystem {
+				err = errors.Join(err, fmt.Errorf("%s has no record", w.key()))
+			}
+		}
+		return err
+	})
 }
 
 // Records returns the AttuneWorkloads of every namespace.
