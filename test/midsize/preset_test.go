@@ -35,9 +35,11 @@ type freeing struct {
 func TestAggressiveFreesNineTenthsOfTheWaste(t *testing.T) {
 	t.Parallel()
 	f := startFreeing(t)
+	original := steered{f.Cluster, t}.sizes()
 	if share := f.free(t, v1alpha1.PresetAggressive); share < 0.9 {
 		t.Errorf("it freed %.1f%% of the waste, and not 90%%", 100*share)
 	}
+	t.Run("three commands give it all back", func(t *testing.T) { steered{f.Cluster, t}.giveBack(original) })
 }
 
 func TestConservativeFreesCPUAndLowersNoMemory(t *testing.T) {
