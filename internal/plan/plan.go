@@ -43,6 +43,11 @@ type Plan struct {
 	Errors []error
 }
 
+// Acts reports whether the plan writes anything besides the record's status.
+func (p *Plan) Acts() bool {
+	return p.Released || len(p.Pods)+len(p.HPAs)+len(p.Template)+len(p.GiveBack)+len(p.Events) > 0
+}
+
 // HPAWrite is an HPA as it was read, and as it should be.
 type HPAWrite struct {
 	From, To *hpa.Autoscaler

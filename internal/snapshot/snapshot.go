@@ -34,8 +34,8 @@ type Snapshot struct {
 	// read of the policy, for finishing what was begun, and may be nil.
 	Settings Fact[*settings.Settings]
 	Salvaged *settings.Settings
-	// Measured is the latest measurement. The plugin gives the record's own, and
-	// the agent gives nil until its first attempt ends.
+	// Measured is the latest measurement. The plugin gives the record's own, as does the agent
+	// for a plan that changes nothing. Otherwise the agent gives nil until its first attempt ends.
 	Measured *Measured
 
 	// Workload is nil if it is gone or cannot be read.
@@ -165,6 +165,19 @@ type Measured struct {
 
 	// Evidence is nil when the backend gave nothing.
 	Evidence *v1alpha1.Evidence
+}
+
+// Stored returns a record's own measurement, or nil if it has had none.
+func Stored(record *v1alpha1.AttuneWorkload) *Measured {
+	status := &record.Status
+	if status.Measurement.State == "" {
+		return nil
+	}
+	measured := &Measured{Measurement: status.Measurement}
+	if status.Receipt != nil {
+		measured.Evidence = &status.Receipt.Evidence
+	}
+	return measured
 }
 
 // Node is a node with the requests of all its pods.

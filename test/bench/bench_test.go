@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 // This checks counts only. Times need a quiet machine, and make bench.
 func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	const size = 100
-	p := &plan{layouts: []layout{perWorkload}, parts: []part{partPlugin, partSteady, partBaselines, partRevert}, generatedFrom: largeSize, progress: io.Discard}
+	p := &plan{layouts: []layout{perWorkload}, parts: []part{partPlugin, partSteady, partRestart, partBaselines, partRevert}, generatedFrom: largeSize, progress: io.Discard}
 	results, err := p.measureSize(t.Context(), size, &report{out: io.Discard})
 	if err != nil {
 		t.Fatal(err)
@@ -40,6 +40,9 @@ func TestASmallClusterCostsNoMoreThanItsShare(t *testing.T) {
 	}
 	if steady.samples == 0 || 20*steady.samples > cold.samples {
 		t.Errorf("a steady hour took %s, and a cold start %s", steady.traffic, cold.traffic)
+	}
+	if c := results[0].restart; c.samples == 0 || 20*c.samples > cold.samples || c.records == 0 || 20*c.records > size || c.writes > 2*c.records {
+		t.Errorf("the first minute of a restart took %s and %+v, and a cold start %s", c.traffic, c.apiUse, cold.traffic)
 	}
 	if steady.requests > 3*size || steady.lists > 0 {
 		t.Errorf("a steady hour took %+v", steady.apiUse)

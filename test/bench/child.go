@@ -54,6 +54,7 @@ func beAgent() error {
 	flags := pflag.NewFlagSet("agent", pflag.ContinueOnError)
 	a.AddFlags(flags)
 	kubeconfig, address, profile := flags.String("kubeconfig", "", ""), flags.String("control", "", ""), flags.String("profile", "", "")
+	ahead := flags.Duration("ahead", 0, "")
 	if err := flags.Parse(os.Args[1:]); err != nil {
 		return err
 	}
@@ -64,6 +65,7 @@ func beAgent() error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	last := clock.Now()
+	clock.Step(*ahead)
 	go wait.Until(func() {
 		now := time.Now()
 		clock.Step(now.Sub(last))
@@ -73,6 +75,7 @@ func beAgent() error {
 	control := http.NewServeMux()
 	control.HandleFunc("/vitals", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(ownVitals()) })
 	control.HandleFunc("/step", func(http.ResponseWriter, *http.Request) { clock.Step(step) })
+	control.HandleFunc("/minute", func(http.ResponseWriter, *http.Request) { clock.Step(time.Minute) })
 	ended := make(chan error, 2)
 	go func() { ended <- http.ListenAndServe(*address, control) }()
 	if *profile != "" {

@@ -25,6 +25,7 @@ type part string
 
 const (
 	partSteady    part = "steady"
+	partRestart   part = "restart"
 	partBaselines part = "baselines"
 	partPlugin    part = "plugin"
 	partRevert    part = "revert"
@@ -32,7 +33,7 @@ const (
 	partFiles     part = "files"
 )
 
-var allParts = []part{partSteady, partBaselines, partPlugin, partRevert, partShapes, partFiles}
+var allParts = []part{partSteady, partRestart, partBaselines, partPlugin, partRevert, partShapes, partFiles}
 
 // plan is what to measure. A cold start is measured for each size and layout.
 type plan struct {

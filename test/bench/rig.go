@@ -16,6 +16,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/process"
 )
@@ -32,9 +34,10 @@ const (
 type rig struct {
 	*sandbox.Sandbox
 
-	backend *backend
-	build   build
-	account sandbox.Identity
+	backend   *backend
+	build     build
+	account   sandbox.Identity
+	workloads int
 	// profile is the start of the profiles' paths, or empty for none.
 	profile string
 
@@ -48,7 +51,7 @@ func newRig(ctx context.Context, apps []app, b *backend, agent build) (*rig, err
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{Sandbox: s, backend: b, build: agent}
+	r := &rig{Sandbox: s, backend: b, build: agent, workloads: len(apps)}
 	if r.account, err = s.InstallAgent(ctx); err == nil {
 		err = seed(ctx, s, objectsOf(apps))
 	}
@@ -120,13 +123,7 @@ func (r *rig) passHour(ctx context.Context) error {
 		if err := call(ctx, r.controlURL+"/step", "", http.NoBody, io.Discard); err != nil {
 			return err
 		}
-		err := sandbox.Poll(ctx, func() error {
-			if queries, _ := r.backend.activity(); queries == before {
-				return errors.New("the agent has not asked for the new step's samples")
-			}
-			return nil
-		})
-		if err := errors.Join(err, r.awaitIdle(ctx)); err != nil {
+		if err := r.awaitQueries(ctx, before); err != nil {
 			return err
 		}
 	}
@@ -134,10 +131,15 @@ func (r *rig) passHour(ctx context.Context) error {
 }
 
 // apiUse counts a user's requests since a moment, leases aside.
-type apiUse struct{ requests, writes, lists int }
+type apiUse struct {
+	requests, writes, lists int
+	// records is how many had their status written.
+	records int
+}
 
 func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 	requests, err := r.Requests(user)
+	records := sets.New[string]()
 	for _, request := range requests {
 		if request.Time.Before(since) || request.Resource == "leases" {
 			continue
@@ -150,9 +152,12 @@ func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 		// A review is a question, and stores nothing.
 		case strings.HasSuffix(request.Resource, "reviews"):
 		case slices.Contains([]string{"create", "update", "patch", "delete"}, request.Verb):
-			use.writes++
+			if use.writes++; request.Resource == "attuneworkloads" && request.Subresource == "status" {
+				records.Insert(request.Namespace + "/" + request.Name)
+			}
 		}
 	}
+	use.records = records.Len()
 	return use, err
 }
 

@@ -21,6 +21,7 @@ type result struct {
 
 	cold    coldCost
 	steady  *cost
+	restart *cost
 	peakRSS int64
 	plugin  *pluginCost
 	reverts []time.Duration
@@ -112,15 +113,20 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 			return err
 		}
 	}
+	var ahead time.Duration
 	if p.has(partSteady) {
 		stage("steady hour")
-		one.steady = &cost{}
+		one.steady, ahead = &cost{}, time.Hour
 		if *one.steady, err = r.steadyHour(ctx); err != nil {
 			return err
 		}
 	}
 	last, err := r.vitals(ctx)
-	one.peakRSS = last.PeakRSS
+	if one.peakRSS = last.PeakRSS; err == nil && p.has(partRestart) {
+		stage("restart")
+		one.restart = &cost{}
+		*one.restart, err = r.restart(ctx, ahead)
+	}
 	if err := errors.Join(err, r.agent.Stop(), r.CheckAgentPermissions()); err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ func (r *result) table() table {
 			"at most 3, no LIST", steady.requests <= 3*r.size && steady.lists == 0)
 		t.add("Steady hour: agent's CPU", seconds(steady.cpu))
 	}
+	r.addRestart(&t)
 	if len(r.reverts) > 0 {
 		p99 := r.reverts[(99*len(r.reverts)+99)/100-1]
 		t.judge("OOM kill to revert, in a cold start",
@@ -48,6 +49,20 @@ func (r *result) table() table {
 	t.unjudged = r.layout != perCluster
 	t.judge("Largest record or policy", fmt.Sprintf("%.1f KiB", float64(r.cold.largestObject)/(1<<10)), "at most 100 KiB", r.cold.largestObject <= 100<<10)
 	return t
+}
+
+func (r *result) addRestart(t *table) {
+	c := r.restart
+	if c == nil {
+		return
+	}
+	if r.backend.real() {
+		t.judge("First minute of a restart: samples read", fmt.Sprintf("1/%.1f of a cold start, in %s queries", ratio(r.cold.samples, c.samples), text.Count(c.queries)),
+			"at most 1/20", c.samples > 0 && 20*c.samples <= r.cold.samples)
+	}
+	t.judge("First minute of a restart: writes", fmt.Sprintf("%s, for %s", text.Count(c.writes), text.Plural(c.records, "workload")),
+		"for at most 1 workload in 20", 20*c.records <= r.size && c.writes <= r.cold.writes/20)
+	t.add("First minute of a restart: agent's CPU", seconds(c.cpu))
 }
 
 func (r *result) addTimes(t *table) {

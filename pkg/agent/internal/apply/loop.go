@@ -105,6 +105,8 @@ type recordMemory struct {
 	nodes        []string
 	sampledAt    time.Time
 	hpaWrittenAt time.Time
+	// tracked is set once the measure loop has been told of the record.
+	tracked bool
 }
 
 // Setup adds the loop to a manager.
@@ -148,7 +150,7 @@ func (l *Loop) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		return reconcile.Result{}, nil
 	}
 	p.addMemory(ctx)
-	p.plan = l.Brake.Decide(p.snapshot, l.Decide)
+	p.plan = p.decide()
 	if gone {
 		l.Ledger.End(key)
 	} else {
@@ -174,6 +176,8 @@ type pass struct {
 	// policy gets the events. It is nil if it is gone.
 	policy *v1alpha1.AttunePolicy
 	plan   plan.Plan
+	// standIn is the stored measurement, while that serves.
+	standIn *snapshot.Measured
 	// gone is set if the record is no longer stored.
 	gone bool
 	// awaitsFirstMeasurement is set until a new record has its first measurement.
@@ -194,12 +198,14 @@ func (p *pass) addMemory(ctx context.Context) {
 		p.Measure.Untrack(p.key)
 	case s.Record.OfPool() && !s.Pods.Known():
 	case w != nil:
-		p.Measure.Track(p.key, gather.InPool(usage.Subject{
+		p.track(gather.InPool(usage.Subject{
 			Settings: resolved, Workload: w, Pods: s.Pods.Value, Raises: s.Record.Status.State.Raises,
 			PodNames: p.Gatherer.PodNames(ctx, w), LargestNode: p.largest.read(ctx, p.Gatherer, s.Now),
 		}, s))
 		p.awaitsFirstMeasurement = s.Record.Status.ObservedGeneration == 0
 	}
+	// In this order, a measurement that arrives in between is not missed.
+	p.standIn = p.Measure.StandIn(p.key)
 	s.Measured, s.CheckResults = p.Measure.Latest(p.key), p.Measure.CheckResults(p.key)
 	s.Strain = p.strainFact()
 	p.awaitsFirstMeasurement = p.awaitsFirstMeasurement && s.Measured == nil

@@ -84,10 +84,10 @@ func (b *backend) close() {
 func (b *backend) run(ctx context.Context) {
 	for b.wait(ctx, b.nextRead(), b.signals) {
 		now := b.loop.options.Clock.Now()
-		read, summarize := b.take(now)
+		read, summarize, glance := b.take(now)
 		source, err := b.open(ctx)
 		if err != nil {
-			for _, t := range append(read, summarize...) {
+			for _, t := range slices.Concat(read, summarize, glance) {
 				b.publish(t, open.ResultOf(t.request, usage.Samples{}, err), now)
 			}
 			continue
@@ -99,6 +99,7 @@ func (b *backend) run(ctx context.Context) {
 			}
 			b.publish(t, open.ResultOf(t.request, t.entry.window.Samples(source), nil), time.Time{})
 		}
+		b.glance(ctx, source, now, glance)
 		b.read(ctx, source, now, read)
 	}
 }
@@ -150,13 +151,20 @@ func (b *backend) nextRead() (next time.Time) {
 	return next
 }
 
-// take returns the entries that are due a read, and those whose held samples
-// only need summarizing again.
-func (b *backend) take(now time.Time) (read, summarize []task) {
+// take returns the entries that are due a read, those whose held samples
+// only need summarizing again, and those that are due a glance.
+func (b *backend) take(now time.Time) (read, summarize, glance []task) {
 	b.loop.mu.Lock()
 	defer b.loop.mu.Unlock()
+	b.dealTurns(now)
 	for _, e := range b.entries {
+		if e.waits() && !now.Before(e.standIn.turn) {
+			e.standIn.waits = false
+		}
 		switch {
+		case e.waits() && now.Before(e.readAt):
+		case e.waits():
+			glance = append(glance, task{e, e.request})
 		case !now.Before(e.readAt) || e.changed && e.retries > 0:
 			read = append(read, task{e, e.request})
 		case e.changed:
@@ -164,7 +172,7 @@ func (b *backend) take(now time.Time) (read, summarize []task) {
 		}
 		e.changed = false
 	}
-	return read, summarize
+	return read, summarize, glance
 }
 
 func (b *backend) read(ctx context.Context, source usage.Source, now time.Time, tasks []task) {
@@ -205,7 +213,7 @@ func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 	}
 	changed := l.entries[e.key] == e && !outdates(e.request, t.request) && !reflect.DeepEqual(measured, e.latest)
 	if changed {
-		e.latest = measured
+		e.latest, e.standIn = measured, nil
 	}
 	l.mu.Unlock()
 	if changed {
@@ -217,9 +225,8 @@ func (b *backend) publish(t task, result open.Result, readAt time.Time) bool {
 // schedule sets the next read: after the next step, or sooner if this one gave
 // nothing to act on.
 func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
-	state, step := outcome.State, e.request.Step
-	grid := usage.Window(readAt, step, step)
-	e.readAt = grid.Time(grid.Last + 1).Add(min(scrapeLag, step/10))
+	state := outcome.State
+	e.readAt = nextStep(readAt, e.request.Step)
 
 	if state == v1alpha1.MeasurementFresh || state == v1alpha1.MeasurementAmbiguous {
 		e.retries = 0
@@ -237,6 +244,12 @@ func (e *entry) schedule(outcome v1alpha1.Measurement, readAt, now time.Time) {
 	if recheck := e.window.RecheckAt(); !recheck.IsZero() {
 		e.readAt = earliest(e.readAt, recheck)
 	}
+}
+
+// nextStep is when the step after a read can be read.
+func nextStep(readAt time.Time, step time.Duration) time.Time {
+	grid := usage.Window(readAt, step, step)
+	return grid.Time(grid.Last + 1).Add(min(scrapeLag, step/10))
 }
 
 func maxRetryFor(cause usage.Cause) time.Duration {

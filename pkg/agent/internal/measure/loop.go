@@ -75,6 +75,8 @@ type entry struct {
 	// changed is set while latest is not yet from this request.
 	changed bool
 	latest  *snapshot.Measured
+	// standIn is nil once there is a latest.
+	standIn *standIn
 	// readAt is when the backend is next asked. It is zero at first.
 	readAt time.Time
 	// retries counts the attempts in a row that gave nothing to act on.
@@ -115,7 +117,10 @@ func (l *Loop) spawn(work func()) {
 
 // Track registers a record's workload, or updates it. Call it on every pass: it
 // does nothing if nothing that matters has changed.
-func (l *Loop) Track(key Key, subject usage.Subject) {
+func (l *Loop) Track(key Key, subject usage.Subject) { l.Resume(key, subject, nil) }
+
+// Resume is Track for a record that another agent may have measured. See StandIn.
+func (l *Loop) Resume(key Key, subject usage.Subject, stored *snapshot.Measured) {
 	backendKey, shared := l.options.Source.Share(subject.Settings)
 	request := subject.Request()
 	request.Raises = slices.Clone(request.Raises)
@@ -131,10 +136,11 @@ func (l *Loop) Track(key Key, subject usage.Subject) {
 	case e == nil || e.backend.key != backendKey || e.request.Spec != request.Spec && !request.Continues(e.request, l.options.Clock.Now()):
 		b := l.acquire(backendKey, shared)
 		l.drop(key)
-		e = &entry{key: key, backend: b, window: cache.NewWindow(request.Spec)}
+		e = &entry{key: key, backend: b, window: cache.NewWindow(request.Spec), standIn: newStandIn(stored, request)}
 		l.entries[key], b.entries[key] = e, e
 	case outdates(request, e.request):
 		e.latest = nil
+		e.hurry()
 	case len(request.Raises) == len(e.request.Raises) && maps.Equal(request.Startups, e.request.Startups):
 		// Starts and nodes come and go often, and can wait for the next step's read.
 		e.request = request

@@ -35,7 +35,7 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 	} else {
 		d.Snapshot = e.Gatherer.SnapshotUnder(ctx, policy, record, e.Now)
 	}
-	d.Measured = Stored(record)
+	d.Measured = snapshot.Stored(record)
 	if !d.Request.Known() {
 		// The record has what the agent made of it.
 		d.Request = snapshot.NotApplicable[v1alpha1.AttuneRequestSpec]()
@@ -54,19 +54,6 @@ func (e *Engine) Decide(ctx context.Context, policy *v1alpha1.AttunePolicy, reco
 	}
 	d.Plan = decide.Decide(d.Snapshot)
 	return d
-}
-
-// Stored returns a record's own measurement, or nil if it has had none.
-func Stored(record *v1alpha1.AttuneWorkload) *snapshot.Measured {
-	status := &record.Status
-	if status.Measurement.State == "" {
-		return nil
-	}
-	measured := &snapshot.Measured{Measurement: status.Measurement}
-	if status.Receipt != nil {
-		measured.Evidence = &status.Receipt.Evidence
-	}
-	return measured
 }
 
 // Remeasure decides again from other usage, with no stored evidence to prefer.

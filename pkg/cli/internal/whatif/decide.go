@@ -84,7 +84,7 @@ func (e *edit) pair(ctx context.Context, record *v1alpha1.AttuneWorkload) (*pair
 		}
 		return p, nil
 	}
-	facts.Measured = preview.Stored(record)
+	facts.Measured = snapshot.Stored(record)
 	if stored, _ := e.today.Gatherer.PolicyOf(ctx, record); stored != nil {
 		p.today = facts
 		facts.SetPolicy(stored)
