@@ -40,7 +40,9 @@ func newStandIn(stored *snapshot.Measured, request usage.Request) *standIn {
 	if stored == nil {
 		return nil
 	}
-	return &standIn{measured: stored, waits: stored.State == v1alpha1.MeasurementFresh && stored.Evidence != nil && request.Ambiguous == ""}
+	sound := stored.State == v1alpha1.MeasurementFresh && stored.Evidence != nil && request.Ambiguous == ""
+	// A pool's query names its pods, which only the whole window can list.
+	return &standIn{measured: stored, waits: sound && request.Members == nil}
 }
 
 func (e *entry) waits() bool { return e.standIn != nil && e.standIn.waits }
