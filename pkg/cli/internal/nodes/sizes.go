@@ -2,16 +2,12 @@ package nodes
 
 import (
 	"context"
-	"maps"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/advice"
-	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/packing"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/size"
@@ -53,13 +49,14 @@ func (s *sized) forPacking() *packing.Workload {
 func (r *reading) addPods(ctx context.Context, pods []corev1.Pod, items []*survey.Item) {
 	r.sized = make(map[*packing.Workload]*sized, len(items))
 	owners, cronJobs := make(map[types.NamespacedName]*packing.Workload, len(pods)), map[types.NamespacedName]*packing.Workload{}
+	var absent []packing.Pod
 	for _, item := range items {
 		if item.Divided() {
 			continue
 		}
 		s := &sized{item, summary.Advised(proposal.Subject{Snapshot: item.Snapshot}.Advise(advice.Options{}), r.Cluster.Connection)}
 		w := s.forPacking()
-		r.sized[w] = s
+		r.sized[w], absent = s, append(absent, s.absentReplicas(w)...)
 		own, _ := item.OwnPods()
 		for _, pod := range own {
 			owners[client.ObjectKeyFromObject(pod)] = w
@@ -71,29 +68,6 @@ func (r *reading) addPods(ctx context.Context, pods []corev1.Pod, items []*surve
 	for i := range pods {
 		r.cluster.Pods = append(r.cluster.Pods, packing.Pod{Pod: &pods[i], Workload: owners[client.ObjectKeyFromObject(&pods[i])]})
 	}
-	var all batchv1.CronJobList
-	if err := r.Gatherer.Reader.List(ctx, &all); err != nil {
-		r.Skip((&gather.ReadError{Action: "list CronJobs", Err: err}).Error())
-	}
-	for i := range all.Items {
-		if job := &all.Items[i]; len(job.Status.Active) == 0 && !ptr.Deref(job.Spec.Suspend, false) {
-			key := client.ObjectKeyFromObject(job)
-			r.cluster.Pods = append(r.cluster.Pods, packing.Pod{Pod: nextPod(key, &job.Spec.JobTemplate.Spec.Template), Workload: cronJobs[key], Standby: true})
-		}
-	}
-}
-
-// nextPod makes a pod from a template. As at the API server, an absent request follows the limit.
-func nextPod(name types.NamespacedName, template *corev1.PodTemplateSpec) *corev1.Pod {
-	pod := &corev1.Pod{ObjectMeta: template.ObjectMeta, Spec: *template.Spec.DeepCopy()}
-	pod.Namespace, pod.Name = name.Namespace, name.Name
-	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
-		for i := range containers {
-			requests := corev1.ResourceList{}
-			maps.Copy(requests, containers[i].Resources.Limits)
-			maps.Copy(requests, containers[i].Resources.Requests)
-			containers[i].Resources.Requests = requests
-		}
-	}
-	return pod
+	r.cluster.Pods = append(r.cluster.Pods, absent...)
+	r.addNextRuns(ctx, cronJobs)
 }

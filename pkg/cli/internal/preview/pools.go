@@ -13,7 +13,7 @@ func (d *Decision) ByPool() []*Decision {
 	}
 	var all []*Decision
 	for _, s := range append([]*snapshot.Snapshot{main}, parts...) {
-		s.Measured = Stored(s.Record)
+		s.Measured = snapshot.Stored(s.Record)
 		all = append(all, &Decision{Snapshot: s, Policy: d.Policy, Plan: decide.Decide(s), Complete: d.Complete})
 	}
 	return all

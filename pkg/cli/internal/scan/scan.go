@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/advice"
+	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/recommend"

@@ -5,7 +5,6 @@ import (
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/snapshot"
-	"attune.io/attune/pkg/cli/internal/preview"
 )
 
 // byPool returns a workload's pair, after one for each node pool that it has on either side.
@@ -16,7 +15,7 @@ func (p *pair) byPool() []*pair {
 		}
 		main, parts := decide.Divide(side)
 		for _, part := range parts {
-			part.Measured = preview.Stored(part.Record)
+			part.Measured = snapshot.Stored(part.Record)
 		}
 		return main, parts
 	}
