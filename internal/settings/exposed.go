@@ -31,9 +31,6 @@ func (e Exposure) String() string {
 	return fmt.Sprintf("%s (set %s); %s", e.Problem(), e.Origin.phrase(), e.Fix)
 }
 
-// Exposures lists the credentials in clear among the settings in effect.
-func (s *Settings) Exposures() []Exposure { return slices.Clone(s.exposures) }
-
 func (f setting) expose(what, fix string) {
 	f.run.exposures = append(f.run.exposures, Exposure{Field: f.field, Origin: f.origin, What: what, Fix: fix})
 }

@@ -49,9 +49,3 @@ func resolveControlled(s stack[resourceList], c *Container) {
 	}
 	f.list()
 }
-
-// Controls reports whether the policy sizes one resource of a container.
-func (s *Settings) Controls(container string, r size.Resource) bool {
-	_, excluded := s.Excluded(container)
-	return !excluded && !s.For(container).Of(r).Uncontrolled
-}

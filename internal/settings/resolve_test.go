@@ -273,7 +273,8 @@ func TestEveryFieldIsResolved(t *testing.T) {
 	}
 	missing := leaves(reflect.TypeFor[spec](), "")
 	maps.DeleteFunc(missing, func(field string, _ bool) bool { return seen[field] })
-	check(t, "fields that no value shows", slices.Sorted(maps.Keys(missing)), nil)
+	// No size depends on the prices of nodes, which ResolveNodePrices reads.
+	check(t, "fields that no value shows", slices.Sorted(maps.Keys(missing)), []string{"costPricing.nodes"})
 }
 
 func leaves(block reflect.Type, path string) map[string]bool {

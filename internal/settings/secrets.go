@@ -74,3 +74,6 @@ func (u SecretUse) SameAs(other SecretUse) bool {
 	u.Origin = other.Origin
 	return u == other
 }
+
+// Exposures lists the credentials in clear among the settings in effect.
+func (s *Settings) Exposures() []Exposure { return slices.Clone(s.exposures) }

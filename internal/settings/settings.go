@@ -154,3 +154,9 @@ func (s *Settings) ExcludedNames() []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 }
+
+// Controls reports whether the policy sizes one resource of a container.
+func (s *Settings) Controls(container string, r size.Resource) bool {
+	_, excluded := s.Excluded(container)
+	return !excluded && !s.For(container).Of(r).Uncontrolled
+}

@@ -165,8 +165,18 @@ type Query struct {
 
 	Range Range
 	// Whole is set if nothing from before the range is held.
-	Whole     bool
-	Workloads []Workload
+	Whole bool
+	// OnlyThrottle spares ReadRecent the pods' CPU and memory.
+	OnlyThrottle bool
+	Workloads    []Workload
+}
+
+// PodUsage lists the signals that ReadRecent gives beside Throttle.
+func (q Query) PodUsage() []Signal {
+	if q.OnlyThrottle {
+		return nil
+	}
+	return []Signal{CPU, Memory}
 }
 
 // Wanting lists the workloads that need a signal and whose answers have not failed.

@@ -15,6 +15,7 @@ import (
 	"attune.io/attune/pkg/agent/internal/ledger"
 	"attune.io/attune/pkg/agent/internal/monitoring"
 	"attune.io/attune/pkg/agent/internal/policy"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // These objects need no kubebuilder:rbac markers: the chart grants each by name,
@@ -93,6 +94,7 @@ func (p *parts) addFleetReport() error {
 	p.keepers.fleet = fleet.New(fleet.Options{
 		Live: p.manager.GetAPIReader(), Writer: p.manager.GetClient(), Clock: p.Clock, Namespaces: p.flags.watchNamespaces,
 		ConfigMap: client.ObjectKey{Namespace: p.Namespace, Name: f.fleetConfigMap}, Cluster: f.fleetCluster, Interval: f.fleetInterval,
+		Reaches: func(wide *v1alpha1.AttuneClusterPolicy) bool { return policy.Reaches(wide, p.cache, p.Namespace) },
 	}, p.metrics.Registry)
 	return p.manager.Add(p.keepers.fleet)
 }

@@ -63,14 +63,15 @@ func TestExplainShowsEveryBlockerAtOnceAndTheirFixesWork(t *testing.T) {
 	w.awaitMetric(1, "attune_schedule_skipped_total")
 	w.awaitMetric(1, "attune_capacity_skip_total", "reason=pressure")
 	w.explains("web",
-		"NamespaceFrozen", "kubectl annotate namespace "+w.Name+" attune.io/freeze-",
+		"NamespaceFrozen", "kubectl attune unfreeze -n "+w.Name,
 		"OutsideWindow", opening.Format("15:04"),
 		"would change QoS class from Guaranteed", "RequestsAndLimits",
 		"ResourceQuota team: requests.memory needs 1812Mi more (1674Mi of it for the surge of a rollout of Deployment/web), and 64Mi of 1600Mi is left",
 		"patch resourcequota team",
 		"DiskPressure", "kubectl describe node "+node)
 
-	for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonNamespaceFrozen, v1alpha1.ReasonQoSClassChange, v1alpha1.ReasonQuotaExceeded} {
+	w.plugin(strings.Fields(w.awaitVerdict(webRecord, v1alpha1.ReasonNamespaceFrozen).Fix)[2:]...)
+	for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonQoSClassChange, v1alpha1.ReasonQuotaExceeded} {
 		words := strings.Fields(strings.ReplaceAll(w.awaitVerdict(webRecord, reason).Fix, "'", ""))
 		if result := w.Sandbox.Kubectl(t, words[1:]...); result.ExitCode != 0 {
 			t.Fatalf("the fix for %s failed: %s", reason, result.Stderr)

@@ -64,7 +64,7 @@ func (w *world) awaitClusterStatus(name, what string, check func(*v1alpha1.Attun
 }
 
 func readyAs(status *v1alpha1.AttuneClusterPolicyStatus) string {
-	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionReady); ready != nil {
+	if ready := meta.FindStatusCondition(status.Conditions, v1alpha1.ConditionServing); ready != nil {
 		return ready.Reason + ": " + ready.Message
 	}
 	return ""
@@ -110,7 +110,7 @@ func TestATenantsPolicyTakesAWorkloadInMidChangeAndNoResizeGoesUnobserved(t *tes
 	w := newWorld(t)
 	audit := startAudit(w, "web")
 	w.Deploy(web(3))
-	settings := []string{fmt.Sprintf("cpu: {maxChangePercent: %d}", soakStep), fmt.Sprintf("updateStrategy: {type: Auto, safetyObservationPeriod: %s}", soakPeriod)}
+	settings := []string{fmt.Sprintf("cpu: {maxChangePercent: %d}", soakStep), fmt.Sprintf("updateStrategy: {type: OneShot, cooldown: %s, safetyObservationPeriod: %[1]s}", soakPeriod)}
 	wide := w.clusterPolicy(settings...)
 	w.start()
 	opened := w.awaitRecord(webRecord, "one pod is observed, and two wait", func(s *status) bool { return s.Pods.Observing == 1 && s.Pods.Pending == 2 }).State.Open

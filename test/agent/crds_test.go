@@ -48,7 +48,7 @@ func (w *world) installKinds() {
 func (w *world) awaitKinds(state float64) {
 	w.t.Helper()
 	began := time.Now()
-	w.awaitMetric(4*state, availableKinds, "group=attune.io")
+	w.awaitMetric(6*state, availableKinds, "group=attune.io")
 	for _, kind := range foreignKinds {
 		w.awaitMetric(state, availableKinds, "group="+kind.Group, "kind="+kind.Kind)
 	}

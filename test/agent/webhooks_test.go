@@ -198,7 +198,8 @@ func TestAStoredInvalidValueBlocksNoOtherEditAndNoDeletion(t *testing.T) {
 	h.awaitGone("old", old)
 
 	h.stop()
-	admin.isRefused(policyKind, h.Name, "web", stored, "failed calling webhook")
+	admin.isRefused(policyKind, h.Name, "web", stored+", weight: 7", "failed calling webhook")
+	admin.isAdmitted(policyKind, h.Name, "web", stored)
 	policy := &v1alpha1.AttunePolicy{}
 	h.Get("web", policy)
 	h.must(h.Sandbox.Client.Patch(t.Context(), policy, client.RawPatch(types.MergePatchType, []byte(`{"metadata":{"labels":{"team":"a"}}}`))))

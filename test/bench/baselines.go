@@ -130,7 +130,7 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	if err != nil {
 		return writes{}, err
 	}
-	before, beforeErr := r.apiServerCPU(ctx)
+	before, beforeErr := apiServerCPU(ctx, r.Config)
 	began := time.Now()
 	policyErr := each(copies, parallelWrites, func(policy *v1alpha1.AttunePolicy) error {
 		policy.Status = statuses[policy]
@@ -138,7 +138,7 @@ func (r *rig) writesAlone(ctx context.Context) (writes, error) {
 	})
 	recordErr := each(records.Items, parallelWrites, func(record v1alpha1.AttuneWorkload) error { return writeCopy(ctx, api, &record) })
 	wall := time.Since(began)
-	after, afterErr := r.apiServerCPU(ctx)
+	after, afterErr := apiServerCPU(ctx, r.Config)
 	return writes{wall, after - before}, errors.Join(policyErr, recordErr, beforeErr, afterErr)
 }
 

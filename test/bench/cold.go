@@ -36,7 +36,7 @@ func (r *rig) coldStart(ctx context.Context, workloads int, how layout) (c coldC
 	if _, err := r.backend.take(ctx); err != nil {
 		return c, err
 	}
-	before, err := r.apiServerCPU(ctx)
+	before, err := apiServerCPU(ctx, r.Config)
 	began := time.Now()
 	if err := errors.Join(err, r.startAgent()); err != nil {
 		return c, err
@@ -46,7 +46,7 @@ func (r *rig) coldStart(ctx context.Context, workloads int, how layout) (c coldC
 	}
 	wall := time.Since(began)
 	c.cost, err = r.costSince(ctx, began, vitals{})
-	after, afterErr := r.apiServerCPU(ctx)
+	after, afterErr := apiServerCPU(ctx, r.Config)
 	c.wall, c.apiServerCPU = wall, after-before
 	return c, errors.Join(err, afterErr)
 }

@@ -35,12 +35,12 @@ func serverCPU(ctx context.Context, client *http.Client, url string) (time.Durat
 	return time.Duration(used * float64(time.Second)), err
 }
 
-func (r *rig) apiServerCPU(ctx context.Context) (time.Duration, error) {
-	client, err := rest.HTTPClientFor(r.Config)
+func apiServerCPU(ctx context.Context, config *rest.Config) (time.Duration, error) {
+	client, err := rest.HTTPClientFor(config)
 	if err != nil {
 		return 0, err
 	}
-	return serverCPU(ctx, client, r.Config.Host)
+	return serverCPU(ctx, client, config.Host)
 }
 
 func ownUsage() (usage syscall.Rusage, cpu time.Duration) {

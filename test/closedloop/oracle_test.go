@@ -312,10 +312,14 @@ func (o *oracle) conclude(p policy) outcome {
 }
 
 // replacedInTime reports whether a release gave every pod its chance to leave Guaranteed: after the
-// agent had a week of usage, and long enough before the end.
+// agent had a week of usage, and long enough before the end. The pods of an owner's edit have the owner's size.
 func (o *oracle) replacedInTime() bool {
-	first := max(o.installed+hour, 7*day)
-	return slices.ContainsFunc(o.moments[first:len(o.moments)-afterRaise-lastDays], func(m moment) bool { return m.release && m.edit == 0 })
+	replaced := false
+	for step := max(o.installed+hour, 7*day); step < len(o.moments); step++ {
+		m := o.moments[step]
+		replaced = m.edit == 0 && (replaced || m.release && step < len(o.moments)-afterRaise-lastDays)
+	}
+	return replaced
 }
 
 var overheads = [2]float64{1.2, 1.3}

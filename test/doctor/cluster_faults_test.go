@@ -35,7 +35,7 @@ func TestClusterFaults(t *testing.T) {
 	if _, err := bare.InstallAgent(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range slices.Concat(priceFaults, clusterFaults, permissionFaults, scrapeFaults, upkeepFaults, clusterPolicyFaults, webhookFaults) {
+	for _, f := range slices.Concat(clusterFaults, priceFaults, permissionFaults, scrapeFaults, upkeepFaults, clusterPolicyFaults, webhookFaults) {
 		t.Run(f.name, func(t *testing.T) {
 			s := newScene(t, bare)
 			s.heartbeat(func(*agentinfo.Agent) {})

@@ -34,13 +34,13 @@ spec:
     - jsonPath: .status.workloads.resized
       name: Resized
       type: integer
-    - jsonPath: .status.conditions[?(@.type=="Ready")].status
-      name: Ready
+    - jsonPath: .status.conditions[?(@.type=="Serving")].status
+      name: Serving
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
-    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+    - jsonPath: .status.conditions[?(@.type=="Serving")].reason
       name: Reason
       priority: 1
       type: string
@@ -519,6 +519,7 @@ spec:
                     maxLength: 317
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               kinds:
                 description: |-
                   The kinds of workload to select, and to resize. With none, every kind is
@@ -1675,8 +1676,9 @@ spec:
               by the agent.
             properties:
               conditions:
-                description: Ready, Resizing, Degraded, ScheduleBlocked, Synced and
-                  CredentialsExposed.
+                description: |-
+                  Serving, which says why not, and Ready, which is absent while it waits for workloads or usage.
+                  Also Resizing, Degraded, ScheduleBlocked, Synced and CredentialsExposed.
                 items:
                   description: Condition contains details for one aspect of the current
                     state of this API Resource.

@@ -284,6 +284,7 @@ spec:
                     maxLength: 317
                     type: string
                 type: object
+                x-kubernetes-map-type: atomic
               memory:
                 description: How memory is sized.
                 properties:

@@ -1163,8 +1163,9 @@ spec:
                                         format: int64
                                         type: integer
                                       skew:
-                                        description: Skew is set when, at the last
-                                          step, one pod used far more than the others.
+                                        description: Skew is set when, at a step in
+                                          the last hour, one pod used far more than
+                                          the others.
                                         properties:
                                           busiest:
                                             description: Busiest is that pod's usage.
@@ -1469,8 +1470,9 @@ spec:
                                         format: int64
                                         type: integer
                                       skew:
-                                        description: Skew is set when, at the last
-                                          step, one pod used far more than the others.
+                                        description: Skew is set when, at a step in
+                                          the last hour, one pod used far more than
+                                          the others.
                                         properties:
                                           busiest:
                                             description: Busiest is that pod's usage.
@@ -2328,8 +2330,8 @@ spec:
                                   format: int64
                                   type: integer
                                 skew:
-                                  description: Skew is set when, at the last step,
-                                    one pod used far more than the others.
+                                  description: Skew is set when, at a step in the
+                                    last hour, one pod used far more than the others.
                                   properties:
                                     busiest:
                                       description: Busiest is that pod's usage.
@@ -2622,8 +2624,8 @@ spec:
                                   format: int64
                                   type: integer
                                 skew:
-                                  description: Skew is set when, at the last step,
-                                    one pod used far more than the others.
+                                  description: Skew is set when, at a step in the
+                                    last hour, one pod used far more than the others.
                                   properties:
                                     busiest:
                                       description: Busiest is that pod's usage.
@@ -4447,8 +4449,9 @@ spec:
                                       format: int64
                                       type: integer
                                     skew:
-                                      description: Skew is set when, at the last step,
-                                        one pod used far more than the others.
+                                      description: Skew is set when, at a step in
+                                        the last hour, one pod used far more than
+                                        the others.
                                       properties:
                                         busiest:
                                           description: Busiest is that pod's usage.
@@ -4751,8 +4754,9 @@ spec:
                                       format: int64
                                       type: integer
                                     skew:
-                                      description: Skew is set when, at the last step,
-                                        one pod used far more than the others.
+                                      description: Skew is set when, at a step in
+                                        the last hour, one pod used far more than
+                                        the others.
                                       properties:
                                         busiest:
                                           description: Busiest is that pod's usage.

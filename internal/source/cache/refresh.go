@@ -34,11 +34,19 @@ type Delivery func(index int, samples usage.Samples, err error)
 func Refresh(ctx context.Context, source usage.Source, now time.Time, windows []*Window, maxSeries int, deliver Delivery) {
 	r := refresh{source: source, now: now, windows: windows, maxSeries: maxSeries, deliver: deliver}
 	r.pinning = sync.OnceValue(func() usage.PinningNodes { return r.readPinning(ctx) })
+	for _, w := range windows {
+		w.Follow(source)
+	}
+	r.runAll(ctx, r.plan(func(w *Window) usage.Range { return w.missing(now) }), r.run)
+	r.runAll(ctx, r.plan((*Window).dueAgain), r.readAgain)
+}
+
+func (*refresh) runAll(ctx context.Context, reads []read, run func(context.Context, read)) {
 	var running errgroup.Group
 	running.SetLimit(parallelReads)
-	for _, next := range r.plan() {
+	for _, next := range reads {
 		running.Go(func() error {
-			r.run(ctx, next)
+			run(ctx, next)
 			return nil
 		})
 	}
@@ -78,18 +86,20 @@ type readKind struct {
 	sampling usage.Sampling
 	ticks    usage.Range
 	whole    bool
+	podUsage bool
 	halvings int
 }
 
 // plan orders reads so that one which keeps failing starves no other, and so
 // that tails do not wait for whole windows.
-func (r *refresh) plan() []read {
+func (r *refresh) plan(wanted func(*Window) usage.Range) []read {
 	byKind := map[readKind][]int{}
 	for i, w := range r.windows {
-		w.Follow(r.source)
-		ticks := w.missing(r.now)
-		kind := readKind{w.spec.Sampling, ticks, ticks == w.whole(r.now), min(w.timeouts, maxHalvings)}
-		byKind[kind] = append(byKind[kind], i)
+		if ticks := wanted(w); ticks.Len() > 0 {
+			whole := ticks == w.whole(r.now)
+			kind := readKind{w.spec.Sampling, ticks, whole, whole || w.wantsPodUsage(ticks), min(w.timeouts, maxHalvings)}
+			byKind[kind] = append(byKind[kind], i)
+		}
 	}
 	var reads []read
 	for kind, indexes := range byKind {
@@ -136,16 +146,27 @@ func (r *refresh) run(ctx context.Context, one read) {
 		if w.pinning = (usage.PinningNodes{}); w.pinnable {
 			w.pinning = r.pinning()
 		}
-		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, recent[at].Series, r.maxSeries)), nil)
+		perPod := slices.Clone(recent[at].Series)
+		if !one.podUsage {
+			perPod = w.withPodUsage(perPod, one.ticks.Last)
+		}
+		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, perPod, r.maxSeries)), nil)
 	}
 }
 
-func (r *refresh) ask(ctx context.Context, one read) (answers, recent []usage.Answer, err error) {
-	q := usage.Query{Sampling: one.sampling, Range: one.ticks, Whole: one.whole}
+func (r *refresh) windowsOf(one read) []*Window {
 	windows := make([]*Window, len(one.indexes))
 	for n, i := range one.indexes {
-		if windows[n] = r.windows[i]; one.whole {
-			windows[n].locate(ctx, r.source, r.now)
+		windows[n] = r.windows[i]
+	}
+	return windows
+}
+
+func (r *refresh) ask(ctx context.Context, one read) (answers, recent []usage.Answer, err error) {
+	q, windows := usage.Query{Sampling: one.sampling, Range: one.ticks, Whole: one.whole, OnlyThrottle: !one.podUsage}, r.windowsOf(one)
+	for _, w := range windows {
+		if one.whole {
+			w.locate(ctx, r.source, r.now)
 		}
 	}
 	if answers, err = readAll(ctx, r.source.Read, q, windows); err != nil {
@@ -165,8 +186,12 @@ func (r *refresh) fail(index int, failure *usage.Error) {
 	if failure.Cause == usage.CauseTimeout {
 		w.timeouts++
 	}
+	r.noteOutage(failure)
+	r.deliver(index, usage.Samples{}, failure)
+}
+
+func (r *refresh) noteOutage(failure *usage.Error) {
 	if failure.Outage() {
 		r.outage.CompareAndSwap(nil, failure)
 	}
-	r.deliver(index, usage.Samples{}, failure)
 }

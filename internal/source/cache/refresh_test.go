@@ -110,10 +110,31 @@ func TestACappedWindowStaysFlaggedUntilItIsReadInFull(t *testing.T) {
 		after  time.Duration
 		ticks  int
 		capped bool
-	}{{5 * time.Minute, 3, true}, {time.Hour, 2016, false}, {65 * time.Minute, 3, false}} {
+	}{{5 * time.Minute, 1, true}, {time.Hour, 2016, false}, {65 * time.Minute, 1, false}} {
 		s.refresh(t, noon.Add(test.after), windows)
 		if ticks, capped := s.asked[0].Range.Len(), windows[0].Samples(s).Capped; ticks != test.ticks || capped != test.capped {
 			t.Errorf("after %v: read %d ticks, capped %v; want %+v", test.after, ticks, capped, test)
+		}
+	}
+}
+
+func TestEachStepIsReadTwiceAndNoMore(t *testing.T) {
+	s, windows, reads := &scripted{}, weekWindows(1), map[usage.Tick]int{}
+	s.refresh(t, noon, windows)
+	const steps = 60
+	for step := range steps {
+		s.refresh(t, noon.Add(time.Duration(step+1)*5*time.Minute), windows)
+		for _, q := range s.asked {
+			for tick := q.Range.First; tick <= q.Range.Last; tick++ {
+				reads[tick]++
+			}
+		}
+	}
+	first := windows[0].whole(noon).Last + 1
+	for step := range usage.Tick(steps) {
+		// The last hour's are not due yet.
+		if want := 2 - int(step/(steps-12)); reads[first+step] != want {
+			t.Errorf("step %d was read %d times, want %d", step, reads[first+step], want)
 		}
 	}
 }

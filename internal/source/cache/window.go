@@ -1,5 +1,5 @@
 // Package cache holds each workload's window of samples, so that any backend is
-// asked for a sample once and afterwards only for the tail.
+// asked for the whole of it once and afterwards only for the tail.
 package cache
 
 import (
@@ -10,9 +10,6 @@ import (
 )
 
 const (
-	// Values can change for this long, as scrapes and remote writes arrive.
-	settleSteps = 2
-	settleTime  = 2 * time.Minute
 	// rereadAfterGap is how far back a service whose samples stopped is read again.
 	// It is about what a remote writer keeps while its store is away.
 	rereadAfterGap = 2 * time.Hour
@@ -36,6 +33,9 @@ type Window struct {
 	held   usage.Range
 	series []packed
 	recent []usage.Series
+	// settled is the last tick that needs no second read.
+	settled   usage.Tick
+	lateUntil time.Time
 	// earlier holds the starts before the window, as far as they have been read.
 	earlier []earlierStart
 	// pinning is from the last read, if the request was pinnable then.
@@ -121,10 +121,10 @@ func (w *Window) missing(now time.Time) usage.Range {
 	whole := w.whole(now)
 	// Asking again for nothing costs the backend nothing, and a clock that
 	// went back needs ticks that were already dropped.
-	if len(w.series) == 0 || whole.Last < w.held.Last {
+	if w.newest() == 0 || whole.Last < w.held.Last {
 		return whole
 	}
-	first := w.held.Last - max(settleSteps, whole.Ticks(max(settleTime, w.lag))) + 1
+	first := min(w.held.Last+1-w.unsettled(now), whole.Last)
 	if silent := w.held.Last - w.newest(); !w.spec.Batch && silent > 0 && silent <= whole.Ticks(rereadAfterGap) {
 		first -= whole.Ticks(rereadAfterGap)
 	}
@@ -145,20 +145,48 @@ func (w *Window) newest() (tick usage.Tick) {
 
 // update replaces the ticks that were read, and returns the whole window.
 func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, recent []usage.Series, maxSeries int) []usage.Series {
-	w.held = w.whole(now)
-	series := w.unpack()
-	for i, s := range series {
-		series[i] = s.Within(w.held.Through(read.First - 1))
+	held, whole := w.unpack(), w.whole(now)
+	if read != whole && w.incomplete == nil {
+		w.noteLate(now, read.Through(w.held.Last), held, answer.Series)
 	}
-	series, capped := usage.Cap(usage.Join(append(series, answer.Series...), w.held), maxSeries)
+	if w.held = whole; read == whole || read.First <= w.settled+1 {
+		w.settled = settledBy(whole)
+	}
+	series, capped := w.replace(held, read, answer.Series, maxSeries)
+	w.recent, w.nonFinite = recent, answer.NonFinite
+	w.timeouts, w.failedAt = 0, time.Time{}
+	w.updateIncomplete(now, read, answer.Warnings, capped || answer.Capped)
+	return series
+}
+
+// replace stores the held series, with what was read in the place of some ticks.
+func (w *Window) replace(held []usage.Series, ticks usage.Range, read []usage.Series, maxSeries int) (series []usage.Series, capped bool) {
+	series = slices.Grow(slices.Clone(read), 2*len(held))
+	for _, s := range held {
+		series = append(series, s.Within(w.held.Through(ticks.First-1)), s.Within(w.held.From(ticks.Last+1)))
+	}
+	series, capped = usage.Cap(usage.Join(series, w.held), maxSeries)
 	w.series = make([]packed, len(series))
 	for i, s := range series {
 		w.series[i] = pack(s)
 	}
-	w.recent, w.nonFinite = slices.Clone(recent), answer.NonFinite
-	w.timeouts, w.failedAt = 0, time.Time{}
-	w.updateIncomplete(now, read, answer.Warnings, capped || answer.Capped)
-	return series
+	return series, capped
+}
+
+// wantsPodUsage holds once an hour. It only shows uneven load, and is as much to read as the tail.
+func (w *Window) wantsPodUsage(read usage.Range) bool {
+	return w.held.Step == 0 || settledBy(read) != settledBy(w.held)
+}
+
+// withPodUsage adds each pod's usage as it was last read, at a new tick.
+func (w *Window) withPodUsage(recent []usage.Series, at usage.Tick) []usage.Series {
+	for _, s := range w.recent {
+		if s.Signal != usage.Throttle {
+			s.First = at
+			recent = append(recent, s)
+		}
+	}
+	return recent
 }
 
 // updateIncomplete keeps a window flagged until its incomplete ticks have been read

@@ -30,7 +30,7 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 // ReadRecent implements usage.RecentReader.
 func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	q.Aggregation, q.Range = v1alpha1.AggregationNone, q.Range.From(q.Range.Last)
-	sorter, err := s.read(ctx, q, usage.CPU, usage.Memory)
+	sorter, err := s.read(ctx, q, q.PodUsage()...)
 	if err != nil {
 		return nil, err
 	}

@@ -85,9 +85,9 @@ func costOf(tb testing.TB, namespaces, workloadsEach int, interval time.Duration
 	return c
 }
 
-func TestASteadyHourReadsATwentiethOfAColdStart(t *testing.T) {
+func TestASteadyHourReadsAThirtiethOfAColdStart(t *testing.T) {
 	t.Parallel()
-	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 5 || c.hourQueries != 51 || c.hourSamples == 0 || 20*c.hourSamples > c.coldSamples {
+	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 5 || c.hourQueries != 47 || c.hourSamples == 0 || 30*c.hourSamples > c.coldSamples {
 		t.Errorf("got %+v", c)
 	}
 }

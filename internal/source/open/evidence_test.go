@@ -224,7 +224,7 @@ func TestAResourceWhoseSamplesStoppedIsStale(t *testing.T) {
 	cpu, memory := aWeekOf(0.5, 1000), between(aWeekOf(0.5, 1000), -8*day, -2*day)
 	cpu.Memory, memory.CPU = nil, nil
 	s.add(cpu, memory)
-	if s.suggests("600m 4Gi", "memory:Stale memory:ShortHistory"); s.result.Cause != usage.CauseStale {
+	if s.suggests("600m 4Gi", "memory:Stale"); s.result.Cause != usage.CauseStale {
 		t.Errorf("got %+v", s.result.Measurement)
 	}
 }

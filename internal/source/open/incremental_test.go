@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"attune.io/attune/internal/source/cache"
 	"attune.io/attune/internal/source/open"
@@ -41,7 +42,8 @@ func (f *follower) refresh(s *scene, at time.Time) []open.Result {
 func (f *follower) expectFresh(s *scene, at time.Time, held []open.Result) {
 	s.Helper()
 	for i, want := range open.Measure(s.Context(), at, f.subjects, s.options) {
-		diff := cmp.Diff(want.Measurement, held[i].Measurement) + cmp.Diff(want.Evidence, held[i].Evidence) + cmp.Diff(want.Tracks(), held[i].Tracks())
+		// Uneven load is looked for once an hour.
+		diff := cmp.Diff(want.Measurement, held[i].Measurement) + cmp.Diff(want.Evidence, held[i].Evidence, cmpopts.IgnoreTypes(&v1alpha1.PodSkew{})) + cmp.Diff(want.Tracks(), held[i].Tracks())
 		if diff != "" || want.Err != nil {
 			s.Fatalf("%s at %v differs from a fresh query (%v):\n%s", f.subjects[i].Workload, at.Sub(now), want.Err, diff)
 		}
@@ -98,8 +100,7 @@ func TestTheHeldWindowEqualsAFreshQuery(t *testing.T) {
 				}
 				pause := []int{1, 4, 5, 5, 11, 11, 30, 200}[random.IntN(8)]
 				at = at.Add(time.Duration(pause) * time.Minute)
-				// Samples arrive up to nine minutes late.
-				arriving.writeThrough(s, at.Add(-time.Duration(random.IntN(10))*time.Minute))
+				arriving.writeThrough(s, at)
 
 				switch random.IntN(6) {
 				case 0:
@@ -131,6 +132,44 @@ func failingAfter(successes int64) func(http.ResponseWriter, *http.Request, http
 			upstream = answering(http.StatusBadGateway, "")
 		}
 		upstream.ServeHTTP(w, r)
+	}
+}
+
+// One pod's scraper falls behind while the other's keeps the workload's samples coming.
+func TestAPeakThatArrivesUpToAnHourLateIsSeen(t *testing.T) {
+	t.Parallel()
+	for _, delay := range []time.Duration{step, 7 * step, 12 * step} {
+		t.Run(delay.String(), func(t *testing.T) {
+			s, peakAt := newScene(t), now.Add(-3*time.Hour)
+			timely, late := between(noisy(podOf("api", 0)), -6*time.Hour, 0), between(noisy(podOf("api", 1)), -6*time.Hour, -3*time.Hour)
+			timely.Namespace, timely.Container, late.Namespace, late.Container = s.namespace, "app", s.namespace, "app"
+			late.Memory = prom.Switch(prom.Mi, peakAt.Add(-2*time.Minute), 9000*prom.Mi)
+			s.server.Add(s, timely.Series()...)
+			arriving, f := feed(late.Series()), &follower{source: s.source()}
+			f.join(s.subjects()...)
+			for at := peakAt.Add(-time.Hour); at.Before(now); at = at.Add(step) {
+				arriving.writeThrough(s, at.Add(-delay))
+				f.refresh(s, at)
+			}
+			held := f.refresh(s, now)
+			if f.expectFresh(s, now, held); held[0].Evidence.Containers[0].Memory.Peak != 9000*prom.Mi {
+				t.Errorf("the peak is %d", held[0].Evidence.Containers[0].Memory.Peak)
+			}
+		})
+	}
+}
+
+func TestAStoreThatIsAlwaysBehindIsSoonReadAsSuch(t *testing.T) {
+	s := newScene(t)
+	u := between(noisy(podOf("api", 0)), -8*time.Hour, 0)
+	u.Namespace, u.Container = s.namespace, "app"
+	arriving, f := feed(u.Series()), &follower{source: s.source()}
+	f.join(s.subjects()...)
+	for at := now.Add(-5 * time.Hour); at.Before(now); at = at.Add(step) {
+		arriving.writeThrough(s, at.Add(-2*time.Minute))
+		if held := f.refresh(s, at); at.After(now.Add(-time.Hour)) {
+			f.expectFresh(s, at, held)
+		}
 	}
 }
 

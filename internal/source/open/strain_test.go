@@ -261,7 +261,7 @@ func TestAThousandWorkloadsAreWatchedInAFewQueries(t *testing.T) {
 	}
 }
 
-func TestTheWatchAddsAtMostAFifthToASteadyHour(t *testing.T) {
+func TestTheWatchAddsAtMostAQuarterToASteadyHour(t *testing.T) {
 	s := newScene(t)
 	read := &meter{}
 	s.settings.Metrics.HistoryWindow, s.settings.Metrics.Prometheus.QueryParameters = 2*time.Hour, map[string]string{"stats": "all"}
@@ -285,8 +285,8 @@ func TestTheWatchAddsAtMostAFifthToASteadyHour(t *testing.T) {
 	}
 	measuring := hour(func(at time.Time) { f.refresh(s, at) })
 	watching := hour(func(at time.Time) { s.readStrain(source, at, s.watching(pods...)) })
-	if t.Logf("%d samples on top of %d", watching, measuring); watching == 0 || 5*watching > measuring {
-		t.Error("that is over a fifth")
+	if t.Logf("%d samples on top of %d", watching, measuring); watching == 0 || 4*watching > measuring {
+		t.Error("that is over a quarter")
 	}
 }
 

@@ -47,7 +47,7 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 func (s *Source) ReadRecent(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	q.Aggregation, q.Range = v1alpha1.AggregationNone, q.Range.From(q.Range.Last)
 	r := reading{
-		source: s, query: q, kind: "recent", signals: []usage.Signal{usage.CPU, usage.Memory, usage.Throttle},
+		source: s, query: q, kind: "recent", signals: append(q.PodUsage(), usage.Throttle),
 		answers: make([]usage.Answer, len(q.Workloads)),
 	}
 	if err := r.fetch(ctx, q.Wanting(usage.Throttle, r.answers)); err != nil {

@@ -17,9 +17,9 @@ import (
 // +kubebuilder:printcolumn:name="Workloads",type=integer,JSONPath=`.status.workloads.discovered`
 // +kubebuilder:printcolumn:name="Recommendations",type=integer,JSONPath=`.status.workloads.withRecommendations`
 // +kubebuilder:printcolumn:name="Resized",type=integer,JSONPath=`.status.workloads.resized`
-// +kubebuilder:printcolumn:name="Ready",type=string,JSONPath=`.status.conditions[?(@.type=="Ready")].status`
+// +kubebuilder:printcolumn:name="Serving",type=string,JSONPath=`.status.conditions[?(@.type=="Serving")].status`
 // +kubebuilder:printcolumn:name="Age",type=date,JSONPath=`.metadata.creationTimestamp`
-// +kubebuilder:printcolumn:name="Reason",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Ready")].reason`
+// +kubebuilder:printcolumn:name="Reason",type=string,priority=1,JSONPath=`.status.conditions[?(@.type=="Serving")].reason`
 // +kubebuilder:printcolumn:name="Monthly Savings",type=string,priority=1,JSONPath=`.status.savings.estimatedMonthlySavings`
 type AttuneClusterPolicy struct {
 	metav1.TypeMeta `json:",inline"`
@@ -128,7 +128,8 @@ type AttuneClusterPolicyStatus struct {
 	// The update type in effect, where no namespace's defaults set another.
 	// +optional
 	Type UpdateType `json:"type,omitempty"`
-	// Ready, Resizing, Degraded, ScheduleBlocked, Synced and CredentialsExposed.
+	// Serving, which says why not, and Ready, which is absent while it waits for workloads or usage.
+	// Also Resizing, Degraded, ScheduleBlocked, Synced and CredentialsExposed.
 	// +listType=map
 	// +listMapKey=type
 	// +optional
@@ -163,11 +164,20 @@ func (p *AttuneClusterPolicy) In(namespace string) *AttunePolicy {
 			ContainerPolicies: spec.ContainerPolicies, RuntimeProfile: spec.RuntimeProfile, Inheritable: spec.Inheritable,
 		},
 		Status: AttunePolicyStatus{
-			ObservedGeneration: status.ObservedGeneration, Type: status.Type, Conditions: status.Conditions, Workloads: status.Workloads,
+			ObservedGeneration: status.ObservedGeneration, Type: status.Type, Workloads: status.Workloads,
 			Savings: status.Savings, LastReconcileTime: status.LastReconcileTime,
 		},
 	}
 	policy.Namespace, policy.Name = namespace, PolicyRef{Cluster: true, Name: p.Name}.String()
+	for _, c := range status.Conditions {
+		switch c.Type {
+		case ConditionReady:
+			continue
+		case ConditionServing:
+			c.Type = ConditionReady
+		}
+		policy.Status.Conditions = append(policy.Status.Conditions, c)
+	}
 	for _, e := range status.WorkloadErrors {
 		name, here := strings.CutPrefix(e.Workload, namespace+"/")
 		if e.Workload = name; here || namespace == "" {

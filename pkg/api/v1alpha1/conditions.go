@@ -15,6 +15,10 @@ const (
 	ConditionCredentialsExposed  = "CredentialsExposed"
 )
 
+// ConditionServing is a cluster policy's, and says what Ready says of any other. Its own Ready is
+// absent while it waits, since a False one would hold up `helm install --wait`.
+const ConditionServing = "Serving"
+
 // Reasons of the Ready condition. It is True with the first two.
 const (
 	ReadyMonitoring              = "Monitoring"

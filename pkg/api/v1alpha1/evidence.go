@@ -151,7 +151,7 @@ type Usage struct {
 	// StartupExcluded counts the samples that were left out as a pod's startup.
 	// +optional
 	StartupExcluded int64 `json:"startupExcluded,omitempty"`
-	// Skew is set when, at the last step, one pod used far more than the others.
+	// Skew is set when, at a step in the last hour, one pod used far more than the others.
 	// +optional
 	Skew *PodSkew `json:"skew,omitempty"`
 	// Coverage says how much time the samples stand for.

@@ -1,6 +1,9 @@
 package v1alpha1
 
 // GroupBy says which of a workload's pods share a size.
+// ---
+// Otherwise a server-side apply that empties it sends null, and is refused.
+// +structType=atomic
 type GroupBy struct {
 	// A node label. The pods on the nodes of each of its values get a size of their
 	// own, and so do those on nodes without it. Leave it out for one size.

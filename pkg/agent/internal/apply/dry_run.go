@@ -16,24 +16,25 @@ import (
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/refusal"
+	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 var errDryRun = errors.New("a dry run of a new pod at this size failed")
 
-// dryRunPod asks the API server whether it would create a pod from the planned template.
+// dryRunPod asks the API server whether it would create a pod from a workload's template at these sizes.
 // A rule on pods has no say in the template's own write.
-func (p *pass) dryRunPod(ctx context.Context, cached *workload.Workload) error {
+func dryRunPod(ctx context.Context, live client.Reader, api client.Writer, cached *workload.Workload, sizes v1alpha1.Sizes) error {
 	// The cached template lacks much that such a rule may read.
 	object := workload.KindOf(cached.Kind).New()
-	if err := p.Live.Get(ctx, client.ObjectKey{Namespace: cached.Namespace, Name: cached.Name}, object); err != nil {
+	if err := live.Get(ctx, client.ObjectKey{Namespace: cached.Namespace, Name: cached.Name}, object); err != nil {
 		return err
 	}
 	pod, err := podFrom(object)
 	if err != nil {
 		return err
 	}
-	shape.Apply(&pod.Spec, p.plan.Template)
-	switch err := p.Client.Create(ctx, pod, client.DryRunAll); {
+	shape.Apply(&pod.Spec, sizes)
+	switch err := api.Create(ctx, pod, client.DryRunAll); {
 	case err == nil, quotaFull(err):
 		return nil
 	case errors.Is(err, context.Canceled):

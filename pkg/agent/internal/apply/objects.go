@@ -194,7 +194,7 @@ func (p *pass) patchTemplate(ctx context.Context, w *workload.Workload, restore 
 	}
 	// Nothing holds the way back to a size that the template has had.
 	if !restore && !maps.Equal(p.plan.Template, w.OriginalSizes()) {
-		if err := p.dryRunPod(ctx, w); err != nil {
+		if err := dryRunPod(ctx, p.Live, p.Client, w, p.plan.Template); err != nil {
 			return err
 		}
 	}

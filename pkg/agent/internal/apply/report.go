@@ -72,9 +72,12 @@ func subjectOf(record *v1alpha1.AttuneWorkload) string {
 func (p *pass) publish(ctx context.Context, e events.Event) {
 	log.FromContext(ctx).Info(e.Message, "policy", p.snapshot.Record.Spec.Policy, "reason", e.Reason)
 	// A cluster policy's events are outside the team's namespace, so the record gets these.
-	if p.policy != nil && !p.policy.ClusterWide() {
+	switch {
+	case p.policy != nil && !p.policy.ClusterWide():
 		p.Events.Publish(p.policy, e)
-	} else if !p.gone {
+	case e.Reason == v1alpha1.ReasonRecommendationsReady:
+		// The record shows that itself, and these would be a third of a start's writes.
+	case !p.gone:
 		p.Events.PublishOn(p.policy, events.Object(v1alpha1.GroupVersion.WithKind("AttuneWorkload"), p.snapshot.Record), e)
 	}
 	// A workload's team looks there first. That a recommendation exists is news only to the policy's owner.

@@ -42,6 +42,8 @@ type Options struct {
 	Clock  clock.Clock
 	// Namespaces is empty for all.
 	Namespaces []string
+	// Reaches is false for a cluster policy that selects none of them.
+	Reaches func(*v1alpha1.AttuneClusterPolicy) bool
 	ConfigMap  client.ObjectKey
 	Cluster    string
 	Interval   time.Duration
@@ -142,7 +144,9 @@ func (p *Publisher) read(ctx context.Context) (*Report, error) {
 	}
 	clusterPolicies, err := gather.ClusterPolicies(ctx, p.Live)
 	for i := range clusterPolicies {
-		report.add(clusterPolicies[i].In(""))
+		if len(p.Namespaces) == 0 || p.Reaches(&clusterPolicies[i]) {
+			report.add(clusterPolicies[i].In(""))
+		}
 	}
 	return report, err
 }

@@ -33,6 +33,7 @@ func (k *Keeper) Start(ctx context.Context) error {
 	k.startedAt = k.Clock.Now().Truncate(time.Second)
 	ticker := k.Clock.NewTicker(tick)
 	defer ticker.Stop()
+	k.surveyIfDue(ctx)
 	for {
 		select {
 		case <-ctx.Done():

@@ -42,9 +42,9 @@ func TestWorkloadsOfManyPoliciesShareQueriesAtEachStep(t *testing.T) {
 				t.Fatalf("at %v the window ends at %v", r.clock.Now(), end)
 			}
 		}
-		// The query for strain is left out while the tail holds no whole hour.
-		if got := r.queries.Swap(0); got != 5 && (round == 0 || got != 4) {
-			t.Fatalf("%d queries in round %d, want 5 at first and then 4 or 5", got, round)
+		// Starts are read at every second step, and strain once an hour.
+		if got, want := r.queries.Swap(0), []int64{5, 3, 4}[round]; got != want {
+			t.Fatalf("%d queries in round %d, want %d", got, round, want)
 		}
 		wantAll()
 		r.skipToNextRead("api-0")

@@ -102,11 +102,13 @@ func (c *clusterStatus) Reconcile(ctx context.Context, request reconcile.Request
 // serves is false for a policy that is meant for another agent: this one has a list of
 // namespaces, and the policy reaches none of them.
 func (c *clusterStatus) serves(policy *v1alpha1.AttuneClusterPolicy) bool {
-	if c.Cache.Watches(corev1.NamespaceAll) || c.Tally.of(policy.Name).namespaces > 0 {
-		return true
-	}
-	return slices.ContainsFunc(cache.All[corev1.Namespace](c.Cache), func(namespace *corev1.Namespace) bool {
-		return c.Cache.Watches(namespace.Name) && settings.SelectsNamespace(&policy.Spec.ClusterScope, namespace, c.Agent.Namespace)
+	return c.Tally.of(policy.Name).namespaces > 0 || Reaches(policy, c.Cache, c.Agent.Namespace)
+}
+
+// Reaches reports whether a cluster policy may select a namespace that the cache watches.
+func Reaches(policy *v1alpha1.AttuneClusterPolicy, c *cache.Cache, agentNamespace string) bool {
+	return c.Watches(corev1.NamespaceAll) || slices.ContainsFunc(cache.All[corev1.Namespace](c), func(namespace *corev1.Namespace) bool {
+		return c.Watches(namespace.Name) && settings.SelectsNamespace(&policy.Spec.ClusterScope, namespace, agentNamespace)
 	})
 }
 
@@ -139,7 +141,7 @@ func (c *clusterStatus) read(ctx context.Context, stored *v1alpha1.AttuneCluster
 }
 
 func (c *clusterStatus) publishEvents(stored *v1alpha1.AttuneClusterPolicy, f clusterFacts, before v1alpha1.AttuneClusterPolicyStatus) {
-	was, is := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionReady), meta.FindStatusCondition(stored.Status.Conditions, v1alpha1.ConditionReady)
+	was, is := meta.FindStatusCondition(before.Conditions, v1alpha1.ConditionServing), meta.FindStatusCondition(stored.Status.Conditions, v1alpha1.ConditionServing)
 	if is.Reason == v1alpha1.ReadyInvalidConfig && (was == nil || was.Message != is.Message) {
 		c.Publish(stored.In(""), events.Event{Warning: true, Reason: v1alpha1.ReasonInvalidConfig, Message: is.Message})
 	}
@@ -178,6 +180,10 @@ func (f clusterFacts) status() v1alpha1.AttuneClusterPolicyStatus {
 			status.Conditions = append(status.Conditions, *old)
 		}
 		setCondition(&status.Conditions, f.policy, f.now, built)
+	}
+	ready := status.Conditions[0]
+	if status.Conditions[0].Type = v1alpha1.ConditionServing; ready.Status == metav1.ConditionTrue || ready.Reason == v1alpha1.ReadyInvalidConfig {
+		status.Conditions = append(status.Conditions, ready)
 	}
 	return status
 }

@@ -81,7 +81,7 @@ func (h *harness) must(err error) {
 // permitAllBut lets the loop do anything but list and watch one resource.
 func (h *harness) permitAllBut(denied string) {
 	h.t.Helper()
-	listable := append(slices.Clone(attuneResources), "namespaces")
+	listable := append(slices.Clone(attuneResources), "namespaces", "pods")
 	for _, kind := range workload.Kinds {
 		listable = append(listable, kind.Resource)
 	}
@@ -108,6 +108,7 @@ func (h *harness) start() *harness {
 		{Object: &v1alpha1.AttunePolicy{}, Resource: "attunepolicies"},
 		{Object: &v1alpha1.AttuneClusterPolicy{}, Resource: "attuneclusterpolicies", ClusterScoped: true},
 		{Object: &corev1.Namespace{}, Resource: "namespaces", ClusterScoped: true},
+		{Object: &corev1.Pod{}, Resource: "pods"},
 		{Object: &v1alpha1.AttuneDefaults{}, Resource: "attunedefaults", ClusterScoped: true},
 		{Object: &v1alpha1.AttuneNamespaceDefaults{}, Resource: "attunenamespacedefaults"},
 		{Object: &record{}, Resource: "attuneworkloads", Indexes: map[string]client.IndexerFunc{
