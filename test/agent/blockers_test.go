@@ -72,8 +72,8 @@ func TestExplainShowsEveryBlockerAtOnceAndTheirFixesWork(t *testing.T) {
 
 	w.plugin(strings.Fields(w.awaitVerdict(webRecord, v1alpha1.ReasonNamespaceFrozen).Fix)[2:]...)
 	for _, reason := range []v1alpha1.Reason{v1alpha1.ReasonQoSClassChange, v1alpha1.ReasonQuotaExceeded} {
-		words := strings.Fields(strings.ReplaceAll(w.awaitVerdict(webRecord, reason).Fix, "'", ""))
-		if result := w.Sandbox.Kubectl(t, words[1:]...); result.ExitCode != 0 {
+		_, command, _ := strings.Cut(w.awaitVerdict(webRecord, reason).Fix, "kubectl ")
+		if result := w.Sandbox.Kubectl(t, strings.Fields(strings.ReplaceAll(command, "'", ""))...); result.ExitCode != 0 {
 			t.Fatalf("the fix for %s failed: %s", reason, result.Stderr)
 		}
 	}

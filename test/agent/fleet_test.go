@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -108,7 +109,8 @@ func TestASettledClusterSeesNoWriteButTheHeartbeat(t *testing.T) {
 	reads := 0
 	for _, r := range requests {
 		switch {
-		case r.Time.Before(settled) || r.Resource == "leases":
+		// A review is a question, and stores nothing.
+		case r.Time.Before(settled) || r.Resource == "leases" || strings.HasSuffix(r.Resource, "reviews"):
 		case r.Verb == "get" || r.Verb == "list" || r.Verb == "watch":
 			reads++
 		default:

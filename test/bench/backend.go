@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"sync"
 	"time"
 
@@ -31,6 +32,8 @@ const (
 	reusePeriod, reach = 6 * time.Hour, 10 * time.Hour
 )
 
+var readsUsage = regexp.MustCompile(`rate\(container_cpu_usage|max_over_time\(container_memory`)
+
 // backend is a metrics server behind a tap that counts its queries.
 type backend struct {
 	url   string
@@ -48,8 +51,8 @@ type backend struct {
 // traffic is what a backend was asked over some time.
 type traffic struct {
 	queries, longestQuery int
-	// samples is how many Prometheus says it read.
-	samples int64
+	// samples is how many Prometheus says it read, and usageSamples those of them for CPU and memory usage.
+	samples, usageSamples int64
 	// serverCPU is Prometheus's.
 	serverCPU time.Duration
 }
@@ -106,14 +109,17 @@ func (b *backend) take(ctx context.Context) (seen traffic, err error) {
 	log = log[:bytes.LastIndexByte(log, '\n')+1]
 	for line := range bytes.Lines(log[b.logRead:]) {
 		var entry struct {
-			Stats struct {
+			Params struct{ Query string }
+			Stats  struct {
 				Samples struct{ TotalQueryableSamples int64 }
 			}
 		}
 		if err := json.Unmarshal(line, &entry); err != nil {
 			return seen, fmt.Errorf("read Prometheus's query log: %w", err)
 		}
-		seen.samples += entry.Stats.Samples.TotalQueryableSamples
+		if seen.samples += entry.Stats.Samples.TotalQueryableSamples; readsUsage.MatchString(entry.Params.Query) {
+			seen.usageSamples += entry.Stats.Samples.TotalQueryableSamples
+		}
 	}
 	used, err := serverCPU(ctx, http.DefaultClient, b.serverURL)
 	seen.serverCPU, b.cpuRead, b.logRead = used-b.cpuRead, used, len(log)

@@ -19,6 +19,8 @@ type cost struct {
 	apiUse
 
 	wall, cpu time.Duration
+	// peakRSS is the process's so far.
+	peakRSS int64
 }
 
 // coldCost is the cost of a cold start.
@@ -69,7 +71,7 @@ func (r *rig) costSince(ctx context.Context, began time.Time, before vitals) (co
 	after, vitalsErr := r.vitals(ctx)
 	asked, takeErr := r.backend.take(ctx)
 	use, useErr := r.apiUse(r.account.UserName, began)
-	return cost{traffic: asked, apiUse: use, cpu: after.CPU - before.CPU}, errors.Join(vitalsErr, takeErr, useErr)
+	return cost{traffic: asked, apiUse: use, cpu: after.CPU - before.CPU, peakRSS: after.PeakRSS}, errors.Join(vitalsErr, takeErr, useErr)
 }
 
 func (r *rig) awaitRecommended(ctx context.Context, workloads int, how layout) (largestObject int, err error) {

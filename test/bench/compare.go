@@ -121,9 +121,13 @@ var figures = []figure{
 	{"Cold start: time", false, func(r *result) int64 { return int64(r.cold.wall) }, formatTime},
 	{"Cold start: agent's CPU", false, func(r *result) int64 { return int64(r.cold.cpu) }, formatTime},
 	{"Cold start: queries", false, func(r *result) int64 { return int64(r.cold.queries) }, text.Count[int64]},
+	{"Cold start: usage samples", false, func(r *result) int64 { return r.cold.usageSamples }, text.Count[int64]},
+	{"Cold start: all samples", false, func(r *result) int64 { return r.cold.samples }, text.Count[int64]},
 	{"Cold start: API requests", false, func(r *result) int64 { return int64(r.cold.requests) }, text.Count[int64]},
 	{"Steady hour: agent's CPU", true, func(r *result) int64 { return int64(r.steady.cpu) }, formatTime},
 	{"Steady hour: queries", true, func(r *result) int64 { return int64(r.steady.queries) }, text.Count[int64]},
+	{"Steady hour: usage samples", true, func(r *result) int64 { return r.steady.usageSamples }, text.Count[int64]},
+	{"Steady hour: all samples", true, func(r *result) int64 { return r.steady.samples }, text.Count[int64]},
 	{"Steady hour: API requests", true, func(r *result) int64 { return int64(r.steady.requests) }, text.Count[int64]},
 	{"Peak resident memory", false, func(r *result) int64 { return r.peakRSS }, mebibytes},
 }

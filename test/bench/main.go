@@ -28,12 +28,14 @@ const (
 	partRestart   part = "restart"
 	partBaselines part = "baselines"
 	partPlugin    part = "plugin"
+	partCommands  part = "commands"
+	partShards    part = "shards"
 	partRevert    part = "revert"
 	partShapes    part = "shapes"
 	partFiles     part = "files"
 )
 
-var allParts = []part{partSteady, partRestart, partBaselines, partPlugin, partRevert, partShapes, partFiles}
+var allParts = []part{partSteady, partRestart, partBaselines, partPlugin, partCommands, partShards, partRevert, partShapes, partFiles}
 
 // plan is what to measure. A cold start is measured for each size and layout.
 type plan struct {

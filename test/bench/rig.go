@@ -40,6 +40,7 @@ type rig struct {
 	workloads int
 	// profile is the start of the profiles' paths, or empty for none.
 	profile string
+	log     string
 
 	agent                  *process.Process
 	controlURL, metricsURL string
@@ -51,7 +52,7 @@ func newRig(ctx context.Context, apps []app, b *backend, agent build) (*rig, err
 	if err != nil {
 		return nil, err
 	}
-	r := &rig{Sandbox: s, backend: b, build: agent, workloads: len(apps)}
+	r := &rig{Sandbox: s, backend: b, build: agent, workloads: len(apps), log: filepath.Join(s.Dir, "agent.log")}
 	if r.account, err = s.InstallAgent(ctx); err == nil {
 		err = seed(ctx, s, objectsOf(apps))
 	}
@@ -81,7 +82,7 @@ func (r *rig) startAgent(flags ...string) error {
 		"--metrics-bind-address="+metrics.String(), "--health-probe-bind-address=0", "--allow-loopback-endpoints", "--enable-webhooks=false")
 	cmd.Args = append(cmd.Args, flags...)
 	cmd.Env = []string{childVariable + "=1"}
-	r.agent, err = process.Start(cmd, filepath.Join(r.Dir, "agent.log"))
+	r.agent, err = process.Start(cmd, r.log)
 	return err
 }
 

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"attune.io/attune/test/sandbox"
 )
 
 const commandRuns = 5
@@ -24,6 +26,7 @@ type result struct {
 	restart *cost
 	peakRSS int64
 	plugin  *pluginCost
+	timings []timing
 	reverts []time.Duration
 
 	bare, usual baseline
@@ -62,6 +65,13 @@ func (p *plan) measureSize(ctx context.Context, size int, out *report) (results 
 		}
 		out.print(one.table())
 		results = append(results, one)
+		if p.has(partShards) && size == slices.Max(p.sizes) {
+			shards, err := p.measureShards(ctx, apps, one)
+			if err != nil {
+				return nil, err
+			}
+			out.print(shards)
+		}
 	}
 	return results, nil
 }
@@ -113,6 +123,16 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 			return err
 		}
 	}
+	if p.has(partCommands) {
+		stage("commands")
+		plugin, err := sandbox.Build(ctx, sandbox.PluginCommand)
+		if err != nil {
+			return err
+		}
+		if one.timings, err = timeCommands(ctx, r, plugin, apps[0]); err != nil {
+			return err
+		}
+	}
 	var ahead time.Duration
 	if p.has(partSteady) {
 		stage("steady hour")
@@ -130,6 +150,13 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 	if err := errors.Join(err, r.agent.Stop(), r.CheckAgentPermissions()); err != nil {
 		return err
 	}
+	if p.has(partCommands) {
+		stage("webhooks")
+		webhooks, err := timeWebhooks(ctx, r, apps[0])
+		if one.timings = append(one.timings, webhooks...); err != nil {
+			return err
+		}
+	}
 	// Above that size it would double the run's time, and no target needs it.
 	if p.has(partBaselines) && one.size <= targetSize {
 		stage("writes alone")
@@ -146,6 +173,9 @@ func (p *plan) compareSizes(ctx context.Context, results []*result, out *report)
 		if len(own) > 1 && p.has(partPlugin) {
 			t.addPluginGrowth(own[0], own[len(own)-1])
 		}
+		for i := 1; i < len(own); i++ {
+			t.addTimingGrowth(own[i-1], own[i])
+		}
 		if at := slices.IndexFunc(own, func(r *result) bool { return r.size == largeSize }); at >= 0 {
 			small, err := p.likeLarge(ctx, own[at])
 			if err != nil {
@@ -158,17 +188,20 @@ func (p *plan) compareSizes(ctx context.Context, results []*result, out *report)
 	return nil
 }
 
-// likeLarge measures a cold start at the target size on the large one's kind of
+// likeLarge measures the target size on the large one's kind of
 // backend, since a generated server answers faster than Prometheus.
 func (p *plan) likeLarge(ctx context.Context, large *result) (small *result, err error) {
-	coldOnly, apps := &plan{progress: p.progress}, fleetOf(targetSize, namespaces)
+	brief, apps := &plan{progress: p.progress}, fleetOf(targetSize, namespaces)
+	if large.steady != nil {
+		brief.parts = []part{partSteady}
+	}
 	if large.backend.real() {
-		coldOnly.generatedFrom = largeSize
+		brief.generatedFrom = largeSize
 	}
 	small = &result{size: targetSize, layout: large.layout}
-	if small.backend, err = coldOnly.backendFor(ctx, apps); err != nil {
+	if small.backend, err = brief.backendFor(ctx, apps); err != nil {
 		return nil, err
 	}
 	defer small.backend.close()
-	return small, coldOnly.measureCase(ctx, apps, small)
+	return small, brief.measureCase(ctx, apps, small)
 }

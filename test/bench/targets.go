@@ -7,17 +7,28 @@ import (
 	"attune.io/attune/internal/text"
 )
 
+// clusterWrites allows for the statuses of a few policies with many workloads.
+const clusterWrites = 50
+
+func (r *result) title() string {
+	return fmt.Sprintf("%s workloads, %s, %s", text.Count(r.size), r.layout, r.backend)
+}
+
 // table holds a case's figures. Its targets count at the size they were set for.
 func (r *result) table() table {
-	t := table{title: fmt.Sprintf("%s workloads, %s, %s", text.Count(r.size), r.layout, r.backend), unjudged: r.size != targetSize}
+	t := table{title: r.title(), unjudged: r.size != targetSize}
 	t.judge("Cold start: queries", r.cold.String(), "at most 100", r.cold.queries <= 100)
-	t.add("Cold start: API requests", fmt.Sprintf("%s, of which %s write (API server's CPU %s)",
-		text.Count(r.cold.requests), text.Count(r.cold.writes), seconds(r.cold.apiServerCPU)))
+	if other := r.cold.samples - r.cold.usageSamples; r.backend.real() {
+		t.judge("Cold start: samples besides usage", fmt.Sprintf("%.1f%% on top", 100*ratio(other, r.cold.usageSamples)), "at most a fifth", 5*other <= r.cold.usageSamples)
+	}
+	writes := map[layout]int{perWorkload: 4, perNamespace: 3, perCluster: 2}[r.layout]
+	t.judge("Cold start: API requests", fmt.Sprintf("%s, of which %s write (API server's CPU %s)", text.Count(r.cold.requests), text.Count(r.cold.writes), seconds(r.cold.apiServerCPU)),
+		fmt.Sprintf("at most %d writes a workload, and %d for the cluster", writes, clusterWrites), r.cold.writes <= writes*r.size+clusterWrites)
 	r.addTimes(&t)
 	if steady := r.steady; steady != nil {
 		if t.add("Steady hour: queries", steady.String()); r.backend.real() {
-			t.judge("Steady hour: samples read", fmt.Sprintf("1/%.1f of a cold start", ratio(r.cold.samples, steady.samples)),
-				"at most 1/20", steady.samples > 0 && 20*steady.samples <= r.cold.samples)
+			t.judge("Steady hour: usage samples read", fmt.Sprintf("1/%.1f of a cold start (all samples: 1/%.1f)", ratio(r.cold.usageSamples, steady.usageSamples), ratio(r.cold.samples, steady.samples)),
+				"at most 1/80", steady.usageSamples > 0 && 80*steady.usageSamples <= r.cold.usageSamples)
 		}
 		t.judge("Steady hour: API requests", fmt.Sprintf("%.2f per workload, %d LIST", ratio(steady.requests, r.size), steady.lists),
 			"at most 3, no LIST", steady.requests <= 3*r.size && steady.lists == 0)
@@ -27,7 +38,7 @@ func (r *result) table() table {
 	if len(r.reverts) > 0 {
 		p99 := r.reverts[(99*len(r.reverts)+99)/100-1]
 		t.judge("OOM kill to revert, in a cold start",
-			fmt.Sprintf("median %s, p99 %s, of %d", seconds(r.reverts[len(r.reverts)/2]), seconds(p99), len(r.reverts)), "p99 under 2 s", p99 < 2*time.Second)
+			fmt.Sprintf("median %s, p99 %s, of %d", seconds(r.reverts[len(r.reverts)/2]), seconds(p99), len(r.reverts)), "p99 under 1 s", p99 < time.Second)
 	}
 	if c := r.plugin; c != nil {
 		t.add("`kubectl get aw -A -o json`", c.kubectl.String())
@@ -41,6 +52,9 @@ func (r *result) table() table {
 			"at most 3x `recommendations -A`, no query", times <= 3 && c.preview.queries == 0)
 		against("`doctor -A`", c.doctor, 3)
 		t.add("`explain`", c.explain.String())
+	}
+	for _, one := range r.timings {
+		t.add(one.name, one.String())
 	}
 	limit := map[int]int64{targetSize: 140 << 20, largeSize: 512 << 20}[r.size]
 	t.unjudged = limit == 0
@@ -81,11 +95,14 @@ func (r *result) addTimes(t *table) {
 
 func (t *table) addAgentGrowth(small, large *result) {
 	grew := func(what string, from, to time.Duration) {
-		t.judge(fmt.Sprintf("Cold start's %s, %s", what, span(small, large)),
+		t.judge(fmt.Sprintf("%s, %s", what, span(small, large)),
 			fmt.Sprintf("%.1fx: %s to %s", ratio(to, from), seconds(from), seconds(to)), "at most 12x", to <= 12*from)
 	}
-	grew("time", small.cold.wall, large.cold.wall)
-	grew("CPU", small.cold.cpu, large.cold.cpu)
+	grew("Cold start's time", small.cold.wall, large.cold.wall)
+	grew("Cold start's CPU", small.cold.cpu, large.cold.cpu)
+	if large.steady != nil {
+		grew("Steady hour's CPU", small.steady.cpu, large.steady.cpu)
+	}
 }
 
 func (t *table) addPluginGrowth(small, large *result) {

@@ -44,14 +44,14 @@ func (w *Window) dueAgain() usage.Range {
 }
 
 // noteLate compares what was held for some ticks with what has now been read for them.
-func (w *Window) noteLate(now time.Time, ticks usage.Range, held, read []usage.Series) {
+func (w *Window) noteLate(now time.Time, ticks usage.Range, read []usage.Series) {
 	values := func(series []usage.Series) []usage.Series {
 		return slices.DeleteFunc(usage.Join(series, ticks), func(s usage.Series) bool { return s.Signal.IsMark() })
 	}
 	same := func(a, b usage.Series) bool {
 		return a.SeriesID == b.SeriesID && a.First == b.First && slices.Equal(a.Values, b.Values)
 	}
-	if ticks.Len() > 0 && !slices.EqualFunc(values(held), values(read), same) {
+	if ticks.Len() > 0 && !slices.EqualFunc(values(w.unpack()), values(read), same) {
 		w.lateUntil = now.Add(lateMemory)
 	}
 }
@@ -70,9 +70,8 @@ func (r *refresh) readAgain(ctx context.Context, one read) {
 	}
 	for i, w := range windows {
 		if answer := answers[i]; answer.Err == nil && len(answer.Warnings) == 0 && !answer.Capped {
-			held := w.unpack()
-			w.noteLate(r.now, one.ticks, held, answer.Series)
-			w.replace(held, one.ticks, answer.Series, r.maxSeries)
+			w.noteLate(r.now, one.ticks, answer.Series)
+			w.replace(one.ticks, answer.Series, r.maxSeries)
 			w.settled = one.ticks.Last
 		}
 	}

@@ -3,7 +3,6 @@ package cache
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 
 	"attune.io/attune/internal/usage"
 )
@@ -30,7 +29,8 @@ func pack(s usage.Series) packed {
 		}
 	}
 	p := packed{id: s.SeriesID, first: s.First, length: int32(len(s.Values)), shift: uint8(bits.TrailingZeros64(setBits) % 64)}
-	data := make([]byte, 0, 3*len(s.Values))
+	// A week at the default step fits, and so stays off the heap.
+	data := make([]byte, 0, 8<<10)
 	var previous int64
 	for i := 0; i < len(s.Values); i++ {
 		v := s.Values[i]
@@ -46,14 +46,21 @@ func pack(s usage.Series) packed {
 		previous += distance
 		data = binary.AppendUvarint(data, uint64(distance<<1^distance>>63)+1)
 	}
-	p.data = slices.Clone(data)
+	p.data = make([]byte, len(data))
+	copy(p.data, data)
 	return p
 }
 
-func (p packed) unpack() usage.Series {
-	values := make([]int64, p.length)
+func (p packed) unpack() usage.Series { return p.unpackThrough(p.last()) }
+
+// unpackThrough adds gaps up to a tick.
+func (p packed) unpackThrough(last usage.Tick) usage.Series {
+	values := make([]int64, last-p.first+1)
+	for i := int(p.length); i < len(values); i++ {
+		values[i] = usage.Gap
+	}
 	data, previous := p.data, int64(0)
-	for i := 0; i < len(values); i++ {
+	for i := 0; i < int(p.length); i++ {
 		code, width := binary.Uvarint(data)
 		data = data[width:]
 		if code == gapCode {

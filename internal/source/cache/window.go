@@ -145,14 +145,14 @@ func (w *Window) newest() (tick usage.Tick) {
 
 // update replaces the ticks that were read, and returns the whole window.
 func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, recent []usage.Series, maxSeries int) []usage.Series {
-	held, whole := w.unpack(), w.whole(now)
+	whole := w.whole(now)
 	if read != whole && w.incomplete == nil {
-		w.noteLate(now, read.Through(w.held.Last), held, answer.Series)
+		w.noteLate(now, read.Through(w.held.Last), answer.Series)
 	}
 	if w.held = whole; read == whole || read.First <= w.settled+1 {
 		w.settled = settledBy(whole)
 	}
-	series, capped := w.replace(held, read, answer.Series, maxSeries)
+	series, capped := w.replace(read, answer.Series, maxSeries)
 	w.recent, w.nonFinite = recent, answer.NonFinite
 	w.timeouts, w.failedAt = 0, time.Time{}
 	w.updateIncomplete(now, read, answer.Warnings, capped || answer.Capped)
@@ -160,12 +160,22 @@ func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, re
 }
 
 // replace stores the held series, with what was read in the place of some ticks.
-func (w *Window) replace(held []usage.Series, ticks usage.Range, read []usage.Series, maxSeries int) (series []usage.Series, capped bool) {
-	series = slices.Grow(slices.Clone(read), 2*len(held))
-	for _, s := range held {
-		series = append(series, s.Within(w.held.Through(ticks.First-1)), s.Within(w.held.From(ticks.Last+1)))
+func (w *Window) replace(ticks usage.Range, read []usage.Series, maxSeries int) (series []usage.Series, capped bool) {
+	read = usage.Join(read, ticks)
+	for _, p := range w.series {
+		var fresh usage.Series
+		at, found := slices.BinarySearchFunc(read, p.id, func(s usage.Series, id usage.SeriesID) int { return s.Compare(id) })
+		if found && read[at].First >= p.first {
+			fresh, read[at].Values = read[at], nil
+		}
+		// Written in place, a week is not copied for the sake of one step.
+		s := p.unpackThrough(max(p.last(), fresh.Last()))
+		for t := max(ticks.First, s.First); t <= min(ticks.Last, s.Last()); t++ {
+			s.Values[t-s.First] = fresh.At(t)
+		}
+		series = append(series, s)
 	}
-	series, capped = usage.Cap(usage.Join(series, w.held), maxSeries)
+	series, capped = usage.Cap(usage.Join(append(series, read...), w.held), maxSeries)
 	w.series = make([]packed, len(series))
 	for i, s := range series {
 		w.series[i] = pack(s)

@@ -87,7 +87,7 @@ func costOf(tb testing.TB, namespaces, workloadsEach int, interval time.Duration
 
 func TestASteadyHourReadsAThirtiethOfAColdStart(t *testing.T) {
 	t.Parallel()
-	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 5 || c.hourQueries != 47 || c.hourSamples == 0 || 30*c.hourSamples > c.coldSamples {
+	if c := costOf(t, 3, 3, time.Minute); c.coldQueries != 5 || c.hourQueries != 60 || c.hourSamples == 0 || 30*c.hourSamples > c.coldSamples {
 		t.Errorf("got %+v", c)
 	}
 }

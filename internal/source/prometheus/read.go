@@ -18,6 +18,9 @@ var windowQueries = [][]usage.Signal{
 	{usage.Began}, {usage.Waiting, usage.ThrottledTime, usage.Pods},
 }
 
+// tailQueries ask for Kills apart, as their reading of the tick before would double the samples of Memory.
+var tailQueries = slices.Concat(windowQueries[:1], [][]usage.Signal{{usage.Memory}, {usage.Kills}}, windowQueries[2:])
+
 // Read implements usage.Source.
 func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error) {
 	answers := make([]usage.Answer, len(q.Workloads))
@@ -25,7 +28,11 @@ func (s *Source) Read(ctx context.Context, q usage.Query) ([]usage.Answer, error
 	if err != nil {
 		return nil, err
 	}
-	for _, signals := range windowQueries {
+	queries := tailQueries
+	if q.Whole {
+		queries = windowQueries
+	}
+	for _, signals := range queries {
 		if q.NoMarks {
 			signals = signals[:1]
 		}

@@ -43,7 +43,7 @@ func TestWorkloadsOfManyPoliciesShareQueriesAtEachStep(t *testing.T) {
 			}
 		}
 		// Starts are read at every second step, and strain once an hour.
-		if got, want := r.queries.Swap(0), []int64{5, 3, 4}[round]; got != want {
+		if got, want := r.queries.Swap(0), []int64{5, 4, 5}[round]; got != want {
 			t.Fatalf("%d queries in round %d, want %d", got, round, want)
 		}
 		wantAll()
