@@ -9,10 +9,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -118,8 +120,23 @@ func (f facts) resizing() *metav1.Condition {
 	return condition(kind, false, v1alpha1.ResizingIdle, "No change is under way")
 }
 
+func isDegraded(r *record) bool { return len(r.Status.State.Harms()) >= verdict.DegradedReverts }
+
+// workloadOf is the same for all the records of a workload.
+func workloadOf(r *record) client.ObjectKey {
+	return client.ObjectKey{Namespace: r.Namespace, Name: workload.RecordName(r.Spec.Kind, r.Spec.Name)}
+}
+
+func workloadsAmong(records []*record) int {
+	seen := map[client.ObjectKey]bool{}
+	for _, r := range records {
+		seen[workloadOf(r)] = true
+	}
+	return len(seen)
+}
+
 func (f facts) degraded() *metav1.Condition {
-	reverting := f.matching(func(r *record) bool { return len(r.Status.State.Harms()) >= verdict.DegradedReverts })
+	reverting := f.matching(isDegraded)
 	if len(reverting) == 0 {
 		return nil
 	}
@@ -129,7 +146,7 @@ func (f facts) degraded() *metav1.Condition {
 	}
 	return condition(v1alpha1.ConditionDegraded, true, v1alpha1.DegradedHighRevertRate,
 		"%d of the last %d changes to %s were reverted: %s%s; the plugin's history command lists them",
-		len(harms), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms, ", "), andMore(len(reverting)))
+		len(harms), len(first.Status.State.Outcomes), first.Spec.Name, strings.Join(harms, ", "), andMore(workloadsAmong(reverting)))
 }
 
 func (f facts) scheduleBlocked() *metav1.Condition {
@@ -163,7 +180,7 @@ func (f facts) fromVerdict(kind string, isTrue bool, wanted func(v1alpha1.Verdic
 				parts = append(parts, v.Message, v.Fix)
 			}
 		}
-		parts[0] += andMore(len(alike))
+		parts[0] += andMore(workloadsAmong(alike))
 		return condition(kind, isTrue, string(first.Reason), "%s: %s", r.Spec.Name, joinClauses(parts))
 	}
 	return nil

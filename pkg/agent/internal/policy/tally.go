@@ -10,7 +10,6 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/savings"
-	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -57,6 +56,8 @@ type counted struct {
 	sums              [measures]int64
 	samples           int32
 	fault             v1alpha1.WorkloadError
+	// degraded names the workload, if this record's changes keep being reverted.
+	degraded client.ObjectKey
 }
 
 type totals struct {
@@ -65,6 +66,7 @@ type totals struct {
 	namespaces map[string]int64
 	samples    map[int32]int64
 	faults     map[v1alpha1.WorkloadError]int64
+	degraded   map[client.ObjectKey]int64
 }
 
 // Observe is a listener of the cache's records.
@@ -96,7 +98,9 @@ func (t *Tally) ObserveOtherShard(key string, current client.Object) {
 func (t *Tally) add(c *counted, sign int64) {
 	sum := t.totals[c.policy]
 	if sum == nil {
-		sum = &totals{namespaces: map[string]int64{}, samples: map[int32]int64{}, faults: map[v1alpha1.WorkloadError]int64{}}
+		sum = &totals{
+			namespaces: map[string]int64{}, samples: map[int32]int64{}, faults: map[v1alpha1.WorkloadError]int64{}, degraded: map[client.ObjectKey]int64{},
+		}
 		t.totals[c.policy] = sum
 	}
 	for m, amount := range c.sums {
@@ -106,6 +110,10 @@ func (t *Tally) add(c *counted, sign int64) {
 	bump(sum.samples, c.samples, sign)
 	if c.fault.Workload != "" {
 		bump(sum.faults, c.fault, sign)
+	}
+	if c.degraded.Name != "" {
+		bump(sum.degraded, c.degraded, sign)
+		sum.sums[countDegraded] = int64(len(sum.degraded))
 	}
 	if sum.sums[countRecords] == 0 {
 		delete(t.totals, c.policy)
@@ -142,12 +150,14 @@ func count(object client.Object) *counted {
 		countRecords: 1, countWorkloads: one(true), countRecommended: one(isRecommended(r)), countEnoughData: one(hasEnoughData(r)),
 		countUnavailable: one(status.Measurement.State == v1alpha1.MeasurementUnavailable),
 		countChanging:    one(isChanging(r)), countPending: one(isPending(r)),
-		countDegraded: one(len(status.State.Harms()) >= verdict.DegradedReverts),
-		countSyncing:  one(status.Sync != nil), countUnsynced: one(status.Sync != nil && !status.Sync.Synced),
+		countSyncing: one(status.Sync != nil), countUnsynced: one(status.Sync != nil && !status.Sync.Synced),
 		podsDeferred: int64(status.Pods.Deferred), podsInfeasible: int64(status.Pods.Infeasible),
 		cpuTotal: int64(saved.CPUTotal), cpuReduction: int64(saved.CPUReduction), cpuIncrease: int64(saved.CPUIncrease),
 		memoryTotal: int64(saved.MemoryTotal), memoryReduction: int64(saved.MemoryReduction), memoryIncrease: int64(saved.MemoryIncrease),
 		savingsMicros: saved.MonthlySavingsMicros, increaseMicros: saved.MonthlyIncreaseMicros,
+	}
+	if isDegraded(r) {
+		c.degraded = workloadOf(r)
 	}
 	if faults := (facts{records: []*record{r}}).workloadErrors(); len(faults) > 0 {
 		c.fault = faults[0]

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -79,6 +80,28 @@ func TestAClusterPolicysStatusDoesNotGrowWithTheCluster(t *testing.T) {
 	}
 	if small, large := bytes(100), bytes(10_000); large > small+100 {
 		t.Errorf("the status grows from %d to %d bytes", small, large)
+	}
+}
+
+func TestAWorkloadIsDegradedOnceWhileAnyOfItsPoolsIs(t *testing.T) {
+	tally := &Tally{}
+	observe := func(pool string, reverts int) int64 {
+		r := covered("all", 0, 0)
+		r.Name, r.Spec.Partition.Pool = r.Name+pool, pool
+		for range reverts {
+			r.Status.State.Outcomes = append(r.Status.State.Outcomes, v1alpha1.Outcome{Result: v1alpha1.ResultReverted})
+		}
+		tally.Observe(nil, r)
+		return tally.of("all").sums[countDegraded]
+	}
+	if got := fmt.Sprint(observe("", 0), observe("a", 5), observe("b", 5), observe("a", 0)); got != "0 1 1 1" {
+		t.Errorf("the counts are %s", got)
+	}
+	if !meta.IsStatusConditionTrue(statusFrom(tally, "all").Conditions, v1alpha1.ConditionDegraded) {
+		t.Error("the policy is not degraded")
+	}
+	if got := observe("b", 0); got != 0 {
+		t.Errorf("%d workloads are still degraded", got)
 	}
 }
 
