@@ -69,7 +69,8 @@ func (b *Brake) Observe(old, current client.Object) {
 		b.places.forget(key, b.Clock.Now())
 		return
 	}
-	b.places.observe(key, stored.Place, b.Clock.Now())
+	record, _ := current.(*v1alpha1.AttuneWorkload)
+	b.places.observe(key, record.OfPool(), stored.Place, b.Clock.Now())
 	b.stops.observe(key, stored, true)
 }
 

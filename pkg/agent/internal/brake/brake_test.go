@@ -253,3 +253,16 @@ func BenchmarkAPassThatWaitsForAPlace(b *testing.B) {
 }
 
 func (f *fleet) now() *metav1.Time { return new(metav1.NewTime(f.clock.Now())) }
+
+func TestPoolsTakePlacesAndAddNone(t *testing.T) {
+	f := newFleet(brake.Options{})
+	for n := range 200 {
+		record := &v1alpha1.AttuneWorkload{ObjectMeta: metav1.ObjectMeta{Namespace: "shop", Name: fmt.Sprint("logs-", n)}}
+		record.Spec.Partition.Pool = record.Name
+		f.records["shop/"+record.Name] = record
+		f.need("shop/"+record.Name, take)
+	}
+	if got := len(f.where(placed)); got != 10 {
+		t.Errorf("%d pools have a place, want 10", got)
+	}
+}

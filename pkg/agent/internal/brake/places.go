@@ -16,6 +16,8 @@ type places struct {
 	limit func(workloads int) int
 	wake  func(Key)
 
+	// pools counts the records that are no workload of their own.
+	pools int
 	// held counts the places in use, and leaving those that were asked back.
 	held, leaving int
 	// The lists hold claims, oldest first: those that wait to take a place, those that
@@ -25,7 +27,8 @@ type places struct {
 
 // claim is one record's.
 type claim struct {
-	key Key
+	key    Key
+	ofPool bool
 	// stored is the place in its status. It holds one from before that is written until after it is cleared.
 	stored         v1alpha1.Place
 	holds, leaving bool
@@ -55,11 +58,13 @@ func first(l *list.List) *claim {
 
 // observe follows a record's stored place. That counts even past the limit, as when a
 // deferred resize is applied at last.
-func (p *places) observe(key Key, stored v1alpha1.Place, now time.Time) {
+func (p *places) observe(key Key, ofPool bool, stored v1alpha1.Place, now time.Time) {
 	c := p.of[key]
 	if c == nil {
-		c = &claim{key: key}
-		p.of[key] = c
+		c = &claim{key: key, ofPool: ofPool}
+		if p.of[key] = c; ofPool {
+			p.pools++
+		}
 	}
 	if was := c.stored; stored != was {
 		if c.stored = stored; stored == "" {
@@ -74,7 +79,9 @@ func (p *places) observe(key Key, stored v1alpha1.Place, now time.Time) {
 func (p *places) forget(key Key, now time.Time) {
 	if c := p.of[key]; c != nil {
 		p.release(c)
-		delete(p.of, key)
+		if delete(p.of, key); c.ofPool {
+			p.pools--
+		}
 		p.settle(now)
 	}
 }
@@ -138,7 +145,7 @@ func (p *places) setLeaving(c *claim, leaving bool) {
 
 // settle gives the free places to those who wait, and asks offers back for the rest.
 func (p *places) settle(now time.Time) {
-	for p.held < p.limit(len(p.of)) && p.toTake.Len()+p.toOffer.Len() > 0 {
+	for p.held < p.limit(len(p.of)-p.pools) && p.toTake.Len()+p.toOffer.Len() > 0 {
 		queue, as := &p.toTake, v1alpha1.PlaceTaken
 		if queue.Len() == 0 {
 			queue, as = &p.toOffer, v1alpha1.PlaceOffered
