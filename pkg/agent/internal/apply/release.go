@@ -9,6 +9,7 @@ import (
 
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -53,6 +54,13 @@ func (p *pass) needsCleanup(ctx context.Context) bool {
 	return gather.Gone(p.Live.Get(ctx, p.key, &v1alpha1.AttuneWorkload{}))
 }
 
+// requestEnds reports whether a record takes its workload's request along. That outlives its records, but
+// not its workload. One of an unknown kind is seen only by its pods, and may be there without any.
+func requestEnds(s *snapshot.Snapshot) bool {
+	gone := s.Record.Spec.Kind.Known() && s.Workload.Known() && s.Workload.Value == nil
+	return gone && !s.Record.OfPool() && s.Request.Value.Name != ""
+}
+
 // release ends a record whose pods, HPAs and template need nothing more. It deletes
 // only the version that was read: a policy may have taken the record since.
 func (p *pass) release(ctx context.Context) error {
@@ -62,8 +70,7 @@ func (p *pass) release(ctx context.Context) error {
 		p.again = p.gone
 		return nil
 	}
-	// A request outlives its records, but not its workload.
-	if s := p.snapshot; s.Workload.Known() && s.Workload.Value == nil && s.Request.Value.Name != "" {
+	if requestEnds(p.snapshot) {
 		request := &v1alpha1.AttuneRequest{ObjectMeta: metav1.ObjectMeta{Namespace: record.Namespace, Name: workload.RequestName(record.Spec)}}
 		if err := p.Client.Delete(ctx, request); client.IgnoreNotFound(err) != nil {
 			p.failed(telemetry.ErrorWriteRecords, err)
