@@ -32,10 +32,11 @@ func (s sizer) measure(p *pod, present Amounts) {
 		return
 	}
 	s[p.Workload] = p
-	at := func(wanted v1alpha1.Sizes) footprint {
-		return footprint{requestsAt(&p.Spec, present, wanted, nil), requestsAt(&p.Spec, present, wanted, p.Workload.Replacement)}
+	moved := cmp.Or(p.Workload.Moved, p.Workload)
+	at := func(staying, moving v1alpha1.Sizes) footprint {
+		return footprint{requestsAt(&p.Spec, present, staying, nil), requestsAt(&p.Spec, present, moving, moved.Replacement)}
 	}
-	p.today, p.suggested, p.target = at(nil), at(p.Workload.Suggested), at(p.Workload.Targets)
+	p.today, p.suggested, p.target = at(nil, nil), at(p.Workload.Suggested, moved.Suggested), at(p.Workload.Targets, moved.Targets)
 }
 
 func sameRequests(a, b corev1.Container) bool {

@@ -47,6 +47,8 @@ type Workload struct {
 	Suggested, Targets v1alpha1.Sizes
 	// Replacement is what a new pod asks for, where that may be more than the old one has.
 	Replacement v1alpha1.Sizes
+	// Moved, if set, has the sizes of a pod that leaves its node, in place of these. It may land in another pool.
+	Moved *Workload
 	// NamesNode is set if the template has a nodeName.
 	NamesNode bool
 }

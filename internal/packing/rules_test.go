@@ -197,11 +197,14 @@ var ruleCases = map[string]ruleCase{
 		more: func(s *scene) { over(s.t, &s.Namespaces, "[{metadata: {name: x, labels: {team: ours}}}]") }, keeps: packing.ReasonPodAntiAffinity,
 	},
 
-	"just enough room":       {more: func(s *scene) { s.pod("b", 7500) }},
-	"too little":             {more: func(s *scene) { s.pod("b", 7501, daemon) }, keeps: packing.ReasonNoRoom},
-	"a full pool":            {more: func(s *scene) { s.pod("b", 7000); s.node("c", pinned); s.pod("c", 9500) }, keeps: packing.ReasonNoRoom},
-	"an init container":      {pod: patches{"{spec: {initContainers: [{name: init, resources: {requests: {cpu: 9}}}]}}"}, keeps: packing.ReasonNoRoom},
-	"a larger replacement":   {more: func(s *scene) { s.Pods[0].Workload = &packing.Workload{Replacement: cores(9000)} }, keeps: packing.ReasonNoRoom},
+	"just enough room":     {more: func(s *scene) { s.pod("b", 7500) }},
+	"too little":           {more: func(s *scene) { s.pod("b", 7501, daemon) }, keeps: packing.ReasonNoRoom},
+	"a full pool":          {more: func(s *scene) { s.pod("b", 7000); s.node("c", pinned); s.pod("c", 9500) }, keeps: packing.ReasonNoRoom},
+	"an init container":    {pod: patches{"{spec: {initContainers: [{name: init, resources: {requests: {cpu: 9}}}]}}"}, keeps: packing.ReasonNoRoom},
+	"a larger replacement": {more: func(s *scene) { s.Pods[0].Workload = &packing.Workload{Replacement: cores(9000)} }, keeps: packing.ReasonNoRoom},
+	"a safe size for pools": {keeps: packing.ReasonNoRoom, more: func(s *scene) {
+		s.Pods[0].Workload = &packing.Workload{Suggested: cores(100), Moved: &packing.Workload{Suggested: cores(9000), Replacement: cores(9000)}}
+	}},
 	"a pending pod":          {more: func(s *scene) { s.pod("", 8000) }, keeps: packing.ReasonNoRoom},
 	"one that no node holds": {more: func(s *scene) { s.pod("", 11000) }},
 	"one that lacks room":    {more: func(s *scene) { s.pod("b", 2000); s.pod("", 9500) }, keeps: packing.ReasonWaitingPod},

@@ -11,6 +11,7 @@ import (
 	"attune.io/attune/internal/packing"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/size"
+	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/summary"
@@ -50,6 +51,7 @@ func (r *reading) addPods(ctx context.Context, pods []corev1.Pod, items []*surve
 	r.sized = make(map[*packing.Workload]*sized, len(items))
 	owners, cronJobs := make(map[types.NamespacedName]*packing.Workload, len(pods)), map[types.NamespacedName]*packing.Workload{}
 	var absent []packing.Pod
+	divided := map[*snapshot.Records][]pool{}
 	for _, item := range items {
 		if item.Divided() {
 			continue
@@ -58,12 +60,19 @@ func (r *reading) addPods(ctx context.Context, pods []corev1.Pod, items []*surve
 		w := s.forPacking()
 		r.sized[w], absent = s, append(absent, s.absentReplicas(w)...)
 		own, _ := item.OwnPods()
+		// A DaemonSet's pod is never moved.
+		if item.Record.OfPool() && item.Record.Spec.Kind != v1alpha1.KindDaemonSet {
+			divided[item.Records] = append(divided[item.Records], pool{w, largestOf(own)})
+		}
 		for _, pod := range own {
 			owners[client.ObjectKeyFromObject(pod)] = w
 		}
 		if own := item.Workload.Value; own.Kind == v1alpha1.KindCronJob {
 			cronJobs[types.NamespacedName{Namespace: own.Namespace, Name: own.Name}] = w
 		}
+	}
+	for _, pools := range divided {
+		moveAtSafeSize(pools)
 	}
 	for i := range pods {
 		r.cluster.Pods = append(r.cluster.Pods, packing.Pod{Pod: &pods[i], Workload: owners[client.ObjectKeyFromObject(&pods[i])]})
