@@ -18,6 +18,9 @@ type Subject struct {
 
 	// Advice is nil until Advise, and after it for a record with no suggestion or no workload.
 	Advice *advice.Advice
+
+	// before holds the rows that ByPool lists before this one for the same workload.
+	before []Subject
 }
 
 // IDOf identifies a record's workload.

@@ -19,6 +19,7 @@ import (
 func (s *scanner) group(ctx context.Context, grouper *grouping.Grouper) {
 	report, places := &s.report, map[explain.Group]int{}
 	report.Groups = []explain.ScanGroup{}
+	rows := map[int][]explain.ScannedWorkload{}
 	for i := range report.Workloads {
 		w := &report.Workloads[i]
 		key := grouper.OfSnapshot(ctx, s.Gatherer.Reader, w.Subject, s.find(w.Subject).Snapshot)
@@ -30,9 +31,10 @@ func (s *scanner) group(ctx context.Context, grouper *grouping.Grouper) {
 		w.Group = key.Name
 		summary.AddAdvised(&g.Total, &w.Recommendation)
 		savings.Sum(&g.Waste, savings.Trusted(w.Waste, w.Measurement))
-		if len(w.Risks) > 0 {
-			g.AtRisk++
-		}
+		rows[places[key]] = append(rows[places[key]], *w)
+	}
+	for i := range report.Groups {
+		report.Groups[i].AtRisk = workloadsAtRisk(rows[i])
 	}
 	slices.SortStableFunc(report.Groups, func(a, b explain.ScanGroup) int { return cmp.Compare(summary.Net(b.Waste), summary.Net(a.Waste)) })
 }

@@ -84,10 +84,7 @@ func (s *scanner) Scan(ctx context.Context, progress func(done, total int)) (*ex
 		census.Count(ctx, s.Engine, "", s.Namespace(), s.Subjects(s.report.Workloads))
 		s.report.Coverage, _ = census.Result()
 	}
-	for _, w := range oneRowEach(s.report.Workloads) {
-		s.report.AtRisk += min(len(w.Risks), 1)
-	}
-	s.report.Skipped = s.Skipped
+	s.report.AtRisk, s.report.Skipped = workloadsAtRisk(s.report.Workloads), s.Skipped
 	return &s.report, ctx.Err()
 }
 
@@ -176,6 +173,13 @@ func oneRowEach(rows []explain.ScannedWorkload) (joined []explain.ScannedWorkloa
 		}
 	}
 	return joined
+}
+
+// workloadsAtRisk counts a workload once, in however many pools it has a risk.
+func workloadsAtRisk(rows []explain.ScannedWorkload) int { return len(withRisks(oneRowEach(rows))) }
+
+func withRisks(rows []explain.ScannedWorkload) []explain.ScannedWorkload {
+	return slices.DeleteFunc(slices.Clone(rows), func(w explain.ScannedWorkload) bool { return len(w.Risks) == 0 })
 }
 
 // Series reads a few workloads' samples again, for charts: keeping those of a

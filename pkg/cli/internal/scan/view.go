@@ -35,7 +35,7 @@ func (v *view) first(workloads []explain.ScannedWorkload) []explain.ScannedWorkl
 }
 
 func (v *view) atRisk() []explain.ScannedWorkload {
-	return v.first(slices.SortedStableFunc(slices.Values(v.all), byRisk)[:v.AtRisk])
+	return v.first(slices.SortedStableFunc(slices.Values(withRisks(v.all)), byRisk))
 }
 
 func (v *view) render(p *ui.Printer, wide bool) {
@@ -71,7 +71,7 @@ func (v *view) renderWorkloads(p *ui.Printer, wide bool) {
 	if risks, _ := v.riskTable(p.Width > 0); v.AtRisk > 0 {
 		p.Gap()
 		p.Table(&risks)
-		v.printCut(p, v.AtRisk)
+		v.printCut(p, len(withRisks(v.all)))
 	}
 	p.Gap()
 	render.PrintCaveats(p, v.caveats(v.all, true), wide)

@@ -15,7 +15,8 @@ import (
 func Advised(s proposal.Subject, connection ui.Connection) explain.Recommendation {
 	r := RecommendationOf(SubjectOf(s.Record), &s.Record.Status)
 	r.Held = HoldsOf(s, connection)
-	r.Counted = s.FollowsAPool()
+	before := s.RowsBefore()
+	r.Counted = len(before) > 0
 	same := true
 	for i := range r.Containers {
 		if c := &r.Containers[i]; c.Suggested != nil && s.Advice != nil {
@@ -27,11 +28,18 @@ func Advised(s proposal.Subject, connection ui.Connection) explain.Recommendatio
 	if s.Advice != nil && (!same || !s.Advising.Partial) {
 		r.Savings = s.Advice.Savings
 	}
-	if s.Advice != nil && s.Advice.AwaitingRollout != (v1alpha1.WorkloadSavings{}) {
-		r.AwaitingRollout = explain.Awaiting{Workloads: 1, WorkloadSavings: s.Advice.AwaitingRollout}
+	if awaitsRollout(s) {
+		r.AwaitingRollout.WorkloadSavings = s.Advice.AwaitingRollout
+		if !slices.ContainsFunc(before, func(row proposal.Subject) bool { return awaitsRollout(row.Advise(advice.Options{})) }) {
+			r.AwaitingRollout.Workloads = 1
+		}
 	}
 	r.AdviceState, r.ToDo = stateOf(&r), toDoOf(s, &r, connection)
 	return r
+}
+
+func awaitsRollout(s proposal.Subject) bool {
+	return s.Advice != nil && s.Advice.AwaitingRollout != v1alpha1.WorkloadSavings{}
 }
 
 // unreadHere are the reasons whose fix is about the agent's rights, where the plugin lacks the user's.

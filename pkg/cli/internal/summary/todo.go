@@ -143,7 +143,7 @@ func Count(total *explain.Total, held *[]explain.HeldTotal, w *explain.Recommend
 		}
 		item := &(*held)[i]
 		whole := w.Subject
-		if whole.Pool = ""; w.Pool == "" || !slices.Contains(item.Subjects, whole) {
+		if whole.Pool = ""; w.Pool == "" && !w.Counted || !slices.Contains(item.Subjects, whole) {
 			item.Workloads, item.Subjects = item.Workloads+1, append(item.Subjects, whole)
 		}
 		savings.Sum(&item.WorkloadSavings, own.WorkloadSavings)
