@@ -112,7 +112,7 @@ func scopeFor(given *goal.Scope, o Options) *goal.Scope {
 	if s.Divided() {
 		// The template serves every pool.
 		draft := *s.Draft
-		s.Draft, draft.Pods, draft.Others = &draft, s.AllPods(), nil
+		s.Draft, draft.Pods, draft.Others = &draft, s.Whole().Pods(), nil
 	}
 	s.Snapshot, s.Judge = &facts, gate.For(&facts, s.Draft)
 	if o.Quotas != nil {

@@ -72,8 +72,11 @@ var starting = []step{
 }
 
 // dividedStarting takes their place in a main record whose pools have records of their own. It
-// opens no change, and has a pod only until its pool is known.
-var dividedStarting = []step{steer.FollowRequests, oom.Bump, boost.Start, pools.Follow, pools.NoteUnstarted, forAllPods(sizing.Recommend)}
+// opens no change, and has a pod only until its pool has a record. An undo reaches that pod too.
+var dividedStarting = []step{
+	steer.FollowRequests, oom.Bump, boost.Start, pools.Follow, pools.NoteUnstarted,
+	apply.Recreate, apply.FollowEviction, forAllPods(sizing.Recommend), whileUndoing(apply.Move),
+}
 
 // undoing steps are the starting steps that a person has asked for. They need no policy and no valid settings.
 var undoing = []step{steer.FollowRequests, pools.Follow, apply.Recreate, whileUndoing(apply.Move)}
@@ -94,7 +97,7 @@ var releasing = []step{inMain(hpa.Release, template.Release, fields.GiveBack), w
 var (
 	allSteps     = slices.Concat(finishing, starting, following)
 	dividedSteps = slices.Concat(finishing, dividedStarting, following)
-	idleSteps    = slices.Concat(finishing, []step{steer.FollowRequests, apply.Close}, following)
+	idleSteps    = slices.Concat(finishing, []step{steer.FollowRequests, apply.Recreate, apply.FollowEviction, apply.Close}, following)
 	unsizedSteps = slices.Concat(finishing, undoing, []step{sayWhyNot}, following)
 	orphanSteps  = slices.Concat(finishing, undoing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
@@ -115,7 +118,7 @@ func Decide(given *snapshot.Snapshot) plan.Plan {
 		steps, report = []step{sayWhyNot, template.Restore}, status.Blind
 	case given.Orphaned:
 		steps, report = orphanSteps, status.Orphaned
-	case s.State.IdleSince != nil:
+	case s.Sizing() && s.State.IdleSince != nil:
 		steps = idleSteps
 	case !s.Sizing(), s.OfPool() && !pools.Current(s):
 		steps = unsizedSteps
@@ -145,7 +148,7 @@ func sayWhyOrphaned(s *goal.Scope) (out plan.Result) {
 
 func whileUndoing(run step) step {
 	return func(s *goal.Scope) (out plan.Result) {
-		if s.Undo().HasSize() && s.Workload != nil {
+		if s.Undo().HasSize() && !s.Undo().AwaitsPools() && s.Workload != nil {
 			out = run(s)
 		}
 		return out

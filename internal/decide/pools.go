@@ -65,7 +65,7 @@ func inMain(steps ...step) step {
 func forAllPods(run step) step {
 	return func(s *goal.Scope) plan.Result {
 		if own, others := s.Pods, s.Others; !s.OfPool() {
-			s.Pods, s.Others = s.AllPods(), nil
+			s.Pods, s.Others = s.CoveredPods(), nil
 			defer func() { s.Pods, s.Others = own, others }()
 		}
 		return run(s)

@@ -31,7 +31,7 @@ func reverting(j *Judge, _ plan.Action) verdict.List {
 
 // templateOnTrial holds, because only the last template write can be taken back.
 func templateOnTrial(j *Judge, _ plan.Action) verdict.List {
-	write := j.d.LastWrite()
+	write := j.d.Whole().LastWrite()
 	observed := func(pod *plan.Pod) bool {
 		return (pod.FromTemplate(write.Change) || j.d.OfPool() && pod.Trial != nil && pod.Trial.Cause == v1alpha1.CauseTemplate) && pod.Trial.Active() && !pod.Stalled()
 	}

@@ -87,7 +87,7 @@ func asksToStay(pod *plan.Pod, container string) (verdicts verdict.List) {
 
 // onlyOneReady leaves a pod that we took out of service ourselves to disruptionMustWait.
 func onlyOneReady(j *Judge, w *write) verdict.List {
-	if j.running <= 1 || j.disrupted.Len() > 0 || !w.Pod.Ready() || j.d.AllPods().Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
+	if j.running <= 1 || j.disrupted.Len() > 0 || !w.Pod.Ready() || j.d.Whole().Pods().Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
 		return nil
 	}
 	return verdict.Wait(v1alpha1.ReasonPodNotReady, "the change interrupts the pod, and no other pod is ready")
@@ -157,7 +157,7 @@ func disruptionForbidden(j *Judge, w *write) (verdicts verdict.List) {
 }
 
 func disruptionMustWait(j *Judge, w *write) (verdicts verdict.List) {
-	if w.disruptive() && j.disrupted.Len() > 0 && !j.disrupted.Has(w.Pod.Name) {
+	if w.disruptive() && j.disrupted.Len() > 0 && !j.disrupted.Has(w.Pod.Name) || w.Action.Is(plan.Evicts) && evictingElsewhere(j, w) {
 		verdicts = verdict.Wait(v1alpha1.ReasonOneAtATime, "the change interrupts the pod, and another pod is not back yet")
 	}
 	for _, pdb := range selectingPDBs(j, w) {

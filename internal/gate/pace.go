@@ -3,6 +3,7 @@ package gate
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -18,7 +19,7 @@ import (
 // count notes what a pod is already in the middle of.
 func (j *Judge) count(pod *workload.Pod) {
 	if !pod.Live() {
-		if e := j.d.State.Eviction; e != nil && e.UID == string(pod.UID) && !pod.Finished() {
+		if !pod.Finished() && slices.ContainsFunc(j.d.Whole().Evictions(), func(e *v1alpha1.Eviction) bool { return e.UID == string(pod.UID) }) {
 			j.disrupted.Insert(pod.Name)
 		}
 		return
@@ -38,6 +39,13 @@ func (j *Judge) count(pod *workload.Pod) {
 	if t.Active() && pod.Restarting(t) {
 		j.disrupted.Insert(pod.Name)
 	}
+}
+
+// evictingElsewhere reports whether another of the workload's records awaits an evicted pod's replacement.
+func evictingElsewhere(j *Judge, w *write) bool {
+	return slices.ContainsFunc(j.d.Whole().Evictions(), func(e *v1alpha1.Eviction) bool {
+		return e != j.d.State.Eviction && !e.ReplacementUnchanged && e.UID != string(w.Pod.UID)
+	})
 }
 
 func tooManyAtOnce(j *Judge, w *write) verdict.List {

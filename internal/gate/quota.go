@@ -107,7 +107,7 @@ func quotaNeed(j *Judge, w *write) v1alpha1.Size {
 		// The missing replicas come at once, before the quota has counted any.
 		missing := int64(1)
 		if j.workload != nil {
-			missing = max(1, int64(j.workload.Replicas-j.d.AllPods().Count((*plan.Pod).Live)))
+			missing = max(1, int64(j.workload.Replicas-j.d.Whole().Pods().Count((*plan.Pod).Live)))
 		}
 		return combine(w.after, growth, func(each, growth int64) int64 { return ifGrowing(size.MulDivUp(each, missing, 1), growth) })
 	case w.Action.Is(plan.Templates):

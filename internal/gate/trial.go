@@ -55,10 +55,11 @@ func evictionWouldNotHelp(j *Judge, w *write) verdict.List {
 		had = w.Pod.Trial.Before()
 	}
 	_, needed := sparse.Changed(had, w.To)
-	if last := j.d.State.Eviction; last != nil && last.ReplacementUnchanged &&
-		(sparse.WithinThreshold(last.To, needed) || sparse.ContainsAll(had, last.From) || sparse.ContainsAll(template, last.From)) {
-		return verdict.Block(v1alpha1.ReasonEvictionBlocked, "Pod "+last.Pod+" was evicted, and its replacement came back at the old size.").
-			Fix(j.d.Attune("Put the size in the pod template, then", "resume"))
+	for _, last := range j.d.Whole().Evictions() {
+		if last.ReplacementUnchanged && (sparse.WithinThreshold(last.To, needed) || sparse.ContainsAll(had, last.From) || sparse.ContainsAll(template, last.From)) {
+			return verdict.Block(v1alpha1.ReasonEvictionBlocked, "Pod "+last.Pod+" was evicted, and its replacement came back at the old size.").
+				Fix(j.d.Attune("Put the size in the pod template, then", "resume"))
+		}
 	}
 	enough := sparse.Covers(template, needed)
 	for name := range needed {

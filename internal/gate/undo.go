@@ -56,9 +56,11 @@ func notReplaced(j *Judge, w *write) verdict.List {
 
 // replacementNotBack holds an eviction whose replacement would lack the undo's size too.
 func replacementNotBack(j *Judge, w *write) verdict.List {
-	if last := j.d.State.Eviction; last != nil && last.ReplacementUnchanged {
-		return verdict.Block(v1alpha1.ReasonEvictionBlocked, "Pod "+last.Pod+" was evicted, and its replacement cannot go back either.").
-			Advise("Look for another admission webhook that sets its resources.")
+	for _, last := range j.d.Whole().Evictions() {
+		if last.ReplacementUnchanged {
+			return verdict.Block(v1alpha1.ReasonEvictionBlocked, "Pod "+last.Pod+" was evicted, and its replacement cannot go back either.").
+				Advise("Look for another admission webhook that sets its resources.")
+		}
 	}
 	if j.workload == nil || j.workload.Inferred() && maps.Equal(w.Pod.CreatedSizes(), w.To) {
 		return nil
@@ -84,7 +86,7 @@ func outageWithoutRoom(j *Judge, w *write) verdict.List {
 		return nil
 	}
 	perNode := j.workload.Kind == v1alpha1.KindDaemonSet
-	if !perNode && j.d.Pods.Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
+	if !perNode && j.d.Whole().Pods().Any(func(pod *plan.Pod) bool { return pod.Name != w.Pod.Name && pod.Ready() }) {
 		return nil
 	}
 	own, mayRun := j.s.Nodes[w.spec.NodeName].Value, workload.MayRunOnNow(&j.workload.Template.Spec)

@@ -23,6 +23,13 @@ func (s *Scope) Undo() Undo { return Undo{s} }
 // HasSize reports whether an undo is in force that has a size to go back to.
 func (u Undo) HasSize() bool { return u.s.State.Undo != "" && u.s.State.Accepted != nil }
 
+// AwaitsPools reports whether a main record has yet to learn the undo's size, which is the largest
+// of its pools'. The original size and the template's are the same for all.
+func (u Undo) AwaitsPools() bool {
+	to := v1alpha1.ParseUndo(u.s.State.Undo).To
+	return u.s.State.Undo != "" && to != v1alpha1.UndoOriginal && to != v1alpha1.UndoTemplate && u.s.PoolsLag()
+}
+
 // Recreates reports whether the undo in force may evict pods.
 func (u Undo) Recreates() bool {
 	asked := u.s.Snapshot.Request.Value.Undo
@@ -33,7 +40,7 @@ func (u Undo) Recreates() bool {
 // give it. What someone has raised since the undo was asked for stays for its hold.
 func (u Undo) Of(pod *plan.Pod) v1alpha1.Sizes {
 	want := pod.Base
-	if trial.ReadInitialSize(pod.Annotations) != nil || u.s.State.TemplateWrite != nil {
+	if trial.ReadInitialSize(pod.Annotations) != nil || u.s.Whole().LastWrite() != nil {
 		want = u.withoutAdded(want)
 	}
 	want = sparse.Overlay(want, u.s.Accepted().Sizes)
@@ -101,10 +108,10 @@ func (u Undo) inPlace(g Goal, pod *plan.Pod) shape.Fitted {
 }
 
 // OfTemplate returns the size that the undo calls for in the pod template. One that
-// the agent has written goes back whatever the settings now say.
+// the agent has written goes back whatever the settings now say. A pool has no say in it.
 func (u Undo) OfTemplate() v1alpha1.Sizes {
 	has := u.s.State.Template
-	if u.s.Workload == nil || !u.HasSize() {
+	if u.s.Workload == nil || !u.HasSize() || u.s.OfPool() || u.AwaitsPools() {
 		return has
 	}
 	if lock, _ := u.s.Workload.TemplateLock(); lock != "" {

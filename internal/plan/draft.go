@@ -78,7 +78,7 @@ func NewDraft(s *snapshot.Snapshot) *Draft {
 	own, others := s.OwnPods()
 	d.Pods, d.Others = newPods(own), newPods(others)
 	if !d.OfPool() && len(s.Records.Partitions()) > 0 {
-		d.Pools = poolsOf(s, d.AllPods())
+		d.Pools = poolsOf(s, d.Whole().Pods())
 	}
 	return d
 }
@@ -192,7 +192,7 @@ func (d *Draft) Undoing(change int64) bool {
 // Unproven returns the values that we put in the template and that no new pod has
 // proved, with those that they replaced. Both are nil if there are none.
 func (d *Draft) Unproven() (before, tried v1alpha1.Sizes) {
-	switch write := d.LastWrite(); {
+	switch write := d.Whole().LastWrite(); {
 	case write == nil:
 	case write.Restore && !write.Done:
 		// The template keeps making pods of the harmful size until it is restored.

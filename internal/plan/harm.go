@@ -56,7 +56,7 @@ func (d *Draft) AnyBelow(sizes v1alpha1.Sizes) bool {
 // Answerable reports whether a pod's size may be the agent's doing: by a resize, at
 // admission, or through the template.
 func (d *Draft) Answerable(pod *Pod) bool {
-	return pod.Trial != nil || d.LastWrite() != nil || d.AnyBelow(d.State.Template)
+	return pod.Trial != nil || d.Whole().LastWrite() != nil || d.AnyBelow(d.State.Template)
 }
 
 // Repeats reports whether a size is no better than one that did harm, or less than was then needed.

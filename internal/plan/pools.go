@@ -42,29 +42,26 @@ func (d *Draft) Divided() bool {
 	return len(d.Pools) > 0 || d.Records != nil && len(d.State.Partitions) > 0
 }
 
-// AllPods returns the pods of all the workload's records.
-func (d *Draft) AllPods() Pods {
-	if len(d.Others) == 0 {
+// Whole returns the draft's workload.
+func (d *Draft) Whole() Whole { return Whole{d} }
+
+// CoveredPods returns the pods that the record speaks for: a pool's own, and for a main record all.
+func (d *Draft) CoveredPods() Pods {
+	if d.OfPool() {
 		return d.Pods
 	}
-	return slices.Concat(d.Pods, d.Others)
-}
-
-// LastWrite returns the agent's last write to the template, which only the main record makes.
-func (d *Draft) LastWrite() *v1alpha1.TemplateWrite {
-	if d.OfPool() && d.Records != nil && d.Records.Main != nil {
-		return d.Records.Main.Status.State.TemplateWrite
-	}
-	return d.State.TemplateWrite
+	return d.Whole().Pods()
 }
 
 // PoolsInStep reports whether each pool has taken in the template and the undo that the main record
 // has. Until then, their sizes may be those that a person has just replaced.
 func (d *Draft) PoolsInStep() bool {
-	return len(d.Pools) > 0 && !slices.ContainsFunc(d.Pools, func(pool Pool) bool {
-		if pool.Status == nil {
-			return len(pool.Pods) > 0
-		}
-		return !maps.Equal(pool.Status.State.Template, d.State.Template) || pool.Status.State.Undo != d.State.Undo
+	return len(d.Pools) > 0 && !d.PoolsLag() && !slices.ContainsFunc(d.Pools, func(pool Pool) bool { return pool.Status == nil && len(pool.Pods) > 0 })
+}
+
+// PoolsLag is the reverse of PoolsInStep, for the pools that have a record.
+func (d *Draft) PoolsLag() bool {
+	return slices.ContainsFunc(d.Pools, func(pool Pool) bool {
+		return pool.Status != nil && (!maps.Equal(pool.Status.State.Template, d.State.Template) || pool.Status.State.Undo != d.State.Undo)
 	})
 }

@@ -130,8 +130,11 @@ func (s *Snapshot) SetPolicy(policy *v1alpha1.AttunePolicy) {
 		ResumeDecreases: policy.Annotations[v1alpha1.AnnotationResumeDecreases], FrozenWithAll: policy.Annotations[v1alpha1.AnnotationFrozenWithAll],
 	}
 	// On a cluster policy, a record's name would stand for one in every namespace.
-	if request := func(prefix string) string { return policy.Annotations[prefix+s.Record.Name] }; p.Annotated {
-		p.Promote, p.Undo, p.Resume = request(v1alpha1.AnnotationPrefixPromote), request(v1alpha1.AnnotationPrefixUndo), request(v1alpha1.AnnotationPrefixResume)
+	if p.Annotated {
+		// A promotion names one record's change. An undo and a resume are for the whole workload.
+		asked, main := policy.Annotations, workload.MainName(s.Record)
+		p.Promote = asked[v1alpha1.AnnotationPrefixPromote+s.Record.Name]
+		p.Undo, p.Resume = asked[v1alpha1.AnnotationPrefixUndo+main], asked[v1alpha1.AnnotationPrefixResume+main]
 	}
 	s.Policy = p
 	if !s.Settings.Known() {

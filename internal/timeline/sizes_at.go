@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"attune.io/attune/internal/sparse"
@@ -29,9 +30,9 @@ type move struct {
 	follows bool
 }
 
-// SizesAt returns the size that a workload had at a time. It is not known for one before the rows that the record has dropped.
+// SizesAt returns the size that one record's pods had at a time. It is not known for one before KnownSince.
 func SizesAt(status *v1alpha1.AttuneWorkloadStatus, at time.Time) (_ v1alpha1.Sizes, known bool) {
-	if rows := status.History; len(rows) > 0 && at.Before(rows[0].At.Time) && mayHaveDropped(rows) {
+	if at.Before(KnownSince(status)) {
 		return nil, false
 	}
 	sizes := maps.Clone(status.State.Original)
@@ -52,6 +53,17 @@ func SizesAt(status *v1alpha1.AttuneWorkloadStatus, at time.Time) (_ v1alpha1.Si
 		m.put(sizes, m.to)
 	}
 	return sizes, true
+}
+
+// KnownSince is when a record's history begins to tell its pods' sizes, or zero if it has all of them.
+func KnownSince(status *v1alpha1.AttuneWorkloadStatus) (since time.Time) {
+	if rows := status.History; len(rows) > 0 && mayHaveDropped(rows) {
+		since = rows[0].At.Time
+	}
+	if taken := status.State.PodsSince; taken != nil && taken.After(since) {
+		return taken.Time
+	}
+	return since
 }
 
 // put gives the values that the move touches those of one of its sides.
@@ -80,13 +92,15 @@ func mayHaveDropped(rows []v1alpha1.HistoryEntry) bool {
 
 // movesOf returns the moves in the order of their times.
 func movesOf(status *v1alpha1.AttuneWorkloadStatus) (moves []move) {
+	// Other records may have moved the size between such a time and this one's turn.
+	outdated := func(end metav1.Time) bool { return !end.IsZero() && end.Before(status.State.PodsSince) }
 	for _, row := range status.History {
 		if row.Result == v1alpha1.ResultFailed || row.Cause == v1alpha1.CauseStartupBoost || row.Method != v1alpha1.MethodInPlace && row.Method != v1alpha1.MethodAdmission {
 			continue
 		}
 		follows := row.Cause == v1alpha1.CauseCatchUp || row.Cause == v1alpha1.CauseInitialSizing
 		reverted := row.Result == v1alpha1.ResultReverted && row.Cause != v1alpha1.CauseHarm && row.EndedAt != nil
-		if follows && reverted {
+		if follows && reverted || outdated(ptr.Deref(row.EndedAt, metav1.Time{})) {
 			continue
 		}
 		if moves = append(moves, move{ptr.Deref(row.FirstAt, row.At).Time, row.From, row.To, follows}); reverted {
@@ -94,7 +108,7 @@ func movesOf(status *v1alpha1.AttuneWorkloadStatus) (moves []move) {
 		}
 	}
 	for _, e := range status.Timeline.Events {
-		if e.Type == v1alpha1.EventTemplateEdit {
+		if e.Type == v1alpha1.EventTemplateEdit && !outdated(e.At) {
 			moves = append(moves, move{at: e.At.Time, from: e.From, to: e.To})
 		}
 	}

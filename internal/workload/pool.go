@@ -68,6 +68,14 @@ func NameOfRecord(spec v1alpha1.AttuneWorkloadSpec) string {
 	return HashedName(main+"-"+p.Pool, main+" "+p.NodeLabel+"="+p.Pool)
 }
 
+// MainName names the main record of a record's workload.
+func MainName(record *v1alpha1.AttuneWorkload) string {
+	if record.OfPool() {
+		return RecordName(record.Spec.Kind, record.Spec.Name)
+	}
+	return record.Name
+}
+
 // NewPoolRecord returns the empty record of a pool, under the main record's policy.
 func NewPoolRecord(main *v1alpha1.AttuneWorkload, partition v1alpha1.Partition) *v1alpha1.AttuneWorkload {
 	record := &v1alpha1.AttuneWorkload{Spec: main.Spec}

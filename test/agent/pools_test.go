@@ -269,3 +269,125 @@ func TestARecordFromBeforePoolsCarriesOnInTheMiddleOfAChange(t *testing.T) {
 		return want(stored.Spec.Policy, "next")
 	})
 }
+
+func TestTheWayBackReachesEveryPoolAndOutlivesThePolicy(t *testing.T) {
+	t.Parallel()
+	p := newPooled(t, "2", map[string]int{"general": 2, "data": 1})
+	const strategy = "updateStrategy: {type: Auto, maxConcurrentResizes: 3}"
+	untouched := p.clock.Now().Add(-time.Minute).UTC().Format(time.RFC3339)
+	p.policyFor("logs", onLogs, strategy, "groupBy: {}")
+	p.start()
+	p.awaitPools(map[string]string{"general": "1", "data": "1"})
+	p.Eventually("the pods are observed", func() error { return want(p.observing(), 3) })
+	p.advance(5 * time.Minute)
+	p.awaitRecord(logsRecord, "the change has passed", func(s *status) bool { return s.State.Open == nil && s.State.Accepted != nil })
+
+	p.policyFor("logs", onLogs, strategy, inOneStep)
+	p.advance(time.Hour)
+	apart := map[string]string{"general": "48m", "data": "444m"}
+	p.awaitPools(apart)
+	p.passPools()
+	p.advance(time.Minute)
+	whenApart := p.clock.Now().UTC().Format(time.RFC3339)
+	p.advance(time.Minute)
+
+	p.must(p.Sandbox.Client.Delete(t.Context(), &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: p.Name, Name: "logs"}}))
+	for _, name := range []string{logsRecord, poolRecord("general"), poolRecord("data")} {
+		p.awaitActivity(name, v1alpha1.ActivityOrphaned)
+	}
+	found := p.Sandbox.Plugin(t, "doctor", "-n", p.Name).Stdout
+	if p.says(found, "still changed", "--to original"); strings.Contains(found, "delete attuneworkload") {
+		t.Errorf("doctor offers to delete a record:\n%s", found)
+	}
+
+	p.says(p.plugin("undo", "ds/logs", "--wait"), "Everything is back: 3 pods of 1 workload")
+	p.awaitPools(map[string]string{"general": "1", "data": "1"})
+	p.says(p.plugin("undo", "ds/logs", "--to", untouched, "--wait"), "Everything is back: 3 pods")
+	p.awaitPools(map[string]string{"general": "2", "data": "2"})
+	p.says(p.plugin("undo", "ds/logs", "--to", whenApart, "--wait"), "Everything is back: 3 pods")
+	p.awaitPools(apart)
+
+	p.policyFor("logs", onLogs, strategy, "groupBy: {}")
+	p.awaitRecord(logsRecord, "it has one size", func(s *status) bool { return len(s.State.Partitions) == 0 })
+	p.says(p.plugin("history", "ds/logs"), "ds/logs@general", "1 → 48m")
+	p.says(p.Sandbox.Plugin(t, "undo", "ds/logs", "--to", whenApart, "-n", p.Name).Stderr, "goes back only to")
+}
+
+func TestAnUndoOfOnePoolsChangeLeavesTheTemplateAndEnds(t *testing.T) {
+	t.Parallel()
+	p := newPooled(t, "800m", map[string]int{"general": 1, "data": 1})
+	p.policyFor("logs", onLogs, "updateStrategy: {type: Auto, maxConcurrentResizes: 3, templatePersistence: {enabled: true}}")
+	withWebhooks(p.world, "rbac.writeTemplates=true")
+	sizes := map[string]string{"general": "400m", "data": "444m"}
+	p.awaitPools(sizes)
+	first := p.Pods("logs")
+	p.passPools()
+	p.awaitTemplate(v1alpha1.KindDaemonSet, "logs", "444m 256Mi")
+	for _, pod := range first {
+		p.awaitGone(pod.Name, &corev1.Pod{})
+	}
+	p.awaitPools(sizes)
+	p.Eventually("the new pods have passed", func() error {
+		for _, pod := range p.Pods("logs") {
+			if tried := workload.NewPod(pod).Trial; tried.Active() {
+				p.advance(10 * time.Second)
+				return fmt.Errorf("pod %s has %+v", pod.Name, tried)
+			}
+		}
+		return nil
+	})
+	p.advance(time.Hour)
+	p.awaitPools(map[string]string{"general": "200m", "data": "444m"})
+
+	result := p.Sandbox.Plugin(t, "undo", "ds/logs", "--wait", "--timeout", "1m", "-n", p.Name)
+	if p.says(result.Stdout, "200m → 400m", "Everything is back: 2 pods"); strings.Contains(result.Stderr, "lowers") || strings.Contains(result.Stdout, "800m") {
+		t.Errorf("it says:\n%s%s", result.Stdout, result.Stderr)
+	}
+	p.awaitPools(sizes)
+	p.awaitTemplate(v1alpha1.KindDaemonSet, "logs", "444m 256Mi")
+}
+
+func TestPoolsThatAwaitARolloutAreOneWorkload(t *testing.T) {
+	t.Parallel()
+	p := newPooled(t, "2", map[string]int{"general": 1, "data": 1})
+	var logs appsv1.DaemonSet
+	p.Get("logs", &logs)
+	before, first := logs.DeepCopy(), p.Pods("logs")
+	resources := &logs.Spec.Template.Spec.Containers[0].Resources
+	resources.Limits = resources.Requests
+	p.must(p.Sandbox.Client.Patch(t.Context(), &logs, client.MergeFrom(before)))
+	for _, pod := range first {
+		p.awaitGone(pod.Name, &corev1.Pod{})
+	}
+	p.awaitPools(map[string]string{"general": "2", "data": "2"})
+	p.AddUsage(p.Pods("logs"), sandbox.Container{Usage: prom.Usage{CPU: prom.Flat(0.04), Memory: prom.Flat(90 * prom.Mi), Interval: 2 * time.Minute}})
+	var scan explain.Scan
+	p.report(&scan, "scan", "--prometheus-url="+p.Sandbox.Prometheus.URL, "--set", "preset=Aggressive")
+	waits := func(row int) bool { return scan.Workloads[row].AwaitingRollout.CPUReduction > 0 }
+	p.must(want(fmt.Sprint(waits(0), waits(1), scan.Total.AwaitingRollout.Workloads), "true true 1"))
+}
+
+func TestTotalsCountAWorkloadOnceAndAllOfItsPods(t *testing.T) {
+	t.Parallel()
+	p := newPooled(t, "20m", map[string]int{"general": 2, "data": 1})
+	var scan explain.Scan
+	p.report(&scan, "scan", "--prometheus-url="+p.Sandbox.Prometheus.URL, "--by", "namespace")
+	p.must(want(fmt.Sprint(len(scan.Workloads[0].Risks) > 0, len(scan.Workloads[1].Risks) > 0, scan.AtRisk, scan.Groups[0].AtRisk), "true true 1 1"))
+
+	p.policyFor("logs", onLogs)
+	p.start()
+	for _, pool := range p.poolOf {
+		p.awaitActivity(poolRecord(pool), v1alpha1.ActivityRecommending)
+	}
+	p.policyFor("logs", onLogs, "paused: true")
+	p.awaitRecord(logsRecord, "it has seen the pause", func(s *status) bool { return s.PolicyGeneration == 2 })
+	p.addNode("gpu")
+	p.WaitForPods("logs", 4)
+	p.awaitRecord(logsRecord, "it has the new pool's pod", func(s *status) bool { return s.Pods.Total == 1 })
+	var listed explain.Recommendations
+	var saved explain.Savings
+	p.report(&listed, "recommendations")
+	p.report(&saved, "savings")
+	p.must(want(fmt.Sprint(listed.Total.Workloads, listed.Total.Pods, listed.Total.CPUTotal), "1 4 80m"))
+	p.must(want(saved.Total, listed.Total))
+}

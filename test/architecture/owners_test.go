@@ -16,6 +16,7 @@ var owners = map[string][]string{
 	"Raises":             {"decide/template"},
 	"ManualRaises":       {"decide/template"},
 	"IdleSince":          {"decide/pools"},
+	"PodsSince":          {"decide/pools"},
 	"Proposed":           {"decide/sizing", "decide/orphan"},
 	"Seen":               {"decide/sizing"},
 	"OOMBumps":           {"decide/oom"},

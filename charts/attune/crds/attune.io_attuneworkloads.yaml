@@ -3568,6 +3568,12 @@ spec:
                     required:
                     - evidence
                     type: object
+                  podsSince:
+                    description: |-
+                      PodsSince is when the record last took pods over from another of its workload.
+                      What they had before is not in its history.
+                    format: date-time
+                    type: string
                   proposed:
                     additionalProperties:
                       description: Size is one container's CPU and memory. Zero means

@@ -42,6 +42,22 @@ func Evict(scope *goal.Scope) plan.Result {
 	return s.Result
 }
 
+// FollowEviction sees an eviction through in a record that starts none, since the workload's others wait for it.
+func FollowEviction(scope *goal.Scope) plan.Result {
+	s := step{Scope: scope}
+	if !s.Undo().Recreates() && s.followEviction() && s.State.Eviction != nil && !s.State.Eviction.Done {
+		s.State.Eviction = nil
+	}
+	return s.Result
+}
+
+// awaitsReplacement reports whether the last eviction's pod has gone, and what came of it is still open.
+// The replacement may run in any pool.
+func (s *step) awaitsReplacement() bool {
+	last := s.State.Eviction
+	return last != nil && !last.ReplacementUnchanged && !s.Whole().Pods().Any(func(pod *plan.Pod) bool { return string(pod.UID) == last.UID })
+}
+
 // replaceable reports whether a new change could reach a pod by replacing it.
 func (s *step) replaceable(m move) bool {
 	want := m.fitted.Sizes
@@ -126,12 +142,12 @@ func (s *step) logEviction(last *v1alpha1.Eviction, cause v1alpha1.ChangeCause) 
 // followEviction watches what came of the last eviction, and reports whether another may be considered.
 func (s *step) followEviction() bool {
 	last := s.State.Eviction
-	if last == nil || last.ReplacementUnchanged || s.Pods.Any(func(pod *plan.Pod) bool { return string(pod.UID) == last.UID }) {
+	if !s.awaitsReplacement() {
 		return true
 	}
 	s.logEviction(last, v1alpha1.CauseRecommendation)
-	live, stuckAt := plan.Pods(slices.Collect(s.Pods.Live())), last.At.Add(plan.StuckTimeout)
-	if len(live) == 0 || s.AllPods().Count((*plan.Pod).Live) < s.Workload.Replicas {
+	live, stuckAt := plan.Pods(slices.Collect(s.Whole().Pods().Live())), last.At.Add(plan.StuckTimeout)
+	if len(live) == 0 || len(live) < int(s.Workload.Replicas) {
 		if s.WakeAt(stuckAt); !stuckAt.After(s.Now) {
 			s.State.Eviction = nil
 		}

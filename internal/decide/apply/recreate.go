@@ -25,7 +25,7 @@ const roomPoll = 15 * time.Second
 // that, it evicts them one at a time, each once the last one's replacement is ready.
 func Recreate(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
-	if !s.Undo().HasSize() || s.Workload == nil {
+	if !s.Undo().HasSize() || s.Undo().AwaitsPools() || s.Workload == nil {
 		return s.Result
 	}
 	// Those that do not serve go first.
@@ -67,11 +67,9 @@ func (s *step) whyNotInPlace(pod *plan.Pod) verdict.List {
 	}
 	g.Sizes = want
 	fitted, held := s.FitAndHold(g, s.Destination(pod))
-	switch is, was := workload.QoS(&pod.Spec, pod.Base), workload.QoS(&pod.Spec, want); {
-	case is != was:
-		return needsNew(fmt.Sprintf("The pod is %s, and no resize can make it %s.", is, was))
-	case !maps.Equal(sparse.Overlay(pod.Base, want), want):
-		return needsNew("The pod has a request or a limit that its owner never gave it, and no resize can remove one.")
+	switch why := fixedAtCreation(pod, want); {
+	case why != "":
+		return needsNew(why)
 	case !held.Allows():
 		return nil
 	case !maps.Equal(fitted.Sizes, want):
@@ -90,6 +88,25 @@ func (s *step) whyNotInPlace(pod *plan.Pod) verdict.List {
 		return nil
 	}
 	return obstacles
+}
+
+// fixedAtCreation says what keeps a pod from a size wherever it runs, or nothing.
+func fixedAtCreation(pod *plan.Pod, want v1alpha1.Sizes) string {
+	if is, was := workload.QoS(&pod.Spec, pod.Base), workload.QoS(&pod.Spec, want); is != was {
+		return fmt.Sprintf("The pod is %s, and no resize can make it %s.", is, was)
+	}
+	if !maps.Equal(sparse.Overlay(pod.Base, want), want) {
+		return "The pod has a request or a limit that its owner never gave it, and no resize can remove one."
+	}
+	return ""
+}
+
+// needsNewPod takes a pod of any of the workload's records.
+func (s *step) needsNewPod(pod *plan.Pod) bool {
+	if slices.Contains(s.Others, pod) {
+		return fixedAtCreation(pod, s.Undo().Of(pod)) != ""
+	}
+	return pod.NotInPlace.Has(verdict.ReasonNeedsNewPod)
 }
 
 func firstAdjustment(fitted shape.Fitted) string {
@@ -112,7 +129,7 @@ func (s *step) recreateFirst(pods plan.Pods) {
 		if old := s.State.Eviction; old == nil || old.UID != string(pod.UID) {
 			from, to := sparse.Differing(pod.Size(), want)
 			s.State.Eviction = &v1alpha1.Eviction{
-				ID: s.Change.NextID(), Pod: pod.Name, UID: string(pod.UID), At: s.Time(), From: from, To: to, Pods: s.Pods.Count((*plan.Pod).Live),
+				ID: s.Change.NextID(), Pod: pod.Name, UID: string(pod.UID), At: s.Time(), From: from, To: to, Pods: s.Whole().Pods().Count((*plan.Pod).Live),
 			}
 		}
 		s.Evict(pod)
@@ -127,12 +144,12 @@ func (s *step) recreateFirst(pods plan.Pods) {
 // may evict the last replica, so it never gives up waiting for a replacement.
 func (s *step) followRecreation() bool {
 	last := s.State.Eviction
-	if last == nil || last.ReplacementUnchanged || s.Pods.Any(func(pod *plan.Pod) bool { return string(pod.UID) == last.UID }) {
+	if !s.awaitsReplacement() {
 		return true
 	}
 	s.logEviction(last, v1alpha1.CauseUndo)
 	// Only the known kinds say how many pods they want.
-	live, wanted := plan.Pods(slices.Collect(s.Pods.Live())), cmp.Or(last.Pods, s.Workload.Replicas)
+	live, wanted := plan.Pods(slices.Collect(s.Whole().Pods().Live())), cmp.Or(last.Pods, s.Workload.Replicas)
 	if s.Workload.Kind.Known() {
 		wanted = min(wanted, s.Workload.Replicas)
 	}
@@ -145,8 +162,9 @@ func (s *step) followRecreation() bool {
 		at := live.Newest().CreationTimestamp
 		newest = slices.DeleteFunc(newest, func(pod *plan.Pod) bool { return !pod.CreationTimestamp.Equal(&at) })
 	}
-	switch {
-	case len(newest) > 0 && !newest.Any(func(pod *plan.Pod) bool { return !pod.NotInPlace.Has(verdict.ReasonNeedsNewPod) }):
+	// Where the workload has shrunk, as a DaemonSet does with its nodes, the newest pod may be an old one.
+	switch replaced := len(live) >= int(max(1, last.Pods)); {
+	case replaced && !newest.Any(func(pod *plan.Pod) bool { return !s.needsNewPod(pod) }):
 		last.ReplacementUnchanged = true
 	case newest.Any(func(pod *plan.Pod) bool { return !pod.Ready() }):
 		return false

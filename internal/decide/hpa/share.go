@@ -22,7 +22,7 @@ func unboosted(_ *goal.Scope, pod *plan.Pod, seen hpa.Pod) hpa.Pod {
 func original(s *goal.Scope, pod *plan.Pod, seen hpa.Pod) hpa.Pod {
 	seen.Sizes = pod.Base
 	// A pod that nobody has resized is as its owner made it, even if a webhook made it differ from the template.
-	if w := s.Workload; w != nil && pod.Trial == nil && pod.Generation == 1 && s.State.TemplateWrite == nil && maps.Equal(w.TemplateSizes(), w.OriginalSizes()) {
+	if w := s.Workload; w != nil && pod.Trial == nil && pod.Generation == 1 && s.Whole().LastWrite() == nil && maps.Equal(w.TemplateSizes(), w.OriginalSizes()) {
 		return seen
 	}
 	return s.AtOriginal(seen)

@@ -29,7 +29,7 @@ func Keep(s *goal.Scope) (out plan.Result) {
 	}
 	was, is := s.State.Original, s.Workload.OriginalSizes()
 	if _, annotated := s.Workload.Annotations[v1alpha1.AnnotationOriginalSize]; !annotated {
-		takeBackLastWrite(is, was, s.LastWrite())
+		takeBackLastWrite(is, was, s.Whole().LastWrite())
 	}
 	// Where the template is silent, a LimitRange speaks for the owner.
 	defaulted := shape.WithDefaults(&s.Workload.Template.Spec, is, s.LimitRanges)

@@ -35,9 +35,12 @@ func Track(s *goal.Scope) (out plan.Result) {
 	}
 	restored := s.Workload != nil && atOriginal(s)
 	o.Changed = o.Changed || everChanged(s) || s.Workload != nil && !restored
+	poolsUntil, poolsEnd := followPools(s, o)
 	o.AbsentSince, o.RestoredAt = since(s, o.AbsentSince, s.Workload == nil), since(s, o.RestoredAt, o.Changed && restored)
 	var until time.Time
 	switch {
+	case !poolsEnd:
+		return out
 	case !o.Changed && s.State.Seen == nil:
 		// The policy only gave advice, so no cooldown or hold would be lost.
 		until = o.Since.Time
@@ -53,9 +56,30 @@ func Track(s *goal.Scope) (out plan.Result) {
 	default:
 		return out
 	}
+	if poolsUntil.After(until) {
+		until = poolsUntil
+	}
 	o.Until = new(metav1.NewTime(until))
 	out.WakeAt(until)
 	return out
+}
+
+// followPools notes whether any pool was changed, and returns when the last of their records goes,
+// if all have an end. They go with the main record, so it must not promise an earlier one.
+func followPools(s *goal.Scope, o *v1alpha1.Orphan) (last time.Time, end bool) {
+	end = true
+	for _, pool := range s.Pools {
+		if pool.Status == nil {
+			continue
+		}
+		theirs := cmp.Or(pool.Status.State.Orphan, &v1alpha1.Orphan{})
+		if o.Changed = o.Changed || theirs.Changed; theirs.Until == nil {
+			end = false
+		} else if theirs.Until.After(last) {
+			last = theirs.Until.Time
+		}
+	}
+	return last, end
 }
 
 // Expired reports whether the record's time is up. It waits for the record's spec to
@@ -75,7 +99,7 @@ func since(s *goal.Scope, was *metav1.Time, holds bool) *metav1.Time {
 func everChanged(s *goal.Scope) bool {
 	state := s.State
 	return len(state.Outcomes)+len(state.OOMBumps)+len(state.HarmedSizes) > 0 ||
-		state.TemplateWrite != nil || state.Undo != "" || s.Pods.Count(touched) > 0
+		state.TemplateWrite != nil || state.Undo != "" || s.CoveredPods().Count(touched) > 0
 }
 
 func touched(pod *plan.Pod) bool {
@@ -93,5 +117,5 @@ func atOriginal(s *goal.Scope) bool {
 		return pod.Trial.Active() || pod.Boosting() || touched(pod) && !pod.Has(sparse.Overlay(pod.Base, original))
 	}
 	template := shape.WithDefaults(&s.Workload.Template.Spec, s.Workload.TemplateSizes(), s.LimitRanges)
-	return maps.Equal(s.Workload.TemplateSizes(), s.Workload.OriginalSizes()) && sparse.ContainsAll(template, original) && !s.Pods.Any(differs)
+	return maps.Equal(s.Workload.TemplateSizes(), s.Workload.OriginalSizes()) && sparse.ContainsAll(template, original) && !s.CoveredPods().Any(differs)
 }

@@ -1,5 +1,5 @@
 // Package pools divides a workload by node pool, and keeps its main record at the size
-// that is safe for all of them. It owns State.Partitions and IdleSince.
+// that is safe for all of them. It owns State.Partitions, PodsSince and IdleSince.
 package pools
 
 import (
@@ -25,6 +25,9 @@ const maxPools = 50
 // Divide lists, in a main record, the partitions that should have a record. The list stays
 // as it is while anything that it depends on is unknown.
 func Divide(s *goal.Scope) (out plan.Result) {
+	if s.OfPool() && !s.Snapshot.Record.Started() {
+		s.State.PodsSince = new(s.Time())
+	}
 	if s.Records == nil || s.OfPool() {
 		return out
 	}
@@ -38,6 +41,9 @@ func Divide(s *goal.Scope) (out plan.Result) {
 	if !slices.Equal(was, is) {
 		s.Change.KeepNumbers()
 	}
+	if slices.ContainsFunc(was, func(p v1alpha1.Partition) bool { return !slices.Contains(is, p) }) {
+		s.State.PodsSince = new(s.Time())
+	}
 	s.State.Partitions = slices.Clip(is)
 	return out
 }
@@ -50,7 +56,7 @@ func wanted(s *goal.Scope, stored []v1alpha1.Partition) ([]v1alpha1.Partition, v
 	}
 	placement := snapshot.Place(s.Snapshot.AllNodes.Value, nodeLabel)
 	busy := map[v1alpha1.Partition]bool{}
-	for pod := range s.AllPods().Live() {
+	for pod := range s.Whole().Pods().Live() {
 		if partition := placement.Of(&pod.Spec); partition != (v1alpha1.Partition{}) {
 			busy[partition] = true
 		}

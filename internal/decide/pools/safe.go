@@ -33,10 +33,15 @@ func Follow(s *goal.Scope) (out plan.Result) {
 		out.Add(s.Change.Count())
 		out.Add(s.Change.CutShort(change.Superseded))
 	}
-	if s.State.Open != nil || !s.PoolsInStep() {
+	// An undo does not wait for a record that may never come.
+	if s.State.Open != nil || len(s.Pools) == 0 || s.PoolsLag() || waiting && s.State.Undo == "" {
 		return out
 	}
-	if was, is := s.Accepted().Sizes, safeSize(s); !maps.Equal(was, is) {
+	was, is := s.Accepted().Sizes, safeSize(s)
+	if waiting {
+		is = sparse.Largest(is, was)
+	}
+	if !maps.Equal(was, is) {
 		if out.Add(s.Change.Release()); len(is) > 0 {
 			out.Add(s.Change.Adopt(is, was))
 		}

@@ -114,7 +114,7 @@ func (s *step) revertPods() {
 	}
 	for _, pod := range serving {
 		pod.Taken = true
-		if other := s.AllPods().First(s.restarting); other != nil {
+		if other := s.Whole().Pods().First(s.restarting); other != nil {
 			s.WakeAt(other.Trial.At.Add(restartTimeout))
 			s.Note(pod, verdict.Wait(v1alpha1.ReasonOneAtATime, "The revert restarts the pod, and another pod is not back yet."))
 		} else {

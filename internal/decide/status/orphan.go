@@ -15,7 +15,7 @@ func Orphaned(s *goal.Scope, decided *plan.Result) v1alpha1.AttuneWorkloadStatus
 	status := Report(s, decided)
 	status.Mode, status.Measurement, status.Receipt = "", v1alpha1.Measurement{}, nil
 	status.Progress, status.Savings, status.Containers = v1alpha1.Progress{}, v1alpha1.WorkloadSavings{}, nil
-	current := s.Pods.Current().Largest(s.State.Original, (*plan.Pod).Size)
+	current := s.CoveredPods().Current().Largest(s.State.Original, (*plan.Pod).Size)
 	for _, name := range slices.Sorted(maps.Keys(current)) {
 		status.Containers = append(status.Containers, v1alpha1.ContainerSizes{Name: name, Template: s.State.Template[name], Current: current[name]})
 	}

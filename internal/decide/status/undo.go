@@ -25,7 +25,7 @@ func (r *report) undoProgress() *v1alpha1.UndoProgress {
 	for _, note := range r.decided.Notes {
 		notes[note.Pod] = append(notes[note.Pod], note.Verdicts...)
 	}
-	if r.Workload != nil {
+	if r.Workload != nil && !r.OfPool() {
 		p.Left = slices.Concat(r.templateLeft(notes[nil]), r.targetsLeft(notes[nil]))
 	}
 	for pod := range r.Pods.Live() {
@@ -52,7 +52,7 @@ func firstHolding(lists ...verdict.List) verdict.List {
 func (r *report) whyNotBack(pod *plan.Pod, notes verdict.List) verdict.List {
 	_, failed := r.Failures[pod.Name]
 	switch back := r.Undo().Reached(pod); {
-	case back && pod.Spec.NodeName == "" && (r.State.Eviction != nil || r.rolledOutByUndo()):
+	case back && pod.Spec.NodeName == "" && (len(r.Whole().Evictions()) > 0 || r.Whole().UndoWroteTemplate()):
 		return verdict.Wait(v1alpha1.ReasonPodNotRunning, "The new pod has the size, and has found no node yet.").
 			Fix(verdict.Run("add a node, or see what it waits for", "", verdict.Kubectl("describe", "pod", "-n", pod.Namespace, pod.Name)))
 	case back:
@@ -69,17 +69,14 @@ func (r *report) whyNotBack(pod *plan.Pod, notes verdict.List) verdict.List {
 	return firstHolding(pod.NotInPlace, r.Judge.Workload(plan.Undo), held, notes.Lasting(), notes, underWay("The pod is being resized."))
 }
 
-func (r *report) rolledOutByUndo() bool {
-	write := r.State.TemplateWrite
-	return write != nil && r.Undoing(write.Change)
-}
-
 func (r *report) templateLeft(notes verdict.List) []v1alpha1.Leftover {
 	var why verdict.List
 	switch p := r.ForTemplate(nil); {
+	case r.Undo().AwaitsPools():
+		why = underWay("The size that is safe for all pools follows once each has taken up the undo.")
 	case !maps.Equal(p.From, p.To):
 		why = firstHolding(only(notes, v1alpha1.ReasonTemplatePatchFailed), r.Judge.Workload(p.Action), r.Judge.Pod(p), underWay("The pod template is being written."))
-	case r.rolledOutByUndo() && r.Workload.Rollout != "":
+	case r.Whole().UndoWroteTemplate() && r.Workload.Rollout != "":
 		why = underWay("The pod template is back, and its rollout has not ended.")
 	default:
 		return nil

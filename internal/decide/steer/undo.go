@@ -7,6 +7,7 @@ import (
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -47,11 +48,23 @@ func targetOf(s *goal.Scope) (target v1alpha1.Sizes, whole bool) {
 		return ours(s, sparse.Overlay(s.State.Original, target)), true
 	case s.State.Open != nil:
 		return s.State.Open.From, false
+	case s.State.Accepted != nil && !timeline.InNewestChange(s.Snapshot.Record, s.Whole().OtherRecords(), s.State.Undo, s.Now):
+		return withFloors(s), false
 	case s.State.Accepted != nil:
 		return s.State.Accepted.Previous, false
 	default:
 		return nil, false
 	}
+}
+
+// withFloors returns the accepted size as OOM floors have raised it, or nil if they have not.
+// An undo's size takes no floor, and a pool that is only held must keep what it has.
+func withFloors(s *goal.Scope) v1alpha1.Sizes {
+	dest := s.Typical()
+	if _, raised := sparse.Changed(dest.Present, s.Floors().Raise(dest.Present, dest)); len(raised) > 0 {
+		return sparse.Overlay(s.Accepted().Sizes, raised)
+	}
+	return nil
 }
 
 // ours keeps the containers that the policy sizes, and those that an earlier one has changed.

@@ -55,11 +55,11 @@ func Persist(s *goal.Scope) (out plan.Result) {
 // wanted returns no sizes while a change has yet to earn its place in the template.
 func wanted(s *goal.Scope) goal.Goal {
 	phase := change.PhaseOf(s.State)
-	if s.Divided() && !s.PoolsInStep() {
-		return goal.Goal{}
-	}
 	if s.Undo().HasSize() {
 		return s.Accepted()
+	}
+	if s.Divided() && !s.PoolsInStep() {
+		return goal.Goal{}
 	}
 	if s.Persists() && s.Acts() && (phase == change.Idle || phase == change.Spreading && s.PersistsEarly()) {
 		return s.Wanted()

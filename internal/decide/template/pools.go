@@ -15,7 +15,7 @@ import (
 
 // writtenByMain reports whether a value that a pool finds changed is the main record's write, or that write undone.
 func writtenByMain(s *goal.Scope, name string, r size.Resource, before, now v1alpha1.Size) bool {
-	write := s.LastWrite()
+	write := s.Whole().LastWrite()
 	if !s.OfPool() || write == nil || !touches(write, name, r) {
 		return false
 	}
@@ -36,7 +36,7 @@ func madeFrom(pod *plan.Pod, write *v1alpha1.TemplateWrite) bool {
 
 // passedInPools is newPodsPassed for a divided workload.
 func passedInPools(s *goal.Scope, write *v1alpha1.TemplateWrite) bool {
-	pods := s.AllPods()
+	pods := s.Whole().Pods()
 	return pods.Any(func(pod *plan.Pod) bool { return pod.In(trial.Passed) && madeFrom(pod, write) }) &&
 		!pods.Any(func(pod *plan.Pod) bool { return pod.Outdated != "" || pod.Trial.Active() && madeFrom(pod, write) })
 }

@@ -23,7 +23,7 @@ func TrackNewPods(s *goal.Scope) (out plan.Result) {
 	if tried == nil {
 		return out
 	}
-	last := s.LastWrite()
+	last := s.Whole().LastWrite()
 	change := last.Change
 	if s.OfPool() {
 		// Harm at the template's size counts against the pool's own, which is no larger.

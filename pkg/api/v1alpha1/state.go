@@ -106,6 +106,10 @@ type State struct {
 	// IdleSince is since when a pool's record has had no pod.
 	// +optional
 	IdleSince *metav1.Time `json:"idleSince,omitempty"`
+	// PodsSince is when the record last took pods over from another of its workload.
+	// What they had before is not in its history.
+	// +optional
+	PodsSince *metav1.Time `json:"podsSince,omitempty"`
 	// Undo is the undo request in force.
 	// +optional
 	Undo string `json:"undo,omitempty"`

@@ -3077,6 +3077,10 @@ func (in *State) DeepCopyInto(out *State) {
 		in, out := &in.IdleSince, &out.IdleSince
 		*out = (*in).DeepCopy()
 	}
+	if in.PodsSince != nil {
+		in, out := &in.PodsSince, &out.PodsSince
+		*out = (*in).DeepCopy()
+	}
 	if in.LastRequest != nil {
 		in, out := &in.LastRequest, &out.LastRequest
 		*out = new(RequestOrigin)

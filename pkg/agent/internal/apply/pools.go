@@ -51,6 +51,10 @@ func (l *Loop) wakeRelatives(old, current *v1alpha1.AttuneWorkload) {
 	switch {
 	case old != nil && old.OfPool():
 		l.wake(mainKey(old), ordinary)
+		if old.Status.State.Eviction != nil {
+			// The other pools may be waiting for its end.
+			l.wakePools(mainKey(old), ordinary)
+		}
 	case old != nil && (current == nil || current.Spec != old.Spec || old.Divided() || current.Divided()):
 		l.wakePools(mainKey(old), ordinary)
 	}

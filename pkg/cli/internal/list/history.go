@@ -37,7 +37,7 @@ func NewHistory(s *session.Session) *cobra.Command {
 			kubectl attune history -A --since 1d -o csv`,
 	}
 	scope, output := selection.AddFlags(cmd, s).WithContexts(cmd), cmdline.AddOutputFlag(cmd, cmdline.FormatWide, cmdline.FormatCSV)
-	scope.ByPool = true
+	scope.ByPool, scope.FormerPools = true, true
 	sinceFlag := cmd.Flags().String("since", "", "Only what came after this `time`: 90m, 7d, 03:00, 2026-03-01 or an RFC 3339 time")
 	untilFlag := cmd.Flags().String("until", "", "Only what came before this `time`, written as for --since")
 	local := cmd.Flags().Bool("local", false, "Read and show times in this machine's time zone, and not in UTC")

@@ -28,8 +28,8 @@ type Flags struct {
 	allContexts   bool
 	// ShowsAgents is set by a report that says itself when an agent is down. Others get a warning.
 	ShowsAgents bool
-	// ByPool is as in Scope.
-	ByPool bool
+	// ByPool and FormerPools are as in Scope.
+	ByPool, FormerPools bool
 }
 
 // TargetUsage is the arguments' part of a usage line.
@@ -56,7 +56,7 @@ func (f *Flags) WithContexts(cmd *cobra.Command) *Flags {
 // Scope parses the arguments and flags.
 func (f *Flags) Scope(args []string) (Scope, error) {
 	target, err := ParseTarget(args)
-	scope := Scope{Target: target, AllNamespaces: f.AllNamespaces, ByPool: f.ByPool}
+	scope := Scope{Target: target, AllNamespaces: f.AllNamespaces, ByPool: f.ByPool, FormerPools: f.FormerPools}
 	if err != nil || f.Selector == "" {
 		return scope, err
 	}

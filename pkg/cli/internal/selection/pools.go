@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/workload"
@@ -53,6 +55,11 @@ func (f finder) setPoolsApart(ctx context.Context, s *Selection, scope Scope) er
 		return err
 	}
 	s.Records = []v1alpha1.AttuneWorkload{*records.Main}
+	if scope.FormerPools {
+		if records.Pools, err = poolsOf(ctx, f.reader, records.Main); err != nil {
+			return err
+		}
+	}
 	var names []string
 	for _, pool := range records.Pools {
 		if s.Pools, names = append(s.Pools, *pool), append(names, pool.Spec.Partition.Pool); pool.Spec.Partition.Pool == scope.Pool {
@@ -75,4 +82,18 @@ func (f finder) setPoolsApart(ctx context.Context, s *Selection, scope Scope) er
 		}
 	}
 	return nil
+}
+
+// poolsOf returns every pool's record of a workload, whether or not its main record lists it.
+func poolsOf(ctx context.Context, reader client.Reader, main *v1alpha1.AttuneWorkload) (pools []*v1alpha1.AttuneWorkload, err error) {
+	if !main.Divided() && main.Status.State.PodsSince == nil {
+		return nil, nil
+	}
+	all, err := finder{reader, main.Namespace}.records(ctx)
+	for i := range all {
+		if all[i].OfPool() && workload.MainName(&all[i]) == main.Name {
+			pools = append(pools, &all[i])
+		}
+	}
+	return pools, err
 }

@@ -30,6 +30,8 @@ type Scope struct {
 	Labels labels.Selector
 	// ByPool is set by a command that can report on one pool of a workload.
 	ByPool bool
+	// FormerPools adds, for a named workload, the records of the pools that it is no longer divided into.
+	FormerPools bool
 }
 
 // Selection is what a Scope found.

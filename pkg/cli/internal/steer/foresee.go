@@ -12,6 +12,7 @@ import (
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/timeline"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/cli/internal/preview"
@@ -43,11 +44,14 @@ func (f *foresight) words() ui.Text {
 func foresee(ctx context.Context, engine *preview.Engine, w *workloadEdit, asked *v1alpha1.UndoRequest) (f foresight) {
 	spec := w.spec
 	spec.Undo = asked
-	for _, record := range w.records {
+	// The main record comes last, since its size follows from what its pools make of the undo.
+	decided := map[string]*v1alpha1.AttuneWorkload{}
+	for _, record := range slices.Backward(w.records) {
 		status := &record.Status
 		recorded := status.State.Open != nil || slices.ContainsFunc(status.History, func(row v1alpha1.HistoryEntry) bool { return row.Result != v1alpha1.ResultFailed || row.Pods > 0 })
 		// Most workloads of a large cluster may never have been changed, and cost no read.
-		if !recorded && asked.To != v1alpha1.UndoTemplate && status.State.Accepted == nil && status.Watch == nil && maps.Equal(status.State.Template, status.State.Original) {
+		if !recorded && asked.To != v1alpha1.UndoTemplate && status.State.Accepted == nil && status.Watch == nil && len(w.records) == 1 &&
+			maps.Equal(status.State.Template, status.State.Original) {
 			continue
 		}
 		d := engine.Decide(ctx, nil, record)
@@ -56,12 +60,19 @@ func foresee(ctx context.Context, engine *preview.Engine, w *workloadEdit, asked
 		}
 		f.touched = f.touched || recorded
 		if !d.Workload.Known() || !d.Pods.Known() {
-			f.addFromRecord(record, asked)
+			// A divided workload's sizes are its pools', and a plain undo only holds those that did not change last.
+			held := asked.To == v1alpha1.UndoPrevious && !timeline.InNewestChange(record, w.records, asked.String(), asked.At.Time)
+			if !record.Divided() && (!held || status.State.Open != nil) {
+				f.addFromRecord(record, asked)
+			}
 			continue
 		}
 		facts := *d.Snapshot
-		facts.Request = snapshot.Known(spec)
+		if facts.Request = snapshot.Known(spec); record.Divided() {
+			facts.Records = withPools(facts.Records, decided)
+		}
 		facts.Record = &v1alpha1.AttuneWorkload{ObjectMeta: record.ObjectMeta, Spec: record.Spec, Status: decide.Decide(&facts).Status}
+		decided[record.Name] = facts.Record
 		f.addFromPods(goal.NewScope(&facts), &status.State)
 		if progress := facts.Record.Status.Undo; progress != nil {
 			for _, left := range progress.Left {
@@ -75,17 +86,32 @@ func foresee(ctx context.Context, engine *preview.Engine, w *workloadEdit, asked
 	return f
 }
 
+// withPools returns a workload's records, with other versions of some pools'.
+func withPools(records *snapshot.Records, pools map[string]*v1alpha1.AttuneWorkload) *snapshot.Records {
+	if records == nil {
+		return nil
+	}
+	after := &snapshot.Records{Main: records.Main}
+	for _, pool := range records.Pools {
+		after.Pools = append(after.Pools, cmp.Or(pools[pool.Name], pool))
+	}
+	return after
+}
+
 // addFromPods takes a scope in which the undo holds, and the state before it.
 func (f *foresight) addFromPods(s *goal.Scope, before *v1alpha1.State) {
 	f.touched = f.touched || s.Workload.Annotations[v1alpha1.AnnotationOriginalSize] != "" ||
 		s.Pods.Any(func(pod *plan.Pod) bool { return pod.Trial != nil || trial.ReadInitialSize(pod.Annotations) != nil })
-	if !s.Undo().HasSize() {
+	if !s.Undo().HasSize() || s.Undo().AwaitsPools() || s.State.IdleSince != nil {
 		return
 	}
 	for pod := range s.Pods.Live() {
 		f.add(pod.Base, s.Undo().Of(pod))
 	}
 	f.add(s.State.Template, s.Undo().OfTemplate())
+	if s.Divided() {
+		return
+	}
 	// No pod need have the size that the next one would get, as between a CronJob's runs.
 	next := sparse.Overlay(s.State.Original, s.Accepted().Sizes)
 	if before.Accepted != nil && len(f.moves) == 0 {

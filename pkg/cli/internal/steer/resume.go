@@ -75,11 +75,9 @@ func (r *resume) askOf(w *workloadEdit, now time.Time) {
 		unpaused = true
 	}
 	held, inherited, remembers, harmed := w.spec.Undo != nil, false, false, false
+	w.dropUndoOnPolicy()
 	for _, record := range w.records {
-		state, onPolicy := &record.Status.State, w.undoOnPolicy(record)
-		if onPolicy != "" {
-			w.policy.patch.annotate(v1alpha1.AnnotationPrefixUndo+record.Name, nil)
-		}
+		state, onPolicy := &record.Status.State, w.undoOnPolicy()
 		held = held || onPolicy != "" || state.Undo != ""
 		// A hold that began under another policy has nothing here to remove.
 		onWorkload := state.LastRequest != nil && state.LastRequest.OnWorkload

@@ -132,13 +132,13 @@ func (w *workloadEdit) moveToPolicy() bool {
 	case is.Undo != nil && (is.Undo.Recreate || is.Undo.To == v1alpha1.UndoEarlier):
 		return false
 	}
+	if is.Undo != nil {
+		p.patch.annotate(w.annotation(v1alpha1.AnnotationPrefixUndo), new(is.Undo.String()))
+	}
+	if is.Resume.String() != was.Resume.String() {
+		p.patch.annotate(w.annotation(v1alpha1.AnnotationPrefixResume), new(is.Resume.String()))
+	}
 	for _, record := range w.records {
-		if is.Undo != nil {
-			p.patch.annotate(v1alpha1.AnnotationPrefixUndo+record.Name, new(is.Undo.String()))
-		}
-		if is.Resume.String() != was.Resume.String() {
-			p.patch.annotate(v1alpha1.AnnotationPrefixResume+record.Name, new(is.Resume.String()))
-		}
 		if i := slices.IndexFunc(is.Promote, func(asked v1alpha1.Promotion) bool { return asked.Record == record.UID }); i >= 0 {
 			p.patch.annotate(v1alpha1.AnnotationPrefixPromote+record.Name, new(fmt.Sprintf("%d@%s", is.Promote[i].Change, record.UID)))
 		}

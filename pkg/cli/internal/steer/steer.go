@@ -106,12 +106,23 @@ func (w *workloadEdit) annotated() *policyEdit {
 	return w.policy
 }
 
-// undoOnPolicy returns the undo that the policy asks for one of the workload's records.
-func (w *workloadEdit) undoOnPolicy(record *v1alpha1.AttuneWorkload) string {
+// annotation returns the key under which the policy asks something for the whole workload.
+func (w *workloadEdit) annotation(prefix string) string {
+	return prefix + workload.MainName(w.records[0])
+}
+
+// undoOnPolicy returns the undo that the policy asks for the workload.
+func (w *workloadEdit) undoOnPolicy() string {
 	if p := w.annotated(); p != nil {
-		return p.Annotations[v1alpha1.AnnotationPrefixUndo+record.Name]
+		return p.Annotations[w.annotation(v1alpha1.AnnotationPrefixUndo)]
 	}
 	return ""
+}
+
+func (w *workloadEdit) dropUndoOnPolicy() {
+	if w.undoOnPolicy() != "" {
+		w.policy.patch.annotate(w.annotation(v1alpha1.AnnotationPrefixUndo), nil)
+	}
 }
 
 // nextTime returns now, or just after the last request if that came from a clock that is ahead.
@@ -127,8 +138,8 @@ func (w *workloadEdit) nextTime(now time.Time) metav1.Time {
 	if resume := w.stored.Spec.Resume; resume != nil {
 		after(resume.At.Time)
 	}
+	after(v1alpha1.ParseUndo(w.undoOnPolicy()).At.Time)
 	for _, record := range w.records {
-		after(v1alpha1.ParseUndo(w.undoOnPolicy(record)).At.Time)
 		if last := record.Status.State.LastRequest; last != nil {
 			earlier, _ := time.Parse(time.RFC3339, last.At)
 			after(earlier)

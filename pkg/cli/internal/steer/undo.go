@@ -178,14 +178,10 @@ func (u *undo) requestFor(w *workloadEdit, now time.Time) (*v1alpha1.UndoRequest
 	if u.to != v1alpha1.UndoEarlier {
 		return asked, nil
 	}
-	asked.Sizes = map[string]v1alpha1.Sizes{}
-	for _, record := range w.records {
-		sizes, known := timeline.SizesAt(&record.Status, u.at)
-		if !known {
-			return nil, session.Problemf("the history of %s in namespace %s goes back only to %s", w.name(), record.Namespace, text.Clock(record.Status.History[0].At.Time, now)).
-				Fixf("Choose a later time, or pass `--to original`.")
-		}
-		asked.Sizes[record.Name] = sizes
+	var since time.Time
+	if asked.Sizes, since = timeline.WorkloadSizesAt(w.records, u.at); asked.Sizes == nil {
+		return nil, session.Problemf("the history of %s in namespace %s goes back only to %s", w.name(), w.stored.Namespace, text.Clock(since, now)).
+			Fixf("Older rows were dropped, or are those of node pools that it no longer has. Choose a later time, or pass `--to original`.")
 	}
 	return asked, nil
 }
@@ -199,7 +195,7 @@ func heldUndo(w *workloadEdit) string {
 			// The request itself is newer than what the agent has made of it.
 			inForce = ""
 		}
-		if other := cmp.Or(w.undoOnPolicy(record), inForce); other != "" && (held == "" || v1alpha1.ParseUndo(other).At.After(v1alpha1.ParseUndo(held).At.Time)) {
+		if other := cmp.Or(w.undoOnPolicy(), inForce); other != "" && (held == "" || v1alpha1.ParseUndo(other).At.After(v1alpha1.ParseUndo(held).At.Time)) {
 			held = other
 		}
 	}
@@ -212,9 +208,9 @@ func (u *undo) repeats(w *workloadEdit, held string) bool {
 	if u.to != v1alpha1.UndoEarlier {
 		return u.to == v1alpha1.UndoPrevious || u.to == v1alpha1.ParseUndo(held).To
 	}
+	sizes, _ := timeline.WorkloadSizesAt(w.records, u.at)
 	return w.spec.Undo.String() == held && !slices.ContainsFunc(w.records, func(record *v1alpha1.AttuneWorkload) bool {
-		sizes, _ := timeline.SizesAt(&record.Status, u.at)
-		return !maps.Equal(sizes, w.spec.Undo.Sizes[record.Name])
+		return !maps.Equal(sizes[record.Name], w.spec.Undo.Sizes[record.Name])
 	})
 }
 
@@ -232,11 +228,7 @@ func (u *undo) keep(ctx context.Context, engine *preview.Engine, w *workloadEdit
 
 func (u *undo) take(w *workloadEdit, asked *v1alpha1.UndoRequest, seen foresight) {
 	w.spec.Undo, u.awaited[w], u.foreseen = asked, asked.String(), append(u.foreseen, seen.left...)
-	for _, record := range w.records {
-		if w.undoOnPolicy(record) != "" {
-			w.policy.patch.annotate(v1alpha1.AnnotationPrefixUndo+record.Name, nil)
-		}
-	}
+	w.dropUndoOnPolicy()
 }
 
 // warnOfLowering comes before any write.

@@ -29,7 +29,7 @@ func orphaned(ctx context.Context, v *view.View) (check.Outcome, error) {
 	outcome, reads := check.Fine("no record has outlived its policy"), 0
 	stillChanged := func(record *v1alpha1.AttuneWorkload) (detail string, may bool) {
 		if reads++; reads > maxOrphansRead {
-			return "", record.Status.State.Accepted != nil
+			return "", record.Status.State.Accepted != nil || record.Divided()
 		}
 		pods := changedPods(ctx, v, record)
 		if len(pods) == 0 {
@@ -37,9 +37,15 @@ func orphaned(ctx context.Context, v *view.View) (check.Outcome, error) {
 		}
 		return "still changed: " + text.List(pods, maxPodsNamed), true
 	}
+	stored := make(map[client.ObjectKey]bool, len(records))
 	for _, record := range records {
+		stored[client.ObjectKeyFromObject(record)] = true
+	}
+	for _, record := range records {
+		// A main record speaks for all the workload's pods.
+		spokenFor := record.OfPool() && stored[client.ObjectKey{Namespace: record.Namespace, Name: workload.MainName(record)}]
 		if !record.Orphaned() {
-			if record.Status.State.Seen == nil && record.Status.State.Accepted == nil || !policyGone(ctx, v, record) {
+			if spokenFor || record.Status.State.Seen == nil && record.Status.State.Accepted == nil && !record.Divided() || !policyGone(ctx, v, record) {
 				continue
 			}
 			if detail, changed := stillChanged(record); changed {
@@ -56,6 +62,8 @@ func orphaned(ctx context.Context, v *view.View) (check.Outcome, error) {
 			switch {
 			case held.Reason == v1alpha1.ReasonCleanupBlocked:
 				// The deletion check has it.
+				continue
+			case held.Reason == v1alpha1.ReasonOrphaned && spokenFor:
 				continue
 			case held.Reason == v1alpha1.ReasonOrphaned && held.Until != nil:
 				finding.Fix = "it goes by itself; to drop it now, with its history"
