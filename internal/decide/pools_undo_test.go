@@ -125,6 +125,17 @@ func TestRecreateGoesOnWhenTheEvictedPodsNodeHasGone(t *testing.T) {
 	z.wantAllBack()
 }
 
+func TestRecreateOutlastsTheEvictionOfAPoolThatHasNothingToUndo(t *testing.T) {
+	z := fullPools(t, "quiet", "busy", "quiet")
+	asked := z.request.Undo
+	asked.To, z.pods[1].edit().Annotations = v1alpha1.UndoPrevious, nil
+	busy := &z.records["busy"].Status
+	busy.State.Accepted, busy.State.Eviction = nil, &v1alpha1.Eviction{Pod: "web-000", UID: "web-000", At: asked.At, Done: true, From: v1alpha1.Sizes{app: sized("9")}}
+	if z.run(time.Minute); z.records["busy"].Status.State.Eviction != nil {
+		t.Errorf("the other pools still wait for %+v", z.records["busy"].Status.State.Eviction)
+	}
+}
+
 func TestPoolsTakeTurnsWithAnEvictionForASize(t *testing.T) {
 	z := newZoned(t, "100m 1Gi", byZone+"updateStrategy: {type: Auto, resizeMethod: InPlaceOrRecreate, initialSizing: true}", "busy", "other", "busy", "other")
 	z.cpuIn["other"] = 370

@@ -45,10 +45,17 @@ func Evict(scope *goal.Scope) plan.Result {
 // FollowEviction sees an eviction through in a record that starts none, since the workload's others wait for it.
 func FollowEviction(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
-	if !s.Undo().Recreates() && s.followEviction() && s.State.Eviction != nil && !s.State.Eviction.Done {
-		s.State.Eviction = nil
+	if !s.Undo().Recreates() {
+		s.endEviction()
 	}
 	return s.Result
+}
+
+// endEviction follows an eviction that has happened, and drops one that has not.
+func (s *step) endEviction() {
+	if s.followEviction() && s.State.Eviction != nil && !s.State.Eviction.Done {
+		s.State.Eviction = nil
+	}
 }
 
 // awaitsReplacement reports whether the last eviction's pod has gone, and what came of it is still open.

@@ -25,7 +25,14 @@ const roomPoll = 15 * time.Second
 // that, it evicts them one at a time, each once the last one's replacement is ready.
 func Recreate(scope *goal.Scope) plan.Result {
 	s := step{Scope: scope}
-	if !s.Undo().HasSize() || s.Undo().AwaitsPools() || s.Workload == nil {
+	if s.Workload == nil || s.Undo().AwaitsPools() {
+		return s.Result
+	}
+	if !s.Undo().HasSize() {
+		// No other step follows an earlier eviction now, and the workload's other records wait for it.
+		if s.Undo().Recreates() {
+			s.endEviction()
+		}
 		return s.Result
 	}
 	// Those that do not serve go first.

@@ -60,11 +60,7 @@ func foresee(ctx context.Context, engine *preview.Engine, w *workloadEdit, asked
 		}
 		f.touched = f.touched || recorded
 		if !d.Workload.Known() || !d.Pods.Known() {
-			// A divided workload's sizes are its pools', and a plain undo only holds those that did not change last.
-			held := asked.To == v1alpha1.UndoPrevious && !timeline.InNewestChange(record, w.records, asked.String(), asked.At.Time)
-			if !record.Divided() && (!held || status.State.Open != nil) {
-				f.addFromRecord(record, asked)
-			}
+			f.addFromRecord(w, record, asked)
 			continue
 		}
 		facts := *d.Snapshot
@@ -123,20 +119,22 @@ func (f *foresight) addFromPods(s *goal.Scope, before *v1alpha1.State) {
 }
 
 // addFromRecord is for someone who may not read the workload or its pods.
-func (f *foresight) addFromRecord(record *v1alpha1.AttuneWorkload, asked *v1alpha1.UndoRequest) {
+func (f *foresight) addFromRecord(w *workloadEdit, record *v1alpha1.AttuneWorkload, asked *v1alpha1.UndoRequest) {
 	state, has := &record.Status.State, v1alpha1.Sizes{}
 	for _, c := range record.Status.Containers {
 		has[c.Name] = c.Current
 	}
 	var to v1alpha1.Sizes
 	switch {
+	case record.Divided():
+		// Its sizes are its pools'.
 	case asked.To == v1alpha1.UndoTemplate:
 		to = state.Template
 	case asked.To != v1alpha1.UndoPrevious:
 		to = sparse.Overlay(state.Original, asked.Sizes[record.Name])
 	case state.Open != nil:
 		to = state.Open.From
-	case state.Accepted != nil:
+	case state.Accepted != nil && timeline.InNewestChange(record, w.records, asked.String(), asked.At.Time):
 		to = state.Accepted.Previous
 	}
 	f.add(has, sparse.Overlay(has, to))
