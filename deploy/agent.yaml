@@ -9,7 +9,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -29,7 +29,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 
 ---
 # The agent creates this policy once, when its CRD exists. After that, edit or delete the policy itself.
@@ -42,7 +42,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 data:
   manifest.yaml: |
     apiVersion: attune.io/v1alpha1
@@ -53,7 +53,7 @@ data:
         app.kubernetes.io/component: agent
         app.kubernetes.io/instance: attune
         app.kubernetes.io/name: attune
-        app.kubernetes.io/version: v0.1.0
+        app.kubernetes.io/version: v0.2.0
       # With these, a later upgrade adopts it.
       annotations:
         meta.helm.sh/release-name: "attune"
@@ -76,7 +76,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-cluster-policy
 rules:
   - apiGroups:
@@ -97,7 +97,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 rules:
   - nonResourceURLs: [/metrics]
     verbs: [get]
@@ -110,7 +110,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune
 rules:
   - apiGroups:
@@ -423,7 +423,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [attune.io]
@@ -444,7 +444,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
     rbac.authorization.k8s.io/aggregate-to-admin: "true"
 rules:
@@ -460,7 +460,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-cluster-policy
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -478,7 +478,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -496,7 +496,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-cluster-policy
   namespace: attune-system
 rules:
@@ -517,7 +517,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-self
   namespace: attune-system
 rules:
@@ -561,7 +561,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-cluster-policy
   namespace: attune-system
 roleRef:
@@ -581,7 +581,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   name: attune-self
   namespace: attune-system
 roleRef:
@@ -603,7 +603,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 spec:
   selector:
     app.kubernetes.io/name: "attune"
@@ -622,7 +622,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 spec:
   selector:
     app.kubernetes.io/name: "attune"
@@ -640,7 +640,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
 spec:
   replicas: 1
   # Spelled out so that an upgrade to Recreate can remove it.
@@ -658,7 +658,7 @@ spec:
         app.kubernetes.io/component: agent
         app.kubernetes.io/instance: attune
         app.kubernetes.io/name: attune
-        app.kubernetes.io/version: v0.1.0
+        app.kubernetes.io/version: v0.2.0
     spec:
       serviceAccountName: "attune"
       securityContext:
@@ -669,7 +669,7 @@ spec:
         kubernetes.io/os: linux
       containers:
         - name: agent
-          image: "localhost/attune:v0.1.0"
+          image: "localhost/attune:v0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - --cluster-policy-configmap=attune-cluster-policy
@@ -730,7 +730,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   annotations:
     admissions.enforcer/disabled: "true"
 webhooks:
@@ -796,7 +796,7 @@ metadata:
     app.kubernetes.io/component: agent
     app.kubernetes.io/instance: attune
     app.kubernetes.io/name: attune
-    app.kubernetes.io/version: v0.1.0
+    app.kubernetes.io/version: v0.2.0
   annotations:
     admissions.enforcer/disabled: "true"
 webhooks:

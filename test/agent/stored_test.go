@@ -73,6 +73,10 @@ func TestWriteAStoredSet(t *testing.T) {
 	w.save(draft, "attunenamespacedefaults", "attune.io/v1alpha1", "AttuneNamespaceDefaults", shop)
 	w.save(draft, "attunepolicies", "attune.io/v1alpha1", "AttunePolicy", shop)
 	w.save(draft, "attuneworkloads", "attune.io/v1alpha1", "AttuneWorkload", shop)
+	w.save(draft, "attuneclusterpolicies", "attune.io/v1alpha1", "AttuneClusterPolicy")
+	w.save(draft, "attunerequests", "attune.io/v1alpha1", "AttuneRequest", shop)
+	w.save(draft, "attuneledgers", "attune.io/v1alpha1", "AttuneLedger", shop)
+	w.save(draft, "attuneledgerarchives", "attune.io/v1alpha1", "AttuneLedgerArchive")
 	w.save(draft, "pods", "v1", "Pod", shop)
 	w.save(draft, "horizontalpodautoscalers", "autoscaling/v2", "HorizontalPodAutoscaler", shop)
 	w.save(draft, "exports", "v1", "ConfigMap", shop, client.HasLabels{v1alpha1.LabelExport})
@@ -82,7 +86,7 @@ func TestWriteAStoredSet(t *testing.T) {
 }
 
 func (w *world) stockShop() {
-	for _, name := range []string{"cart", "catalog", "checkout", "ledger", "mail", "queue", "search", "web", "worker"} {
+	for _, name := range []string{"cart", "catalog", "checkout", "ledger", "logs", "mail", "queue", "search", "web", "worker"} {
 		d := web(1)
 		if name == "cart" {
 			d.Replicas = 2
@@ -99,6 +103,7 @@ func (w *world) stockShop() {
 	w.policy("catalog", "cpu: {estimator: Adaptive}", "memory: {estimator: Adaptive}", "updateStrategy: {export: {configMap: true}}")
 	w.policy("checkout", persisting)
 	w.policy("search", sizingNewPods)
+	w.clusterPolicy("workloadSelector: {matchLabels: {app: logs}}", "groupBy: {nodeLabel: kubernetes.io/hostname}")
 }
 
 func (w *world) passChanges() {

@@ -66,7 +66,7 @@ func timeWebhooks(ctx context.Context, r *rig, one app) ([]timing, error) {
 
 func wasCalled(ctx context.Context, r *rig, webhook string) error {
 	page, err := r.Metrics(ctx, r.metricsURL)
-	if err == nil && !regexp.MustCompile(`attune_webhook_duration_seconds_count\{webhook="`+webhook+`"\} [1-9]`).Match(page) {
+	if err == nil && !regexp.MustCompile(`attune_webhook_duration_seconds_count\{.*webhook="`+webhook+`"\} [1-9]`).Match(page) {
 		return fmt.Errorf("webhook %s has not been called", webhook)
 	}
 	return err

@@ -104,17 +104,19 @@ func (f *freeing) freedShare(t *testing.T, preset v1alpha1.Preset) float64 {
 	t.Helper()
 	prices, now := settings.BuiltIn().Prices, f.requested(t)
 	var waste, freed, added int64
+	// A workload has a row for each pool.
+	wasteOf := map[client.ObjectKey]int64{}
 	for _, w := range f.scan.Workloads {
-		key := client.ObjectKey{Namespace: w.Namespace, Name: w.Name}
-		if !slices.Contains(knownKinds, w.Kind) {
-			continue
+		if slices.Contains(knownKinds, w.Kind) {
+			wasteOf[client.ObjectKey{Namespace: w.Namespace, Name: w.Name}] += w.Waste.MonthlySavingsMicros
 		}
+	}
+	for key, wasted := range wasteOf {
 		var own int64
 		for _, r := range size.Resources {
 			moved := f.requests[key].Request(r) - now[key].Request(r)
 			own, added = own+prices.MonthlyMicros(r, max(0, moved)), added+prices.MonthlyMicros(r, max(0, -moved))
 		}
-		wasted := w.Waste.MonthlySavingsMicros
 		waste, freed = waste+wasted, freed+min(own, wasted)
 		if left := wasted - own; left > 10_000_000 && preset == v1alpha1.PresetAggressive {
 			t.Logf("%s keeps $%d of $%d", key, left/1e6, wasted/1e6)

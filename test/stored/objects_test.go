@@ -37,14 +37,27 @@ func TestTodaysTypesDropNoField(t *testing.T) {
 		roundTrip[v1alpha1.AttuneNamespaceDefaults](t, set, "attunenamespacedefaults")
 		roundTrip[v1alpha1.AttunePolicy](t, set, "attunepolicies")
 		roundTrip[v1alpha1.AttuneWorkload](t, set, "attuneworkloads")
+		if set.Has(laterResources[0]) {
+			roundTrip[v1alpha1.AttuneClusterPolicy](t, set, "attuneclusterpolicies")
+			roundTrip[v1alpha1.AttuneRequest](t, set, "attunerequests")
+			roundTrip[v1alpha1.AttuneLedger](t, set, "attuneledgers")
+			roundTrip[v1alpha1.AttuneLedgerArchive](t, set, "attuneledgerarchives")
+		}
 	})
 }
+
+// laterResources are those that the first release lacked.
+var laterResources = []string{"attuneclusterpolicies", "attunerequests", "attuneledgers", "attuneledgerarchives"}
 
 func TestTodaysCRDsAcceptEveryField(t *testing.T) {
 	stored.Each(t, func(t *testing.T, set stored.Set) {
 		ns := sandbox.Shared(t).Namespace(t)
 		api := client.WithFieldValidation(ns.Sandbox.Client, "Strict")
-		for _, resource := range []string{"attunedefaults", "attunenamespacedefaults", "attunepolicies", "attuneworkloads"} {
+		resources := []string{"attunedefaults", "attunenamespacedefaults", "attunepolicies", "attuneworkloads"}
+		if set.Has(laterResources[0]) {
+			resources = append(resources, laterResources...)
+		}
+		for _, resource := range resources {
 			for _, then := range stored.Objects[*unstructured.Unstructured](set, resource) {
 				name := then.GetName()
 				// The rest of the metadata belongs to the cluster that it came from.

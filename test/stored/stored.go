@@ -37,6 +37,12 @@ func Each(t *testing.T, test func(*testing.T, Set)) {
 	}
 }
 
+// Has reports whether the release had a resource.
+func (s Set) Has(resource string) bool {
+	_, err := fs.Stat(sets, path.Join(s.dir, resource+".yaml"))
+	return err == nil
+}
+
 // File returns a file's content.
 func (s Set) File(name string) []byte {
 	s.t.Helper()

@@ -1,0 +1,42 @@
+apiVersion: autoscaling/v2
+items:
+- apiVersion: autoscaling/v2
+  kind: HorizontalPodAutoscaler
+  metadata:
+    annotations:
+      attune.io/auto-tune: "true"
+      attune.io/original-cpu-request: 500m
+      attune.io/original-cpu-request-containers: app
+      attune.io/original-target-cpu: "60"
+      attune.io/tuned-targets: cpu=100
+    creationTimestamp: "2027-01-04T11:36:07Z"
+    name: web
+    namespace: shop
+    resourceVersion: "505"
+    uid: 6dc012fb-cea2-444f-984a-7a1162b4e8fa
+  spec:
+    maxReplicas: 5
+    metrics:
+    - resource:
+        name: cpu
+        target:
+          averageUtilization: 100
+          type: Utilization
+      type: Resource
+    - resource:
+        name: memory
+        target:
+          averageValue: 900Mi
+          type: AverageValue
+      type: Resource
+    minReplicas: 1
+    scaleTargetRef:
+      apiVersion: apps/v1
+      kind: Deployment
+      name: web
+  status:
+    currentMetrics: null
+    desiredReplicas: 0
+kind: HorizontalPodAutoscalerList
+metadata:
+  resourceVersion: "762"
