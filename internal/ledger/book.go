@@ -46,6 +46,13 @@ func (e *FormatError) Error() string {
 	return fmt.Sprintf("the ledger of namespace %q has format %d, and this release knows only format %d", e.Namespace, e.Format, Format)
 }
 
+// Cloned reports whether a page came with a backup that was restored under another name, beside the book that it is from.
+func Cloned(page *v1alpha1.AttuneLedger, archives []v1alpha1.AttuneLedgerArchive) bool {
+	return page.Spec.Namespace != page.Namespace && slices.ContainsFunc(archives, func(a v1alpha1.AttuneLedgerArchive) bool {
+		return a.Spec.Namespace == page.Spec.Namespace && a.Spec.NamespaceUID == page.Spec.NamespaceUID
+	})
+}
+
 // Books sorts both copies of the pages into books, by namespace. They share memory with the objects.
 func Books(ledgers []v1alpha1.AttuneLedger, archives []v1alpha1.AttuneLedgerArchive) ([]*Book, error) {
 	absorbed := sets.New[types.UID]()
@@ -59,7 +66,9 @@ func Books(ledgers []v1alpha1.AttuneLedger, archives []v1alpha1.AttuneLedgerArch
 	var pages []owned
 	for i := range ledgers {
 		// Whatever it says, a page speaks only for the namespace that it is in.
-		pages = append(pages, owned{ledgers[i].Namespace, &ledgers[i].Spec})
+		if !Cloned(&ledgers[i], archives) {
+			pages = append(pages, owned{ledgers[i].Namespace, &ledgers[i].Spec})
+		}
 	}
 	for i := range archives {
 		if !absorbed.Has(archives[i].UID) {

@@ -189,7 +189,7 @@ func TestBooksTakeTheNewerCopyAndKeepNamesakesApart(t *testing.T) {
 			got = append(got, fmt.Sprint(book.Namespace, "/", book.UID, "/", p.Revision))
 		}
 	}
-	if want := []string{"//0", "shop/new/4", "shop/old/7", "tenant/new/9"}; err != nil || !slices.Equal(got, want) {
+	if want := []string{"//0", "shop/new/4", "shop/old/7"}; err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %v and %v, want %v", got, err, want)
 	}
 }
@@ -227,4 +227,35 @@ func TestADamagedEntryCostsNeitherAPanicNorTime(t *testing.T) {
 			t.Errorf("days %v give %+v", days, lines[0].Total)
 		}
 	}
+}
+
+func TestANamespaceThatIsRestoredBesideItselfCountsOnce(t *testing.T) {
+	page := ledger.Page{Namespace: "shop", NamespaceUID: "first"}
+	restored := []v1alpha1.AttuneLedger{{ObjectMeta: metav1.ObjectMeta{Namespace: "shop-copy"}, Spec: page}}
+	for want, archives := range map[string][]v1alpha1.AttuneLedgerArchive{"shop": {{Spec: page}}, "shop-copy": nil} {
+		if books, err := ledger.Books(restored, archives); err != nil || len(books) != 1 || books[0].Namespace != want {
+			t.Errorf("got %d books (%v), want only that of %s", len(books), err, want)
+		}
+	}
+}
+
+func FuzzAStoredPageIsPostedToAndRead(f *testing.F) {
+	data, err := os.ReadFile("testdata/format-1.json")
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(data)
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var stored v1alpha1.AttuneLedger
+		if json.Unmarshal(data, &stored) != nil {
+			return
+		}
+		books, _ := ledger.Books([]v1alpha1.AttuneLedger{stored}, nil)
+		for _, book := range books {
+			book.Post(ledger.Posting{Now: start, Exists: func(string) bool { return true }})
+			if lines := slices.Collect(ledger.NewQuery(time.Time{}, start).Lines(book, ledger.All)); len(lines) > len(stored.Spec.Entries) {
+				t.Errorf("%d entries give %d lines", len(stored.Spec.Entries), len(lines))
+			}
+		}
+	})
 }

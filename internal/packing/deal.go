@@ -158,7 +158,8 @@ func (l *layout) dealAll(queue []*pod, w way, mend bool) bool {
 	return clean
 }
 
-// blame returns a removed node that a stuck pod could use, or nowhere if no removal is at fault.
+// blame returns a removed node that a stuck pod could use, or whose pods have taken its room.
+// It returns nowhere if no removal is at fault.
 func (l *layout) blame(p *pod) int {
 	if p.home != nowhere && !p.evicted {
 		return p.home
@@ -166,6 +167,13 @@ func (l *layout) blame(p *pod) int {
 	for _, node := range p.placement.nodes {
 		if l.seats[node].gone && l.couldHold(node, p) {
 			return node
+		}
+	}
+	for _, node := range p.placement.nodes {
+		for _, guest := range l.seats[node].guests {
+			if guest.at == node && guest.home != nowhere && !guest.evicted && l.seats[guest.home].gone && l.couldHold(node, p) {
+				return guest.home
+			}
 		}
 	}
 	return nowhere

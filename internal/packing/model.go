@@ -107,7 +107,8 @@ func newModel(c Cluster, maxUtilization size.Ratio) *model {
 			m.demand(p, resource{ReasonVolumeCount, driver}, 1)
 		}
 		keeps := m.keepsOf(p, mounted, budgets[p])
-		if p.movable = !p.fixed && len(keeps) == 0; p.movable {
+		// One without a node gets room by the rules that are known.
+		if p.movable = !p.fixed && (len(keeps) == 0 || p.home == nowhere && m.valid.selectorsParse(&p.Spec)); p.movable {
 			p.placement = placer.of(&p.Spec, mounted.selectors)
 		}
 		if p.home != nowhere {

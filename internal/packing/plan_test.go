@@ -87,3 +87,27 @@ func TestAClusterMayBeEmpty(t *testing.T) {
 		t.Errorf("got %+v", plan.Suggested)
 	}
 }
+
+func TestAPodWithoutANodeKeepsItsRoom(t *testing.T) {
+	t.Parallel()
+	const onB = "{spec: {nodeSelector: {kubernetes.io/hostname: b}}}"
+	for _, standby := range []bool{false, true} {
+		s := &scene{t: t}
+		s.node("a")
+		s.node("b")
+		s.pod("a", 4000)
+		s.pod("b", 4000, onB)
+		s.pod("", 4000, onB).Standby = standby
+		if plan := packing.Make(s.Cluster, headroom); plan.Suggested.Removed > 0 {
+			t.Errorf("standby %v: %q can go, though a's pod would take the room on b", standby, s.removed(plan.Suggested))
+		}
+
+		s = &scene{t: t}
+		s.node("a")
+		s.node("b")
+		s.pod("", 1000, onB, "{spec: {schedulerName: other}}").Standby = standby
+		if got := s.removed(packing.Make(s.Cluster, headroom).Suggested); got != "a" {
+			t.Errorf("standby %v: %q can go, though only b will do for another scheduler's pod", standby, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package usage
 
 import (
 	"errors"
+	"strings"
 
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -55,7 +56,8 @@ type Error struct {
 	Query, Reply string
 }
 
-func (e *Error) Error() string { return e.Problem + "; " + e.Fix }
+// Error has its first semicolon before the fix, which is how a stored message is split.
+func (e *Error) Error() string { return strings.ReplaceAll(e.Problem, "; ", ": ") + "; " + e.Fix }
 
 // Unwrap returns the detail.
 func (e *Error) Unwrap() error { return e.Detail }

@@ -55,7 +55,7 @@ func evidenceOf(samples Samples, request Request, summarize summarizer) *v1alpha
 			evidence.Containers, replicas = append(evidence.Containers, found), replicas.longer(c.replicas(life))
 		}
 	}
-	evidence.MeanPods = replicas.mean()
+	evidence.MeanPods, evidence.PeakPods = replicas.mean(), replicas.most
 	return evidence
 }
 

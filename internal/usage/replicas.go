@@ -3,7 +3,7 @@ package usage
 import "attune.io/attune/pkg/api/v1alpha1"
 
 // replicaCount sums the readings of how many pods ran a container.
-type replicaCount struct{ readings, pods int64 }
+type replicaCount struct{ readings, pods, most int64 }
 
 // replicas counts from the container's first sample. A reading with no pod counts
 // as none, unless a pod is known to have lived through it.
@@ -15,6 +15,7 @@ func (c *container) replicas(l life) (count replicaCount) {
 	for t := counts.First; t <= c.r.Last; t += stride {
 		if pods := counts.At(t); pods != Gap || !l.hadPod(t) {
 			count.readings, count.pods = count.readings+1, count.pods+max(pods, 0)
+			count.most = max(count.most, pods)
 		}
 	}
 	return count

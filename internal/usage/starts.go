@@ -156,3 +156,8 @@ func merged(ranges []Range) (joined []Range) {
 	}
 	return joined
 }
+
+// Starting reports whether a container is in its first minutes at the end of a window.
+func (request *Request) Starting(window Range) bool {
+	return slices.ContainsFunc(request.Starts, func(start Start) bool { return request.ticksOf(start, window).Last >= window.Last })
+}

@@ -69,8 +69,8 @@ const (
 	// A row with this many cores, and so little memory for each, is in millicores or percent.
 	manyCores     = 32 * size.Core
 	memoryPerCore = 64 * size.Mi
-	// mostMemory is more than a container has. Bytes under a heading in Mi come to far more.
-	mostMemory = 8 << 10 * size.Gi
+	// maxMemory is more than a container has. Bytes under a heading in Mi come to far more.
+	maxMemory = 8 << 10 * size.Gi
 )
 
 // weigh counts the amounts that have no unit of their own, and are unlikely in cores or bytes.
@@ -87,7 +87,7 @@ func (d *doubts) weigh(line int, l *layout, cells []string, row Row) {
 	if row.Memory <= 0 {
 		return
 	}
-	if row.Memory > mostMemory {
+	if row.Memory > maxMemory {
 		d.beyondNodes.add(line, memoryColumn, l.cell(cells, memoryColumn))
 	}
 	if d.memoryAmounts++; row.Memory < size.Mi && bare(memoryColumn) {

@@ -74,28 +74,28 @@ func lay(rows []Row, container string, step, interval time.Duration) (usage.Samp
 			covers = interval
 		}
 		to := tickOf(own[0].At)
-		meanCPU, mostMemory := summarize(own)
+		meanCPU, maxMemory := summarize(own)
 		for t := min(to, tickOf(own[0].At-covers.Milliseconds())+1); t <= to; t++ {
 			i := t - grid.First
-			cpu.Values[i], memory.Values[i] = max(cpu.Values[i], meanCPU), max(memory.Values[i], mostMemory)
+			cpu.Values[i], memory.Values[i] = max(cpu.Values[i], meanCPU), max(memory.Values[i], maxMemory)
 		}
 	}
 	return usage.Samples{Range: grid, Series: []usage.Series{cpu, memory}}, nil
 }
 
 // summarize takes one pod's rows of one step.
-func summarize(rows []Row) (meanCPU, mostMemory int64) {
+func summarize(rows []Row) (meanCPU, maxMemory int64) {
 	var sum, count int64
-	meanCPU, mostMemory = usage.Gap, usage.Gap
+	meanCPU, maxMemory = usage.Gap, usage.Gap
 	for copies := range usage.Groups(rows, func(a, b Row) bool { return a.At == b.At }) {
 		cpu := usage.Gap
 		for _, row := range copies {
-			cpu, mostMemory = max(cpu, int64(row.CPU)), max(mostMemory, row.Memory)
+			cpu, maxMemory = max(cpu, int64(row.CPU)), max(maxMemory, row.Memory)
 		}
 		if cpu != usage.Gap {
 			sum, count = sum+cpu, count+1
 			meanCPU = (sum + count/2) / count
 		}
 	}
-	return meanCPU, mostMemory
+	return meanCPU, maxMemory
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
@@ -53,6 +54,22 @@ func FuzzPodAnnotations(f *testing.F) {
 		patch := trial.RemoveAll(&once.ObjectMeta)
 		if patch.ApplyTo(&once.ObjectMeta); len(once.Annotations)+len(once.Labels) > 0 {
 			t.Fatalf("cleaning leaves %v and %v", once.Annotations, once.Labels)
+		}
+	})
+}
+
+func FuzzOriginalSizes(f *testing.F) {
+	written := v1alpha1.Sizes{"app": {CPURequest: 500}}
+	f.Add(workload.OriginalAnnotation(v1alpha1.Sizes{"app": {CPURequest: 2000}}, written))
+	f.Add(`{"app":{"original":{"cpuRequest":"-1"},"written":{"cpuRequest":"500m"}},"other":{}}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		w := &workload.Workload{}
+		w.Annotations = map[string]string{v1alpha1.AnnotationOriginalSize: text}
+		w.Template.Spec.Containers = []corev1.Container{{Name: "app", Resources: corev1.ResourceRequirements{
+			Requests: corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("500m")},
+		}}}
+		if sizes := w.OriginalSizes(); len(sizes) != 1 || min(int64(sizes["app"].CPURequest), int64(sizes["app"].MemoryRequest)) < 0 {
+			t.Errorf("got %v", sizes)
 		}
 	})
 }

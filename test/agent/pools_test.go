@@ -42,6 +42,12 @@ type pooled struct {
 func newPooled(t *testing.T, cpu string, nodes map[string]int) *pooled {
 	t.Helper()
 	p := &pooled{world: newWorld(t), poolOf: map[string]string{}}
+	p.deployLogs(cpu, nodes)
+	return p
+}
+
+func (p *pooled) deployLogs(cpu string, nodes map[string]int) {
+	p.t.Helper()
 	for pool, count := range nodes {
 		for range count {
 			p.addNode(pool)
@@ -57,7 +63,6 @@ func newPooled(t *testing.T, cpu string, nodes map[string]int) *pooled {
 		cores := map[bool]float64{true: 0.37, false: 0.04}[p.poolOf[pod.Spec.NodeName] == "data"]
 		p.AddUsage([]*corev1.Pod{pod}, sandbox.Container{Usage: prom.Usage{CPU: prom.Flat(cores), Memory: prom.Flat(90 * prom.Mi), Interval: 2 * time.Minute}})
 	}
-	return p
 }
 
 func (p *pooled) addNode(pool string) {
@@ -186,10 +191,16 @@ func TestADaemonSetThatIsBusyOnThreeOfTwelveNodesGetsASizeForEachPool(t *testing
 		born := p.createdBy(func() { p.must(p.Sandbox.Client.Delete(t.Context(), p.podsIn(pool)[0], client.GracePeriodSeconds(0))) })
 		p.must(checkCPU(born, sizes[pool], ""))
 	}
-	p.must(checkCPU(p.createdBy(func() { p.addNode("gpu") }), "444m", ""))
+	growPool := func() {
+		// A pod that comes before the agent has seen its node is not raised until it runs.
+		if born := p.createdBy(func() { p.addNode("gpu") }); checkCPU(born, "200m", "NodeUnavailable") != nil {
+			p.must(checkCPU(born, "444m", ""))
+		}
+	}
+	growPool()
 	fresh := p.awaitRecord(poolRecord("gpu"), "it has its pod", func(s *status) bool { return s.Pods.Total == 1 })
 	p.must(want(fresh.State.Accepted.Sizes["app"].CPURequest, 444))
-	p.must(checkCPU(p.createdBy(func() { p.addNode("gpu") }), "444m", ""))
+	growPool()
 	p.awaitPools(sizes)
 }
 

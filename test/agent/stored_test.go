@@ -86,7 +86,7 @@ func TestWriteAStoredSet(t *testing.T) {
 }
 
 func (w *world) stockShop() {
-	for _, name := range []string{"cart", "catalog", "checkout", "ledger", "logs", "mail", "queue", "search", "web", "worker"} {
+	for _, name := range []string{"cart", "catalog", "checkout", "ledger", "mail", "queue", "search", "web", "worker"} {
 		d := web(1)
 		if name == "cart" {
 			d.Replicas = 2
@@ -103,7 +103,9 @@ func (w *world) stockShop() {
 	w.policy("catalog", "cpu: {estimator: Adaptive}", "memory: {estimator: Adaptive}", "updateStrategy: {export: {configMap: true}}")
 	w.policy("checkout", persisting)
 	w.policy("search", sizingNewPods)
-	w.clusterPolicy("workloadSelector: {matchLabels: {app: logs}}", "groupBy: {nodeLabel: kubernetes.io/hostname}")
+	p := &pooled{world: w, poolOf: map[string]string{}}
+	p.deployLogs("200m", map[string]int{"general": 1, "data": 1})
+	w.clusterPolicy("kinds: [{kind: DaemonSet}]")
 }
 
 func (w *world) passChanges() {

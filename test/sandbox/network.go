@@ -116,7 +116,14 @@ func (s *Sandbox) Listen(ctx context.Context, pod *corev1.Pod, port int32, addre
 func (s *ControlPlane) addEndpoint(ctx context.Context, service *corev1.Service, ip string) error {
 	pod := &corev1.Pod{
 		ObjectMeta: metav1.ObjectMeta{Namespace: service.Namespace, Name: service.Name + "-endpoint"},
-		Spec:       corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{Name: "endpoint", Image: image}}},
+		Spec: corev1.PodSpec{SchedulerName: "none", Containers: []corev1.Container{{
+			Name: "endpoint", Image: image,
+			// The agent's namespace may enforce the restricted standard.
+			SecurityContext: &corev1.SecurityContext{
+				AllowPrivilegeEscalation: new(false), RunAsNonRoot: new(true), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+			},
+		}}},
 	}
 	if err := s.Client.Create(ctx, pod); err != nil {
 		return err

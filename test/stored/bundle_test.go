@@ -3,7 +3,9 @@ package stored_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"k8s.io/cli-runtime/pkg/genericiooptions"
@@ -32,7 +34,7 @@ func fromBundle[T any](t *testing.T, set stored.Set, args ...string) (report T) 
 func TestEveryWorkloadOfABundleIsReplayedAndDecidedAgain(t *testing.T) {
 	stored.Each(t, func(t *testing.T, set stored.Set) {
 		for _, record := range stored.Objects[v1alpha1.AttuneWorkload](set, "attuneworkloads") {
-			report := fromBundle[explain.Report](t, set, "explain", "deploy/"+record.Spec.Name)
+			report := fromBundle[explain.Report](t, set, "explain", strings.TrimSuffix(fmt.Sprint(record.Spec.Kind, "/", record.Spec.Name, "@", record.Spec.Partition.Pool), "@"))
 			w := report.Workloads[0]
 			if !report.Reproduced || w.Replay == nil || !w.Outlook.Recomputed || len(report.Policy.Problems)+len(report.Skipped) > 0 {
 				t.Errorf("%s: the replay is %+v, the outlook %+v, the problems %q, and %q is skipped",

@@ -1677,7 +1677,7 @@ spec:
             properties:
               conditions:
                 description: |-
-                  Serving, which says why not, and Ready, which is absent while it waits for workloads or usage.
+                  Serving, which says why not, and Ready, which is absent while it is paused or waits for workloads or usage.
                   Also Resizing, Degraded, ScheduleBlocked, Synced and CredentialsExposed.
                 items:
                   description: Condition contains details for one aspect of the current

@@ -1627,6 +1627,11 @@ spec:
                               description: Partial is set when the backend said that
                                 data may be missing.
                               type: boolean
+                            peakPods:
+                              description: PeakPods is the most pods that ran at a
+                                full hour. A plan for nodes keeps room for them.
+                              format: int64
+                              type: integer
                             query:
                               description: Query says what was asked, and of whom.
                               properties:
@@ -2775,6 +2780,11 @@ spec:
                         description: Partial is set when the backend said that data
                           may be missing.
                         type: boolean
+                      peakPods:
+                        description: PeakPods is the most pods that ran at a full
+                          hour. A plan for nodes keeps room for them.
+                        format: int64
+                        type: integer
                       query:
                         description: Query says what was asked, and of whom.
                         properties:
@@ -4916,6 +4926,11 @@ spec:
                             description: Partial is set when the backend said that
                               data may be missing.
                             type: boolean
+                          peakPods:
+                            description: PeakPods is the most pods that ran at a full
+                              hour. A plan for nodes keeps room for them.
+                            format: int64
+                            type: integer
                           query:
                             description: Query says what was asked, and of whom.
                             properties:

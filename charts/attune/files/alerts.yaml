@@ -39,7 +39,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: An Attune policy cannot work until someone acts.
-          description: The reason is {{ $labels.reason }}. Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
+          description: The reason is {{ $labels.reason }}. Run kubectl attune doctor {{ $labels.policy }} {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.
 
       - alert: AttuneDataStale
         expr: sum by (namespace, policy) (attune_workload_data{state=~"Stale|Unavailable"}) > 0
@@ -47,7 +47,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Attune has no recent usage for some workloads, and does not resize them.
-          description: Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
+          description: Run kubectl attune doctor {{ $labels.policy }} {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.
 
       - alert: AttuneSyncFailed
         expr: min by (namespace, policy, kind, workload) (attune_compliance_status) == 0
@@ -71,7 +71,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The kubelet keeps deferring a resize.
-          description: Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
+          description: Run kubectl attune doctor {{ $labels.policy }} {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.
 
       - alert: AttuneRevertFailures
         expr: |
@@ -96,7 +96,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: At least three of a workload's last five changes were reverted, one of them in the last day.
-          description: Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
+          description: Run kubectl attune doctor {{ $labels.policy }} {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.
 
       - alert: AttuneDecreasesStopped
         # A stop in all namespaces is one alert, with no namespace.
@@ -143,4 +143,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Attune keeps failing to open or update a pull request.
-          description: Run kubectl attune doctor {{ $labels.policy }} -n {{ $labels.namespace }}.
+          description: Run kubectl attune doctor {{ $labels.policy }} {{ with $labels.namespace }}-n {{ . }}{{ else }}-A{{ end }}.

@@ -18,8 +18,11 @@ type earlierStart struct {
 // WantStarts makes the next refresh also read the starts that a request needs from
 // before the window. Each is read once. The request may list other pods than the last, if it Continues that.
 func (w *Window) WantStarts(request *usage.Request, now time.Time) {
-	w.pinnable = len(request.Pinnable) > 0
-	w.spec.Pods = request.Pods
+	w.pinnable, w.starting = len(request.Pinnable) > 0, request.Starting(w.whole(now))
+	if w.spec.Pods != request.Pods {
+		w.spec.Pods = request.Pods
+		w.keepHeld()
+	}
 	held := w.earlier
 	w.earlier = nil
 	for _, ticks := range request.EarlierStarts(w.whole(now)) {

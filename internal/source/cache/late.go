@@ -21,7 +21,8 @@ const (
 
 // unsettled is how many of the newest held ticks the next read must repeat.
 func (w *Window) unsettled(now time.Time) usage.Tick {
-	if w.lag == 0 && w.spec.Step > settleTime && !now.Before(w.lateUntil) {
+	// A short window's ticks leave it before their second read.
+	if w.lag == 0 && w.spec.Step > settleTime && w.spec.History > 2*settledAfter && !now.Before(w.lateUntil) {
 		return 0
 	}
 	return max(settleSteps, w.held.Ticks(max(settleTime, w.lag)))
@@ -43,17 +44,51 @@ func (w *Window) dueAgain() usage.Range {
 	return w.held.From(max(w.settled, last-w.held.Ticks(rereadAfterGap)) + 1).Through(last)
 }
 
-// noteLate compares what was held for some ticks with what has now been read for them.
+// keepHeld gives up the second read of all that is held, as it would no longer ask for the same pods.
+func (w *Window) keepHeld() { w.settled = max(w.settled, w.held.Last) }
+
+// noteLate looks for values of some ticks that are not as they were held.
 func (w *Window) noteLate(now time.Time, ticks usage.Range, read []usage.Series) {
-	values := func(series []usage.Series) []usage.Series {
-		return slices.DeleteFunc(usage.Join(series, ticks), func(s usage.Series) bool { return s.Signal.IsMark() })
+	if ticks.Len() == 0 {
+		return
 	}
-	same := func(a, b usage.Series) bool {
-		return a.SeriesID == b.SeriesID && a.First == b.First && slices.Equal(a.Values, b.Values)
+	held := w.unpack()
+	for _, s := range usage.Join(read, ticks) {
+		was := find(held, s.SeriesID)
+		for i, v := range s.Values {
+			if !s.Signal.IsMark() && v != usage.Gap && v != was.At(s.First+usage.Tick(i)) {
+				w.lateUntil = now.Add(lateMemory)
+				return
+			}
+		}
 	}
-	if ticks.Len() > 0 && !slices.EqualFunc(values(w.unpack()), values(read), same) {
-		w.lateUntil = now.Add(lateMemory)
+}
+
+// withHeld fills a second read's gaps with the held samples, which a store or one replica of it may have lost.
+func (w *Window) withHeld(ticks usage.Range, read []usage.Series) []usage.Series {
+	read = usage.Join(read, ticks)
+	all := slices.Clone(read)
+	for _, s := range w.unpack() {
+		s, fresh := s.Within(ticks), find(read, s.SeriesID)
+		for i := range s.Values {
+			if fresh.At(s.First+usage.Tick(i)) != usage.Gap {
+				s.Values[i] = usage.Gap
+			}
+		}
+		// An end that later samples belie was no end.
+		if s.Signal != usage.Ended || len(read) == 0 {
+			all = append(all, s)
+		}
 	}
+	return all
+}
+
+// find returns the series with an id, which has no values if there is none. The series are in order.
+func find(series []usage.Series, id usage.SeriesID) usage.Series {
+	if at, found := slices.BinarySearchFunc(series, id, func(s usage.Series, id usage.SeriesID) int { return s.Compare(id) }); found {
+		return series[at]
+	}
+	return usage.Series{}
 }
 
 // readAgain gives some windows' ticks their second read, which shows in their next delivery.
@@ -71,7 +106,9 @@ func (r *refresh) readAgain(ctx context.Context, one read) {
 	for i, w := range windows {
 		if answer := answers[i]; answer.Err == nil && len(answer.Warnings) == 0 && !answer.Capped {
 			w.noteLate(r.now, one.ticks, answer.Series)
-			w.replace(one.ticks, answer.Series, r.maxSeries)
+			if _, capped := w.replace(one.ticks, w.withHeld(one.ticks, answer.Series), r.maxSeries); capped {
+				w.updateIncomplete(r.now, one.ticks, nil, true)
+			}
 			w.settled = one.ticks.Last
 		}
 	}

@@ -48,6 +48,7 @@ func (w *Window) WantPods(request *usage.Request, now time.Time) {
 		s.present = false
 		if w.roster.stays[name] = s; now.Sub(s.until) > w.spec.History || request.Members.Elsewhere[name] && !w.roster.NamesReturn {
 			delete(w.roster.stays, name)
+			w.keepHeld()
 		}
 	}
 	for name, created := range request.Members.Pods {
@@ -55,6 +56,7 @@ func (w *Window) WantPods(request *usage.Request, now time.Time) {
 		if w.roster.NamesReturn && (!known || s.until.Before(created)) {
 			// A rate or a peak reaches back, into the last owner's samples.
 			s.from = created.Add(max(w.spec.RateWindow, w.spec.Step))
+			w.keepHeld()
 		}
 		s.until, s.present = now, true
 		w.roster.stays[name] = s

@@ -19,6 +19,8 @@ var noon = time.Date(2026, 3, 9, 12, 0, 0, 0, time.UTC)
 type scripted struct {
 	fails func(usage.Query) usage.Cause
 	pods  int
+	// forgetsBefore is the first tick that it has.
+	forgetsBefore usage.Tick
 
 	mu    sync.Mutex
 	asked []usage.Query
@@ -32,9 +34,10 @@ func (s *scripted) Read(_ context.Context, q usage.Query) ([]usage.Answer, error
 		return nil, &usage.Error{Cause: s.fails(q)}
 	}
 	var answer usage.Answer
+	ticks := q.Range.From(s.forgetsBefore)
 	for pod := range max(1, s.pods) {
 		answer.Series = append(answer.Series, usage.Series{
-			SeriesID: usage.SeriesID{Pod: fmt.Sprint(pod)}, First: q.Range.First, Values: make([]int64, q.Range.Len()),
+			SeriesID: usage.SeriesID{Pod: fmt.Sprint(pod)}, First: ticks.First, Values: make([]int64, ticks.Len()),
 		})
 	}
 	return slices.Repeat([]usage.Answer{answer}, len(q.Workloads)), nil
@@ -135,6 +138,43 @@ func TestEachStepIsReadTwiceAndNoMore(t *testing.T) {
 		// The last hour's are not due yet.
 		if want := 2 - int(step/(steps-12)); reads[first+step] != want {
 			t.Errorf("step %d was read %d times, want %d", step, reads[first+step], want)
+		}
+	}
+}
+
+func TestASecondReadErasesNothing(t *testing.T) {
+	s, windows := &scripted{}, weekWindows(1)
+	s.refresh(t, noon, windows)
+	s.forgetsBefore = windows[0].whole(noon).Last + 1
+	s.refresh(t, noon.Add(time.Hour), windows)
+	if values := windows[0].Samples(s).Series[0].Values; len(s.asked) != 2 || slices.Contains(values, usage.Gap) || windows[0].unsettled(noon) > 0 {
+		t.Errorf("after %d reads, the gaps begin at %d, and samples are late until %v", len(s.asked), slices.Index(values, usage.Gap), windows[0].lateUntil)
+	}
+}
+
+func TestPodsThatAreNoLongerAskedForKeepTheirSamples(t *testing.T) {
+	s, windows, request := &scripted{}, weekWindows(1), &usage.Request{}
+	s.refresh(t, noon, windows)
+	request.Pods.Suffix = "(?:another)"
+	windows[0].WantStarts(request, noon)
+	if s.refresh(t, noon.Add(time.Hour), windows); len(s.asked) != 1 {
+		t.Errorf("it asked for %+v", s.asked)
+	}
+}
+
+func TestEachPodsUsageIsReadHourlyAndWhileOneStarts(t *testing.T) {
+	s, windows := &scripted{}, weekWindows(1)
+	s.refresh(t, noon, windows)
+	starts := &usage.Request{Starts: []usage.Start{{Container: "app", At: noon.Add(6 * time.Minute)}}}
+	for _, step := range []struct {
+		minutes time.Duration
+		request *usage.Request
+		read    bool
+	}{{5, &usage.Request{}, false}, {10, starts, true}, {40, starts, false}, {60, starts, true}} {
+		at := noon.Add(step.minutes * time.Minute)
+		windows[0].WantStarts(step.request, at)
+		if s.refresh(t, at, windows); s.asked[0].OnlyThrottle == step.read {
+			t.Errorf("after %d minutes, it read the pods' usage: %v", step.minutes, !step.read)
 		}
 	}
 }

@@ -33,6 +33,8 @@ type Window struct {
 	held   usage.Range
 	series []packed
 	recent []usage.Series
+	// starting is set while a container is in its first minutes.
+	starting bool
 	// settled is the last tick that needs no second read.
 	settled   usage.Tick
 	lateUntil time.Time
@@ -149,8 +151,10 @@ func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, re
 	if read != whole && w.incomplete == nil {
 		w.noteLate(now, read.Through(w.held.Last), answer.Series)
 	}
-	if w.held = whole; read == whole || read.First <= w.settled+1 {
+	if w.held = whole; read == whole {
 		w.settled = settledBy(whole)
+	} else if read.First <= w.settled+1 {
+		w.settled = max(w.settled, settledBy(whole))
 	}
 	series, capped := w.replace(read, answer.Series, maxSeries)
 	w.recent, w.nonFinite = recent, answer.NonFinite
@@ -183,9 +187,10 @@ func (w *Window) replace(ticks usage.Range, read []usage.Series, maxSeries int) 
 	return series, capped
 }
 
-// wantsPodUsage holds once an hour. It only shows uneven load, and is as much to read as the tail.
+// wantsPodUsage holds once an hour, to show uneven load, since it is as much to read as the tail.
+// While pods start, the others' usage is what tells a surge from a start.
 func (w *Window) wantsPodUsage(read usage.Range) bool {
-	return w.held.Step == 0 || settledBy(read) != settledBy(w.held)
+	return w.held.Step == 0 || w.starting || settledBy(read) != settledBy(w.held)
 }
 
 // withPodUsage adds each pod's usage as it was last read, at a new tick.

@@ -78,6 +78,9 @@ func New(config Config) *Source {
 // Close drops idle connections.
 func (s *Source) Close() { wire.CloseIdle(s.config.Transport) }
 
+// Lag allows for the time that Datadog's agent and intake take.
+func (*Source) Lag() time.Duration { return 5 * time.Minute }
+
 // query asks for the buckets that start from one time up to, but not including, another.
 func (s *Source) query(ctx context.Context, kind, query string, from, until time.Time) (found []series, err error) {
 	form := url.Values{"query": {query}, "from": {strconv.FormatInt(from.Unix(), 10)}, "to": {strconv.FormatInt(until.Unix()-1, 10)}}

@@ -128,7 +128,7 @@ type AttuneClusterPolicyStatus struct {
 	// The update type in effect, where no namespace's defaults set another.
 	// +optional
 	Type UpdateType `json:"type,omitempty"`
-	// Serving, which says why not, and Ready, which is absent while it waits for workloads or usage.
+	// Serving, which says why not, and Ready, which is absent while it is paused or waits for workloads or usage.
 	// Also Resizing, Degraded, ScheduleBlocked, Synced and CredentialsExposed.
 	// +listType=map
 	// +listMapKey=type

@@ -69,6 +69,9 @@ type Evidence struct {
 	// MeanPods is how many pods ran on average, in thousandths. Only prices depend on it.
 	// +optional
 	MeanPods MilliPods `json:"meanPodsMilli,omitempty"`
+	// PeakPods is the most pods that ran at a full hour. A plan for nodes keeps room for them.
+	// +optional
+	PeakPods int64 `json:"peakPods,omitempty"`
 }
 
 // MilliPods counts pods in thousandths.

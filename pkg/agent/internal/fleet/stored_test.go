@@ -26,6 +26,9 @@ func TestEachReleasesPoliciesStillGiveItsReport(t *testing.T) {
 		for _, policy := range stored.Objects[*v1alpha1.AttunePolicy](set, "attunepolicies") {
 			now.add(policy)
 		}
+		if set.Has("attuneclusterpolicies") {
+			now.add(stored.Objects[*v1alpha1.AttuneClusterPolicy](set, "attuneclusterpolicies")[0].In(""))
+		}
 		stored.Keeps(t, reportKey, then, json.RawMessage(now.encode()))
 	})
 }

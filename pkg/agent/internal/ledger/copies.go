@@ -41,7 +41,26 @@ func readCopies(ctx context.Context, o *Options, namespace string, writable bool
 	if err := o.Live.List(ctx, &ledgers, client.InNamespace(namespace)); err != nil && writable {
 		return nil, fmt.Errorf("list the pages: %w", err)
 	}
-	return &copies{writer: o.Writer, namespace: namespace, writable: writable, ledgers: ledgers.Items, archives: archives.Items}, nil
+	own, err := dropClones(ctx, o, ledgers.Items)
+	return &copies{writer: o.Writer, namespace: namespace, writable: writable, ledgers: own, archives: archives.Items}, err
+}
+
+// dropClones deletes the pages whose history would otherwise count twice, and returns the rest.
+func dropClones(ctx context.Context, o *Options, pages []v1alpha1.AttuneLedger) (own []v1alpha1.AttuneLedger, err error) {
+	for i := range pages {
+		var origin v1alpha1.AttuneLedgerArchiveList
+		if from := pages[i].Spec.Namespace; from != pages[i].Namespace && from != "" {
+			if err := o.Live.List(ctx, &origin, gather.ArchivesOf(from)); err != nil {
+				return nil, fmt.Errorf("list the archives: %w", err)
+			}
+		}
+		if !ledger.Cloned(&pages[i], origin.Items) {
+			own = append(own, pages[i])
+		} else if err := put(ctx, o.Writer, &pages[i], &ledger.Page{}); err != nil {
+			return nil, err
+		}
+	}
+	return own, nil
 }
 
 // books returns pages that may be changed, and leaves the copies as they are stored.

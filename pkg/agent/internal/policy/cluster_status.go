@@ -182,7 +182,8 @@ func (f clusterFacts) status() v1alpha1.AttuneClusterPolicyStatus {
 		setCondition(&status.Conditions, f.policy, f.now, built)
 	}
 	ready := status.Conditions[0]
-	if status.Conditions[0].Type = v1alpha1.ConditionServing; ready.Status == metav1.ConditionTrue || ready.Reason == v1alpha1.ReadyInvalidConfig {
+	faulty := ready.Reason == v1alpha1.ReadyInvalidConfig || ready.Reason == v1alpha1.ReadyPermissionMissing
+	if status.Conditions[0].Type = v1alpha1.ConditionServing; ready.Status == metav1.ConditionTrue || faulty {
 		status.Conditions = append(status.Conditions, ready)
 	}
 	return status

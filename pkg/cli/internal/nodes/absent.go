@@ -33,9 +33,8 @@ func (r *reading) addNextRuns(ctx context.Context, cronJobs map[types.Namespaced
 // absentReplicas returns pending pods for those that an HPA has taken away for now. Without
 // them a plan made at night would promise nodes that the day needs.
 func (s *sized) absentReplicas(w *packing.Workload) []packing.Pod {
-	const milli = 1000
 	receipt, own := s.Record.Status.Receipt, s.Workload.Value
-	if len(s.HPAs.Value) == 0 || receipt == nil || receipt.Evidence.MeanPods == 0 {
+	if len(s.HPAs.Value) == 0 || receipt == nil {
 		return nil
 	}
 	live := slices.DeleteFunc(slices.Clone(s.Subject.Pods), func(pod *workload.Pod) bool { return !pod.Live() })
@@ -47,8 +46,9 @@ func (s *sized) absentReplicas(w *packing.Workload) []packing.Pod {
 	pod := packing.Pod{Pod: nextPod(types.NamespacedName{Namespace: own.Namespace, Name: own.Name}, &template), Workload: w}
 	// A new replica gets claims of its own.
 	pod.Spec.NodeName, pod.Spec.Volumes = "", nil
-	mean := max(1, (int(receipt.Evidence.MeanPods)+milli/2)/milli)
-	return slices.Repeat([]packing.Pod{pod}, max(0, mean-len(live)))
+	// A rollout's extra pods may have been counted.
+	peak := min(int(receipt.Evidence.PeakPods), int(s.HPAs.Value[0].Spec.MaxReplicas))
+	return slices.Repeat([]packing.Pod{pod}, max(0, peak-len(live)))
 }
 
 // nextPod makes a pod from a template. As at the API server, an absent request follows the limit.

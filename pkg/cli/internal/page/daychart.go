@@ -32,7 +32,7 @@ type column struct {
 func (DayChart) markdown() string { return "" }
 
 func (c DayChart) html() (template.HTML, error) {
-	const left, mostLabels, filled, labelHeight = 80, 10, 0.8, 14
+	const left, maxLabels, filled, labelHeight = 80, 10, 0.8, 14
 	var gain, loss int64
 	for _, d := range c.Days {
 		gain, loss = max(gain, d.Gain), max(loss, d.Loss)
@@ -51,7 +51,7 @@ func (c DayChart) html() (template.HTML, error) {
 	}
 	for i, d := range c.Days {
 		x := left + float64(i)*width
-		if i%(len(c.Days)/mostLabels+1) == 0 {
+		if i%(len(c.Days)/maxLabels+1) == 0 {
 			p.Times = append(p.Times, tick{int(x + width*filled/2), d.Date.Format("2 Jan")})
 		}
 		add := func(value int64, style ui.Style) {

@@ -89,7 +89,7 @@ func PrintFix(p *ui.Printer, v v1alpha1.Verdict, withEffect bool) {
 		}
 		p.Item(label, line...)
 	case strings.Contains(fix.Text, "kubectl "):
-		// An older agent stored its command inside the text, so that is left as it is.
+		// A stored verdict may have its command inside the text, so that is left as it is.
 		p.Item(label, ui.Code(fix.Text))
 		if len(p.Connection) > 0 {
 			p.Item(ui.Dim.Of("Add: "), p.Command(verdict.Command(p.Connection)))

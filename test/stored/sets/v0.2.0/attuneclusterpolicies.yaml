@@ -3,49 +3,46 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneClusterPolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:13Z"
     generation: 1
     name: shop
-    resourceVersion: "522"
-    uid: 78dfa814-ee88-451c-a01c-c734a79972c1
+    resourceVersion: "544"
+    uid: 5670bf46-269d-4bb3-a8d8-ca6848638a5b
   spec:
-    groupBy:
-      nodeLabel: kubernetes.io/hostname
+    kinds:
+    - kind: DaemonSet
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: shop
-    workloadSelector:
-      matchLabels:
-        app: logs
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload in 1 namespace, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Serving
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload in 1 namespace, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    lastReconcileTime: "2027-01-04T11:36:10Z"
+    lastReconcileTime: "2027-01-04T11:53:18Z"
     namespaces: 1
     observedGeneration: 1
     savings:
-      cpuRequestIncrease: "0"
-      cpuRequestReduction: 200m
-      cpuRequestTotal: 500m
-      estimatedMonthlyCostIncrease: $0.00
-      estimatedMonthlySavings: $7.17
+      cpuRequestIncrease: 244m
+      cpuRequestReduction: 152m
+      cpuRequestTotal: 400m
+      estimatedMonthlyCostIncrease: $7.12
+      estimatedMonthlySavings: $5.43
       memoryRequestIncrease: "0"
-      memoryRequestReduction: 374Mi
-      memoryRequestTotal: 1Gi
+      memoryRequestReduction: 278Mi
+      memoryRequestTotal: 512Mi
     type: Recommend
     workloads:
       dataPointsCollected: 2016
@@ -59,4 +56,4 @@ items:
 kind: AttuneClusterPolicyList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -3,11 +3,11 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneDefaults
   metadata:
-    creationTimestamp: "2027-01-04T11:36:06Z"
+    creationTimestamp: "2027-01-04T11:53:09Z"
     generation: 1
     name: shop-wide
-    resourceVersion: "260"
-    uid: 17af8be4-8d29-42a1-a586-7f2c0d917be8
+    resourceVersion: "261"
+    uid: 9a6b4c38-cc5a-459c-8199-9d4dfe1f8821
   spec:
     costPricing:
       cpuPerCoreHour: "0.04"
@@ -17,4 +17,4 @@ items:
 kind: AttuneDefaultsList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -3,13 +3,13 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneLedgerArchive
   metadata:
-    creationTimestamp: "2027-01-04T11:36:12Z"
+    creationTimestamp: "2027-01-04T11:53:20Z"
     generation: 2
     labels:
       attune.io/ledger-namespace: shop
-    name: shop.e3bdad77.0
-    resourceVersion: "761"
-    uid: 2b840e2a-8cac-49d0-944a-f1e7946cf70a
+    name: shop.a9a99ad3.0
+    resourceVersion: "790"
+    uid: 5084dc0d-a819-4425-a5b3-7d63d32c1ab1
   spec:
     entries:
     - kind: Deployment
@@ -23,8 +23,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-cart
-      since: "2027-01-04T11:36:10Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:53:17Z"
+      start: "2027-01-04T11:53:17Z"
     - kind: Deployment
       labels:
         app: checkout
@@ -36,34 +36,34 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-checkout
-      since: "2027-01-04T11:36:10Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:53:16Z"
+      start: "2027-01-04T11:53:16Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 93328
+        - 98547
         micros:
-        - 802
+        - 847
         millicoreSeconds:
-        - 60800
+        - 64200
       kind: Deployment
       labels:
         app: mail
       name: mail
       policy: mail
       record: deployment-mail
-      since: "2027-01-04T11:41:14Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:58:38Z"
+      start: "2027-01-04T11:53:17Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 93328
+        - 98547
         micros:
-        - 802
+        - 847
         millicoreSeconds:
-        - 60800
+        - 64200
       kind: Deployment
       labels:
         app: search
@@ -77,8 +77,8 @@ items:
           memory: 307Mi
           monthlyMicros: 1094287
       record: deployment-search
-      since: "2027-01-04T11:41:14Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:58:38Z"
+      start: "2027-01-04T11:53:17Z"
     - kind: Deployment
       labels:
         app: web
@@ -90,8 +90,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-web
-      since: "2027-01-04T11:36:12Z"
-      start: "2027-01-04T11:36:12Z"
+      since: "2027-01-04T11:53:19Z"
+      start: "2027-01-04T11:53:19Z"
     - kind: Deployment
       labels:
         app: ledger
@@ -103,8 +103,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-ledger
-      since: "2027-01-04T11:41:15Z"
-      start: "2027-01-04T11:41:15Z"
+      since: "2027-01-04T11:58:40Z"
+      start: "2027-01-04T11:58:40Z"
     - kind: Deployment
       labels:
         app: worker
@@ -115,18 +115,18 @@ items:
           memory: 205Mi
           monthlyMicros: 730712
       record: deployment-worker
-      since: "2027-01-04T11:41:15Z"
-      start: "2027-01-04T11:41:15Z"
+      since: "2027-01-04T11:58:39Z"
+      start: "2027-01-04T11:58:39Z"
     format: 1
     namespace: shop
     namespaceLabels:
       attune.io/initial-sizing: enabled
       kubernetes.io/metadata.name: shop
-    namespaceUID: e3bdad77-2340-4217-800d-24347be50faa
+    namespaceUID: a9a99ad3-cbb4-4e00-862b-53af71ce00b5
     number: 0
-    observedAt: "2027-01-04T11:41:24Z"
+    observedAt: "2027-01-04T11:58:49Z"
     revision: 2
 kind: AttuneLedgerArchiveList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -3,12 +3,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneLedger
   metadata:
-    creationTimestamp: "2027-01-04T11:36:12Z"
+    creationTimestamp: "2027-01-04T11:53:20Z"
     generation: 2
     name: ledger-0
     namespace: shop
-    resourceVersion: "762"
-    uid: eefd1abd-0074-456b-aafe-816077fda76c
+    resourceVersion: "791"
+    uid: 8028ce23-30af-4c16-bb90-1fc0c5600db8
   spec:
     entries:
     - kind: Deployment
@@ -22,8 +22,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-cart
-      since: "2027-01-04T11:36:10Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:53:17Z"
+      start: "2027-01-04T11:53:17Z"
     - kind: Deployment
       labels:
         app: checkout
@@ -35,34 +35,34 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-checkout
-      since: "2027-01-04T11:36:10Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:53:16Z"
+      start: "2027-01-04T11:53:16Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 93328
+        - 98547
         micros:
-        - 802
+        - 847
         millicoreSeconds:
-        - 60800
+        - 64200
       kind: Deployment
       labels:
         app: mail
       name: mail
       policy: mail
       record: deployment-mail
-      since: "2027-01-04T11:41:14Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:58:38Z"
+      start: "2027-01-04T11:53:17Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 93328
+        - 98547
         micros:
-        - 802
+        - 847
         millicoreSeconds:
-        - 60800
+        - 64200
       kind: Deployment
       labels:
         app: search
@@ -76,8 +76,8 @@ items:
           memory: 307Mi
           monthlyMicros: 1094287
       record: deployment-search
-      since: "2027-01-04T11:41:14Z"
-      start: "2027-01-04T11:36:10Z"
+      since: "2027-01-04T11:58:38Z"
+      start: "2027-01-04T11:53:17Z"
     - kind: Deployment
       labels:
         app: web
@@ -89,8 +89,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-web
-      since: "2027-01-04T11:36:12Z"
-      start: "2027-01-04T11:36:12Z"
+      since: "2027-01-04T11:53:19Z"
+      start: "2027-01-04T11:53:19Z"
     - kind: Deployment
       labels:
         app: ledger
@@ -102,8 +102,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-ledger
-      since: "2027-01-04T11:41:15Z"
-      start: "2027-01-04T11:41:15Z"
+      since: "2027-01-04T11:58:40Z"
+      start: "2027-01-04T11:58:40Z"
     - kind: Deployment
       labels:
         app: worker
@@ -114,18 +114,18 @@ items:
           memory: 205Mi
           monthlyMicros: 730712
       record: deployment-worker
-      since: "2027-01-04T11:41:15Z"
-      start: "2027-01-04T11:41:15Z"
+      since: "2027-01-04T11:58:39Z"
+      start: "2027-01-04T11:58:39Z"
     format: 1
     namespace: shop
     namespaceLabels:
       attune.io/initial-sizing: enabled
       kubernetes.io/metadata.name: shop
-    namespaceUID: e3bdad77-2340-4217-800d-24347be50faa
+    namespaceUID: a9a99ad3-cbb4-4e00-862b-53af71ce00b5
     number: 0
-    observedAt: "2027-01-04T11:41:24Z"
+    observedAt: "2027-01-04T11:58:49Z"
     revision: 2
 kind: AttuneLedgerList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -3,12 +3,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneNamespaceDefaults
   metadata:
-    creationTimestamp: "2027-01-04T11:36:06Z"
+    creationTimestamp: "2027-01-04T11:53:09Z"
     generation: 1
     name: team
     namespace: shop
-    resourceVersion: "261"
-    uid: dcd8d9f6-7429-49c7-a4f2-35c0ba1a2a66
+    resourceVersion: "262"
+    uid: 31f0d30f-11ef-4de0-9f3c-94349d1db2ae
   spec:
     memory:
       allowDecrease: true
@@ -19,4 +19,4 @@ items:
 kind: AttuneNamespaceDefaultsList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -3,16 +3,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 1
     name: cart
     namespace: shop
-    resourceVersion: "570"
-    uid: 5c8af9bb-915d-49e1-a97b-2151ed12cd51
+    resourceVersion: "586"
+    uid: 31b24986-bcfa-4a5b-87d7-911620d2dccd
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: cart
@@ -27,28 +27,28 @@ items:
       workloads:
       - phase: CanaryInProgress
         pods:
-        - cart-574c7f598b-5q8zc
+        - cart-574c7f598b-j7l89
         workload: cart
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:20Z"
       message: The cooldown is running for cart
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:20Z"
       message: 'cart: The canary of change 1 has passed, and autoPromote is off; kubectl
         attune promote -n shop deployment/cart'
       observedGeneration: 1
@@ -59,7 +59,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:13Z"
+    lastReconcileTime: "2027-01-04T11:58:20Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -91,7 +91,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -102,7 +102,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: cart
     resizeHistory:
     - container: app
@@ -111,7 +111,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 300m
       workload: cart
     - container: app
@@ -120,7 +120,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 717Mi
       workload: cart
     savings:
@@ -145,12 +145,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 1
     name: catalog
     namespace: shop
-    resourceVersion: "512"
-    uid: b95390f2-2bc8-49fc-860e-1a3620bcdc73
+    resourceVersion: "484"
+    uid: e9de6ccf-1e9e-4134-b36a-ded51bde15b5
   spec:
     cpu:
       estimator: Adaptive
@@ -158,7 +158,7 @@ items:
       estimator: Adaptive
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: catalog
@@ -167,13 +167,13 @@ items:
         configMap: true
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    lastReconcileTime: "2027-01-04T11:36:10Z"
+    lastReconcileTime: "2027-01-04T11:53:16Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -202,7 +202,7 @@ items:
             finalAdjustment: 'adaptive: least price plus risk for the coming hours,
               at risk Low'
             rawPercentile: 559Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 260m
@@ -213,7 +213,7 @@ items:
           memoryLimit: 1118Mi
           memoryRequest: 559Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: catalog
     savings:
       cpuRequestIncrease: "0"
@@ -237,16 +237,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 1
     name: checkout
     namespace: shop
-    resourceVersion: "598"
-    uid: 9dd6a3a0-63a5-42e1-9349-76ffd21f16dc
+    resourceVersion: "626"
+    uid: 331a8d80-ab78-43f7-ae93-4550a5d3fc83
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: checkout
@@ -256,25 +256,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:21Z"
       message: A change is under way for checkout
       observedGeneration: 1
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:21Z"
       message: Watching the resized pods of checkout
       observedGeneration: 1
       reason: Observing
@@ -284,7 +284,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:13Z"
+    lastReconcileTime: "2027-01-04T11:58:21Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -316,7 +316,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -327,7 +327,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: checkout
     resizeHistory:
     - container: app
@@ -336,7 +336,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 300m
       workload: checkout
     - container: app
@@ -345,7 +345,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 717Mi
       workload: checkout
     - container: app
@@ -354,7 +354,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: TemplatePatched
-      timestamp: "2027-01-04T11:41:13Z"
+      timestamp: "2027-01-04T11:58:20Z"
       to: 300m
       workload: checkout
     - container: app
@@ -363,7 +363,7 @@ items:
       reason: Recommendation
       resource: memory
       result: TemplatePatched
-      timestamp: "2027-01-04T11:41:13Z"
+      timestamp: "2027-01-04T11:58:20Z"
       to: 717Mi
       workload: checkout
     savings:
@@ -388,16 +388,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:15Z"
+    creationTimestamp: "2027-01-04T11:53:39Z"
     generation: 1
     name: ledger
     namespace: shop
-    resourceVersion: "716"
-    uid: dd7ef271-7f29-419d-8235-b06ecfcf5854
+    resourceVersion: "746"
+    uid: 5288b853-a635-41f8-922b-23daa8e58fde
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: ledger
@@ -405,25 +405,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:40Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:40Z"
       message: A change is under way for ledger
       observedGeneration: 1
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:40Z"
       message: A check or a revert is still open for pods of ledger
       observedGeneration: 1
       reason: Evaluating
       status: "True"
       type: SafetyObservation
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:40Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -433,7 +433,7 @@ items:
       backoffMultiplier: 2
       consecutiveReverts: 1
       effectiveCooldown: 48h0m0s
-    lastReconcileTime: "2027-01-04T11:41:16Z"
+    lastReconcileTime: "2027-01-04T11:58:40Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -466,7 +466,7 @@ items:
             final: 1Gi
             finalAdjustment: 'held: it was OOM-killed'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:40:00Z"
+        lastUpdated: "2027-01-04T11:55:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -477,7 +477,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:40:00Z"
+      lastDataTime: "2027-01-04T11:55:00Z"
       workload: ledger
     resizeHistory:
     - container: app
@@ -486,7 +486,7 @@ items:
       reason: oomkill
       resource: cpu
       result: Reverted
-      timestamp: "2027-01-04T11:41:15Z"
+      timestamp: "2027-01-04T11:58:40Z"
       to: 300m
       workload: ledger
     - container: app
@@ -495,7 +495,7 @@ items:
       reason: oomkill
       resource: memory
       result: Reverted
-      timestamp: "2027-01-04T11:41:15Z"
+      timestamp: "2027-01-04T11:58:40Z"
       to: 717Mi
       workload: ledger
     savings:
@@ -520,16 +520,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 1
     name: mail
     namespace: shop
-    resourceVersion: "623"
-    uid: bb00744b-e781-4d53-a216-2e4f4bb416bc
+    resourceVersion: "674"
+    uid: 4d426821-acf8-4b32-a323-1894cde54966
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: mail
@@ -540,25 +540,25 @@ items:
       type: Canary
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:38Z"
       message: The cooldown is running for mail
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:20Z"
       message: 'mail: The size is held since an undo; kubectl attune resume -n shop
         deployment/mail'
       observedGeneration: 1
@@ -569,7 +569,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:14Z"
+    lastReconcileTime: "2027-01-04T11:58:38Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -601,7 +601,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -612,7 +612,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: mail
     resizeHistory:
     - container: app
@@ -621,7 +621,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 300m
       workload: mail
     - container: app
@@ -630,7 +630,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:15Z"
       to: 717Mi
       workload: mail
     - container: app
@@ -639,7 +639,7 @@ items:
       reason: Undo
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:41:14Z"
+      timestamp: "2027-01-04T11:58:38Z"
       to: 500m
       workload: mail
     - container: app
@@ -648,7 +648,7 @@ items:
       reason: Undo
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:41:14Z"
+      timestamp: "2027-01-04T11:58:38Z"
       to: 1Gi
       workload: mail
     savings:
@@ -673,16 +673,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:16Z"
+    creationTimestamp: "2027-01-04T11:53:40Z"
     generation: 1
     name: queue
     namespace: shop
-    resourceVersion: "758"
-    uid: 65fdf5e5-8a56-448f-ad06-d504cde2f054
+    resourceVersion: "787"
+    uid: b32d47f9-865d-4769-b1af-e486d88dfeab
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: queue
@@ -690,19 +690,19 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:41:16Z"
+    - lastTransitionTime: "2027-01-04T11:58:41Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:17Z"
+    - lastTransitionTime: "2027-01-04T11:58:41Z"
       message: The cooldown is running for queue
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:41:16Z"
+    - lastTransitionTime: "2027-01-04T11:58:41Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -712,7 +712,7 @@ items:
       backoffMultiplier: 2
       consecutiveReverts: 1
       effectiveCooldown: 48h0m0s
-    lastReconcileTime: "2027-01-04T11:41:17Z"
+    lastReconcileTime: "2027-01-04T11:58:41Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -745,7 +745,7 @@ items:
             final: 1Gi
             finalAdjustment: 'held: it was OOM-killed'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:40:00Z"
+        lastUpdated: "2027-01-04T11:55:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -756,7 +756,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:40:00Z"
+      lastDataTime: "2027-01-04T11:55:00Z"
       workload: queue
     resizeHistory:
     - container: app
@@ -765,7 +765,7 @@ items:
       reason: oomkill
       resource: cpu
       result: Reverted
-      timestamp: "2027-01-04T11:41:16Z"
+      timestamp: "2027-01-04T11:58:41Z"
       to: 300m
       workload: queue
     - container: app
@@ -774,7 +774,7 @@ items:
       reason: oomkill
       resource: memory
       result: Reverted
-      timestamp: "2027-01-04T11:41:16Z"
+      timestamp: "2027-01-04T11:58:41Z"
       to: 717Mi
       workload: queue
     savings:
@@ -799,12 +799,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 2
     name: search
     namespace: shop
-    resourceVersion: "650"
-    uid: 2cab91f1-0084-4543-961d-8922300ff93a
+    resourceVersion: "680"
+    uid: 9d222518-b671-423a-9dff-9113755f1e48
   spec:
     cpu:
       startupBoost:
@@ -812,7 +812,7 @@ items:
         multiplier: "2"
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: search
@@ -820,25 +820,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 2
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:14Z"
+    - lastTransitionTime: "2027-01-04T11:58:38Z"
       message: A change is under way for search
       observedGeneration: 2
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:16Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 2
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:41:14Z"
+    - lastTransitionTime: "2027-01-04T11:58:38Z"
       message: Watching the resized pods of search
       observedGeneration: 2
       reason: Observing
@@ -848,7 +848,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:14Z"
+    lastReconcileTime: "2027-01-04T11:58:38Z"
     observedGeneration: 2
     recommendations:
     - containers:
@@ -880,7 +880,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -891,7 +891,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: search
     resizeHistory:
     - container: app
@@ -900,7 +900,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:16Z"
       to: 300m
       workload: search
     - container: app
@@ -909,7 +909,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:16Z"
       to: 717Mi
       workload: search
     - container: app
@@ -918,7 +918,7 @@ items:
       reason: StartupBoost
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:41:14Z"
+      timestamp: "2027-01-04T11:58:38Z"
       to: 600m
       workload: search
     - container: app
@@ -927,7 +927,7 @@ items:
       reason: InitialSizing
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:41:14Z"
+      timestamp: "2027-01-04T11:58:38Z"
       to: 300m
       workload: search
     - container: app
@@ -936,7 +936,7 @@ items:
       reason: InitialSizing
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:41:14Z"
+      timestamp: "2027-01-04T11:58:38Z"
       to: 717Mi
       workload: search
     savings:
@@ -961,16 +961,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     generation: 1
     name: web
     namespace: shop
-    resourceVersion: "581"
-    uid: 40d097b2-5970-4935-b838-ccfa289a9c52
+    resourceVersion: "607"
+    uid: 1b60950b-f169-4dc4-a9d4-b36c9aba018c
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: web
@@ -978,19 +978,19 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:17Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:13Z"
+    - lastTransitionTime: "2027-01-04T11:58:20Z"
       message: The cooldown is running for web
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:36:10Z"
+    - lastTransitionTime: "2027-01-04T11:53:17Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -1000,7 +1000,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:13Z"
+    lastReconcileTime: "2027-01-04T11:58:21Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -1032,7 +1032,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:35:00Z"
+        lastUpdated: "2027-01-04T11:50:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -1043,7 +1043,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:35:00Z"
+      lastDataTime: "2027-01-04T11:50:00Z"
       workload: web
     resizeHistory:
     - container: app
@@ -1052,7 +1052,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:17Z"
       to: 300m
       workload: web
     - container: app
@@ -1061,14 +1061,14 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:36:10Z"
+      timestamp: "2027-01-04T11:53:17Z"
       to: 717Mi
       workload: web
     - method: HPATarget
       reason: 'HPA web: 60% to 100%'
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:36:12Z"
+      timestamp: "2027-01-04T11:53:19Z"
       workload: web
     savings:
       cpuRequestIncrease: "0"
@@ -1092,12 +1092,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:36:14Z"
+    creationTimestamp: "2027-01-04T11:53:38Z"
     generation: 1
     name: worker
     namespace: shop
-    resourceVersion: "677"
-    uid: f6136514-990f-4423-bb3b-e40fa980cefa
+    resourceVersion: "709"
+    uid: 67447289-e3ac-41a8-9e1f-572324d975a0
   spec:
     cpu:
       allowDecrease: false
@@ -1106,7 +1106,7 @@ items:
       oomBump: {}
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
     targetRef:
       kind: Deployment
       name: worker
@@ -1114,25 +1114,19 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:39Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
-      message: A change is under way for worker
+    - lastTransitionTime: "2027-01-04T11:58:40Z"
+      message: No change is under way
       observedGeneration: 1
-      reason: InProgress
-      status: "True"
+      reason: Idle
+      status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
-      message: Watching the resized pods of worker
-      observedGeneration: 1
-      reason: Observing
-      status: "True"
-      type: SafetyObservation
-    - lastTransitionTime: "2027-01-04T11:41:15Z"
+    - lastTransitionTime: "2027-01-04T11:58:39Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -1142,7 +1136,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:41:15Z"
+    lastReconcileTime: "2027-01-04T11:58:40Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -1176,7 +1170,7 @@ items:
             final: 1229Mi
             finalAdjustment: 'oomBump: raised to the OOM floor'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:40:00Z"
+        lastUpdated: "2027-01-04T11:55:00Z"
         name: app
         recommended:
           cpuRequest: 500m
@@ -1187,7 +1181,7 @@ items:
           memoryLimit: 2458Mi
           memoryRequest: 1229Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:40:00Z"
+      lastDataTime: "2027-01-04T11:55:00Z"
       workload: worker
     resizeHistory:
     - container: app
@@ -1196,7 +1190,7 @@ items:
       reason: OOMBump
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:41:15Z"
+      timestamp: "2027-01-04T11:58:39Z"
       to: 1229Mi
       workload: worker
     savings:
@@ -1216,9 +1210,9 @@ items:
       discovered: 1
       infeasible: 0
       pending: 0
-      resized: 1
+      resized: 0
       withRecommendations: 1
 kind: AttunePolicyList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

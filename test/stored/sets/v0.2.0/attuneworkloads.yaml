@@ -3,12 +3,782 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:15Z"
+    generation: 1
+    name: daemonset-logs
+    namespace: shop
+    resourceVersion: "532"
+    uid: 882c9934-e8a3-45f7-b219-cc3773a05916
+  spec:
+    kind: DaemonSet
+    name: logs
+    policy: acp/shop
+  status:
+    activity: Recommending
+    containers:
+    - current:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+      name: app
+      next:
+        cpuRequest: 444m
+        memoryRequest: 180Mi
+      suggested:
+        cpuRequest: 444m
+        memoryRequest: 117Mi
+      target:
+        cpuRequest: 444m
+        memoryRequest: 117Mi
+      template:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+    measurement:
+      state: Fresh
+    mode: Recommend
+    observedGeneration: 1
+    policyGeneration: 1
+    progress:
+      collected: 2016
+      required: 48
+    receipt:
+      algorithm: 3
+      containers:
+      - cpu:
+          baseline: 200
+          confidence: 999503
+          next: 300
+          original: 200
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxAllowed: 8000
+            maxDecrease: 500000
+            maxIncrease: 500000
+            minAllowed: 1
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 200000
+            percentile: 95
+          restraint: MaxIncrease
+          steps:
+          - after: 370
+            before: 0
+            name: percentile
+            note: p95 of the whole window
+          - after: 444
+            before: 370
+            factor: 1200000
+            name: overhead
+            note: +20%
+          - after: 444
+            before: 444
+            factor: 1000000
+            name: burst
+            note: peak 370m is within 3 x p95
+          - after: 444
+            before: 444
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 444
+            before: 444
+            name: bounds
+            note: within bounds
+          - after: 300
+            before: 444
+            name: changeFilter
+            note: at most +50% from 200m
+          target: 444
+          uncapped: 444
+        memory:
+          baseline: 268435456
+          confidence: 999503
+          next: 188743680
+          original: 268435456
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxDecrease: 300000
+            maxIncrease: 300000
+            minAllowed: 67108864
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 300000
+            percentile: 99
+          restraint: MaxDecrease
+          steps:
+          - after: 94371840
+            before: 0
+            name: percentile
+            note: p99 of the whole window
+          - after: 122683392
+            before: 94371840
+            factor: 1300000
+            name: overhead
+            note: +30%
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: burst
+            note: peak 90Mi is within 3 x p95
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 122683392
+            before: 122683392
+            name: bounds
+            note: within bounds
+          - after: 188743680
+            before: 122683392
+            name: changeFilter
+            note: at most -30% from 256Mi
+          target: 122683392
+          uncapped: 122683392
+        name: app
+      digest: ee59d200d48c2cbb3b6a8897d8129101
+      evidence:
+        containers:
+        - cpu:
+            busiestHour:
+              p50: 370
+              p90: 370
+              p95: 370
+              p99: 370
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: fe7dbbe96fc269dd
+            latest:
+              high: 370
+              low: 370
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 370
+            points: 2016
+            skew:
+              busiest: 370
+              pod: logs-kt8lv
+              pods: 2
+              typical: 40
+            window:
+              p50: 370
+              p90: 370
+              p95: 370
+              p99: 370
+          memory:
+            busiestHour:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: 2b299edf96b1e6d7
+            latest:
+              high: 94371840
+              low: 94371840
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 94371840
+            points: 2016
+            window:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+          name: app
+        meanPodsMilli: 2000
+        peakPods: 2
+        query:
+          address: http://127.0.0.1:46303
+          backend: prometheus
+          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
+          end: "2027-01-04T11:50:00Z"
+          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
+          start: "2026-12-28T11:55:00Z"
+          stepSeconds: 300
+    state:
+      original:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      partitions:
+      - pool: data
+      - pool: general
+      template:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      watchedSince: "2027-01-04T11:53:15Z"
+    timeline:
+      settings:
+      - digest: 106e8e1e
+        field: metricsSource.prometheus.address
+      - field: cpu.maxAllowed
+        value: "8"
+      - field: memory.minAllowed
+        value: 64Mi
+      - field: memory.allowDecrease
+        value: "true"
+      - field: memory.controlledValues
+        value: RequestsAndLimits
+      - field: updateStrategy.type
+        value: Recommend
+      - field: updateStrategy.cooldown
+        value: 1d
+      - field: costPricing.cpuPerCoreHour
+        value: "0.04"
+      - field: costPricing.memoryPerGiBHour
+        value: "0.005"
+- apiVersion: attune.io/v1alpha1
+  kind: AttuneWorkload
+  metadata:
+    creationTimestamp: "2027-01-04T11:53:15Z"
+    generation: 1
+    name: daemonset-logs-data--64b2ad24f2
+    namespace: shop
+    resourceVersion: "522"
+    uid: 057058a2-fc85-4bd4-96a1-726c813c7002
+  spec:
+    kind: DaemonSet
+    name: logs
+    partition:
+      pool: data
+    policy: acp/shop
+  status:
+    activity: Recommending
+    containers:
+    - current:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+      name: app
+      next:
+        cpuRequest: 300m
+        memoryRequest: 180Mi
+      suggested:
+        cpuRequest: 444m
+        memoryRequest: 117Mi
+      target:
+        cpuRequest: 444m
+        memoryRequest: 117Mi
+      template:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+    measurement:
+      state: Fresh
+    mode: Recommend
+    observedGeneration: 1
+    pods:
+      pending: 1
+      total: 1
+    policyGeneration: 1
+    progress:
+      collected: 2016
+      required: 48
+    receipt:
+      algorithm: 3
+      containers:
+      - cpu:
+          baseline: 200
+          confidence: 999503
+          next: 300
+          original: 200
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxAllowed: 8000
+            maxDecrease: 500000
+            maxIncrease: 500000
+            minAllowed: 1
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 200000
+            percentile: 95
+          restraint: MaxIncrease
+          steps:
+          - after: 370
+            before: 0
+            name: percentile
+            note: p95 of the whole window
+          - after: 444
+            before: 370
+            factor: 1200000
+            name: overhead
+            note: +20%
+          - after: 444
+            before: 444
+            factor: 1000000
+            name: burst
+            note: peak 370m is within 3 x p95
+          - after: 444
+            before: 444
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 444
+            before: 444
+            name: bounds
+            note: within bounds
+          - after: 300
+            before: 444
+            name: changeFilter
+            note: at most +50% from 200m
+          target: 444
+          uncapped: 444
+        memory:
+          baseline: 268435456
+          confidence: 999503
+          next: 188743680
+          original: 268435456
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxDecrease: 300000
+            maxIncrease: 300000
+            minAllowed: 67108864
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 300000
+            percentile: 99
+          restraint: MaxDecrease
+          steps:
+          - after: 94371840
+            before: 0
+            name: percentile
+            note: p99 of the whole window
+          - after: 122683392
+            before: 94371840
+            factor: 1300000
+            name: overhead
+            note: +30%
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: burst
+            note: peak 90Mi is within 3 x p95
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 122683392
+            before: 122683392
+            name: bounds
+            note: within bounds
+          - after: 188743680
+            before: 122683392
+            name: changeFilter
+            note: at most -30% from 256Mi
+          target: 122683392
+          uncapped: 122683392
+        name: app
+      digest: 650ca1d12ee432917a2e096c0a749b95
+      evidence:
+        containers:
+        - cpu:
+            busiestHour:
+              p50: 370
+              p90: 370
+              p95: 370
+              p99: 370
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: fe7dbbe96fc269dd
+            latest:
+              high: 370
+              low: 370
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 370
+            points: 2016
+            window:
+              p50: 370
+              p90: 370
+              p95: 370
+              p99: 370
+          memory:
+            busiestHour:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: 2b299edf96b1e6d7
+            latest:
+              high: 94371840
+              low: 94371840
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 94371840
+            points: 2016
+            window:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+          name: app
+        meanPodsMilli: 1000
+        peakPods: 1
+        query:
+          address: http://127.0.0.1:46303
+          backend: prometheus
+          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:kt8lv|NONE))",container!="",container!="POD"}[5m]))
+          end: "2027-01-04T11:50:00Z"
+          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:kt8lv|NONE))",container!="",container!="POD"}[5m]))
+          start: "2026-12-28T11:55:00Z"
+          stepSeconds: 300
+    savings:
+      cpuIncrease: 244m
+      cpuTotal: 200m
+      memoryReduction: 139Mi
+      memoryTotal: 256Mi
+      monthlyIncreaseMicros: 7124800
+      monthlySavingsMicros: 495458
+    state:
+      original:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      podsSince: "2027-01-04T11:53:17Z"
+      proposed:
+        app:
+          cpuRequest: 300m
+          memoryRequest: 180Mi
+      template:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      watchedSince: "2027-01-04T11:53:15Z"
+    timeline:
+      settings:
+      - digest: 106e8e1e
+        field: metricsSource.prometheus.address
+      - field: cpu.maxAllowed
+        value: "8"
+      - field: memory.minAllowed
+        value: 64Mi
+      - field: memory.allowDecrease
+        value: "true"
+      - field: memory.controlledValues
+        value: RequestsAndLimits
+      - field: updateStrategy.type
+        value: Recommend
+      - field: updateStrategy.cooldown
+        value: 1d
+      - field: costPricing.cpuPerCoreHour
+        value: "0.04"
+      - field: costPricing.memoryPerGiBHour
+        value: "0.005"
+    verdicts:
+    - effect: Block
+      fix: 'give the workload an AttunePolicy of its own, or have an administrator
+        change the cluster policy: kubectl patch attuneclusterpolicy shop --type merge
+        -p ''{"spec":{"updateStrategy":{"type":"Auto"}}}'''
+      message: updateStrategy.type is Recommend, which resizes nothing
+      object: AttuneClusterPolicy/shop
+      reason: ModeDoesNotResize
+      remedy:
+        commands:
+        - - kubectl
+          - patch
+          - attuneclusterpolicy
+          - shop
+          - --type
+          - merge
+          - -p
+          - '{"spec":{"updateStrategy":{"type":"Auto"}}}'
+        effect: Pods are resized in place. This reaches every workload of the policy.
+        text: give the workload an AttunePolicy of its own, or have an administrator
+          change the cluster policy
+- apiVersion: attune.io/v1alpha1
+  kind: AttuneWorkload
+  metadata:
+    creationTimestamp: "2027-01-04T11:53:15Z"
+    generation: 1
+    name: daemonset-logs-general--fedf6e8d2a
+    namespace: shop
+    resourceVersion: "511"
+    uid: 13085632-15df-46fc-9fa3-f8df21a467fb
+  spec:
+    kind: DaemonSet
+    name: logs
+    partition:
+      pool: general
+    policy: acp/shop
+  status:
+    activity: Recommending
+    containers:
+    - current:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+      name: app
+      next:
+        cpuRequest: 100m
+        memoryRequest: 180Mi
+      suggested:
+        cpuRequest: 48m
+        memoryRequest: 117Mi
+      target:
+        cpuRequest: 48m
+        memoryRequest: 117Mi
+      template:
+        cpuRequest: 200m
+        memoryRequest: 256Mi
+    measurement:
+      state: Fresh
+    mode: Recommend
+    observedGeneration: 1
+    pods:
+      pending: 1
+      total: 1
+    policyGeneration: 1
+    progress:
+      collected: 2016
+      required: 48
+    receipt:
+      algorithm: 3
+      containers:
+      - cpu:
+          baseline: 200
+          confidence: 999503
+          next: 100
+          original: 200
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxAllowed: 8000
+            maxDecrease: 500000
+            maxIncrease: 500000
+            minAllowed: 1
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 200000
+            percentile: 95
+          restraint: MaxDecrease
+          steps:
+          - after: 40
+            before: 0
+            name: percentile
+            note: p95 of the whole window
+          - after: 48
+            before: 40
+            factor: 1200000
+            name: overhead
+            note: +20%
+          - after: 48
+            before: 48
+            factor: 1000000
+            name: burst
+            note: peak 40m is within 3 x p95
+          - after: 48
+            before: 48
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 48
+            before: 48
+            name: bounds
+            note: within bounds
+          - after: 100
+            before: 48
+            name: changeFilter
+            note: at most -50% from 200m
+          target: 48
+          uncapped: 48
+        memory:
+          baseline: 268435456
+          confidence: 999503
+          next: 188743680
+          original: 268435456
+          parameters:
+            allowDecrease: true
+            burstSensitivity: 100000
+            burstWithinPeak: true
+            maxDecrease: 300000
+            maxIncrease: 300000
+            minAllowed: 67108864
+            minimumDataPoints: 48
+            minimumHistorySeconds: 86400
+            overhead: 300000
+            percentile: 99
+          restraint: MaxDecrease
+          steps:
+          - after: 94371840
+            before: 0
+            name: percentile
+            note: p99 of the whole window
+          - after: 122683392
+            before: 94371840
+            factor: 1300000
+            name: overhead
+            note: +30%
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: burst
+            note: peak 90Mi is within 3 x p95
+          - after: 122683392
+            before: 122683392
+            factor: 1000000
+            name: confidence
+            note: full confidence
+          - after: 122683392
+            before: 122683392
+            name: bounds
+            note: within bounds
+          - after: 188743680
+            before: 122683392
+            name: changeFilter
+            note: at most -30% from 256Mi
+          target: 122683392
+          uncapped: 122683392
+        name: app
+      digest: c3def3f0b47f18118bf6499c83b20b36
+      evidence:
+        containers:
+        - cpu:
+            busiestHour:
+              p50: 40
+              p90: 40
+              p95: 40
+              p99: 40
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: 891c20fe9b8ab0ed
+            latest:
+              high: 40
+              low: 40
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 40
+            points: 2016
+            window:
+              p50: 40
+              p90: 40
+              p95: 40
+              p99: 40
+          memory:
+            busiestHour:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+            coverage:
+              seconds: 604800
+              wholeWindow: true
+            digest: 2b299edf96b1e6d7
+            latest:
+              high: 94371840
+              low: 94371840
+            newest: "2027-01-04T11:50:00Z"
+            noStart: true
+            oldest: "2026-12-28T11:55:00Z"
+            peak: 94371840
+            points: 2016
+            window:
+              p50: 94371840
+              p90: 94371840
+              p95: 94371840
+              p99: 94371840
+          name: app
+        meanPodsMilli: 1000
+        peakPods: 1
+        query:
+          address: http://127.0.0.1:46303
+          backend: prometheus
+          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:dq86c|NONE))",container!="",container!="POD"}[5m]))
+          end: "2027-01-04T11:50:00Z"
+          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:dq86c|NONE))",container!="",container!="POD"}[5m]))
+          start: "2026-12-28T11:55:00Z"
+          stepSeconds: 300
+    savings:
+      cpuReduction: 152m
+      cpuTotal: 200m
+      memoryReduction: 139Mi
+      memoryTotal: 256Mi
+      monthlySavingsMicros: 4933858
+    state:
+      original:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      podsSince: "2027-01-04T11:53:17Z"
+      proposed:
+        app:
+          cpuRequest: 100m
+          memoryRequest: 180Mi
+      template:
+        app:
+          cpuRequest: 200m
+          memoryRequest: 256Mi
+      watchedSince: "2027-01-04T11:53:15Z"
+    timeline:
+      settings:
+      - digest: 106e8e1e
+        field: metricsSource.prometheus.address
+      - field: cpu.maxAllowed
+        value: "8"
+      - field: memory.minAllowed
+        value: 64Mi
+      - field: memory.allowDecrease
+        value: "true"
+      - field: memory.controlledValues
+        value: RequestsAndLimits
+      - field: updateStrategy.type
+        value: Recommend
+      - field: updateStrategy.cooldown
+        value: 1d
+      - field: costPricing.cpuPerCoreHour
+        value: "0.04"
+      - field: costPricing.memoryPerGiBHour
+        value: "0.005"
+    verdicts:
+    - effect: Block
+      fix: 'give the workload an AttunePolicy of its own, or have an administrator
+        change the cluster policy: kubectl patch attuneclusterpolicy shop --type merge
+        -p ''{"spec":{"updateStrategy":{"type":"Auto"}}}'''
+      message: updateStrategy.type is Recommend, which resizes nothing
+      object: AttuneClusterPolicy/shop
+      reason: ModeDoesNotResize
+      remedy:
+        commands:
+        - - kubectl
+          - patch
+          - attuneclusterpolicy
+          - shop
+          - --type
+          - merge
+          - -p
+          - '{"spec":{"updateStrategy":{"type":"Auto"}}}'
+        effect: Pods are resized in place. This reaches every workload of the policy.
+        text: give the workload an AttunePolicy of its own, or have an administrator
+          change the cluster policy
+- apiVersion: attune.io/v1alpha1
+  kind: AttuneWorkload
+  metadata:
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-cart
     namespace: shop
-    resourceVersion: "552"
-    uid: 56c427c1-af76-4c08-96ca-0f9858eb5ec7
+    resourceVersion: "574"
+    uid: 817865f5-4ed7-46dd-98f2-612f2ba52bda
   spec:
     kind: Deployment
     name: cart
@@ -38,7 +808,7 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:36:10Z"
+    - at: "2027-01-04T11:53:15Z"
       cause: Recommendation
       factors:
       - container: app
@@ -61,7 +831,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - cart-574c7f598b-5q8zc
+      - cart-574c7f598b-j7l89
       pods: 1
       result: Success
       to:
@@ -186,7 +956,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 9b583e961802f6796ce85768a7e1f6f1
+        digest: a88da08ada2f9454efb69a36defabadc
         evidence:
           containers:
           - cpu:
@@ -198,12 +968,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: f43d43ad3505eac7
+              digest: 8807bd560572f69a
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -221,12 +991,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 4889ae30ea594211
+              digest: 2171d8389968e801
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -237,13 +1007,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 2000
+          peakPods: 2
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:35:00Z"
+            end: "2027-01-04T11:50:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:40:00Z"
+            start: "2026-12-28T11:55:00Z"
             stepSeconds: 300
     pods:
       pending: 1
@@ -350,7 +1121,7 @@ items:
           target: 681574400
           uncapped: 681574400
         name: app
-      digest: 9b583e961802f6796ce85768a7e1f6f1
+      digest: a88da08ada2f9454efb69a36defabadc
       evidence:
         containers:
         - cpu:
@@ -362,12 +1133,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -385,12 +1156,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -401,13 +1172,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 2000
+        peakPods: 2
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuReduction: 200m
@@ -418,15 +1190,15 @@ items:
     state:
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:36:10Z"
+      lastChangeAt: "2027-01-04T11:53:15Z"
       lastID: 1
       open:
         applied: 1
         canary:
           pods:
-          - cart-574c7f598b-5q8zc
+          - cart-574c7f598b-j7l89
           policyGeneration: 1
-          startedAt: "2027-01-04T11:36:10Z"
+          startedAt: "2027-01-04T11:53:17Z"
         cause: Recommendation
         from:
           app:
@@ -434,7 +1206,7 @@ items:
             memoryLimit: 2Gi
             memoryRequest: 1Gi
         id: 1
-        openedAt: "2027-01-04T11:36:10Z"
+        openedAt: "2027-01-04T11:53:15Z"
         passed: 1
         to:
           app:
@@ -461,12 +1233,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:36:10Z"
+      watchedSince: "2027-01-04T11:53:15Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:41:12Z"
+      - at: "2027-01-04T11:58:20Z"
         factors:
         - detail: The canary of change 1 has passed, and autoPromote is off.
           input: Verdict
@@ -475,7 +1247,7 @@ items:
         part: 1
         type: Hold
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -513,16 +1285,16 @@ items:
         effect: All pods get the canary's size.
     watch:
       source:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-catalog
     namespace: shop
-    resourceVersion: "454"
-    uid: af0189a5-c569-440e-bbfe-a30b517195db
+    resourceVersion: "462"
+    uid: 23078484-d977-4466-afd2-bda0326efddc
   spec:
     kind: Deployment
     name: catalog
@@ -635,7 +1407,7 @@ items:
           target: 586153984
           uncapped: 586153984
         name: app
-      digest: 608a2da50ba50652d9a3216b2e4fe7e9
+      digest: 2813b49c51bb7d96b2a91ca2bba4ad2b
       evidence:
         containers:
         - cpu:
@@ -647,7 +1419,7 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             forecasts:
             - fit: 1
               lowest: 156
@@ -690,8 +1462,8 @@ items:
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -709,7 +1481,7 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             forecasts:
             - fit: 1
               lowest: 211
@@ -721,8 +1493,8 @@ items:
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -733,13 +1505,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"catalog-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"catalog-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuReduction: 200m
@@ -763,10 +1536,10 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:36:10Z"
+      watchedSince: "2027-01-04T11:53:15Z"
     timeline:
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.estimator
         value: Adaptive
@@ -812,12 +1585,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-checkout
     namespace: shop
-    resourceVersion: "597"
-    uid: 6055dc31-1871-4c72-8a9d-54f07c0943e6
+    resourceVersion: "622"
+    uid: 71136c28-9728-4f55-9830-5337c239bb73
   spec:
     kind: Deployment
     name: checkout
@@ -847,9 +1620,9 @@ items:
         memoryLimit: 1434Mi
         memoryRequest: 717Mi
     history:
-    - at: "2027-01-04T11:36:10Z"
+    - at: "2027-01-04T11:53:15Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:12Z"
+      endedAt: "2027-01-04T11:58:20Z"
       factors:
       - container: app
         from: 250m
@@ -871,7 +1644,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - checkout-96d7f79cb-7zjzb
+      - checkout-96d7f79cb-xgvbl
       pods: 1
       result: Success
       to:
@@ -879,9 +1652,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:41:13Z"
+    - at: "2027-01-04T11:58:20Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:13Z"
+      endedAt: "2027-01-04T11:58:20Z"
       factors:
       - change: 1
         input: Follows
@@ -1015,7 +1788,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 408159e0c755a1056adfd10108a27d51
+        digest: 5c498d3ba6bdad2b3fcc4f49d0cfe368
         evidence:
           containers:
           - cpu:
@@ -1027,12 +1800,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: f43d43ad3505eac7
+              digest: 8807bd560572f69a
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -1050,12 +1823,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 4889ae30ea594211
+              digest: 2171d8389968e801
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -1066,13 +1839,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:35:00Z"
+            end: "2027-01-04T11:50:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:40:00Z"
+            start: "2026-12-28T11:55:00Z"
             stepSeconds: 300
     pods:
       observing: 1
@@ -1179,7 +1953,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 5acc5b2a5e0961da0de9276076432162
+      digest: 5a072406a0336f1e99293d747363849e
       evidence:
         containers:
         - cpu:
@@ -1191,12 +1965,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -1214,12 +1988,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -1230,13 +2004,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -1256,7 +2031,7 @@ items:
             memoryRequest: 717Mi
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:41:13Z"
+      lastChangeAt: "2027-01-04T11:58:20Z"
       lastID: 2
       original:
         app:
@@ -1289,12 +2064,12 @@ items:
             cpuRequest: 300m
             memoryLimit: 1434Mi
             memoryRequest: 717Mi
-      watchedSince: "2027-01-04T11:36:10Z"
+      watchedSince: "2027-01-04T11:53:15Z"
     sync:
       synced: true
     timeline:
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -1320,20 +2095,20 @@ items:
       pods: 1
       reason: Observing
       samplePods:
-      - checkout-99879d69f-swpp8
-      until: "2027-01-04T11:46:13Z"
+      - checkout-99879d69f-gtmk7
+      until: "2027-01-04T12:03:21Z"
     watch:
       source:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:15Z"
+    creationTimestamp: "2027-01-04T11:53:39Z"
     generation: 1
     name: deployment-ledger
     namespace: shop
-    resourceVersion: "710"
-    uid: 98bd3581-7e64-441f-b090-8beb5f547c49
+    resourceVersion: "745"
+    uid: 0541dcfa-4172-4b5b-bc89-3b97fc700409
   spec:
     kind: Deployment
     name: ledger
@@ -1369,9 +2144,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:41:15Z"
+    - at: "2027-01-04T11:58:40Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:15Z"
+      endedAt: "2027-01-04T11:58:40Z"
       factors:
       - container: app
         from: 250m
@@ -1393,7 +2168,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - ledger-7bf9c76f5f-qcllp
+      - ledger-7bf9c76f5f-jzgzm
       pods: 1
       reason: oomkill
       result: Reverted
@@ -1519,7 +2294,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: d5c89bb0ba73d9572dcef7830d7951ff
+        digest: c2df048ffd91435c53643caa840ebc2f
         evidence:
           containers:
           - cpu:
@@ -1531,12 +2306,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 461bf926e89251c3
+              digest: 47e1d1956c852ea6
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:40:00Z"
-              oldest: "2026-12-28T11:45:00Z"
+              newest: "2027-01-04T11:55:00Z"
+              oldest: "2026-12-28T12:00:00Z"
               peak: 250
               points: 2016
               startPeak: 250
@@ -1554,12 +2329,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8d58a640b3a66e4c
+              digest: b0730e4f69126c42
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:40:00Z"
-              oldest: "2026-12-28T11:45:00Z"
+              newest: "2027-01-04T11:55:00Z"
+              oldest: "2026-12-28T12:00:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -1570,13 +2345,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:40:00Z"
+            end: "2027-01-04T11:55:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:45:00Z"
+            start: "2026-12-28T12:00:00Z"
             stepSeconds: 300
     pods:
       evaluating: 1
@@ -1686,7 +2462,7 @@ items:
           target: 681574400
           uncapped: 1073741824
         name: app
-      digest: 0aa80aa77b797bfed872da88e90957ab
+      digest: 5de2d919cae6c57000fb5baef4b27363
       evidence:
         containers:
         - cpu:
@@ -1698,12 +2474,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 461bf926e89251c3
+            digest: 47e1d1956c852ea6
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -1721,12 +2497,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8d58a640b3a66e4c
+            digest: b0730e4f69126c42
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -1737,36 +2513,37 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:40:00Z"
+          end: "2027-01-04T11:55:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:45:00Z"
+          start: "2026-12-28T12:00:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1Gi
     state:
       brake:
-        harmedAt: "2027-01-04T11:41:15Z"
+        harmedAt: "2027-01-04T11:58:40Z"
       consecutiveReverts: 1
       harmedSizes:
-      - at: "2027-01-04T11:41:15Z"
+      - at: "2027-01-04T11:58:40Z"
         change: 2
         container: app
         detail: it was OOM-killed
         harm: oomkill
         limit: 1503657984
         needed: 576716800
-        pod: ledger-7bf9c76f5f-qcllp
+        pod: ledger-7bf9c76f5f-jzgzm
         request: 751828992
         resource: memory
       kills:
-      - at: "2027-01-04T11:36:15Z"
+      - at: "2027-01-04T11:53:40Z"
         container: app
-      lastChangeAt: "2027-01-04T11:41:15Z"
+      lastChangeAt: "2027-01-04T11:58:40Z"
       lastID: 2
       original:
         app:
@@ -1782,7 +2559,7 @@ items:
           memoryLimit: 2Gi
           memoryRequest: 1Gi
       rejections:
-      - at: "2027-01-04T11:41:15Z"
+      - at: "2027-01-04T11:58:40Z"
         container: app
         count: 1
         harm: oomkill
@@ -1790,11 +2567,11 @@ items:
         request: 751828992
         resource: memory
       revert:
-        at: "2027-01-04T11:41:15Z"
+        at: "2027-01-04T11:58:40Z"
         change: 1
         harm: oomkill
         open: 1
-        pod: ledger-7bf9c76f5f-qcllp
+        pod: ledger-7bf9c76f5f-jzgzm
       seen:
         app:
           cpuRequest: 300m
@@ -1805,29 +2582,29 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:41:15Z"
+      watchedSince: "2027-01-04T11:58:40Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:36:15Z"
+      - at: "2027-01-04T11:53:40Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: ledger-7bf9c76f5f-qcllp
+          pod: ledger-7bf9c76f5f-jzgzm
         id: 1
         part: 1
         podNames:
-        - ledger-7bf9c76f5f-qcllp
+        - ledger-7bf9c76f5f-jzgzm
         pods: 1
         type: Kill
-      - at: "2027-01-04T11:41:15Z"
+      - at: "2027-01-04T11:58:40Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: ledger-7bf9c76f5f-qcllp
+          pod: ledger-7bf9c76f5f-jzgzm
         from:
           app:
             cpuRequest: 300m
@@ -1836,7 +2613,7 @@ items:
         id: 1
         part: 2
         podNames:
-        - ledger-7bf9c76f5f-qcllp
+        - ledger-7bf9c76f5f-jzgzm
         pods: 1
         to:
           app:
@@ -1845,7 +2622,7 @@ items:
             memoryRequest: 1Gi
         type: Revert
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -1869,7 +2646,7 @@ items:
         as long after a revert
       object: AttunePolicy/ledger
       reason: CooldownActive
-      until: "2027-01-06T11:41:15Z"
+      until: "2027-01-06T11:58:40Z"
     - effect: Wait
       message: The last change is being reverted.
       reason: Reverted
@@ -1878,11 +2655,11 @@ items:
       pods: 1
       reason: EarlierChange
       samplePods:
-      - ledger-7bf9c76f5f-qcllp
+      - ledger-7bf9c76f5f-jzgzm
     - effect: Warn
       fix: 'See what was changed: kubectl attune history -n shop deployment/ledger'
-      message: 'Container app of pod ledger-7bf9c76f5f-qcllp came to harm (oomkill)
-        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:41:15Z:
+      message: 'Container app of pod ledger-7bf9c76f5f-jzgzm came to harm (oomkill)
+        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:58:40Z:
         it was OOM-killed. Its memory goes back to the original size.'
       reason: Harmed
       remedy:
@@ -1896,287 +2673,16 @@ items:
         text: See what was changed
     watch:
       source:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
-    generation: 1
-    name: deployment-logs
-    namespace: shop
-    resourceVersion: "504"
-    uid: 255b3bda-2eb3-4aa9-8418-d7274a1d172a
-  spec:
-    kind: Deployment
-    name: logs
-    policy: acp/shop
-  status:
-    activity: Recommending
-    containers:
-    - current:
-        cpuRequest: 500m
-        memoryLimit: 2Gi
-        memoryRequest: 1Gi
-      name: app
-      next:
-        cpuRequest: 300m
-        memoryLimit: 1434Mi
-        memoryRequest: 717Mi
-      suggested:
-        cpuRequest: 300m
-        memoryLimit: 1300Mi
-        memoryRequest: 650Mi
-      target:
-        cpuRequest: 300m
-        memoryLimit: 1300Mi
-        memoryRequest: 650Mi
-      template:
-        cpuRequest: 500m
-        memoryLimit: 2Gi
-        memoryRequest: 1Gi
-    measurement:
-      state: Fresh
-    mode: Recommend
-    observedGeneration: 1
-    pods:
-      pending: 1
-      total: 1
-    policyGeneration: 1
-    progress:
-      collected: 2016
-      required: 48
-    receipt:
-      algorithm: 3
-      containers:
-      - cpu:
-          baseline: 500
-          confidence: 999503
-          next: 300
-          original: 500
-          parameters:
-            allowDecrease: true
-            burstSensitivity: 100000
-            burstWithinPeak: true
-            maxAllowed: 8000
-            maxDecrease: 500000
-            maxIncrease: 500000
-            minAllowed: 1
-            minimumDataPoints: 48
-            minimumHistorySeconds: 86400
-            overhead: 200000
-            percentile: 95
-          steps:
-          - after: 250
-            before: 0
-            name: percentile
-            note: p95 of the whole window
-          - after: 300
-            before: 250
-            factor: 1200000
-            name: overhead
-            note: +20%
-          - after: 300
-            before: 300
-            factor: 1000000
-            name: burst
-            note: peak 250m is within 3 x p95
-          - after: 300
-            before: 300
-            factor: 1000000
-            name: confidence
-            note: full confidence
-          - after: 300
-            before: 300
-            name: bounds
-            note: within bounds
-          - after: 300
-            before: 300
-            name: changeFilter
-            note: one step from 500m
-          target: 300
-          uncapped: 300
-        memory:
-          baseline: 1073741824
-          confidence: 999503
-          next: 751828992
-          original: 1073741824
-          parameters:
-            allowDecrease: true
-            burstSensitivity: 100000
-            burstWithinPeak: true
-            maxDecrease: 300000
-            maxIncrease: 300000
-            minAllowed: 67108864
-            minimumDataPoints: 48
-            minimumHistorySeconds: 86400
-            overhead: 300000
-            percentile: 99
-          restraint: MaxDecrease
-          steps:
-          - after: 524288000
-            before: 0
-            name: percentile
-            note: p99 of the whole window
-          - after: 681574400
-            before: 524288000
-            factor: 1300000
-            name: overhead
-            note: +30%
-          - after: 681574400
-            before: 681574400
-            factor: 1000000
-            name: burst
-            note: peak 500Mi is within 3 x p95
-          - after: 681574400
-            before: 681574400
-            factor: 1000000
-            name: confidence
-            note: full confidence
-          - after: 681574400
-            before: 681574400
-            name: bounds
-            note: within bounds
-          - after: 751828992
-            before: 681574400
-            name: changeFilter
-            note: at most -30% from 1Gi
-          target: 681574400
-          uncapped: 681574400
-        name: app
-      digest: 977925a3d0b67f9cab7ff0a798fca487
-      evidence:
-        containers:
-        - cpu:
-            busiestHour:
-              p50: 250
-              p90: 250
-              p95: 250
-              p99: 250
-            coverage:
-              seconds: 604800
-              wholeWindow: true
-            digest: f43d43ad3505eac7
-            latest:
-              high: 250
-              low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
-            peak: 250
-            points: 2016
-            startPeak: 100
-            window:
-              p50: 100
-              p90: 250
-              p95: 250
-              p99: 250
-          memory:
-            busiestHour:
-              p50: 524288000
-              p90: 524288000
-              p95: 524288000
-              p99: 524288000
-            coverage:
-              seconds: 604800
-              wholeWindow: true
-            digest: 4889ae30ea594211
-            latest:
-              high: 524288000
-              low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
-            peak: 524288000
-            points: 2016
-            startPeak: 524288000
-            window:
-              p50: 524288000
-              p90: 524288000
-              p95: 524288000
-              p99: 524288000
-          name: app
-        meanPodsMilli: 1000
-        query:
-          address: http://127.0.0.1:34141
-          backend: prometheus
-          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
-          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
-          stepSeconds: 300
-    savings:
-      cpuReduction: 200m
-      cpuTotal: 500m
-      memoryReduction: 374Mi
-      memoryTotal: 1Gi
-      monthlySavingsMicros: 7173105
-    state:
-      original:
-        app:
-          cpuRequest: 500m
-          memoryLimit: 2Gi
-          memoryRequest: 1Gi
-      proposed:
-        app:
-          cpuRequest: 300m
-          memoryLimit: 1434Mi
-          memoryRequest: 717Mi
-      template:
-        app:
-          cpuRequest: 500m
-          memoryLimit: 2Gi
-          memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:36:10Z"
-    timeline:
-      settings:
-      - field: groupBy.nodeLabel
-        value: kubernetes.io/hostname
-      - digest: d87dca2c
-        field: metricsSource.prometheus.address
-      - field: cpu.maxAllowed
-        value: "8"
-      - field: memory.minAllowed
-        value: 64Mi
-      - field: memory.allowDecrease
-        value: "true"
-      - field: memory.controlledValues
-        value: RequestsAndLimits
-      - field: updateStrategy.type
-        value: Recommend
-      - field: updateStrategy.cooldown
-        value: 1d
-      - field: costPricing.cpuPerCoreHour
-        value: "0.04"
-      - field: costPricing.memoryPerGiBHour
-        value: "0.005"
-    verdicts:
-    - effect: Block
-      fix: 'give the workload an AttunePolicy of its own, or have an administrator
-        change the cluster policy: kubectl patch attuneclusterpolicy shop --type merge
-        -p ''{"spec":{"updateStrategy":{"type":"Auto"}}}'''
-      message: updateStrategy.type is Recommend, which resizes nothing
-      object: AttuneClusterPolicy/shop
-      reason: ModeDoesNotResize
-      remedy:
-        commands:
-        - - kubectl
-          - patch
-          - attuneclusterpolicy
-          - shop
-          - --type
-          - merge
-          - -p
-          - '{"spec":{"updateStrategy":{"type":"Auto"}}}'
-        effect: Pods are resized in place. This reaches every workload of the policy.
-        text: give the workload an AttunePolicy of its own, or have an administrator
-          change the cluster policy
-- apiVersion: attune.io/v1alpha1
-  kind: AttuneWorkload
-  metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-mail
     namespace: shop
-    resourceVersion: "616"
-    uid: cdcbfe46-ef84-41cd-8acb-ad94a588ff1d
+    resourceVersion: "647"
+    uid: 65d893ee-5bb3-4427-a856-a058834d4d18
   spec:
     kind: Deployment
     name: mail
@@ -2218,9 +2724,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:36:10Z"
+    - at: "2027-01-04T11:53:15Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:13Z"
+      endedAt: "2027-01-04T11:58:38Z"
       factors:
       - container: app
         from: 250m
@@ -2242,7 +2748,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - mail-65857f579c-rshnw
+      - mail-65857f579c-pzvvk
       pods: 1
       result: Success
       to:
@@ -2250,9 +2756,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:41:14Z"
+    - at: "2027-01-04T11:58:38Z"
       cause: Undo
-      endedAt: "2027-01-04T11:41:14Z"
+      endedAt: "2027-01-04T11:58:38Z"
       from:
         app:
           cpuRequest: 300m
@@ -2261,7 +2767,7 @@ items:
       id: 2
       method: InPlace
       podNames:
-      - mail-65857f579c-rshnw
+      - mail-65857f579c-pzvvk
       pods: 1
       result: Success
       to:
@@ -2386,7 +2892,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 1f7d051bb8c6273ba5b77163fc9e110a
+        digest: bf1f507f168053a2580d52800a03b77b
         evidence:
           containers:
           - cpu:
@@ -2398,12 +2904,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: f43d43ad3505eac7
+              digest: 8807bd560572f69a
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -2421,12 +2927,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 4889ae30ea594211
+              digest: 2171d8389968e801
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -2437,13 +2943,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:35:00Z"
+            end: "2027-01-04T11:50:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:40:00Z"
+            start: "2026-12-28T11:55:00Z"
             stepSeconds: 300
     pods:
       pending: 1
@@ -2550,7 +3057,7 @@ items:
           target: 681574400
           uncapped: 681574400
         name: app
-      digest: 1f7d051bb8c6273ba5b77163fc9e110a
+      digest: bf1f507f168053a2580d52800a03b77b
       evidence:
         containers:
         - cpu:
@@ -2562,12 +3069,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -2585,12 +3092,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -2601,13 +3108,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
@@ -2625,10 +3133,10 @@ items:
             cpuRequest: 500m
             memoryLimit: 2Gi
             memoryRequest: 1Gi
-      lastChangeAt: "2027-01-04T11:36:10Z"
+      lastChangeAt: "2027-01-04T11:53:15Z"
       lastID: 2
       lastRequest:
-        at: "2027-01-04T11:36:14Z"
+        at: "2027-01-04T11:53:38Z"
         onWorkload: true
         policyUID: ""
       original:
@@ -2648,14 +3156,14 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      undo: previous@2027-01-04T11:36:14Z
-      watchedSince: "2027-01-04T11:36:10Z"
+      undo: previous@2027-01-04T11:53:38Z
+      watchedSince: "2027-01-04T11:53:15Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:41:12Z"
-        endedAt: "2027-01-04T11:41:13Z"
+      - at: "2027-01-04T11:58:20Z"
+        endedAt: "2027-01-04T11:58:38Z"
         factors:
         - detail: The canary of change 1 has passed, and autoPromote is off.
           input: Verdict
@@ -2663,7 +3171,7 @@ items:
         id: 1
         part: 1
         type: Hold
-      - at: "2027-01-04T11:41:14Z"
+      - at: "2027-01-04T11:58:38Z"
         factors:
         - detail: The size is held since an undo.
           input: Verdict
@@ -2672,7 +3180,7 @@ items:
         part: 1
         type: Hold
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -2697,7 +3205,7 @@ items:
     undo:
       back: 1
       pods: 1
-      request: previous@2027-01-04T11:36:14Z
+      request: previous@2027-01-04T11:53:38Z
     verdicts:
     - effect: Block
       fix: kubectl attune resume -n shop deployment/mail
@@ -2716,16 +3224,16 @@ items:
       message: the cooldown of 1d since the last change is not over
       object: AttunePolicy/mail
       reason: CooldownActive
-      until: "2027-01-05T11:36:10Z"
+      until: "2027-01-05T11:53:15Z"
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:16Z"
+    creationTimestamp: "2027-01-04T11:53:40Z"
     generation: 1
     name: deployment-queue
     namespace: shop
-    resourceVersion: "757"
-    uid: bfd943b8-c8d4-49f0-a3ae-af106e35149c
+    resourceVersion: "785"
+    uid: 4cba1275-0bcb-4e28-b07b-dd7c37a5beca
   spec:
     kind: Deployment
     name: queue
@@ -2762,9 +3270,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:41:16Z"
+    - at: "2027-01-04T11:58:41Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:16Z"
+      endedAt: "2027-01-04T11:58:41Z"
       factors:
       - container: app
         from: 250m
@@ -2786,7 +3294,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - queue-56fbb5845c-kvq5g
+      - queue-56fbb5845c-ktzjz
       pods: 1
       reason: oomkill
       result: Reverted
@@ -2912,7 +3420,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 0e82fdcb84f126295f7961866e4c747d
+        digest: 51d3242c5e275573331fa052dc06a570
         evidence:
           containers:
           - cpu:
@@ -2924,12 +3432,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 461bf926e89251c3
+              digest: 47e1d1956c852ea6
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:40:00Z"
-              oldest: "2026-12-28T11:45:00Z"
+              newest: "2027-01-04T11:55:00Z"
+              oldest: "2026-12-28T12:00:00Z"
               peak: 250
               points: 2016
               startPeak: 250
@@ -2947,12 +3455,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8d58a640b3a66e4c
+              digest: b0730e4f69126c42
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:40:00Z"
-              oldest: "2026-12-28T11:45:00Z"
+              newest: "2027-01-04T11:55:00Z"
+              oldest: "2026-12-28T12:00:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -2963,13 +3471,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:40:00Z"
+            end: "2027-01-04T11:55:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:45:00Z"
+            start: "2026-12-28T12:00:00Z"
             stepSeconds: 300
     pods:
       pending: 1
@@ -3078,7 +3587,7 @@ items:
           target: 681574400
           uncapped: 1073741824
         name: app
-      digest: 8031960a5317c2aadd1671f5d336af75
+      digest: b5979460ec6ffb7841140b41abecaefc
       evidence:
         containers:
         - cpu:
@@ -3090,12 +3599,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 461bf926e89251c3
+            digest: 47e1d1956c852ea6
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -3113,12 +3622,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8d58a640b3a66e4c
+            digest: b0730e4f69126c42
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -3129,39 +3638,40 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:40:00Z"
+          end: "2027-01-04T11:55:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:45:00Z"
+          start: "2026-12-28T12:00:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1Gi
     state:
       brake:
-        harmedAt: "2027-01-04T11:41:16Z"
+        harmedAt: "2027-01-04T11:58:41Z"
       consecutiveReverts: 1
       harmedSizes:
-      - at: "2027-01-04T11:41:16Z"
+      - at: "2027-01-04T11:58:41Z"
         change: 2
         container: app
         detail: it was OOM-killed
         harm: oomkill
         limit: 1503657984
         needed: 576716800
-        pod: queue-56fbb5845c-kvq5g
+        pod: queue-56fbb5845c-ktzjz
         request: 751828992
         resource: memory
       kills:
-      - at: "2027-01-04T11:36:16Z"
+      - at: "2027-01-04T11:53:41Z"
         container: app
-      lastChangeAt: "2027-01-04T11:41:16Z"
+      lastChangeAt: "2027-01-04T11:58:41Z"
       lastID: 2
       lastRequest:
-        at: "2027-01-04T11:36:16Z"
+        at: "2027-01-04T11:53:41Z"
         onWorkload: true
         policyUID: ""
       original:
@@ -3177,7 +3687,7 @@ items:
           cpuRequest: 300m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      resumed: "2027-01-04T11:36:16Z"
+      resumed: "2027-01-04T11:53:41Z"
       seen:
         app:
           cpuRequest: 500m
@@ -3188,29 +3698,29 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:41:16Z"
+      watchedSince: "2027-01-04T11:58:41Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:36:16Z"
+      - at: "2027-01-04T11:53:41Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: queue-56fbb5845c-kvq5g
+          pod: queue-56fbb5845c-ktzjz
         id: 1
         part: 1
         podNames:
-        - queue-56fbb5845c-kvq5g
+        - queue-56fbb5845c-ktzjz
         pods: 1
         type: Kill
-      - at: "2027-01-04T11:41:16Z"
+      - at: "2027-01-04T11:58:41Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: queue-56fbb5845c-kvq5g
+          pod: queue-56fbb5845c-ktzjz
         from:
           app:
             cpuRequest: 300m
@@ -3219,7 +3729,7 @@ items:
         id: 1
         part: 2
         podNames:
-        - queue-56fbb5845c-kvq5g
+        - queue-56fbb5845c-ktzjz
         pods: 1
         to:
           app:
@@ -3227,12 +3737,12 @@ items:
             memoryLimit: 2Gi
             memoryRequest: 1Gi
         type: Revert
-      - at: "2027-01-04T11:41:16Z"
+      - at: "2027-01-04T11:58:41Z"
         id: 2
         part: 1
         type: Resume
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -3256,11 +3766,11 @@ items:
         as long after a revert
       object: AttunePolicy/queue
       reason: CooldownActive
-      until: "2027-01-06T11:41:16Z"
+      until: "2027-01-06T11:58:41Z"
     - effect: Warn
       fix: 'See what was changed: kubectl attune history -n shop deployment/queue'
-      message: 'Container app of pod queue-56fbb5845c-kvq5g came to harm (oomkill)
-        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:41:16Z:
+      message: 'Container app of pod queue-56fbb5845c-ktzjz came to harm (oomkill)
+        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:58:41Z:
         it was OOM-killed. Its memory goes back to the original size.'
       reason: Harmed
       remedy:
@@ -3275,12 +3785,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-search
     namespace: shop
-    resourceVersion: "647"
-    uid: 34e31cdb-733d-4c59-a9c4-3d62877eff1b
+    resourceVersion: "678"
+    uid: 2fa66829-7b6f-48b4-8b3b-2524035e4591
   spec:
     kind: Deployment
     name: search
@@ -3310,9 +3820,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:36:10Z"
+    - at: "2027-01-04T11:53:16Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:12Z"
+      endedAt: "2027-01-04T11:58:20Z"
       factors:
       - container: app
         from: 250m
@@ -3334,7 +3844,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - search-bd69bb9c6-llmmn
+      - search-bd69bb9c6-22m7t
       pods: 1
       result: Success
       to:
@@ -3342,7 +3852,7 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:41:14Z"
+    - at: "2027-01-04T11:58:38Z"
       cause: StartupBoost
       from:
         app:
@@ -3351,14 +3861,14 @@ items:
       method: InPlace
       part: 1
       podNames:
-      - search-bd69bb9c6-llmmn
-      - search-bd69bb9c6-ndqm9
+      - search-bd69bb9c6-22m7t
+      - search-bd69bb9c6-l95sl
       pods: 2
       result: Success
       to:
         app:
           cpuRequest: 600m
-    - at: "2027-01-04T11:41:14Z"
+    - at: "2027-01-04T11:58:38Z"
       cause: InitialSizing
       factors:
       - change: 1
@@ -3372,7 +3882,7 @@ items:
       method: Admission
       part: 2
       podNames:
-      - search-bd69bb9c6-ndqm9
+      - search-bd69bb9c6-l95sl
       pods: 1
       result: Success
       to:
@@ -3497,7 +4007,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 7e7569a8049aee37703c67b68a8bac4b
+        digest: 70f65528fcbb433053e32dbc95bbc3df
         evidence:
           containers:
           - cpu:
@@ -3509,12 +4019,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: f43d43ad3505eac7
+              digest: 8807bd560572f69a
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -3532,12 +4042,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 4889ae30ea594211
+              digest: 2171d8389968e801
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -3548,13 +4058,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:35:00Z"
+            end: "2027-01-04T11:50:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:40:00Z"
+            start: "2026-12-28T11:55:00Z"
             stepSeconds: 300
     pods:
       boosted: 1
@@ -3662,7 +4173,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 66328b287012e20de8bc6595096bbcb0
+      digest: 40e87bc0af7a87e413cb20036f376d66
       evidence:
         containers:
         - cpu:
@@ -3674,12 +4185,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -3697,12 +4208,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -3713,13 +4224,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -3739,7 +4251,7 @@ items:
             memoryRequest: 717Mi
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:36:10Z"
+      lastChangeAt: "2027-01-04T11:53:16Z"
       lastID: 1
       original:
         app:
@@ -3758,12 +4270,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:36:10Z"
+      watchedSince: "2027-01-04T11:53:16Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:41:14Z"
+      - at: "2027-01-04T11:58:38Z"
         factors:
         - input: Setting
           manager: sandbox
@@ -3784,7 +4296,7 @@ items:
         part: 1
         type: SettingEdit
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -3814,20 +4326,20 @@ items:
       pods: 1
       reason: Observing
       samplePods:
-      - search-bd69bb9c6-ndqm9
-      until: "2027-01-04T11:46:14Z"
+      - search-bd69bb9c6-l95sl
+      until: "2027-01-04T12:03:38Z"
     watch:
       source:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:09Z"
+    creationTimestamp: "2027-01-04T11:53:14Z"
     generation: 1
     name: deployment-web
     namespace: shop
-    resourceVersion: "560"
-    uid: 660ed69b-0895-4e16-a17b-5856f33affa4
+    resourceVersion: "588"
+    uid: be814d5e-ef51-4b8f-b256-3ac6e7f7087b
   spec:
     kind: Deployment
     name: web
@@ -3857,9 +4369,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:36:10Z"
+    - at: "2027-01-04T11:53:17Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:41:12Z"
+      endedAt: "2027-01-04T11:58:20Z"
       factors:
       - container: app
         from: 250m
@@ -3881,7 +4393,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - web-7846877bb6-555pv
+      - web-7846877bb6-265lk
       pods: 1
       result: Success
       to:
@@ -3889,9 +4401,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:36:12Z"
+    - at: "2027-01-04T11:53:19Z"
       cause: RequestMoved
-      endedAt: "2027-01-04T11:36:12Z"
+      endedAt: "2027-01-04T11:53:19Z"
       factors:
       - change: 1
         input: Follows
@@ -4032,7 +4544,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: d7e3a1ac52e572869f442218ec53b138
+        digest: 7442c181dd46e1bc563d86bd963f81b9
         evidence:
           containers:
           - cpu:
@@ -4044,12 +4556,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: f43d43ad3505eac7
+              digest: 8807bd560572f69a
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -4067,12 +4579,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 4889ae30ea594211
+              digest: 2171d8389968e801
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:35:00Z"
-              oldest: "2026-12-28T11:40:00Z"
+              newest: "2027-01-04T11:50:00Z"
+              oldest: "2026-12-28T11:55:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -4083,13 +4595,14 @@ items:
                 p99: 524288000
             name: app
           meanPodsMilli: 1000
+          peakPods: 1
           query:
-            address: http://127.0.0.1:34141
+            address: http://127.0.0.1:46303
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:35:00Z"
+            end: "2027-01-04T11:50:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:40:00Z"
+            start: "2026-12-28T11:55:00Z"
             stepSeconds: 300
     pods:
       total: 1
@@ -4195,7 +4708,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 86b3b6f5d29236a64387891a40a82e3b
+      digest: 5caa92c42c225a63edb533ca65aed11a
       evidence:
         containers:
         - cpu:
@@ -4207,12 +4720,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: f43d43ad3505eac7
+            digest: 8807bd560572f69a
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -4230,12 +4743,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 4889ae30ea594211
+            digest: 2171d8389968e801
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:35:00Z"
-            oldest: "2026-12-28T11:40:00Z"
+            newest: "2027-01-04T11:50:00Z"
+            oldest: "2026-12-28T11:55:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -4246,13 +4759,14 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:35:00Z"
+          end: "2027-01-04T11:50:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:40:00Z"
+          start: "2026-12-28T11:55:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -4283,7 +4797,7 @@ items:
         settled: 100
         stored: true
         wanted: 100
-      lastChangeAt: "2027-01-04T11:36:10Z"
+      lastChangeAt: "2027-01-04T11:53:17Z"
       lastID: 2
       original:
         app:
@@ -4302,12 +4816,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:36:10Z"
+      watchedSince: "2027-01-04T11:53:16Z"
     sync:
       synced: true
     timeline:
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -4327,22 +4841,22 @@ items:
         value: "0.005"
     watch:
       source:
-        address: http://127.0.0.1:34141
+        address: http://127.0.0.1:46303
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:36:14Z"
+    creationTimestamp: "2027-01-04T11:53:38Z"
     generation: 1
     name: deployment-worker
     namespace: shop
-    resourceVersion: "675"
-    uid: cff17bbe-076c-4ddf-a338-2123468bfa48
+    resourceVersion: "707"
+    uid: d1a80477-b215-453d-b3df-02f3906ba394
   spec:
     kind: Deployment
     name: worker
     policy: worker
   status:
-    activity: Resizing
+    activity: Settled
     containers:
     - current:
         cpuRequest: 500m
@@ -4366,13 +4880,14 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:41:15Z"
+    - at: "2027-01-04T11:58:39Z"
       cause: OOMBump
+      endedAt: "2027-01-04T11:58:39Z"
       factors:
       - container: app
         input: Harm
         name: oomkill
-        pod: worker-5fbcf7f8cd-6nvjz
+        pod: worker-5fbcf7f8cd-jcwbn
       from:
         app:
           memoryLimit: 2Gi
@@ -4380,7 +4895,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - worker-5fbcf7f8cd-6nvjz
+      - worker-5fbcf7f8cd-jcwbn
       pods: 1
       result: Success
       to:
@@ -4392,7 +4907,6 @@ items:
     mode: Auto
     observedGeneration: 1
     pods:
-      applying: 1
       total: 1
     policyGeneration: 1
     progress:
@@ -4500,7 +5014,7 @@ items:
           target: 1288699904
           uncapped: 1288699904
         name: app
-      digest: 28f17fa8688eb44b285397f978849caf
+      digest: adc8b2026c5a027147f38a3fa80c75b8
       evidence:
         containers:
         - cpu:
@@ -4512,12 +5026,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 461bf926e89251c3
+            digest: 47e1d1956c852ea6
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -4535,12 +5049,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8d58a640b3a66e4c
+            digest: b0730e4f69126c42
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:40:00Z"
-            oldest: "2026-12-28T11:45:00Z"
+            newest: "2027-01-04T11:55:00Z"
+            oldest: "2026-12-28T12:00:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -4551,28 +5065,29 @@ items:
               p99: 524288000
           name: app
         meanPodsMilli: 1000
+        peakPods: 1
         query:
-          address: http://127.0.0.1:34141
+          address: http://127.0.0.1:46303
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"worker-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:40:00Z"
+          end: "2027-01-04T11:55:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"worker-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:45:00Z"
+          start: "2026-12-28T12:00:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1229Mi
     state:
       kills:
-      - at: "2027-01-04T11:36:15Z"
+      - at: "2027-01-04T11:53:39Z"
         container: app
       lastID: 1
       oomBumps:
       - change: 1
         container: app
         count: 1
-        holdUntil: "2027-01-05T11:41:15Z"
-        killedAt: "2027-01-04T11:36:15Z"
+        holdUntil: "2027-01-05T11:58:39Z"
+        killedAt: "2027-01-04T11:53:39Z"
         limit: 2458Mi
         origin: 1Gi
         request: 1229Mi
@@ -4596,37 +5111,25 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:41:14Z"
+      watchedSince: "2027-01-04T11:58:39Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:36:15Z"
+      - at: "2027-01-04T11:53:39Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: worker-5fbcf7f8cd-6nvjz
+          pod: worker-5fbcf7f8cd-jcwbn
         id: 0
         part: 1
         podNames:
-        - worker-5fbcf7f8cd-6nvjz
+        - worker-5fbcf7f8cd-jcwbn
         pods: 1
         type: Kill
-      - at: "2027-01-04T11:41:15Z"
-        factors:
-        - detail: The memory limit was raised while the container was down, so it
-            may not have taken. It is confirmed once the container stays up.
-          input: Verdict
-          name: ResizeUnconfirmed
-        id: 1
-        part: 1
-        podNames:
-        - worker-5fbcf7f8cd-6nvjz
-        pods: 1
-        type: Hold
       settings:
-      - digest: d87dca2c
+      - digest: 106e8e1e
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -4648,15 +5151,7 @@ items:
         value: "0.04"
       - field: costPricing.memoryPerGiBHour
         value: "0.005"
-    verdicts:
-    - effect: Wait
-      message: The memory limit was raised while the container was down, so it may
-        not have taken. It is confirmed once the container stays up.
-      pods: 1
-      reason: ResizeUnconfirmed
-      samplePods:
-      - worker-5fbcf7f8cd-6nvjz
 kind: AttuneWorkloadList
 metadata:
   continue: ""
-  resourceVersion: "762"
+  resourceVersion: "791"

@@ -7,14 +7,14 @@ items:
     app.memory-limit: 1300Mi
     app.memory-request: 650Mi
     kind: Deployment
-    last-updated: "2027-01-04T11:36:12Z"
+    last-updated: "2027-01-04T11:53:16Z"
     namespace: shop
     policy: catalog
     schema-version: v1
     workload: catalog
   kind: ConfigMap
   metadata:
-    creationTimestamp: "2027-01-04T11:36:12Z"
+    creationTimestamp: "2027-01-04T11:53:17Z"
     labels:
       attune.io/export: v1
       attune.io/export-policy: catalog--652f550162
@@ -26,9 +26,9 @@ items:
       controller: true
       kind: AttunePolicy
       name: catalog
-      uid: b95390f2-2bc8-49fc-860e-1a3620bcdc73
-    resourceVersion: "538"
-    uid: 095afa16-9ee1-4d54-abdd-a87ed94eecff
+      uid: e9de6ccf-1e9e-4134-b36a-ded51bde15b5
+    resourceVersion: "510"
+    uid: 464b0942-49d2-4329-8742-02bec43a191b
 kind: ConfigMapList
 metadata:
-  resourceVersion: "762"
+  resourceVersion: "791"

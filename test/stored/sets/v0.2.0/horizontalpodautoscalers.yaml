@@ -9,11 +9,11 @@ items:
       attune.io/original-cpu-request-containers: app
       attune.io/original-target-cpu: "60"
       attune.io/tuned-targets: cpu=100
-    creationTimestamp: "2027-01-04T11:36:07Z"
+    creationTimestamp: "2027-01-04T11:53:12Z"
     name: web
     namespace: shop
-    resourceVersion: "505"
-    uid: 6dc012fb-cea2-444f-984a-7a1162b4e8fa
+    resourceVersion: "515"
+    uid: 01a6049b-c57a-4798-8980-3e09401b6bc1
   spec:
     maxReplicas: 5
     metrics:
@@ -39,4 +39,4 @@ items:
     desiredReplicas: 0
 kind: HorizontalPodAutoscalerList
 metadata:
-  resourceVersion: "762"
+  resourceVersion: "791"
