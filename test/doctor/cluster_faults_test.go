@@ -35,7 +35,8 @@ func TestClusterFaults(t *testing.T) {
 	if _, err := bare.InstallAgent(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	for _, f := range slices.Concat(clusterFaults, priceFaults, permissionFaults, scrapeFaults, upkeepFaults, clusterPolicyFaults, webhookFaults) {
+	// The prices need the CRDs, and none of the nodes that later rows leave.
+	for _, f := range slices.Concat(clusterFaults[:1], priceFaults, clusterFaults[1:], permissionFaults, scrapeFaults, upkeepFaults, clusterPolicyFaults, webhookFaults) {
 		t.Run(f.name, func(t *testing.T) {
 			s := newScene(t, bare)
 			s.heartbeat(func(*agentinfo.Agent) {})
