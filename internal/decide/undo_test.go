@@ -27,6 +27,7 @@ func (w *world) wantLeft(reasons ...v1alpha1.Reason) {
 	progress := w.record.Status.Undo
 	if progress == nil {
 		w.t.Fatalf("no undo is in force\n%s", w.dump())
+		return
 	}
 	for _, left := range progress.Left {
 		got = append(got, left.Why.Reason)

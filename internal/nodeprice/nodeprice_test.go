@@ -128,11 +128,11 @@ func FuzzRead(f *testing.F) {
 		if (err == nil) != (len(prices) > 0) {
 			t.Fatalf("got %v and %v", prices, err)
 		}
-		written := "instanceType,capacityType,perHour\n"
+		written := []string{"instanceType,capacityType,perHour"}
 		for key, price := range prices {
-			written += key.InstanceType + "," + string(key.CapacityType) + "," + price.String() + "\n"
+			written = append(written, key.InstanceType+","+string(key.CapacityType)+","+price.String())
 		}
-		if again, err := nodeprice.Read(strings.NewReader(written)); !maps.Equal(again, prices) {
+		if again, err := nodeprice.Read(strings.NewReader(strings.Join(written, "\n"))); !maps.Equal(again, prices) {
 			t.Fatalf("%v reads back as %v, %v", prices, again, err)
 		}
 	})

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"attune.io/attune/test/sandbox"
 )
 
 // commandLines holds each command at its widest reach, with its formats beside the table.
@@ -45,7 +47,11 @@ func (t timing) String() string {
 }
 
 // timeCommands runs each once in each format.
-func timeCommands(ctx context.Context, r *rig, plugin string, one app) (all []timing, err error) {
+func timeCommands(ctx context.Context, r *rig, one app) (all []timing, err error) {
+	plugin, err := sandbox.Build(ctx, sandbox.PluginCommand)
+	if err != nil {
+		return nil, err
+	}
 	words := strings.NewReplacer("WORKLOAD", "deployment/"+one.name+" -n "+one.namespace, "SOURCE", "--prometheus-url="+r.backend.url)
 	for _, command := range commandLines {
 		t := timing{name: "`" + strings.TrimSuffix(command.line, " SOURCE") + "`"}

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
-
-	"attune.io/attune/test/sandbox"
 )
 
 const commandRuns = 5
@@ -125,14 +123,15 @@ func (p *plan) measureCase(ctx context.Context, apps []app, one *result) error {
 	}
 	if p.has(partCommands) {
 		stage("commands")
-		plugin, err := sandbox.Build(ctx, sandbox.PluginCommand)
-		if err != nil {
-			return err
-		}
-		if one.timings, err = timeCommands(ctx, r, plugin, apps[0]); err != nil {
+		if one.timings, err = timeCommands(ctx, r, apps[0]); err != nil {
 			return err
 		}
 	}
+	return p.measureAfterStart(ctx, r, apps, one)
+}
+
+func (p *plan) measureAfterStart(ctx context.Context, r *rig, apps []app, one *result) (err error) {
+	stage := func(name string) { p.stage("%d workloads, %s: %s", one.size, one.layout, name) }
 	var ahead time.Duration
 	if p.has(partSteady) {
 		stage("steady hour")

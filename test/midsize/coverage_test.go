@@ -85,7 +85,9 @@ func TestANamespaceThatIsMadeLaterIsCoveredWithinAMinute(t *testing.T) {
 	if t.Logf("it was covered after %s", took.Round(100*time.Millisecond)); took > time.Minute {
 		t.Error("that is over a minute")
 	}
-	// Its pods' past reaches Prometheus only after they run, which may be after the first read.
+	// Its pods' past reaches Prometheus only after they run, so the first read may have had part of it.
+	c.StopAgent()
+	must(t, c.StartAgent(t.Context()))
 	must(t, c.Until(t.Context(), time.Hour, func() error {
 		if total := report[explain.Recommendations](t, c, "recommendations -n late").Total; total.CPUReduction == 0 {
 			return fmt.Errorf("its total is %+v", total)

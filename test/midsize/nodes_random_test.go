@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -62,9 +63,7 @@ func afterPlan(c *randomcluster.Cluster, objects packing.Cluster, plan packing.O
 		// No controller is there to own it.
 		pod := objects.Pods[i].DeepCopy()
 		pod.OwnerReferences = nil
-		for name, amount := range randomcluster.Requests(p.Suggested) {
-			pod.Spec.Containers[0].Resources.Requests[name] = amount
-		}
+		maps.Copy(pod.Spec.Containers[0].Resources.Requests, randomcluster.Requests(p.Suggested))
 		switch {
 		case plan.At[i] == p.Node:
 			standing = append(standing, pod)

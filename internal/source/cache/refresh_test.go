@@ -167,11 +167,11 @@ func TestEachPodsUsageIsReadHourlyAndWhileOneStarts(t *testing.T) {
 	s.refresh(t, noon, windows)
 	starts := &usage.Request{Starts: []usage.Start{{Container: "app", At: noon.Add(6 * time.Minute)}}}
 	for _, step := range []struct {
-		minutes time.Duration
+		minutes int
 		request *usage.Request
 		read    bool
 	}{{5, &usage.Request{}, false}, {10, starts, true}, {40, starts, false}, {60, starts, true}} {
-		at := noon.Add(step.minutes * time.Minute)
+		at := noon.Add(time.Duration(step.minutes) * time.Minute)
 		windows[0].WantStarts(step.request, at)
 		if s.refresh(t, at, windows); s.asked[0].OnlyThrottle == step.read {
 			t.Errorf("after %d minutes, it read the pods' usage: %v", step.minutes, !step.read)

@@ -42,7 +42,7 @@ type selectorGroup struct {
 
 // selectorKind is what the workloads of a group have in common.
 type selectorKind struct {
-	namespace, suffix, except, strays                     string
+	namespace, suffix, except, strays             string
 	batch, splitsAtDash, anyContainer, hasCeiling bool
 	owner                                         usage.PodOwner
 }

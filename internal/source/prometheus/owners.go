@@ -1,16 +1,16 @@
 package prometheus
 
 import (
-	"attune.io/attune/internal/text"
-	"attune.io/attune/internal/source/wire"
-	"strconv"
-	"regexp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"attune.io/attune/internal/source/wire"
+	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 )
 

@@ -20,7 +20,7 @@ const (
 const (
 	// KindLabelled is the kind of the pods that share a value of LabelWorkload.
 	KindLabelled WorkloadKind = "Workload.attune.io"
-	// AnyKind, in a policy, stands for every kind.
+	// AnyKind stands for every kind, in a policy.
 	AnyKind WorkloadKind = "*"
 )
 

@@ -43,10 +43,10 @@ type Options struct {
 	// Namespaces is empty for all.
 	Namespaces []string
 	// Reaches is false for a cluster policy that selects none of them.
-	Reaches func(*v1alpha1.AttuneClusterPolicy) bool
-	ConfigMap  client.ObjectKey
-	Cluster    string
-	Interval   time.Duration
+	Reaches   func(*v1alpha1.AttuneClusterPolicy) bool
+	ConfigMap client.ObjectKey
+	Cluster   string
+	Interval  time.Duration
 }
 
 // Publisher keeps the ConfigMap. Only the leader runs it.

@@ -87,7 +87,9 @@ func (v *Validator) policy(ctx context.Context, request admission.Request, polic
 func (v *Validator) clusterPolicy(ctx context.Context, request admission.Request, policy, old *v1alpha1.AttuneClusterPolicy) admission.Response {
 	var defaults v1alpha1.AttuneDefaultsList
 	if err := v.Live.Reader.List(ctx, &defaults); err != nil && !gather.Gone(err) {
-		alone := func(policy *v1alpha1.AttuneClusterPolicy) settings.Errors { return settings.ValidatePolicy(policy.In("")) }
+		alone := func(policy *v1alpha1.AttuneClusterPolicy) settings.Errors {
+			return settings.ValidatePolicy(policy.In(""))
+		}
 		return answer(request, newErrors(alone, policy, old), nil).
 			WithWarnings(fmt.Sprintf("the policy was checked without its defaults: the agent %v", &gather.ReadError{Action: "list AttuneDefaults", Err: err}))
 	}

@@ -126,9 +126,10 @@ func objectLines(objects []doctor.Object, namespace string, wide bool) (lines []
 	detailed := slices.ContainsFunc(objects, func(o doctor.Object) bool { return o.Detail != "" })
 	for _, o := range objects {
 		name := summary.ShortName(v1alpha1.WorkloadKind(o.Kind), o.Name)
-		if o.Kind == "AttunePolicy" {
+		switch o.Kind {
+		case "AttunePolicy":
 			name = "policy/" + o.Name
-		} else if o.Kind == "AttuneClusterPolicy" {
+		case "AttuneClusterPolicy":
 			name = v1alpha1.PolicyRef{Cluster: true, Name: o.Name}.String()
 		}
 		if o.Namespace != "" && o.Namespace != namespace {

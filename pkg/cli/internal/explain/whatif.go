@@ -54,12 +54,12 @@ func (e *explainer) WhatIf(ctx context.Context, policy *v1alpha1.AttunePolicy, o
 		decisions[p.index] = p.remeasured()
 	}
 	preview.FollowPools(decisions)
-	sides := make([]whatif.Sides, len(records))
+	sides := make([]whatif.Sides, 0, len(records))
 	var stored []v1alpha1.AttuneWorkload
 	for i, record := range records {
 		w := e.previewed(ctx, record, decisions[i], policies)
 		addToDo(&w, decisions[i], e.Cluster.Connection)
-		e.report.Workloads, sides[i] = append(e.report.Workloads, w), sidesOf(&w, e.report.WhatIf)
+		e.report.Workloads, sides = append(e.report.Workloads, w), append(sides, sidesOf(&w, e.report.WhatIf))
 		if w.Today != nil {
 			stored = append(stored, *record)
 		}

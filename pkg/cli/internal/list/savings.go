@@ -22,6 +22,19 @@ import (
 	"attune.io/attune/pkg/explain"
 )
 
+const savingsExamples = `
+	# By policy, in this namespace
+	kubectl attune savings
+
+	# What each team has really saved in 30 days
+	kubectl attune savings -A --since 30d --by label:team
+
+	# By namespace, in every cluster
+	kubectl attune savings -A --by namespace --all-contexts
+
+	# A page for a manager, by the workloads' label or else their namespaces'
+	kubectl attune savings -A --by label:team -o html > savings.html`
+
 // NewSavings returns the savings command.
 func NewSavings(s *session.Session) *cobra.Command {
 	cmd := &cobra.Command{
@@ -33,18 +46,7 @@ func NewSavings(s *session.Session) *cobra.Command {
 			This is what is left to save: it falls to zero as the pods reach their sizes.
 			With --since, it is what the agent's sizes have really freed and added, by day.
 			A bill falls only when the freed room lets nodes go.`,
-		Example: `
-			# By policy, in this namespace
-			kubectl attune savings
-
-			# What each team has really saved in 30 days
-			kubectl attune savings -A --since 30d --by label:team
-
-			# By namespace, in every cluster
-			kubectl attune savings -A --by namespace --all-contexts
-
-			# A page for a manager, by the workloads' label or else their namespaces'
-			kubectl attune savings -A --by label:team -o html > savings.html`,
+		Example: savingsExamples,
 	}
 	scope := selection.AddFlags(cmd, s).WithContexts(cmd)
 	output := cmdline.AddOutputFlag(cmd, cmdline.FormatCSV, cmdline.FormatMarkdown, cmdline.FormatHTML)

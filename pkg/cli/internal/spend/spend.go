@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"attune.io/attune/internal/recommend"
-
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/snapshot"

@@ -74,8 +74,8 @@ func (r *reporter) finish(err error) error {
 
 // send writes all that was asked. It goes on past a refusal, since in an incident the rest is still wanted.
 func (st *steering) send(ctx context.Context, t *steered) error {
-	errs := make([]error, len(t.workloads))
-	workqueue.ParallelizeUntil(ctx, parallelWrites, len(errs), func(i int) { errs[i] = t.workloads[i].send(ctx, t.Cluster, st.dryRun) })
+	errs := make([]error, len(t.workloads)+len(t.policies))
+	workqueue.ParallelizeUntil(ctx, parallelWrites, len(t.workloads), func(i int) { errs[i] = t.workloads[i].send(ctx, t.Cluster, st.dryRun) })
 	onPolicy := map[*workloadEdit]bool{}
 	for i, w := range t.workloads {
 		if cannotUseRequests(errs[i]) && w.moveToPolicy() {
@@ -85,11 +85,11 @@ func (st *steering) send(ctx context.Context, t *steered) error {
 		}
 	}
 	refused := map[*policyEdit]error{}
-	for _, p := range t.policies {
+	for i, p := range t.policies {
 		if refused[p] = p.send(ctx, t.Cluster, st.dryRun); refused[p] == nil {
 			st.done(p.lines...)
 		}
-		errs = append(errs, refused[p])
+		errs[len(t.workloads)+i] = refused[p]
 	}
 	for i, w := range t.workloads {
 		if errs[i] == nil && (refused[w.policy] == nil || !onPolicy[w] && w.edited()) && ctx.Err() == nil {

@@ -28,7 +28,7 @@ type Template struct {
 // TemplateOf reads the object that has a workload's template.
 func TemplateOf(ctx context.Context, reader client.Reader, w *workload.Workload) (t Template, err error) {
 	if w.Inferred() {
-		return t, errors.New("Attune does not know where its resources field is; set the size by hand in " + w.Source()) //nolint:staticcheck // a name
+		return t, errors.New("Attune does not know where its resources field is; set the size by hand in " + w.Source())
 	}
 	name := w.Name
 	if t.Object = workload.KindOf(w.Kind).New(); w.TemplateRef != nil {

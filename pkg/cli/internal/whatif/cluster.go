@@ -18,9 +18,9 @@ func (e *edit) proposeClusterPolicies(ctx context.Context, f *Flags, file *polic
 	if err != nil {
 		return e.Cluster.Explain(err)
 	}
-	after := make([]v1alpha1.AttunePolicy, len(stored))
+	after := make([]v1alpha1.AttunePolicy, 0, len(stored))
 	for i := range stored {
-		after[i] = *stored[i].DeepCopy()
+		after = append(after, *stored[i].DeepCopy())
 	}
 	for _, policy := range file.Policies {
 		if old := selection.Named(after, policy.Name); old != nil {

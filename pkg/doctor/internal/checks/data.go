@@ -1,12 +1,12 @@
 package checks
 
 import (
-	"attune.io/attune/internal/recommend"
 	"context"
 	"fmt"
 	"strings"
 	"time"
 
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/text"
 	"attune.io/attune/internal/usage"
 	"attune.io/attune/internal/verdict"
