@@ -294,6 +294,9 @@ func TestTheWayBackReachesEveryPoolAndOutlivesThePolicy(t *testing.T) {
 	p.awaitRecord(logsRecord, "the change has passed", func(s *status) bool { return s.State.Open == nil && s.State.Accepted != nil })
 
 	p.policyFor("logs", onLogs, strategy, inOneStep)
+	for _, pool := range p.poolOf {
+		p.awaitRecord(poolRecord(pool), "it has its usage", func(s *status) bool { return s.Receipt != nil })
+	}
 	p.advance(time.Hour)
 	apart := map[string]string{"general": "48m", "data": "444m"}
 	p.awaitPools(apart)
