@@ -153,6 +153,7 @@ func (w warnings) HandleWarningHeader(_ int, _, message string) { w.Warn(message
 // Metrics says how this machine reaches a policy's Prometheus.
 func (c *Cluster) Metrics(override string) open.Options {
 	options := reach.Cluster{Config: c.Config, Reader: c.Reader, Namespace: c.Namespace}.Options(override)
-	options.Limits.Timeout = c.queryTimeout
+	// Only a few queries run at once, so a slow backend sets the pace. The agent's rate would set it for a fast one.
+	options.Limits.Timeout, options.Limits.QPS, options.Limits.Burst = c.queryTimeout, 40, 80
 	return options
 }
