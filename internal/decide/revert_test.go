@@ -215,3 +215,16 @@ func TestAJobRunThatEndsUnharmedPassesObservation(t *testing.T) {
 		t.Error(w.dump())
 	}
 }
+
+func TestTheNextStepStartsFromTheSizeThatARefusedRevertGoesBackTo(t *testing.T) {
+	w := newWorld(t, 1, "8 1Gi", auto)
+	w.settle()
+	w.wantSizes("4 1Gi")
+	w.refuse = func(string) *snapshot.Failure { return &snapshot.Failure{Message: "denied"} }
+	w.pods[0].crashTwice()
+	w.run(3 * time.Hour)
+	w.wantVerdict(v1alpha1.ReasonRevertFailed)
+	if next := w.record.Status.Containers[0].Next.CPURequest; next != 4000 {
+		t.Errorf("the next size is %s, a second step\n%s", next, w.dump())
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -74,9 +75,13 @@ func (s *Scope) Typical() shape.Destination {
 }
 
 // intended is a pod's size without a manual raise, and with the requests that it gave up to find a node.
+// A size that is still to be taken back is nothing to step from.
 func intended(pod *plan.Pod) v1alpha1.Sizes {
 	if t := pod.Trial; t != nil && t.Cause == v1alpha1.CauseUnscheduled && pod.Sent() {
 		return t.From
+	}
+	if pod.In(trial.Reverting) && pod.Unsent() {
+		return sparse.Overlay(pod.Unraised(), pod.Trial.To)
 	}
 	return pod.Unraised()
 }

@@ -171,6 +171,9 @@ func TestADaemonSetThatIsBusyOnThreeOfTwelveNodesGetsASizeForEachPool(t *testing
 	p.explains("ds/logs", "1 workload", "data 3 app 200m → 444m", "general 8 app 200m → 48m", "the template - app 200m → 444m")
 	p.says(p.plugin("explain", "ds/logs", "--set", "cpu.overhead=50"), "ds/logs@data", "555m", "60m")
 	p.says(p.plugin("explain", "ds/logs@general", "--live"), "pool general", "8 pods", "Reproduced")
+	if found := p.Sandbox.Plugin(t, "doctor", "-n", p.Name).Stdout; strings.Contains(found, "uneven-usage") {
+		t.Errorf("doctor compares the pods of different pools:\n%s", found)
+	}
 	p.awaitMetric(0.444, "attune_recommendation_cpu_cores", "pool=data")
 	p.awaitMetric(1, "attune_workloads")
 	p.awaitMetric(2.4, "attune_requested_cpu_cores")

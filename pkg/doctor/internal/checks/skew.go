@@ -14,7 +14,8 @@ import (
 // busy pod, or is wasted on the others.
 var unevenUsage = check.Each(view.ActiveRecords, "no pod uses far more than its fellows", func(record view.Sized, outcome *check.Outcome) {
 	receipt := record.Status.Receipt
-	if receipt == nil {
+	// Where each pool has its own size, only a pool's own pods are compared.
+	if receipt == nil || record.Divided() {
 		return
 	}
 	for _, c := range receipt.Containers {
