@@ -121,7 +121,8 @@ func (a *audit) open(pod *workload.Pod) *podAccount {
 		a.w.t.Errorf("pod %s: unobserved size: it was created at %v without being tracked", pod.Name, pod.SpecResources["app"])
 		return account
 	}
-	account.change, account.from, account.unproven = t.Change, t.From["app"], true
+	// As for a catch-up, a rise that other pods have proved needs no second proof.
+	account.change, account.from, account.unproven = t.Change, t.From["app"], higher(t.From["app"], t.To["app"]) != t.To["app"]
 	account.tell(pod)
 	return account
 }
