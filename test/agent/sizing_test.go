@@ -116,6 +116,9 @@ func TestASettledWorkloadCostsNoWritesEvenAcrossARestart(t *testing.T) {
 	passes, err := w.metric("attune_reconcile_duration_seconds", []string{"controller=apply"})
 	w.must(err)
 	release()
+	// The stored receipt serves until the window's turn.
+	w.awaitTimer(measureLoop)
+	w.advance(31 * time.Minute)
 	w.Eventually("a pass follows the measurement", func() error { return w.atLeast(passes+1, "attune_reconcile_duration_seconds", "controller=apply") })
 	w.stop()
 	if writes := w.api.attempts()[before:]; len(writes) > 0 {
