@@ -3,35 +3,35 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneClusterPolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:13Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: shop
-    resourceVersion: "544"
-    uid: 5670bf46-269d-4bb3-a8d8-ca6848638a5b
+    resourceVersion: "534"
+    uid: 959031d6-d771-4807-8046-9a05c7c72ee9
   spec:
     kinds:
     - kind: DaemonSet
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: shop
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload in 1 namespace, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Serving
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload in 1 namespace, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    lastReconcileTime: "2027-01-04T11:53:18Z"
+    lastReconcileTime: "2027-01-04T13:30:22Z"
     namespaces: 1
     observedGeneration: 1
     savings:
@@ -56,4 +56,4 @@ items:
 kind: AttuneClusterPolicyList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

@@ -3,11 +3,11 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneDefaults
   metadata:
-    creationTimestamp: "2027-01-04T11:53:09Z"
+    creationTimestamp: "2027-01-04T13:30:18Z"
     generation: 1
     name: shop-wide
-    resourceVersion: "261"
-    uid: 9a6b4c38-cc5a-459c-8199-9d4dfe1f8821
+    resourceVersion: "259"
+    uid: 8e895000-4df9-47d1-8fac-48908f1d34ba
   spec:
     costPricing:
       cpuPerCoreHour: "0.04"
@@ -17,4 +17,4 @@ items:
 kind: AttuneDefaultsList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

@@ -3,13 +3,13 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneLedgerArchive
   metadata:
-    creationTimestamp: "2027-01-04T11:53:20Z"
+    creationTimestamp: "2027-01-04T13:30:24Z"
     generation: 2
     labels:
       attune.io/ledger-namespace: shop
-    name: shop.a9a99ad3.0
-    resourceVersion: "790"
-    uid: 5084dc0d-a819-4425-a5b3-7d63d32c1ab1
+    name: shop.28acdd14.0
+    resourceVersion: "764"
+    uid: 9b890796-7e7c-4fc3-8de3-82b9fd444d7f
   spec:
     entries:
     - kind: Deployment
@@ -23,8 +23,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-cart
-      since: "2027-01-04T11:53:17Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:30:22Z"
+      start: "2027-01-04T13:30:22Z"
     - kind: Deployment
       labels:
         app: checkout
@@ -36,34 +36,34 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-checkout
-      since: "2027-01-04T11:53:16Z"
-      start: "2027-01-04T11:53:16Z"
+      since: "2027-01-04T13:30:22Z"
+      start: "2027-01-04T13:30:22Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 98547
+        - 93328
         micros:
-        - 847
+        - 803
         millicoreSeconds:
-        - 64200
+        - 60800
       kind: Deployment
       labels:
         app: mail
       name: mail
       policy: mail
       record: deployment-mail
-      since: "2027-01-04T11:58:38Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:35:26Z"
+      start: "2027-01-04T13:30:22Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 98547
+        - 93635
         micros:
-        - 847
+        - 805
         millicoreSeconds:
-        - 64200
+        - 61000
       kind: Deployment
       labels:
         app: search
@@ -77,8 +77,8 @@ items:
           memory: 307Mi
           monthlyMicros: 1094287
       record: deployment-search
-      since: "2027-01-04T11:58:38Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:35:27Z"
+      start: "2027-01-04T13:30:22Z"
     - kind: Deployment
       labels:
         app: web
@@ -90,8 +90,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-web
-      since: "2027-01-04T11:53:19Z"
-      start: "2027-01-04T11:53:19Z"
+      since: "2027-01-04T13:30:24Z"
+      start: "2027-01-04T13:30:24Z"
     - kind: Deployment
       labels:
         app: ledger
@@ -103,8 +103,25 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-ledger
-      since: "2027-01-04T11:58:40Z"
-      start: "2027-01-04T11:58:40Z"
+      since: "2027-01-04T13:35:28Z"
+      start: "2027-01-04T13:35:28Z"
+    - days:
+      - 1
+      freed:
+        mebibyteSeconds:
+        - 307
+        micros:
+        - 2
+        millicoreSeconds:
+        - 200
+      kind: Deployment
+      labels:
+        app: queue
+      name: queue
+      policy: queue
+      record: deployment-queue
+      since: "2027-01-04T13:35:29Z"
+      start: "2027-01-04T13:35:28Z"
     - kind: Deployment
       labels:
         app: worker
@@ -115,18 +132,18 @@ items:
           memory: 205Mi
           monthlyMicros: 730712
       record: deployment-worker
-      since: "2027-01-04T11:58:39Z"
-      start: "2027-01-04T11:58:39Z"
+      since: "2027-01-04T13:35:27Z"
+      start: "2027-01-04T13:35:27Z"
     format: 1
     namespace: shop
     namespaceLabels:
       attune.io/initial-sizing: enabled
       kubernetes.io/metadata.name: shop
-    namespaceUID: a9a99ad3-cbb4-4e00-862b-53af71ce00b5
+    namespaceUID: 28acdd14-42ac-47c7-8479-53977df07170
     number: 0
-    observedAt: "2027-01-04T11:58:49Z"
+    observedAt: "2027-01-04T13:35:36Z"
     revision: 2
 kind: AttuneLedgerArchiveList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

@@ -3,12 +3,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneLedger
   metadata:
-    creationTimestamp: "2027-01-04T11:53:20Z"
+    creationTimestamp: "2027-01-04T13:30:24Z"
     generation: 2
     name: ledger-0
     namespace: shop
-    resourceVersion: "791"
-    uid: 8028ce23-30af-4c16-bb90-1fc0c5600db8
+    resourceVersion: "765"
+    uid: 3f3f4770-fd49-49f6-a186-6cf06c94fc1e
   spec:
     entries:
     - kind: Deployment
@@ -22,8 +22,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-cart
-      since: "2027-01-04T11:53:17Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:30:22Z"
+      start: "2027-01-04T13:30:22Z"
     - kind: Deployment
       labels:
         app: checkout
@@ -35,34 +35,34 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-checkout
-      since: "2027-01-04T11:53:16Z"
-      start: "2027-01-04T11:53:16Z"
+      since: "2027-01-04T13:30:22Z"
+      start: "2027-01-04T13:30:22Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 98547
+        - 93328
         micros:
-        - 847
+        - 803
         millicoreSeconds:
-        - 64200
+        - 60800
       kind: Deployment
       labels:
         app: mail
       name: mail
       policy: mail
       record: deployment-mail
-      since: "2027-01-04T11:58:38Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:35:26Z"
+      start: "2027-01-04T13:30:22Z"
     - days:
       - 1
       freed:
         mebibyteSeconds:
-        - 98547
+        - 93635
         micros:
-        - 847
+        - 805
         millicoreSeconds:
-        - 64200
+        - 61000
       kind: Deployment
       labels:
         app: search
@@ -76,8 +76,8 @@ items:
           memory: 307Mi
           monthlyMicros: 1094287
       record: deployment-search
-      since: "2027-01-04T11:58:38Z"
-      start: "2027-01-04T11:53:17Z"
+      since: "2027-01-04T13:35:27Z"
+      start: "2027-01-04T13:30:22Z"
     - kind: Deployment
       labels:
         app: web
@@ -89,8 +89,8 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-web
-      since: "2027-01-04T11:53:19Z"
-      start: "2027-01-04T11:53:19Z"
+      since: "2027-01-04T13:30:24Z"
+      start: "2027-01-04T13:30:24Z"
     - kind: Deployment
       labels:
         app: ledger
@@ -102,8 +102,25 @@ items:
           memory: 307Mi
           monthlyMicros: 6934287
       record: deployment-ledger
-      since: "2027-01-04T11:58:40Z"
-      start: "2027-01-04T11:58:40Z"
+      since: "2027-01-04T13:35:28Z"
+      start: "2027-01-04T13:35:28Z"
+    - days:
+      - 1
+      freed:
+        mebibyteSeconds:
+        - 307
+        micros:
+        - 2
+        millicoreSeconds:
+        - 200
+      kind: Deployment
+      labels:
+        app: queue
+      name: queue
+      policy: queue
+      record: deployment-queue
+      since: "2027-01-04T13:35:29Z"
+      start: "2027-01-04T13:35:28Z"
     - kind: Deployment
       labels:
         app: worker
@@ -114,18 +131,18 @@ items:
           memory: 205Mi
           monthlyMicros: 730712
       record: deployment-worker
-      since: "2027-01-04T11:58:39Z"
-      start: "2027-01-04T11:58:39Z"
+      since: "2027-01-04T13:35:27Z"
+      start: "2027-01-04T13:35:27Z"
     format: 1
     namespace: shop
     namespaceLabels:
       attune.io/initial-sizing: enabled
       kubernetes.io/metadata.name: shop
-    namespaceUID: a9a99ad3-cbb4-4e00-862b-53af71ce00b5
+    namespaceUID: 28acdd14-42ac-47c7-8479-53977df07170
     number: 0
-    observedAt: "2027-01-04T11:58:49Z"
+    observedAt: "2027-01-04T13:35:36Z"
     revision: 2
 kind: AttuneLedgerList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

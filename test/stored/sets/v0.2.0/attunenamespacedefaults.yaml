@@ -3,12 +3,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneNamespaceDefaults
   metadata:
-    creationTimestamp: "2027-01-04T11:53:09Z"
+    creationTimestamp: "2027-01-04T13:30:18Z"
     generation: 1
     name: team
     namespace: shop
-    resourceVersion: "262"
-    uid: 31f0d30f-11ef-4de0-9f3c-94349d1db2ae
+    resourceVersion: "261"
+    uid: 71eca3d1-699b-4269-8942-865a7d500f06
   spec:
     memory:
       allowDecrease: true
@@ -19,4 +19,4 @@ items:
 kind: AttuneNamespaceDefaultsList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

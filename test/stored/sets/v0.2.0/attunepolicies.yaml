@@ -3,16 +3,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: cart
     namespace: shop
-    resourceVersion: "586"
-    uid: 31b24986-bcfa-4a5b-87d7-911620d2dccd
+    resourceVersion: "605"
+    uid: dd41774a-1cb2-43ff-8388-a15e09aa99c8
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: cart
@@ -27,28 +27,28 @@ items:
       workloads:
       - phase: CanaryInProgress
         pods:
-        - cart-574c7f598b-j7l89
+        - cart-574c7f598b-gh6qh
         workload: cart
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:20Z"
+    - lastTransitionTime: "2027-01-04T13:35:24Z"
       message: The cooldown is running for cart
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:58:20Z"
+    - lastTransitionTime: "2027-01-04T13:35:24Z"
       message: 'cart: The canary of change 1 has passed, and autoPromote is off; kubectl
         attune promote -n shop deployment/cart'
       observedGeneration: 1
@@ -59,7 +59,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:20Z"
+    lastReconcileTime: "2027-01-04T13:35:24Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -91,7 +91,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -102,7 +102,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: cart
     resizeHistory:
     - container: app
@@ -111,7 +111,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 300m
       workload: cart
     - container: app
@@ -120,7 +120,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 717Mi
       workload: cart
     savings:
@@ -145,12 +145,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: catalog
     namespace: shop
-    resourceVersion: "484"
-    uid: e9de6ccf-1e9e-4134-b36a-ded51bde15b5
+    resourceVersion: "525"
+    uid: fdca4174-c4dc-48c8-a01d-40f7edae2a1e
   spec:
     cpu:
       estimator: Adaptive
@@ -158,7 +158,7 @@ items:
       estimator: Adaptive
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: catalog
@@ -167,13 +167,13 @@ items:
         configMap: true
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    lastReconcileTime: "2027-01-04T11:53:16Z"
+    lastReconcileTime: "2027-01-04T13:30:22Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -202,7 +202,7 @@ items:
             finalAdjustment: 'adaptive: least price plus risk for the coming hours,
               at risk Low'
             rawPercentile: 559Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 260m
@@ -213,7 +213,7 @@ items:
           memoryLimit: 1118Mi
           memoryRequest: 559Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: catalog
     savings:
       cpuRequestIncrease: "0"
@@ -237,16 +237,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: checkout
     namespace: shop
-    resourceVersion: "626"
-    uid: 331a8d80-ab78-43f7-ae93-4550a5d3fc83
+    resourceVersion: "607"
+    uid: eccd6f79-e89c-4b19-9699-98edb36c0627
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: checkout
@@ -256,35 +256,35 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:21Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: A change is under way for checkout
       observedGeneration: 1
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
-      message: Every pod has the size that the agent wants, or a gate holds it
-      observedGeneration: 1
-      reason: Synced
-      status: "True"
-      type: Synced
-    - lastTransitionTime: "2027-01-04T11:58:21Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching the resized pods of checkout
       observedGeneration: 1
       reason: Observing
       status: "True"
       type: SafetyObservation
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
+      message: Every pod has the size that the agent wants, or a gate holds it
+      observedGeneration: 1
+      reason: Synced
+      status: "True"
+      type: Synced
     cooldown:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:21Z"
+    lastReconcileTime: "2027-01-04T13:35:24Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -316,7 +316,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -327,7 +327,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: checkout
     resizeHistory:
     - container: app
@@ -336,7 +336,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 300m
       workload: checkout
     - container: app
@@ -345,7 +345,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 717Mi
       workload: checkout
     - container: app
@@ -354,7 +354,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: TemplatePatched
-      timestamp: "2027-01-04T11:58:20Z"
+      timestamp: "2027-01-04T13:35:24Z"
       to: 300m
       workload: checkout
     - container: app
@@ -363,7 +363,7 @@ items:
       reason: Recommendation
       resource: memory
       result: TemplatePatched
-      timestamp: "2027-01-04T11:58:20Z"
+      timestamp: "2027-01-04T13:35:24Z"
       to: 717Mi
       workload: checkout
     savings:
@@ -388,16 +388,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:39Z"
+    creationTimestamp: "2027-01-04T13:30:27Z"
     generation: 1
     name: ledger
     namespace: shop
-    resourceVersion: "746"
-    uid: 5288b853-a635-41f8-922b-23daa8e58fde
+    resourceVersion: "722"
+    uid: 66ecf2c2-300d-43ad-b94e-3f1e0e0f2748
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: ledger
@@ -405,25 +405,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:58:40Z"
+    - lastTransitionTime: "2027-01-04T13:35:28Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:40Z"
+    - lastTransitionTime: "2027-01-04T13:35:28Z"
       message: A change is under way for ledger
       observedGeneration: 1
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:58:40Z"
+    - lastTransitionTime: "2027-01-04T13:35:28Z"
       message: A check or a revert is still open for pods of ledger
       observedGeneration: 1
       reason: Evaluating
       status: "True"
       type: SafetyObservation
-    - lastTransitionTime: "2027-01-04T11:58:40Z"
+    - lastTransitionTime: "2027-01-04T13:35:28Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -433,7 +433,7 @@ items:
       backoffMultiplier: 2
       consecutiveReverts: 1
       effectiveCooldown: 48h0m0s
-    lastReconcileTime: "2027-01-04T11:58:40Z"
+    lastReconcileTime: "2027-01-04T13:35:28Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -466,7 +466,7 @@ items:
             final: 1Gi
             finalAdjustment: 'held: it was OOM-killed'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:55:00Z"
+        lastUpdated: "2027-01-04T13:35:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -477,7 +477,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:55:00Z"
+      lastDataTime: "2027-01-04T13:35:00Z"
       workload: ledger
     resizeHistory:
     - container: app
@@ -486,7 +486,7 @@ items:
       reason: oomkill
       resource: cpu
       result: Reverted
-      timestamp: "2027-01-04T11:58:40Z"
+      timestamp: "2027-01-04T13:35:28Z"
       to: 300m
       workload: ledger
     - container: app
@@ -495,7 +495,7 @@ items:
       reason: oomkill
       resource: memory
       result: Reverted
-      timestamp: "2027-01-04T11:58:40Z"
+      timestamp: "2027-01-04T13:35:28Z"
       to: 717Mi
       workload: ledger
     savings:
@@ -520,16 +520,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: mail
     namespace: shop
-    resourceVersion: "674"
-    uid: 4d426821-acf8-4b32-a323-1894cde54966
+    resourceVersion: "647"
+    uid: 2e530d41-ec27-4b2b-9ded-82ef5f73ab2d
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: mail
@@ -540,25 +540,25 @@ items:
       type: Canary
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:38Z"
+    - lastTransitionTime: "2027-01-04T13:35:24Z"
       message: The cooldown is running for mail
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:58:20Z"
+    - lastTransitionTime: "2027-01-04T13:35:24Z"
       message: 'mail: The size is held since an undo; kubectl attune resume -n shop
         deployment/mail'
       observedGeneration: 1
@@ -569,7 +569,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:38Z"
+    lastReconcileTime: "2027-01-04T13:35:27Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -601,7 +601,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -612,7 +612,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: mail
     resizeHistory:
     - container: app
@@ -621,7 +621,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 300m
       workload: mail
     - container: app
@@ -630,7 +630,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:53:15Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 717Mi
       workload: mail
     - container: app
@@ -639,7 +639,7 @@ items:
       reason: Undo
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:58:38Z"
+      timestamp: "2027-01-04T13:35:26Z"
       to: 500m
       workload: mail
     - container: app
@@ -648,7 +648,7 @@ items:
       reason: Undo
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:58:38Z"
+      timestamp: "2027-01-04T13:35:26Z"
       to: 1Gi
       workload: mail
     savings:
@@ -673,16 +673,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:40Z"
+    creationTimestamp: "2027-01-04T13:30:28Z"
     generation: 1
     name: queue
     namespace: shop
-    resourceVersion: "787"
-    uid: b32d47f9-865d-4769-b1af-e486d88dfeab
+    resourceVersion: "763"
+    uid: 39168c78-0288-4e7f-9303-e5c7e37b3da6
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: queue
@@ -690,19 +690,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:58:41Z"
+    - lastTransitionTime: "2027-01-04T13:35:29Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:41Z"
-      message: The cooldown is running for queue
+    - lastTransitionTime: "2027-01-04T13:35:29Z"
+      message: A change is under way for queue
       observedGeneration: 1
-      reason: CooldownActive
-      status: "False"
+      reason: InProgress
+      status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:58:41Z"
+    - lastTransitionTime: "2027-01-04T13:35:29Z"
+      message: A check or a revert is still open for pods of queue
+      observedGeneration: 1
+      reason: Evaluating
+      status: "True"
+      type: SafetyObservation
+    - lastTransitionTime: "2027-01-04T13:35:29Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -712,7 +718,7 @@ items:
       backoffMultiplier: 2
       consecutiveReverts: 1
       effectiveCooldown: 48h0m0s
-    lastReconcileTime: "2027-01-04T11:58:41Z"
+    lastReconcileTime: "2027-01-04T13:35:29Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -745,7 +751,7 @@ items:
             final: 1Gi
             finalAdjustment: 'held: it was OOM-killed'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:55:00Z"
+        lastUpdated: "2027-01-04T13:35:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -756,7 +762,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:55:00Z"
+      lastDataTime: "2027-01-04T13:35:00Z"
       workload: queue
     resizeHistory:
     - container: app
@@ -765,7 +771,7 @@ items:
       reason: oomkill
       resource: cpu
       result: Reverted
-      timestamp: "2027-01-04T11:58:41Z"
+      timestamp: "2027-01-04T13:35:28Z"
       to: 300m
       workload: queue
     - container: app
@@ -774,7 +780,7 @@ items:
       reason: oomkill
       resource: memory
       result: Reverted
-      timestamp: "2027-01-04T11:58:41Z"
+      timestamp: "2027-01-04T13:35:28Z"
       to: 717Mi
       workload: queue
     savings:
@@ -793,18 +799,18 @@ items:
       deferred: 0
       discovered: 1
       infeasible: 0
-      pending: 1
-      resized: 0
+      pending: 0
+      resized: 1
       withRecommendations: 1
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 2
     name: search
     namespace: shop
-    resourceVersion: "680"
-    uid: 9d222518-b671-423a-9dff-9113755f1e48
+    resourceVersion: "658"
+    uid: f30d7b42-0126-49f2-94f4-776fb846f4af
   spec:
     cpu:
       startupBoost:
@@ -812,7 +818,7 @@ items:
         multiplier: "2"
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: search
@@ -820,25 +826,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 2
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:38Z"
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
       message: A change is under way for search
       observedGeneration: 2
       reason: InProgress
       status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:53:16Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 2
       reason: Synced
       status: "True"
       type: Synced
-    - lastTransitionTime: "2027-01-04T11:58:38Z"
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
       message: Watching the resized pods of search
       observedGeneration: 2
       reason: Observing
@@ -848,7 +854,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:38Z"
+    lastReconcileTime: "2027-01-04T13:35:27Z"
     observedGeneration: 2
     recommendations:
     - containers:
@@ -880,7 +886,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -891,7 +897,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: search
     resizeHistory:
     - container: app
@@ -900,7 +906,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:16Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 300m
       workload: search
     - container: app
@@ -909,7 +915,7 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:53:16Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 717Mi
       workload: search
     - container: app
@@ -918,7 +924,7 @@ items:
       reason: StartupBoost
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:58:38Z"
+      timestamp: "2027-01-04T13:35:27Z"
       to: 600m
       workload: search
     - container: app
@@ -927,7 +933,7 @@ items:
       reason: InitialSizing
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:58:38Z"
+      timestamp: "2027-01-04T13:35:27Z"
       to: 300m
       workload: search
     - container: app
@@ -936,7 +942,7 @@ items:
       reason: InitialSizing
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:58:38Z"
+      timestamp: "2027-01-04T13:35:27Z"
       to: 717Mi
       workload: search
     savings:
@@ -961,16 +967,16 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generation: 1
     name: web
     namespace: shop
-    resourceVersion: "607"
-    uid: 1b60950b-f169-4dc4-a9d4-b36c9aba018c
+    resourceVersion: "597"
+    uid: a4f4823b-d66c-4c0c-b9d3-e3b3d3f49603
   spec:
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: web
@@ -978,19 +984,19 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:53:17Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:20Z"
+    - lastTransitionTime: "2027-01-04T13:30:19Z"
       message: The cooldown is running for web
       observedGeneration: 1
       reason: CooldownActive
       status: "False"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:53:17Z"
+    - lastTransitionTime: "2027-01-04T13:30:22Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -1000,7 +1006,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:21Z"
+    lastReconcileTime: "2027-01-04T13:35:24Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -1032,7 +1038,7 @@ items:
             confidenceFactor: "1"
             final: 717Mi
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:50:00Z"
+        lastUpdated: "2027-01-04T13:30:00Z"
         name: app
         recommended:
           cpuRequest: 300m
@@ -1043,7 +1049,7 @@ items:
           memoryLimit: 1300Mi
           memoryRequest: 650Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:50:00Z"
+      lastDataTime: "2027-01-04T13:30:00Z"
       workload: web
     resizeHistory:
     - container: app
@@ -1052,7 +1058,7 @@ items:
       reason: Recommendation
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:17Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 300m
       workload: web
     - container: app
@@ -1061,14 +1067,14 @@ items:
       reason: Recommendation
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:53:17Z"
+      timestamp: "2027-01-04T13:30:22Z"
       to: 717Mi
       workload: web
     - method: HPATarget
       reason: 'HPA web: 60% to 100%'
       resource: cpu
       result: Success
-      timestamp: "2027-01-04T11:53:19Z"
+      timestamp: "2027-01-04T13:30:24Z"
       workload: web
     savings:
       cpuRequestIncrease: "0"
@@ -1092,12 +1098,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttunePolicy
   metadata:
-    creationTimestamp: "2027-01-04T11:53:38Z"
+    creationTimestamp: "2027-01-04T13:30:27Z"
     generation: 1
     name: worker
     namespace: shop
-    resourceVersion: "709"
-    uid: 67447289-e3ac-41a8-9e1f-572324d975a0
+    resourceVersion: "683"
+    uid: e950325e-b715-48da-9cf6-e1c6f24a6890
   spec:
     cpu:
       allowDecrease: false
@@ -1106,7 +1112,7 @@ items:
       oomBump: {}
     metricsSource:
       prometheus:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
     targetRef:
       kind: Deployment
       name: worker
@@ -1114,19 +1120,25 @@ items:
       type: Auto
   status:
     conditions:
-    - lastTransitionTime: "2027-01-04T11:58:39Z"
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
       message: Watching 1 workload, 1 with recommendations
       observedGeneration: 1
       reason: Monitoring
       status: "True"
       type: Ready
-    - lastTransitionTime: "2027-01-04T11:58:40Z"
-      message: No change is under way
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
+      message: A change is under way for worker
       observedGeneration: 1
-      reason: Idle
-      status: "False"
+      reason: InProgress
+      status: "True"
       type: Resizing
-    - lastTransitionTime: "2027-01-04T11:58:39Z"
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
+      message: Watching the resized pods of worker
+      observedGeneration: 1
+      reason: Observing
+      status: "True"
+      type: SafetyObservation
+    - lastTransitionTime: "2027-01-04T13:35:27Z"
       message: Every pod has the size that the agent wants, or a gate holds it
       observedGeneration: 1
       reason: Synced
@@ -1136,7 +1148,7 @@ items:
       backoffMultiplier: 1
       consecutiveReverts: 0
       effectiveCooldown: 24h0m0s
-    lastReconcileTime: "2027-01-04T11:58:40Z"
+    lastReconcileTime: "2027-01-04T13:35:27Z"
     observedGeneration: 1
     recommendations:
     - containers:
@@ -1170,7 +1182,7 @@ items:
             final: 1229Mi
             finalAdjustment: 'oomBump: raised to the OOM floor'
             rawPercentile: 500Mi
-        lastUpdated: "2027-01-04T11:55:00Z"
+        lastUpdated: "2027-01-04T13:35:00Z"
         name: app
         recommended:
           cpuRequest: 500m
@@ -1181,7 +1193,7 @@ items:
           memoryLimit: 2458Mi
           memoryRequest: 1229Mi
       kind: Deployment
-      lastDataTime: "2027-01-04T11:55:00Z"
+      lastDataTime: "2027-01-04T13:35:00Z"
       workload: worker
     resizeHistory:
     - container: app
@@ -1190,7 +1202,7 @@ items:
       reason: OOMBump
       resource: memory
       result: Success
-      timestamp: "2027-01-04T11:58:39Z"
+      timestamp: "2027-01-04T13:35:27Z"
       to: 1229Mi
       workload: worker
     savings:
@@ -1210,9 +1222,9 @@ items:
       discovered: 1
       infeasible: 0
       pending: 0
-      resized: 0
+      resized: 1
       withRecommendations: 1
 kind: AttunePolicyList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

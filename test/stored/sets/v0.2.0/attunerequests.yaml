@@ -3,36 +3,36 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneRequest
   metadata:
-    creationTimestamp: "2027-01-04T11:53:38Z"
+    creationTimestamp: "2027-01-04T13:30:26Z"
     generation: 2
     name: deployment-mail
     namespace: shop
-    resourceVersion: "635"
-    uid: e867684a-1c27-4634-a62b-a9e2acceb4fb
+    resourceVersion: "613"
+    uid: eec00868-4210-4b90-94db-fb20a3ef5902
   spec:
     kind: Deployment
     name: mail
     promote:
     - change: 1
-      record: 65d893ee-5bb3-4427-a856-a058834d4d18
+      record: 078e6fe7-b6ea-43f1-a8ec-1c1d5a877239
     undo:
-      at: "2027-01-04T11:53:38Z"
+      at: "2027-01-04T13:30:26Z"
       to: previous
 - apiVersion: attune.io/v1alpha1
   kind: AttuneRequest
   metadata:
-    creationTimestamp: "2027-01-04T11:53:41Z"
+    creationTimestamp: "2027-01-04T13:30:29Z"
     generation: 1
     name: deployment-queue
     namespace: shop
-    resourceVersion: "778"
-    uid: d0201516-db8c-4987-ae8e-fad5cd9c343c
+    resourceVersion: "757"
+    uid: ad286059-dab2-4689-a5e6-79fe08d179cd
   spec:
     kind: Deployment
     name: queue
     resume:
-      at: "2027-01-04T11:53:41Z"
+      at: "2027-01-04T13:30:29Z"
 kind: AttuneRequestList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

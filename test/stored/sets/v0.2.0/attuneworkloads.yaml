@@ -3,12 +3,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:15Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: daemonset-logs
     namespace: shop
-    resourceVersion: "532"
-    uid: 882c9934-e8a3-45f7-b219-cc3773a05916
+    resourceVersion: "533"
+    uid: a2325bd4-377f-4044-be85-df7bcbcc18e1
   spec:
     kind: DaemonSet
     name: logs
@@ -139,7 +139,7 @@ items:
           target: 122683392
           uncapped: 122683392
         name: app
-      digest: ee59d200d48c2cbb3b6a8897d8129101
+      digest: b8727628f76120e803ceaf976d0f614b
       evidence:
         containers:
         - cpu:
@@ -151,18 +151,18 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: fe7dbbe96fc269dd
+            digest: 5568d6d48cb59999
             latest:
               high: 370
               low: 370
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 370
             points: 2016
             skew:
               busiest: 370
-              pod: logs-kt8lv
+              pod: logs-d6bml
               pods: 2
               typical: 40
             window:
@@ -179,13 +179,13 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2b299edf96b1e6d7
+            digest: b5a94ec97e1de088
             latest:
               high: 94371840
               low: 94371840
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 94371840
             points: 2016
             window:
@@ -197,12 +197,12 @@ items:
         meanPodsMilli: 2000
         peakPods: 2
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     state:
       original:
@@ -216,10 +216,10 @@ items:
         app:
           cpuRequest: 200m
           memoryRequest: 256Mi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -240,12 +240,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:15Z"
+    creationTimestamp: "2027-01-04T13:30:22Z"
     generation: 1
     name: daemonset-logs-data--64b2ad24f2
     namespace: shop
-    resourceVersion: "522"
-    uid: 057058a2-fc85-4bd4-96a1-726c813c7002
+    resourceVersion: "531"
+    uid: 95d19aca-80be-4ad4-b3c5-66d1d8ebaaeb
   spec:
     kind: DaemonSet
     name: logs
@@ -381,7 +381,7 @@ items:
           target: 122683392
           uncapped: 122683392
         name: app
-      digest: 650ca1d12ee432917a2e096c0a749b95
+      digest: caffb91842ca860bad93ec81282daaf5
       evidence:
         containers:
         - cpu:
@@ -393,13 +393,13 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: fe7dbbe96fc269dd
+            digest: 5568d6d48cb59999
             latest:
               high: 370
               low: 370
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 370
             points: 2016
             window:
@@ -416,13 +416,13 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2b299edf96b1e6d7
+            digest: b5a94ec97e1de088
             latest:
               high: 94371840
               low: 94371840
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 94371840
             points: 2016
             window:
@@ -434,12 +434,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
-          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:kt8lv|NONE))",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
-          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:kt8lv|NONE))",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:d6bml|NONE))",container!="",container!="POD"}[5m]))
+          end: "2027-01-04T13:30:00Z"
+          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:d6bml|NONE))",container!="",container!="POD"}[5m]))
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuIncrease: 244m
@@ -453,7 +453,7 @@ items:
         app:
           cpuRequest: 200m
           memoryRequest: 256Mi
-      podsSince: "2027-01-04T11:53:17Z"
+      podsSince: "2027-01-04T13:30:22Z"
       proposed:
         app:
           cpuRequest: 300m
@@ -462,10 +462,10 @@ items:
         app:
           cpuRequest: 200m
           memoryRequest: 256Mi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -507,12 +507,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:15Z"
+    creationTimestamp: "2027-01-04T13:30:22Z"
     generation: 1
     name: daemonset-logs-general--fedf6e8d2a
     namespace: shop
-    resourceVersion: "511"
-    uid: 13085632-15df-46fc-9fa3-f8df21a467fb
+    resourceVersion: "532"
+    uid: 16a30e42-1d1e-46e3-bf54-18dc4bee4770
   spec:
     kind: DaemonSet
     name: logs
@@ -648,7 +648,7 @@ items:
           target: 122683392
           uncapped: 122683392
         name: app
-      digest: c3def3f0b47f18118bf6499c83b20b36
+      digest: 48055849bc9b1f648780363ea46b329d
       evidence:
         containers:
         - cpu:
@@ -660,13 +660,13 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 891c20fe9b8ab0ed
+            digest: 7288f8675f35b469
             latest:
               high: 40
               low: 40
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 40
             points: 2016
             window:
@@ -683,13 +683,13 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2b299edf96b1e6d7
+            digest: b5a94ec97e1de088
             latest:
               high: 94371840
               low: 94371840
-            newest: "2027-01-04T11:50:00Z"
+            newest: "2027-01-04T13:30:00Z"
             noStart: true
-            oldest: "2026-12-28T11:55:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 94371840
             points: 2016
             window:
@@ -701,12 +701,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
-          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:dq86c|NONE))",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
-          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:dq86c|NONE))",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"logs-(?:(?:gmdcl|NONE))",container!="",container!="POD"}[5m]))
+          end: "2027-01-04T13:30:00Z"
+          memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"logs-(?:(?:gmdcl|NONE))",container!="",container!="POD"}[5m]))
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuReduction: 152m
@@ -719,7 +719,7 @@ items:
         app:
           cpuRequest: 200m
           memoryRequest: 256Mi
-      podsSince: "2027-01-04T11:53:17Z"
+      podsSince: "2027-01-04T13:30:22Z"
       proposed:
         app:
           cpuRequest: 100m
@@ -728,10 +728,10 @@ items:
         app:
           cpuRequest: 200m
           memoryRequest: 256Mi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -773,12 +773,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-cart
     namespace: shop
-    resourceVersion: "574"
-    uid: 817865f5-4ed7-46dd-98f2-612f2ba52bda
+    resourceVersion: "562"
+    uid: fd8b7370-482d-4209-9ed4-f189d2ec4782
   spec:
     kind: Deployment
     name: cart
@@ -808,7 +808,7 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:53:15Z"
+    - at: "2027-01-04T13:30:22Z"
       cause: Recommendation
       factors:
       - container: app
@@ -831,7 +831,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - cart-574c7f598b-j7l89
+      - cart-574c7f598b-gh6qh
       pods: 1
       result: Success
       to:
@@ -956,7 +956,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: a88da08ada2f9454efb69a36defabadc
+        digest: e96c13b2543594c58ec53e71b0cfa84b
         evidence:
           containers:
           - cpu:
@@ -968,12 +968,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8807bd560572f69a
+              digest: f2c6469b876ef169
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -991,12 +991,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 2171d8389968e801
+              digest: a4fa020f4e472909
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -1009,12 +1009,12 @@ items:
           meanPodsMilli: 2000
           peakPods: 2
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:50:00Z"
+            end: "2027-01-04T13:30:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:55:00Z"
+            start: "2026-12-28T13:35:00Z"
             stepSeconds: 300
     pods:
       pending: 1
@@ -1121,7 +1121,7 @@ items:
           target: 681574400
           uncapped: 681574400
         name: app
-      digest: a88da08ada2f9454efb69a36defabadc
+      digest: e96c13b2543594c58ec53e71b0cfa84b
       evidence:
         containers:
         - cpu:
@@ -1133,12 +1133,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -1156,12 +1156,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -1174,12 +1174,12 @@ items:
         meanPodsMilli: 2000
         peakPods: 2
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"cart-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuReduction: 200m
@@ -1190,15 +1190,15 @@ items:
     state:
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:53:15Z"
+      lastChangeAt: "2027-01-04T13:30:22Z"
       lastID: 1
       open:
         applied: 1
         canary:
           pods:
-          - cart-574c7f598b-j7l89
+          - cart-574c7f598b-gh6qh
           policyGeneration: 1
-          startedAt: "2027-01-04T11:53:17Z"
+          startedAt: "2027-01-04T13:30:22Z"
         cause: Recommendation
         from:
           app:
@@ -1206,7 +1206,7 @@ items:
             memoryLimit: 2Gi
             memoryRequest: 1Gi
         id: 1
-        openedAt: "2027-01-04T11:53:15Z"
+        openedAt: "2027-01-04T13:30:22Z"
         passed: 1
         to:
           app:
@@ -1233,12 +1233,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:58:20Z"
+      - at: "2027-01-04T13:35:24Z"
         factors:
         - detail: The canary of change 1 has passed, and autoPromote is off.
           input: Verdict
@@ -1247,7 +1247,7 @@ items:
         part: 1
         type: Hold
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -1285,16 +1285,16 @@ items:
         effect: All pods get the canary's size.
     watch:
       source:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-catalog
     namespace: shop
-    resourceVersion: "462"
-    uid: 23078484-d977-4466-afd2-bda0326efddc
+    resourceVersion: "460"
+    uid: abadb24c-659f-4586-bbf3-9be2140d2d7f
   spec:
     kind: Deployment
     name: catalog
@@ -1407,7 +1407,7 @@ items:
           target: 586153984
           uncapped: 586153984
         name: app
-      digest: 2813b49c51bb7d96b2a91ca2bba4ad2b
+      digest: 540a58574d90b966a65530fe13e86330
       evidence:
         containers:
         - cpu:
@@ -1419,7 +1419,7 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             forecasts:
             - fit: 1
               lowest: 156
@@ -1427,7 +1427,7 @@ items:
               tail: 0
               usual: 151
               weights:
-              - 80949
+              - 134165
               - 0
               - 0
               - 0
@@ -1458,12 +1458,12 @@ items:
               - 0
               - 0
               - 0
-              - 919052
+              - 865836
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -1481,7 +1481,7 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             forecasts:
             - fit: 1
               lowest: 211
@@ -1493,8 +1493,8 @@ items:
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -1507,12 +1507,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"catalog-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"catalog-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuReduction: 200m
@@ -1536,10 +1536,10 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.estimator
         value: Adaptive
@@ -1585,12 +1585,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-checkout
     namespace: shop
-    resourceVersion: "622"
-    uid: 71136c28-9728-4f55-9830-5337c239bb73
+    resourceVersion: "598"
+    uid: 381758c0-ca38-468d-98df-71bdbcf6475c
   spec:
     kind: Deployment
     name: checkout
@@ -1620,9 +1620,9 @@ items:
         memoryLimit: 1434Mi
         memoryRequest: 717Mi
     history:
-    - at: "2027-01-04T11:53:15Z"
+    - at: "2027-01-04T13:30:22Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:20Z"
+      endedAt: "2027-01-04T13:35:24Z"
       factors:
       - container: app
         from: 250m
@@ -1644,7 +1644,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - checkout-96d7f79cb-xgvbl
+      - checkout-96d7f79cb-7lz5k
       pods: 1
       result: Success
       to:
@@ -1652,9 +1652,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:58:20Z"
+    - at: "2027-01-04T13:35:24Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:20Z"
+      endedAt: "2027-01-04T13:35:24Z"
       factors:
       - change: 1
         input: Follows
@@ -1788,7 +1788,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 5c498d3ba6bdad2b3fcc4f49d0cfe368
+        digest: 2fb934c65cfb17170e027122d6ae3696
         evidence:
           containers:
           - cpu:
@@ -1800,12 +1800,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8807bd560572f69a
+              digest: f2c6469b876ef169
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -1823,12 +1823,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 2171d8389968e801
+              digest: a4fa020f4e472909
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -1841,12 +1841,12 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:50:00Z"
+            end: "2027-01-04T13:30:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:55:00Z"
+            start: "2026-12-28T13:35:00Z"
             stepSeconds: 300
     pods:
       observing: 1
@@ -1953,7 +1953,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 5a072406a0336f1e99293d747363849e
+      digest: ea2e6893bab8985ddbd678362f931311
       evidence:
         containers:
         - cpu:
@@ -1965,12 +1965,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -1988,12 +1988,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -2006,12 +2006,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"checkout-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -2031,7 +2031,7 @@ items:
             memoryRequest: 717Mi
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:58:20Z"
+      lastChangeAt: "2027-01-04T13:35:24Z"
       lastID: 2
       original:
         app:
@@ -2064,12 +2064,12 @@ items:
             cpuRequest: 300m
             memoryLimit: 1434Mi
             memoryRequest: 717Mi
-      watchedSince: "2027-01-04T11:53:15Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     sync:
       synced: true
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -2095,20 +2095,20 @@ items:
       pods: 1
       reason: Observing
       samplePods:
-      - checkout-99879d69f-gtmk7
-      until: "2027-01-04T12:03:21Z"
+      - checkout-99879d69f-hddn6
+      until: "2027-01-04T13:40:24Z"
     watch:
       source:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:39Z"
+    creationTimestamp: "2027-01-04T13:30:27Z"
     generation: 1
     name: deployment-ledger
     namespace: shop
-    resourceVersion: "745"
-    uid: 0541dcfa-4172-4b5b-bc89-3b97fc700409
+    resourceVersion: "721"
+    uid: 58a6066d-4045-499e-8d6f-c8b122b97b19
   spec:
     kind: Deployment
     name: ledger
@@ -2144,9 +2144,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:58:40Z"
+    - at: "2027-01-04T13:35:28Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:40Z"
+      endedAt: "2027-01-04T13:35:28Z"
       factors:
       - container: app
         from: 250m
@@ -2168,7 +2168,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - ledger-7bf9c76f5f-jzgzm
+      - ledger-7bf9c76f5f-nxqvx
       pods: 1
       reason: oomkill
       result: Reverted
@@ -2294,7 +2294,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: c2df048ffd91435c53643caa840ebc2f
+        digest: 4a78f764c4de4d611887ec0c7044d0ba
         evidence:
           containers:
           - cpu:
@@ -2306,12 +2306,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 47e1d1956c852ea6
+              digest: 7528c27b5a20ffe7
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:55:00Z"
-              oldest: "2026-12-28T12:00:00Z"
+              newest: "2027-01-04T13:35:00Z"
+              oldest: "2026-12-28T13:40:00Z"
               peak: 250
               points: 2016
               startPeak: 250
@@ -2329,12 +2329,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: b0730e4f69126c42
+              digest: 9c5450da6dffc4a5
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:55:00Z"
-              oldest: "2026-12-28T12:00:00Z"
+              newest: "2027-01-04T13:35:00Z"
+              oldest: "2026-12-28T13:40:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -2347,12 +2347,12 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:55:00Z"
+            end: "2027-01-04T13:35:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T12:00:00Z"
+            start: "2026-12-28T13:40:00Z"
             stepSeconds: 300
     pods:
       evaluating: 1
@@ -2462,7 +2462,7 @@ items:
           target: 681574400
           uncapped: 1073741824
         name: app
-      digest: 5de2d919cae6c57000fb5baef4b27363
+      digest: b55fa3198d7a6f93f9e8dd5bd31df568
       evidence:
         containers:
         - cpu:
@@ -2474,12 +2474,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 47e1d1956c852ea6
+            digest: 7528c27b5a20ffe7
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -2497,12 +2497,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: b0730e4f69126c42
+            digest: 9c5450da6dffc4a5
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -2515,35 +2515,35 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:55:00Z"
+          end: "2027-01-04T13:35:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"ledger-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T12:00:00Z"
+          start: "2026-12-28T13:40:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1Gi
     state:
       brake:
-        harmedAt: "2027-01-04T11:58:40Z"
+        harmedAt: "2027-01-04T13:35:28Z"
       consecutiveReverts: 1
       harmedSizes:
-      - at: "2027-01-04T11:58:40Z"
+      - at: "2027-01-04T13:35:28Z"
         change: 2
         container: app
         detail: it was OOM-killed
         harm: oomkill
         limit: 1503657984
         needed: 576716800
-        pod: ledger-7bf9c76f5f-jzgzm
+        pod: ledger-7bf9c76f5f-nxqvx
         request: 751828992
         resource: memory
       kills:
-      - at: "2027-01-04T11:53:40Z"
+      - at: "2027-01-04T13:30:28Z"
         container: app
-      lastChangeAt: "2027-01-04T11:58:40Z"
+      lastChangeAt: "2027-01-04T13:35:28Z"
       lastID: 2
       original:
         app:
@@ -2559,7 +2559,7 @@ items:
           memoryLimit: 2Gi
           memoryRequest: 1Gi
       rejections:
-      - at: "2027-01-04T11:58:40Z"
+      - at: "2027-01-04T13:35:28Z"
         container: app
         count: 1
         harm: oomkill
@@ -2567,11 +2567,11 @@ items:
         request: 751828992
         resource: memory
       revert:
-        at: "2027-01-04T11:58:40Z"
+        at: "2027-01-04T13:35:28Z"
         change: 1
         harm: oomkill
         open: 1
-        pod: ledger-7bf9c76f5f-jzgzm
+        pod: ledger-7bf9c76f5f-nxqvx
       seen:
         app:
           cpuRequest: 300m
@@ -2582,29 +2582,29 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:58:40Z"
+      watchedSince: "2027-01-04T13:35:28Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:53:40Z"
+      - at: "2027-01-04T13:30:28Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: ledger-7bf9c76f5f-jzgzm
+          pod: ledger-7bf9c76f5f-nxqvx
         id: 1
         part: 1
         podNames:
-        - ledger-7bf9c76f5f-jzgzm
+        - ledger-7bf9c76f5f-nxqvx
         pods: 1
         type: Kill
-      - at: "2027-01-04T11:58:40Z"
+      - at: "2027-01-04T13:35:28Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: ledger-7bf9c76f5f-jzgzm
+          pod: ledger-7bf9c76f5f-nxqvx
         from:
           app:
             cpuRequest: 300m
@@ -2613,7 +2613,7 @@ items:
         id: 1
         part: 2
         podNames:
-        - ledger-7bf9c76f5f-jzgzm
+        - ledger-7bf9c76f5f-nxqvx
         pods: 1
         to:
           app:
@@ -2622,7 +2622,7 @@ items:
             memoryRequest: 1Gi
         type: Revert
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -2646,7 +2646,7 @@ items:
         as long after a revert
       object: AttunePolicy/ledger
       reason: CooldownActive
-      until: "2027-01-06T11:58:40Z"
+      until: "2027-01-06T13:35:28Z"
     - effect: Wait
       message: The last change is being reverted.
       reason: Reverted
@@ -2655,11 +2655,11 @@ items:
       pods: 1
       reason: EarlierChange
       samplePods:
-      - ledger-7bf9c76f5f-jzgzm
+      - ledger-7bf9c76f5f-nxqvx
     - effect: Warn
       fix: 'See what was changed: kubectl attune history -n shop deployment/ledger'
-      message: 'Container app of pod ledger-7bf9c76f5f-jzgzm came to harm (oomkill)
-        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:58:40Z:
+      message: 'Container app of pod ledger-7bf9c76f5f-nxqvx came to harm (oomkill)
+        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T13:35:28Z:
         it was OOM-killed. Its memory goes back to the original size.'
       reason: Harmed
       remedy:
@@ -2673,16 +2673,16 @@ items:
         text: See what was changed
     watch:
       source:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-mail
     namespace: shop
-    resourceVersion: "647"
-    uid: 65d893ee-5bb3-4427-a856-a058834d4d18
+    resourceVersion: "625"
+    uid: 078e6fe7-b6ea-43f1-a8ec-1c1d5a877239
   spec:
     kind: Deployment
     name: mail
@@ -2724,9 +2724,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:53:15Z"
+    - at: "2027-01-04T13:30:22Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:38Z"
+      endedAt: "2027-01-04T13:35:26Z"
       factors:
       - container: app
         from: 250m
@@ -2748,7 +2748,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - mail-65857f579c-pzvvk
+      - mail-65857f579c-qgqdx
       pods: 1
       result: Success
       to:
@@ -2756,9 +2756,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:58:38Z"
+    - at: "2027-01-04T13:35:26Z"
       cause: Undo
-      endedAt: "2027-01-04T11:58:38Z"
+      endedAt: "2027-01-04T13:35:26Z"
       from:
         app:
           cpuRequest: 300m
@@ -2767,7 +2767,7 @@ items:
       id: 2
       method: InPlace
       podNames:
-      - mail-65857f579c-pzvvk
+      - mail-65857f579c-qgqdx
       pods: 1
       result: Success
       to:
@@ -2892,7 +2892,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: bf1f507f168053a2580d52800a03b77b
+        digest: 8bfa3bd4eaaec0caa5614f005da8dbbe
         evidence:
           containers:
           - cpu:
@@ -2904,12 +2904,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8807bd560572f69a
+              digest: f2c6469b876ef169
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -2927,12 +2927,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 2171d8389968e801
+              digest: a4fa020f4e472909
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -2945,12 +2945,12 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:50:00Z"
+            end: "2027-01-04T13:30:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:55:00Z"
+            start: "2026-12-28T13:35:00Z"
             stepSeconds: 300
     pods:
       pending: 1
@@ -3057,7 +3057,7 @@ items:
           target: 681574400
           uncapped: 681574400
         name: app
-      digest: bf1f507f168053a2580d52800a03b77b
+      digest: 8bfa3bd4eaaec0caa5614f005da8dbbe
       evidence:
         containers:
         - cpu:
@@ -3069,12 +3069,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -3092,12 +3092,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -3110,12 +3110,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"mail-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
@@ -3133,10 +3133,10 @@ items:
             cpuRequest: 500m
             memoryLimit: 2Gi
             memoryRequest: 1Gi
-      lastChangeAt: "2027-01-04T11:53:15Z"
+      lastChangeAt: "2027-01-04T13:30:22Z"
       lastID: 2
       lastRequest:
-        at: "2027-01-04T11:53:38Z"
+        at: "2027-01-04T13:30:26Z"
         onWorkload: true
         policyUID: ""
       original:
@@ -3156,14 +3156,14 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      undo: previous@2027-01-04T11:53:38Z
-      watchedSince: "2027-01-04T11:53:15Z"
+      undo: previous@2027-01-04T13:30:26Z
+      watchedSince: "2027-01-04T13:30:22Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:58:20Z"
-        endedAt: "2027-01-04T11:58:38Z"
+      - at: "2027-01-04T13:35:24Z"
+        endedAt: "2027-01-04T13:35:26Z"
         factors:
         - detail: The canary of change 1 has passed, and autoPromote is off.
           input: Verdict
@@ -3171,7 +3171,7 @@ items:
         id: 1
         part: 1
         type: Hold
-      - at: "2027-01-04T11:58:38Z"
+      - at: "2027-01-04T13:35:26Z"
         factors:
         - detail: The size is held since an undo.
           input: Verdict
@@ -3180,7 +3180,7 @@ items:
         part: 1
         type: Hold
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -3205,7 +3205,7 @@ items:
     undo:
       back: 1
       pods: 1
-      request: previous@2027-01-04T11:53:38Z
+      request: previous@2027-01-04T13:30:26Z
     verdicts:
     - effect: Block
       fix: kubectl attune resume -n shop deployment/mail
@@ -3224,30 +3224,29 @@ items:
       message: the cooldown of 1d since the last change is not over
       object: AttunePolicy/mail
       reason: CooldownActive
-      until: "2027-01-05T11:53:15Z"
+      until: "2027-01-05T13:30:22Z"
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:40Z"
+    creationTimestamp: "2027-01-04T13:30:28Z"
     generation: 1
     name: deployment-queue
     namespace: shop
-    resourceVersion: "785"
-    uid: 4cba1275-0bcb-4e28-b07b-dd7c37a5beca
+    resourceVersion: "761"
+    uid: 56bc9892-df90-44c3-b910-018d4ad341d0
   spec:
     kind: Deployment
     name: queue
     policy: queue
   status:
-    activity: Waiting
+    activity: Reverting
     containers:
     - current:
         cpuRequest: 500m
         memoryLimit: 2Gi
         memoryRequest: 1Gi
       held:
-      - message: The last change was reverted, so nothing is lowered until the pods
-          have passed another.
+      - message: The last change is being reverted.
         reason: Reverted
         resource: cpu
         wanted:
@@ -3270,9 +3269,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:58:41Z"
+    - at: "2027-01-04T13:35:28Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:41Z"
+      endedAt: "2027-01-04T13:35:29Z"
       factors:
       - container: app
         from: 250m
@@ -3294,7 +3293,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - queue-56fbb5845c-ktzjz
+      - queue-56fbb5845c-rk4tq
       pods: 1
       reason: oomkill
       result: Reverted
@@ -3420,7 +3419,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 51d3242c5e275573331fa052dc06a570
+        digest: 2a07f0ba20036279f2ea2c02f9c10b1e
         evidence:
           containers:
           - cpu:
@@ -3432,12 +3431,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 47e1d1956c852ea6
+              digest: 7528c27b5a20ffe7
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:55:00Z"
-              oldest: "2026-12-28T12:00:00Z"
+              newest: "2027-01-04T13:35:00Z"
+              oldest: "2026-12-28T13:40:00Z"
               peak: 250
               points: 2016
               startPeak: 250
@@ -3455,12 +3454,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: b0730e4f69126c42
+              digest: 9c5450da6dffc4a5
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:55:00Z"
-              oldest: "2026-12-28T12:00:00Z"
+              newest: "2027-01-04T13:35:00Z"
+              oldest: "2026-12-28T13:40:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -3473,14 +3472,15 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:55:00Z"
+            end: "2027-01-04T13:35:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T12:00:00Z"
+            start: "2026-12-28T13:40:00Z"
             stepSeconds: 300
     pods:
+      evaluating: 1
       pending: 1
       total: 1
     policyGeneration: 1
@@ -3587,7 +3587,7 @@ items:
           target: 681574400
           uncapped: 1073741824
         name: app
-      digest: b5979460ec6ffb7841140b41abecaefc
+      digest: 6aae32b3fbc33d4b7e40ae26a0ec917f
       evidence:
         containers:
         - cpu:
@@ -3599,12 +3599,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 47e1d1956c852ea6
+            digest: 7528c27b5a20ffe7
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -3622,12 +3622,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: b0730e4f69126c42
+            digest: 9c5450da6dffc4a5
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -3640,38 +3640,38 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:55:00Z"
+          end: "2027-01-04T13:35:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"queue-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T12:00:00Z"
+          start: "2026-12-28T13:40:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1Gi
     state:
       brake:
-        harmedAt: "2027-01-04T11:58:41Z"
+        harmedAt: "2027-01-04T13:35:29Z"
       consecutiveReverts: 1
       harmedSizes:
-      - at: "2027-01-04T11:58:41Z"
+      - at: "2027-01-04T13:35:29Z"
         change: 2
         container: app
         detail: it was OOM-killed
         harm: oomkill
         limit: 1503657984
         needed: 576716800
-        pod: queue-56fbb5845c-ktzjz
+        pod: queue-56fbb5845c-rk4tq
         request: 751828992
         resource: memory
       kills:
-      - at: "2027-01-04T11:53:41Z"
+      - at: "2027-01-04T13:30:29Z"
         container: app
-      lastChangeAt: "2027-01-04T11:58:41Z"
+      lastChangeAt: "2027-01-04T13:35:29Z"
       lastID: 2
       lastRequest:
-        at: "2027-01-04T11:53:41Z"
+        at: "2027-01-04T13:30:29Z"
         onWorkload: true
         policyUID: ""
       original:
@@ -3687,7 +3687,13 @@ items:
           cpuRequest: 300m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      resumed: "2027-01-04T11:53:41Z"
+      resumed: "2027-01-04T13:30:29Z"
+      revert:
+        at: "2027-01-04T13:35:29Z"
+        change: 1
+        harm: oomkill
+        open: 1
+        pod: queue-56fbb5845c-rk4tq
       seen:
         app:
           cpuRequest: 500m
@@ -3698,29 +3704,29 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:58:41Z"
+      watchedSince: "2027-01-04T13:35:28Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:53:41Z"
+      - at: "2027-01-04T13:30:29Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: queue-56fbb5845c-ktzjz
+          pod: queue-56fbb5845c-rk4tq
         id: 1
         part: 1
         podNames:
-        - queue-56fbb5845c-ktzjz
+        - queue-56fbb5845c-rk4tq
         pods: 1
         type: Kill
-      - at: "2027-01-04T11:58:41Z"
+      - at: "2027-01-04T13:35:29Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: queue-56fbb5845c-ktzjz
+          pod: queue-56fbb5845c-rk4tq
         from:
           app:
             cpuRequest: 300m
@@ -3729,7 +3735,7 @@ items:
         id: 1
         part: 2
         podNames:
-        - queue-56fbb5845c-ktzjz
+        - queue-56fbb5845c-rk4tq
         pods: 1
         to:
           app:
@@ -3737,12 +3743,24 @@ items:
             memoryLimit: 2Gi
             memoryRequest: 1Gi
         type: Revert
-      - at: "2027-01-04T11:58:41Z"
+      - at: "2027-01-04T13:35:29Z"
         id: 2
         part: 1
         type: Resume
+      - at: "2027-01-04T13:35:29Z"
+        factors:
+        - detail: The memory limit was raised while the container was down, so it
+            may not have taken. It is confirmed once the container stays up.
+          input: Verdict
+          name: ResizeUnconfirmed
+        id: 2
+        part: 2
+        podNames:
+        - queue-56fbb5845c-rk4tq
+        pods: 1
+        type: Hold
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -3762,15 +3780,31 @@ items:
         value: "0.005"
     verdicts:
     - effect: Wait
+      message: The memory limit was raised while the container was down, so it may
+        not have taken. It is confirmed once the container stays up.
+      pods: 1
+      reason: ResizeUnconfirmed
+      samplePods:
+      - queue-56fbb5845c-rk4tq
+    - effect: Wait
       message: the cooldown of 2d since the last change is not over; it is 2 times
         as long after a revert
       object: AttunePolicy/queue
       reason: CooldownActive
-      until: "2027-01-06T11:58:41Z"
+      until: "2027-01-06T13:35:29Z"
+    - effect: Wait
+      message: The last change is being reverted.
+      reason: Reverted
+    - effect: Wait
+      message: The pod's earlier change ends first.
+      pods: 1
+      reason: EarlierChange
+      samplePods:
+      - queue-56fbb5845c-rk4tq
     - effect: Warn
       fix: 'See what was changed: kubectl attune history -n shop deployment/queue'
-      message: 'Container app of pod queue-56fbb5845c-ktzjz came to harm (oomkill)
-        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T11:58:41Z:
+      message: 'Container app of pod queue-56fbb5845c-rk4tq came to harm (oomkill)
+        with a memory request of 717Mi and a limit of 1434Mi, at 2027-01-04T13:35:29Z:
         it was OOM-killed. Its memory goes back to the original size.'
       reason: Harmed
       remedy:
@@ -3785,12 +3819,12 @@ items:
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-search
     namespace: shop
-    resourceVersion: "678"
-    uid: 2fa66829-7b6f-48b4-8b3b-2524035e4591
+    resourceVersion: "651"
+    uid: 48d1c0ea-ed03-415c-8b0c-0e03cb44cd74
   spec:
     kind: Deployment
     name: search
@@ -3820,9 +3854,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:53:16Z"
+    - at: "2027-01-04T13:30:22Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:20Z"
+      endedAt: "2027-01-04T13:35:24Z"
       factors:
       - container: app
         from: 250m
@@ -3844,7 +3878,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - search-bd69bb9c6-22m7t
+      - search-bd69bb9c6-gfpq8
       pods: 1
       result: Success
       to:
@@ -3852,8 +3886,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:58:38Z"
+    - at: "2027-01-04T13:35:27Z"
       cause: StartupBoost
+      firstAt: "2027-01-04T13:35:26Z"
       from:
         app:
           cpuRequest: 300m
@@ -3861,14 +3896,14 @@ items:
       method: InPlace
       part: 1
       podNames:
-      - search-bd69bb9c6-22m7t
-      - search-bd69bb9c6-l95sl
+      - search-bd69bb9c6-gfpq8
+      - search-bd69bb9c6-zj9q8
       pods: 2
       result: Success
       to:
         app:
           cpuRequest: 600m
-    - at: "2027-01-04T11:58:38Z"
+    - at: "2027-01-04T13:35:27Z"
       cause: InitialSizing
       factors:
       - change: 1
@@ -3882,7 +3917,7 @@ items:
       method: Admission
       part: 2
       podNames:
-      - search-bd69bb9c6-l95sl
+      - search-bd69bb9c6-zj9q8
       pods: 1
       result: Success
       to:
@@ -4007,7 +4042,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 70f65528fcbb433053e32dbc95bbc3df
+        digest: ca7d90876391c7ce00b23dae5b167198
         evidence:
           containers:
           - cpu:
@@ -4019,12 +4054,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8807bd560572f69a
+              digest: f2c6469b876ef169
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -4042,12 +4077,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 2171d8389968e801
+              digest: a4fa020f4e472909
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -4060,12 +4095,12 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:50:00Z"
+            end: "2027-01-04T13:30:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:55:00Z"
+            start: "2026-12-28T13:35:00Z"
             stepSeconds: 300
     pods:
       boosted: 1
@@ -4173,7 +4208,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 40e87bc0af7a87e413cb20036f376d66
+      digest: ca02d976c670709e69bff7509f5b44e6
       evidence:
         containers:
         - cpu:
@@ -4185,12 +4220,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -4208,12 +4243,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -4226,12 +4261,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"search-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -4251,7 +4286,7 @@ items:
             memoryRequest: 717Mi
       brake:
         lowered: true
-      lastChangeAt: "2027-01-04T11:53:16Z"
+      lastChangeAt: "2027-01-04T13:30:22Z"
       lastID: 1
       original:
         app:
@@ -4270,12 +4305,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:53:16Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:58:38Z"
+      - at: "2027-01-04T13:35:26Z"
         factors:
         - input: Setting
           manager: sandbox
@@ -4296,7 +4331,7 @@ items:
         part: 1
         type: SettingEdit
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -4326,20 +4361,20 @@ items:
       pods: 1
       reason: Observing
       samplePods:
-      - search-bd69bb9c6-l95sl
-      until: "2027-01-04T12:03:38Z"
+      - search-bd69bb9c6-zj9q8
+      until: "2027-01-04T13:40:27Z"
     watch:
       source:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:14Z"
+    creationTimestamp: "2027-01-04T13:30:21Z"
     generation: 1
     name: deployment-web
     namespace: shop
-    resourceVersion: "588"
-    uid: be814d5e-ef51-4b8f-b256-3ac6e7f7087b
+    resourceVersion: "569"
+    uid: 68f65946-05b7-476d-845a-559655835e4a
   spec:
     kind: Deployment
     name: web
@@ -4369,9 +4404,9 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:53:17Z"
+    - at: "2027-01-04T13:30:22Z"
       cause: Recommendation
-      endedAt: "2027-01-04T11:58:20Z"
+      endedAt: "2027-01-04T13:35:24Z"
       factors:
       - container: app
         from: 250m
@@ -4393,7 +4428,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - web-7846877bb6-265lk
+      - web-7846877bb6-sf7d9
       pods: 1
       result: Success
       to:
@@ -4401,9 +4436,9 @@ items:
           cpuRequest: 300m
           memoryLimit: 1434Mi
           memoryRequest: 717Mi
-    - at: "2027-01-04T11:53:19Z"
+    - at: "2027-01-04T13:30:24Z"
       cause: RequestMoved
-      endedAt: "2027-01-04T11:53:19Z"
+      endedAt: "2027-01-04T13:30:24Z"
       factors:
       - change: 1
         input: Follows
@@ -4544,7 +4579,7 @@ items:
             target: 681574400
             uncapped: 681574400
           name: app
-        digest: 7442c181dd46e1bc563d86bd963f81b9
+        digest: 2e2730e584ccd70e713f40d45fd3f5e1
         evidence:
           containers:
           - cpu:
@@ -4556,12 +4591,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 8807bd560572f69a
+              digest: f2c6469b876ef169
               latest:
                 high: 250
                 low: 250
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 250
               points: 2016
               startPeak: 100
@@ -4579,12 +4614,12 @@ items:
               coverage:
                 seconds: 604800
                 wholeWindow: true
-              digest: 2171d8389968e801
+              digest: a4fa020f4e472909
               latest:
                 high: 524288000
                 low: 524288000
-              newest: "2027-01-04T11:50:00Z"
-              oldest: "2026-12-28T11:55:00Z"
+              newest: "2027-01-04T13:30:00Z"
+              oldest: "2026-12-28T13:35:00Z"
               peak: 524288000
               points: 2016
               startPeak: 524288000
@@ -4597,12 +4632,12 @@ items:
           meanPodsMilli: 1000
           peakPods: 1
           query:
-            address: http://127.0.0.1:46303
+            address: http://127.0.0.1:44405
             backend: prometheus
             cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            end: "2027-01-04T11:50:00Z"
+            end: "2027-01-04T13:30:00Z"
             memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-            start: "2026-12-28T11:55:00Z"
+            start: "2026-12-28T13:35:00Z"
             stepSeconds: 300
     pods:
       total: 1
@@ -4708,7 +4743,7 @@ items:
           target: 681574400
           uncapped: 751828992
         name: app
-      digest: 5caa92c42c225a63edb533ca65aed11a
+      digest: 297ebc1e5be3816e67df1eca588e0b45
       evidence:
         containers:
         - cpu:
@@ -4720,12 +4755,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 8807bd560572f69a
+            digest: f2c6469b876ef169
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 250
             points: 2016
             startPeak: 100
@@ -4743,12 +4778,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 2171d8389968e801
+            digest: a4fa020f4e472909
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:50:00Z"
-            oldest: "2026-12-28T11:55:00Z"
+            newest: "2027-01-04T13:30:00Z"
+            oldest: "2026-12-28T13:35:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -4761,12 +4796,12 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:50:00Z"
+          end: "2027-01-04T13:30:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"web-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T11:55:00Z"
+          start: "2026-12-28T13:35:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 300m
@@ -4797,7 +4832,7 @@ items:
         settled: 100
         stored: true
         wanted: 100
-      lastChangeAt: "2027-01-04T11:53:17Z"
+      lastChangeAt: "2027-01-04T13:30:22Z"
       lastID: 2
       original:
         app:
@@ -4816,12 +4851,12 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:53:16Z"
+      watchedSince: "2027-01-04T13:30:22Z"
     sync:
       synced: true
     timeline:
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -4841,22 +4876,22 @@ items:
         value: "0.005"
     watch:
       source:
-        address: http://127.0.0.1:46303
+        address: http://127.0.0.1:44405
 - apiVersion: attune.io/v1alpha1
   kind: AttuneWorkload
   metadata:
-    creationTimestamp: "2027-01-04T11:53:38Z"
+    creationTimestamp: "2027-01-04T13:30:27Z"
     generation: 1
     name: deployment-worker
     namespace: shop
-    resourceVersion: "707"
-    uid: d1a80477-b215-453d-b3df-02f3906ba394
+    resourceVersion: "682"
+    uid: fcd5251d-3eed-4b71-a0d7-8c2bbc3c4459
   spec:
     kind: Deployment
     name: worker
     policy: worker
   status:
-    activity: Settled
+    activity: Resizing
     containers:
     - current:
         cpuRequest: 500m
@@ -4880,14 +4915,13 @@ items:
         memoryLimit: 2Gi
         memoryRequest: 1Gi
     history:
-    - at: "2027-01-04T11:58:39Z"
+    - at: "2027-01-04T13:35:27Z"
       cause: OOMBump
-      endedAt: "2027-01-04T11:58:39Z"
       factors:
       - container: app
         input: Harm
         name: oomkill
-        pod: worker-5fbcf7f8cd-jcwbn
+        pod: worker-5fbcf7f8cd-phh4b
       from:
         app:
           memoryLimit: 2Gi
@@ -4895,7 +4929,7 @@ items:
       id: 1
       method: InPlace
       podNames:
-      - worker-5fbcf7f8cd-jcwbn
+      - worker-5fbcf7f8cd-phh4b
       pods: 1
       result: Success
       to:
@@ -4907,6 +4941,7 @@ items:
     mode: Auto
     observedGeneration: 1
     pods:
+      applying: 1
       total: 1
     policyGeneration: 1
     progress:
@@ -5014,7 +5049,7 @@ items:
           target: 1288699904
           uncapped: 1288699904
         name: app
-      digest: adc8b2026c5a027147f38a3fa80c75b8
+      digest: f2eac6e398ecaca848eb8598fca3fd1a
       evidence:
         containers:
         - cpu:
@@ -5026,12 +5061,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: 47e1d1956c852ea6
+            digest: 7528c27b5a20ffe7
             latest:
               high: 250
               low: 250
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 250
             points: 2016
             startPeak: 250
@@ -5049,12 +5084,12 @@ items:
             coverage:
               seconds: 604800
               wholeWindow: true
-            digest: b0730e4f69126c42
+            digest: 9c5450da6dffc4a5
             latest:
               high: 524288000
               low: 524288000
-            newest: "2027-01-04T11:55:00Z"
-            oldest: "2026-12-28T12:00:00Z"
+            newest: "2027-01-04T13:35:00Z"
+            oldest: "2026-12-28T13:40:00Z"
             peak: 524288000
             points: 2016
             startPeak: 524288000
@@ -5067,27 +5102,27 @@ items:
         meanPodsMilli: 1000
         peakPods: 1
         query:
-          address: http://127.0.0.1:46303
+          address: http://127.0.0.1:44405
           backend: prometheus
           cpu: max by (container) (rate(container_cpu_usage_seconds_total{namespace="shop",pod=~"worker-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          end: "2027-01-04T11:55:00Z"
+          end: "2027-01-04T13:35:00Z"
           memory: max by (container) (max_over_time(container_memory_working_set_bytes{namespace="shop",pod=~"worker-[4-9bcdf]{6,10}-[24-9bcdfghj-np-tvwxz]{5}",container!="",container!="POD"}[5m]))
-          start: "2026-12-28T12:00:00Z"
+          start: "2026-12-28T13:40:00Z"
           stepSeconds: 300
     savings:
       cpuTotal: 500m
       memoryTotal: 1229Mi
     state:
       kills:
-      - at: "2027-01-04T11:53:39Z"
+      - at: "2027-01-04T13:30:27Z"
         container: app
       lastID: 1
       oomBumps:
       - change: 1
         container: app
         count: 1
-        holdUntil: "2027-01-05T11:58:39Z"
-        killedAt: "2027-01-04T11:53:39Z"
+        holdUntil: "2027-01-05T13:35:27Z"
+        killedAt: "2027-01-04T13:30:27Z"
         limit: 2458Mi
         origin: 1Gi
         request: 1229Mi
@@ -5111,25 +5146,37 @@ items:
           cpuRequest: 500m
           memoryLimit: 2Gi
           memoryRequest: 1Gi
-      watchedSince: "2027-01-04T11:58:39Z"
+      watchedSince: "2027-01-04T13:35:27Z"
     sync:
       synced: true
     timeline:
       events:
-      - at: "2027-01-04T11:53:39Z"
+      - at: "2027-01-04T13:30:27Z"
         factors:
         - container: app
           input: Harm
           name: oomkill
-          pod: worker-5fbcf7f8cd-jcwbn
+          pod: worker-5fbcf7f8cd-phh4b
         id: 0
         part: 1
         podNames:
-        - worker-5fbcf7f8cd-jcwbn
+        - worker-5fbcf7f8cd-phh4b
         pods: 1
         type: Kill
+      - at: "2027-01-04T13:35:27Z"
+        factors:
+        - detail: The memory limit was raised while the container was down, so it
+            may not have taken. It is confirmed once the container stays up.
+          input: Verdict
+          name: ResizeUnconfirmed
+        id: 1
+        part: 1
+        podNames:
+        - worker-5fbcf7f8cd-phh4b
+        pods: 1
+        type: Hold
       settings:
-      - digest: 106e8e1e
+      - digest: 12434fcf
         field: metricsSource.prometheus.address
       - field: cpu.maxAllowed
         value: "8"
@@ -5151,7 +5198,15 @@ items:
         value: "0.04"
       - field: costPricing.memoryPerGiBHour
         value: "0.005"
+    verdicts:
+    - effect: Wait
+      message: The memory limit was raised while the container was down, so it may
+        not have taken. It is confirmed once the container stays up.
+      pods: 1
+      reason: ResizeUnconfirmed
+      samplePods:
+      - worker-5fbcf7f8cd-phh4b
 kind: AttuneWorkloadList
 metadata:
   continue: ""
-  resourceVersion: "791"
+  resourceVersion: "765"

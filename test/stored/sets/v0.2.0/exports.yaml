@@ -7,14 +7,14 @@ items:
     app.memory-limit: 1300Mi
     app.memory-request: 650Mi
     kind: Deployment
-    last-updated: "2027-01-04T11:53:16Z"
+    last-updated: "2027-01-04T13:30:23Z"
     namespace: shop
     policy: catalog
     schema-version: v1
     workload: catalog
   kind: ConfigMap
   metadata:
-    creationTimestamp: "2027-01-04T11:53:17Z"
+    creationTimestamp: "2027-01-04T13:30:23Z"
     labels:
       attune.io/export: v1
       attune.io/export-policy: catalog--652f550162
@@ -26,9 +26,9 @@ items:
       controller: true
       kind: AttunePolicy
       name: catalog
-      uid: e9de6ccf-1e9e-4134-b36a-ded51bde15b5
-    resourceVersion: "510"
-    uid: 464b0942-49d2-4329-8742-02bec43a191b
+      uid: fdca4174-c4dc-48c8-a01d-40f7edae2a1e
+    resourceVersion: "535"
+    uid: e2e32331-376c-4c6b-8986-c8b4e75cbd40
 kind: ConfigMapList
 metadata:
-  resourceVersion: "791"
+  resourceVersion: "765"

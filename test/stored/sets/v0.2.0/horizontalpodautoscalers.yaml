@@ -9,11 +9,11 @@ items:
       attune.io/original-cpu-request-containers: app
       attune.io/original-target-cpu: "60"
       attune.io/tuned-targets: cpu=100
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     name: web
     namespace: shop
-    resourceVersion: "515"
-    uid: 01a6049b-c57a-4798-8980-3e09401b6bc1
+    resourceVersion: "494"
+    uid: d267da3b-64f7-46a6-a8f3-5a2a37487a10
   spec:
     maxReplicas: 5
     metrics:
@@ -39,4 +39,4 @@ items:
     desiredReplicas: 0
 kind: HorizontalPodAutoscalerList
 metadata:
-  resourceVersion: "791"
+  resourceVersion: "765"

@@ -4,14 +4,14 @@ items:
   kind: Pod
   metadata:
     annotations:
-      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Passed","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T11:53:15Z","since":"2027-01-04T11:53:17Z"}'
-    creationTimestamp: "2027-01-04T11:53:09Z"
+      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Passed","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T13:30:22Z","since":"2027-01-04T13:30:22Z"}'
+    creationTimestamp: "2027-01-04T13:30:18Z"
     generateName: cart-574c7f598b-
     generation: 2
     labels:
       app: cart
       pod-template-hash: 574c7f598b
-    name: cart-574c7f598b-j7l89
+    name: cart-574c7f598b-gh6qh
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -19,9 +19,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: cart-574c7f598b
-      uid: 2814ee4f-cb82-4762-8268-ca7319b8289e
-    resourceVersion: "562"
-    uid: e636a48f-a301-411a-9016-52594837388f
+      uid: 569866bb-33b6-4e12-8924-903a90e78764
+    resourceVersion: "555"
+    uid: 29c5e5bf-5bbb-4cc5-8bba-30f4c9b852c0
   spec:
     containers:
     - image: example.com/app:1
@@ -37,7 +37,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-pjn7z
+        name: kube-api-access-rgbk2
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -60,7 +60,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-pjn7z
+    - name: kube-api-access-rgbk2
       projected:
         defaultMode: 420
         sources:
@@ -81,27 +81,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 2
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 2
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 2
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 2
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 2
       status: "True"
       type: PodScheduled
@@ -109,7 +109,7 @@ items:
     - allocatedResources:
         cpu: 300m
         memory: 717Mi
-      containerID: containerd://e636a48f-a301-411a-9016-52594837388f-app-0
+      containerID: containerd://29c5e5bf-5bbb-4cc5-8bba-30f4c9b852c0-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -125,24 +125,24 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:09Z"
+          startedAt: "2027-01-04T13:30:18Z"
     observedGeneration: 2
     phase: Running
-    podIP: 10.244.0.4
+    podIP: 10.244.0.3
     podIPs:
-    - ip: 10.244.0.4
+    - ip: 10.244.0.3
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:09Z"
+    startTime: "2027-01-04T13:30:18Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-04T11:53:09Z"
+    creationTimestamp: "2027-01-04T13:30:18Z"
     generateName: cart-574c7f598b-
     generation: 1
     labels:
       app: cart
       pod-template-hash: 574c7f598b
-    name: cart-574c7f598b-rpnkh
+    name: cart-574c7f598b-l6qkf
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -150,9 +150,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: cart-574c7f598b
-      uid: 2814ee4f-cb82-4762-8268-ca7319b8289e
-    resourceVersion: "272"
-    uid: 69b95bf8-c2be-40e8-a1ae-7948f626e433
+      uid: 569866bb-33b6-4e12-8924-903a90e78764
+    resourceVersion: "277"
+    uid: 61d7c26b-944f-4e88-a0a4-3a02aa3182ad
   spec:
     containers:
     - image: example.com/app:1
@@ -168,7 +168,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-knhr5
+        name: kube-api-access-t22dw
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -191,7 +191,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-knhr5
+    - name: kube-api-access-t22dw
       projected:
         defaultMode: 420
         sources:
@@ -212,27 +212,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:09Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -240,7 +240,7 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1Gi
-      containerID: containerd://69b95bf8-c2be-40e8-a1ae-7948f626e433-app-0
+      containerID: containerd://61d7c26b-944f-4e88-a0a4-3a02aa3182ad-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -256,24 +256,24 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:09Z"
+          startedAt: "2027-01-04T13:30:18Z"
     observedGeneration: 1
     phase: Running
-    podIP: 10.244.0.3
+    podIP: 10.244.0.4
     podIPs:
-    - ip: 10.244.0.3
+    - ip: 10.244.0.4
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:09Z"
+    startTime: "2027-01-04T13:30:18Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-04T11:53:10Z"
+    creationTimestamp: "2027-01-04T13:30:18Z"
     generateName: catalog-67df99bd9-
     generation: 1
     labels:
       app: catalog
       pod-template-hash: 67df99bd9
-    name: catalog-67df99bd9-l7w6d
+    name: catalog-67df99bd9-hl4vz
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -281,9 +281,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: catalog-67df99bd9
-      uid: e2daf739-2b25-489f-ba2c-30d05a662e4b
-    resourceVersion: "291"
-    uid: a22a0509-9107-441f-94bd-8e97fb2d6fdb
+      uid: f61f9827-015f-47db-9286-50d0053e04a0
+    resourceVersion: "288"
+    uid: e73880ea-9bd9-4953-aae1-1c5e5f3f2410
   spec:
     containers:
     - image: example.com/app:1
@@ -299,7 +299,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-7cnk7
+        name: kube-api-access-s499c
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -322,7 +322,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-7cnk7
+    - name: kube-api-access-s499c
       projected:
         defaultMode: 420
         sources:
@@ -343,27 +343,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:18Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -371,7 +371,7 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1Gi
-      containerID: containerd://a22a0509-9107-441f-94bd-8e97fb2d6fdb-app-0
+      containerID: containerd://e73880ea-9bd9-4953-aae1-1c5e5f3f2410-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -387,14 +387,14 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:10Z"
+          startedAt: "2027-01-04T13:30:18Z"
     observedGeneration: 1
     phase: Running
     podIP: 10.244.0.5
     podIPs:
     - ip: 10.244.0.5
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:10Z"
+    startTime: "2027-01-04T13:30:18Z"
 - apiVersion: v1
   kind: Pod
   metadata:
@@ -402,16 +402,16 @@ items:
       attune.io/initial-sizing-skipped: 'AlreadySized: it already had the wanted size,
         or as near as its limits allow'
       attune.io/policy: checkout
-      attune.io/resized-at: "2027-01-04T11:58:21Z"
-      attune.io/trial: '{"change":1,"cause":"Template","phase":"Observing","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T11:58:21Z","since":"2027-01-04T11:58:21Z"}'
-    creationTimestamp: "2027-01-04T11:53:20Z"
+      attune.io/resized-at: "2027-01-04T13:35:24Z"
+      attune.io/trial: '{"change":1,"cause":"Template","phase":"Observing","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T13:35:24Z","since":"2027-01-04T13:35:24Z"}'
+    creationTimestamp: "2027-01-04T13:30:24Z"
     generateName: checkout-99879d69f-
     generation: 1
     labels:
       app: checkout
       attune.io/tracked: "true"
       pod-template-hash: 99879d69f
-    name: checkout-99879d69f-gtmk7
+    name: checkout-99879d69f-hddn6
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -419,9 +419,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: checkout-99879d69f
-      uid: e4a8412f-9733-44b4-afd6-7a1f1d48b99c
-    resourceVersion: "617"
-    uid: 60f8ffd6-a80d-4cb2-9f87-5384ae222f42
+      uid: 88a28704-5810-40e4-9dbc-c5fe1aa32cd8
+    resourceVersion: "590"
+    uid: 53921da3-c2a9-44b4-894e-5692541fce11
   spec:
     containers:
     - image: example.com/app:1
@@ -437,7 +437,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-42w8r
+        name: kube-api-access-n7rq2
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -460,7 +460,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-42w8r
+    - name: kube-api-access-n7rq2
       projected:
         defaultMode: 420
         sources:
@@ -481,27 +481,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:20Z"
+      lastTransitionTime: "2027-01-04T13:30:24Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:20Z"
+      lastTransitionTime: "2027-01-04T13:30:24Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:20Z"
+      lastTransitionTime: "2027-01-04T13:30:24Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:20Z"
+      lastTransitionTime: "2027-01-04T13:30:24Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:20Z"
+      lastTransitionTime: "2027-01-04T13:30:24Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -509,7 +509,7 @@ items:
     - allocatedResources:
         cpu: 300m
         memory: 717Mi
-      containerID: containerd://60f8ffd6-a80d-4cb2-9f87-5384ae222f42-app-0
+      containerID: containerd://53921da3-c2a9-44b4-894e-5692541fce11-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -525,31 +525,31 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:20Z"
+          startedAt: "2027-01-04T13:30:24Z"
     observedGeneration: 1
     phase: Running
     podIP: 10.244.0.15
     podIPs:
     - ip: 10.244.0.15
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:20Z"
+    startTime: "2027-01-04T13:30:24Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
-      attune.io/harmed-sizes: '[{"container":"app","resource":"memory","request":751828992,"limit":1503657984,"needed":576716800,"harm":"oomkill","pod":"ledger-7bf9c76f5f-jzgzm","detail":"it
-        was OOM-killed","at":"2027-01-04T11:58:40Z","change":2}]'
+      attune.io/harmed-sizes: '[{"container":"app","resource":"memory","request":751828992,"limit":1503657984,"needed":576716800,"harm":"oomkill","pod":"ledger-7bf9c76f5f-nxqvx","detail":"it
+        was OOM-killed","at":"2027-01-04T13:35:28Z","change":2}]'
       attune.io/policy: ledger
-      attune.io/resized-at: "2027-01-04T11:58:40Z"
-      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Reverting","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"via":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T11:58:40Z","since":"2027-01-04T11:58:40Z","restarts":{"app":1},"harm":"oomkill"}'
-    creationTimestamp: "2027-01-04T11:53:10Z"
+      attune.io/resized-at: "2027-01-04T13:35:28Z"
+      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Reverting","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"via":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T13:35:28Z","since":"2027-01-04T13:35:28Z","restarts":{"app":1},"harm":"oomkill"}'
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: ledger-7bf9c76f5f-
     generation: 3
     labels:
       app: ledger
       attune.io/tracked: "true"
       pod-template-hash: 7bf9c76f5f
-    name: ledger-7bf9c76f5f-jzgzm
+    name: ledger-7bf9c76f5f-nxqvx
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -557,9 +557,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: ledger-7bf9c76f5f
-      uid: 305a3068-a9f6-4c42-a256-985b1c8195cf
-    resourceVersion: "744"
-    uid: bd8faca3-c72a-4518-b209-5126662f1d0f
+      uid: 13b23546-9e53-42ec-8eb5-435688f4580b
+    resourceVersion: "720"
+    uid: ec9de45c-5766-4409-a0fd-6f2814f54f8d
   spec:
     containers:
     - image: example.com/app:1
@@ -575,7 +575,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-p58jj
+        name: kube-api-access-5sgk8
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -598,7 +598,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-p58jj
+    - name: kube-api-access-5sgk8
       projected:
         defaultMode: 420
         sources:
@@ -619,32 +619,32 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:40Z"
+      lastTransitionTime: "2027-01-04T13:30:28Z"
       observedGeneration: 3
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:40Z"
+      lastTransitionTime: "2027-01-04T13:30:28Z"
       observedGeneration: 3
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:10Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodScheduled
-    - lastProbeTime: "2027-01-04T11:53:40Z"
-      lastTransitionTime: "2027-01-04T11:53:40Z"
+    - lastProbeTime: "2027-01-04T13:30:28Z"
+      lastTransitionTime: "2027-01-04T13:30:28Z"
       observedGeneration: 3
       status: "True"
       type: PodResizeInProgress
@@ -652,16 +652,16 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1Gi
-      containerID: containerd://bd8faca3-c72a-4518-b209-5126662f1d0f-app-1
+      containerID: containerd://ec9de45c-5766-4409-a0fd-6f2814f54f8d-app-1
       image: example.com/app:1
       imageID: ""
       lastState:
         terminated:
-          containerID: containerd://bd8faca3-c72a-4518-b209-5126662f1d0f-app-0
+          containerID: containerd://ec9de45c-5766-4409-a0fd-6f2814f54f8d-app-0
           exitCode: 137
-          finishedAt: "2027-01-04T11:53:40Z"
+          finishedAt: "2027-01-04T13:30:28Z"
           reason: OOMKilled
-          startedAt: "2027-01-04T11:53:10Z"
+          startedAt: "2027-01-04T13:30:19Z"
       name: app
       ready: true
       resources:
@@ -674,25 +674,25 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:40Z"
+          startedAt: "2027-01-04T13:30:28Z"
     observedGeneration: 3
     phase: Running
     podIP: 10.244.0.7
     podIPs:
     - ip: 10.244.0.7
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:10Z"
+    startTime: "2027-01-04T13:30:19Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: logs-
     generation: 1
     labels:
       app: logs
       controller-revision-hash: 5f4549c7f4
       pod-template-generation: "1"
-    name: logs-dq86c
+    name: logs-d6bml
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -700,9 +700,9 @@ items:
       controller: true
       kind: DaemonSet
       name: logs
-      uid: ac13952f-720c-4b15-8d74-5c7406ab1171
-    resourceVersion: "409"
-    uid: e611721a-2c58-4c35-a214-48b037804426
+      uid: b33704bc-c96b-4655-aad8-e4b950355c8d
+    resourceVersion: "415"
+    uid: d8472c05-44f0-4fea-b88b-f302fcd8bd76
   spec:
     affinity:
       nodeAffinity:
@@ -712,7 +712,7 @@ items:
             - key: metadata.name
               operator: In
               values:
-              - shop-wbt
+              - shop-699
     containers:
     - image: example.com/app:1
       imagePullPolicy: IfNotPresent
@@ -725,11 +725,11 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-fkssf
+        name: kube-api-access-hqdbr
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
-    nodeName: shop-wbt
+    nodeName: shop-699
     nodeSelector:
       test: shop
     preemptionPolicy: PreemptLowerPriority
@@ -762,7 +762,7 @@ items:
       key: node.kubernetes.io/unschedulable
       operator: Exists
     volumes:
-    - name: kube-api-access-fkssf
+    - name: kube-api-access-hqdbr
       projected:
         defaultMode: 420
         sources:
@@ -783,27 +783,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -811,7 +811,7 @@ items:
     - allocatedResources:
         cpu: 200m
         memory: 256Mi
-      containerID: containerd://e611721a-2c58-4c35-a214-48b037804426-app-0
+      containerID: containerd://d8472c05-44f0-4fea-b88b-f302fcd8bd76-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -825,177 +825,177 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:12Z"
-    observedGeneration: 1
-    phase: Running
-    podIP: 10.244.0.13
-    podIPs:
-    - ip: 10.244.0.13
-    qosClass: Burstable
-    startTime: "2027-01-04T11:53:12Z"
-- apiVersion: v1
-  kind: Pod
-  metadata:
-    creationTimestamp: "2027-01-04T11:53:12Z"
-    generateName: logs-
-    generation: 1
-    labels:
-      app: logs
-      controller-revision-hash: 5f4549c7f4
-      pod-template-generation: "1"
-    name: logs-kt8lv
-    namespace: shop
-    ownerReferences:
-    - apiVersion: apps/v1
-      blockOwnerDeletion: true
-      controller: true
-      kind: DaemonSet
-      name: logs
-      uid: ac13952f-720c-4b15-8d74-5c7406ab1171
-    resourceVersion: "414"
-    uid: db87830d-60f8-4b0e-9d63-2ed66fad095b
-  spec:
-    affinity:
-      nodeAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-          nodeSelectorTerms:
-          - matchFields:
-            - key: metadata.name
-              operator: In
-              values:
-              - shop-xwl
-    containers:
-    - image: example.com/app:1
-      imagePullPolicy: IfNotPresent
-      name: app
-      resources:
-        requests:
-          cpu: 200m
-          memory: 256Mi
-      terminationMessagePath: /dev/termination-log
-      terminationMessagePolicy: File
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-lrvhc
-        readOnly: true
-    dnsPolicy: ClusterFirst
-    enableServiceLinks: true
-    nodeName: shop-xwl
-    nodeSelector:
-      test: shop
-    preemptionPolicy: PreemptLowerPriority
-    priority: 0
-    restartPolicy: Always
-    schedulerName: default-scheduler
-    securityContext: {}
-    serviceAccount: default
-    serviceAccountName: default
-    terminationGracePeriodSeconds: 30
-    tolerations:
-    - key: sandbox.attune.io/dedicated
-      operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/not-ready
-      operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/unreachable
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/disk-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/memory-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/pid-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/unschedulable
-      operator: Exists
-    volumes:
-    - name: kube-api-access-lrvhc
-      projected:
-        defaultMode: 420
-        sources:
-        - serviceAccountToken:
-            expirationSeconds: 3607
-            path: token
-        - configMap:
-            items:
-            - key: ca.crt
-              path: ca.crt
-            name: kube-root-ca.crt
-        - downwardAPI:
-            items:
-            - fieldRef:
-                apiVersion: v1
-                fieldPath: metadata.namespace
-              path: namespace
-  status:
-    conditions:
-    - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodReadyToStartContainers
-    - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
-      observedGeneration: 1
-      status: "True"
-      type: Initialized
-    - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
-      observedGeneration: 1
-      status: "True"
-      type: Ready
-    - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
-      observedGeneration: 1
-      status: "True"
-      type: ContainersReady
-    - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodScheduled
-    containerStatuses:
-    - allocatedResources:
-        cpu: 200m
-        memory: 256Mi
-      containerID: containerd://db87830d-60f8-4b0e-9d63-2ed66fad095b-app-0
-      image: example.com/app:1
-      imageID: ""
-      lastState: {}
-      name: app
-      ready: true
-      resources:
-        requests:
-          cpu: 200m
-          memory: 256Mi
-      restartCount: 0
-      started: true
-      state:
-        running:
-          startedAt: "2027-01-04T11:53:12Z"
+          startedAt: "2027-01-04T13:30:19Z"
     observedGeneration: 1
     phase: Running
     podIP: 10.244.0.14
     podIPs:
     - ip: 10.244.0.14
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:12Z"
+    startTime: "2027-01-04T13:30:19Z"
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    creationTimestamp: "2027-01-04T13:30:19Z"
+    generateName: logs-
+    generation: 1
+    labels:
+      app: logs
+      controller-revision-hash: 5f4549c7f4
+      pod-template-generation: "1"
+    name: logs-gmdcl
+    namespace: shop
+    ownerReferences:
+    - apiVersion: apps/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: DaemonSet
+      name: logs
+      uid: b33704bc-c96b-4655-aad8-e4b950355c8d
+    resourceVersion: "412"
+    uid: 2fea704c-41c5-475a-9799-60b68780dc18
+  spec:
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+          - matchFields:
+            - key: metadata.name
+              operator: In
+              values:
+              - shop-d8q
+    containers:
+    - image: example.com/app:1
+      imagePullPolicy: IfNotPresent
+      name: app
+      resources:
+        requests:
+          cpu: 200m
+          memory: 256Mi
+      terminationMessagePath: /dev/termination-log
+      terminationMessagePolicy: File
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-27s7h
+        readOnly: true
+    dnsPolicy: ClusterFirst
+    enableServiceLinks: true
+    nodeName: shop-d8q
+    nodeSelector:
+      test: shop
+    preemptionPolicy: PreemptLowerPriority
+    priority: 0
+    restartPolicy: Always
+    schedulerName: default-scheduler
+    securityContext: {}
+    serviceAccount: default
+    serviceAccountName: default
+    terminationGracePeriodSeconds: 30
+    tolerations:
+    - key: sandbox.attune.io/dedicated
+      operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/not-ready
+      operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/unreachable
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/disk-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/memory-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/pid-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/unschedulable
+      operator: Exists
+    volumes:
+    - name: kube-api-access-27s7h
+      projected:
+        defaultMode: 420
+        sources:
+        - serviceAccountToken:
+            expirationSeconds: 3607
+            path: token
+        - configMap:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            name: kube-root-ca.crt
+        - downwardAPI:
+            items:
+            - fieldRef:
+                apiVersion: v1
+                fieldPath: metadata.namespace
+              path: namespace
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: "2027-01-04T13:30:19Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodReadyToStartContainers
+    - lastProbeTime: null
+      lastTransitionTime: "2027-01-04T13:30:19Z"
+      observedGeneration: 1
+      status: "True"
+      type: Initialized
+    - lastProbeTime: null
+      lastTransitionTime: "2027-01-04T13:30:19Z"
+      observedGeneration: 1
+      status: "True"
+      type: Ready
+    - lastProbeTime: null
+      lastTransitionTime: "2027-01-04T13:30:19Z"
+      observedGeneration: 1
+      status: "True"
+      type: ContainersReady
+    - lastProbeTime: null
+      lastTransitionTime: "2027-01-04T13:30:19Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodScheduled
+    containerStatuses:
+    - allocatedResources:
+        cpu: 200m
+        memory: 256Mi
+      containerID: containerd://2fea704c-41c5-475a-9799-60b68780dc18-app-0
+      image: example.com/app:1
+      imageID: ""
+      lastState: {}
+      name: app
+      ready: true
+      resources:
+        requests:
+          cpu: 200m
+          memory: 256Mi
+      restartCount: 0
+      started: true
+      state:
+        running:
+          startedAt: "2027-01-04T13:30:19Z"
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.244.0.13
+    podIPs:
+    - ip: 10.244.0.13
+    qosClass: Burstable
+    startTime: "2027-01-04T13:30:19Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
-      attune.io/trial: '{"change":2,"cause":"Undo","phase":"Passed","from":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T11:58:38Z","since":"2027-01-04T11:58:38Z"}'
-    creationTimestamp: "2027-01-04T11:53:11Z"
+      attune.io/trial: '{"change":2,"cause":"Undo","phase":"Passed","from":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T13:35:26Z","since":"2027-01-04T13:35:26Z"}'
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: mail-65857f579c-
     generation: 3
     labels:
       app: mail
       pod-template-hash: 65857f579c
-    name: mail-65857f579c-pzvvk
+    name: mail-65857f579c-qgqdx
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1003,9 +1003,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: mail-65857f579c
-      uid: 294bf7c0-3815-4768-ac1a-3ad1650e56a5
-    resourceVersion: "649"
-    uid: a99ce413-643f-4847-ba22-40005499a41a
+      uid: 8ec9b41e-54c7-42b7-9824-d4febc5a1d30
+    resourceVersion: "626"
+    uid: 8a2c9741-84fb-4a75-9b15-ea3e76e80860
   spec:
     containers:
     - image: example.com/app:1
@@ -1021,7 +1021,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-64j6d
+        name: kube-api-access-c82wz
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1044,7 +1044,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-64j6d
+    - name: kube-api-access-c82wz
       projected:
         defaultMode: 420
         sources:
@@ -1065,27 +1065,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodScheduled
@@ -1093,7 +1093,7 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1Gi
-      containerID: containerd://a99ce413-643f-4847-ba22-40005499a41a-app-0
+      containerID: containerd://8a2c9741-84fb-4a75-9b15-ea3e76e80860-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -1109,28 +1109,31 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:11Z"
+          startedAt: "2027-01-04T13:30:19Z"
     observedGeneration: 3
     phase: Running
     podIP: 10.244.0.8
     podIPs:
     - ip: 10.244.0.8
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:11Z"
+    startTime: "2027-01-04T13:30:19Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
-      attune.io/harmed-sizes: '[{"container":"app","resource":"memory","request":751828992,"limit":1503657984,"needed":576716800,"harm":"oomkill","pod":"queue-56fbb5845c-ktzjz","detail":"it
-        was OOM-killed","at":"2027-01-04T11:58:41Z","change":2}]'
-      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Reverted","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"via":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T11:58:41Z","since":"2027-01-04T11:58:41Z","restarts":{"app":1},"harm":"oomkill"}'
-    creationTimestamp: "2027-01-04T11:53:11Z"
+      attune.io/harmed-sizes: '[{"container":"app","resource":"memory","request":751828992,"limit":1503657984,"needed":576716800,"harm":"oomkill","pod":"queue-56fbb5845c-rk4tq","detail":"it
+        was OOM-killed","at":"2027-01-04T13:35:29Z","change":2}]'
+      attune.io/policy: queue
+      attune.io/resized-at: "2027-01-04T13:35:29Z"
+      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Reverting","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"via":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"at":"2027-01-04T13:35:29Z","since":"2027-01-04T13:35:28Z","restarts":{"app":1},"harm":"oomkill","unconfirmed":["app"]}'
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: queue-56fbb5845c-
     generation: 3
     labels:
       app: queue
+      attune.io/tracked: "true"
       pod-template-hash: 56fbb5845c
-    name: queue-56fbb5845c-ktzjz
+    name: queue-56fbb5845c-rk4tq
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1138,9 +1141,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: queue-56fbb5845c
-      uid: cbd3275a-f840-4b0d-8dac-f7493933c240
-    resourceVersion: "786"
-    uid: ec9f6d4f-cd15-4eeb-8fcc-9fba7e9bf8e5
+      uid: e4ce7275-ed45-48c7-ade2-bd0c3582837d
+    resourceVersion: "759"
+    uid: 77141594-c06d-4d3b-b091-7bb51673998f
   spec:
     containers:
     - image: example.com/app:1
@@ -1156,7 +1159,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-bsdhl
+        name: kube-api-access-l2b7v
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1179,7 +1182,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-bsdhl
+    - name: kube-api-access-l2b7v
       projected:
         defaultMode: 420
         sources:
@@ -1200,27 +1203,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:41Z"
+      lastTransitionTime: "2027-01-04T13:30:29Z"
       observedGeneration: 3
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:41Z"
+      lastTransitionTime: "2027-01-04T13:30:29Z"
       observedGeneration: 3
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 3
       status: "True"
       type: PodScheduled
@@ -1228,16 +1231,16 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1Gi
-      containerID: containerd://ec9f6d4f-cd15-4eeb-8fcc-9fba7e9bf8e5-app-1
+      containerID: containerd://77141594-c06d-4d3b-b091-7bb51673998f-app-1
       image: example.com/app:1
       imageID: ""
       lastState:
         terminated:
-          containerID: containerd://ec9f6d4f-cd15-4eeb-8fcc-9fba7e9bf8e5-app-0
+          containerID: containerd://77141594-c06d-4d3b-b091-7bb51673998f-app-0
           exitCode: 137
-          finishedAt: "2027-01-04T11:53:41Z"
+          finishedAt: "2027-01-04T13:30:29Z"
           reason: OOMKilled
-          startedAt: "2027-01-04T11:53:11Z"
+          startedAt: "2027-01-04T13:30:19Z"
       name: app
       ready: true
       resources:
@@ -1250,14 +1253,14 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:41Z"
+          startedAt: "2027-01-04T13:30:29Z"
     observedGeneration: 3
     phase: Running
     podIP: 10.244.0.9
     podIPs:
     - ip: 10.244.0.9
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:11Z"
+    startTime: "2027-01-04T13:30:19Z"
 - apiVersion: v1
   kind: Pod
   metadata:
@@ -1265,18 +1268,18 @@ items:
       attune.io/initial-size: '{"from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"600m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}}}'
       attune.io/initial-sizing: applied
       attune.io/policy: search
-      attune.io/resized-at: "2027-01-04T11:58:38Z"
-      attune.io/startup-boost: '{"from":{"app":{"cpuRequest":"300m"}},"to":{"app":{"cpuRequest":"600m"}},"at":"2027-01-04T11:58:38Z","until":"2027-01-04T12:28:38Z"}'
-      attune.io/startup-boost-at: "2027-01-04T11:58:38Z"
-      attune.io/trial: '{"change":1,"cause":"InitialSizing","phase":"Observing","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T11:58:38Z","since":"2027-01-04T11:58:38Z"}'
-    creationTimestamp: "2027-01-04T11:53:38Z"
+      attune.io/resized-at: "2027-01-04T13:35:27Z"
+      attune.io/startup-boost: '{"from":{"app":{"cpuRequest":"300m"}},"to":{"app":{"cpuRequest":"600m"}},"at":"2027-01-04T13:35:27Z","until":"2027-01-04T14:05:27Z"}'
+      attune.io/startup-boost-at: "2027-01-04T13:35:27Z"
+      attune.io/trial: '{"change":1,"cause":"InitialSizing","phase":"Observing","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T13:35:27Z","since":"2027-01-04T13:35:27Z"}'
+    creationTimestamp: "2027-01-04T13:30:27Z"
     generateName: search-bd69bb9c6-
     generation: 1
     labels:
       app: search
       attune.io/tracked: "true"
       pod-template-hash: bd69bb9c6
-    name: search-bd69bb9c6-l95sl
+    name: search-bd69bb9c6-zj9q8
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1284,9 +1287,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: search-bd69bb9c6
-      uid: a708f775-64bd-4f45-9dbc-7c1c6fc2bb46
-    resourceVersion: "679"
-    uid: 278a4a3d-ba4c-4df6-8b47-bd32dfd16129
+      uid: e5d326a8-7942-46b9-a6d6-34ab22ef44ff
+    resourceVersion: "656"
+    uid: ac9455c1-1e59-44b0-bd6b-2fb5551c9943
   spec:
     containers:
     - image: example.com/app:1
@@ -1302,7 +1305,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-tm6wg
+        name: kube-api-access-tp55d
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1325,7 +1328,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-tm6wg
+    - name: kube-api-access-tp55d
       projected:
         defaultMode: 420
         sources:
@@ -1346,27 +1349,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:38Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:38Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:38Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:38Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:38Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -1374,7 +1377,7 @@ items:
     - allocatedResources:
         cpu: 600m
         memory: 717Mi
-      containerID: containerd://278a4a3d-ba4c-4df6-8b47-bd32dfd16129-app-0
+      containerID: containerd://ac9455c1-1e59-44b0-bd6b-2fb5551c9943-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -1390,26 +1393,26 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:38Z"
+          startedAt: "2027-01-04T13:30:27Z"
     observedGeneration: 1
     phase: Running
     podIP: 10.244.0.16
     podIPs:
     - ip: 10.244.0.16
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:38Z"
+    startTime: "2027-01-04T13:30:27Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
-      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Passed","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T11:53:19Z","since":"2027-01-04T11:53:19Z"}'
-    creationTimestamp: "2027-01-04T11:53:11Z"
+      attune.io/trial: '{"change":1,"cause":"Recommendation","phase":"Passed","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"300m","memoryRequest":"717Mi","memoryLimit":"1434Mi"}},"at":"2027-01-04T13:30:24Z","since":"2027-01-04T13:30:24Z"}'
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: web-7846877bb6-
     generation: 2
     labels:
       app: web
       pod-template-hash: 7846877bb6
-    name: web-7846877bb6-265lk
+    name: web-7846877bb6-sf7d9
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1417,9 +1420,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: web-7846877bb6
-      uid: 3929285d-b4b3-4574-8a2e-5b1ba500da87
-    resourceVersion: "578"
-    uid: c2f8320d-bad8-4a47-aed4-27156e828f14
+      uid: 54e6615d-e8c2-479f-b7e0-ae183aab5ae6
+    resourceVersion: "563"
+    uid: ab220973-c8e2-430c-8f4c-2061101207ef
   spec:
     containers:
     - image: example.com/app:1
@@ -1435,7 +1438,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-ljt87
+        name: kube-api-access-nwhbr
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1458,7 +1461,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-ljt87
+    - name: kube-api-access-nwhbr
       projected:
         defaultMode: 420
         sources:
@@ -1479,27 +1482,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:11Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: PodScheduled
@@ -1507,7 +1510,7 @@ items:
     - allocatedResources:
         cpu: 300m
         memory: 717Mi
-      containerID: containerd://c2f8320d-bad8-4a47-aed4-27156e828f14-app-0
+      containerID: containerd://ab220973-c8e2-430c-8f4c-2061101207ef-app-0
       image: example.com/app:1
       imageID: ""
       lastState: {}
@@ -1523,27 +1526,30 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:11Z"
+          startedAt: "2027-01-04T13:30:19Z"
     observedGeneration: 2
     phase: Running
     podIP: 10.244.0.11
     podIPs:
     - ip: 10.244.0.11
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:11Z"
+    startTime: "2027-01-04T13:30:19Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
-      attune.io/oom-bump.app: count=1,origin=1Gi,floor=1229Mi,oomAt=2027-01-04T11:53:39Z,restart=0,holdUntil=2027-01-05T11:58:39Z
-      attune.io/trial: '{"change":1,"cause":"OOMBump","phase":"Passed","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1229Mi","memoryLimit":"2458Mi"}},"at":"2027-01-04T11:58:39Z","since":"2027-01-04T11:58:39Z","restarts":{"app":1}}'
-    creationTimestamp: "2027-01-04T11:53:12Z"
+      attune.io/oom-bump.app: count=1,origin=1Gi,floor=1229Mi,oomAt=2027-01-04T13:30:27Z,restart=0,holdUntil=2027-01-05T13:35:27Z
+      attune.io/policy: worker
+      attune.io/resized-at: "2027-01-04T13:35:27Z"
+      attune.io/trial: '{"change":1,"cause":"OOMBump","phase":"Applying","from":{"app":{"cpuRequest":"500m","memoryRequest":"1Gi","memoryLimit":"2Gi"}},"to":{"app":{"cpuRequest":"500m","memoryRequest":"1229Mi","memoryLimit":"2458Mi"}},"at":"2027-01-04T13:35:27Z","restarts":{"app":1},"unconfirmed":["app"]}'
+    creationTimestamp: "2027-01-04T13:30:19Z"
     generateName: worker-5fbcf7f8cd-
     generation: 2
     labels:
       app: worker
+      attune.io/tracked: "true"
       pod-template-hash: 5fbcf7f8cd
-    name: worker-5fbcf7f8cd-jcwbn
+    name: worker-5fbcf7f8cd-phh4b
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1551,9 +1557,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: worker-5fbcf7f8cd
-      uid: b6e74d3a-6ee5-405e-95b9-6f0167cb554c
-    resourceVersion: "708"
-    uid: f0373b08-2392-41e3-a250-5ca565b847fb
+      uid: ca0b9484-6574-4409-9f4c-d1855a298403
+    resourceVersion: "680"
+    uid: 4c6a41d1-4947-4680-bb79-fe77047c8945
   spec:
     containers:
     - image: example.com/app:1
@@ -1569,7 +1575,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-smf6g
+        name: kube-api-access-hvz9k
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1592,7 +1598,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-smf6g
+    - name: kube-api-access-hvz9k
       projected:
         defaultMode: 420
         sources:
@@ -1613,27 +1619,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:39Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 2
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:39Z"
+      lastTransitionTime: "2027-01-04T13:30:27Z"
       observedGeneration: 2
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2027-01-04T11:53:12Z"
+      lastTransitionTime: "2027-01-04T13:30:19Z"
       observedGeneration: 2
       status: "True"
       type: PodScheduled
@@ -1641,16 +1647,16 @@ items:
     - allocatedResources:
         cpu: 500m
         memory: 1229Mi
-      containerID: containerd://f0373b08-2392-41e3-a250-5ca565b847fb-app-1
+      containerID: containerd://4c6a41d1-4947-4680-bb79-fe77047c8945-app-1
       image: example.com/app:1
       imageID: ""
       lastState:
         terminated:
-          containerID: containerd://f0373b08-2392-41e3-a250-5ca565b847fb-app-0
+          containerID: containerd://4c6a41d1-4947-4680-bb79-fe77047c8945-app-0
           exitCode: 137
-          finishedAt: "2027-01-04T11:53:39Z"
+          finishedAt: "2027-01-04T13:30:27Z"
           reason: OOMKilled
-          startedAt: "2027-01-04T11:53:12Z"
+          startedAt: "2027-01-04T13:30:19Z"
       name: app
       ready: true
       resources:
@@ -1663,14 +1669,14 @@ items:
       started: true
       state:
         running:
-          startedAt: "2027-01-04T11:53:39Z"
+          startedAt: "2027-01-04T13:30:27Z"
     observedGeneration: 2
     phase: Running
     podIP: 10.244.0.12
     podIPs:
     - ip: 10.244.0.12
     qosClass: Burstable
-    startTime: "2027-01-04T11:53:12Z"
+    startTime: "2027-01-04T13:30:19Z"
 kind: PodList
 metadata:
-  resourceVersion: "791"
+  resourceVersion: "765"
