@@ -191,7 +191,8 @@ func (a *audit) checkResize(account *podAccount, pod *workload.Pod) error {
 func (p *podAccount) waysBack(t *trial.Trial) []v1alpha1.Size {
 	has, original := p.seen.SpecResources["app"], v1alpha1.Size{MemoryRequest: soakMemory}
 	switch {
-	case t.Cause == v1alpha1.CauseHarm:
+	// A change whose resize never reached the pod has nothing else to take back.
+	case t.Cause == v1alpha1.CauseHarm, t.Change != p.change && !p.unproven:
 		return []v1alpha1.Size{higher(has, original)}
 	case p.killed() && has.MemoryRequest < soakMemory:
 		return []v1alpha1.Size{higher(p.from, original)}
