@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -18,6 +19,7 @@ import (
 	"github.com/spf13/pflag"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
+	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/advice"
@@ -51,6 +53,25 @@ func (c *Cluster) install(ctx context.Context) error {
 	}})
 }
 
+// agentFlags returns the flags of the next agent, and where it says that it is ready.
+func (c *Cluster) agentFlags() (flags []string, readyURL string, err error) {
+	metrics, metricsErr := process.ReserveAddress()
+	health, healthErr := process.ReserveAddress()
+	c.MetricsURL = c.Sandbox.MetricsURL(metrics.String())
+	// The flags of the log belong to the agent's main.
+	chart := slices.DeleteFunc(slices.Clone(c.release.Flags), func(flag string) bool { return strings.HasPrefix(flag, "--log-") })
+	return slices.Concat(chart, []string{
+		"--metrics-bind-address=" + metrics.String(), "--health-probe-bind-address=" + health.String(), "--allow-loopback-endpoints",
+	}, c.options.AgentFlags), "http://" + health.String() + "/readyz", errors.Join(metricsErr, healthErr)
+}
+
+func newAgent(now *clocktesting.FakeClock, log io.Writer, args []string) (*agent.Agent, error) {
+	a, flags := agent.New(), pflag.NewFlagSet("agent", pflag.ContinueOnError)
+	a.Namespace, a.Clock, a.Logger = sandbox.AgentNamespace, now, logr.FromSlogHandler(slog.NewTextHandler(log, nil))
+	a.AddFlags(flags)
+	return a, flags.Parse(args)
+}
+
 // StartAgent installs the chart if it is not yet, starts the agent, and waits until it answers the API server.
 func (c *Cluster) StartAgent(ctx context.Context) error {
 	if c.release == nil {
@@ -58,21 +79,12 @@ func (c *Cluster) StartAgent(ctx context.Context) error {
 			return err
 		}
 	}
-	metrics, metricsErr := process.ReserveAddress()
-	health, healthErr := process.ReserveAddress()
+	flags, readyURL, addressErr := c.agentFlags()
 	log, logErr := os.OpenFile(c.agentLog(), os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
-	a, flags := agent.New(), pflag.NewFlagSet("agent", pflag.ContinueOnError)
-	a.Namespace, a.Clock, a.Logger = sandbox.AgentNamespace, c.clock, logr.FromSlogHandler(slog.NewTextHandler(log, nil))
-	a.AddFlags(flags)
-	// The flags of the log belong to the agent's main.
-	chart := slices.DeleteFunc(slices.Clone(c.release.Flags), func(flag string) bool { return strings.HasPrefix(flag, "--log-") })
-	flagErr := flags.Parse(slices.Concat(chart, []string{
-		"--metrics-bind-address=" + metrics.String(), "--health-probe-bind-address=" + health.String(), "--allow-loopback-endpoints",
-	}, c.options.AgentFlags))
-	if err := errors.Join(metricsErr, healthErr, logErr, flagErr); err != nil {
+	a, flagErr := newAgent(c.clock, log, flags)
+	if err := errors.Join(addressErr, logErr, flagErr); err != nil {
 		return err
 	}
-	c.MetricsURL = c.Sandbox.MetricsURL(metrics.String())
 	config := rest.CopyConfig(c.release.Config)
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return counted{next, &c.activity} })
 
@@ -88,7 +100,7 @@ func (c *Cluster) StartAgent(ctx context.Context) error {
 			c.fail(fmt.Errorf("the agent ended: %w", err))
 		}
 	}()
-	if err := sandbox.Poll(starting, func() error { return c.checkAgent(starting, "http://"+health.String()+"/readyz") }); err != nil {
+	if err := sandbox.Poll(starting, func() error { return c.checkAgent(starting, readyURL) }); err != nil {
 		return fmt.Errorf("start the agent: %w\n%s", errors.Join(err, context.Cause(starting)), c.AgentLogTail())
 	}
 	return nil

@@ -36,6 +36,9 @@ func (s steered) giveBack(original map[string]string) {
 	}
 
 	s.addNodes()
+	s.StopAgent()
+	agent, err := s.StartAgentProcess(ctx)
+	must(s.t, err)
 	path, err := sandbox.Build(ctx, sandbox.PluginCommand)
 	must(s.t, err)
 	var stdout, stderr bytes.Buffer
@@ -49,10 +52,10 @@ func (s steered) giveBack(original map[string]string) {
 		}
 		return nil
 	})
-	s.StopAgent()
+	agent.Kill()
 	left, evicted := s.undone()
-	if s.t.Logf("the agent stopped after %d evictions, with %d pods to go", evicted, left); left == 0 {
-		s.t.Fatal("the undo was over before the agent stopped")
+	if s.t.Logf("the agent was killed after %d evictions, with %d pods to go", evicted, left); left == 0 {
+		s.t.Fatal("the undo was over before the agent was killed")
 	}
 	must(s.t, s.StartAgent(ctx))
 

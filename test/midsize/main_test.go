@@ -26,6 +26,7 @@ var cluster struct {
 
 func TestMain(m *testing.M) {
 	log.SetLogger(logr.Discard())
+	midsize.RunAsAgent()
 	code := m.Run()
 	if c := cluster.shared; c != nil {
 		if err := c.CheckAgentPermissions(); err != nil {
