@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/lru"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
 )
@@ -13,8 +14,13 @@ import (
 // recentPolicies covers the passes that one change sets off, in about 2 MiB.
 const recentPolicies = 256
 
-// RecentSettings holds the last settings resolved, by the generations of their inputs.
+// RecentSettings holds the last settings resolved for some policies.
 type RecentSettings struct{ cache *lru.Cache }
+
+type resolved struct {
+	generations string
+	settings    *settings.Settings
+}
 
 // NewRecentSettings returns an empty one.
 func NewRecentSettings() *RecentSettings { return &RecentSettings{lru.New(recentPolicies)} }
@@ -24,22 +30,21 @@ func (r *RecentSettings) Resolve(in settings.Inputs) (*settings.Settings, error)
 	if r == nil {
 		return settings.Resolve(in)
 	}
-	key := generationsOf(in)
+	key, generations := client.ObjectKeyFromObject(in.Policy), generationsOf(in)
 	held, _ := r.cache.Get(key)
-	if s, found := held.(*settings.Settings); found {
-		return s, nil
+	if last, found := held.(resolved); found && last.generations == generations {
+		return last.settings, nil
 	}
 	s, err := settings.Resolve(in)
 	if err == nil {
-		r.cache.Add(key, s)
+		r.cache.Add(key, resolved{generations, s})
 	}
 	return s, err
 }
 
 // generationsOf passes over writes of status and metadata: settings come from specs alone.
 func generationsOf(in settings.Inputs) string {
-	// A cluster policy has one UID in all namespaces.
-	generations := []string{in.Policy.Namespace}
+	var generations []string
 	add := func(object metav1.Object) {
 		generations = append(generations, string(object.GetUID()), strconv.FormatInt(object.GetGeneration(), 10))
 	}

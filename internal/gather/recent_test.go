@@ -20,7 +20,6 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 		return settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{{ObjectMeta: stored("b", "2")}}}
 	}
 	g := &Gatherer{Recent: NewRecentSettings()}
-	first, _ := g.Recent.Resolve(inputs())
 	for change, edit := range map[string]func(*settings.Inputs){
 		"status only":            func(in *settings.Inputs) { in.Policy.ResourceVersion = "3" },
 		"the policy is edited":   func(in *settings.Inputs) { in.Policy.Generation++ },
@@ -31,6 +30,7 @@ func TestSettingsAreReusedOnlyWhileNoInputChanges(t *testing.T) {
 			in.NamespaceDefaults = []v1alpha1.AttuneNamespaceDefaults{{ObjectMeta: stored("d", "4")}}
 		},
 	} {
+		first, _ := g.Recent.Resolve(inputs())
 		in := inputs()
 		edit(&in)
 		if got, err := g.Recent.Resolve(in); err != nil || (got == first) != (change == "status only") {

@@ -29,6 +29,8 @@ type apiTap struct {
 	mu     sync.Mutex
 	writes []write
 	fault  fault
+	// kept, if set, bounds writes to the last so many.
+	kept int
 }
 
 // inject sets the fault, or removes it if nil.
@@ -54,7 +56,9 @@ func (a *apiTap) wrap(next http.RoundTripper) http.RoundTripper {
 		}
 		w := write{method: request.Method, resource: strings.TrimSuffix(parts[1]+"/"+parts[3], "/"), name: parts[2]}
 		a.mu.Lock()
-		a.writes = append(a.writes, w)
+		if a.writes = append(a.writes, w); a.kept > 0 {
+			a.writes = a.writes[max(0, len(a.writes)-a.kept):]
+		}
 		f := a.fault
 		a.mu.Unlock()
 		if f == nil {

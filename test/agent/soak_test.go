@@ -146,6 +146,8 @@ func newSoak(t *testing.T) *soak {
 	flags := []string{"--watch-cache-sizes=pods#0", "--etcd-compaction-interval=0"}
 	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true, APIServerFlags: flags}))
 	s := &soak{world: w, random: rand.New(rand.NewPCG(*soakSeed, 0)), weather: newWeather(*soakSeed), subjects: deploySubjects(w)}
+	// The heap is the agents' and the test's together.
+	w.api.kept = 30
 	// The rounds edit policies while the replica that serves is dead, too.
 	s.webhooks = installWebhooks(w, "webhooks.failurePolicy=Ignore").flags
 	for i := range s.replicas {
