@@ -288,9 +288,7 @@ func TestAPodThatFindsNoNodeWithItsAddedRequestsGivesThemUp(t *testing.T) {
 	w.wantSizes("", "1m 1Mi")
 	w.wantEvents(verdict.ReasonRequestsWithdrawn, 1)
 
-	placed := pod.edit()
-	placed.Spec.NodeName, placed.Status.Phase = "node", corev1.PodRunning
-	pod.start()
+	pod.schedule()
 	w.run(time.Minute)
 	w.wantSizes("", "480m 650Mi")
 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -174,11 +175,35 @@ func TestARolloutDoesNotSnatchBackAResizeByHand(t *testing.T) {
 	w.wantTemplate("480m 1Gi")
 }
 
-func TestALargerPodThatFindsNoNodeIsReported(t *testing.T) {
+func TestALargerPodThatFindsNoNodeGoesBackToItsOwnersSize(t *testing.T) {
+	for template, c := range map[string]struct{ spec, raised string }{
+		"350m 1Gi":          {auto, "480m 1Gi"},
+		"350m/350m 1Gi/1Gi": {"cpu: {controlledValues: RequestsAndLimits}, " + auto, "480m/480m 1Gi/1Gi"},
+	} {
+		w := newAdmittingWorld(t, 1, template, c.spec)
+		w.run(2 * time.Hour)
+		pod := w.addAdmittedPod()
+		pod.unschedule()
+		w.run(50 * time.Second)
+		w.wantSizes(c.raised)
+		w.run(2 * time.Hour)
+		w.wantSizes(c.raised, template)
+		w.wantEvents(verdict.ReasonRequestsWithdrawn, 1)
+
+		pod.schedule()
+		w.run(time.Minute)
+		w.wantSizes(c.raised)
+	}
+}
+
+func TestAPodThatMustWaitForALargerNodeIsReported(t *testing.T) {
 	for _, c := range []struct {
 		template, spec string
 		reported       bool
-	}{{"350m 1Gi", sizingAs("Auto"), true}, {"350m 1Gi", persisting, true}, {"800m 1Gi", sizingAs("Auto"), false}} {
+	}{
+		{"350m 1Gi", "updateStrategy: {initialSizing: true, type: Auto, resizeMethod: InPlaceOrRecreate}", true},
+		{"350m 1Gi", persisting, true}, {"800m 1Gi", sizingAs("Auto"), false},
+	} {
 		w := newWorld(t, 1, c.template, c.spec)
 		w.run(6 * time.Minute)
 		w.addAdmittedPod().unschedule()

@@ -5,8 +5,6 @@ package decide
 import (
 	"slices"
 
-	"attune.io/attune/internal/decide/operator"
-
 	"attune.io/attune/internal/decide/apply"
 	"attune.io/attune/internal/decide/boost"
 	"attune.io/attune/internal/decide/brake"
@@ -14,6 +12,7 @@ import (
 	"attune.io/attune/internal/decide/fields"
 	"attune.io/attune/internal/decide/hpa"
 	"attune.io/attune/internal/decide/oom"
+	"attune.io/attune/internal/decide/operator"
 	"attune.io/attune/internal/decide/original"
 	"attune.io/attune/internal/decide/orphan"
 	"attune.io/attune/internal/decide/pools"
@@ -99,7 +98,7 @@ var (
 	dividedSteps = slices.Concat(finishing, dividedStarting, following)
 	idleSteps    = slices.Concat(finishing, []step{steer.FollowRequests, apply.Recreate, apply.FollowEviction, apply.Close}, following)
 	unsizedSteps = slices.Concat(finishing, undoing, []step{sayWhyNot}, following)
-	orphanSteps  = slices.Concat(finishing, undoing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
+	orphanSteps  = slices.Concat(finishing, undoing, []step{orphan.GiveBack, apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
 
 // Decide returns what to do about a workload. It changes nothing in the snapshot,

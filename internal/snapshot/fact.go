@@ -42,6 +42,9 @@ func (f Fact[T]) Known() bool { return f.state != unknown }
 // Read reports whether Value comes from the cluster.
 func (f Fact[T]) Read() bool { return f.state == known }
 
+// Failed reports whether the fact is unknown although a read was tried.
+func (f Fact[T]) Failed() bool { return f.why != "" }
+
 // Why says why the fact is unknown. It is empty for any other.
 func (f Fact[T]) Why() string {
 	if f.Known() {

@@ -34,6 +34,8 @@ var (
 	ReasonHPATargetFixed       = declare("HPATargetFixed", Entry{})
 	ReasonAwaitingRollout      = declare("AwaitingRollout", Entry{Event: EventNormal, Check: CheckNewPods})
 	ReasonRequestsWithdrawn    = declare("RequestsWithdrawn", Entry{})
+	ReasonStillStarting        = declare("StillStarting", Entry{Event: EventNever, Check: NoCheck})
+	ReasonUnwatched            = declare("Unwatched", Entry{})
 	ReasonStaysBurstable       = declare("StaysBurstable", Entry{Check: CheckNewPods})
 	ReasonOneSize              = declare("OneSize", Entry{Check: CheckPools})
 	ReasonPoolUnrecorded       = declare("PoolUnrecorded", Entry{Fault: true, FromMemory: true, Check: CheckPools})

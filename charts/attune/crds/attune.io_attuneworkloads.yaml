@@ -3502,6 +3502,11 @@ spec:
                           gone.
                         format: date-time
                         type: string
+                      blindSince:
+                        description: BlindSince is since when the watch has had no
+                          metrics for its lowered pods.
+                        format: date-time
+                        type: string
                       changed:
                         description: Changed is set if the agent has changed the workload's
                           pods or template.

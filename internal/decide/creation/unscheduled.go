@@ -4,8 +4,10 @@ import (
 	"maps"
 	"time"
 
+	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/recommend"
 	"attune.io/attune/internal/shape"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/sparse"
@@ -18,13 +20,14 @@ import (
 const schedulingTimeout = time.Minute
 
 // ShrinkUnscheduled lets a pod start that finds no node with the requests that it was given. The
-// gates know neither its volumes nor its affinity. A request cannot be removed, so it falls to one unit.
+// gates know neither its volumes nor its affinity.
 func ShrinkUnscheduled(s *goal.Scope) (out plan.Result) {
 	for pod := range s.Pods.Live() {
 		if pod.Spec.NodeName != "" || len(pod.Spec.SchedulingGates) > 0 || pod.Taken {
 			continue
 		}
-		to := leastAdded(s, pod)
+		dest := s.Exact(pod)
+		to := shape.KeepClass(shape.Fit(sparse.Overlay(withoutRaises(s, pod), withoutStartRoom(s, pod)), dest).Sizes, dest)
 		switch due := pod.CreationTimestamp.Add(schedulingTimeout); {
 		case maps.Equal(to, pod.Base):
 		case due.After(s.Now):
@@ -33,22 +36,41 @@ func ShrinkUnscheduled(s *goal.Scope) (out plan.Result) {
 			s.Send(pod, plan.Revert, to)
 		default:
 			s.Begin(pod, s.Change.NextID(), v1alpha1.CauseUnscheduled, plan.Revert, to)
-			out.Alarm(verdict.ReasonRequestsWithdrawn, "", "pod %s found no node with its added requests: %s", pod.Name, sparse.Describe(pod.Base, to))
+			out.Alarm(verdict.ReasonRequestsWithdrawn, "", "pod %s found no node with the requests that it was given: %s", pod.Name, sparse.Describe(pod.Base, to))
 		}
 	}
 	return out
 }
 
-func leastAdded(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
-	sized := trial.ReadInitialSize(pod.Annotations)
+// withoutRaises returns a pod's size less what admission put on top of its owner's. A request
+// cannot be removed, so an added one falls to one unit. InPlaceOrRecreate waits for a larger node.
+func withoutRaises(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
+	least, sized := maps.Clone(pod.Base), trial.ReadInitialSize(pod.Annotations)
 	if sized == nil {
-		return pod.Base
+		return least
 	}
-	least := v1alpha1.Sizes{}
 	for name, r := range sparse.Values(pod.Base) {
-		if sized.From[name].Request(r) == 0 && sized.To[name].Request(r) > 0 {
-			sparse.Set(least, name, r, size.Unit(r), 0)
+		has, owners := pod.Base[name], plan.AtLeast(sized.From[name], s.State.Original[name], r)
+		switch {
+		case sized.To[name].Request(r) <= sized.From[name].Request(r):
+		case sized.From[name].Request(r) == 0:
+			sparse.Set(least, name, r, size.Unit(r), has.Limit(r))
+		case has.Request(r) > owners.Request(r) && !s.Recreates():
+			sparse.Set(least, name, r, owners.Request(r), min(owners.Limit(r), has.Limit(r)))
 		}
 	}
-	return shape.Fit(least, s.Exact(pod)).Sizes
+	return least
+}
+
+// withoutStartRoom returns the accepted CPU of the containers that kept their template's for a heavy start.
+func withoutStartRoom(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
+	least := v1alpha1.Sizes{}
+	for _, start := range recommend.HeavyStarts(s.Receipt) {
+		has, accepted := pod.Base[start.Container], s.Accepted().Sizes[start.Container].CPURequest
+		move := gate.MoveOf(start.Container, size.CPU, has, has.With(size.CPU, int64(accepted), has.Limit(size.CPU)))
+		if accepted > 0 && accepted < has.CPURequest && s.Judge.Workload(plan.Admit).Allows() && s.Judge.Value(plan.Admit, move).Without(verdict.ReasonStillStarting).Allows() {
+			sparse.Set(least, start.Container, size.CPU, move.To, has.Limit(size.CPU))
+		}
+	}
+	return least
 }

@@ -226,7 +226,7 @@ func (s *step) earlierSize(pod *plan.Pod) v1alpha1.Sizes {
 // revertible reports whether a pod's trial has anything to take back. An OOM bump, an undo
 // and the ways back up are not observed or reverted.
 func (s *step) revertible(pod *plan.Pod) bool {
-	remedies := []v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseUndo, v1alpha1.CauseBackUp, v1alpha1.CauseHarm, v1alpha1.CauseUnscheduled}
+	remedies := []v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseUndo, v1alpha1.CauseBackUp, v1alpha1.CauseHarm, v1alpha1.CauseUnscheduled, v1alpha1.CauseUnwatched}
 	t := pod.Trial
 	provenRise := !maps.Equal(t.From, t.To) && maps.Equal(s.earlierSize(pod), t.To)
 	return !slices.Contains(remedies, t.Cause) && !provenRise

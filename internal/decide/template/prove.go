@@ -70,8 +70,8 @@ func newPodsPassed(s *goal.Scope, write *v1alpha1.TemplateWrite) bool {
 	})
 }
 
-// NoteUnscheduled reports pods that we made larger and that find no node. They are
-// not reverted: the cluster may be full at either size.
+// NoteUnscheduled reports pods that we made larger and that still find no node: their size is
+// the template's, or they wait for a larger node.
 func NoteUnscheduled(s *goal.Scope) (out plan.Result) {
 	before, tried := s.Unproven()
 	for pod := range s.Pods.Live() {

@@ -189,6 +189,7 @@ const (
 	CauseBackUp         ChangeCause = "BackUp"
 	CauseHarm           ChangeCause = "Harm"
 	CauseUnscheduled    ChangeCause = "Unscheduled"
+	CauseUnwatched      ChangeCause = "Unwatched"
 	CauseUndo           ChangeCause = "Undo"
 )
 

@@ -2206,6 +2206,10 @@ func (in *Orphan) DeepCopyInto(out *Orphan) {
 		in, out := &in.AbsentSince, &out.AbsentSince
 		*out = (*in).DeepCopy()
 	}
+	if in.BlindSince != nil {
+		in, out := &in.BlindSince, &out.BlindSince
+		*out = (*in).DeepCopy()
+	}
 	if in.Until != nil {
 		in, out := &in.Until, &out.Until
 		*out = (*in).DeepCopy()

@@ -17,6 +17,7 @@ import (
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/agent/internal/telemetry"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -71,10 +72,11 @@ func (s *Sizer) Handle(ctx context.Context, request admission.Request) (response
 	return s.patch(ctx, pod, sized)
 }
 
-// admit reads every node's requests only for a pod that would grow.
+// admit reads every node's requests only for a pod that would grow, or keep room for its start.
 func (s *Sizer) admit(ctx context.Context, given *snapshot.Snapshot, pod *corev1.Pod) decide.AdmissionResult {
 	admitted := decide.Admit(given, pod)
-	if admitted.Sizes == nil || gate.Increase(workload.SpecSizes(&pod.Spec), admitted.Sizes) == (snapshot.Amounts{}) {
+	grows := admitted.Sizes != nil && gate.Increase(workload.SpecSizes(&pod.Spec), admitted.Sizes) != snapshot.Amounts{}
+	if !grows && !admitted.HeldValues.Has(verdict.ReasonStillStarting) {
 		return admitted
 	}
 	given.Requested = s.Cached.Requested(ctx, given.AllNodes.Value)

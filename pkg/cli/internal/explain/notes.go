@@ -100,7 +100,7 @@ func boostNotes(d *preview.Decision, now time.Time) []explain.Note {
 func heavyStartNotes(receipt *v1alpha1.Receipt) (notes []explain.Note) {
 	for _, start := range recommend.HeavyStarts(receipt) {
 		notes = append(notes, explain.Note{Container: start.Container, Resource: size.CPU, Reason: summary.NoteHeavyStart, Warning: true, Message: fmt.Sprintf(
-			"Its first minutes use %s, which does not raise the request. To reserve that while it starts, set `cpu.startupBoost: {multiplier: \"%d\", duration: 5m}`.",
+			"Its first minutes use %s, which does not raise the request. A new pod keeps its template's CPU for them, where there is room. To reserve what they use, set `cpu.startupBoost: {multiplier: \"%d\", duration: 5m}`.",
 			text.Size(size.CPU, start.Peak), start.Multiplier)})
 	}
 	return notes
