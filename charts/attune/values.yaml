@@ -22,6 +22,7 @@ prometheus:
   matchers: {}
   # The only namespaces in which to look for a Prometheus when there is no address. What is found in
   # them serves every namespace. Empty means all, with only the usual monitoring namespaces serving others.
+  # On OpenShift, where any user may create a namespace, it means openshift-monitoring.
   discoveryNamespaces: []
 
 # An AttuneClusterPolicy named after the release. It covers each workload that no policy of its namespace selects.

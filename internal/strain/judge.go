@@ -34,11 +34,13 @@ func Judge(r Reading, c Conditions, resource size.Resource) (harm v1alpha1.Harm,
 }
 
 func judgeCPU(r Reading, c Conditions) (harm v1alpha1.Harm, at time.Time, detail string) {
-	if s, found := c.sustained(r.Steps, Conditions.throttled); found {
-		return v1alpha1.HarmThrottle, s.End, fmt.Sprintf("%s of its CPU periods were throttled under a limit of %s", text.Percent(*s.Throttled), c.SizeAt(s.End).CPULimit)
-	}
-	if s, found := c.sustained(r.Steps, Conditions.starved); found {
-		return v1alpha1.HarmStarvation, s.End, starvationDetail(s, c.SizeAt(s.End).CPURequest)
+	for _, steps := range slices.Backward(append(slices.Clip(r.Missed), r.Steps)) {
+		if s, found := c.sustained(steps, Conditions.throttled); found {
+			return v1alpha1.HarmThrottle, s.End, fmt.Sprintf("%s of its CPU periods were throttled under a limit of %s", text.Percent(*s.Throttled), c.SizeAt(s.End).CPULimit)
+		}
+		if s, found := c.sustained(steps, Conditions.starved); found {
+			return v1alpha1.HarmStarvation, s.End, starvationDetail(s, c.SizeAt(s.End).CPURequest)
+		}
 	}
 	return "", time.Time{}, ""
 }

@@ -32,6 +32,8 @@ func Blank(sizes map[string]v1alpha1.Sizes, steps []Step) Readings {
 type Reading struct {
 	// Steps holds the last few steps, oldest first.
 	Steps []Step
+	// Missed holds what Steps was at earlier times when nobody read it, oldest first.
+	Missed [][]Step
 	// OOMEvents is set if the backend counts the container's OOM kills.
 	OOMEvents bool
 	// LastOOMKill is when that count last rose, or zero.

@@ -52,6 +52,12 @@ type SLOChecker interface {
 	Evaluate(ctx context.Context, namespace, query string, at time.Time) ([]float64, error)
 }
 
+// ClusterCounter is a Source whose store may hold several clusters.
+type ClusterCounter interface {
+	// Clusters returns those that have series under some matchers, whatever the source's own are.
+	Clusters(ctx context.Context, matchers map[string]string, at time.Time) ([]Cluster, error)
+}
+
 // NodePricer is a Source that may hold OpenCost's series.
 type NodePricer interface {
 	// NodePrices returns, by name, the dollars that each node costs for an hour.

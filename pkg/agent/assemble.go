@@ -44,12 +44,13 @@ type parts struct {
 	requests apply.NodeRequests
 	brake    *brake.Brake
 	// tally is nil except on the shard that reports on the whole cluster.
-	tally    *policy.Tally
-	events   events.Publisher
-	metrics  *telemetry.Metrics
-	progress *heartbeat.Progress
-	keepers  keepers
-	endpoint scrape.Endpoint
+	tally     *policy.Tally
+	events    events.Publisher
+	metrics   *telemetry.Metrics
+	progress  *heartbeat.Progress
+	heartbeat *heartbeat.Writer
+	keepers   keepers
+	endpoint  scrape.Endpoint
 }
 
 // steps each add one thing to the manager.

@@ -28,10 +28,11 @@ func (p *parts) addHeartbeat() error {
 			MetricsSecure: p.flags.secureMetrics && p.flags.metricsAddress != off, OwnDatadogKeys: p.flags.sources.rules.DatadogSecret != "",
 		},
 	}
-	return p.manager.Add(&heartbeat.Writer{
-		Client: p.manager.GetClient(), Progress: p.progress, Upkeep: p.keepers.upkeep, RefusedScrape: p.endpoint.LastRefused,
+	p.heartbeat = &heartbeat.Writer{
+		Client: p.manager.GetClient(), Live: p.manager.GetAPIReader(), Progress: p.progress, Upkeep: p.keepers.upkeep, RefusedScrape: p.endpoint.LastRefused,
 		Agent: agentinfo.Agent{Info: info, Namespace: p.Namespace, Lease: info.Shard.Named(agentinfo.LeaseName)},
-	})
+	}
+	return p.manager.Add(p.heartbeat)
 }
 
 // addProbes makes a standby ready too, since it must not hold up a rollout.

@@ -1,12 +1,12 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"attune.io/attune/internal/decide"
 	"attune.io/attune/internal/permission"
-	"attune.io/attune/internal/source/guard"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/export"
 	"attune.io/attune/pkg/agent/internal/ledger"
@@ -46,6 +46,13 @@ func (p *parts) addWorkloadLoops() error {
 				p.metrics.WatchFailed(record, cause)
 			}
 		},
+		LastWatched: func(ctx context.Context) time.Time {
+			// The heartbeat goes by the real clock.
+			if last := p.heartbeat.Previous(ctx); !last.IsZero() {
+				return p.Clock.Now().Add(-time.Since(last))
+			}
+			return time.Time{}
+		},
 		NonFinite: func(key measure.Key, container, resource string) {
 			if record := p.cache.Record(key); record != nil {
 				p.metrics.DroppedSamples(record, container, resource)
@@ -76,6 +83,6 @@ func (p *parts) addWorkloadLoops() error {
 func (p *parts) addExportLoops() error {
 	return export.Setup(p.manager, export.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
-		Guard: guard.Guard{AllowLoopback: p.flags.allowLoopback}, Namespace: p.Namespace,
+		Guard: p.guard(), Namespace: p.Namespace,
 	})
 }

@@ -82,13 +82,17 @@ func (p *parts) sourceOptions() open.Options {
 	if _, err := os.Stat(serviceCAFile); err == nil && agent.CAFile == "" {
 		agent.CAFile = serviceCAFile
 	}
-	own, _ := net.InterfaceAddrs() // Without them, only the ranges that are private anywhere are blocked.
 	return open.Options{
-		Guard:  guard.Guard{AllowLoopback: p.flags.allowLoopback, Local: guard.LocalNetworks(own)},
-		Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
+		Guard: p.guard(), Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
 		Now: p.Clock.Now, Cluster: p.manager.GetAPIReader(), Rules: f.granted(), Agent: agent, Datadog: open.AgentsDatadog(),
 		Discovery: discover.Scope{Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces}, Locals: &open.Locals{},
 	}
+}
+
+// guard is for every address that a policy names.
+func (p *parts) guard() guard.Guard {
+	own, _ := net.InterfaceAddrs() // Without them, the cluster still says which addresses are its own.
+	return guard.Guard{AllowLoopback: p.flags.allowLoopback, Local: guard.LocalNetworks(own), InCluster: guard.ClusterAddresses(p.manager.GetAPIReader())}
 }
 
 func (p *parts) queryToken() *credential.Cached[string] {

@@ -34,6 +34,9 @@ func TestSourceValuesBecomeFlags(t *testing.T) {
 	if plain := strings.Join(argsOf(), " "); strings.Contains(plain, "account") || strings.Contains(plain, "allowed") || strings.Contains(plain, "datadog") {
 		t.Errorf("the default values lend something: %s", plain)
 	}
+	if args := argsOf("--api-versions=project.openshift.io/v1"); !slices.Contains(args, "--prometheus-discovery-namespaces=openshift-monitoring") {
+		t.Errorf("on OpenShift, a tenant's new project could serve the whole cluster: %v", args)
+	}
 }
 
 func TestTheChartsStoreComesWithItsSecretsAndNoOthers(t *testing.T) {

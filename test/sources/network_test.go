@@ -41,6 +41,12 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 	ownService, ownPod := addressesIn(own)
 	otherService, otherPod := addressesIn(other)
 	const private, public = "10.9.8.7", "203.0.113.7"
+	inCluster := guard.ClusterAddresses(s.Client)
+	for address, want := range map[string]bool{otherService: true, otherPod: true, public: false} {
+		if got, err := inCluster(t.Context(), netip.MustParseAddr(address)); got != want || err != nil {
+			t.Errorf("%s: in the cluster is %t, with the error %v", address, got, err)
+		}
+	}
 	local := guard.LocalNetworks([]net.Addr{
 		&net.IPNet{IP: net.ParseIP("2001:db8:1:201::5"), Mask: net.CIDRMask(128, 128)}, &net.IPNet{IP: net.ParseIP("203.0.113.5"), Mask: net.CIDRMask(24, 32)},
 	})

@@ -9,11 +9,16 @@
 {{- define "attune.sourceFlags" -}}
 {{- $auth := .Values.prometheusAuth -}}
 {{- $datadog := .Values.datadogAuth.existingSecret -}}
+{{- $discovery := .Values.prometheus.discoveryNamespaces -}}
+{{- if .Capabilities.APIVersions.Has "project.openshift.io/v1" -}}
+{{- /* There any user may create a namespace, unless its name starts with openshift- or kube-. */ -}}
+{{- $discovery = $discovery | default (list "openshift-monitoring") -}}
+{{- end -}}
 {{- toYaml (dict
   "prometheus-use-service-account-token" (or $auth.useServiceAccountToken .Values.openshift.bindClusterMonitoringView "")
   "prometheus-query-service-account" (include "attune.queryAccount" .)
   "prometheus-ca-file" $auth.caFile
-  "prometheus-discovery-namespaces" (join "," .Values.prometheus.discoveryNamespaces)
+  "prometheus-discovery-namespaces" (join "," $discovery)
   "datadog-api-key-secret" $datadog.name
   "datadog-api-key-secret-key" (and $datadog.name $datadog.key)
   "allowed-credential-hosts" (join "," .Values.tenancy.allowedCredentialHosts)

@@ -32,6 +32,8 @@ type Guard struct {
 	BlockPrivate bool
 	// Local holds the networks that count as private although their addresses are public.
 	Local []netip.Prefix
+	// InCluster, if set, reports whether a public address is a pod's or a Service's, and so counts as private.
+	InCluster func(context.Context, netip.Addr) (bool, error)
 	// Except, if set, lets a name lead to a private address all the same.
 	Except func(context.Context, netip.Addr) bool
 
@@ -101,6 +103,19 @@ func (g Guard) Check(address netip.Addr) error {
 		return &BlockedError{Private}
 	}
 	return nil
+}
+
+// checkLive is Check, with what the cluster says of the address.
+func (g Guard) checkLive(ctx context.Context, address netip.Addr) error {
+	address = innermost(address)
+	if err := g.Check(address); err != nil || !g.BlockPrivate || g.InCluster == nil || !address.IsGlobalUnicast() {
+		return err
+	}
+	inside, err := g.InCluster(ctx, address)
+	if inside {
+		return &BlockedError{Private}
+	}
+	return err
 }
 
 func within(networks []netip.Prefix, address netip.Addr) bool {
@@ -176,7 +191,7 @@ func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 		return nil, err
 	}
 	if address, err := netip.ParseAddr(host); err == nil {
-		return []netip.Addr{address}, nil
+		return []netip.Addr{address}, g.checkLive(ctx, address)
 	}
 	resolver := g.Resolver
 	if resolver == nil {
@@ -192,7 +207,7 @@ func (g Guard) resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 	for _, address := range addresses {
 		judge := g
 		judge.BlockPrivate = g.BlockPrivate && (g.Except == nil || !g.Except(ctx, address.Unmap()))
-		if err := judge.Check(address); err != nil {
+		if err := judge.checkLive(ctx, address); err != nil {
 			return nil, err
 		}
 	}

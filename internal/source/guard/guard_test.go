@@ -169,3 +169,16 @@ func upperASCII(r rune) rune {
 	}
 	return unicode.ToUpper(r)
 }
+
+func TestAPublicAddressOfTheClusterCountsAsPrivate(t *testing.T) {
+	n := newNetwork(t, func(http.ResponseWriter, *http.Request) {}, map[string][]string{"pod.test": {"203.0.113.7"}, "store.test": {"203.0.113.8"}})
+	g := Guard{BlockPrivate: true, InCluster: func(_ context.Context, a netip.Addr) (bool, error) { return a.String() == "203.0.113.7", nil }}
+	for host, want := range map[string]Class{"pod.test": Private, "203.0.113.7": Private, "[::ffff:203.0.113.7]": Private, "store.test": ""} {
+		if got := n.get(t, g, nil, "http://"+host); got != want {
+			t.Errorf("%s: got %q", host, got)
+		}
+	}
+	if g.BlockPrivate = false; n.get(t, g, nil, "http://pod.test") != "" {
+		t.Error("an administrator's address is blocked")
+	}
+}

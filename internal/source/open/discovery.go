@@ -182,6 +182,14 @@ func (d *discovered) Read(ctx context.Context, q usage.Query) ([]usage.Answer, e
 	return answers, err
 }
 
+func (d *discovered) Clusters(ctx context.Context, matchers map[string]string, at time.Time) ([]usage.Cluster, error) {
+	clusters, err := d.Source.Clusters(ctx, matchers, at)
+	if err != nil {
+		d.failed.Store(true)
+	}
+	return clusters, err
+}
+
 func (d *discovered) ReadStrain(ctx context.Context, q usage.StrainQuery) ([]usage.StrainAnswer, error) {
 	answers, err := d.Source.ReadStrain(ctx, q)
 	if err != nil {

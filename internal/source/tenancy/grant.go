@@ -53,7 +53,7 @@ func Scope(s *settings.Settings) string {
 	field, _ := crossing(s)
 	return fmt.Sprint(namespace, " ", m.Origin.FromAdministrator(), p.HeadersOrigin.Layer, p.QueryParametersOrigin.Layer,
 		p.BearerTokenOrigin.Layer, p.BasicAuthSecret.Origin.Layer, p.HeadersSecret.Origin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, field,
-		" ", widening(s), isAdministrators(s, p.Address), logsIn(s))
+		" ", widening(s), isAdministrators(s, p.Address), logsIn(s), m.Boundary.Matchers)
 }
 
 // ReadsNamespace reports whether what a source sends, or may send, depends on
@@ -65,12 +65,18 @@ func ReadsNamespace(s *settings.Settings) bool {
 		p.SigV4Origin.FromTenant() || m.Backend == settings.BackendCloudWatch && m.Origin.FromTenant()
 }
 
-// Confines reports whether the settings' SLO queries must be kept to their
-// namespace: a tenant wrote them, and they run with another's credentials or on a store that all share.
-func (r Rules) Confines(s *settings.Settings) bool {
+// Shares reports whether a source would show a tenant more than its own if asked: it has
+// another's credentials, or is a store that all share.
+func (r Rules) Shares(s *settings.Settings) bool {
 	grant, err := r.Judge(s)
+	return err != nil || grant.Shared || r.unguarded(s)
+}
+
+// Confines reports whether the settings' SLO queries must be kept to their
+// namespace: a tenant wrote them, and they run on a source that it shares.
+func (r Rules) Confines(s *settings.Settings) bool {
 	trusted := slices.ContainsFunc(s.Update.SLOGuardrails, func(g settings.Guardrail) bool { return g.Origin.FromAdministrator() })
-	return (err != nil || grant.Shared || r.unguarded(s)) && !trusted
+	return r.Shares(s) && !trusted
 }
 
 func notAllowed(problem, fix string) *usage.Error {

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"attune.io/attune/internal/plan"
@@ -84,7 +86,9 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 		defer cancel()
 	}
 	record := &v1alpha1.AttuneWorkload{ObjectMeta: *old.ObjectMeta.DeepCopy(), Spec: old.Spec, Status: *p.plan.Status.DeepCopy()}
-	if err := p.Client.Status().Update(ctx, record); err != nil {
+	// An older CRD would drop what a change must remember, so the write fails instead.
+	strict := &client.SubResourceUpdateOptions{UpdateOptions: client.UpdateOptions{FieldValidation: metav1.FieldValidationStrict}}
+	if err := p.Client.Status().Update(ctx, record, strict); err != nil {
 		p.failed(telemetry.ErrorStatusUpdate, err)
 		p.reportOversize(ctx)
 		p.Brake.NotStored(p.key)

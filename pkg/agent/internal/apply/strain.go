@@ -42,7 +42,7 @@ func (p *pass) followWatch(ctx context.Context) {
 		p.plan.Status.Watch = nil
 	default:
 		source, err := gather.Watch(ctx, p.Gatherer, s.Record)
-		p.Measure.Watch(p.key, measure.WatchRequest{Watched: p.watched(ctx), Source: source, SourceErr: err})
+		p.Measure.Watch(p.key, measure.WatchRequest{Watched: p.watched(ctx), Source: source, SourceErr: err, Inherited: last != nil})
 		readings, err := p.Measure.Strain(p.key)
 		p.plan.Status.Watch = watchStatus(last, s.Pods.Value, readings, err)
 		p.plan.Status.Watch.Source = source.Copy

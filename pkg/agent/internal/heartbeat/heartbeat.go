@@ -5,8 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"sync"
+	"time"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
+	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
@@ -19,16 +22,35 @@ import (
 // Writer writes the heartbeat. Only the leader runs it.
 type Writer struct {
 	Client   client.Client
+	Live     client.Reader
 	Progress *Progress
 	Agent    agentinfo.Agent
 	// Upkeep and RefusedScrape, if set, are asked at each beat.
 	Upkeep        func() []agentinfo.Upkeep
 	RefusedScrape func() *agentinfo.RefusedScrape
+
+	readOnce sync.Once
+	previous time.Time
+}
+
+// Previous returns the last heartbeat of the agent before this one, or zero if none can be read.
+func (h *Writer) Previous(ctx context.Context) time.Time {
+	h.readOnce.Do(func() {
+		ctx, cancel := context.WithTimeout(ctx, agentinfo.Period)
+		defer cancel()
+		var lease coordinationv1.Lease
+		if h.Live.Get(ctx, client.ObjectKey{Namespace: h.Agent.Namespace, Name: h.Agent.Lease}, &lease) == nil && lease.Spec.RenewTime != nil {
+			h.previous = lease.Spec.RenewTime.Time
+		}
+	})
+	return h.previous
 }
 
 // Start beats until the context ends. The agent works without its Lease, so a
 // failure is only logged, once for each run of them.
 func (h *Writer) Start(ctx context.Context) error {
+	// The first beat overwrites it.
+	h.Previous(ctx)
 	failing := false
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
 		err := h.Beat(ctx)

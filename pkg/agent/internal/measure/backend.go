@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"attune.io/attune/internal/settings"
@@ -44,6 +45,8 @@ type backend struct {
 
 	opening sync.Mutex
 	source  usage.Source
+	// oneClusterUntil is when a shared store is next asked which clusters it holds.
+	oneClusterUntil atomic.Pointer[time.Time]
 }
 
 // task is an entry with the request that it had when it was taken.
@@ -85,7 +88,7 @@ func (b *backend) run(ctx context.Context) {
 	for b.wait(ctx, b.nextRead(), b.signals) {
 		now := b.loop.options.Clock.Now()
 		read, summarize, glance := b.take(now)
-		source, err := b.open(ctx)
+		source, err := b.openForTenants(ctx)
 		if err != nil {
 			for _, t := range slices.Concat(read, summarize, glance) {
 				b.publish(t, open.ResultOf(t.request, usage.Samples{}, err), now)

@@ -89,7 +89,7 @@ func (l *Loop) CheckResults(key Key) map[string]snapshot.CheckResult {
 }
 
 func (l *Loop) answer(key Key, b *backend, runner *checker, pending []*podCheck) {
-	runner.source, runner.outage = b.open(l.life)
+	runner.source, runner.outage = b.openForTenants(l.life)
 	runner.guardrails = map[string]snapshot.Fact[[]float64]{}
 	for _, p := range pending {
 		answer := runner.ask(l.life, p.asked, l.options.Clock.Now())

@@ -3,11 +3,13 @@ package measure
 import (
 	"strings"
 	"testing"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/usage"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox/prom"
 )
@@ -73,5 +75,44 @@ func TestATenantsQueryStaysInTheAdministratorsCluster(t *testing.T) {
 	got := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: start, SLOs: true}).Breached
 	if got["all"] != snapshot.Known(false) || !strings.Contains(got["theirs"].Why(), `only series with cluster="ours"`) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAStoreOfSeveralClustersServesNoTenantUntilAnAdministratorPicksOne(t *testing.T) {
+	t.Parallel()
+	shared := prom.New(t, prom.Options{})
+	for _, cluster := range []string{"ours", "theirs"} {
+		system := steady
+		system.Namespace, system.Pod, system.Container = metav1.NamespaceSystem, "coredns-x2x4z", "dns"
+		system.From, system.Labels = start.Add(-time.Hour), prom.Labels{"cluster": cluster}
+		shared.AddUsage(t, system)
+	}
+	type source = v1alpha1.PrometheusSource
+	for name, c := range map[string]struct {
+		administrator, tenant *source
+		refused               bool
+	}{
+		"nobody picks":             {&source{Address: shared.URL}, nil, true},
+		"the tenant picks":         {&source{Address: shared.URL}, &source{Matchers: map[string]string{"cluster": "theirs"}}, true},
+		"the tenant renames":       {&source{Address: shared.URL}, &source{MetricNames: v1alpha1.MetricNames{Memory: "errors"}}, true},
+		"matchers that pick none":  {&source{Address: shared.URL, Matchers: map[string]string{"container": "dns"}}, nil, true},
+		"the administrator picks":  {&source{Address: shared.URL, Matchers: map[string]string{"cluster": "ours"}}, nil, false},
+		"it is the tenant's store": {nil, &source{Address: shared.URL}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			policy := &v1alpha1.AttunePolicy{ObjectMeta: metav1.ObjectMeta{Namespace: r.namespace, Name: "api"}}
+			policy.Spec.UpdateStrategy.SLOGuardrails = []v1alpha1.SLOGuardrail{{Name: "any", Query: "vector(2)", Threshold: "1"}}
+			defaults := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "global"}}
+			policy.Spec.MetricsSource.Prometheus, defaults.Spec.MetricsSource.Prometheus = c.tenant, c.administrator
+			r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
+			r.run()
+			guardrail := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: start, SLOs: true}).Breached["any"]
+			r.Track(r.key("api"), r.subject("api"))
+			r.eventually("a measurement", func() bool { return r.Latest(r.key("api")) != nil })
+			if got := r.Latest(r.key("api")); (got.Cause == usage.CauseManyClusters) != c.refused || guardrail.Known() == c.refused {
+				t.Errorf("got %+v, and the guardrail %+v", got.Measurement, guardrail)
+			}
+		})
 	}
 }

@@ -26,7 +26,7 @@ import (
 // Key names a record.
 type Key = types.NamespacedName
 
-// Options configures a Loop. The callbacks must not block.
+// Options configures a Loop. The callbacks must not block, unless they say so.
 type Options struct {
 	// Source holds the dial guard, the limits, and the hook that is told of
 	// each query.
@@ -37,6 +37,8 @@ type Options struct {
 	Strained func(Key)
 	// WatchFailed is called for each record whose watch could not be read.
 	WatchFailed func(Key, usage.Cause)
+	// LastWatched returns when the agent before this one stopped, or zero. It may block.
+	LastWatched func(context.Context) time.Time
 	// NonFinite is called for each answer in which a container's "cpu" or
 	// "memory" had NaN or infinite points.
 	NonFinite func(key Key, container, resource string)

@@ -42,6 +42,8 @@ type rig struct {
 	clock     *clocktesting.FakeClock
 	namespace string
 	settings  *settings.Settings
+	// lastWatched is when an earlier agent stopped.
+	lastWatched time.Time
 
 	down                       atomic.Bool
 	queries, closed, hung      atomic.Int64
@@ -63,6 +65,7 @@ func newRig(t *testing.T) *rig {
 		Strained:    func(key Key) { r.strained.Store(key, true) },
 		WatchFailed: func(Key, usage.Cause) { r.watchFailures.Add(1) },
 		NonFinite:   func(_ Key, container, resource string) { r.nonFinite.Store(container+"/"+resource, true) },
+		LastWatched: func(context.Context) time.Time { return r.lastWatched },
 		Clock:       r.clock, Quiet: time.Millisecond,
 	})
 	return r

@@ -15,6 +15,8 @@ type WatchRequest struct {
 	Source settings.Watch
 	// SourceErr says why there is no Source.
 	SourceErr error
+	// Inherited is set if the record shows a watch already, which may be an earlier agent's.
+	Inherited bool
 }
 
 // watch is one record's watch. It is guarded by Loop.mu.
@@ -33,6 +35,7 @@ type watch struct {
 	// readAt is when the backend is next asked. It is zero at first.
 	readAt  time.Time
 	retries int
+	backlog backlog
 }
 
 // Watch starts reading a record's strain, or updates what is read. Call it on every
@@ -40,7 +43,10 @@ type watch struct {
 func (l *Loop) Watch(key Key, request WatchRequest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	w, s := l.watches[key], request.Source.Settings
+	w, s, owed := l.watches[key], request.Source.Settings, backlog{inherited: request.Inherited}
+	if w != nil {
+		owed = backlog{inherited: w.backlog.inherited, readTo: w.backlog.readTo}
+	}
 	switch {
 	case w != nil && w.backend != nil && (request.SourceErr != nil || request.Source.Substitute && !w.substitute):
 		// The source that the policy named is better than none, or than a substitute.
@@ -48,7 +54,7 @@ func (l *Loop) Watch(key Key, request WatchRequest) {
 		if w == nil {
 			l.options.WatchFailed(key, usage.CauseConfig)
 		}
-		w = &watch{key: key, err: request.SourceErr}
+		w = &watch{key: key, err: request.SourceErr, backlog: owed}
 		l.watches[key] = w
 	default:
 		backendKey, shared := l.options.Source.Share(s)
@@ -56,7 +62,7 @@ func (l *Loop) Watch(key Key, request WatchRequest) {
 		if w == nil || w.backend == nil || w.backend.key != backendKey || w.sampling != sampling {
 			b := l.acquire(backendKey, shared)
 			l.dropWatch(key)
-			w = &watch{key: key, backend: b, sampling: sampling}
+			w = &watch{key: key, backend: b, sampling: sampling, backlog: owed}
 			l.watches[key], b.watches[key] = w, w
 			signal(b.watchSignals)
 		}

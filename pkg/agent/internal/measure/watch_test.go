@@ -136,3 +136,63 @@ func TestAWatchKeepsItsOwnSourceOverASubstituteOrNone(t *testing.T) {
 		}
 	}
 }
+
+func TestStarvationThatEndedWhileNobodyWatchedIsFound(t *testing.T) {
+	onset, passing := start.Add(-time.Hour), healthy
+	during := func(before, meanwhile float64) prom.Curve {
+		return func(at time.Time) float64 {
+			if at.Before(onset) || at.After(onset.Add(20*time.Minute)) {
+				return before
+			}
+			return meanwhile
+		}
+	}
+	passing.CPU, passing.Waiting = during(0.4, 0.07), during(0.05, 0.47)
+	for name, c := range map[string]struct {
+		down      time.Duration
+		inherited bool
+		outage    bool
+		want      v1alpha1.Harm
+	}{
+		"the agent was down":     {down: 90 * time.Minute, inherited: true, want: v1alpha1.HarmStarvation},
+		"the store was away":     {outage: true, want: v1alpha1.HarmStarvation},
+		"the last agent read it": {down: 30 * time.Minute, inherited: true},
+		"the watch is a new one": {down: 90 * time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.add("api", passing)
+			request := r.watchRequest("api")
+			r.lastWatched, request.Inherited = start.Add(-c.down), c.inherited
+			if c.outage {
+				r.clock.SetTime(start.Add(-90 * time.Minute))
+			}
+			r.Watch(r.key("api"), request)
+			r.run()
+			if r.awaitWatch("api"); c.outage {
+				r.down.Store(true)
+				r.clock.SetTime(start)
+				r.awaitWatch("api")
+				r.down.Store(false)
+				r.clock.Step(time.Minute)
+				r.awaitWatch("api")
+			}
+			r.eventually("the missed reads", func() bool { tasks, _, _ := r.backendOf("api").takeMissed(); return len(tasks) == 0 })
+			if got := r.harm("api"); got != c.want {
+				t.Fatalf("got %q", got)
+			}
+			r.eventually("a wake for harm alone", func() bool { _, woken := r.strained.Load(r.key("api")); return woken == (c.want != "") })
+
+			r.clock.Step(missedKept + watchStep)
+			if r.awaitWatch("api"); r.harm("api") != "" {
+				t.Error("it is offered for good")
+			}
+		})
+	}
+}
+
+func (r *rig) backendOf(name string) *backend {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.watches[r.key(name)].backend
+}

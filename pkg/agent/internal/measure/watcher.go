@@ -45,6 +45,7 @@ func (b *backend) runWatches(ctx context.Context) {
 				}
 			}
 		}
+		b.readMissed(ctx)
 	}
 }
 
@@ -71,31 +72,39 @@ func (b *backend) takeWatches(now time.Time) map[usage.Sampling][]watchTask {
 	return due
 }
 
-// readWatches publishes each task's outcome, unless it returns an error.
-func (b *backend) readWatches(ctx context.Context, sampling usage.Sampling, tasks []watchTask, now time.Time) error {
+// askStrain returns one answer for each task, from the steps that end at a time.
+func (b *backend) askStrain(ctx context.Context, sampling usage.Sampling, tasks []watchTask, end time.Time) (usage.StrainReader, []usage.StrainAnswer, error) {
 	source, err := b.open(ctx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	reader, able := source.(usage.StrainReader)
 	if !able {
-		return &usage.Error{
+		return nil, nil, &usage.Error{
 			Cause: usage.CauseConfig, Problem: string(b.settings.Metrics.Backend) + " cannot supply samples of single pods",
 			Fix: "set metricsSource.prometheus.address in an AttuneDefaults",
 		}
 	}
-	lag := min(scrapeLag, sampling.Step/10)
-	q := usage.StrainQuery{Sampling: sampling, End: now.Add(-lag).Truncate(time.Second)}
+	q := usage.StrainQuery{Sampling: sampling, End: end}
 	for _, t := range tasks {
 		q.Workloads = append(q.Workloads, t.watched)
 	}
 	ctx, cancel := context.WithTimeout(ctx, watchTimeout)
 	defer cancel()
 	answers, err := reader.ReadStrain(ctx, q)
+	return reader, answers, err
+}
+
+// readWatches publishes each task's outcome, unless it returns an error.
+func (b *backend) readWatches(ctx context.Context, sampling usage.Sampling, tasks []watchTask, now time.Time) error {
+	lag := min(scrapeLag, sampling.Step/10)
+	end := now.Add(-lag).Truncate(time.Second)
+	reader, answers, err := b.askStrain(ctx, sampling, tasks, end)
 	if err != nil {
 		return err
 	}
 	steady, worsening := reader.StrainIntervals(sampling)
+	inheritedTo := b.loop.options.LastWatched(ctx)
 	for i, t := range tasks {
 		interval := steady
 		if answers[i].Err != nil {
@@ -105,6 +114,7 @@ func (b *backend) readWatches(ctx context.Context, sampling usage.Sampling, task
 		if anyContainer(answers[i].Readings, t.watched, strain.Worsening) {
 			interval = worsening
 		}
+		b.noteRead(t.watch, inheritedTo, end, steady)
 		// Reads fall on multiples of the interval, so that they share queries.
 		grid := usage.Window(now.Add(-lag), interval, interval)
 		b.publishWatch(t, answers[i].Readings, grid.Time(grid.Last+1).Add(lag))
@@ -121,7 +131,7 @@ func (b *backend) publishWatch(t watchTask, readings strain.Readings, next time.
 	l, w := b.loop, t.watch
 	l.mu.Lock()
 	before, current := w.readings, l.watches[w.key] == w
-	w.readings, w.err, w.retries, w.readAt = readings, nil, 0, next
+	w.readings, w.err, w.retries, w.readAt = w.backlog.addTo(readings, l.options.Clock.Now()), nil, 0, next
 	l.mu.Unlock()
 	switch {
 	case !current:

@@ -1,0 +1,37 @@
+package measure
+
+import (
+	"context"
+	"time"
+
+	"attune.io/attune/internal/usage"
+)
+
+// oneClusterTTL is how long a shared store is trusted to hold no other cluster.
+const oneClusterTTL = time.Hour
+
+// openForTenants is open for the reads whose results a tenant gets to see. A namespace's
+// name confines those only within one cluster.
+func (b *backend) openForTenants(ctx context.Context) (usage.Source, error) {
+	source, err := b.open(ctx)
+	counter, able := source.(usage.ClusterCounter)
+	if err != nil || !able || !b.loop.options.Source.Rules.Shares(b.settings) {
+		return source, err
+	}
+	now := b.loop.options.Clock.Now()
+	if until := b.oneClusterUntil.Load(); until != nil && now.Before(*until) {
+		return source, nil
+	}
+	clusters, err := counter.Clusters(ctx, b.settings.Metrics.Boundary.Matchers, now)
+	if err == nil && len(clusters) > 1 {
+		err = &usage.Error{
+			Cause: usage.CauseManyClusters, Problem: "the store holds several clusters, whose namespaces may have the same names, and no administrator has picked this one",
+			Fix: "give this cluster's " + clusters[0].Label + " label under metricsSource.prometheus.matchers in an AttuneDefaults",
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	b.oneClusterUntil.Store(new(now.Add(oneClusterTTL)))
+	return source, nil
+}
