@@ -67,6 +67,14 @@ func TestAGuaranteedPodWaitsForItsRolloutAndThenFallsInPlace(t *testing.T) {
 	w.wantActivity(v1alpha1.ActivitySettled)
 }
 
+func TestAChangeThatAwaitsARolloutOutlastsTheLastOldPod(t *testing.T) {
+	w := newAdmittingWorld(t, 1, guaranteed, aggressive)
+	w.run(10 * time.Minute)
+	w.pods = nil
+	w.run(time.Minute)
+	w.wantNewPod("1/2 1434Mi/2Gi", "")
+}
+
 func TestOneNewPodProvesTheSizeWhileTheOthersStayGuaranteed(t *testing.T) {
 	w := newAdmittingWorld(t, 2, guaranteed, burstable)
 	w.run(time.Hour)

@@ -87,8 +87,12 @@ func (s *step) awaitsPods() bool {
 }
 
 // awaitsRollout reports whether the open change can reach some pod only by its replacement.
+// The last pod may be gone before that comes.
 func (s *step) awaitsRollout() bool {
-	return s.Resizes() && s.Settings.Update.AllowBurstable && slices.ContainsFunc(s.lacking(s.Wanted()), func(m move) bool {
+	if !s.Resizes() || !s.Settings.Update.AllowBurstable {
+		return false
+	}
+	return s.Pods.None() && s.Workload.Replicas > 0 && s.Judge.SizesAtCreation() || slices.ContainsFunc(s.lacking(s.Wanted()), func(m move) bool {
 		return s.Judge.Pod(m.as(plan.Resize)).Has(verdict.ReasonAwaitingRollout)
 	})
 }
