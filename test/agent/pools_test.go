@@ -190,12 +190,14 @@ func TestADaemonSetThatIsBusyOnThreeOfTwelveNodesGetsASizeForEachPool(t *testing
 	p.Sandbox.Plugin(t, "doctor", "ds/logs", "-n", p.Name, "--bundle", bundle)
 	p.says(p.plugin("explain", "ds/logs@data", "--from", bundle), "pool data", "3 pods", "Reproduced")
 
+	// The nodes are as new as the test.
+	p.advance(10 * time.Minute)
 	for _, pool := range []string{"general", "data"} {
 		born := p.createdBy(func() { p.must(p.Sandbox.Client.Delete(t.Context(), p.podsIn(pool)[0], client.GracePeriodSeconds(0))) })
 		p.must(checkCPU(born, sizes[pool], ""))
 	}
 	growPool := func() {
-		// A pod that comes before the agent has seen its node is not raised until it runs.
+		// By the agent's clock the node is not new. A pod that comes before the agent has seen it is not raised until it runs.
 		if born := p.createdBy(func() { p.addNode("gpu") }); checkCPU(born, "200m", "NodeUnavailable") != nil {
 			p.must(checkCPU(born, "444m", ""))
 		}
