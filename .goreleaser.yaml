@@ -8,12 +8,20 @@ builds:
     binary: kubectl-attune
     targets: [linux_amd64, linux_arm64, darwin_amd64, darwin_arm64, windows_amd64, windows_arm64]
     env: &env [CGO_ENABLED=0]
-    flags: &flags [-trimpath]
+    flags: &flags [-trimpath, -tags=grpcnotrace]
     ldflags: &ldflags ["-s -w -X attune.io/attune/internal/version.stamped=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
   - id: agent
     main: ./cmd/agent
     binary: attune-agent
+    targets: [linux_amd64, linux_arm64]
+    env: *env
+    flags: *flags
+    ldflags: *ldflags
+    mod_timestamp: "{{ .CommitTimestamp }}"
+  - id: renderer
+    main: ./cmd/attune-renderer
+    binary: attune-renderer
     targets: [linux_amd64, linux_arm64]
     env: *env
     flags: *flags
@@ -34,7 +42,7 @@ archives:
         strip_parent: true
         info: {mode: 0755}
   - id: agent
-    ids: [agent]
+    ids: [agent, renderer]
     name_template: "attune-agent_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
     formats: [tar.gz]
     files: [LICENSE]

@@ -6,11 +6,12 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH go build -trimpath -o /attune-agent \
-    -ldflags "-s -w -X attune.io/attune/internal/version.stamped=$VERSION" ./cmd/agent
+RUN CGO_ENABLED=0 GOOS=linux GOARCH=$TARGETARCH go build -trimpath -tags grpcnotrace -o /image/ \
+    -ldflags "-s -w -X attune.io/attune/internal/version.stamped=$VERSION" ./cmd/agent ./cmd/attune-renderer && \
+    mv /image/agent /image/attune-agent
 
 # The agent carries its own time zones and root certificates.
 FROM scratch
-COPY --from=build /attune-agent /src/LICENSE /
+COPY --from=build /image/ /src/LICENSE /
 USER 65532:65532
 ENTRYPOINT ["/attune-agent"]

@@ -1,6 +1,8 @@
 # Static, path-free builds: every checkout then shares one Go build cache.
 export CGO_ENABLED := 0
-export GOFLAGS := $(filter-out -trimpath,$(shell go env GOFLAGS)) -trimpath
+# gRPC's trace pages use templates, for which the linker keeps every method: a third of the agent.
+BUILDFLAGS := -trimpath -tags=grpcnotrace
+export GOFLAGS := $(filter-out $(BUILDFLAGS),$(shell go env GOFLAGS)) $(BUILDFLAGS)
 
 ifeq ($(shell uname -s),Darwin)
 USER_CACHE := $(HOME)/Library/Caches
@@ -69,19 +71,19 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	done
 
 stored: ## Add what this version stores to test/stored, under the chart's appVersion
-	go test -tags stored -count 1 -run WriteAStoredSet ./test/agent -stored-set $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
+	go test -tags grpcnotrace,stored -count 1 -run WriteAStoredSet ./test/agent -stored-set $(shell sed -n 's/^appVersion: //p' $(CHART)/Chart.yaml)
 
 bench: ## Measure the agent and plugin at scale; BENCHFLAGS=-h lists the choices
 	@go build -o bin/sandbox/bench ./test/bench
 	@exec bin/sandbox/bench $(BENCHFLAGS)
 
 e2e: ## Test on the real cluster that E2E_KUBECONFIG names
-	go test -tags e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e
+	go test -tags grpcnotrace,e2e -count 1 -v -timeout 60m -parallel 16 $(TESTFLAGS) ./test/e2e
 
 # Its cache holds absolute paths, so one shared with another checkout gives false findings.
 lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint: ## Check the Go source and the workflows
-	go vet -tags e2e,stored $(PACKAGES)
+	go vet -tags grpcnotrace,e2e,stored $(PACKAGES)
 	$(call program,golangci-lint) run $(PACKAGES)
 	$(call program,actionlint) .github/workflows/*.yaml examples/ci/github-workflow.yaml
 

@@ -15,16 +15,18 @@ pack = go -C hack/tools run ./image -licence $(CURDIR)/LICENSE -tag $(IMAGE):$(V
 
 .PHONY: image push-image snapshot release krew-index
 
-$(DIST)/image/attune-agent: FORCE
+IMAGE_PROGRAMS := $(DIST)/image/attune-agent $(DIST)/image/attune-renderer
+
+$(IMAGE_PROGRAMS): FORCE
 	GOOS=linux GOARCH=$(ARCH) go build -o $@ \
-		-ldflags '-s -w -X attune.io/attune/internal/version.stamped=$(VERSION)' ./cmd/agent
+		-ldflags '-s -w -X attune.io/attune/internal/version.stamped=$(VERSION)' ./cmd/$(@F:attune-agent=agent)
 FORCE:
 
-image: $(DIST)/image/attune-agent ## Write the agent's image to dist/image.tar, with no Docker
-	$(pack) -output $(abspath $(DIST)/image.tar) $(abspath $<)
+image: $(IMAGE_PROGRAMS) ## Write the agent's image to dist/image.tar, with no Docker
+	$(pack) -output $(abspath $(DIST)/image.tar) $(abspath $^)
 
-push-image: $(DIST)/image/attune-agent ## Push the agent's image to IMAGE, with no Docker
-	$(pack) $(abspath $<)
+push-image: $(IMAGE_PROGRAMS) ## Push the agent's image to IMAGE, with no Docker
+	$(pack) $(abspath $^)
 
 # GoReleaser's free edition cannot choose targets, so it gets an edited configuration.
 snapshot: ## Build this machine's release archives and krew manifest into dist/
@@ -38,7 +40,7 @@ snapshot: ## Build this machine's release archives and krew manifest into dist/
 release: ## Publish the tag at HEAD; the release workflow runs this
 	$(call program,goreleaser) release --clean
 	go run ./hack/krew -homepage $(HOMEPAGE)
-	$(pack) $(CURDIR)/dist/agent_linux_*/attune-agent
+	$(pack) $(CURDIR)/dist/agent_linux_*/attune-agent $(CURDIR)/dist/renderer_linux_*/attune-renderer
 	cp -R $(CHART) dist/chart
 	sed -i 's|repository: localhost/attune|repository: $(IMAGE)|' dist/chart/values.yaml
 	$(call program,helm) package dist/chart --destination dist --version $(VERSION:v%=%) --app-version $(VERSION)

@@ -8,6 +8,7 @@ import (
 
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/engines"
+	"attune.io/attune/internal/engines/worker"
 )
 
 // Checkout is a directory, or one file, with the tree that surrounds it.
@@ -75,7 +76,7 @@ func (c *Checkout) Close() error { return c.root.Close() }
 
 // Edit works out the changes, and writes nothing.
 func (c *Checkout) Edit(ctx context.Context, targets []edit.Target) (edit.Result, error) {
-	return engines.Apply(ctx, c.root.FS(), c.Scope, targets)
+	return engines.Apply(ctx, worker.Self, c.root.FS(), c.Scope, targets)
 }
 
 // Autoscalers returns the HPAs that the files have for the targets.

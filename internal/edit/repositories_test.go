@@ -13,6 +13,7 @@ import (
 
 	"attune.io/attune/internal/edit"
 	"attune.io/attune/internal/engines"
+	"attune.io/attune/internal/engines/worker"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -34,7 +35,7 @@ func archive(t *testing.T, name string) files {
 
 func render(t *testing.T, repository files, scope string, targets ...edit.Target) edit.Result {
 	t.Helper()
-	result, err := engines.Apply(t.Context(), repository.fs(), scope, targets)
+	result, err := engines.Apply(t.Context(), worker.Self, repository.fs(), scope, targets)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,6 @@
 // Package engines runs Helm's and Kustomize's engines on files that anyone may have
 // written. A template can loop or allocate without end, and nothing stops a goroutine,
-// so they run in a second copy of this program, which has no environment and is
-// killed at its limits.
+// so they run in another process, which has no environment and is killed at its limits.
 package engines
 
 import (
@@ -13,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"time"
 
 	"attune.io/attune/internal/edit"
@@ -22,23 +22,35 @@ import (
 const (
 	maxCallTime  = 30 * time.Second
 	maxTotalTime = 2 * time.Minute
-	maxMemory    = 128 << 20
-	maxOutput    = 8 << 20
+	MaxMemory    = 128 << 20
 )
+
+// WorkerVariable has a program that links package worker serve requests.
+const WorkerVariable = "ATTUNE_RENDER_WORKER"
+
+// Program finds the program to render with.
+type Program func() (string, error)
+
+// Beside is the Program that is shipped in the directory of this one.
+func Beside() (string, error) {
+	self, err := os.Executable()
+	return filepath.Join(filepath.Dir(self), "attune-renderer"), err
+}
 
 var (
 	errTooSlow  = errors.New("rendering takes too long")
-	errTooLarge = fmt.Errorf("rendering takes more than %d MiB", maxMemory>>20)
+	errTooLarge = fmt.Errorf("rendering takes more than %d MiB", MaxMemory>>20)
 )
 
-// request is for Helm if it has an Install, and else for Kustomize.
-type request struct {
+// Request is for Helm if it has an Install, and else for Kustomize.
+type Request struct {
 	Install    *edit.Install
 	Repository edit.Contents
 	Dir        string
 }
 
-type response struct {
+// Response answers a Request.
+type Response struct {
 	Rendered edit.Rendered
 	Built    string
 	Error    string
@@ -46,7 +58,8 @@ type response struct {
 
 // Runner implements edit.Engines for one caller. It starts its process at the first call.
 type Runner struct {
-	ctx context.Context
+	ctx     context.Context
+	program Program
 	// callTime is what one call may take, and left what all further ones may.
 	callTime, left time.Duration
 	worker         *worker
@@ -59,13 +72,13 @@ type worker struct {
 }
 
 // New returns a Runner whose calls fail once the context ends. Call Close.
-func New(ctx context.Context) *Runner {
-	return &Runner{ctx: ctx, callTime: maxCallTime, left: maxTotalTime}
+func New(ctx context.Context, program Program) *Runner {
+	return &Runner{ctx: ctx, program: program, callTime: maxCallTime, left: maxTotalTime}
 }
 
 // Apply works out edits, and proves them by rendering.
-func Apply(ctx context.Context, repository fs.FS, scope string, targets []edit.Target) (edit.Result, error) {
-	r := New(ctx)
+func Apply(ctx context.Context, program Program, repository fs.FS, scope string, targets []edit.Target) (edit.Result, error) {
+	r := New(ctx, program)
 	defer r.Close()
 	result, err := edit.Editor{Engines: r}.Apply(repository, scope, targets)
 	// What was not rendered for want of time has not been proved.
@@ -77,13 +90,13 @@ func Apply(ctx context.Context, repository fs.FS, scope string, targets []edit.T
 
 // Helm implements edit.Engines.
 func (r *Runner) Helm(install edit.Install) (edit.Rendered, error) {
-	answer, err := r.call(request{Install: &install})
+	answer, err := r.call(Request{Install: &install})
 	return answer.Rendered, err
 }
 
 // Kustomize implements edit.Engines.
 func (r *Runner) Kustomize(repository edit.Contents, dir string) (string, error) {
-	answer, err := r.call(request{Repository: repository, Dir: dir})
+	answer, err := r.call(Request{Repository: repository, Dir: dir})
 	return answer.Built, err
 }
 
@@ -96,12 +109,12 @@ func (r *Runner) Close() {
 	}
 }
 
-func (r *Runner) call(question request) (answer response, err error) {
+func (r *Runner) call(question Request) (answer Response, err error) {
 	if r.left <= 0 {
 		return answer, errTooSlow
 	}
 	if r.worker == nil {
-		if r.worker, err = start(r.ctx); err != nil {
+		if r.worker, err = start(r.ctx, r.program); err != nil {
 			return answer, fmt.Errorf("the renderer does not start: %w", err)
 		}
 	}
@@ -114,27 +127,27 @@ func (r *Runner) call(question request) (answer response, err error) {
 	switch inTime := timer.Stop(); {
 	case !inTime:
 		r.Close()
-		return response{}, errTooSlow
+		return Response{}, errTooSlow
 	case err != nil:
 		r.Close()
 		if r.ctx.Err() != nil {
-			return response{}, r.ctx.Err()
+			return Response{}, r.ctx.Err()
 		}
-		return response{}, errTooLarge
+		return Response{}, errTooLarge
 	case answer.Error != "":
-		return response{}, errors.New(answer.Error)
+		return Response{}, errors.New(answer.Error)
 	}
 	return answer, nil
 }
 
-func start(ctx context.Context) (*worker, error) {
-	self, err := os.Executable()
+func start(ctx context.Context, program Program) (*worker, error) {
+	path, err := program()
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, self)
+	cmd := exec.CommandContext(ctx, path)
 	// With no PATH, Kustomize finds neither git nor helm.
-	cmd.Env = []string{workerVariable + "=1"}
+	cmd.Env = []string{WorkerVariable + "=1"}
 	var in io.Writer
 	var out io.Reader
 	if in, err = cmd.StdinPipe(); err == nil {

@@ -1,4 +1,4 @@
-package engines
+package engines_test
 
 import (
 	"context"
@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"attune.io/attune/internal/edit"
+	"attune.io/attune/internal/engines"
+	"attune.io/attune/internal/engines/worker"
 )
 
 func install(template string) edit.Install {
@@ -18,8 +20,8 @@ func install(template string) edit.Install {
 	}}
 }
 
-func runner(t *testing.T) *Runner {
-	r := New(t.Context())
+func runner(t *testing.T) *engines.Runner {
+	r := engines.New(t.Context(), worker.Self)
 	t.Cleanup(r.Close)
 	return r
 }
@@ -36,18 +38,18 @@ func TestAChartSeesItsValuesAndNothingOutside(t *testing.T) {
 func TestAChartIsStoppedAtItsLimits(t *testing.T) {
 	r := runner(t)
 	for _, hungry := range []string{`{{ $s := "x" }}{{ range until 40 }}{{ $s = cat $s $s }}{{ end }}`, `{{ until 300000000 | len }}`} {
-		if _, err := r.Helm(install(hungry)); !errors.Is(err, errTooLarge) {
+		if _, err := r.Helm(install(hungry)); !errors.Is(err, engines.ErrTooLarge) {
 			t.Errorf("%s gave %v", hungry, err)
 		}
 	}
 	if _, err := r.Helm(install(`{{ repeat 9000000 "x" }}`)); err == nil || !strings.Contains(err.Error(), "more than 8 MiB") {
 		t.Errorf("a long output gave %v", err)
 	}
-	r.callTime = 100 * time.Millisecond
-	if _, err := r.Helm(install(endless)); !errors.Is(err, errTooSlow) {
+	restore := r.LimitCalls(100 * time.Millisecond)
+	if _, err := r.Helm(install(endless)); !errors.Is(err, engines.ErrTooSlow) {
 		t.Errorf("a loop gave %v", err)
 	}
-	r.callTime = maxCallTime
+	restore()
 	if _, err := r.Helm(install("fine")); err != nil {
 		t.Errorf("the next chart gave %v", err)
 	}
@@ -55,7 +57,7 @@ func TestAChartIsStoppedAtItsLimits(t *testing.T) {
 
 func TestRenderingEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	r := New(ctx)
+	r := engines.New(ctx, worker.Self)
 	defer r.Close()
 	if _, err := r.Helm(install("fine")); err != nil {
 		t.Fatal(err)

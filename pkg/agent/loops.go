@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"attune.io/attune/internal/decide"
+	"attune.io/attune/internal/engines"
 	"attune.io/attune/internal/permission"
 	"attune.io/attune/pkg/agent/internal/apply"
 	"attune.io/attune/pkg/agent/internal/export"
@@ -83,6 +84,6 @@ func (p *parts) addWorkloadLoops() error {
 func (p *parts) addExportLoops() error {
 	return export.Setup(p.manager, export.Options{
 		Cache: p.cache, Gatherer: p.gatherer, Clock: p.Clock, Metrics: p.metrics, Publish: p.events.Publish,
-		Guard: p.guard(), Namespace: p.Namespace,
+		Guard: p.guard(), Renderer: engines.Beside, Namespace: p.Namespace,
 	})
 }

@@ -76,8 +76,10 @@ func TestTheImageRunsTheAgentAsANumericUser(t *testing.T) {
 	unpack.Stdin = bytes.NewReader(files[manifest[0].Layers[0]])
 	must(t, unpack)
 	agent := filepath.Join(root, image.Config.Entrypoint[0])
-	if info, err := os.Stat(agent); err != nil || info.Mode()&fs.ModePerm != 0o555 {
-		t.Errorf("the entrypoint is %v, %v", info, err)
+	for _, program := range []string{agent, filepath.Join(filepath.Dir(agent), "attune-renderer")} {
+		if info, err := os.Stat(program); err != nil || info.Mode()&fs.ModePerm != 0o555 {
+			t.Errorf("%s is %v, %v", program, info, err)
+		}
 	}
 	if runtime.GOOS == "linux" {
 		if out := must(t, exec.CommandContext(t.Context(), agent, "--version")); !strings.HasPrefix(out, "v") {

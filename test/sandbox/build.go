@@ -20,6 +20,8 @@ type Command string
 const (
 	AgentCommand  Command = "agent"
 	PluginCommand Command = "kubectl-attune"
+	// RendererCommand is needed beside the agent by pull requests for charts and kustomizations.
+	RendererCommand Command = "attune-renderer"
 )
 
 const chartDir = "charts/attune"

@@ -10,7 +10,10 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/google/go-containerregistry/pkg/authn"
 	"github.com/google/go-containerregistry/pkg/name"
@@ -43,15 +46,23 @@ func main() {
 
 func run(tag, output, licence string, binaries []string) error {
 	ref, err := name.NewTag(tag)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case len(binaries) == 0 || output != "" && len(binaries) > 1:
-		return errors.New("name one binary for -output, or one for each architecture to push")
+	}
+	byArch := map[string][]string{}
+	for _, binary := range binaries {
+		arch, err := architectureOf(binary)
+		if err != nil {
+			return err
+		}
+		byArch[arch] = append(byArch[arch], binary)
+	}
+	if len(byArch) == 0 || output != "" && len(byArch) > 1 {
+		return errors.New("name the binaries of one architecture for -output, or those of each to push")
 	}
 	index := mutate.IndexMediaType(empty.Index, types.DockerManifestList)
-	for _, binary := range binaries {
-		image, platform, err := pack(binary, licence, ref.TagStr())
+	for _, arch := range slices.Sorted(maps.Keys(byArch)) {
+		image, platform, err := pack(arch, byArch[arch], licence, ref.TagStr())
 		if err != nil {
 			return err
 		}
@@ -63,20 +74,28 @@ func run(tag, output, licence string, binaries []string) error {
 	return remote.WriteIndex(ref, index, remote.WithAuthFromKeychain(authn.DefaultKeychain))
 }
 
-func pack(binary, licence, version string) (v1.Image, *v1.Platform, error) {
+func architectureOf(binary string) (string, error) {
 	program, err := elf.Open(binary)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s is not a Linux program; build it with GOOS=linux: %w", binary, err)
+		return "", fmt.Errorf("%s is not a Linux program; build it with GOOS=linux: %w", binary, err)
 	}
 	defer program.Close()
 	arch, known := architectures[program.Machine]
 	if !known || program.Section(".interp") != nil {
-		return nil, nil, fmt.Errorf("%s must be static, for amd64 or arm64; build it with CGO_ENABLED=0", binary)
+		return "", fmt.Errorf("%s must be static, for amd64 or arm64; build it with CGO_ENABLED=0", binary)
 	}
+	return arch, nil
+}
 
+func pack(arch string, binaries []string, licence, version string) (v1.Image, *v1.Platform, error) {
 	var files bytes.Buffer
 	archive := tar.NewWriter(&files)
-	if err := errors.Join(add(archive, binary, entrypoint, 0o555), add(archive, licence, "LICENSE", 0o444), archive.Close()); err != nil {
+	for _, binary := range binaries {
+		if err := add(archive, binary, filepath.Base(binary), 0o555); err != nil {
+			return nil, nil, err
+		}
+	}
+	if err := errors.Join(add(archive, licence, "LICENSE", 0o444), archive.Close()); err != nil {
 		return nil, nil, err
 	}
 	layer, err := tarball.LayerFromOpener(func() (io.ReadCloser, error) {

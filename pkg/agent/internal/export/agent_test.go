@@ -4,6 +4,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -29,12 +30,15 @@ func (b *bench) await(reason string) {
 	})
 }
 
-// The agent and the plugin are the real programs, under the chart's roles, with
+// The agent, its renderer and the plugin are the real programs, under the chart's roles, with
 // a real Prometheus and Gitea. The test stands in for Argo CD or Flux.
 func TestTheAgentTakesASizeThroughGitea(t *testing.T) {
 	t.Parallel()
 	b, before := newBench(t), manifest("Deployment", "web", "1")
-	b.repository = forgetest.New(t, v1alpha1.ProviderGitea, forgetest.Files{webFile: before, "README.md": "shop\n"})
+	_, err := sandbox.Build(t.Context(), sandbox.RendererCommand)
+	b.must(err)
+	kustomization, resources := path.Join(path.Dir(webFile), "kustomization.yaml"), "resources: ["+path.Base(webFile)+"]\n"
+	b.repository = forgetest.New(t, v1alpha1.ProviderGitea, forgetest.Files{webFile: before, kustomization: resources})
 	b.forge = b.repository.Client(t)
 	b.Apply(before)
 	b.AddUsage(b.WaitForPods("web", 2), sandbox.Container{Usage: prom.Usage{CPU: prom.Flat(0.2), Memory: prom.Flat(1000 * prom.Mi), Interval: 2 * time.Minute}})
@@ -51,7 +55,7 @@ func TestTheAgentTakesASizeThroughGitea(t *testing.T) {
 
 	b.await(open)
 	after := strings.NewReplacer("cpu: 1 ", "cpu: 240m ", "1Gi", "1300Mi").Replace(before)
-	if diff := cmp.Diff(forgetest.Files{webFile: after, "README.md": "shop\n"}, b.repository.Checkout(b.branch())); diff != "" {
+	if diff := cmp.Diff(forgetest.Files{webFile: after, kustomization: resources}, b.repository.Checkout(b.branch())); diff != "" {
 		t.Fatal(diff)
 	}
 	request := b.requests(forge.Open)[0]

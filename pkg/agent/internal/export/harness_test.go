@@ -14,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"attune.io/attune/internal/engines/worker"
 	"attune.io/attune/internal/forge"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
@@ -48,6 +49,7 @@ func newBench(t *testing.T) *bench {
 	s := sandbox.Shared(t)
 	b := &bench{Namespace: s.Namespace(t), t: t, clock: clocktesting.NewFakePassiveClock(time.Now().Truncate(time.Second))}
 	b.loop = &loop{client: s.Client, live: s.Client, written: func(client.Object) {}, Options: Options{
+		Renderer: worker.Self,
 		Gatherer: &gather.Gatherer{Reader: s.Client}, Clock: b.clock, Guard: guard.Guard{AllowLoopback: true},
 		Publish: func(*v1alpha1.AttunePolicy, events.Event) {},
 	}}

@@ -151,7 +151,7 @@ func measuring(in input) bool {
 func (p *pulls) visit(ctx context.Context, in input, drift proposal.Drift, last *visits) {
 	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
 	defer cancel()
-	v := &visit{input: in, drift: drift, pr: in.settings.Update.Export.PullRequest, now: p.Clock.Now(), blobs: &p.blobs, listing: &last.listing}
+	v := &visit{input: in, drift: drift, pr: in.settings.Update.Export.PullRequest, now: p.Clock.Now(), renderer: p.Renderer, blobs: &p.blobs, listing: &last.listing}
 	v.status = last.outcome.status
 	v.status.RetryAfter = nil
 	err := p.attempt(ctx, v)

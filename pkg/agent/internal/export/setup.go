@@ -21,6 +21,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"attune.io/attune/internal/engines"
 	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/proposal"
 	"attune.io/attune/internal/settings"
@@ -52,6 +53,7 @@ type Options struct {
 	Gatherer *gather.Gatherer
 	Clock    clock.PassiveClock
 	Guard    guard.Guard
+	Renderer engines.Program
 	Metrics  *telemetry.Metrics
 	Publish  func(*v1alpha1.AttunePolicy, events.Event)
 	// Namespace is the agent's own, which holds the token of a cluster policy.

@@ -31,12 +31,13 @@ const (
 type visit struct {
 	input
 	outcome
-	drift   proposal.Drift
-	pr      *settings.PullRequest
-	now     time.Time
-	forge   forge.Forge
-	blobs   *blobCache
-	listing *commitListing
+	drift    proposal.Drift
+	pr       *settings.PullRequest
+	now      time.Time
+	forge    forge.Forge
+	renderer engines.Program
+	blobs    *blobCache
+	listing  *commitListing
 
 	base forge.Commit
 	tree *forge.Tree
@@ -192,7 +193,7 @@ func withoutRefused(target edit.Target, refusals []edit.Refusal) edit.Target {
 }
 
 func (v *visit) apply(ctx context.Context, targets []edit.Target) (edit.Result, error) {
-	result, err := engines.Apply(ctx, v.tree, v.pr.Path, targets)
+	result, err := engines.Apply(ctx, v.renderer, v.tree, v.pr.Path, targets)
 	return result, unreadableTree(err)
 }
 

@@ -1,4 +1,5 @@
-package engines
+// Package worker is the process that package engines starts. It holds the engines themselves.
+package worker
 
 import (
 	"encoding/gob"
@@ -10,13 +11,18 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"attune.io/attune/internal/engines"
 )
 
-const workerVariable = "ATTUNE_RENDER_WORKER"
+const maxOutput = 8 << 20
+
+// Self is the engines.Program of a program that links this package.
+func Self() (string, error) { return os.Executable() }
 
 // Any program that links this package can be its own worker, whatever its main does.
 func init() {
-	if os.Getenv(workerVariable) != "" {
+	if os.Getenv(engines.WorkerVariable) != "" {
 		serve()
 	}
 }
@@ -26,14 +32,14 @@ func serve() {
 	// Ctrl-C reaches the whole process group, and is the parent's to handle.
 	signal.Ignore(os.Interrupt)
 	http.DefaultTransport = offline{}
-	debug.SetMemoryLimit(maxMemory * 3 / 4)
+	debug.SetMemoryLimit(engines.MaxMemory * 3 / 4)
 	go exitAtMemoryLimit()
 
-	requests, responses := make(chan request), gob.NewEncoder(os.Stdout)
+	requests, responses := make(chan engines.Request), gob.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr
 	go func() {
 		for input := gob.NewDecoder(os.Stdin); ; {
-			var question request
+			var question engines.Request
 			if input.Decode(&question) != nil {
 				os.Exit(0)
 			}
@@ -47,10 +53,10 @@ func serve() {
 	}
 }
 
-func answer(question request) (out response) {
+func answer(question engines.Request) (out engines.Response) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			out = response{Error: fmt.Sprintf("%.300v", cause)}
+			out = engines.Response{Error: fmt.Sprintf("%.300v", cause)}
 		}
 	}()
 	var err error
@@ -67,7 +73,7 @@ func answer(question request) (out response) {
 		err = fmt.Errorf("it renders more than %d MiB", maxOutput>>20)
 	}
 	if err != nil {
-		return response{Error: fmt.Sprintf("%.300s", err)}
+		return engines.Response{Error: fmt.Sprintf("%.300s", err)}
 	}
 	return out
 }
@@ -76,7 +82,7 @@ func answer(question request) (out response) {
 func exitAtMemoryLimit() {
 	used := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(2 * time.Millisecond) {
-		if metrics.Read(used); used[0].Value.Uint64()-used[1].Value.Uint64() > maxMemory {
+		if metrics.Read(used); used[0].Value.Uint64()-used[1].Value.Uint64() > engines.MaxMemory {
 			os.Exit(1)
 		}
 	}

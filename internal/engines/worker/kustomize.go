@@ -1,4 +1,4 @@
-package engines
+package worker
 
 import (
 	"sigs.k8s.io/kustomize/api/krusty"
