@@ -15,13 +15,13 @@ import (
 
 const (
 	// A read holds at most this many workloads, and about this many ticks over
-	// all of them: a week at 5m for 64, which is some 4 MB of JSON a signal.
+	// all of them: a week at 5m for 128, which is some 8 MB of JSON a signal.
 	maxWorkloadsPerRead = 256
-	maxTicksPerRead     = 64 * 2016
+	maxTicksPerRead     = 128 * 2016
 	// Each timeout halves the next read, up to this many times.
 	maxHalvings = 4
 	// parallelReads keeps a backend busy while an answer is being summarized.
-	parallelReads = 3
+	parallelReads = 2
 )
 
 // Delivery receives one window's outcome, by its index. The error is a
