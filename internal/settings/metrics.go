@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +59,8 @@ type Boundary struct {
 	PicksTenant    bool
 	Matchers       map[string]string
 	NamespaceLabel string
+	// MemoryMetric is their name for the working set.
+	MemoryMetric string
 	// CloudWatchRegion and CloudWatchCluster name the cluster in CloudWatch.
 	CloudWatchRegion, CloudWatchCluster string
 }
@@ -120,6 +123,8 @@ func boundaryOf(s stack[metricsSource]) (b Boundary) {
 	})
 	b.Matchers, _ = pick(server, "matchers", func(p *prometheusSource) map[string]string { return p.Matchers }, formatPairs)
 	b.NamespaceLabel = scalar(server, "labelNames.namespace", func(p *prometheusSource) string { return p.LabelNames.Namespace }).text
+	b.MemoryMetric = cmp.Or(scalar(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).text,
+		scalar(server, "metricNames.memory", func(p *prometheusSource) string { return p.MetricNames.Memory }).text)
 
 	type block = v1alpha1.CloudWatchSource
 	cloudWatch := descend(s, "cloudwatch", func(m *metricsSource) *block { return m.CloudWatch }).nearest()

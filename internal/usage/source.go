@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -54,8 +55,9 @@ type SLOChecker interface {
 
 // ClusterCounter is a Source whose store may hold several clusters.
 type ClusterCounter interface {
-	// Clusters returns those that have series under some matchers, whatever the source's own are.
-	Clusters(ctx context.Context, matchers map[string]string, at time.Time) ([]Cluster, error)
+	// Clusters returns those that have series within an administrator's boundary, whatever the source's own
+	// matchers are. Series that name no cluster count as one, which is zero and comes first.
+	Clusters(ctx context.Context, within settings.Boundary, at time.Time) ([]Cluster, error)
 }
 
 // NodePricer is a Source that may hold OpenCost's series.

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/source/discover"
 	"attune.io/attune/internal/source/prometheus"
 	"attune.io/attune/internal/text"
@@ -182,8 +183,8 @@ func (d *discovered) Read(ctx context.Context, q usage.Query) ([]usage.Answer, e
 	return answers, err
 }
 
-func (d *discovered) Clusters(ctx context.Context, matchers map[string]string, at time.Time) ([]usage.Cluster, error) {
-	clusters, err := d.Source.Clusters(ctx, matchers, at)
+func (d *discovered) Clusters(ctx context.Context, within settings.Boundary, at time.Time) ([]usage.Cluster, error) {
+	clusters, err := d.Source.Clusters(ctx, within, at)
 	if err != nil {
 		d.failed.Store(true)
 	}

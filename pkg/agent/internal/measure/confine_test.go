@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 	"time"
@@ -81,10 +82,11 @@ func TestATenantsQueryStaysInTheAdministratorsCluster(t *testing.T) {
 func TestAStoreOfSeveralClustersServesNoTenantUntilAnAdministratorPicksOne(t *testing.T) {
 	t.Parallel()
 	shared := prom.New(t, prom.Options{})
-	for _, cluster := range []string{"ours", "theirs"} {
+	for _, cluster := range []string{"", "theirs"} {
 		system := steady
 		system.Namespace, system.Pod, system.Container = metav1.NamespaceSystem, "coredns-x2x4z", "dns"
 		system.From, system.Labels = start.Add(-time.Hour), prom.Labels{"cluster": cluster}
+		system.Names = map[string]string{"container_memory_working_set_bytes": "working_set"}
 		shared.AddUsage(t, system)
 	}
 	type source = v1alpha1.PrometheusSource
@@ -96,7 +98,7 @@ func TestAStoreOfSeveralClustersServesNoTenantUntilAnAdministratorPicksOne(t *te
 		"the tenant picks":         {&source{Address: shared.URL}, &source{Matchers: map[string]string{"cluster": "theirs"}}, true},
 		"the tenant renames":       {&source{Address: shared.URL}, &source{MetricNames: v1alpha1.MetricNames{Memory: "errors"}}, true},
 		"matchers that pick none":  {&source{Address: shared.URL, Matchers: map[string]string{"container": "dns"}}, nil, true},
-		"the administrator picks":  {&source{Address: shared.URL, Matchers: map[string]string{"cluster": "ours"}}, nil, false},
+		"the administrator picks":  {&source{Address: shared.URL, Matchers: map[string]string{"cluster": ""}}, nil, false},
 		"it is the tenant's store": {nil, &source{Address: shared.URL}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -105,9 +107,15 @@ func TestAStoreOfSeveralClustersServesNoTenantUntilAnAdministratorPicksOne(t *te
 			policy.Spec.UpdateStrategy.SLOGuardrails = []v1alpha1.SLOGuardrail{{Name: "any", Query: "vector(2)", Threshold: "1"}}
 			defaults := v1alpha1.AttuneDefaults{ObjectMeta: metav1.ObjectMeta{Name: "global"}}
 			policy.Spec.MetricsSource.Prometheus, defaults.Spec.MetricsSource.Prometheus = c.tenant, c.administrator
+			cmp.Or(c.administrator, c.tenant).MetricNames.Memory = "working_set"
 			r.settings = settings.Salvage(settings.Inputs{Policy: policy, ClusterDefaults: []v1alpha1.AttuneDefaults{defaults}})
 			r.run()
 			guardrail := r.check(snapshot.MetricCheck{Pod: podOf("api"), Since: start, SLOs: true}).Breached["any"]
+			r.Watch(r.key("api"), r.watchRequest("api"))
+			r.awaitWatch("api")
+			if _, err := r.Strain(r.key("api")); (err != nil) != (name == "the tenant picks") {
+				t.Errorf("the watch gives %v", err)
+			}
 			r.Track(r.key("api"), r.subject("api"))
 			r.eventually("a measurement", func() bool { return r.Latest(r.key("api")) != nil })
 			if got := r.Latest(r.key("api")); (got.Cause == usage.CauseManyClusters) != c.refused || guardrail.Known() == c.refused {

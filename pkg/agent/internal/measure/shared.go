@@ -2,6 +2,7 @@ package measure
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"attune.io/attune/internal/usage"
@@ -22,16 +23,26 @@ func (b *backend) openForTenants(ctx context.Context) (usage.Source, error) {
 	if until := b.oneClusterUntil.Load(); until != nil && now.Before(*until) {
 		return source, nil
 	}
-	clusters, err := counter.Clusters(ctx, b.settings.Metrics.Boundary.Matchers, now)
-	if err == nil && len(clusters) > 1 {
-		err = &usage.Error{
+	clusters, err := counter.Clusters(ctx, b.settings.Metrics.Boundary, now)
+	switch {
+	case len(clusters) > 1:
+		return nil, &usage.Error{
 			Cause: usage.CauseManyClusters, Problem: "the store holds several clusters, whose namespaces may have the same names, and no administrator has picked this one",
-			Fix: "give this cluster's " + clusters[0].Label + " label under metricsSource.prometheus.matchers in an AttuneDefaults",
+			Fix: "give this cluster's " + clusters[1].Label + " label under metricsSource.prometheus.matchers in an AttuneDefaults",
 		}
-	}
-	if err != nil {
+	case err == nil:
+		b.oneClusterUntil.Store(new(now.Add(oneClusterTTL)))
+	case usage.AsError(err).Cause != usage.CausePartial:
 		return nil, err
 	}
-	b.oneClusterUntil.Store(new(now.Add(oneClusterTTL)))
 	return source, nil
+}
+
+// openForWatch spares the watch that check unless a tenant has picked the cluster. Otherwise
+// the pod's own series come too, and another cluster's pod of that name fails the read.
+func (b *backend) openForWatch(ctx context.Context) (usage.Source, error) {
+	if m := &b.settings.Metrics; maps.Equal(m.Prometheus.Matchers, m.Boundary.Matchers) {
+		return b.open(ctx)
+	}
+	return b.openForTenants(ctx)
 }

@@ -45,7 +45,7 @@ func (l *Loop) Watch(key Key, request WatchRequest) {
 	defer l.mu.Unlock()
 	w, s, owed := l.watches[key], request.Source.Settings, backlog{inherited: request.Inherited}
 	if w != nil {
-		owed = backlog{inherited: w.backlog.inherited, readTo: w.backlog.readTo}
+		owed = w.backlog
 	}
 	switch {
 	case w != nil && w.backend != nil && (request.SourceErr != nil || request.Source.Substitute && !w.substitute):

@@ -74,7 +74,7 @@ func (b *backend) takeWatches(now time.Time) map[usage.Sampling][]watchTask {
 
 // askStrain returns one answer for each task, from the steps that end at a time.
 func (b *backend) askStrain(ctx context.Context, sampling usage.Sampling, tasks []watchTask, end time.Time) (usage.StrainReader, []usage.StrainAnswer, error) {
-	source, err := b.open(ctx)
+	source, err := b.openForWatch(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
