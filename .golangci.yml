@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-parallel-runners: true
-  build-tags: [e2e, stored]
+  build-tags: [grpcnotrace, e2e, stored]
 
 issues:
   max-issues-per-linter: 0

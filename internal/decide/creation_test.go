@@ -196,6 +196,19 @@ func TestALargerPodThatFindsNoNodeGoesBackToItsOwnersSize(t *testing.T) {
 	}
 }
 
+func TestAPodThatFindsNoNodeKeepsItsOOMFloor(t *testing.T) {
+	w := newAdmittingWorld(t, 1, "480m 650Mi/700Mi", "memory: {controlledValues: RequestsAndLimits, oomBump: {}}, "+auto)
+	w.run(time.Hour)
+	w.pods[0].kill("OOMKilled")
+	w.run(time.Hour)
+	pod := w.addAdmittedPod()
+	pod.unschedule()
+	bumped := pod.seen().SpecResources[app]
+	if w.run(5 * time.Minute); bumped.MemoryRequest <= sized("0 650Mi").MemoryRequest || pod.seen().SpecResources[app] != bumped {
+		t.Fatal(w.dump())
+	}
+}
+
 func TestAPodThatMustWaitForALargerNodeIsReported(t *testing.T) {
 	for _, c := range []struct {
 		template, spec string

@@ -21,6 +21,7 @@ import (
 	"attune.io/attune/internal/decide/status"
 	"attune.io/attune/internal/decide/steer"
 	"attune.io/attune/internal/decide/template"
+	"attune.io/attune/internal/decide/unwatched"
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
@@ -50,6 +51,7 @@ var finishing = []step{
 	withoutSettings(safety.Revert),
 	boost.End,
 	creation.ShrinkUnscheduled,
+	unwatched.GiveBack,
 }
 
 // starting steps begin new work. A pod gets at most one resize in a pass, from the
@@ -98,7 +100,7 @@ var (
 	dividedSteps = slices.Concat(finishing, dividedStarting, following)
 	idleSteps    = slices.Concat(finishing, []step{steer.FollowRequests, apply.Recreate, apply.FollowEviction, apply.Close}, following)
 	unsizedSteps = slices.Concat(finishing, undoing, []step{sayWhyNot}, following)
-	orphanSteps  = slices.Concat(finishing, undoing, []step{orphan.GiveBack, apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
+	orphanSteps  = slices.Concat(finishing, undoing, []step{apply.Abandon, orphan.Track, sayWhyOrphaned}, following)
 )
 
 // Decide returns what to do about a workload. It changes nothing in the snapshot,

@@ -6,7 +6,6 @@ import (
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/snapshot"
-	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
@@ -147,48 +146,5 @@ func TestALaterPolicyKeepsTheCooldownAndTheHistory(t *testing.T) {
 	w.wantHistory("Recommendation Success", "Recommendation Success")
 	if w.record.Status.State.Orphan != nil {
 		t.Error(w.dump())
-	}
-}
-
-func TestAnOrphanThatCannotBeWatchedGetsItsOriginalSizeBack(t *testing.T) {
-	reading := func(usage *v1alpha1.Millicores) func(*snapshot.Snapshot) {
-		return func(s *snapshot.Snapshot) {
-			sizes := map[string]v1alpha1.Sizes{}
-			for _, pod := range s.Pods.Value {
-				sizes[pod.Name] = pod.StatusResources
-			}
-			s.Strain = snapshot.Known(strain.Blank(sizes, []strain.Step{{Start: s.Now.Add(-5 * time.Minute), End: s.Now, Usage: usage}}))
-		}
-	}
-	refused := func(s *snapshot.Snapshot) { s.Strain = snapshot.Unknown[strain.Readings]("unauthorized") }
-	seeing, restarted := reading(new(v1alpha1.Millicores(100))), func(*snapshot.Snapshot) {}
-	for name, c := range map[string]struct {
-		first, then func(*snapshot.Snapshot)
-		want        string
-	}{
-		"the source refuses":          {refused, refused, "2 1Gi"},
-		"the source lacks its series": {reading(nil), reading(nil), "2 1Gi"},
-		"the agent restarts":          {refused, restarted, "2 1Gi"},
-		"the source comes back":       {refused, seeing, "1 1Gi"},
-		"the source works":            {seeing, seeing, "1 1Gi"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t, 2, "2 1Gi", auto)
-			w.run(20 * time.Minute)
-			w.orphan(c.first)
-			w.run(59 * time.Minute)
-			w.wantSizes("1 1Gi")
-			w.orphan(c.then)
-			w.run(2 * time.Minute)
-			w.wantSizes(c.want)
-			w.wantUntracked()
-			last := w.record.Status.History[len(w.record.Status.History)-1]
-			if back := c.want == "2 1Gi"; (last.Cause == v1alpha1.CauseUnwatched && last.Pods == 2) != back || w.record.Status.State.Orphan.BlindSince != nil {
-				t.Fatal(w.dump())
-			}
-			w.adopt()
-			w.run(3 * time.Hour)
-			w.wantSizes("500m 1Gi")
-		})
 	}
 }

@@ -122,7 +122,7 @@ func (j *Judge) Commit(p Proposal) {
 	}
 	j.awaiting.Insert(p.Pod.Name)
 	j.onNode[w.spec.NodeName] = j.onNode[w.spec.NodeName].Plus(requests(w.growth()))
-	if !p.Action.Is(plan.Revert | plan.Undo | plan.BackUp) {
+	if !p.Action.Is(plan.Revert | plan.Undo | plan.BackUp | plan.GiveBack) {
 		p.Pod.Action.Increase = Increase(p.From, p.To)
 		j.spent = j.spent.Plus(p.Pod.Action.Increase)
 	}

@@ -77,6 +77,10 @@ func nodeIsNew(j *Judge, w *write) verdict.List {
 	if node == nil || !node.CreationTimestamp.Add(nodeFilling).After(j.s.Now) {
 		return nil
 	}
+	// A change is opened for the pods that run, on nodes that have taken theirs.
+	if open := j.d.State.Open; w.Action == plan.Resize && open != nil && !open.OpenedAt.Before(&node.CreationTimestamp) {
+		return nil
+	}
 	return verdict.Wait(v1alpha1.ReasonNodeNeighbors, "node "+name+" is new, and its room is left to the pods that wait for it").
 		On("Node/" + name).Until(node.CreationTimestamp.Add(nodeFilling))
 }

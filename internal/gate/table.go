@@ -22,7 +22,7 @@ const (
 	unasked = (changes | plan.BackUp | plan.Bump | plan.Boost | newPods) &^ plan.Undoes
 	writes  = unasked | plan.Undoes
 	// resizes go to a running pod.
-	resizes = plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Boost
+	resizes = plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.GiveBack | plan.Bump | plan.Boost
 	// recommended is a new pod's size if it comes from usage, and not from the OOM floor.
 	recommended = plan.Admit | plan.AdmitUnproven
 )
@@ -35,10 +35,10 @@ var workloadGates = []row[plan.Action]{
 	{check: podsUnknown, holds: writes&^plan.Admits | plan.Advise},
 	{check: modeForbids, holds: unasked | plan.AdmitUndo},
 	{check: featureOff, holds: plan.Bump | plan.Boost | newPods&^(plan.EvictUndo|plan.PersistUndo)},
-	{check: paused, holds: unasked | plan.Advise},
-	{check: workloadPaused, holds: unasked | plan.Advise},
+	{check: paused, holds: unasked | plan.GiveBack | plan.Advise},
+	{check: workloadPaused, holds: unasked | plan.GiveBack | plan.Advise},
 	{check: requestUnknown, holds: unasked},
-	{check: frozen, holds: unasked | plan.Advise},
+	{check: frozen, holds: unasked | plan.GiveBack | plan.Advise},
 	{check: resizeUnserved, holds: writes &^ newPods},
 	{check: dataUnusable, holds: changes | plan.BackUp | plan.Boost | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
 	{check: unlessInherited(tooLittleData), holds: changes | plan.Evict | plan.Persist | recommended | plan.Advise, warns: plan.AdmitFloor},
@@ -90,29 +90,29 @@ var podGates = []row[*write]{
 	{check: limitRangeBroken, holds: resizes | newPods | plan.Repair | plan.Advise},
 	{check: quotaExceeded, holds: resizes | newPods | plan.Repair | plan.Advise},
 	{check: nodeUnfit, holds: resizes},
-	{check: underPressure, holds: resizes &^ (plan.BackUp | plan.Undo)},
+	{check: underPressure, holds: resizes &^ (plan.BackUp | plan.GiveBack | plan.Undo)},
 	{check: nodeFull, holds: resizes | plan.Repair},
 	{check: noNodeFits, holds: newPods | plan.Advise},
 	{check: nowhereToGo, holds: plan.EvictHarmed},
 	{check: noRoomNow, holds: recommended},
-	{check: nodeIsNew, holds: recommended | plan.CatchUp},
+	{check: nodeIsNew, holds: recommended | plan.Resize | plan.CatchUp},
 	{check: cutsAStart, holds: plan.Open | plan.Resize | plan.CatchUp},
 	{check: boostRestarts, holds: plan.Boost | plan.EndBoost},
 	{check: stopsEveryPod, holds: plan.Persists},
-	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.Evicts&^plan.EvictUndo},
+	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.GiveBack | plan.Evicts&^plan.EvictUndo},
 	{check: notReplaced, holds: plan.EvictUndo},
 	{check: outageWithoutRoom, holds: plan.EvictUndo},
 	{check: podRaised, holds: plan.Evicts&^plan.EvictUndo | plan.FollowRaises},
 	{check: undoesTemplateRaise, holds: plan.Persist | recommended},
-	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
-	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump | plan.Evicts},
+	{check: disruptionMustWait, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.GiveBack | plan.Bump | plan.Evicts},
+	{check: disruptionForbidden, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.GiveBack | plan.Bump | plan.Evicts},
 	{check: beyondBudget, holds: plan.Open | plan.Resizes | plan.Bump | plan.Boost},
 	{check: budgetExhausted, holds: plan.Resizes | plan.Bump | plan.Boost},
 	{check: oneShotUsed, holds: plan.Resizes},
 	{check: stoppedMidway, holds: plan.Resize | plan.Persist},
 	{check: noPlaceMidway, holds: plan.Resize | plan.Persist},
 	{check: tooManyAtOnce, holds: plan.Resizes | plan.Undo | plan.BackUp | plan.Boost},
-	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.Bump},
+	{check: refusedByNode, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp | plan.GiveBack | plan.Bump},
 	{check: podBusy, holds: plan.Open | plan.Resizes | plan.Undo | plan.BackUp},
 	{check: valuesHeld, holds: plan.Bump | plan.Boost | plan.EndBoost},
 	{check: targetMustLead, holds: plan.Resizes | plan.Undo},

@@ -215,6 +215,12 @@ func (s *Scope) ForNewPod(name string, dest shape.Destination) (_ Goal, verdicts
 		}
 	}
 	allowed, held := s.allowedValues(action, g.Sizes, dest.Present)
+	if held.Has(verdict.ReasonStillStarting) && s.State.Open != nil {
+		// Without the cut, its pass would prove nothing. It joins the change once it has started.
+		g = s.Accepted()
+		g.Action = action
+		allowed, _ = s.allowedValues(action, g.Sizes, dest.Present)
+	}
 	if len(held) > 0 {
 		g.Sizes = allowed
 	}

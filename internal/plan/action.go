@@ -25,6 +25,8 @@ const (
 	Undo
 	// BackUp raises a request that usage has outgrown, towards its original.
 	BackUp
+	// GiveBack returns a pod that nothing watches to its original size.
+	GiveBack
 	// Bump raises a pod's memory after an OOM kill.
 	Bump
 	// Boost raises a starting pod's CPU, and EndBoost is the resize that would end it.
@@ -75,7 +77,7 @@ const (
 	// Undoes are what a person has asked for.
 	Undoes = Undo | EvictUndo | PersistUndo | AdmitUndo
 	// InPlace actions go through a pod's resize subresource.
-	InPlace = Open | Resizes | Revert | Repair | Undo | BackUp | Bump | Boost | EndBoost
+	InPlace = Open | Resizes | Revert | Repair | Undo | BackUp | GiveBack | Bump | Boost | EndBoost
 )
 
 // Is reports whether the action is one of some.

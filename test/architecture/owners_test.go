@@ -29,6 +29,7 @@ var owners = map[string][]string{
 	"RisenFrom":          {"decide/sizing"},
 	"Pinning":            {"decide/creation"},
 	"SizedPods":          {"decide/operator"},
+	"BlindSince":         {"decide/unwatched"},
 	"Orphan":             {"decide/orphan"},
 	// A pool's record starts as a copy of the main one, without these.
 	"TemplateWrite": {"decide/template", "change"},

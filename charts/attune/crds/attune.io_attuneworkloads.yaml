@@ -2960,6 +2960,11 @@ spec:
                       - resource
                       type: object
                     type: array
+                  blindSince:
+                    description: BlindSince is since when no policy has resized the
+                      workload, and the watch has had no metrics for its lowered pods.
+                    format: date-time
+                    type: string
                   brake:
                     description: Brake is the workload's part in the bounds on decreases.
                     properties:
@@ -3500,11 +3505,6 @@ spec:
                       absentSince:
                         description: AbsentSince is since when the workload has been
                           gone.
-                        format: date-time
-                        type: string
-                      blindSince:
-                        description: BlindSince is since when the watch has had no
-                          metrics for its lowered pods.
                         format: date-time
                         type: string
                       changed:

@@ -43,7 +43,7 @@ func ShrinkUnscheduled(s *goal.Scope) (out plan.Result) {
 }
 
 // withoutRaises returns a pod's size less what admission put on top of its owner's. A request
-// cannot be removed, so an added one falls to one unit. InPlaceOrRecreate waits for a larger node.
+// cannot be removed, so an added one falls to one unit. An OOM floor stays, and InPlaceOrRecreate waits for a larger node.
 func withoutRaises(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
 	least, sized := maps.Clone(pod.Base), trial.ReadInitialSize(pod.Annotations)
 	if sized == nil {
@@ -55,7 +55,8 @@ func withoutRaises(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
 		case sized.To[name].Request(r) <= sized.From[name].Request(r):
 		case sized.From[name].Request(r) == 0:
 			sparse.Set(least, name, r, size.Unit(r), has.Limit(r))
-		case has.Request(r) > owners.Request(r) && !s.Recreates():
+		case s.Recreates() || s.Valid && !s.Resizes() || r == size.Memory && s.ExactFloors().Of(name).Request > 0:
+		case has.Request(r) > owners.Request(r):
 			sparse.Set(least, name, r, owners.Request(r), min(owners.Limit(r), has.Limit(r)))
 		}
 	}
@@ -71,6 +72,9 @@ func withoutStartRoom(s *goal.Scope, pod *plan.Pod) v1alpha1.Sizes {
 		if accepted > 0 && accepted < has.CPURequest && s.Judge.Workload(plan.Admit).Allows() && s.Judge.Value(plan.Admit, move).Without(verdict.ReasonStillStarting).Allows() {
 			sparse.Set(least, start.Container, size.CPU, move.To, has.Limit(size.CPU))
 		}
+	}
+	if len(least) > 0 && !s.Judge.Pod(gate.Propose(plan.Repair, pod, sparse.Overlay(pod.Base, least))).Allows() {
+		return nil
 	}
 	return least
 }

@@ -18,9 +18,6 @@ type Orphan struct {
 	// AbsentSince is since when the workload has been gone.
 	// +optional
 	AbsentSince *metav1.Time `json:"absentSince,omitempty"`
-	// BlindSince is since when the watch has had no metrics for its lowered pods.
-	// +optional
-	BlindSince *metav1.Time `json:"blindSince,omitempty"`
 	// Until is when the record is deleted. It is absent while a size is still the agent's.
 	// +optional
 	Until *metav1.Time `json:"until,omitempty"`

@@ -2206,10 +2206,6 @@ func (in *Orphan) DeepCopyInto(out *Orphan) {
 		in, out := &in.AbsentSince, &out.AbsentSince
 		*out = (*in).DeepCopy()
 	}
-	if in.BlindSince != nil {
-		in, out := &in.BlindSince, &out.BlindSince
-		*out = (*in).DeepCopy()
-	}
 	if in.Until != nil {
 		in, out := &in.Until, &out.Until
 		*out = (*in).DeepCopy()
@@ -3071,6 +3067,10 @@ func (in *State) DeepCopyInto(out *State) {
 		in, out := &in.Orphan, &out.Orphan
 		*out = new(Orphan)
 		(*in).DeepCopyInto(*out)
+	}
+	if in.BlindSince != nil {
+		in, out := &in.BlindSince, &out.BlindSince
+		*out = (*in).DeepCopy()
 	}
 	if in.Partitions != nil {
 		in, out := &in.Partitions, &out.Partitions

@@ -1,4 +1,5 @@
-package orphan
+// Package unwatched gives back the cuts that nothing watches. It owns State.BlindSince.
+package unwatched
 
 import (
 	"maps"
@@ -14,28 +15,34 @@ import (
 	"attune.io/attune/internal/strain"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
-	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
 // blindTimeout outlasts a restart of the metrics backend.
 const blindTimeout = time.Hour
 
-// GiveBack ends the cuts that can no longer be watched. A policy's credentials go with it, and
-// nobody is likely to mend the source of a record that has none.
+// GiveBack ends the cuts that can no longer be watched, once no policy resizes the workload.
+// A policy's credentials go with it, and nobody is then likely to mend the source.
 func GiveBack(s *goal.Scope) (out plan.Result) {
-	o := s.State.Orphan
-	lowered := slices.DeleteFunc(slices.Collect(s.Pods.Live()), func(pod *plan.Pod) bool { return !s.Answerable(pod) || !s.AnyBelow(pod.StatusResources) })
-	if blind, told := isBlind(s, lowered); told {
-		o.BlindSince = since(s, o.BlindSince, blind)
+	var lowered []*plan.Pod
+	for pod := range s.Pods.Live() {
+		// A size that another writer gave is not the agent's to take back.
+		if s.Answerable(pod) && s.AnyBelow(pod.StatusResources) && (pod.Trial == nil || pod.Sent() || pod.Trial.Active()) {
+			lowered = append(lowered, pod)
+		}
 	}
-	if o.BlindSince == nil || s.State.Undo != "" {
+	switch blind, told := isBlind(s, lowered); {
+	case !s.Snapshot.Orphaned && (!s.Valid || s.Acts()), told && !blind:
+		s.State.BlindSince = nil
+	case blind && s.State.BlindSince == nil:
+		s.State.BlindSince = new(s.Time())
+	}
+	if s.State.BlindSince == nil || s.State.Undo != "" {
 		return out
 	}
-	due := o.BlindSince.Add(blindTimeout)
-	out.Note(nil, verdict.Warn(verdict.ReasonUnwatched, "The workload has no policy, and the watch has no metrics for it. An hour after that began, its pods go back to their original size.").
-		Advise("To keep their size, give the workload a policy, or name its metrics source in the defaults."))
-	if due.After(s.Now) {
+	out.Note(nil, verdict.Warn(verdict.ReasonUnwatched, "No policy resizes the workload, and the watch has no metrics for it. After an hour of that, its pods go back to their original size.").
+		Advise("To keep their size, name a metrics source that has these pods, in a policy or in the defaults."))
+	if due := s.State.BlindSince.Add(blindTimeout); due.After(s.Now) {
 		out.WakeAt(due)
 		return out
 	}
@@ -44,14 +51,12 @@ func GiveBack(s *goal.Scope) (out plan.Result) {
 		switch to := original(s, pod); {
 		case pod.Taken:
 		case pod.In(trial.Applying) && pod.Trial.Cause == v1alpha1.CauseUnwatched:
-			s.Send(pod, plan.Revert, pod.Trial.To)
-		case pod.Trial.Active() || maps.Equal(to, pod.Base) || s.Refusal(pod, to) != nil || workload.RestartedBy(&pod.Spec, pod.Base, to) != "":
+			s.Send(pod, plan.GiveBack, pod.Trial.To)
+		case pod.Trial.Active() || maps.Equal(to, pod.Base):
 		default:
-			p := gate.Propose(plan.Repair, pod, to)
-			verdicts := s.Judge.Pod(p)
-			if out.Note(pod, verdicts); verdicts.Allows() {
+			if p := gate.Propose(plan.GiveBack, pod, to); s.Report(p, &out).Allows() {
 				s.Judge.Commit(p)
-				s.Begin(pod, id(), v1alpha1.CauseUnwatched, plan.Revert, to)
+				s.Begin(pod, id(), v1alpha1.CauseUnwatched, plan.GiveBack, to)
 			}
 		}
 	}
