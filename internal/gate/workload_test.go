@@ -55,6 +55,11 @@ var like = map[plan.Action]plan.Action{
 // differs gives, by case, the verdicts of the actions that follow no other there.
 var differs = map[string]map[plan.Action]string{
 	"outside the window":               {plan.EvictHarmed: ""},
+	"paused":                           {plan.GiveBack: "Block:Paused"},
+	"workload paused":                  {plan.GiveBack: "Block:Paused"},
+	"frozen":                           {plan.GiveBack: "Block:NamespaceFrozen"},
+	"made during a freeze of all":      {plan.GiveBack: "Block:NamespaceFrozen"},
+	"namespace unreadable":             {plan.GiveBack: "Block:NamespaceFrozen"},
 	"Recommend":                        {plan.OpenForNewPods: "", plan.AdmitUndo: "Block:ModeDoesNotResize"},
 	"Observe for runs and templates":   {plan.AdmitUndo: "Block:ModeDoesNotResize"},
 	"kube-* not opted in":              {plan.AdmitUndo: "Block:FeatureOff"},

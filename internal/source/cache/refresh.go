@@ -19,7 +19,7 @@ const (
 	maxWorkloadsPerRead = 256
 	maxTicksPerRead     = 128 * 2016
 	// Each timeout halves the next read, up to this many times.
-	maxHalvings = 4
+	maxHalvings = 5
 	// parallelReads keeps a backend busy while an answer is being summarized.
 	parallelReads = 2
 )

@@ -85,8 +85,8 @@ func TestARejectedBatchFailsAlone(t *testing.T) {
 		}
 		return ""
 	}}
-	if failed := s.refresh(t, noon, weekWindows(1000)); failed != 64 || len(s.asked) != 16 {
-		t.Errorf("%d failed in %d reads, want one batch of 16", failed, len(s.asked))
+	if failed := s.refresh(t, noon, weekWindows(1000)); failed != 128 || len(s.asked) != 8 {
+		t.Errorf("%d failed in %d reads, want one batch of 8", failed, len(s.asked))
 	}
 }
 
