@@ -23,6 +23,7 @@ func (pod *modelPod) unschedule() {
 	pod.status().State = corev1.ContainerState{}
 	pod.setReady(false)
 	pod.Status.Phase = corev1.PodPending
+	pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable})
 }
 
 // newPersistedWorld has just written a size to the template, and replaced no pod.
@@ -194,6 +195,16 @@ func TestALargerPodThatFindsNoNodeGoesBackToItsOwnersSize(t *testing.T) {
 		w.run(time.Minute)
 		w.wantSizes(c.raised)
 	}
+}
+
+func TestAPodThatTheSchedulerHasNotTriedKeepsItsRaise(t *testing.T) {
+	w := newAdmittingWorld(t, 1, "350m 1Gi", auto)
+	w.run(2 * time.Hour)
+	pod := w.addAdmittedPod()
+	pod.unschedule()
+	pod.Status.Conditions = nil
+	w.run(5 * time.Minute)
+	w.wantSizes("480m 1Gi")
 }
 
 func TestAPodThatFindsNoNodeKeepsItsOOMFloor(t *testing.T) {

@@ -34,6 +34,11 @@ func (g generated) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return int64(value)
 	}
 	first, last, stride := seconds("start"), seconds("end"), seconds("step")
+	if strings.Contains(r.FormValue("query"), `{namespace="kube-system"}`) {
+		// The agent asks which clusters the store holds.
+		fmt.Fprint(w, `{"status":"success","data":{"resultType":"vector","result":[]}}`)
+		return
+	}
 	if r.URL.Path != "/api/v1/query_range" || stride <= 0 {
 		http.Error(w, "the generated server answers only range queries", http.StatusNotImplemented)
 		return
