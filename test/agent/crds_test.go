@@ -190,3 +190,24 @@ func (w *world) checkNoBusyLoop(agent *sandbox.Agent, elapsed time.Duration) {
 		}
 	}
 }
+
+func TestNoChangeStartsWhileTheCRDWouldDropWhatTheRecordMustKeep(t *testing.T) {
+	t.Parallel()
+	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true}))
+	const original = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/state/properties/"
+	rename := func(from, to string) {
+		w.kubectl("patch", "crd", "attuneworkloads.attune.io", "--type=json", "-p", `[{"op":"move","from":"`+original+from+`","path":"`+original+to+`"}]`)
+	}
+	rename("original", "other")
+	w.Deploy(web(1))
+	w.policy("web", auto)
+	w.start()
+	w.Eventually("the record is refused", func() error { return w.atLeast(1, "attune_reconcile_errors_total", "error_type=status_update") })
+	w.must(w.checkSize("web", "2", "1Gi"))
+
+	rename("other", "original")
+	w.Eventually("the change starts", func() error {
+		w.advance(10 * time.Second)
+		return w.checkSize("web", "1", "1Gi")
+	})
+}

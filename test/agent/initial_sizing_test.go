@@ -297,3 +297,26 @@ func TestABoostThatKeepsAPodFromItsNodeEnds(t *testing.T) {
 	h.WaitForPods("web", 1)
 	h.awaitSize("web", "1", "1Gi")
 }
+
+func TestARaisedPodThatFindsNoNodeGetsItsOwnersSize(t *testing.T) {
+	t.Parallel()
+	d := web(1)
+	d.Containers[0].CPU, d.Containers[0].Usage.CPU = "200m", prom.Flat(0.4)
+	h := newNursery(t, d)
+	h.policy("web", sizingNewPods)
+	h.observe(webRecord, 1)
+	h.awaitRehearsal("300m", "")
+
+	// The test is its scheduler, and knows of a rule that the gates do not.
+	born := h.createdBy(func() { h.editDeployment(`{"spec":{"template":{"spec":{"schedulerName":"other"}}}}`) })
+	h.wantCPU(born, "300m", "")
+	h.must(h.Sandbox.Client.Status().Patch(t.Context(), born.Pod, client.RawPatch(types.StrategicMergePatchType,
+		[]byte(`{"status":{"conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable"}]}}`))))
+	h.advance(2 * time.Minute)
+	h.Eventually("the pod asks for its template's size", func() error {
+		var pod corev1.Pod
+		h.Get(born.Name, &pod)
+		return want(pod.Spec.Containers[0].Resources.Requests.Cpu().String(), "200m")
+	})
+	h.awaitEvents(verdict.ReasonRequestsWithdrawn)
+}

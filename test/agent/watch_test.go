@@ -6,6 +6,11 @@ import (
 	"testing"
 	"time"
 
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/prom"
@@ -142,4 +147,38 @@ func TestTheRecordSaysWhatTheWatchDoesNotSee(t *testing.T) {
 	w.advanceTo(onset.Add(2 * watchStep))
 	w.awaitRecord(webRecord, "the failure has gone", func(s *status) bool { return s.Watch.Failure == "" })
 	w.must(w.checkSize("web", "1", "1Gi"))
+}
+
+// It has a sandbox of its own, since every agent renews the one heartbeat.
+func TestStarvationThatEndedWhileTheAgentWasDownPutsTheCPUBack(t *testing.T) {
+	t.Parallel()
+	w := newWorldIn(t, sandbox.New(t, sandbox.Options{Pods: true, Prometheus: true}))
+	onset := w.acceptedAt(func(c *sandbox.Container, onset time.Time) {
+		healthy := c.Usage
+		starves(c, onset)
+		passing := func(during, after prom.Curve) prom.Curve {
+			return func(at time.Time) float64 {
+				if at.Before(onset.Add(3 * watchStep)) {
+					return during(at)
+				}
+				return after(at)
+			}
+		}
+		c.Usage.CPU, c.Usage.Waiting = passing(c.Usage.CPU, healthy.CPU), passing(c.Usage.Waiting, healthy.Waiting)
+	})
+	w.stop()
+	down := onset.Add(6 * watchStep).Sub(w.clock.Now())
+	w.advance(down)
+	// The heartbeat goes by the real clock.
+	w.Eventually("the heartbeat is as old", func() error {
+		var lease coordinationv1.Lease
+		if err := w.Sandbox.Client.Get(t.Context(), client.ObjectKey{Namespace: sandbox.AgentNamespace, Name: agentinfo.LeaseName}, &lease); err != nil {
+			return err
+		}
+		lease.Spec.RenewTime = new(metav1.NewMicroTime(time.Now().Add(-down)))
+		return w.Sandbox.Client.Update(t.Context(), &lease)
+	})
+	w.start()
+	w.awaitSize("web", "2", "1Gi")
+	w.awaitHarm(v1alpha1.HarmStarvation)
 }
