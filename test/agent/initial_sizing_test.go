@@ -298,6 +298,12 @@ func TestABoostThatKeepsAPodFromItsNodeEnds(t *testing.T) {
 	h.awaitSize("web", "1", "1Gi")
 }
 
+func (w *world) markUnschedulable(pod *workload.Pod) {
+	w.t.Helper()
+	w.must(w.Sandbox.Client.Status().Patch(w.t.Context(), pod.Pod, client.RawPatch(types.StrategicMergePatchType,
+		[]byte(`{"status":{"conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable"}]}}`))))
+}
+
 func TestARaisedPodThatFindsNoNodeGetsItsOwnersSize(t *testing.T) {
 	t.Parallel()
 	d := web(1)
@@ -310,8 +316,7 @@ func TestARaisedPodThatFindsNoNodeGetsItsOwnersSize(t *testing.T) {
 	// The test is its scheduler, and knows of a rule that the gates do not.
 	born := h.createdBy(func() { h.editDeployment(`{"spec":{"template":{"spec":{"schedulerName":"other"}}}}`) })
 	h.wantCPU(born, "300m", "")
-	h.must(h.Sandbox.Client.Status().Patch(t.Context(), born.Pod, client.RawPatch(types.StrategicMergePatchType,
-		[]byte(`{"status":{"conditions":[{"type":"PodScheduled","status":"False","reason":"Unschedulable"}]}}`))))
+	h.markUnschedulable(born)
 	h.advance(2 * time.Minute)
 	h.Eventually("the pod asks for its template's size", func() error {
 		var pod corev1.Pod

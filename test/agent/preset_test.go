@@ -91,11 +91,12 @@ func TestAPodThatItsAddedRequestsKeepFromANodeGivesThemUp(t *testing.T) {
 	h := withWebhooks(w)
 	h.policy("web", aggressive, auto)
 	h.awaitVerdict(webRecord, verdict.ReasonAwaitingRollout)
-	// No scheduler of this name runs, so the pod finds no node for a reason that no gate knows.
+	// The test is its scheduler, so the pod finds no node for a reason that no gate knows.
 	pod := h.createdBy(func() {
 		h.editDeployment(fmt.Sprintf(`{"spec":{"strategy":{"type":%q,"rollingUpdate":null},"template":{"spec":{"schedulerName":"other","nodeSelector":null}}}}`, appsv1.RecreateDeploymentStrategyType))
 	})
 	h.must(want(pod.SpecResources["app"].MemoryRequest.String(), "650Mi"))
+	h.markUnschedulable(pod)
 	h.advance(2 * time.Minute)
 	h.awaitSize("web", "1m", "1Mi")
 }

@@ -141,9 +141,11 @@ func (u *undo) ask(ctx context.Context, t *steered) error {
 	if !u.local {
 		now = now.UTC()
 	}
-	// The agent's clock may be ahead of ours, and a time that history shows has passed.
+	// The agent's clock may be ahead of ours, and a time that a record shows has passed.
 	if u.at = u.moment.At(now, time.Time{}); u.at.After(now) && !slices.ContainsFunc(t.All(), func(r v1alpha1.AttuneWorkload) bool {
-		return slices.ContainsFunc(r.Status.History, func(row v1alpha1.HistoryEntry) bool { return !row.At.Time.Before(u.at) })
+		merged := r.Status.State.PodsSince
+		return merged != nil && !merged.Time.Before(u.at) ||
+			slices.ContainsFunc(r.Status.History, func(row v1alpha1.HistoryEntry) bool { return !row.At.Time.Before(u.at) })
 	}) {
 		return session.Problemf("--to %s is yet to come", u.typed).Fixf("It is now %s.", now.Format(time.RFC3339))
 	}
