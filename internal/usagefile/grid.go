@@ -70,12 +70,12 @@ func lay(rows []Row, container string, step, interval time.Duration) (usage.Samp
 	cpu, memory, index := blank(usage.CPU), blank(usage.Memory), 0
 	for own := range usage.Groups(rows, func(a, b Row) bool { return a.Pod == b.Pod && tickOf(a.At) == tickOf(b.At) }) {
 		covers := sinceEarlier(rows, index)
-		if index += len(own); covers > interval*3/2 {
+		if index += len(own); covers-interval > interval/2 {
 			covers = interval
 		}
 		to := tickOf(own[0].At)
 		meanCPU, maxMemory := summarize(own)
-		for t := min(to, tickOf(own[0].At-covers.Milliseconds())+1); t <= to; t++ {
+		for t := min(to, max(grid.First, tickOf(own[0].At-covers.Milliseconds())+1)); t <= to; t++ {
 			i := t - grid.First
 			cpu.Values[i], memory.Values[i] = max(cpu.Values[i], meanCPU), max(memory.Values[i], maxMemory)
 		}
