@@ -203,7 +203,9 @@ func TestADaemonSetThatIsBusyOnThreeOfTwelveNodesGetsASizeForEachPool(t *testing
 		}
 	}
 	growPool()
-	fresh := p.awaitRecord(poolRecord("gpu"), "it has its pod", func(s *status) bool { return s.Pods.Total == 1 })
+	fresh := p.awaitRecord(poolRecord("gpu"), "it has its pod, and has looked for usage", func(s *status) bool {
+		return s.Pods.Total == 1 && s.Measurement.State != ""
+	})
 	p.must(want(fresh.State.Accepted.Sizes["app"].CPURequest, 444))
 	growPool()
 	p.awaitPools(sizes)
