@@ -25,10 +25,14 @@ func (s steered) giveBack(original map[string]string) {
 	s.guardEachWorkload()
 	s.run(0, "freeze -A")
 
-	stuck := s.steer(1, "undo --all -A --to original --timeout 5s")
-	reasons := map[v1alpha1.Reason]int{}
-	for _, left := range stuck.Left {
-		reasons[left.Why.Reason]++
+	var stuck explain.Steering
+	var reasons map[v1alpha1.Reason]int
+	// A workload that the agent has not got to in time has one row for all its pods.
+	for timeout := 5 * time.Second; timeout < time.Minute && (reasons == nil || reasons[verdict.ReasonAgentSilent] > 0); timeout *= 3 {
+		stuck, reasons = s.steer(1, "undo --all -A --to original --timeout "+timeout.String()), map[v1alpha1.Reason]int{}
+		for _, left := range stuck.Left {
+			reasons[left.Why.Reason]++
+		}
 	}
 	s.t.Logf("on packed nodes, %d of %d pods went back in place; left: %v", stuck.Back, stuck.Pods, reasons)
 	if reasons[v1alpha1.ReasonNodeNeighbors] == 0 || reasons[verdict.ReasonNeedsNewPod] == 0 || len(stuck.Left) < stuck.Pods-stuck.Back {
