@@ -56,13 +56,32 @@ func TestAnOrphanThatCannotBeWatchedGetsItsOriginalSizeBack(t *testing.T) {
 	}
 }
 
+func TestACutIsGivenBackAfterADayWithoutMetricsAndMadeAgainWithThem(t *testing.T) {
+	w := newWorld(t, 2, "2 1Gi", "cpu: {minAllowed: '1'}, "+auto)
+	w.run(20 * time.Minute)
+	w.tweak, w.measurement = watchFails, v1alpha1.MeasurementUnavailable
+	w.run(23 * time.Hour)
+	w.wantSizes("1 1Gi")
+	w.wantVerdict(verdict.ReasonUnwatched)
+	w.run(2 * time.Hour)
+	w.wantSizes("2 1Gi")
+	writes := w.writes
+	if w.run(48 * time.Hour); w.writes != writes {
+		t.Fatal(w.dump())
+	}
+	w.tweak, w.measurement = nil, v1alpha1.MeasurementFresh
+	w.run(3 * time.Hour)
+	w.wantSizes("1 1Gi")
+	w.wantUntracked()
+}
+
 func TestWhatKeepsAnUnwatchedCutInPlace(t *testing.T) {
 	for name, c := range map[string]struct {
 		then func(*world)
 		want string
 	}{
 		"nothing, under a policy that only recommends": {func(w *world) { w.setPolicy("updateStrategy: {type: Recommend}") }, "2 1Gi"},
-		"a policy that resizes":                        {func(w *world) { w.setPolicy("cpu: {minAllowed: '1'}, " + auto) }, "1 1Gi"},
+		"a policy that has usage":                      {func(w *world) { w.setPolicy("cpu: {minAllowed: '1'}, " + auto) }, "1 1Gi"},
 		"another writer's size":                        {func(w *world) { w.orphan(watchFails); w.pods[0].resizeByHand("700m 1Gi") }, "700m 1Gi"},
 		"a freeze": {func(w *world) {
 			w.orphan(watchFails, func(s *snapshot.Snapshot) {
@@ -78,7 +97,7 @@ func TestWhatKeepsAnUnwatchedCutInPlace(t *testing.T) {
 			if w.run(30 * time.Minute); c.want == "2 1Gi" {
 				w.wantVerdict(verdict.ReasonUnwatched)
 			}
-			w.run(3 * time.Hour)
+			w.run(26 * time.Hour)
 			w.wantSizes(c.want)
 		})
 	}

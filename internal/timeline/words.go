@@ -21,7 +21,7 @@ var causeWords = map[v1alpha1.ChangeCause]string{
 	v1alpha1.CauseBackUp:        "back up at once",
 	v1alpha1.CauseHarm:          "back to the original size",
 	v1alpha1.CauseUnscheduled:   "a new pod found no node with the requests that it was given",
-	v1alpha1.CauseUnwatched:     "back to the original size, with no policy and no metrics to watch",
+	v1alpha1.CauseUnwatched:     "back to the original size, with no metrics to watch",
 	v1alpha1.CauseUndo:          "someone asked for an undo",
 }
 

@@ -2961,8 +2961,8 @@ spec:
                       type: object
                     type: array
                   blindSince:
-                    description: BlindSince is since when no policy has resized the
-                      workload, and the watch has had no metrics for its lowered pods.
+                    description: BlindSince is since when neither the watch nor a
+                      policy that resizes has had metrics for the lowered pods.
                     format: date-time
                     type: string
                   brake:

@@ -164,7 +164,7 @@ func DropUnwanted(s *goal.Scope) (out plan.Result) {
 		if pod.Taken || !pod.In(trial.Applying) {
 			continue
 		}
-		wanted := pod.Trial.Cause == v1alpha1.CauseOOMBump || pod.Trial.Cause == v1alpha1.CauseBackUp ||
+		wanted := slices.Contains([]v1alpha1.ChangeCause{v1alpha1.CauseOOMBump, v1alpha1.CauseBackUp, v1alpha1.CauseUnwatched}, pod.Trial.Cause) ||
 			s.InOpen(pod) || s.State.Accepted != nil && pod.Of(s.State.Accepted.Change)
 		if pod.Unsent() && !pod.Queued && s.Snapshot.Measured != nil || pod.Stalled() && !wanted {
 			s.Withdraw(pod, nil)

@@ -18,11 +18,15 @@ import (
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
-// blindTimeout outlasts a restart of the metrics backend.
-const blindTimeout = time.Hour
+const (
+	// blindTimeout outlasts a restart of the metrics backend. It is for a workload that no policy
+	// resizes: a policy's credentials go with it, and nobody is then likely to mend the source.
+	blindTimeout = time.Hour
+	// outageTimeout leaves time to mend it. It is as far back as the watch reads afterwards.
+	outageTimeout = 24 * time.Hour
+)
 
-// GiveBack ends the cuts that can no longer be watched, once no policy resizes the workload.
-// A policy's credentials go with it, and nobody is then likely to mend the source.
+// GiveBack ends the cuts that can no longer be watched.
 func GiveBack(s *goal.Scope) (out plan.Result) {
 	var lowered []*plan.Pod
 	for pod := range s.Pods.Live() {
@@ -31,8 +35,10 @@ func GiveBack(s *goal.Scope) (out plan.Result) {
 			lowered = append(lowered, pod)
 		}
 	}
+	managed, measured := !s.Snapshot.Orphaned && (!s.Valid || s.Acts()), s.Snapshot.Measured
 	switch blind, told := isBlind(s, lowered); {
-	case !s.Snapshot.Orphaned && (!s.Valid || s.Acts()), told && !blind:
+	// A policy that has usage would make the cut again.
+	case told && !blind, managed && s.Valid && measured != nil && measured.State == v1alpha1.MeasurementFresh:
 		s.State.BlindSince = nil
 	case blind && s.State.BlindSince == nil:
 		s.State.BlindSince = new(s.Time())
@@ -40,9 +46,18 @@ func GiveBack(s *goal.Scope) (out plan.Result) {
 	if s.State.BlindSince == nil || s.State.Undo != "" {
 		return out
 	}
-	out.Note(nil, verdict.Warn(verdict.ReasonUnwatched, "No policy resizes the workload, and the watch has no metrics for it. After an hour of that, its pods go back to their original size.").
+	timeout, why := blindTimeout, "No policy resizes the workload, and the watch has no metrics for it. After an hour of that,"
+	if managed {
+		timeout, why = outageTimeout, "The watch has had no metrics for the workload for over an hour. After a day of that,"
+	}
+	// At first, the outage's own verdict says enough.
+	if warnAt := s.State.BlindSince.Add(blindTimeout); managed && warnAt.After(s.Now) {
+		out.WakeAt(warnAt)
+		return out
+	}
+	out.Note(nil, verdict.Warn(verdict.ReasonUnwatched, why+" its pods go back to their original size.").
 		Advise("To keep their size, name a metrics source that has these pods, in a policy or in the defaults."))
-	if due := s.State.BlindSince.Add(blindTimeout); due.After(s.Now) {
+	if due := s.State.BlindSince.Add(timeout); due.After(s.Now) {
 		out.WakeAt(due)
 		return out
 	}

@@ -97,7 +97,7 @@ type State struct {
 	// Orphan is set while no policy has the workload.
 	// +optional
 	Orphan *Orphan `json:"orphan,omitempty"`
-	// BlindSince is since when no policy has resized the workload, and the watch has had no metrics for its lowered pods.
+	// BlindSince is since when neither the watch nor a policy that resizes has had metrics for the lowered pods.
 	// +optional
 	BlindSince *metav1.Time `json:"blindSince,omitempty"`
 	// Paused is set while the workload's AttuneRequest pauses it.

@@ -42,7 +42,11 @@ func (p *pass) followWatch(ctx context.Context) {
 		p.plan.Status.Watch = nil
 	default:
 		source, err := gather.Watch(ctx, p.Gatherer, s.Record)
-		p.Measure.Watch(p.key, measure.WatchRequest{Watched: p.watched(ctx), Source: source, SourceErr: err, Inherited: last != nil})
+		request := measure.WatchRequest{Watched: p.watched(ctx), Source: source, SourceErr: err, Inherited: last != nil}
+		if since := s.Record.Status.State.BlindSince; since != nil {
+			request.BlindSince = since.Time
+		}
+		p.Measure.Watch(p.key, request)
 		readings, err := p.Measure.Strain(p.key)
 		p.plan.Status.Watch = watchStatus(last, s.Pods.Value, readings, err)
 		p.plan.Status.Watch.Source = source.Copy

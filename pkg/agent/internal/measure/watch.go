@@ -17,6 +17,8 @@ type WatchRequest struct {
 	SourceErr error
 	// Inherited is set if the record shows a watch already, which may be an earlier agent's.
 	Inherited bool
+	// BlindSince, if set, is the start of an outage that an earlier agent may have seen.
+	BlindSince time.Time
 }
 
 // watch is one record's watch. It is guarded by Loop.mu.
@@ -43,7 +45,7 @@ type watch struct {
 func (l *Loop) Watch(key Key, request WatchRequest) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	w, s, owed := l.watches[key], request.Source.Settings, backlog{inherited: request.Inherited}
+	w, s, owed := l.watches[key], request.Source.Settings, backlog{inherited: request.Inherited, readTo: request.BlindSince}
 	if w != nil {
 		owed = w.backlog
 	}

@@ -152,18 +152,20 @@ func TestStarvationThatEndedWhileNobodyWatchedIsFound(t *testing.T) {
 		down      time.Duration
 		inherited bool
 		outage    bool
+		blind     time.Time
 		want      v1alpha1.Harm
 	}{
-		"the agent was down":     {down: 90 * time.Minute, inherited: true, want: v1alpha1.HarmStarvation},
-		"the store was away":     {outage: true, want: v1alpha1.HarmStarvation},
-		"the last agent read it": {down: 30 * time.Minute, inherited: true},
-		"the watch is a new one": {down: 90 * time.Minute},
+		"the agent was down":       {down: 90 * time.Minute, inherited: true, want: v1alpha1.HarmStarvation},
+		"the store was away":       {outage: true, want: v1alpha1.HarmStarvation},
+		"the last agent read it":   {down: 30 * time.Minute, inherited: true},
+		"the last agent could not": {down: 30 * time.Minute, inherited: true, blind: start.Add(-90 * time.Minute), want: v1alpha1.HarmStarvation},
+		"the watch is a new one":   {down: 90 * time.Minute},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.add("api", passing)
 			request := r.watchRequest("api")
-			r.lastWatched, request.Inherited = start.Add(-c.down), c.inherited
+			r.lastWatched, request.Inherited, request.BlindSince = start.Add(-c.down), c.inherited, c.blind
 			if c.outage {
 				r.clock.SetTime(start.Add(-90 * time.Minute))
 			}
