@@ -86,6 +86,13 @@ func (p *Pod) Live() bool { return !p.Finished() && p.DeletionTimestamp == nil }
 // Ready reports the pod's Ready condition.
 func (p *Pod) Ready() bool { return p.condition(corev1.PodReady) != nil }
 
+// Unschedulable is the scheduler's own word. A pod that it has not tried yet may well fit.
+func Unschedulable(pod *corev1.Pod) bool {
+	return pod.Spec.NodeName == "" && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
+	})
+}
+
 // condition returns a condition if it is true.
 func (p *Pod) condition(kind corev1.PodConditionType) *corev1.PodCondition {
 	for i, c := range p.Status.Conditions {

@@ -2,10 +2,7 @@ package creation
 
 import (
 	"maps"
-	"slices"
 	"time"
-
-	corev1 "k8s.io/api/core/v1"
 
 	"attune.io/attune/internal/gate"
 	"attune.io/attune/internal/goal"
@@ -16,6 +13,7 @@ import (
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -26,7 +24,7 @@ const schedulingTimeout = time.Minute
 // gates know neither its volumes nor its affinity.
 func ShrinkUnscheduled(s *goal.Scope) (out plan.Result) {
 	for pod := range s.Pods.Live() {
-		if pod.Spec.NodeName != "" || pod.Taken || !slices.ContainsFunc(pod.Status.Conditions, unschedulable) {
+		if pod.Taken || !workload.Unschedulable(pod.Pod.Pod) {
 			continue
 		}
 		dest := s.Exact(pod)
@@ -43,11 +41,6 @@ func ShrinkUnscheduled(s *goal.Scope) (out plan.Result) {
 		}
 	}
 	return out
-}
-
-// unschedulable is the scheduler's own word. A pod that it has not tried yet may well fit.
-func unschedulable(c corev1.PodCondition) bool {
-	return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
 }
 
 // withoutRaises returns a pod's size less what admission put on top of its owner's. A request

@@ -13,6 +13,7 @@ import (
 	"attune.io/attune/internal/sparse"
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
+	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -75,7 +76,7 @@ func newPodsPassed(s *goal.Scope, write *v1alpha1.TemplateWrite) bool {
 func NoteUnscheduled(s *goal.Scope) (out plan.Result) {
 	before, tried := s.Unproven()
 	for pod := range s.Pods.Live() {
-		if pod.Spec.NodeName != "" || len(pod.Spec.SchedulingGates) > 0 {
+		if !workload.Unschedulable(pod.Pod.Pod) {
 			continue
 		}
 		from := pod.Base

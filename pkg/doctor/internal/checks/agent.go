@@ -106,10 +106,8 @@ func agentPodProblem(pod *workload.Pod) (check.Finding, bool) {
 			return found(fmt.Sprintf("the agent's container cannot start (%s)", waiting), "its events say why", on("describe", object))
 		}
 	}
-	for _, c := range pod.Status.Conditions {
-		if c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable {
-			return found("the agent's pod fits on no node", "make room, or lower its requests in the chart's values", on("describe", object))
-		}
+	if workload.Unschedulable(pod) {
+		return found("the agent's pod fits on no node", "make room, or lower its requests in the chart's values", on("describe", object))
 	}
 	return check.Finding{}, false
 }
