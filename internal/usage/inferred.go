@@ -23,7 +23,7 @@ type PodOwner struct {
 }
 
 // GeneratedJobs is RE2 for the names of the Jobs that may be runs of their owner.
-const GeneratedJobs = ".*(?:" + workload.GeneratedEnd + "|[" + randomChars + "]{5})"
+const GeneratedJobs = ".*(?:" + workload.GeneratedEnd + "|" + randomClass + "{5})"
 
 // Surroundings is what else a namespace runs that an inferred workload's pods could be taken for.
 type Surroundings struct {
@@ -165,8 +165,8 @@ func seriesOf(w *workload.Workload) (all []series) {
 var (
 	ordinalEnd = regexp.MustCompile(`-[0-9]{1,4}$`)
 	timeEnd    = regexp.MustCompile(`-[0-9]{8,}$`)
-	hashEnd    = regexp.MustCompile(`-[` + hashChars + `]{6,10}$`)
-	randomEnd  = regexp.MustCompile(`-[` + randomChars + `]{5}$`)
+	hashEnd    = regexp.MustCompile("-" + hashClass + "{6,10}$")
+	randomEnd  = regexp.MustCompile("-" + randomClass + "{5}$")
 )
 
 // siblings returns the names that an object's maker gives to others like it. There are none unless

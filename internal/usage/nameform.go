@@ -10,25 +10,33 @@ import (
 	"attune.io/attune/internal/text"
 )
 
-// The alphabets of generated names.
+// The alphabets of generated names. They are negative, so that each stands where a character could.
 const (
-	digits       = "0123456789"
-	minuteStarts = "123"
-	hashChars    = "456789bcdf"
-	randomChars  = "2456789bcdfghjklmnpqrstvwxz"
+	digits rune = -1 - iota
+	minuteStarts
+	hashChars
+	randomChars
 )
+
+// The classes write two of them in RE2.
+const hashClass, randomClass = "[4-9bcdf]", "[24-9bcdfghj-np-tvwxz]"
+
+var alphabets = map[rune]struct{ chars, class string }{
+	digits: {"0123456789", "[0-9]"}, minuteStarts: {"123", "[123]"},
+	hashChars: {"456789bcdf", hashClass}, randomChars: {"2456789bcdfghjklmnpqrstvwxz", randomClass},
+}
 
 // The API server cuts a generateName to maxGenerateName characters, and then
 // adds randomLength more.
 const maxGenerateName, randomLength = 58, 5
 
-// form is a set of names of one length: for each position, the characters that
-// it may hold. Forms can be cut and compared, which regular expressions cannot.
-type form []string
+// form is a set of names of one length: for each position, a character or an
+// alphabet. Forms can be cut and compared, which regular expressions cannot.
+type form []rune
 
-func literal(name string) form { return strings.Split(name, "") }
+func literal(name string) form { return form(name) }
 
-func (f form) then(chars string, count int) form {
+func (f form) then(chars rune, count int) form {
 	longer := append(make(form, 0, len(f)+count), f...)
 	for range count {
 		longer = append(longer, chars)
@@ -42,24 +50,28 @@ func (f form) cut(length int) form { return f[:min(len(f), length)] }
 func generated(base form) form { return base.cut(maxGenerateName).then(randomChars, randomLength) }
 
 func (f form) overlaps(other form) bool {
-	return slices.EqualFunc(f, other, strings.ContainsAny)
+	return slices.EqualFunc(f, other, func(a, b rune) bool {
+		return a == b || min(a, b) < 0 && strings.ContainsAny(charsOf(a), charsOf(b))
+	})
 }
+
+func charsOf(position rune) string { return cmp.Or(alphabets[position].chars, string(position)) }
 
 // commonPrefix returns the literal text that all the forms start with.
 func commonPrefix(forms []form) string {
 	var prefix strings.Builder
 	for i, chars := range forms[0] {
-		if len(chars) != 1 || slices.ContainsFunc(forms, func(f form) bool { return i >= len(f) || f[i] != chars }) {
+		if chars < 0 || slices.ContainsFunc(forms, func(f form) bool { return i >= len(f) || f[i] != chars }) {
 			break
 		}
-		prefix.WriteString(chars)
+		prefix.WriteRune(chars)
 	}
 	return prefix.String()
 }
 
 // run is a stretch of positions with one alphabet, and the range of its length.
 type run struct {
-	chars          string
+	chars          rune
 	minLen, maxLen int
 }
 
@@ -112,11 +124,8 @@ func absorb(choice, runs []run) bool {
 	return true
 }
 
-// classes writes each alphabet in RE2.
-var classes = map[string]string{digits: "[0-9]", hashChars: "[4-9bcdf]", randomChars: "[24-9bcdfghj-np-tvwxz]", minuteStarts: "[123]"}
-
 func (r run) String() string {
-	switch class := cmp.Or(classes[r.chars], regexp.QuoteMeta(r.chars)); {
+	switch class := cmp.Or(alphabets[r.chars].class, regexp.QuoteMeta(string(r.chars))); {
 	case r.maxLen == 1:
 		return class
 	case r.minLen == r.maxLen:

@@ -122,7 +122,7 @@ func hashedNames(w *workload.Workload) []form {
 	var forms []form
 	name := literal(w.Name + "-")
 	for n := minHash; n <= maxHash; n++ {
-		forms = append(forms, generated(name.then(hashChars, n).then("-", 1)))
+		forms = append(forms, generated(name.then(hashChars, n).then('-', 1)))
 	}
 	return forms
 }
@@ -141,12 +141,12 @@ func ordinalNames(w *workload.Workload) []form {
 // name, not the index.
 func jobNames(job form, indexes int32) []form {
 	if indexes == 0 {
-		return []form{generated(job.then("-", 1))}
+		return []form{generated(job.then('-', 1))}
 	}
 	var forms []form
 	// Earlier runs may have had more completions.
 	for n := 1; n <= max(3, digitsIn(indexes-1)); n++ {
-		forms = append(forms, generated(job.cut(maxGenerateName-n-2).then("-", 1).then(digits, n).then("-", 1)))
+		forms = append(forms, generated(job.cut(maxGenerateName-n-2).then('-', 1).then(digits, n).then('-', 1)))
 	}
 	return forms
 }

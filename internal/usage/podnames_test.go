@@ -43,7 +43,7 @@ func (f form) matches(name string) bool {
 		return false
 	}
 	for i, chars := range f {
-		if strings.IndexByte(chars, name[i]) < 0 {
+		if strings.IndexByte(charsOf(chars), name[i]) < 0 {
 			return false
 		}
 	}

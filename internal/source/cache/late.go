@@ -48,11 +48,11 @@ func (w *Window) dueAgain() usage.Range {
 func (w *Window) keepHeld() { w.settled = max(w.settled, w.held.Last) }
 
 // noteLate looks for values of some ticks that are not as they were held.
-func (w *Window) noteLate(now time.Time, ticks usage.Range, read []usage.Series) {
+func (w *Window) noteLate(now time.Time, ticks usage.Range, read []usage.Series, from *scratch) {
 	if ticks.Len() == 0 {
 		return
 	}
-	held := w.unpack()
+	held := w.unpack(from)
 	for _, s := range usage.Join(read, ticks) {
 		was := find(held, s.SeriesID)
 		for i, v := range s.Values {
@@ -65,10 +65,10 @@ func (w *Window) noteLate(now time.Time, ticks usage.Range, read []usage.Series)
 }
 
 // withHeld fills a second read's gaps with the held samples, which a store or one replica of it may have lost.
-func (w *Window) withHeld(ticks usage.Range, read []usage.Series) []usage.Series {
+func (w *Window) withHeld(ticks usage.Range, read []usage.Series, from *scratch) []usage.Series {
 	read = usage.Join(read, ticks)
 	all := slices.Clone(read)
-	for _, s := range w.unpack() {
+	for _, s := range w.unpack(from) {
 		s, fresh := s.Within(ticks), find(read, s.SeriesID)
 		for i := range s.Values {
 			if fresh.At(s.First+usage.Tick(i)) != usage.Gap {
@@ -103,10 +103,12 @@ func (r *refresh) readAgain(ctx context.Context, one read) {
 		r.noteOutage(usage.AsError(err))
 		return
 	}
+	var lent scratch
 	for i, w := range windows {
+		lent.reset()
 		if answer := answers[i]; answer.Err == nil && len(answer.Warnings) == 0 && !answer.Capped {
-			w.noteLate(r.now, one.ticks, answer.Series)
-			if _, capped := w.replace(one.ticks, w.withHeld(one.ticks, answer.Series), r.maxSeries); capped {
+			w.noteLate(r.now, one.ticks, answer.Series, &lent)
+			if _, capped := w.replace(one.ticks, w.withHeld(one.ticks, answer.Series, &lent), r.maxSeries, &lent); capped {
 				w.updateIncomplete(r.now, one.ticks, nil, true)
 			}
 			w.settled = one.ticks.Last

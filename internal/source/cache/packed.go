@@ -51,11 +51,26 @@ func pack(s usage.Series) packed {
 	return p
 }
 
-func (p packed) unpack() usage.Series { return p.unpackThrough(p.last()) }
+// scratch lends the memory for unpacked values, so that a read of many windows makes the
+// garbage of one. Its zero value is ready.
+type scratch struct{ values []int64 }
 
-// unpackThrough adds gaps up to a tick.
-func (p packed) unpackThrough(last usage.Tick) usage.Series {
-	values := make([]int64, last-p.first+1)
+// take returns values that may hold anything.
+func (s *scratch) take(count int) []int64 {
+	if count > cap(s.values)-len(s.values) {
+		s.values = make([]int64, 0, max(count, 2*cap(s.values)))
+	}
+	from := len(s.values)
+	s.values = s.values[:from+count]
+	return s.values[from : from+count : from+count]
+}
+
+// reset ends the loan of all that was taken.
+func (s *scratch) reset() { s.values = s.values[:0] }
+
+// unpack adds gaps up to a tick.
+func (p packed) unpack(last usage.Tick, from *scratch) usage.Series {
+	values := from.take(int(last - p.first + 1))
 	for i := int(p.length); i < len(values); i++ {
 		values[i] = usage.Gap
 	}

@@ -14,11 +14,13 @@ import (
 )
 
 func TestPackingLosesNothing(t *testing.T) {
+	var used scratch
 	rapid.Check(t, func(t *rapid.T) {
+		used.reset()
 		shift := rapid.IntRange(0, 30).Draw(t, "shift")
 		amount := rapid.Map(rapid.Int64Range(0, size.Max>>shift), func(v int64) int64 { return v << shift })
 		s := usage.Series{First: 7, Values: rapid.SliceOfN(rapid.OneOf(amount, rapid.Just(usage.Gap)), 1, 50).Draw(t, "values")}
-		if diff := cmp.Diff(s, pack(s).unpack()); diff != "" {
+		if diff := cmp.Diff(s, pack(s).unpack(s.Last(), &used)); diff != "" {
 			t.Fatal(diff)
 		}
 	})
@@ -47,7 +49,7 @@ func BenchmarkTenThousandWindows(b *testing.B) {
 			windows[i].update(now, r, usage.Answer{Series: []usage.Series{
 				{SeriesID: usage.SeriesID{Signal: usage.CPU}, First: r.First, Values: cpu},
 				{SeriesID: usage.SeriesID{Signal: usage.Memory}, First: r.First, Values: memory},
-			}}, nil, 0)
+			}}, nil, 0, new(scratch))
 		}
 		b.ReportMetric(heap()-before, "MiB-held")
 		runtime.KeepAlive(windows)

@@ -25,7 +25,8 @@ const (
 )
 
 // Delivery receives one window's outcome, by its index. The error is a
-// *usage.Error. Calls for different windows may be concurrent.
+// *usage.Error. Calls for different windows may be concurrent. Unless the window
+// was empty, the values of the samples' Series are lent only for the call.
 type Delivery func(index int, samples usage.Samples, err error)
 
 // Refresh brings windows of one backend up to date, many to a query, and
@@ -130,7 +131,9 @@ func (r *refresh) run(ctx context.Context, one read) {
 	if err == nil {
 		r.readEarlier(ctx, one)
 	}
+	var lent scratch
 	for at, i := range one.indexes {
+		lent.reset()
 		if err != nil {
 			r.fail(i, usage.AsError(err))
 			continue
@@ -150,7 +153,7 @@ func (r *refresh) run(ctx context.Context, one read) {
 		if !one.podUsage {
 			perPod = w.withPodUsage(perPod, one.ticks.Last)
 		}
-		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, perPod, r.maxSeries)), nil)
+		r.deliver(i, w.samples(r.source, w.update(r.now, one.ticks, answer, perPod, r.maxSeries, &lent)), nil)
 	}
 }
 

@@ -90,7 +90,7 @@ func (w *Window) Follow(source usage.Source) (dropped bool) {
 }
 
 // Samples returns a copy of what the window holds, with no request.
-func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(source, w.unpack()) }
+func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(source, w.unpack(new(scratch))) }
 
 func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
 	samples := usage.Samples{
@@ -106,10 +106,10 @@ func (w *Window) samples(source usage.Source, series []usage.Series) usage.Sampl
 	return samples
 }
 
-func (w *Window) unpack() []usage.Series {
+func (w *Window) unpack(from *scratch) []usage.Series {
 	series := make([]usage.Series, len(w.series))
 	for i, p := range w.series {
-		series[i] = p.unpack()
+		series[i] = p.unpack(p.last(), from)
 	}
 	return series
 }
@@ -146,17 +146,17 @@ func (w *Window) newest() (tick usage.Tick) {
 }
 
 // update replaces the ticks that were read, and returns the whole window.
-func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, recent []usage.Series, maxSeries int) []usage.Series {
+func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, recent []usage.Series, maxSeries int, from *scratch) []usage.Series {
 	whole := w.whole(now)
 	if read != whole && w.incomplete == nil {
-		w.noteLate(now, read.Through(w.held.Last), answer.Series)
+		w.noteLate(now, read.Through(w.held.Last), answer.Series, from)
 	}
 	if w.held = whole; read == whole {
 		w.settled = settledBy(whole)
 	} else if read.First <= w.settled+1 {
 		w.settled = max(w.settled, settledBy(whole))
 	}
-	series, capped := w.replace(read, answer.Series, maxSeries)
+	series, capped := w.replace(read, answer.Series, maxSeries, from)
 	w.recent, w.nonFinite = recent, answer.NonFinite
 	w.timeouts, w.failedAt = 0, time.Time{}
 	w.updateIncomplete(now, read, answer.Warnings, capped || answer.Capped)
@@ -164,7 +164,7 @@ func (w *Window) update(now time.Time, read usage.Range, answer usage.Answer, re
 }
 
 // replace stores the held series, with what was read in the place of some ticks.
-func (w *Window) replace(ticks usage.Range, read []usage.Series, maxSeries int) (series []usage.Series, capped bool) {
+func (w *Window) replace(ticks usage.Range, read []usage.Series, maxSeries int, from *scratch) (series []usage.Series, capped bool) {
 	read = usage.Join(read, ticks)
 	for _, p := range w.series {
 		var fresh usage.Series
@@ -173,7 +173,7 @@ func (w *Window) replace(ticks usage.Range, read []usage.Series, maxSeries int) 
 			fresh, read[at].Values = read[at], nil
 		}
 		// Written in place, a week is not copied for the sake of one step.
-		s := p.unpackThrough(max(p.last(), fresh.Last()))
+		s := p.unpack(max(p.last(), fresh.Last()), from)
 		for t := max(ticks.First, s.First); t <= min(ticks.Last, s.Last()); t++ {
 			s.Values[t-s.First] = fresh.At(t)
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -100,10 +101,16 @@ func (p *pass) storeStatus(ctx context.Context, urgent bool) (*v1alpha1.AttuneWo
 
 // sameStatus compares as stored, where times are whole seconds. Encoding is also faster than reflection.
 func sameStatus(a, b *v1alpha1.AttuneWorkloadStatus) bool {
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
+	both, _ := encodings.Get().(*bytes.Buffer)
+	defer encodings.Put(both)
+	both.Reset()
+	encoder := json.NewEncoder(both)
+	firstErr, first := encoder.Encode(a), both.Len()
+	return firstErr == nil && encoder.Encode(b) == nil && bytes.Equal(both.Bytes()[:first], both.Bytes()[first:])
 }
+
+// encodings spares each pass two copies of its status.
+var encodings = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // takeBudget picks the actions for this pass, and takes their increases from the
 // budget.
