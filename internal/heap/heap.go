@@ -13,8 +13,8 @@ import (
 // is live. An agent is mostly idle caches, whose memory Go's default would double;
 // but a small heap with a small share would be collected all the time.
 const (
-	minSlack         = 16 << 20
-	slackPercent     = 13
+	minSlack         = 10 << 20
+	slackPercent     = 15
 	goDefaultPercent = 100
 )
 
