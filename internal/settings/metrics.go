@@ -59,6 +59,7 @@ type Boundary struct {
 	PicksTenant    bool
 	Matchers       map[string]string
 	NamespaceLabel string
+	PodLabel       string
 	// MemoryMetric is their name for the working set.
 	MemoryMetric string
 	// CloudWatchRegion and CloudWatchCluster name the cluster in CloudWatch.
@@ -123,6 +124,7 @@ func boundaryOf(s stack[metricsSource]) (b Boundary) {
 	})
 	b.Matchers, _ = pick(server, "matchers", func(p *prometheusSource) map[string]string { return p.Matchers }, formatPairs)
 	b.NamespaceLabel = scalar(server, "labelNames.namespace", func(p *prometheusSource) string { return p.LabelNames.Namespace }).text
+	b.PodLabel = scalar(server, "labelNames.pod", func(p *prometheusSource) string { return p.LabelNames.Pod }).text
 	b.MemoryMetric = cmp.Or(scalar(s, "memoryRecordingMetric", func(m *metricsSource) string { return m.MemoryRecordingMetric }).text,
 		scalar(server, "metricNames.memory", func(p *prometheusSource) string { return p.MetricNames.Memory }).text)
 

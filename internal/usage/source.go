@@ -55,9 +55,9 @@ type SLOChecker interface {
 
 // ClusterCounter is a Source whose store may hold several clusters.
 type ClusterCounter interface {
-	// Clusters returns those that have series within an administrator's boundary, whatever the source's own
-	// matchers are. Series that name no cluster count as one, which is zero and comes first.
-	Clusters(ctx context.Context, within settings.Boundary, at time.Time) ([]Cluster, error)
+	// Occupants looks within an administrator's boundary, whatever the source's own matchers are.
+	// What it has found holds even beside an error.
+	Occupants(ctx context.Context, within settings.Boundary, own SystemPodLister, at time.Time) (Occupants, error)
 }
 
 // NodePricer is a Source that may hold OpenCost's series.

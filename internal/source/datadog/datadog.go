@@ -48,7 +48,7 @@ func Address(site, override string) string {
 	return cmp.Or(strings.TrimRight(strings.TrimSpace(override), "/"), "https://api."+site)
 }
 
-// Source is a usage.Source, RecentReader, StrainReader and ThrottleChecker.
+// Source is a usage.Source, RecentReader, StrainReader, ThrottleChecker and ClusterCounter.
 type Source struct {
 	config Config
 	client *http.Client
@@ -61,6 +61,7 @@ var _ interface {
 	usage.RecentReader
 	usage.StrainReader
 	usage.ThrottleChecker
+	usage.ClusterCounter
 } = (*Source)(nil)
 
 // New makes no request.

@@ -183,12 +183,12 @@ func (d *discovered) Read(ctx context.Context, q usage.Query) ([]usage.Answer, e
 	return answers, err
 }
 
-func (d *discovered) Clusters(ctx context.Context, within settings.Boundary, at time.Time) ([]usage.Cluster, error) {
-	clusters, err := d.Source.Clusters(ctx, within, at)
+func (d *discovered) Occupants(ctx context.Context, within settings.Boundary, own usage.SystemPodLister, at time.Time) (usage.Occupants, error) {
+	found, err := d.Source.Occupants(ctx, within, own, at)
 	if err != nil {
 		d.failed.Store(true)
 	}
-	return clusters, err
+	return found, err
 }
 
 func (d *discovered) ReadStrain(ctx context.Context, q usage.StrainQuery) ([]usage.StrainAnswer, error) {

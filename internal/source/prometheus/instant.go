@@ -3,20 +3,16 @@ package prometheus
 import (
 	"cmp"
 	"context"
-	"maps"
 	"math"
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -130,30 +126,6 @@ func (s *Source) WatchCensus(ctx context.Context, namespace string, at time.Time
 		}
 	})
 	return census, err
-}
-
-// Clusters implements usage.ClusterCounter. It asks about kube-system, which every cluster has and no
-// tenant controls. It tries the administrator's names too, since the source's own may be a tenant's.
-func (s *Source) Clusters(ctx context.Context, within settings.Boundary, at time.Time) ([]usage.Cluster, error) {
-	count := func(metric, namespaceLabel string) string {
-		all := []string{match(namespaceLabel, "=", metav1.NamespaceSystem)}
-		for _, label := range slices.Sorted(maps.Keys(within.Matchers)) {
-			all = append(all, match(label, "=", within.Matchers[label]))
-		}
-		return aggregate("count", s.clusterLabels(), over("last_over_time", selector(metric, all), usage.RunLookback))
-	}
-	terms := []string{
-		count(cmp.Or(within.MemoryMetric, memoryMetric), cmp.Or(within.NamespaceLabel, "namespace")),
-		count(cmp.Or(s.config.MemoryMetric, s.config.WorkingSet), s.config.NamespaceLabel),
-	}
-	var found []usage.Cluster
-	err := s.instant(ctx, "clusters", strings.Join(slices.Compact(terms), " or "), at, func(labels map[string]string, _ float64) {
-		found = append(found, s.seriesID(labels, usage.Memory).Cluster)
-	})
-	slices.SortFunc(found, func(a, b usage.Cluster) int {
-		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Label, b.Label))
-	})
-	return slices.CompactFunc(found, func(a, b usage.Cluster) bool { return a.Value == b.Value }), err
 }
 
 // Retention implements usage.Inspector. Only Prometheus itself reports it.

@@ -72,6 +72,7 @@ var _ interface {
 	usage.ThrottleChecker
 	usage.SLOChecker
 	usage.Inspector
+	usage.ClusterCounter
 	usage.NodePricer
 } = (*Source)(nil)
 

@@ -57,6 +57,23 @@ func (r Rules) StoreAt(s *settings.Settings, address string) Store {
 	return Outside
 }
 
+// MonitoringNamespaceAt returns the namespace of an address that is Common only for being in a monitoring namespace.
+func (r Rules) MonitoringNamespaceAt(s *settings.Settings, address string) string {
+	without := r
+	if without.MonitoringNamespaces = nil; without.StoreAt(s, address) == r.StoreAt(s, address) {
+		return ""
+	}
+	_, namespace := hostOf(address)
+	return namespace
+}
+
+// PicksStore reports whether a tenant has a say in whose data a Prometheus answers with.
+func PicksStore(s *settings.Settings) bool {
+	p := s.Metrics.Prometheus
+	return s.Metrics.Backend == settings.BackendPrometheus && (p.Address != "" && s.Metrics.Origin.FromTenant() ||
+		slices.ContainsFunc([]settings.Origin{p.HeadersOrigin, p.HeadersSecret.Origin, p.QueryParametersOrigin}, settings.Origin.FromTenant))
+}
+
 func isAdministrators(s *settings.Settings, address string) bool {
 	host, _ := hostOf(address)
 	chosen, _ := hostOf(s.Metrics.Boundary.Address)

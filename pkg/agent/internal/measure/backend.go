@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"attune.io/attune/internal/settings"
@@ -45,8 +44,8 @@ type backend struct {
 
 	opening sync.Mutex
 	source  usage.Source
-	// oneClusterUntil is when a shared store is next asked which clusters it holds.
-	oneClusterUntil atomic.Pointer[time.Time]
+
+	occupancy occupancy
 }
 
 // task is an entry with the request that it had when it was taken.
