@@ -179,15 +179,21 @@ rules:
     - list
     - update
   - apiGroups:
-    - authentication.k8s.io
-    resources:
-    - tokenreviews
-    verbs:
-    - create
-  - apiGroups:
     - authorization.k8s.io
     resources:
     - subjectaccessreviews
+    verbs:
+    - create
+  - apiGroups:
+    - networking.k8s.io
+    resources:
+    - servicecidrs
+    verbs:
+    - list
+  - apiGroups:
+    - authentication.k8s.io
+    resources:
+    - tokenreviews
     verbs:
     - create
   - apiGroups:

@@ -21,7 +21,8 @@ prometheus:
   # The labels that pick this cluster in a store that several share, such as {cluster: eu-1}.
   matchers: {}
   # The only namespaces in which to look for a Prometheus when there is no address. What is found in
-  # them serves every namespace. Empty means all, with only the usual monitoring namespaces serving others.
+  # them serves every namespace. Empty means all, with only the usual monitoring namespaces serving others,
+  # and only if a pod there may list pods in all namespaces.
   # On OpenShift, where any user may create a namespace, it means openshift-monitoring.
   discoveryNamespaces: []
 

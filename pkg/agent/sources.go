@@ -21,7 +21,11 @@ import (
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get
 // +kubebuilder:rbac:groups="",resources=configmaps,verbs=get,namespace=attune-system
 // +kubebuilder:rbac:groups="",resources=services,verbs=list
+// +kubebuilder:rbac:groups=networking.k8s.io,resources=servicecidrs,verbs=list
 // +kubebuilder:rbac:groups=monitoring.coreos.com,resources=prometheuses,verbs=list
+
+// Reviews tell a monitoring namespace from a tenant's, and what a scraper or a policy's author may do.
+// +kubebuilder:rbac:groups=authorization.k8s.io,resources=subjectaccessreviews,verbs=create
 
 const (
 	accountDir = "/var/run/secrets/kubernetes.io/serviceaccount/"
@@ -85,7 +89,10 @@ func (p *parts) sourceOptions() open.Options {
 	return open.Options{
 		Guard: p.guard(), Limits: p.flags.limits, Rates: &wire.Rates{}, Observe: p.metrics.Queried,
 		Now: p.Clock.Now, Cluster: p.manager.GetAPIReader(), Rules: f.granted(), Agent: agent, Datadog: open.AgentsDatadog(),
-		Discovery: discover.Scope{Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces}, Locals: &open.Locals{},
+		Discovery: discover.Scope{
+			Only: f.discoveryNamespaces, Fallback: p.flags.watchNamespaces, Referee: discover.NewReferee(p.manager.GetConfig(), p.flags.watchNamespaces),
+		},
+		Locals: &open.Locals{},
 	}
 }
 

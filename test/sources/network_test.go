@@ -107,3 +107,23 @@ func TestATenantReachesOnlyItsOwnAndTheCommonStoresOnAPrivateNetwork(t *testing.
 		}
 	}
 }
+
+func TestTheSecondAddressOfAPodOrServiceIsInTheCluster(t *testing.T) {
+	c := newCluster(t)
+	c.agent.Kill()
+	c.must(c.Apply(t.Context(), "", "{apiVersion: networking.k8s.io/v1, kind: ServiceCIDR, metadata: {name: second}, spec: {cidrs: ['2001:db8:5::/112']}}"))
+	node := &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: "dual-stack"},
+		Spec:       corev1.NodeSpec{Unschedulable: true, PodCIDRs: []string{"10.200.0.0/24", "2001:db8:6::/64"}},
+	}
+	c.must(c.Client.Create(t.Context(), node))
+	t.Cleanup(func() { c.must(c.Client.Delete(context.Background(), node)) })
+	asAgent, err := sandbox.NewClient(c.agent.Config)
+	c.must(err)
+	inCluster := guard.ClusterAddresses(asAgent)
+	for address, want := range map[string]bool{"2001:db8:5::a": true, "2001:db8:6::a": true, "2001:db8:7::a": false} {
+		if got, err := inCluster(t.Context(), netip.MustParseAddr(address)); got != want || err != nil {
+			t.Errorf("%s: in the cluster is %t, with the error %v", address, got, err)
+		}
+	}
+}

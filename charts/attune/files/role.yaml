@@ -127,6 +127,12 @@ rules:
   - patch
   - watch
 - apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
   - autoscaling
   resources:
   - horizontalpodautoscalers
@@ -172,6 +178,12 @@ rules:
   - monitoring.coreos.com
   resources:
   - prometheuses
+  verbs:
+  - list
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - servicecidrs
   verbs:
   - list
 - apiGroups:

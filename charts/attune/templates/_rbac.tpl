@@ -6,7 +6,7 @@ serves, and "own" for its own namespace.
 */}}
 {{- define "attune.rules" -}}
 {{- $clusterScoped := list "namespaces" "nodes" "attunedefaults" "attuneclusterpolicies" "customresourcedefinitions"
-  "attuneledgerarchives" "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
+  "attuneledgerarchives" "servicecidrs" "selfsubjectreviews" "selfsubjectaccessreviews" "subjectaccessreviews" "tokenreviews" -}}
 {{- /* Under recommendOnly every other kind is read-only, so a new write marker is denied by default. */ -}}
 {{- $stillWritable := list "attunepolicies" "attuneclusterpolicies" "attuneworkloads" "attunerequests" "attunedefaults" "attunenamespacedefaults"
   "attuneledgers" "attuneledgerarchives" "events" "configmaps" "leases"
@@ -39,9 +39,6 @@ serves, and "own" for its own namespace.
 {{- end -}}
 {{- if $secure -}}
   {{- $rules = append $rules (dict "apiGroups" (list "authentication.k8s.io") "resources" (list "tokenreviews") "verbs" (list "create")) -}}
-{{- end -}}
-{{- if or $secure .Values.webhooks.enabled -}}
-  {{- $rules = append $rules (dict "apiGroups" (list "authorization.k8s.io") "resources" (list "subjectaccessreviews") "verbs" (list "create")) -}}
 {{- end -}}
 {{- range $rule := $rules -}}
   {{- range $resource := $rule.resources -}}

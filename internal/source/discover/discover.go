@@ -14,7 +14,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
@@ -27,6 +26,8 @@ type Candidate struct {
 	// Trusted is set in a namespace that is known to be for monitoring. Anyone
 	// who can create a Service elsewhere can make a candidate.
 	Trusted bool
+	// Doubt is set if its namespace has a usual name, and yet is not trusted.
+	Doubt Doubt `json:",omitempty"`
 	// Unrivalled is set if no other such namespace has a candidate, in a search of them all.
 	// Where tenants make namespaces, one of those names may be a tenant's.
 	Unrivalled bool
@@ -50,15 +51,22 @@ func Serving(found []Candidate, namespace string) (fit, unfit []Candidate) {
 		}
 	}
 	// Those that were meant for this namespace come first.
-	foreign := func(c Candidate) int { return map[bool]int{false: 1}[c.Trusted || c.Service.Namespace == namespace] }
+	foreign := func(c Candidate) int {
+		return map[bool]int{false: 1}[c.Trusted || c.Doubt != "" || c.Service.Namespace == namespace]
+	}
 	slices.SortStableFunc(unfit, func(a, b Candidate) int { return foreign(a) - foreign(b) })
 	return fit, unfit
 }
 
 // Limit says why a candidate that Serving left out was left out.
 func (c Candidate) Limit() string {
-	if c.Sharded {
+	switch {
+	case c.Sharded:
 		return "sharded, so each answer lacks some nodes"
+	case c.Doubt == Unvouched:
+		return "in a namespace that a tenant may have made, since no pod there may list pods in all namespaces, so it serves only its own"
+	case c.Doubt == Unchecked:
+		return "in a namespace whose pods could not be listed or put to a SubjectAccessReview, so it serves only its own"
 	}
 	return "outside the monitoring namespaces, so it serves only its own"
 }
@@ -92,6 +100,11 @@ type Scope struct {
 	// Fallback is searched beside UsualNamespaces by a reader who may not list
 	// Services in all namespaces.
 	Fallback []string
+	// Referee, if set, must find a namespace with a usual name vouched for.
+	Referee *Referee
+	// Lenient is for a user, who is told which server was chosen. A usual name then
+	// counts, unless the Referee finds that namespace unvouched and another vouched for.
+	Lenient bool
 }
 
 // Find returns the candidates, the likeliest first: those in trusted namespaces,
@@ -127,11 +140,11 @@ func Find(ctx context.Context, reader client.Reader, scope Scope) ([]Candidate, 
 	for i := range services {
 		found = append(found, wellKnown(&services[i], scope)...)
 	}
-	trusted := scope.trusted(ctx, reader, found)
+	scope.judge(ctx, reader, found)
+	alone := everywhere && trustedNamespaces(found).Len() == 1
 	for i := range found {
 		c := &found[i]
-		c.Trusted, c.Sharded = trusted.Has(c.Service.Namespace), sharded[c.Service]
-		c.Unrivalled = c.Trusted && everywhere && trusted.Len() == 1
+		c.Sharded, c.Unrivalled = sharded[c.Service], c.Trusted && alone
 	}
 	if len(found) == 0 && unlisted != nil {
 		return nil, fmt.Errorf("list Services: %w", unlisted)
@@ -160,29 +173,6 @@ func (s Scope) each(visit func(namespace string) error) error {
 
 func (s Scope) trusts(namespace string) bool {
 	return len(s.Only) > 0 || slices.Contains(UsualNamespaces, namespace)
-}
-
-// trusted leaves out a namespace that has a usual name but belongs to a tenant.
-func (s Scope) trusted(ctx context.Context, reader client.Reader, found []Candidate) sets.Set[string] {
-	names := sets.New[string]()
-	for _, c := range found {
-		if c.Trusted {
-			names.Insert(c.Service.Namespace)
-		}
-	}
-	for name := range names {
-		var namespace corev1.Namespace
-		if len(s.Only) == 0 && reader.Get(ctx, client.ObjectKey{Name: name}, &namespace) == nil && selfProvisioned(&namespace) {
-			names.Delete(name)
-		}
-	}
-	return names
-}
-
-// selfProvisioned goes by the marks of OpenShift, Capsule and the Hierarchical Namespace Controller.
-func selfProvisioned(namespace *corev1.Namespace) bool {
-	return namespace.Annotations["openshift.io/requester"] != "" || namespace.Labels["capsule.clastix.io/tenant"] != "" ||
-		namespace.Annotations["hnc.x-k8s.io/subnamespace-of"] != ""
 }
 
 // ordered sorts, and keeps the first candidate of each host and port.

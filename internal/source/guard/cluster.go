@@ -18,7 +18,7 @@ const rememberedAddresses, addressTTL = 1024, 15 * time.Minute
 
 // ClusterAddresses returns a Guard's InCluster. It sees only the kinds that the reader may list in all namespaces.
 func ClusterAddresses(reader client.Reader) func(context.Context, netip.Addr) (bool, error) {
-	known := cache.NewLRUExpireCache(rememberedAddresses)
+	known, assigned := cache.NewLRUExpireCache(rememberedAddresses), &ranges{reader: reader}
 	return func(ctx context.Context, address netip.Addr) (bool, error) {
 		if inside, found := known.Get(address); found {
 			return inside == true, nil
@@ -31,7 +31,11 @@ func ClusterAddresses(reader client.Reader) func(context.Context, netip.Addr) (b
 				return false, fmt.Errorf("check whether the address is in the cluster: %w", err)
 			}
 		}
-		inside := len(services.Items)+len(pods.Items) > 0
+		inside, err := assigned.contain(ctx, address)
+		if err != nil {
+			return false, fmt.Errorf("check whether the address is in the cluster's ranges: %w", err)
+		}
+		inside = inside || len(services.Items)+len(pods.Items) > 0
 		known.Add(address, inside, addressTTL)
 		return inside, nil
 	}

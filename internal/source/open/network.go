@@ -21,6 +21,10 @@ func (o opener) guardFor(address string) guard.Guard {
 	case tenancy.Own:
 		g.BlockPrivate, g.Except = true, o.inNamespace
 	case tenancy.Common:
+		// Whoever made the namespace can point its Services anywhere. Discovery has checked its own.
+		if namespace := o.Rules.MonitoringNamespaceAt(o.settings, address); namespace != "" && !Discovers(o.settings) {
+			g.BlockPrivate, g.Except = true, func(ctx context.Context, _ netip.Addr) bool { return o.Discovery.Vouches(ctx, namespace) }
+		}
 	}
 	return g
 }

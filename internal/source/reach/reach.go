@@ -38,8 +38,10 @@ func (c Cluster) Options(override string) open.Options {
 	services := &services{Cluster: c, known: map[endpoint]*service{}}
 	return open.Options{
 		Guard: guard.Guard{AllowLoopback: true}, Cluster: c.Reader, Rules: tenancy.ForUser(), Datadog: open.UsersDatadog(),
-		Discovery: discover.Scope{Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}},
-		Agent:     open.Identity{Find: once(c.agentsNamespace)}, Advise: advise,
+		Discovery: discover.Scope{
+			Fallback: []string{cmp.Or(c.Namespace, corev1.NamespaceDefault)}, Referee: discover.NewReferee(c.Config, nil), Lenient: true,
+		},
+		Agent: open.Identity{Find: once(c.agentsNamespace)}, Advise: advise,
 		Route: func(ctx context.Context, address string) (route open.Route, err error) {
 			if route.Credentials, err = usersCredentials(os.Getenv); err != nil {
 				return route, err

@@ -19,7 +19,7 @@ import (
 // a sharded one.
 func discovery(ctx context.Context, v *view.View) (check.Outcome, error) {
 	found, err := view.Ask(v, "candidates for discovery", func(live *view.Live) ([]discover.Candidate, error) {
-		found, err := discover.Find(ctx, live.Reader, discover.Scope{Fallback: []string{v.Namespace}})
+		found, err := discover.Find(ctx, live.Reader, discover.Scope{Fallback: []string{v.Namespace}, Referee: discover.NewReferee(live.Config, nil)})
 		return found, view.Limit(err, "list Services")
 	})
 	if err != nil {

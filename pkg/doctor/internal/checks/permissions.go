@@ -146,15 +146,12 @@ func (g grant) changesWorkloads() bool {
 	return resource == "pods" || slices.Contains([]string{"apps", "batch", "argoproj.io", "autoscaling", "keda.sh"}, g.Group)
 }
 
-// reviewGrants is what it takes to tell who scrapes the metrics, and what they may do.
+// reviewGrants is what it takes to tell who scrapes the metrics.
 func reviewGrants(agent agentinfo.Agent) []grant {
 	if !agent.Flags.MetricsSecure {
 		return nil
 	}
-	return []grant{
-		{Group: authenticationv1.GroupName, Resource: "tokenreviews", Verbs: []string{"create"}},
-		{Group: authorizationv1.GroupName, Resource: "subjectaccessreviews", Verbs: []string{"create"}},
-	}
+	return []grant{{Group: authenticationv1.GroupName, Resource: "tokenreviews", Verbs: []string{"create"}}}
 }
 
 // scopedGrants drops the kinds that are not installed and, for an agent that

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	registration "k8s.io/api/admissionregistration/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -40,5 +39,5 @@ func webhookGrants(ctx context.Context, v *view.View, agent agentinfo.Agent) (gr
 		// Policies are validated in every namespace.
 		grants = append(grants, grant{Group: v1alpha1.GroupVersion.Group, Resource: "attunenamespacedefaults", Verbs: []string{"list"}})
 	}
-	return append(grants, certificate, grant{Group: authorizationv1.GroupName, Resource: "subjectaccessreviews", Verbs: []string{"create"}})
+	return append(grants, certificate)
 }
