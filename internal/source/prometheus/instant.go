@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/common/model"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/size"
 	"attune.io/attune/internal/source/wire"
 	"attune.io/attune/internal/usage"
@@ -126,6 +127,11 @@ func (s *Source) WatchCensus(ctx context.Context, namespace string, at time.Time
 		}
 	})
 	return census, err
+}
+
+// Occupants implements usage.ClusterCounter.
+func (s *Source) Occupants(ctx context.Context, within settings.Boundary, own usage.SystemPodLister, at time.Time) (usage.Occupants, error) {
+	return (&survey{source: s, within: within, at: at}).occupants(ctx, own)
 }
 
 // Retention implements usage.Inspector. Only Prometheus itself reports it.

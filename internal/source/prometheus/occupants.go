@@ -24,21 +24,20 @@ type naming struct{ metric, namespaceLabel, podLabel string }
 
 // survey asks about kube-system, within an administrator's matchers.
 type survey struct {
-	source   *Source
-	matchers map[string]string
-	at       time.Time
+	source *Source
+	within settings.Boundary
+	at     time.Time
 	// partial is kept for the end, since a part of the series can show a second cluster too.
 	partial error
 }
 
-// Occupants implements usage.ClusterCounter. It tries the administrator's names
-// first and apart, since the source's own may be a tenant's.
-func (s *Source) Occupants(ctx context.Context, within settings.Boundary, list usage.SystemPodLister, at time.Time) (found usage.Occupants, err error) {
+// occupants tries the administrator's names first and apart, since the source's own may be a tenant's.
+func (v *survey) occupants(ctx context.Context, list usage.SystemPodLister) (found usage.Occupants, err error) {
+	s, within := v.source, v.within
 	namings := slices.Compact([]naming{
 		{cmp.Or(within.MemoryMetric, memoryMetric), cmp.Or(within.NamespaceLabel, "namespace"), cmp.Or(within.PodLabel, "pod")},
 		{cmp.Or(s.config.MemoryMetric, s.config.WorkingSet), s.config.NamespaceLabel, s.config.PodLabel},
 	})
-	v := &survey{source: s, matchers: within.Matchers, at: at}
 	clusters, stored := sets.New[usage.Cluster](), make([]sets.Set[string], len(namings))
 	for i, n := range namings {
 		stored[i] = sets.New[string]()
@@ -105,8 +104,8 @@ func (v *survey) dividers(ctx context.Context, n naming, own usage.SystemPods, q
 
 func (v *survey) recent(n naming, more ...string) string {
 	all := append([]string{match(n.namespaceLabel, "=", metav1.NamespaceSystem)}, more...)
-	for _, label := range slices.Sorted(maps.Keys(v.matchers)) {
-		all = append(all, match(label, "=", v.matchers[label]))
+	for _, label := range slices.Sorted(maps.Keys(v.within.Matchers)) {
+		all = append(all, match(label, "=", v.within.Matchers[label]))
 	}
 	return over("last_over_time", selector(n.metric, all), usage.RunLookback)
 }
