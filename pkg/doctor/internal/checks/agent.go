@@ -106,7 +106,7 @@ func agentPodProblem(pod *workload.Pod) (check.Finding, bool) {
 			return found(fmt.Sprintf("the agent's container cannot start (%s)", waiting), "its events say why", on("describe", object))
 		}
 	}
-	if workload.Unschedulable(pod) {
+	if workload.Unschedulable(pod.Pod) {
 		return found("the agent's pod fits on no node", "make room, or lower its requests in the chart's values", on("describe", object))
 	}
 	return check.Finding{}, false
