@@ -11,7 +11,7 @@ import (
 // and harmed sizes and any change under way, less what only the main record does.
 func Inherit(main *v1alpha1.State) *v1alpha1.State {
 	s := main.DeepCopy()
-	s.Partitions, s.TemplateWrite = nil, nil
+	s.Partitions, s.TemplateWrite, s.Replacement = nil, nil, nil
 	s.FieldConflicts = slices.DeleteFunc(s.FieldConflicts, func(c v1alpha1.FieldConflict) bool {
 		return c.Over == v1alpha1.ConflictTemplate || c.Over == v1alpha1.ConflictHPA
 	})

@@ -20,6 +20,7 @@ import (
 	"attune.io/attune/internal/decide/sizing"
 	"attune.io/attune/internal/decide/status"
 	"attune.io/attune/internal/decide/steer"
+	"attune.io/attune/internal/decide/surge"
 	"attune.io/attune/internal/decide/template"
 	"attune.io/attune/internal/decide/unwatched"
 	"attune.io/attune/internal/gate"
@@ -52,6 +53,7 @@ var finishing = []step{
 	boost.End,
 	creation.ShrinkUnscheduled,
 	unwatched.GiveBack,
+	surge.Finish,
 }
 
 // starting steps begin new work. A pod gets at most one resize in a pass, from the
@@ -63,6 +65,7 @@ var starting = []step{
 	apply.AdvanceCanary,
 	apply.NoticeDrift,
 	apply.Recreate,
+	surge.Start,
 	apply.Evict,
 	apply.Close,
 	sizing.Recommend,
@@ -93,7 +96,7 @@ var following = []step{
 }
 
 // releasing steps let go of a workload whose record is deleted or has expired.
-var releasing = []step{inMain(hpa.Release, template.Release, fields.GiveBack), withoutSettings(safety.Release)}
+var releasing = []step{inMain(hpa.Release, template.Release, fields.GiveBack), withoutSettings(safety.Release), surge.Release}
 
 var (
 	allSteps     = slices.Concat(finishing, starting, following)

@@ -112,9 +112,9 @@ func restartsNoPodMayTake(j *Judge, m Move) (verdicts verdict.List) {
 }
 
 // selectingPDBs returns the budgets that cover a pod which the write takes out of service.
-// The eviction API asks none about a pod that is still Pending.
+// The eviction API asks none about a pod that is still Pending, and a surge takes no pod out before another is in.
 func selectingPDBs(j *Judge, w *write) (pdbs []*policyv1.PodDisruptionBudget) {
-	if w.Pod.Status.Phase == corev1.PodPending {
+	if w.Pod.Status.Phase == corev1.PodPending || w.Action == plan.Surge {
 		return nil
 	}
 	for i := range j.s.PDBs.Value {

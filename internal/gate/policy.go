@@ -52,8 +52,8 @@ func featureOff(j *Judge, a plan.Action) verdict.List {
 		return off("cpu.startupBoost is not set", j.patchPolicy(`{"cpu":{"startupBoost":{"multiplier":"2","duration":"2m"}}}`, "A starting container gets twice its CPU."))
 	case a == plan.Evict && s.Update.ResizeMethod != v1alpha1.InPlaceOrRecreate:
 		return off("updateStrategy.resizeMethod is InPlaceOnly", j.patchStrategy("resizeMethod", `"InPlaceOrRecreate"`, "A pod that outgrows its node is evicted."))
-	case a == plan.EvictHarmed && !s.Update.EvictAfterHarm:
-		return off("updateStrategy.evictAfterHarm is off", j.patchStrategy("evictAfterHarm", "true", "A harmed pod is evicted if its node has no room for its size."))
+	case a.Is(plan.EvictHarmed|plan.Surge) && !s.Update.EvictAfterHarm:
+		return off("updateStrategy.evictAfterHarm is off", j.patchStrategy("evictAfterHarm", "true", "A harmed pod is replaced if its node has no room for its size."))
 	case a.Is(plan.Persists) && s.Update.TemplatePersistence == "":
 		return off("updateStrategy.templatePersistence is off", j.patchStrategy("templatePersistence", `{"enabled":true}`, "Templates are written, which rolls pods out."))
 	case a.Is(plan.Admits) && !s.Update.InitialSizing:

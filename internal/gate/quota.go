@@ -118,6 +118,8 @@ func quotaNeed(j *Judge, w *write) v1alpha1.Size {
 			}
 		}
 		return combine(need, growth, ifGrowing)
+	case w.Action == plan.Surge:
+		return w.after
 	case w.Action.Is(plan.Evicts):
 		return growth
 	default:

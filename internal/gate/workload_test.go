@@ -48,13 +48,13 @@ func TestEveryActionAndGateHasBeenConsidered(t *testing.T) {
 
 // like gives the actions that the cases below do not list the one that they follow.
 var like = map[plan.Action]plan.Action{
-	plan.OpenForNewPods: plan.Open, plan.Resend: plan.Resize, plan.BackUp: plan.Bump, plan.EvictHarmed: plan.Evict,
+	plan.OpenForNewPods: plan.Open, plan.Resend: plan.Resize, plan.BackUp: plan.Bump, plan.EvictHarmed: plan.Evict, plan.Surge: plan.Evict,
 	plan.PersistUndo: plan.Undo, plan.EvictUndo: plan.Undo, plan.AdmitUndo: plan.Undo, plan.AdmitUnproven: plan.Admit, plan.AdmitFloor: plan.Admit,
 }
 
 // differs gives, by case, the verdicts of the actions that follow no other there.
 var differs = map[string]map[plan.Action]string{
-	"outside the window":               {plan.EvictHarmed: ""},
+	"outside the window":               {plan.EvictHarmed: "", plan.Surge: ""},
 	"paused":                           {plan.GiveBack: "Block:Paused"},
 	"workload paused":                  {plan.GiveBack: "Block:Paused"},
 	"frozen":                           {plan.GiveBack: "Block:NamespaceFrozen"},
@@ -72,14 +72,14 @@ var differs = map[string]map[plan.Action]string{
 	"rollout":                          {plan.EvictUndo: "Wait:RolloutInProgress", plan.PersistUndo: "Wait:RolloutInProgress"},
 	"unknown revision":                 {plan.EvictUndo: "Block:DaemonSetRevisionUnavailable", plan.PersistUndo: "Block:DaemonSetRevisionUnavailable"},
 	"Recommend for runs and templates": {plan.OpenForNewPods: ""},
-	"not measured yet":                 {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData", plan.BackUp: "Wait:InsufficientData"},
-	"backend down":                     {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:MetricsUnavailable", plan.BackUp: "Wait:MetricsUnavailable"},
-	"stale":                            {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:StaleRecommendation", plan.BackUp: "Wait:StaleRecommendation"},
-	"ambiguous":                        {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:AmbiguousMetrics", plan.BackUp: "Block:AmbiguousMetrics"},
-	"no samples":                       {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
-	"few samples":                      {plan.EvictHarmed: "", plan.AdmitFloor: "Warn:InsufficientData"},
+	"not measured yet":                 {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:InsufficientData", plan.BackUp: "Wait:InsufficientData"},
+	"backend down":                     {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:MetricsUnavailable", plan.BackUp: "Wait:MetricsUnavailable"},
+	"stale":                            {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:StaleRecommendation", plan.BackUp: "Wait:StaleRecommendation"},
+	"ambiguous":                        {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:AmbiguousMetrics", plan.BackUp: "Block:AmbiguousMetrics"},
+	"no samples":                       {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:InsufficientData"},
+	"few samples":                      {plan.EvictHarmed: "", plan.Surge: "", plan.AdmitFloor: "Warn:InsufficientData"},
 	"low confidence":                   {plan.AdmitFloor: "Warn:LowConfidence"},
-	"features off":                     {plan.EvictHarmed: "", plan.BackUp: "", plan.AdmitUndo: "Block:FeatureOff"},
+	"features off":                     {plan.EvictHarmed: "", plan.Surge: "", plan.BackUp: "", plan.AdmitUndo: "Block:FeatureOff"},
 	"a Job's template":                 {plan.FollowTemplate: "Warn:TemplateImmutable", plan.PersistUndo: "Block:TemplateImmutable"},
 	"backoff":                          {plan.AdmitUnproven: "Wait:Reverted"},
 	"OneShot cooldown":                 {plan.Resend: ""},

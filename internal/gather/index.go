@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 )
 
@@ -34,7 +35,7 @@ func Indexes(kind client.Object) map[string]client.IndexerFunc {
 	indexes := map[string]client.IndexerFunc{}
 	switch kind.(type) {
 	case *corev1.Pod:
-		indexes[byController], indexes[byMembership], indexes[byStem] = controllerKey, membershipKeys, podStemIndex
+		indexes[byController], indexes[byMembership], indexes[byStem] = podControllerKeys, membershipKeys, podStemIndex
 	case *appsv1.ReplicaSet, *batchv1.Job:
 		indexes[byController], indexes[byMembership] = controllerKey, membershipKeys
 	case *appsv1.ControllerRevision:
@@ -75,6 +76,13 @@ func controllerKey(obj client.Object) []string {
 		return []string{ofAnyGroup + owner.String()}
 	}
 	return nil
+}
+
+func podControllerKeys(pod client.Object) []string {
+	if surge := trial.ReadSurge(pod); surge != nil {
+		return append(controllerKey(pod), releasedKey(surge.Deployment))
+	}
+	return controllerKey(pod)
 }
 
 // labelKey gives one label that every pod under a budget must have.

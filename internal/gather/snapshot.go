@@ -73,6 +73,7 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 		func() { s.AllNodes = snapshot.Read(g.AllNodes(ctx)) },
 		func() {
 			g.fillWorkload(ctx, s)
+			addReleased(ctx, g, s)
 			g.together(
 				func() { s.Nodes = g.Nodes(ctx, s.Pods.Value) },
 				func() { scalerReader{g}.fillScalers(ctx, s) },

@@ -188,6 +188,15 @@ func (s *Scope) Report(p gate.Proposal, out *plan.Result) verdict.List {
 	return slices.Concat(shared, own)
 }
 
+// Replacing returns the proposal to replace a pod, with the size that admission would give the next one.
+func Replacing(s *Scope, action plan.Action, pod *plan.Pod, want v1alpha1.Sizes) gate.Proposal {
+	p := gate.Propose(action, pod, want)
+	if g, verdicts, _ := s.ForNewPod("", s.Template()); verdicts.Allows() {
+		p.Replacement = s.Fit(g, s.Template()).Sizes
+	}
+	return p
+}
+
 // ForNewPod returns the goal of a pod that is being created, with the workload's verdicts
 // on it, and those on the values that it leaves out. Where they hold a recommended size, an OOM
 // floor or a put-back still applies. The name is empty if it is yet to be generated.

@@ -36,6 +36,8 @@ const (
 	Evict
 	// EvictHarmed replaces a harmed pod that cannot get its size back in place.
 	EvictHarmed
+	// Surge starts the replacement of such a pod beside it, where it may not be evicted.
+	Surge
 	// EvictUndo replaces a pod that an undo cannot take back in place.
 	EvictUndo
 	// Persist writes the pod template, and PersistUndo does so for an undo.
@@ -67,9 +69,10 @@ const (
 
 // Groups of actions.
 const (
-	Opens    = Open | OpenForNewPods
-	Resizes  = Resize | CatchUp | Resend
-	Evicts   = Evict | EvictHarmed | EvictUndo
+	Opens   = Open | OpenForNewPods
+	Resizes = Resize | CatchUp | Resend
+	// Evicts end in a new pod.
+	Evicts   = Evict | EvictHarmed | Surge | EvictUndo
 	Persists = Persist | PersistUndo
 	// Templates actions give a size to every replica, by a rollout.
 	Templates = Persists | Advise

@@ -38,7 +38,7 @@ func (m *MetadataPatch) SetTrial(t *Trial, policy string) {
 			pending = new("true")
 		}
 	}
-	m.Labels = map[string]*string{v1alpha1.LabelTracked: tracked}
+	m.label(v1alpha1.LabelTracked, tracked)
 	m.annotate(v1alpha1.AnnotationTrial, trial)
 	m.annotate(v1alpha1.AnnotationPolicy, owner)
 	m.annotate(v1alpha1.AnnotationResizedAt, at)
@@ -152,6 +152,13 @@ func merged(old map[string]string, patch map[string]*string) map[string]string {
 		}
 	}
 	return result
+}
+
+func (m *MetadataPatch) label(key string, value *string) {
+	if m.Labels == nil {
+		m.Labels = map[string]*string{}
+	}
+	m.Labels[key] = value
 }
 
 func (m *MetadataPatch) annotate(key string, value *string) {

@@ -110,7 +110,7 @@ func ReadBoost(annotations map[string]string) *Boost {
 
 // stored is what an annotation holds as JSON.
 type stored interface {
-	Trial | Boost | v1alpha1.Sizes | InitialSize | []v1alpha1.HarmedSize | []v1alpha1.ManualRaise
+	Trial | Boost | Surge | v1alpha1.Sizes | InitialSize | []v1alpha1.HarmedSize | []v1alpha1.ManualRaise
 }
 
 func readJSON[T stored](text string) *T {

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/utils/ptr"
@@ -32,6 +33,8 @@ func readDeployment(d *appsv1.Deployment) *Workload {
 			replacing(d.Status.Replicas, d.Status.UpdatedReplicas)),
 	}
 	w.Strategy = deploymentStrategy(&d.Spec.Strategy, w.Replicas)
+	w.MinReady = time.Duration(d.Spec.MinReadySeconds) * time.Second
+	w.ProgressDeadline = time.Duration(ptr.Deref(d.Spec.ProgressDeadlineSeconds, 0)) * time.Second
 	for _, c := range d.Status.Conditions {
 		w.note(condition{string(c.Type), c.Status, c.Reason, c.Message})
 	}

@@ -73,3 +73,19 @@ func FuzzOriginalSizes(f *testing.F) {
 		}
 	})
 }
+
+func FuzzSurgeAnnotation(f *testing.F) {
+	f.Add(`{"pod":"a","deployment":"web","replicaSet":"web-1","replicaSetUID":"b","hash":"1","cost":"5","replicas":1,"at":"2026-03-02T09:00:00Z"}`)
+	f.Add(`{"pod":"a copy","deployment":"web","replicaSet":"web-1","hash":"1"}`)
+	f.Add(`{"pod":"a"}`)
+	f.Add(`null`)
+	f.Fuzz(func(t *testing.T, text string) {
+		pod := &corev1.Pod{}
+		pod.UID, pod.Annotations = "a", map[string]string{v1alpha1.AnnotationSurge: text}
+		surge := workload.NewPod(pod).Surge
+		owner, owned := workload.Controller(pod)
+		if owned != (surge != nil) || owned && (surge.Pod != pod.UID || owner.Name == "" || surge.Hash == "") {
+			t.Fatalf("the pod has the controller %v by %+v", owner, surge)
+		}
+	})
+}

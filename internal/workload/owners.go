@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 )
 
@@ -34,10 +35,14 @@ func (r Ref) WorkloadKind() *Kind {
 	return nil
 }
 
-// Controller returns the owner that manages an object.
+// Controller returns the owner that manages an object. A pod that a surge has released
+// still counts as its ReplicaSet's.
 func Controller(object metav1.Object) (Ref, bool) {
 	owner := metav1.GetControllerOfNoCopy(object)
 	if owner == nil {
+		if surge := trial.ReadSurge(object); surge != nil {
+			return Ref{APIVersion: appsv1.SchemeGroupVersion.String(), Kind: string(v1alpha1.KindReplicaSet), Name: surge.ReplicaSet, UID: surge.ReplicaSetUID}, true
+		}
 		return Ref{}, false
 	}
 	return Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}, true

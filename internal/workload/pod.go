@@ -25,6 +25,10 @@ type Pod struct {
 	Trial *trial.Trial
 	// Boost is the pod's latest startup boost, if it had one.
 	Boost *trial.Boost
+	// Surge is set while the pod's replacement is started beside it, and ReplicaSetGone
+	// if nothing is left to hand it back to.
+	Surge          *trial.Surge
+	ReplicaSetGone bool
 	// TrialUnparseable is set when the pod is tracked but its Trial cannot be read.
 	TrialUnparseable bool
 }
@@ -40,6 +44,7 @@ func NewPod(pod *corev1.Pod) *Pod {
 	}
 	p.Trial = trial.Read(pod.Annotations)
 	p.Boost = trial.ReadBoost(pod.Annotations)
+	p.Surge = trial.ReadSurge(pod)
 	p.TrialUnparseable = p.Trial == nil && pod.Labels[v1alpha1.LabelTracked] == "true"
 	return p
 }
@@ -91,6 +96,14 @@ func Unschedulable(pod *corev1.Pod) bool {
 	return pod.Spec.NodeName == "" && slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
 		return c.Type == corev1.PodScheduled && c.Reason == corev1.PodReasonUnschedulable
 	})
+}
+
+// ReadySince returns when the pod became ready, or zero if it is not.
+func (p *Pod) ReadySince() time.Time {
+	if ready := p.condition(corev1.PodReady); ready != nil {
+		return ready.LastTransitionTime.Time
+	}
+	return time.Time{}
 }
 
 // condition returns a condition if it is true.

@@ -4,6 +4,7 @@ package workload
 
 import (
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -38,6 +39,8 @@ type Workload struct {
 	// It is empty at rest.
 	Rollout  string
 	Strategy Strategy
+	// MinReady and ProgressDeadline are a Deployment's minReadySeconds and progressDeadlineSeconds.
+	MinReady, ProgressDeadline time.Duration
 	// CannotCreate is the API server's refusal of a new pod, for the kinds that report one.
 	CannotCreate string
 	// PastDeadline is set when a rollout has made no progress for progressDeadlineSeconds.

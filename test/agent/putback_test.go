@@ -5,6 +5,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/verdict"
@@ -56,6 +57,7 @@ func TestAHarmedPodOnAFullNodeIsEvictedOnceAnotherNodeHasRoom(t *testing.T) {
 	d.Containers[0].CPU, d.Containers[0].MemoryLimit, d.Node = "240m", limitOver1Gi(), full
 	d.Edit = func(deployment *appsv1.Deployment) {
 		deployment.Spec.Template.Spec.NodeSelector = map[string]string{"pool": w.Name}
+		deployment.Spec.Strategy.RollingUpdate = &appsv1.RollingUpdateDeployment{MaxSurge: new(intstr.FromInt32(0)), MaxUnavailable: new(intstr.FromInt32(1))}
 	}
 	w.Deploy(d)
 	w.policy("web", "updateStrategy: {type: Auto, cooldown: 24h}", "memory: {allowDecrease: true, controlledValues: RequestsAndLimits}")

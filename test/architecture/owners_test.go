@@ -33,6 +33,7 @@ var owners = map[string][]string{
 	"Orphan":             {"decide/orphan"},
 	// A pool's record starts as a copy of the main one, without these.
 	"TemplateWrite": {"decide/template", "change"},
+	"Replacement":   {"decide/surge", "change"},
 	"Partitions":    {"decide/pools", "change"},
 	// The change notes the harm that the brake counts.
 	"Brake": {"decide/brake", "change"},

@@ -1188,8 +1188,8 @@ spec:
                       rule: self.matches('^(0|([0-9]+([.][0-9]+)?(ms|s|m|h|d|w))+)$')
                   evictAfterHarm:
                     description: |-
-                      Under InPlaceOnly, evict a harmed pod whose node has no room to give its
-                      size back, if another node has. Default: true, unless resizeMethod is set
+                      Under InPlaceOnly, replace a harmed pod whose node has no room to give its
+                      size back, by an eviction or a surge. Default: true, unless resizeMethod is set
                       to InPlaceOnly.
                     type: boolean
                   export:

@@ -3669,6 +3669,72 @@ spec:
                       - resource
                       type: object
                     type: array
+                  replacement:
+                    description: Replacement is the last harmed pod whose replacement
+                      was started beside it.
+                    properties:
+                      at:
+                        format: date-time
+                        type: string
+                      failedAt:
+                        description: FailedAt is when the pod was back in its ReplicaSet,
+                          and still harmed.
+                        format: date-time
+                        type: string
+                      from:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: From is the size that the pod has.
+                        type: object
+                      harm:
+                        description: 'Harm is a reason to revert: oomkill, restart,
+                          notready, throttle, starvation or slo:NAME.'
+                        type: string
+                      pod:
+                        type: string
+                      released:
+                        description: Released is set once the pod was seen out of
+                          its ReplicaSet.
+                        type: boolean
+                      repeated:
+                        description: Repeated is set if an earlier try for this pod
+                          has failed.
+                        type: boolean
+                      to:
+                        additionalProperties:
+                          description: Size is one container's CPU and memory. Zero
+                            means not set.
+                          properties:
+                            cpuLimit:
+                              type: string
+                            cpuRequest:
+                              type: string
+                            memoryLimit:
+                              type: string
+                            memoryRequest:
+                              type: string
+                          type: object
+                        description: To is the size that its replacement should have.
+                        type: object
+                      uid:
+                        type: string
+                    required:
+                    - at
+                    - harm
+                    - pod
+                    - uid
+                    type: object
                   resumed:
                     description: Resumed is the last resume request that was carried
                       out.

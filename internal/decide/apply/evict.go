@@ -19,7 +19,7 @@ func Evict(scope *goal.Scope) plan.Result {
 	}
 	for pod := range s.Pods.Live() {
 		action, want := s.needsReplacing(pod)
-		if want == nil || pod.Taken || !s.tryEviction(action, pod, want) {
+		if want == nil || pod.Taken || pod.Surge != nil || !s.tryEviction(action, pod, want) {
 			continue
 		}
 		s.Judge.Commit(gate.Propose(action, pod, want))
@@ -80,11 +80,7 @@ func (s *step) replaceable(m move) bool {
 
 // tryEviction reports what the gates say to an eviction, and whether they allow it.
 func (s *step) tryEviction(action plan.Action, pod *plan.Pod, want v1alpha1.Sizes) bool {
-	p := gate.Propose(action, pod, want)
-	if g, verdicts, _ := s.ForNewPod("", s.Template()); verdicts.Allows() {
-		p.Replacement = s.Fit(g, s.Template()).Sizes
-	}
-	verdicts := s.Report(p, &s.Result)
+	verdicts := s.Report(goal.Replacing(s.Scope, action, pod, want), &s.Result)
 	if !verdicts.Allows() {
 		pod.NotEvicted = verdicts
 	}

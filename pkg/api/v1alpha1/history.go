@@ -9,6 +9,7 @@ type Method string
 const (
 	MethodInPlace             Method = "InPlace"
 	MethodEviction            Method = "Eviction"
+	MethodSurge               Method = "Surge"
 	MethodTemplatePersistence Method = "TemplatePersistence"
 	MethodAdmission           Method = "Admission"
 	MethodHPATarget           Method = "HPATarget"

@@ -65,6 +65,9 @@ const (
 	AnnotationHarmedSizes = "attune.io/harmed-sizes"
 	// AnnotationManualRaises holds, as JSON on a pod, what another writer has raised there.
 	AnnotationManualRaises = "attune.io/manual-raises"
+	// AnnotationSurge holds, as JSON on a pod that is out of its ReplicaSet while its
+	// replacement starts, what is needed to hand it back.
+	AnnotationSurge = "attune.io/surge"
 	// Finalizer is on the policies and records that v0.1.0 stored. The agent removes it.
 	Finalizer = "attune.io/cleanup"
 )

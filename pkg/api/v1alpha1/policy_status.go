@@ -219,7 +219,7 @@ type ResizeHistoryEntry struct {
 	// The request after it.
 	// +optional
 	To Quantity `json:"to,omitempty"`
-	// InPlace, Eviction, Admission, TemplatePersistence or HPATarget.
+	// InPlace, Eviction, Surge, Admission, TemplatePersistence or HPATarget.
 	Method string `json:"method"`
 	// Success, Failed, Reverted, Evicted or TemplatePatched.
 	Result string `json:"result"`

@@ -43,8 +43,8 @@ type UpdateStrategy struct {
 	// the last running replica. Default: InPlaceOnly.
 	// +optional
 	ResizeMethod ResizeMethod `json:"resizeMethod,omitempty"`
-	// Under InPlaceOnly, evict a harmed pod whose node has no room to give its
-	// size back, if another node has. Default: true, unless resizeMethod is set
+	// Under InPlaceOnly, replace a harmed pod whose node has no room to give its
+	// size back, by an eviction or a surge. Default: true, unless resizeMethod is set
 	// to InPlaceOnly.
 	// +optional
 	EvictAfterHarm *bool `json:"evictAfterHarm,omitempty"`

@@ -84,6 +84,9 @@ type State struct {
 	// Eviction is the last pod evicted in place of a resize.
 	// +optional
 	Eviction *Eviction `json:"eviction,omitempty"`
+	// Replacement is the last harmed pod whose replacement was started beside it.
+	// +optional
+	Replacement *Replacement `json:"replacement,omitempty"`
 	// FieldConflicts lists what other writers have undone.
 	// +optional
 	FieldConflicts []FieldConflict `json:"contests,omitempty"`
@@ -266,6 +269,7 @@ const (
 	ResultFailed          Result = "Failed"
 	ResultReverted        Result = "Reverted"
 	ResultEvicted         Result = "Evicted"
+	ResultReplaced        Result = "Replaced"
 	ResultTemplatePatched Result = "TemplatePatched"
 )
 
@@ -367,6 +371,29 @@ type Eviction struct {
 	// ReplacementUnchanged is set when the replacement came back at the old size.
 	// +optional
 	ReplacementUnchanged bool `json:"fruitless,omitempty"`
+}
+
+// Replacement is a harmed pod that stays until a new one beside it is ready.
+type Replacement struct {
+	Pod  string      `json:"pod"`
+	UID  string      `json:"uid"`
+	At   metav1.Time `json:"at"`
+	Harm Harm        `json:"harm"`
+	// From is the size that the pod has.
+	// +optional
+	From Sizes `json:"from,omitempty"`
+	// To is the size that its replacement should have.
+	// +optional
+	To Sizes `json:"to,omitempty"`
+	// Released is set once the pod was seen out of its ReplicaSet.
+	// +optional
+	Released bool `json:"released,omitempty"`
+	// Repeated is set if an earlier try for this pod has failed.
+	// +optional
+	Repeated bool `json:"repeated,omitempty"`
+	// FailedAt is when the pod was back in its ReplicaSet, and still harmed.
+	// +optional
+	FailedAt *metav1.Time `json:"failedAt,omitempty"`
 }
 
 // ConflictTarget is something that another writer can undo.

@@ -16,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/gather"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/internal/workload/hpa"
 	"attune.io/attune/pkg/agent/internal/cache"
@@ -136,6 +137,10 @@ func (l *Loop) podChanged(old, current *corev1.Pod) {
 	}
 	pod := cmp.Or(current, old)
 	l.wakeOwners(pod, rank)
+	if surge := trial.ReadSurge(cmp.Or(old, current)); surge != nil {
+		// Its ReplicaSet may be gone.
+		l.wakeWorkload(pod.Namespace, string(v1alpha1.KindDeployment), surge.Deployment, rank)
+	}
 	if old != nil && current != nil && (!equality.Semantic.DeepEqual(old.OwnerReferences, current.OwnerReferences) ||
 		old.Labels[v1alpha1.LabelWorkload] != current.Labels[v1alpha1.LabelWorkload]) {
 		l.wakeOwners(old, ordinary)

@@ -1,0 +1,42 @@
+package gather
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"attune.io/attune/internal/snapshot"
+	"attune.io/attune/internal/workload"
+	"attune.io/attune/pkg/api/v1alpha1"
+)
+
+// releasedKey files, in byController, the pods that a surge has taken out of a Deployment's ReplicaSets.
+func releasedKey(deployment string) string { return "released/" + deployment }
+
+// addReleased adds the pods that a surge took out of a ReplicaSet which is no longer the workload's.
+// No garbage collector removes them, so the agent must not lose sight of them.
+func addReleased(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
+	if !g.Indexed || s.Record.Spec.Kind != v1alpha1.KindDeployment || !s.Pods.Known() {
+		return
+	}
+	released, err := g.listPods(ctx, client.InNamespace(s.Record.Namespace), client.MatchingFields{byController: releasedKey(s.Record.Spec.Name)})
+	if err != nil {
+		s.Pods = snapshot.Unknown[[]*workload.Pod](err.Error())
+		return
+	}
+	for _, found := range released {
+		pod, set := workload.NewPod(found), &appsv1.ReplicaSet{}
+		if i := slices.IndexFunc(s.Pods.Value, func(other *workload.Pod) bool { return other.UID == pod.UID }); i >= 0 {
+			s.Pods.Value[i] = pod
+		} else {
+			s.Pods.Value = append(s.Pods.Value, pod)
+			slices.SortFunc(s.Pods.Value, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
+		}
+		// One that was made again under the same name adopts the pod too.
+		err := g.get(ctx, "ReplicaSet", client.ObjectKey{Namespace: pod.Namespace, Name: pod.Surge.ReplicaSet}, set)
+		pod.ReplicaSetGone = Gone(err) || err == nil && set.DeletionTimestamp != nil
+	}
+}
