@@ -249,6 +249,17 @@ func TestAReleasedPodWhoseReplicaSetIsGoneIsEvicted(t *testing.T) {
 	}
 }
 
+func TestNoReplacementStartsWhileTheReplicaSetWouldDeleteAnotherPod(t *testing.T) {
+	w := newSurgeWorld(t, 3)
+	w.pods[1].setReady(false)
+	w.run(time.Minute)
+	w.wantStayed(0)
+	w.wantVerdict(v1alpha1.ReasonPodNotReady)
+	w.pods[1].setReady(true)
+	w.work(time.Minute)
+	w.wantReplaced()
+}
+
 func TestNoReplacementStartsBesideAPodAgainstItsOwnersWish(t *testing.T) {
 	strategy := func(strategy workload.Strategy) func(*surgeWorld) {
 		return func(w *surgeWorld) { w.change = func(s *snapshot.Snapshot) { s.Workload.Value.Strategy = strategy } }
@@ -264,8 +275,18 @@ func TestNoReplacementStartsBesideAPodAgainstItsOwnersWish(t *testing.T) {
 		"Recreate or maxSurge 0": {strategy(workload.Strategy{Unavailable: 1}), verdict.ReasonCannotSurge},
 		"do-not-disrupt":         {annotated("karpenter.sh/do-not-disrupt", "true"), v1alpha1.ReasonDoNotDisrupt},
 		"not safe to evict":      {annotated("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"), v1alpha1.ReasonDoNotDisrupt},
-		"InPlaceOnly":            {policy("updateStrategy: {type: Auto, resizeMethod: InPlaceOnly}"), v1alpha1.ReasonFeatureOff},
-		"paused":                 {policy("paused: true, " + auto), v1alpha1.ReasonPaused},
+		"a quota with no room for a second pod": {func(w *surgeWorld) {
+			quota := corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Name: "team"}}
+			quota.Spec.Hard, quota.Status.Used = workload.Requirements(sized("7 8Gi")).Requests, workload.Requirements(sized("4 1Gi")).Requests
+			quota.Status.Hard = quota.Spec.Hard
+			w.change = func(s *snapshot.Snapshot) {
+				if w.starved.obstacle != "" {
+					s.Quotas.Value = []corev1.ResourceQuota{quota}
+				}
+			}
+		}, v1alpha1.ReasonQuotaExceeded},
+		"InPlaceOnly": {policy("updateStrategy: {type: Auto, resizeMethod: InPlaceOnly}"), v1alpha1.ReasonFeatureOff},
+		"paused":      {policy("paused: true, " + auto), v1alpha1.ReasonPaused},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newSurgeWorld(t, 1)

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/test/sandbox"
 	"attune.io/attune/test/sandbox/kubelet"
@@ -273,6 +274,18 @@ var resizeFaults = []fault{
 		seed: func(s *scene) {
 			withPolicy(onWeb, fromShared, auto)(s)
 			s.patch(&corev1.Pod{}, s.Pods("web")[0].Name, `{"metadata":{"labels":{"attune.io/tracked":"true"},"annotations":{"attune.io/trial":"{"}}}`)
+		},
+	},
+	{
+		name: "pod left out of its ReplicaSet", check: "observation", status: warn,
+		says: []string{"was not handed back", "pod-template-hash="},
+		seed: func(s *scene) {
+			s.web(idle)
+			pod, sizes := s.Pods("web")[0], v1alpha1.Sizes{"app": {CPURequest: 100}}
+			var patch trial.MetadataPatch
+			patch.SetTrial(&trial.Trial{Phase: trial.Reverting, From: sizes, To: sizes, At: time.Now()}, "web")
+			patch.SetSurge(trial.Surge{Pod: pod.UID, Deployment: "web", ReplicaSet: pod.OwnerReferences[0].Name, Hash: pod.Labels["pod-template-hash"]})
+			s.patch(&corev1.Pod{}, pod.Name, `{"metadata":`+describe(patch)+`}`)
 		},
 	},
 	{

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
@@ -51,6 +52,9 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 // window after the observation period.
 const observationSlack = 15 * time.Minute
 
+// longestSurge outlasts the agent's wait for a pod's replacement.
+const longestSurge = time.Hour + observationSlack
+
 // observation reads the pods themselves, since a stuck agent writes no verdict.
 func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := view.Policies(ctx, v)
@@ -75,6 +79,10 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Effect: "the pod's last change can no longer be reverted",
 		}
 		switch {
+		case pod.Surge != nil && pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] == "" && (p == nil || v.Now.Sub(pod.Surge.At) > longestSurge):
+			finding.Cause, finding.Fix = "the pod was taken out of its ReplicaSet to be replaced, and was not handed back", "give it its label back"
+			finding.Commands = on("label", object, appsv1.DefaultDeploymentUniqueLabelKey+"="+pod.Surge.Hash)
+			finding.Effect = "its ReplicaSet deletes the extra pod"
 		case pod.TrialUnparseable:
 			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
 		case p == nil && v.Now.Sub(pod.Trial.At) > agentTimeout:
