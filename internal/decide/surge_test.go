@@ -268,6 +268,9 @@ func TestNoReplacementStartsBesideAPodAgainstItsOwnersWish(t *testing.T) {
 		return func(w *surgeWorld) { w.starved.edit().Annotations[key] = value }
 	}
 	policy := func(spec string) func(*surgeWorld) { return func(w *surgeWorld) { w.setPolicy(spec) } }
+	services := func(read snapshot.Fact[[]corev1.Service]) func(*surgeWorld) {
+		return func(w *surgeWorld) { w.change = func(s *snapshot.Snapshot) { s.Services = read } }
+	}
 	for name, c := range map[string]struct {
 		change func(*surgeWorld)
 		held   v1alpha1.Reason
@@ -285,8 +288,10 @@ func TestNoReplacementStartsBesideAPodAgainstItsOwnersWish(t *testing.T) {
 				}
 			}
 		}, v1alpha1.ReasonQuotaExceeded},
-		"InPlaceOnly": {policy("updateStrategy: {type: Auto, resizeMethod: InPlaceOnly}"), v1alpha1.ReasonFeatureOff},
-		"paused":      {policy("paused: true, " + auto), v1alpha1.ReasonPaused},
+		"a Service that selects the hash": {services(snapshot.Known([]corev1.Service{{Spec: corev1.ServiceSpec{Selector: map[string]string{hashLabel: "1"}}}})), verdict.ReasonCannotSurge},
+		"Services cannot be read":         {services(snapshot.Unknown[[]corev1.Service]("forbidden")), verdict.ReasonCannotSurge},
+		"InPlaceOnly":                     {policy("updateStrategy: {type: Auto, resizeMethod: InPlaceOnly}"), v1alpha1.ReasonFeatureOff},
+		"paused":                          {policy("paused: true, " + auto), v1alpha1.ReasonPaused},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newSurgeWorld(t, 1)

@@ -101,6 +101,7 @@ var podGates = []row[*write]{
 	{check: stopsEveryPod, holds: plan.Persists},
 	{check: mustStayUp, holds: plan.Open | plan.Resizes | plan.BackUp | plan.GiveBack | plan.Evict | plan.EvictHarmed},
 	{check: cannotSurge, holds: plan.Surge},
+	{check: leavesAService, holds: plan.Surge},
 	{check: surgeMustWait, holds: plan.Surge},
 	{check: surging, holds: plan.Evicts},
 	{check: notReplaced, holds: plan.EvictUndo},

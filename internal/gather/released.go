@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/snapshot"
@@ -15,6 +16,18 @@ import (
 
 // releasedKey files, in byController, the pods that a surge has taken out of a Deployment's ReplicaSets.
 func releasedKey(deployment string) string { return "released/" + deployment }
+
+// fillServices asks the API server, since a surge is rare and no other rule needs them.
+func fillServices(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
+	mayBeReleased := func(pod *workload.Pod) bool {
+		return pod.Surge == nil && pod.Trial != nil && pod.Trial.Harm != "" && (pod.Stalled() || len(pod.Trial.Unconfirmed) > 0)
+	}
+	if s.Record.Spec.Kind == v1alpha1.KindDeployment && slices.ContainsFunc(s.Pods.Value, mayBeReleased) {
+		var list corev1.ServiceList
+		err := g.list(ctx, "Services", &list, client.InNamespace(s.Record.Namespace))
+		s.Services = snapshot.Read(list.Items, err)
+	}
+}
 
 // addReleased adds the pods that a surge took out of a ReplicaSet which is no longer the workload's.
 // No garbage collector removes them, so the agent must not lose sight of them.

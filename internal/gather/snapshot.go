@@ -88,6 +88,7 @@ func (g *Gatherer) fill(ctx context.Context, s *snapshot.Snapshot, readSettings 
 		s.AllNodes = snapshot.Read(g.AllNodes(ctx))
 		s.Requested = g.Requested(ctx, s.AllNodes.Value)
 	}
+	fillServices(ctx, g, s)
 }
 
 // fillSurroundings reads the facts that do not depend on the workload's pods.

@@ -68,6 +68,8 @@ type Snapshot struct {
 	// Requested holds, by node, the requests of the pods that stay there. It is read only for
 	// a pod that needs a node: a new one that would be raised, or one whose revert has no room.
 	Requested map[string]Amounts
+	// Services holds the namespace's. They are read only for a Deployment's pod that needs replacing.
+	Services Fact[[]corev1.Service]
 
 	// Advising is zero in the agent's own pass.
 	Advising Advising
@@ -154,7 +156,7 @@ func Isolated() *Snapshot {
 func (s *Snapshot) Excuse() {
 	for _, state := range []*state{
 		&s.Pods.state, &s.Namespace.state, &s.Quotas.state, &s.LimitRanges.state, &s.PDBs.state, &s.HPAs.state, &s.VPAs.state, &s.AllNodes.state,
-		&s.Surges.state, &s.Request.state,
+		&s.Surges.state, &s.Request.state, &s.Services.state,
 	} {
 		if *state == unknown {
 			*state = notApplicable

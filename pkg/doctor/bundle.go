@@ -24,6 +24,7 @@ func bundledKinds() []client.ObjectList {
 	lists := []client.ObjectList{
 		&v1alpha1.AttuneWorkloadList{}, &v1alpha1.AttuneLedgerList{}, &corev1.PodList{}, &corev1.LimitRangeList{}, &corev1.ResourceQuotaList{},
 		&appsv1.ControllerRevisionList{}, &policyv1.PodDisruptionBudgetList{}, &autoscalingv2.HorizontalPodAutoscalerList{}, gather.NewVPAList(),
+		&corev1.ServiceList{},
 	}
 	for i := range workload.Kinds {
 		lists = append(lists, workload.Kinds[i].NewList())

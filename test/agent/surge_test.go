@@ -39,7 +39,11 @@ func (w *world) harmTheOnlyPod() *corev1.Pod {
 	// It takes all that the pod of 717Mi leaves of 4Gi.
 	w.Deploy(sandbox.Deployment{Name: "neighbour", Replicas: 1, Node: full, Containers: []sandbox.Container{{CPU: "10m", Memory: "3379Mi"}}})
 	pod := w.awaitSize("web", "240m", "717Mi")[0]
+	w.Apply("{apiVersion: v1, kind: Service, metadata: {name: exposed}, spec: {ports: [{port: 80}], selector: {pod-template-hash: '" + pod.Labels["pod-template-hash"] + "'}}}")
 	w.Control(pod).Kill("app", kubelet.OOMKilled)
+	w.awaitVerdict(webRecord, verdict.ReasonCannotSurge)
+	w.must(w.Sandbox.Client.Delete(w.t.Context(), &corev1.Service{ObjectMeta: metav1.ObjectMeta{Namespace: w.Name, Name: "exposed"}}))
+	w.advance(5 * time.Minute)
 	w.awaitVerdict(webRecord, verdict.ReasonReplacing)
 	w.Eventually("a replacement waits for a node", func() error { return want(len(w.Pods("web")), 2) })
 	return pod

@@ -90,7 +90,9 @@ func (w *Window) Follow(source usage.Source) (dropped bool) {
 }
 
 // Samples returns a copy of what the window holds, with no request.
-func (w *Window) Samples(source usage.Source) usage.Samples { return w.samples(source, w.unpack(new(scratch))) }
+func (w *Window) Samples(source usage.Source) usage.Samples {
+	return w.samples(source, w.unpack(new(scratch)))
+}
 
 func (w *Window) samples(source usage.Source, series []usage.Series) usage.Samples {
 	samples := usage.Samples{
