@@ -40,6 +40,7 @@ func (p *parts) addWorkloadLoops() error {
 	var applying *apply.Loop
 	measuring := measure.New(measure.Options{
 		Source:   p.sourceOptions(),
+		Pods:     p.cache,
 		Wake:     func(key measure.Key) { applying.Measured(key) },
 		Strained: func(key measure.Key) { applying.Strained(key) },
 		WatchFailed: func(key measure.Key, cause v1alpha1.MeasurementCause) {

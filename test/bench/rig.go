@@ -136,6 +136,8 @@ type apiUse struct {
 	requests, writes, lists int
 	// records is how many had their status written.
 	records int
+	// lastList says what was listed, and with what answer.
+	lastList string
 }
 
 func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
@@ -149,7 +151,7 @@ func (r *rig) apiUse(user string, since time.Time) (use apiUse, err error) {
 		switch {
 		// An informer keeps asking for a kind whose CRD is not installed.
 		case request.Verb == "list" && request.Code != http.StatusNotFound:
-			use.lists++
+			use.lists, use.lastList = use.lists+1, fmt.Sprint(request.Resource, " ", request.Code)
 		// A review is a question, and stores nothing.
 		case strings.HasSuffix(request.Resource, "reviews"):
 		case slices.Contains([]string{"create", "update", "patch", "delete"}, request.Verb):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,6 +35,9 @@ func (f *follower) join(subjects ...usage.Subject) {
 func (f *follower) refresh(s *scene, at time.Time) []open.Result {
 	results := make([]open.Result, len(f.windows))
 	cache.Refresh(s.Context(), f.source, at, f.windows, s.options.Limits.MaxSeries, func(i int, samples usage.Samples, err error) {
+		for at := range samples.Series {
+			samples.Series[at].Values = slices.Clone(samples.Series[at].Values) // they are only lent
+		}
 		results[i] = open.ResultOf(f.subjects[i].Request(), samples, err)
 	})
 	return results

@@ -14,6 +14,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/snapshot"
@@ -31,6 +32,8 @@ type Options struct {
 	// Source holds the dial guard, the limits, and the hook that is told of
 	// each query.
 	Source open.Options
+	// Pods, if set, lists those of kube-system.
+	Pods client.Reader
 	// Wake is called when a record has a new measurement or a metric check's result.
 	Wake func(Key)
 	// Strained is called in its place when a watch's reading may be harm.

@@ -114,12 +114,11 @@ func refusalOf(found usage.Occupants, s *settings.Settings) error {
 // systemPods is a usage.SystemPodLister. It knows of none where watchNamespaces leaves kube-system out.
 func (l *Loop) systemPods(ctx context.Context) (usage.SystemPods, error) {
 	own := usage.SystemPods{All: sets.New[string](), Random: sets.New[string]()}
-	if l.options.Source.Cluster == nil {
+	if l.options.Pods == nil {
 		return own, nil
 	}
-	var pods metav1.PartialObjectMetadataList
-	pods.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("PodList"))
-	if err := l.options.Source.Cluster.List(ctx, &pods, client.InNamespace(metav1.NamespaceSystem)); err != nil && !apierrors.IsForbidden(err) {
+	var pods corev1.PodList
+	if err := l.options.Pods.List(ctx, &pods, client.InNamespace(metav1.NamespaceSystem)); err != nil && !apierrors.IsForbidden(err) {
 		return own, &usage.Error{
 			Cause: usage.CauseUnreachable, Detail: err, Fix: "check the API server",
 			Problem: "the pods of kube-system cannot be listed, to tell this cluster's series from another's",

@@ -60,7 +60,7 @@ func TestAnotherClusterIsFoundUnderALabelOfAnyName(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
-			r.options.Source.Cluster = reader
+			r.options.Pods = reader
 			// Each case has a metric of its own in the one store.
 			metric := strings.ReplaceAll(r.namespace, "-", "_")
 			for pod, labels := range c.stored {
