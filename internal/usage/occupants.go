@@ -20,6 +20,8 @@ type Occupants struct {
 	Divider Cluster
 	// Foreign is set if there are series, but none of this cluster.
 	Foreign bool
+	// Empty is set if there are no series, although this cluster has such pods.
+	Empty bool
 }
 
 // DistinctClusters orders clusters as Occupants does, and keeps one for each value.

@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/apimachinery/pkg/util/sets"
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	coreclient "k8s.io/client-go/kubernetes/typed/core/v1"
@@ -30,6 +32,9 @@ const (
 // These bound what a tenant's namespace can cost.
 const maxAccounts, podsPerPage = 32, 100
 
+// vouchTTL is short, since a tenant may make a namespace again that an administrator has deleted.
+const vouchTTL = time.Minute
+
 // Referee asks the API server whether an administrator has vouched for a namespace, by letting one
 // of its pods list pods in all namespaces. Every usual scraper, and its operator, may do that.
 type Referee struct {
@@ -37,6 +42,8 @@ type Referee struct {
 	reviews authorizationclient.SubjectAccessReviewsGetter
 	err     error
 	watched []string
+	// vouched holds the namespaces that passed lately. Each connection to one asks.
+	vouched *cache.Expiring
 }
 
 // NewReferee returns nil for a nil config. With watched namespaces, it judges any other by its name alone.
@@ -46,7 +53,7 @@ func NewReferee(config *rest.Config, watched []string) *Referee {
 	}
 	pods, podsErr := coreclient.NewForConfig(config)
 	reviews, reviewsErr := authorizationclient.NewForConfig(config)
-	return &Referee{pods: pods, reviews: reviews, err: errors.Join(podsErr, reviewsErr), watched: watched}
+	return &Referee{pods: pods, reviews: reviews, err: errors.Join(podsErr, reviewsErr), watched: watched, vouched: cache.NewExpiring()}
 }
 
 func (r *Referee) sees(namespace string) bool {
@@ -55,7 +62,7 @@ func (r *Referee) sees(namespace string) bool {
 
 // doubt is empty for a namespace that is vouched for.
 func (r *Referee) doubt(ctx context.Context, namespace string) Doubt {
-	if namespace == metav1.NamespaceSystem {
+	if _, known := r.vouched.Get(namespace); known || namespace == metav1.NamespaceSystem {
 		return ""
 	}
 	if r.err != nil {
@@ -80,6 +87,7 @@ func (r *Referee) doubt(ctx context.Context, namespace string) Doubt {
 			if allowed, err := r.listsAllPods(ctx, namespace, account); err != nil {
 				return Unchecked
 			} else if allowed {
+				r.vouched.Set(namespace, struct{}{}, vouchTTL)
 				return ""
 			}
 		}

@@ -116,6 +116,9 @@ func TestATenantCannotMoveTheAdministratorsBoundary(t *testing.T) {
 
 		{"cloudwatch: {" + cloudWatchOf + role, cluster, ""},
 		{in("address: 'http://vm.monitoring/select/7/prometheus/'"), in("address: 'http://vm.monitoring.svc/select/7/prometheus'"), ""},
+		{in("address: 'http://vm.monitoring', queryParameters: {extra_label: namespace=shop}"), in(hosted), "queryParameters"},
+		{in("address: 'http://thanos.monitoring?replicaLabels[]=cluster'"), in(hosted), "queryParameters"},
+		{in("address: 'http://thanos.monitoring', queryParameters: {dedup: 'true'}"), in(hosted), ""},
 		{in("address: 'http://prometheus.monitoring'"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), ""},
 		{in("address: 'https://own.example.com', headers: {X-Scope-OrgID: mine}"), in(hosted + ", headers: {X-Scope-OrgID: ours}"), ""},
 		{in("matchers: {cluster: ours, job: kubelet}"), in(login + ours), ""},

@@ -50,12 +50,10 @@ func (v *survey) occupants(ctx context.Context, list usage.SystemPodLister) (fou
 			return found, err
 		}
 	}
-	if clusters.Len() == 0 {
-		return found, v.partial
-	}
 	own, err := list(ctx)
-	if err != nil {
-		return found, err
+	if err != nil || clusters.Len() == 0 {
+		found.Empty = own.All.Len() > 0
+		return found, cmp.Or(err, v.partial)
 	}
 	named := slices.IndexFunc(stored, func(pods sets.Set[string]) bool { return pods.Len() > 0 })
 	found.Foreign = own.MissingFrom(stored[max(named, 0)])

@@ -2,8 +2,10 @@ package tenancy
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"attune.io/attune/internal/settings"
@@ -53,10 +55,31 @@ func widening(s *settings.Settings) (field string) {
 		return "matchers"
 	case picksAnotherTenant(s):
 		return "address"
+	case filters(s):
+		return "queryParameters"
 	case label != s.Metrics.Boundary.NamespaceLabel && !strings.Contains(strings.ToLower(label), "namespace"):
 		return "labelNames.namespace"
 	}
 	return ""
+}
+
+// tuning lists the parameters of Prometheus, Thanos and VictoriaMetrics that neither hide a series nor drop a label.
+var tuning = []string{
+	"dedup", "deny_partial_response", "engine", "latency_offset", "lookback_delta", "max_lookback", "max_source_resolution", "nocache",
+	"partial_response", "round_digits", "timeout",
+}
+
+// filters reports whether a tenant sends any other, with which it could hide from the agent that the store holds another cluster.
+func filters(s *settings.Settings) bool {
+	var names []string
+	p := s.Metrics.Prometheus
+	if p.QueryParametersOrigin.FromTenant() {
+		names = slices.AppendSeq(names, maps.Keys(p.QueryParameters))
+	}
+	if parsed, err := url.Parse(strings.TrimSpace(p.Address)); err == nil && s.Metrics.Origin.FromTenant() {
+		names = slices.AppendSeq(names, maps.Keys(parsed.Query()))
+	}
+	return slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(tuning, name) })
 }
 
 // picksAnotherTenant reports whether an address of the tenant's own may lead to

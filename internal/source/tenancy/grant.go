@@ -53,7 +53,7 @@ func Scope(s *settings.Settings) string {
 	field, _ := crossing(s)
 	return fmt.Sprint(namespace, " ", m.Origin.FromAdministrator(), p.HeadersOrigin.Layer, p.QueryParametersOrigin.Layer,
 		p.BearerTokenOrigin.Layer, p.BasicAuthSecret.Origin.Layer, p.HeadersSecret.Origin.Layer, p.TLSOrigin.Layer, p.SigV4Origin.Layer, field,
-		" ", widening(s), isAdministrators(s, p.Address), logsIn(s), PicksStore(s), m.Boundary.Matchers, m.Boundary.NamespaceLabel, " ", m.Boundary.PodLabel, " ", m.Boundary.MemoryMetric)
+		" ", widening(s), isAdministrators(s, p.Address), logsIn(s), PicksStore(s), PicksPart(s), m.Boundary.Address == "", m.Boundary.Matchers, m.Boundary.NamespaceLabel, " ", m.Boundary.PodLabel, " ", m.Boundary.MemoryMetric)
 }
 
 // ReadsNamespace reports whether what a source sends, or may send, depends on

@@ -69,8 +69,13 @@ func (r Rules) MonitoringNamespaceAt(s *settings.Settings, address string) strin
 
 // PicksStore reports whether a tenant has a say in whose data a Prometheus answers with.
 func PicksStore(s *settings.Settings) bool {
+	return PicksPart(s) || s.Metrics.Backend == settings.BackendPrometheus && s.Metrics.Prometheus.Address != "" && s.Metrics.Origin.FromTenant()
+}
+
+// PicksPart is PicksStore for more than the server: a path, a header or a parameter may pick one of its tenants.
+func PicksPart(s *settings.Settings) bool {
 	p := s.Metrics.Prometheus
-	return s.Metrics.Backend == settings.BackendPrometheus && (p.Address != "" && s.Metrics.Origin.FromTenant() ||
+	return s.Metrics.Backend == settings.BackendPrometheus && (s.Metrics.Origin.FromTenant() && pathOf(p.Address) != "/" ||
 		slices.ContainsFunc([]settings.Origin{p.HeadersOrigin, p.HeadersSecret.Origin, p.QueryParametersOrigin}, settings.Origin.FromTenant))
 }
 

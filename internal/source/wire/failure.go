@@ -64,7 +64,7 @@ func blocked(backend string, forbidden *guard.BlockedError) *usage.Error {
 		fix += ", or start the agent with --allow-loopback-endpoints"
 	}
 	if forbidden.Class == guard.Private {
-		fix = "name a Service of this or a monitoring namespace, as NAME.NAMESPACE; or have an administrator " +
+		fix = "name a Service of this or a monitoring namespace, as NAME.NAMESPACE, where that has a pod which may list all pods; or have an administrator " +
 			"set the address in an AttuneDefaults, or add its host to the chart's tenancy.allowedPrivateHosts"
 	}
 	return failure(usage.CauseBlocked, fmt.Sprintf("SSRF blocked: the address of %s is a %s address", backend, forbidden.Class), fix, forbidden)

@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -85,6 +86,54 @@ func TestAnotherClusterIsFoundUnderALabelOfAnyName(t *testing.T) {
 				if c.says != "" && (err == nil || usage.AsError(err).Cause != usage.CauseManyClusters ||
 					!strings.Contains(err.Error(), c.says) || strings.Contains(err.Error(), "secret")) {
 					t.Errorf("got %v", err)
+				}
+			}
+		})
+	}
+}
+
+// occupied is a store whose survey gives what the test sets.
+type occupied struct {
+	usage.Source
+
+	found usage.Occupants
+	err   error
+}
+
+func (o *occupied) Occupants(context.Context, settings.Boundary, usage.SystemPodLister, time.Time) (usage.Occupants, error) {
+	return o.found, o.err
+}
+
+func TestWhatASurveyStops(t *testing.T) {
+	t.Parallel()
+	type look struct {
+		after         time.Duration
+		store         occupied
+		tenant, watch bool
+	}
+	divided, later := occupied{found: usage.Occupants{Divider: usage.Cluster{Label: "pool"}}}, usage.RunLookback+time.Second
+	header := &v1alpha1.PrometheusSource{Headers: map[string]string{"X-Scope-OrgID": "b"}}
+	for name, c := range map[string]struct {
+		tenant *v1alpha1.PrometheusSource
+		looks  []look
+	}{
+		"a survey that fails":    {looks: []look{{store: occupied{err: &usage.Error{Cause: usage.CauseTimeout}}, tenant: true}}},
+		"a pool that has gone":   {looks: []look{{}, {after: time.Hour, store: divided}, {after: later}}},
+		"a cluster that joins":   {looks: []look{{}, {after: time.Hour, store: divided}, {later, divided, true, true}, {time.Minute, divided, true, true}}},
+		"an empty store":         {looks: []look{{store: occupied{found: usage.Occupants{Empty: true}}}}},
+		"a tenant's empty part":  {header, []look{{0, occupied{found: usage.Occupants{Empty: true}}, true, true}}},
+		"the usual labels alone": {looks: []look{{store: occupied{found: usage.Occupants{Clusters: make([]usage.Cluster, 2)}}, tenant: true}}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r, policy, store := newRig(t), &v1alpha1.AttunePolicy{}, &occupied{}
+			policy.Spec.MetricsSource.Prometheus = c.tenant
+			b := &backend{loop: r.Loop, settings: settings.Salvage(settings.Inputs{Policy: policy}), source: store}
+			for i, look := range c.looks {
+				r.clock.Step(look.after)
+				*store = look.store
+				_, forWatch := b.openForWatch(t.Context())
+				if _, forTenants := b.openForTenants(t.Context()); (forTenants != nil) != look.tenant || (forWatch != nil) != look.watch {
+					t.Errorf("look %d gives tenants %v, and the watch %v", i, forTenants, forWatch)
 				}
 			}
 		})
