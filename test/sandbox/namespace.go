@@ -150,7 +150,7 @@ func (n *Namespace) Control(pod *corev1.Pod) kubelet.Pod { return n.Sandbox.Kube
 // name it in Deployment.Node are scheduled there.
 func (n *Namespace) AddNode(cpu, memory string) string {
 	n.t.Helper()
-	name := n.Name + "-" + rand.String(3)
+	name := n.Name + "-" + rand.String(6)
 	taints := []corev1.Taint{{Key: dedicatedTaint, Effect: corev1.TaintEffectNoSchedule}}
 	n.must(n.Sandbox.Kubelet.AddNode(n.t.Context(), kubelet.Node{Name: name, CPU: cpu, Memory: memory, Taints: taints}))
 	n.t.Cleanup(func() {
