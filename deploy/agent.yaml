@@ -229,6 +229,7 @@ rules:
     resources:
     - pods
     verbs:
+    - delete
     - get
     - list
     - patch

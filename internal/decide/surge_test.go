@@ -28,9 +28,9 @@ type surgeWorld struct {
 
 	starved  *modelPod
 	replicas int
-	// unready keeps new pods from becoming ready, and setGone takes the ReplicaSet away.
-	unready, setGone bool
-	change           func(*snapshot.Snapshot)
+	// unready keeps new pods from becoming ready.
+	unready bool
+	change  func(*snapshot.Snapshot)
 }
 
 func newSurgeWorld(t *testing.T, replicas int) *surgeWorld {
@@ -47,21 +47,20 @@ func newSurgeWorld(t *testing.T, replicas int) *surgeWorld {
 	w.tweak = func(s *snapshot.Snapshot) {
 		crowded(s)
 		s.Workload.Value.Replicas = int32(w.replicas)
-		for _, pod := range s.Pods.Value {
-			pod.ReplicaSetGone = w.setGone
-		}
 		w.change(s)
 	}
 	w.syncReplicaSet()
 	return w
 }
 
-// syncReplicaSet adopts, releases, creates and deletes, and reports whether it did the last two.
+// syncReplicaSet adopts, creates and deletes, and reports whether it did the last two.
 func (w *surgeWorld) syncReplicaSet() bool {
 	var own []*modelPod
 	for _, pod := range w.pods {
-		if pod.edit().OwnerReferences = nil; pod.Labels[hashLabel] == "1" && !w.setGone {
-			pod.OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web-1", Controller: new(true)}}
+		if pod.OwnerReferences == nil {
+			pod.edit().OwnerReferences = []metav1.OwnerReference{{APIVersion: "apps/v1", Kind: "ReplicaSet", Name: "web-1", Controller: new(true)}}
+		}
+		if pod.Labels[hashLabel] == "1" && pod.OwnerReferences[0].Kind == "ReplicaSet" {
 			own = append(own, pod)
 		}
 	}
@@ -72,7 +71,7 @@ func (w *surgeWorld) syncReplicaSet() bool {
 		return -1 << 40
 	}
 	switch {
-	case w.setGone || len(own) == w.replicas:
+	case len(own) == w.replicas:
 		return false
 	case len(own) < w.replicas:
 		pod := w.addPod()
@@ -173,6 +172,8 @@ func TestAReplacementThatNeverGetsReadyIsRemovedAndTriedAgainLater(t *testing.T)
 	w.wantStayed(2)
 	w.unready = false
 	w.work(30 * time.Minute)
+	w.wantStayed(2)
+	w.work(30 * time.Minute)
 	w.wantReplaced()
 	w.wantRows(v1alpha1.ResultFailed, v1alpha1.ResultReplaced)
 }
@@ -234,19 +235,6 @@ func TestASurgeIsFinishedUnderAPauseAndWithoutItsRecord(t *testing.T) {
 	w.pods[1].setReady(true)
 	w.work(time.Second)
 	w.wantReplaced()
-}
-
-func TestAReleasedPodWhoseReplicaSetIsGoneIsEvicted(t *testing.T) {
-	w := newSurgeWorld(t, 1)
-	w.unready = true
-	w.work(time.Minute)
-	w.pods, w.replicas, w.setGone = w.pods[:1], 0, true
-	if w.work(59 * time.Second); !slices.Contains(w.pods, w.starved) {
-		t.Fatalf("a ReplicaSet that is made again had no time to adopt the pod\n%s", w.dump())
-	}
-	if w.work(time.Second); slices.Contains(w.pods, w.starved) {
-		t.Fatalf("the pod has leaked\n%s", w.dump())
-	}
 }
 
 func TestNoReplacementStartsWhileTheReplicaSetWouldDeleteAnotherPod(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"attune.io/attune/internal/plan"
+	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -19,7 +20,7 @@ import (
 // hashLabel is the one that a surge takes off its pod.
 const hashLabel = appsv1.DefaultDeploymentUniqueLabelKey
 
-// surgeRetry is the wait after a replacement that did not become ready.
+// surgeRetry is the wait after a replacement that did not become ready. It doubles with each.
 const surgeRetry = 30 * time.Minute
 
 // cannotSurge holds a second pod where the owner has not accepted one, or no ReplicaSet would make it.
@@ -68,9 +69,11 @@ func surgeMustWait(j *Judge, w *write) verdict.List {
 	if w.Pod.Ready() && whole.Pods().Any(func(pod *plan.Pod) bool { return !pod.Ready() }) {
 		return verdict.Wait(v1alpha1.ReasonPodNotReady, "the pod's replacement waits until the other pods are ready")
 	}
-	if last := j.d.State.Replacement; last != nil && last.FailedAt != nil && last.FailedAt.Add(surgeRetry).After(j.d.Now) {
-		return verdict.Wait(verdict.ReasonReplacementFailed, "the last replacement did not take over from its pod, so the next one waits").
-			Until(last.FailedAt.Add(surgeRetry)).Advise("add a node with room for the pod")
+	if last := j.d.State.Replacement; last != nil && last.FailedAt != nil {
+		if next := last.FailedAt.Add(surgeRetry * time.Duration(settings.Backoff(last.EarlierTries))); next.After(j.d.Now) {
+			return verdict.Wait(verdict.ReasonReplacementFailed, "the last replacement did not take over from its pod, so the next one waits").
+				Until(next).Advise("add a node with room for the pod or, if it has a volume that only one node may mount, make room on its own")
+		}
 	}
 	return nil
 }

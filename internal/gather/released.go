@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -30,7 +29,7 @@ func fillServices(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
 }
 
 // addReleased adds the pods that a surge took out of a ReplicaSet which is no longer the workload's.
-// No garbage collector removes them, so the agent must not lose sight of them.
+// Only the agent hands them back, so it must not lose sight of them.
 func addReleased(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
 	if !g.Indexed || s.Record.Spec.Kind != v1alpha1.KindDeployment || !s.Pods.Known() {
 		return
@@ -41,15 +40,9 @@ func addReleased(ctx context.Context, g *Gatherer, s *snapshot.Snapshot) {
 		return
 	}
 	for _, found := range released {
-		pod, set := workload.NewPod(found), &appsv1.ReplicaSet{}
-		if i := slices.IndexFunc(s.Pods.Value, func(other *workload.Pod) bool { return other.UID == pod.UID }); i >= 0 {
-			s.Pods.Value[i] = pod
-		} else {
-			s.Pods.Value = append(s.Pods.Value, pod)
+		if !slices.ContainsFunc(s.Pods.Value, func(other *workload.Pod) bool { return other.UID == found.UID }) {
+			s.Pods.Value = append(s.Pods.Value, workload.NewPod(found))
 			slices.SortFunc(s.Pods.Value, func(a, b *workload.Pod) int { return cmp.Compare(a.Name, b.Name) })
 		}
-		// One that was made again under the same name adopts the pod too.
-		err := g.get(ctx, "ReplicaSet", client.ObjectKey{Namespace: pod.Namespace, Name: pod.Surge.ReplicaSet}, set)
-		pod.ReplicaSetGone = Gone(err) || err == nil && set.DeletionTimestamp != nil
 	}
 }

@@ -20,10 +20,14 @@ import (
 type MetadataPatch struct {
 	Labels      map[string]*string `json:"labels,omitempty"`
 	Annotations map[string]*string `json:"annotations,omitempty"`
+	// OwnerReferences, if set, replaces the pod's.
+	OwnerReferences []metav1.OwnerReference `json:"ownerReferences,omitempty"`
 }
 
 // Empty reports whether there is nothing to write.
-func (m *MetadataPatch) Empty() bool { return len(m.Labels)+len(m.Annotations) == 0 }
+func (m *MetadataPatch) Empty() bool {
+	return len(m.Labels)+len(m.Annotations)+len(m.OwnerReferences) == 0
+}
 
 // SetTrial stores a trial, with the keys that let people find tracked pods. A
 // nil trial removes it.
@@ -139,6 +143,9 @@ func RemoveAll(pod *metav1.ObjectMeta) MetadataPatch {
 func (m *MetadataPatch) ApplyTo(meta *metav1.ObjectMeta) {
 	meta.Labels = merged(meta.Labels, m.Labels)
 	meta.Annotations = merged(meta.Annotations, m.Annotations)
+	if m.OwnerReferences != nil {
+		meta.OwnerReferences = m.OwnerReferences
+	}
 }
 
 func merged(old map[string]string, patch map[string]*string) map[string]string {

@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/workload"
@@ -75,16 +76,20 @@ func FuzzOriginalSizes(f *testing.F) {
 }
 
 func FuzzSurgeAnnotation(f *testing.F) {
-	f.Add(`{"pod":"a","deployment":"web","replicaSet":"web-1","replicaSetUID":"b","hash":"1","cost":"5","replicas":1,"at":"2026-03-02T09:00:00Z"}`)
+	f.Add(`{"pod":"a","deployment":"web","deploymentUID":"d","replicaSet":"web-1","replicaSetUID":"b","hash":"1","cost":"5","replicas":1,"at":"2026-03-02T09:00:00Z"}`)
 	f.Add(`{"pod":"a copy","deployment":"web","replicaSet":"web-1","hash":"1"}`)
 	f.Add(`{"pod":"a"}`)
 	f.Add(`null`)
 	f.Fuzz(func(t *testing.T, text string) {
 		pod := &corev1.Pod{}
 		pod.UID, pod.Annotations = "a", map[string]string{v1alpha1.AnnotationSurge: text}
+		if workload.NewPod(pod).Surge != nil {
+			t.Fatal("a bare pod's annotation counts")
+		}
+		pod.OwnerReferences = []metav1.OwnerReference{{Kind: "Deployment", Name: "web", UID: "d", Controller: new(true)}}
 		surge := workload.NewPod(pod).Surge
-		owner, owned := workload.Controller(pod)
-		if owned != (surge != nil) || owned && (surge.Pod != pod.UID || owner.Name == "" || surge.Hash == "") {
+		owner, _ := workload.Controller(pod)
+		if (owner.Kind == "ReplicaSet") != (surge != nil) || surge != nil && (surge.Pod != pod.UID || owner.Name == "" || surge.Hash == "") {
 			t.Fatalf("the pod has the controller %v by %+v", owner, surge)
 		}
 	})

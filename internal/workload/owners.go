@@ -40,10 +40,10 @@ func (r Ref) WorkloadKind() *Kind {
 func Controller(object metav1.Object) (Ref, bool) {
 	owner := metav1.GetControllerOfNoCopy(object)
 	if owner == nil {
-		if surge := trial.ReadSurge(object); surge != nil {
-			return Ref{APIVersion: appsv1.SchemeGroupVersion.String(), Kind: string(v1alpha1.KindReplicaSet), Name: surge.ReplicaSet, UID: surge.ReplicaSetUID}, true
-		}
 		return Ref{}, false
+	}
+	if surge := trial.ReadSurge(object); surge != nil && owner.Kind == string(v1alpha1.KindDeployment) {
+		return Ref{APIVersion: owner.APIVersion, Kind: string(v1alpha1.KindReplicaSet), Name: surge.ReplicaSet, UID: surge.ReplicaSetUID}, true
 	}
 	return Ref{APIVersion: owner.APIVersion, Kind: owner.Kind, Name: owner.Name, UID: owner.UID}, true
 }

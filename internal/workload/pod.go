@@ -25,10 +25,8 @@ type Pod struct {
 	Trial *trial.Trial
 	// Boost is the pod's latest startup boost, if it had one.
 	Boost *trial.Boost
-	// Surge is set while the pod's replacement is started beside it, and ReplicaSetGone
-	// if nothing is left to hand it back to.
-	Surge          *trial.Surge
-	ReplicaSetGone bool
+	// Surge is set while the pod's replacement is started beside it.
+	Surge *trial.Surge
 	// TrialUnparseable is set when the pod is tracked but its Trial cannot be read.
 	TrialUnparseable bool
 }

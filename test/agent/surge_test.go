@@ -83,7 +83,7 @@ func TestTheOnlyPodIsReplacedWithNoOutageWhenItsNodeIsFull(t *testing.T) {
 	var before corev1.Pod
 	w.Eventually("the pod is ready, and out of its ReplicaSet", func() error {
 		w.Get(harmed.Name, &before)
-		return want(workload.NewPod(&before).Ready() && len(before.OwnerReferences) == 0, true)
+		return want(workload.NewPod(&before).Ready() && metav1.GetControllerOf(&before).Kind == "Deployment", true)
 	})
 	w.explains("web", "Replacing")
 	dryRun := &policyv1.Eviction{DeleteOptions: &metav1.DeleteOptions{DryRun: []string{metav1.DryRunAll}}}
@@ -96,7 +96,7 @@ func TestTheOnlyPodIsReplacedWithNoOutageWhenItsNodeIsFull(t *testing.T) {
 	w.advance(plan.StuckTimeout)
 	w.start()
 	w.awaitVerdict(webRecord, verdict.ReasonReplacementFailed)
-	if pods := w.Pods("web"); len(pods) != 1 || pods[0].UID != harmed.UID || len(pods[0].OwnerReferences) != 1 {
+	if pods := w.Pods("web"); len(pods) != 1 || pods[0].UID != harmed.UID || len(pods[0].OwnerReferences) != 1 || pods[0].OwnerReferences[0].Kind != "ReplicaSet" {
 		t.Fatalf("the pods are %v", pods)
 	}
 
@@ -114,7 +114,7 @@ func TestTheOnlyPodIsReplacedWithNoOutageWhenItsNodeIsFull(t *testing.T) {
 	w.must(want(w.writesTo("pods/eviction"), 0))
 }
 
-func TestAReleasedPodGoesWithItsDeployment(t *testing.T) {
+func TestAReleasedPodGoesWithItsDeploymentWhileTheAgentIsDown(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.harmTheOnlyPod()
@@ -122,10 +122,18 @@ func TestAReleasedPodGoesWithItsDeployment(t *testing.T) {
 	var deployment appsv1.Deployment
 	w.Get("web", &deployment)
 	w.must(w.Sandbox.Client.Delete(t.Context(), &deployment))
-	w.Eventually("the garbage collector has left only the released pod", func() error { return want(len(w.Pods("web")), 1) })
+	w.Eventually("the pod has gone", func() error { return want(len(w.Pods("web")), 0) })
+}
+
+func TestAReleasedPodWhoseReplicaSetHasGoneIsRemoved(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	harmed := w.harmTheOnlyPod()
+	w.stop()
+	w.must(w.Sandbox.Client.Delete(t.Context(), &appsv1.ReplicaSet{ObjectMeta: metav1.ObjectMeta{Namespace: w.Name, Name: harmed.OwnerReferences[0].Name}}))
+	w.advance(plan.StuckTimeout)
 	w.start()
 	w.Eventually("the pod has gone", func() error {
-		w.advance(10 * time.Second)
-		return want(len(w.Pods("web")), 0)
+		return want(slices.ContainsFunc(w.Pods("web"), func(pod *corev1.Pod) bool { return pod.UID == harmed.UID }), false)
 	})
 }

@@ -278,13 +278,18 @@ var resizeFaults = []fault{
 	},
 	{
 		name: "pod left out of its ReplicaSet", check: "observation", status: warn,
-		says: []string{"was not handed back", "pod-template-hash="},
+		says: []string{"was not handed back", "pod-template-hash"},
 		seed: func(s *scene) {
 			s.web(idle)
 			pod, sizes := s.Pods("web")[0], v1alpha1.Sizes{"app": {CPURequest: 100}}
 			var patch trial.MetadataPatch
 			patch.SetTrial(&trial.Trial{Phase: trial.Reverting, From: sizes, To: sizes, At: time.Now()}, "web")
-			patch.SetSurge(trial.Surge{Pod: pod.UID, Deployment: "web", ReplicaSet: pod.OwnerReferences[0].Name, Hash: pod.Labels["pod-template-hash"]})
+			var web appsv1.Deployment
+			s.Get("web", &web)
+			set := pod.OwnerReferences[0]
+			patch.SetSurge(&metav1.ObjectMeta{}, trial.Surge{
+				Pod: pod.UID, Deployment: "web", DeploymentUID: web.UID, ReplicaSet: set.Name, ReplicaSetUID: set.UID, Hash: pod.Labels["pod-template-hash"],
+			})
 			s.patch(&corev1.Pod{}, pod.Name, `{"metadata":`+describe(patch)+`}`)
 		},
 	},

@@ -3676,6 +3676,11 @@ spec:
                       at:
                         format: date-time
                         type: string
+                      earlierTries:
+                        description: EarlierTries counts those for this pod that have
+                          failed.
+                        format: int32
+                        type: integer
                       failedAt:
                         description: FailedAt is when the pod was back in its ReplicaSet,
                           and still harmed.
@@ -3706,10 +3711,6 @@ spec:
                       released:
                         description: Released is set once the pod was seen out of
                           its ReplicaSet.
-                        type: boolean
-                      repeated:
-                        description: Repeated is set if an earlier try for this pod
-                          has failed.
                         type: boolean
                       to:
                         additionalProperties:

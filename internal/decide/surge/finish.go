@@ -4,21 +4,14 @@ import (
 	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-
 	"attune.io/attune/internal/goal"
 	"attune.io/attune/internal/plan"
-	"attune.io/attune/internal/snapshot"
 	"attune.io/attune/internal/sparse"
+	"attune.io/attune/internal/trial"
 )
 
-const (
-	// maxWait bounds a Deployment's own progress deadline, which may be endless.
-	maxWait = time.Hour
-	// adoptionTimeout lets a ReplicaSet that is being made again adopt the pod.
-	adoptionTimeout = time.Minute
-)
+// choiceTimeout is how long a ReplicaSet gets to delete its extra pod.
+const choiceTimeout = time.Minute
 
 // Finish sees each released pod back into its ReplicaSet. It goes by what is stored on the pod, and no gate holds it.
 func Finish(s *goal.Scope) plan.Result {
@@ -53,8 +46,8 @@ func finish(s *goal.Scope, unwanted bool) (out plan.Result) {
 func awaitReplacement(s *goal.Scope, pod *plan.Pod, unwanted bool) (out plan.Result) {
 	if w := s.Workload; w != nil && pod.Live() && harmed(pod) {
 		out.Note(pod, underWay())
-		deadline := pod.Surge.At.Add(min(max(plan.StuckTimeout, w.ProgressDeadline), maxWait) + w.MinReady)
-		overtaken := pod.ReplicaSetGone || w.DeletionTimestamp != nil || w.Rollout != "" || w.Replicas < pod.Surge.Replicas || w.CannotCreate != ""
+		deadline := pod.Surge.At.Add(min(max(plan.StuckTimeout, w.ProgressDeadline)+w.MinReady, trial.LongestSurge))
+		overtaken := w.DeletionTimestamp != nil || w.Rollout != "" || w.Replicas < pod.Surge.Replicas || w.CannotCreate != ""
 		at, ready := takesOverAt(s, pod)
 		if ready && !at.After(s.Now) {
 			pod.Action.Metadata.DeleteFirst()
@@ -66,7 +59,7 @@ func awaitReplacement(s *goal.Scope, pod *plan.Pod, unwanted bool) (out plan.Res
 	}
 	returned := *pod.Surge
 	returned.ReturnedAt = s.Now
-	pod.Action.Metadata.SetSurge(returned)
+	pod.Action.Metadata.SetSurge(pod, returned)
 	return out
 }
 
@@ -92,48 +85,13 @@ func takesOverAt(s *goal.Scope, pod *plan.Pod) (at time.Time, ready bool) {
 	return at, true
 }
 
-// awaitReplicaSet follows a pod that has its label back, until the ReplicaSet has chosen which pod stays.
+// awaitReplicaSet follows a pod that was handed back, until the ReplicaSet has chosen which pod stays.
 func awaitReplicaSet(s *goal.Scope, pod *plan.Pod) (out plan.Result) {
-	adopted := metav1.GetControllerOfNoCopy(pod) != nil
 	surplus := s.Workload != nil && s.Whole().Pods().Count((*plan.Pod).Live) > s.Workload.Replicas
-	// A ReplicaSet adopts no pod that has finished.
-	stranded := !adopted && (pod.ReplicaSetGone || pod.Finished() || pod.Surge.Stranded)
-	deadline := pod.Surge.ReturnedAt.Add(plan.StuckTimeout)
-	if stranded || adopted {
-		deadline = pod.Surge.ReturnedAt.Add(adoptionTimeout)
-	}
-	switch {
-	case (!adopted || surplus) && deadline.After(s.Now):
+	if deadline := pod.Surge.ReturnedAt.Add(choiceTimeout); surplus && deadline.After(s.Now) {
 		out.WakeAt(deadline)
-	case stranded:
-		remove(s, pod)
-	default:
+	} else {
 		pod.Action.Metadata.EndSurge(pod, pod.Surge)
 	}
 	return out
-}
-
-// remove does what the garbage collector would have done, had the pod been in its ReplicaSet. That heeds
-// no PodDisruptionBudget, and one whose other pods are gone refuses for good, so the pod is taken out of it.
-func remove(s *goal.Scope, pod *plan.Pod) {
-	if pod.Action.Resize != nil {
-		return
-	}
-	if s.Evict(pod); s.Failures[pod.Name].Kind != snapshot.EvictionRefused {
-		return
-	}
-	if stranded := *pod.Surge; !stranded.Stranded {
-		stranded.Stranded = true
-		pod.Action.Metadata.SetSurge(stranded)
-	}
-	for i := range s.Snapshot.PDBs.Value {
-		selector, err := metav1.LabelSelectorAsSelector(s.Snapshot.PDBs.Value[i].Spec.Selector)
-		if err != nil || !selector.Matches(labels.Set(pod.Labels)) {
-			continue
-		}
-		requirements, _ := selector.Requirements()
-		if at := slices.IndexFunc(requirements, func(r labels.Requirement) bool { return !r.Matches(labels.Set{}) }); at >= 0 {
-			pod.Action.Metadata.RemoveLabel(requirements[at].Key())
-		}
-	}
 }

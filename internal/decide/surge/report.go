@@ -30,7 +30,7 @@ func report(s *goal.Scope) (out plan.Result) {
 		s.State.Replacement = nil
 	case last.Released && last.FailedAt == nil:
 		// Tries go on for as long as no node has room, and would crowd out the rest of the history.
-		if last.FailedAt = new(s.Time()); !last.Repeated {
+		if last.FailedAt = new(s.Time()); last.EarlierTries == 0 {
 			out.Log(row(s, last, v1alpha1.ResultFailed))
 		}
 	}

@@ -52,17 +52,19 @@ func release(s *goal.Scope, pod *plan.Pod) {
 		from, to := sparse.Changed(pod.Trial.Before(), pod.Trial.To)
 		s.State.Replacement = &v1alpha1.Replacement{
 			Pod: pod.Name, UID: string(pod.UID), At: s.Time(), Harm: pod.Trial.Harm, From: from, To: to,
-			Repeated: last != nil && last.UID == string(pod.UID),
+		}
+		if last != nil && last.UID == string(pod.UID) {
+			s.State.Replacement.EarlierTries = last.EarlierTries + 1
 		}
 	}
 	set, _ := workload.Controller(pod)
 	surge := trial.Surge{
-		Pod: pod.UID, Deployment: s.Workload.Name, ReplicaSet: set.Name, ReplicaSetUID: set.UID,
+		Pod: pod.UID, Deployment: s.Workload.Name, DeploymentUID: s.Workload.UID, ReplicaSet: set.Name, ReplicaSetUID: set.UID,
 		Hash: pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey], Replicas: s.Workload.Replicas, At: s.Now,
 	}
 	if cost, has := pod.Annotations[corev1.PodDeletionCost]; has {
 		surge.Cost = &cost
 	}
 	pod.Taken = true
-	pod.Action.Metadata.SetSurge(surge)
+	pod.Action.Metadata.SetSurge(pod, surge)
 }

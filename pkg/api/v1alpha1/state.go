@@ -388,9 +388,9 @@ type Replacement struct {
 	// Released is set once the pod was seen out of its ReplicaSet.
 	// +optional
 	Released bool `json:"released,omitempty"`
-	// Repeated is set if an earlier try for this pod has failed.
+	// EarlierTries counts those for this pod that have failed.
 	// +optional
-	Repeated bool `json:"repeated,omitempty"`
+	EarlierTries int32 `json:"earlierTries,omitempty"`
 	// FailedAt is when the pod was back in its ReplicaSet, and still harmed.
 	// +optional
 	FailedAt *metav1.Time `json:"failedAt,omitempty"`

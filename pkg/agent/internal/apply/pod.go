@@ -26,6 +26,9 @@ import (
 // +kubebuilder:rbac:groups="",resources=pods/resize,verbs=patch
 // +kubebuilder:rbac:groups="",resources=pods/eviction,verbs=create
 
+// The agent deletes no pod. A surge changes one's owner, for which OwnerReferencesPermissionEnforcement asks this right.
+// +kubebuilder:rbac:groups="",resources=pods,verbs=delete
+
 // act does the work on one pod. A failed resize or eviction is not an error: it
 // goes into the next snapshot, and Decide reports and retries it.
 func (p *pass) act(ctx context.Context, action *plan.PodAction) error {

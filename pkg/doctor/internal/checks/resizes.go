@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/trial"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/api/v1alpha1"
@@ -52,9 +54,6 @@ func frozen(ctx context.Context, v *view.View) (check.Outcome, error) {
 // window after the observation period.
 const observationSlack = 15 * time.Minute
 
-// longestSurge outlasts the agent's wait for a pod's replacement.
-const longestSurge = time.Hour + observationSlack
-
 // observation reads the pods themselves, since a stuck agent writes no verdict.
 func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 	policies, err := view.Policies(ctx, v)
@@ -79,9 +78,10 @@ func observation(ctx context.Context, v *view.View) (check.Outcome, error) {
 			Effect: "the pod's last change can no longer be reverted",
 		}
 		switch {
-		case pod.Surge != nil && pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] == "" && (p == nil || v.Now.Sub(pod.Surge.At) > longestSurge):
-			finding.Cause, finding.Fix = "the pod was taken out of its ReplicaSet to be replaced, and was not handed back", "give it its label back"
-			finding.Commands = on("label", object, appsv1.DefaultDeploymentUniqueLabelKey+"="+pod.Surge.Hash)
+		case pod.Surge != nil && pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] == "" && (p == nil || v.Now.Sub(pod.Surge.At) > trial.LongestSurge+observationSlack):
+			finding.Cause, finding.Fix = "the pod was taken out of its ReplicaSet to be replaced, and was not handed back", "let its ReplicaSet adopt it"
+			finding.Commands = on("patch", object, "--type", "merge", "-p",
+				fmt.Sprintf(`{"metadata":{"labels":{%q:%q},"ownerReferences":null}}`, appsv1.DefaultDeploymentUniqueLabelKey, pod.Surge.Hash))
 			finding.Effect = "its ReplicaSet deletes the extra pod"
 		case pod.TrialUnparseable:
 			finding.Cause = "the pod is labelled as tracked, but its " + v1alpha1.AnnotationTrial + " annotation cannot be read"
