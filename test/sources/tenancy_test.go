@@ -58,8 +58,8 @@ func TestNoPlantedSecretIsInLogsStatusEventsMetricsOrBundles(t *testing.T) {
 	c.defaults("prometheus: {address: '" + querier.URL + "'}")
 	sources := []struct{ backend, source string }{
 		{"prometheus", "podAggregation: Max"},
-		{"prometheus", "prometheus: {address: '" + bearer.URL + "?code=" + planted + "url', bearerTokenSecret: {name: reader, key: token}, " +
-			"headers: {X-Code: " + planted + "header}, queryParameters: {other: " + planted + "parameter}}"},
+		{"prometheus", "prometheus: {address: '" + bearer.URL + "?engine=" + planted + "url', bearerTokenSecret: {name: reader, key: token}, " +
+			"headers: {X-Code: " + planted + "header}, queryParameters: {max_lookback: " + planted + "parameter}}"},
 		{"prometheus", "prometheus: {address: '" + managed.URL + "', sigv4: {region: eu-west-1, roleArn: '" + backends.Role + "'}}"},
 		{"datadog", datadog},
 		{"cloudwatch", cloudWatch},
