@@ -13,3 +13,8 @@ var CRDs embed.FS
 //
 //go:embed attune/files/role.yaml
 var Roles string
+
+// Chart holds Chart.yaml.
+//
+//go:embed attune/Chart.yaml
+var Chart []byte

@@ -107,6 +107,7 @@ func TestInit(t *testing.T) {
 		{name: "init/wizard", args: "init", objects: objects, stdin: "9\r\nsearch\r\n5\r\n\r\nftp://x\r\n\r\n"},
 		{name: "init/no-answers", args: "init", objects: objects},
 		{name: "init/apply", args: "init deploy/search --apply", objects: objects},
+		{name: "init/mistyped", args: "init deploy/serch --apply", objects: objects},
 		{name: "init/exists", args: "init deploy/checkout --apply", objects: objects},
 		{name: "init/no-kind", args: "init search"},
 	})

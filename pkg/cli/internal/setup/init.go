@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"attune.io/attune/internal/gather"
 	"attune.io/attune/internal/settings"
 	"attune.io/attune/internal/verdict"
 	"attune.io/attune/internal/workload"
@@ -171,8 +173,19 @@ func (o *options) write(ctx context.Context, s *session.Session, cluster *sessio
 		}
 		o.dryRun.Done(p, ui.Plain.Of("Created policy "), ui.Bold.Of(policy.Name), ui.Plain.Of(". Next: "),
 			p.Command(ui.Attune("explain", "-n", policy.Namespace, policy.Name)))
+		warnIfMissing(ctx, s, cluster, policy.Spec.TargetRef)
 	}
 	return nil
+}
+
+// warnIfMissing refuses nothing, since a policy may come before its workload.
+func warnIfMissing(ctx context.Context, s *session.Session, cluster *session.Cluster, target v1alpha1.TargetRef) {
+	if target.Name == "" {
+		return
+	}
+	if _, err := (&gather.Gatherer{Reader: cluster.Reader}).Workload(ctx, cluster.Namespace, target.WorkloadKind(), target.Name); gather.Gone(err) {
+		s.Warn(fmt.Sprintf("namespace %q has no %s %q, so the policy waits for one", cluster.Namespace, target.Kind, target.Name))
+	}
 }
 
 func writeNewFile(path string, content []byte) error {

@@ -3,7 +3,6 @@ package steer
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"attune.io/attune/internal/decide"
@@ -51,7 +50,7 @@ func foresee(ctx context.Context, engine *preview.Engine, w *workloadEdit, asked
 		recorded := status.State.Open != nil || slices.ContainsFunc(status.History, func(row v1alpha1.HistoryEntry) bool { return row.Result != v1alpha1.ResultFailed || row.Pods > 0 })
 		// Most workloads of a large cluster may never have been changed, and cost no read.
 		if !recorded && asked.To != v1alpha1.UndoTemplate && status.State.Accepted == nil && status.Watch == nil && len(w.records) == 1 &&
-			maps.Equal(status.State.Template, status.State.Original) {
+			sparse.ContainsAll(status.State.Original, status.State.Template) {
 			continue
 		}
 		d := engine.Decide(ctx, nil, record)

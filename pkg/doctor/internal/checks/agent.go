@@ -4,15 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
 
+	"attune.io/attune/charts"
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/text"
+	"attune.io/attune/internal/version"
 	"attune.io/attune/internal/workload"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -115,8 +119,11 @@ func agentPodProblem(pod *workload.Pod) (check.Finding, bool) {
 func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
 	agents, err := view.Agents(ctx, v)
 	outcome := check.Fine("plugin and agent are both %s", v.Plugin)
+	if len(agents) > 0 && builtFor(v.Plugin, agents[0].Version) {
+		outcome = check.Fine("the plugin was built from a checkout of the agent's version, %s", agents[0].Version)
+	}
 	for _, agent := range agents {
-		if strings.TrimPrefix(agent.Version, "v") == strings.TrimPrefix(v.Plugin, "v") {
+		if strings.TrimPrefix(agent.Version, "v") == strings.TrimPrefix(v.Plugin, "v") || builtFor(v.Plugin, agent.Version) {
 			continue
 		}
 		finding := check.Finding{
@@ -131,6 +138,17 @@ func agentVersion(ctx context.Context, v *view.View) (check.Outcome, error) {
 		outcome.Add(finding)
 	}
 	return outcome, err
+}
+
+// pseudoVersion matches what Go records for a commit with no tag.
+var pseudoVersion = regexp.MustCompile(`\d{14}-[0-9a-f]{12}`)
+
+// builtFor reports whether a plugin is no release, and its checkout's chart installs an agent's version.
+func builtFor(plugin, agent string) bool {
+	var chart struct {
+		AppVersion string `json:"appVersion"`
+	}
+	return (plugin == version.Development || pseudoVersion.MatchString(plugin)) && yaml.Unmarshal(charts.Chart, &chart) == nil && chart.AppVersion == agent
 }
 
 func watchedNamespaces(ctx context.Context, v *view.View) (check.Outcome, error) {

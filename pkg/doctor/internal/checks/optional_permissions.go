@@ -2,7 +2,6 @@ package checks
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"attune.io/attune/internal/agentinfo"
 	"attune.io/attune/internal/permission"
+	"attune.io/attune/internal/sparse"
 	"attune.io/attune/pkg/api/v1alpha1"
 	"attune.io/attune/pkg/doctor/internal/check"
 	"attune.io/attune/pkg/doctor/internal/view"
@@ -56,7 +56,8 @@ func demands(ctx context.Context, v *view.View, agent agentinfo.Agent) (all []de
 
 func demandsOf(record *v1alpha1.AttuneWorkload) (all []demand) {
 	needs, severity, why := permission.ToRestore(record), check.Fail, "so a size that it must take back stays in the pod template"
-	if state := &record.Status.State; len(needs) == 0 && state.Original != nil && !maps.Equal(state.Template, state.Original) {
+	// The original may have more than the template: an injected container, or a LimitRange's defaults.
+	if state := &record.Status.State; len(needs) == 0 && state.Original != nil && !sparse.ContainsAll(state.Original, state.Template) {
 		needs, severity, why = permission.ToWrite(record.Namespace, record.Spec.Kind), check.Warn, "so after harm it could not take back the size that it wrote to the pod template"
 	}
 	for _, need := range needs {
