@@ -274,7 +274,7 @@ func TestARecordFromBeforePoolsCarriesOnInTheMiddleOfAChange(t *testing.T) {
 	p.awaitPools(map[string]string{"general": "1", "data": "2"})
 	p.advance(5 * time.Minute)
 	p.awaitRecord(poolRecord("general"), "the change has passed", func(s *status) bool { return s.State.Accepted != nil && s.State.Accepted.Change == change })
-	p.must(want(workload.NewPod(p.podsIn("data")[0]).Trial.Phase, trial.Reverted))
+	p.Eventually("the revert is through", func() error { return want(workload.NewPod(p.podsIn("data")[0]).Trial.Phase, trial.Reverted) })
 	p.awaitRecord(logsRecord, "the safe size is the reverted pool's", func(s *status) bool {
 		return s.State.Accepted != nil && s.State.Accepted.Sizes["app"].CPURequest == 2000
 	})
