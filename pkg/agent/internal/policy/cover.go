@@ -66,8 +66,11 @@ func (c *cover) work(ctx context.Context, at slot) {
 		return
 	}
 	defer c.Begin()()
-	if _, err := write(ctx, c.settle(ctx, at)); c.failed(telemetry.ErrorWriteRecords, err) != nil && ctx.Err() == nil {
+	unfinished, err := write(ctx, c.settle(ctx, at))
+	if c.failed(telemetry.ErrorWriteRecords, err) != nil && ctx.Err() == nil {
 		log.FromContext(ctx).Error(err, "Cannot keep a cluster policy's record", "namespace", at.namespace, "kind", at.kind, "name", at.name)
+	}
+	if unfinished || err != nil {
 		c.queue.AddRateLimited(at)
 		return
 	}

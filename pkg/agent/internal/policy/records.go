@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -189,10 +190,16 @@ func (l *loop) remove(record *v1alpha1.AttuneWorkload) recordWrite {
 	}
 }
 
-// writeError drops a lost race: the edit that won it wakes the policy again.
+// errOvertaken is no failure, but the write is still owed. What won may be a write of the status, which need wake nobody.
+var errOvertaken = errors.New("the record has changed")
+
+// writeError passes over a record that has gone, since its deletion wakes the policy again.
 func writeError(verb string, err error) error {
-	if err == nil || apierrors.IsConflict(err) || apierrors.IsNotFound(err) && verb != "create" {
+	switch {
+	case err == nil, apierrors.IsNotFound(err) && verb != "create":
 		return nil
+	case apierrors.IsConflict(err):
+		return errOvertaken
 	}
 	return &recordError{verb: verb, err: err}
 }
@@ -215,6 +222,7 @@ func (e *recordError) stable() string {
 func write(ctx context.Context, writes []recordWrite) (unfinished bool, err error) {
 	errs := make([]error, min(len(writes), writesPerPass))
 	workqueue.ParallelizeUntil(context.WithoutCancel(ctx), parallelWrites, len(errs), func(i int) { errs[i] = writes[i](ctx) })
+	errs = slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, errOvertaken) })
 	// The first error by position is the same on every pass.
 	return len(writes) > len(errs), cmp.Or(errs...)
 }
